@@ -1,0 +1,84 @@
+package asm
+
+// Arch is an instruction set.
+type Arch uint8
+
+// The instruction sets.
+const (
+	AMD64 Arch = iota + 1
+)
+
+// Object is the machine code and data of one module, before it has addresses.
+// The linker and the JIT both start from it.
+type Object struct {
+	Arch    Arch
+	Symbols []*Symbol // No two have the same name.
+}
+
+// Symbol is one function or variable: the unit that a linker places or drops.
+type Symbol struct {
+	Name    string
+	Kind    SymbolKind
+	Binding Binding
+	Align   uint32 // In bytes; a power of two.
+	Data    []byte
+	// CodeSize is how many leading bytes of a function's Data are instructions.
+	// Its constants follow them, and need no relocation.
+	CodeSize uint32
+	Relocs   []Reloc // In order of offset.
+}
+
+// SymbolKind says how a symbol's memory is protected.
+type SymbolKind uint8
+
+// The kinds of symbol.
+const (
+	Text SymbolKind = iota
+	ReadOnly
+	Writable
+)
+
+// Binding says who may refer to a symbol.
+type Binding uint8
+
+// The bindings.
+const (
+	Local  Binding = iota // Its own object alone.
+	Global                // Every object; a second Global definition is an error.
+	Weak                  // Every object; it yields to a Global definition or an earlier Weak one.
+)
+
+// Ref names the target of a relocation. It binds to the symbol of that name in
+// the same object, else to a Global or Weak one in another object, else to the
+// system's libraries.
+type Ref struct {
+	Name string
+	// Library skips the first two steps. The compiler's own calls into libm set
+	// it, so that a program is free to define a function named "exp".
+	Library bool
+}
+
+// Reloc is a field of a symbol's Data that depends on where Target is placed.
+type Reloc struct {
+	Offset uint32
+	Kind   RelocKind
+	Addend int32
+	Target Ref
+}
+
+// RelocKind says how a field is computed from the address of its target (S),
+// the addend (A) and its own address (P).
+type RelocKind uint8
+
+// The kinds of relocation.
+const (
+	// Abs64 is the 64-bit S + A, in data.
+	Abs64 RelocKind = iota + 1
+	// Branch32 is the 32-bit S + A - P of an amd64 call or jump. S may be a stub
+	// that jumps on to the target, and that may overwrite r11.
+	Branch32
+	// PCRel32 is the 32-bit S + A - P. The target is in the same object.
+	PCRel32
+	// GOTRel32 is the 32-bit G + A - P, where G is a word that holds S.
+	GOTRel32
+)
