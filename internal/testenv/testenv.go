@@ -1,0 +1,73 @@
+// Package testenv finds the outside tools and suites that judge ksc in tests.
+// Where one is missing the test is skipped by name, except in CI, where it fails.
+package testenv
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing, and CI skips nothing", what)
+	}
+	t.Skipf("%s is missing", what)
+}
+
+// Tool returns the path of an installed program.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		missing(t, name)
+	}
+	return path
+}
+
+// Run runs an installed or built program on the given standard input and returns
+// its standard output. The test fails if the program does, or writes to standard error.
+func Run(t testing.TB, stdin, program string, args ...string) string {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.Command(Tool(t, program), args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	if err := cmd.Run(); err != nil || stderr.Len() > 0 {
+		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
+	}
+	return stdout.String()
+}
+
+// Native skips the test unless this machine can run the code that ksc generates.
+func Native(t testing.TB) {
+	t.Helper()
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		missing(t, "a linux/amd64 host")
+	}
+}
+
+// Root returns the top folder of the checkout.
+func Root(t testing.TB) string {
+	t.Helper()
+	_, file, _, ok := runtime.Caller(0)
+	if !ok {
+		t.Fatal("the test binary does not record where its source is")
+	}
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Shared returns a path in the folder of outside suites, "shared", beside the
+// checkout. That folder is not part of the project, so even CI may lack it.
+func Shared(t testing.TB, elem ...string) string {
+	t.Helper()
+	path := filepath.Join(Root(t), "..", "shared", filepath.Join(elem...))
+	if _, err := os.Stat(path); err != nil {
+		t.Skipf("the outside suite is missing: %v", err)
+	}
+	return path
+}
