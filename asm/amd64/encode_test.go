@@ -1,0 +1,307 @@
+package amd64
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/arch/x86/x86asm"
+
+	"github.com/ksc/ksc/asm"
+)
+
+// operandKinds states, apart from the table, what each operand is: r is an integer
+// of the instruction's size; b, w, d and q have their own; x is a vector register.
+func operandKinds(op asm.Opcode) string {
+	switch op {
+	case MOVZXB, MOVSXB:
+		return "rb"
+	case MOVZXW, MOVSXW:
+		return "rw"
+	case MOVSXD:
+		return "rd"
+	case SETCC:
+		return "b"
+	case PUSH, POP, CALLM, JMPM:
+		return "q"
+	case MOVDTOX:
+		return "xr"
+	case MOVDTOR, CVTTSS2SI, CVTTSD2SI:
+		return "rx"
+	case CVTSI2SS, CVTSI2SD:
+		return "xxr"
+	}
+	if op >= MOVS {
+		return "xxxx"
+	}
+	return "rrr"
+}
+
+func decodedReg(r asm.Reg, kind byte, size uint8) x86asm.Reg {
+	n := x86asm.Reg(number(r))
+	switch {
+	case kind == 'x' && size == 32:
+		return x86asm.Y0 + n
+	case kind == 'x':
+		return x86asm.X0 + n
+	case kind != 'r':
+		size = 1 << strings.IndexByte("bwdq", kind)
+	}
+	if size == 1 && n >= 4 {
+		return x86asm.SPB + n - 4
+	}
+	return map[uint8]x86asm.Reg{1: x86asm.AL, 2: x86asm.AX, 4: x86asm.EAX, 8: x86asm.RAX}[size] + n
+}
+
+func decodedMem(m asm.Mem) x86asm.Mem {
+	want := x86asm.Mem{Disp: int64(m.Disp)}
+	if m.Base != asm.NoReg {
+		want.Base = decodedReg(m.Base, 'q', 8)
+	}
+	if m.Index != asm.NoReg {
+		want.Index, want.Scale = decodedReg(m.Index, 'q', 8), 1<<m.Shift
+	}
+	return want
+}
+
+func sizesOf(op asm.Opcode, vex bool) []uint8 {
+	switch f := table[op].flags; {
+	case op == MOVSXD:
+		return []uint8{8}
+	case f&narrow != 0:
+		return []uint8{1, 2, 4, 8}
+	case f&packed != 0 && vex:
+		return []uint8{16, 32}
+	case f&packed != 0:
+		return []uint8{16}
+	}
+	return []uint8{4, 8}
+}
+
+func mnemonic(in asm.Inst, vex bool) string {
+	r := &table[in.Op]
+	name := r.name
+	switch {
+	case r.flags&scalar != 0:
+		name += map[uint8]string{4: "s", 8: "d"}[in.Size]
+	case r.flags&plusCond != 0:
+		name += strings.Fields("o no b ae e ne be a s ns p np l ge le g")[in.Cond]
+	case name == "movd" && in.Size == 8:
+		name = "movq"
+	case name == "cdq" && in.Size == 8:
+		name = "cqo"
+	}
+	if vex && r.flags&sse != 0 {
+		name = "v" + name
+	}
+	return strings.ToUpper(name)
+}
+
+// checkDecodes requires that x86asm reads back the instruction that was meant.
+func checkDecodes(t *testing.T, a *Assembler, in asm.Inst) {
+	r := &table[in.Op]
+	sh := shapes[r.shape]
+	isTied := sh.roles[0]&asm.Tied != 0 && !r.usesVEX(a.VEX)
+	if isTied {
+		in.Regs[1] = in.Regs[0]
+	}
+	a.Emit(in)
+	sym := a.Finish("f")
+	code := sym.Data[:sym.CodeSize]
+	got, err := decode(code)
+
+	var want []x86asm.Arg
+	for i, reg := range in.Regs {
+		switch {
+		case i == 1 && isTied:
+		case reg != asm.NoReg:
+			want = append(want, decodedReg(reg, operandKinds(in.Op)[i], in.Size))
+		case i == int(sh.rm) && in.Mem.Kind == asm.MemLabel:
+			want = append(want, x86asm.Mem{Base: x86asm.RIP, Disp: int64(-len(code))})
+		case i == int(sh.rm):
+			want = append(want, decodedMem(in.Mem))
+		}
+	}
+	switch {
+	case r.shape == store, in.Op == TEST:
+		slices.Reverse(want)
+	case r.shape == zeroing && a.VEX:
+		want = append(want, want[0], want[0])
+	case r.shape == zeroing:
+		want = append(want, want[0])
+	case r.reads == rcx:
+		want = append(want, x86asm.CL)
+	case r.flags&relative != 0:
+		want = append(want, x86asm.Rel(-len(code)))
+	case r.flags&(imm8|imm16|immSized) != 0:
+		want = append(want, x86asm.Imm(in.Imm))
+	}
+	if in.Op == MOVI && in.Imm >= 0 && in.Imm <= math.MaxUint32 {
+		want[0] = decodedReg(in.Regs[0], 'd', 4)
+	}
+
+	var args []x86asm.Arg
+	for _, arg := range got.Args {
+		if m, ok := arg.(x86asm.Mem); ok && m.Index == 0 {
+			m.Scale = 0
+			arg = m
+		}
+		if arg != nil {
+			args = append(args, arg)
+		}
+	}
+	name := strings.TrimSuffix(got.Op.String(), "_XMM")
+	if err != nil || got.Len != len(code) || name != mnemonic(in, a.VEX) || !slices.Equal(args, want) {
+		t.Fatalf("% x is %v %v (%v); meant %s %v", code, name, args, err, mnemonic(in, a.VEX), want)
+	}
+}
+
+func addresses() []asm.Mem {
+	var all []asm.Mem
+	disps := []int32{0, 1, -128, 127, 128, -129, math.MinInt32, math.MaxInt32}
+	for base := asm.NoReg; base <= R15; base++ {
+		for _, disp := range disps {
+			all = append(all, asm.At(base, disp))
+		}
+		for index := RAX; index <= R15; index++ {
+			if n := len(all); index != RSP {
+				all = append(all, asm.Mem{Kind: asm.MemBase, Base: base, Index: index, Shift: uint8(n % 4), Disp: disps[n%5]})
+			}
+		}
+	}
+	return append(all, asm.Label(0).Mem())
+}
+
+func immediates(op asm.Opcode, size uint8) []int64 {
+	all := []int64{0, 1, 127}
+	if table[op].flags&immSized != 0 {
+		limit := int64(1) << (8*min(size, 4) - 1)
+		all = append(all, -1, -128, limit-1, -limit, min(128, limit-1))
+	}
+	if op == MOVI && size == 8 {
+		all = append(all, 1<<32, math.MinInt32-1, math.MaxInt64, math.MinInt64)
+	}
+	return all
+}
+
+func TestEveryFormDecodes(t *testing.T) {
+	for op := asm.FirstOpcode; op < NumOpcodes; op++ {
+		for _, vex := range []bool{false, true} {
+			if vex && op < MOVS {
+				continue
+			}
+			for _, size := range sizesOf(op, vex) {
+				t.Run(fmt.Sprint(table[op].name, "/", size, "/", vex), func(t *testing.T) { checkForm(t, op, size, vex) })
+			}
+		}
+	}
+}
+
+func checkForm(t *testing.T, op asm.Opcode, size uint8, vex bool) {
+	rng := rand.New(rand.NewPCG(1, uint64(op)))
+	a, sh, imms := Assembler{VEX: vex}, shapes[table[op].shape], immediates(op, size)
+	// The first operand and the r/m operand take every pair of registers.
+	check := func(first, second int, mem asm.Mem) {
+		in := I(op, size).WithImm(imms[rng.IntN(len(imms))]).WithCond(asm.Cond(rng.IntN(16))).WithMem(mem)
+		for i, role := range sh.roles {
+			if role == 0 || i == int(sh.rm) && mem.Kind != asm.NoMem {
+				continue
+			}
+			n := rng.IntN(16)
+			if i == 0 {
+				n = first
+			} else if i == int(max(sh.rm, sh.reg)) {
+				n = second
+			}
+			if in.Regs[i] = RAX + asm.Reg(n); operandKinds(op)[i] == 'x' {
+				in.Regs[i] = X0 + asm.Reg(n)
+			}
+		}
+		a.Bind(a.NewLabel())
+		checkDecodes(t, &a, in)
+	}
+	if sh.rm == absent {
+		check(0, 0, asm.Label(0).Mem())
+		return
+	}
+	if sh.roles[sh.rm] != 0 {
+		for n := range 256 {
+			check(n/16, n%16, asm.Mem{})
+		}
+	}
+	if sh.roles[sh.rm] == 0 || sh.roles[sh.rm]&asm.MayBeMemory != 0 {
+		for _, mem := range addresses() {
+			check(rng.IntN(16), 0, mem)
+		}
+	}
+}
+
+func TestBranchesReachTheirLabels(t *testing.T) {
+	for seed := range uint64(200) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		var a Assembler
+		const blocks = 120
+		for range blocks {
+			a.NewLabel()
+		}
+		var meant []int
+		for b := range blocks {
+			if b%16 == 5 {
+				a.Align(16)
+			}
+			a.Bind(asm.Label(b))
+			a.Emit(I(MOVI, 4, RAX).WithImm(int64(b)))
+			meant = append(meant, min(max(b+rng.IntN(41)-20, 0), blocks-1))
+			a.Branch(asm.Cond(rng.IntN(17)), asm.Label(meant[b]))
+		}
+		code := a.Finish("f").Data
+		var starts, targets []int
+		for at := 0; at < len(code); {
+			inst, err := decode(code[at:])
+			require.NoError(t, err)
+			if inst.Op == x86asm.MOV {
+				starts = append(starts, at)
+			}
+			at += inst.Len
+			if d, ok := inst.Args[0].(x86asm.Rel); ok {
+				targets = append(targets, at+int(d))
+				require.True(t, inst.Len == 2 || d < -100 || d > 100, "a near branch is long")
+			}
+		}
+		for b, to := range meant {
+			require.Equal(t, starts[to], targets[b])
+			require.True(t, b%16 != 5 || starts[b]%16 == 0)
+		}
+	}
+}
+
+func TestDisassemble(t *testing.T) {
+	a := Assembler{VEX: true}
+	start, loop := a.NewLabel(), a.NewLabel()
+	a.Bind(start)
+	a.Emit(I(MOV, 8, RAX).WithMem(a.GOT(asm.Ref{Name: "stdout"})))
+	a.Emit(I(STOREI, 4).WithMem(a.Symbol(asm.Ref{Name: "count"})).WithImm(7))
+	a.Bind(loop)
+	a.Emit(I(ADDS, 8, X0, X1).WithMem(a.Constant([]byte{0, 0, 0, 0, 0, 0, 0xF8, 0x3F})))
+	a.Branch(Below, loop)
+	a.Emit(I(CALL, 0).WithMem(start.Mem()))
+	a.Emit(I(JMP, 0).WithMem(a.Symbol(asm.Ref{Name: "sin"})))
+	require.Equal(t, `f:
+    mov rax, qword ptr [stdout@GOT]
+    mov dword ptr [count], 0x7
+.L1:
+    vaddsd xmm0, xmm1, qword ptr [=1.5]
+    jb .L1
+    call f
+    jmp sin
+`, Disassemble(a.Finish("f")))
+
+	require.Equal(t, "d:\n    .ascii \"hi\\n\"\n    .quad f+4\n    .zero 2\n", Disassemble(&asm.Symbol{
+		Name: "d", Kind: asm.ReadOnly, Data: append([]byte("hi\n"), make([]byte, 10)...),
+		Relocs: []asm.Reloc{{Offset: 3, Kind: asm.Abs64, Addend: 4, Target: asm.Ref{Name: "f"}}},
+	}))
+}

@@ -1,0 +1,226 @@
+package asm
+
+import (
+	"bytes"
+	"hash/maphash"
+)
+
+// Label is a place in the code of one function.
+type Label uint32
+
+// Mem returns the address of l.
+func (l Label) Mem() Mem { return Mem{Kind: MemLabel, ID: uint32(l)} }
+
+// Encoding is what a Buffer needs to know about a target to lay out its code.
+type Encoding interface {
+	// BranchSize returns the size of the shortest branch that reaches a target
+	// distance bytes from its own start.
+	BranchSize(cond Cond, distance int32) uint8
+	// PutBranch fills code with such a branch.
+	PutBranch(code []byte, cond Cond, distance int32)
+	// PutPadding fills code with instructions that do nothing.
+	PutPadding(code []byte)
+	// PutDistance completes the field at the start of code that refers to a label
+	// or constant distance bytes away.
+	PutDistance(code []byte, distance int32)
+}
+
+// Buffer collects the code of one function at a time, with its labels,
+// constants and relocations. A target's assembler embeds it. The zero value is ready.
+type Buffer struct {
+	// Code holds the instructions so far, except for branches and padding, whose
+	// sizes are not known until the end.
+	Code []byte
+
+	gaps      []gap
+	labels    []place
+	fields    []field
+	symbols   []Ref
+	pool      []byte
+	poolIndex map[uint64]int32 // From the hash of a constant to its offset.
+	seed      maphash.Seed
+	align     uint32
+}
+
+// A gap is a branch or padding that belongs at an offset of Code.
+type gap struct {
+	offset int32
+	growth int32 // The total size of the gaps up to and including this one.
+	target Label
+	align  uint8 // Zero for a branch.
+	size   uint8
+	cond   Cond
+}
+
+// A place is an offset of Code that follows a number of gaps.
+type place struct{ offset, gaps int32 }
+
+var unbound = place{offset: -1}
+
+// A field is a part of an instruction that holds the distance to target.
+type field struct {
+	place
+	target Mem
+	reloc  RelocKind
+}
+
+// Reset discards the function so far.
+func (b *Buffer) Reset() {
+	b.Code, b.gaps, b.labels, b.fields = b.Code[:0], b.gaps[:0], b.labels[:0], b.fields[:0]
+	b.symbols, b.pool, b.align = b.symbols[:0], b.pool[:0], 0
+	// Clearing takes as long as the map has ever been large.
+	if len(b.poolIndex) > 64 {
+		b.poolIndex = nil
+	}
+	clear(b.poolIndex)
+}
+
+func (b *Buffer) here() place { return place{int32(len(b.Code)), int32(len(b.gaps))} }
+
+// NewLabel returns a label to Bind later. Labels count up from zero.
+func (b *Buffer) NewLabel() Label {
+	b.labels = append(b.labels, unbound)
+	return Label(len(b.labels) - 1)
+}
+
+// Bind puts l at the next instruction.
+func (b *Buffer) Bind(l Label) { b.labels[l] = b.here() }
+
+// Branch adds the shortest branch that reaches l.
+func (b *Buffer) Branch(cond Cond, l Label) {
+	b.gaps = append(b.gaps, gap{offset: int32(len(b.Code)), target: l, cond: cond})
+}
+
+// Align pads the code to a multiple of n bytes, a power of two.
+func (b *Buffer) Align(n uint8) {
+	b.gaps = append(b.gaps, gap{offset: int32(len(b.Code)), align: n})
+	b.align = max(b.align, uint32(n))
+}
+
+// Symbol returns the address of target.
+func (b *Buffer) Symbol(target Ref) Mem {
+	b.symbols = append(b.symbols, target)
+	return Mem{Kind: MemSymbol, ID: uint32(len(b.symbols) - 1)}
+}
+
+// GOT returns the address of a word that holds the address of target.
+func (b *Buffer) GOT(target Ref) Mem {
+	m := b.Symbol(target)
+	m.Kind = MemGOT
+	return m
+}
+
+// Constant returns the address of a copy of data that follows the code. It is
+// aligned to its length, which is a power of two.
+func (b *Buffer) Constant(data []byte) Mem {
+	if b.poolIndex == nil {
+		b.poolIndex, b.seed = map[uint64]int32{}, maphash.MakeSeed()
+	}
+	size, hash := int32(len(data)), maphash.Bytes(b.seed, data)
+	offset, known := b.poolIndex[hash]
+	if !known || offset%size != 0 || !bytes.HasPrefix(b.pool[offset:], data) {
+		offset = AlignUp(int32(len(b.pool)), size)
+		b.pool = append(b.pool, make([]byte, int(offset)-len(b.pool))...)
+		b.pool = append(b.pool, data...)
+		b.poolIndex[hash] = offset
+		b.align = max(b.align, uint32(size))
+	}
+	return Mem{Kind: MemPool, Disp: offset}
+}
+
+// Refer notes that the next bytes of Code depend on the distance to target,
+// which is a label, a constant, or a symbol that needs a relocation of this kind.
+func (b *Buffer) Refer(target Mem, kind RelocKind) {
+	b.fields = append(b.fields, field{b.here(), target, kind})
+}
+
+// AlignUp rounds n up to a multiple of align, a power of two.
+func AlignUp[T ~int | ~int32 | ~int64 | ~uint32](n, align T) T { return (n + align - 1) &^ (align - 1) }
+
+// address returns where p ends up, given the present sizes of the gaps.
+func (b *Buffer) address(p place) int32 {
+	if p == unbound {
+		panic("asm: a label is used but never bound")
+	}
+	if p.gaps == 0 {
+		return p.offset
+	}
+	return p.offset + b.gaps[p.gaps-1].growth
+}
+
+func (b *Buffer) distance(g *gap) int32 {
+	return b.address(b.labels[g.target]) - (g.offset + g.growth - int32(g.size))
+}
+
+// relax sizes the gaps. Branches start short and only grow. Each round may push
+// just one more out of reach, so after a few rounds distances are overstated,
+// doubly each time, which bounds the number of rounds.
+func (b *Buffer) relax(enc Encoding) {
+	const exactRounds = 6
+	for round, grew := 0, true; grew; round++ {
+		growth := int32(0)
+		for i := range b.gaps {
+			g := &b.gaps[i]
+			if g.align != 0 {
+				g.size = uint8(-(g.offset + growth) & int32(g.align-1))
+			}
+			growth += int32(g.size)
+			g.growth = growth
+		}
+		grew = false
+		for i := range b.gaps {
+			g := &b.gaps[i]
+			if g.align != 0 {
+				continue
+			}
+			distance := int64(b.distance(g)) << max(0, round-exactRounds)
+			if size := enc.BranchSize(g.cond, int32(max(-1<<30, min(distance, 1<<30)))); size > g.size {
+				g.size, grew = size, true
+			}
+		}
+	}
+}
+
+// Link lays out the function, returns it as a Local symbol, and resets b.
+func (b *Buffer) Link(name string, enc Encoding) *Symbol {
+	b.relax(enc)
+	align := max(b.align, 16)
+	codeSize := b.address(b.here())
+	poolStart := codeSize
+	if len(b.pool) > 0 {
+		poolStart = AlignUp(codeSize, int32(align))
+	}
+	data := make([]byte, int(poolStart)+len(b.pool))
+	copy(data[poolStart:], b.pool)
+
+	from, to := int32(0), 0
+	for i := range b.gaps {
+		g := &b.gaps[i]
+		to += copy(data[to:], b.Code[from:g.offset])
+		if code := data[to : to+int(g.size)]; g.align != 0 {
+			enc.PutPadding(code)
+		} else {
+			enc.PutBranch(code, g.cond, b.distance(g))
+		}
+		from, to = g.offset, to+int(g.size)
+	}
+	copy(data[to:], b.Code[from:])
+
+	sym := &Symbol{Name: name, Kind: Text, Align: align, Data: data, CodeSize: uint32(codeSize)}
+	for _, f := range b.fields {
+		at := b.address(f.place)
+		switch f.target.Kind {
+		case MemPool:
+			enc.PutDistance(data[at:], poolStart+f.target.Disp-at)
+		case MemLabel:
+			enc.PutDistance(data[at:], b.address(b.labels[f.target.ID])+f.target.Disp-at)
+		default:
+			if sym.Relocs == nil {
+				sym.Relocs = make([]Reloc, 0, len(b.symbols))
+			}
+			sym.Relocs = append(sym.Relocs, Reloc{uint32(at), f.reloc, f.target.Disp, b.symbols[f.target.ID]})
+		}
+	}
+	b.Reset()
+	return sym
+}
