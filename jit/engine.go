@@ -1,0 +1,156 @@
+// Package jit runs machine code inside the Go process.
+//
+// An [Engine] loads objects one at a time, and a later definition of a name reaches
+// every caller. Code runs as a foreign call on a stack of its own, so it holds up
+// neither the garbage collector nor other goroutines. Guarded code (see
+// [asm.ContextLimit]) that overflows that stack, or whose context is cancelled,
+// ends with an error and leaves the engine fit for use.
+//
+// The engine runs on linux/amd64. Elsewhere the package builds, and [NewEngine] fails.
+package jit
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/objfile"
+)
+
+// EngineOptions says where an engine looks for a name that no load defines: in
+// Host, then through Provide, then in libc and libm. A reference with
+// [asm.Ref.Library] set looks only in the last.
+type EngineOptions struct {
+	// Host holds functions written in Go. Only guarded code can call them.
+	Host map[string]HostFunc
+	// Provide is asked about a name when it is first referred to, and returns an
+	// object that exports it, or nil. That object replaces no definition, and its
+	// references to its own symbols are never redirected. Provide must not use the engine.
+	Provide func(name string) (*asm.Object, error)
+}
+
+// Engine holds loaded code. It is safe for concurrent use, and a host function may use it.
+type Engine struct {
+	opts   EngineOptions
+	gates  gates         // Never changes.
+	fflush atomic.Uint64 // Its address, once code can reach libc.
+
+	mu       sync.Mutex
+	memory   memory
+	bindings map[asm.Ref]*binding
+	thunks   []*binding // By the number that a thunk reports.
+	retired  []*load    // Out of reach of new calls, but perhaps not of running ones.
+	stacks   []*stack   // Not in use.
+	running  int        // Calls in progress.
+	closed   bool
+}
+
+// ErrClosed is the error of using an engine after [Engine.Close].
+var ErrClosed = errors.New("the JIT engine is closed")
+
+// NewEngine returns an engine with nothing loaded. On a platform where it cannot
+// run, the error matches [errors.ErrUnsupported].
+func NewEngine(opts EngineOptions) (*Engine, error) {
+	if err := checkPlatform(); err != nil {
+		return nil, err
+	}
+	e := &Engine{opts: opts, bindings: map[asm.Ref]*binding{}}
+	var err error
+	if e.gates, err = e.placeGates(); err != nil {
+		return nil, errors.Join(err, e.unmap())
+	}
+	return e, nil
+}
+
+// Load links objects together and adds them to the engine, which keeps no reference
+// to them. Their Global and Weak symbols replace earlier ones of the same names for
+// all code, old and new; if it fails, nothing is replaced. A name that resolves to
+// nothing is an error only when it is called.
+//
+// The memory is freed once all those symbols have been replaced in turn, unless code
+// took the address of one. Addresses of Local symbols must not outlive that.
+func (e *Engine) Load(objects ...*asm.Object) error {
+	image, err := objfile.Link(objects, objfile.LinkOptions{Replaceable: true})
+	if err != nil {
+		return err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		return ErrClosed
+	}
+	return e.install(image, func(*binding) bool { return true })
+}
+
+// Call calls the function that a name resolves to, with the C calling convention.
+//
+// If the code does not return, the error is a [*StackOverflowError], a
+// [*CanceledError], an [*UnresolvedError] or that of a host function. A panic in a
+// host function continues in the caller. A call into libc cannot be interrupted.
+func (e *Engine) Call(ctx context.Context, name string, args ...Value) (Result, error) {
+	return e.call(ctx, args, func() (uint64, *load, error) {
+		b, err := e.resolve(asm.Ref{Name: name})
+		if err != nil {
+			return 0, nil, err
+		}
+		if !b.function {
+			return 0, nil, &UnresolvedError{name}
+		}
+		return b.addr, nil, nil
+	})
+}
+
+// Run loads an object, calls its function of the given name as [Engine.Call] does,
+// and frees it. The object can use what is loaded, but defines nothing for others.
+func (e *Engine) Run(ctx context.Context, object *asm.Object, name string, args ...Value) (Result, error) {
+	if name == "" {
+		return Result{}, &UnresolvedError{}
+	}
+	image, err := objfile.Link([]*asm.Object{object}, objfile.LinkOptions{Entry: name})
+	if err != nil {
+		return Result{}, err
+	}
+	return e.call(ctx, args, func() (uint64, *load, error) {
+		l, err := e.place(image)
+		return image.Entry(), l, err
+	})
+}
+
+// Close frees all the engine's memory. If calls are in progress, they continue, and
+// the last of them to end frees it.
+func (e *Engine) Close() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.closed = true
+	return e.collect()
+}
+
+// collect frees what has become unreachable, unless a running call may be using it.
+func (e *Engine) collect() error {
+	if e.running > 0 {
+		return nil
+	}
+	if e.closed {
+		return e.unmap()
+	}
+	for _, l := range e.retired {
+		e.free(l)
+	}
+	clear(e.retired)
+	e.retired = e.retired[:0]
+	return nil
+}
+
+func (e *Engine) unmap() error {
+	var err error
+	for _, c := range e.memory.chunks {
+		err = errors.Join(err, unmapMemory(c.mem))
+	}
+	for _, s := range e.stacks {
+		err = errors.Join(err, unmapMemory(s.mem))
+	}
+	e.memory, e.stacks, e.bindings, e.thunks, e.retired = memory{}, nil, nil, nil, nil
+	return err
+}

@@ -1,0 +1,88 @@
+package jit
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"unsafe"
+
+	"github.com/ksc/ksc/asm"
+)
+
+const (
+	stackSize = 64 << 20
+	// stackReserve lies between the limit and the guard page, for libc, which checks no limit.
+	stackReserve = 256 << 10
+	stackAlign   = 16
+	wordSize     = 8
+	maxArgs      = 1 << 16
+	// stopLimit is a limit that every stack pointer is below.
+	stopLimit = math.MaxUint64
+)
+
+// frame is the context block of one call, which the context register points to. Go
+// and the gates pass everything through it.
+type frame struct {
+	limit   uint64
+	trap    uint64
+	callOut uint64 // Where thunks jump.
+	target  uint64 // The function to call.
+	// The stack pointers of the two sides, each saved while the other runs.
+	hostSP, nativeSP uint64
+	args             Args   // Of target, then of each host function.
+	result           Result // Of each host function, then of target.
+}
+
+// These compile only if the words are where generated code expects them.
+var (
+	_ [asm.ContextLimit]byte = [unsafe.Offsetof(frame{}.limit)]byte{}
+	_ [asm.ContextTrap]byte  = [unsafe.Offsetof(frame{}.trap)]byte{}
+)
+
+// stack is the memory of one call at a time. From the bottom: a guard page, the
+// reserve, the stack proper, the frame. Pages cost nothing until they are touched.
+type stack struct {
+	mem   []byte
+	frame *frame
+}
+
+const stackTop = (stackSize - uint64(unsafe.Sizeof(frame{}))) &^ (stackAlign - 1)
+
+func newStack(g gates) (*stack, error) {
+	mem, err := mapMemory(stackSize)
+	if err != nil {
+		return nil, fmt.Errorf("cannot map a stack: %w", err)
+	}
+	if err := protect(mem[:pageSize()], noAccess); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot guard a stack: %w", err), unmapMemory(mem))
+	}
+	s := &stack{mem, (*frame)(unsafe.Pointer(&mem[stackTop]))}
+	s.frame.trap, s.frame.callOut = g.trap, g.callOut
+	return s, nil
+}
+
+// prepare sets up a call: each argument takes the next register of its class, or,
+// when there is none left, the next word of the stack.
+func (s *stack) prepare(target uint64, args []Value) {
+	f := s.frame
+	sp := (stackTop - uint64(len(args))*wordSize) &^ (stackAlign - 1)
+	f.limit = addressOf(s.mem) + pageSize() + stackReserve
+	f.target, f.nativeSP = target, addressOf(s.mem)+sp
+
+	ints, floats := f.args.ints[:], f.args.floats[:]
+	for _, arg := range args {
+		free := &ints
+		if arg.float {
+			free = &floats
+		}
+		if len(*free) > 0 {
+			(*free)[0], *free = arg.bits, (*free)[1:]
+		} else {
+			*(*uint64)(unsafe.Pointer(&s.mem[sp])) = arg.bits
+			sp += wordSize
+		}
+	}
+}
+
+// shrink gives back the pages that a deep recursion touched.
+func (s *stack) shrink() { discard(s.mem[:stackTop&^(pageSize()-1)]) }
