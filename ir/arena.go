@@ -1,0 +1,100 @@
+package ir
+
+// Arena owns the memory of the IR inside one isolated op and numbers it densely, so
+// that passes keep their facts in slices. The zero Arena is ready to use.
+type Arena struct {
+	ops        slab[Op]
+	extras     slab[opExtra]
+	values     slab[Value]
+	uses       slab[Use]
+	edges      slab[Edge]
+	blocks     slab[Block]
+	regions    slab[Region]
+	valueRefs  slab[*Value]
+	regionRefs slab[*Region]
+	dominances []*Dominance // Spare ones.
+
+	numValues, numBlocks uint32
+}
+
+// NumValues returns a bound on every [Value.ID] and [Op.ID] in the arena.
+func (a *Arena) NumValues() int { return int(a.numValues) }
+
+// NumBlocks returns a bound on every [Block.ID] in the arena.
+func (a *Arena) NumBlocks() int { return int(a.numBlocks) }
+
+func (a *Arena) nextValueID() uint32 {
+	a.numValues++
+	return a.numValues - 1
+}
+
+func (a *Arena) newValue(t Type) *Value {
+	v := &a.values.take(1)[0]
+	v.typ, v.id = t, a.nextValueID()
+	return v
+}
+
+// Lend makes an empty region of an isolated op allocate from a, until [Arena.Reclaim].
+func (a *Arena) Lend(r *Region) { r.arena = a }
+
+// Reclaim empties a region that [Arena.Lend] was given and makes its memory ready
+// for the next. No op, value or block of the region may be used afterwards.
+func (a *Arena) Reclaim(r *Region) {
+	r.first, r.last, r.arena = nil, nil, nil
+	a.ops.reset()
+	a.extras.reset()
+	a.values.reset()
+	a.uses.reset()
+	a.edges.reset()
+	a.blocks.reset()
+	a.regions.reset()
+	a.valueRefs.reset()
+	a.regionRefs.reset()
+	a.numValues, a.numBlocks = 0, 0
+}
+
+// slab hands out zeroed items from chunks that double in size, up to a limit.
+type slab[T any] struct {
+	free   []T
+	chunks [][]T
+	inUse  int // Chunks, the one that free is the end of included.
+}
+
+const smallestChunk, chunkDoublings = 2, 7
+
+func (s *slab[T]) take(n int) []T {
+	if len(s.free) < n {
+		s.refill(n)
+	}
+	items := s.free[:n:n]
+	s.free = s.free[n:]
+	return items
+}
+
+func (s *slab[T]) refill(n int) {
+	for len(s.free) < n {
+		if s.inUse == len(s.chunks) {
+			s.chunks = append(s.chunks, make([]T, max(n, smallestChunk<<min(s.inUse, chunkDoublings))))
+		}
+		s.free = s.chunks[s.inUse]
+		s.inUse++
+	}
+}
+
+// append is the built-in append, growing into the slab.
+func (s *slab[T]) append(list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = append(s.take(max(2, 2*len(list)))[:0], list...)
+	}
+	return append(list, item)
+}
+
+func (s *slab[T]) reset() {
+	for i, chunk := range s.chunks[:s.inUse] {
+		if i == s.inUse-1 {
+			chunk = chunk[:len(chunk)-len(s.free)]
+		}
+		clear(chunk)
+	}
+	s.free, s.inUse = nil, 0
+}

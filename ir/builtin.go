@@ -1,0 +1,45 @@
+package ir
+
+//go:generate go run gen.go
+
+// Builtin is the dialect that every other builds on.
+var Builtin = Define(&Dialect{Name: "builtin", Ops: [][]*OpDef{{
+	{
+		Name:    "module",
+		Summary: "holds functions and other symbols",
+		Attrs: []AttrDef{
+			{Name: "sym_name", Kind: StringKind, Optional: true},
+			{Name: "sym_visibility", Kind: StringKind, Optional: true},
+		},
+		Regions: []string{"bodyRegion"},
+		Traits:  Isolated | SingleBlock | NoTerminator | Symbol | HoldsSymbols,
+		Format:  "($sym_name^)? attr-dict-with-keyword $bodyRegion",
+	},
+	{
+		Name:     "unrealized_conversion_cast",
+		GoName:   "UnrealizedCast",
+		Summary:  "stands between two type systems while a lowering is under way",
+		Operands: Many(AnyType, "inputs"),
+		Results:  Many(AnyType, "outputs"),
+		Traits:   Pure,
+		Format:   "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+	},
+}}})
+
+// NewModule returns an empty module that is inside no other op.
+func NewModule(loc Loc) ModuleOp {
+	module := Module(&Builder{Loc: loc, block: NewRegion().AddBlock()})
+	module.BodyRegion().AddBlock()
+	return module
+}
+
+// Body returns the block that holds the module's symbols.
+func (op ModuleOp) Body() *Block { return op.BodyRegion().Entry() }
+
+// Verify implements [Verifier].
+func (op ModuleOp) Verify() error {
+	if op.Body() == nil || len(op.Body().Args()) > 0 {
+		return op.Errorf("must have one block, with no arguments")
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package ir
+
+import "slices"
+
+// Cloner copies ops, within one arena or from one to another. It only reads what it
+// copies from another arena, so several goroutines may copy one region at once.
+// The zero Cloner is ready to use, and keeps its memory from one job to the next.
+type Cloner struct {
+	values  []clonedValue // By the id of the original.
+	mapped  []uint32      // The ids in use.
+	blocks  []*Block      // By the id of the original.
+	pending []pendingUse
+
+	call               Loc
+	inlining           bool
+	oldOrigin, relined *origin // The last origin that was moved under call.
+}
+
+type clonedValue struct{ from, to *Value }
+
+// pendingUse is an operand whose value was not copied when its op was: it is either
+// outside the copy or later in it.
+type pendingUse struct {
+	op    *Op
+	index int
+	value *Value
+}
+
+// Reset forgets what has been copied.
+func (c *Cloner) Reset() {
+	for _, id := range c.mapped {
+		c.values[id] = clonedValue{}
+	}
+	c.mapped, c.inlining = c.mapped[:0], false
+}
+
+// InlineAt marks the locations of the copies, until the next Reset, as called from call.
+func (c *Cloner) InlineAt(call Loc) { c.call, c.inlining, c.oldOrigin = call, true, nil }
+
+// Map makes copies use to wherever the original uses from.
+func (c *Cloner) Map(from, to *Value) {
+	*At(&c.values, from.ID()) = clonedValue{from, to}
+	c.mapped = append(c.mapped, from.id)
+}
+
+// Lookup returns what v is mapped to, or else v.
+func (c *Cloner) Lookup(v *Value) *Value {
+	if v.ID() < len(c.values) && c.values[v.id].from == v {
+		return c.values[v.id].to
+	}
+	return v
+}
+
+// Body copies the ops of a block, all but its terminator.
+func (c *Cloner) Body(b *Builder, from *Block) {
+	for op := from.first; op != from.last; op = op.next {
+		c.op(b, op)
+	}
+	c.resolvePending()
+}
+
+// Region appends copies of one region's blocks to another.
+func (c *Cloner) Region(to, from *Region) {
+	c.region(&Builder{}, to, from)
+	c.resolvePending()
+}
+
+func (c *Cloner) resolvePending() {
+	for _, use := range c.pending {
+		use.op.SetOperand(use.index, c.Lookup(use.value))
+	}
+	c.pending = c.pending[:0]
+}
+
+func (c *Cloner) region(outer *Builder, to, from *Region) {
+	for block := from.first; block != nil; block = block.next {
+		clone := to.AddBlock()
+		*At(&c.blocks, block.ID()) = clone
+		for _, arg := range block.args {
+			c.Map(arg, clone.AddArg(arg.typ))
+		}
+	}
+	b := Builder{OnCreate: outer.OnCreate}
+	for block := from.first; block != nil; block = block.next {
+		b.AtEnd(c.blocks[block.id])
+		for op := block.first; op != nil; op = op.next {
+			c.op(&b, op)
+		}
+	}
+}
+
+func (c *Cloner) op(b *Builder, op *Op) {
+	var buffer [8]*Value
+	operands := buffer[:0]
+	for i := range op.operands {
+		v := op.operands[i].value
+		if mapped := c.Lookup(v); mapped != v {
+			operands = append(operands, mapped)
+		} else {
+			operands = append(operands, nil)
+		}
+	}
+	clone := b.Create(op.def, nil, operands[:len(op.OwnOperands())]...)
+	clone.loc, clone.attr = c.location(op.loc), op.attr
+	for i, v := range operands {
+		if v == nil {
+			c.pending = append(c.pending, pendingUse{clone, i, op.operands[i].value})
+		}
+	}
+	for _, v := range op.Results() {
+		c.Map(v, clone.AddResult(v.typ))
+	}
+	if op.extra == nil {
+		return
+	}
+	extra := clone.needExtra()
+	extra.attrs, extra.segments = slices.Clone(op.extra.attrs), op.extra.segments
+	extra.discardable = op.extra.discardable
+	for i := range op.extra.edges {
+		e := &op.extra.edges[i]
+		clone.AddSuccessor(c.blocks[e.target.id], operands[e.first:e.first+e.count]...)
+	}
+	for i, r := range op.extra.regions {
+		if op.Has(Isolated) {
+			new(Cloner).Region(extra.regions[i], r)
+		} else {
+			c.region(b, extra.regions[i], r)
+		}
+	}
+}
+
+func (c *Cloner) location(loc Loc) Loc {
+	switch {
+	case !c.inlining:
+		return loc
+	case loc.origin == nil:
+		return c.call
+	case loc.origin != c.oldOrigin:
+		c.oldOrigin, c.relined = loc.origin, loc.CalledFrom(c.call).origin
+	}
+	loc.origin = c.relined
+	return loc
+}

@@ -1,0 +1,76 @@
+package ir
+
+// Flow is a bundle of values that a structured op carries side by side: whenever
+// control passes from one of the From ports to one of the To ports, the value in
+// each lane goes with it. An op's flows let generic code check its types, drop lanes
+// that nothing reads, and add lanes for promoted variables.
+//
+// An op with flows has regions of at most one block, and each port is in one flow.
+type Flow struct{ From, To []Port }
+
+// Port is one end of a [Flow]. As a source it is the operands of a region's
+// terminator, and as a target the arguments of the region's block.
+type Port struct {
+	// Region is the index of the region. [Outside] means the op's own operands or results.
+	Region int
+	// Skip is how many values come before the first lane.
+	Skip int
+}
+
+// Outside is the [Port.Region] of an op's own operands and results.
+const Outside = -1
+
+// Sender returns the op whose operands are a source port, or nil if its region is empty.
+func (op *Op) Sender(p Port) *Op {
+	if p.Region == Outside {
+		return op
+	}
+	if block := op.extra.regions[p.Region].first; block != nil {
+		return block.last
+	}
+	return nil
+}
+
+// Receivers returns the values of a target port, one for each lane.
+func (op *Op) Receivers(p Port) []*Value {
+	if p.Region == Outside {
+		return op.Results()[p.Skip:]
+	}
+	return op.extra.regions[p.Region].first.args[p.Skip:]
+}
+
+// RemoveLane removes a lane whose receivers have no uses.
+func (op *Op) RemoveLane(f Flow, lane int) {
+	for _, p := range f.From {
+		op.Sender(p).RemoveOperand(p.Skip + lane)
+	}
+	for _, p := range f.To {
+		if p.Region == Outside {
+			op.RemoveResult(p.Skip + lane)
+		} else {
+			op.extra.regions[p.Region].first.RemoveArg(p.Skip + lane)
+		}
+	}
+}
+
+// AddReceiver adds a value to the end of a target port. The caller completes the lane.
+func (op *Op) AddReceiver(p Port, t Type) *Value {
+	if p.Region == Outside {
+		return op.AddResult(t)
+	}
+	return op.extra.regions[p.Region].first.AddArg(t)
+}
+
+// FillRegions gives each region of op a block, and each block the terminator that
+// [OpDef.Terminator] names, where they are missing.
+func (op *Op) FillRegions() {
+	for _, r := range op.Regions() {
+		if r.first == nil {
+			r.AddBlock()
+		}
+		if last := r.last.last; last == nil || !last.Has(Terminator) {
+			b := Builder{Loc: op.loc, block: r.last}
+			b.Create(op.def.terminator, nil)
+		}
+	}
+}

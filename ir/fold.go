@@ -1,0 +1,88 @@
+package ir
+
+import "math"
+
+// Eval computes an op's one result from the values of its operands. It returns nil
+// where the result is undefined, as for a division by zero.
+type Eval func(op *Op, operands []Attribute) Attribute
+
+// Folder is an op that can sometimes name its one result without making new ops.
+type Folder interface {
+	// Fold changes nothing. It is not asked when [OpDef.Eval] has the answer.
+	Fold() Folded
+}
+
+// Folded is what an op folds to: a value that exists, a constant, or neither.
+type Folded struct {
+	Value    *Value
+	Constant Attribute
+}
+
+// FoldIf folds to v if ok holds.
+func FoldIf(ok bool, v *Value) Folded {
+	if ok {
+		return Folded{Value: v}
+	}
+	return Folded{}
+}
+
+// Fold returns what the op's result is known to be.
+func Fold(op *Op) Folded {
+	if op.def.Eval != nil {
+		if constant := evaluate(op); constant != nil {
+			return Folded{Constant: constant}
+		}
+	}
+	if op.def.folds {
+		return op.Typed().(Folder).Fold()
+	}
+	return Folded{}
+}
+
+func evaluate(op *Op) Attribute {
+	for i := range op.operands {
+		if op.operands[i].value.Constant() == nil {
+			return nil
+		}
+	}
+	operands := make([]Attribute, len(op.operands))
+	for i := range operands {
+		operands[i] = op.operands[i].value.Constant()
+	}
+	result := op.def.Eval(op, operands)
+	if f, ok := result.(FloatAttr); ok && math.IsNaN(f.Float()) {
+		return nil // Which NaN it is depends on the machine, and the target must decide.
+	}
+	return result
+}
+
+// EvalInt returns the Eval of an op on two integers.
+func EvalInt(f func(x, y Int) Int) Eval {
+	return EvalPartialInt(func(x, y Int) (Int, bool) { return f(x, y), true })
+}
+
+// EvalPartialInt returns the Eval of an op on two integers that is not always defined.
+func EvalPartialInt(f func(x, y Int) (result Int, defined bool)) Eval {
+	return func(op *Op, operands []Attribute) Attribute {
+		if result, defined := f(operands[0].(IntegerAttr).value, operands[1].(IntegerAttr).value); defined {
+			return IntegerAttr{op.Result().typ, result}
+		}
+		return nil
+	}
+}
+
+// EvalFloat returns the Eval of an op on two floats. An f32 is computed as an f64 and
+// then rounded, which for the IEEE basic operations is the same as rounding once.
+func EvalFloat(f func(x, y float64) float64) Eval {
+	return func(_ *Op, operands []Attribute) Attribute {
+		x, y := operands[0].(FloatAttr), operands[1].(FloatAttr)
+		return FloatAttrOf(x.typ, f(x.Float(), y.Float()))
+	}
+}
+
+// EvalUnaryFloat returns the Eval of an op on one float, which it rounds to the result's type.
+func EvalUnaryFloat(f func(x float64) float64) Eval {
+	return func(op *Op, operands []Attribute) Attribute {
+		return FloatAttrOf(op.Result().typ.(FloatType), f(operands[0].(FloatAttr).Float()))
+	}
+}

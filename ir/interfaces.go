@@ -1,0 +1,105 @@
+package ir
+
+// TypedOp is implemented by the types that opgen generates. Such a type implements
+// the interfaces of this file with methods written beside its declaration.
+type TypedOp interface {
+	// Declaration returns the declaration of every op of this type. It works on the zero value.
+	Declaration() *OpDef
+}
+
+// Wrapper constrains a type parameter to the types that opgen generates.
+type Wrapper interface {
+	~struct{ *Op }
+	TypedOp
+}
+
+// Is returns op as a T, if it is one. The op may be nil.
+func Is[T Wrapper](op *Op) (T, bool) {
+	var typed T
+	if op == nil || op.def != typed.Declaration() {
+		return typed, false
+	}
+	return T{op}, true
+}
+
+// DefinedBy returns the op that defines v, if that is a T.
+func DefinedBy[T Wrapper](v *Value) (T, bool) { return Is[T](v.op) }
+
+// Typed returns op as its generated type, to be asked for an interface:
+//
+//	if call, ok := op.Typed().(ir.Call); ok { ... }
+func (op *Op) Typed() TypedOp { return op.def.wrap(op) }
+
+// Verifier is an op with rules beyond its declaration.
+type Verifier interface {
+	// Verify runs once the op is known to match its declaration, before the ops inside it are checked.
+	Verify() error
+}
+
+// SymbolUser is an op with rules about the symbols that it names.
+type SymbolUser interface {
+	// VerifySymbols runs once every op in the symbol table is otherwise valid.
+	VerifySymbols(symbols SymbolTable) error
+}
+
+// Function is a symbol whose one region is its body, which is empty in a declaration.
+type Function interface {
+	Signature() (inputs, results []Type)
+	// JumpDef returns the op with the [Jump] trait that suits the body.
+	JumpDef() *OpDef
+}
+
+// Call is an op that calls a function and has its results.
+type Call interface {
+	// Callee returns the function's name, or "" if the call is indirect.
+	Callee() string
+	Arguments() []Use
+}
+
+// TailCall is a call that can reuse its caller's frame.
+type TailCall interface {
+	Call
+	// MarkTail says that the caller returns the call's results at once, and that the
+	// callee cannot reach the caller's stack.
+	MarkTail()
+}
+
+// Slot is an op whose result is the address of new memory that may become an SSA value.
+type Slot interface {
+	// SlotType returns the type of the one value that the memory holds, or nil if it holds more.
+	SlotType() Type
+	// InitialValue returns what the memory holds at first. It may build that with b.
+	InitialValue(b *Builder) *Value
+}
+
+// SlotLoad is an op whose result may be the whole contents of a slot.
+type SlotLoad interface {
+	// LoadedAddress returns the address read, or nil if the access must stay as it is.
+	LoadedAddress() *Value
+}
+
+// SlotStore is an op that may replace the whole contents of a slot.
+type SlotStore interface {
+	// Stored returns the address written, or nil if the access must stay as it is, and the value.
+	Stored() (address, value *Value)
+}
+
+// IsOnlyLoadedAndStored reports whether every use of a slot's address loads or stores
+// one value of the given type there. Such an address cannot escape.
+func IsOnlyLoadedAndStored(address *Value, t Type) bool {
+	for use := address.uses; use != nil; use = use.next {
+		switch user := use.op.Typed().(type) {
+		case SlotLoad:
+			if user.LoadedAddress() != address || use.op.Result().typ != t {
+				return false
+			}
+		case SlotStore:
+			if to, value := user.Stored(); to != address || value == address || value.typ != t {
+				return false
+			}
+		default:
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,170 @@
+package ir
+
+import (
+	"slices"
+)
+
+// OpDef declares an op. It is the one source for the op's syntax, its verifier and
+// its generated Go type. What data cannot say goes in methods on that type: see
+// [Verifier], [Folder] and the other interfaces.
+type OpDef struct {
+	// Name is the name without the dialect.
+	Name string
+	// GoName names the generated builder. The default is Name in CamelCase.
+	GoName string
+	// Summary says what the op does, as a phrase that follows its name: "adds two integers".
+	Summary string
+
+	Operands []ValueDef
+	Results  []ValueDef
+	// Attrs are the op's inherent attributes. The first is the cheapest to set.
+	Attrs []AttrDef
+	// Regions and Successors are names. A successor includes the values passed to it.
+	Regions    []string
+	Successors []string
+	Traits     Trait
+
+	// Parents lists the full names of the ops that may hold this one; nil allows any.
+	Parents []string
+	// Terminator names the op of this dialect that ends each region, if the text may omit it.
+	Terminator string
+	// Flows says how values pass through the regions of a structured op.
+	Flows []Flow
+	// Format is the assembly format, in MLIR's notation.
+	Format string
+	// Eval is the one statement of what a scalar op computes.
+	Eval Eval
+
+	id            int
+	dialect       *Dialect
+	fullName      string
+	terminator    *OpDef
+	varyingGroups int
+	wrap          func(*Op) TypedOp
+	folds         bool
+}
+
+// ID returns a small number that no other declaration has, for tables by kind of op.
+func (d *OpDef) ID() int { return d.id }
+
+// Dialect returns the dialect that declares the op.
+func (d *OpDef) Dialect() *Dialect { return d.dialect }
+
+// FullName returns the op's name with its dialect.
+func (d *OpDef) FullName() string { return d.fullName }
+
+// TerminatorDef returns the op that [OpDef.Terminator] names, or nil.
+func (d *OpDef) TerminatorDef() *OpDef { return d.terminator }
+
+// AttrIndex returns the position in Attrs of the attribute of that name, or -1.
+func (d *OpDef) AttrIndex(name string) int {
+	return slices.IndexFunc(d.Attrs, func(a AttrDef) bool { return a.Name == name })
+}
+
+// ValueDef declares an operand or result, or a group of them.
+type ValueDef struct {
+	Name  string
+	Type  Constraint
+	Count Count
+	// From names the operand, result or typed attribute whose type decides this one's,
+	// so that neither the text nor a caller of the builder need give it.
+	From string
+	// Derive maps the type of From to this one's; without it they are equal.
+	// It returns nil for a type that it does not apply to.
+	Derive func(Type) Type
+}
+
+// Count is how many values a [ValueDef] stands for.
+type Count uint8
+
+// The counts.
+const (
+	One Count = iota
+	Optional
+	Variadic
+)
+
+// Values declares one value for each name, all under the same constraint.
+func Values(c Constraint, names ...string) []ValueDef {
+	defs := make([]ValueDef, len(names))
+	for i, name := range names {
+		defs[i] = ValueDef{Name: name, Type: c}
+	}
+	return defs
+}
+
+// Many declares any number of values.
+func Many(c Constraint, name string) []ValueDef {
+	return []ValueDef{{Name: name, Type: c, Count: Variadic}}
+}
+
+// Constraint is a set of types. The zero Constraint holds every type.
+type Constraint struct {
+	// Summary completes "operand #0 must be".
+	Summary string
+	Accepts func(Type) bool
+	// Only is the type, if the set has just one; the other fields are then not needed.
+	Only Type
+}
+
+// The constraints that many dialects use.
+var (
+	AnyType     = Constraint{}
+	BoolLike    = Constraint{Only: I1}
+	IndexLike   = Constraint{Only: Index}
+	FloatLike   = Constraint{Summary: "floating-point-like", Accepts: IsA[FloatType]}
+	IntegerLike = Constraint{Summary: "signless-fixed-width-integer-like", Accepts: IsA[IntegerType]}
+	IntOrIndex  = Constraint{Summary: "signless-integer-like", Accepts: func(t Type) bool { return IntegerWidth(t) > 0 }}
+	AnyMemRef   = Constraint{Summary: "a memref", Accepts: IsA[MemRefType]}
+)
+
+// IsA reports whether t is a T.
+func IsA[T Type](t Type) bool {
+	_, ok := t.(T)
+	return ok
+}
+
+// AttrDef declares an inherent attribute.
+type AttrDef struct {
+	Name string
+	Kind AttrKind
+	// Enum declares the values of an [EnumKind].
+	Enum *Enum
+	// Optional lets the attribute be absent. A flag, or one with a default, always may.
+	Optional bool
+	// Default is the value when none is set. The custom form does not print it.
+	Default Attribute
+}
+
+// IsRequired reports whether every op must set the attribute.
+func (a *AttrDef) IsRequired() bool { return !a.Optional && a.Default == nil && a.Kind != FlagKind }
+
+// AttrKind says which attributes an [AttrDef] accepts, and so which Go type its accessor has.
+type AttrKind uint8
+
+// The kinds of attribute, each with its Go type.
+const (
+	AnyKind      AttrKind = iota // Attribute
+	TypedKind                    // TypedAttr
+	FlagKind                     // bool, held as a UnitAttr or nothing
+	StringKind                   // string
+	SymbolKind                   // string, held as a SymbolAttr
+	TypeKind                     // Type
+	I32Kind                      // int64, held as an i32
+	I64Kind                      // int64
+	EnumKind                     // the Go type of the Enum
+	ArrayKind                    // ArrayAttr
+	I32ArrayKind                 // []int64, held as a DenseArrayAttr of i32
+	I64ArrayKind                 // []int64, held as a DenseArrayAttr of i64
+)
+
+// Flag declares an attribute that is present or not.
+func Flag(name string) AttrDef { return AttrDef{Name: name, Kind: FlagKind} }
+
+// Required declares an attribute of this enum that every op sets.
+func (e *Enum) Required(name string) AttrDef { return AttrDef{Name: name, Kind: EnumKind, Enum: e} }
+
+// Defaulted declares an attribute of this enum that has the given value unless it is set.
+func (e *Enum) Defaulted(name string, value uint32) AttrDef {
+	return AttrDef{Name: name, Kind: EnumKind, Enum: e, Default: EnumAttr{e, value}}
+}

@@ -1,0 +1,98 @@
+package ir
+
+import "slices"
+
+// Operands returns the op's own operands, then those that it passes to each
+// successor. The slice is the op's own, and is valid until operands are added or removed.
+func (op *Op) Operands() []Use { return op.operands }
+
+// Operand returns the value of one operand.
+func (op *Op) Operand(i int) *Value { return op.operands[i].value }
+
+// SetOperand changes the value of one operand.
+func (op *Op) SetOperand(i int, v *Value) { op.operands[i].Set(v) }
+
+// OwnOperands returns the operands that are not passed to a successor.
+func (op *Op) OwnOperands() []Use {
+	if edges := op.Successors(); len(edges) > 0 {
+		return op.operands[:edges[0].first]
+	}
+	return op.operands
+}
+
+// OperandGroup returns the operands that belong to one entry of [OpDef.Operands].
+func (op *Op) OperandGroup(group int) []Use {
+	own, first := op.OwnOperands(), 0
+	for g := range group {
+		first += op.groupSize(g, len(own))
+	}
+	return own[first : first+op.groupSize(group, len(own))]
+}
+
+func (op *Op) groupSize(group, total int) int {
+	switch {
+	case op.def.Operands[group].Count == One:
+		return 1
+	case op.def.varyingGroups == 1:
+		return total - len(op.def.Operands) + 1
+	case op.extra == nil || op.extra.segments == nil:
+		return 0
+	}
+	return int(op.extra.segments[group])
+}
+
+// SetOperandGroups says how many operands each entry of [OpDef.Operands] has. Only
+// an op with more than one optional or variadic entry needs it.
+func (op *Op) SetOperandGroups(sizes ...int32) { op.needExtra().segments = slices.Clone(sizes) }
+
+// AddOperands appends to the op's own operands.
+func (op *Op) AddOperands(values ...*Value) {
+	op.insertOperands(len(op.OwnOperands()), values, 0)
+}
+
+// RemoveOperand removes one of the op's own operands.
+func (op *Op) RemoveOperand(i int) { op.removeOperands(i, 1, 0) }
+
+// insertOperands inserts values at a position that is before the arguments of
+// successor laterEdges and of all after it.
+func (op *Op) insertOperands(at int, values []*Value, laterEdges int) {
+	old, size := op.operands, len(op.operands)+len(values)
+	if size > cap(old) {
+		op.operands = op.arena().uses.take(max(size, 2*len(old)))
+		for i := range old[:at] {
+			old[i].moveTo(&op.operands[i])
+		}
+	}
+	op.operands = op.operands[:size]
+	if len(values) > 0 {
+		for i := len(old) - 1; i >= at; i-- {
+			old[i].moveTo(&op.operands[i+len(values)])
+		}
+	}
+	for i, v := range values {
+		op.operands[at+i] = Use{op: op}
+		op.operands[at+i].Set(v)
+	}
+	op.shiftEdges(laterEdges, len(values))
+}
+
+func (op *Op) removeOperands(at, count, laterEdges int) {
+	if count == 0 {
+		return
+	}
+	for i := range count {
+		op.operands[at+i].Set(nil)
+	}
+	for i := at + count; i < len(op.operands); i++ {
+		op.operands[i].moveTo(&op.operands[i-count])
+	}
+	op.operands = op.operands[:len(op.operands)-count]
+	op.shiftEdges(laterEdges, -count)
+}
+
+func (op *Op) shiftEdges(from, by int) {
+	edges := op.Successors()
+	for i := from; i < len(edges); i++ {
+		edges[i].first += int32(by)
+	}
+}

@@ -1,0 +1,115 @@
+package ir
+
+import "iter"
+
+// Region is a list of blocks that an op holds. Control enters at the first.
+type Region struct {
+	op          *Op
+	first, last *Block
+	arena       *Arena // Nil in an isolated op until it is needed.
+}
+
+// NewRegion returns a region that belongs to no op, with an arena of its own.
+func NewRegion() *Region { return &Region{} }
+
+// Op returns the op that holds the region, or nil.
+func (r *Region) Op() *Op { return r.op }
+
+// Arena returns the arena that holds the region's blocks, ops and values.
+func (r *Region) Arena() *Arena {
+	if r.arena == nil {
+		r.arena = new(Arena)
+	}
+	return r.arena
+}
+
+// Entry returns the first block, or nil if the region is empty.
+func (r *Region) Entry() *Block { return r.first }
+
+// Last returns the last block, or nil if the region is empty.
+func (r *Region) Last() *Block { return r.last }
+
+// HasOneBlock reports whether the region has exactly one block.
+func (r *Region) HasOneBlock() bool { return r.first != nil && r.first == r.last }
+
+// Blocks yields the blocks in order. The caller may erase the one just yielded.
+func (r *Region) Blocks() iter.Seq[*Block] {
+	return func(yield func(*Block) bool) {
+		for b := r.first; b != nil; {
+			next := b.next
+			if !yield(b) {
+				return
+			}
+			b = next
+		}
+	}
+}
+
+// AddBlock appends a block with arguments of the given types.
+func (r *Region) AddBlock(argTypes ...Type) *Block {
+	b := r.newBlock(nil)
+	for _, t := range argTypes {
+		b.AddArg(t)
+	}
+	return b
+}
+
+func (r *Region) newBlock(before *Block) *Block {
+	arena := r.Arena()
+	b := &arena.blocks.take(1)[0]
+	b.id = arena.numBlocks
+	arena.numBlocks++
+	r.insert(b, before)
+	return b
+}
+
+// insert puts a detached block in front of another, or at the end if that is nil.
+func (r *Region) insert(b, before *Block) {
+	b.region, b.next = r, before
+	if before != nil {
+		b.prev, before.prev = before.prev, b
+	} else {
+		b.prev, r.last = r.last, b
+	}
+	if b.prev != nil {
+		b.prev.next = b
+	} else {
+		r.first = b
+	}
+}
+
+// MoveBefore moves the block in front of another in the same [Arena].
+func (b *Block) MoveBefore(other *Block) {
+	b.unlink()
+	other.region.insert(b, other)
+}
+
+// MoveToEnd moves the block to the end of a region in the same [Arena].
+func (b *Block) MoveToEnd(r *Region) {
+	b.unlink()
+	r.insert(b, nil)
+}
+
+// MoveBlocksBefore empties the region into another in the same [Arena], in front of a block.
+func (r *Region) MoveBlocksBefore(other *Block) {
+	for r.first != nil {
+		r.first.MoveBefore(other)
+	}
+}
+
+// Walk visits each op in the region, then those inside it. It does not enter isolated
+// ops, whose contents have other ids. The visitor may erase or move the op that it is given.
+func (r *Region) Walk(visit func(*Op)) {
+	for b := r.first; b != nil; b = b.next {
+		for op := b.first; op != nil; {
+			next := op.next
+			visit(op)
+			if op.extra != nil && op.block != nil && !op.Has(Isolated) {
+				for _, inner := range op.extra.regions {
+					inner.Walk(visit)
+				}
+			}
+			op = next
+		}
+	}
+}

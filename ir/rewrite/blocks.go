@@ -1,0 +1,138 @@
+package rewrite
+
+import "github.com/ksc/ksc/ir"
+
+// flowSimplifier tidies the control-flow graphs of the regions that may have several blocks.
+type flowSimplifier struct {
+	regions   []*ir.Region
+	reachable []bool // By block id.
+	stack     []*ir.Block
+}
+
+func (s *flowSimplifier) simplify(r *Rewriter) {
+	s.reachable = ir.Zeroed(s.reachable, r.root.Arena().NumBlocks())
+	for _, region := range s.regions {
+		if region.Entry() == region.Last() || region != r.root && region.Op().Block() == nil {
+			continue
+		}
+		s.eraseUnreachable(r, region)
+		// Backwards, so that an edge into a chain of empty blocks is redirected once.
+		for b := region.Last(); !b.IsEntry(); {
+			previous := b.Prev()
+			bypass(r, b)
+			b = previous
+		}
+		for b := region.Entry(); b != nil; b = b.Next() {
+			simplifyArgs(r, b)
+			for absorbSuccessor(r, b) {
+			}
+		}
+	}
+}
+
+func (s *flowSimplifier) eraseUnreachable(r *Rewriter, region *ir.Region) {
+	s.stack = append(s.stack[:0], region.Entry())
+	s.reachable[region.Entry().ID()] = true
+	for len(s.stack) > 0 {
+		edges := s.stack[len(s.stack)-1].Successors()
+		s.stack = s.stack[:len(s.stack)-1]
+		for i := range edges {
+			if target := edges[i].Target(); !s.reachable[target.ID()] {
+				s.reachable[target.ID()] = true
+				s.stack = append(s.stack, target)
+			}
+		}
+	}
+	for b := range region.Blocks() {
+		if !s.reachable[b.ID()] {
+			for b.Last() != nil {
+				r.Erase(b.Last())
+			}
+			b.Erase()
+		}
+	}
+}
+
+// bypass erases a block that only jumps on, and sends its predecessors straight there.
+func bypass(r *Rewriter, b *ir.Block) {
+	jump := b.First()
+	if !jump.Has(ir.Jump) || jump.Successors()[0].Target() == b {
+		return
+	}
+	for _, arg := range b.Args() {
+		for use := range arg.Uses() {
+			if use.Op() != jump {
+				return
+			}
+		}
+	}
+	onward := &jump.Successors()[0]
+	for edge := range b.Predecessors() {
+		args := ir.ValuesOf(onward.Args())
+		for i, v := range args {
+			if v.Op() == nil && v.Block() == b {
+				args[i] = edge.Args()[v.Index()].Value()
+			}
+		}
+		dropped := ir.ValuesOf(edge.Args())
+		edge.Redirect(onward.Target(), args...)
+		for _, v := range dropped {
+			r.lostUse(v)
+		}
+		r.Revisit(edge.Op())
+	}
+	b.Erase()
+}
+
+// simplifyArgs removes the arguments of a block that are unused or always the same value.
+func simplifyArgs(r *Rewriter, b *ir.Block) {
+	if b.IsEntry() {
+		return
+	}
+	for i := len(b.Args()) - 1; i >= 0; i-- {
+		if arg := b.Args()[i]; arg.IsUsed() {
+			only := onlyIncoming(b, arg)
+			if only == nil {
+				continue
+			}
+			r.ReplaceUses(arg, only)
+			r.flowChanged = true // It may have been all that made another argument vary.
+		}
+		for edge := range b.Predecessors() {
+			use := &edge.Args()[i]
+			v := use.Value()
+			use.Set(nil)
+			r.lostUse(v)
+		}
+		b.RemoveArg(i)
+	}
+}
+
+func onlyIncoming(b *ir.Block, arg *ir.Value) *ir.Value {
+	var only *ir.Value
+	for edge := range b.Predecessors() {
+		if v := edge.Args()[arg.Index()].Value(); v != arg && v != only {
+			if only != nil {
+				return nil
+			}
+			only = v
+		}
+	}
+	return only
+}
+
+// absorbSuccessor merges into b the block that it jumps to, if nothing else leads there.
+func absorbSuccessor(r *Rewriter, b *ir.Block) bool {
+	jump := b.Last()
+	if !jump.Has(ir.Jump) {
+		return false
+	}
+	next := jump.Successors()[0].Target()
+	if next == b || next.OnlyPredecessor() == nil {
+		return false
+	}
+	simplifyArgs(r, next)
+	next.MergeBefore(jump)
+	jump.Erase()
+	return true
+}

@@ -1,0 +1,220 @@
+package rewrite
+
+import "github.com/ksc/ksc/ir"
+
+// Rule lowers one kind of op.
+type Rule struct {
+	root  *ir.OpDef
+	lower func(*Converter, *ir.Op) error
+}
+
+// NewRule returns a rule for ops of type T. When the function is called, the op's
+// operands already have their converted types. It must finish with the op through
+// [Converter.Become] or [Converter.Replace], or return an error.
+func NewRule[T ir.Wrapper](lower func(c *Converter, op T) error) Rule {
+	var zero T
+	return RuleFor(zero.Declaration(), func(c *Converter, op *ir.Op) error { return lower(c, T{op}) })
+}
+
+// RuleFor is [NewRule] for a function that serves several kinds of op.
+func RuleFor(root *ir.OpDef, lower func(c *Converter, op *ir.Op) error) Rule {
+	return Rule{root, lower}
+}
+
+// Converter lowers each op that it has a rule for, in one sweep and with no rollback.
+// Where a lowered op meets one that is not, a builtin.unrealized_conversion_cast joins
+// their types, so lowerings may run in any order and the IR verifies between them.
+type Converter struct {
+	// Builder starts in front of the op that a rule is given, unless that is the root.
+	ir.Builder
+
+	rules       []func(*Converter, *ir.Op) error // By the id of the declaration.
+	convertType func(ir.Type) ir.Type
+	queue       []*ir.Op
+	casts       []*ir.Op
+	sourceTypes []ir.Type
+}
+
+// NewConverter returns a converter, which keeps its memory from one op to the next.
+// convertType returns its argument for a type that stays, and nil for one that cannot
+// be lowered. Without it every type stays.
+func NewConverter(convertType func(ir.Type) ir.Type, rules ...Rule) *Converter {
+	if convertType == nil {
+		convertType = func(t ir.Type) ir.Type { return t }
+	}
+	c := &Converter{convertType: convertType}
+	c.OnCreate = c.enqueue
+	for _, rule := range rules {
+		*ir.At(&c.rules, rule.root.ID()) = rule.lower
+	}
+	return c
+}
+
+func (c *Converter) ruleFor(op *ir.Op) func(*Converter, *ir.Op) error {
+	if id := op.Def().ID(); id < len(c.rules) {
+		return c.rules[id]
+	}
+	return nil
+}
+
+func (c *Converter) enqueue(op *ir.Op) {
+	switch {
+	case op.Def() == ir.UnrealizedCastDef:
+		c.casts = append(c.casts, op)
+	case c.ruleFor(op) != nil && !op.Has(ir.Isolated):
+		c.queue = append(c.queue, op)
+	}
+}
+
+// Run lowers an isolated op and its body. The rule for that op itself must change it
+// in place, because other goroutines may be at work on its neighbours.
+func (c *Converter) Run(root *ir.Op) error {
+	c.queue, c.casts = c.queue[:0], c.casts[:0]
+	root.Regions()[0].Walk(c.enqueue)
+	if lower := c.ruleFor(root); lower != nil {
+		if err := lower(c, root); err != nil {
+			return err
+		}
+	}
+	for next := 0; next < len(c.queue); next++ {
+		if op := c.queue[next]; op.Block() != nil {
+			if err := c.lower(op); err != nil {
+				return err
+			}
+		}
+	}
+	reconcile(c.casts)
+	return nil
+}
+
+func (c *Converter) lower(op *ir.Op) error {
+	c.Before(op)
+	c.sourceTypes = c.sourceTypes[:0]
+	operands := op.Operands()
+	for i := range operands {
+		v := operands[i].Value()
+		c.sourceTypes = append(c.sourceTypes, v.Type())
+		t, err := c.Type(op, v.Type())
+		if err != nil {
+			return err
+		}
+		if t != v.Type() {
+			operands[i].Set(c.cast(v, t))
+		}
+	}
+	return c.ruleFor(op)(c, op)
+}
+
+// Type returns what t is lowered to, or an error at op.
+func (c *Converter) Type(op *ir.Op, t ir.Type) (ir.Type, error) {
+	if converted := c.convertType(t); converted != nil {
+		return converted, nil
+	}
+	return nil, op.Errorf("cannot be lowered: type '%s' is not supported", t)
+}
+
+// SourceType returns the type that an operand of the present op had before it was converted.
+func (c *Converter) SourceType(operand int) ir.Type { return c.sourceTypes[operand] }
+
+// cast returns v as a value of type t.
+func (c *Converter) cast(v *ir.Value, t ir.Type) *ir.Value {
+	if v.Type() == t {
+		return v
+	}
+	if source := castSource(v); source != nil && source.Type() == t {
+		return source
+	}
+	return c.Create(ir.UnrealizedCastDef, t, v).Result()
+}
+
+// Become turns op into one of another kind, as [ir.Op.Become] does, and converts the
+// types of its results and of its successors' arguments.
+func (c *Converter) Become(op *ir.Op, def *ir.OpDef) error {
+	for _, result := range op.Results() {
+		if err := c.retype(op, result); err != nil {
+			return err
+		}
+	}
+	edges := op.Successors()
+	for i := range edges {
+		if err := c.ConvertArgs(op, edges[i].Target()); err != nil {
+			return err
+		}
+	}
+	op.Become(def)
+	c.enqueue(op)
+	return nil
+}
+
+// ConvertArgs converts the types of a block's arguments. An error is reported at op.
+func (c *Converter) ConvertArgs(op *ir.Op, block *ir.Block) error {
+	for _, arg := range block.Args() {
+		if err := c.retype(op, arg); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// retype converts the type of v, and casts it back for those who use it.
+func (c *Converter) retype(op *ir.Op, v *ir.Value) error {
+	t, err := c.Type(op, v.Type())
+	if err != nil || t == v.Type() {
+		return err
+	}
+	if v.IsUsed() {
+		b := c.Builder
+		if b.Loc = op.Loc(); v.Op() != nil {
+			b.After(v.Op())
+		} else {
+			b.AtStart(v.Block())
+		}
+		back := b.Create(ir.UnrealizedCastDef, v.Type(), nil)
+		v.ReplaceUses(back.Result())
+		back.SetOperand(0, v)
+	}
+	v.SetType(t)
+	return nil
+}
+
+// Replace erases op, with values in place of its results. It returns nil, for a rule to return.
+func (c *Converter) Replace(op *ir.Op, values ...*ir.Value) error {
+	for i, result := range op.Results() {
+		if result.IsUsed() {
+			c.Before(op)
+			result.ReplaceUses(c.cast(values[i], result.Type()))
+		}
+	}
+	op.Erase()
+	return nil
+}
+
+// castSource returns the value that v is a one-to-one cast of, or nil.
+func castSource(v *ir.Value) *ir.Value {
+	if cast, ok := ir.DefinedBy[ir.UnrealizedCastOp](v); ok && len(cast.Operands()) == 1 && len(cast.Results()) == 1 {
+		return cast.Operand(0)
+	}
+	return nil
+}
+
+// reconcile removes the casts that undo each other or are unused.
+func reconcile(casts []*ir.Op) {
+	for _, cast := range casts {
+		if cast.Block() == nil || cast.Result() == nil || castSource(cast.Result()) == nil {
+			continue
+		}
+		if source := castSource(cast.Operand(0)); source != nil && source.Type() == cast.Result().Type() {
+			cast.Result().ReplaceUses(source)
+		}
+	}
+	for _, cast := range casts {
+		for cast != nil && cast.Block() != nil && cast.Def() == ir.UnrealizedCastDef && !cast.IsUsed() {
+			var source *ir.Op
+			if len(cast.Operands()) > 0 {
+				source = cast.Operand(0).Op()
+			}
+			cast.Erase()
+			cast = source
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package rewrite
+
+import "github.com/ksc/ksc/ir"
+
+// simplifyLanes removes the lanes of a structured op that nothing reads, and those
+// that only ever carry one value from outside it.
+func simplifyLanes(r *Rewriter, op *ir.Op) {
+	for _, flow := range op.Def().Flows {
+		for lane := len(op.Receivers(flow.To[0])) - 1; lane >= 0; lane-- {
+			if v := invariantOfLane(op, flow, lane); v != nil {
+				for _, port := range flow.To {
+					r.ReplaceUses(op.Receivers(port)[lane], v)
+				}
+			} else if isLaneRead(op, flow, lane) {
+				continue
+			}
+			for _, port := range flow.From {
+				r.SetOperand(op.Sender(port), port.Skip+lane, nil)
+			}
+			op.RemoveLane(flow, lane)
+		}
+	}
+}
+
+func isLaneRead(op *ir.Op, flow ir.Flow, lane int) bool {
+	for _, port := range flow.To {
+		if op.Receivers(port)[lane].IsUsed() {
+			return true
+		}
+	}
+	return false
+}
+
+func invariantOfLane(op *ir.Op, flow ir.Flow, lane int) *ir.Value {
+	var invariant *ir.Value
+	for _, port := range flow.From {
+		sender := op.Sender(port)
+		v := sender.Operand(port.Skip + lane)
+		switch {
+		case receives(op, flow, lane, v):
+			// It goes round a loop unchanged.
+		case sender != op && v.Block() == sender.Block(), invariant != nil && invariant != v:
+			return nil
+		default:
+			invariant = v
+		}
+	}
+	return invariant
+}
+
+func receives(op *ir.Op, flow ir.Flow, lane int, v *ir.Value) bool {
+	for _, port := range flow.To {
+		if op.Receivers(port)[lane] == v {
+			return true
+		}
+	}
+	return false
+}

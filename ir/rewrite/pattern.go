@@ -1,0 +1,132 @@
+// Package rewrite changes IR by local rules. A [Driver] applies folds and [Pattern]s
+// until none applies; a [Converter] lowers ops, and their types, to another dialect.
+package rewrite
+
+import "github.com/ksc/ksc/ir"
+
+// Pattern is a named rewrite of one kind of op.
+type Pattern struct {
+	name  string
+	root  *ir.OpDef
+	apply func(*Rewriter, *ir.Op) Result
+}
+
+// NewPattern returns a pattern for ops of type T. The function matches first and
+// edits last, through the rewriter: if it declines, it must have changed nothing.
+func NewPattern[T ir.Wrapper](name string, apply func(r *Rewriter, op T) Result) Pattern {
+	var zero T
+	return Pattern{name, zero.Declaration(), func(r *Rewriter, op *ir.Op) Result { return apply(r, T{op}) }}
+}
+
+// Canonicalizer is an op with patterns that bring it to its simplest form.
+type Canonicalizer interface {
+	// Patterns is called on the zero value.
+	Patterns() []Pattern
+}
+
+// Result says whether a pattern applied, and if not, why.
+type Result struct{ declined string }
+
+// Applied is the result of a pattern that changed the IR.
+var Applied = Result{}
+
+// Decline is the result of a pattern that does not apply, for the given reason.
+func Decline(reason string) Result { return Result{reason} }
+
+// Rewriter edits IR for a pattern, and remembers which ops deserve another look.
+// Its builder starts in front of the op that the pattern is given.
+type Rewriter struct {
+	ir.Builder
+
+	queue       []*ir.Op
+	queued      []bool // By op id.
+	root        *ir.Region
+	flowChanged bool // Whether an edge has been added, removed or redirected.
+}
+
+// Revisit says that op was changed in place.
+func (r *Rewriter) Revisit(op *ir.Op) {
+	if queued := ir.At(&r.queued, op.ID()); !*queued {
+		*queued = true
+		r.queue = append(r.queue, op)
+	}
+}
+
+// revisitHolder revisits the op whose region holds a block.
+func (r *Rewriter) revisitHolder(b *ir.Block) {
+	if b.Region() != r.root {
+		r.Revisit(b.Region().Op())
+	}
+}
+
+// Replace erases op, with values in place of its results.
+func (r *Rewriter) Replace(op *ir.Op, values ...*ir.Value) Result {
+	for i, result := range op.Results() {
+		r.ReplaceUses(result, values[i])
+	}
+	return r.Erase(op)
+}
+
+// ReplaceUses makes every use of from a use of to.
+func (r *Rewriter) ReplaceUses(from, to *ir.Value) {
+	for use := range from.Uses() {
+		use.Set(to)
+		r.Revisit(use.Op())
+	}
+}
+
+// SetOperand changes one operand of op.
+func (r *Rewriter) SetOperand(op *ir.Op, i int, v *ir.Value) Result {
+	old := op.Operand(i)
+	op.SetOperand(i, v)
+	r.Revisit(op)
+	r.lostUse(old)
+	return Applied
+}
+
+// Erase erases an op whose results are unused, and all that it holds.
+func (r *Rewriter) Erase(op *ir.Op) Result {
+	r.dropOperands(op)
+	if !op.Has(ir.Isolated) {
+		for _, region := range op.Regions() {
+			region.Walk(r.dropOperands)
+		}
+	}
+	if op.Block().First() == op && op.Next() == op.Block().Last() {
+		r.revisitHolder(op.Block()) // It may have nothing left to do.
+	}
+	r.flowChanged = r.flowChanged || len(op.Successors()) > 0
+	op.Erase()
+	return Applied
+}
+
+func (r *Rewriter) dropOperands(op *ir.Op) {
+	operands := op.Operands()
+	for i := range operands {
+		v := operands[i].Value()
+		operands[i].Set(nil)
+		r.lostUse(v)
+	}
+}
+
+// lostUse revisits whatever defines v, if that may now be dead.
+func (r *Rewriter) lostUse(v *ir.Value) {
+	switch {
+	case v == nil || v.IsUsed() || v.Block() == nil || v.Block().Region() == nil:
+	case v.Op() != nil:
+		r.Revisit(v.Op())
+	case v.Block().IsEntry():
+		r.revisitHolder(v.Block())
+	default:
+		r.flowChanged = true
+	}
+}
+
+// Inline replaces op with the ops of one of its blocks, which takes no arguments.
+// The operands of the block's terminator become op's results.
+func (r *Rewriter) Inline(op *ir.Op, block *ir.Block) Result {
+	terminator := block.Last()
+	block.MergeBefore(op)
+	r.Replace(op, ir.ValuesOf(terminator.Operands())...)
+	return r.Erase(terminator)
+}

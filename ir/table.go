@@ -1,0 +1,25 @@
+package ir
+
+import "slices"
+
+// At returns the entry of a table that is indexed by dense ids, first extending the
+// table with zeros if it is too short. Cutting the table to length 0 clears it.
+func At[T any](table *[]T, id int) *T {
+	if id >= len(*table) {
+		extend(table, id+1)
+	}
+	return &(*table)[id]
+}
+
+func extend[T any](table *[]T, size int) {
+	old := len(*table)
+	*table = slices.Grow(*table, size-old)[:size]
+	clear((*table)[old:])
+}
+
+// Zeroed returns a table of size zeros, in the memory of old if that is large enough.
+func Zeroed[T any](old []T, size int) []T {
+	old = old[:0]
+	extend(&old, size)
+	return old
+}

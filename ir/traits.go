@@ -1,0 +1,58 @@
+package ir
+
+// Trait is a set of facts about a kind of op, which the verifier and generic passes rely on.
+type Trait uint32
+
+// The traits. An op with none of those about effects may do anything.
+const (
+	// NoMemoryEffect says that the op only computes its results, though it may fault.
+	NoMemoryEffect Trait = 1 << iota
+	// Speculatable says that the op cannot fault, so it may run where it was not going to.
+	Speculatable
+	// OnlyReads says that the op's one effect is to read memory.
+	OnlyReads
+	// OnlyAllocates says that the op's one effect is to make the memory that it returns.
+	OnlyAllocates
+	// StackAllocates says that this memory lasts until the function returns.
+	StackAllocates
+	// RecursiveEffects says that the op has the effects of the ops inside it, and ends if they do.
+	RecursiveEffects
+	// Costly says that the op takes far longer than a branch, so speculating it does not pay.
+	Costly
+	// Commutative says that the op's two operands may be swapped.
+	Commutative
+	// ConstantLike says that the op's one result is the value of its first attribute.
+	ConstantLike
+	// SameTypes says that all operands and results have one type.
+	SameTypes
+	// SameOperandTypes says that all operands have one type.
+	SameOperandTypes
+	// Terminator says that the op ends a block.
+	Terminator
+	// Returns says that the terminator leaves its function, with its operands as results.
+	Returns
+	// Jump says that the terminator goes to its one successor and does nothing else.
+	Jump
+	// Loop says that the op runs its regions any number of times.
+	Loop
+	// Isolated says that the op's one region uses no value from outside.
+	Isolated
+	// SingleBlock says that no region of the op has more than one block.
+	SingleBlock
+	// NoTerminator says that the op's blocks need no terminator.
+	NoTerminator
+	// Symbol says that the op is known by its attribute sym_name.
+	Symbol
+	// HoldsSymbols says that the op is the scope of the symbols directly inside it.
+	HoldsSymbols
+
+	// Pure says that the op may be removed, repeated or moved at will.
+	Pure = NoMemoryEffect | Speculatable
+)
+
+// IsRemovable reports whether the op, leaving aside any ops inside it, does nothing
+// that matters once its results are unused.
+func (op *Op) IsRemovable() bool {
+	traits := op.def.Traits
+	return traits&Terminator == 0 && traits&(NoMemoryEffect|OnlyReads|OnlyAllocates|RecursiveEffects) != 0
+}

@@ -1,0 +1,164 @@
+package ir
+
+import "iter"
+
+// Value is an SSA value: the result of an op or the argument of a block.
+type Value struct {
+	typ   Type
+	uses  *Use
+	op    *Op    // Of a result.
+	block *Block // Of an argument.
+	id    uint32
+	index uint32
+}
+
+// Type returns the value's type.
+func (v *Value) Type() Type { return v.typ }
+
+// SetType changes the value's type in place.
+func (v *Value) SetType(t Type) { v.typ = t }
+
+// ID returns a small number that no other value in the same [Arena] has.
+func (v *Value) ID() int { return int(v.id) }
+
+// Op returns the op whose result v is, or nil for a block argument.
+func (v *Value) Op() *Op { return v.op }
+
+// Index returns v's position among its op's results or its block's arguments.
+func (v *Value) Index() int { return int(v.index) }
+
+// Block returns the block in which v is defined.
+func (v *Value) Block() *Block {
+	if v.op != nil {
+		return v.op.block
+	}
+	return v.block
+}
+
+// IsUsed reports whether v is an operand of any op.
+func (v *Value) IsUsed() bool { return v.uses != nil }
+
+// OnlyUse returns v's use if it has exactly one, else nil.
+func (v *Value) OnlyUse() *Use {
+	if v.uses == nil || v.uses.next != nil {
+		return nil
+	}
+	return v.uses
+}
+
+// Uses yields v's uses, in no set order. The caller may change the one just yielded.
+func (v *Value) Uses() iter.Seq[*Use] {
+	return func(yield func(*Use) bool) {
+		for use := v.uses; use != nil; {
+			next := use.next
+			if !yield(use) {
+				return
+			}
+			use = next
+		}
+	}
+}
+
+// ReplaceUses makes every use of v a use of other.
+func (v *Value) ReplaceUses(other *Value) {
+	for v != other && v.uses != nil {
+		v.uses.Set(other)
+	}
+}
+
+// Constant returns v's value if a constant op defines it, else nil.
+func (v *Value) Constant() Attribute {
+	if v.op == nil || !v.op.Has(ConstantLike) {
+		return nil
+	}
+	return v.op.attr
+}
+
+// IntConstant returns v's value if it is a constant integer.
+func (v *Value) IntConstant() (Int, bool) {
+	a, ok := v.Constant().(IntegerAttr)
+	return a.value, ok
+}
+
+// FloatConstant returns v's value if it is a constant floating-point number.
+func (v *Value) FloatConstant() (float64, bool) {
+	a, ok := v.Constant().(FloatAttr)
+	return a.Float(), ok
+}
+
+// Use is an operand of an op, and a link in its value's list of uses.
+type Use struct {
+	value *Value
+	op    *Op
+	next  *Use
+	prev  **Use
+}
+
+// Value returns the value that is used.
+func (u *Use) Value() *Value { return u.value }
+
+// Op returns the op whose operand this is.
+func (u *Use) Op() *Op { return u.op }
+
+// Set changes the value that is used. It may be nil while an op is being built.
+func (u *Use) Set(v *Value) {
+	if u.value != nil {
+		*u.prev = u.next
+		if u.next != nil {
+			u.next.prev = u.prev
+		}
+	}
+	u.value = v
+	if v != nil {
+		u.link()
+	}
+}
+
+func (u *Use) link() {
+	v := u.value
+	u.next, u.prev = v.uses, &v.uses
+	if u.next != nil {
+		u.next.prev = &u.next
+	}
+	v.uses = u
+}
+
+// moveTo gives u's value, and its place in that value's list, to an unused slot.
+func (u *Use) moveTo(slot *Use) {
+	*slot = *u
+	if u.value != nil {
+		*slot.prev = slot
+		if slot.next != nil {
+			slot.next.prev = &slot.next
+		}
+	}
+	u.value = nil
+}
+
+// ValuesOf returns the values of some operands, in a new slice.
+func ValuesOf(uses []Use) []*Value {
+	values := make([]*Value, len(uses))
+	for i := range uses {
+		values[i] = uses[i].value
+	}
+	return values
+}
+
+// TypesOf returns the types of some values, in a new slice.
+func TypesOf(values []*Value) []Type {
+	types := make([]Type, len(values))
+	for i, v := range values {
+		types[i] = v.typ
+	}
+	return types
+}
+
+// removeValue takes the unused result or argument at index i out of its list.
+func removeValue(values []*Value, i int) []*Value {
+	values[i].op, values[i].block = nil, nil
+	for ; i+1 < len(values); i++ {
+		values[i] = values[i+1]
+		values[i].index = uint32(i)
+	}
+	return values[:i]
+}
