@@ -1,6 +1,6 @@
 package ir
 
-//go:generate go run gen.go
+//go:generate go run ./opgen
 
 // Builtin is the dialect that every other builds on.
 var Builtin = Define(&Dialect{Name: "builtin", Ops: [][]*OpDef{{

@@ -51,14 +51,11 @@ func (d *Dialect) Op(name string) *OpDef {
 	return nil
 }
 
-// Bind ties a declaration to its generated type. Only generated code calls it. It
-// returns nil for an unknown name, so that stale generated code cannot stop the generator.
+// Bind ties a declaration to its generated type. Only generated code calls it.
 func (d *Dialect) Bind(name string, wrap func(*Op) TypedOp) *OpDef {
 	def := d.Op(name)
-	if def != nil {
-		def.wrap = wrap
-		_, def.folds = wrap(nil).(Folder)
-	}
+	def.wrap = wrap
+	_, def.folds = wrap(nil).(Folder)
 	return def
 }
 

@@ -3,7 +3,7 @@
 //
 // The package knows only the builtin dialect. Any other op is declared once, as an
 // [OpDef] in a [Dialect]; the parser, printer and verifier read that declaration,
-// and package opgen turns it into a Go type with accessors and a builder.
+// and the opgen command turns it into a Go type with accessors and a builder.
 //
 // Types and attributes are comparable Go values whose lists are interned, so == is
 // their equality and there is no context to pass around.

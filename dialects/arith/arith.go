@@ -7,7 +7,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-//go:generate go run gen.go
+//go:generate go run ../../ir/opgen
 
 // Dialect is the arith dialect.
 var Dialect = ir.Define(&ir.Dialect{

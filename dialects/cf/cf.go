@@ -3,7 +3,7 @@ package cf
 
 import "github.com/ksc/ksc/ir"
 
-//go:generate go run gen.go
+//go:generate go run ../../ir/opgen
 
 // Dialect is the cf dialect.
 var Dialect = ir.Define(&ir.Dialect{Name: "cf", Ops: [][]*ir.OpDef{{

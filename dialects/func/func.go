@@ -6,7 +6,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-//go:generate go run gen.go
+//go:generate go run ../../ir/opgen
 
 // Dialect is the func dialect.
 var Dialect = ir.Define(&ir.Dialect{Name: "func", Ops: [][]*ir.OpDef{{

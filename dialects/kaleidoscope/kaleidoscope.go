@@ -4,7 +4,7 @@ package kaleidoscope
 
 import "github.com/ksc/ksc/ir"
 
-//go:generate go run gen.go
+//go:generate go run ../../ir/opgen
 
 var (
 	variable = ir.Constraint{Only: VarType{}}

@@ -8,7 +8,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-//go:generate go run gen.go
+//go:generate go run ../../ir/opgen
 
 // Dialect is the math dialect.
 var Dialect = ir.Define(&ir.Dialect{Name: "math", Constant: arith.ConstantDef, Ops: [][]*ir.OpDef{{

@@ -8,7 +8,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-//go:generate go run gen.go
+//go:generate go run ../../ir/opgen
 
 var element = slices.Concat(ir.Values(ir.AnyMemRef, "memref"), ir.Many(ir.IndexLike, "indices"))
 

@@ -8,7 +8,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-//go:generate go run gen.go
+//go:generate go run ../../ir/opgen
 
 var outside = ir.Port{Region: ir.Outside}
 

@@ -1,20 +1,12 @@
-// Package opgen turns the declarations of a dialect into Go: for each op a type with
-// accessors, and a builder. A dialect's package has a program like this one in a
-// file that is left out of the build, and a go:generate line that runs it:
-//
-//	func main() { opgen.Main(arith.Dialect) }
-//
-// To add an op, declare it, run go generate, and then give the new type its methods.
-package opgen
+// Package generate writes the Go source of a dialect's op types. The opgen command runs it.
+package generate
 
 import (
 	"bytes"
 	"fmt"
 	"go/format"
 	"go/token"
-	"log"
 	"maps"
-	"os"
 	"path"
 	"reflect"
 	"slices"
@@ -22,18 +14,6 @@ import (
 
 	"github.com/ksc/ksc/ir"
 )
-
-// Main writes ops_gen.go in the current folder, for the package that go generate
-// names, or ends the program with a message. The package calls its dialect Dialect.
-func Main(d *ir.Dialect) {
-	source, err := Source(d, os.Getenv("GOPACKAGE"))
-	if err == nil {
-		err = os.WriteFile("ops_gen.go", source, 0o666)
-	}
-	if err != nil {
-		log.Fatal(err)
-	}
-}
 
 // Source returns the generated file of a dialect that is declared in the named package.
 func Source(d *ir.Dialect, packageName string) ([]byte, error) {

@@ -1,4 +1,4 @@
-package opgen
+package generate
 
 import (
 	"fmt"
