@@ -153,10 +153,10 @@ func (b *Buffer) distance(g *gap) int32 {
 }
 
 // relax sizes the gaps. Branches start short and only grow. Each round may push
-// just one more out of reach, so after a few rounds distances are overstated,
+// just one more out of reach, so after some rounds distances are overstated,
 // doubly each time, which bounds the number of rounds.
 func (b *Buffer) relax(enc Encoding) {
-	const exactRounds = 6
+	const exactRounds = 16
 	for round, grew := 0, true; grew; round++ {
 		growth := int32(0)
 		for i := range b.gaps {

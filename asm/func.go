@@ -26,7 +26,11 @@ type Block uint32
 type Span struct{ Start, End uint32 }
 
 // BlockData locates the parts of a block.
-type BlockData struct{ Params, Insts, Edges Span }
+type BlockData struct {
+	Params, Insts, Edges Span
+	// InnerLoop marks the head of a loop that holds no other. The allocator sets it.
+	InnerLoop bool
+}
 
 // Edge is a way out of a block, with values for the parameters of its target.
 type Edge struct {

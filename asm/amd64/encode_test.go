@@ -137,6 +137,8 @@ func checkDecodes(t *testing.T, a *Assembler, in asm.Inst) {
 		want = append(want, x86asm.CL)
 	case r.flags&relative != 0:
 		want = append(want, x86asm.Rel(-len(code)))
+	case r.flags&immSized != 0 && in.Size == 1:
+		want = append(want, x86asm.Imm(uint8(in.Imm)))
 	case r.flags&(imm8|imm16|immSized) != 0:
 		want = append(want, x86asm.Imm(in.Imm))
 	}
