@@ -63,8 +63,8 @@ const (
 // Opcode is a row of a target's instruction table.
 type Opcode uint16
 
-// The opcodes that every target has. They move Inst.Size bytes, leave the
-// condition flags alone, and are replaced before encoding.
+// The opcodes that every target has. They leave the condition flags alone, and
+// are replaced before encoding. The moves among them move Inst.Size bytes.
 const (
 	// Copy sets Regs[0] to Regs[1]. Before allocation one side is virtual and the
 	// other physical: that is how a value meets a fixed register.
@@ -75,6 +75,8 @@ const (
 	Reload
 	// Remat sets Regs[0] to the constant whose virtual register is Imm.
 	Remat
+	// Jump leaves a block by its only edge.
+	Jump
 	// FirstOpcode is where a target's own opcodes start.
 	FirstOpcode
 )

@@ -1,0 +1,138 @@
+package regalloc
+
+import "github.com/ksc/ksc/asm"
+
+type block struct {
+	id          asm.Block
+	rank        int32
+	first, last int32 // Positions.
+	preds       asm.Span
+	loopEnd     int32 // The last rank of the loop that this block heads, or -1.
+	loop        int32 // The innermost loop around it; loop 0 is the whole function.
+	weight      int64 // A guess at how often it runs.
+
+	entry, exit asm.Span // In Allocator.saved.
+	code        asm.Span
+	inherits    bool // It starts in the state that its only predecessor ends in.
+}
+
+func (b *block) heads(a *Allocator) bool { return b.loop != 0 && a.loops[b.loop].head == b.rank }
+
+type pred struct {
+	rank int32
+	edge uint32
+}
+
+// A loop is a run of the layout that covers a backward edge. Loops nest, even
+// where the flow is irreducible, because runs that overlap are extended.
+type loop struct {
+	head, end   int32 // Ranks.
+	first, last int32 // Positions.
+	parent      int32
+	hasInner    bool
+	hasCall     bool
+	// through counts the values that are live all through the loop, and peak the
+	// most that are live at once.
+	through, peak [asm.NumClasses]int32
+	params        asm.RegSet // Where the parameters of its head are.
+}
+
+func (a *Allocator) predsOf(b *block) []pred { return a.preds[b.preds.Start:b.preds.End] }
+
+// findBlocks ranks the blocks and lists the predecessors of each, in order of rank.
+func (a *Allocator) findBlocks() {
+	f := a.f
+	a.blocks, a.rank = zeroed(a.blocks, len(f.Layout)), zeroed(a.rank, len(f.Blocks))
+	for rank, id := range f.Layout {
+		insts := f.Blocks[id].Insts
+		a.rank[id] = int32(rank)
+		a.blocks[rank] = block{id: id, rank: int32(rank), first: int32(insts.Start), last: int32(insts.End - 1), loopEnd: -1}
+	}
+	for _, e := range f.Edges {
+		a.blocks[a.rank[e.To]].preds.End++
+	}
+	total := uint32(0)
+	for i := range a.blocks {
+		preds := &a.blocks[i].preds
+		*preds, total = asm.Span{Start: total, End: total}, total+preds.End
+	}
+	a.preds = zeroed(a.preds, int(total))
+	for rank, id := range f.Layout {
+		for e := f.Blocks[id].Edges.Start; e < f.Blocks[id].Edges.End; e++ {
+			to := &a.blocks[a.rank[f.Edges[e].To]]
+			a.preds[to.preds.End] = pred{int32(rank), e}
+			to.preds.End++
+			if to.rank <= int32(rank) {
+				to.loopEnd = int32(rank)
+			}
+		}
+	}
+}
+
+func (a *Allocator) findLoops() {
+	outermost := a.stack[:0] // The heads after this block that no loop yet holds.
+	for rank := len(a.blocks) - 1; rank >= 0; rank-- {
+		b := &a.blocks[rank]
+		if b.loopEnd < 0 {
+			continue
+		}
+		for n := len(outermost); n > 0 && outermost[n-1] <= b.loopEnd; n-- {
+			b.loopEnd = max(b.loopEnd, a.blocks[outermost[n-1]].loopEnd)
+			outermost = outermost[:n-1]
+		}
+		outermost = append(outermost, b.rank)
+	}
+	a.stack = outermost
+
+	a.loops = append(a.loops[:0], loop{end: int32(len(a.blocks)), last: never})
+	current, depth := int32(0), 0
+	for rank := range a.blocks {
+		b := &a.blocks[rank]
+		for ; a.loops[current].end < b.rank; depth-- {
+			current = a.loops[current].parent
+		}
+		if b.loopEnd >= 0 {
+			a.loops[current].hasInner = true
+			a.loops = append(a.loops, loop{head: b.rank, end: b.loopEnd, first: b.first, last: a.blocks[b.loopEnd].last, parent: current})
+			current, depth = int32(len(a.loops)-1), depth+1
+		}
+		b.loop, b.weight = current, 1<<(3*min(depth, 10))
+	}
+}
+
+// measurePressure fills in what each loop needs, counting a value as live from its
+// definition to its end.
+func (a *Allocator) measurePressure() {
+	if len(a.loops) == 1 {
+		return
+	}
+	a.pressure = zeroed(a.pressure, len(a.f.Insts))
+	for i := range a.values[asm.FirstVirtual:] {
+		if v := &a.values[int(asm.FirstVirtual)+i]; !v.constant {
+			a.pressure[v.def][v.class]++
+			a.pressure[v.end][v.class]--
+		}
+	}
+	var live [asm.NumClasses]int32
+	for rank := range a.blocks {
+		b := &a.blocks[rank]
+		l := &a.loops[b.loop]
+		if b.heads(a) {
+			l.through = live
+		}
+		for _, change := range a.pressure[b.first : b.last+1] {
+			for c := range live {
+				live[c] += change[c]
+				l.peak[c] = max(l.peak[c], live[c])
+			}
+		}
+	}
+	for i := len(a.loops) - 1; i > 0; i-- {
+		l := &a.loops[i]
+		parent := &a.loops[l.parent]
+		parent.hasCall = parent.hasCall || l.hasCall
+		for c := range live {
+			parent.peak[c] = max(parent.peak[c], l.peak[c])
+		}
+	}
+}

@@ -1,0 +1,258 @@
+package regalloc
+
+import (
+	"math"
+	"math/bits"
+	"sort"
+
+	"github.com/ksc/ksc/asm"
+)
+
+// never is a position after all others.
+const never = math.MaxInt32
+
+// exactSpan is how many blocks a value may span and have its holes found. One
+// that spans more counts as live in them all, which keeps the analysis linear.
+const exactSpan = 64
+
+type value struct {
+	class    asm.Class
+	size     uint8
+	constant bool
+	param    bool
+	inMemory bool  // A parameter that arrives in its slot.
+	slotted  bool  // Some instruction names its slot.
+	reg      uint8 // Where it is now, if in a register.
+	home     uint8 // Where a block expects it.
+	defReg   uint8
+
+	// The value may be live from position def to end, and on entry to the blocks
+	// after defRank up to endRank, except those whose bit in holes is set.
+	// For a constant, those blocks are the loop that keeps it in a register.
+	def, end         int32
+	defRank, endRank int32
+	holes            uint64
+
+	// Its uses in Allocator.uses. Those before nextUse are behind the scan.
+	firstUse, nextUse, endUse int32
+
+	follows        asm.Reg // What it flows into, and so would like the register of.
+	followPriority int32
+
+	defCode uint32 // Where in Allocator.code it has just been defined.
+	// storeGain is how much more often its stores run than its definition.
+	storeGain int64
+
+	slotOwner asm.Reg // Itself, or the parameter whose slot it shares.
+	slot      slot
+
+	count  int32 // Scratch: zero between uses.
+	writer int32 // Scratch for parallel moves: zero between them.
+}
+
+func (v *value) storedAtDef() bool { return v.storeGain > 0 }
+
+func (v *value) liveIn(rank int32) bool {
+	return v.defRank < rank && rank <= v.endRank && v.holes>>uint32(rank-v.defRank-1)&1 == 0
+}
+
+// operands returns the registers that in reads, with NoReg for padding.
+func operands(in *asm.Inst, form *asm.Form) (regs [6]asm.Reg) {
+	for i, role := range form.Roles {
+		if role&asm.Use != 0 {
+			regs[i] = in.Regs[i]
+		}
+	}
+	regs[4], regs[5] = in.Mem.Base, in.Mem.Index
+	return regs
+}
+
+var copyForm = asm.Form{Roles: [4]asm.Role{asm.Def, asm.Use}}
+
+func (a *Allocator) form(in *asm.Inst) *asm.Form {
+	if in.Op == asm.Copy {
+		return &copyForm
+	}
+	return &a.machine.Forms[in.Op]
+}
+
+// findUses records where each value is defined and used, and what it flows into.
+func (a *Allocator) findUses() {
+	f := a.f
+	a.values = zeroed(a.values, int(asm.FirstVirtual)+len(f.Values)+numTemporaries)
+	a.widest = [asm.NumClasses]uint8{}
+	for i, desc := range f.Values {
+		r := asm.FirstVirtual + asm.Reg(i)
+		v := &a.values[r]
+		v.class, v.size, v.constant, v.slotOwner = desc.Class, desc.Size, desc.Const != 0, r
+		a.widest[v.class] = max(a.widest[v.class], v.size)
+	}
+
+	found, calls := a.stack[:0], a.callBuffer[:0] // found holds pairs of value and position.
+	use := func(r asm.Reg, pos int32) {
+		a.values[r].endUse++
+		found = append(found, int32(r), pos)
+	}
+	for rank := range a.blocks {
+		b := &a.blocks[rank]
+		for _, r := range f.Params(b.id) {
+			v := &a.values[r]
+			v.param, v.def, v.defRank = true, b.first, b.rank
+		}
+		for pos := b.first; pos <= b.last; pos++ {
+			in := &f.Insts[pos]
+			form := a.form(in)
+			for i, role := range form.Roles {
+				if r := in.Regs[i]; r.Virtual() && role&asm.Use != 0 {
+					use(r, pos)
+				} else if r.Virtual() {
+					a.values[r].def, a.values[r].defRank = pos, b.rank
+				}
+			}
+			if in.Mem.Base.Virtual() {
+				use(in.Mem.Base, pos)
+			}
+			if in.Mem.Index.Virtual() {
+				use(in.Mem.Index, pos)
+			}
+			if in.Op == asm.Copy || form.Roles[0]&asm.Tied != 0 {
+				a.follow(in.Regs[1], in.Regs[0], b, false)
+			}
+			if form.Traits&asm.Calls != 0 {
+				calls = append(calls, pos)
+				a.loops[b.loop].hasCall = true
+			}
+		}
+		for _, e := range f.Succs(b.id) {
+			params := f.Params(e.To)
+			for i, r := range f.Args(e) {
+				use(r, b.last)
+				a.follow(r, params[i], b, a.rank[e.To] <= b.rank)
+			}
+		}
+	}
+	calls = append(calls, never)
+	a.stack, a.callBuffer, a.calls = found, calls, calls
+
+	total := int32(0)
+	for i := range f.Values {
+		v := &a.values[int(asm.FirstVirtual)+i]
+		v.firstUse, v.nextUse, v.endUse, total = total, total, total, total+v.endUse
+	}
+	a.uses = zeroed(a.uses, int(total))
+	for i := 0; i < len(found); i += 2 {
+		v := &a.values[found[i]]
+		a.uses[v.endUse] = found[i+1]
+		v.endUse++
+	}
+}
+
+// follow hints that r should share a register with next. The hint that would
+// save the most frequent move wins, and among equals the last.
+func (a *Allocator) follow(r, next asm.Reg, b *block, backward bool) {
+	priority := int32(b.weight)
+	if backward {
+		priority++
+	}
+	if v := &a.values[r]; r.Virtual() && !v.constant && priority >= v.followPriority {
+		v.follows, v.followPriority = next, priority
+	}
+}
+
+// findLiveness finds how far each value lives, and the holes on the way.
+func (a *Allocator) findLiveness() {
+	open := a.stack[:0] // The loops around the block, outermost first.
+	extend := func(r asm.Reg, b *block, pos int32) {
+		v := &a.values[r]
+		if !r.Virtual() || v.constant || pos <= v.end {
+			return
+		}
+		v.end, v.endRank = pos, b.rank
+		// A value used in a loop that it was defined before lives through all of it.
+		if a.loops[b.loop].head > v.defRank {
+			l := &a.loops[open[sort.Search(len(open), func(i int) bool { return a.loops[open[i]].head > v.defRank })]]
+			v.end, v.endRank = l.last, l.end
+		}
+	}
+	for rank := range a.blocks {
+		b := &a.blocks[rank]
+		for len(open) > 0 && a.loops[open[len(open)-1]].end < b.rank {
+			open = open[:len(open)-1]
+		}
+		if b.heads(a) {
+			open = append(open, b.loop)
+		}
+		for pos := b.first; pos <= b.last; pos++ {
+			in := &a.f.Insts[pos]
+			for _, r := range operands(in, a.form(in)) {
+				extend(r, b, pos)
+			}
+		}
+		for _, e := range a.f.Succs(b.id) {
+			for _, r := range a.f.Args(e) {
+				extend(r, b, b.last)
+			}
+		}
+	}
+	a.stack = open
+
+	for i := range a.f.Values {
+		v := &a.values[int(asm.FirstVirtual)+i]
+		v.end = max(v.end, v.def)
+		v.slot.start, v.slot.end = v.def, v.end
+		if span := v.endRank - v.defRank; span > 1 && span <= exactSpan {
+			v.holes = ^a.liveBlocks(v)
+		}
+	}
+}
+
+// liveBlocks returns a bit for each block after v's own that v is live on entry to.
+func (a *Allocator) liveBlocks(v *value) (live uint64) {
+	bit := func(rank int32) uint64 { return 1 << uint32(rank-v.defRank-1) } // Zero for v's own block.
+	rank := v.defRank
+	for _, pos := range a.uses[v.firstUse:v.endUse] {
+		for a.blocks[rank].last < pos {
+			rank++
+		}
+		live |= bit(rank)
+	}
+	for work := live; work != 0; {
+		next := v.defRank + 1 + int32(bits.TrailingZeros64(work))
+		work &= work - 1
+		for _, p := range a.predsOf(&a.blocks[next]) {
+			work |= bit(p.rank) &^ live
+			live |= bit(p.rank)
+		}
+	}
+	return live
+}
+
+// useFrom returns the position of v's first use at or after pos, which is not
+// behind the scan.
+func (a *Allocator) useFrom(v *value, pos int32) int32 {
+	for v.nextUse < v.endUse && a.uses[v.nextUse] < a.pos {
+		v.nextUse++
+	}
+	for _, use := range a.uses[v.nextUse:v.endUse] {
+		if use >= pos {
+			return use
+		}
+	}
+	return never
+}
+
+// outlives reports whether v is needed after the current instruction.
+func (a *Allocator) outlives(v *value) bool {
+	if a.pos == a.block.last || a.useFrom(v, a.pos+1) <= a.block.last {
+		return true
+	}
+	if v.endRank <= v.defRank {
+		return false
+	}
+	for _, e := range a.f.Succs(a.block.id) {
+		if v.liveIn(a.rank[e.To]) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,313 @@
+package regalloc_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/regalloc"
+)
+
+// An imaginary target, with every kind of constraint.
+const (
+	immediate = asm.FirstOpcode + iota
+	load
+	threeAddress
+	twoAddress
+	commutative
+	early
+	twoResults
+	divide
+	shift
+	consume
+	call
+	branch
+	ret
+	numOpcodes
+)
+
+const firstVector = 17
+
+func machine(regsPerClass int) *asm.Machine {
+	const use, def, mem = asm.Use, asm.Def, asm.Use | asm.MayBeMemory
+	forms := [numOpcodes]asm.Form{
+		immediate:    {Roles: [4]asm.Role{def}},
+		load:         {Roles: [4]asm.Role{def}, Traits: asm.Loads},
+		threeAddress: {Roles: [4]asm.Role{def, use, mem}, Traits: asm.Commutes},
+		twoAddress:   {Roles: [4]asm.Role{def | asm.Tied, use, mem}},
+		commutative:  {Roles: [4]asm.Role{def | asm.Tied, use, mem}, Traits: asm.Commutes},
+		early:        {Roles: [4]asm.Role{def | asm.Early, use, use}},
+		twoResults:   {Roles: [4]asm.Role{def, def, use}},
+		divide:       {Roles: [4]asm.Role{mem}, Reads: 0b11, Writes: 0b11},
+		shift:        {Roles: [4]asm.Role{def | asm.Tied, use}, Reads: 0b10},
+		consume:      {Roles: [4]asm.Role{use}},
+		call:         {Traits: asm.Calls | asm.ReadsImm},
+		branch:       {Roles: [4]asm.Role{use}},
+		ret:          {Traits: asm.ReadsImm},
+	}
+	bank := asm.RegSet(1)<<regsPerClass - 1
+	return &asm.Machine{
+		Forms:       forms[:],
+		Allocatable: [asm.NumClasses]asm.RegSet{bank, bank << (firstVector - 1)},
+		Preserved:   bank &^ (bank >> (regsPerClass / 3)),
+	}
+}
+
+func inst(op asm.Opcode, regs ...asm.Reg) asm.Inst {
+	in := asm.Inst{Op: op, Size: 8}
+	copy(in.Regs[:], regs)
+	return in
+}
+
+// The generator's values are of three kinds.
+var kinds = [...]asm.Value{{Class: asm.Int, Size: 8}, {Class: asm.Vector, Size: 8}, {Class: asm.Vector, Size: 32}}
+
+type scope [len(kinds)][]asm.Reg
+
+type generator struct {
+	*rand.Rand
+	f       asm.Func
+	visible scope
+	reach   int // How far back operands come from.
+}
+
+func (g *generator) old(kind int) asm.Reg {
+	all := g.visible[kind]
+	return all[len(all)-1-g.IntN(min(len(all), 1+g.IntN(g.reach)))]
+}
+
+func (g *generator) fresh(kind int) asm.Reg {
+	r := g.f.NewReg(kinds[kind].Class, kinds[kind].Size)
+	g.visible[kind] = append(g.visible[kind], r)
+	return r
+}
+
+func (g *generator) instruction() {
+	f, kind := &g.f, g.IntN(len(kinds))
+	x, y, i, j := g.old(kind), g.old(kind), g.old(0), g.old(0)
+	switch op := immediate + asm.Opcode(g.IntN(int(call-immediate)+1)); op {
+	case immediate:
+		def := inst(immediate + asm.Opcode(g.IntN(2))).WithMem(asm.Mem{Kind: asm.MemPool, Disp: g.Int32()})
+		g.visible[kind] = append(g.visible[kind], f.NewConst(kinds[kind].Class, kinds[kind].Size, def))
+	case load:
+		f.Append(inst(op, g.fresh(kind)).WithMem(asm.Mem{Kind: asm.MemBase, Base: i, Index: j}))
+	case twoResults:
+		f.Append(inst(op, g.fresh(kind), g.fresh(0), x))
+	case divide:
+		f.Append(inst(asm.Copy, 1, i), inst(asm.Copy, 2, j), inst(op, g.old(0)), inst(asm.Copy, g.fresh(0), asm.Reg(1+g.IntN(2))))
+	case shift:
+		f.Append(inst(asm.Copy, 2, i), inst(op, g.fresh(0), j))
+	case consume:
+		f.Append(inst(op, x))
+	case call:
+		if g.IntN(3) == 0 {
+			f.Append(inst(asm.Copy, 2, i), inst(asm.Copy, 1, j), inst(asm.Copy, firstVector, g.old(1)),
+				inst(op).WithImm(0b11|1<<(firstVector-1)), inst(asm.Copy, g.fresh(1), firstVector))
+		}
+	default:
+		in := inst(op, g.fresh(kind), x, y)
+		in.Size = 8 << (2 * g.IntN(2))
+		f.Append(in)
+	}
+}
+
+// randomFunc returns a function whose edges go anywhere within a window, so that
+// its flow is often irreducible.
+func randomFunc(seed uint64, blocks, instsPerBlock, maxParams, reach int) *asm.Func {
+	g := generator{Rand: rand.New(rand.NewPCG(seed, 0)), reach: reach}
+	succs, preds := make([][]int, blocks), make([][]int, blocks)
+	window := 2 + g.IntN(12)
+	for b := range blocks - 1 {
+		succs[b] = []int{b + 1}
+		for range g.IntN(5) / 2 {
+			succs[b] = append(succs[b], min(max(b+g.IntN(3*window)-window, 1), blocks-1))
+		}
+		if b > 0 && slices.Contains(succs[b-1], b+1) && g.IntN(2) == 0 {
+			succs[b] = succs[b][1:]
+		}
+		for _, s := range succs[b] {
+			preds[s] = append(preds[s], b)
+		}
+	}
+	idom := dominators(preds)
+
+	paramKinds := make([][]int, blocks)
+	for b := range blocks {
+		var params []asm.Reg
+		for range min(b, 1) * g.IntN(maxParams+1) {
+			kind := g.IntN(len(kinds))
+			paramKinds[b], params = append(paramKinds[b], kind), append(params, g.fresh(kind))
+		}
+		g.f.NewBlock(params...)
+	}
+	scopes := make([]scope, blocks)
+	for b := range blocks {
+		id := asm.Block(b)
+		g.f.Place(id)
+		for kind, all := range scopes[idom[b]] {
+			g.visible[kind] = slices.Clone(all[max(0, len(all)-reach):])
+		}
+		if b == 0 {
+			g.f.Append(inst(asm.Copy, g.fresh(0), 2), inst(asm.Copy, g.fresh(1), firstVector), inst(immediate, g.fresh(2)))
+		}
+		for i, kind := range paramKinds[b] {
+			g.visible[kind] = append(g.visible[kind], g.f.Params(id)[i])
+		}
+		for range g.IntN(2 * instsPerBlock) {
+			g.instruction()
+		}
+		switch len(succs[b]) {
+		case 0:
+			g.f.Append(inst(asm.Copy, 1, g.old(0)), inst(ret).WithImm(1))
+		case 1:
+			g.f.Append(inst(asm.Jump))
+		default:
+			g.f.Append(inst(branch, g.old(0)))
+		}
+		for _, s := range succs[b] {
+			var args []asm.Reg
+			for _, kind := range paramKinds[s] {
+				args = append(args, g.old(kind))
+			}
+			g.f.AddEdge(id, asm.Block(s), args...)
+		}
+		scopes[b] = g.visible
+	}
+	return &g.f
+}
+
+// dominators returns the immediate dominators of blocks that each have an earlier predecessor.
+func dominators(preds [][]int) []int {
+	idom := make([]int, len(preds))
+	for b := 1; b < len(preds); b++ {
+		idom[b] = preds[b][0]
+	}
+	for changed := true; changed; {
+		changed = false
+		for b := 1; b < len(preds); b++ {
+			for _, p := range preds[b] {
+				for p != idom[b] {
+					if p > idom[b] {
+						p = idom[p]
+					} else {
+						idom[b], changed = idom[idom[b]], true
+					}
+				}
+			}
+		}
+	}
+	return idom
+}
+
+func TestRandomFunctions(t *testing.T) {
+	for _, regs := range []int{4, 6, 15} {
+		m := machine(regs)
+		a := regalloc.New(m)
+		for seed := range uint64(600) {
+			blocks := 1 + int(seed%17)
+			if seed%50 == 0 {
+				blocks = 150
+			}
+			f := randomFunc(seed, blocks, 1+int(seed%7), []int{0, 2, 5, 30}[seed%4], []int{3, 10, 60}[seed%3])
+			require.NoError(t, regalloc.Check(m, f, a.Allocate(f)), "seed %d, %d registers", seed, regs)
+		}
+	}
+}
+
+func TestCheckFindsFaults(t *testing.T) {
+	m := machine(4)
+	f := randomFunc(7, 12, 6, 5, 20)
+	faults := map[string]func(in *asm.Inst) bool{
+		"wrong slot":     func(in *asm.Inst) bool { in.Mem.Disp += 8; return in.Op == asm.Reload },
+		"short spill":    func(in *asm.Inst) bool { in.Size = 4; return in.Op == asm.Spill },
+		"wrong register": func(in *asm.Inst) bool { in.Regs[0] = in.Regs[0]%4 + 1; return in.Op == branch },
+		"untied result":  func(in *asm.Inst) bool { in.Regs[0]++; return in.Op == twoAddress },
+	}
+	for name, spoil := range faults {
+		result := regalloc.New(m).Allocate(f)
+		for i, in := range result.Func.Insts {
+			if spoil(&in) {
+				result.Func.Insts[i] = in
+			}
+		}
+		require.Error(t, regalloc.Check(m, f, result), name)
+	}
+}
+
+// loopFunc returns a loop that updates two values with a constant and an input, while
+// idle others wait for it to end. A call follows the loop.
+func loopFunc(idle int) (f *asm.Func, body asm.Block) {
+	f = &asm.Func{}
+	reg := func() asm.Reg { return f.NewReg(asm.Vector, 8) }
+	input, x, y, product, nextX, nextY := reg(), reg(), reg(), reg(), reg(), reg()
+	k := f.NewConst(asm.Vector, 8, inst(load).WithMem(asm.Mem{Kind: asm.MemPool}))
+	entry, body, exit := f.NewBlock(), f.NewBlock(x, y), f.NewBlock()
+	f.Place(entry)
+	f.Append(inst(asm.Copy, input, firstVector))
+	waiting := []asm.Reg{nextX, nextY}
+	for range idle {
+		waiting = append(waiting, reg())
+		f.Append(inst(immediate, waiting[len(waiting)-1]))
+	}
+	f.Append(inst(asm.Jump))
+	f.AddEdge(entry, body, k, k)
+	f.Place(body)
+	f.Append(inst(commutative, product, k, x), inst(twoAddress, nextX, product, input), inst(commutative, nextY, nextX, y), inst(branch, nextY))
+	f.AddEdge(body, body, nextX, nextY)
+	f.AddEdge(body, exit)
+	f.Place(exit)
+	f.Append(inst(call))
+	for _, r := range waiting {
+		f.Append(inst(consume, r))
+	}
+	f.Append(inst(ret))
+	return f, body
+}
+
+func TestLoopHasNoMovesOrMemory(t *testing.T) {
+	for _, idle := range []int{0, 40} {
+		m := machine(6)
+		f, body := loopFunc(idle)
+		result := regalloc.New(m).Allocate(f)
+		require.NoError(t, regalloc.Check(m, f, result))
+		require.Len(t, result.Func.Code(body), len(f.Code(body)))
+		require.Equal(t, body, result.Func.Succs(body)[0].To)
+		for _, in := range result.Func.Code(body) {
+			require.Equal(t, asm.NoMem, in.Mem.Kind)
+		}
+	}
+}
+
+func TestSlotsAreReused(t *testing.T) {
+	f := &asm.Func{}
+	f.Place(f.NewBlock())
+	for range 100 {
+		r := f.NewReg(asm.Vector, 8)
+		f.Append(inst(immediate, r), inst(call), inst(consume, r))
+	}
+	f.Append(inst(ret))
+	require.EqualValues(t, 8, regalloc.New(machine(6)).Allocate(f).SpillSize)
+}
+
+func BenchmarkAllocate(b *testing.B) {
+	run := func(name string, f *asm.Func) {
+		b.Run(fmt.Sprint(name, "/", len(f.Insts)), func(b *testing.B) {
+			a := regalloc.New(machine(15))
+			for b.Loop() {
+				a.Allocate(f)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(f.Insts)), "ns/inst")
+		})
+	}
+	for _, blocks := range []int{10, 400, 4000, 40000} {
+		run("blocks", randomFunc(1, blocks, 9, 2, 10))
+	}
+	for _, idle := range []int{2000, 20000} {
+		f, _ := loopFunc(idle)
+		run("live", f)
+	}
+}
