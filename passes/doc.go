@@ -1,0 +1,2 @@
+// Package passes runs transformations over IR. Its sub-packages hold the transformations.
+package passes
