@@ -10,6 +10,10 @@ linters:
     - unconvert
     - unparam
     - wastedassign
+  settings:
+    misspell:
+      ignore-rules:
+        - rela # An ELF relocation with an addend.
   exclusions:
     presets:
       - std-error-handling

@@ -28,8 +28,8 @@ func enterNative(gate uint64, f *frame) status {
 // flushLibc calls fflush(NULL), given its address.
 func flushLibc(fflush uint64) { cgocall(pointerTo(fflush), nil) }
 
-// mapMemory reserves zeroed, writable pages. MAP_STACK keeps huge pages out of them,
-// which would make the first touch clear 2 MiB.
+// mapMemory reserves zeroed, writable pages. From Linux 6.7, MAP_STACK keeps out huge
+// pages, which would make the first touch clear 2 MiB.
 func mapMemory(size uint64) ([]byte, error) {
 	return unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE|unix.MAP_STACK)
 }
