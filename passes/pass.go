@@ -1,0 +1,48 @@
+package passes
+
+import "github.com/ksc/ksc/ir"
+
+// Pass is a transformation of an isolated op, usually a function.
+type Pass struct {
+	// Name is MLIR's name for the pass, where MLIR has one.
+	Name    string
+	Summary string
+	// New returns a runner for one goroutine, which may keep memory from one op to the next.
+	New func() Runner
+
+	// Publishes and ReadsCallees let functions learn from one another. A pass that
+	// reads callees starts only when each function that this one refers to has been
+	// through the pipeline's last publishing pass. In a cycle, one reference is exempt.
+	Publishes, ReadsCallees bool
+}
+
+// Runner applies a pass to an op. It must not change or read anything outside that op.
+type Runner func(op *ir.Op) error
+
+// BodyPass returns a pass that gives the body of each op that has one to a method of
+// a T, of which each goroutine has its own.
+func BodyPass[T any](name, summary string, run func(state *T, body *ir.Region)) *Pass {
+	return &Pass{Name: name, Summary: summary, New: func() Runner {
+		state := new(T)
+		return func(op *ir.Op) error {
+			if body := op.Regions()[0]; body.Entry() != nil {
+				run(state, body)
+			}
+			return nil
+		}
+	}}
+}
+
+// Step is a [*Pass] or a [Nested] pipeline.
+type Step interface{ isStep() }
+
+// Nested is a pipeline for each isolated op directly inside the present one. Each op
+// goes through all of it in turn, and different ops do so in parallel.
+type Nested struct {
+	// Anchor is the name of the ops that it applies to; "" means all.
+	Anchor string
+	Steps  []Step
+}
+
+func (*Pass) isStep()  {}
+func (Nested) isStep() {}
