@@ -1,6 +1,10 @@
 package passes
 
-import "github.com/ksc/ksc/ir"
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+)
 
 // Unit is a module whose function bodies may be built on demand, so that a pipeline
 // can take each from its source to machine code in memory that it then reuses.
@@ -18,4 +22,88 @@ type Function struct {
 	// Build fills in the body, and touches nothing outside it. It is called at most
 	// once, on any goroutine. It is nil if the body is there already.
 	Build func()
+}
+
+// UnitOf returns the unit of a module whose bodies are all there.
+func UnitOf(module ir.ModuleOp) *Unit {
+	unit := &Unit{Module: module}
+	for op := range module.Body().Ops() {
+		if _, ok := op.Typed().(ir.Function); !ok || op.Regions()[0].Entry() == nil {
+			continue
+		}
+		f := Function{Op: op}
+		op.Regions()[0].Walk(func(inner *ir.Op) {
+			for i := range inner.Def().Attrs {
+				if symbol, ok := inner.AttrAt(i).(ir.SymbolAttr); ok {
+					f.References = append(f.References, string(symbol))
+				}
+			}
+		})
+		unit.Functions = append(unit.Functions, f)
+	}
+	return unit
+}
+
+// DropUnreachable erases the private functions that no public one leads to.
+func (u *Unit) DropUnreachable() {
+	reachable := map[*ir.Op]bool{}
+	u.postorder(func(f *Function) bool { return !f.Op.IsPrivate() }, func(f *Function) { reachable[f.Op] = true })
+	u.Functions = slices.DeleteFunc(u.Functions, func(f Function) bool {
+		if !reachable[f.Op] {
+			f.Op.Erase()
+		}
+		return !reachable[f.Op]
+	})
+}
+
+// postorder visits the functions that the roots lead to, each after those that it refers to.
+func (u *Unit) postorder(isRoot func(*Function) bool, visit func(*Function)) {
+	unvisited := make(map[string]*Function, len(u.Functions))
+	for i := range u.Functions {
+		unvisited[u.Functions[i].Op.SymbolName()] = &u.Functions[i]
+	}
+	var enter func(name string)
+	enter = func(name string) {
+		if f := unvisited[name]; f != nil {
+			delete(unvisited, name)
+			for _, reference := range f.References {
+				enter(reference)
+			}
+			visit(f)
+		}
+	}
+	for i := range u.Functions {
+		if f := &u.Functions[i]; isRoot(f) {
+			enter(f.Op.SymbolName())
+		}
+	}
+}
+
+// jobs returns a job for each isolated op of the module that matches anchor, callees first.
+func (u *Unit) jobs(anchor string) []*job {
+	ops := anchored(u.Module.Op, anchor)
+	waiting := make([]bool, u.Module.BodyRegion().Arena().NumValues()) // By op id.
+	for _, op := range ops {
+		waiting[op.ID()] = true
+	}
+	jobs := make([]*job, 0, len(ops))
+	earlier := make(map[string]*job, len(u.Functions))
+	u.postorder(func(*Function) bool { return true }, func(f *Function) {
+		if !waiting[f.Op.ID()] {
+			return
+		}
+		j := &job{op: f.Op, function: f}
+		for _, name := range f.References {
+			if callee := earlier[name]; callee != nil {
+				j.callees = append(j.callees, callee)
+			}
+		}
+		jobs, earlier[f.Op.SymbolName()], waiting[f.Op.ID()] = append(jobs, j), j, false
+	})
+	for _, op := range ops {
+		if waiting[op.ID()] {
+			jobs = append(jobs, &job{op: op})
+		}
+	}
+	return jobs
 }

@@ -1,0 +1,143 @@
+// Package inline replaces calls with the bodies of their callees.
+//
+// Functions are compiled in parallel and then thrown away, so the inliner never looks
+// at a callee itself. A function that is worth inlining leaves a copy of its simplified
+// body in a [Library], where its callers find it, in the same module or a later one.
+package inline
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
+)
+
+// The largest bodies that are inlined, in ops other than constants and terminators.
+const (
+	smallSize     = 30  // Anywhere.
+	soleCallSize  = 300 // At the only call of a private function, whose own code is then dropped.
+	recursiveSize = 80  // What a function may grow to by inlining itself.
+)
+
+// Library holds the bodies that may be inlined, by name. The zero Library is empty.
+type Library struct {
+	mu          sync.Mutex
+	bodies      map[string]*ir.Region
+	inlinedInto map[string]map[string]bool // From a callee to its callers.
+	inlined     map[string][]string        // From a caller to its callees.
+	calledOnce  map[string]bool
+}
+
+// Survey prepares the library for a unit that is about to go through its passes.
+func (l *Library) Survey(unit *passes.Unit) {
+	if l.bodies == nil {
+		l.bodies, l.inlined = map[string]*ir.Region{}, map[string][]string{}
+		l.inlinedInto, l.calledOnce = map[string]map[string]bool{}, map[string]bool{}
+	}
+	calls := map[string]int{}
+	for _, f := range unit.Functions {
+		for _, name := range f.References {
+			calls[name]++
+		}
+	}
+	clear(l.calledOnce)
+	for _, f := range unit.Functions {
+		if name := f.Op.SymbolName(); calls[name] == 1 && f.Op.IsPrivate() {
+			l.calledOnce[name] = true
+		}
+	}
+}
+
+// Forget drops what the library knows of some functions that are about to change. It
+// returns, in order of name, those and every function whose code holds a copy of one.
+func (l *Library) Forget(names ...string) []string {
+	stale := map[string]bool{}
+	for pending := slices.Clone(names); len(pending) > 0; {
+		name := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if !stale[name] {
+			stale[name] = true
+			pending = slices.AppendSeq(pending, maps.Keys(l.inlinedInto[name]))
+		}
+	}
+	for name := range stale {
+		for _, callee := range l.inlined[name] {
+			delete(l.inlinedInto[callee], name)
+		}
+		delete(l.bodies, name)
+		delete(l.inlined, name)
+		delete(l.inlinedInto, name)
+	}
+	return slices.Sorted(maps.Keys(stale))
+}
+
+// borrow returns the body of callee, or nil, and notes that caller depends on it.
+func (l *Library) borrow(callee, caller string) *ir.Region {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	body := l.bodies[callee]
+	if body != nil && !l.inlinedInto[callee][caller] {
+		if l.inlinedInto[callee] == nil {
+			l.inlinedInto[callee] = map[string]bool{}
+		}
+		l.inlinedInto[callee][caller] = true
+		l.inlined[caller] = append(l.inlined[caller], callee)
+	}
+	return body
+}
+
+// Publish returns the pass that offers each function, if it is worth inlining, to its callers.
+func (l *Library) Publish() *passes.Pass {
+	pass := passes.BodyPass("publish-for-inlining", "keep a copy of each small function", l.publish)
+	pass.Publishes = true
+	return pass
+}
+
+func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
+	name, limit := body.Op().SymbolName(), smallSize
+	if l.calledOnce[name] {
+		limit = soleCallSize
+	}
+	if !isInlinable(body) || measure(body, limit) > limit {
+		return
+	}
+	clone := copyOf(cloner, body)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.bodies[name] = clone
+}
+
+func isInlinable(body *ir.Region) bool {
+	_, isFunction := body.Op().Typed().(ir.Function)
+	return isFunction && body.Op().Attr("no_inline") == nil
+}
+
+func copyOf(cloner *ir.Cloner, body *ir.Region) *ir.Region {
+	clone := ir.NewRegion()
+	cloner.Reset()
+	cloner.Region(clone, body)
+	return clone
+}
+
+// measure returns the size of a body, or something over limit if it is larger or cannot be inlined.
+func measure(body *ir.Region, limit int) (size int) {
+	for block := range body.Blocks() {
+		for op := range block.Ops() {
+			if op.Has(ir.StackAllocates) || op.Has(ir.Isolated) {
+				return limit + 1 // In a caller's loop it would take more stack on each pass.
+			}
+			if !op.Has(ir.ConstantLike) && !op.Has(ir.Terminator) {
+				size++
+			}
+			for _, r := range op.Regions() {
+				size += measure(r, limit-size)
+			}
+			if size > limit {
+				return size
+			}
+		}
+	}
+	return size
+}

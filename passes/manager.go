@@ -1,0 +1,220 @@
+package passes
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ksc/ksc/ir"
+)
+
+// Options are the settings of a [Manager].
+type Options struct {
+	// Workers bounds the goroutines; 0 means one for each core. It never changes the result.
+	Workers int
+	// VerifyEach verifies the IR after every pass.
+	VerifyEach bool
+	// PrintAfterEach, if set, gets the IR after every pass, in an order that Workers does not change.
+	PrintAfterEach io.Writer
+	// Timing, if set, accumulates the time of each pass.
+	Timing *Timing
+	// DiscardBodies says that the last step leaves no use for the bodies of functions.
+	// Those that the manager builds then share memory, and are empty afterwards.
+	DiscardBodies bool
+}
+
+// Manager runs a pipeline on one module after another, keeping the passes' memory.
+// It is for one goroutine at a time.
+type Manager struct {
+	options Options
+	steps   []Step
+	workers []*worker
+}
+
+// NewManager returns a manager for a pipeline whose steps apply to a module.
+func NewManager(options Options, steps ...Step) *Manager {
+	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+	return &Manager{options: options, steps: steps}
+}
+
+func (m *Manager) worker(i int) *worker {
+	if w := ir.At(&m.workers, i); *w == nil {
+		*w = &worker{options: &m.options, runners: map[*Pass]Runner{}}
+	}
+	return m.workers[i]
+}
+
+// Run takes a unit through the pipeline. After an error the IR is in no set state.
+func (m *Manager) Run(unit *Unit) error {
+	for i, step := range m.steps {
+		nested, isNested := step.(Nested)
+		if !isNested || nested.Anchor != "" {
+			// The step may look at any function, or may leave some out.
+			if err := m.runJobs(unit.jobs(""), nil, false); err != nil {
+				return err
+			}
+		}
+		var err error
+		if isNested {
+			discard := m.options.DiscardBodies && i == len(m.steps)-1
+			err = m.runJobs(unit.jobs(nested.Anchor), nested.Steps, discard)
+		} else {
+			err = m.runJobs([]*job{{op: unit.Module.Op}}, []Step{step}, false)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// job is one op's way through a nested pipeline.
+type job struct {
+	op        *ir.Op
+	function  *Function // Nil unless the unit lists the op.
+	callees   []*job    // Those that come earlier.
+	published sync.WaitGroup
+	printed   bytes.Buffer
+	err       error
+}
+
+// jobsPerWorker is how many jobs make another goroutine worth starting.
+const jobsPerWorker = 4
+
+// runJobs hands out the jobs in order, so a job that waits for a callee waits for one
+// that a worker already has.
+func (m *Manager) runJobs(jobs []*job, steps []Step, discard bool) error {
+	for _, j := range jobs {
+		j.published.Add(1)
+	}
+	var next atomic.Int64
+	work := func(w *worker) {
+		for i := next.Add(1) - 1; i < int64(len(jobs)); i = next.Add(1) - 1 {
+			w.runJob(jobs[i], steps, discard)
+		}
+	}
+	var others sync.WaitGroup
+	for i := 1; i < min(m.options.Workers, len(jobs)/jobsPerWorker); i++ {
+		w := m.worker(i)
+		others.Go(func() { work(w) })
+	}
+	work(m.worker(0))
+	others.Wait()
+
+	for _, j := range jobs {
+		if j.printed.Len() > 0 {
+			if _, err := j.printed.WriteTo(m.options.PrintAfterEach); err != nil {
+				return err
+			}
+		}
+		if j.err != nil {
+			return j.err
+		}
+	}
+	return nil
+}
+
+// worker is the memory of one goroutine.
+type worker struct {
+	options *Options
+	runners map[*Pass]Runner
+	arena   ir.Arena
+}
+
+func (w *worker) runJob(j *job, steps []Step, discard bool) {
+	if f := j.function; f != nil && f.Build != nil {
+		if body := j.op.Regions()[0]; discard {
+			w.arena.Lend(body)
+			defer w.arena.Reclaim(body)
+		}
+		j.err = w.observe(j, j.op, "build", func(*ir.Op) error { f.Build(); return nil })
+		f.Build = nil
+	}
+	public := len(steps)
+	for public > 0 && !publishes(steps[public-1]) {
+		public--
+	}
+	if j.err == nil {
+		j.err = w.runSteps(j, j.op, steps[:public])
+	}
+	j.published.Done()
+	if j.err == nil {
+		j.err = w.runSteps(j, j.op, steps[public:])
+	}
+}
+
+func publishes(step Step) bool {
+	pass, ok := step.(*Pass)
+	return ok && pass.Publishes
+}
+
+func (w *worker) runSteps(j *job, op *ir.Op, steps []Step) error {
+	for _, step := range steps {
+		switch step := step.(type) {
+		case *Pass:
+			if err := w.runPass(j, op, step); err != nil {
+				return err
+			}
+		case Nested:
+			for _, inner := range anchored(op, step.Anchor) {
+				if err := w.runSteps(j, inner, step.Steps); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (w *worker) runPass(j *job, op *ir.Op, pass *Pass) error {
+	if pass.ReadsCallees {
+		for _, callee := range j.callees {
+			callee.published.Wait()
+		}
+	}
+	run := w.runners[pass]
+	if run == nil {
+		run = pass.New()
+		w.runners[pass] = run
+	}
+	return w.observe(j, op, pass.Name, run)
+}
+
+// observe runs one named piece of work on op, under the debugging aids that are on.
+func (w *worker) observe(j *job, op *ir.Op, name string, run Runner) error {
+	var start time.Time
+	if w.options.Timing != nil {
+		start = time.Now()
+	}
+	if err := run(op); err != nil {
+		return err
+	}
+	if w.options.Timing != nil {
+		w.options.Timing.Add(name, time.Since(start))
+	}
+	if w.options.PrintAfterEach != nil && op.Regions()[0].Entry() != nil {
+		fmt.Fprintf(&j.printed, "// -----// IR Dump After %s //----- //\n%s\n", name, op)
+	}
+	if w.options.VerifyEach {
+		if err := ir.Verify(op); err != nil {
+			return fmt.Errorf("%w\nnote: pass '%s' left this IR invalid", err, name)
+		}
+	}
+	return nil
+}
+
+// anchored returns the isolated ops directly inside op that have the given name, if any is given.
+func anchored(op *ir.Op, anchor string) (ops []*ir.Op) {
+	for block := range op.Regions()[0].Blocks() {
+		ops = slices.AppendSeq(ops, block.Ops())
+	}
+	return slices.DeleteFunc(ops, func(inner *ir.Op) bool {
+		return !inner.Has(ir.Isolated) || anchor != "" && inner.Name() != anchor
+	})
+}

@@ -1,0 +1,22 @@
+// Package scalar holds the passes that simplify the inside of a function. They know
+// ops only by their traits and interfaces, so they serve every dialect and level.
+package scalar
+
+import (
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/rewrite"
+	"github.com/ksc/ksc/passes"
+)
+
+// Canonicalize returns the pass that folds ops and applies their own patterns, and
+// any others given, until nothing changes.
+func Canonicalize(patterns ...rewrite.Pattern) *passes.Pass {
+	return &passes.Pass{
+		Name:    "canonicalize",
+		Summary: "fold constants and bring ops and control flow to their simplest form",
+		New: func() passes.Runner {
+			driver := rewrite.Driver{Patterns: patterns}
+			return func(op *ir.Op) error { return driver.Run(op.Regions()[0]) }
+		},
+	}
+}
