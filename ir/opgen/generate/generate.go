@@ -7,7 +7,6 @@ import (
 	"go/format"
 	"go/token"
 	"maps"
-	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -120,7 +119,7 @@ func (g *generator) conversion(def *ir.OpDef, attr int) conversion {
 		return conversions[a.Kind]
 	}
 	goType := a.Enum.Go.Name()
-	if from := a.Enum.Go.PkgPath(); path.Base(from) != g.packageName {
+	if from := a.Enum.Go.PkgPath(); from != "" && a.Enum.Go.String() != g.packageName+"."+goType {
 		goType, g.imports[from] = a.Enum.Go.String(), true
 	}
 	return conversion{goType, "ir.EnumAttr", goType + "(a.Value)", fmt.Sprintf("op.Def().Attrs[%d].Enum.Attr(uint32(%%s))", attr)}

@@ -1,0 +1,210 @@
+package llvm
+
+import (
+	"math"
+	"reflect"
+
+	"github.com/ksc/ksc/ir"
+)
+
+var memoryOps = []*ir.OpDef{
+	{
+		Name:     "alloca",
+		Summary:  "makes room on the stack for some elements, until the function returns",
+		Attrs:    []ir.AttrDef{elemType, alignment},
+		Operands: ir.Values(ir.IntegerLike, "arraySize"),
+		Results:  ir.Values(pointer, "res"),
+		Traits:   ir.OnlyAllocates | ir.StackAllocates,
+	},
+	{
+		// It lacks the trait OnlyReads, which would let passes drop or move a volatile load.
+		Name:     "load",
+		Summary:  "reads memory",
+		Attrs:    accessAttrs,
+		Operands: ir.Values(pointer, "addr"),
+		Results:  ir.Values(scalar, "res"),
+		Format:   "(`volatile` $volatile_^)? $addr attr-dict `:` type($addr) `->` type($res)",
+	},
+	{
+		Name:     "store",
+		Summary:  "writes memory",
+		Attrs:    accessAttrs,
+		Operands: []ir.ValueDef{{Name: "value", Type: scalar}, {Name: "addr", Type: pointer}},
+		Format:   "(`volatile` $volatile_^)? $value `,` $addr attr-dict `:` type($value) `,` type($addr)",
+	},
+	{
+		Name: "getelementptr", GoName: "GEP",
+		Summary:  "computes the address of an element or field",
+		Attrs:    []ir.AttrDef{elemType, {Name: "rawConstantIndices", Kind: ir.I32ArrayKind}, noWrapFlags.Defaulted("noWrapFlags", 0)},
+		Operands: append(ir.Values(pointer, "base"), ir.Many(ir.IntegerLike, "dynamicIndices")...),
+		Results:  ir.Values(pointer, "res"),
+		Traits:   ir.Pure,
+	},
+}
+
+var (
+	elemType    = ir.AttrDef{Name: "elem_type", Kind: ir.TypeKind}
+	alignment   = ir.AttrDef{Name: "alignment", Kind: ir.I64Kind, Optional: true}
+	accessAttrs = []ir.AttrDef{ir.Flag("volatile_"), alignment, onlyDefault("ordering", "not_atomic")}
+)
+
+// onlyDefault declares an enum attribute that MLIR's generic form always writes, and
+// of which only the first case is supported.
+func onlyDefault(name, first string) ir.AttrDef {
+	return (&ir.Enum{Go: reflect.TypeFor[uint32](), Storage: ir.I64, Cases: []string{first}}).Defaulted(name, 0)
+}
+
+// NoWrap is a set of promises about the sum in a [GEPOp].
+type NoWrap uint32
+
+// The promises. Staying inside one object rules out signed wrapping.
+const (
+	NoSignedWrap   NoWrap = 2
+	NoUnsignedWrap NoWrap = 4
+	InBounds              = 1 | NoSignedWrap
+)
+
+var noWrapFlags = &ir.Enum{
+	Go: reflect.TypeFor[NoWrap](), Storage: ir.I32, Flags: true, Separator: "|",
+	Cases: []string{"inbounds_flag", "nusw", "nuw"},
+}
+
+// maxAlignment is the largest that LLVM allows.
+const maxAlignment = 1 << 32
+
+func verifyAlignment(op *ir.Op, align int64) error {
+	if align < 0 || align > maxAlignment || align&(align-1) != 0 {
+		return op.Errorf("alignment must be a power of two, at most 2^32")
+	}
+	return nil
+}
+
+func verifySized(op *ir.Op, t ir.Type) error {
+	if _, ok := layoutOf(t); !ok {
+		return op.Errorf("type '%s' has no size, or is too large", t)
+	}
+	return nil
+}
+
+// StaticLayout returns the room that the op takes, or false if that is known only at run time.
+func (op AllocaOp) StaticLayout() (ir.Layout, bool) {
+	count, ok := op.ArraySize().IntConstant()
+	if !ok {
+		return ir.Layout{}, false
+	}
+	elem, _ := layoutOf(op.ElemType())
+	elem.Align = max(elem.Align, op.Alignment())
+	return elem.Repeat(int64(count.Unsigned()))
+}
+
+// Verify implements [ir.Verifier].
+func (op AllocaOp) Verify() error {
+	if err := verifySized(op.Op, op.ElemType()); err != nil {
+		return err
+	}
+	if _, ok := op.StaticLayout(); !ok && op.ArraySize().Constant() != nil {
+		return op.Errorf("is too large")
+	}
+	return verifyAlignment(op.Op, op.Alignment())
+}
+
+// SlotType implements [ir.Slot].
+func (op AllocaOp) SlotType() ir.Type {
+	if count, ok := op.ArraySize().IntConstant(); ok && count.IsOne() && isScalar(op.ElemType()) {
+		return op.ElemType()
+	}
+	return nil
+}
+
+// InitialValue implements [ir.Slot].
+func (op AllocaOp) InitialValue(b *ir.Builder) *ir.Value { return Undef(b, op.ElemType()) }
+
+// Verify implements [ir.Verifier].
+func (op LoadOp) Verify() error { return verifyAlignment(op.Op, op.Alignment()) }
+
+// LoadedAddress implements [ir.SlotLoad].
+func (op LoadOp) LoadedAddress() *ir.Value {
+	if op.Volatile() {
+		return nil
+	}
+	return op.Addr()
+}
+
+// Verify implements [ir.Verifier].
+func (op StoreOp) Verify() error { return verifyAlignment(op.Op, op.Alignment()) }
+
+// Stored implements [ir.SlotStore].
+func (op StoreOp) Stored() (address, value *ir.Value) {
+	if op.Volatile() {
+		return nil, op.Value()
+	}
+	return op.Addr(), op.Value()
+}
+
+// DynamicIndex stands, among the constant indices of a [GEPOp], for its next dynamic one.
+const DynamicIndex = math.MinInt32
+
+// ElementAddress makes the address of one element in an array of elem that starts at base.
+func ElementAddress(b *ir.Builder, elem ir.Type, base, index *ir.Value) *ir.Value {
+	return GEP(b, elem, []int64{DynamicIndex}, base, index)
+}
+
+// Offset takes the address apart. It is the base, plus the constant that Offset returns,
+// plus index*stride for each call that Offset makes to scaled. An index is signed, and
+// may be narrower than an address. Indices that are constant ops go into the constant.
+func (op GEPOp) Offset(scaled func(index *ir.Value, stride int64)) (offset int64) {
+	t, dynamic := op.ElemType(), op.DynamicIndices()
+	for i, index := range op.RawConstantIndices() {
+		if i > 0 {
+			if fields, ok := t.(StructType); ok {
+				offset, t = offset+fields.Offset(int(index)), fields.Fields()[index]
+				continue
+			}
+			t = t.(ArrayType).elem
+		}
+		layout, _ := ir.LayoutOf(t)
+		if index != DynamicIndex {
+			offset += index * layout.Size
+			continue
+		}
+		v := dynamic[0].Value()
+		dynamic = dynamic[1:]
+		if constant, ok := v.IntConstant(); ok {
+			offset += constant.Signed() * layout.Size
+		} else {
+			scaled(v, layout.Size)
+		}
+	}
+	return offset
+}
+
+// Verify implements [ir.Verifier].
+func (op GEPOp) Verify() error {
+	t, dynamic := op.ElemType(), 0
+	for i, index := range op.RawConstantIndices() {
+		if index == DynamicIndex {
+			dynamic++
+		}
+		if i == 0 {
+			continue // It steps over whole elements.
+		}
+		switch outer := t.(type) {
+		case ArrayType:
+			t = outer.elem
+		case StructType:
+			if index < 0 || index >= int64(len(outer.Fields())) {
+				return op.Errorf("index %d must be a constant that names a field of '%s'", i, t)
+			}
+			t = outer.Fields()[index]
+		default:
+			return op.Errorf("type '%s' cannot be indexed (index #%d)", t, i)
+		}
+	}
+	if dynamic != len(op.DynamicIndices()) {
+		return op.Errorf("has %d dynamic indices, but 'rawConstantIndices' calls for %d", len(op.DynamicIndices()), dynamic)
+	}
+	if flags := op.NoWrapFlags(); flags&InBounds == InBounds&^NoSignedWrap {
+		return op.Errorf("'inbounds_flag' cannot be used without 'nusw'")
+	}
+	return verifySized(op.Op, op.ElemType())
+}

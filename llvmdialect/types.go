@@ -1,0 +1,209 @@
+package llvm
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ksc/ksc/ir"
+)
+
+// PointerType is the type of an address. It says nothing of what is there.
+type PointerType struct{}
+
+// VoidType is the result of a function that returns nothing.
+type VoidType struct{}
+
+// The types that have no parameters.
+var (
+	Ptr  ir.Type = PointerType{}
+	Void ir.Type = VoidType{}
+)
+
+// Layout implements [ir.SizedType].
+func (PointerType) Layout() (ir.Layout, bool) { return ir.PointerLayout, true }
+
+// extent is a layout that is worked out once, when its type is made. It is zero for a
+// type that is too large or holds something with no size.
+type extent struct{ layout ir.Layout }
+
+// Layout implements [ir.SizedType].
+func (e extent) Layout() (ir.Layout, bool) { return e.layout, e.layout.Align != 0 }
+
+// ArrayType is a fixed number of elements in memory.
+type ArrayType struct {
+	extent
+	elem   ir.Type
+	length int64
+}
+
+// ArrayOf returns the type of an array.
+func ArrayOf(length int64, elem ir.Type) ArrayType {
+	t := ArrayType{elem: elem, length: length}
+	if layout, ok := layoutOf(elem); ok {
+		t.layout, _ = layout.Repeat(length)
+	}
+	return t
+}
+
+// Elem returns the type of the elements.
+func (t ArrayType) Elem() ir.Type { return t.elem }
+
+// Len returns the number of elements.
+func (t ArrayType) Len() int64 { return t.length }
+
+// StructType is a sequence of fields in memory, laid out as C does it.
+type StructType struct {
+	extent
+	fields  ir.List[ir.Type]
+	offsets ir.List[int64]
+	packed  bool
+}
+
+// StructOf returns the type of a struct. A packed one has no padding.
+func StructOf(packed bool, fields ...ir.Type) StructType {
+	t := StructType{fields: ir.ListOf(fields...), packed: packed}
+	whole, offsets := ir.Layout{Align: 1}, make([]int64, len(fields))
+	for i, field := range fields {
+		layout, ok := layoutOf(field)
+		if packed {
+			layout.Align = 1
+		}
+		offsets[i] = alignUp(whole.Size, layout.Align)
+		whole = ir.Layout{Size: offsets[i] + layout.Size, Align: max(whole.Align, layout.Align)}
+		if !ok || whole.Size > ir.MaxSize {
+			return t
+		}
+	}
+	whole.Size = alignUp(whole.Size, whole.Align)
+	t.layout, t.offsets = whole, ir.ListOf(offsets...)
+	return t
+}
+
+func alignUp(offset, align int64) int64 { return (offset + align - 1) &^ (align - 1) }
+
+// Fields returns the types of the fields, which the caller must not change.
+func (t StructType) Fields() []ir.Type { return t.fields.Items() }
+
+// Offset returns where a field starts, in a struct that has a layout.
+func (t StructType) Offset(field int) int64 { return t.offsets.Items()[field] }
+
+// FuncType is the type of a function.
+type FuncType struct {
+	Params ir.List[ir.Type]
+	// Results is empty for a function that returns void, and else holds one type.
+	Results  ir.List[ir.Type]
+	Variadic bool
+}
+
+// FuncOf returns the type of a function. The result may be [Void].
+func FuncOf(result ir.Type, params []ir.Type, variadic bool) FuncType {
+	t := FuncType{Params: ir.ListOf(params...), Variadic: variadic}
+	if result != Void {
+		t.Results = ir.ListOf(result)
+	}
+	return t
+}
+
+// Result returns what the function returns, which may be [Void].
+func (t FuncType) Result() ir.Type {
+	if t.Results.Len() == 0 {
+		return Void
+	}
+	return t.Results.Items()[0]
+}
+
+// isCallable reports whether values can be passed for everything in the signature.
+func (t FuncType) isCallable() bool {
+	notScalar := func(t ir.Type) bool { return !isScalar(t) }
+	return t.Results.Len() <= 1 && !slices.ContainsFunc(t.Params.Items(), notScalar) && !slices.ContainsFunc(t.Results.Items(), notScalar)
+}
+
+var (
+	scalar       = ir.Constraint{Summary: "an integer, float or pointer", Accepts: isScalar}
+	pointer      = ir.Constraint{Only: Ptr}
+	intOrPointer = ir.Constraint{Summary: "an integer or pointer", Accepts: func(t ir.Type) bool { return t == Ptr || ir.IsA[ir.IntegerType](t) }}
+)
+
+func isScalar(t ir.Type) bool {
+	switch t.(type) {
+	case ir.IntegerType, ir.FloatType, PointerType:
+		return true
+	}
+	return false
+}
+
+// layoutOf is [ir.LayoutOf] for the types that this dialect can keep in memory.
+func layoutOf(t ir.Type) (ir.Layout, bool) {
+	if !isScalar(t) && !ir.IsA[ArrayType](t) && !ir.IsA[StructType](t) {
+		return ir.Layout{}, false
+	}
+	return ir.LayoutOf(t)
+}
+
+// ConvertType returns the type that stands for t in this dialect, or nil if none does.
+// An index becomes an i64, and a memref of static shape a pointer to its first element.
+func ConvertType(t ir.Type) ir.Type {
+	switch source := t.(type) {
+	case ir.IntegerType, ir.FloatType, PointerType:
+		return t
+	case ir.IndexType:
+		return ir.I64
+	case ir.MemRefType:
+		if !slices.Contains(source.Shape.Items(), ir.Dynamic) && ConvertType(source.Elem) != nil {
+			return Ptr
+		}
+	}
+	return nil
+}
+
+// IsType implements [ir.Type].
+func (PointerType) IsType() {}
+
+// IsType implements [ir.Type].
+func (VoidType) IsType() {}
+
+// IsType implements [ir.Type].
+func (ArrayType) IsType() {}
+
+// IsType implements [ir.Type].
+func (StructType) IsType() {}
+
+// IsType implements [ir.Type].
+func (FuncType) IsType() {}
+
+const typePrefix = "!llvm."
+
+func (PointerType) String() string { return typePrefix + "ptr" }
+func (VoidType) String() string    { return typePrefix + "void" }
+
+func (t ArrayType) String() string {
+	return typePrefix + "array<" + strconv.FormatInt(t.length, 10) + " x " + nestedName(t.elem) + ">"
+}
+
+func (t StructType) String() string {
+	opening := "struct<("
+	if t.packed {
+		opening = "struct<packed ("
+	}
+	return typePrefix + opening + strings.Join(nestedNames(t.Fields()), ", ") + ")>"
+}
+
+func (t FuncType) String() string {
+	params := nestedNames(t.Params.Items())
+	if t.Variadic {
+		params = append(params, "...")
+	}
+	return typePrefix + "func<" + nestedName(t.Result()) + " (" + strings.Join(params, ", ") + ")>"
+}
+
+// nestedName returns the text of a type inside one of this dialect, where the prefix is left out.
+func nestedName(t ir.Type) string { return strings.TrimPrefix(t.String(), typePrefix) }
+
+func nestedNames(types []ir.Type) []string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		names[i] = nestedName(t)
+	}
+	return names
+}
