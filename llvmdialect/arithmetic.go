@@ -9,7 +9,19 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-var arithmeticOps = []*ir.OpDef{
+// twin is an op that means what one of another dialect does. One row both declares it,
+// with the traits and evaluation of its source, and lowers the source to it.
+type twin struct{ def, source *ir.OpDef }
+
+func declarations(table []twin) []*ir.OpDef {
+	defs := make([]*ir.OpDef, len(table))
+	for i, t := range table {
+		defs[i] = t.def
+	}
+	return defs
+}
+
+var arithmeticOps = []twin{
 	integerOp("Add", "add", arith.AddIDef, wrapping),
 	integerOp("Sub", "sub", arith.SubIDef, wrapping),
 	integerOp("Mul", "mul", arith.MulIDef, wrapping),
@@ -33,6 +45,22 @@ var arithmeticOps = []*ir.OpDef{
 
 	compareOp("ICmp", "icmp", arith.CmpIDef, intOrPointer),
 	compareOp("FCmp", "fcmp", arith.CmpFDef, ir.FloatLike, fastMath),
+}
+
+var castOps = []twin{
+	castOp("Trunc", "trunc", arith.TruncIDef, wrapping),
+	castOp("ZExt", "zext", arith.ExtUIDef, nonNegative),
+	castOp("SExt", "sext", arith.ExtSIDef, plain),
+	castOp("FPTrunc", "fptrunc", arith.TruncFDef, plain),
+	castOp("FPExt", "fpext", arith.ExtFDef, plain),
+	castOp("SIToFP", "sitofp", arith.SIToFPDef, plain),
+	castOp("UIToFP", "uitofp", arith.UIToFPDef, nonNegative),
+	castOp("FPToSI", "fptosi", arith.FPToSIDef, plain),
+	castOp("FPToUI", "fptoui", arith.FPToUIDef, plain),
+}
+
+// bitOps move bits without computing anything.
+var bitOps = []*ir.OpDef{
 	{
 		Name:    "select",
 		Summary: "chooses one of two values",
@@ -46,18 +74,6 @@ var arithmeticOps = []*ir.OpDef{
 		Traits:  ir.Pure,
 		Format:  "$condition `,` $trueValue `,` $falseValue attr-dict `:` type($condition) `,` type($res)",
 	},
-}
-
-var castOps = []*ir.OpDef{
-	castOp("Trunc", "trunc", arith.TruncIDef, wrapping),
-	castOp("ZExt", "zext", arith.ExtUIDef, nonNegative),
-	castOp("SExt", "sext", arith.ExtSIDef, plain),
-	castOp("FPTrunc", "fptrunc", arith.TruncFDef, plain),
-	castOp("FPExt", "fpext", arith.ExtFDef, plain),
-	castOp("SIToFP", "sitofp", arith.SIToFPDef, plain),
-	castOp("UIToFP", "uitofp", arith.UIToFPDef, nonNegative),
-	castOp("FPToSI", "fptosi", arith.FPToSIDef, plain),
-	castOp("FPToUI", "fptoui", arith.FPToUIDef, plain),
 	bitsOp("PtrToInt", "ptrtoint", "is the low bits of an address", pointer, ir.IntegerLike),
 	bitsOp("IntToPtr", "inttoptr", "is an integer, widened with zeros, as an address", ir.IntegerLike, pointer),
 	bitsOp("Bitcast", "bitcast", "reads the same bits as another type", scalar, scalar),
@@ -65,7 +81,9 @@ var castOps = []*ir.OpDef{
 
 // Intrinsics lists the llvm.intr ops. Each has the meaning of a function in C's math
 // library, which [LibmName] names.
-var Intrinsics = []*ir.OpDef{
+var Intrinsics = declarations(intrinsicOps)
+
+var intrinsicOps = []twin{
 	intrinsic("FAbs", "fabs", math.AbsFDef),
 	intrinsic("Ceil", "ceil", math.CeilDef),
 	intrinsic("Floor", "floor", math.FloorDef),
@@ -163,43 +181,43 @@ func like(goName, name string, source *ir.OpDef, attrs ...ir.AttrDef) *ir.OpDef 
 	}
 }
 
-func integerOp(goName, name string, source *ir.OpDef, p promise) *ir.OpDef {
+func integerOp(goName, name string, source *ir.OpDef, p promise) twin {
 	def := like(goName, name, source, p.attrs...)
 	def.Operands, def.Results = ir.Values(ir.IntegerLike, "lhs", "rhs"), ir.Values(ir.IntegerLike, "res")
 	def.Format = p.before + "$lhs `,` $rhs" + p.after + " attr-dict `:` type($res)"
-	return def
+	return twin{def, source}
 }
 
-func floatOp(goName, name string, source *ir.OpDef) *ir.OpDef {
+func floatOp(goName, name string, source *ir.OpDef) twin {
 	def := like(goName, name, source, fastMath)
 	def.Format = "$operand attr-dict `:` type($res)"
 	if len(def.Operands) == 2 {
 		def.Format = "$lhs `,` $rhs attr-dict `:` type($res)"
 	}
-	return def
+	return twin{def, source}
 }
 
-func intrinsic(goName, name string, source *ir.OpDef) *ir.OpDef {
+func intrinsic(goName, name string, source *ir.OpDef) twin {
 	def := like(goName, intrinsicPrefix+name, source, fastMath)
 	def.Format = "`(` $operand `)` attr-dict `:` `(` type($operand) `)` `->` type($res)"
 	if len(def.Operands) == 2 {
 		def.Format = "`(` $lhs `,` $rhs `)` attr-dict `:` `(` type($lhs) `,` type($rhs) `)` `->` type($res)"
 	}
-	return def
+	return twin{def, source}
 }
 
 // compareOp shares the predicate attribute of source, which has the same numbering.
-func compareOp(goName, name string, source *ir.OpDef, operands ir.Constraint, flags ...ir.AttrDef) *ir.OpDef {
+func compareOp(goName, name string, source *ir.OpDef, operands ir.Constraint, flags ...ir.AttrDef) twin {
 	def := like(goName, name, source, append([]ir.AttrDef{source.Attrs[0]}, flags...)...)
 	def.Operands = ir.Values(operands, "lhs", "rhs")
-	return def
+	return twin{def, source}
 }
 
-func castOp(goName, name string, source *ir.OpDef, p promise) *ir.OpDef {
+func castOp(goName, name string, source *ir.OpDef, p promise) twin {
 	def := like(goName, name, source, p.attrs...)
 	def.Operands = ir.Values(source.Operands[0].Type, "arg")
 	def.Format = castFormat(p)
-	return def
+	return twin{def, source}
 }
 
 func bitsOp(goName, name, summary string, from, to ir.Constraint) *ir.OpDef {

@@ -4,16 +4,17 @@
 // Values are integers, floats and pointers. Arrays and structs describe memory only.
 package llvm
 
-import (
-	"github.com/ksc/ksc/ir"
-)
+import "github.com/ksc/ksc/ir"
 
 //go:generate go run ../ir/opgen
 
 // Dialect is the llvm dialect.
 var Dialect = ir.Define(&ir.Dialect{
-	Name:  "llvm",
-	Ops:   [][]*ir.OpDef{constantOps, arithmeticOps, castOps, Intrinsics, memoryOps, globalOps, functionOps, branchOps},
+	Name: "llvm",
+	Ops: [][]*ir.OpDef{
+		constantOps, declarations(arithmeticOps), declarations(castOps), bitOps, Intrinsics,
+		memoryOps, globalOps, functionOps, branchOps,
+	},
 	Enums: []*ir.Enum{fastMathFlags, linkages, conventions, tailCallKinds},
 })
 

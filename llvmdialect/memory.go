@@ -3,6 +3,7 @@ package llvm
 import (
 	"math"
 	"reflect"
+	"sync"
 
 	"github.com/ksc/ksc/ir"
 )
@@ -146,8 +147,16 @@ const DynamicIndex = math.MinInt32
 
 // ElementAddress makes the address of one element in an array of elem that starts at base.
 func ElementAddress(b *ir.Builder, elem ir.Type, base, index *ir.Value) *ir.Value {
-	return GEP(b, elem, []int64{DynamicIndex}, base, index)
+	op := GEPOp{b.Create(GEPDef, Ptr, base, index)}
+	op.SetElemType(elem)
+	op.SetAttrAt(1, oneDynamicIndex())
+	return op.Result()
 }
+
+// oneDynamicIndex is kept, because interning a list takes a lock.
+var oneDynamicIndex = sync.OnceValue(func() ir.Attribute {
+	return ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf[int64](DynamicIndex)}
+})
 
 // Offset takes the address apart. It is the base, plus the constant that Offset returns,
 // plus index*stride for each call that Offset makes to scaled. An index is signed, and

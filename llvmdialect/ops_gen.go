@@ -503,30 +503,6 @@ func FCmp(b *ir.Builder, predicate arith.FloatPredicate, lhs *ir.Value, rhs *ir.
 	return op.Result()
 }
 
-// SelectOp is llvm.select, which chooses one of two values.
-type SelectOp struct{ *ir.Op }
-
-// SelectDef declares [SelectOp].
-var SelectDef = Dialect.Bind("select", func(op *ir.Op) ir.TypedOp { return SelectOp{op} })
-
-func (SelectOp) Declaration() *ir.OpDef   { return SelectDef }
-func (op SelectOp) Condition() *ir.Value  { return op.Operand(0) }
-func (op SelectOp) TrueValue() *ir.Value  { return op.Operand(1) }
-func (op SelectOp) FalseValue() *ir.Value { return op.Operand(2) }
-func (op SelectOp) FastmathFlags() FastMath {
-	a, _ := op.AttrAt(0).(ir.EnumAttr)
-	return FastMath(a.Value)
-}
-func (op SelectOp) SetFastmathFlags(v FastMath) {
-	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
-}
-
-// Select makes a new [SelectOp].
-func Select(b *ir.Builder, condition *ir.Value, trueValue *ir.Value, falseValue *ir.Value) *ir.Value {
-	op := b.Create(SelectDef, trueValue.Type(), condition, trueValue, falseValue)
-	return op.Result()
-}
-
 // TruncOp is llvm.trunc, which keeps the low bits of an integer.
 type TruncOp struct{ *ir.Op }
 
@@ -670,6 +646,30 @@ func (op FPToUIOp) Arg() *ir.Value      { return op.Operand(0) }
 // FPToUI makes a new [FPToUIOp].
 func FPToUI(b *ir.Builder, resType ir.Type, arg *ir.Value) *ir.Value {
 	op := b.Create(FPToUIDef, resType, arg)
+	return op.Result()
+}
+
+// SelectOp is llvm.select, which chooses one of two values.
+type SelectOp struct{ *ir.Op }
+
+// SelectDef declares [SelectOp].
+var SelectDef = Dialect.Bind("select", func(op *ir.Op) ir.TypedOp { return SelectOp{op} })
+
+func (SelectOp) Declaration() *ir.OpDef   { return SelectDef }
+func (op SelectOp) Condition() *ir.Value  { return op.Operand(0) }
+func (op SelectOp) TrueValue() *ir.Value  { return op.Operand(1) }
+func (op SelectOp) FalseValue() *ir.Value { return op.Operand(2) }
+func (op SelectOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op SelectOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Select makes a new [SelectOp].
+func Select(b *ir.Builder, condition *ir.Value, trueValue *ir.Value, falseValue *ir.Value) *ir.Value {
+	op := b.Create(SelectDef, trueValue.Type(), condition, trueValue, falseValue)
 	return op.Result()
 }
 

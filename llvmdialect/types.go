@@ -115,8 +115,11 @@ func (t FuncType) Result() ir.Type {
 
 // isCallable reports whether values can be passed for everything in the signature.
 func (t FuncType) isCallable() bool {
-	notScalar := func(t ir.Type) bool { return !isScalar(t) }
-	return t.Results.Len() <= 1 && !slices.ContainsFunc(t.Params.Items(), notScalar) && !slices.ContainsFunc(t.Results.Items(), notScalar)
+	return t.Results.Len() <= 1 && allScalar(t.Params) && allScalar(t.Results)
+}
+
+func allScalar(types ir.List[ir.Type]) bool {
+	return !slices.ContainsFunc(types.Items(), func(t ir.Type) bool { return !isScalar(t) })
 }
 
 var (
