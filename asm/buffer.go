@@ -135,7 +135,9 @@ func (b *Buffer) Refer(target Mem, kind RelocKind) {
 }
 
 // AlignUp rounds n up to a multiple of align, a power of two.
-func AlignUp[T ~int | ~int32 | ~int64 | ~uint32 | ~uint64](n, align T) T { return (n + align - 1) &^ (align - 1) }
+func AlignUp[T ~int | ~int32 | ~int64 | ~uint32 | ~uint64](n, align T) T {
+	return (n + align - 1) &^ (align - 1)
+}
 
 // address returns where p ends up, given the present sizes of the gaps.
 func (b *Buffer) address(p place) int32 {

@@ -92,8 +92,6 @@ func mnemonic(in asm.Inst, vex bool) string {
 		name += strings.Fields("o no b ae e ne be a s ns p np l ge le g")[in.Cond]
 	case name == "movd" && in.Size == 8:
 		name = "movq"
-	case name == "cdq" && in.Size == 8:
-		name = "cqo"
 	}
 	if vex && r.flags&sse != 0 {
 		name = "v" + name

@@ -41,7 +41,6 @@ const (
 	SHLX                               // d, m, b (BMI2)
 	SHRX                               // d, m, b (BMI2)
 	SARX                               // d, m, b (BMI2)
-	CDQ                                // rdx = the sign of rax; cqo for Size 8
 	DIV                                // rax, rdx = rdx:rax divided by m
 	IDIV                               // The same, signed.
 	MULW                               // rdx:rax = rax * m
@@ -245,7 +244,6 @@ var table = [NumOpcodes]row{
 	SHRX: {"shrx", code{0xF2, x0F38, 0xF7, 0}, shiftx, vexOnly | wide, 0, 0, 0},
 	SARX: {"sarx", code{0xF3, x0F38, 0xF7, 0}, shiftx, vexOnly | wide, 0, 0, 0},
 
-	CDQ:   {"cdq", code{0, 0, 0x99, 0}, bare, wide, 0, rax, rdx},
 	DIV:   {"div", code{0, 0, 0xF7, 6}, inspect, wide, 0, rax | rdx, rax | rdx},
 	IDIV:  {"idiv", code{0, 0, 0xF7, 7}, inspect, wide, 0, rax | rdx, rax | rdx},
 	MULW:  {"mul", code{0, 0, 0xF7, 4}, inspect, wide, 0, rax, rax | rdx},

@@ -1,0 +1,272 @@
+package amd64
+
+import (
+	"github.com/ksc/ksc/asm"
+	x86 "github.com/ksc/ksc/asm/amd64"
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/isel"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
+
+// An i1 takes one of three forms: the flags, for a branch or cmov just after; the low
+// bit of an integer register; or a mask in a vector register, to choose between floats.
+// Each user of the flags repeats the comparison, so they are never live for long.
+
+func (t *target) conditionRules() {
+	t.Rule(func(op *ir.Op) { t.define(op, t.toBit(t.compare(op))) }, llvm.ICmpDef, llvm.FCmpDef)
+	t.Rule(t.selectSelect, llvm.SelectDef)
+}
+
+// Branch implements isel.Target.
+func (t *target) Branch(cond *ir.Value) { t.Emit(asm.Inst{Op: branchOp, Cond: t.flags(cond)}) }
+
+// flags sets the flags, and returns the condition that then means that v is true.
+func (t *target) flags(v *ir.Value) asm.Cond {
+	v, negated := t.StripNot(v)
+	cond := x86.NotEqual
+	if op := v.Op(); op != nil && (op.Def() == llvm.ICmpDef || op.Def() == llvm.FCmpDef) && (t.Nearby(v) || v.OnlyUse() != nil) {
+		cond = t.compare(op)
+	} else {
+		t.Emit(x86.I(x86.TESTI, 1, t.Reg(v)).WithImm(1))
+	}
+	if negated {
+		return cond ^ 1
+	}
+	return cond
+}
+
+// toBit returns the last of the instructions that put a condition in a register.
+func (t *target) toBit(cond asm.Cond) asm.Inst {
+	set := func(cond asm.Cond) asm.Reg { return t.fresh(isel.I1, x86.I(x86.SETCC, 1).WithCond(cond)) }
+	switch cond {
+	case orderedEqual:
+		return x86.I(x86.AND, 4, out, set(x86.Equal), set(x86.NoParity))
+	case unorderedOrUnequal:
+		return x86.I(x86.OR, 4, out, set(x86.NotEqual), set(x86.Parity))
+	}
+	return x86.I(x86.SETCC, 1).WithCond(cond)
+}
+
+func (t *target) compare(op *ir.Op) asm.Cond {
+	if op.Def() == llvm.ICmpDef {
+		return t.compareIntegers(llvm.ICmpOp{Op: op}.Predicate(), op.Operand(0), op.Operand(1))
+	}
+	return t.compareFloats(llvm.FCmpOp{Op: op}.Predicate(), op.Operand(0), op.Operand(1))
+}
+
+var intConditions = [...]asm.Cond{
+	arith.IntEQ: x86.Equal, arith.IntNE: x86.NotEqual,
+	arith.IntSLT: x86.Less, arith.IntSLE: x86.LessEqual, arith.IntSGT: x86.Greater, arith.IntSGE: x86.GreaterEqual,
+	arith.IntULT: x86.Below, arith.IntULE: x86.BelowEqual, arith.IntUGT: x86.Above, arith.IntUGE: x86.AboveEqual,
+}
+
+func (t *target) compareIntegers(p arith.IntPredicate, x, y *ir.Value) asm.Cond {
+	if t.foldability(x) > t.foldability(y) {
+		p, x, y = p.Swapped(), y, x
+	}
+	size := t.Kind(x).Size()
+	switch imm, isImm := t.immediate(y); {
+	case t.Kind(x) == isel.I1: // Extending the sign keeps the unsigned order too.
+		t.Emit(x86.I(x86.CMP, 4, t.Extended(x, true), t.Extended(y, true)))
+	case isImm && imm == 0 && t.foldability(x) == 0:
+		t.Emit(x86.I(x86.TEST, size, t.Reg(x), t.Reg(x)))
+	case isImm:
+		t.Emit(t.withOperand(x86.I(x86.CMPI, size), 0, x, size).WithImm(imm))
+	default:
+		t.Emit(t.withOperand(x86.I(x86.CMP, size, t.Reg(x)), 1, y, size))
+	}
+	return intConditions[p]
+}
+
+// floatConditions says how to read the flags after ucomisd, which reports a NaN as
+// both below and equal, and with parity. The predicates left out swap their operands.
+var floatConditions = [...]asm.Cond{
+	arith.FloatOEQ: orderedEqual, arith.FloatUNE: unorderedOrUnequal,
+	arith.FloatOGT: x86.Above, arith.FloatOGE: x86.AboveEqual, arith.FloatULT: x86.Below, arith.FloatULE: x86.BelowEqual,
+	arith.FloatONE: x86.NotEqual, arith.FloatUEQ: x86.Equal, arith.FloatORD: x86.NoParity, arith.FloatUNO: x86.Parity,
+}
+
+func (t *target) compareFloats(p arith.FloatPredicate, x, y *ir.Value) asm.Cond {
+	switch p {
+	case arith.FloatFalse, arith.FloatTrue:
+		t.Emit(x86.I(x86.TEST, 8, x86.RSP, x86.RSP))
+		if p == arith.FloatTrue {
+			return x86.NotEqual
+		}
+		return x86.Equal
+	case arith.FloatOLT, arith.FloatOLE, arith.FloatUGT, arith.FloatUGE:
+		p, x, y = p.Swapped(), y, x
+	}
+	k := t.Kind(x)
+	t.Emit(t.withOperand(x86.I(byKind(k, x86.UCOMISS, x86.UCOMISD), k.Size(), t.Reg(x)), 1, y, k.Size()))
+	return floatConditions[p]
+}
+
+func (t *target) selectSelect(op *ir.Op) {
+	cond, yes, no := op.Operand(0), op.Operand(1), op.Operand(2)
+	k := t.Kind(yes)
+	if k.IsFloat() {
+		if in, ok := t.extremum(cond, yes, no); ok {
+			t.define(op, in)
+		} else {
+			t.define(op, t.blend(cond, t.lanes(yes), t.lanes(no)))
+		}
+		return
+	}
+	c := t.flags(cond)
+	if c >= orderedEqual {
+		t.Emit(x86.I(x86.TESTI, 1, t.fresh(isel.I1, t.toBit(c))).WithImm(1))
+		c = x86.NotEqual
+	}
+	// The result overwrites the first input, so that should be the one with no other use.
+	if yes.OnlyUse() != nil && no.OnlyUse() == nil {
+		yes, no, c = no, yes, c^1
+	}
+	t.define(op, x86.I(x86.CMOV, width(k), out, t.Reg(no), t.Reg(yes)).WithCond(c))
+}
+
+// extremum matches a choice between the two floats that its condition compares.
+// Minsd gives its first input if that is strictly less, and else its second.
+func (t *target) extremum(cond, yes, no *ir.Value) (asm.Inst, bool) {
+	cond, negated := t.StripNot(cond)
+	cmp, ok := ir.DefinedBy[llvm.FCmpOp](cond)
+	if !ok {
+		return asm.Inst{}, false
+	}
+	if negated {
+		yes, no = no, yes
+	}
+	p := cmp.Predicate()
+	if cmp.LHS() == no && cmp.RHS() == yes {
+		p = p.Swapped()
+	} else if cmp.LHS() != yes || cmp.RHS() != no {
+		return asm.Inst{}, false
+	}
+	if p >= arith.FloatUEQ {
+		p, yes, no = p.Negated().Swapped(), no, yes
+	}
+	// Equal floats are the same float, unless they are zeros.
+	tiesAreSame := isNonZero(yes) || isNonZero(no)
+	in := x86.I(x86.MINS, t.Kind(yes).Size())
+	switch {
+	case p == arith.FloatOLT || p == arith.FloatOLE && tiesAreSame:
+	case p == arith.FloatOGT || p == arith.FloatOGE && tiesAreSame:
+		in.Op = x86.MAXS
+	default:
+		return asm.Inst{}, false
+	}
+	in.Regs[1], in.Regs[2] = t.Reg(yes), t.Reg(no)
+	return in, true
+}
+
+func isNonZero(v *ir.Value) bool {
+	x, ok := v.FloatConstant()
+	return ok && x != 0
+}
+
+// lanes returns the float v in a form that suits packed instructions, or NoReg if no bit is set.
+func (t *target) lanes(v *ir.Value) asm.Reg {
+	switch bits, ok := t.Bits(v); {
+	case !ok:
+		return t.Reg(v)
+	case bits != 0:
+		return t.Lanes(bits)
+	}
+	return asm.NoReg
+}
+
+// mask returns the mask of the i1 v, or of its negation.
+func (t *target) mask(v *ir.Value) (mask asm.Reg, negated bool) {
+	if v, negated = t.StripNot(v); t.Maskable(v) {
+		return t.Mask(v), negated
+	}
+	return t.fresh(isel.F64, x86.I(x86.MOVDTOX, 8, out, t.Extended(v, true))), negated
+}
+
+// keepWhere returns the instruction that gives x where the mask is as wanted, and else zero.
+func keepWhere(mask asm.Reg, wanted bool, x asm.Reg) asm.Inst {
+	if wanted {
+		return x86.I(x86.ANDPS, 16, out, mask, x)
+	}
+	return x86.I(x86.ANDNPS, 16, out, mask, x)
+}
+
+// blend returns the last of the instructions that choose between two results of lanes.
+func (t *target) blend(cond *ir.Value, yes, no asm.Reg) asm.Inst {
+	if yes == asm.NoReg && no == asm.NoReg {
+		return x86.I(x86.ZEROPS, 16)
+	}
+	mask, negated := t.mask(cond)
+	if negated {
+		yes, no = no, yes
+	}
+	switch {
+	case no == asm.NoReg:
+		return keepWhere(mask, true, yes)
+	case yes == asm.NoReg:
+		return keepWhere(mask, false, no)
+	case t.asm.VEX:
+		return x86.I(x86.BLENDVPD, 16, out, no, yes, mask)
+	}
+	return x86.I(x86.ORPS, 16, out, t.fresh(isel.F64, keepWhere(mask, true, yes)), t.fresh(isel.F64, keepWhere(mask, false, no)))
+}
+
+// DefineMask implements isel.Target.
+func (t *target) DefineMask(dst asm.Reg, op *ir.Op) {
+	var in asm.Inst
+	switch x, y, isAnd, isLogic := t.Logic(op); {
+	case op.Def() == llvm.FCmpDef:
+		in = t.compareToMask(llvm.FCmpOp{Op: op}.Predicate(), op.Operand(0), op.Operand(1))
+	case op.Def() == llvm.XOrDef:
+		in = x86.I(x86.XORPS, 16, out, t.Mask(op.Operand(0)), t.Mask(op.Operand(1)))
+	case !isLogic:
+		in = t.blend(op.Operand(0), t.Mask(op.Operand(1)), t.Mask(op.Operand(2)))
+	case isAnd:
+		if _, negated := t.StripNot(y); negated {
+			x, y = y, x
+		}
+		in = t.blend(x, t.Mask(y), asm.NoReg)
+	default:
+		in = x86.I(x86.ORPS, 16, out, t.Mask(x), t.Mask(y))
+	}
+	in.Regs[0] = dst
+	t.Emit(in)
+}
+
+// maskPredicates holds the immediates of cmpsd. Those from 8 up need VEX.
+var maskPredicates = [...]int64{
+	arith.FloatOEQ: 0, arith.FloatOLT: 1, arith.FloatOLE: 2, arith.FloatUNO: 3,
+	arith.FloatUNE: 4, arith.FloatUGE: 5, arith.FloatUGT: 6, arith.FloatORD: 7,
+	arith.FloatUEQ: 8, arith.FloatULT: 9, arith.FloatULE: 10, arith.FloatFalse: 11,
+	arith.FloatONE: 12, arith.FloatOGE: 13, arith.FloatOGT: 14, arith.FloatTrue: 15,
+}
+
+func (t *target) compareToMask(p arith.FloatPredicate, x, y *ir.Value) asm.Inst {
+	k := t.Kind(x)
+	cmp := func(p arith.FloatPredicate, x, y *ir.Value) asm.Inst {
+		return x86.I(x86.CMPS, k.Size(), out, t.Reg(x), t.Reg(y)).WithImm(maskPredicates[p])
+	}
+	both := func(join asm.Opcode, p, q arith.FloatPredicate) asm.Inst {
+		return x86.I(join, 16, out, t.fresh(k, cmp(p, x, y)), t.fresh(k, cmp(q, x, y)))
+	}
+	var in asm.Inst
+	switch {
+	case t.asm.VEX || maskPredicates[p] < 8:
+		in = cmp(p, x, y)
+	case p == arith.FloatONE:
+		in = both(x86.ANDPS, arith.FloatORD, arith.FloatUNE)
+	case p == arith.FloatUEQ:
+		in = both(x86.ORPS, arith.FloatUNO, arith.FloatOEQ)
+	case p == arith.FloatFalse:
+		in = both(x86.ANDPS, arith.FloatUNO, arith.FloatORD)
+	case p == arith.FloatTrue:
+		in = both(x86.ORPS, arith.FloatUNO, arith.FloatORD)
+	default:
+		in = cmp(p.Swapped(), y, x)
+	}
+	if k == isel.F32 {
+		return x86.I(x86.MOVSLDUP, 16, out, t.fresh(k, in))
+	}
+	return in
+}

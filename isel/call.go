@@ -1,0 +1,178 @@
+package isel
+
+import (
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
+
+// Call describes a call to a [Target].
+type Call struct {
+	// Callee is a symbol or a label. Without one, Pointer holds the address.
+	Callee  asm.Mem
+	Pointer asm.Reg
+	Args    asm.RegSet
+	// Variadic says that the callee takes more arguments than it names.
+	Variadic bool
+	// Popped is how many bytes of its arguments the callee removes.
+	Popped int32
+	// Jump makes the call end the function, with the callee's arguments Shift bytes
+	// above where the function's own were.
+	Jump  bool
+	Shift int32
+}
+
+func (s *Selector) assignParams() argArea {
+	a := assigner{Convention: s.convention}
+	for _, param := range s.fn.Body().Entry().Args() {
+		a.next(s.Kind(param))
+	}
+	return a.area(s.fn.CConv() == llvm.TailCC)
+}
+
+// receiveParams reads all the parameters at once, so tail calls may overwrite them.
+func (s *Selector) receiveParams() {
+	for _, onStack := range [...]bool{false, true} {
+		a := assigner{Convention: s.convention}
+		for _, param := range s.fn.Body().Entry().Args() {
+			v := &s.values[param.ID()]
+			switch reg, offset := a.next(v.kind); {
+			case v.reg == asm.NoReg || onStack != (reg == asm.NoReg):
+			case onStack:
+				s.target.Load(v.kind, v.reg, asm.Mem{Kind: asm.MemIncoming, Disp: offset})
+			default:
+				s.Copy(v.reg, reg)
+			}
+		}
+	}
+}
+
+// zeroExtends reports whether entry i of op's arg_attrs or res_attrs asks for zeros.
+func zeroExtends(op *ir.Op, attrs string, i int) bool {
+	if all, ok := op.Attr(attrs).(ir.ArrayAttr); ok && i < all.Len() {
+		entry, _ := all.Items()[i].(ir.DictAttr)
+		return entry.Get("llvm.zeroext") != nil
+	}
+	return false
+}
+
+// promoted returns v as C passes it: an i1 widened with zeros, and an i8 or i16 with
+// its sign unless an attribute says otherwise.
+func (s *Selector) promoted(v *ir.Value, op *ir.Op, attrs string, i int) asm.Reg {
+	if k := s.Kind(v); k < I32 {
+		return s.target.Extended(v, k != I1 && !zeroExtends(op, attrs, i))
+	}
+	return s.Reg(v)
+}
+
+func (s *Selector) areaOf(args []ir.Use, calleePops bool) argArea {
+	a := assigner{Convention: s.convention}
+	for i := range args {
+		a.next(s.Kind(args[i].Value()))
+	}
+	return a.area(calleePops)
+}
+
+// passArgs puts the arguments of op in place, and returns the registers that it set.
+// Those are set last, so that they are tied up briefly.
+func (s *Selector) passArgs(op *ir.Op, args []ir.Use, stack asm.Mem) (set asm.RegSet) {
+	a := assigner{Convention: s.convention}
+	s.list = s.list[:0]
+	for i := range args {
+		k, src := s.Kind(args[i].Value()), s.promoted(args[i].Value(), op, "arg_attrs", i)
+		if reg, offset := a.next(k); reg != asm.NoReg {
+			s.list = append(s.list, reg, src)
+		} else {
+			to := stack
+			to.Disp += offset
+			s.target.Store(max(k, I64), src, to)
+		}
+	}
+	for i := 0; i < len(s.list); i += 2 {
+		s.Copy(s.list[i], s.list[i+1])
+		set |= s.list[i].Set()
+	}
+	return set
+}
+
+func (s *Selector) describe(op llvm.CallOp) Call {
+	c := Call{Variadic: op.IsVariadic()}
+	switch pointer := op.Target(); {
+	case pointer != nil:
+		c.Pointer = s.Reg(pointer)
+	case op.Callee() == s.name && !s.fn.Linkage().IsWeak():
+		c.Callee = s.start.Mem()
+	default:
+		c.Callee = s.buffer.Symbol(asm.Ref{Name: op.Callee()})
+	}
+	return c
+}
+
+func (s *Selector) selectCall(op *ir.Op) {
+	call := llvm.CallOp{Op: op}
+	s.call(op, s.describe(call), call.Arguments(), call.CConv() == llvm.TailCC)
+}
+
+func (s *Selector) selectLibm(op *ir.Op) {
+	s.call(op, Call{Callee: s.buffer.Symbol(asm.Ref{Name: llvm.LibmName(op), Library: true})}, op.Operands(), false)
+}
+
+func (s *Selector) call(op *ir.Op, c Call, args []ir.Use, calleePops bool) {
+	area := s.areaOf(args, calleePops)
+	s.Frame.Calls, s.Frame.Outgoing = true, max(s.Frame.Outgoing, area.size)
+	c.Args, c.Popped = s.passArgs(op, args, asm.At(s.convention.StackPointer, 0)), area.popped
+	s.target.Call(c)
+	if result := op.Result(); result != nil {
+		if v := &s.values[result.ID()]; v.reg != asm.NoReg {
+			s.Copy(v.reg, s.convention.Result[v.kind.Class()])
+		}
+	}
+}
+
+func (s *Selector) selectReturn(op *ir.Op) {
+	var result *ir.Value
+	if len(op.Operands()) > 0 {
+		result = op.Operand(0)
+	}
+	if call, ok := ir.Is[llvm.CallOp](op.Prev()); ok && (result == nil || result == call.Result()) && s.tailCall(call) {
+		return
+	}
+	reg := asm.NoReg
+	if result != nil {
+		reg = s.convention.Result[s.Kind(result).Class()]
+		s.Copy(reg, s.promoted(result, s.fn.Op, "res_attrs", 0))
+	}
+	s.target.Return(reg.Set())
+}
+
+// tailCall selects a call and the return that follows it as a jump, if it can be one.
+func (s *Selector) tailCall(op llvm.CallOp) bool {
+	kind := op.TailCallKind()
+	if kind != llvm.Tail && kind != llvm.MustTail {
+		return false
+	}
+	shift, ok := s.incoming.canJump(s.areaOf(op.Arguments(), op.CConv() == llvm.TailCC))
+	if result := op.Result(); result != nil && s.Kind(result) != I1 && s.Kind(result) < I32 {
+		ok = ok && zeroExtends(op.Op, "res_attrs", 0) == zeroExtends(s.fn.Op, "res_attrs", 0)
+	}
+	if !ok {
+		if kind == llvm.MustTail {
+			s.refuse(op.Op, "is marked 'musttail', but cannot reuse its caller's frame; give both functions the convention 'tailcc'")
+		}
+		return false
+	}
+	s.op = op.Op // Selection goes on from before the call.
+	s.Frame.TailCalls, s.Frame.TailRoom = true, max(s.Frame.TailRoom, -shift)
+	c := s.describe(op)
+	c.Jump, c.Shift = true, shift
+
+	// A return address on the stack stays just below the arguments.
+	if shift != 0 && s.convention.PushesReturnAddress {
+		address := s.Temp(I64)
+		s.target.Load(I64, address, asm.Mem{Kind: asm.MemIncoming, Disp: -stackWord})
+		s.target.Store(I64, address, asm.Mem{Kind: asm.MemIncoming, Disp: shift - stackWord})
+	}
+	c.Args = s.passArgs(op.Op, op.Arguments(), asm.Mem{Kind: asm.MemIncoming, Disp: shift})
+	s.target.Call(c)
+	return true
+}

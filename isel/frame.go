@@ -1,0 +1,71 @@
+package isel
+
+import (
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+)
+
+// MaxFrameSize is the most stack, in bytes, that the fixed variables of a function may take.
+const MaxFrameSize = 1 << 30
+
+// Frame is what a function needs on the stack. From the stack pointer up, it has
+// the arguments of its calls, spill slots, variables, the registers that it saves,
+// and room for tail calls that pass more than it was passed.
+type Frame struct {
+	Outgoing, Spills, Locals int32 // Each a multiple of 16.
+	Saved                    asm.RegSet
+	TailRoom                 int32
+	// Popped is how many bytes of its arguments the function removes as it returns.
+	Popped int32
+	// Dynamic says that the stack pointer moves, so the frame needs a pointer of its own.
+	Dynamic          bool
+	Calls, TailCalls bool
+}
+
+// A Placed block is one that is to be encoded, in order.
+type Placed struct {
+	Code      []asm.Inst
+	Label     asm.Label
+	Next      asm.Label    // Of the block that it falls into.
+	Targets   [2]asm.Label // Where its edges lead.
+	InnerLoop bool
+}
+
+// place gives each block a label, and leaves out those that only jump to another.
+func (s *Selector) place(f *asm.Func) []Placed {
+	const unknown, visiting = ^asm.Block(0), ^asm.Block(1)
+	s.forward = ir.Zeroed(s.forward, len(f.Blocks))
+	first := s.buffer.NewLabel()
+	for b := range f.Blocks {
+		s.buffer.NewLabel()
+		s.forward[b] = unknown
+	}
+	for _, start := range f.Layout {
+		end := start
+		for s.forward[end] == unknown && end != f.Layout[0] && f.Code(end)[0].Op == asm.Jump {
+			s.forward[end], end = visiting, f.Succs(end)[0].To
+		}
+		if s.forward[end] >= visiting { // A cycle of empty blocks keeps one.
+			s.forward[end] = end
+		}
+		for b := start; s.forward[b] == visiting; b = f.Succs(b)[0].To {
+			s.forward[b] = s.forward[end]
+		}
+	}
+
+	s.placed = s.placed[:0]
+	for _, b := range f.Layout {
+		if s.forward[b] != b {
+			continue
+		}
+		p := Placed{Code: f.Code(b), Label: first + asm.Label(b), Next: first + asm.Label(len(f.Blocks)), InnerLoop: f.Blocks[b].InnerLoop}
+		for i, e := range f.Succs(b) {
+			p.Targets[i] = first + asm.Label(s.forward[e.To])
+		}
+		if n := len(s.placed); n > 0 {
+			s.placed[n-1].Next = p.Label
+		}
+		s.placed = append(s.placed, p)
+	}
+	return s.placed
+}

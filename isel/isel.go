@@ -1,0 +1,141 @@
+// Package isel compiles functions and globals of the llvm dialect to machine code.
+// It holds what all targets share: the order of blocks, the demand for values,
+// branches, calls and frames. A sub-package for each target holds its rules, and
+// makes a [Compiler].
+//
+// Ops are selected last to first, so an op is reached after all its users. A rule
+// asks for an operand in a register with [Selector.Reg], or instead looks through it
+// and folds its op into an address, an immediate or a branch. An op with no effect
+// whose register no one has asked for is then skipped, whether it was folded or dead.
+package isel
+
+import (
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/regalloc"
+)
+
+// Level is a set of instructions that the code may use. Each target names its own;
+// zero is its baseline.
+type Level uint8
+
+// Options says what code to make.
+type Options struct {
+	Level Level
+	// Guarded code checks its stack against a limit in a context block, on calls and
+	// in loops. See [asm.ContextLimit].
+	Guarded bool
+	// CheckAllocation proves each register allocation right, slowly.
+	CheckAllocation bool
+	// Defined reports whether a name is defined in the object being built, so that
+	// its address is a fixed distance away. If it is nil, none is assumed to be.
+	Defined func(name string) bool
+}
+
+// Target is what the shared code needs from a target, besides its rules.
+type Target interface {
+	// Constant returns the instruction that sets a register of size bytes to bits,
+	// repeated in each 64-bit lane, and Address one that sets it to an address. They
+	// suit [asm.Func.NewConst]. For a [asm.MemGOT], the address is the word there.
+	Constant(class asm.Class, size uint8, bits int64) asm.Inst
+	Address(m asm.Mem) asm.Inst
+
+	Load(k Kind, dst asm.Reg, from asm.Mem)
+	Store(k Kind, src asm.Reg, to asm.Mem)
+	// Extended returns a register that holds the integer v widened to 64 bits.
+	Extended(v *ir.Value, signed bool) asm.Reg
+	// DefineMask selects the code that sets dst to the [Selector.Mask] of op's result.
+	DefineMask(dst asm.Reg, op *ir.Op)
+
+	// Branch ends a block, taking its first edge if the i1 cond is true and else its second.
+	Branch(cond *ir.Value)
+	// Poll traps if guarded code has been told to stop.
+	Poll()
+	// Call makes a call whose arguments are in place.
+	Call(c Call)
+	// Return ends a block, with the function's result in the given registers.
+	Return(results asm.RegSet)
+
+	// Encode turns the allocated blocks into a symbol.
+	Encode(name string, blocks []Placed) *asm.Symbol
+}
+
+// Compiler compiles one symbol at a time, and reuses its memory. It is for one
+// goroutine. It reads nothing outside the op that it is given, which must be valid.
+type Compiler struct {
+	s         *Selector
+	machine   asm.Machine
+	allocator *regalloc.Allocator
+	intRegs   asm.RegSet
+}
+
+// NewCompiler completes a selector that target has given its rules.
+func NewCompiler(s *Selector, target Target, machine asm.Machine) *Compiler {
+	s.target = target
+	c := &Compiler{s: s, machine: machine, intRegs: machine.Allocatable[asm.Int]}
+	c.allocator = regalloc.New(&c.machine)
+	return c
+}
+
+// Function compiles an llvm.func that has a body.
+func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
+	fn, ok := ir.Is[llvm.FuncOp](op)
+	if !ok || fn.Body().Entry() == nil {
+		return nil, op.Errorf("is not the definition of an 'llvm.func'")
+	}
+	s := c.s
+	if err := s.selectFunction(fn); err != nil {
+		return nil, err
+	}
+
+	c.machine.Allocatable[asm.Int] = c.intRegs
+	if s.Frame.Dynamic {
+		c.machine.Allocatable[asm.Int] &^= s.convention.FramePointer.Set()
+	}
+	allocated := c.allocator.Allocate(&s.Func)
+	if s.CheckAllocation {
+		if err := regalloc.Check(&c.machine, &s.Func, allocated); err != nil {
+			return nil, op.Errorf("met a fault in the compiler: %v", err)
+		}
+	}
+	s.Frame.Saved = allocated.Used & c.machine.Preserved
+	s.Frame.Spills = asm.AlignUp(allocated.SpillSize, stackAlign)
+
+	sym := s.target.Encode(s.name, s.place(&allocated.Func))
+	sym.Binding = binding(fn.Linkage())
+	return sym, nil
+}
+
+// MaxGlobalSize is the size of the largest global, in bytes.
+const MaxGlobalSize = 1 << 30
+
+// Global compiles an llvm.mlir.global that is not a declaration.
+func (c *Compiler) Global(op *ir.Op) (*asm.Symbol, error) {
+	g, ok := ir.Is[llvm.GlobalOp](op)
+	if !ok || g.IsDeclaration() {
+		return nil, op.Errorf("is not the definition of an 'llvm.mlir.global'")
+	}
+	layout := g.Layout()
+	if max(layout.Size, layout.Align) > MaxGlobalSize {
+		return nil, op.Errorf("has a size or alignment over the limit of %d bytes", MaxGlobalSize)
+	}
+	sym := &asm.Symbol{Name: g.SymName(), Kind: asm.Writable, Binding: binding(g.Linkage()), Align: uint32(layout.Align), Data: g.Bytes()}
+	if sym.Data == nil {
+		sym.Data = make([]byte, layout.Size)
+	}
+	if g.Constant() {
+		sym.Kind = asm.ReadOnly
+	}
+	return sym, nil
+}
+
+func binding(l llvm.Linkage) asm.Binding {
+	switch {
+	case l.IsLocal():
+		return asm.Local
+	case l.IsWeak():
+		return asm.Weak
+	}
+	return asm.Global
+}

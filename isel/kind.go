@@ -1,0 +1,71 @@
+package isel
+
+import (
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
+
+// Kind is a type that the back end can hold in a register. A pointer is an I64.
+// The bits of a register beyond the width of its value are undefined.
+type Kind uint8
+
+// The kinds.
+const (
+	I1 Kind = iota + 1
+	I8
+	I16
+	I32
+	I64
+	F32
+	F64
+)
+
+// kindOf returns zero for a type that has no kind.
+func kindOf(t ir.Type) Kind {
+	switch t := t.(type) {
+	case ir.FloatType:
+		switch t {
+		case ir.F32:
+			return F32
+		case ir.F64:
+			return F64
+		}
+	case ir.IntegerType:
+		for k := I1; k <= I64; k++ {
+			if k.Bits() == int64(t) {
+				return k
+			}
+		}
+	case llvm.PointerType:
+		return I64
+	}
+	return 0
+}
+
+// regSize returns how many bytes of its register are kept when a value is moved.
+func (k Kind) regSize() uint8 { return max(k, I64).Size() }
+
+// Size returns how many bytes a value takes in memory.
+func (k Kind) Size() uint8 { return sizes[k] }
+
+var sizes = [...]uint8{I1: 1, I8: 1, I16: 2, I32: 4, I64: 8, F32: 4, F64: 8}
+
+// Bits returns the width of a value.
+func (k Kind) Bits() int64 {
+	if k == I1 {
+		return 1
+	}
+	return 8 * int64(k.Size())
+}
+
+// IsFloat reports whether k is F32 or F64.
+func (k Kind) IsFloat() bool { return k >= F32 }
+
+// Class returns the class of register that holds a value.
+func (k Kind) Class() asm.Class {
+	if k.IsFloat() {
+		return asm.Vector
+	}
+	return asm.Int
+}
