@@ -1,0 +1,198 @@
+package frontend
+
+import (
+	"github.com/ksc/ksc/dialects/arith"
+	fn "github.com/ksc/ksc/dialects/func"
+	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
+
+// generator builds the body of one checked function. Only a yield or a return ever
+// follows a call in tail position, which is how later passes recognise one.
+type generator struct {
+	b         *ir.Builder
+	targets   []target    // By index into the function's callees.
+	variables []*ir.Value // Those in scope, by slot.
+	arguments []*ir.Value // A stack, for the calls being built.
+	llvmLoops bool
+}
+
+func startBody(op fn.FuncOp) *ir.Builder {
+	b := ir.NewBuilder(op.AddEntry())
+	b.Loc = op.Loc()
+	return b
+}
+
+func generate(op fn.FuncOp, f *function, targets []target, llvmLoops bool) {
+	g := generator{b: startBody(op), targets: targets, variables: make([]*ir.Value, 0, f.slots), llvmLoops: llvmLoops}
+	for i, argument := range g.b.Block().Args() {
+		g.declare(f.params[i], i+1, argument)
+	}
+	result := g.value(f.body)
+	fn.Return(g.at(f.body.location()), result)
+}
+
+// at returns the builder, set to a location. Operands move the location, so they must
+// be built first.
+func (g *generator) at(loc ir.Loc) *ir.Builder {
+	g.b.Loc = loc
+	return g.b
+}
+
+func (g *generator) constant(loc ir.Loc, value float64) *ir.Value {
+	return arith.FloatConstant(g.at(loc), ir.F64, value)
+}
+
+// valueOr builds an expression that the source may leave out.
+func (g *generator) valueOr(e expr, loc ir.Loc, absent float64) *ir.Value {
+	if e == nil {
+		return g.constant(loc, absent)
+	}
+	return g.value(e)
+}
+
+func (g *generator) declare(b binding, argumentNumber int, initial *ir.Value) *ir.Value {
+	variable := kaleidoscope.Var(g.at(b.loc), b.name.text, int64(argumentNumber), initial)
+	g.variables = append(g.variables, variable)
+	return variable
+}
+
+func (g *generator) bind(b binding) *ir.Value { return g.declare(b, 0, g.valueOr(b.initial, b.loc, 0)) }
+
+func (g *generator) unbind(n int) { g.variables = g.variables[:len(g.variables)-n] }
+
+func (g *generator) value(e expr) *ir.Value {
+	switch e := e.(type) {
+	case *numberExpr:
+		return arith.Constant(g.at(e.loc), e.value)
+	case *variableExpr:
+		return kaleidoscope.Read(g.at(e.loc), g.variables[e.slot])
+	case *assignExpr:
+		value := g.value(e.value)
+		kaleidoscope.Assign(g.at(e.loc), value, g.variables[e.target.slot])
+		return value
+	case *binaryExpr:
+		return g.chain(e)
+	case *callExpr:
+		return g.call(e)
+	case *ifExpr:
+		return g.conditional(e)
+	case *forExpr:
+		return g.loop(e)
+	case *varExpr:
+		for _, b := range e.bindings {
+			g.bind(b)
+		}
+		value := g.value(e.body)
+		g.unbind(len(e.bindings))
+		return value
+	}
+	panic("frontend: the generator lacks a case for a kind of expression")
+}
+
+// chain builds last and the binary expressions down its left side.
+func (g *generator) chain(last *binaryExpr) *ir.Value {
+	e := last.innermost()
+	for lhs := g.value(e.lhs); ; e = e.outer {
+		rhs := g.value(e.rhs)
+		switch b := g.at(e.loc); e.operator {
+		case '+':
+			lhs = arith.AddF(b, lhs, rhs)
+		case '-':
+			lhs = arith.SubF(b, lhs, rhs)
+		case '*':
+			lhs = arith.MulF(b, lhs, rhs)
+		case '<':
+			lhs = arith.UIToFP(b, ir.F64, arith.CmpF(b, arith.FloatULT, lhs, rhs))
+		default:
+			lhs = g.targets[e.callee].call(b, lhs, rhs)
+		}
+		if e == last {
+			return lhs
+		}
+	}
+}
+
+// truth builds a condition as an i1.
+func (g *generator) truth(e expr) *ir.Value {
+	if less, ok := e.(*binaryExpr); ok && less.operator == '<' {
+		lhs, rhs := g.value(less.lhs), g.value(less.rhs)
+		return arith.CmpF(g.at(less.loc), arith.FloatULT, lhs, rhs)
+	}
+	value, zero := g.value(e), g.constant(e.location(), 0)
+	return arith.CmpF(g.b, arith.FloatONE, value, zero)
+}
+
+func (g *generator) call(e *callExpr) *ir.Value {
+	base := len(g.arguments)
+	for _, arg := range e.args {
+		value := g.value(arg)
+		g.arguments = append(g.arguments, value)
+	}
+	result := g.targets[e.callee].call(g.at(e.loc), g.arguments[base:]...)
+	g.arguments = g.arguments[:base]
+	return result
+}
+
+func (t target) call(b *ir.Builder, arguments ...*ir.Value) *ir.Value {
+	if t.op != nil {
+		return b.Create(t.op, ir.F64, arguments...).Result()
+	}
+	op := b.Create(fn.CallDef, ir.F64, arguments...)
+	op.SetAttr("callee", t.symbol)
+	if t.tailcc {
+		llvm.RequestTailCC(op)
+	}
+	return op.Result()
+}
+
+func (g *generator) conditional(e *ifExpr) *ir.Value {
+	condition := g.truth(e.condition)
+	op := scf.If(g.at(e.loc), []ir.Type{ir.F64}, condition)
+	g.arm(op.ThenRegion(), e.then)
+	g.arm(op.ElseRegion(), e.otherwise)
+	g.b.AtEnd(op.Block())
+	return op.Result()
+}
+
+func (g *generator) arm(region *ir.Region, e expr) {
+	g.b.AtEnd(region.AddBlock())
+	value := g.value(e)
+	scf.Yield(g.at(e.location()), value)
+}
+
+func (g *generator) loop(e *forExpr) *ir.Value {
+	counter := g.bind(e.counter)
+	op := scf.While(g.at(e.loc), nil)
+	before, after := op.Before().AddBlock(), op.After().AddBlock()
+	g.b.AtEnd(before)
+	if g.llvmLoops {
+		step := g.bodyAndStep(e)
+		condition := g.truth(e.condition)
+		g.increment(e, counter, step)
+		scf.Condition(g.at(e.condition.location()), condition)
+		g.b.AtEnd(after)
+	} else {
+		condition := g.truth(e.condition)
+		scf.Condition(g.at(e.condition.location()), condition)
+		g.b.AtEnd(after)
+		g.increment(e, counter, g.bodyAndStep(e))
+	}
+	scf.Yield(g.at(e.loc))
+	g.unbind(1)
+	g.b.AtEnd(op.Block())
+	return g.constant(e.loc, 0)
+}
+
+// bodyAndStep builds a loop's body, then its step, and returns the step.
+func (g *generator) bodyAndStep(e *forExpr) *ir.Value {
+	g.value(e.body)
+	return g.valueOr(e.step, e.loc, 1)
+}
+
+func (g *generator) increment(e *forExpr, counter, step *ir.Value) {
+	b := g.at(e.loc)
+	kaleidoscope.Assign(b, arith.AddF(b, kaleidoscope.Read(b, counter), step), counter)
+}

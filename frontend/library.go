@@ -1,0 +1,60 @@
+package frontend
+
+import (
+	_ "embed" // For the library's source.
+	"strings"
+	"sync"
+
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/math"
+	"github.com/ksc/ksc/ir"
+)
+
+//go:embed library.mlir
+var libraryText string
+
+// Write names the function through which the library prints. Whoever links the library
+// supplies it, as void (const char *bytes, int64_t length).
+const Write = "ksc.write"
+
+// Library returns a module in the llvm dialect with a weak definition of each of
+// [LibraryNames]. It calls [Write] and C's snprintf.
+func Library() *ir.Source { return ir.NewSource("library.mlir", libraryText) }
+
+// LibraryNames returns the functions that [Library] defines.
+func LibraryNames() []string { return []string{"printd", "putchard"} }
+
+// libraryFunction is a function on doubles from libm or from [Library].
+type libraryFunction struct {
+	arity int       // 0 if there is no such function.
+	op    *ir.OpDef // The op that means the same, if any.
+}
+
+func (f libraryFunction) declaration(name string) string {
+	return "extern " + name + [...]string{1: "(x)", 2: "(x y)", 3: "(x y z)"}[f.arity]
+}
+
+func libraryFunctionNamed(name string) libraryFunction { return libraryFunctions()[name] }
+
+var libraryFunctions = sync.OnceValue(func() map[string]libraryFunction {
+	table := map[string]libraryFunction{
+		"fabs": {1, math.AbsFDef}, "pow": {2, math.PowFDef}, "fmod": {2, arith.RemFDef},
+		"atan2": {2, math.Atan2Def}, "copysign": {2, math.CopySignDef}, "fma": {arity: 3},
+	}
+	for _, op := range []*ir.OpDef{
+		math.CeilDef, math.FloorDef, math.TruncDef, math.RoundDef, math.RoundEvenDef, math.SqrtDef,
+		math.SinDef, math.CosDef, math.TanDef, math.AsinDef, math.AcosDef, math.AtanDef,
+		math.SinhDef, math.CoshDef, math.TanhDef,
+		math.ExpDef, math.Exp2Def, math.LogDef, math.Log2Def, math.Log10Def,
+	} {
+		table[op.Name] = libraryFunction{1, op}
+	}
+	for name := range strings.FieldsSeq(`printd putchard acosh asinh atanh cbrt erf erfc exp10 expm1
+		j0 j1 y0 y1 lgamma tgamma log1p logb nearbyint rint`) {
+		table[name] = libraryFunction{arity: 1}
+	}
+	for name := range strings.FieldsSeq("fdim fmax fmin hypot nextafter remainder") {
+		table[name] = libraryFunction{arity: 2}
+	}
+	return table
+})

@@ -1,0 +1,92 @@
+package frontend
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/ksc/ksc/ir"
+)
+
+// syntaxError is the panic that unwinds the parser to [parser.item].
+type syntaxError struct{ *ir.Diagnostic }
+
+func fail(d *ir.Diagnostic) { panic(syntaxError{d}) }
+
+// failExpecting reports that the current token is not what the grammar needs.
+func (p *parser) failExpecting(what string) {
+	switch {
+	case p.token == tokInvalid:
+		fail(p.invalidToken())
+	case p.token == tokEnd:
+		fail(p.loc.Errorf("expected %s, found the end of the input", what))
+	case p.token == '_':
+		fail(p.loc.Errorf("a name cannot contain '_', only letters and digits"))
+	}
+	fail(p.loc.Errorf("expected %s, found '%s'", what, abridge(p.spelling())))
+}
+
+func (p *parser) failExpectingName(what string) {
+	if p.token < tokDef || p.startsLine() {
+		p.failExpecting(what)
+	}
+	err := p.loc.Errorf("expected %s, found the keyword '%s'", what, p.spelling())
+	p.unclosed = 0
+	p.advanceOrEnd() // A def or extern here does not start an item.
+	fail(err)
+}
+
+// looksLikeOperator reports whether the token is punctuation with no other use.
+func (p *parser) looksLikeOperator() bool {
+	return p.token.isPunctuation() && !strings.Contains("(),;_", p.spelling())
+}
+
+// isStray reports whether the token is one that no item can start with.
+func (p *parser) isStray() bool {
+	switch p.token {
+	case tokInvalid, tokThen, tokElse, tokIn, tokBinary, tokUnary:
+		return true
+	case ';', '(':
+		return false
+	}
+	return p.token.isPunctuation() && !p.atUnaryOperator()
+}
+
+// failAfterExpression is failExpecting where a binary operator could also stand.
+func (p *parser) failAfterExpression(what string) {
+	switch {
+	case !p.looksLikeOperator():
+		p.failExpecting(what)
+	case p.current.kind == definition && byte(p.token) == p.current.operator:
+		fail(p.loc.Errorf("'%c' is not an operator until its definition ends; recurse through a named function", p.token))
+	}
+	fail(p.loc.Errorf("Kaleidoscope has no '%[1]c' until you define binary%[1]c", p.token))
+}
+
+func (p *parser) failExpectingOperand() {
+	switch {
+	case !p.looksLikeOperator():
+		p.failExpecting("an expression")
+	case p.token == '=' && p.start > 0 && strings.IndexByte("<>=!", p.text[p.start-1]) >= 0:
+		fail(p.loc.Errorf("Kaleidoscope has no '%s': an operator is one character", p.text[p.start-1:p.offset]))
+	}
+	fail(p.loc.Errorf("Kaleidoscope has no unary '%[1]c' until you define unary%[1]c", p.token))
+}
+
+func (p *parser) failAssigningTo(lhs expr) {
+	if strings.HasPrefix(p.text[p.offset:], "=") {
+		fail(p.loc.Errorf("Kaleidoscope has no '==': an operator is one character"))
+	}
+	hint := ""
+	if _, chained := lhs.(*assignExpr); chained {
+		hint = "; '=' groups to the left, so write a = (b = c)"
+	}
+	fail(p.loc.Errorf("the left side of '=' must be a variable%s", hint))
+}
+
+// count returns "1 thing" or "n things".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
