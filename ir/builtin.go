@@ -14,6 +14,8 @@ var Builtin = Define(&Dialect{Name: "builtin", Ops: [][]*OpDef{{
 		Regions: []string{"bodyRegion"},
 		Traits:  Isolated | SingleBlock | NoTerminator | Symbol | HoldsSymbols,
 		Format:  "($sym_name^)? attr-dict-with-keyword $bodyRegion",
+
+		DefaultDialect: "builtin",
 	},
 	{
 		Name:     "unrealized_conversion_cast",
@@ -40,6 +42,9 @@ func (op ModuleOp) Body() *Block { return op.BodyRegion().Entry() }
 func (op ModuleOp) Verify() error {
 	if op.Body() == nil || len(op.Body().Args()) > 0 {
 		return op.Errorf("must have one block, with no arguments")
+	}
+	if err := op.checkDialectAttrs(op.DiscardableAttrs()); err != nil {
+		return err
 	}
 	return nil
 }

@@ -15,6 +15,8 @@ type Dialect struct {
 	Constant *OpDef
 	// Enums lists the enums that have a [Enum.Mnemonic].
 	Enums []*Enum
+	// ParseType reads what follows "!dialect.mnemonic". It returns nil for an unknown mnemonic.
+	ParseType func(p *Parser, mnemonic string) Type
 }
 
 // lastDefID counts declarations, which happens while packages are initialised.

@@ -65,12 +65,16 @@ func (op *Op) AddReceiver(p Port, t Type) *Value {
 // [OpDef.Terminator] names, where they are missing.
 func (op *Op) FillRegions() {
 	for _, r := range op.Regions() {
-		if r.first == nil {
-			r.AddBlock()
-		}
-		if last := r.last.last; last == nil || !last.Has(Terminator) {
-			b := Builder{Loc: op.loc, block: r.last}
-			b.Create(op.def.terminator, nil)
-		}
+		r.fill()
+	}
+}
+
+func (r *Region) fill() {
+	if r.first == nil {
+		r.AddBlock()
+	}
+	if def, last := r.op.def.terminator, r.last.last; def != nil && (last == nil || !last.Has(Terminator)) {
+		b := Builder{Loc: r.op.loc, block: r.last}
+		b.Create(def, nil)
 	}
 }

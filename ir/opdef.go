@@ -2,6 +2,7 @@ package ir
 
 import (
 	"slices"
+	"sync/atomic"
 )
 
 // OpDef declares an op. It is the one source for the op's syntax, its verifier and
@@ -30,8 +31,11 @@ type OpDef struct {
 	Terminator string
 	// Flows says how values pass through the regions of a structured op.
 	Flows []Flow
-	// Format is the assembly format, in MLIR's notation.
+	// Format is the assembly format, in MLIR's notation. An op without one has
+	// [CustomSyntax], or else only the generic form.
 	Format string
+	// DefaultDialect names the dialect whose prefix the ops directly inside this one leave out.
+	DefaultDialect string
 	// Eval is the one statement of what a scalar op computes.
 	Eval Eval
 
@@ -42,6 +46,7 @@ type OpDef struct {
 	varyingGroups int
 	wrap          func(*Op) TypedOp
 	folds         bool
+	compiled      atomic.Pointer[opSyntax]
 }
 
 // ID returns a small number that no other declaration has, for tables by kind of op.

@@ -3,7 +3,6 @@ package ir
 import (
 	"math"
 	"strconv"
-	"strings"
 )
 
 // Type is the type of a value. An implementation must be comparable, with == as its
@@ -99,36 +98,8 @@ func (FunctionType) IsType() {}
 // IsType implements [Type].
 func (MemRefType) IsType() {}
 
-func (t IntegerType) String() string { return "i" + strconv.Itoa(int(t)) }
-func (IndexType) String() string     { return "index" }
-func (t FloatType) String() string   { return "f" + strconv.Itoa(t.Width()) }
-
-func (t FunctionType) String() string {
-	results := t.Results.Items()
-	if len(results) == 1 {
-		if _, nested := results[0].(FunctionType); !nested {
-			return "(" + joinTypes(t.Inputs.Items()) + ") -> " + results[0].String()
-		}
-	}
-	return "(" + joinTypes(t.Inputs.Items()) + ") -> (" + joinTypes(results) + ")"
-}
-
-func (t MemRefType) String() string {
-	text := "memref<"
-	for _, size := range t.Shape.Items() {
-		if size == Dynamic {
-			text += "?x"
-		} else {
-			text += strconv.FormatInt(size, 10) + "x"
-		}
-	}
-	return text + t.Elem.String() + ">"
-}
-
-func joinTypes(types []Type) string {
-	names := make([]string, len(types))
-	for i, t := range types {
-		names[i] = t.String()
-	}
-	return strings.Join(names, ", ")
-}
+func (t IntegerType) String() string  { return "i" + strconv.Itoa(int(t)) }
+func (IndexType) String() string      { return "index" }
+func (t FloatType) String() string    { return "f" + strconv.Itoa(t.Width()) }
+func (t FunctionType) String() string { return typeString(t) }
+func (t MemRefType) String() string   { return typeString(t) }

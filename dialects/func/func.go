@@ -16,6 +16,8 @@ var Dialect = ir.Define(&ir.Dialect{Name: "func", Ops: [][]*ir.OpDef{{
 		Attrs:   ir.FunctionAttrs(),
 		Regions: []string{"body"},
 		Traits:  ir.Isolated | ir.Symbol,
+
+		DefaultDialect: "func",
 	},
 	{
 		Name:     "call",
@@ -56,6 +58,9 @@ func (op FuncOp) AddEntry() *ir.Block { return op.Body().AddBlock(op.Type().Inpu
 func (op FuncOp) Verify() error {
 	if !ir.IsA[ir.FunctionType](op.FunctionType()) {
 		return op.Errorf("attribute 'function_type' must be a function type")
+	}
+	if visibility := op.SymVisibility(); op.Body().Entry() == nil && (visibility == "" || visibility == "public") {
+		return op.Errorf("symbol declaration cannot have public visibility")
 	}
 	return nil
 }

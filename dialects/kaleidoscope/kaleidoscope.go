@@ -12,7 +12,7 @@ var (
 )
 
 // Dialect is the kaleidoscope dialect.
-var Dialect = ir.Define(&ir.Dialect{Name: "kaleidoscope", Ops: [][]*ir.OpDef{{
+var Dialect = ir.Define(&ir.Dialect{Name: "kaleidoscope", ParseType: parseType, Ops: [][]*ir.OpDef{{
 	{
 		Name:    "var",
 		Summary: "declares a variable; argumentNumber counts parameters from 1, and is 0 for a local",

@@ -1,0 +1,25 @@
+package fn
+
+import "github.com/ksc/ksc/ir"
+
+// Parse implements [ir.CustomSyntax].
+func (op FuncOp) Parse(p *ir.Parser) {
+	if p.At("private") || p.At("public") || p.At("nested") {
+		op.SetSymVisibility(p.Keyword())
+	}
+	p.Function(op.Op, func(inputs, results []ir.Type, isVariadic bool) ir.Type {
+		if isVariadic {
+			p.Failf(op.Loc(), "'%s' op cannot be variadic", op.Name())
+		}
+		return ir.FunctionOf(inputs, results)
+	})
+}
+
+// Print implements [ir.CustomSyntax].
+func (op FuncOp) Print(p *ir.Printer) {
+	if visibility := op.SymVisibility(); visibility != "" {
+		p.Text(" ")
+		p.Text(visibility)
+	}
+	p.Function(op.Op, "sym_visibility")
+}

@@ -1,0 +1,252 @@
+package ir
+
+import "slices"
+
+// parsedGroup is what the text has said so far about a group of operands or results.
+type parsedGroup struct {
+	refs     []OperandRef
+	types    []Type
+	inferred Type // Of every value in the group, if types is not written.
+}
+
+func (g *parsedGroup) typeAt(i int) Type {
+	if g.inferred != nil || i >= len(g.types) {
+		return g.inferred
+	}
+	return g.types[i]
+}
+
+// formatted reads an op by its assembly format.
+func (p *Parser) formatted(op *Op, syntax *opSyntax) {
+	def, first := op.def, len(p.groups)
+	extend(&p.groups, first+def.numGroups())
+	groups := p.groups[first:]
+	p.elements(op, groups, syntax.elements)
+	for i := range syntax.inferences {
+		step := &syntax.inferences[i]
+		groups[step.group].inferred = inferType(op, groups, step)
+	}
+	for i := range def.Operands {
+		if g := &groups[i]; g.inferred == nil {
+			p.AddOperands(op, g.refs, g.types)
+		} else {
+			for _, ref := range g.refs {
+				op.AddOperands(p.Resolve(ref, g.inferred))
+			}
+		}
+	}
+	if def.varyingGroups > 1 {
+		sizes := make([]int32, len(def.Operands))
+		for i := range sizes {
+			sizes[i] = int32(len(groups[i].refs))
+		}
+		op.needExtra().segments = sizes
+	}
+	for i := len(def.Operands); i < len(groups); i++ {
+		if t := groups[i].inferred; t != nil {
+			op.AddResult(t)
+		}
+		for _, t := range groups[i].types {
+			op.AddResult(t)
+		}
+	}
+}
+
+func inferType(op *Op, groups []parsedGroup, step *inference) Type {
+	var source Type
+	switch {
+	case step.only != nil:
+		return step.only
+	case !step.isAttr:
+		source = groups[step.source].typeAt(0)
+	default:
+		if typed, ok := op.AttrAt(step.source).(TypedAttr); ok {
+			source = typed.Type()
+		}
+	}
+	if source == nil {
+		fail(op.Errorf("needs a typed value to give the type of '%s'", op.def.group(step.group).Name))
+	}
+	if step.derive == nil {
+		return source
+	}
+	t := step.derive(source)
+	if t == nil {
+		fail(op.Errorf("cannot derive the type of '%s' from '%s'", op.def.group(step.group).Name, source))
+	}
+	return t
+}
+
+func (p *Parser) elements(op *Op, groups []parsedGroup, elements []element) {
+	for i := range elements {
+		switch e := &elements[i]; e.kind {
+		case literalElement:
+			p.Expect(e.text)
+		case operandsElement:
+			p.operandsElement(op, groups, e.groups)
+		case typesElement:
+			p.typesElement(op, groups, e.groups)
+		case functionalTypeElement:
+			loc := p.Loc()
+			inputs, results := p.FunctionType()
+			p.shareTypes(loc, op, groups, e.groups, inputs)
+			p.shareTypes(loc, op, groups, e.results, results)
+		case attrElement:
+			op.SetAttrAt(e.index, p.declaredAttr(&op.def.Attrs[e.index]))
+		case regionElement:
+			if r := op.Regions()[e.index]; op.def.terminator != nil || op.Has(SingleBlock|NoTerminator) {
+				p.Body(r)
+			} else {
+				p.Region(r)
+			}
+		case successorElement:
+			p.Successor(op)
+		case attrDictElement:
+			p.AttrDict(op)
+		case keywordAttrDictElement:
+			p.AttrDictWithKeyword(op)
+		case optionalElement:
+			if p.atElement(op.def, e.guard()) {
+				p.elements(op, groups, e.then)
+			} else {
+				p.elements(op, groups, e.otherwise)
+			}
+		}
+	}
+}
+
+func (p *Parser) atElement(def *OpDef, e *element) bool {
+	switch e.kind {
+	case literalElement:
+		return p.At(e.text)
+	case operandsElement:
+		return p.AtOperand()
+	case typesElement:
+		return p.AtType()
+	case regionElement:
+		return p.At("{")
+	}
+	return p.atDeclaredAttr(&def.Attrs[e.index])
+}
+
+// count returns how many values a range of groups stands for.
+func (r groupRange) count(def *OpDef) Count {
+	if r.end-r.first == 1 {
+		return def.group(r.first).Count
+	}
+	return Variadic
+}
+
+// share divides total items among a range of groups, of which at most one varies.
+func (r groupRange) share(def *OpDef, total int, give func(group, first, end int)) (ok bool) {
+	first := 0
+	for group := r.first; group < r.end; group++ {
+		size, count := 1, def.group(group).Count
+		if count != One {
+			size = total - (r.end - r.first - 1)
+		}
+		if !count.allows(size) || first+size > total {
+			return false
+		}
+		give(group, first, first+size)
+		first += size
+	}
+	return first == total
+}
+
+func (p *Parser) operandsElement(op *Op, groups []parsedGroup, r groupRange) {
+	switch count := r.count(op.def); {
+	case count == Variadic:
+		loc, refs := p.Loc(), p.Operands()
+		if !r.share(op.def, len(refs), func(group, first, end int) { groups[group].refs = refs[first:end] }) {
+			p.Failf(loc, "'%s' op cannot have %d operands", op.Name(), len(refs))
+		}
+	case count == One || p.AtOperand():
+		p.refs = append(p.refs, p.Operand())
+		groups[r.first].refs = p.refs[len(p.refs)-1:]
+	}
+}
+
+func (p *Parser) typesElement(op *Op, groups []parsedGroup, r groupRange) {
+	switch count := r.count(op.def); {
+	case count == Variadic:
+		loc, types := p.Loc(), []Type(nil)
+		if p.AtType() {
+			types = p.Types()
+		}
+		p.shareTypes(loc, op, groups, r, types)
+	case count == One || p.AtType():
+		groups[r.first].types = p.oneType()
+	}
+}
+
+func (p *Parser) shareTypes(loc Loc, op *Op, groups []parsedGroup, r groupRange, types []Type) {
+	if !r.share(op.def, len(types), func(group, first, end int) { groups[group].types = types[first:end] }) {
+		p.Failf(loc, "'%s' op cannot have %d types here", op.Name(), len(types))
+	}
+}
+
+// isSymbolName reports whether a format writes the attribute as "@name".
+func (d *AttrDef) isSymbolName() bool { return d.Kind == StringKind && d.Name == "sym_name" }
+
+// integerType returns the type of an integer attribute, or of the elements of an array.
+func (d *AttrDef) integerType() IntegerType {
+	if d.Kind == I32Kind || d.Kind == I32ArrayKind {
+		return I32
+	}
+	return I64
+}
+
+// declaredAttr reads an attribute less whatever its declaration already says.
+func (p *Parser) declaredAttr(d *AttrDef) Attribute {
+	switch {
+	case d.Kind == FlagKind:
+		return UnitAttr{}
+	case d.isSymbolName():
+		return StringAttr(p.SymbolName())
+	case p.token.kind == hashToken:
+		return d.fromText(p.Attribute())
+	}
+	switch d.Kind {
+	case StringKind:
+		return StringAttr(p.Quoted())
+	case SymbolKind:
+		return SymbolAttr(p.SymbolName())
+	case TypeKind:
+		return TypeAttr{p.Type()}
+	case I32Kind, I64Kind:
+		return IntegerAttrOf(d.integerType(), p.Integer(d.integerType()))
+	case I32ArrayKind, I64ArrayKind:
+		var items []int64
+		p.List("[", "]", func() { items = append(items, p.Integer(d.integerType())) })
+		return DenseArrayAttr{d.integerType(), ListOf(items...)}
+	case EnumKind:
+		if d.Enum.Mnemonic != "" {
+			return p.bracketedEnum(d.Enum)
+		}
+		return p.Enum(d.Enum)
+	}
+	return p.Attribute()
+}
+
+func (p *Parser) atDeclaredAttr(d *AttrDef) bool {
+	kind := p.token.kind
+	switch {
+	case d.Kind == SymbolKind || d.isSymbolName():
+		return kind == symbolToken
+	case d.Kind == StringKind:
+		return kind == stringToken
+	case d.Kind == TypeKind:
+		return p.AtType()
+	case d.Kind == I32Kind || d.Kind == I64Kind:
+		return kind == integerToken || p.At("-")
+	case d.Kind == EnumKind && d.Enum.Mnemonic == "":
+		return p.AtEnum(d.Enum)
+	case d.Kind == EnumKind:
+		return p.At("<")
+	case d.Kind == AnyKind || d.Kind == TypedKind:
+		return slices.Contains([]tokenKind{integerToken, floatToken, stringToken, symbolToken, hashToken}, kind) ||
+			slices.Contains([]string{"-", "[", "true", "false", "unit", "array"}, p.token.text) || p.AtType()
+	}
+	return p.At("[")
+}

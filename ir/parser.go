@@ -1,0 +1,330 @@
+package ir
+
+import (
+	"math"
+	"strings"
+)
+
+// MaxNesting is how deep regions, types and attributes may nest in a text.
+const MaxNesting = 1 << 15
+
+// CustomSyntax is an op whose text no [OpDef.Format] can describe.
+type CustomSyntax interface {
+	// Parse reads what follows the op's name. The op has empty regions and nothing else yet.
+	Parse(p *Parser)
+	// Print writes what follows the name of a valid op, starting with any space.
+	Print(p *Printer)
+}
+
+// Parser reads MLIR's text. Dialects use its methods for custom syntax. A method that
+// meets bad input does not return: it ends the parse, and [Parse] returns the error.
+// The slices that methods return are valid until the op or type being read is finished.
+type Parser struct {
+	lexer
+	registry       *Registry
+	defaultDialect string
+	depth          int
+
+	values valueScope
+	blocks blockScope
+	aliasTable
+	locationTable
+	knownTypes map[string]Type // By their text.
+
+	// Stacks for the ops that are being read.
+	refs    []OperandRef
+	types   []Type
+	groups  []parsedGroup
+	results []resultName
+
+	scratch []byte
+}
+
+// resultName is "%name" or "%name:count" in front of an op.
+type resultName struct {
+	token
+	count int
+}
+
+// Parse reads a module in custom or generic form. Unless the text is exactly one
+// module, its ops are put in a new one. The error is a [*Diagnostic]. Parse checks
+// only syntax: call [Verify] before relying on the module.
+func Parse(source *Source, registry *Registry) (module ModuleOp, err error) {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case syntaxError:
+			module, err = ModuleOp{}, failure.diagnostic
+		default:
+			panic(failure)
+		}
+	}()
+	p := &Parser{
+		lexer:    lexer{source: source, text: source.Text, line: 1},
+		registry: registry, defaultDialect: Builtin.Name,
+		values:        valueScope{named: map[string]int32{}, forward: map[forwardKey]forwardValue{}},
+		blocks:        blockScope{byName: map[blockKey]*namedBlock{}},
+		aliasTable:    aliasTable{aliases: map[string]alias{}},
+		locationTable: locationTable{files: map[string]*Source{}},
+		knownTypes:    map[string]Type{},
+	}
+	return p.file(), nil
+}
+
+func (p *Parser) file() ModuleOp {
+	module := NewModule(p.source.At(1, 1))
+	for p.next(); p.token.kind != endToken; {
+		if p.token.kind == hashToken || p.token.kind == bangToken {
+			p.aliasDefinition()
+		} else {
+			p.op(module.Body())
+		}
+	}
+	p.closeBlocks(0)
+	p.checkForwardValues()
+	p.resolveLocations()
+	if only, ok := Is[ModuleOp](module.Body().first); ok && only.next == nil {
+		module.BodyRegion().op = nil
+		return only
+	}
+	return module
+}
+
+// Loc returns the location of the next token.
+func (p *Parser) Loc() Loc { return p.locOf(p.token) }
+
+// Failf ends the parse with an error.
+func (p *Parser) Failf(loc Loc, format string, args ...any) { fail(loc.Errorf(format, args...)) }
+
+// Expected ends the parse, saying what should have come next.
+func (p *Parser) Expected(what string) {
+	loc := p.Loc()
+	if p.line > p.lastLine && p.lastEnd > 0 { // What is missing belongs on the earlier line.
+		loc = p.source.At(p.lastLine, p.lastEnd-p.lastLineStart+1)
+	}
+	p.Failf(loc, "expected %s", what)
+}
+
+// At reports whether the next token is the given keyword or punctuation.
+func (p *Parser) At(text string) bool {
+	next := p.token.text
+	return len(next) == len(text) && next[0] == text[0] && (len(text) == 1 || next == text)
+}
+
+// Accept reads the given keyword or punctuation if it is next.
+func (p *Parser) Accept(text string) bool {
+	if !p.At(text) {
+		return false
+	}
+	p.next()
+	return true
+}
+
+// Expect reads the given keyword or punctuation.
+func (p *Parser) Expect(text string) {
+	if !p.Accept(text) {
+		p.Expected("'" + text + "'")
+	}
+}
+
+func (p *Parser) expectKind(kind tokenKind, what string) token {
+	t := p.token
+	if t.kind != kind {
+		p.Expected(what)
+	}
+	p.next()
+	return t
+}
+
+// AtKeyword reports whether a bare word is next.
+func (p *Parser) AtKeyword() bool { return p.token.kind == wordToken }
+
+// Keyword reads a bare word.
+func (p *Parser) Keyword() string { return p.expectKind(wordToken, "a keyword").text }
+
+// List reads brackets around any number of items with commas between them.
+func (p *Parser) List(opening, closing string, item func()) {
+	p.Expect(opening)
+	for more := !p.At(closing); more; more = p.Accept(",") {
+		item()
+	}
+	if !p.Accept(closing) {
+		p.Expected("',' or '" + closing + "'")
+	}
+}
+
+// Nested calls read one level deeper. Syntax that recurs other than through
+// the parser's own methods uses it to stay within [MaxNesting].
+func (p *Parser) Nested(read func()) {
+	if p.depth++; p.depth > MaxNesting {
+		p.Failf(p.Loc(), "nesting is deeper than %d levels", MaxNesting)
+	}
+	read()
+	p.depth--
+}
+
+// op reads one op and appends it to a block.
+func (p *Parser) op(block *Block) {
+	refs, types, groups, results := len(p.refs), len(p.types), len(p.groups), len(p.results)
+	names := p.resultNames()
+	isGeneric := p.token.kind == stringToken
+	b := Builder{Loc: p.Loc(), block: block}
+	op := b.Create(p.opName(), nil)
+	if isGeneric {
+		p.genericOp(op)
+	} else {
+		p.customOp(op)
+	}
+	p.trailingLocation(op)
+	p.nameResults(op, names)
+	p.refs, p.types, p.groups, p.results = p.refs[:refs], p.types[:types], p.groups[:groups], p.results[:results]
+}
+
+func (p *Parser) resultNames() []resultName {
+	if p.token.kind != valueToken {
+		return nil
+	}
+	first := len(p.results)
+	for more := true; more; more = p.Accept(",") {
+		name := resultName{p.expectKind(valueToken, "a value name"), 1}
+		if p.Accept(":") {
+			name.count = p.integerIn(1, math.MaxInt32, "the number of results")
+		}
+		p.results = append(p.results, name)
+	}
+	p.Expect("=")
+	return p.results[first:]
+}
+
+func (p *Parser) nameResults(op *Op, names []resultName) {
+	results, named := op.Results(), 0
+	for _, name := range names {
+		named += name.count
+	}
+	if named > 0 && named != len(results) {
+		p.Failf(p.locOf(names[0].token), "operation defines %d results but was provided %d to bind", len(results), named)
+	}
+	for _, name := range names {
+		p.define(name.token, results[:name.count])
+		results = results[name.count:]
+	}
+}
+
+func (p *Parser) opName() *OpDef {
+	name := p.token.text
+	if p.token.kind == stringToken {
+		name = unquote(name)
+	} else if p.token.kind != wordToken {
+		p.Failf(p.Loc(), "expected an operation")
+	}
+	def := p.registry.ops[name]
+	if def == nil && p.token.kind == wordToken && !strings.Contains(name, ".") {
+		p.scratch = append(append(append(p.scratch[:0], p.defaultDialect...), '.'), name...)
+		def = p.registry.ops[string(p.scratch)]
+	}
+	if def == nil {
+		fail(p.registry.unknownOp(p.Loc(), name))
+	}
+	p.next()
+	return def
+}
+
+func (p *Parser) customOp(op *Op) {
+	outer := p.defaultDialect
+	p.defaultDialect = op.def.DefaultDialect
+	switch syntax := op.def.syntax(); {
+	case syntax.err != nil:
+		p.Failf(op.loc, "%v", syntax.err)
+	case syntax.isCustom:
+		op.Typed().(CustomSyntax).Parse(p)
+	case op.def.Format != "":
+		p.formatted(op, syntax)
+	default:
+		fail(op.Errorf("has no custom form; write it in generic form"))
+	}
+	p.defaultDialect = outer
+}
+
+// Successor reads "^block" or "^block(values : types)" and adds that edge to op.
+func (p *Parser) Successor(op *Op) {
+	op.AddSuccessor(p.blockUse(op.block.region))
+	if !p.Accept("(") {
+		return
+	}
+	loc, refs := p.Loc(), p.Operands()
+	if len(refs) > 0 {
+		p.Expect(":")
+		types := p.Types()
+		p.checkTypeCount(loc, refs, types)
+		for i, ref := range refs {
+			op.extra.edges[len(op.extra.edges)-1].AddArgs(p.Resolve(ref, types[i]))
+		}
+	}
+	p.Expect(")")
+}
+
+// Argument is an argument of an entry block that an op's own syntax declares.
+type Argument struct {
+	Name OperandRef
+	Type Type
+}
+
+// Region reads braces and the blocks between them into an empty region. If args are
+// given, they are those of the entry block, which then has no label.
+func (p *Parser) Region(r *Region, args ...Argument) {
+	p.Nested(func() {
+		p.Expect("{")
+		values, blocks := p.values.open(r.op.Has(Isolated)), len(p.blocks.open)
+		if p.token.kind == blockToken && len(args) > 0 {
+			p.Failf(p.Loc(), "invalid block name in region with named arguments")
+		}
+		if len(args) > 0 || p.token.kind != blockToken && !p.At("}") {
+			entry := r.AddBlock()
+			for _, arg := range args {
+				p.addArgument(entry, arg)
+			}
+			p.ops(entry)
+		}
+		for p.token.kind == blockToken {
+			p.ops(p.blockHeader(r))
+		}
+		p.Expect("}")
+		p.closeBlocks(blocks)
+		p.values.close(values)
+	})
+}
+
+func (p *Parser) ops(block *Block) {
+	for p.token.kind != blockToken && p.token.kind != endToken && !p.At("}") {
+		p.op(block)
+	}
+}
+
+func (p *Parser) blockHeader(r *Region) *Block {
+	block := p.blockDefinition(r)
+	if p.At("(") {
+		p.List("(", ")", func() {
+			name := p.Operand()
+			p.Expect(":")
+			p.addArgument(block, Argument{name, p.Type()})
+			p.trailingLocation(nil)
+		})
+	}
+	p.Expect(":")
+	return block
+}
+
+func (p *Parser) addArgument(block *Block, arg Argument) {
+	if arg.Name.index != 0 {
+		p.Failf(p.locOf(arg.Name.name), "result number not allowed in argument list")
+	}
+	index := block.AddArg(arg.Type).index
+	p.define(arg.Name.name, block.args[index:index+1])
+}
+
+// Body is [Parser.Region] for a region that always has a block, and in which the text
+// may leave out the op that [OpDef.Terminator] names.
+func (p *Parser) Body(r *Region, args ...Argument) {
+	p.Region(r, args...)
+	r.fill()
+}

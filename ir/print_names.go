@@ -1,0 +1,186 @@
+package ir
+
+import (
+	"slices"
+	"strconv"
+)
+
+// ResultNamer is an op whose one result has a name in the custom form, not a number.
+type ResultNamer interface {
+	// AppendResultName appends a name that starts with a letter and is not "arg" and a
+	// number. The printer makes it unique.
+	AppendResultName(name []byte) []byte
+}
+
+// namer gives values and blocks the names that MLIR would. It names all that is
+// directly in a region before anything nested there, and takes nested regions last
+// to first. In the custom form each of those starts from the same counters; in the
+// generic form the counters run on.
+type namer struct {
+	isGeneric bool
+	counters  nameCounters
+
+	tables    map[*Arena]*nameTable
+	lastArena *Arena
+	lastTable *nameTable
+
+	hints   []hint
+	hintIDs map[string]int32
+	taken   []int32 // The hints in use, oldest first.
+	nested  []*Region
+	scratch []byte
+}
+
+type nameCounters struct{ values, arguments, conflicts int32 }
+
+// nameTable holds the names in one arena, by id.
+type nameTable struct {
+	values []valueName
+	blocks []int32 // Each number plus one.
+}
+
+type valueName struct {
+	kind   nameKind
+	number int32
+}
+
+type nameKind uint8
+
+const (
+	unnamed      nameKind = iota
+	numberName            // %3
+	argumentName          // %arg3
+	hintName              // The number is an index in hints.
+)
+
+type hint struct {
+	text    string
+	isTaken bool
+}
+
+// nameAround names everything in the nearest isolated op.
+func (n *namer) nameAround(op *Op, isGeneric bool) {
+	n.isGeneric, n.tables, n.hintIDs = isGeneric, map[*Arena]*nameTable{}, map[string]int32{}
+	for !op.Has(Isolated) && op.block != nil && op.block.region != nil && op.Parent() != nil {
+		op = op.Parent()
+	}
+	if op.block != nil && op.Result() != nil {
+		n.nameResults(n.table(op.arena()), op)
+	}
+	n.nested = append(n.nested, op.Regions()...)
+	n.nameNested(0)
+}
+
+func (n *namer) table(arena *Arena) *nameTable {
+	if arena != n.lastArena {
+		if n.lastArena, n.lastTable = arena, n.tables[arena]; n.lastTable == nil {
+			n.lastTable = &nameTable{make([]valueName, arena.NumValues()), make([]int32, arena.NumBlocks())}
+			n.tables[arena] = n.lastTable
+		}
+	}
+	return n.lastTable
+}
+
+// nameNested names the regions in nested[first:] and takes them off that stack.
+func (n *namer) nameNested(first int) {
+	for _, r := range slices.Backward(n.nested[first:]) {
+		if r.first == nil {
+			continue
+		}
+		counters, taken := n.counters, len(n.taken)
+		n.nameRegion(r)
+		if !n.isGeneric {
+			n.counters = counters
+		}
+		for _, id := range n.taken[taken:] {
+			n.hints[id].isTaken = false
+		}
+		n.taken = n.taken[:taken]
+	}
+	n.nested = n.nested[:first]
+}
+
+func (n *namer) nameRegion(r *Region) {
+	table, nested, blocks := n.table(r.arena), len(n.nested), int32(0)
+	for b := r.first; b != nil; b = b.next {
+		blocks++
+		*At(&table.blocks, b.ID()) = blocks
+		for _, arg := range b.args {
+			if b == r.first {
+				*At(&table.values, arg.ID()) = valueName{argumentName, increment(&n.counters.arguments)}
+			} else {
+				*At(&table.values, arg.ID()) = valueName{numberName, increment(&n.counters.values)}
+			}
+		}
+		for op := b.first; op != nil; op = op.next {
+			if op.Result() != nil {
+				n.nameResults(table, op)
+			}
+			if op.extra != nil {
+				n.nested = append(n.nested, op.extra.regions...)
+			}
+		}
+	}
+	n.nameNested(nested)
+}
+
+func increment(counter *int32) (old int32) {
+	*counter++
+	return *counter - 1
+}
+
+func (n *namer) nameResults(table *nameTable, op *Op) {
+	var name valueName
+	if !n.isGeneric && op.def.syntax().namesResult {
+		name = valueName{hintName, n.uniqueHint(op.Typed().(ResultNamer).AppendResultName(n.scratch[:0]))}
+	} else {
+		name = valueName{numberName, increment(&n.counters.values)}
+	}
+	for _, v := range op.Results() {
+		*At(&table.values, v.ID()) = name
+	}
+}
+
+func (n *namer) uniqueHint(text []byte) int32 {
+	for stem := len(text); ; {
+		id, known := n.hintIDs[string(text)]
+		if !known {
+			id = int32(len(n.hints))
+			n.hints = append(n.hints, hint{text: string(text)})
+			n.hintIDs[n.hints[id].text] = id
+		}
+		if !n.hints[id].isTaken {
+			n.hints[id].isTaken, n.taken, n.scratch = true, append(n.taken, id), text
+			return id
+		}
+		text = strconv.AppendInt(append(text[:stem], '_'), int64(increment(&n.counters.conflicts)), 10)
+	}
+}
+
+// appendValue appends the name that v shares with the other results of its op.
+func (n *namer) appendValue(text []byte, v *Value) []byte {
+	if v == nil {
+		return append(text, "<<NULL VALUE>>"...)
+	}
+	var name valueName
+	if b := v.Block(); b != nil && b.region != nil {
+		name = *At(&n.table(b.region.arena).values, v.ID())
+	}
+	switch name.kind {
+	case numberName:
+		return strconv.AppendInt(append(text, '%'), int64(name.number), 10)
+	case argumentName:
+		return strconv.AppendInt(append(text, "%arg"...), int64(name.number), 10)
+	case hintName:
+		return append(append(text, '%'), n.hints[name.number].text...)
+	}
+	return append(text, "<<UNKNOWN SSA VALUE>>"...)
+}
+
+// blockNumber returns a block's position in its region, or -1 if it has none.
+func (n *namer) blockNumber(b *Block) int32 {
+	if b == nil || b.region == nil {
+		return -1
+	}
+	return *At(&n.table(b.region.arena).blocks, b.ID()) - 1
+}

@@ -1,0 +1,264 @@
+package ir
+
+import (
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// PrintOptions choose among the forms of MLIR's text.
+type PrintOptions struct {
+	// Generic prints every op in the one form that needs no knowledge of its dialect.
+	Generic bool
+	// Locations prints loc(...) after each op.
+	Locations bool
+}
+
+// Printer writes MLIR's text. Dialects use its methods for custom syntax. Except
+// where they say so, methods put no space around what they print.
+type Printer struct {
+	options PrintOptions
+	text    []byte
+	out     io.Writer // Nil if all the text is to stay in memory.
+	err     error
+
+	names          namer
+	indent         int
+	defaultDialect string
+
+	floats  floatFormatter
+	entries []NamedAttr
+	preds   []int32
+}
+
+// flushSize is how much text gathers before it is written.
+const flushSize = 32 << 10
+
+// Print writes an op and a newline. The op must be valid unless the form is generic.
+// Nothing is read outside the nearest isolated op, which may be op itself.
+func Print(w io.Writer, op *Op, options PrintOptions) error {
+	p := Printer{options: options, out: w}
+	p.root(op)
+	p.Text("\n")
+	p.flush()
+	return p.err
+}
+
+// String returns the op's text with no last newline: in custom form if the op is valid, else generic.
+func (op *Op) String() string {
+	p := Printer{options: PrintOptions{Generic: Verify(op) != nil}}
+	p.root(op)
+	return string(p.text)
+}
+
+func (p *Printer) root(op *Op) {
+	p.defaultDialect = Builtin.Name
+	p.names.nameAround(op, p.options.Generic)
+	p.op(op)
+}
+
+func (p *Printer) flush() {
+	if p.err == nil {
+		_, p.err = p.out.Write(p.text)
+	}
+	p.text = p.text[:0]
+}
+
+// Text prints text as it is.
+func (p *Printer) Text(text string) { p.text = append(p.text, text...) }
+
+// Integer prints a number, with no type.
+func (p *Printer) Integer(n int64) { p.text = strconv.AppendInt(p.text, n, 10) }
+
+// list prints brackets around items with commas between them.
+func (p *Printer) list(opening string, count int, item func(i int), closing string) {
+	p.Text(opening)
+	for i := range count {
+		p.comma(i)
+		item(i)
+	}
+	p.Text(closing)
+}
+
+// comma prints what goes in front of item i of a list.
+func (p *Printer) comma(i int) {
+	if i > 0 {
+		p.text = append(p.text, ',', ' ')
+	}
+}
+
+func (p *Printer) newline() {
+	const spaces = "                                                                "
+	if p.out != nil && len(p.text) >= flushSize {
+		p.flush()
+	}
+	p.text = append(p.text, '\n')
+	for n := 2 * p.indent; n > 0; n -= len(spaces) {
+		p.Text(spaces[:min(n, len(spaces))])
+	}
+}
+
+func (p *Printer) op(op *Op) {
+	if results := op.Results(); len(results) > 0 {
+		p.text = p.names.appendValue(p.text, results[0])
+		if len(results) > 1 {
+			p.Text(":")
+			p.Integer(int64(len(results)))
+		}
+		p.Text(" = ")
+	}
+	if p.options.Generic {
+		p.genericOp(op)
+	} else {
+		p.customOp(op)
+	}
+	if p.options.Locations {
+		p.Text(" loc(")
+		p.location(op.loc)
+		p.Text(")")
+	}
+}
+
+func (p *Printer) customOp(op *Op) {
+	def, outer := op.def, p.defaultDialect
+	syntax := def.syntax()
+	p.defaultDialect = def.DefaultDialect
+	name := def.fullName
+	if def.dialect.Name == outer && !strings.Contains(def.Name, ".") {
+		name = def.Name
+	}
+	switch {
+	case syntax.isCustom:
+		p.Text(name)
+		op.Typed().(CustomSyntax).Print(p)
+	case syntax.elements != nil:
+		p.Text(name)
+		p.elements(op, syntax, syntax.elements)
+	default:
+		if p.err == nil {
+			p.err = syntax.err
+		}
+		p.genericOp(op)
+	}
+	p.defaultDialect = outer
+}
+
+func (p *Printer) location(loc Loc) {
+	if loc.Source() == nil {
+		p.Text("unknown")
+		return
+	}
+	caller, inlined := loc.Caller()
+	if inlined {
+		p.Text("callsite(")
+	}
+	p.Quoted(loc.Source().Name)
+	p.Text(":")
+	p.Integer(int64(loc.line))
+	p.Text(":")
+	p.Integer(int64(loc.column))
+	if inlined {
+		p.Text(" at ")
+		p.location(caller)
+		p.Text(")")
+	}
+}
+
+// Value prints a value's name.
+func (p *Printer) Value(v *Value) {
+	p.text = p.names.appendValue(p.text, v)
+	if v != nil && v.op != nil && len(v.op.Results()) > 1 {
+		p.Text("#")
+		p.Integer(int64(v.index))
+	}
+}
+
+// Operands prints the names of values, with commas between them.
+func (p *Printer) Operands(uses []Use) {
+	for i := range uses {
+		p.comma(i)
+		p.Value(uses[i].value)
+	}
+}
+
+// Successor prints "^block" or "^block(values : types)".
+func (p *Printer) Successor(e *Edge) {
+	p.blockName(e.target)
+	if args := e.Args(); len(args) > 0 {
+		p.Text("(")
+		p.Operands(args)
+		p.Text(" : ")
+		p.OperandTypes(args)
+		p.Text(")")
+	}
+}
+
+func (p *Printer) blockName(b *Block) { p.blockNumber(p.names.blockNumber(b)) }
+
+func (p *Printer) blockNumber(number int32) {
+	if number < 0 {
+		p.Text("^INVALIDBLOCK")
+		return
+	}
+	p.Text("^bb")
+	p.Integer(int64(number))
+}
+
+// Region prints braces and the blocks between them. It leaves out an op that
+// [OpDef.Terminator] names if there is nothing more to it than its name.
+func (p *Printer) Region(r *Region) {
+	p.region(r, r.first != nil && len(r.first.args) > 0, r.op.def.terminator)
+}
+
+// Body is [Printer.Region] for an op that has shown the entry block's arguments itself.
+func (p *Printer) Body(r *Region) { p.region(r, false, r.op.def.terminator) }
+
+func (p *Printer) region(r *Region, labelEntry bool, implicit *OpDef) {
+	p.Text("{")
+	for b := r.first; b != nil; b = b.next {
+		if labelEntry || b != r.first {
+			p.newline()
+			p.blockHeader(b)
+		}
+		p.indent++
+		for op := b.first; op != nil; op = op.next {
+			if op.def != implicit || len(op.operands) > 0 || len(op.DiscardableAttrs().Entries()) > 0 {
+				p.newline()
+				p.op(op)
+			}
+		}
+		p.indent--
+	}
+	p.newline()
+	p.Text("}")
+}
+
+func (p *Printer) blockHeader(b *Block) {
+	p.blockName(b)
+	if len(b.args) > 0 {
+		p.list("(", len(b.args), func(i int) {
+			p.Value(b.args[i])
+			p.Text(": ")
+			p.Type(b.args[i].typ)
+		}, ")")
+	}
+	p.Text(":")
+
+	p.preds = p.preds[:0]
+	for e := b.preds; e != nil; e = e.next {
+		p.preds = append(p.preds, p.names.blockNumber(e.op.block))
+	}
+	slices.Sort(p.preds)
+	switch {
+	case len(p.preds) > 1:
+		p.Text("  // ")
+		p.Integer(int64(len(p.preds)))
+		p.list(" preds: ", len(p.preds), func(i int) { p.blockNumber(p.preds[i]) }, "")
+	case len(p.preds) == 1:
+		p.Text("  // pred: ")
+		p.blockNumber(p.preds[0])
+	case !b.IsEntry():
+		p.Text("  // no predecessors")
+	}
+}

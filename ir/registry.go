@@ -1,0 +1,50 @@
+package ir
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Registry is the set of dialects that a text may use. It does not change once made,
+// so goroutines may share it.
+type Registry struct {
+	dialects map[string]*Dialect
+	ops      map[string]*OpDef
+	enums    map[string]*Enum
+}
+
+// NewRegistry returns a registry of the builtin dialect and the given ones.
+func NewRegistry(dialects ...*Dialect) *Registry {
+	r := &Registry{map[string]*Dialect{}, map[string]*OpDef{}, map[string]*Enum{}}
+	for _, d := range append([]*Dialect{Builtin}, dialects...) {
+		r.dialects[d.Name] = d
+		for _, def := range slices.Concat(d.Ops...) {
+			r.ops[def.fullName] = def
+		}
+		for _, enum := range d.Enums {
+			r.enums[enum.Mnemonic] = enum
+		}
+	}
+	return r
+}
+
+// unknownOp returns the error for an op that no dialect has.
+func (r *Registry) unknownOp(loc Loc, name string) *Diagnostic {
+	known := slices.Sorted(maps.Keys(r.ops))
+	suggestion := Suggest(name, known)
+	if i := slices.IndexFunc(known, func(full string) bool { return r.ops[full].Name == name }); i >= 0 {
+		suggestion = "; did you mean '" + known[i] + "'?"
+	}
+	if dialect, _, qualified := strings.Cut(name, "."); qualified && r.dialects[dialect] == nil {
+		if suggestion == "" {
+			suggestion = r.suggestDialect(dialect)
+		}
+		return loc.Errorf("unknown dialect '%s' in op '%s'%s", escaped(dialect), escaped(name), suggestion)
+	}
+	return loc.Errorf("unknown op '%s'%s", escaped(name), suggestion)
+}
+
+func (r *Registry) suggestDialect(name string) string {
+	return Suggest(name, slices.Collect(maps.Keys(r.dialects)))
+}

@@ -1,0 +1,298 @@
+package ir
+
+// Verify checks an op and all that it holds, and returns the first fault as a
+// [*Diagnostic]. It reads nothing beside an isolated op, so the uses of symbols are
+// checked only when the op that holds those symbols is. It changes nothing.
+func Verify(op *Op) error {
+	if op.block == nil || op.block.region == nil {
+		return op.Errorf("has been erased")
+	}
+	v := verifier{root: op}
+	for outer := op; !outer.Has(Isolated) && outer.block != nil && outer.Parent() != nil; {
+		outer = outer.Parent()
+		if _, ok := outer.Typed().(Function); ok {
+			v.function = outer
+			break
+		}
+	}
+	return v.op(op, false)
+}
+
+// verifier walks each region down its dominator tree and marks the values that may be
+// used at that point, so that checking a use is one comparison.
+type verifier struct {
+	root     *Op
+	function *Op // The nearest that holds the op being checked.
+
+	visible     []*Value   // By id, in the arena of the nearest isolated op.
+	shown       []*Value   // What visible holds, oldest first.
+	spareTables [][]*Value // All nil.
+	isolation   int
+	outside     map[*Region]bool // The regions around root, once needed.
+
+	spareTrees []*Dominance
+	path       []dominator
+
+	symbolTables int
+	symbolUsers  []*Op
+}
+
+// dominator is a block on the path from its region's entry.
+type dominator struct {
+	block *Block
+	shown int // How many values were visible before it.
+}
+
+func (v *verifier) show(values []*Value) {
+	for _, value := range values {
+		*At(&v.visible, value.ID()) = value
+		v.shown = append(v.shown, value)
+	}
+}
+
+// hide makes all but the first few values invisible again.
+func (v *verifier) hide(keep int) {
+	for _, value := range v.shown[keep:] {
+		v.visible[value.id] = nil
+	}
+	v.shown = v.shown[:keep]
+}
+
+func (v *verifier) showRegion(r *Region) {
+	for b := r.first; b != nil; b = b.next {
+		v.show(b.args)
+		for op := b.first; op != nil; op = op.next {
+			v.show(op.Results())
+		}
+	}
+}
+
+func (v *verifier) op(op *Op, isUnreachable bool) error {
+	for i := range op.operands {
+		value := op.operands[i].value
+		if value == nil || value.ID() >= len(v.visible) || v.visible[value.id] != value {
+			if err := v.invisibleOperand(op, i, isUnreachable); err != nil {
+				return err
+			}
+		}
+	}
+	if err := op.checkDeclaration(); err != nil {
+		return err
+	}
+	typed := op.Typed()
+	if own, ok := typed.(Verifier); ok {
+		if err := own.Verify(); err != nil {
+			return err
+		}
+	}
+	if op.Has(Returns) && v.function != nil {
+		if err := checkReturn(op, v.function); err != nil {
+			return err
+		}
+	}
+	if v.symbolTables > 0 {
+		switch typed.(type) {
+		case Call, SymbolUser:
+			v.symbolUsers = append(v.symbolUsers, op)
+		}
+	}
+	if len(op.def.Regions) == 0 {
+		return nil
+	}
+	return v.contents(op)
+}
+
+// invisibleOperand explains why an operand is not marked as visible, unless that is allowed.
+func (v *verifier) invisibleOperand(op *Op, i int, isUnreachable bool) *Diagnostic {
+	value := op.operands[i].value
+	if value == nil {
+		return op.Errorf("operand #%d is null", i)
+	}
+	block := value.Block()
+	switch {
+	case block == nil || block.region == nil || block.region.op != nil && block.region.op.block == nil:
+		return op.Errorf("operand #%d is a value that has been erased", i)
+	case block.region.arena != op.arena():
+		return op.Errorf("using value defined outside the region, as operand #%d", i)
+	case isUnreachable && block == op.block, v.isolation == 0 && v.isOutside(block.region):
+		return nil
+	}
+	err := op.Errorf("operand #%d does not dominate this use", i)
+	if value.op != nil {
+		return err.Notef(value.op.loc, "operand defined here")
+	}
+	return err
+}
+
+// isOutside reports whether a region holds the root, so that its values are taken on trust.
+func (v *verifier) isOutside(r *Region) bool {
+	if v.outside == nil {
+		v.outside = map[*Region]bool{}
+		for op := v.root; op != nil && op.block != nil; op = op.Parent() {
+			v.outside[op.block.region] = true
+		}
+	}
+	return v.outside[r]
+}
+
+// contents checks the regions of an op, then the rules that relate it to the ops in them.
+func (v *verifier) contents(op *Op) error {
+	function, visible, users := v.function, v.visible, len(v.symbolUsers)
+	if _, ok := op.Typed().(Function); ok {
+		if err := checkFunction(op); err != nil {
+			return err
+		}
+		v.function = op
+	}
+	if op.Has(Isolated) {
+		v.visible = pop(&v.spareTables)
+		v.isolation++
+	}
+	if op.Has(HoldsSymbols) {
+		v.symbolTables++
+	}
+	for i, r := range op.Regions() {
+		if err := op.checkRegion(i); err != nil {
+			return err
+		}
+		if err := v.region(r); err != nil {
+			return err
+		}
+	}
+	v.function = function
+	if op.Has(Isolated) {
+		v.spareTables, v.visible = append(v.spareTables, v.visible), visible
+		v.isolation--
+	}
+	if op.Has(HoldsSymbols) {
+		if err := checkSymbols(op, v.symbolUsers[users:]); err != nil {
+			return err
+		}
+		v.symbolUsers = v.symbolUsers[:users]
+		v.symbolTables--
+	}
+	return op.checkFlows()
+}
+
+// pop takes the last item off a stack, or returns zero if it is empty.
+func pop[T any](stack *[]T) (item T) {
+	if n := len(*stack); n > 0 {
+		item, *stack = (*stack)[n-1], (*stack)[:n-1]
+	}
+	return item
+}
+
+func (v *verifier) region(r *Region) error {
+	if r.first == nil {
+		return nil
+	}
+	defer v.hide(len(v.shown))
+	if !r.HasOneBlock() {
+		return v.blocks(r)
+	}
+	if r.op.Has(HoldsSymbols) { // As in MLIR's module, order does not matter here.
+		v.showRegion(r)
+	}
+	return v.block(r.first, false)
+}
+
+func (v *verifier) blocks(r *Region) error {
+	tree := pop(&v.spareTrees)
+	if tree == nil {
+		tree = new(Dominance)
+	}
+	tree.Compute(r)
+	base := len(v.path)
+	for _, b := range tree.Preorder() {
+		for len(v.path) > base && v.path[len(v.path)-1].block != tree.Immediate(b) {
+			v.hide(pop(&v.path).shown)
+		}
+		v.path = append(v.path, dominator{b, len(v.shown)})
+		if err := v.block(b, false); err != nil {
+			return err
+		}
+	}
+	v.path = v.path[:base]
+
+	// Every other block dominates an unreachable one. Its own ops may use each
+	// other in any order, but what is nested in them may use only earlier ones.
+	isShown := false
+	for b := r.first; b != nil; b = b.next {
+		if tree.IsReachable(b) {
+			continue
+		}
+		if !isShown {
+			v.showRegion(r)
+			isShown = true
+		}
+		for op := b.first; op != nil; op = op.next {
+			for _, result := range op.Results() {
+				v.visible[result.id] = nil
+			}
+		}
+		if err := v.block(b, true); err != nil {
+			return err
+		}
+	}
+	v.spareTrees = append(v.spareTrees, tree)
+	return nil
+}
+
+func (v *verifier) block(b *Block, isUnreachable bool) error {
+	v.show(b.args)
+	for op := b.first; op != nil; op = op.next {
+		if op.next != nil && op.Has(Terminator) {
+			return op.Errorf("must be the last operation in the parent block")
+		}
+		if err := v.op(op, isUnreachable); err != nil {
+			return err
+		}
+		v.show(op.Results())
+	}
+	return nil
+}
+
+// checkRegion checks that a region's blocks form a graph whose dominators can be found.
+func (op *Op) checkRegion(index int) *Diagnostic {
+	r := op.Regions()[index]
+	if op.Has(SingleBlock) && r.first != r.last {
+		return op.Errorf("expects region #%d to have 0 or 1 blocks", index)
+	}
+	if r.first != nil && r.first.preds != nil {
+		return op.Errorf("entry block of region #%d may not have predecessors", index)
+	}
+	for b := r.first; b != nil; b = b.next {
+		if err := op.checkTerminator(b); err != nil {
+			return err
+		}
+		for i, e := range b.Successors() {
+			if e.target == nil || e.target.region != r {
+				return b.last.Errorf("successor #%d is not a block of the same region", i)
+			}
+		}
+		for e := b.preds; e != nil; e = e.next {
+			if e.op.next != nil {
+				return e.op.Errorf("must be the last operation in the parent block")
+			}
+		}
+	}
+	return nil
+}
+
+func (op *Op) checkTerminator(b *Block) *Diagnostic {
+	switch implicit := op.def.terminator; {
+	case op.Has(NoTerminator):
+	case b.last == nil:
+		return op.Errorf("has an empty block: expected at least a terminator")
+	case !b.last.Has(Terminator):
+		for inner := b.first; inner != nil; inner = inner.next {
+			if inner.Has(Terminator) {
+				return inner.Errorf("must be the last operation in the parent block")
+			}
+		}
+		return b.last.Errorf("ends a block with no terminator")
+	case implicit != nil && b.last.def != implicit:
+		return op.Errorf("expects regions to end with '%s', found '%s'", implicit.fullName, b.last.Name())
+	}
+	return nil
+}
