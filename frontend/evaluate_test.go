@@ -70,9 +70,7 @@ func run(t *testing.T, text string, options frontend.Options) string {
 	t.Helper()
 	var m machine
 	m.load(t, parse(t, text, options).Unit())
-	if _, ok := m.functions[frontend.Entry]; ok {
-		m.call(frontend.Entry)
-	}
+	m.call(frontend.Entry)
 	return m.output.String()
 }
 

@@ -78,8 +78,8 @@ func Parse(source *ir.Source, options Options) (*Program, error) {
 	return program, nil
 }
 
-// Unit returns a new module for the program. It has an [Entry] only if the program has
-// a top-level expression.
+// Unit returns a new module for the program. With [Options.Export], it has an [Entry]
+// only if the program has a top-level expression.
 func (p *Program) Unit() *passes.Unit {
 	u := newUnitBuilder(p.source.At(1, 1), p.options)
 	var expressions []*function
@@ -96,7 +96,7 @@ func (p *Program) Unit() *passes.Unit {
 			expressions = append(expressions, f)
 		}
 	}
-	if len(expressions) > 0 {
+	if len(expressions) > 0 || !p.options.Export {
 		u.defineEntry(expressions)
 	}
 	return u.unit

@@ -101,7 +101,7 @@ func (u *unitBuilder) defineWrapper(f *function, body target) {
 }
 
 func (u *unitBuilder) defineEntry(expressions []*function) {
-	u.builder.Loc = expressions[0].loc
+	u.builder.Loc = u.unit.Module.Loc()
 	op := fn.Func(&u.builder, Entry, ir.FunctionType{})
 	llvm.RequestLinkage(op.Op, llvm.Weak)
 	references := make([]string, len(expressions))
