@@ -155,9 +155,11 @@ func (v *verifier) contents(op *Op) error {
 		if err := op.checkRegion(i); err != nil {
 			return err
 		}
+		shown := len(v.shown)
 		if err := v.region(r); err != nil {
 			return err
 		}
+		v.hide(shown)
 	}
 	v.function = function
 	if op.Has(Isolated) {
@@ -186,7 +188,6 @@ func (v *verifier) region(r *Region) error {
 	if r.first == nil {
 		return nil
 	}
-	defer v.hide(len(v.shown))
 	if !r.HasOneBlock() {
 		return v.blocks(r)
 	}
