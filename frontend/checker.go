@@ -65,8 +65,8 @@ func (c *checker) checkAgainstFile(f *function) {
 		f.arityUnknown, f.name.declaration.arityUnknown = true, true // Calls may follow either.
 	case f.name.declaration == nil && c.unknownFunctions[f.name] != nil:
 		use := c.unknownFunctions[f.name]
-		use.Message = "'" + f.name.text + "' is called before it is declared; put 'extern " + f.signature() + "' above the call"
-		use.Notef(f.loc, "it is declared here")
+		*use = *use.Loc.Errorf("'%s' is called before it is declared; put 'extern %s' above the call", f.name.text, f.signature()).
+			Notef(f.loc, "it is declared here")
 	}
 }
 

@@ -14,12 +14,12 @@ func fail(d *ir.Diagnostic) { panic(syntaxError{d}) }
 
 // failExpecting reports that the current token is not what the grammar needs.
 func (p *parser) failExpecting(what string) {
-	switch {
-	case p.token == tokInvalid:
+	switch p.token {
+	case tokInvalid:
 		fail(p.invalidToken())
-	case p.token == tokEnd:
+	case tokEnd:
 		fail(p.loc.Errorf("expected %s, found the end of the input", what))
-	case p.token == '_':
+	case '_':
 		fail(p.loc.Errorf("a name cannot contain '_', only letters and digits"))
 	}
 	fail(p.loc.Errorf("expected %s, found '%s'", what, abridge(p.spelling())))
@@ -37,7 +37,7 @@ func (p *parser) failExpectingName(what string) {
 
 // looksLikeOperator reports whether the token is punctuation with no other use.
 func (p *parser) looksLikeOperator() bool {
-	return p.token.isPunctuation() && !strings.Contains("(),;_", p.spelling())
+	return p.token.isPunctuation() && !strings.ContainsAny(p.spelling(), "(),;_")
 }
 
 // isStray reports whether the token is one that no item can start with.
