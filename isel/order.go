@@ -27,7 +27,6 @@ func (o *orderer) layOut(body *ir.Region) []*ir.Block {
 	o.search(body)
 	for head := int32(len(o.nodes) - 1); head > 0; head-- {
 		o.collectLoop(head)
-		o.nodes[o.nodes[head].loop].size += o.nodes[head].size
 	}
 	// In reverse postorder, each block takes the next place in its loop.
 	o.order = ir.Zeroed(o.order, len(o.post))
@@ -84,6 +83,7 @@ func (o *orderer) collectLoop(head int32) {
 			h.isHead = true
 			if from = o.outermost(from); from != head {
 				o.nodes[from].loop, o.nodes[from].outer = head, head
+				h.size += o.nodes[from].size
 				o.stack = append(o.stack, from)
 			}
 		}
