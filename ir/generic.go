@@ -6,7 +6,7 @@ import "slices"
 // values passed to each successor count as one more group.
 const segmentsName = "operandSegmentSizes"
 
-func (d *OpDef) hasSegments() bool { return d.varyingGroups+len(d.Successors) > 1 }
+func (d *OpDef) hasSegments() bool { return d.varyingGroups+d.EmptyGroups+len(d.Successors) > 1 }
 
 // genericOp reads what follows the quoted name of an op.
 func (p *Parser) genericOp(op *Op) {
@@ -90,8 +90,9 @@ func (p *Parser) divideOperands(op *Op, total int, segments Attribute) (passed [
 	}
 	array, _ := segments.(DenseArrayAttr)
 	sizes := array.Items()
-	if array.Elem != I32 || len(sizes) != len(def.Operands)+len(def.Successors) || slices.Min(sizes) < 0 {
-		fail(op.Errorf("requires '%s' to be an array<i32> of %d sizes", segmentsName, len(def.Operands)+len(def.Successors)))
+	firstEdge := len(def.Operands) + def.EmptyGroups
+	if array.Elem != I32 || len(sizes) != firstEdge+len(def.Successors) || slices.Min(sizes) < 0 {
+		fail(op.Errorf("requires '%s' to be an array<i32> of %d sizes", segmentsName, firstEdge+len(def.Successors)))
 	}
 	sum, own := 0, make([]int32, len(def.Operands))
 	for i, size := range sizes {
@@ -101,6 +102,8 @@ func (p *Parser) divideOperands(op *Op, total int, segments Attribute) (passed [
 			if !def.Operands[i].Count.allows(int(size)) {
 				fail(op.Errorf("cannot have %d values in operand group '%s'", size, def.Operands[i].Name))
 			}
+		} else if i < firstEdge && size > 0 {
+			fail(op.Errorf("has values in operand group #%d, which is not supported", i))
 		}
 	}
 	if sum != total {
@@ -109,7 +112,7 @@ func (p *Parser) divideOperands(op *Op, total int, segments Attribute) (passed [
 	if def.varyingGroups > 1 {
 		op.SetOperandGroups(own...)
 	}
-	return sizes[len(own):]
+	return sizes[firstEdge:]
 }
 
 // genericOp prints an op, less its results' names, assuming nothing about its validity.
@@ -148,6 +151,7 @@ func (p *Printer) properties(op *Op) {
 		for group := range op.def.Operands {
 			sizes = append(sizes, int64(op.groupSize(group, len(op.OwnOperands()))))
 		}
+		sizes = append(sizes, make([]int64, op.def.EmptyGroups)...)
 		for _, edge := range op.Successors() {
 			sizes = append(sizes, int64(edge.count))
 		}

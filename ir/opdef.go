@@ -18,6 +18,9 @@ type OpDef struct {
 
 	Operands []ValueDef
 	Results  []ValueDef
+	// EmptyGroups counts further variadic groups that MLIR has after Operands, and that
+	// must be empty here. Only the generic form shows them.
+	EmptyGroups int
 	// Attrs are the op's inherent attributes. The first is the cheapest to set.
 	Attrs []AttrDef
 	// Regions and Successors are names. A successor includes the values passed to it.

@@ -21,7 +21,7 @@ var functionOps = []*ir.OpDef{
 		Attrs: []ir.AttrDef{
 			{Name: "callee", Kind: ir.SymbolKind, Optional: true},
 			convention,
-			tailCallKinds.Defaulted("TailCallKind", uint32(OrdinaryCall)),
+			tailCallKind,
 			{Name: "var_callee_type", Kind: ir.TypeKind, Optional: true},
 			ir.Flag("no_inline"),
 			fastMath,
@@ -29,6 +29,8 @@ var functionOps = []*ir.OpDef{
 		},
 		Operands: ir.Many(scalar, "callee_operands"),
 		Results:  []ir.ValueDef{{Name: "result", Type: scalar, Count: ir.Optional}},
+
+		EmptyGroups: 1, // Operand bundles.
 	},
 	{
 		Name:     "return",
@@ -73,6 +75,8 @@ var tailCallKinds = &ir.Enum{
 	Cases: []string{"none", "tail", "musttail", "notail"},
 }
 
+var tailCallKind = tailCallKinds.Defaulted("TailCallKind", uint32(OrdinaryCall))
+
 // These are boxed once, because most calls of a program may carry them.
 var (
 	tailAttr    ir.Attribute = tailCallKinds.Attr(uint32(Tail))
@@ -110,6 +114,9 @@ func (op FuncOp) Signature() (inputs, results []ir.Type) {
 	return t.Params.Items(), t.Results.Items()
 }
 
+// IsVariadic implements [ir.VariadicFunction].
+func (op FuncOp) IsVariadic() bool { return op.Type().Variadic }
+
 // JumpDef implements [ir.Function].
 func (FuncOp) JumpDef() *ir.OpDef { return BrDef }
 
@@ -128,8 +135,19 @@ func (op FuncOp) Verify() error {
 	case op.Body().Entry() == nil && op.Linkage() != External:
 		return op.Errorf("must have external linkage if it has no body")
 	}
+	for _, attrs := range op.ArgAttrs().Items() {
+		dict, _ := attrs.(ir.DictAttr)
+		for _, name := range placingAttrs {
+			if dict.Get(name) != nil {
+				return op.Errorf("argument attribute '%s' is not supported", name)
+			}
+		}
+	}
 	return nil
 }
+
+// placingAttrs change where an argument is passed, so ignoring one would give wrong code.
+var placingAttrs = []string{"llvm.byval", "llvm.sret", "llvm.inalloca", "llvm.preallocated", "llvm.inreg", "llvm.nest"}
 
 // CallFunc makes a call to a function, with the convention and type that it declares.
 func CallFunc(b *ir.Builder, callee FuncOp, arguments ...*ir.Value) CallOp {
@@ -177,6 +195,8 @@ func (op CallOp) Verify() error {
 	switch {
 	case op.AttrAt(0) == nil && (len(op.Operands()) == 0 || op.Operand(0).Type() != Ptr):
 		return op.Errorf("needs a callee, or a pointer as its first operand")
+	case op.Target() == nil && op.Callee() == "":
+		return op.Errorf("has a callee with no name")
 	case len(op.OpBundleSizes()) > 0:
 		return op.Errorf("with operand bundles is not supported")
 	case op.TailCallKind() == MustTail && !op.isReturned():
@@ -209,14 +229,14 @@ func (op CallOp) VerifySymbols(symbols ir.SymbolTable) error {
 		return op.Errorf("does not use the calling convention of '%s'", op.Callee())
 	case (callee.Type().Variadic || op.IsVariadic()) && op.VarCalleeType() != callee.FunctionType():
 		return op.Errorf("must give the type of its callee as 'vararg' exactly if that is variadic")
-	default:
-		return op.verifyAgainst(callee.Type())
 	}
+	return nil
 }
 
+// verifyAgainst checks the call against the type that it gives as vararg.
 func (op CallOp) verifyAgainst(t FuncType) error {
 	arguments, params := op.Arguments(), t.Params.Items()
-	if len(arguments) < len(params) || len(arguments) > len(params) && !t.Variadic {
+	if len(arguments) < len(params) {
 		return op.Errorf("has %d arguments for a callee of type '%s'", len(arguments), t)
 	}
 	for i, param := range params {

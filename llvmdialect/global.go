@@ -15,7 +15,7 @@ var globalOps = []*ir.OpDef{
 			ir.AttrDef{Name: "global_type", Kind: ir.TypeKind},
 			ir.AttrDef{Name: "value", Optional: true},
 			ir.Flag("constant"), linkage, alignment, unnamedAddr, visibility,
-			ir.AttrDef{Name: "addr_space", Kind: ir.I32Kind, Default: ir.IntegerAttrOf(ir.I32, 0)},
+			ir.AttrDef{Name: "addr_space", Kind: ir.I32Kind, Optional: true},
 		),
 		Regions: []string{"initializer"},
 		Traits:  ir.Isolated | ir.Symbol,
@@ -57,7 +57,7 @@ var linkages = &ir.Enum{
 
 var unnamedAddrs = &ir.Enum{
 	Go: reflect.TypeFor[uint32](), Storage: ir.I64,
-	Cases: []string{"", "local_unnamed_addr", "unnamed_addr"},
+	Cases: []string{"none", "local_unnamed_addr", "unnamed_addr"},
 }
 
 var (
@@ -72,6 +72,7 @@ func StringGlobal(b *ir.Builder, name, text string) GlobalOp {
 	op.SetValue(ir.StringAttr(text))
 	op.SetConstant(true)
 	op.SetLinkage(Internal)
+	op.SetAddrSpace(0)
 	return op
 }
 
@@ -122,8 +123,6 @@ func (op GlobalOp) Verify() error {
 		return op.Errorf("with an initializer region is not supported")
 	case op.AddrSpace() != 0:
 		return op.Errorf("must be in address space 0")
-	case op.Parent() != nil && !op.Parent().Has(ir.HoldsSymbols):
-		return op.Errorf("must appear at the module level")
 	}
 	if err := verifySized(op.Op, t); err != nil {
 		return err

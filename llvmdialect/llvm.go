@@ -15,7 +15,8 @@ var Dialect = ir.Define(&ir.Dialect{
 		constantOps, declarations(arithmeticOps), declarations(castOps), bitOps, Intrinsics,
 		memoryOps, globalOps, functionOps, branchOps,
 	},
-	Enums: []*ir.Enum{fastMathFlags, linkages, conventions, tailCallKinds},
+	Enums:     []*ir.Enum{fastMathFlags, linkages, conventions, tailCallKinds},
+	ParseType: parseType,
 })
 
 var constantOps = []*ir.OpDef{

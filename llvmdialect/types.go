@@ -2,8 +2,6 @@ package llvm
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/ksc/ksc/ir"
 )
@@ -136,9 +134,11 @@ func isScalar(t ir.Type) bool {
 	return false
 }
 
+func isStorable(t ir.Type) bool { return isScalar(t) || ir.IsA[ArrayType](t) || ir.IsA[StructType](t) }
+
 // layoutOf is [ir.LayoutOf] for the types that this dialect can keep in memory.
 func layoutOf(t ir.Type) (ir.Layout, bool) {
-	if !isScalar(t) && !ir.IsA[ArrayType](t) && !ir.IsA[StructType](t) {
+	if !isStorable(t) {
 		return ir.Layout{}, false
 	}
 	return ir.LayoutOf(t)
@@ -174,39 +174,3 @@ func (StructType) IsType() {}
 
 // IsType implements [ir.Type].
 func (FuncType) IsType() {}
-
-const typePrefix = "!llvm."
-
-func (PointerType) String() string { return typePrefix + "ptr" }
-func (VoidType) String() string    { return typePrefix + "void" }
-
-func (t ArrayType) String() string {
-	return typePrefix + "array<" + strconv.FormatInt(t.length, 10) + " x " + nestedName(t.elem) + ">"
-}
-
-func (t StructType) String() string {
-	opening := "struct<("
-	if t.packed {
-		opening = "struct<packed ("
-	}
-	return typePrefix + opening + strings.Join(nestedNames(t.Fields()), ", ") + ")>"
-}
-
-func (t FuncType) String() string {
-	params := nestedNames(t.Params.Items())
-	if t.Variadic {
-		params = append(params, "...")
-	}
-	return typePrefix + "func<" + nestedName(t.Result()) + " (" + strings.Join(params, ", ") + ")>"
-}
-
-// nestedName returns the text of a type inside one of this dialect, where the prefix is left out.
-func nestedName(t ir.Type) string { return strings.TrimPrefix(t.String(), typePrefix) }
-
-func nestedNames(types []ir.Type) []string {
-	names := make([]string, len(types))
-	for i, t := range types {
-		names[i] = nestedName(t)
-	}
-	return names
-}
