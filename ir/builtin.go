@@ -48,3 +48,11 @@ func (op ModuleOp) Verify() error {
 	}
 	return nil
 }
+
+// Verify implements [Verifier].
+func (op UnrealizedCastOp) Verify() error {
+	if op.Result() == nil {
+		return op.Errorf("must have at least one result")
+	}
+	return nil
+}

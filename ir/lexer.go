@@ -95,7 +95,7 @@ func (l *lexer) skip(i int, class uint8) int {
 func (l *lexer) skipBlanks(i int) int {
 	for text := l.text; i < len(text); i++ {
 		switch text[i] {
-		case ' ', '\t', '\r':
+		case ' ', '\t', '\r', 0:
 		case '\n':
 			l.line, l.lineStart = l.line+1, i+1
 		case '/':

@@ -9,7 +9,7 @@ import (
 var castOps = []*ir.OpDef{
 	castOp("ExtSI", "extsi", "widens an integer, keeping its sign", ir.IntegerLike, ir.IntegerLike, resizeSigned),
 	castOp("ExtUI", "extui", "widens an integer with zeros", ir.IntegerLike, ir.IntegerLike, resizeUnsigned),
-	castOp("TruncI", "trunci", "keeps the low bits of an integer", ir.IntegerLike, ir.IntegerLike, resizeUnsigned),
+	wrappingCast(castOp("TruncI", "trunci", "keeps the low bits of an integer", ir.IntegerLike, ir.IntegerLike, resizeUnsigned)),
 	castOp("IndexCast", "index_cast", "converts between index and a signed integer", ir.IntOrIndex, ir.IntOrIndex, resizeSigned),
 	castOp("ExtF", "extf", "widens a float", ir.FloatLike, ir.FloatLike, resizeFloat),
 	castOp("TruncF", "truncf", "rounds a float to a narrower type", ir.FloatLike, ir.FloatLike, resizeFloat),
@@ -26,6 +26,12 @@ func castOp(goName, name, summary string, from, to ir.Constraint, eval ir.Eval) 
 		Results:  ir.Values(to, "out"),
 		Format:   "$in attr-dict `:` type($in) `to` type($out)",
 	}
+}
+
+func wrappingCast(def *ir.OpDef) *ir.OpDef {
+	def.Attrs = []ir.AttrDef{overflowFlags.Defaulted("overflowFlags", 0)}
+	def.Format = "$in (`overflow` `` $overflowFlags^)? attr-dict `:` type($in) `to` type($out)"
+	return def
 }
 
 var resizeFloat = ir.EvalUnaryFloat(func(x float64) float64 { return x })
@@ -78,7 +84,12 @@ func (op ExtFOp) Verify() error { return VerifyWidens(op.Op) }
 func (op TruncIOp) Verify() error { return VerifyNarrows(op.Op) }
 
 // Verify implements [ir.Verifier].
-func (op TruncFOp) Verify() error { return VerifyNarrows(op.Op) }
+func (op TruncFOp) Verify() error {
+	if op.Attr("roundingmode") != nil {
+		return op.Errorf("with a rounding mode is not supported")
+	}
+	return VerifyNarrows(op.Op)
+}
 
 // Verify implements [ir.Verifier].
 func (op IndexCastOp) Verify() error {

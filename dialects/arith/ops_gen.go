@@ -478,6 +478,13 @@ var TruncIDef = Dialect.Bind("trunci", func(op *ir.Op) ir.TypedOp { return Trunc
 
 func (TruncIOp) Declaration() *ir.OpDef { return TruncIDef }
 func (op TruncIOp) In() *ir.Value       { return op.Operand(0) }
+func (op TruncIOp) OverflowFlags() Overflow {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return Overflow(a.Value)
+}
+func (op TruncIOp) SetOverflowFlags(v Overflow) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
 
 // TruncI makes a new [TruncIOp].
 func TruncI(b *ir.Builder, outType ir.Type, in *ir.Value) *ir.Value {

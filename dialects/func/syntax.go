@@ -4,8 +4,9 @@ import "github.com/ksc/ksc/ir"
 
 // Parse implements [ir.CustomSyntax].
 func (op FuncOp) Parse(p *ir.Parser) {
+	var visibility ir.Attribute
 	if p.At("private") || p.At("public") || p.At("nested") {
-		op.SetSymVisibility(p.Keyword())
+		visibility = ir.StringAttr(p.Keyword())
 	}
 	p.Function(op.Op, func(inputs, results []ir.Type, isVariadic bool) ir.Type {
 		if isVariadic {
@@ -13,6 +14,10 @@ func (op FuncOp) Parse(p *ir.Parser) {
 		}
 		return ir.FunctionOf(inputs, results)
 	})
+	if op.Attr("sym_visibility") != nil {
+		p.Failf(op.Loc(), "'%s' op takes its visibility as a keyword before its name, not as an attribute", op.Name())
+	}
+	op.SetAttr("sym_visibility", visibility)
 }
 
 // Print implements [ir.CustomSyntax].

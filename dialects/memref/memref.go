@@ -12,6 +12,8 @@ import (
 
 var element = slices.Concat(ir.Values(ir.AnyMemRef, "memref"), ir.Many(ir.IndexLike, "indices"))
 
+var alignment = []ir.AttrDef{{Name: "alignment", Kind: ir.I64Kind, Optional: true}}
+
 func elementType(t ir.Type) ir.Type {
 	if memref, ok := t.(ir.MemRefType); ok {
 		return memref.Elem
@@ -24,7 +26,7 @@ var Dialect = ir.Define(&ir.Dialect{Name: "memref", Constant: arith.ConstantDef,
 	{
 		Name:     "alloca",
 		Summary:  "makes an array on the stack, which lasts until the function returns",
-		Attrs:    []ir.AttrDef{{Name: "alignment", Kind: ir.I64Kind, Optional: true}},
+		Attrs:    alignment,
 		Operands: slices.Concat(ir.Many(ir.IndexLike, "dynamicSizes"), ir.Many(ir.IndexLike, "symbolOperands")),
 		Results:  ir.Values(ir.AnyMemRef, "memref"),
 		Traits:   ir.OnlyAllocates | ir.StackAllocates,
@@ -33,6 +35,7 @@ var Dialect = ir.Define(&ir.Dialect{Name: "memref", Constant: arith.ConstantDef,
 	{
 		Name:     "load",
 		Summary:  "reads an element",
+		Attrs:    alignment,
 		Operands: element,
 		Results:  []ir.ValueDef{{Name: "result", From: "memref", Derive: elementType}},
 		Traits:   ir.OnlyReads,
@@ -41,6 +44,7 @@ var Dialect = ir.Define(&ir.Dialect{Name: "memref", Constant: arith.ConstantDef,
 	{
 		Name:     "store",
 		Summary:  "writes an element",
+		Attrs:    alignment,
 		Operands: append([]ir.ValueDef{{Name: "value", From: "memref", Derive: elementType}}, element...),
 		Format:   "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
 	},
@@ -57,28 +61,34 @@ func (op AllocaOp) Verify() error {
 			dynamic++
 		}
 	}
-	switch align := op.Alignment(); {
+	switch {
 	case dynamic != len(op.DynamicSizes()):
 		return op.Errorf("has %d sizes for %d dynamic dimensions", len(op.DynamicSizes()), dynamic)
 	case len(op.SymbolOperands()) > 0:
 		return op.Errorf("has symbol operands, but its layout has no symbols")
-	case align < 0 || align&(align-1) != 0:
+	}
+	return verifyAlignment(op.Op)
+}
+
+func verifyAlignment(op *ir.Op) error {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	if align := a.Int().Signed(); align < 0 || align&(align-1) != 0 {
 		return op.Errorf("alignment must be a power of two")
 	}
 	return nil
 }
 
 // Verify implements [ir.Verifier].
-func (op LoadOp) Verify() error { return verifyIndices(op.Op, op.Memref(), len(op.Indices())) }
+func (op LoadOp) Verify() error { return verifyAccess(op.Op, op.Memref(), len(op.Indices())) }
 
 // Verify implements [ir.Verifier].
-func (op StoreOp) Verify() error { return verifyIndices(op.Op, op.Memref(), len(op.Indices())) }
+func (op StoreOp) Verify() error { return verifyAccess(op.Op, op.Memref(), len(op.Indices())) }
 
-func verifyIndices(op *ir.Op, memref *ir.Value, count int) error {
+func verifyAccess(op *ir.Op, memref *ir.Value, count int) error {
 	if rank := memref.Type().(ir.MemRefType).Shape.Len(); count != rank {
 		return op.Errorf("has %d indices for a memref of rank %d", count, rank)
 	}
-	return nil
+	return verifyAlignment(op)
 }
 
 // SlotType implements [ir.Slot].

@@ -33,9 +33,11 @@ type LoadOp struct{ *ir.Op }
 // LoadDef declares [LoadOp].
 var LoadDef = Dialect.Bind("load", func(op *ir.Op) ir.TypedOp { return LoadOp{op} })
 
-func (LoadOp) Declaration() *ir.OpDef { return LoadDef }
-func (op LoadOp) Memref() *ir.Value   { return op.Operand(0) }
-func (op LoadOp) Indices() []ir.Use   { return op.OperandGroup(1) }
+func (LoadOp) Declaration() *ir.OpDef  { return LoadDef }
+func (op LoadOp) Memref() *ir.Value    { return op.Operand(0) }
+func (op LoadOp) Indices() []ir.Use    { return op.OperandGroup(1) }
+func (op LoadOp) Alignment() int64     { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op LoadOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
 
 // Load makes a new [LoadOp].
 func Load(b *ir.Builder, memref *ir.Value, indices ...*ir.Value) *ir.Value {
@@ -50,10 +52,12 @@ type StoreOp struct{ *ir.Op }
 // StoreDef declares [StoreOp].
 var StoreDef = Dialect.Bind("store", func(op *ir.Op) ir.TypedOp { return StoreOp{op} })
 
-func (StoreOp) Declaration() *ir.OpDef { return StoreDef }
-func (op StoreOp) Value() *ir.Value    { return op.Operand(0) }
-func (op StoreOp) Memref() *ir.Value   { return op.Operand(1) }
-func (op StoreOp) Indices() []ir.Use   { return op.OperandGroup(2) }
+func (StoreOp) Declaration() *ir.OpDef  { return StoreDef }
+func (op StoreOp) Value() *ir.Value     { return op.Operand(0) }
+func (op StoreOp) Memref() *ir.Value    { return op.Operand(1) }
+func (op StoreOp) Indices() []ir.Use    { return op.OperandGroup(2) }
+func (op StoreOp) Alignment() int64     { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op StoreOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
 
 // Store makes a new [StoreOp].
 func Store(b *ir.Builder, value *ir.Value, memref *ir.Value, indices ...*ir.Value) StoreOp {

@@ -91,6 +91,9 @@ func (op ForOp) Verify() error {
 	if body == nil || len(body.Args()) == 0 || body.Args()[0].Type() != op.Step().Type() {
 		return op.Errorf("body must take a counter of the same type as the bounds and step")
 	}
+	if op.Attr(unsignedCompare) != nil {
+		return op.Errorf("with unsigned bounds is not supported")
+	}
 	return nil
 }
 

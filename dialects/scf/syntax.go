@@ -2,6 +2,9 @@ package scf
 
 import "github.com/ksc/ksc/ir"
 
+// unsignedCompare is the attribute with which MLIR's scf.for reads its bounds as unsigned.
+const unsignedCompare = "unsignedCmp"
+
 // Parse implements [ir.CustomSyntax]:
 //
 //	scf.if %condition -> (types) {...} else {...} {attributes}
@@ -35,6 +38,9 @@ func (op IfOp) Print(p *ir.Printer) {
 //
 //	scf.for %i = %lower to %upper step %step iter_args(%a = %initial) -> (types) : type {...} {attributes}
 func (op ForOp) Parse(p *ir.Parser) {
+	if p.Accept("unsigned") {
+		op.SetAttr(unsignedCompare, ir.UnitAttr{})
+	}
 	counter := ir.Argument{Name: p.Operand(), Type: ir.Index}
 	var bounds [3]ir.OperandRef
 	for i, before := range [...]string{"=", "to", "step"} {
