@@ -14,7 +14,7 @@ func.func @integers(%a: index, %b: index) -> i1 {
   %8 = arith.ori %7, %a : index
   %9 = arith.xori %8, %b : index
   %10 = arith.shli %9, %b : index
-  %11 = arith.shrsi %10, %b : index
+  %11 = arith.shrsi %10, %b exact : index
   %12 = arith.shrui %11, %b : index
   %13 = arith.cmpi ult, %12, %a : index
   %14 = arith.select %13, %12, %k : index
@@ -24,7 +24,7 @@ func.func @integers(%a: index, %b: index) -> i1 {
 
 func.func @casts(%a: index) -> index {
   %0 = arith.index_cast %a : index to i32
-  %1 = arith.trunci %0 : i32 to i8
+  %1 = arith.trunci %0 overflow<nuw> : i32 to i8
   %2 = arith.sitofp %1 : i8 to f32
   %3 = arith.extf %2 : f32 to f64
   %4 = arith.fptoui %3 : f64 to i16
