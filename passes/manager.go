@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/ksc/ksc/ir"
 )
@@ -188,15 +187,11 @@ func (w *worker) runPass(j *job, op *ir.Op, pass *Pass) error {
 
 // observe runs one named piece of work on op, under the debugging aids that are on.
 func (w *worker) observe(j *job, op *ir.Op, name string, run Runner) error {
-	var start time.Time
-	if w.options.Timing != nil {
-		start = time.Now()
-	}
-	if err := run(op); err != nil {
+	stop := w.options.Timing.Start(name)
+	err := run(op)
+	stop()
+	if err != nil {
 		return err
-	}
-	if w.options.Timing != nil {
-		w.options.Timing.Add(name, time.Since(start))
 	}
 	if w.options.PrintAfterEach != nil && op.Regions()[0].Entry() != nil {
 		fmt.Fprintf(&j.printed, "// -----// IR Dump After %s //----- //\n%s\n", name, op)

@@ -15,8 +15,16 @@ type Timing struct {
 	spent map[string]time.Duration
 }
 
-// Add counts time under a name.
-func (t *Timing) Add(name string, spent time.Duration) {
+// Start begins to count time under a name, until stop is called. On a nil Timing it does nothing.
+func (t *Timing) Start(name string) (stop func()) {
+	if t == nil {
+		return func() {}
+	}
+	start := time.Now()
+	return func() { t.add(name, time.Since(start)) }
+}
+
+func (t *Timing) add(name string, spent time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.spent == nil {

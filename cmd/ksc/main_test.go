@@ -1,0 +1,78 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ksc/ksc/internal/testenv"
+)
+
+// TestMain puts this binary on the path as ksc.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ksc": main}) }
+
+func TestScripts(t *testing.T) {
+	testenv.Native(t)
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("EXAMPLES", filepath.Join(testenv.Root(t), "examples"))
+			env.Values[scriptTest{}] = env.T()
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"need": need, "status": status},
+	})
+}
+
+type scriptTest struct{}
+
+// need skips the script unless some programs are installed.
+func need(ts *testscript.TestScript, _ bool, programs []string) {
+	for _, program := range programs {
+		testenv.Tool(ts.Value(scriptTest{}).(testing.TB), program)
+	}
+}
+
+// status runs a command and checks its exit status.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	got := "exit status 0"
+	if err := ts.Exec(args[1], args[2:]...); err != nil {
+		got = err.Error()
+	}
+	if got != "exit status "+args[0] {
+		ts.Fatalf("got %s, want %s", got, args[0])
+	}
+}
+
+func TestConformance(t *testing.T) {
+	testenv.Native(t)
+	script, python := testenv.Shared(t, "conform.py"), testenv.Tool(t, "python3")
+	for _, level := range []string{"--flags=-O0", "--flags=-O2"} {
+		for _, suite := range [][]string{{"kaleidoscope", "--mode=jit"}, {"kaleidoscope", "--mode=exe"}, {"repl"}} {
+			args := append([]string{script, "--ksc", testenv.Tool(t, "ksc"), level + " -verify-each"}, suite...)
+			output, err := exec.Command(python, args...).CombinedOutput()
+			require.NoError(t, err, "%v\n%s", args, output)
+		}
+	}
+}
+
+// The benchmarks' generator prints a checksum, which a C compiler can confirm.
+func TestGeneratedProgramsAgreeWithC(t *testing.T) {
+	testenv.Native(t)
+	dir := t.TempDir()
+	source, twin, program := filepath.Join(dir, "p.ks"), filepath.Join(dir, "p.c"), filepath.Join(dir, "p")
+	for _, shape := range []string{"many", "one"} {
+		text := testenv.Run(t, "", "python3", testenv.Shared(t, "bench", "gen.py"), "ks", "--main", "--functions=60", "--shape", shape)
+		require.NoError(t, os.WriteFile(source, []byte(text), 0o600))
+		testenv.Run(t, "", "python3", testenv.Shared(t, "bench", "ks2c.py"), source, "-o", twin)
+		testenv.Run(t, "", "gcc", "-w", "-ffp-contract=off", twin, "-lm", "-o", program)
+		want := testenv.Run(t, "", program)
+		for _, level := range []string{"-O0", "-O2"} {
+			require.Equal(t, want, testenv.Run(t, "", "ksc", "run", "-verify-each", level, source), "%s %s", shape, level)
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/jit"
+)
+
+// loop is the REPL.
+type loop struct {
+	session    *jit.Session
+	output     *programOutput
+	interrupts *interrupts
+	timed      bool // Whether each item's time is printed.
+	failed     bool
+}
+
+func repl(options jit.Options) (status int) {
+	interactive := isTerminal(os.Stdin) && isTerminal(os.Stdout)
+	l := &loop{output: &programOutput{tidy: interactive}, interrupts: catchInterrupts()}
+	options.Output = l.output
+	input := frontend.Input{Name: standardInputName, ReadLine: plainLines(os.Stdin), Terminal: isTerminal(os.Stdin), Commands: commandNames()}
+	if interactive {
+		editor := newEditor(l.complete)
+		defer editor.close()
+		input.ReadLine = editor.readLine
+		fmt.Println("Kaleidoscope. Type :help for help, Ctrl-D to leave.")
+	}
+	var err error
+	if l.session, err = jit.NewSession(input, options); err == nil {
+		err = errors.Join(l.run(), l.session.Close())
+	}
+	if err != nil {
+		report(err)
+	}
+	if err != nil || l.failed && !interactive {
+		return exitFailure
+	}
+	return 0
+}
+
+// fatalError is a failure to read input or write output, after which the loop cannot go on.
+type fatalError struct{ error }
+
+func (l *loop) run() error {
+	for {
+		item, err := l.session.Next()
+		if err == nil {
+			err = l.interrupts.during(func(ctx context.Context) error { return l.handle(ctx, item) })
+		}
+		_, fatal := errors.AsType[fatalError](err)
+		switch {
+		case fatal:
+			return err
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.Is(err, errInterrupted):
+			l.session.DiscardLine()
+			fmt.Fprintln(os.Stderr, "\ninterrupted")
+		case err != nil && !errors.Is(err, errAbandoned):
+			l.fail(err)
+		}
+	}
+}
+
+func (l *loop) fail(err error) {
+	l.failed = true
+	report(err)
+}
+
+func (l *loop) handle(ctx context.Context, item frontend.Item) error {
+	if item.Kind == frontend.Command {
+		return l.command(ctx, item)
+	}
+	for _, warning := range item.Warnings {
+		report(warning)
+	}
+	start := time.Now()
+	value, err := l.session.Execute(ctx, item)
+	elapsed := time.Since(start)
+	l.output.endLine()
+	if err == nil && item.Kind == frontend.Expression {
+		_, err = io.WriteString(l.output, "Evaluated to "+formatValue(value)+"\n")
+	}
+	if l.timed {
+		fmt.Fprintf(os.Stderr, "time: %.3f ms\n", elapsed.Seconds()*1e3)
+	}
+	return err
+}
+
+// formatValue is C's %f, with NaN unsigned.
+func formatValue(v float64) string {
+	switch {
+	case math.IsNaN(v):
+		return "nan"
+	case math.IsInf(v, 1):
+		return "inf"
+	case math.IsInf(v, -1):
+		return "-inf"
+	}
+	return strconv.FormatFloat(v, 'f', 6, 64)
+}
+
+// programOutput is standard output, with a memory of whether a line is unfinished.
+type programOutput struct {
+	tidy    bool // Whether to finish such a line, which the prompt would overwrite.
+	midLine bool
+}
+
+func (o *programOutput) Write(p []byte) (int, error) {
+	n, err := os.Stdout.Write(p)
+	if err != nil {
+		return n, fatalError{err}
+	}
+	o.midLine = n > 0 && p[n-1] != '\n'
+	return n, nil
+}
+
+func (o *programOutput) endLine() {
+	if o.tidy && o.midLine {
+		fmt.Fprintln(o)
+	}
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+
+	"github.com/ksc/ksc/internal/testenv"
+)
+
+// terminal is the REPL on a pseudo-terminal.
+type terminal struct {
+	t      *testing.T
+	master *os.File
+	cmd    *exec.Cmd
+	unread string
+}
+
+func startTerminal(t *testing.T, cache string) *terminal {
+	t.Helper()
+	testenv.Native(t)
+	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	require.NoError(t, err)
+	require.NoError(t, unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0))
+	require.NoError(t, unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: 120}))
+	number, err := unix.IoctlGetInt(fd, unix.TIOCGPTN)
+	require.NoError(t, err)
+	slave, err := os.OpenFile(fmt.Sprintf("/dev/pts/%d", number), os.O_RDWR|unix.O_NOCTTY, 0)
+	require.NoError(t, err)
+	defer slave.Close()
+
+	cmd := exec.CommandContext(t.Context(), "ksc")
+	cmd.Env = append(os.Environ(), "TERM=xterm", "XDG_CACHE_HOME="+cache)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	require.NoError(t, cmd.Start())
+	term := &terminal{t: t, master: os.NewFile(uintptr(fd), "terminal"), cmd: cmd}
+	t.Cleanup(func() { term.master.Close() })
+	term.press("", "ready> ")
+	return term
+}
+
+// press types some keys, and waits for each text to appear in turn.
+func (term *terminal) press(keys string, texts ...string) {
+	term.t.Helper()
+	_, err := term.master.WriteString(keys)
+	require.NoError(term.t, err)
+	require.NoError(term.t, term.master.SetReadDeadline(time.Now().Add(time.Minute)))
+	for _, text := range texts {
+		for !strings.Contains(term.unread, text) {
+			var buffer [4096]byte
+			n, err := term.master.Read(buffer[:])
+			require.NoError(term.t, err, "waiting for %q in %q", text, term.unread)
+			term.unread += string(buffer[:n])
+		}
+		_, term.unread, _ = strings.Cut(term.unread, text)
+	}
+}
+
+func TestTerminal(t *testing.T) {
+	const interrupt, leave, up = "\x03", "\x04", "\x1b[A"
+	cache := t.TempDir()
+	term := startTerminal(t, cache)
+	term.press("def triple(x)\r", "...> ")
+	term.press("x * 3\r", "\n", "ready> ")
+	term.press("tri\t(2)\r", "Evaluated to 6.000000", "ready> ")
+
+	term.press("extern printd(x); printd(5) + (for i = 0, 1 in 0); 77\r", "5.000000")
+	term.press(interrupt, "interrupted", "ready> ")
+	term.press("def half(\r", "...> ")
+	term.press(interrupt, "ready> ")
+	term.press("triple(4)\r", "Evaluated to 12.000000", "ready> ")
+	term.press("40 + 2\r", "Evaluated to 42.000000", "ready> ")
+	term.press(leave)
+	require.NoError(t, term.cmd.Wait())
+
+	term = startTerminal(t, cache)
+	term.press(up+"\r", "Evaluated to 42.000000", "ready> ")
+	term.press(leave)
+	require.NoError(t, term.cmd.Wait())
+}

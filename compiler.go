@@ -1,0 +1,148 @@
+package ksc
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/isel"
+	"github.com/ksc/ksc/isel/amd64"
+	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/inline"
+)
+
+// Destination is where compiled code will run.
+type Destination uint8
+
+// The destinations.
+const (
+	// File is an object file or an executable.
+	File Destination = iota
+	// Memory is this process. Such code checks its stack, and can be stopped.
+	Memory
+)
+
+// Compiler turns modules into machine code. A later module may inline the functions of
+// an earlier one, as in a REPL. A Compiler is for one goroutine at a time.
+type Compiler struct {
+	options     Options
+	destination Destination
+	library     inline.Library
+	manager     *passes.Manager
+
+	// These describe the module in hand.
+	defined map[string]bool
+	symbols []*asm.Symbol // By op id.
+}
+
+// NewCompiler returns a compiler that has seen no module.
+func NewCompiler(options Options, destination Destination) (*Compiler, error) {
+	level, err := options.CPU.level(destination == Memory)
+	if err != nil {
+		return nil, err
+	}
+	c := &Compiler{options: options, destination: destination, defined: map[string]bool{}}
+	options.Passes.DiscardBodies = true
+	steps := append(pipeline(options.Unoptimized, &c.library), c.generateCode(level))
+	c.manager = passes.NewManager(options.Passes, passes.Nested{Steps: steps})
+	return c, nil
+}
+
+// generateCode returns the pass that selects instructions, allocates registers and encodes.
+func (c *Compiler) generateCode(level isel.Level) *passes.Pass {
+	options := isel.Options{
+		Level:           level,
+		Guarded:         c.destination == Memory,
+		CheckAllocation: c.options.Passes.VerifyEach,
+		Defined:         func(name string) bool { return c.defined[name] },
+	}
+	return &passes.Pass{Name: "generate-code", Summary: "turn the llvm dialect into machine code", New: func() passes.Runner {
+		backEnd := amd64.New(options)
+		return func(op *ir.Op) (err error) {
+			if !isDefinition(op) {
+				return nil
+			}
+			switch op.Typed().(type) {
+			case llvm.FuncOp:
+				c.symbols[op.ID()], err = backEnd.Function(op)
+			case llvm.GlobalOp:
+				c.symbols[op.ID()], err = backEnd.Global(op)
+			default:
+				err = op.Errorf("cannot be turned into machine code")
+			}
+			return err
+		}
+	}}
+}
+
+func isDefinition(op *ir.Op) bool {
+	if global, ok := ir.Is[llvm.GlobalOp](op); ok {
+		return !global.IsDeclaration()
+	}
+	return op.Regions()[0].Entry() != nil
+}
+
+// Compile uses up a unit, whose IR must be valid, and returns its machine code.
+// Private functions that nothing leads to are left out.
+func (c *Compiler) Compile(unit *passes.Unit) (*asm.Object, error) {
+	unit.DropUnreachable()
+	clear(c.defined)
+	for _, f := range unit.Functions {
+		c.defined[f.Op.SymbolName()] = true
+	}
+	for op := range unit.Module.Body().Ops() {
+		if !op.Has(ir.Isolated | ir.Symbol) {
+			return nil, op.Errorf("must be inside a function")
+		}
+		if isDefinition(op) {
+			c.defined[op.SymbolName()] = true
+		}
+	}
+	c.library.Survey(unit)
+	c.symbols = make([]*asm.Symbol, unit.Module.BodyRegion().Arena().NumValues())
+	if err := c.manager.Run(unit); err != nil {
+		return nil, err
+	}
+	symbols := slices.DeleteFunc(c.symbols, func(s *asm.Symbol) bool { return s == nil })
+	return &asm.Object{Arch: asm.AMD64, Symbols: symbols}, nil
+}
+
+// Forget says that some functions are about to be compiled anew. It returns their
+// names, with those of the functions that inlined them and so need the same.
+func (c *Compiler) Forget(names ...string) []string { return c.library.Forget(names...) }
+
+// Program is a Kaleidoscope file as machine code.
+type Program struct {
+	Object *asm.Object
+	// Places says where the file first declares or defines each function that it needs.
+	Places map[string]ir.Loc
+}
+
+// CompileProgram compiles a Kaleidoscope file that will be run as a whole, from [frontend.Entry].
+func (c *Compiler) CompileProgram(source *ir.Source) (*Program, error) {
+	return c.compileSource(source, false)
+}
+
+func (c *Compiler) compileSource(source *ir.Source, export bool) (*Program, error) {
+	parsed, err := c.options.parse(source, export)
+	if err != nil {
+		return nil, err
+	}
+	unit := parsed.Unit()
+	program := &Program{Places: map[string]ir.Loc{}}
+	for op := range unit.Module.Body().Ops() {
+		program.Places[op.SymbolName()] = op.Loc()
+	}
+	program.Object, err = c.Compile(unit)
+	return program, err
+}
+
+// Unresolved returns the error for an extern, declared at loc, that names no function.
+func Unresolved(loc ir.Loc, name string) error {
+	return loc.Errorf("extern '%s' has no definition, and is not in libc or libm", name)
+}
+
+func defines(object *asm.Object, name string) bool {
+	return slices.ContainsFunc(object.Symbols, func(s *asm.Symbol) bool { return s.Name == name })
+}

@@ -1,0 +1,81 @@
+package ksc_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/ksgen"
+	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
+)
+
+func emit(t *testing.T, text string, stage ksc.Stage, options ksc.Options) string {
+	t.Helper()
+	var out strings.Builder
+	require.NoError(t, ksc.Emit(&out, ir.NewSource("test.ks", text), stage, options))
+	return out.String()
+}
+
+func TestExecutablesOfRandomPrograms(t *testing.T) {
+	testenv.Native(t)
+	for seed := range uint64(60) {
+		source, want := ksgen.Program(1000 + seed)
+		options := ksc.Options{Unoptimized: seed%3 == 0, Passes: passes.Options{VerifyEach: true}}
+		file, err := ksc.Executable(ir.NewSource("test.ks", source), options)
+		require.NoError(t, err, source)
+		path := filepath.Join(t.TempDir(), "program")
+		require.NoError(t, os.WriteFile(path, file, 0o700))
+		require.Equal(t, want, testenv.Run(t, "", path), source)
+	}
+}
+
+func TestMLIRAcceptsTheLLVMDialect(t *testing.T) {
+	var modules []string
+	for seed := range uint64(40) {
+		source, _ := ksgen.Program(seed)
+		modules = append(modules, emit(t, source, ksc.LLVMDialect, ksc.Options{Unoptimized: seed%2 == 0}))
+	}
+	text := strings.Join(modules, "// -----\n")
+	printed := testenv.Run(t, text, "mlir-opt-22", "--split-input-file")
+	require.Equal(t, strings.Fields(text), strings.Fields(printed))
+	testenv.Run(t, text, "mlir-translate-22", "--split-input-file", "--mlir-to-llvmir")
+}
+
+// generated returns a program from the benchmarks' generator.
+func generated(t testing.TB, args ...string) *ir.Source {
+	t.Helper()
+	script := testenv.Shared(t, "bench", "gen.py")
+	return ir.NewSource("generated.ks", testenv.Run(t, "", "python3", append([]string{script, "ks"}, args...)...))
+}
+
+func TestOutputDoesNotDependOnWorkers(t *testing.T) {
+	source := generated(t, "--functions=300", "--main")
+	var first []byte
+	for _, workers := range []int{1, 2, 7, 7} {
+		file, err := ksc.Executable(source, ksc.Options{Passes: passes.Options{Workers: workers}})
+		require.NoError(t, err)
+		if first == nil {
+			first = file
+		}
+		require.Equal(t, first, file, "%d workers", workers)
+	}
+}
+
+func BenchmarkObjectFile(b *testing.B) {
+	for _, shape := range [][]string{{"--shape=many", "--functions=2000"}, {"--shape=one", "--functions=200"}} {
+		source := generated(b, shape...)
+		b.Run(strings.TrimPrefix(shape[0], "--"), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				_, err := ksc.ObjectFile(source, ksc.Options{})
+				require.NoError(b, err)
+			}
+		})
+	}
+}

@@ -1,0 +1,42 @@
+package ksc
+
+import (
+	"github.com/ksc/ksc/dialects/scf"
+	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/inline"
+	"github.com/ksc/ksc/passes/loops"
+	"github.com/ksc/ksc/passes/lower"
+	"github.com/ksc/ksc/passes/scalar"
+)
+
+// pipeline returns the passes that take one function to the llvm dialect.
+func pipeline(unoptimized bool, library *inline.Library) []passes.Step {
+	if unoptimized {
+		return []passes.Step{
+			lower.KaleidoscopeToMemRef,
+			lower.SCFToCF,
+			llvm.ConvertAll,
+			scalar.TailCalls,
+		}
+	}
+	canonicalize := scalar.Canonicalize(scf.IfToSelect())
+	return []passes.Step{
+		// Structured control flow.
+		scalar.Mem2Reg,   // First, so that all the rest see values, not memory.
+		library.Inline(), // Callees are simplified already; what follows fits them to their calls.
+		canonicalize,
+		scalar.DeadCode,
+		loops.Hoist, // Before rotation, which copies what is left in a loop's test.
+		scalar.CSE,  // After hoisting, which brings equal ops together.
+		library.Publish(),
+		loops.Rotate,
+		lower.KaleidoscopeToMemRef,
+
+		// Blocks and branches.
+		lower.SCFToCF,
+		canonicalize, // Decides the guards of rotated loops, and removes empty blocks.
+		llvm.ConvertAll,
+		scalar.TailCalls, // Last, because only llvm.call can carry the mark.
+	}
+}
