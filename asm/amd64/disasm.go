@@ -114,7 +114,10 @@ func (l *listing) format(ln line) string {
 	case x86asm.NOP:
 		return "nop"
 	}
-	text := x86asm.IntelSyntax(ln.Inst, 0, nil)
+	text := strings.Replace(x86asm.IntelSyntax(ln.Inst, 0, nil), "_xmm ", " ", 1)
+	if ln.Op == x86asm.LEA {
+		text = strings.Replace(text, "ptr ", "", 1)
+	}
 	for _, arg := range ln.Args {
 		if _, ok := displacement(arg); !ok {
 			continue

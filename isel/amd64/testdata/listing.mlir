@@ -1,0 +1,61 @@
+// An addressing mode, a folded load, a constant kept in a register, and no moves in the loop.
+llvm.func @sum(%p: !llvm.ptr, %n: i64) -> f64 {
+  %zero = llvm.mlir.constant(0 : i64) : i64
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %nothing = llvm.mlir.constant(0.0 : f64) : f64
+  %decay = llvm.mlir.constant(0.75 : f64) : f64
+  llvm.br ^loop(%zero, %nothing : i64, f64)
+^exit:
+  llvm.return %next : f64
+^loop(%i: i64, %sum: f64):
+  %at = llvm.getelementptr %p[%i] : (!llvm.ptr, i64) -> !llvm.ptr, f64
+  %x = llvm.load %at : !llvm.ptr -> f64
+  %old = llvm.fmul %decay, %sum : f64
+  %next = llvm.fadd %x, %old : f64
+  %j = llvm.add %i, %one : i64
+  %more = llvm.icmp "slt" %j, %n : i64
+  llvm.cond_br %more, ^loop(%j, %next : i64, f64), ^exit
+}
+
+// A value across calls is stored only on the path that calls, and read in place.
+llvm.func @fib(%n: f64) -> f64 {
+  %one = llvm.mlir.constant(1.0 : f64) : f64
+  %two = llvm.mlir.constant(2.0 : f64) : f64
+  %small = llvm.fcmp "ult" %n, %two : f64
+  llvm.cond_br %small, ^exit(%n : f64), ^recurse
+^recurse:
+  %a = llvm.fsub %n, %one : f64
+  %x = llvm.call @fib(%a) : (f64) -> f64
+  %b = llvm.fsub %n, %two : f64
+  %y = llvm.call @fib(%b) : (f64) -> f64
+  %sum = llvm.fadd %x, %y : f64
+  llvm.br ^exit(%sum : f64)
+^exit(%r: f64):
+  llvm.return %r : f64
+}
+
+// Choices between floats need no branch.
+llvm.func @choose(%a: f64, %b: f64, %c: f64) -> f64 {
+  %less = llvm.fcmp "olt" %a, %b : f64
+  %min = llvm.select %less, %a, %b : i1, f64
+  %below = llvm.fcmp "ult" %min, %c : f64
+  %flag = llvm.uitofp %below : i1 to f64
+  %r = llvm.select %below, %c, %flag : i1, f64
+  llvm.return %r : f64
+}
+
+// An and becomes two branches, and the empty block disappears.
+llvm.func @both(%a: i32, %x: f64, %y: f64, %p: !llvm.ptr) {
+  %seven = llvm.mlir.constant(7 : i32) : i32
+  %first = llvm.icmp "ugt" %a, %seven : i32
+  %second = llvm.fcmp "oeq" %x, %y : f64
+  %all = llvm.and %first, %second : i1
+  llvm.cond_br %all, ^store, ^empty
+^empty:
+  llvm.br ^exit
+^store:
+  llvm.store %seven, %p : i32, !llvm.ptr
+  llvm.br ^exit
+^exit:
+  llvm.return
+}

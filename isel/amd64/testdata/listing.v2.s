@@ -1,0 +1,50 @@
+sum:
+    xorps xmm0, xmm0
+    xor eax, eax
+    movsd xmm1, qword ptr [=0.75]
+    nop
+    nop
+    nop
+.L1:
+    mulsd xmm0, xmm1
+    addsd xmm0, qword ptr [rdi+8*rax]
+    lea rax, [rax+0x1]
+    cmp rax, rsi
+    jl .L1
+    ret
+fib:
+    sub rsp, 0x18
+    ucomisd xmm0, qword ptr [=2]
+    jb .L1
+    movsd qword ptr [rsp], xmm0
+    subsd xmm0, qword ptr [=1]
+    call fib
+    movsd xmm1, qword ptr [rsp]
+    subsd xmm1, qword ptr [=2]
+    movsd qword ptr [rsp+0x8], xmm0
+    movaps xmm0, xmm1
+    call fib
+    addsd xmm0, qword ptr [rsp+0x8]
+.L1:
+    add rsp, 0x18
+    ret
+choose:
+    minsd xmm0, xmm1
+    movaps xmm1, xmm2
+    cmpsd xmm1, xmm0, 0x6
+    movaps xmm0, xmm1
+    andps xmm0, xmmword ptr [=0x3ff0000000000000]
+    andps xmm2, xmm1
+    andnps xmm1, xmm0
+    orps xmm2, xmm1
+    movaps xmm0, xmm2
+    ret
+both:
+    cmp edi, 0x7
+    jbe .L1
+    ucomisd xmm0, xmm1
+    jnz .L1
+    jp .L1
+    mov dword ptr [rsi], 0x7
+.L1:
+    ret

@@ -1,0 +1,43 @@
+sum:
+    vxorps xmm0, xmm0, xmm0
+    xor eax, eax
+    vmovsd xmm1, qword ptr [=0.75]
+    nop
+    nop
+.L1:
+    vmulsd xmm2, xmm0, xmm1
+    vaddsd xmm0, xmm2, qword ptr [rdi+8*rax]
+    lea rax, [rax+0x1]
+    cmp rax, rsi
+    jl .L1
+    ret
+fib:
+    sub rsp, 0x18
+    vucomisd xmm0, qword ptr [=2]
+    jb .L1
+    vmovsd qword ptr [rsp], xmm0
+    vsubsd xmm0, xmm0, qword ptr [=1]
+    call fib
+    vmovsd xmm1, qword ptr [rsp]
+    vmovsd qword ptr [rsp+0x8], xmm0
+    vsubsd xmm0, xmm1, qword ptr [=2]
+    call fib
+    vaddsd xmm0, xmm0, qword ptr [rsp+0x8]
+.L1:
+    add rsp, 0x18
+    ret
+choose:
+    vminsd xmm0, xmm0, xmm1
+    vcmpsd xmm0, xmm0, xmm2, 0x9
+    vandps xmm1, xmm0, xmmword ptr [=0x3ff0000000000000]
+    vblendvpd xmm0, xmm1, xmm2, xmm0
+    ret
+both:
+    cmp edi, 0x7
+    jbe .L1
+    vucomisd xmm0, xmm1
+    jnz .L1
+    jp .L1
+    mov dword ptr [rsi], 0x7
+.L1:
+    ret
