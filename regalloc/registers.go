@@ -78,7 +78,7 @@ func (a *Allocator) evict(reg asm.Reg) {
 
 // vacate empties reg, and keeps its value in a register outside avoid if it can.
 func (a *Allocator) vacate(reg asm.Reg, avoid asm.RegSet) {
-	r, v := a.regs.holder[reg], a.holder(reg)
+	v := a.holder(reg)
 	free := a.free(v.class) &^ avoid
 	if a.callComesFirst(v) {
 		free &= a.machine.Preserved
@@ -87,9 +87,14 @@ func (a *Allocator) vacate(reg asm.Reg, avoid asm.RegSet) {
 		a.evict(reg)
 		return
 	}
-	to, dirty := a.choose(v, a.hint(v), free), a.regs.dirty.Has(reg)
-	a.emitCopy(to, reg, v.size)
-	a.release(reg)
+	a.move(reg, a.choose(v, a.hint(v), free))
+}
+
+// move takes a value from its register to an empty one.
+func (a *Allocator) move(from, to asm.Reg) {
+	r, dirty := a.regs.holder[from], a.regs.dirty.Has(from)
+	a.emitCopy(to, from, a.values[r].size)
+	a.release(from)
 	a.bind(r, to, dirty)
 }
 

@@ -9,6 +9,9 @@ func (a *Allocator) scanBlock(b *block) {
 	for ; a.pos <= b.last; a.pos++ {
 		in := &a.f.Insts[a.pos]
 		a.loc = in.Loc
+		if a.pos == b.last && b.loop != 0 {
+			a.anticipateBackEdge()
+		}
 		switch {
 		case in.Op != asm.Copy:
 			a.scanInst(*in)
@@ -20,6 +23,26 @@ func (a *Allocator) scanBlock(b *block) {
 	}
 	a.regs.pinned = 0
 	b.code.End, b.exit = uint32(len(a.code)), a.save()
+}
+
+// anticipateBackEdge does before a branch those moves of a backward edge that harm
+// no other way out. If that is all of them, the loop needs no second jump.
+func (a *Allocator) anticipateBackEdge() {
+	edges := a.f.Succs(a.block.id)
+	for _, e := range edges {
+		head := a.rank[e.To]
+		if head > a.block.rank || len(edges) == 1 {
+			continue
+		}
+		for range 2 { // One move may clear the way for another.
+			for i, r := range a.f.Args(e) {
+				v, to := &a.values[r], asm.Reg(a.values[a.f.Params(e.To)[i]].defReg)
+				if v.reg != 0 && a.free(v.class).Has(to) && !v.liveIn(head) {
+					a.move(asm.Reg(v.reg), to)
+				}
+			}
+		}
+	}
 }
 
 // define notes that the code so far leaves the new value r in reg.

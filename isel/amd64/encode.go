@@ -43,6 +43,12 @@ const loopAlign = 32
 // Encode implements isel.Target.
 func (t *target) Encode(name string, blocks []isel.Placed) *asm.Symbol {
 	t.trap, t.trapUsed = t.asm.NewLabel(), false
+	t.exit = t.trap // No jump leads there.
+	for i := range blocks {
+		if blocks[i].Code[0].Op == returnOp && t.Frame.Saved.Len() <= 1 {
+			t.exit = blocks[i].Label
+		}
+	}
 	t.prologue()
 	for i := range blocks {
 		b := &blocks[i]
@@ -143,7 +149,11 @@ func (t *target) expand(b *isel.Placed, in *asm.Inst) {
 }
 
 func (t *target) jump(b *isel.Placed, to asm.Label) {
-	if to != b.Next {
+	switch to {
+	case b.Next:
+	case t.exit:
+		t.leave()
+	default:
 		t.asm.Branch(x86.Always, to)
 	}
 }

@@ -42,8 +42,9 @@ type target struct {
 	asm x86.Assembler
 
 	// While encoding.
-	size     int32 // Of the frame, below the saved registers.
-	depth    int32 // From the stack pointer up to the incoming arguments.
+	size     int32     // Of the frame, below the saved registers.
+	depth    int32     // From the stack pointer up to the incoming arguments.
+	exit     asm.Label // A block that only returns, and is short enough to repeat.
 	trap     asm.Label
 	trapUsed bool
 }
