@@ -347,7 +347,7 @@ func (c *formatCompiler) space(e *element) {
 			tight = ">)}],"
 		}
 		e.spaceBefore = !c.noSpaceNext && (len(e.text) > 1 || !strings.Contains(tight, e.text))
-		c.noSpaceNext, c.afterPunctuation = len(e.text) == 1 && strings.Contains("<({[", e.text), !isWord(e.text)
+		c.noSpaceNext, c.afterPunctuation = strings.ContainsAny(e.text, "<({["), !isWord(e.text)
 	default:
 		e.spaceBefore = !c.noSpaceNext || !c.afterPunctuation
 		c.noSpaceNext, c.afterPunctuation = false, false

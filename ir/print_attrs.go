@@ -165,7 +165,8 @@ func (p *Printer) attrDict(before string, op *Op, elided []string) {
 	if op.attr == nil && op.extra == nil {
 		return
 	}
-	entries := append(p.entries[:0], op.DiscardableAttrs().Entries()...)
+	entries := p.entries[:0]
+	entries = append(entries, op.DiscardableAttrs().Entries()...)
 	for i := range op.def.Attrs {
 		if a, name := op.storedAttr(i), op.def.Attrs[i].Name; a != nil && !slices.Contains(elided, name) {
 			entries = append(entries, NamedAttr{name, a})
