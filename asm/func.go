@@ -8,7 +8,8 @@ package asm
 //
 // A physical register is live only briefly and within a block: from the Copy or
 // instruction that sets it to the one instruction that reads it. Those that
-// arrive set, at entry or from an instruction, are copied before anything else.
+// arrive set, at entry or from an instruction, are copied before any other
+// value needs a register.
 type Func struct {
 	Layout []Block
 	Blocks []BlockData

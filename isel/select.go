@@ -29,6 +29,7 @@ type Selector struct {
 	orderer   orderer
 	values    []value     // By id.
 	blocks    []asm.Block // By id.
+	sources   []*ir.Value
 	constants [64]constant
 
 	op      *ir.Op    // The one being selected.
@@ -153,7 +154,8 @@ func (s *Selector) selectBlock(b *ir.Block) {
 func (s *Selector) survey(order []*ir.Block) {
 	arena := s.fn.Body().Arena()
 	s.values, s.blocks = ir.Zeroed(s.values, arena.NumValues()), ir.Zeroed(s.blocks, arena.NumBlocks())
-	epoch := uint32(0)
+	s.sources = s.sources[:0]
+	epoch, ops := uint32(0), 0
 	for _, b := range order {
 		s.list = s.list[:0]
 		for _, arg := range b.Args() {
@@ -174,8 +176,10 @@ func (s *Selector) survey(order []*ir.Block) {
 			if v.epoch = epoch; v.hasEffect {
 				epoch++
 			}
+			ops++
 		}
 	}
+	s.code, s.Func.Values = slices.Grow(s.code, ops+2*len(order)), slices.Grow(s.Func.Values, ops)
 }
 
 func (s *Selector) surveyType(op *ir.Op, of *ir.Value) *value {
@@ -205,9 +209,10 @@ func (s *Selector) surveyOp(op *ir.Op, v *value) {
 		s.surveyAlloca(llvm.AllocaOp{Op: op}, v)
 	case llvm.LoadDef:
 		v.hasEffect = llvm.LoadOp{Op: op}.Volatile()
+		v.isPlainLoad = !v.hasEffect
 	case llvm.TruncDef, llvm.PtrToIntDef, llvm.IntToPtrDef, llvm.BitcastDef:
 		if from := s.Kind(op.Operand(0)); from.Class() == v.kind.Class() && from >= v.kind {
-			v.form, v.source = alias, s.unalias(op.Operand(0))
+			s.makeAlias(v, op.Operand(0))
 		}
 	case llvm.FCmpDef:
 		v.maskable = true

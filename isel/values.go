@@ -8,15 +8,15 @@ import (
 
 // A value is what is known of an IR value, and of the op that defines it.
 type value struct {
-	source    *ir.Value // Of an alias.
-	bits      int64     // Of a literal; the offset of a local.
-	reg, mask asm.Reg   // NoReg until they are asked for.
+	bits      int64   // Of a literal; the offset of a local; an alias's index in Selector.sources.
+	reg, mask asm.Reg // NoReg until they are asked for.
 	// Two ops have the same epoch if they are in one block with no effect between them.
-	epoch     uint32
-	kind      Kind
-	form      form
-	hasEffect bool
-	maskable  bool
+	epoch       uint32
+	kind        Kind
+	form        form
+	hasEffect   bool
+	maskable    bool
+	isPlainLoad bool
 }
 
 // A form says how a value gets into a register. Only a computed one has a live range.
@@ -30,11 +30,13 @@ const (
 	local
 )
 
-func (s *Selector) unalias(v *ir.Value) *ir.Value {
-	if source := s.values[v.ID()].source; source != nil {
-		return source
+func (s *Selector) makeAlias(v *value, source *ir.Value) {
+	v.form, v.bits = alias, int64(len(s.sources))
+	if other := &s.values[source.ID()]; other.form == alias {
+		v.bits = other.bits
+	} else {
+		s.sources = append(s.sources, source)
 	}
-	return v
 }
 
 // Kind returns the kind of v.
@@ -50,7 +52,7 @@ func (s *Selector) Reg(of *ir.Value) asm.Reg {
 	case computed:
 		v.reg = s.Temp(v.kind)
 	case alias:
-		v.reg = s.Reg(v.source)
+		v.reg = s.Reg(s.sources[v.bits])
 	case literal:
 		v.reg = s.Const(v.kind, v.bits)
 	default:
@@ -126,15 +128,15 @@ func (s *Selector) FixedAddress(of *ir.Value) (asm.Mem, bool) {
 // FoldableLoad returns the address that v is loaded from, if the current op may do
 // that load itself: v has no other use, and nothing can have written there since.
 func (s *Selector) FoldableLoad(of *ir.Value) (address *ir.Value, ok bool) {
-	op, v := of.Op(), &s.values[of.ID()]
-	if op == nil || op.Def() != llvm.LoadDef || v.hasEffect || of.OnlyUse() == nil {
+	v := &s.values[of.ID()]
+	if !v.isPlainLoad || of.OnlyUse() == nil {
 		return nil, false
 	}
 	now := s.op.ID()
 	if result := s.op.Result(); result != nil {
 		now = result.ID()
 	}
-	return op.Operand(0), v.epoch == s.values[now].epoch
+	return of.Op().Operand(0), v.epoch == s.values[now].epoch
 }
 
 // Nearby reports whether v is computed in the current block. Folding the op of such

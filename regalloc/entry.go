@@ -240,3 +240,14 @@ func (a *Allocator) listOutsiders(l *loop) {
 		a.candidates[i].need, v.count = v.count, 0
 	}
 }
+
+// operands returns the registers that in reads, with NoReg for padding.
+func operands(in *asm.Inst, form *asm.Form) (regs [6]asm.Reg) {
+	for i, role := range form.Roles {
+		if role&asm.Use != 0 {
+			regs[i] = in.Regs[i]
+		}
+	}
+	regs[4], regs[5] = in.Mem.Base, in.Mem.Index
+	return regs
+}

@@ -3,6 +3,7 @@ package regalloc
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"sort"
 
 	"github.com/ksc/ksc/asm"
@@ -56,17 +57,6 @@ func (v *value) liveIn(rank int32) bool {
 	return v.defRank < rank && rank <= v.endRank && v.holes>>uint32(rank-v.defRank-1)&1 == 0
 }
 
-// operands returns the registers that in reads, with NoReg for padding.
-func operands(in *asm.Inst, form *asm.Form) (regs [6]asm.Reg) {
-	for i, role := range form.Roles {
-		if role&asm.Use != 0 {
-			regs[i] = in.Regs[i]
-		}
-	}
-	regs[4], regs[5] = in.Mem.Base, in.Mem.Index
-	return regs
-}
-
 var copyForm = asm.Form{Roles: [4]asm.Role{asm.Def, asm.Use}}
 
 func (a *Allocator) form(in *asm.Inst) *asm.Form {
@@ -88,13 +78,16 @@ func (a *Allocator) findUses() {
 		a.widest[v.class] = max(a.widest[v.class], v.size)
 	}
 
-	found, calls := a.stack[:0], a.callBuffer[:0] // found holds pairs of value and position.
-	use := func(r asm.Reg, pos int32) {
-		a.values[r].endUse++
-		found = append(found, int32(r), pos)
-	}
+	a.found, a.callBuffer = slices.Grow(a.found[:0], 2*len(f.Insts)), a.callBuffer[:0]
+	a.stack = a.stack[:0] // The loops around the block, outermost first.
 	for rank := range a.blocks {
 		b := &a.blocks[rank]
+		for n := len(a.stack); n > 0 && a.loops[a.stack[n-1]].end < b.rank; n-- {
+			a.stack = a.stack[:n-1]
+		}
+		if b.heads(a) {
+			a.stack = append(a.stack, b.loop)
+		}
 		for _, r := range f.Params(b.id) {
 			v := &a.values[r]
 			v.param, v.def, v.defRank = true, b.first, b.rank
@@ -104,45 +97,53 @@ func (a *Allocator) findUses() {
 			form := a.form(in)
 			for i, role := range form.Roles {
 				if r := in.Regs[i]; r.Virtual() && role&asm.Use != 0 {
-					use(r, pos)
+					a.noteUse(r, b, pos)
 				} else if r.Virtual() {
 					a.values[r].def, a.values[r].defRank = pos, b.rank
 				}
 			}
 			if in.Mem.Base.Virtual() {
-				use(in.Mem.Base, pos)
+				a.noteUse(in.Mem.Base, b, pos)
 			}
 			if in.Mem.Index.Virtual() {
-				use(in.Mem.Index, pos)
+				a.noteUse(in.Mem.Index, b, pos)
 			}
 			if in.Op == asm.Copy || form.Roles[0]&asm.Tied != 0 {
 				a.follow(in.Regs[1], in.Regs[0], b, false)
 			}
 			if form.Traits&asm.Calls != 0 {
-				calls = append(calls, pos)
+				a.callBuffer = append(a.callBuffer, pos)
 				a.loops[b.loop].hasCall = true
 			}
 		}
 		for _, e := range f.Succs(b.id) {
 			params := f.Params(e.To)
 			for i, r := range f.Args(e) {
-				use(r, b.last)
+				a.noteUse(r, b, b.last)
 				a.follow(r, params[i], b, a.rank[e.To] <= b.rank)
 			}
 		}
 	}
-	calls = append(calls, never)
-	a.stack, a.callBuffer, a.calls = found, calls, calls
+	a.callBuffer = append(a.callBuffer, never)
+	a.calls = a.callBuffer
+}
 
+type use struct {
+	value asm.Reg
+	pos   int32
+}
+
+// groupUses sorts the uses by value.
+func (a *Allocator) groupUses() {
 	total := int32(0)
-	for i := range f.Values {
+	for i := range a.f.Values {
 		v := &a.values[int(asm.FirstVirtual)+i]
 		v.firstUse, v.nextUse, v.endUse, total = total, total, total, total+v.endUse
 	}
 	a.uses = zeroed(a.uses, int(total))
-	for i := 0; i < len(found); i += 2 {
-		v := &a.values[found[i]]
-		a.uses[v.endUse] = found[i+1]
+	for _, u := range a.found {
+		v := &a.values[u.value]
+		a.uses[v.endUse] = u.pos
 		v.endUse++
 	}
 }
@@ -159,43 +160,24 @@ func (a *Allocator) follow(r, next asm.Reg, b *block, backward bool) {
 	}
 }
 
-// findLiveness finds how far each value lives, and the holes on the way.
-func (a *Allocator) findLiveness() {
-	open := a.stack[:0] // The loops around the block, outermost first.
-	extend := func(r asm.Reg, b *block, pos int32) {
-		v := &a.values[r]
-		if !r.Virtual() || v.constant || pos <= v.end {
-			return
-		}
-		v.end, v.endRank = pos, b.rank
-		// A value used in a loop that it was defined before lives through all of it.
-		if a.loops[b.loop].head > v.defRank {
-			l := &a.loops[open[sort.Search(len(open), func(i int) bool { return a.loops[open[i]].head > v.defRank })]]
-			v.end, v.endRank = l.last, l.end
-		}
+// noteUse extends the life of r to a use at pos in the block b.
+func (a *Allocator) noteUse(r asm.Reg, b *block, pos int32) {
+	v := &a.values[r]
+	v.endUse++
+	a.found = append(a.found, use{r, pos})
+	if v.constant || pos <= v.end {
+		return
 	}
-	for rank := range a.blocks {
-		b := &a.blocks[rank]
-		for len(open) > 0 && a.loops[open[len(open)-1]].end < b.rank {
-			open = open[:len(open)-1]
-		}
-		if b.heads(a) {
-			open = append(open, b.loop)
-		}
-		for pos := b.first; pos <= b.last; pos++ {
-			in := &a.f.Insts[pos]
-			for _, r := range operands(in, a.form(in)) {
-				extend(r, b, pos)
-			}
-		}
-		for _, e := range a.f.Succs(b.id) {
-			for _, r := range a.f.Args(e) {
-				extend(r, b, b.last)
-			}
-		}
+	v.end, v.endRank = pos, b.rank
+	// A value used in a loop that it was defined before lives through all of it.
+	if open := a.stack; a.loops[b.loop].head > v.defRank {
+		l := &a.loops[open[sort.Search(len(open), func(i int) bool { return a.loops[open[i]].head > v.defRank })]]
+		v.end, v.endRank = l.last, l.end
 	}
-	a.stack = open
+}
 
+// findHoles finishes the lifetimes, and finds the blocks that each skips.
+func (a *Allocator) findHoles() {
 	for i := range a.f.Values {
 		v := &a.values[int(asm.FirstVirtual)+i]
 		v.end = max(v.end, v.def)
@@ -233,9 +215,9 @@ func (a *Allocator) useFrom(v *value, pos int32) int32 {
 	for v.nextUse < v.endUse && a.uses[v.nextUse] < a.pos {
 		v.nextUse++
 	}
-	for _, use := range a.uses[v.nextUse:v.endUse] {
-		if use >= pos {
-			return use
+	for _, at := range a.uses[v.nextUse:v.endUse] {
+		if at >= pos {
+			return at
 		}
 	}
 	return never
@@ -243,6 +225,9 @@ func (a *Allocator) useFrom(v *value, pos int32) int32 {
 
 // outlives reports whether v is needed after the current instruction.
 func (a *Allocator) outlives(v *value) bool {
+	if a.pos >= v.end && !v.constant {
+		return a.pos == a.block.last
+	}
 	if a.pos == a.block.last || a.useFrom(v, a.pos+1) <= a.block.last {
 		return true
 	}

@@ -71,6 +71,7 @@ type Allocator struct {
 	// Scratch memory.
 	stack      []int32
 	callBuffer []int32
+	found      []use
 	pressure   [][asm.NumClasses]int32
 	candidates []candidate
 	list       []asm.Reg
@@ -84,10 +85,12 @@ func (a *Allocator) Allocate(f *asm.Func) *Result {
 	a.f, a.regs, a.result.Used = f, registers{}, 0
 	a.code, a.saved, a.defined, a.slotted = a.code[:0], a.saved[:0], a.defined[:0], a.slotted[:0]
 
+	a.code = slices.Grow(a.code, 2*len(f.Insts))
 	a.findBlocks()
 	a.findLoops()
 	a.findUses()
-	a.findLiveness()
+	a.groupUses()
+	a.findHoles()
 	a.measurePressure()
 	for rank := range a.blocks {
 		a.scanBlock(&a.blocks[rank])

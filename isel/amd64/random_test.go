@@ -22,7 +22,7 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-var programs = flag.Uint64("programs", 150, "how many random programs to run at each level")
+var programs = flag.Uint64("programs", 100, "how many random programs to run at each level")
 
 func bitsOf(a ir.Attribute) uint64 {
 	if f, ok := a.(ir.FloatAttr); ok {
@@ -131,13 +131,16 @@ func newEngine(t *testing.T) *jit.Engine {
 func TestRandomProgramsMatchInterpreter(t *testing.T) {
 	eachLevel(t, func(t *testing.T, level isel.Level) {
 		engine := newEngine(t)
-		c := amd64.New(isel.Options{Level: level, Guarded: true, CheckAllocation: true})
+		compilers := []*isel.Compiler{
+			amd64.New(isel.Options{Level: level, CheckAllocation: true}),
+			amd64.New(isel.Options{Level: level, CheckAllocation: true, Guarded: true}),
+		}
 		for seed := range *programs {
 			seed = 2*seed + uint64(level)
 			funcs := randomProgram(seed, 1+int(seed/2%4), 25)
 			object, m := &asm.Object{Arch: asm.AMD64}, interpreter{funcs: map[string]llvm.FuncOp{}}
 			for _, fn := range funcs {
-				sym, err := c.Function(fn.Op)
+				sym, err := compilers[seed/8%2].Function(fn.Op)
 				require.NoError(t, err, "seed %d", seed)
 				object.Symbols, m.funcs[sym.Name] = append(object.Symbols, sym), fn
 			}
