@@ -1,7 +1,5 @@
 package ir
 
-import "slices"
-
 // At returns the entry of a table that is indexed by dense ids, first extending the
 // table with zeros if it is too short. Cutting the table to length 0 clears it.
 func At[T any](table *[]T, id int) *T {
@@ -12,9 +10,15 @@ func At[T any](table *[]T, id int) *T {
 }
 
 func extend[T any](table *[]T, size int) {
-	old := len(*table)
-	*table = slices.Grow(*table, size-old)[:size]
-	clear((*table)[old:])
+	old := *table
+	if size <= cap(old) {
+		*table = old[:size]
+		clear((*table)[len(old):])
+		return
+	}
+	// Doubling wastes less than append would, and the part not yet used is never touched.
+	*table = make([]T, size, max(size, 2*cap(old)))
+	copy(*table, old)
 }
 
 // Zeroed returns a table of size zeros, in the memory of old if that is large enough.
