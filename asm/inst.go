@@ -45,7 +45,8 @@ func (s RegSet) First() Reg {
 // All yields the registers of s in rising order.
 func (s RegSet) All() iter.Seq[Reg] {
 	return func(yield func(Reg) bool) {
-		for rest := s; rest != 0 && yield(rest.First()); rest &= rest - 1 {
+		for rest := s; rest != 0 && yield(rest.First()); {
+			rest &= rest - 1
 		}
 	}
 }

@@ -32,9 +32,8 @@ func (a *Allocator) slotAddress(r asm.Reg) asm.Mem {
 
 // assignSlots lays out the spill area. Values of one size that never overlap share a slot.
 func (a *Allocator) assignSlots() {
-	byStart := a.slotted
-	byEnd := append(a.list[:0], byStart...)
-	a.list = byEnd
+	a.list = append(a.list[:0], a.slotted...)
+	byStart, byEnd := a.slotted, a.list
 	slices.SortFunc(byStart, func(x, y asm.Reg) int { return cmp.Compare(a.values[x].slot.start, a.values[y].slot.start) })
 	slices.SortFunc(byEnd, func(x, y asm.Reg) int { return cmp.Compare(a.values[x].slot.end, a.values[y].slot.end) })
 

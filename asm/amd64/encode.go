@@ -18,8 +18,8 @@ type Assembler struct {
 // I returns an instruction on size bytes with the given register operands.
 func I(op asm.Opcode, size uint8, regs ...asm.Reg) asm.Inst {
 	in := asm.Inst{Op: op, Size: size}
-	for i, r := range regs {
-		in.Regs[i] = r
+	for i := range regs { //nolint:staticcheck // For so few, this is faster than the call that copy makes.
+		in.Regs[i] = regs[i]
 	}
 	return in
 }

@@ -183,3 +183,17 @@ llvm.return }`,
 		require.ErrorContains(t, err, want)
 	}
 }
+
+func TestLinkageDecidesBinding(t *testing.T) {
+	object := compile(t, isel.Options{}, `
+		llvm.func internal @a() { llvm.unreachable }
+		llvm.func linkonce_odr @b() { llvm.call @b() : () -> ()
+			llvm.return }
+		llvm.func @c() { llvm.call @c() : () -> ()
+			llvm.return }`)
+	for i, want := range []asm.Binding{asm.Local, asm.Weak, asm.Global} {
+		require.Equal(t, want, object.Symbols[i].Binding)
+	}
+	require.Len(t, object.Symbols[1].Relocs, 1, "another definition may replace a weak function")
+	require.Empty(t, object.Symbols[2].Relocs)
+}

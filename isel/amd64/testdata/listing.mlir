@@ -59,3 +59,11 @@ llvm.func @both(%a: i32, %x: f64, %y: f64, %p: !llvm.ptr) {
 ^exit:
   llvm.return
 }
+
+// A result is extended as its attribute says, and a far offset needs a register.
+llvm.func @far_byte(%p: !llvm.ptr) -> (i8 {llvm.zeroext}) {
+  %far = llvm.mlir.constant(8589934592 : i64) : i64
+  %at = llvm.getelementptr %p[%far] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+  %r = llvm.load %at : !llvm.ptr -> i8
+  llvm.return %r : i8
+}

@@ -48,3 +48,8 @@ both:
     mov dword ptr [rsi], 0x7
 .L1:
     ret
+far_byte:
+    mov rax, 0x200000000
+    lea rax, [rdi+rax]
+    movzx eax, byte ptr [rax]
+    ret
