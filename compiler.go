@@ -23,8 +23,8 @@ const (
 	Memory
 )
 
-// Compiler turns modules into machine code. A later module may inline the functions of
-// an earlier one, as in a REPL. A Compiler is for one goroutine at a time.
+// Compiler turns modules into machine code, and keeps its memory from one to the next.
+// It is for one goroutine at a time.
 type Compiler struct {
 	options     Options
 	destination Destination
@@ -86,6 +86,14 @@ func isDefinition(op *ir.Op) bool {
 // Compile uses up a unit, whose IR must be valid, and returns its machine code.
 // Private functions that nothing leads to are left out.
 func (c *Compiler) Compile(unit *passes.Unit) (*asm.Object, error) {
+	c.library.Reset()
+	defer c.library.Reset()
+	return c.Extend(unit)
+}
+
+// Extend is Compile for one of a series of units that share their names, as the items
+// of a REPL do, and so define nothing private. It may inline what earlier ones defined.
+func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
 	unit.DropUnreachable()
 	clear(c.defined)
 	for _, f := range unit.Functions {
@@ -108,7 +116,7 @@ func (c *Compiler) Compile(unit *passes.Unit) (*asm.Object, error) {
 	return &asm.Object{Arch: asm.AMD64, Symbols: symbols}, nil
 }
 
-// Forget says that some functions are about to be compiled anew. It returns their
+// Forget says that [Compiler.Extend] is about to compile some functions anew. It returns their
 // names, with those of the functions that inlined them and so need the same.
 func (c *Compiler) Forget(names ...string) []string { return c.library.Forget(names...) }
 

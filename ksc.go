@@ -15,6 +15,8 @@ type Options struct {
 	CPU    CPU
 	// Unoptimized leaves out the optimisations, as -O0 does. Tail calls remain guaranteed.
 	Unoptimized bool
+	// Debug adds DWARF debug information. It never changes the code.
+	Debug bool
 	// LLVMLoops selects the for loop of LLVM's tutorial, which runs its body before the test.
 	LLVMLoops bool
 	// Warn, if set, is given each warning.
@@ -39,7 +41,7 @@ func (o Options) warn(warnings ...*ir.Diagnostic) {
 // top-level expressions can reach them.
 func (o Options) parse(source *ir.Source, export bool) (*frontend.Program, error) {
 	defer o.Passes.Timing.Start("parse")()
-	program, err := frontend.Parse(source, frontend.Options{LLVMLoops: o.LLVMLoops, Export: export})
+	program, err := frontend.Parse(source, frontend.Options{LLVMLoops: o.LLVMLoops, Export: export, Debug: o.Debug})
 	if err == nil {
 		o.warn(program.Warnings...)
 	}

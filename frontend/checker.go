@@ -80,10 +80,18 @@ func arityConflict(f *function) *ir.Diagnostic {
 		Notef(f.name.declaration.loc, "it was declared here")
 }
 
-// checkExterns checks the externs that a file leaves to the libraries.
+// checkExterns checks the externs that a file calls and leaves to the libraries.
 func (c *checker) checkExterns(items []*function) {
+	called := map[*name]bool{}
 	for _, f := range items {
-		if f.name != nil && f.name.declaration == f {
+		for _, callee := range f.callees {
+			if callee.definition == nil {
+				called[callee] = true
+			}
+		}
+	}
+	for _, f := range items {
+		if called[f.name] && f.name.declaration == f {
 			if err := libraryMismatch(f); err != nil {
 				// The calls that disagree with the extern are not further mistakes.
 				c.errors = slices.DeleteFunc(c.errors, func(d *ir.Diagnostic) bool {
@@ -96,8 +104,11 @@ func (c *checker) checkExterns(items []*function) {
 }
 
 // libraryMismatch returns an error if f is an extern with the name of a library function
-// but not its arity.
+// but not its type.
 func libraryMismatch(f *function) *ir.Diagnostic {
+	if f.kind == extern && hasOtherTypes(f.name.text) {
+		return f.loc.Errorf("the C library's '%s' is not a function on doubles, so Kaleidoscope cannot call it", f.name.text)
+	}
 	known := libraryFunctionNamed(f.name.text)
 	if f.kind != extern || f.arityUnknown || known.arity == 0 || known.arity == len(f.params) {
 		return nil

@@ -16,6 +16,7 @@ type generator struct {
 	targets   []target    // By index into the function's callees.
 	variables []*ir.Value // Those in scope, by slot.
 	arguments []*ir.Value // A stack, for the calls being built.
+	scope     *ir.Scope   // Nil without debug information.
 	llvmLoops bool
 }
 
@@ -26,7 +27,7 @@ func startBody(op fn.FuncOp) *ir.Builder {
 }
 
 func generate(op fn.FuncOp, f *function, targets []target, llvmLoops bool) {
-	g := generator{b: startBody(op), targets: targets, variables: make([]*ir.Value, 0, f.slots), llvmLoops: llvmLoops}
+	g := generator{b: startBody(op), targets: targets, variables: make([]*ir.Value, 0, f.slots), scope: op.Loc().Scope(), llvmLoops: llvmLoops}
 	for i, argument := range g.b.Block().Args() {
 		g.declare(f.params[i], i+1, argument)
 	}
@@ -37,7 +38,9 @@ func generate(op fn.FuncOp, f *function, targets []target, llvmLoops bool) {
 // at returns the builder, set to a location. Operands move the location, so they must
 // be built first.
 func (g *generator) at(loc ir.Loc) *ir.Builder {
-	g.b.Loc = loc
+	if g.b.Loc = loc; g.scope != nil {
+		g.b.Loc = g.scope.Place(loc)
+	}
 	return g.b
 }
 
@@ -59,9 +62,21 @@ func (g *generator) declare(b binding, argumentNumber int, initial *ir.Value) *i
 	return variable
 }
 
-func (g *generator) bind(b binding) *ir.Value { return g.declare(b, 0, g.valueOr(b.initial, b.loc, 0)) }
+// bind gives each variable a scope of its own, because the next may hide it.
+func (g *generator) bind(b binding) *ir.Value {
+	initial := g.valueOr(b.initial, b.loc, 0)
+	if g.scope != nil {
+		g.scope = &ir.Scope{Parent: g.scope, Loc: b.loc}
+	}
+	return g.declare(b, 0, initial)
+}
 
-func (g *generator) unbind(n int) { g.variables = g.variables[:len(g.variables)-n] }
+func (g *generator) unbind(n int) {
+	g.variables = g.variables[:len(g.variables)-n]
+	for ; n > 0 && g.scope != nil; n-- {
+		g.scope = g.scope.Parent
+	}
+}
 
 func (g *generator) value(e expr) *ir.Value {
 	switch e := e.(type) {

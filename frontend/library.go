@@ -2,6 +2,7 @@ package frontend
 
 import (
 	_ "embed" // For the library's source.
+	"slices"
 	"strings"
 	"sync"
 
@@ -32,6 +33,17 @@ type libraryFunction struct {
 
 func (f libraryFunction) declaration(name string) string {
 	return "extern " + name + [...]string{1: "(x)", 2: "(x y)", 3: "(x y z)"}[f.arity]
+}
+
+// hasOtherTypes reports whether a function that people look for in libc or libm takes
+// or returns something other than doubles. A call of one would pass it garbage.
+func hasOtherTypes(name string) bool {
+	const others = ` abs atof atoi clock exit free frexp getchar ilogb isinf isnan jn labs ldexp llrint llround lrint
+		lround malloc modf nan printf putchar puts rand random read remquo scalbn scanf signbit sincos sleep srand srand48
+		srandom system time usleep write yn `
+	withoutSuffix := strings.TrimSuffix(strings.TrimSuffix(name, "f"), "l") // As in sqrtf and sqrtl.
+	return slices.Contains(strings.Fields(others), name) ||
+		libraryFunctionNamed(name).arity == 0 && libraryFunctionNamed(withoutSuffix).op != nil
 }
 
 func libraryFunctionNamed(name string) libraryFunction { return libraryFunctions()[name] }

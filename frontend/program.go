@@ -27,6 +27,8 @@ type Options struct {
 	LLVMLoops bool
 	// Export makes a file's definitions public C symbols. Otherwise they are private.
 	Export bool
+	// Debug gives locations their scopes, from which all debug information comes.
+	Debug bool
 }
 
 // Program is a file without errors.
@@ -75,6 +77,10 @@ func Parse(source *ir.Source, options Options) (*Program, error) {
 		return nil, err
 	}
 	program.Warnings = c.warnings
+	if main := names.intern("main").definition; main != nil && expressions == 0 && !options.Export {
+		program.Warnings = append(program.Warnings,
+			main.loc.Warningf("nothing calls 'main': a program is its top-level expressions, and this one has none"))
+	}
 	return program, nil
 }
 

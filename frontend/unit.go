@@ -74,6 +74,10 @@ func (u *unitBuilder) define(f *function, public bool) {
 	self := u.target(f.name)
 	wrapped := self.symbolName() != f.name.text
 	op := u.function(f, self, public && !wrapped)
+	if u.options.Debug {
+		scope := &ir.Scope{Loc: f.loc, Name: f.name.text, Result: ir.F64}
+		op.SetLoc(scope.Place(f.loc))
+	}
 	targets, references := make([]target, len(f.callees)), make([]string, 0, len(f.callees))
 	for i, callee := range f.callees {
 		if targets[i] = u.target(callee); targets[i].op == nil {
@@ -112,7 +116,7 @@ func (u *unitBuilder) defineEntry(expressions []*function) {
 		b := startBody(op)
 		for _, f := range expressions {
 			b.Loc = f.loc
-			fn.Call(b, []ir.Type{ir.F64}, f.name.text)
+			fn.Call(b, []ir.Type{ir.F64}, f.name.text).SetNoInline(true) // It runs once.
 		}
 		fn.Return(b)
 	})

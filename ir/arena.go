@@ -12,6 +12,7 @@ type Arena struct {
 	regions    slab[Region]
 	valueRefs  slab[*Value]
 	regionRefs slab[*Region]
+	bindings   slab[Binding]
 	dominances []*Dominance // Spare ones.
 
 	numValues, numBlocks uint32
@@ -50,6 +51,7 @@ func (a *Arena) Reclaim(r *Region) {
 	a.regions.reset()
 	a.valueRefs.reset()
 	a.regionRefs.reset()
+	a.bindings.reset()
 	a.numValues, a.numBlocks = 0, 0
 }
 

@@ -59,12 +59,17 @@ func (b *Block) AddArg(t Type) *Value {
 	return v
 }
 
-// RemoveArg removes an argument that has no uses, and its value from every edge.
-func (b *Block) RemoveArg(i int) {
-	for e := b.preds; e != nil; e = e.next {
-		e.removeArgs(i, 1)
+// RemoveArgs removes the arguments at some rising positions, and their values from
+// every edge. They must have no uses.
+func (b *Block) RemoveArgs(positions ...int) {
+	if len(positions) == 0 {
+		return
 	}
-	b.args = removeValue(b.args, i)
+	for e := b.preds; e != nil; e = e.next {
+		e.op.removeOperands(positions, int(e.first), int(e.index)+1)
+		e.count -= int32(len(positions))
+	}
+	b.args = removeValues(b.args, positions, 0)
 }
 
 // Successors returns the edges that leave the block.
@@ -105,6 +110,9 @@ func (b *Block) insert(op, before *Op) {
 	op.block, op.next = b, before
 	if before != nil {
 		op.prev, before.prev = before.prev, op
+		if before.bindings != nil { // The new op may be about to replace that one.
+			op.bindings, before.bindings = joinBindings(before.bindings, op.bindings), nil
+		}
 	} else {
 		op.prev, b.last = b.last, op
 	}
@@ -134,7 +142,9 @@ func (b *Block) MergeBefore(op *Op, args ...*Value) {
 		arg.ReplaceUses(args[i])
 	}
 	for b.first != nil {
-		b.first.MoveBefore(op)
+		moved := b.first
+		moved.unlink()
+		op.block.insert(moved, op)
 	}
 	b.unlink()
 }

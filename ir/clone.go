@@ -10,6 +10,7 @@ type Cloner struct {
 	mapped  []uint32      // The ids in use.
 	blocks  []*Block      // By the id of the original.
 	pending []pendingUse
+	bound   []clonedBinding
 
 	call               Loc
 	inlining           bool
@@ -25,6 +26,8 @@ type pendingUse struct {
 	index int
 	value *Value
 }
+
+type clonedBinding struct{ from, to *Binding }
 
 // Reset forgets what has been copied.
 func (c *Cloner) Reset() {
@@ -51,28 +54,47 @@ func (c *Cloner) Lookup(v *Value) *Value {
 	return v
 }
 
-// Body copies the ops of a block, all but its terminator.
-func (c *Cloner) Body(b *Builder, from *Block) {
+// Body copies the ops of a block, all but its terminator, in front of an op.
+func (c *Cloner) Body(before *Op, from *Block) {
+	var b Builder
+	b.Before(before)
 	for op := from.first; op != from.last; op = op.next {
-		c.op(b, op)
+		c.op(&b, op)
 	}
-	c.resolvePending()
+	c.bindings(before, from.last)
+	c.resolvePending(before.arena())
 }
 
 // Region appends copies of one region's blocks to another.
 func (c *Cloner) Region(to, from *Region) {
-	c.region(&Builder{}, to, from)
-	c.resolvePending()
+	c.region(to, from)
+	c.resolvePending(to.arena)
 }
 
-func (c *Cloner) resolvePending() {
+func (c *Cloner) bindings(clone, op *Op) {
+	for b := range op.Bindings() {
+		copied := clone.Bind(b.Variable, c.location(b.Loc), nil)
+		copied.Indirect, copied.constant = b.Indirect, b.Constant()
+		if b.Value() != nil {
+			c.bound = append(c.bound, clonedBinding{b, copied})
+		}
+	}
+}
+
+func (c *Cloner) resolvePending(arena *Arena) {
+	for _, b := range c.bound {
+		if v := c.Lookup(b.from.value); v.Block().region.arena == arena {
+			b.to.setValue(v)
+		}
+	}
+	c.bound = c.bound[:0]
 	for _, use := range c.pending {
 		use.op.SetOperand(use.index, c.Lookup(use.value))
 	}
 	c.pending = c.pending[:0]
 }
 
-func (c *Cloner) region(outer *Builder, to, from *Region) {
+func (c *Cloner) region(to, from *Region) {
 	for block := from.first; block != nil; block = block.next {
 		clone := to.AddBlock()
 		*At(&c.blocks, block.ID()) = clone
@@ -80,7 +102,7 @@ func (c *Cloner) region(outer *Builder, to, from *Region) {
 			c.Map(arg, clone.AddArg(arg.typ))
 		}
 	}
-	b := Builder{OnCreate: outer.OnCreate}
+	var b Builder
 	for block := from.first; block != nil; block = block.next {
 		b.AtEnd(c.blocks[block.id])
 		for op := block.first; op != nil; op = op.next {
@@ -102,6 +124,9 @@ func (c *Cloner) op(b *Builder, op *Op) {
 	}
 	clone := b.Create(op.def, nil, operands[:len(op.OwnOperands())]...)
 	clone.loc, clone.attr = c.location(op.loc), op.attr
+	if op.bindings != nil {
+		c.bindings(clone, op)
+	}
 	for i, v := range operands {
 		if v == nil {
 			c.pending = append(c.pending, pendingUse{clone, i, op.operands[i].value})
@@ -124,7 +149,7 @@ func (c *Cloner) op(b *Builder, op *Op) {
 		if op.Has(Isolated) {
 			new(Cloner).Region(extra.regions[i], r)
 		} else {
-			c.region(b, extra.regions[i], r)
+			c.region(extra.regions[i], r)
 		}
 	}
 }

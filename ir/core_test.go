@@ -101,7 +101,7 @@ func TestRemoveArgEditsEveryEdge(t *testing.T) {
 	f := mustLoad(t, `func.func @f(%c: i1, %x: i8, %y: i8) -> i8 {
 		cf.cond_br %c, ^a(%c, %x : i1, i8), ^a(%c, %y : i1, i8)
 		^a(%0: i1, %1: i8): return %1 : i8 }`).Body().First()
-	f.Regions()[0].Last().RemoveArg(0)
+	f.Regions()[0].Last().RemoveArgs(0)
 	assert.Contains(t, f.String(), "cf.cond_br %arg0, ^bb1(%arg1 : i8), ^bb1(%arg2 : i8)\n^bb1(%0: i8):")
 }
 
@@ -112,7 +112,7 @@ func TestResultsFollowEdits(t *testing.T) {
 		var want []*ir.Value
 		for range 12 {
 			if i := random.IntN(2*len(want) + 1); i < len(want) {
-				op.RemoveResult(i)
+				op.RemoveResults(i)
 				want = slices.Delete(want, i, i+1)
 			} else {
 				want = append(want, op.AddResult(ir.I1))
@@ -167,8 +167,9 @@ func TestCloneMapsValuesAndMarksInlining(t *testing.T) {
 	cloner.Map(entry.Args()[0], entry.Args()[1])
 	cloner.InlineAt(f.Loc())
 	target := f.Regions()[0].AddBlock()
-	cloner.Body(ir.NewBuilder(target), entry)
-	assert.Equal(t, "%3 = arith.negf %2 : f64", target.Last().String())
+	end := ir.NewBuilder(target).Create(entry.Last().Def(), nil)
+	cloner.Body(end, entry)
+	assert.Equal(t, "%3 = arith.negf %2 : f64", end.Prev().String())
 	assert.Equal(t, `%2 = arith.addf %arg1, %arg1 : f64 loc(callsite("in.mlir":2:6 at "in.mlir":1:1))`+"\n",
 		printed(t, target.First(), ir.PrintOptions{Locations: true}))
 }

@@ -109,6 +109,12 @@ func (d *Dominance) IsReachable(b *Block) bool {
 // Preorder returns the reachable blocks, each followed by those that it dominates.
 func (d *Dominance) Preorder() []*Block { return d.preorder }
 
+// Dominated returns a reachable block, followed by those that it dominates.
+func (d *Dominance) Dominated(b *Block) []*Block {
+	node := &d.nodes[d.number[b.id]]
+	return d.preorder[node.first : node.first+node.size]
+}
+
 // Immediate returns the nearest other block that dominates a reachable one, or nil for the entry.
 func (d *Dominance) Immediate(b *Block) *Block {
 	if b.IsEntry() {

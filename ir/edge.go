@@ -52,14 +52,14 @@ func (e *Edge) AddArgs(args ...*Value) {
 
 // Redirect makes the edge pass other values to another block.
 func (e *Edge) Redirect(target *Block, args ...*Value) {
-	e.removeArgs(0, int(e.count))
-	e.AddArgs(args...)
+	shared := min(len(args), int(e.count))
+	for i, v := range args[:shared] {
+		e.Args()[i].Set(v)
+	}
+	e.op.removeOperands(upTo(int(e.count)-shared), int(e.first)+shared, int(e.index)+1)
+	e.count = int32(shared)
+	e.AddArgs(args[shared:]...)
 	e.setTarget(target)
-}
-
-func (e *Edge) removeArgs(at, count int) {
-	e.op.removeOperands(int(e.first)+at, count, int(e.index)+1)
-	e.count -= int32(count)
 }
 
 func (e *Edge) setTarget(b *Block) {

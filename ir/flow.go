@@ -39,16 +39,20 @@ func (op *Op) Receivers(p Port) []*Value {
 	return op.extra.regions[p.Region].first.args[p.Skip:]
 }
 
-// RemoveLane removes a lane whose receivers have no uses.
-func (op *Op) RemoveLane(f Flow, lane int) {
+// RemoveLanes removes some lanes, given in rising order, whose receivers have no uses.
+func (op *Op) RemoveLanes(f Flow, lanes []int) {
+	if len(lanes) == 0 {
+		return
+	}
 	for _, p := range f.From {
-		op.Sender(p).RemoveOperand(p.Skip + lane)
+		op.Sender(p).removeOperands(lanes, p.Skip, 0)
 	}
 	for _, p := range f.To {
 		if p.Region == Outside {
-			op.RemoveResult(p.Skip + lane)
+			op.removeResults(lanes, p.Skip)
 		} else {
-			op.extra.regions[p.Region].first.RemoveArg(p.Skip + lane)
+			block := op.extra.regions[p.Region].first
+			block.args = removeValues(block.args, lanes, p.Skip)
 		}
 	}
 }

@@ -47,6 +47,9 @@ type Function interface {
 	Signature() (inputs, results []Type)
 	// JumpDef returns the op with the [Jump] trait that suits the body.
 	JumpDef() *OpDef
+	// IsReplaceable reports whether a linker may put another definition in this one's
+	// place, so that no call can count on running this body.
+	IsReplaceable() bool
 }
 
 // Call is an op that calls a function and has its results.

@@ -48,6 +48,7 @@ type Loc struct {
 // origin is what many locations share, so that making one allocates nothing.
 type origin struct {
 	source *Source
+	scope  *Scope
 	caller Loc // Of the call that was inlined; unknown if there is none.
 }
 
@@ -78,7 +79,7 @@ func (l Loc) CalledFrom(call Loc) Loc {
 	if l.origin == nil {
 		return call
 	}
-	l.origin = &origin{l.origin.source, l.origin.caller.CalledFrom(call)}
+	l.origin = &origin{l.origin.source, l.origin.scope, l.origin.caller.CalledFrom(call)}
 	return l
 }
 

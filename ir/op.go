@@ -14,6 +14,7 @@ type Op struct {
 	result     [1]*Value // The first result, or nil.
 	attr       Attribute // The first declared attribute.
 	loc        Loc
+	bindings   *Binding // Those in front of it.
 
 	inlineResult   Value // Its id is the op's id, whether or not it is in use.
 	inlineOperands [2]Use
@@ -105,9 +106,11 @@ func (op *Op) AddResult(t Type) *Value {
 	return v
 }
 
-// RemoveResult removes a result that has no uses.
-func (op *Op) RemoveResult(i int) {
-	rest := removeValue(op.Results(), i)
+// RemoveResults removes the results at some rising positions. They must have no uses.
+func (op *Op) RemoveResults(positions ...int) { op.removeResults(positions, 0) }
+
+func (op *Op) removeResults(positions []int, skip int) {
+	rest := removeValues(op.Results(), positions, skip)
 	if len(rest) == 0 {
 		op.result[0], rest = nil, nil
 	} else {
@@ -150,8 +153,17 @@ func (op *Op) AddRegion() *Region {
 
 // MoveBefore moves the op in front of another in the same [Arena].
 func (op *Op) MoveBefore(other *Op) {
+	op.leaveBindings()
 	op.unlink()
 	other.block.insert(op, other)
+}
+
+// leaveBindings keeps the op's bindings where they are, when the op goes.
+func (op *Op) leaveBindings() {
+	if op.bindings != nil && op.next != nil {
+		op.next.bindings = joinBindings(op.bindings, op.next.bindings)
+	}
+	op.bindings = nil
 }
 
 func (op *Op) unlink() {
@@ -171,6 +183,7 @@ func (op *Op) unlink() {
 // Erase removes the op and all that it holds. Whatever uses its results must go too.
 func (op *Op) Erase() {
 	op.release()
+	op.leaveBindings()
 	op.unlink()
 }
 

@@ -61,9 +61,6 @@ func (d *OpDef) Dialect() *Dialect { return d.dialect }
 // FullName returns the op's name with its dialect.
 func (d *OpDef) FullName() string { return d.fullName }
 
-// TerminatorDef returns the op that [OpDef.Terminator] names, or nil.
-func (d *OpDef) TerminatorDef() *OpDef { return d.terminator }
-
 // AttrIndex returns the position in Attrs of the attribute of that name, or -1.
 func (d *OpDef) AttrIndex(name string) int {
 	return slices.IndexFunc(d.Attrs, func(a AttrDef) bool { return a.Name == name })

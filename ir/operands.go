@@ -51,7 +51,7 @@ func (op *Op) AddOperands(values ...*Value) {
 }
 
 // RemoveOperand removes one of the op's own operands.
-func (op *Op) RemoveOperand(i int) { op.removeOperands(i, 1, 0) }
+func (op *Op) RemoveOperand(i int) { op.removeOperands([]int{i}, 0, 0) }
 
 // insertOperands inserts values at a position that is before the arguments of
 // successor laterEdges and of all after it.
@@ -76,18 +76,32 @@ func (op *Op) insertOperands(at int, values []*Value, laterEdges int) {
 	op.shiftEdges(laterEdges, len(values))
 }
 
-func (op *Op) removeOperands(at, count, laterEdges int) {
-	if count == 0 {
+// removeOperands removes those at some rising positions, counted from skip, that are
+// before the arguments of successor laterEdges.
+func (op *Op) removeOperands(positions []int, skip, laterEdges int) {
+	if len(positions) == 0 {
 		return
 	}
-	for i := range count {
-		op.operands[at+i].Set(nil)
+	op.shiftEdges(laterEdges, -len(positions))
+	kept := skip + positions[0]
+	for i := kept; i < len(op.operands); i++ {
+		if len(positions) > 0 && i == skip+positions[0] {
+			op.operands[i].Set(nil)
+			positions = positions[1:]
+		} else {
+			op.operands[i].moveTo(&op.operands[kept])
+			kept++
+		}
 	}
-	for i := at + count; i < len(op.operands); i++ {
-		op.operands[i].moveTo(&op.operands[i-count])
+	op.operands = op.operands[:kept]
+}
+
+func upTo(n int) []int {
+	positions := make([]int, n)
+	for i := range positions {
+		positions[i] = i
 	}
-	op.operands = op.operands[:len(op.operands)-count]
-	op.shiftEdges(laterEdges, -count)
+	return positions
 }
 
 func (op *Op) shiftEdges(from, by int) {

@@ -131,9 +131,6 @@ func (e *Enum) holds(value uint64) bool {
 // Quoted reads a string literal.
 func (p *Parser) Quoted() string { return unquote(p.expectKind(stringToken, "a string").text) }
 
-// AtSymbol reports whether "@name" is next.
-func (p *Parser) AtSymbol() bool { return p.token.kind == symbolToken }
-
 // SymbolName reads "@name".
 func (p *Parser) SymbolName() string {
 	name := p.expectKind(symbolToken, "a symbol name that starts with '@'").text[1:]

@@ -4,12 +4,13 @@ import "iter"
 
 // Value is an SSA value: the result of an op or the argument of a block.
 type Value struct {
-	typ   Type
-	uses  *Use
-	op    *Op    // Of a result.
-	block *Block // Of an argument.
-	id    uint32
-	index uint32
+	typ      Type
+	uses     *Use
+	op       *Op    // Of a result.
+	block    *Block // Of an argument.
+	bindings *Binding
+	id       uint32
+	index    uint32
 }
 
 // Type returns the value's type.
@@ -64,6 +65,7 @@ func (v *Value) ReplaceUses(other *Value) {
 	for v != other && v.uses != nil {
 		v.uses.Set(other)
 	}
+	v.MoveBindings(other)
 }
 
 // Constant returns v's value if a constant op defines it, else nil.
@@ -153,12 +155,16 @@ func TypesOf(values []*Value) []Type {
 	return types
 }
 
-// removeValue takes the unused result or argument at index i out of its list.
-func removeValue(values []*Value, i int) []*Value {
-	values[i].op, values[i].block = nil, nil
-	for ; i+1 < len(values); i++ {
-		values[i] = values[i+1]
-		values[i].index = uint32(i)
+// removeValues takes unused results or arguments, at rising positions, out of their list.
+func removeValues(values []*Value, positions []int, skip int) []*Value {
+	kept := 0
+	for i, v := range values {
+		if len(positions) > 0 && i == skip+positions[0] {
+			v.op, v.block, positions = nil, nil, positions[1:]
+			continue
+		}
+		values[kept], v.index = v, uint32(kept)
+		kept++
 	}
-	return values[:i]
+	return values[:kept]
 }

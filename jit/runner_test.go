@@ -63,6 +63,22 @@ func TestOutputComesBeforeAnError(t *testing.T) {
 	})
 }
 
+func TestACompilerForgetsEarlierPrograms(t *testing.T) {
+	compiler, err := ksc.NewCompiler(ksc.Options{}, ksc.Memory)
+	require.NoError(t, err)
+	_, err = compiler.CompileProgram(ir.NewSource("a.ks", "extern g(x); def f(x) 111; g(f(1))"))
+	require.NoError(t, err)
+	second, err := compiler.CompileProgram(ir.NewSource("b.ks", "extern f(x); extern g(x); g(f(1))"))
+	require.NoError(t, err)
+	var called []string
+	for _, symbol := range second.Object.Symbols {
+		for _, reloc := range symbol.Relocs {
+			called = append(called, reloc.Target.Name)
+		}
+	}
+	require.Contains(t, called, "f")
+}
+
 // cancelOnWrite stops a program as soon as it prints, which shows that it is running.
 type cancelOnWrite context.CancelFunc
 

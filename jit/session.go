@@ -27,7 +27,7 @@ func NewSession(input frontend.Input, options Options) (*Session, error) {
 		return nil, err
 	}
 	r.externs = map[string]ir.Loc{}
-	items := frontend.NewSession(input, frontend.Options{LLVMLoops: options.LLVMLoops})
+	items := frontend.NewSession(input, frontend.Options{LLVMLoops: options.LLVMLoops, Debug: options.Debug})
 	return &Session{items, r, map[string]*asm.Symbol{}}, nil
 }
 
@@ -55,7 +55,7 @@ func (s *Session) compile(names ...string) (*asm.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.compiler.Compile(unit)
+	return s.compiler.Extend(unit)
 }
 
 func (s *Session) define(item frontend.Item) error {

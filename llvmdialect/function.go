@@ -117,6 +117,9 @@ func (op FuncOp) Signature() (inputs, results []ir.Type) {
 // IsVariadic implements [ir.VariadicFunction].
 func (op FuncOp) IsVariadic() bool { return op.Type().Variadic }
 
+// IsReplaceable implements [ir.Function].
+func (op FuncOp) IsReplaceable() bool { return op.Linkage().IsWeak() }
+
 // JumpDef implements [ir.Function].
 func (FuncOp) JumpDef() *ir.OpDef { return BrDef }
 

@@ -66,16 +66,6 @@ var (
 	visibility  = onlyDefault("visibility_", "default")
 )
 
-// StringGlobal makes a constant with internal linkage that holds exactly the bytes of text.
-func StringGlobal(b *ir.Builder, name, text string) GlobalOp {
-	op := Global(b, name, stringType(text))
-	op.SetValue(ir.StringAttr(text))
-	op.SetConstant(true)
-	op.SetLinkage(Internal)
-	op.SetAddrSpace(0)
-	return op
-}
-
 func stringType(text string) ir.Type { return ArrayOf(int64(len(text)), ir.I8) }
 
 // IsDeclaration reports whether the data is in another object.

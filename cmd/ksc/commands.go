@@ -50,7 +50,7 @@ func (l *loop) command(ctx context.Context, item frontend.Item) error {
 	case "help":
 		_, err := io.WriteString(l.output, replHelp)
 		return err
-	case "quit":
+	case "quit", "q":
 		return io.EOF
 	case "ir":
 		return show(l.session.IR)
@@ -62,6 +62,7 @@ func (l *loop) command(ctx context.Context, item frontend.Item) error {
 		if argument == "" {
 			return item.Loc.Errorf(":load needs the name of a file")
 		}
+		argument = strings.Trim(argument, `"`)
 		text, err := os.ReadFile(argument)
 		if err != nil {
 			return item.Loc.Errorf("%v", err)

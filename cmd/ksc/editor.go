@@ -2,13 +2,14 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/peterh/liner"
+	"golang.org/x/term"
 )
 
 // errAbandoned is Ctrl-C at the prompt.
@@ -29,73 +30,91 @@ func plainLines(r io.Reader) func(continues bool) (string, error) {
 	}
 }
 
-// editor reads lines from a terminal, with editing, completion and a history that lasts.
+// editor reads lines from a terminal, with editing, completion and history.
 type editor struct {
-	lines       *liner.State
-	cooked, raw liner.ModeApplier
-	historyPath string // Empty if the user has no folder for it.
+	terminal    *term.Terminal
+	completions func(line string) (head string, words []string)
+	interrupted bool
 }
 
-func newEditor(complete func(line string) (head string, words []string)) *editor {
-	e := new(editor)
-	e.cooked, _ = liner.TerminalMode() // The caller has checked that this is a terminal.
-	e.lines = liner.NewLiner()
-	e.raw, _ = liner.TerminalMode()
-	e.lines.SetCtrlCAborts(true)
-	e.lines.SetMultiLineMode(true)
-	e.lines.SetTabCompletionStyle(liner.TabPrints)
-	e.lines.SetWordCompleter(func(line string, cursor int) (head string, words []string, tail string) {
-		runes := []rune(line)
-		head, words = complete(string(runes[:cursor]))
-		return head, words, string(runes[cursor:])
-	})
-	if cache, err := os.UserCacheDir(); err == nil {
-		e.historyPath = filepath.Join(cache, "ksc", "history")
-	}
-	if history, err := os.ReadFile(e.historyPath); err == nil {
-		for line := range strings.Lines(string(history)) {
-			e.lines.AppendHistory(strings.TrimSuffix(line, "\n"))
-		}
-	}
+func newEditor(completions func(line string) (head string, words []string)) *editor {
+	e := &editor{completions: completions}
+	e.terminal = term.NewTerminal(e, "")
+	e.terminal.History, e.terminal.AutoCompleteCallback = openHistory(), e.complete
 	return e
 }
 
-// readLine holds the terminal only while it reads, so that a program that ends the
-// process, or is killed, leaves it as it was.
-func (e *editor) readLine(continues bool) (string, error) {
-	prompt := "ready> "
-	if continues {
-		prompt = "  ...> "
+// Read turns Ctrl-C into the end of a line, which the terminal would take for the end of input.
+func (e *editor) Read(keys []byte) (int, error) {
+	n, err := os.Stdin.Read(keys)
+	if i := bytes.IndexByte(keys[:n], 'C'-'@'); i >= 0 {
+		keys[0], n, e.interrupted = '\r', 1, true
 	}
-	if err := e.raw.ApplyMode(); err != nil {
-		return "", fatalError{err}
-	}
-	line, err := e.lines.Prompt(prompt)
-	switch err = errors.Join(err, e.cooked.ApplyMode()); {
-	case errors.Is(err, liner.ErrPromptAborted):
-		return "", errAbandoned
-	case errors.Is(err, io.EOF):
-		os.Stdout.WriteString("\n")
-		return "", io.EOF
-	case err != nil:
-		return "", fatalError{err}
-	}
-	if strings.TrimSpace(line) != "" {
-		e.lines.AppendHistory(line)
-	}
-	return line, nil
+	return n, err
 }
 
-func (e *editor) close() {
-	e.lines.Close()
-	if e.historyPath == "" || os.MkdirAll(filepath.Dir(e.historyPath), 0o700) != nil {
-		return
-	}
-	err := writeWhole(e.historyPath, 0o600, func(w io.Writer) error {
-		_, err := e.lines.WriteHistory(w)
-		return err
-	})
+func (e *editor) Write(text []byte) (int, error) { return os.Stderr.Write(text) }
+
+// readLine returns a line, or all the lines of a paste. It holds the terminal only while
+// it reads, so that a program that ends the process leaves it as it was.
+func (e *editor) readLine(continues bool) (text string, err error) {
+	cooked, err := term.MakeRaw(int(os.Stdin.Fd()))
 	if err != nil {
-		report(err)
+		return "", fatalError{err}
 	}
+	e.terminal.SetBracketedPasteMode(true)
+	defer func() {
+		e.terminal.SetBracketedPasteMode(false)
+		if restoreErr := term.Restore(int(os.Stdin.Fd()), cooked); restoreErr != nil {
+			err = fatalError{restoreErr}
+		}
+	}()
+	if width, height, err := term.GetSize(int(os.Stdin.Fd())); err == nil && width > 0 {
+		if err := e.terminal.SetSize(width, height); err != nil {
+			return "", fatalError{err}
+		}
+	}
+	for {
+		if e.terminal.SetPrompt("ready> "); continues || text != "" {
+			e.terminal.SetPrompt("  ...> ")
+		}
+		line, err := e.terminal.ReadLine()
+		switch text += line + "\n"; {
+		case e.interrupted:
+			e.interrupted = false
+			return "", errAbandoned
+		case err == nil:
+			return text, nil
+		case errors.Is(err, io.EOF):
+			fmt.Fprintln(e.terminal)
+			return "", err
+		case !errors.Is(err, term.ErrPasteIndicator):
+			return "", fatalError{err}
+		}
+	}
+}
+
+// complete extends the word before the cursor as far as is certain, or else lists the choices.
+func (e *editor) complete(line string, cursor int, key rune) (newLine string, newCursor int, ok bool) {
+	if key != '\t' {
+		return "", 0, false
+	}
+	if strings.TrimSpace(line[:cursor]) == "" {
+		return "  " + line, cursor + 2, true
+	}
+	head, words := e.completions(line[:cursor])
+	if len(words) == 0 {
+		return "", 0, false
+	}
+	common := words[0]
+	for _, word := range words {
+		for !strings.HasPrefix(word, common) {
+			common = common[:len(common)-1]
+		}
+	}
+	if head += strings.ToValidUTF8(common, ""); len(head) <= cursor && len(words) > 1 {
+		fmt.Fprintln(e.terminal, strings.Join(words, "  "))
+		return "", 0, false
+	}
+	return head + line[cursor:], len(head), true
 }

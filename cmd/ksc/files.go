@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	standardInput     = "-"
+	standardStream    = "-"
 	standardInputName = "<stdin>"
 )
 
 func readSource(path string) (*ir.Source, error) {
-	if path == standardInput {
+	if path == standardStream {
 		text, err := io.ReadAll(os.Stdin)
 		return ir.NewSource(standardInputName, string(text)), err
 	}
@@ -41,6 +41,9 @@ func writeWhole(path string, mode fs.FileMode, write func(io.Writer) error) (err
 			err = fmt.Errorf("cannot write %s: %w", path, pathError.Err)
 		}
 	}()
+	if path == standardStream {
+		return write(os.Stdout)
+	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return writeFile(path, 0, mode, write)
 	}

@@ -29,6 +29,7 @@ A FILE of - is standard input.
 Flags:
   -o OUT                      the file to write (default a.out, or FILE.o with -c)
   -O0, -O2                    optimise not at all, or fully (the default; also -O1 and -O3)
+  -g                          add debug information; the code stays the same
   -cpu=CPU                    native (the default in memory), x86-64-v2 (the default
                               for files), x86-64-v3 or x86-64-v4
   -target=TARGET              amd64, linux/amd64, or an x86_64 Linux triple
@@ -54,6 +55,7 @@ type command struct {
 	stage         ksc.Stage
 	input, output string
 	options       ksc.Options
+	flagError     error // As it was before package flag wrapped it.
 }
 
 func parseCommand(args []string) (*command, error) {
@@ -62,7 +64,7 @@ func parseCommand(args []string) (*command, error) {
 	var words []string
 	for {
 		if err := flags.Parse(args); err != nil {
-			return nil, explainFlagError(err, flags)
+			return nil, cmp.Or(c.flagError, explainFlagError(err, flags))
 		}
 		if flags.NArg() == 0 {
 			return c, c.takeWords(words)
@@ -79,7 +81,14 @@ func (c *command) flags() *flag.FlagSet {
 			if value != "true" {
 				return errors.New("it takes no value")
 			}
-			return set()
+			c.flagError = set()
+			return c.flagError
+		})
+	}
+	valued := func(name string, set func(string) error) {
+		flags.Func(name, "", func(value string) error {
+			c.flagError = set(value)
+			return c.flagError
 		})
 	}
 	emit := func(name string) (err error) {
@@ -91,33 +100,34 @@ func (c *command) flags() *flag.FlagSet {
 	flags.StringVar(&c.output, "o", "", "")
 	on("c", func() error { return c.choose(buildObject) })
 	on("emit-object", func() error { return c.choose(buildObject) })
-	flags.Func("emit", "", emit)
+	valued("emit", emit)
 	on("dump-mlir", func() error { return emit("mlir") })
 	for _, level := range []string{"O0", "O1", "O2", "O3"} {
 		on(level, func() error { o.Unoptimized = level == "O0"; return nil })
 	}
-	flags.Func("cpu", "", func(name string) (err error) { o.CPU, err = ksc.ParseCPU(name); return err })
-	flags.Func("target", "", func(name string) (err error) { o.Target, err = ksc.ParseTarget(name); return err })
-	flags.Func("std", "", func(name string) error {
+	valued("cpu", func(name string) (err error) { o.CPU, err = ksc.ParseCPU(name); return err })
+	valued("target", func(name string) (err error) { o.Target, err = ksc.ParseTarget(name); return err })
+	valued("std", func(name string) error {
 		if o.LLVMLoops = name == "llvm"; !o.LLVMLoops && name != "mlir" {
-			return errors.New("choose from mlir (the default), llvm")
+			return fmt.Errorf("unknown standard %q: choose from mlir, llvm", name)
 		}
 		return nil
 	})
 	on("print-ir-after-all", func() error { o.Passes.PrintAfterEach = os.Stderr; return nil })
 	on("timing", func() error { o.Passes.Timing = new(passes.Timing); return nil })
+	flags.BoolVar(&o.Debug, "g", false, "")
 	flags.BoolVar(&o.Passes.VerifyEach, "verify-each", false, "")
 	return flags
 }
 
 func explainFlagError(err error, flags *flag.FlagSet) error {
-	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: ")
+	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
 	if !unknown {
 		return err
 	}
 	var known []string
-	flags.VisitAll(func(f *flag.Flag) { known = append(known, "-"+f.Name) })
-	return fmt.Errorf("unknown flag %s%s", name, ir.Suggest(name, known))
+	flags.VisitAll(func(f *flag.Flag) { known = append(known, f.Name) })
+	return fmt.Errorf("unknown flag -%s%s", name, ir.Suggest(name, known))
 }
 
 func (c *command) choose(a action) error {
@@ -130,6 +140,9 @@ func (c *command) choose(a action) error {
 
 // takeWords reads the arguments that are not flags, and checks the command as a whole.
 func (c *command) takeWords(words []string) error {
+	if len(words) > 0 && words[0] == "help" {
+		return flag.ErrHelp
+	}
 	if len(words) > 0 && words[0] == "run" {
 		if err := c.choose(runProgram); err != nil {
 			return err
@@ -138,11 +151,11 @@ func (c *command) takeWords(words []string) error {
 	}
 	switch {
 	case len(words) > 1:
-		return fmt.Errorf("expected one source file, but got %s", strings.Join(words, " "))
+		return fmt.Errorf("expected one source file, but got %s%s", strings.Join(words, " "), ir.Suggest(words[0], []string{"run"}))
 	case len(words) == 1:
 		c.input, c.action = words[0], cmp.Or(c.action, buildExecutable)
 	case c.action == emitText:
-		c.input = standardInput
+		c.input = standardStream
 	case c.action != startREPL || c.output != "":
 		return errors.New("expected a source file")
 	}
@@ -153,7 +166,7 @@ func (c *command) takeWords(words []string) error {
 		return errors.New("run writes no file, so -o has no meaning")
 	case c.action == buildExecutable:
 		c.output = cmp.Or(c.output, "a.out")
-	case c.action == buildObject && c.input == standardInput:
+	case c.action == buildObject && c.input == standardStream:
 		c.output = cmp.Or(c.output, "a.o")
 	case c.action == buildObject:
 		c.output = cmp.Or(c.output, strings.TrimSuffix(filepath.Base(c.input), filepath.Ext(c.input))+".o")

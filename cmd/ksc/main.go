@@ -3,6 +3,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -105,10 +106,7 @@ func (c *command) emit(source *ir.Source) error {
 		buffered := bufio.NewWriter(w)
 		return errors.Join(ksc.Emit(buffered, source, c.stage, c.options), buffered.Flush())
 	}
-	if c.output == "" {
-		return write(os.Stdout)
-	}
-	return writeWhole(c.output, 0o666, write)
+	return writeWhole(cmp.Or(c.output, standardStream), 0o666, write)
 }
 
 func (c *command) jitOptions() jit.Options {

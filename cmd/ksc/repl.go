@@ -24,15 +24,14 @@ type loop struct {
 }
 
 func repl(options jit.Options) (status int) {
-	interactive := isTerminal(os.Stdin) && isTerminal(os.Stdout)
-	l := &loop{output: &programOutput{tidy: interactive}, interrupts: catchInterrupts()}
+	interactive := isTerminal(os.Stdin) && isTerminal(os.Stderr)
+	l := &loop{output: &programOutput{tidy: interactive && isTerminal(os.Stdout)}, interrupts: catchInterrupts()}
 	options.Output = l.output
 	input := frontend.Input{Name: standardInputName, ReadLine: plainLines(os.Stdin), Terminal: isTerminal(os.Stdin), Commands: commandNames()}
 	if interactive {
 		editor := newEditor(l.complete)
-		defer editor.close()
 		input.ReadLine = editor.readLine
-		fmt.Println("Kaleidoscope. Type :help for help, Ctrl-D to leave.")
+		fmt.Fprintln(os.Stderr, "Kaleidoscope. Type :help for help, Ctrl-D to leave.")
 	}
 	var err error
 	if l.session, err = jit.NewSession(input, options); err == nil {

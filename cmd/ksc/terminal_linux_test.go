@@ -77,6 +77,7 @@ func TestTerminal(t *testing.T) {
 	term.press("def half(\r", "...> ")
 	term.press(interrupt, "ready> ")
 	term.press("triple(4)\r", "Evaluated to 12.000000", "ready> ")
+	term.press("\x1b[200~def pasted(x)\r\tx * x\r\t+ 1;\r\x1b[201~pasted(2)\r", "Evaluated to 5.000000", "ready> ")
 	term.press("40 + 2\r", "Evaluated to 42.000000", "ready> ")
 	term.press(leave)
 	require.NoError(t, term.cmd.Wait())

@@ -156,12 +156,12 @@ func isLogicOnFloats(v *ir.Value, depth int) bool {
 func notOfCompare(r *rewrite.Rewriter, op XOrIOp) rewrite.Result {
 	if isInt(op.RHS(), ir.Int.IsAllOnes) && op.LHS().OnlyUse() != nil {
 		if compare, ok := ir.DefinedBy[CmpFOp](op.LHS()); ok {
-			compare.SetPredicate(compare.Predicate().Negated())
-			return r.Replace(op.Op, op.LHS())
+			negated := CmpF(&r.Builder, compare.Predicate().Negated(), compare.LHS(), compare.RHS())
+			CmpFOp{negated.Op()}.SetFastmath(compare.Fastmath())
+			return r.Replace(op.Op, negated)
 		}
 		if compare, ok := ir.DefinedBy[CmpIOp](op.LHS()); ok {
-			compare.SetPredicate(compare.Predicate().Negated())
-			return r.Replace(op.Op, op.LHS())
+			return r.Replace(op.Op, CmpI(&r.Builder, compare.Predicate().Negated(), compare.LHS(), compare.RHS()))
 		}
 	}
 	return rewrite.Decline("it is not the negation, and only use, of a comparison")

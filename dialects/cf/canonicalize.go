@@ -22,8 +22,7 @@ func decidedBranch(r *rewrite.Rewriter, op CondBrOp) rewrite.Result {
 	if condition.IsZero() {
 		taken = other
 	}
-	Br(&r.Builder, taken.Target(), ir.ValuesOf(taken.Args())...)
-	return r.Erase(op.Op)
+	return r.TakeEdge(taken, BrDef)
 }
 
 func sameEdge(a, b *ir.Edge) bool {

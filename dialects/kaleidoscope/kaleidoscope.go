@@ -49,6 +49,14 @@ func (VarType) IsType() {}
 
 func (VarType) String() string { return "!kaleidoscope.var" }
 
+// Variable implements [ir.NamedSlot].
+func (op VarOp) Variable() *ir.Variable {
+	if op.Loc().Scope() == nil {
+		return nil
+	}
+	return &ir.Variable{Name: string(op.AttrAt(0).(ir.StringAttr)), Type: op.SlotType(), Argument: int(op.ArgumentNumber())}
+}
+
 // SlotType implements [ir.Slot].
 func (op VarOp) SlotType() ir.Type { return op.Initial().Type() }
 

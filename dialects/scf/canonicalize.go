@@ -50,6 +50,7 @@ func ifToSelect(r *rewrite.Rewriter, op IfOp) rewrite.Result {
 	}
 	for _, arm := range arms {
 		for arm.First() != arm.Last() {
+			arm.First().SetLoc(op.Loc()) // It now runs whether or not its own line is reached.
 			arm.First().MoveBefore(op.Op)
 		}
 	}

@@ -45,12 +45,16 @@ func (s *flowSimplifier) eraseUnreachable(r *Rewriter, region *ir.Region) {
 	}
 	for b := range region.Blocks() {
 		if !s.reachable[b.ID()] {
-			for b.Last() != nil {
-				r.Erase(b.Last())
-			}
-			b.Erase()
+			r.eraseBlock(b)
 		}
 	}
+}
+
+func (r *Rewriter) eraseBlock(b *ir.Block) {
+	for b.Last() != nil {
+		r.Erase(b.Last())
+	}
+	b.Erase()
 }
 
 // bypass erases a block that only jumps on, and sends its predecessors straight there.
@@ -67,6 +71,10 @@ func bypass(r *Rewriter, b *ir.Block) {
 		}
 	}
 	onward := &jump.Successors()[0]
+	if onward.Target().OnlyPredecessor() != nil {
+		return // It will absorb its successor instead.
+	}
+	onward.Target().ForgetBindingsOf(jump)
 	for edge := range b.Predecessors() {
 		args := ir.ValuesOf(onward.Args())
 		for i, v := range args {
@@ -89,14 +97,13 @@ func simplifyArgs(r *Rewriter, b *ir.Block) {
 	if b.IsEntry() {
 		return
 	}
-	for i := len(b.Args()) - 1; i >= 0; i-- {
-		if arg := b.Args()[i]; arg.IsUsed() {
-			only := onlyIncoming(b, arg)
-			if only == nil {
-				continue
-			}
+	r.positions = r.positions[:0]
+	for i, arg := range b.Args() {
+		if only := onlyIncoming(b, arg); only != nil {
+			r.flowChanged = r.flowChanged || arg.IsUsed() // It may have been all that made another argument vary.
 			r.ReplaceUses(arg, only)
-			r.flowChanged = true // It may have been all that made another argument vary.
+		} else if arg.IsUsed() {
+			continue
 		}
 		for edge := range b.Predecessors() {
 			use := &edge.Args()[i]
@@ -104,8 +111,9 @@ func simplifyArgs(r *Rewriter, b *ir.Block) {
 			use.Set(nil)
 			r.lostUse(v)
 		}
-		b.RemoveArg(i)
+		r.positions = append(r.positions, i)
 	}
+	b.RemoveArgs(r.positions...)
 }
 
 func onlyIncoming(b *ir.Block, arg *ir.Value) *ir.Value {

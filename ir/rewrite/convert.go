@@ -172,6 +172,7 @@ func (c *Converter) retype(op *ir.Op, v *ir.Value) error {
 		back := b.Create(ir.UnrealizedCastDef, v.Type(), nil)
 		v.ReplaceUses(back.Result())
 		back.SetOperand(0, v)
+		back.Result().MoveBindings(v)
 	}
 	v.SetType(t)
 	return nil
@@ -180,7 +181,7 @@ func (c *Converter) retype(op *ir.Op, v *ir.Value) error {
 // Replace erases op, with values in place of its results. It returns nil, for a rule to return.
 func (c *Converter) Replace(op *ir.Op, values ...*ir.Value) error {
 	for i, result := range op.Results() {
-		if result.IsUsed() {
+		if result.MoveBindings(values[i]); result.IsUsed() {
 			c.Before(op)
 			result.ReplaceUses(c.cast(values[i], result.Type()))
 		}

@@ -56,6 +56,7 @@ func (d *Driver) Run(body *ir.Region) error {
 	for r.flowChanged = true; r.flowChanged; {
 		r.flowChanged = false
 		d.flow.simplify(r)
+		r.dominanceHolds = false
 		if err := d.drain(); err != nil {
 			return err
 		}

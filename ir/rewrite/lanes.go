@@ -6,7 +6,8 @@ import "github.com/ksc/ksc/ir"
 // that only ever carry one value from outside it.
 func simplifyLanes(r *Rewriter, op *ir.Op) {
 	for _, flow := range op.Def().Flows {
-		for lane := len(op.Receivers(flow.To[0])) - 1; lane >= 0; lane-- {
+		r.positions = r.positions[:0]
+		for lane := range op.Receivers(flow.To[0]) {
 			if v := invariantOfLane(op, flow, lane); v != nil {
 				for _, port := range flow.To {
 					r.ReplaceUses(op.Receivers(port)[lane], v)
@@ -17,8 +18,9 @@ func simplifyLanes(r *Rewriter, op *ir.Op) {
 			for _, port := range flow.From {
 				r.SetOperand(op.Sender(port), port.Skip+lane, nil)
 			}
-			op.RemoveLane(flow, lane)
+			r.positions = append(r.positions, lane)
 		}
+		op.RemoveLanes(flow, r.positions)
 	}
 }
 

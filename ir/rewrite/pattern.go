@@ -42,6 +42,11 @@ type Rewriter struct {
 	queued      []bool // By op id.
 	root        *ir.Region
 	flowChanged bool // Whether an edge has been added, removed or redirected.
+	positions   []int
+
+	// Of the root, if dominanceHolds. Taking edges away leaves what it says true.
+	dominance      ir.Dominance
+	dominanceHolds bool
 }
 
 // Revisit says that op was changed in place.
@@ -73,6 +78,7 @@ func (r *Rewriter) ReplaceUses(from, to *ir.Value) {
 		use.Set(to)
 		r.Revisit(use.Op())
 	}
+	from.MoveBindings(to)
 }
 
 // SetOperand changes one operand of op.
@@ -95,7 +101,9 @@ func (r *Rewriter) Erase(op *ir.Op) Result {
 	if op.Block().First() == op && op.Next() == op.Block().Last() {
 		r.revisitHolder(op.Block()) // It may have nothing left to do.
 	}
-	r.flowChanged = r.flowChanged || len(op.Successors()) > 0
+	if len(op.Successors()) > 0 {
+		r.flowChanged, r.dominanceHolds = true, false
+	}
 	op.Erase()
 	return Applied
 }

@@ -17,10 +17,13 @@ func (l *Library) Inline() *passes.Pass {
 
 type inliner struct {
 	cloner ir.Cloner
-	calls  []*ir.Op
-	// The last callee, which the next call often shares.
+	calls  []site
+}
+
+type site struct {
+	op     *ir.Op
 	callee string
-	body   *ir.Region
+	inLoop bool
 }
 
 func (l *Library) inline(in *inliner, body *ir.Region) {
@@ -28,17 +31,23 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 	if !ok {
 		return
 	}
-	name, recursive := body.Op().SymbolName(), false
-	in.callee, in.body = name, nil
-	in.findCalls(body)
+	name, recursive, growth := body.Op().SymbolName(), false, 0
+	callee, found := name, template{} // The next call often has the same.
+	in.calls = appendCalls(in.calls[:0], body, false)
 	// Backwards, because splitting a block takes time for each op after the split.
-	for _, op := range slices.Backward(in.calls) {
-		callee := op.Typed().(ir.Call).Callee()
-		if callee != in.callee {
-			in.callee, in.body = callee, l.borrow(callee, name)
+	for _, call := range slices.Backward(in.calls) {
+		if call.callee != callee {
+			callee, found = call.callee, l.borrow(call.callee, name)
 		}
-		if recursive = recursive || callee == name; in.body != nil {
-			in.expand(op, in.body, function.JumpDef())
+		recursive = recursive || callee == name
+		if found.size > smallSize {
+			if !call.inLoop || growth+found.size > soleCallerGrowth {
+				continue
+			}
+			growth += found.size
+		}
+		if found.body != nil {
+			in.expand(call.op, found.body, function.JumpDef())
 		}
 	}
 	if recursive && isInlinable(body) {
@@ -46,16 +55,21 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 	}
 }
 
-func (in *inliner) findCalls(body *ir.Region) {
-	in.calls = in.calls[:0]
-	body.Walk(func(op *ir.Op) {
-		if op.Has(ir.NoMemoryEffect) {
-			return
+func appendCalls(calls []site, r *ir.Region, inLoop bool) []site {
+	for block := range r.Blocks() {
+		for op := range block.Ops() {
+			if op.Has(ir.NoMemoryEffect) || op.Has(ir.Isolated) {
+				continue
+			}
+			if call, ok := op.Typed().(ir.Call); ok && op.Attr("no_inline") == nil {
+				calls = append(calls, site{op, call.Callee(), inLoop})
+			}
+			for _, inner := range op.Regions() {
+				calls = appendCalls(calls, inner, inLoop || op.Has(ir.Loop))
+			}
 		}
-		if _, ok := op.Typed().(ir.Call); ok && op.Attr("no_inline") == nil {
-			in.calls = append(in.calls, op)
-		}
-	})
+	}
+	return calls
 }
 
 // unrollRecursion inlines a small function into itself, a level at a time, which
@@ -67,15 +81,14 @@ func (in *inliner) unrollRecursion(body *ir.Region, jumpDef *ir.OpDef) {
 	}
 	original := copyOf(&in.cloner, body)
 	for size := step; ; {
-		in.findCalls(body)
-		in.calls = slices.DeleteFunc(in.calls, func(op *ir.Op) bool {
-			return op.Typed().(ir.Call).Callee() != body.Op().SymbolName() || op.Next().Has(ir.Terminator)
+		in.calls = slices.DeleteFunc(appendCalls(in.calls[:0], body, false), func(call site) bool {
+			return call.callee != body.Op().SymbolName() || call.op.Next().Has(ir.Terminator)
 		})
 		if size += step * len(in.calls); len(in.calls) == 0 || size > recursiveSize {
 			return
 		}
-		for _, op := range slices.Backward(in.calls) {
-			in.expand(op, original, jumpDef)
+		for _, call := range slices.Backward(in.calls) {
+			in.expand(call.op, original, jumpDef)
 		}
 	}
 }
@@ -93,9 +106,7 @@ func (in *inliner) expand(call *ir.Op, body *ir.Region, jumpDef *ir.OpDef) {
 		for i, parameter := range entry.Args() {
 			in.cloner.Map(parameter, args[i].Value())
 		}
-		var b ir.Builder
-		b.Before(call)
-		in.cloner.Body(&b, entry)
+		in.cloner.Body(call, entry)
 		for i, result := range call.Results() {
 			result.ReplaceUses(in.cloner.Lookup(entry.Last().Operand(i)))
 		}

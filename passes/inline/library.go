@@ -14,38 +14,50 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
-// The largest bodies that are inlined, in ops other than constants and terminators.
+// Limits on size, in ops other than constants and terminators.
 const (
-	smallSize     = 30  // Anywhere.
-	soleCallSize  = 300 // At the only call of a private function, whose own code is then dropped.
-	recursiveSize = 80  // What a function may grow to by inlining itself.
+	smallSize = 30 // Of a body that is inlined anywhere.
+	// Of a private function with one caller, which is inlined where that calls it in a
+	// loop; and of all that one caller takes in this way.
+	soleCallerSize, soleCallerGrowth = 300, 600
+	recursiveSize                    = 80 // What a function may grow to by inlining itself.
 )
 
 // Library holds the bodies that may be inlined, by name. The zero Library is empty.
 type Library struct {
 	mu          sync.Mutex
-	bodies      map[string]*ir.Region
+	bodies      map[string]template
 	inlinedInto map[string]map[string]bool // From a callee to its callers.
 	inlined     map[string][]string        // From a caller to its callees.
-	calledOnce  map[string]bool
+	oneCaller   map[string]bool
 }
+
+type template struct {
+	body *ir.Region
+	size int
+}
+
+// Reset empties the library.
+func (l *Library) Reset() { l.bodies = nil }
 
 // Survey prepares the library for a unit that is about to go through its passes.
 func (l *Library) Survey(unit *passes.Unit) {
 	if l.bodies == nil {
-		l.bodies, l.inlined = map[string]*ir.Region{}, map[string][]string{}
-		l.inlinedInto, l.calledOnce = map[string]map[string]bool{}, map[string]bool{}
+		l.bodies, l.inlined = map[string]template{}, map[string][]string{}
+		l.inlinedInto, l.oneCaller = map[string]map[string]bool{}, map[string]bool{}
 	}
-	calls := map[string]int{}
+	callers := map[string]int{}
 	for _, f := range unit.Functions {
 		for _, name := range f.References {
-			calls[name]++
+			callers[name]++
 		}
 	}
-	clear(l.calledOnce)
+	clear(l.oneCaller)
 	for _, f := range unit.Functions {
-		if name := f.Op.SymbolName(); calls[name] == 1 && f.Op.IsPrivate() {
-			l.calledOnce[name] = true
+		name := f.Op.SymbolName()
+		delete(l.bodies, name)
+		if callers[name] == 1 && f.Op.IsPrivate() {
+			l.oneCaller[name] = true
 		}
 	}
 }
@@ -73,19 +85,19 @@ func (l *Library) Forget(names ...string) []string {
 	return slices.Sorted(maps.Keys(stale))
 }
 
-// borrow returns the body of callee, or nil, and notes that caller depends on it.
-func (l *Library) borrow(callee, caller string) *ir.Region {
+// borrow returns the template of callee, if it has one, and notes that caller depends on it.
+func (l *Library) borrow(callee, caller string) template {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	body := l.bodies[callee]
-	if body != nil && !l.inlinedInto[callee][caller] {
+	found := l.bodies[callee]
+	if found.body != nil && !l.inlinedInto[callee][caller] {
 		if l.inlinedInto[callee] == nil {
 			l.inlinedInto[callee] = map[string]bool{}
 		}
 		l.inlinedInto[callee][caller] = true
 		l.inlined[caller] = append(l.inlined[caller], callee)
 	}
-	return body
+	return found
 }
 
 // Publish returns the pass that offers each function, if it is worth inlining, to its callers.
@@ -97,21 +109,22 @@ func (l *Library) Publish() *passes.Pass {
 
 func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 	name, limit := body.Op().SymbolName(), smallSize
-	if l.calledOnce[name] {
-		limit = soleCallSize
+	if l.oneCaller[name] {
+		limit = soleCallerSize
 	}
-	if !isInlinable(body) || measure(body, limit) > limit {
+	size := measure(body, limit)
+	if size > limit || !isInlinable(body) {
 		return
 	}
 	clone := copyOf(cloner, body)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.bodies[name] = clone
+	l.bodies[name] = template{clone, size}
 }
 
 func isInlinable(body *ir.Region) bool {
-	_, isFunction := body.Op().Typed().(ir.Function)
-	return isFunction && body.Op().Attr("no_inline") == nil
+	function, isFunction := body.Op().Typed().(ir.Function)
+	return isFunction && !function.IsReplaceable() && body.Op().Attr("no_inline") == nil
 }
 
 func copyOf(cloner *ir.Cloner, body *ir.Region) *ir.Region {

@@ -60,6 +60,7 @@ func (h *hoister) op(op *ir.Op, here, guarded int32) {
 		}
 		if depth < here {
 			op.MoveBefore(h.loops[depth])
+			op.SetLoc(h.loops[depth].Loc()) // A debugger must not stop at a line that has not been reached.
 		}
 	}
 	h.setDepth(op.Results(), depth)

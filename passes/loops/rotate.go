@@ -61,7 +61,7 @@ func (r *rotator) guard(loop scf.WhileOp) {
 	for i, arg := range test.Args() {
 		r.cloner.Map(arg, loop.Operand(i))
 	}
-	r.cloner.Body(&b, test)
+	r.cloner.Body(loop.Op, test)
 	tested := ir.ValuesOf(test.Last().Operands())
 	for i, v := range tested {
 		tested[i] = r.cloner.Lookup(v)

@@ -41,5 +41,8 @@ func lowerVar(c *rewrite.Converter, op kaleidoscope.VarOp, body *ir.Region) erro
 	address := memref.Alloca(&c.Builder, cell, nil)
 	c.Before(op.Op)
 	memref.Store(&c.Builder, op.Initial(), address)
+	if variable := op.Variable(); variable != nil {
+		op.Bind(variable, op.Loc(), address).Indirect = true
+	}
 	return c.Replace(op.Op, address)
 }

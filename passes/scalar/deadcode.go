@@ -15,6 +15,7 @@ type deadCode struct {
 	liveOp    []bool // By op id.
 	liveValue []bool // By value id.
 	pending   []*ir.Value
+	positions []int
 }
 
 func (d *deadCode) run(body *ir.Region) {
@@ -128,11 +129,7 @@ func (d *deadCode) sweep(op *ir.Op) {
 		return
 	}
 	for _, flow := range op.Def().Flows {
-		for lane := len(op.Receivers(flow.To[0])) - 1; lane >= 0; lane-- {
-			if !d.liveValue[op.Receivers(flow.To[0])[lane].ID()] {
-				op.RemoveLane(flow, lane)
-			}
-		}
+		op.RemoveLanes(flow, d.deadAmong(op.Receivers(flow.To[0])))
 	}
 	if !op.Has(ir.Isolated) {
 		for _, r := range op.Regions() {
@@ -143,10 +140,18 @@ func (d *deadCode) sweep(op *ir.Op) {
 
 func (d *deadCode) sweepArgs(r *ir.Region) {
 	for block := range r.Blocks() {
-		for i := len(block.Args()) - 1; i >= 0 && !block.IsEntry(); i-- {
-			if !d.liveValue[block.Args()[i].ID()] {
-				block.RemoveArg(i)
-			}
+		if !block.IsEntry() {
+			block.RemoveArgs(d.deadAmong(block.Args())...)
 		}
 	}
+}
+
+func (d *deadCode) deadAmong(values []*ir.Value) (positions []int) {
+	d.positions = d.positions[:0]
+	for i, v := range values {
+		if !d.liveValue[v.ID()] {
+			d.positions = append(d.positions, i)
+		}
+	}
+	return d.positions
 }

@@ -12,6 +12,7 @@ type joinPlacer struct {
 	// The slots that join at an op or block are a linked list, the newest first.
 	opHead, blockHead []int32 // By id: an index in links, or 0.
 	links             []slotLink
+	budget            int
 
 	// These describe the last region of several blocks that held a slot.
 	region    *ir.Region
@@ -24,7 +25,12 @@ type joinPlacer struct {
 
 type slotLink struct{ slot, next int32 }
 
+// joinsPerOp bounds the joins of a function. Many variables stored deep inside many
+// branches could need the product of the two; those over the budget stay in memory.
+const joinsPerOp = 8
+
 func (j *joinPlacer) reset(arena *ir.Arena) {
+	j.budget = joinsPerOp * arena.NumValues()
 	j.opHead = ir.Zeroed(j.opHead, arena.NumValues())
 	j.blockHead = ir.Zeroed(j.blockHead, arena.NumBlocks())
 	j.links, j.region = append(j.links[:0], slotLink{slot: -1}), nil
@@ -53,11 +59,12 @@ func (j *joinPlacer) add(head *int32, slot int32) bool {
 	}
 	j.links = append(j.links, slotLink{slot, *head})
 	*head = int32(len(j.links) - 1)
+	j.budget--
 	return true
 }
 
 // place records the joins of the slot that op allocates. It records none and returns
-// false if a store is inside an op with no flows.
+// false if a store is inside an op with no flows, or the budget is spent.
 func (j *joinPlacer) place(slot int32, op *ir.Op) bool {
 	home := op.Block().Region()
 	j.storing, j.marked = j.storing[:0], j.marked[:0]
@@ -78,7 +85,7 @@ func (j *joinPlacer) place(slot int32, op *ir.Op) bool {
 // climb marks the ops around a store, up to the slot's own region.
 func (j *joinPlacer) climb(slot int32, op *ir.Op, home *ir.Region) bool {
 	for op.Block().Region() != home {
-		if op = op.Parent(); op.Def().Flows == nil {
+		if op = op.Parent(); op.Def().Flows == nil || j.budget <= 0 {
 			return false
 		}
 		if !j.add(&j.opHead[op.ID()], slot) {
@@ -87,7 +94,7 @@ func (j *joinPlacer) climb(slot int32, op *ir.Op, home *ir.Region) bool {
 		j.marked = append(j.marked, op)
 	}
 	j.storing = append(j.storing, op.Block())
-	return true
+	return j.budget > 0 || home.HasOneBlock()
 }
 
 func (j *joinPlacer) placeAtFrontier(slot int32, home *ir.Block) {

@@ -15,13 +15,15 @@ type promoter struct {
 	slotOf []int32 // By the id of the address: 1 + the index in slots, or 0.
 	joins  joinPlacer
 	undo   []binding
+	passed []*ir.Value
 }
 
 type slot struct {
-	op      *ir.Op
-	typ     ir.Type
-	initial *ir.Value
-	value   *ir.Value // At the point that the walk has reached.
+	op       *ir.Op
+	typ      ir.Type
+	variable *ir.Variable // Nil without debug information.
+	initial  *ir.Value
+	value    *ir.Value // At the point that the walk has reached.
 }
 
 type binding struct {
@@ -72,7 +74,11 @@ func (p *promoter) consider(op *ir.Op) {
 		return
 	}
 	if p.joins.place(int32(len(p.slots)), op) {
-		p.slots = append(p.slots, slot{op: op, typ: candidate.SlotType()})
+		s := slot{op: op, typ: candidate.SlotType()}
+		if named, ok := candidate.(ir.NamedSlot); ok {
+			s.variable = named.Variable()
+		}
+		p.slots = append(p.slots, s)
 		p.slotOf[op.Result().ID()] = int32(len(p.slots))
 	}
 }
@@ -84,9 +90,13 @@ func (p *promoter) slotAt(address *ir.Value) (index int32, ok bool) {
 	return p.slotOf[address.ID()] - 1, p.slotOf[address.ID()] > 0
 }
 
-func (p *promoter) bind(index int32, v *ir.Value) {
-	p.undo = append(p.undo, binding{index, p.slots[index].value})
-	p.slots[index].value = v
+// bind gives a slot a value, from just before an op.
+func (p *promoter) bind(index int32, v *ir.Value, from *ir.Op) {
+	s := &p.slots[index]
+	p.undo = append(p.undo, binding{index, s.value})
+	if s.value = v; s.variable != nil {
+		from.Bind(s.variable, s.op.Loc(), v)
+	}
 }
 
 func (p *promoter) unbind(height int) {
@@ -116,14 +126,16 @@ func (p *promoter) region(r *ir.Region) {
 func (p *promoter) block(block *ir.Block) (height int) {
 	height = len(p.undo)
 	for index := range p.joins.atBlock(block) {
-		p.bind(index, block.AddArg(p.slots[index].typ))
+		p.bind(index, block.AddArg(p.slots[index].typ), block.First())
 	}
 	p.ops(block)
 	edges := block.Successors()
 	for i := range edges {
+		p.passed = p.passed[:0]
 		for index := range p.joins.atBlock(edges[i].Target()) {
-			edges[i].AddArgs(p.slots[index].value)
+			p.passed = append(p.passed, p.slots[index].value)
 		}
+		edges[i].AddArgs(p.passed...)
 	}
 	return height
 }
@@ -156,7 +168,7 @@ func (p *promoter) access(op *ir.Op) {
 	case ir.SlotStore:
 		if address, value := typed.Stored(); address != nil {
 			if index, ok := p.slotAt(address); ok {
-				p.bind(index, value)
+				p.bind(index, value, op)
 				op.Erase()
 			}
 		}
@@ -165,7 +177,7 @@ func (p *promoter) access(op *ir.Op) {
 			var b ir.Builder
 			b.Before(op)
 			p.slots[index].initial = typed.InitialValue(&b)
-			p.bind(index, p.slots[index].initial)
+			p.bind(index, p.slots[index].initial, op)
 		}
 	}
 }
@@ -176,12 +188,12 @@ func (p *promoter) carryThrough(op *ir.Op) {
 	p.send(op, ir.Outside)
 	for i, r := range op.Regions() {
 		height := len(p.undo)
-		p.receive(op, i)
+		p.receive(op, i, r.Entry().First())
 		p.ops(r.Entry())
 		p.send(op, i)
 		p.unbind(height)
 	}
-	p.receive(op, ir.Outside)
+	p.receive(op, ir.Outside, op.Next())
 }
 
 func (p *promoter) send(op *ir.Op, region int) {
@@ -196,12 +208,12 @@ func (p *promoter) send(op *ir.Op, region int) {
 	}
 }
 
-func (p *promoter) receive(op *ir.Op, region int) {
+func (p *promoter) receive(op *ir.Op, region int, from *ir.Op) {
 	for _, flow := range op.Def().Flows {
 		for _, port := range flow.To {
 			if port.Region == region {
 				for index := range p.joins.atOp(op) {
-					p.bind(index, op.AddReceiver(port, p.slots[index].typ))
+					p.bind(index, op.AddReceiver(port, p.slots[index].typ), from)
 				}
 			}
 		}
