@@ -6,6 +6,7 @@ type Arch uint8
 // The instruction sets.
 const (
 	AMD64 Arch = iota + 1
+	ARM64
 )
 
 // Object is the machine code and data of one module, before it has addresses.
@@ -25,7 +26,8 @@ type Symbol struct {
 	// CodeSize is how many leading bytes of a function's Data are instructions.
 	// Its constants follow them, and need no relocation.
 	CodeSize uint32
-	Relocs   []Reloc // In order of offset.
+	Relocs   []Reloc      // In order of offset.
+	Unwind   []UnwindStep // Of a function, in order of offset.
 }
 
 // SymbolKind says how a symbol's memory is protected.
@@ -81,4 +83,15 @@ const (
 	PCRel32
 	// GOTRel32 is the 32-bit G + A - P, where G is a word that holds S.
 	GOTRel32
+
+	// Branch26 is S + A - P in an arm64 b or bl. S may be a stub that jumps on to the
+	// target, and that may overwrite x16 and x17.
+	Branch26
+	// Page21 is the 4 KiB page of S + A, less that of P, in an adrp, and PageOffset12 is
+	// the low 12 bits of S + A, in an add. The target is in the same object.
+	Page21
+	PageOffset12
+	// GOTPage21 and GOTPageOffset12 are the same for G, in an adrp and a 64-bit ldr.
+	GOTPage21
+	GOTPageOffset12
 )
