@@ -2,7 +2,6 @@ package frontend
 
 import (
 	_ "embed" // For the library's source.
-	"slices"
 	"strings"
 	"sync"
 
@@ -38,12 +37,11 @@ func (f libraryFunction) declaration(name string) string {
 // hasOtherTypes reports whether a function that people look for in libc or libm takes
 // or returns something other than doubles. A call of one would pass it garbage.
 func hasOtherTypes(name string) bool {
-	const others = ` abs atof atoi clock exit free frexp getchar ilogb isinf isnan jn labs ldexp llrint llround lrint
-		lround malloc modf nan printf putchar puts rand random read remquo scalbn scanf signbit sincos sleep srand srand48
-		srandom system time usleep write yn `
-	withoutSuffix := strings.TrimSuffix(strings.TrimSuffix(name, "f"), "l") // As in sqrtf and sqrtl.
-	return slices.Contains(strings.Fields(others), name) ||
-		libraryFunctionNamed(name).arity == 0 && libraryFunctionNamed(withoutSuffix).op != nil
+	const others = " abs atof atoi clock exit free frexp getchar ilogb isinf isnan jn labs ldexp llrint llround lrint " +
+		"lround malloc modf nan printf putchar puts rand random read remquo scalbn scanf signbit sincos sleep srand srand48 " +
+		"srandom system time usleep write yn "
+	stem, suffix := name[:len(name)-1], name[len(name)-1] // As in sqrtf and sqrtl.
+	return strings.Contains(others, " "+name+" ") || (suffix == 'f' || suffix == 'l') && libraryFunctionNamed(stem).op != nil
 }
 
 func libraryFunctionNamed(name string) libraryFunction { return libraryFunctions()[name] }

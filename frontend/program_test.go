@@ -129,7 +129,7 @@ func TestErrors(t *testing.T) {
 		{"extern f(a b); def f(a) a; f(1, 2)", "1:20: error: 'f' has 1 parameter here, but was declared with 2", "1:8: note: it was declared here"},
 		{"def f(a) f()", "1:10: error: 'f' takes 1 argument, but is given 0", "1:5: note: it is declared here"},
 		{"extern sin(a b); sin(1)", "1:8: error: the library's 'sin' takes 1 argument, not 2; declare it as 'extern sin(x)'"},
-		{"extern printd()", "1:8: error: the library's 'printd' takes 1 argument, not 0; declare it as 'extern printd(x)'"},
+		{"extern printd(); printd()", "1:8: error: the library's 'printd' takes 1 argument, not 0; declare it as 'extern printd(x)'"},
 		{"\uFEFF1;\r\n2;\rx", "3:1: error: unknown variable 'x'"},
 		{"2 × 3 × 4", "1:3: error: non-ASCII character U+00D7 '×' is allowed only in a comment"},
 		{"1 + \xe9", "1:5: error: byte 0xE9 is not valid UTF-8; outside comments, source must be ASCII"},

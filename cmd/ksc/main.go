@@ -11,7 +11,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"golang.org/x/term"
 
@@ -28,20 +27,7 @@ const (
 )
 
 func main() {
-	deferCollection()
 	os.Exit(run(os.Args[1:]))
-}
-
-// deferCollection turns the garbage collector off until the heap is large. Most
-// compilations end before that, and the rest then collect as usual.
-func deferCollection() {
-	const large = 256 << 20
-	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(limit, large))
-	runtime.AddCleanup(new(*byte), func(struct{}) {
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(limit)
-	}, struct{}{})
 }
 
 func run(args []string) (status int) {
@@ -58,6 +44,7 @@ func run(args []string) (status int) {
 		defer fmt.Fprint(os.Stderr, timing)
 	}
 	if c.action == startREPL {
+		tuneHeap(0)
 		return repl(c.jitOptions())
 	}
 	err = c.processFile()
@@ -76,6 +63,7 @@ func (c *command) processFile() error {
 	if err != nil {
 		return err
 	}
+	tuneHeap(len(source.Text))
 	var file []byte
 	var mode os.FileMode = 0o666
 	switch c.action {
