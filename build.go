@@ -30,7 +30,7 @@ func ObjectFile(source *ir.Source, options Options) ([]byte, error) {
 		return nil, err
 	}
 	defer options.Passes.Timing.Start("link")()
-	file, err := objfile.Relocatable(objects...)
+	file, _, err := objfile.Write(objects, objfile.Options{Kind: objfile.Relocatable})
 	if capture, ok := errors.AsType[*objfile.CaptureError](err); ok {
 		return nil, program.Places[capture.Name].Errorf(
 			"an object file cannot export '%s', because '%s' needs the C library's; rename it", capture.Name, capture.User)
@@ -54,7 +54,7 @@ func Executable(source *ir.Source, options Options) ([]byte, error) {
 		return nil, err
 	}
 	defer options.Passes.Timing.Start("link")()
-	file, imports, err := objfile.Executable(objects, objfile.ExecutableOptions{Main: "main"})
+	file, imports, err := objfile.Write(objects, objfile.Options{Main: "main"})
 	if err == nil && options.HasLibraryFunction != nil {
 		err = checkImports(program, imports, options.HasLibraryFunction)
 	}

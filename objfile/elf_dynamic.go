@@ -25,7 +25,7 @@ func (f *elfFile) addDynamicTables() *dynamicTables {
 	for i := range im.symbols {
 		if s := &im.symbols[i]; s.def == nil {
 			imported := &d.imports[symbols.index[i]-1]
-			*imported = Import{s.Name, im.symbols[s.user].Name, imported.Called || s.stub.exists()}
+			*imported = Import{Name: s.Name}
 		}
 	}
 	for _, library := range neededLibraries {

@@ -1,49 +1,12 @@
 package objfile
 
-import (
-	"debug/elf"
-	"fmt"
+import "debug/elf"
 
-	"github.com/ksc/ksc/asm"
-)
-
-// CaptureError reports that an object file cannot both export a name and refer to
-// the system library's symbol of that name: ELF has no way to tell them apart.
-type CaptureError struct {
-	Name string
-	User string // A symbol that needs the library's.
-}
-
-func (e *CaptureError) Error() string {
-	return fmt.Sprintf("an object file cannot export %q, because %q needs the system library's symbol of that name", e.Name, e.User)
-}
-
-// Relocatable merges objects into one ELF object file for a system linker. It keeps
-// all symbols but the Weak ones that yield. The error may be a [*CaptureError].
-func Relocatable(objects ...*asm.Object) ([]byte, error) {
-	r, err := newResolver(objects)
-	if err != nil {
-		return nil, err
-	}
-	r.keepExported()
-	for id := range r.symbols {
-		if !r.symbols[id].exported() {
-			r.keep(symbolID(id))
-		}
-	}
-	im := &Image{resolver: r}
-	if err := im.layOut(); err != nil {
-		return nil, err
-	}
+func writeELFObject(im *Image) ([]byte, error) {
 	var relocs [numSections]int
 	for i := range im.symbols {
 		s := &im.symbols[i]
 		relocs[s.place.section] += len(s.targets)
-		if s.Library {
-			if _, captured := im.globals[s.Name]; captured {
-				return nil, &CaptureError{s.Name, im.symbols[s.user].Name}
-			}
-		}
 	}
 
 	f := newELFFile(im)

@@ -87,7 +87,7 @@ func write(t *testing.T, contents []byte) string {
 
 func executable(t *testing.T, main string, objects ...*asm.Object) []byte {
 	t.Helper()
-	out, _, err := objfile.Executable(objects, objfile.ExecutableOptions{Main: main})
+	out, _, err := objfile.Write(objects, objfile.Options{Main: main})
 	require.NoError(t, err)
 	return out
 }
@@ -117,7 +117,7 @@ func TestExitStatusOfLocalMain(t *testing.T) {
 func TestSystemLinkersAcceptObject(t *testing.T) {
 	testenv.Native(t)
 	objects, want := tour("main")
-	contents, err := objfile.Relocatable(objects...)
+	contents, _, err := objfile.Write(objects, objfile.Options{Kind: objfile.Relocatable})
 	require.NoError(t, err)
 	object := write(t, contents)
 	for _, pie := range []string{"-pie", "-no-pie"} {
@@ -136,7 +136,7 @@ func TestSystemLinkersAcceptObject(t *testing.T) {
 
 func TestToolsReadFiles(t *testing.T) {
 	objects, _ := tour("main")
-	object, err := objfile.Relocatable(objects...)
+	object, _, err := objfile.Write(objects, objfile.Options{Kind: objfile.Relocatable})
 	require.NoError(t, err)
 	program := write(t, executable(t, "main", objects...))
 	// Run fails on any warning.
@@ -217,7 +217,7 @@ func TestUnreachableSymbolsAreDropped(t *testing.T) {
 		at.Calling("main", asm.Global, "used"), at.Calling("unused", asm.Global, "nowhere"),
 		at.Func("used", asm.Local, func(b *at.Body) { b.Call("sin"); b.CallLibrary("sin"); b.AddressOf(amd64.RAX, "stdout") }),
 	)
-	out, imports, err := objfile.Executable([]*asm.Object{object}, objfile.ExecutableOptions{Main: "main", Interpreter: "/lib/other.so"})
+	out, imports, err := objfile.Write([]*asm.Object{object}, objfile.Options{Main: "main", Interpreter: "/lib/other.so"})
 	require.NoError(t, err)
 	assert.Equal(t, []objfile.Import{{"__libc_start_main", "_start", true}, {"sin", "used", true}, {"stdout", "used", false}}, imports)
 	assert.NotContains(t, string(out), "unused")
@@ -230,7 +230,7 @@ func TestUnreachableSymbolsAreDropped(t *testing.T) {
 func TestCapturedLibraryReference(t *testing.T) {
 	user := at.Object(at.Func("f", asm.Global, func(b *at.Body) { b.CallLibrary("exp") }))
 	for _, binding := range []asm.Binding{asm.Global, asm.Weak} {
-		_, err := objfile.Relocatable(user, at.Object(at.Returning("exp", binding, 0)))
+		_, _, err := objfile.Write([]*asm.Object{user, at.Object(at.Returning("exp", binding, 0))}, objfile.Options{Kind: objfile.Relocatable})
 		var captured *objfile.CaptureError
 		require.ErrorAs(t, err, &captured)
 		assert.Equal(t, objfile.CaptureError{Name: "exp", User: "f"}, *captured)
@@ -238,7 +238,7 @@ func TestCapturedLibraryReference(t *testing.T) {
 }
 
 func TestEmptyObject(t *testing.T) {
-	out, err := objfile.Relocatable(at.Object())
+	out, _, err := objfile.Write([]*asm.Object{at.Object()}, objfile.Options{Kind: objfile.Relocatable})
 	require.NoError(t, err)
 	assert.NotNil(t, parse(t, out).Section(".note.GNU-stack"))
 }
@@ -267,7 +267,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		"not a function":           main(func(s *asm.Symbol) { s.Relocs[0].Target.Name = "variable" }),
 		"out of reach":             main(func(s *asm.Symbol) { s.Relocs[0].Addend = 1<<31 - 1 }),
 	} {
-		_, _, err := objfile.Executable(objects, objfile.ExecutableOptions{Main: "main"})
+		_, _, err := objfile.Write(objects, objfile.Options{Main: "main"})
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -300,7 +300,7 @@ func TestOutputIsDeterministic(t *testing.T) {
 func BenchmarkExecutable(b *testing.B) {
 	objects := []*asm.Object{largeObject()}
 	for b.Loop() {
-		_, _, err := objfile.Executable(objects, objfile.ExecutableOptions{Main: "f0"})
+		_, _, err := objfile.Write(objects, objfile.Options{Main: "f0"})
 		require.NoError(b, err)
 	}
 }
@@ -308,7 +308,7 @@ func BenchmarkExecutable(b *testing.B) {
 func BenchmarkRelocatable(b *testing.B) {
 	object := largeObject()
 	for b.Loop() {
-		_, err := objfile.Relocatable(object)
+		_, _, err := objfile.Write([]*asm.Object{object}, objfile.Options{Kind: objfile.Relocatable})
 		require.NoError(b, err)
 	}
 }

@@ -1,9 +1,10 @@
-// Package objfile links machine code, and writes it as ELF objects and executables.
+// Package objfile links machine code, and writes it as ELF and Mach-O objects,
+// executables and shared libraries.
 //
 // Linking knows no file format. It binds references and drops what nothing reaches
 // (resolve.go), gives each symbol, stub and GOT slot an offset in a section
 // (layout.go), and, once the sections have addresses, copies and relocates them.
-// [Relocatable] and [Executable] wrap the result in ELF; [Link] serves a loader
+// [Write] wraps the result in a file format; [Link] serves a loader
 // that puts it straight into memory.
 package objfile
 
@@ -34,7 +35,7 @@ func Link(objects []*asm.Object, opts LinkOptions) (*Image, error) {
 	}
 	im := &Image{resolver: r, replaceable: opts.Replaceable}
 	if opts.Entry == "" {
-		r.keepExported()
+		r.keepIf((*symbol).exported)
 	} else {
 		if im.start, err = r.entry(opts.Entry); err != nil {
 			return nil, err

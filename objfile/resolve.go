@@ -30,6 +30,11 @@ type symbol struct {
 
 func (s *symbol) exported() bool { return s.def != nil && s.def.Binding != asm.Local }
 
+// public reports whether a shared library shows s to the rest of the process.
+func (s *symbol) public() bool {
+	return s.exported() && (s.def.Binding == asm.Global || !strings.HasPrefix(s.Name, PrivatePrefix))
+}
+
 // resolver binds references, starting from the symbols that must be kept.
 type resolver struct {
 	arch    *arch
@@ -141,10 +146,10 @@ func (r *resolver) keep(id symbolID) {
 	}
 }
 
-// keepExported keeps each Global or Weak definition that has not yielded to another.
-func (r *resolver) keepExported() {
+// keepIf keeps each wanted definition that has not yielded to another.
+func (r *resolver) keepIf(wanted func(*symbol) bool) {
 	for id := range r.symbols {
-		if s := &r.symbols[id]; s.exported() && r.globals[s.Name] == symbolID(id) {
+		if s := &r.symbols[id]; wanted(s) && (!s.exported() || r.globals[s.Name] == symbolID(id)) {
 			r.keep(symbolID(id))
 		}
 	}

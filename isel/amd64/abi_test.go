@@ -65,7 +65,7 @@ func testdata(t *testing.T, name string) string {
 
 // runWithC links an object with a C program, and returns what that prints.
 func runWithC(t *testing.T, cc string, object *asm.Object, program string) string {
-	elf, err := objfile.Relocatable(object)
+	elf, _, err := objfile.Write([]*asm.Object{object}, objfile.Options{Kind: objfile.Relocatable})
 	require.NoError(t, err)
 	dir := t.TempDir()
 	ours, exe := filepath.Join(dir, "ours.o"), filepath.Join(dir, "exe")

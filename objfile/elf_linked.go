@@ -1,47 +1,17 @@
 package objfile
 
 import (
-	"cmp"
 	"debug/elf"
 
 	"github.com/ksc/ksc/asm"
 )
 
-// ExecutableOptions configures [Executable].
-type ExecutableOptions struct {
-	// Main names the function that libc runs as C's main. It may be Local.
-	Main string
-	// Interpreter is the path of the dynamic loader; by default, glibc's.
-	Interpreter string
-}
-
-// Import is a symbol that an executable needs from libc or libm.
-type Import struct {
-	Name   string
-	User   string // A symbol that refers to it.
-	Called bool   // It has to be a function.
-}
-
-// Executable links objects into a position-independent ELF executable for Linux,
-// dropping whatever opts.Main does not reach. Names that no object defines are left
-// to libc and libm, and are returned too: the program will not start if one is missing.
-func Executable(objects []*asm.Object, opts ExecutableOptions) ([]byte, []Import, error) {
-	r, err := newResolver(objects)
-	if err != nil {
-		return nil, nil, err
+func writeELF(im *Image, opts *Options) ([]byte, error) {
+	if opts.Kind == Relocatable {
+		return writeELFObject(im)
 	}
-	main, err := r.entry(opts.Main)
-	if err != nil {
-		return nil, nil, err
-	}
-	im := &Image{resolver: r, start: r.add(r.arch.start(opts.Main), r.symbols[main].object)}
-	r.keep(im.start)
-	if err := im.link(); err != nil {
-		return nil, nil, err
-	}
-
 	f := newELFFile(im)
-	path := cmp.Or(opts.Interpreter, im.arch.interpreter)
+	path := im.arch.interpreter
 	interp := f.addBytes(".interp", elf.SHT_PROGBITS, elf.SHF_ALLOC, 1, []byte(path+"\x00"))
 	dynamic := f.addDynamicTables()
 	f.addImage(readOnlySection)
@@ -56,12 +26,12 @@ func Executable(objects []*asm.Object, opts ExecutableOptions) ([]byte, []Import
 
 	out, err := f.finish(elf.ET_DYN, f.segments(interp, constants, code, relRO, variables))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if err := im.write(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return out, dynamic.imports, nil
+	return out, nil
 }
 
 // group returns the sections that add adds.

@@ -1,0 +1,7 @@
+package objfile
+
+import "errors"
+
+func writeMachO(*Image, *Options) ([]byte, error) {
+	return nil, errors.New("cannot write Mach-O")
+}
