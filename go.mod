@@ -13,6 +13,7 @@ require (
 )
 
 require (
+	github.com/go-delve/delve v1.27.2
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/tools v0.26.0 // indirect
 )

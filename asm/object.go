@@ -28,6 +28,7 @@ type Symbol struct {
 	CodeSize uint32
 	Relocs   []Reloc      // In order of offset.
 	Unwind   []UnwindStep // Of a function, in order of offset.
+	Debug    *Debug       // Of a function, if its source has debug information.
 }
 
 // SymbolKind says how a symbol's memory is protected.

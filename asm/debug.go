@@ -1,0 +1,89 @@
+package asm
+
+// Debug is what a debugger is told about a function, in no particular format.
+// All its offsets are from the function's first instruction.
+type Debug struct {
+	Lines []Line // In order of offset; the first is at zero.
+	// Scopes is a tree in preorder. Its root is the function itself.
+	Scopes []Scope
+}
+
+// Position is a place in the source. Line 0 is no place in particular.
+type Position struct {
+	File         string
+	Line, Column uint32
+}
+
+// Line gives the position of the code from Offset up to the next Line.
+type Line struct {
+	Position
+	Offset uint32
+	// Statement marks a good place to stop for this line, and PrologueEnd the one
+	// for the function.
+	Statement, PrologueEnd bool
+}
+
+// Range is the code from Start up to End.
+type Range struct{ Start, End uint32 }
+
+// Scope is a function, an inlined call, or a part of either with variables of its own.
+type Scope struct {
+	Depth int // How many scopes are around it.
+	// Routine is the function, or the one that was inlined at Call. A part has none.
+	Routine   *Routine
+	Call      Position
+	Ranges    []Range    // In order, and within those of the scope around it.
+	Variables []Variable // Parameters are in order.
+}
+
+// Routine is a function of the source.
+type Routine struct {
+	Name string
+	Position
+	Result ScalarType // Zero if there is none.
+}
+
+// ScalarType is the type of a variable.
+type ScalarType struct {
+	Name string
+	Kind ScalarKind
+	Size uint8 // In bytes.
+}
+
+// ScalarKind says how the bits of a scalar are read.
+type ScalarKind uint8
+
+// The kinds of scalar.
+const (
+	Boolean ScalarKind = iota + 1
+	Signed
+	Float
+	Address
+)
+
+// Variable is a variable of the source.
+type Variable struct {
+	Name string
+	Position
+	Type      ScalarType
+	Parameter bool
+	// Locations are in order and do not overlap. Where there is none, the value is unknown.
+	Locations []Location
+}
+
+// Location says where a variable is while the next instruction is in a range.
+type Location struct {
+	Range
+	Kind  LocationKind
+	Value int64
+}
+
+// LocationKind says what the Value of a [Location] is.
+type LocationKind uint8
+
+// The kinds of location.
+const (
+	InRegister LocationKind = iota + 1 // The DWARF number of a register.
+	InFrame                            // An offset from the frame address; see [UnwindStep].
+	Constant                           // The bits of the value.
+)

@@ -1,0 +1,303 @@
+package dwarf
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/go-delve/delve/pkg/dwarf/op"
+
+	"github.com/ksc/ksc/asm"
+)
+
+// The indices of the sections.
+const (
+	infoSection = iota
+	abbrevSection
+	lineSection
+	rangesSection
+	locSection
+)
+
+// Sections returns the debug information of those functions that have any, with
+// a compile unit for each source file. It returns no section that would be empty.
+func Sections(functions []*asm.Symbol) []Section {
+	var files table[string]
+	var members [][]int
+	for i, f := range functions {
+		if f.Debug == nil {
+			continue
+		}
+		file := files.index(f.Debug.Scopes[0].Routine.File)
+		if file == len(members) {
+			members = append(members, nil)
+		}
+		members[file] = append(members[file], i)
+	}
+	if len(members) == 0 {
+		return nil
+	}
+
+	w := &writer{functions: functions}
+	w.abbrev.abbrevs()
+	for i, file := range files.keys {
+		(&unit{writer: w}).write(file, members[i])
+	}
+	sections := []Section{
+		infoSection:   {"debug_info", w.info.data, w.info.relocs},
+		abbrevSection: {"debug_abbrev", w.abbrev.data, nil},
+		lineSection:   {"debug_line", w.line.data, w.line.relocs},
+		rangesSection: {"debug_ranges", w.ranges.data, w.ranges.relocs},
+		locSection:    {"debug_loc", w.loc.data, w.loc.relocs},
+	}
+	if len(w.loc.data) == 0 {
+		return sections[:locSection]
+	}
+	return sections
+}
+
+type writer struct {
+	functions                       []*asm.Symbol
+	info, abbrev, line, ranges, loc buffer
+}
+
+// A table numbers keys in the order that they are first seen.
+type table[K comparable] struct {
+	keys    []K
+	indices map[K]int
+	last    int // Most lookups repeat the one before.
+}
+
+func (t *table[K]) index(key K) int {
+	if t.indices == nil {
+		t.indices = map[K]int{}
+	} else if t.keys[t.last] == key {
+		return t.last
+	}
+	i, known := t.indices[key]
+	if !known {
+		i = len(t.keys)
+		t.keys, t.indices[key] = append(t.keys, key), i
+	}
+	t.last = i
+	return i
+}
+
+// shared holds the entries that others refer to. They are written at the end of the unit.
+type shared[K comparable] struct {
+	table[K]
+	references []reference
+}
+
+type reference struct {
+	field uint32
+	entry int
+}
+
+func (s *shared[K]) refer(info *buffer, key K) {
+	s.references = append(s.references, reference{info.here(), s.index(key)})
+	info.u32(0)
+}
+
+func (s *shared[K]) write(u *unit, entry func(K)) {
+	offsets := make([]uint32, len(s.keys))
+	for i, key := range s.keys {
+		offsets[i] = u.info.here() - u.start
+		entry(key)
+	}
+	for _, r := range s.references {
+		u.info.patch(r.field, offsets[r.entry])
+	}
+}
+
+// A unit is the compile unit being written.
+type unit struct {
+	*writer
+	start    uint32
+	files    table[string]
+	types    shared[asm.ScalarType]
+	inlined  shared[asm.Routine]
+	function int // The one being written.
+}
+
+// Debuggers read expressions and print values as they would for C.
+const languageC99 = 0x0c
+
+func (u *unit) write(file string, members []int) {
+	info := &u.info
+	u.start = info.here()
+	u.file(file)
+	contents := info.open()
+	info.u16(version)
+	info.offset(abbrevSection, 0)
+	info.bytes(addressSize, unitEntry)
+	info.text(file)
+	info.text("ksc")
+	info.bytes(languageC99)
+	info.offset(lineSection, u.line.here())
+	info.u64(0) // The base of lists: a linker may place each function anywhere.
+	info.offset(rangesSection, u.ranges.here())
+	for _, i := range members {
+		u.ranges.address(i, 0)
+		u.ranges.address(i, u.functions[i].CodeSize)
+	}
+	u.ranges.endList()
+
+	for _, u.function = range members {
+		u.scopes(u.functions[u.function])
+	}
+	u.inlined.write(u, func(r asm.Routine) {
+		const wasInlined = 1
+		u.routine(inlineFunctionEntry, &r)
+		info.bytes(wasInlined)
+	})
+	u.types.write(u, u.scalarType)
+	info.bytes(endOfChildren)
+	info.close(contents)
+	u.lineTable(members)
+}
+
+// file returns the number of a file in the line table.
+func (u *unit) file(name string) uint32 { return uint32(u.files.index(name)) + 1 }
+
+func (u *unit) position(p asm.Position) {
+	u.info.unsigned(u.file(p.File))
+	u.info.unsigned(p.Line)
+}
+
+var encodings = [...]byte{asm.Boolean: 0x02, asm.Float: 0x04, asm.Signed: 0x05}
+
+func (u *unit) scalarType(t asm.ScalarType) {
+	if t.Kind == asm.Address {
+		u.info.bytes(pointerEntry, t.Size)
+		return
+	}
+	u.info.bytes(baseTypeEntry)
+	u.info.text(t.Name)
+	u.info.bytes(t.Size, encodings[t.Kind])
+}
+
+// routine starts an entry of the given shape, or of the next if there is no result.
+func (u *unit) routine(shape abbrev, r *asm.Routine) {
+	hasResult := r.Result.Kind != 0
+	u.info.bytes(shape + flag(!hasResult))
+	u.info.text(r.Name)
+	u.position(r.Position)
+	if hasResult {
+		u.types.refer(&u.info, r.Result)
+	}
+}
+
+func flag(set bool) byte {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func (u *unit) scopes(f *asm.Symbol) {
+	info, open := &u.info, 0
+	closeTo := func(depth int) {
+		for ; open > depth; open-- {
+			info.bytes(endOfChildren)
+		}
+	}
+	for i := range f.Debug.Scopes {
+		s := &f.Debug.Scopes[i]
+		closeTo(s.Depth)
+		open++
+		switch {
+		case i == 0:
+			u.routine(functionEntry, s.Routine)
+			info.address(u.function, 0)
+			info.u32(f.CodeSize)
+			info.bytes(flag(f.Binding != asm.Local), 1, byte(op.DW_OP_call_frame_cfa))
+		case s.Routine != nil:
+			u.scope(callEntry, s.Ranges)
+			u.inlined.refer(info, *s.Routine)
+			u.position(s.Call)
+			info.unsigned(s.Call.Column)
+		default:
+			u.scope(blockEntry, s.Ranges)
+		}
+		for i := range s.Variables {
+			u.variable(&s.Variables[i], asm.Range{Start: s.Ranges[0].Start, End: s.Ranges[len(s.Ranges)-1].End})
+		}
+	}
+	closeTo(0)
+}
+
+func (u *unit) scope(shape abbrev, ranges []asm.Range) {
+	if len(ranges) == 1 {
+		u.info.bytes(shape)
+		u.info.address(u.function, ranges[0].Start)
+		u.info.u32(ranges[0].End - ranges[0].Start)
+		return
+	}
+	u.info.bytes(shape + 1)
+	u.info.offset(rangesSection, u.ranges.here())
+	u.ranges.startList(u.function)
+	for _, r := range ranges {
+		u.ranges.span(r)
+	}
+	u.ranges.endList()
+}
+
+func (u *unit) variable(v *asm.Variable, scope asm.Range) {
+	info, shape := &u.info, localEntry
+	if v.Parameter {
+		shape = parameterEntry
+	}
+	known := len(v.Locations) > 0
+	fixed := known && v.Locations[0].Start <= scope.Start && v.Locations[0].End >= scope.End
+	info.bytes(shape + flag(known) + flag(known && !fixed))
+	info.text(v.Name)
+	u.position(v.Position)
+	u.types.refer(info, v.Type)
+	switch {
+	case fixed:
+		info.expression(1, v.Locations[0], v.Type.Size)
+	case known:
+		info.offset(locSection, u.loc.here())
+		u.loc.startList(u.function)
+		for _, l := range v.Locations {
+			u.loc.span(l.Range)
+			u.loc.expression(2, l, v.Type.Size)
+		}
+		u.loc.endList()
+	}
+}
+
+// startList makes the spans that follow relative to a function.
+func (b *buffer) startList(function int) {
+	b.u64(math.MaxUint64)
+	b.address(function, 0)
+}
+
+func (b *buffer) span(r asm.Range) {
+	b.u64(uint64(r.Start))
+	b.u64(uint64(r.End))
+}
+
+func (b *buffer) endList() { b.span(asm.Range{}) }
+
+// expression writes where a value of some size is, after a length that takes lengthSize bytes.
+func (b *buffer) expression(lengthSize int, l asm.Location, size uint8) {
+	start := len(b.data)
+	b.data = append(b.data, make([]byte, lengthSize)...)
+	switch {
+	case l.Kind == asm.InFrame:
+		b.bytes(byte(op.DW_OP_fbreg))
+		b.signed(l.Value)
+	case l.Kind == asm.Constant:
+		var bits [8]byte
+		binary.LittleEndian.PutUint64(bits[:], uint64(l.Value))
+		b.bytes(byte(op.DW_OP_implicit_value), size)
+		b.bytes(bits[:size]...)
+	case l.Value <= int64(op.DW_OP_reg31-op.DW_OP_reg0):
+		b.bytes(byte(op.DW_OP_reg0) + byte(l.Value))
+	default:
+		b.bytes(byte(op.DW_OP_regx))
+		b.unsigned(uint32(l.Value))
+	}
+	b.data[start] = byte(len(b.data) - start - lengthSize)
+}
