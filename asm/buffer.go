@@ -13,11 +13,11 @@ func (l Label) Mem() Mem { return Mem{Kind: MemLabel, ID: uint32(l)} }
 
 // Encoding is what a Buffer needs to know about a target to lay out its code.
 type Encoding interface {
-	// BranchSize returns the size of the shortest branch that reaches a target
-	// distance bytes from its own start.
-	BranchSize(cond Cond, distance int32) uint8
-	// PutBranch fills code with such a branch.
-	PutBranch(code []byte, cond Cond, distance int32)
+	// ReachSize returns the size of the shortest form of an instruction given to
+	// [Buffer.Reach], for a target distance bytes from its own start.
+	ReachSize(inst uint32, distance int32) uint8
+	// PutReach fills code, which is at least that long, with the instruction.
+	PutReach(code []byte, inst uint32, distance int32)
 	// PutPadding fills code with instructions that do nothing.
 	PutPadding(code []byte)
 	// PutDistance completes the field at the start of code that refers to a label
@@ -35,6 +35,7 @@ type Buffer struct {
 	gaps      []gap
 	labels    []place
 	fields    []field
+	steps     []step
 	symbols   []Ref
 	pool      []byte
 	poolIndex map[uint64]int32 // From the hash of a constant to its offset.
@@ -42,14 +43,15 @@ type Buffer struct {
 	align     uint32
 }
 
-// A gap is a branch or padding that belongs at an offset of Code.
+// A gap is padding, or an instruction whose size depends on a distance, that belongs at an offset of Code.
 type gap struct {
 	offset int32
-	growth int32 // The total size of the gaps up to and including this one.
-	target Label
-	align  uint8 // Zero for a branch.
+	growth int32  // The total size of the gaps up to and including this one.
+	target uint32 // A label, or an offset in the pool.
+	inst   uint32
+	align  uint8 // Zero for an instruction.
 	size   uint8
-	cond   Cond
+	toPool bool
 }
 
 // A place is an offset of Code that follows a number of gaps.
@@ -64,10 +66,16 @@ type field struct {
 	reloc  RelocKind
 }
 
+// A step is an UnwindStep whose offset is not yet known.
+type step struct {
+	place
+	UnwindStep
+}
+
 // Reset discards the function so far.
 func (b *Buffer) Reset() {
 	b.Code, b.gaps, b.labels, b.fields = b.Code[:0], b.gaps[:0], b.labels[:0], b.fields[:0]
-	b.symbols, b.pool, b.align = b.symbols[:0], b.pool[:0], 0
+	b.steps, b.symbols, b.pool, b.align = b.steps[:0], b.symbols[:0], b.pool[:0], 0
 	// Clearing takes as long as the map has ever been large.
 	if len(b.poolIndex) > 64 {
 		b.poolIndex = nil
@@ -86,9 +94,19 @@ func (b *Buffer) NewLabel() Label {
 // Bind puts l at the next instruction.
 func (b *Buffer) Bind(l Label) { b.labels[l] = b.here() }
 
-// Branch adds the shortest branch that reaches l.
-func (b *Buffer) Branch(cond Cond, l Label) {
-	b.gaps = append(b.gaps, gap{offset: int32(len(b.Code)), target: l, cond: cond})
+// Reach adds the shortest form of an instruction that reaches a label or a constant.
+// Only the [Encoding] knows what inst means.
+func (b *Buffer) Reach(inst uint32, target Mem) {
+	g := gap{offset: int32(len(b.Code)), target: target.ID, inst: inst}
+	if target.Kind == MemPool {
+		g.target, g.toPool = uint32(target.Disp), true
+	}
+	b.gaps = append(b.gaps, g)
+}
+
+// Unwind adds a step that applies from the next instruction on.
+func (b *Buffer) Unwind(kind UnwindKind, reg uint8, value int32) {
+	b.steps = append(b.steps, step{b.here(), UnwindStep{Kind: kind, Reg: reg, Value: value}})
 }
 
 // Align pads the code to a multiple of n bytes, a power of two.
@@ -151,8 +169,14 @@ func (b *Buffer) address(p place) int32 {
 }
 
 func (b *Buffer) distance(g *gap) int32 {
-	return b.address(b.labels[g.target]) - (g.offset + g.growth - int32(g.size))
+	start := g.offset + g.growth - int32(g.size)
+	if g.toPool {
+		return b.poolStart() + int32(g.target) - start
+	}
+	return b.address(b.labels[g.target]) - start
 }
+
+func (b *Buffer) poolStart() int32 { return AlignUp(b.address(b.here()), int32(max(b.align, 16))) }
 
 // relax sizes the gaps. Branches start short and only grow. Each round may push
 // just one more out of reach, so after some rounds distances are overstated,
@@ -176,7 +200,7 @@ func (b *Buffer) relax(enc Encoding) {
 				continue
 			}
 			distance := int64(b.distance(g)) << max(0, round-exactRounds)
-			if size := enc.BranchSize(g.cond, int32(max(-1<<30, min(distance, 1<<30)))); size > g.size {
+			if size := enc.ReachSize(g.inst, int32(max(-1<<30, min(distance, 1<<30)))); size > g.size {
 				g.size, grew = size, true
 			}
 		}
@@ -190,7 +214,7 @@ func (b *Buffer) Link(name string, enc Encoding) *Symbol {
 	codeSize := b.address(b.here())
 	poolStart := codeSize
 	if len(b.pool) > 0 {
-		poolStart = AlignUp(codeSize, int32(align))
+		poolStart = b.poolStart()
 	}
 	data := make([]byte, int(poolStart)+len(b.pool))
 	copy(data[poolStart:], b.pool)
@@ -202,13 +226,20 @@ func (b *Buffer) Link(name string, enc Encoding) *Symbol {
 		if code := data[to : to+int(g.size)]; g.align != 0 {
 			enc.PutPadding(code)
 		} else {
-			enc.PutBranch(code, g.cond, b.distance(g))
+			enc.PutReach(code, g.inst, b.distance(g))
 		}
 		from, to = g.offset, to+int(g.size)
 	}
 	copy(data[to:], b.Code[from:])
 
 	sym := &Symbol{Name: name, Kind: Text, Align: align, Data: data, CodeSize: uint32(codeSize)}
+	if len(b.steps) > 0 {
+		sym.Unwind = make([]UnwindStep, len(b.steps))
+	}
+	for i, s := range b.steps {
+		sym.Unwind[i] = s.UnwindStep
+		sym.Unwind[i].Offset = uint32(b.address(s.place))
+	}
 	for _, f := range b.fields {
 		at := b.address(f.place)
 		switch f.target.Kind {

@@ -98,6 +98,15 @@ type Inst struct {
 	Imm  int64
 }
 
+// I returns an instruction on size bytes with the given register operands.
+func I(op Opcode, size uint8, regs ...Reg) Inst {
+	in := Inst{Op: op, Size: size}
+	for i := range regs { //nolint:staticcheck // For so few, this is faster than the call that copy makes.
+		in.Regs[i] = regs[i]
+	}
+	return in
+}
+
 // WithMem returns in with the memory operand m.
 func (in Inst) WithMem(m Mem) Inst { in.Mem = m; return in }
 

@@ -16,16 +16,13 @@ type Assembler struct {
 }
 
 // I returns an instruction on size bytes with the given register operands.
-func I(op asm.Opcode, size uint8, regs ...asm.Reg) asm.Inst {
-	in := asm.Inst{Op: op, Size: size}
-	for i := range regs { //nolint:staticcheck // For so few, this is faster than the call that copy makes.
-		in.Regs[i] = regs[i]
-	}
-	return in
-}
+func I(op asm.Opcode, size uint8, regs ...asm.Reg) asm.Inst { return asm.I(op, size, regs...) }
 
 // Finish returns the function so far as a Local symbol, and starts the next.
 func (a *Assembler) Finish(name string) *asm.Symbol { return a.Link(name, layout{}) }
+
+// Branch adds the shortest branch that reaches l.
+func (a *Assembler) Branch(cond asm.Cond, l asm.Label) { a.Reach(uint32(cond), l.Mem()) }
 
 // The bits of a REX prefix.
 const (
@@ -226,8 +223,8 @@ func (a *Assembler) distance(m asm.Mem, kind asm.RelocKind, immSize int) {
 // layout is the asm.Encoding of amd64.
 type layout struct{}
 
-func (layout) BranchSize(cond asm.Cond, distance int32) uint8 {
-	switch {
+func (layout) ReachSize(inst uint32, distance int32) uint8 {
+	switch cond := asm.Cond(inst); {
 	case distance-2 == int32(int8(distance-2)):
 		return 2
 	case cond == Always:
@@ -236,9 +233,9 @@ func (layout) BranchSize(cond asm.Cond, distance int32) uint8 {
 	return 6
 }
 
-func (l layout) PutBranch(code []byte, cond asm.Cond, distance int32) {
+func (l layout) PutReach(code []byte, inst uint32, distance int32) {
 	distance -= int32(len(code))
-	switch {
+	switch cond := asm.Cond(inst); {
 	case len(code) == 2 && cond == Always:
 		code[0], code[1] = 0xEB, byte(distance)
 	case len(code) == 2:

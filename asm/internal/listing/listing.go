@@ -1,0 +1,111 @@
+// Package listing is the part of disassembly that every target shares: labels,
+// the names of relocation targets, and data.
+package listing
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ksc/ksc/asm"
+)
+
+// Listing is a symbol that is being turned into text.
+type Listing struct {
+	*asm.Symbol
+	text   strings.Builder
+	labels map[int]string // By offset.
+	relocs []asm.Reloc    // Those not yet reached.
+}
+
+// Format returns sym as text. Describe decodes the instruction at an offset.
+func Format(sym *asm.Symbol, describe func(l *Listing, at int) (text string, size int)) string {
+	l := &Listing{Symbol: sym, labels: map[int]string{}, relocs: sym.Relocs}
+	fmt.Fprintf(&l.text, "%s:\n", sym.Name)
+	if sym.Kind != asm.Text {
+		l.data()
+		return l.text.String()
+	}
+	// The first pass finds the labels.
+	for at := 0; at < int(sym.CodeSize); {
+		_, size := describe(l, at)
+		at += size
+	}
+	for i, offset := range slices.Sorted(maps.Keys(l.labels)) {
+		l.labels[offset] = fmt.Sprintf(".L%d", i+1)
+	}
+	l.relocs = sym.Relocs
+	for at := 0; at < int(sym.CodeSize); {
+		if label, ok := l.labels[at]; ok {
+			fmt.Fprintf(&l.text, "%s:\n", label)
+		}
+		text, size := describe(l, at)
+		fmt.Fprintf(&l.text, "    %s\n", text)
+		at += size
+	}
+	return l.text.String()
+}
+
+// Label returns the name of an offset in the code.
+func (l *Listing) Label(offset int) string {
+	switch {
+	case offset == 0:
+		return l.Name
+	case offset < 0 || offset >= int(l.CodeSize):
+		return fmt.Sprintf("%s%+d", l.Name, offset)
+	}
+	if _, ok := l.labels[offset]; !ok {
+		l.labels[offset] = ""
+	}
+	return l.labels[offset]
+}
+
+// NextReloc consumes the next relocation if it starts before end.
+func (l *Listing) NextReloc(end int) *asm.Reloc {
+	if len(l.relocs) == 0 || int(l.relocs[0].Offset) >= end {
+		return nil
+	}
+	r := &l.relocs[0]
+	l.relocs = l.relocs[1:]
+	return r
+}
+
+// RelocName names what r refers to, with bias added to its addend.
+func RelocName(r *asm.Reloc, bias int) string {
+	name := r.Target.Name
+	if r.Kind == asm.GOTRel32 {
+		name += "@GOT"
+	}
+	if offset := int(r.Addend) + bias; offset != 0 {
+		name += fmt.Sprintf("%+d", offset)
+	}
+	return name
+}
+
+func (l *Listing) data() {
+	const bytesPerLine = 32
+	for at, data := 0, l.Data; at < len(data); {
+		if r := l.NextReloc(at + 1); r != nil {
+			fmt.Fprintf(&l.text, "    .quad %s\n", RelocName(r, 0))
+			at += 8
+			continue
+		}
+		end := len(data)
+		if len(l.relocs) > 0 {
+			end = int(l.relocs[0].Offset)
+		}
+		zeros := 0
+		for at+zeros < end && data[at+zeros] == 0 {
+			zeros++
+		}
+		if zeros >= bytesPerLine || at+zeros == end {
+			fmt.Fprintf(&l.text, "    .zero %d\n", zeros)
+			at += zeros
+			continue
+		}
+		end = min(end, at+bytesPerLine)
+		fmt.Fprintf(&l.text, "    .ascii %+q\n", data[at:end])
+		at = end
+	}
+}
