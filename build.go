@@ -8,54 +8,34 @@ import (
 	"github.com/ksc/ksc/objfile"
 )
 
-// ObjectFile compiles Kaleidoscope to an ELF object in which each function is a C symbol.
-// It has weak definitions of what the program takes from the library and, if there
-// are top-level expressions, of a main that runs them.
-func ObjectFile(source *ir.Source, options Options) ([]byte, error) {
+// Build compiles the files of one program and links them, with no outside tool.
+//
+// An executable runs the top-level expressions in order. In an object file or a shared
+// library each function is a C symbol, beside weak definitions of what the program takes
+// from Kaleidoscope's library. If there are top-level expressions, an object file also
+// has a weak main that runs them.
+func Build(kind objfile.Kind, options Options, sources ...*ir.Source) ([]byte, error) {
 	c, err := NewCompiler(options, File)
 	if err != nil {
 		return nil, err
 	}
-	program, err := c.compileSource(source, true)
+	program, err := c.compileSources(sources, kind != objfile.Executable)
 	if err != nil {
 		return nil, err
 	}
-	needsMain := defines(program.Object, frontend.Entry)
-	if needsMain && defines(program.Object, "main") {
-		needsMain = false
-		options.warn(program.Places["main"].Warningf("in an object file this is C's main, so the top-level expressions will not run"))
-	}
-	objects, err := c.withRuntime(program, needsMain)
+	objects, err := c.withRuntime(program, options.needsMain(kind, program))
 	if err != nil {
 		return nil, err
 	}
 	defer options.Passes.Timing.Start("link")()
-	file, _, err := objfile.Write(objects, objfile.Options{Kind: objfile.Relocatable})
+	file, imports, err := objfile.Write(objects, objfile.Options{
+		Platform: c.options.Target.Platform, Kind: kind, Main: "main", Name: options.LibraryName, Libraries: options.Libraries,
+	})
 	if capture, ok := errors.AsType[*objfile.CaptureError](err); ok {
-		return nil, program.Places[capture.Name].Errorf(
-			"an object file cannot export '%s', because '%s' needs the C library's; rename it", capture.Name, capture.User)
+		err = program.Places[capture.Name].Errorf(
+			"this file cannot export '%s', because '%s' needs the C library's; rename it", capture.Name, capture.User)
 	}
-	return file, err
-}
-
-// Executable compiles Kaleidoscope to a position-independent ELF executable that
-// runs the top-level expressions in order.
-func Executable(source *ir.Source, options Options) ([]byte, error) {
-	c, err := NewCompiler(options, File)
-	if err != nil {
-		return nil, err
-	}
-	program, err := c.CompileProgram(source)
-	if err != nil {
-		return nil, err
-	}
-	objects, err := c.withRuntime(program, true)
-	if err != nil {
-		return nil, err
-	}
-	defer options.Passes.Timing.Start("link")()
-	file, imports, err := objfile.Write(objects, objfile.Options{Main: "main"})
-	if err == nil && options.HasLibraryFunction != nil {
+	if err == nil && kind == objfile.Executable && options.HasLibraryFunction != nil {
 		err = checkImports(program, imports, options.HasLibraryFunction)
 	}
 	if err != nil {
@@ -64,10 +44,27 @@ func Executable(source *ir.Source, options Options) ([]byte, error) {
 	return file, nil
 }
 
+// needsMain reports whether the file gets a main that runs the top-level expressions,
+// and warns if nothing will run them.
+func (o Options) needsMain(kind objfile.Kind, program *Program) bool {
+	switch {
+	case kind == objfile.Executable:
+		return true
+	case !defines(program.Object, frontend.Entry):
+	case kind == objfile.Shared:
+		o.warn(program.Places[frontend.Entry].Warningf("in a shared library the top-level expressions will not run"))
+	case defines(program.Object, "main"):
+		o.warn(program.Places["main"].Warningf("in an object file this is C's main, so the top-level expressions will not run"))
+	default:
+		return true
+	}
+	return false
+}
+
 func checkImports(program *Program, imports []objfile.Import, hasFunction func(string) (bool, error)) error {
 	var missing []error
 	for _, imported := range imports {
-		if !program.imports(imported.Name) {
+		if imported.Library != nil || !program.imports(imported.Name) {
 			continue
 		}
 		found, err := hasFunction(imported.Name)

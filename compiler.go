@@ -1,12 +1,12 @@
 package ksc
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/isel"
-	"github.com/ksc/ksc/isel/amd64"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/inline"
@@ -17,7 +17,7 @@ type Destination uint8
 
 // The destinations.
 const (
-	// File is an object file or an executable.
+	// File is an object file, an executable or a shared library.
 	File Destination = iota
 	// Memory is this process. Such code checks its stack, and can be stopped.
 	Memory
@@ -38,7 +38,10 @@ type Compiler struct {
 
 // NewCompiler returns a compiler that has seen no module.
 func NewCompiler(options Options, destination Destination) (*Compiler, error) {
-	level, err := options.CPU.level(destination == Memory)
+	if options.Target = options.Target.orDefault(); destination == Memory && options.Target != DefaultTarget() {
+		return nil, fmt.Errorf("this machine cannot run code for %s", options.Target)
+	}
+	level, err := options.CPU.level(options.Target, destination)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +61,7 @@ func (c *Compiler) generateCode(level isel.Level) *passes.Pass {
 		Defined:         func(name string) bool { return c.defined[name] },
 	}
 	return &passes.Pass{Name: "generate-code", Summary: "turn the llvm dialect into machine code", New: func() passes.Runner {
-		backEnd := amd64.New(options)
+		backEnd := backEnds[c.options.Target.Arch].newCompiler(options)
 		return func(op *ir.Op) (err error) {
 			if !isDefinition(op) {
 				return nil
@@ -113,27 +116,27 @@ func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
 		return nil, err
 	}
 	symbols := slices.DeleteFunc(c.symbols, func(s *asm.Symbol) bool { return s == nil })
-	return &asm.Object{Arch: asm.AMD64, Symbols: symbols}, nil
+	return &asm.Object{Arch: c.options.Target.Arch, Symbols: symbols}, nil
 }
 
 // Forget says that [Compiler.Extend] is about to compile some functions anew. It returns their
 // names, with those of the functions that inlined them and so need the same.
 func (c *Compiler) Forget(names ...string) []string { return c.library.Forget(names...) }
 
-// Program is a Kaleidoscope file as machine code.
+// Program is a Kaleidoscope program as machine code.
 type Program struct {
 	Object *asm.Object
-	// Places says where the file first declares or defines each function that it needs.
+	// Places says where the source first declares or defines each function that it needs.
 	Places map[string]ir.Loc
 }
 
-// CompileProgram compiles a Kaleidoscope file that will be run as a whole, from [frontend.Entry].
-func (c *Compiler) CompileProgram(source *ir.Source) (*Program, error) {
-	return c.compileSource(source, false)
+// CompileProgram compiles the files of a program that will be run as a whole, from [frontend.Entry].
+func (c *Compiler) CompileProgram(sources ...*ir.Source) (*Program, error) {
+	return c.compileSources(sources, false)
 }
 
-func (c *Compiler) compileSource(source *ir.Source, export bool) (*Program, error) {
-	parsed, err := c.options.parse(source, export)
+func (c *Compiler) compileSources(sources []*ir.Source, export bool) (*Program, error) {
+	parsed, err := c.options.parse(sources, export)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +151,7 @@ func (c *Compiler) compileSource(source *ir.Source, export bool) (*Program, erro
 
 // Unresolved returns the error for an extern, declared at loc, that names no function.
 func Unresolved(loc ir.Loc, name string) error {
-	return loc.Errorf("extern '%s' has no definition, and is not in libc or libm", name)
+	return loc.Errorf("extern '%s' has no definition, and no library has it", name)
 }
 
 func defines(object *asm.Object, name string) bool {

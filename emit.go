@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/inline"
@@ -33,9 +32,9 @@ func ParseStage(text string) (Stage, error) {
 	return 0, fmt.Errorf("unknown stage %q: choose from %s", text, strings.Join(stageNames[:], ", "))
 }
 
-// Emit writes a Kaleidoscope file as text, at one stage of its way to an object file.
-func Emit(w io.Writer, source *ir.Source, stage Stage, options Options) error {
-	program, err := options.parse(source, true)
+// Emit writes a Kaleidoscope program as text, at one stage of its way to an object file.
+func Emit(w io.Writer, stage Stage, options Options, sources ...*ir.Source) error {
+	program, err := options.parse(sources, true)
 	if err != nil {
 		return err
 	}
@@ -71,7 +70,7 @@ func emitAssembly(w io.Writer, unit *passes.Unit, options Options) error {
 	}
 	listings := make([]string, len(object.Symbols))
 	for i, symbol := range object.Symbols {
-		listings[i] = amd64.Disassemble(symbol)
+		listings[i] = options.Target.Disassemble(symbol)
 	}
 	_, err = io.WriteString(w, strings.Join(listings, "\n"))
 	return err

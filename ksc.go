@@ -1,15 +1,16 @@
 // Package ksc is the compiler's driver. It takes Kaleidoscope, or IR built in Go,
-// through the passes to machine code, and writes object files and executables.
+// through the passes to machine code, and writes object files, executables and shared libraries.
 // Package jit runs the same code in memory.
 package ksc
 
 import (
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
 
-// Options are the settings of a compilation. The zero Options optimise for linux/amd64.
+// Options are the settings of a compilation. The zero Options optimise for this machine.
 type Options struct {
 	Target Target
 	CPU    CPU
@@ -19,6 +20,10 @@ type Options struct {
 	Debug bool
 	// LLVMLoops selects the for loop of LLVM's tutorial, which runs its body before the test.
 	LLVMLoops bool
+	// Libraries are searched, before libc and libm, for the externs that have no definition.
+	Libraries []*objfile.Library
+	// LibraryName is the name by which programs will ask for a shared library.
+	LibraryName string
 	// Warn, if set, is given each warning.
 	Warn func(*ir.Diagnostic)
 	// HasLibraryFunction, if set, says whether the target's libc or libm has a function.
@@ -37,11 +42,11 @@ func (o Options) warn(warnings ...*ir.Diagnostic) {
 	}
 }
 
-// parse reads a Kaleidoscope file. Unless its functions are exported, only its
+// parse reads a Kaleidoscope program. Unless its functions are exported, only its
 // top-level expressions can reach them.
-func (o Options) parse(source *ir.Source, export bool) (*frontend.Program, error) {
+func (o Options) parse(sources []*ir.Source, export bool) (*frontend.Program, error) {
 	defer o.Passes.Timing.Start("parse")()
-	program, err := frontend.Parse(source, frontend.Options{LLVMLoops: o.LLVMLoops, Export: export, Debug: o.Debug})
+	program, err := frontend.Parse(frontend.Options{LLVMLoops: o.LLVMLoops, Export: export, Debug: o.Debug}, sources...)
 	if err == nil {
 		o.warn(program.Warnings...)
 	}

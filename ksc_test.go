@@ -12,13 +12,14 @@ import (
 	"github.com/ksc/ksc/internal/ksgen"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
 
 func emit(t *testing.T, text string, stage ksc.Stage, options ksc.Options) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, ksc.Emit(&out, ir.NewSource("test.ks", text), stage, options))
+	require.NoError(t, ksc.Emit(&out, stage, options, ir.NewSource("test.ks", text)))
 	return out.String()
 }
 
@@ -27,7 +28,7 @@ func TestExecutablesOfRandomPrograms(t *testing.T) {
 	for seed := range uint64(60) {
 		source, want := ksgen.Program(1000 + seed)
 		options := ksc.Options{Unoptimized: seed%3 == 0, Passes: passes.Options{VerifyEach: true}}
-		file, err := ksc.Executable(ir.NewSource("test.ks", source), options)
+		file, err := ksc.Build(objfile.Executable, options, ir.NewSource("test.ks", source))
 		require.NoError(t, err, source)
 		path := filepath.Join(t.TempDir(), "program")
 		require.NoError(t, os.WriteFile(path, file, 0o700))
@@ -58,7 +59,7 @@ func TestOutputDoesNotDependOnWorkers(t *testing.T) {
 	source := generated(t, "--functions=300", "--main")
 	var first []byte
 	for _, workers := range []int{1, 2, 7, 7} {
-		file, err := ksc.Executable(source, ksc.Options{Passes: passes.Options{Workers: workers}})
+		file, err := ksc.Build(objfile.Executable, ksc.Options{Passes: passes.Options{Workers: workers}}, source)
 		require.NoError(t, err)
 		if first == nil {
 			first = file
@@ -73,7 +74,7 @@ func BenchmarkObjectFile(b *testing.B) {
 		b.Run(strings.TrimPrefix(shape[0], "--"), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				_, err := ksc.ObjectFile(source, ksc.Options{})
+				_, err := ksc.Build(objfile.Relocatable, ksc.Options{}, source)
 				require.NoError(b, err)
 			}
 		})

@@ -9,18 +9,20 @@ import (
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
 
 var (
 	//go:embed start.mlir
 	startText string
+	//go:embed start_linux.mlir
+	linuxText string
+	//go:embed start_darwin.mlir
+	darwinText string
 	//go:embed stdout.mlir
 	stdoutText string
 )
-
-// runtimePrefix starts the names that the run-time support shares. No program can write one.
-const runtimePrefix = "ksc."
 
 // Library compiles the functions that [frontend.LibraryNames] lists.
 func (c *Compiler) Library() (*asm.Object, error) { return c.compileRuntime(frontend.Library()) }
@@ -32,7 +34,8 @@ func (c *Compiler) withRuntime(program *Program, needsMain bool) ([]*asm.Object,
 		sources = append(sources, frontend.Library())
 	}
 	if needsMain {
-		sources = append(sources, ir.NewSource("start.mlir", startText))
+		system := [...]string{objfile.Linux: linuxText, objfile.Darwin: darwinText}[c.options.Target.OS]
+		sources = append(sources, ir.NewSource("start.mlir", startText+system))
 	}
 	if len(sources) > 0 {
 		sources = append(sources, ir.NewSource("stdout.mlir", stdoutText))
@@ -73,7 +76,7 @@ func (c *Compiler) compileRuntime(source *ir.Source) (*asm.Object, error) {
 	for _, symbol := range object.Symbols {
 		for i := range symbol.Relocs {
 			target := &symbol.Relocs[i].Target
-			target.Library = !defines(object, target.Name) && !strings.HasPrefix(target.Name, runtimePrefix)
+			target.Library = !defines(object, target.Name) && !strings.HasPrefix(target.Name, objfile.PrivatePrefix)
 		}
 	}
 	return object, nil

@@ -2,7 +2,7 @@
 // stays in order with that of C code in the same process.
 
 llvm.func @putchar_unlocked(i32) -> i32
-llvm.func @fflush_unlocked(!llvm.ptr) -> i32
+llvm.func @fflush(!llvm.ptr) -> i32
 llvm.func @perror(!llvm.ptr)
 llvm.func @_exit(i32)
 
@@ -29,7 +29,7 @@ llvm.func weak @ksc.write(%bytes: !llvm.ptr, %count: i64) {
 
 llvm.func weak @ksc.flush() {
   %all = llvm.mlir.zero : !llvm.ptr
-  %status = llvm.call @fflush_unlocked(%all) : (!llvm.ptr) -> i32
+  %status = llvm.call @fflush(%all) : (!llvm.ptr) -> i32
   llvm.call @ksc.check_output(%status) : (i32) -> ()
   llvm.return
 }

@@ -2,75 +2,97 @@ package ksc
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/cpu"
-
+	"github.com/ksc/ksc/asm"
+	amd64asm "github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/amd64"
+	"github.com/ksc/ksc/objfile"
 )
 
-// Target is an operating system and instruction set.
-type Target uint8
+// Target is an instruction set and a system. The zero Target stands for [DefaultTarget].
+type Target struct {
+	Arch asm.Arch
+	objfile.Platform
+}
 
-// LinuxAMD64 is Linux on x86-64.
-const LinuxAMD64 Target = iota
+// backEnd is what the driver needs of an instruction set.
+type backEnd struct {
+	names       []string // Go's first.
+	newCompiler func(isel.Options) *isel.Compiler
+	disassemble func(*asm.Symbol) string
+}
 
-// ParseTarget reads an architecture, OS/ARCH as Go writes it, or an LLVM triple.
+var backEnds = [...]backEnd{
+	asm.AMD64: {[]string{"amd64", "x86_64"}, amd64.New, amd64asm.Disassemble},
+}
+
+var systemNames = [...]string{objfile.Linux: "linux", objfile.Darwin: "darwin"}
+
+func archNamed(name string) asm.Arch {
+	return asm.Arch(max(0, slices.IndexFunc(backEnds[:], func(b backEnd) bool { return slices.Contains(b.names, name) })))
+}
+
+// DefaultTarget returns this machine, with Linux in place of a system that ksc has no
+// target for, and amd64 in place of such an instruction set.
+func DefaultTarget() Target {
+	t := Target{Arch: max(archNamed(runtime.GOARCH), asm.AMD64)}
+	if runtime.GOOS == "darwin" {
+		t.OS = objfile.Darwin
+	}
+	return t
+}
+
+func (t Target) orDefault() Target {
+	if t.Arch == 0 {
+		return DefaultTarget()
+	}
+	return t
+}
+
+// IsHost reports whether the target is this machine.
+func (t Target) IsHost() bool { return t.String() == runtime.GOOS+"/"+runtime.GOARCH }
+
+// String returns OS/ARCH as Go writes it, and "/musl" after that if it applies.
+func (t Target) String() string {
+	t = t.orDefault()
+	text := systemNames[t.OS] + "/" + backEnds[t.Arch].names[0]
+	if t.Libc == objfile.Musl {
+		text += "/musl"
+	}
+	return text
+}
+
+// Disassemble returns a listing of a symbol that was compiled for the target.
+func (t Target) Disassemble(symbol *asm.Symbol) string {
+	return backEnds[t.orDefault().Arch].disassemble(symbol)
+}
+
+// ParseTarget reads an instruction set, which keeps the default system; or what
+// [Target.String] writes; or an LLVM triple.
 func ParseTarget(text string) (Target, error) {
-	parts := strings.Split(text, "-")
-	if text == "amd64" || text == "linux/amd64" || parts[0] == "x86_64" && (len(parts) == 1 || slices.Contains(parts, "linux")) {
-		return LinuxAMD64, nil
+	t := Target{Platform: DefaultTarget().Platform}
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == '/' || r == '-' })
+	known, systems := true, 0
+	for _, word := range words {
+		switch name := strings.TrimRight(word, "0123456789."); { // A system may have a version.
+		case archNamed(word) != 0 && t.Arch == 0:
+			t.Arch = archNamed(word)
+		case name == "linux":
+			t.OS, systems = objfile.Linux, systems+1
+		case name == "darwin" || name == "macos" || name == "macosx":
+			t.OS, systems = objfile.Darwin, systems+1
+		case word == "musl":
+			t.Libc = objfile.Musl
+		default:
+			known = known && slices.Contains([]string{"unknown", "pc", "apple", "alpine", "redhat", "suse", "gnu"}, word)
+		}
 	}
-	return 0, fmt.Errorf("unknown target %q: ksc generates code for linux/amd64", text)
-}
-
-// CPU is the set of instructions that generated code may use.
-type CPU uint8
-
-// The CPUs.
-const (
-	// DefaultCPU is Native for code that runs in memory, and X86V2 for files.
-	DefaultCPU CPU = iota
-	// Native is the highest level that this machine has.
-	Native
-	X86V2 // SSE4.2
-	X86V3 // AVX2 and BMI2
-	X86V4 // AVX-512
-)
-
-var cpuNames = [...]string{DefaultCPU: "default", Native: "native", X86V2: "x86-64-v2", X86V3: "x86-64-v3", X86V4: "x86-64-v4"}
-
-// ParseCPU reads the name of a CPU.
-func ParseCPU(text string) (CPU, error) {
-	if i := slices.Index(cpuNames[:], text); i >= 0 {
-		return CPU(i), nil
+	if !known || t.Arch == 0 || systems != min(len(words)-1, 1) || t.Libc == objfile.Musl && t.OS != objfile.Linux {
+		return Target{}, fmt.Errorf("unknown target %q: choose from amd64, arm64, linux/ARCH, linux/ARCH/musl, darwin/ARCH, or the LLVM triple of one", text)
 	}
-	return 0, fmt.Errorf("unknown CPU %q: choose from %s", text, strings.Join(cpuNames[Native:], ", "))
-}
-
-func (c CPU) String() string { return cpuNames[c] }
-
-func hostCPU() CPU {
-	switch x := &cpu.X86; {
-	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasFMA:
-		return X86V2
-	case !x.HasAVX512F || !x.HasAVX512VL || !x.HasAVX512DQ || !x.HasAVX512BW || !x.HasAVX512CD:
-		return X86V3
-	}
-	return X86V4
-}
-
-// level returns the back end's name for the CPU, for code that will run in this process or not.
-func (c CPU) level(inProcess bool) (isel.Level, error) {
-	switch {
-	case c == Native || c == DefaultCPU && inProcess:
-		c = hostCPU()
-	case c == DefaultCPU:
-		c = X86V2
-	case inProcess && c > hostCPU():
-		return 0, fmt.Errorf("this machine is %s, and cannot run code for %s", hostCPU(), c)
-	}
-	return [...]isel.Level{X86V2: amd64.V2, X86V3: amd64.V3, X86V4: amd64.V4}[c], nil
+	return t, nil
 }

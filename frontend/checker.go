@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -43,8 +44,12 @@ func (c *checker) report(d *ir.Diagnostic) {
 
 // err returns the errors in the order of the source, or nil.
 func (c *checker) err() error {
+	var files []string
+	for _, d := range c.errors {
+		files = append(files, d.Loc.Source().Name)
+	}
 	slices.SortStableFunc(c.errors[:min(len(c.errors), maxErrors)], func(a, b *ir.Diagnostic) int {
-		return a.Loc.Line() - b.Loc.Line()
+		return cmp.Or(slices.Index(files, a.Loc.Source().Name)-slices.Index(files, b.Loc.Source().Name), a.Loc.Line()-b.Loc.Line())
 	})
 	var all []error
 	for _, d := range c.errors {

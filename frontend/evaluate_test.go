@@ -60,7 +60,7 @@ func (m *machine) load(t *testing.T, unit *passes.Unit) {
 
 func parse(t testing.TB, text string, options frontend.Options) *frontend.Program {
 	t.Helper()
-	program, err := frontend.Parse(ir.NewSource("t.ks", text), options)
+	program, err := frontend.Parse(options, ir.NewSource("t.ks", text))
 	require.NoError(t, err)
 	return program
 }

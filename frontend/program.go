@@ -31,44 +31,27 @@ type Options struct {
 	Debug bool
 }
 
-// Program is a file without errors.
+// Program is one or more files without errors.
 type Program struct {
 	// Warnings is in the order of the source.
 	Warnings []*ir.Diagnostic
 
-	source  *ir.Source
-	options Options
-	items   []*function
+	expressions []*function
+	options     Options
+	items       []*function
 }
 
-// Parse parses and checks a file. The error joins an [*ir.Diagnostic] for each of the
-// first 20 mistakes.
-func Parse(source *ir.Source, options Options) (*Program, error) {
-	if err := checkEncoding(source); err != nil {
-		return nil, err
-	}
-	program := &Program{source: source, options: options}
+// Parse parses and checks the files of a program, as if each followed the one before.
+// The error joins an [*ir.Diagnostic] for each of the first 20 mistakes.
+func Parse(options Options, sources ...*ir.Source) (*Program, error) {
+	program := &Program{options: options}
 	names := newNames()
-	p, c := newParser(names), checker{names: names}
-	p.open(source)
-	expressions := 0
-	for !c.full() && p.startItem() {
-		f, err := p.item()
-		if err != nil {
-			c.report(err)
-		} else {
-			c.checkAgainstFile(f)
-			c.checkBody(f)
+	c := checker{names: names}
+	for _, source := range sources {
+		if err := checkEncoding(source); err != nil {
+			return nil, err
 		}
-		switch {
-		case f.kind == expression:
-			f.name = &name{text: expressionName + "." + strconv.Itoa(expressions), definition: f}
-			expressions++
-		case f.name != nil && f.name.definition == nil:
-			// Even a bad item declares its name, or each use would be reported too.
-			names.declare(f)
-		}
-		program.items = append(program.items, f)
+		program.parseFile(source, &c)
 	}
 	if !c.full() {
 		c.checkExterns(program.items)
@@ -77,18 +60,39 @@ func Parse(source *ir.Source, options Options) (*Program, error) {
 		return nil, err
 	}
 	program.Warnings = c.warnings
-	if main := names.intern("main").definition; main != nil && expressions == 0 && !options.Export {
+	if main := names.intern("main").definition; main != nil && len(program.expressions) == 0 && !options.Export {
 		program.Warnings = append(program.Warnings,
 			main.loc.Warningf("nothing calls 'main': a program is its top-level expressions, and this one has none"))
 	}
 	return program, nil
 }
 
+func (p *Program) parseFile(source *ir.Source, c *checker) {
+	parser := newParser(c.names)
+	for parser.open(source); !c.full() && parser.startItem(); {
+		f, err := parser.item()
+		if err != nil {
+			c.report(err)
+		} else {
+			c.checkAgainstFile(f)
+			c.checkBody(f)
+		}
+		switch {
+		case f.kind == expression:
+			f.name = &name{text: expressionName + "." + strconv.Itoa(len(p.expressions)), definition: f}
+			p.expressions = append(p.expressions, f)
+		case f.name != nil && f.name.definition == nil:
+			// Even a bad item declares its name, or each use would be reported too.
+			c.names.declare(f)
+		}
+		p.items = append(p.items, f)
+	}
+}
+
 // Unit returns a new module for the program. With [Options.Export], it has an [Entry]
 // only if the program has a top-level expression.
 func (p *Program) Unit() *passes.Unit {
-	u := newUnitBuilder(p.source.At(1, 1), p.options)
-	var expressions []*function
+	u := newUnitBuilder(p.options)
 	for _, f := range p.items {
 		switch f.kind {
 		case extern:
@@ -99,11 +103,10 @@ func (p *Program) Unit() *passes.Unit {
 			u.define(f, p.options.Export)
 		case expression:
 			u.define(f, false)
-			expressions = append(expressions, f)
 		}
 	}
-	if len(expressions) > 0 || !p.options.Export {
-		u.defineEntry(expressions)
+	if len(p.expressions) > 0 || !p.options.Export {
+		u.defineEntry(p.expressions)
 	}
 	return u.unit
 }

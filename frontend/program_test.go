@@ -94,7 +94,7 @@ func headlines(err error) []string {
 }
 
 func errorsOf(text string) []string {
-	_, err := frontend.Parse(ir.NewSource("t.ks", text), frontend.Options{})
+	_, err := frontend.Parse(frontend.Options{}, ir.NewSource("t.ks", text))
 	return headlines(err)
 }
 
@@ -164,7 +164,7 @@ func TestTokenSoup(t *testing.T) {
 		for range random.IntN(10) {
 			text += words[random.IntN(len(words))] + " "
 		}
-		program, err := frontend.Parse(ir.NewSource("t.ks", text), frontend.Options{})
+		program, err := frontend.Parse(frontend.Options{}, ir.NewSource("t.ks", text))
 		if err == nil {
 			build(t, program.Unit())
 		} else {

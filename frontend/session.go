@@ -267,7 +267,7 @@ func (s *Session) Unit(functions ...string) (*passes.Unit, error) {
 			present[n], definitions = true, append(definitions, n.definition)
 		}
 	}
-	u := newUnitBuilder(ir.Loc{}, s.options)
+	u := newUnitBuilder(s.options)
 	for _, f := range definitions {
 		for _, callee := range f.callees {
 			if !present[callee] {

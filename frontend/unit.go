@@ -30,8 +30,8 @@ type unitBuilder struct {
 	builder ir.Builder
 }
 
-func newUnitBuilder(loc ir.Loc, options Options) *unitBuilder {
-	u := &unitBuilder{unit: &passes.Unit{Module: ir.NewModule(loc)}, options: options}
+func newUnitBuilder(options Options) *unitBuilder {
+	u := &unitBuilder{unit: &passes.Unit{Module: ir.NewModule(ir.Loc{})}, options: options}
 	u.builder.AtEnd(u.unit.Module.Body())
 	return u
 }
@@ -105,7 +105,9 @@ func (u *unitBuilder) defineWrapper(f *function, body target) {
 }
 
 func (u *unitBuilder) defineEntry(expressions []*function) {
-	u.builder.Loc = u.unit.Module.Loc()
+	if len(expressions) > 0 {
+		u.builder.Loc = expressions[0].loc
+	}
 	op := fn.Func(&u.builder, Entry, ir.FunctionType{})
 	llvm.RequestLinkage(op.Op, llvm.Weak)
 	references := make([]string, len(expressions))

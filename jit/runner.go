@@ -25,15 +25,15 @@ type Options struct {
 	LineBuffered bool
 }
 
-// Run compiles a Kaleidoscope file and runs its top-level expressions in order.
+// Run compiles the files of a Kaleidoscope program and runs its top-level expressions in order.
 // An error at run time wraps one of those that [Engine.Call] lists.
-func Run(ctx context.Context, source *ir.Source, options Options) (err error) {
+func Run(ctx context.Context, options Options, sources ...*ir.Source) (err error) {
 	r, err := newRunner(options)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.engine.Close()) }()
-	program, err := r.compiler.CompileProgram(source)
+	program, err := r.compiler.CompileProgram(sources...)
 	if err != nil {
 		return err
 	}

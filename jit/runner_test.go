@@ -35,7 +35,7 @@ func atEachLevel(t *testing.T, test func(t *testing.T, options ksc.Options)) {
 
 func run(ctx context.Context, text string, options ksc.Options) (string, error) {
 	var output strings.Builder
-	err := jit.Run(ctx, ir.NewSource("test.ks", text), jit.Options{Options: options, Output: &output})
+	err := jit.Run(ctx, jit.Options{Options: options, Output: &output}, ir.NewSource("test.ks", text))
 	return output.String(), err
 }
 
@@ -97,7 +97,7 @@ func TestEndlessProgramsCanBeStopped(t *testing.T) {
 		} {
 			ctx, cancel := context.WithCancel(t.Context())
 			source := ir.NewSource("test.ks", "extern printd(x);"+endless+"; printd(0) + f()")
-			err := jit.Run(ctx, source, jit.Options{Options: options, Output: cancelOnWrite(cancel), LineBuffered: true})
+			err := jit.Run(ctx, jit.Options{Options: options, Output: cancelOnWrite(cancel), LineBuffered: true}, source)
 			require.ErrorIs(t, err, context.Canceled, endless)
 		}
 	})

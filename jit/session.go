@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
@@ -97,7 +97,7 @@ func (s *Session) IR(name string) (string, error) {
 // Assembly returns the machine code that a call of a definition now runs.
 func (s *Session) Assembly(name string) (string, error) {
 	if symbol := s.code[name]; symbol != nil {
-		return amd64.Disassemble(symbol), nil
+		return ksc.DefaultTarget().Disassemble(symbol), nil
 	}
 	_, err := s.Unit(name) // It says why there is none.
 	return "", err

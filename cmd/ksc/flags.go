@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/ksc/ksc"
@@ -19,20 +20,23 @@ const usage = `ksc compiles and runs Kaleidoscope.
 
 Usage:
   ksc [flags]                 start the REPL, or run piped input through it
-  ksc run [flags] FILE        compile in memory and run
-  ksc [flags] FILE            build an executable
-  ksc -c [flags] FILE         build an object file
-  ksc -emit=STAGE [FILE]      print the program as ast, mlir, llvm-dialect or asm
+  ksc run [flags] FILE...     compile in memory and run
+  ksc [flags] FILE...         build an executable
+  ksc -c [flags] FILE...      build an object file for each, or with -o one for all
+  ksc -shared [flags] FILE... build a shared library
+  ksc -emit=STAGE [FILE...]   print the program as ast, mlir, llvm-dialect or asm
 
-A FILE of - is standard input.
+Several files are one program, read in order. A FILE of - is standard input.
 
 Flags:
   -o OUT                      the file to write (default a.out, or FILE.o with -c)
+  -l NAME, -L DIR             use a shared library; look for libraries in a folder
   -O0, -O2                    optimise not at all, or fully (the default; also -O1 and -O3)
   -g                          add debug information; the code stays the same
   -cpu=CPU                    native (the default in memory), x86-64-v2 (the default
                               for files), x86-64-v3 or x86-64-v4
-  -target=TARGET              amd64, linux/amd64, or an x86_64 Linux triple
+  -target=TARGET              amd64, arm64, linux/ARCH, linux/ARCH/musl, darwin/ARCH,
+                              or an LLVM triple (default: this machine)
   -std=llvm                   the for loop of LLVM's tutorial, which runs its body first
   -print-ir-after-all         print the IR after each pass, to standard error
   -verify-each                verify the IR after each pass, and the register allocation
@@ -46,21 +50,25 @@ const (
 	runProgram
 	buildExecutable
 	buildObject
+	buildLibrary
 	emitText
 )
 
 // command is what the command line asks for.
 type command struct {
-	action        action
-	stage         ksc.Stage
-	input, output string
-	options       ksc.Options
-	flagError     error // As it was before package flag wrapped it.
+	action                 action
+	stage                  ksc.Stage
+	inputs                 []string
+	output                 string // Empty if each input has its own.
+	libraries, libraryDirs []string
+	options                ksc.Options
+	flagError              error // As it was before package flag wrapped it.
 }
 
 func parseCommand(args []string) (*command, error) {
-	c := &command{options: ksc.Options{Warn: func(d *ir.Diagnostic) { report(d) }}}
+	c := &command{options: ksc.Options{Target: ksc.DefaultTarget(), Warn: func(d *ir.Diagnostic) { report(d) }}}
 	flags := c.flags()
+	args = splitAttached(args)
 	var words []string
 	for {
 		if err := flags.Parse(args); err != nil {
@@ -71,6 +79,17 @@ func parseCommand(args []string) (*command, error) {
 		}
 		words, args = append(words, flags.Arg(0)), flags.Args()[1:]
 	}
+}
+
+// splitAttached spells -lm and -L. as package flag wants them. No other flag starts with either letter.
+func splitAttached(args []string) (split []string) {
+	for _, arg := range args {
+		if len(arg) > 2 && arg[2] != '=' && (arg[:2] == "-l" || arg[:2] == "-L") {
+			arg = arg[:2] + "=" + arg[2:]
+		}
+		split = append(split, arg)
+	}
+	return split
 }
 
 func (c *command) flags() *flag.FlagSet {
@@ -99,6 +118,9 @@ func (c *command) flags() *flag.FlagSet {
 
 	flags.StringVar(&c.output, "o", "", "")
 	on("c", func() error { return c.choose(buildObject) })
+	on("shared", func() error { return c.choose(buildLibrary) })
+	valued("l", func(name string) error { c.libraries = append(c.libraries, name); return nil })
+	valued("L", func(dir string) error { c.libraryDirs = append(c.libraryDirs, dir); return nil })
 	on("emit-object", func() error { return c.choose(buildObject) })
 	valued("emit", emit)
 	on("dump-mlir", func() error { return emit("mlir") })
@@ -132,7 +154,7 @@ func explainFlagError(err error, flags *flag.FlagSet) error {
 
 func (c *command) choose(a action) error {
 	if c.action != startREPL && c.action != a {
-		return errors.New("choose one of run, -c and -emit")
+		return errors.New("choose one of run, -c, -shared and -emit")
 	}
 	c.action = a
 	return nil
@@ -149,30 +171,49 @@ func (c *command) takeWords(words []string) error {
 		}
 		words = words[1:]
 	}
-	switch {
-	case len(words) > 1:
-		return fmt.Errorf("expected one source file, but got %s%s", strings.Join(words, " "), ir.Suggest(words[0], []string{"run"}))
-	case len(words) == 1:
-		c.input, c.action = words[0], cmp.Or(c.action, buildExecutable)
+	switch c.inputs = words; {
+	case len(words) > 0:
+		c.action = cmp.Or(c.action, buildExecutable)
 	case c.action == emitText:
-		c.input = standardStream
+		c.inputs = []string{standardStream}
 	case c.action != startREPL || c.output != "":
 		return errors.New("expected a source file")
 	}
-	switch {
-	case filepath.Ext(c.input) == ".mlir":
-		return fmt.Errorf("%s: the command reads Kaleidoscope, not MLIR", c.input)
-	case c.action == runProgram && c.output != "":
-		return errors.New("run writes no file, so -o has no meaning")
-	case c.action == buildExecutable:
+	switch c.action {
+	case startREPL, runProgram:
+		if c.output != "" {
+			return errors.New("run writes no file, so -o has no meaning")
+		}
+	case buildExecutable, buildLibrary:
 		c.output = cmp.Or(c.output, "a.out")
-	case c.action == buildObject && c.input == standardStream:
-		c.output = cmp.Or(c.output, "a.o")
-	case c.action == buildObject:
-		c.output = cmp.Or(c.output, strings.TrimSuffix(filepath.Base(c.input), filepath.Ext(c.input))+".o")
+	case emitText:
+		c.output = cmp.Or(c.output, standardStream)
 	}
-	if isSameFile(c.input, c.output) || filepath.Ext(c.output) == ".ks" {
-		return fmt.Errorf("the output %s would replace a source file", c.output)
+	return cmp.Or(c.checkFiles(), c.options.CPU.Check(c.options.Target))
+}
+
+func (c *command) checkFiles() error {
+	outputs := map[string]bool{}
+	for _, input := range c.inputs {
+		output := cmp.Or(c.output, objectName(input))
+		switch extension := filepath.Ext(input); {
+		case extension == ".mlir":
+			return fmt.Errorf("%s: the command reads Kaleidoscope, not MLIR", input)
+		case slices.Contains([]string{".o", ".a", ".so", ".dylib", ".c"}, extension):
+			return fmt.Errorf("%s: ksc takes only its own source files; name a shared library with -l, or use -c and link with cc", input)
+		case isSameFile(input, output) || filepath.Ext(output) == ".ks":
+			return fmt.Errorf("the output %s would replace a source file", output)
+		case c.action == buildObject && c.output == "" && outputs[output]:
+			return fmt.Errorf("two of the files would be compiled to %s", output)
+		}
+		outputs[output] = true
 	}
 	return nil
+}
+
+func objectName(input string) string {
+	if input == standardStream {
+		return "a.o"
+	}
+	return strings.TrimSuffix(filepath.Base(input), filepath.Ext(input)) + ".o"
 }

@@ -3,20 +3,21 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
-	"runtime"
+	"path/filepath"
 
 	"golang.org/x/term"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
+	"github.com/ksc/ksc/objfile"
 )
 
 // The exit statuses.
@@ -43,11 +44,14 @@ func run(args []string) (status int) {
 	if timing := c.options.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}
-	if c.action == startREPL {
+	err = c.findLibraries()
+	if err == nil && c.action == startREPL {
 		tuneHeap(0)
 		return repl(c.jitOptions())
 	}
-	err = c.processFile()
+	if err == nil {
+		err = c.processFiles()
+	}
 	if errors.Is(err, errInterrupted) {
 		return exitInterrupted
 	}
@@ -58,43 +62,59 @@ func run(args []string) (status int) {
 	return 0
 }
 
-func (c *command) processFile() error {
-	source, err := readSource(c.input)
-	if err != nil {
-		return err
+func (c *command) findLibraries() (err error) {
+	target, dirs := c.options.Target, c.libraryDirs
+	if target.IsHost() {
+		c.options.HasLibraryFunction = jit.HasLibraryFunction
+		multiarch := map[asm.Arch]string{asm.AMD64: "x86_64-linux-gnu", asm.ARM64: "aarch64-linux-gnu"}[target.Arch]
+		dirs = append(dirs, "/usr/local/lib", "/usr/lib/"+multiarch, "/usr/lib64", "/usr/lib")
 	}
-	tuneHeap(len(source.Text))
-	var file []byte
-	var mode os.FileMode = 0o666
-	switch c.action {
-	case runProgram:
-		return catchInterrupts().during(func(ctx context.Context) error { return jit.Run(ctx, source, c.jitOptions()) })
-	case emitText:
-		return c.emit(source)
-	case buildObject:
-		file, err = ksc.ObjectFile(source, c.options)
-	case buildExecutable:
-		if runtime.GOOS == "linux" && runtime.GOARCH == "amd64" {
-			c.options.HasLibraryFunction = jit.HasLibraryFunction
+	c.options.Libraries, err = objfile.FindLibraries(c.libraries, dirs, target.OS, target.Arch)
+	return err
+}
+
+func (c *command) processFiles() (err error) {
+	sources, size := make([]*ir.Source, len(c.inputs)), 0
+	for i, path := range c.inputs {
+		if sources[i], err = readSource(path); err != nil {
+			return err
 		}
-		mode = 0o777
-		file, err = ksc.Executable(source, c.options)
+		size += len(sources[i].Text)
 	}
+	tuneHeap(size)
+	switch {
+	case c.action == runProgram:
+		return catchInterrupts().during(func(ctx context.Context) error { return jit.Run(ctx, c.jitOptions(), sources...) })
+	case c.action == emitText:
+		return writeWhole(c.output, 0o666, func(w io.Writer) error {
+			buffered := bufio.NewWriter(w)
+			return errors.Join(ksc.Emit(buffered, c.stage, c.options, sources...), buffered.Flush())
+		})
+	case c.output != "":
+		return c.build(c.output, sources...)
+	}
+	for i, source := range sources {
+		err = errors.Join(err, c.build(objectName(c.inputs[i]), source))
+	}
+	return err
+}
+
+func (c *command) build(output string, sources ...*ir.Source) error {
+	kind, mode := objfile.Executable, os.FileMode(0o777)
+	switch c.action {
+	case buildObject:
+		kind, mode = objfile.Relocatable, 0o666
+	case buildLibrary:
+		kind, c.options.LibraryName = objfile.Shared, filepath.Base(output)
+	}
+	file, err := ksc.Build(kind, c.options, sources...)
 	if err != nil {
 		return err
 	}
-	return writeWhole(c.output, mode, func(w io.Writer) error {
+	return writeWhole(output, mode, func(w io.Writer) error {
 		_, err := w.Write(file)
 		return err
 	})
-}
-
-func (c *command) emit(source *ir.Source) error {
-	write := func(w io.Writer) error {
-		buffered := bufio.NewWriter(w)
-		return errors.Join(ksc.Emit(buffered, source, c.stage, c.options), buffered.Flush())
-	}
-	return writeWhole(cmp.Or(c.output, standardStream), 0o666, write)
 }
 
 func (c *command) jitOptions() jit.Options {
