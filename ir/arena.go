@@ -13,6 +13,8 @@ type Arena struct {
 	valueRefs  slab[*Value]
 	regionRefs slab[*Region]
 	bindings   slab[Binding]
+	places     slab[placedArgument]
+	placeRefs  slab[*placedArgument]
 	dominances []*Dominance // Spare ones.
 
 	numValues, numBlocks uint32
@@ -52,6 +54,8 @@ func (a *Arena) Reclaim(r *Region) {
 	a.valueRefs.reset()
 	a.regionRefs.reset()
 	a.bindings.reset()
+	a.places.reset()
+	a.placeRefs.reset()
 	a.numValues, a.numBlocks = 0, 0
 }
 

@@ -2,7 +2,6 @@ package ir
 
 import (
 	"cmp"
-	"math"
 	"reflect"
 	"slices"
 )
@@ -31,6 +30,9 @@ func IntegerAttrOf(t Type, value int64) IntegerAttr {
 	return IntegerAttr{t, IntOf(IntegerWidth(t), value)}
 }
 
+// IntegerAttrOfInt returns an integer of type t, which has the width of value.
+func IntegerAttrOfInt(t Type, value Int) IntegerAttr { return IntegerAttr{t, value} }
+
 // BoolAttrOf returns true or false as an i1.
 func BoolAttrOf(value bool) IntegerAttr {
 	if value {
@@ -45,44 +47,28 @@ func (a IntegerAttr) Type() Type { return a.typ }
 // Int returns the integer.
 func (a IntegerAttr) Int() Int { return a.value }
 
-// FloatAttr is a floating-point number. It is held as bits, so that 0.0 and -0.0
-// differ and a NaN equals itself.
-type FloatAttr struct {
-	typ  FloatType
-	bits uint64
-}
-
-// FloatAttrOf returns value, rounded to type t.
-func FloatAttrOf(t FloatType, value float64) FloatAttr {
-	if t == F32 {
-		return FloatAttr{t, uint64(math.Float32bits(float32(value)))}
-	}
-	return FloatAttr{t, math.Float64bits(value)}
-}
-
-// FloatAttrOfBits returns the number of type t that has the given encoding.
-func FloatAttrOfBits(t FloatType, bits uint64) FloatAttr { return FloatAttr{t, bits} }
-
-// Type returns the number's type.
-func (a FloatAttr) Type() Type { return a.typ }
-
-// Bits returns the number's encoding in its own type.
-func (a FloatAttr) Bits() uint64 { return a.bits }
-
-// Float returns the number.
-func (a FloatAttr) Float() float64 {
-	if a.typ == F32 {
-		return float64(math.Float32frombits(uint32(a.bits)))
-	}
-	return math.Float64frombits(a.bits)
-}
-
-// ZeroOf returns the zero of an integer, index or floating-point type.
-func ZeroOf(t Type) TypedAttr {
+// NumberOf returns the constant of an integer, index or floating-point type that has the given bits.
+func NumberOf(t Type, bits Int) TypedAttr {
 	if float, ok := t.(FloatType); ok {
-		return FloatAttr{typ: float}
+		return FloatAttrOfEncoding(float, bits)
 	}
-	return IntegerAttrOf(t, 0)
+	return IntegerAttr{t, bits}
+}
+
+// BitsOf returns the bits of an [IntegerAttr] or a [FloatAttr].
+func BitsOf(number Attribute) Int {
+	if float, ok := number.(FloatAttr); ok {
+		return float.Encoding()
+	}
+	return number.(IntegerAttr).value
+}
+
+// ZeroOf returns the zero of a number type, or of a vector or static tensor of numbers.
+func ZeroOf(t Type) TypedAttr {
+	if shaped, ok := t.(Shaped); ok {
+		return DenseOfBytes(shaped, string(make([]byte, storageSize(shaped.Element()))))
+	}
+	return NumberOf(t, UintOf(BitWidth(t), 0))
 }
 
 // StringAttr is a string of bytes.
@@ -90,6 +76,37 @@ type StringAttr string
 
 // SymbolAttr refers to a symbol of the nearest symbol table by name.
 type SymbolAttr string
+
+// NestedSymbolAttr refers to a symbol through symbol tables, as in @outer::@inner.
+// It has at least two names, the outermost first.
+type NestedSymbolAttr struct{ List[string] }
+
+// TypedStringAttr is a string with a type after it.
+type TypedStringAttr struct {
+	Value string
+	Of    Type
+}
+
+// Type returns the string's type.
+func (a TypedStringAttr) Type() Type { return a.Of }
+
+// OpaqueAttr is an attribute of an unregistered dialect, kept as its text.
+type OpaqueAttr struct {
+	Dialect, Text string
+	Of            Type // [NoneType] if the text gives none.
+}
+
+// Type returns the attribute's type.
+func (a OpaqueAttr) Type() Type { return a.Of }
+
+// DistinctAttr gives an attribute an identity: it equals only copies of itself.
+type DistinctAttr struct{ value *Attribute }
+
+// NewDistinct returns an attribute that differs from every other.
+func NewDistinct(value Attribute) DistinctAttr { return DistinctAttr{&value} }
+
+// Value returns the attribute that was given an identity.
+func (a DistinctAttr) Value() Attribute { return *a.value }
 
 // UnitAttr has no value; its presence is its meaning.
 type UnitAttr struct{}
@@ -108,9 +125,10 @@ type TypeAttr struct{ Value Type }
 // ArrayAttr is a list of attributes.
 type ArrayAttr struct{ List[Attribute] }
 
-// DenseArrayAttr is a list of integers of one type.
+// DenseArrayAttr is a list of integers or floats of one type. Each item is a number's
+// bits, extended with the top one. A number wider than 64 bits takes several, the lowest first.
 type DenseArrayAttr struct {
-	Elem IntegerType
+	Elem Type
 	List[int64]
 }
 
@@ -206,3 +224,39 @@ func (DictAttr) IsAttribute() {}
 
 // IsAttribute implements [Attribute].
 func (EnumAttr) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (NestedSymbolAttr) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (TypedStringAttr) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (OpaqueAttr) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (DistinctAttr) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (StridedLayout) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (AffineMap) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (IntegerSet) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (DenseAttr) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (DenseStringsAttr) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (SparseAttr) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (ResourceAttr) IsAttribute() {}
+
+// IsAttribute implements [Attribute].
+func (RecordAttr) IsAttribute() {}

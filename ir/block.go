@@ -8,6 +8,7 @@ type Block struct {
 	prev, next  *Block
 	first, last *Op
 	args        []*Value
+	places      []*placedArgument
 	preds       *Edge
 	id          uint32
 }

@@ -54,7 +54,7 @@ func (b *Builder) Create(def *OpDef, result Type, operands ...*Value) *Op {
 		}
 	}
 	b.block.insert(op, b.before)
-	for range def.Regions {
+	for range def.fixedRegions() {
 		op.AddRegion()
 	}
 	if b.OnCreate != nil {

@@ -12,7 +12,7 @@ var Builtin = Define(&Dialect{Name: "builtin", Ops: [][]*OpDef{{
 			{Name: "sym_visibility", Kind: StringKind, Optional: true},
 		},
 		Regions: []string{"bodyRegion"},
-		Traits:  Isolated | SingleBlock | NoTerminator | Symbol | HoldsSymbols,
+		Traits:  Isolated | SingleBlock | NoTerminator | Symbol | HoldsSymbols | GraphRegions | AffineScope,
 		Format:  "($sym_name^)? attr-dict-with-keyword $bodyRegion",
 
 		DefaultDialect: "builtin",

@@ -99,7 +99,10 @@ func (c *Cloner) region(to, from *Region) {
 		clone := to.AddBlock()
 		*At(&c.blocks, block.ID()) = clone
 		for _, arg := range block.args {
-			c.Map(arg, clone.AddArg(arg.typ))
+			copied := clone.AddArg(arg.typ)
+			if c.Map(arg, copied); block.places != nil {
+				copied.placeAt(c.location(arg.Loc()))
+			}
 		}
 	}
 	var b Builder
@@ -146,6 +149,9 @@ func (c *Cloner) op(b *Builder, op *Op) {
 		clone.AddSuccessor(c.blocks[e.target.id], operands[e.first:e.first+e.count]...)
 	}
 	for i, r := range op.extra.regions {
+		if i == len(extra.regions) {
+			clone.AddRegion()
+		}
 		if op.Has(Isolated) {
 			new(Cloner).Region(extra.regions[i], r)
 		} else {

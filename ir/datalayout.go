@@ -23,17 +23,43 @@ const MaxSize = 1 << 47
 func LayoutOf(t Type) (Layout, bool) {
 	var width int
 	switch t := t.(type) {
-	case IntegerType, IndexType:
-		width = IntegerWidth(t)
-	case FloatType:
-		width = t.Width()
+	case IntegerType, SignedType, UnsignedType, IndexType, FloatType:
+		width = BitWidth(t)
+	case ComplexType:
+		part, _ := LayoutOf(t.Elem)
+		return part.Repeat(2)
+	case VectorType:
+		return vectorLayout(t)
 	case SizedType:
 		return t.Layout()
 	default:
 		return Layout{}, false
 	}
-	size := int64(1) << bits.Len(uint(max(width, 1)-1)/8)
-	return Layout{size, size}, true
+	size := int64(max(width, 1)+7) / 8
+	align := min(ceilPowerOfTwo(size), maxScalarAlign)
+	return Layout{(size + align - 1) / align * align, align}, true
+}
+
+const maxScalarAlign = 16
+
+func ceilPowerOfTwo(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }
+
+// vectorLayout follows LLVM: an array of rows, each packed and padded to a power of two.
+func vectorLayout(t VectorType) (Layout, bool) {
+	count, ok := ElementCount(t)
+	elem, isSized := LayoutOf(t.Elem)
+	if _, fits := elem.Repeat(count); !ok || !isSized || !fits || count == 0 || t.Scalable.Len() > 0 {
+		return Layout{}, false
+	}
+	lanes, width := int64(1), 8*elem.Size
+	if shape := t.Shape.Items(); len(shape) > 0 {
+		lanes = shape[len(shape)-1]
+	}
+	if IsNumber(t.Elem) {
+		width = int64(max(BitWidth(t.Elem), 1))
+	}
+	row := ceilPowerOfTwo((lanes*width + 7) / 8)
+	return Layout{row, row}.Repeat(count / lanes)
 }
 
 // Repeat returns the layout of an array of count such values, or false if it is too large.

@@ -114,3 +114,17 @@ func Suggest(name string, candidates []string) string {
 	}
 	return "; did you mean '" + best + "'?"
 }
+
+// Faults returns the errors that err joins, or else err alone, or none for nil.
+func Faults(err error) (faults []error) {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok && err != nil {
+		return []error{err}
+	}
+	if ok {
+		for _, part := range joined.Unwrap() {
+			faults = append(faults, Faults(part)...)
+		}
+	}
+	return faults
+}

@@ -13,10 +13,16 @@ type Dialect struct {
 	// Constant is the op that holds what this dialect's ops fold to. The default is
 	// the dialect's own first op with the [ConstantLike] trait.
 	Constant *OpDef
+	// Directives are what custom<Name> means in the ops' formats, besides DynamicIndexList.
+	Directives []*Directive
 	// Enums lists the enums that have a [Enum.Mnemonic].
 	Enums []*Enum
 	// ParseType reads what follows "!dialect.mnemonic". It returns nil for an unknown mnemonic.
 	ParseType func(p *Parser, mnemonic string) Type
+	// Records lists the attributes that are lists of fields.
+	Records []*RecordDef
+	// ParseAttr is like ParseType for any other attribute, which is a [CustomAttr].
+	ParseAttr func(p *Parser, mnemonic string) Attribute
 }
 
 // lastDefID counts declarations, which happens while packages are initialised.

@@ -3,7 +3,8 @@ package ir
 import "math"
 
 // Eval computes an op's one result from the values of its operands. It returns nil
-// where the result is undefined, as for a division by zero.
+// where the result is undefined, as for a division by zero. [Fold] calls it only if
+// every operand is an [IntegerAttr] or a [FloatAttr].
 type Eval func(op *Op, operands []Attribute) Attribute
 
 // Folder is an op that can sometimes name its one result without making new ops.
@@ -41,7 +42,9 @@ func Fold(op *Op) Folded {
 
 func evaluate(op *Op) Attribute {
 	for i := range op.operands {
-		if op.operands[i].value.Constant() == nil {
+		switch op.operands[i].value.Constant().(type) {
+		case IntegerAttr, FloatAttr:
+		default:
 			return nil
 		}
 	}
@@ -71,18 +74,32 @@ func EvalPartialInt(f func(x, y Int) (result Int, defined bool)) Eval {
 	}
 }
 
-// EvalFloat returns the Eval of an op on two floats. An f32 is computed as an f64 and
+// EvalFloat returns the Eval of an op on two floats. A narrow type is computed as an f64 and
 // then rounded, which for the IEEE basic operations is the same as rounding once.
+// It declines types wider than f64.
 func EvalFloat(f func(x, y float64) float64) Eval {
 	return func(_ *Op, operands []Attribute) Attribute {
 		x, y := operands[0].(FloatAttr), operands[1].(FloatAttr)
-		return FloatAttrOf(x.typ, f(x.Float(), y.Float()))
+		return x.typ.result(f(x.Float(), y.Float()))
 	}
 }
 
 // EvalUnaryFloat returns the Eval of an op on one float, which it rounds to the result's type.
+// It declines types wider than f64.
 func EvalUnaryFloat(f func(x float64) float64) Eval {
 	return func(op *Op, operands []Attribute) Attribute {
-		return FloatAttrOf(op.Result().typ.(FloatType), f(operands[0].(FloatAttr).Float()))
+		if x := operands[0].(FloatAttr); x.typ.Width() <= 64 {
+			return op.Result().typ.(FloatType).result(f(x.Float()))
+		}
+		return nil
 	}
+}
+
+// result rounds what was computed as an f64. It returns nil if t has more precision than
+// that, or has nothing to stand for the value.
+func (t FloatType) result(value float64) Attribute {
+	if t.Width() > 64 || math.IsNaN(value) && floatFormats[t].specials == allValuesFinite || t == F8E8M0FNU && value <= 0 {
+		return nil
+	}
+	return FloatAttrOf(t, value)
 }

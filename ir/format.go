@@ -11,10 +11,11 @@ type opSyntax struct {
 	isCustom, namesResult bool
 
 	// The compiled [OpDef.Format], if there is one.
-	elements   []element
-	shownAttrs []string // Those that attr-dict leaves out.
-	inferences []inference
-	err        error
+	elements      []element
+	shownAttrs    []string // Those that the format names.
+	notInAttrDict []string
+	inferences    []inference
+	err           error
 }
 
 type elementKind uint8
@@ -30,7 +31,12 @@ const (
 	successorElement
 	attrDictElement
 	keywordAttrDictElement
+	propDictElement
 	optionalElement
+	clausesElement // An oilist: optional elements, in any order.
+	customElement
+	newlineElement
+	textElement // A quoted argument of a custom directive.
 )
 
 // element is a step of an assembly format.
@@ -45,6 +51,9 @@ type element struct {
 	// An optional element is then if its anchor is present, else otherwise.
 	then, otherwise []element
 	anchor          *element
+
+	directive *Directive // Its arguments are then.
+	qualified bool       // Of an attribute that is written in full.
 }
 
 // groupRange is one group of operands or results, or all of either. Groups are
@@ -115,6 +124,7 @@ type formatCompiler struct {
 
 	seen    map[string]bool // Variables and directives.
 	isTyped []bool          // By group.
+	inRef   bool            // What is named is only referred to.
 
 	// MLIR decides spaces from the format alone, as if every optional part were there.
 	noSpaceNext, afterPunctuation bool
@@ -146,6 +156,9 @@ func (c *formatCompiler) word() string {
 }
 
 func (c *formatCompiler) once(name string) {
+	if c.inRef {
+		return
+	}
 	if c.seen[name] {
 		c.failf("has %s twice", name)
 	}
@@ -169,18 +182,23 @@ func (c *formatCompiler) compile() {
 	if !c.seen["attr-dict"] {
 		c.failf("lacks attr-dict")
 	}
+	for _, a := range c.def.Attrs {
+		if c.seen["prop-dict"] || slices.Contains(c.syntax.shownAttrs, a.Name) {
+			c.syntax.notInAttrDict = append(c.syntax.notInAttrDict, a.Name)
+		}
+	}
 	c.inferTypes()
 }
 
 // sequence compiles elements up to a closing parenthesis or the end.
 func (c *formatCompiler) sequence() (elements []element, anchor *element) {
-	for c.rest = strings.TrimSpace(c.rest); c.rest != "" && c.rest[0] != ')'; c.rest = strings.TrimSpace(c.rest) {
+	for c.rest = strings.TrimSpace(c.rest); c.rest != "" && c.rest[0] != ')' && c.rest[0] != '|'; c.rest = strings.TrimSpace(c.rest) {
 		e := c.element()
 		if c.accept("^") {
 			anchor = &e
 		}
 		// A flag has no text but that of the group that it anchors.
-		if anchor != &e || !c.def.isFlag(&e) {
+		if !c.def.isFlag(&e) {
 			c.space(&e)
 		}
 		elements = append(elements, e)
@@ -198,6 +216,9 @@ func (c *formatCompiler) element() element {
 		text, rest, closed := strings.Cut(c.rest, "`")
 		if c.rest = rest; !closed {
 			c.failf("has a literal with no end")
+		}
+		if text == "\n" || text == `\n` {
+			return element{kind: newlineElement}
 		}
 		if text == "" || text == " " {
 			return element{kind: spaceElement, text: text}
@@ -227,6 +248,8 @@ func (c *formatCompiler) optional() element {
 	switch guard := e.guard(); {
 	case e.anchor == nil || !e.anchor.isVariable():
 		c.failf("has an optional group with no variable as its anchor")
+	case guard.kind == customElement && guard.directive != nil && guard.directive.At == nil:
+		c.failf("has an optional group that starts with a directive that lacks At")
 	case guard.kind != literalElement && !guard.isVariable():
 		c.failf("has an optional group that starts with neither a literal nor a variable")
 	}
@@ -234,13 +257,14 @@ func (c *formatCompiler) optional() element {
 }
 
 func (e *element) isVariable() bool {
-	return e.kind == operandsElement || e.kind == typesElement || e.kind == attrElement || e.kind == regionElement
+	return e.kind == operandsElement || e.kind == typesElement || e.kind == attrElement || e.kind == regionElement ||
+		e.kind == customElement || e.kind == functionalTypeElement
 }
 
 // guard returns the element that tells the parser whether an optional one is there.
 func (e *element) guard() *element {
 	for i := range e.then {
-		if e.then[i].kind != spaceElement {
+		if e.then[i].kind != spaceElement && e.then[i].kind != newlineElement {
 			return &e.then[i]
 		}
 	}
@@ -282,10 +306,18 @@ func (c *formatCompiler) directive() (e element) {
 			c.once("$" + operand.Name)
 		}
 		e.kind, e.groups = operandsElement, c.allOperands()
+	case "prop-dict":
+		c.once(name)
+		e.kind = propDictElement
 	case "qualified": // Types are always written in full.
 		c.expect("(")
 		e = c.element()
+		e.qualified = true
 		c.expect(")")
+	case "custom":
+		return c.custom()
+	case "oilist":
+		return c.clauses()
 	case "type":
 		c.expect("(")
 		e.kind, e.groups = typesElement, c.typedGroups()
@@ -302,6 +334,54 @@ func (c *formatCompiler) directive() (e element) {
 	default:
 		c.failf("has no known directive at %q", name+c.rest)
 	}
+	return e
+}
+
+func (c *formatCompiler) custom() element {
+	c.expect("<")
+	name := c.word()
+	e := element{kind: customElement, directive: c.def.dialect.directive(name)}
+	if e.directive == nil {
+		c.failf("has custom<%s>, which its dialect does not list", name)
+	}
+	c.expect(">")
+	c.expect("(")
+	for more := !strings.HasPrefix(c.rest, ")"); more; more = c.accept(",") {
+		e.then = append(e.then, c.argument())
+	}
+	c.expect(")")
+	return e
+}
+
+func (c *formatCompiler) argument() (e element) {
+	switch {
+	case c.accept(`"`):
+		e.kind = textElement
+		e.text, c.rest, _ = strings.Cut(c.rest, `"`)
+	case c.accept("ref("):
+		c.inRef = true
+		e = c.element()
+		c.inRef = false
+		c.expect(")")
+	default:
+		e = c.element()
+	}
+	return e
+}
+
+// clauses compiles "(`keyword` elements | ...)". A clause is printed if any of its variables is present.
+func (c *formatCompiler) clauses() element {
+	e := element{kind: clausesElement}
+	c.expect("(")
+	for more := true; more; more = c.accept("|") {
+		clause := element{kind: optionalElement}
+		if clause.then, _ = c.sequence(); clause.guard().kind != literalElement {
+			c.failf("has an oilist clause that does not start with a literal")
+		}
+		clause.anchor = &element{kind: clausesElement, then: clause.then}
+		e.then = append(e.then, clause)
+	}
+	c.expect(")")
 	return e
 }
 
@@ -328,7 +408,7 @@ func (c *formatCompiler) typedGroups() (groups groupRange) {
 		}
 	}
 	for i := groups.first; i < groups.end; i++ {
-		c.isTyped[i] = true
+		c.isTyped[i] = c.isTyped[i] || !c.inRef
 	}
 	return groups
 }
@@ -336,8 +416,8 @@ func (c *formatCompiler) typedGroups() (groups groupRange) {
 // space decides whether a space goes in front of an element.
 func (c *formatCompiler) space(e *element) {
 	switch e.kind {
-	case optionalElement:
-	case attrDictElement, keywordAttrDictElement:
+	case optionalElement, clausesElement, newlineElement:
+	case attrDictElement, keywordAttrDictElement, propDictElement:
 		c.afterPunctuation = false
 	case spaceElement:
 		c.noSpaceNext, c.afterPunctuation = true, e.text == ""

@@ -92,15 +92,27 @@ func (p *Parser) elements(op *Op, groups []parsedGroup, elements []element) {
 			p.shareTypes(loc, op, groups, e.groups, inputs)
 			p.shareTypes(loc, op, groups, e.results, results)
 		case attrElement:
-			op.SetAttrAt(e.index, p.declaredAttr(&op.def.Attrs[e.index]))
-		case regionElement:
-			if r := op.Regions()[e.index]; op.def.terminator != nil || op.Has(SingleBlock|NoTerminator) {
-				p.Body(r)
+			if d := &op.def.Attrs[e.index]; e.qualified {
+				op.SetAttrAt(e.index, d.fromText(p.Attribute()))
 			} else {
-				p.Region(r)
+				op.SetAttrAt(e.index, p.declaredAttr(d))
 			}
+		case regionElement:
+			p.regionsElement(op, e.index)
 		case successorElement:
-			p.Successor(op)
+			if e.index < op.def.fixedSuccessors() {
+				p.Successor(op)
+				continue
+			}
+			for more := p.AtSuccessor(); more; more = p.Accept(",") {
+				p.Successor(op)
+			}
+		case customElement:
+			e.directive.Parse(p, DirectiveArgs{op, e.then, groups})
+		case clausesElement:
+			p.clauses(op, groups, e.then)
+		case propDictElement:
+			p.properties(op, func(Loc, NamedAttr) bool { return false })
 		case attrDictElement:
 			p.AttrDict(op)
 		case keywordAttrDictElement:
@@ -115,6 +127,34 @@ func (p *Parser) elements(op *Op, groups []parsedGroup, elements []element) {
 	}
 }
 
+func (p *Parser) regionsElement(op *Op, index int) {
+	read := p.Region
+	if op.def.terminator != nil || op.Has(SingleBlock|NoTerminator) {
+		read = p.Body
+	}
+	if index < op.def.fixedRegions() {
+		read(op.Regions()[index])
+		return
+	}
+	for more := p.At("{"); more; more = p.Accept(",") {
+		read(op.AddRegion())
+	}
+}
+
+func (p *Parser) clauses(op *Op, groups []parsedGroup, clauses []element) {
+	for seen := uint64(0); ; {
+		i := slices.IndexFunc(clauses, func(clause element) bool { return p.At(clause.guard().text) })
+		if i < 0 {
+			return
+		}
+		if seen&(1<<i) != 0 {
+			p.Failf(op.loc, "`%s` clause can appear at most once", p.token.text)
+		}
+		seen |= 1 << i
+		p.elements(op, groups, clauses[i].then)
+	}
+}
+
 func (p *Parser) atElement(def *OpDef, e *element) bool {
 	switch e.kind {
 	case literalElement:
@@ -125,6 +165,13 @@ func (p *Parser) atElement(def *OpDef, e *element) bool {
 		return p.AtType()
 	case regionElement:
 		return p.At("{")
+	case functionalTypeElement:
+		return p.At("(")
+	case customElement:
+		return e.directive.At(p)
+	}
+	if e.qualified {
+		return p.token.kind == hashToken
 	}
 	return p.atDeclaredAttr(&def.Attrs[e.index])
 }
@@ -191,10 +238,21 @@ func (d *AttrDef) isSymbolName() bool { return d.Kind == StringKind && d.Name ==
 
 // integerType returns the type of an integer attribute, or of the elements of an array.
 func (d *AttrDef) integerType() IntegerType {
-	if d.Kind == I32Kind || d.Kind == I32ArrayKind {
+	switch d.Kind {
+	case I32Kind, I32ArrayKind:
 		return I32
+	case BoolKind, BoolArrayKind:
+		return I1
 	}
 	return I64
+}
+
+// boolean reads "true" or "false".
+func (p *Parser) boolean() bool {
+	if !p.At("true") && !p.At("false") {
+		p.Expected("'true' or 'false'")
+	}
+	return p.next() == "true"
 }
 
 // declaredAttr reads an attribute less whatever its declaration already says.
@@ -216,6 +274,14 @@ func (p *Parser) declaredAttr(d *AttrDef) Attribute {
 		return TypeAttr{p.Type()}
 	case I32Kind, I64Kind:
 		return IntegerAttrOf(d.integerType(), p.Integer(d.integerType()))
+	case IndexKind:
+		return IntegerAttrOf(Index, p.Integer(I64))
+	case BoolKind:
+		return BoolAttrOf(p.boolean())
+	case BoolArrayKind:
+		var items []int64
+		p.List("[", "]", func() { items = append(items, BoolAttrOf(p.boolean()).Int().Signed()) })
+		return DenseArrayAttr{Elem: I1, List: ListOf(items...)}
 	case I32ArrayKind, I64ArrayKind:
 		var items []int64
 		p.List("[", "]", func() { items = append(items, p.Integer(d.integerType())) })
@@ -238,7 +304,9 @@ func (p *Parser) atDeclaredAttr(d *AttrDef) bool {
 		return kind == stringToken
 	case d.Kind == TypeKind:
 		return p.AtType()
-	case d.Kind == I32Kind || d.Kind == I64Kind:
+	case d.Kind == BoolKind:
+		return p.At("true") || p.At("false")
+	case d.Kind == I32Kind || d.Kind == I64Kind || d.Kind == IndexKind:
 		return kind == integerToken || p.At("-")
 	case d.Kind == EnumKind && d.Enum.Mnemonic == "":
 		return p.AtEnum(d.Enum)
@@ -246,7 +314,7 @@ func (p *Parser) atDeclaredAttr(d *AttrDef) bool {
 		return p.At("<")
 	case d.Kind == AnyKind || d.Kind == TypedKind:
 		return slices.Contains([]tokenKind{integerToken, floatToken, stringToken, symbolToken, hashToken}, kind) ||
-			slices.Contains([]string{"-", "[", "true", "false", "unit", "array"}, p.token.text) || p.AtType()
+			slices.Contains([]string{"-", "[", "true", "false", "unit", "array", "dense", "sparse", "dense_resource", "affine_map", "affine_set"}, p.token.text) || p.AtType()
 	}
 	return p.At("[")
 }

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // elements prints part of a valid op by its assembly format.
 func (p *Printer) elements(op *Op, syntax *opSyntax, elements []element) {
 	for i := range elements {
@@ -18,15 +20,37 @@ func (p *Printer) elements(op *Op, syntax *opSyntax, elements []element) {
 		case functionalTypeElement:
 			p.FunctionalType(op.operandsIn(e.groups), op.resultsIn(e.results))
 		case attrElement:
-			p.declaredAttr(&op.def.Attrs[e.index], op.AttrAt(e.index))
+			if a := op.AttrAt(e.index); e.qualified && a != nil {
+				p.Attribute(a)
+			} else {
+				p.declaredAttr(&op.def.Attrs[e.index], a)
+			}
 		case regionElement:
-			p.Region(op.Regions()[e.index])
+			for i, r := range op.regionGroup(e.index) {
+				p.comma(i)
+				p.Region(r)
+			}
 		case successorElement:
-			p.Successor(&op.Successors()[e.index])
+			edges := op.Successors()[e.index:]
+			if e.index < op.def.fixedSuccessors() {
+				edges = edges[:1]
+			}
+			for i := range edges {
+				p.comma(i)
+				p.Successor(&edges[i])
+			}
+		case customElement:
+			e.directive.Print(p, DirectiveArgs{Op: op, elements: e.then})
+		case clausesElement:
+			p.elements(op, syntax, e.then)
+		case newlineElement:
+			p.newline()
+		case propDictElement:
+			p.properties(op, syntax.shownAttrs, false)
 		case attrDictElement:
-			p.AttrDict(op, syntax.shownAttrs...)
+			p.AttrDict(op, syntax.notInAttrDict...)
 		case keywordAttrDictElement:
-			p.AttrDictWithKeyword(op, syntax.shownAttrs...)
+			p.AttrDictWithKeyword(op, syntax.notInAttrDict...)
 		case optionalElement:
 			if op.hasAnchor(e.anchor) {
 				p.elements(op, syntax, e.then)
@@ -42,9 +66,22 @@ func (op *Op) hasAnchor(e *element) bool {
 	case attrElement:
 		return op.storedAttr(e.index) != nil
 	case regionElement:
-		return op.Regions()[e.index].first != nil
+		regions := op.regionGroup(e.index)
+		return len(regions) > 0 && (regions[0].first != nil || e.index == op.def.fixedRegions())
+	case customElement, clausesElement:
+		return slices.ContainsFunc(e.then, func(part element) bool { return part.isVariable() && op.hasAnchor(&part) })
+	case functionalTypeElement:
+		return len(op.operandsIn(e.groups)) > 0 || len(op.resultsIn(e.results)) > 0
 	}
 	return len(op.operandsIn(e.groups)) > 0 || len(op.resultsIn(e.groups)) > 0
+}
+
+// regionGroup returns the regions that one entry of [OpDef.Regions] stands for.
+func (op *Op) regionGroup(index int) []*Region {
+	if index < op.def.fixedRegions() {
+		return op.Regions()[index : index+1]
+	}
+	return op.Regions()[index:]
 }
 
 // operandsIn returns the operands in a range of groups; there are none in a range of results.
@@ -84,7 +121,10 @@ func (p *Printer) declaredAttr(d *AttrDef, a Attribute) {
 	case a == nil || d.Kind == FlagKind:
 	case d.isSymbolName():
 		p.SymbolName(string(a.(StringAttr)))
-	case d.Kind == I32Kind || d.Kind == I64Kind:
+	case d.Kind == BoolArrayKind:
+		items := a.(DenseArrayAttr).Items()
+		p.list("[", len(items), func(i int) { p.Attribute(BoolAttrOf(items[i] != 0)) }, "]")
+	case d.Kind == I32Kind || d.Kind == I64Kind || d.Kind == IndexKind:
 		p.Integer(a.(IntegerAttr).value.Signed())
 	case d.Kind == I32ArrayKind || d.Kind == I64ArrayKind:
 		items := a.(DenseArrayAttr).Items()

@@ -96,7 +96,7 @@ func TestMalformedFormats(t *testing.T) {
 		"($x)?":                        "has an optional group with no variable as its anchor",
 		"(attr-dict $x^)?":             "has an optional group that starts with neither",
 		"$x^":                          "has '^' or ')' outside",
-		"custom<Thing>($x)":            "has no known directive",
+		"custom<Thing>($x)":            "has custom<Thing>, which",
 		"functional-type(results, $x)": "has a functional-type that is not from operands to results",
 	} {
 		def := &ir.OpDef{Name: "op", Operands: ir.Values(ir.AnyType, "x"), Format: format}

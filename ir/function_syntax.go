@@ -22,11 +22,11 @@ func (p *Parser) Function(op *Op, typeOf func(inputs, results []Type, isVariadic
 		if len(args) > 0 || len(inputs.types) == 0 && p.AtOperand() {
 			name := p.Operand()
 			p.Expect(":")
-			args = append(args, Argument{name, inputs.read(p)})
+			args = append(args, Argument{name, inputs.read(p), p.trailingLocation()})
 		} else {
 			inputs.read(p)
+			p.trailingLocation()
 		}
-		p.trailingLocation(nil)
 	})
 	if p.Accept("->") {
 		if p.At("(") {
@@ -91,6 +91,9 @@ func (p *Printer) Function(op *Op, elided ...string) {
 			p.Text(": ")
 		}
 		p.attributedType(inputs[i], entriesAt(argAttrs, i))
+		if body.first != nil && p.options.Locations {
+			p.trailingLocation(body.first.args[i].Loc())
+		}
 	}, "")
 	if isVariadic(op) {
 		if len(inputs) > 0 {

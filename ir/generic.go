@@ -16,24 +16,19 @@ func (p *Parser) genericOp(op *Op) {
 	if p.At("[") {
 		p.List("[", "]", func() { op.AddSuccessor(p.blockUse(op.block.region)) })
 	}
-	var segments Attribute
+	var segments, caseSegments Attribute
 	claimSegments := func(_ Loc, entry NamedAttr) bool {
-		isSegments := entry.Name == segmentsName && op.def.hasSegments()
-		if isSegments {
+		switch {
+		case entry.Name == segmentsName && op.def.hasSegments():
 			segments = entry.Value
+		case entry.Name == op.def.CaseSegments && entry.Name != "":
+			caseSegments = entry.Value
+		default:
+			return false
 		}
-		return isSegments
+		return true
 	}
-	if p.Accept("<") {
-		p.opAttrs(op, func(loc Loc, entry NamedAttr) bool {
-			claimed := claimSegments(loc, entry)
-			if !claimed && op.def.AttrIndex(entry.Name) < 0 {
-				p.Failf(loc, "'%s' op has no property '%s'", op.Name(), escaped(entry.Name))
-			}
-			return claimed
-		})
-		p.Expect(">")
-	}
+	p.properties(op, claimSegments)
 	p.genericRegions(op)
 	if p.At("{") {
 		p.opAttrs(op, claimSegments)
@@ -47,6 +42,9 @@ func (p *Parser) genericOp(op *Op) {
 	}
 
 	edges, passed := op.Successors(), p.divideOperands(op, len(refs), segments)
+	if op.def.CaseSegments != "" {
+		passed = divideCases(op, passed, caseSegments)
+	}
 	own := len(refs)
 	for _, count := range passed {
 		own -= int(count)
@@ -60,11 +58,46 @@ func (p *Parser) genericOp(op *Op) {
 	}
 }
 
+// properties reads any "<{...}>". An entry that claim declines must be a declared attribute.
+func (p *Parser) properties(op *Op, claim func(Loc, NamedAttr) bool) {
+	if !p.Accept("<") {
+		return
+	}
+	if op.Has(Unregistered) {
+		op.attr = p.Attribute()
+	} else {
+		p.opAttrs(op, func(loc Loc, entry NamedAttr) bool {
+			if len(op.def.Attrs) == 0 && !op.def.hasSegments() && op.def.CaseSegments == "" {
+				fail(op.Errorf("has no property '%s'", escaped(entry.Name)))
+			}
+			// MLIR passes over an unknown property of an op that has any.
+			return claim(loc, entry) || op.def.AttrIndex(entry.Name) < 0
+		})
+	}
+	p.Expect(">")
+}
+
+// divideCases replaces the last count, of the values passed to all cases, by one for each.
+func divideCases(op *Op, passed []int64, segments Attribute) []int64 {
+	array, _ := segments.(DenseArrayAttr)
+	fixed, sizes, sum := op.def.fixedSuccessors(), array.Items(), int64(0)
+	for _, size := range sizes {
+		sum += size
+	}
+	if array.Elem != I32 || len(sizes) != len(op.Successors())-fixed || sum != passed[fixed] || len(sizes) > 0 && slices.Min(sizes) < 0 {
+		fail(op.Errorf("requires '%s' to be an array<i32> that divides %d values among its cases", op.def.CaseSegments, passed[fixed]))
+	}
+	return slices.Concat(passed[:fixed], sizes)
+}
+
 func (p *Parser) genericRegions(op *Op) {
 	regions, count := op.Regions(), 0
 	if p.At("(") {
 		p.List("(", ")", func() {
-			if count++; count > len(regions) {
+			if count++; count > len(regions) && op.Has(VariadicRegions) {
+				op.AddRegion()
+				regions = op.Regions()
+			} else if count > len(regions) {
 				fail(op.Errorf("requires %d regions, but found more", len(regions)))
 			}
 			p.Region(regions[count-1])
@@ -124,7 +157,9 @@ func (p *Printer) genericOp(op *Op) {
 	if edges := op.Successors(); len(edges) > 0 {
 		p.list("[", len(edges), func(i int) { p.blockName(edges[i].target) }, "]")
 	}
-	p.properties(op)
+	// MLIR looks for aliases in the regions, then the types, then the attributes.
+	missed := p.missed
+	p.WithoutNewAliases(func() { p.properties(op, nil, true) })
 	if regions := op.Regions(); len(regions) > 0 {
 		p.list(" (", len(regions), func(i int) {
 			entry := regions[i].first
@@ -133,30 +168,62 @@ func (p *Printer) genericOp(op *Op) {
 	}
 	if attrs := op.DiscardableAttrs().Entries(); len(attrs) > 0 {
 		p.Text(" ")
-		p.dictionary(attrs)
+		p.WithoutNewAliases(func() { p.dictionary(attrs) })
 	}
 	p.Text(" : ")
-	p.FunctionalType(op.operands, op.Results())
+	if p.FunctionalType(op.operands, op.Results()); p.missed != missed {
+		p.defineAliasesIn(func() { p.attrDict("", op, nil) })
+	}
 }
 
-func (p *Printer) properties(op *Op) {
+// properties prints any " <{...}>". The generic form has defaults too, and the sizes of groups.
+func (p *Printer) properties(op *Op, elided []string, isGeneric bool) {
+	if op.Has(Unregistered) {
+		if op.attr != nil {
+			p.Text(" <")
+			p.Attribute(op.attr)
+			p.Text(">")
+		}
+		return
+	}
 	entries := p.entries[:0]
 	for i := range op.def.Attrs {
-		if a := op.AttrAt(i); a != nil {
-			entries = append(entries, NamedAttr{op.def.Attrs[i].Name, a})
+		a, name := op.AttrAt(i), op.def.Attrs[i].Name
+		if a != nil && (isGeneric || op.storedAttr(i) != nil && !slices.Contains(elided, name)) {
+			entries = append(entries, NamedAttr{name, a})
 		}
 	}
-	if op.def.hasSegments() {
-		var sizes []int64
-		for group := range op.def.Operands {
-			sizes = append(sizes, int64(op.groupSize(group, len(op.OwnOperands()))))
-		}
-		sizes = append(sizes, make([]int64, op.def.EmptyGroups)...)
-		for _, edge := range op.Successors() {
-			sizes = append(sizes, int64(edge.count))
-		}
-		// The list is only printed, so it need not be interned.
-		entries = append(entries, NamedAttr{segmentsName, DenseArrayAttr{I32, List[int64]{&sizes}}})
+	if isGeneric {
+		entries = op.appendSegments(entries)
 	}
 	p.sortedDictionary(" <", entries, ">")
+}
+
+func (op *Op) appendSegments(entries []NamedAttr) []NamedAttr {
+	def := op.def
+	if !def.hasSegments() && def.CaseSegments == "" {
+		return entries
+	}
+	var sizes, cases []int64
+	for group := range def.Operands {
+		sizes = append(sizes, int64(op.groupSize(group, len(op.OwnOperands()))))
+	}
+	sizes = append(sizes, make([]int64, def.EmptyGroups)...)
+	var toCases int64
+	for i, edge := range op.Successors() {
+		if i < def.fixedSuccessors() {
+			sizes = append(sizes, int64(edge.count))
+		} else {
+			cases, toCases = append(cases, int64(edge.count)), toCases+int64(edge.count)
+		}
+	}
+	// The lists are only printed, so they need not be interned.
+	if def.CaseSegments != "" {
+		sizes = append(sizes, toCases)
+		entries = append(entries, NamedAttr{def.CaseSegments, DenseArrayAttr{Elem: I32, List: List[int64]{&cases}}})
+	}
+	if def.hasSegments() {
+		entries = append(entries, NamedAttr{segmentsName, DenseArrayAttr{Elem: I32, List: List[int64]{&sizes}}})
+	}
+	return entries
 }

@@ -36,6 +36,12 @@ type Verifier interface {
 	Verify() error
 }
 
+// RegionVerifier is an op with rules about the ops inside it.
+type RegionVerifier interface {
+	// VerifyRegions runs once those ops are valid.
+	VerifyRegions() error
+}
+
 // SymbolUser is an op with rules about the symbols that it names.
 type SymbolUser interface {
 	// VerifySymbols runs once every op in the symbol table is otherwise valid.

@@ -145,6 +145,8 @@ func (l *lexer) scan(start int) (kind tokenKind, end int) {
 		return valueToken, l.scanName(start + 1)
 	case c == '-' && l.byteAt(start+1) == '>':
 		return punctuationToken, start + 2
+	case c == '{' && strings.HasPrefix(l.text[start:], "{-#"), c == '#' && strings.HasPrefix(l.text[start:], "#-}"):
+		return punctuationToken, start + 3
 	case class&punctuation != 0:
 		return punctuationToken, start + 1
 	case class&digit != 0:

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -50,6 +51,83 @@ type origin struct {
 	source *Source
 	scope  *Scope
 	caller Loc // Of the call that was inlined; unknown if there is none.
+	form   locForm
+	callee *origin // This one less its caller, if it has one.
+}
+
+// locForm is what MLIR's locations hold beyond a position. The [Loc] of one that is
+// made of others has the first position in them.
+type locForm struct {
+	kind               locKind
+	endLine, endColumn uint32
+	name               string
+	metadata           Attribute
+	parts              List[Loc]
+}
+
+type locKind uint8
+
+const (
+	plainLoc locKind = iota
+	rangeLoc
+	namedLoc
+	fusedLoc
+	callSiteLoc
+)
+
+// as returns a location of another form at the same position.
+func (l Loc) as(form locForm) Loc {
+	l.origin = &origin{source: l.Source(), scope: l.Scope(), form: form}
+	return l
+}
+
+// outerForm returns the form that the location's text has.
+func (l Loc) outerForm() locForm {
+	if l.origin == nil {
+		return locForm{}
+	}
+	if caller, inlined := l.Caller(); inlined {
+		l.origin = l.origin.callee
+		return locForm{kind: callSiteLoc, parts: List[Loc]{&[]Loc{l, caller}}} // It is only read, so it need not be interned.
+	}
+	return l.origin.form
+}
+
+// Metadata returns the attribute of a fused location, or nil.
+func (l Loc) Metadata() Attribute { return l.outerForm().metadata }
+
+// placedArgument is where the text declares an argument of a block.
+type placedArgument struct {
+	value *Value
+	loc   Loc
+}
+
+// placeAt gives the newest argument of a block a location, and returns where that is kept.
+func (v *Value) placeAt(loc Loc) *Loc {
+	arena := v.block.region.arena
+	placed := &arena.places.take(1)[0]
+	*placed, v.block.places = placedArgument{v, loc}, arena.placeRefs.append(v.block.places, placed)
+	return &placed.loc
+}
+
+// Loc returns where the value came from. An argument that no text declared has the location of the op around it.
+func (v *Value) Loc() Loc {
+	if v.op != nil {
+		return v.op.loc
+	}
+	if v.block == nil || v.block.region == nil {
+		return Loc{}
+	}
+	// An argument only ever moves towards the front.
+	for _, placed := range v.block.places[min(v.Index(), len(v.block.places)):] {
+		if placed.value == v {
+			return placed.loc
+		}
+	}
+	if op := v.block.region.op; op != nil {
+		return op.loc
+	}
+	return Loc{}
 }
 
 // Source returns the text that the location points into, or nil if it is unknown.
@@ -79,7 +157,9 @@ func (l Loc) CalledFrom(call Loc) Loc {
 	if l.origin == nil {
 		return call
 	}
-	l.origin = &origin{l.origin.source, l.origin.scope, l.origin.caller.CalledFrom(call)}
+	inlined := *l.origin
+	inlined.caller, inlined.callee = inlined.caller.CalledFrom(call), cmp.Or(inlined.callee, l.origin)
+	l.origin = &inlined
 	return l
 }
 

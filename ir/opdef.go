@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"reflect"
 	"slices"
 	"sync/atomic"
 )
@@ -27,6 +28,9 @@ type OpDef struct {
 	Regions    []string
 	Successors []string
 	Traits     Trait
+	// CaseSegments makes the last successor stand for any number. It names the property in
+	// which the generic form counts the values passed to each: "case_operand_segments".
+	CaseSegments string
 
 	// Parents lists the full names of the ops that may hold this one; nil allows any.
 	Parents []string
@@ -52,7 +56,23 @@ type OpDef struct {
 	compiled      atomic.Pointer[opSyntax]
 }
 
-// ID returns a small number that no other declaration has, for tables by kind of op.
+// fixedRegions returns how many regions every op of this kind has.
+func (d *OpDef) fixedRegions() int {
+	if d.Traits&VariadicRegions != 0 {
+		return len(d.Regions) - 1
+	}
+	return len(d.Regions)
+}
+
+// fixedSuccessors returns how many successors every op of this kind has.
+func (d *OpDef) fixedSuccessors() int {
+	if d.CaseSegments != "" {
+		return len(d.Successors) - 1
+	}
+	return len(d.Successors)
+}
+
+// ID returns a small number that no other registered declaration has, for tables by kind of op.
 func (d *OpDef) ID() int { return d.id }
 
 // Dialect returns the dialect that declares the op.
@@ -103,6 +123,11 @@ func Many(c Constraint, name string) []ValueDef {
 	return []ValueDef{{Name: name, Type: c, Count: Variadic}}
 }
 
+// Maybe declares a value that may be absent.
+func Maybe(c Constraint, name string) []ValueDef {
+	return []ValueDef{{Name: name, Type: c, Count: Optional}}
+}
+
 // Constraint is a set of types. The zero Constraint holds every type.
 type Constraint struct {
 	// Summary completes "operand #0 must be".
@@ -119,7 +144,7 @@ var (
 	IndexLike   = Constraint{Only: Index}
 	FloatLike   = Constraint{Summary: "floating-point-like", Accepts: IsA[FloatType]}
 	IntegerLike = Constraint{Summary: "signless-fixed-width-integer-like", Accepts: IsA[IntegerType]}
-	IntOrIndex  = Constraint{Summary: "signless-integer-like", Accepts: func(t Type) bool { return IntegerWidth(t) > 0 }}
+	IntOrIndex  = Constraint{Summary: "signless-integer-like", Accepts: func(t Type) bool { return IsA[IntegerType](t) || t == Index }}
 	AnyMemRef   = Constraint{Summary: "a memref", Accepts: IsA[MemRefType]}
 )
 
@@ -139,6 +164,23 @@ type AttrDef struct {
 	Optional bool
 	// Default is the value when none is set. The custom form does not print it.
 	Default Attribute
+	// Accepts, if set, narrows the Kind. Summary then completes "attribute 'name' must be".
+	Accepts func(Attribute) bool
+	Summary string
+	// Go, if set, is the type that the accessor of an [AnyKind] returns.
+	Go reflect.Type
+}
+
+// AttrOf declares an attribute that is a T, such as an affine map, a dictionary or an
+// attribute of a dialect. The summary completes "attribute 'name' must be".
+func AttrOf[T Attribute](name, summary string) AttrDef {
+	return AttrDef{Name: name, Accepts: isAttr[T], Summary: summary, Go: reflect.TypeFor[T]()}
+}
+
+// OrAbsent returns the declaration made optional.
+func (a AttrDef) OrAbsent() AttrDef {
+	a.Optional = true
+	return a
 }
 
 // IsRequired reports whether every op must set the attribute.
@@ -149,18 +191,21 @@ type AttrKind uint8
 
 // The kinds of attribute, each with its Go type.
 const (
-	AnyKind      AttrKind = iota // Attribute
-	TypedKind                    // TypedAttr
-	FlagKind                     // bool, held as a UnitAttr or nothing
-	StringKind                   // string
-	SymbolKind                   // string, held as a SymbolAttr
-	TypeKind                     // Type
-	I32Kind                      // int64, held as an i32
-	I64Kind                      // int64
-	EnumKind                     // the Go type of the Enum
-	ArrayKind                    // ArrayAttr
-	I32ArrayKind                 // []int64, held as a DenseArrayAttr of i32
-	I64ArrayKind                 // []int64, held as a DenseArrayAttr of i64
+	AnyKind       AttrKind = iota // Attribute
+	TypedKind                     // TypedAttr
+	FlagKind                      // bool, held as a UnitAttr or nothing
+	StringKind                    // string
+	SymbolKind                    // string, held as a SymbolAttr
+	TypeKind                      // Type
+	I32Kind                       // int64, held as an i32
+	I64Kind                       // int64
+	EnumKind                      // the Go type of the Enum
+	ArrayKind                     // ArrayAttr
+	I32ArrayKind                  // []int64, held as a DenseArrayAttr of i32
+	I64ArrayKind                  // []int64, held as a DenseArrayAttr of i64
+	BoolKind                      // bool, held as an i1
+	IndexKind                     // int64, held as an index
+	BoolArrayKind                 // []int64 in which 0 is false, held as a DenseArrayAttr of i1
 )
 
 // Flag declares an attribute that is present or not.

@@ -110,3 +110,25 @@ func (op *Op) shiftEdges(from, by int) {
 		edges[i].first += int32(by)
 	}
 }
+
+// OptionalOperand returns the value of an [Optional] entry of [OpDef.Operands], or nil.
+func (op *Op) OptionalOperand(group int) *Value {
+	if uses := op.OperandGroup(group); len(uses) > 0 {
+		return uses[0].value
+	}
+	return nil
+}
+
+// ResultGroup returns the results that belong to one entry of [OpDef.Results].
+func (op *Op) ResultGroup(group int) []*Value {
+	group += len(op.def.Operands)
+	return op.resultsIn(groupRange{group, group + 1})
+}
+
+// IfPresent returns a list of v, which is empty if v is nil.
+func IfPresent(v *Value) []*Value {
+	if v == nil {
+		return nil
+	}
+	return []*Value{v}
+}

@@ -1,22 +1,27 @@
 package ir
 
 import (
-	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 // Attribute reads an attribute.
-func (p *Parser) Attribute() Attribute {
+func (p *Parser) Attribute() Attribute { return p.AttributeOfType(nil) }
+
+// AttributeOfType reads an attribute whose type is t, and so is not written after it.
+// If t is nil, the text gives the type.
+func (p *Parser) AttributeOfType(t Type) Attribute {
 	switch kind := p.token.kind; {
 	case kind == integerToken || kind == floatToken || p.At("-"):
-		return p.typedNumber()
+		return p.typedNumber(t)
 	case kind == stringToken:
-		return StringAttr(p.Quoted())
+		text := p.Quoted()
+		if t = p.typeOrNone(t); !IsA[NoneType](t) {
+			return TypedStringAttr{text, t}
+		}
+		return StringAttr(text)
 	case kind == symbolToken:
-		return SymbolAttr(p.SymbolName())
+		return p.SymbolRef()
 	case p.At("true") || p.At("false"):
 		return BoolAttrOf(p.next() == "true")
 	case p.Accept("unit"):
@@ -25,12 +30,12 @@ func (p *Parser) Attribute() Attribute {
 		return TypeAttr{p.Type()}
 	}
 	var a Attribute
-	p.Nested(func() { a = p.compoundAttribute() })
+	p.Nested(func() { a = p.compoundAttribute(t) })
 	return a
 }
 
-func (p *Parser) compoundAttribute() Attribute {
-	switch name := p.token.text; name {
+func (p *Parser) compoundAttribute(t Type) Attribute {
+	switch p.token.text {
 	case "[":
 		var items []Attribute
 		p.List("[", "]", func() { items = append(items, p.Attribute()) })
@@ -39,30 +44,49 @@ func (p *Parser) compoundAttribute() Attribute {
 		return p.dictionary()
 	case "array":
 		return p.denseArray()
-	case "dense", "dense_resource", "sparse", "affine_map", "affine_set", "strided", "distinct", "loc":
-		p.Failf(p.Loc(), "'%s' attributes are not supported", name)
+	case "dense":
+		return p.denseElements(t)
+	case "dense_resource":
+		return p.resourceElements(t)
+	case "sparse":
+		return p.sparseElements(t)
+	case "affine_map":
+		return p.affineBody("->", (*affineParser).sum)
+	case "affine_set":
+		return p.integerSet()
+	case "strided":
+		return p.stridedLayout()
+	case "distinct":
+		return p.distinctAttribute()
+	case "loc":
+		return p.locAttr()
 	}
 	if p.token.kind != hashToken {
 		p.Expected("an attribute value")
 	}
-	if strings.Contains(p.token.text, ".") {
-		return p.dialectAttribute()
+	if p.atAlias() {
+		return p.aliasUse().attr
 	}
-	loc, a := p.Loc(), p.aliasUse().attr
-	if a == nil {
-		p.Failf(loc, "'loc' attributes are not supported")
-	}
-	return a
+	return p.dialectAttribute(t)
 }
 
-func (p *Parser) dialectAttribute() Attribute {
-	loc, name := p.Loc(), p.token.text[1:]
-	p.dialectName()
-	enum := p.registry.enums[name]
-	if enum == nil {
-		p.Failf(loc, "unknown attribute '#%s'%s", name, Suggest(name, slices.Collect(maps.Keys(p.registry.enums))))
+func (p *Parser) distinctAttribute() DistinctAttr {
+	loc, value := p.Loc(), Attribute(UnitAttr{})
+	p.next()
+	p.Expect("[")
+	id := p.integerOf(p.number(), UnsignedType(64)).bits
+	p.Expect("]")
+	if p.Expect("<"); !p.At(">") {
+		value = p.Attribute()
 	}
-	return p.bracketedEnum(enum)
+	p.Expect(">")
+	if _, known := p.distinct[id]; !known {
+		p.distinct[id] = NewDistinct(value)
+	}
+	if p.distinct[id].Value() != value {
+		p.Failf(loc, "referenced attribute does not match previous definition")
+	}
+	return p.distinct[id]
 }
 
 func (p *Parser) bracketedEnum(e *Enum) EnumAttr {
@@ -134,130 +158,29 @@ func (p *Parser) Quoted() string { return unquote(p.expectKind(stringToken, "a s
 // SymbolName reads "@name".
 func (p *Parser) SymbolName() string {
 	name := p.expectKind(symbolToken, "a symbol name that starts with '@'").text[1:]
-	if strings.HasPrefix(p.text[p.start():], "::") {
-		p.Failf(p.Loc(), "nested symbol references are not supported")
-	}
 	if name[0] == '"' {
 		return unquote(name)
 	}
 	return name
 }
 
-// number is a literal whose type is not known yet.
-type number struct {
-	token
-	isNegative bool
-}
-
-func (p *Parser) number() number {
-	isNegative := p.Accept("-")
-	n := number{p.token, isNegative}
-	if n.kind != integerToken && n.kind != floatToken {
-		p.Expected("a number")
+// SymbolRef reads "@name" as a [SymbolAttr], or "@outer::@inner" as a [NestedSymbolAttr].
+func (p *Parser) SymbolRef() Attribute {
+	atSeparator := func() bool {
+		ahead := p.lexer
+		return ahead.next() == ":" && ahead.token.text == ":"
 	}
-	p.next()
-	return n
-}
-
-func (n number) magnitude() (value uint64, fits bool) {
-	digits, isHex := strings.CutPrefix(n.text, "0x")
-	base := 10
-	if isHex {
-		base = 16
+	name := p.SymbolName()
+	if !p.At(":") || !atSeparator() {
+		return SymbolAttr(name)
 	}
-	value, err := strconv.ParseUint(digits, base, 64)
-	return value, err == nil
-}
-
-func (p *Parser) typedNumber() Attribute {
-	n, t := p.number(), Type(I64)
-	if p.Accept(":") {
-		t = p.Type()
-	} else if n.kind == floatToken {
-		t = F64
+	path := []string{name}
+	for atSeparator() {
+		p.next()
+		p.next()
+		path = append(path, p.SymbolName())
 	}
-	if float, ok := t.(FloatType); ok {
-		return p.floatOf(n, float)
-	}
-	return IntegerAttrOf(t, p.integerOf(n, t))
-}
-
-// integerOf returns a literal as a signed number. It may be written as signed or,
-// except for an index, as unsigned.
-func (p *Parser) integerOf(n number, t Type) int64 {
-	width := IntegerWidth(t)
-	if n.kind != integerToken || width == 0 {
-		p.Failf(p.locOf(n.token), "literal is not valid for type '%s'", t)
-	}
-	limit := uint64(math.MaxUint64) >> (64 - width)
-	if n.isNegative {
-		limit = limit/2 + 1
-	} else if t == Index {
-		limit /= 2
-	}
-	value, fits := n.magnitude()
-	if !fits || value > limit {
-		p.Failf(p.locOf(n.token), "integer constant out of range for type '%s'", t)
-	}
-	if n.isNegative {
-		value = -value
-	}
-	return IntOf(width, int64(value)).Signed()
-}
-
-func (p *Parser) floatOf(n number, t FloatType) FloatAttr {
-	loc := p.locOf(n.token)
-	if n.kind == floatToken {
-		value, err := strconv.ParseFloat(n.text, t.Width())
-		if err != nil {
-			p.Failf(loc, "floating point value too large for type '%s'", t)
-		}
-		if n.isNegative {
-			value = -value
-		}
-		return FloatAttrOf(t, value)
-	}
-	bits, fits := n.magnitude()
-	switch {
-	case !strings.HasPrefix(n.text, "0x"):
-		p.Failf(loc, "unexpected decimal integer literal for a floating point value; add a trailing dot")
-	case n.isNegative:
-		p.Failf(loc, "hexadecimal float literal should not have a leading minus")
-	case !fits || bits>>t.Width() != 0:
-		p.Failf(loc, "hexadecimal float constant out of range for type '%s'", t)
-	}
-	return FloatAttrOfBits(t, bits)
-}
-
-// Integer reads an integer that fits in type t, with no type after it.
-func (p *Parser) Integer(t IntegerType) int64 { return p.integerOf(p.number(), t) }
-
-func (p *Parser) integerIn(least, most int, what string) int {
-	loc, value := p.Loc(), p.Integer(I64)
-	if value < int64(least) || value > int64(most) {
-		p.Failf(loc, "%s must be from %d to %d", what, least, most)
-	}
-	return int(value)
-}
-
-func (p *Parser) denseArray() Attribute {
-	p.next()
-	p.Expect("<")
-	loc := p.Loc()
-	elem, ok := p.Type().(IntegerType)
-	if !ok || elem != I1 && elem%8 != 0 {
-		p.Failf(loc, "dense arrays are supported only for i1 and integers of whole bytes")
-	}
-	var items []int64
-	for more := p.Accept(":"); more; more = p.Accept(",") {
-		if elem == I1 && (p.At("true") || p.At("false")) {
-			items = append(items, BoolAttrOf(p.next() == "true").value.Signed())
-		} else {
-			items = append(items, p.Integer(elem))
-		}
-	}
-	p.Expect(">")
-	return DenseArrayAttr{elem, ListOf(items...)}
+	return NestedSymbolAttr{ListOf(path...)}
 }
 
 // entries reads "{name = value, flag}".

@@ -37,7 +37,7 @@ func scalarType(name string) Type {
 		return Index
 	}
 	if len(name) > 1 && name[0] == 'i' && byteClasses[name[1]]&digit != 0 {
-		if width, err := strconv.Atoi(name[1:]); err == nil && width > 0 && width <= MaxIntegerWidth {
+		if width, err := strconv.Atoi(name[1:]); err == nil && width <= MaxIntegerWidth {
 			return IntegerType(width)
 		}
 	}
@@ -69,106 +69,69 @@ func (p *Parser) typeSpelling() string {
 }
 
 func (p *Parser) compoundType() Type {
-	switch name := p.token.text; {
+	loc, name := p.Loc(), p.token.text
+	switch {
 	case name == "(":
 		return FunctionOf(p.FunctionType())
-	case name == "memref":
-		return p.memRefType()
-	case p.token.kind == bangToken && strings.Contains(name, "."):
-		return p.dialectType()
-	case p.token.kind == bangToken:
+	case p.token.kind == bangToken && p.atAlias():
 		return p.aliasUse().typ
-	case isSized(name, "i"):
-		p.Failf(p.Loc(), "integer types must have from 1 to %d bits", MaxIntegerWidth)
-	case isUnsupportedType(name):
-		p.Failf(p.Loc(), "type '%s' is not supported", name)
+	case p.token.kind == bangToken:
+		return p.dialectType()
+	case !p.AtType():
+		p.Expected("a type")
 	}
-	p.Expected("a type")
-	return nil
+	switch p.next(); {
+	case name == "none":
+		return NoneType{}
+	case floatNamed(name) != 0:
+		return floatNamed(name)
+	case isIntegerName(name):
+		width, err := strconv.Atoi(strings.TrimLeft(name, "sui"))
+		if err != nil || width > MaxIntegerWidth {
+			p.Failf(loc, "integer bitwidth is limited to %d bits", MaxIntegerWidth)
+		}
+		if name[0] == 's' {
+			return SignedType(width)
+		}
+		return UnsignedType(width)
+	case name == "tuple":
+		first := len(p.types)
+		p.List("<", ">", func() { p.oneType() })
+		return TupleType{ListOf(p.types[first:]...)}
+	}
+	var t Type
+	switch p.Expect("<"); name {
+	case "memref":
+		t = p.memRefType(loc)
+	case "tensor":
+		t = p.tensorType()
+	case "vector":
+		t = p.vectorType()
+	default:
+		t = ComplexType{p.elementType(func(t Type) bool { return IsNumber(t) && t != Index }, "invalid element type for complex")}
+	}
+	p.Expect(">")
+	return t
 }
 
-// isSized reports whether a name is a prefix and then a number.
-func isSized(name, prefix string) bool {
-	size, ok := strings.CutPrefix(name, prefix)
-	return ok && size != "" && strings.Trim(size, "0123456789") == ""
+func isIntegerName(name string) bool {
+	sign, width, _ := strings.Cut(name, "i")
+	return (sign == "" || sign == "s" || sign == "u") && width != "" && strings.Trim(width, "0123456789") == ""
 }
 
-// isUnsupportedType reports whether a word starts one of MLIR's builtin types that this package lacks.
-func isUnsupportedType(name string) bool {
-	switch name {
-	case "tensor", "vector", "complex", "tuple", "none", "bf16", "tf32", "f16", "f80", "f128":
-		return true
-	}
-	smallFloat, _, hasExponent := strings.Cut(name, "E")
-	return isSized(name, "si") || isSized(name, "ui") || hasExponent && isSized(smallFloat, "f")
+// floatNamed returns the floating-point type of that name, or zero.
+func floatNamed(name string) FloatType {
+	return FloatType(max(0, slices.IndexFunc(floatFormats[:], func(f floatFormat) bool { return f.name == name })))
 }
 
 // AtType reports whether a builtin type, or one that starts with '!', is next.
 func (p *Parser) AtType() bool {
-	name := p.token.text
-	return p.token.kind == bangToken || name == "(" || name == "memref" ||
-		scalarType(name) != nil || isSized(name, "i") || isUnsupportedType(name)
-}
-
-func (p *Parser) memRefType() Type {
-	p.next()
-	p.Expect("<")
-	if p.At("*") {
-		p.Failf(p.Loc(), "unranked memrefs are not supported")
+	switch name := p.token.text; name {
+	case "(", "index", "none", "complex", "tuple", "vector", "tensor", "memref":
+		return true
+	default:
+		return p.token.kind == bangToken || isIntegerName(name) || floatNamed(name) != 0
 	}
-	shape := p.Dimensions()
-	loc, elem := p.Loc(), p.Type()
-	if IsA[FunctionType](elem) {
-		p.Failf(loc, "invalid memref element type")
-	}
-	if p.At(",") {
-		p.Failf(p.Loc(), "memref layouts and memory spaces are not supported")
-	}
-	p.Expect(">")
-	return MemRefOf(elem, shape...)
-}
-
-// Dimensions reads any number of sizes, each followed by 'x'. A '?' is [Dynamic].
-func (p *Parser) Dimensions() []int64 {
-	var shape []int64
-	for p.token.kind == integerToken || p.At("?") {
-		size, end := int64(Dynamic), p.end
-		if p.token.kind == integerToken {
-			end = p.skip(p.start(), digit) // The token may be "0xf32".
-			var err error
-			if size, err = strconv.ParseInt(p.text[p.start():end], 10, 64); err != nil {
-				p.Failf(p.Loc(), "invalid dimension")
-			}
-		}
-		if end = p.skipBlanks(end); p.byteAt(end) != 'x' {
-			p.failAtOffset(end, "expected 'x' in dimension list")
-		}
-		p.resumeAt(end + 1)
-		shape = append(shape, size)
-	}
-	return shape
-}
-
-func (p *Parser) dialectType() Type {
-	loc, name := p.Loc(), p.token.text
-	dialect, mnemonic := p.dialectName()
-	if dialect.ParseType != nil {
-		if t := dialect.ParseType(p, mnemonic); t != nil {
-			return t
-		}
-	}
-	p.Failf(loc, "unknown type '%s'", name)
-	return nil
-}
-
-// dialectName reads "!dialect.mnemonic" or "#dialect.mnemonic".
-func (p *Parser) dialectName() (dialect *Dialect, mnemonic string) {
-	name, mnemonic, _ := strings.Cut(p.token.text[1:], ".")
-	if dialect = p.registry.dialects[name]; dialect == nil {
-		p.Failf(p.Loc(), "unknown dialect '%s' in '%s'%s", name, p.token.text, p.registry.suggestDialect(name))
-	}
-	p.next()
-	return dialect, mnemonic
 }
 
 // Types reads one or more types, with commas between them.

@@ -8,6 +8,9 @@ import (
 // MaxNesting is how deep regions, types and attributes may nest in a text.
 const MaxNesting = 1 << 15
 
+// bytecodeMagic starts a file in MLIR's binary form.
+const bytecodeMagic = "ML\xefR"
+
 // CustomSyntax is an op whose text no [OpDef.Format] can describe.
 type CustomSyntax interface {
 	// Parse reads what follows the op's name. The op has empty regions and nothing else yet.
@@ -37,7 +40,8 @@ type Parser struct {
 	groups  []parsedGroup
 	results []resultName
 
-	scratch []byte
+	scratch      []byte
+	unregistered map[string]*OpDef
 }
 
 // resultName is "%name" or "%name:count" in front of an op.
@@ -50,6 +54,9 @@ type resultName struct {
 // module, its ops are put in a new one. The error is a [*Diagnostic]. Parse checks
 // only syntax: call [Verify] before relying on the module.
 func Parse(source *Source, registry *Registry) (module ModuleOp, err error) {
+	if strings.HasPrefix(source.Text, bytecodeMagic) {
+		return module, Loc{}.Errorf("%s is MLIR bytecode, which ksc does not read; 'mlir-opt %[1]s -o text.mlir' turns it into text", source.Name)
+	}
 	defer func() {
 		switch failure := recover().(type) {
 		case nil:
@@ -64,7 +71,7 @@ func Parse(source *Source, registry *Registry) (module ModuleOp, err error) {
 		registry: registry, defaultDialect: Builtin.Name,
 		values:        valueScope{named: map[string]int32{}, forward: map[forwardKey]forwardValue{}},
 		blocks:        blockScope{byName: map[blockKey]*namedBlock{}},
-		aliasTable:    aliasTable{aliases: map[string]alias{}},
+		aliasTable:    newAliasTable(),
 		locationTable: locationTable{files: map[string]*Source{}},
 		knownTypes:    map[string]Type{},
 	}
@@ -72,10 +79,12 @@ func Parse(source *Source, registry *Registry) (module ModuleOp, err error) {
 }
 
 func (p *Parser) file() ModuleOp {
-	module := NewModule(p.source.At(1, 1))
+	module := NewModule(Loc{origin: &p.source.origin})
 	for p.next(); p.token.kind != endToken; {
 		if p.token.kind == hashToken || p.token.kind == bangToken {
 			p.aliasDefinition()
+		} else if p.At("{-#") {
+			p.metadata()
 		} else {
 			p.op(module.Body())
 		}
@@ -175,7 +184,7 @@ func (p *Parser) op(block *Block) {
 	} else {
 		p.customOp(op)
 	}
-	p.trailingLocation(op)
+	p.place(&op.loc, p.trailingLocation())
 	p.nameResults(op, names)
 	p.refs, p.types, p.groups, p.results = p.refs[:refs], p.types[:types], p.groups[:groups], p.results[:results]
 }
@@ -222,6 +231,10 @@ func (p *Parser) opName() *OpDef {
 		p.scratch = append(append(append(p.scratch[:0], p.defaultDialect...), '.'), name...)
 		def = p.registry.ops[string(p.scratch)]
 	}
+	if dialect, _, _ := strings.Cut(name, "."); def == nil && p.token.kind == stringToken && name != "" &&
+		p.registry.allowsUnregistered && p.registry.dialects[dialect] == nil {
+		def = p.unregisteredDef(name)
+	}
 	if def == nil {
 		fail(p.registry.unknownOp(p.Loc(), name))
 	}
@@ -245,6 +258,9 @@ func (p *Parser) customOp(op *Op) {
 	p.defaultDialect = outer
 }
 
+// AtSuccessor reports whether a block's name is next.
+func (p *Parser) AtSuccessor() bool { return p.token.kind == blockToken }
+
 // Successor reads "^block" or "^block(values : types)" and adds that edge to op.
 func (p *Parser) Successor(op *Op) {
 	op.AddSuccessor(p.blockUse(op.block.region))
@@ -267,6 +283,15 @@ func (p *Parser) Successor(op *Op) {
 type Argument struct {
 	Name OperandRef
 	Type Type
+
+	written writtenLocation
+}
+
+// Argument reads "%name: type" and any location.
+func (p *Parser) Argument() Argument {
+	name := p.Operand()
+	p.Expect(":")
+	return Argument{Name: name, Type: p.Type(), written: p.trailingLocation()}
 }
 
 // Region reads braces and the blocks between them into an empty region. If args are
@@ -303,12 +328,7 @@ func (p *Parser) ops(block *Block) {
 func (p *Parser) blockHeader(r *Region) *Block {
 	block := p.blockDefinition(r)
 	if p.At("(") {
-		p.List("(", ")", func() {
-			name := p.Operand()
-			p.Expect(":")
-			p.addArgument(block, Argument{name, p.Type()})
-			p.trailingLocation(nil)
-		})
+		p.List("(", ")", func() { p.addArgument(block, p.Argument()) })
 	}
 	p.Expect(":")
 	return block
@@ -318,8 +338,9 @@ func (p *Parser) addArgument(block *Block, arg Argument) {
 	if arg.Name.index != 0 {
 		p.Failf(p.locOf(arg.Name.name), "result number not allowed in argument list")
 	}
-	index := block.AddArg(arg.Type).index
-	p.define(arg.Name.name, block.args[index:index+1])
+	v := block.AddArg(arg.Type)
+	p.define(arg.Name.name, block.args[v.index:v.index+1])
+	p.place(v.placeAt(p.locOf(arg.Name.name)), arg.written)
 }
 
 // Body is [Parser.Region] for a region that always has a block, and in which the text

@@ -6,64 +6,144 @@ import (
 	"strings"
 )
 
-// Attribute prints an attribute.
-func (p *Printer) Attribute(a Attribute) { p.attribute(a, false) }
+// CustomAttr is an attribute of another dialect, which [Dialect.ParseAttr] reads.
+type CustomAttr interface {
+	Attribute
+	// Print writes all of the attribute, from the '#' on.
+	Print(p *Printer)
+}
 
-// attribute prints an attribute. In an array, a number has no type if the parser would assume it.
-func (p *Printer) attribute(a Attribute, inArray bool) {
+// typeElision says when an attribute is printed with no type after it.
+type typeElision uint8
+
+const (
+	keepType         typeElision = iota
+	elideDefaultType             // If the parser would assume it.
+	elideType
+)
+
+// Attribute prints an attribute.
+func (p *Printer) Attribute(a Attribute) { p.attribute(a, keepType) }
+
+// AttributeWithoutType prints what [Parser.AttributeOfType] reads.
+func (p *Printer) AttributeWithoutType(a Attribute) { p.attribute(a, elideType) }
+
+func (p *Printer) attribute(a Attribute, elision typeElision) {
 	switch a := a.(type) {
 	case IntegerAttr:
-		if p.element(a.typ, a.value.Signed()); a.typ != I1 && (!inArray || a.typ != I64) {
-			p.Text(" : ")
-			p.Type(a.typ)
+		if a.typ == I1 {
+			p.number(I1, a.value)
+			return
 		}
+		p.integer(a.value, IsA[UnsignedType](a.typ))
+		p.typeSuffix(a.typ, elision == elideType || elision == elideDefaultType && a.typ == I64)
 	case FloatAttr:
 		var isHex bool
-		if p.text, isHex = p.floats.append(p.text, a); !inArray || a.typ != F64 || isHex {
-			p.Text(" : ")
-			p.Type(a.typ)
-		}
+		p.text, isHex = p.floats.append(p.text, a)
+		p.typeSuffix(a.typ, elision == elideType || elision == elideDefaultType && a.typ == F64 && !isHex)
 	case StringAttr:
 		p.Quoted(string(a))
 	case SymbolAttr:
 		p.SymbolName(string(a))
 	case UnitAttr:
 		p.Text("unit")
-	case TypeAttr:
-		p.Type(a.Value)
-	case ArrayAttr:
-		p.list("[", a.Len(), func(i int) { p.attribute(a.Items()[i], true) }, "]")
-	case DenseArrayAttr:
-		p.Text("array<")
-		if p.Type(a.Elem); a.Len() > 0 {
-			p.list(": ", a.Len(), func(i int) { p.element(a.Elem, a.Items()[i]) }, "")
-		}
-		p.Text(">")
-	case DictAttr:
-		p.dictionary(a.Entries())
-	case EnumAttr:
-		if a.Enum.Mnemonic == "" {
-			p.attribute(IntegerAttrOf(a.Enum.Storage, int64(a.Value)), inArray)
-		} else {
-			p.Text("#")
-			p.Text(a.Enum.Mnemonic)
-			p.bracketedEnum(a)
-		}
+	case LocAttr:
+		p.use(hole{alias: p.locAlias(a.Loc)})
 	default:
-		p.text = fmt.Append(p.text, a)
+		if name := attrAlias(a); name != "" {
+			p.aliased(aliasKey{attr: a}, "#"+name, func() { p.compoundAttribute(a, keepType) })
+		} else {
+			p.compoundAttribute(a, elision)
+		}
 	}
 }
 
-// element prints an integer of type t without that type.
-func (p *Printer) element(t Type, value int64) {
-	switch {
-	case t != I1:
-		p.Integer(value)
-	case value != 0:
-		p.Text("true")
-	default:
-		p.Text("false")
+func attrAlias(a Attribute) string {
+	switch a := a.(type) {
+	case AffineMap:
+		return "map"
+	case IntegerSet:
+		return "set"
+	case DistinctAttr:
+		if a.Value() != (UnitAttr{}) {
+			return "distinct"
+		}
+	case Aliased:
+		return a.Alias()
 	}
+	return ""
+}
+
+func (p *Printer) typeSuffix(t Type, isElided bool) {
+	if !isElided {
+		p.Text(" : ")
+		p.Type(t)
+	}
+}
+
+func (p *Printer) compoundAttribute(a Attribute, elision typeElision) {
+	p.level++
+	switch a := a.(type) {
+	case TypeAttr:
+		p.Type(a.Value)
+	case ArrayAttr:
+		p.list("[", a.Len(), func(i int) { p.attribute(a.Items()[i], elideDefaultType) }, "]")
+	case DenseArrayAttr:
+		p.denseArray(a)
+	case DictAttr:
+		p.dictionary(a.Entries())
+	case EnumAttr:
+		p.enumAttr(a, elision)
+	case TypedStringAttr:
+		p.Quoted(a.Value)
+	case NestedSymbolAttr:
+		for i, name := range a.Items() {
+			if i > 0 {
+				p.Text("::")
+			}
+			p.SymbolName(name)
+		}
+	case AffineMap:
+		p.affineBody("affine_map<", a, " -> (", nil)
+	case IntegerSet:
+		p.affineBody("affine_set<", a.Map, " : (", a.IsEquality.Items())
+	case StridedLayout:
+		if p.list("strided<[", a.Strides.Len(), func(i int) { p.size(a.Strides.Items()[i]) }, "]"); a.Offset != 0 {
+			p.Text(", offset: ")
+			p.size(a.Offset)
+		}
+		p.Text(">")
+	case DistinctAttr:
+		p.Text("distinct[")
+		p.addHole(hole{distinct: a})
+		if p.Text("]<"); a.Value() != (UnitAttr{}) {
+			p.Attribute(a.Value())
+		}
+		p.Text(">")
+	case OpaqueAttr:
+		p.opaque("#", a.Dialect, a.Text)
+	case CustomAttr:
+		a.Print(p)
+		elision = elideType
+	case ElementsAttr:
+		p.elementsAttr(a)
+	default:
+		p.text = fmt.Append(p.text, a)
+	}
+	if typed, ok := a.(TypedAttr); ok {
+		p.typeSuffix(typed.Type(), elision == elideType || IsA[NoneType](typed.Type()))
+	}
+	p.level--
+}
+
+func (p *Printer) enumAttr(a EnumAttr, elision typeElision) {
+	if a.Enum.Mnemonic == "" {
+		p.attribute(IntegerAttrOf(a.Enum.Storage, int64(a.Value)), elision)
+		return
+	}
+	p.Text("#")
+	p.Text(a.Enum.Mnemonic)
+	p.bracketedEnum(a)
 }
 
 func (p *Printer) bracketedEnum(a EnumAttr) {
@@ -98,14 +178,15 @@ func (p *Printer) Enum(a EnumAttr) {
 // Quoted prints a string literal.
 func (p *Printer) Quoted(text string) { p.text = append(appendEscaped(append(p.text, '"'), text), '"') }
 
+const hexDigits = "0123456789ABCDEF"
+
 func appendEscaped(out []byte, text string) []byte {
-	const hex = "0123456789ABCDEF"
 	for i := range len(text) {
 		switch c := text[i]; {
 		case c == '\\':
 			out = append(out, c, c)
 		case c < ' ' || c > '~' || c == '"':
-			out = append(out, '\\', hex[c>>4], hex[c&15])
+			out = append(out, '\\', hexDigits[c>>4], hexDigits[c&15])
 		default:
 			out = append(out, c)
 		}
@@ -122,12 +203,13 @@ func (p *Printer) SymbolName(name string) {
 	p.wordOrQuoted(name)
 }
 
-func (p *Printer) wordOrQuoted(name string) {
+func (p *Printer) wordOrQuoted(name string) { p.text = appendWordOrQuoted(p.text, name) }
+
+func appendWordOrQuoted(out []byte, name string) []byte {
 	if isWord(name) {
-		p.Text(name)
-	} else {
-		p.Quoted(name)
+		return append(out, name...)
 	}
+	return append(appendEscaped(append(out, '"'), name), '"')
 }
 
 func (p *Printer) dictionary(entries []NamedAttr) {
@@ -168,7 +250,7 @@ func (p *Printer) attrDict(before string, op *Op, elided []string) {
 	entries := p.entries[:0]
 	entries = append(entries, op.DiscardableAttrs().Entries()...)
 	for i := range op.def.Attrs {
-		if a, name := op.storedAttr(i), op.def.Attrs[i].Name; a != nil && !slices.Contains(elided, name) {
+		if a, name := op.storedAttr(i), op.def.Attrs[i].Name; a != nil && name != "" && !slices.Contains(elided, name) {
 			entries = append(entries, NamedAttr{name, a})
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"math/bits"
 	"strconv"
 )
 
@@ -19,28 +18,42 @@ type floatFormatter struct {
 }
 
 func (f *floatFormatter) append(text []byte, a FloatAttr) (extended []byte, isHex bool) {
-	x, start := a.Float(), len(text)
-	if !math.IsInf(x, 0) && !math.IsNaN(x) {
-		if math.Signbit(x) {
-			text, x = append(text, '-'), -x
+	x, start := f.decode(a), len(text)
+	if x.mantissa != nil {
+		if x.isNegative {
+			text = append(text, '-')
 		}
-		if x == 0 {
+		if x.mantissa.Sign() == 0 {
 			return append(text, "0.000000e+00"...), false
 		}
 		scale := f.expand(x)
-		short := appendShort(text, f.round(scale, 6))
-		if y, _ := strconv.ParseFloat(string(short[len(text):]), a.typ.Width()); y == x {
+		if short := appendShort(text, f.round(scale, 6)); a.isNearestTo(string(short[len(text):]), x.isNegative) {
 			return short, false
 		}
-		precision := 17
-		if a.typ == F32 {
-			precision = 9
-		}
+		precision := 2 + a.typ.Precision()*59/196
 		if long, ok := appendLong(text, f.round(scale, precision), precision); ok {
 			return long, false
 		}
 	}
-	return fmt.Appendf(text[:start], "0x%X", a.bits), true
+	return fmt.Appendf(text[:start], "0x%X", a.Encoding().BigUnsigned()), true
+}
+
+// decode is [FloatAttr.decode] with no allocation for the common types.
+func (f *floatFormatter) decode(a FloatAttr) exactFloat {
+	x := a.Float()
+	if a.typ.Width() > 64 || math.IsInf(x, 0) || math.IsNaN(x) {
+		return a.decode()
+	}
+	fraction, exponent := math.Frexp(math.Abs(x))
+	return exactFloat{isNegative: math.Signbit(x), mantissa: f.remainder.SetUint64(uint64(fraction * (1 << 53))), exponent: exponent - 53}
+}
+
+func (a FloatAttr) isNearestTo(literal string, isNegative bool) bool {
+	if a.typ == F32 || a.typ == F64 {
+		y, _ := strconv.ParseFloat(literal, a.typ.Width())
+		return y == math.Abs(a.Float())
+	}
+	return a.typ.nearest(literal, isNegative) == a
 }
 
 // decimal is digits, with no zero at either end, and the power of ten of the first.
@@ -50,12 +63,10 @@ type decimal struct {
 }
 
 // expand sets f.exact to the integer that gives x when multiplied by ten to the power of scale.
-func (f *floatFormatter) expand(x float64) (scale int) {
-	fraction, exponent := math.Frexp(x)
-	mantissa := uint64(fraction * (1 << 53))
-	zeros := bits.TrailingZeros64(mantissa)
-	exponent += zeros - 53
-	f.quotient.SetUint64(mantissa >> zeros)
+func (f *floatFormatter) expand(x exactFloat) (scale int) {
+	zeros := x.mantissa.TrailingZeroBits()
+	exponent := x.exponent + int(zeros)
+	f.quotient.Rsh(x.mantissa, zeros)
 	if exponent >= 0 {
 		f.exact.Lsh(&f.quotient, uint(exponent))
 		return 0
@@ -81,7 +92,11 @@ func (f *floatFormatter) round(scale, precision int) decimal {
 	if spare > 0 {
 		f.quotient.QuoRem(&f.quotient, f.powerOfFive(spare), &f.remainder)
 	}
-	f.digits = strconv.AppendUint(f.digits[:0], f.quotient.Uint64(), 10)
+	if f.quotient.IsUint64() {
+		f.digits = strconv.AppendUint(f.digits[:0], f.quotient.Uint64(), 10)
+	} else {
+		f.digits = f.quotient.Append(f.digits[:0], 10)
+	}
 	d := decimal{f.digits, scale + spare + len(f.digits) - 1}
 	if len(d.digits) > precision {
 		roundUp := d.digits[precision] >= '5'

@@ -1,5 +1,18 @@
 package ir
 
+import "strings"
+
+// mostInlineMembers is how many members a tuple may have before it gets an alias.
+const mostInlineMembers = 16
+
+// CustomType is a type of another dialect that holds types or attributes. One that
+// does not may leave its text to its String method.
+type CustomType interface {
+	Type
+	// Print writes all of the type, from the '!' on.
+	Print(p *Printer)
+}
+
 // Type prints a type.
 func (p *Printer) Type(t Type) {
 	switch t := t.(type) {
@@ -9,38 +22,100 @@ func (p *Printer) Type(t Type) {
 		p.Text("i")
 		p.Integer(int64(t))
 	case FloatType:
-		p.Text("f")
-		p.Integer(int64(t.Width()))
+		p.Text(floatFormats[t].name)
+	case IndexType:
+		p.Text("index")
+	default:
+		if name := typeAlias(t); name != "" {
+			p.aliased(aliasKey{typ: t}, "!"+name, func() { p.compoundType(t) })
+		} else {
+			p.compoundType(t)
+		}
+	}
+}
+
+func typeAlias(t Type) string {
+	switch t := t.(type) {
+	case TupleType:
+		if t.Len() > mostInlineMembers {
+			return "tuple"
+		}
+	case Aliased:
+		return t.Alias()
+	}
+	return ""
+}
+
+func (p *Printer) compoundType(t Type) {
+	p.level++
+	switch t := t.(type) {
+	case MemRefType:
+		p.shapedType("memref<", t.Shape.Items(), nil, t.Elem, elideDefaultType, t.Layout, t.Space)
+	case UnrankedMemRefType:
+		p.shapedType("memref<*x", nil, nil, t.Elem, elideDefaultType, t.Space)
+	case TensorType:
+		p.shapedType("tensor<", t.Shape.Items(), nil, t.Elem, keepType, t.Encoding)
+	case UnrankedTensorType:
+		p.shapedType("tensor<*x", nil, nil, t.Elem, keepType)
+	case ComplexType:
+		p.shapedType("complex<", nil, nil, t.Elem, keepType)
+	case VectorType:
+		p.shapedType("vector<", t.Shape.Items(), t.Scalable.Items(), t.Elem, keepType)
 	case FunctionType:
 		p.Text("(")
 		p.Types(t.Inputs.Items())
 		p.Text(") -> ")
 		p.ResultTypes(t.Results.Items())
-	case MemRefType:
-		p.Text("memref<")
-		p.dimensions(t.Shape.Items())
-		p.Type(t.Elem)
+	case TupleType:
+		p.Text("tuple<")
+		p.Types(t.Items())
 		p.Text(">")
+	case OpaqueType:
+		p.opaque("!", t.Dialect, t.Text)
+	case CustomType:
+		t.Print(p)
 	default:
 		p.Text(t.String())
 	}
+	p.level--
 }
 
-// typeString is the String method of the builtin types that hold others.
-func typeString(t Type) string {
-	var p Printer
-	p.Type(t)
-	return string(p.text)
-}
-
-func (p *Printer) dimensions(shape []int64) {
-	for _, size := range shape {
-		if size == Dynamic {
-			p.Text("?")
+// shapedType prints a type up to its closing bracket, with those of the attributes that are not nil.
+func (p *Printer) shapedType(opening string, shape []int64, scalable []bool, elem Type, elision typeElision, attrs ...Attribute) {
+	p.Text(opening)
+	for i, size := range shape {
+		if scalable != nil && scalable[i] {
+			p.list("[", 1, func(int) { p.size(size) }, "]")
 		} else {
-			p.Integer(size)
+			p.size(size)
 		}
 		p.Text("x")
+	}
+	p.Type(elem)
+	for _, a := range attrs {
+		if a != nil {
+			p.Text(", ")
+			p.attribute(a, elision)
+		}
+	}
+	p.Text(">")
+}
+
+func (p *Printer) size(size int64) {
+	if size == Dynamic {
+		p.Text("?")
+	} else {
+		p.Integer(size)
+	}
+}
+
+// opaque prints "dialect.text" if the parser can tell where that ends, and else "dialect<text>".
+func (p *Printer) opaque(sigil, dialect, text string) {
+	name, _, hasBrackets := strings.Cut(text, "<")
+	if isWord(name) && name[0] != '_' && !strings.Contains(name, "$") && (!hasBrackets || strings.HasSuffix(text, ">")) {
+		p.Text(sigil + dialect + "." + text)
+	} else {
+		p.Text(sigil + dialect + "<" + text + ">")
 	}
 }
 

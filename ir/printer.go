@@ -13,6 +13,8 @@ type PrintOptions struct {
 	Generic bool
 	// Locations prints loc(...) after each op.
 	Locations bool
+	// LocalScope prints everything in place, with no aliases.
+	LocalScope bool
 }
 
 // Printer writes MLIR's text. Dialects use its methods for custom syntax. Except
@@ -20,7 +22,6 @@ type PrintOptions struct {
 type Printer struct {
 	options PrintOptions
 	text    []byte
-	out     io.Writer // Nil if all the text is to stay in memory.
 	err     error
 
 	names          namer
@@ -30,18 +31,23 @@ type Printer struct {
 	floats  floatFormatter
 	entries []NamedAttr
 	preds   []int32
+	aliasState
 }
 
-// flushSize is how much text gathers before it is written.
+// flushSize is how much text gathers in one piece.
 const flushSize = 32 << 10
 
 // Print writes an op and a newline. The op must be valid unless the form is generic.
 // Nothing is read outside the nearest isolated op, which may be op itself.
 func Print(w io.Writer, op *Op, options PrintOptions) error {
-	p := Printer{options: options, out: w}
+	p := Printer{options: options}
 	p.root(op)
 	p.Text("\n")
-	p.flush()
+	p.finish(p.muted == 0, func(text []byte) {
+		if p.err == nil && len(text) > 0 {
+			_, p.err = w.Write(text)
+		}
+	})
 	return p.err
 }
 
@@ -49,20 +55,17 @@ func Print(w io.Writer, op *Op, options PrintOptions) error {
 func (op *Op) String() string {
 	p := Printer{options: PrintOptions{Generic: Verify(op) != nil}}
 	p.root(op)
-	return string(p.text)
+	p.Text("\n")
+	return strings.TrimRight(p.finishString(p.muted == 0), "\n")
 }
 
 func (p *Printer) root(op *Op) {
 	p.defaultDialect = Builtin.Name
+	if p.options.LocalScope || op.block != nil && op.block.region != nil && op.block.region.op != nil {
+		p.muted++ // Only a whole file can define aliases.
+	}
 	p.names.nameAround(op, p.options.Generic)
 	p.op(op)
-}
-
-func (p *Printer) flush() {
-	if p.err == nil {
-		_, p.err = p.out.Write(p.text)
-	}
-	p.text = p.text[:0]
 }
 
 // Text prints text as it is.
@@ -88,10 +91,13 @@ func (p *Printer) comma(i int) {
 	}
 }
 
+// Newline starts a line, indented as far as the op being printed.
+func (p *Printer) Newline() { p.newline() }
+
 func (p *Printer) newline() {
 	const spaces = "                                                                "
-	if p.out != nil && len(p.text) >= flushSize {
-		p.flush()
+	if len(p.text) >= flushSize {
+		p.setAside()
 	}
 	p.text = append(p.text, '\n')
 	for n := 2 * p.indent; n > 0; n -= len(spaces) {
@@ -113,11 +119,7 @@ func (p *Printer) op(op *Op) {
 	} else {
 		p.customOp(op)
 	}
-	if p.options.Locations {
-		p.Text(" loc(")
-		p.location(op.loc)
-		p.Text(")")
-	}
+	p.trailingLocation(op.loc)
 }
 
 func (p *Printer) customOp(op *Op) {
@@ -144,33 +146,22 @@ func (p *Printer) customOp(op *Op) {
 	p.defaultDialect = outer
 }
 
-func (p *Printer) location(loc Loc) {
-	if loc.Source() == nil {
-		p.Text("unknown")
-		return
-	}
-	caller, inlined := loc.Caller()
-	if inlined {
-		p.Text("callsite(")
-	}
-	p.Quoted(loc.Source().Name)
-	p.Text(":")
-	p.Integer(int64(loc.line))
-	p.Text(":")
-	p.Integer(int64(loc.column))
-	if inlined {
-		p.Text(" at ")
-		p.location(caller)
-		p.Text(")")
-	}
-}
-
 // Value prints a value's name.
 func (p *Printer) Value(v *Value) {
 	p.text = p.names.appendValue(p.text, v)
 	if v != nil && v.op != nil && len(v.op.Results()) > 1 {
 		p.Text("#")
 		p.Integer(int64(v.index))
+	}
+}
+
+// Argument prints "%name: type" for an argument of a block, and its location if those are asked for.
+func (p *Printer) Argument(v *Value) {
+	p.Value(v)
+	p.Text(": ")
+	p.Type(v.typ)
+	if p.options.Locations {
+		p.trailingLocation(v.Loc())
 	}
 }
 
@@ -237,11 +228,7 @@ func (p *Printer) region(r *Region, labelEntry bool, implicit *OpDef) {
 func (p *Printer) blockHeader(b *Block) {
 	p.blockName(b)
 	if len(b.args) > 0 {
-		p.list("(", len(b.args), func(i int) {
-			p.Value(b.args[i])
-			p.Text(": ")
-			p.Type(b.args[i].typ)
-		}, ")")
+		p.list("(", len(b.args), func(i int) { p.Argument(b.args[i]) }, ")")
 	}
 	p.Text(":")
 

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -12,21 +13,45 @@ type Registry struct {
 	dialects map[string]*Dialect
 	ops      map[string]*OpDef
 	enums    map[string]*Enum
+	records  map[string]*RecordDef
+
+	allowsUnregistered bool
 }
 
 // NewRegistry returns a registry of the builtin dialect and the given ones.
 func NewRegistry(dialects ...*Dialect) *Registry {
-	r := &Registry{map[string]*Dialect{}, map[string]*OpDef{}, map[string]*Enum{}}
+	r := &Registry{dialects: map[string]*Dialect{}, ops: map[string]*OpDef{}, enums: map[string]*Enum{}, records: map[string]*RecordDef{}}
 	for _, d := range append([]*Dialect{Builtin}, dialects...) {
 		r.dialects[d.Name] = d
 		for _, def := range slices.Concat(d.Ops...) {
 			r.ops[def.fullName] = def
+		}
+		for _, record := range d.Records {
+			r.records[record.Mnemonic] = record
 		}
 		for _, enum := range d.Enums {
 			r.enums[enum.Mnemonic] = enum
 		}
 	}
 	return r
+}
+
+// AllowingUnregistered returns a registry that also accepts what belongs to dialects that it lacks.
+func (r *Registry) AllowingUnregistered() *Registry {
+	copied := *r
+	copied.allowsUnregistered = true
+	return &copied
+}
+
+// DialectNames returns the names of the dialects, in order.
+func (r *Registry) DialectNames() []string { return slices.Sorted(maps.Keys(r.dialects)) }
+
+// Op returns the declaration of the op with that full name.
+func (r *Registry) Op(name string) (*OpDef, error) {
+	if def := r.ops[name]; def != nil {
+		return def, nil
+	}
+	return nil, errors.New(r.unknownOp(Loc{}, name).Message)
 }
 
 // unknownOp returns the error for an op that no dialect has.

@@ -152,13 +152,13 @@ func TestLocations(t *testing.T) {
 	for text, want := range map[string]string{
 		``:                                       `"in.mlir":1:6`,
 		`loc(unknown)`:                           `unknown`,
-		`loc("name")`:                            `unknown`,
+		`loc("name")`:                            `"name"`,
 		`loc("a":1)`:                             `"a":1:0`,
-		`loc("a":1:2 to 3:4)`:                    `"a":1:2`,
-		`loc("a":1:2 to :4)`:                     `"a":1:2`,
-		`loc("name"("a":1:2))`:                   `"a":1:2`,
+		`loc("a":1:2 to 3:4)`:                    `"a":1:2 to 3:4`,
+		`loc("a":1:2 to :4)`:                     `"a":1:2 to :4`,
+		`loc("name"("a":1:2))`:                   `"name"("a":1:2)`,
 		`loc(#a) #a = loc("a":1:2)`:              `"a":1:2`,
-		`loc(fused<1>["n", "a":1:2, "b":3:4])`:   `"a":1:2`,
+		`loc(fused<1>["n", "a":1:2, "b":3:4])`:   `fused<1 : i64>["n", "a":1:2, "b":3:4]`,
 		`loc(callsite("a":1:2 at "b\n.ks":3:4))`: `callsite("a":1:2 at "b\0A.ks":3:4)`,
 	} {
 		op := mustLoad(t, "%0 = arith.constant true "+text).Body().First()
@@ -208,7 +208,7 @@ func TestNestingIsBounded(t *testing.T) {
 }
 
 func TestAliasesCannotExplode(t *testing.T) {
-	for step, want := range map[string]string{"[#a%d, #a%[2]d]": "expands to more than", "loc(callsite(#a%d at #a%[2]d))": "callers"} {
+	for step, want := range map[string]string{"[#a%d, #a%[2]d]": "expands to more than", "loc(callsite(#a%d at #a%[2]d))": "expands to more than"} {
 		text := "#a0 = 1\n"
 		if strings.HasPrefix(step, "loc") {
 			text = "#a0 = loc(\"a\":1:1)\n"

@@ -45,6 +45,21 @@ const (
 	Symbol
 	// HoldsSymbols says that the op is the scope of the symbols directly inside it.
 	HoldsSymbols
+	// GraphRegions says that in a region of one block an op may use a value that is defined after it.
+	GraphRegions
+	// VariadicRegions says that the last of [OpDef.Regions] stands for any number, which [Op.AddRegion] adds.
+	VariadicRegions
+	// AffineScope says that any value defined directly in the op is a symbol to the affine ops inside it.
+	AffineScope
+	// AutomaticAllocationScope says that stack memory made inside the op is freed when control leaves it.
+	AutomaticAllocationScope
+	// Elementwise says that the op applies to each element of its vectors or tensors, which
+	// have one shape. If any operand is one then all results are, and the other way round.
+	Elementwise
+	// SameShapes says that all operands and results are scalars, or all have one shape.
+	SameShapes
+	// Unregistered marks an [UnregisteredOp].
+	Unregistered
 
 	// Pure says that the op may be removed, repeated or moved at will.
 	Pure = NoMemoryEffect | Speculatable
@@ -54,5 +69,15 @@ const (
 // that matters once its results are unused.
 func (op *Op) IsRemovable() bool {
 	traits := op.def.Traits
-	return traits&Terminator == 0 && traits&(NoMemoryEffect|OnlyReads|OnlyAllocates|RecursiveEffects) != 0
+	if traits&OnlyReads != 0 {
+		read, varies := op.Typed().(OrderedRead)
+		return !varies || !read.IsOrdered()
+	}
+	return traits&Terminator == 0 && traits&(NoMemoryEffect|OnlyAllocates|RecursiveEffects) != 0
+}
+
+// OrderedRead is an op with the [OnlyReads] trait of which some instances have an effect all the same.
+type OrderedRead interface {
+	// IsOrdered reports whether this read is volatile or atomic, and so must stay where it is.
+	IsOrdered() bool
 }

@@ -1,8 +1,11 @@
 package ir
 
-// Verify checks an op and all that it holds, and returns the first fault as a
-// [*Diagnostic]. It reads nothing beside an isolated op, so the uses of symbols are
-// checked only when the op that holds those symbols is. It changes nothing.
+import "errors"
+
+// Verify checks an op and all that it holds. The error is the first fault, a [*Diagnostic],
+// or joins the first of each function that has one; see [Faults]. It reads nothing beside an
+// isolated op, so the uses of symbols are checked only when the op that holds those
+// symbols is. It changes nothing.
 func Verify(op *Op) error {
 	if op.block == nil || op.block.region == nil {
 		return op.Errorf("has been erased")
@@ -15,7 +18,51 @@ func Verify(op *Op) error {
 			break
 		}
 	}
-	return v.op(op, false)
+	return v.firstFault(op)
+}
+
+// firstFault checks an op. MLIR goes through blocks in the order of the text, and looks at
+// dominance last; so once there is a fault, a second walk finds the one that it would report.
+func (v *verifier) firstFault(op *Op) error {
+	v.inSymbol = false
+	again := verifier{root: v.root, function: v.function, symbolTables: v.symbolTables, isolation: v.isolation, ignoresDominance: true}
+	err := v.op(op, false)
+	if err == nil || v.inSymbol {
+		return err
+	}
+	if earlier := again.op(op, false); earlier != nil {
+		return earlier
+	}
+	return err
+}
+
+// symbols checks the isolated ops directly inside a symbol table, on all cores.
+func (v *verifier) symbols(table *Op) error {
+	var ops []*Op
+	for op := range table.Regions()[0].first.Ops() {
+		if op.Has(Isolated) {
+			ops = append(ops, op)
+		}
+	}
+	faults, users := make([]error, len(ops)), make([][]*Op, len(ops))
+	inParallel(len(ops), func() func(i int) {
+		inner := new(verifier)
+		return func(i int) {
+			inner.root, inner.symbolTables, inner.isolation, inner.symbolUsers = ops[i], 1, 1, nil
+			if faults[i] = inner.firstFault(ops[i]); faults[i] != nil {
+				inner = new(verifier)
+			}
+			users[i] = inner.symbolUsers
+		}
+	})
+	for _, list := range users {
+		v.symbolUsers = append(v.symbolUsers, list...)
+	}
+	faults = Faults(errors.Join(faults...))
+	if v.inSymbol = len(faults) > 0; len(faults) == 1 {
+		return faults[0]
+	}
+	return errors.Join(faults...)
 }
 
 // verifier walks each region down its dominator tree and marks the values that may be
@@ -23,6 +70,9 @@ func Verify(op *Op) error {
 type verifier struct {
 	root     *Op
 	function *Op // The nearest that holds the op being checked.
+
+	ignoresDominance bool
+	inSymbol         bool // The fault is one that [verifier.symbols] found.
 
 	visible     []*Value   // By id, in the arena of the nearest isolated op.
 	shown       []*Value   // What visible holds, oldest first.
@@ -114,14 +164,10 @@ func (v *verifier) invisibleOperand(op *Op, i int, isUnreachable bool) *Diagnost
 		return op.Errorf("operand #%d is a value that has been erased", i)
 	case block.region.arena != op.arena():
 		return op.Errorf("using value defined outside the region, as operand #%d", i)
-	case isUnreachable && block == op.block, v.isolation == 0 && v.isOutside(block.region):
+	case v.ignoresDominance, isUnreachable && block == op.block, v.isolation == 0 && v.isOutside(block.region):
 		return nil
 	}
-	err := op.Errorf("operand #%d does not dominate this use", i)
-	if value.op != nil {
-		return err.Notef(value.op.loc, "operand defined here")
-	}
-	return err
+	return op.Errorf("operand #%d does not dominate this use", i).Notef(value.Loc(), "operand defined here")
 }
 
 // isOutside reports whether a region holds the root, so that its values are taken on trust.
@@ -151,10 +197,12 @@ func (v *verifier) contents(op *Op) error {
 	if op.Has(HoldsSymbols) {
 		v.symbolTables++
 	}
-	for i, r := range op.Regions() {
+	for i := range op.Regions() {
 		if err := op.checkRegion(i); err != nil {
 			return err
 		}
+	}
+	for _, r := range op.Regions() {
 		shown := len(v.shown)
 		if err := v.region(r); err != nil {
 			return err
@@ -167,13 +215,25 @@ func (v *verifier) contents(op *Op) error {
 		v.isolation--
 	}
 	if op.Has(HoldsSymbols) {
+		if err := v.symbols(op); err != nil {
+			return err
+		}
 		if err := checkSymbols(op, v.symbolUsers[users:]); err != nil {
 			return err
 		}
 		v.symbolUsers = v.symbolUsers[:users]
 		v.symbolTables--
 	}
-	return op.checkFlows()
+	if err := op.checkImplicitTerminators(); err != nil {
+		return err
+	}
+	if err := op.checkFlows(); err != nil {
+		return err
+	}
+	if own, ok := op.Typed().(RegionVerifier); ok {
+		return own.VerifyRegions()
+	}
+	return nil
 }
 
 // pop takes the last item off a stack, or returns zero if it is empty.
@@ -188,10 +248,18 @@ func (v *verifier) region(r *Region) error {
 	if r.first == nil {
 		return nil
 	}
+	if v.ignoresDominance {
+		for b := r.first; b != nil; b = b.next {
+			if err := v.block(b, false); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	if !r.HasOneBlock() {
 		return v.blocks(r)
 	}
-	if r.op.Has(HoldsSymbols) { // As in MLIR's module, order does not matter here.
+	if r.op.Has(GraphRegions) {
 		v.showRegion(r)
 	}
 	return v.block(r.first, false)
@@ -241,14 +309,24 @@ func (v *verifier) blocks(r *Region) error {
 
 func (v *verifier) block(b *Block, isUnreachable bool) error {
 	v.show(b.args)
+	owner := b.region.op
+	needsTerminator := !owner.Has(NoTerminator) && !(owner.Has(Unregistered) && b.region.HasOneBlock())
+	if b.last == nil && needsTerminator {
+		return owner.Errorf("has an empty block: expected at least a terminator")
+	}
 	for op := b.first; op != nil; op = op.next {
 		if op.next != nil && op.Has(Terminator) {
 			return op.Errorf("must be the last operation in the parent block")
 		}
-		if err := v.op(op, isUnreachable); err != nil {
-			return err
+		if !op.Has(Isolated) || !owner.Has(HoldsSymbols) {
+			if err := v.op(op, isUnreachable); err != nil {
+				return err
+			}
 		}
 		v.show(op.Results())
+	}
+	if needsTerminator && !b.last.Has(Terminator) && !b.last.Has(Unregistered) {
+		return b.last.Errorf("ends a block with no terminator")
 	}
 	return nil
 }
@@ -263,9 +341,6 @@ func (op *Op) checkRegion(index int) *Diagnostic {
 		return op.Errorf("entry block of region #%d may not have predecessors", index)
 	}
 	for b := r.first; b != nil; b = b.next {
-		if err := op.checkTerminator(b); err != nil {
-			return err
-		}
 		for i, e := range b.Successors() {
 			if e.target == nil || e.target.region != r {
 				return b.last.Errorf("successor #%d is not a block of the same region", i)
@@ -280,20 +355,12 @@ func (op *Op) checkRegion(index int) *Diagnostic {
 	return nil
 }
 
-func (op *Op) checkTerminator(b *Block) *Diagnostic {
-	switch implicit := op.def.terminator; {
-	case op.Has(NoTerminator):
-	case b.last == nil:
-		return op.Errorf("has an empty block: expected at least a terminator")
-	case !b.last.Has(Terminator):
-		for inner := b.first; inner != nil; inner = inner.next {
-			if inner.Has(Terminator) {
-				return inner.Errorf("must be the last operation in the parent block")
-			}
+func (op *Op) checkImplicitTerminators() *Diagnostic {
+	implicit := op.def.terminator
+	for _, r := range op.Regions() {
+		if b := r.last; implicit != nil && b != nil && b.last != nil && b.last.def != implicit {
+			return op.Errorf("expects regions to end with '%s', found '%s'", implicit.fullName, b.last.Name())
 		}
-		return b.last.Errorf("ends a block with no terminator")
-	case implicit != nil && b.last.def != implicit:
-		return op.Errorf("expects regions to end with '%s', found '%s'", implicit.fullName, b.last.Name())
 	}
 	return nil
 }

@@ -36,8 +36,8 @@ func (op *Op) checkCounts() *Diagnostic {
 	if err := op.checkValueCount("results", op.def.Results, len(op.Results())); err != nil {
 		return err
 	}
-	if len(op.Regions()) != len(op.def.Regions) {
-		return op.Errorf("requires %d regions, but found %d", len(op.def.Regions), len(op.Regions()))
+	if found, want := len(op.Regions()), op.def.fixedRegions(); found < want || found > want && !op.Has(VariadicRegions) {
+		return op.Errorf("requires %d regions, but found %d", want, found)
 	}
 	if op.def.varyingGroups > 1 && !op.hasConsistentGroups() {
 		return op.Errorf("has operand groups whose sizes do not fit its %d operands", len(op.OwnOperands()))
@@ -46,8 +46,8 @@ func (op *Op) checkCounts() *Diagnostic {
 }
 
 func (op *Op) checkSuccessorCount() *Diagnostic {
-	if len(op.Successors()) != len(op.def.Successors) {
-		return op.Errorf("requires %d successors, but found %d", len(op.def.Successors), len(op.Successors()))
+	if found, want := len(op.Successors()), op.def.fixedSuccessors(); found < want || found > want && op.def.CaseSegments == "" && !op.Has(Unregistered) {
+		return op.Errorf("requires %d successors, but found %d", want, found)
 	}
 	return nil
 }
@@ -92,7 +92,7 @@ func (op *Op) checkAttrs() *Diagnostic {
 		switch d, a := &op.def.Attrs[i], op.storedAttr(i); {
 		case a == nil && d.IsRequired():
 			return op.Errorf("requires attribute '%s'", d.Name)
-		case a != nil && !d.accepts(a):
+		case a != nil && (!d.accepts(a) || d.Accepts != nil && !d.Accepts(a)):
 			return op.Errorf("attribute '%s' must be %s", d.Name, d.summary())
 		}
 	}
@@ -102,11 +102,14 @@ func (op *Op) checkAttrs() *Diagnostic {
 func (d *AttrDef) accepts(a Attribute) bool {
 	switch a := a.(type) {
 	case IntegerAttr:
-		if d.Kind == I32Kind || d.Kind == I64Kind {
+		if d.Kind == IndexKind {
+			return a.typ == Index
+		}
+		if d.Kind == I32Kind || d.Kind == I64Kind || d.Kind == BoolKind {
 			return a.typ == d.integerType()
 		}
 	case DenseArrayAttr:
-		if d.Kind == I32ArrayKind || d.Kind == I64ArrayKind {
+		if d.Kind == I32ArrayKind || d.Kind == I64ArrayKind || d.Kind == BoolArrayKind {
 			return a.Elem == d.integerType()
 		}
 	case EnumAttr:
@@ -138,11 +141,14 @@ func isAttr[T Attribute](a Attribute) bool {
 
 func (d *AttrDef) summary() string {
 	switch {
+	case d.Summary != "":
+		return d.Summary
 	case d.Kind != EnumKind:
 		return [...]string{
 			TypedKind: "a typed attribute", FlagKind: "a unit attribute", StringKind: "a string", SymbolKind: "a symbol reference",
 			TypeKind: "a type", I32Kind: "an i32", I64Kind: "an i64", ArrayKind: "an array",
-			I32ArrayKind: "an array<i32>", I64ArrayKind: "an array<i64>",
+			I32ArrayKind: "an array<i32>", I64ArrayKind: "an array<i64>", BoolArrayKind: "an array<i1>",
+			BoolKind: "a boolean", IndexKind: "an index", AnyKind: "of another kind",
 		}[d.Kind]
 	case d.Enum.Mnemonic != "":
 		return "a #" + d.Enum.Mnemonic
@@ -195,7 +201,7 @@ func (op *Op) checkEachValue(mustBe func(*ValueDef, Type) string) *Diagnostic {
 		for range op.groupSize(group, own) {
 			t := op.operands[i].value.typ
 			if want := mustBe(&def.Operands[group], t); want != "" {
-				return op.Errorf("operand #%d must be %s, but got '%s'", i, want, typeString(t))
+				return op.Errorf("operand #%d must be %s, but got '%s'", i, want, TypeString(t))
 			}
 			i++
 		}
@@ -208,7 +214,7 @@ func (op *Op) checkEachValue(mustBe func(*ValueDef, Type) string) *Diagnostic {
 		}
 		for range size {
 			if want := mustBe(&def.Results[group], results[i].typ); want != "" {
-				return op.Errorf("result #%d must be %s, but got '%s'", i, want, typeString(results[i].typ))
+				return op.Errorf("result #%d must be %s, but got '%s'", i, want, TypeString(results[i].typ))
 			}
 			i++
 		}
@@ -258,6 +264,9 @@ func (op *Op) checkEdges() *Diagnostic {
 		target, args := edges[i].target, edges[i].Args()
 		if target == nil || target.region != op.block.region {
 			return op.Errorf("successor #%d is not a block of the same region", i)
+		}
+		if op.Has(Unregistered) {
+			continue // Nothing says which operands go there.
 		}
 		if len(args) != len(target.args) {
 			return op.Errorf("branch has %d operands for successor #%d, but target block has %d", len(args), i, len(target.args))

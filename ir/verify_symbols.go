@@ -22,7 +22,7 @@ func (op *Op) checkSymbol() *Diagnostic {
 	default:
 		return op.Errorf(`visibility must be "public", "private" or "nested"`)
 	}
-	if parent := op.Parent(); parent != nil && !parent.Has(HoldsSymbols) && op.Attr("sym_name") != nil {
+	if parent := op.Parent(); parent != nil && !parent.Has(HoldsSymbols) && !parent.Has(Unregistered) && op.Attr("sym_name") != nil {
 		return op.Errorf("is a symbol, but its parent '%s' is not a symbol table", parent.Name())
 	}
 	return nil

@@ -1448,11 +1448,12 @@ type ReturnOp struct{ *ir.Op }
 var ReturnDef = Dialect.Bind("return", func(op *ir.Op) ir.TypedOp { return ReturnOp{op} })
 
 func (ReturnOp) Declaration() *ir.OpDef { return ReturnDef }
-func (op ReturnOp) Arg() []ir.Use       { return op.OperandGroup(0) }
+func (op ReturnOp) Arg() *ir.Value      { return op.OptionalOperand(0) }
 
 // Return makes a new [ReturnOp].
-func Return(b *ir.Builder, arg ...*ir.Value) ReturnOp {
-	op := b.Create(ReturnDef, nil, arg...)
+func Return(b *ir.Builder, arg *ir.Value) ReturnOp {
+	op := b.Create(ReturnDef, nil)
+	op.AddOperands(ir.IfPresent(arg)...)
 	return ReturnOp{op}
 }
 

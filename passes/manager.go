@@ -1,12 +1,12 @@
 package passes
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -19,8 +19,11 @@ type Options struct {
 	Workers int
 	// VerifyEach verifies the IR after every pass.
 	VerifyEach bool
-	// PrintAfterEach, if set, gets the IR after every pass, in an order that Workers does not change.
-	PrintAfterEach io.Writer
+	// PrintBeforeEach and PrintAfterEach, if set, get the IR around every pass, and Trace
+	// gets each rewrite that is tried, all in an order that Workers does not change.
+	PrintBeforeEach, PrintAfterEach, Trace io.Writer
+	// Form is how that IR is printed.
+	Form ir.PrintOptions
 	// Timing, if set, accumulates the time of each pass.
 	Timing *Timing
 	// DiscardBodies says that the last step leaves no use for the bodies of functions.
@@ -60,7 +63,9 @@ func (m *Manager) Run(unit *Unit) error {
 			}
 		}
 		var err error
-		if isNested {
+		if passes, ok := step.(Throughout); ok {
+			err = m.runThroughout(unit, passes)
+		} else if isNested {
 			discard := m.options.DiscardBodies && i == len(m.steps)-1
 			err = m.runJobs(unit.jobs(nested.Anchor), nested.Steps, discard)
 		} else {
@@ -73,14 +78,41 @@ func (m *Manager) Run(unit *Unit) error {
 	return nil
 }
 
+func (m *Manager) runThroughout(unit *Unit, passes Throughout) error {
+	if err := m.runJobs(unit.jobs(""), []Step{passes}, false); err != nil || !hasLooseOps(unit.Module.Op) {
+		return err
+	}
+	steps := make([]Step, len(passes))
+	for i, pass := range passes {
+		steps[i] = pass
+	}
+	return m.runJobs([]*job{{op: unit.Module.Op}}, steps, false)
+}
+
+// hasLooseOps reports whether a module holds anything but isolated ops.
+func hasLooseOps(module *ir.Op) bool {
+	for op := range module.Regions()[0].Entry().Ops() {
+		if !op.Has(ir.Isolated) {
+			return true
+		}
+	}
+	return false
+}
+
 // job is one op's way through a nested pipeline.
 type job struct {
 	op        *ir.Op
 	function  *Function // Nil unless the unit lists the op.
 	callees   []*job    // Those that come earlier.
 	published sync.WaitGroup
-	printed   bytes.Buffer
+	printed   []printout
 	err       error
+}
+
+// printout is text that waits until the jobs before its own have written theirs.
+type printout struct {
+	to   io.Writer
+	text string
 }
 
 // jobsPerWorker is how many jobs make another goroutine worth starting.
@@ -107,8 +139,8 @@ func (m *Manager) runJobs(jobs []*job, steps []Step, discard bool) error {
 	others.Wait()
 
 	for _, j := range jobs {
-		if j.printed.Len() > 0 {
-			if _, err := j.printed.WriteTo(m.options.PrintAfterEach); err != nil {
+		for _, p := range j.printed {
+			if _, err := io.WriteString(p.to, p.text); err != nil {
 				return err
 			}
 		}
@@ -124,6 +156,7 @@ type worker struct {
 	options *Options
 	runners map[*Pass]Runner
 	arena   ir.Arena
+	trace   strings.Builder
 }
 
 func (w *worker) runJob(j *job, steps []Step, discard bool) {
@@ -160,12 +193,30 @@ func (w *worker) runSteps(j *job, op *ir.Op, steps []Step) error {
 			if err := w.runPass(j, op, step); err != nil {
 				return err
 			}
+		case Throughout:
+			if err := w.runThroughout(j, op, step); err != nil {
+				return err
+			}
 		case Nested:
 			for _, inner := range anchored(op, step.Anchor) {
 				if err := w.runSteps(j, inner, step.Steps); err != nil {
 					return err
 				}
 			}
+		}
+	}
+	return nil
+}
+
+func (w *worker) runThroughout(j *job, op *ir.Op, passes Throughout) error {
+	if op.Has(ir.HoldsSymbols) {
+		if err := w.runSteps(j, op, []Step{Nested{Steps: []Step{passes}}}); err != nil || !hasLooseOps(op) {
+			return err
+		}
+	}
+	for _, pass := range passes {
+		if err := w.runPass(j, op, pass); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -179,7 +230,11 @@ func (w *worker) runPass(j *job, op *ir.Op, pass *Pass) error {
 	}
 	run := w.runners[pass]
 	if run == nil {
-		run = pass.New()
+		if w.options.Trace != nil && pass.NewTraced != nil {
+			run = pass.NewTraced(&w.trace)
+		} else {
+			run = pass.New()
+		}
 		w.runners[pass] = run
 	}
 	return w.observe(j, op, pass.Name, run)
@@ -187,21 +242,38 @@ func (w *worker) runPass(j *job, op *ir.Op, pass *Pass) error {
 
 // observe runs one named piece of work on op, under the debugging aids that are on.
 func (w *worker) observe(j *job, op *ir.Op, name string, run Runner) error {
+	w.dump(j, op, w.options.PrintBeforeEach, "Before", name)
 	stop := w.options.Timing.Start(name)
 	err := run(op)
 	stop()
+	if w.trace.Len() > 0 {
+		j.printed = append(j.printed, printout{w.options.Trace, w.trace.String()})
+		w.trace.Reset()
+	}
 	if err != nil {
 		return err
 	}
-	if w.options.PrintAfterEach != nil && op.Regions()[0].Entry() != nil {
-		fmt.Fprintf(&j.printed, "// -----// IR Dump After %s //----- //\n%s\n", name, op)
-	}
+	w.dump(j, op, w.options.PrintAfterEach, "After", name)
 	if w.options.VerifyEach {
 		if err := ir.Verify(op); err != nil {
 			return fmt.Errorf("%w\nnote: pass '%s' left this IR invalid", err, name)
 		}
 	}
 	return nil
+}
+
+func (w *worker) dump(j *job, op *ir.Op, to io.Writer, when, name string) {
+	if to == nil || op.Regions()[0].Entry() == nil {
+		return
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "// -----// IR Dump %s %s //----- //\n", when, name)
+	form := w.options.Form
+	form.Generic, form.LocalScope = form.Generic || ir.Verify(op) != nil, true
+	if err := ir.Print(&text, op, form); err != nil {
+		fmt.Fprintln(&text, err)
+	}
+	j.printed = append(j.printed, printout{to, text.String()})
 }
 
 // anchored returns the isolated ops directly inside op that have the given name, if any is given.

@@ -1,6 +1,10 @@
 package passes
 
-import "github.com/ksc/ksc/ir"
+import (
+	"io"
+
+	"github.com/ksc/ksc/ir"
+)
 
 // Pass is a transformation of an isolated op, usually a function.
 type Pass struct {
@@ -9,6 +13,15 @@ type Pass struct {
 	Summary string
 	// New returns a runner for one goroutine, which may keep memory from one op to the next.
 	New func() Runner
+	// NewTraced, if set, is New for a runner that writes a line for each rewrite that it tries.
+	NewTraced func(trace io.Writer) Runner
+	// OnModule says that the pass is given a whole module, and not each function in it.
+	OnModule bool
+
+	// Options are the settings that a pipeline's text may give.
+	Options []Option
+	// Configure returns what replaces New when some of the options are given, by name.
+	Configure func(values map[string]string) (func() Runner, error)
 
 	// Publishes and ReadsCallees let functions learn from one another. A pass that
 	// reads callees starts only when each function that this one refers to has been
@@ -33,7 +46,7 @@ func BodyPass[T any](name, summary string, run func(state *T, body *ir.Region)) 
 	}}
 }
 
-// Step is a [*Pass] or a [Nested] pipeline.
+// Step is a [*Pass], a [Nested] pipeline or a [Throughout].
 type Step interface{ isStep() }
 
 // Nested is a pipeline for each isolated op directly inside the present one. Each op
@@ -44,5 +57,10 @@ type Nested struct {
 	Steps  []Step
 }
 
-func (*Pass) isStep()  {}
-func (Nested) isStep() {}
+// Throughout is passes for the present op, or if that is a module, for each function at
+// any depth in it and then for the ops that stand directly in it.
+type Throughout []*Pass
+
+func (Throughout) isStep() {}
+func (*Pass) isStep()      {}
+func (Nested) isStep()     {}

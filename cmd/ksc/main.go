@@ -32,6 +32,9 @@ func main() {
 }
 
 func run(args []string) (status int) {
+	if len(args) > 0 && args[0] == "opt" {
+		return opt(args[1:])
+	}
 	c, err := parseCommand(args)
 	if errors.Is(err, flag.ErrHelp) {
 		fmt.Print(usage)

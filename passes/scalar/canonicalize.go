@@ -3,6 +3,8 @@
 package scalar
 
 import (
+	"io"
+
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
 	"github.com/ksc/ksc/passes"
@@ -11,12 +13,14 @@ import (
 // Canonicalize returns the pass that folds ops and applies their own patterns, and
 // any others given, until nothing changes.
 func Canonicalize(patterns ...rewrite.Pattern) *passes.Pass {
+	traced := func(trace io.Writer) passes.Runner {
+		driver := rewrite.Driver{Patterns: patterns, Trace: trace}
+		return func(op *ir.Op) error { return driver.Run(op.Regions()[0]) }
+	}
 	return &passes.Pass{
-		Name:    "canonicalize",
-		Summary: "fold constants and bring ops and control flow to their simplest form",
-		New: func() passes.Runner {
-			driver := rewrite.Driver{Patterns: patterns}
-			return func(op *ir.Op) error { return driver.Run(op.Regions()[0]) }
-		},
+		Name:      "canonicalize",
+		Summary:   "fold constants and bring ops and control flow to their simplest form",
+		New:       func() passes.Runner { return traced(nil) },
+		NewTraced: traced,
 	}
 }

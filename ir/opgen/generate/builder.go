@@ -22,7 +22,10 @@ func (g *generator) builder(name string, def *ir.OpDef) {
 		}
 	}
 	b.operands()
-	for _, successor := range def.Successors {
+	for i, successor := range def.Successors {
+		if def.CaseSegments != "" && i == len(def.Successors)-1 {
+			break // The caller adds the cases.
+		}
 		target := parameter(successor)
 		b.params = append(b.params, target+" *ir.Block", target+"Args []*ir.Value")
 		b.addStep("op.AddSuccessor(%[1]s, %[1]sArgs...)", target)
@@ -100,7 +103,14 @@ func (b *builder) operands() {
 	varying := 0
 	for _, v := range b.def.Operands {
 		name := parameter(v.Name)
-		if v.Count != ir.One {
+		if v.Count == ir.Optional {
+			b.params = append(b.params, name+" *ir.Value")
+			sizes = append(sizes, "int32(len(ir.IfPresent("+name+")))")
+			b.addStep("op.AddOperands(ir.IfPresent(%s)...)", name)
+			varying++
+			continue
+		}
+		if v.Count == ir.Variadic {
 			varying++
 			b.params = append(b.params, name+" []*ir.Value")
 			sizes = append(sizes, "int32(len("+name+"))")

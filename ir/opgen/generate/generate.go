@@ -24,6 +24,9 @@ func Source(d *ir.Dialect, packageName string) ([]byte, error) {
 		g.imports[reflect.TypeFor[ir.Op]().PkgPath()] = true
 	}
 	for _, def := range slices.Concat(d.Ops...) {
+		if err := def.CheckFormat(); err != nil {
+			return nil, err
+		}
 		g.op(dialect, def)
 	}
 	body := g.out.String()
@@ -69,7 +72,10 @@ func (g *generator) accessors(receiver string, def *ir.OpDef) {
 	fixed := true // Whether the position of the operand is.
 	for i, v := range def.Operands {
 		switch {
-		case v.Count != ir.One:
+		case v.Count == ir.Optional:
+			fixed = false
+			method(exported(v.Name), "() *ir.Value", "return op.OptionalOperand(%d)", i)
+		case v.Count == ir.Variadic:
 			fixed = false
 			method(exported(v.Name), "() []ir.Use", "return op.OperandGroup(%d)", i)
 		case fixed:
@@ -79,15 +85,27 @@ func (g *generator) accessors(receiver string, def *ir.OpDef) {
 		}
 	}
 	for i, v := range def.Results {
-		if len(def.Results) > 1 {
-			method(exported(v.Name), "() *ir.Value", "return op.Results()[%d]", i)
+		switch {
+		case len(def.Results) == 1:
+		case v.Count == ir.One:
+			method(exported(v.Name), "() *ir.Value", "return op.ResultGroup(%d)[0]", i)
+		default:
+			method(exported(v.Name), "() []*ir.Value", "return op.ResultGroup(%d)", i)
 		}
 	}
 	for i, name := range def.Regions {
-		method(exported(name), "() *ir.Region", "return op.Regions()[%d]", i)
+		if def.Traits&ir.VariadicRegions != 0 && i == len(def.Regions)-1 {
+			method(exported(name), "() []*ir.Region", "return op.Regions()[%d:]", i)
+		} else {
+			method(exported(name), "() *ir.Region", "return op.Regions()[%d]", i)
+		}
 	}
 	for i, name := range def.Successors {
-		method(exported(name), "() *ir.Edge", "return &op.Successors()[%d]", i)
+		if def.CaseSegments != "" && i == len(def.Successors)-1 {
+			method(exported(name), "() []ir.Edge", "return op.Successors()[%d:]", i)
+		} else {
+			method(exported(name), "() *ir.Edge", "return &op.Successors()[%d]", i)
+		}
 	}
 	for i, a := range def.Attrs {
 		c := g.conversion(def, i)
@@ -100,29 +118,42 @@ func (g *generator) accessors(receiver string, def *ir.OpDef) {
 type conversion struct{ goType, attrType, toGo, toAttr string }
 
 var conversions = map[ir.AttrKind]conversion{
-	ir.AnyKind:      {"ir.Attribute", "ir.Attribute", "a", "%s"},
-	ir.TypedKind:    {"ir.TypedAttr", "ir.TypedAttr", "a", "%s"},
-	ir.FlagKind:     {"bool", "ir.Attribute", "a != nil", "ir.UnitAttrIf(%s)"},
-	ir.StringKind:   {"string", "ir.StringAttr", "string(a)", "ir.StringAttr(%s)"},
-	ir.SymbolKind:   {"string", "ir.SymbolAttr", "string(a)", "ir.SymbolAttr(%s)"},
-	ir.TypeKind:     {"ir.Type", "ir.TypeAttr", "a.Value", "ir.TypeAttr{Value: %s}"},
-	ir.I32Kind:      {"int64", "ir.IntegerAttr", "a.Int().Signed()", "ir.IntegerAttrOf(ir.I32, %s)"},
-	ir.I64Kind:      {"int64", "ir.IntegerAttr", "a.Int().Signed()", "ir.IntegerAttrOf(ir.I64, %s)"},
-	ir.ArrayKind:    {"ir.ArrayAttr", "ir.ArrayAttr", "a", "%s"},
-	ir.I32ArrayKind: {"[]int64", "ir.DenseArrayAttr", "a.Items()", "ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(%s...)}"},
-	ir.I64ArrayKind: {"[]int64", "ir.DenseArrayAttr", "a.Items()", "ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(%s...)}"},
+	ir.AnyKind:       {"ir.Attribute", "ir.Attribute", "a", "%s"},
+	ir.TypedKind:     {"ir.TypedAttr", "ir.TypedAttr", "a", "%s"},
+	ir.FlagKind:      {"bool", "ir.Attribute", "a != nil", "ir.UnitAttrIf(%s)"},
+	ir.StringKind:    {"string", "ir.StringAttr", "string(a)", "ir.StringAttr(%s)"},
+	ir.SymbolKind:    {"string", "ir.SymbolAttr", "string(a)", "ir.SymbolAttr(%s)"},
+	ir.TypeKind:      {"ir.Type", "ir.TypeAttr", "a.Value", "ir.TypeAttr{Value: %s}"},
+	ir.I32Kind:       {"int64", "ir.IntegerAttr", "a.Int().Signed()", "ir.IntegerAttrOf(ir.I32, %s)"},
+	ir.I64Kind:       {"int64", "ir.IntegerAttr", "a.Int().Signed()", "ir.IntegerAttrOf(ir.I64, %s)"},
+	ir.BoolKind:      {"bool", "ir.IntegerAttr", "a == ir.BoolAttrOf(true)", "ir.BoolAttrOf(%s)"},
+	ir.IndexKind:     {"int64", "ir.IntegerAttr", "a.Int().Signed()", "ir.IntegerAttrOf(ir.Index, %s)"},
+	ir.BoolArrayKind: {"[]int64", "ir.DenseArrayAttr", "a.Items()", "ir.DenseArrayAttr{Elem: ir.I1, List: ir.ListOf(%s...)}"},
+	ir.ArrayKind:     {"ir.ArrayAttr", "ir.ArrayAttr", "a", "%s"},
+	ir.I32ArrayKind:  {"[]int64", "ir.DenseArrayAttr", "a.Items()", "ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(%s...)}"},
+	ir.I64ArrayKind:  {"[]int64", "ir.DenseArrayAttr", "a.Items()", "ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(%s...)}"},
 }
 
 func (g *generator) conversion(def *ir.OpDef, attr int) conversion {
 	a := def.Attrs[attr]
+	if a.Go != nil {
+		goType := g.typeName(a.Go)
+		return conversion{goType, goType, "a", "%s"}
+	}
 	if a.Kind != ir.EnumKind {
 		return conversions[a.Kind]
 	}
-	goType := a.Enum.Go.Name()
-	if from := a.Enum.Go.PkgPath(); from != "" && a.Enum.Go.String() != g.packageName+"."+goType {
-		goType, g.imports[from] = a.Enum.Go.String(), true
-	}
+	goType := g.typeName(a.Enum.Go)
 	return conversion{goType, "ir.EnumAttr", goType + "(a.Value)", fmt.Sprintf("op.Def().Attrs[%d].Enum.Attr(uint32(%%s))", attr)}
+}
+
+// typeName returns the name of a type in the generated file, which it makes import the type's package.
+func (g *generator) typeName(t reflect.Type) string {
+	if t.PkgPath() == "" || t.String() == g.packageName+"."+t.Name() {
+		return t.Name()
+	}
+	g.imports[t.PkgPath()] = true
+	return t.String()
 }
 
 var initialisms = map[string]string{"lhs": "LHS", "rhs": "RHS"}

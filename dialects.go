@@ -1,0 +1,27 @@
+package ksc
+
+import (
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/cf"
+	fn "github.com/ksc/ksc/dialects/func"
+	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/dialects/math"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
+
+// Dialects returns every dialect that ksc has, besides builtin.
+func Dialects() []*ir.Dialect {
+	return []*ir.Dialect{
+		arith.Dialect,
+		cf.Dialect,
+		fn.Dialect,
+		kaleidoscope.Dialect,
+		llvm.Dialect,
+		math.Dialect,
+		memref.Dialect,
+		scf.Dialect,
+	}
+}

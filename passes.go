@@ -1,0 +1,33 @@
+package ksc
+
+import (
+	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/loops"
+	"github.com/ksc/ksc/passes/lower"
+	"github.com/ksc/ksc/passes/scalar"
+)
+
+// Passes returns every pass that a pipeline can name, with those options of MLIR's
+// that make no difference here.
+func Passes() []*passes.Pass {
+	const indexWidth = "index-bitwidth=0|64"
+	return []*passes.Pass{
+		scalar.Canonicalize().Ignoring("top-down", "region-simplify", "max-iterations", "max-num-rewrites", "test-convergence"),
+		scalar.CSE,
+		scalar.DeadCode.Ignoring("canonicalize"),
+		scalar.Mem2Reg.Ignoring("region-simplify"),
+		scalar.TailCalls,
+		loops.Hoist,
+		loops.Rotate,
+		lower.KaleidoscopeToMemRef,
+		lower.SCFToCF.Ignoring("allow-pattern-rollback"),
+		lower.ReconcileCasts,
+		llvm.ConvertArith.Ignoring(indexWidth),
+		llvm.ConvertCF.Ignoring(indexWidth),
+		llvm.ConvertFunc.Ignoring(indexWidth, "use-bare-ptr-memref-call-conv=false|0"),
+		llvm.ConvertMath.Ignoring("approximate-log1p"),
+		llvm.ConvertMemRef.Ignoring(indexWidth, "use-aligned-alloc", "use-generic-functions=false|0"),
+		llvm.ConvertAll.Ignoring("dynamic", "allow-pattern-rollback"),
+	}
+}
