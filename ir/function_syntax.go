@@ -90,7 +90,13 @@ func (p *Printer) Function(op *Op, elided ...string) {
 			p.Value(body.first.args[i])
 			p.Text(": ")
 		}
-		p.attributedType(inputs[i], entriesAt(argAttrs, i))
+		if attrs := entriesAt(argAttrs, i); body.first != nil && len(attrs) > 0 {
+			p.Type(inputs[i])
+			p.Text(" ")
+			p.WithoutNewAliases(func() { p.dictionary(attrs) })
+		} else {
+			p.attributedType(inputs[i], attrs)
+		}
 		if body.first != nil && p.options.Locations {
 			p.trailingLocation(body.first.args[i].Loc())
 		}
