@@ -87,3 +87,12 @@ const (
 	InFrame                            // An offset from the frame address; see [UnwindStep].
 	Constant                           // The bits of the value.
 )
+
+// AppendLocation adds l to a list, or lengthens the last entry if l continues it.
+func AppendLocation(list []Location, l Location) []Location {
+	if n := len(list); n > 0 && list[n-1].End == l.Start && list[n-1].Kind == l.Kind && list[n-1].Value == l.Value {
+		list[n-1].End = l.End
+		return list
+	}
+	return append(list, l)
+}

@@ -67,6 +67,7 @@ type Allocator struct {
 
 	moves   mover
 	slotted []asm.Reg
+	tracker tracker
 
 	// Scratch memory.
 	stack      []int32

@@ -103,10 +103,7 @@ func (a *Allocator) scanInst(in asm.Inst) {
 		}
 	}
 
-	clobbered := form.Writes
-	if form.Traits&asm.Calls != 0 {
-		clobbered |= ^a.machine.Preserved
-	}
+	clobbered := a.clobbers(form)
 	for reg := range (clobbered & a.regs.held).All() {
 		a.vacate(reg, inputs|clobbered)
 	}
@@ -140,6 +137,14 @@ func (a *Allocator) scanInst(in asm.Inst) {
 	for i := range outputs.Len() {
 		a.define(virtual[i], in.Regs[i])
 	}
+}
+
+// clobbers returns the registers that an instruction writes without naming them.
+func (a *Allocator) clobbers(form *asm.Form) asm.RegSet {
+	if form.Traits&asm.Calls != 0 {
+		return form.Writes | ^a.machine.Preserved
+	}
+	return form.Writes
 }
 
 // fixedInputs returns the physical registers that in reads without naming them.

@@ -27,7 +27,7 @@ func (a *Allocator) slotOf(r asm.Reg) asm.Mem {
 }
 
 func (a *Allocator) slotAddress(r asm.Reg) asm.Mem {
-	return asm.Mem{Kind: asm.MemSpill, Disp: a.values[a.values[r].slotOwner].slot.offset}
+	return asm.Mem{Kind: asm.MemSpill, Disp: a.values[a.values[r].slotOwner].slot.offset, ID: uint32(r)}
 }
 
 // assignSlots lays out the spill area. Values of one size that never overlap share a slot.
