@@ -1,10 +1,11 @@
 package asm
 
 // UnwindStep is a change in how to find a function's caller. Registers have their DWARF
-// numbers. The frame address is the stack pointer as it was before the call.
+// numbers. The frame address is the stack pointer as it will be after the return: as it
+// was before the call, unless the function pops its arguments.
 //
-// At a function's first instruction the frame address and the return address are
-// where the call left them, and no register is saved.
+// Before the first step the frame address is the stack pointer before the call, the
+// return address is where the call left it, and no register is saved.
 type UnwindStep struct {
 	// Offset is that of the first instruction to which the step applies.
 	Offset uint32
@@ -24,9 +25,11 @@ const (
 	SavedAt
 	// SavedIn says that the caller's Reg is in the register Value.
 	SavedIn
-	// Restored says that the rule for Reg is again that of the first instruction.
+	// Restored says that the rule for Reg is again that before the first step.
 	Restored
 	// Remember pushes all the rules on a stack, as before an epilogue, and Recall pops them.
 	Remember
 	Recall
+	// Outermost says that there is no caller, so a backtrace ends here.
+	Outermost
 )

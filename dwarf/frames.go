@@ -76,7 +76,11 @@ func NewFrames(arch asm.Arch, functions []*asm.Symbol) *Frames {
 				break
 			}
 			b.advance((step.Offset - at) / call.codeAlign)
-			b.step(step)
+			if step.Kind == asm.Outermost {
+				b.bytes(frame.DW_CFA_undefined, call.returnAddress)
+			} else {
+				b.step(step)
+			}
 			at = step.Offset
 		}
 		b.closeEntry(start)

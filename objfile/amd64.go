@@ -20,16 +20,14 @@ var archAMD64 = arch{
 	stub:     sync.OnceValue(stubAMD64),
 	start:    startAMD64,
 
-	machine:     elf.EM_X86_64,
-	interpreter: "/lib64/ld-linux-x86-64.so.2",
-	elfRelative: uint32(elf.R_X86_64_RELATIVE),
-	elfSlot:     uint32(elf.R_X86_64_GLOB_DAT),
-	elfAbsolute: uint32(elf.R_X86_64_64),
-	// Later versions than 2.29 are left out, so that executables run on older systems.
+	machine:       elf.EM_X86_64,
+	interpreters:  [...]string{Glibc: "/lib64/ld-linux-x86-64.so.2", Musl: "/lib/ld-musl-x86_64.so.1"},
+	elfRelative:   uint32(elf.R_X86_64_RELATIVE),
+	elfSlot:       uint32(elf.R_X86_64_GLOB_DAT),
+	elfAbsolute:   uint32(elf.R_X86_64_64),
+	elfAbsolute32: uint32(elf.R_X86_64_32),
+	elfDistance32: uint32(elf.R_X86_64_PC32),
 	versions: []symbolVersion{
-		{libm, "GLIBC_2.23", []string{"lgamma", "lgammaf", "lgammal"}},
-		{libm, "GLIBC_2.27", []string{"expf", "exp2f", "logf", "log2f", "powf"}},
-		{libm, "GLIBC_2.29", []string{"exp", "exp2", "log", "log2", "pow"}},
 		{libc, "GLIBC_2.3", []string{"realpath"}},
 		{libc, "GLIBC_2.3.2", []string{
 			"pthread_cond_broadcast", "pthread_cond_destroy", "pthread_cond_init",
@@ -70,7 +68,7 @@ func startAMD64(main string) *asm.Symbol {
 	a.Emit(amd64.I(amd64.ANDI, 8, amd64.RSP, amd64.RSP).WithImm(-16))
 	a.Emit(amd64.I(amd64.PUSH, 8, amd64.RAX)) // Keeps the stack aligned.
 	a.Emit(amd64.I(amd64.PUSH, 8, amd64.RSP))
-	a.Emit(amd64.I(amd64.CALL, 0).WithMem(a.Symbol(asm.Ref{Name: "__libc_start_main", Library: true})))
+	a.Emit(amd64.I(amd64.CALL, 0).WithMem(a.Symbol(libcStart)))
 	a.Emit(amd64.I(amd64.UD2, 0))
 	return a.Finish("_start")
 }

@@ -16,12 +16,14 @@ type arch struct {
 	// start is where a Linux process begins. It has libc run the named function as main.
 	start func(main string) *asm.Symbol
 
-	machine     elf.Machine
-	interpreter string
+	machine      elf.Machine
+	interpreters [Musl + 1]string // The dynamic loader of each Libc.
 	// The dynamic relocations that set a word to the load address plus an addend,
 	// to a symbol, and to a symbol plus an addend.
 	elfRelative, elfSlot, elfAbsolute uint32
-	versions                          []symbolVersion
+	// The static ones for a 32-bit value, and a 32-bit distance.
+	elfAbsolute32, elfDistance32 uint32
+	versions                     []symbolVersion // Besides glibcVersions.
 }
 
 // route says what a relocated field leads to.
@@ -55,9 +57,22 @@ const (
 	libm = "libm.so.6"
 )
 
+var libcStart = asm.Ref{Name: "__libc_start_main", Library: true}
+
+// glibcVersions holds for every architecture. Later versions than 2.29 are left out,
+// so that files load on older systems.
+var glibcVersions = []symbolVersion{
+	{libm, "GLIBC_2.23", []string{"lgamma", "lgammaf", "lgammal"}},
+	{libm, "GLIBC_2.27", []string{"expf", "exp2f", "logf", "log2f", "powf"}},
+	{libm, "GLIBC_2.29", []string{"exp", "exp2", "log", "log2", "pow"}},
+}
+
 func archOf(a asm.Arch) *arch {
-	if a == asm.AMD64 {
+	switch a {
+	case asm.AMD64:
 		return &archAMD64
+	case asm.ARM64:
+		return &archARM64
 	}
 	return nil
 }
@@ -67,4 +82,13 @@ func (a *arch) rule(kind asm.RelocKind) relocRule {
 		return relocRule{}
 	}
 	return a.rules[kind]
+}
+
+// elfType returns the ELF relocation for a field.
+func (a *arch) elfType(kind asm.RelocKind, field []byte) uint32 {
+	const linkBit = 1 << 31 // It makes a b a bl.
+	if kind == asm.Branch26 && le.Uint32(field)&linkBit == 0 {
+		return uint32(elf.R_AARCH64_JUMP26)
+	}
+	return a.rule(kind).elfType
 }

@@ -5,44 +5,59 @@ import (
 	"slices"
 )
 
-// dynamicTables is what the dynamic loader reads to bind an executable's imports.
+// dynamicTables is what the dynamic loader reads to bind imports and find exports.
 type dynamicTables struct {
-	imports []Import // In the order of the symbol table, without its null entry.
-	needed  []uint32 // The names of the libraries.
+	kind   Kind
+	needed []neededLibrary
+	soname uint32 // Zero if there is none.
 
 	symtab, strtab, hash, rela *elfSection
 	versym, verneed            *elfSection // Nil if no import has a version.
 }
 
-// neededLibraries is in the order of "cc -lm", which decides between equal names.
-var neededLibraries = [...]string{libm, libc}
+type neededLibrary struct {
+	name     string
+	offset   uint32 // Of name, in the string table.
+	versions []neededVersion
+}
 
-func (f *elfFile) addDynamicTables() *dynamicTables {
+type neededVersion struct {
+	name  string
+	index uint16 // As symbols refer to it.
+}
+
+// systemLibraries is in the order of "cc -lm", which decides between equal names.
+var systemLibraries = [...][]string{Glibc: {libm, libc}, Musl: {"libc.so"}}
+
+func (f *elfFile) addDynamicTables(opts *Options) *dynamicTables {
 	im := f.im
+	d := &dynamicTables{kind: opts.Kind}
 	symbols := newSymbolTable(im)
 	symbols.addImports(im)
-	d := &dynamicTables{imports: make([]Import, len(symbols.entries)-1)}
-	for i := range im.symbols {
-		if s := &im.symbols[i]; s.def == nil {
-			imported := &d.imports[symbols.index[i]-1]
-			*imported = Import{Name: s.Name}
+	firstExport := len(symbols.entries)
+	if opts.Kind == Shared {
+		symbols.addDefinitions(im, (*symbol).public)
+		if opts.Name != "" {
+			d.soname = symbols.names.add(opts.Name)
 		}
 	}
-	for _, library := range neededLibraries {
-		d.needed = append(d.needed, symbols.names.add(library))
+	for _, library := range opts.Libraries {
+		d.need(library.Name, &symbols.names)
 	}
-	versym, verneed, libraries := d.versions(im.arch.versions, &symbols.names)
+	for _, name := range systemLibraries[opts.Libc] {
+		d.need(name, &symbols.names)
+	}
+	versym := d.assignVersions(symbols, firstExport, im.arch, opts)
+	verneed, libraries := d.encodeVersions(&symbols.names)
 
 	d.symtab = f.addTable(".dynsym", elf.SHT_DYNSYM, elf.SHF_ALLOC, len(symbols.entries), elfSymSize)
 	d.symtab.fill = func(b []byte) []byte { return f.appendSymbols(b, symbols) }
 	d.strtab = f.addBytes(".dynstr", elf.SHT_STRTAB, elf.SHF_ALLOC, 1, symbols.names)
 	d.symtab.Link, d.symtab.Info = d.strtab.index, symbols.locals
 
-	// Nothing is exported, so the hash table is its two counts, one empty bucket and
-	// empty chains. musl needs it all the same.
-	d.hash = f.addTable(".hash", elf.SHT_HASH, elf.SHF_ALLOC, 3+len(symbols.entries), 4)
-	d.hash.Link = d.symtab.index
-	d.hash.fill = func(b []byte) []byte { return le.AppendUint32(le.AppendUint32(b, 1), uint32(len(symbols.entries))) }
+	// musl needs the table even if nothing is exported.
+	d.hash = f.addBytes(".hash", elf.SHT_HASH, elf.SHF_ALLOC, 4, hashTable(symbols, firstExport))
+	d.hash.Link, d.hash.Entsize = d.symtab.index, 4
 
 	if libraries > 0 {
 		d.versym = f.addBytes(".gnu.version", elf.SHT_GNU_VERSYM, elf.SHF_ALLOC, 2, versym)
@@ -55,62 +70,113 @@ func (f *elfFile) addDynamicTables() *dynamicTables {
 	d.rela.Link = d.symtab.index
 	d.rela.fill = func(b []byte) []byte {
 		for _, p := range im.pointers {
-			typ := im.arch.elfAbsolute
+			info := elf.R_INFO(symbols.index[p.target], im.arch.elfAbsolute)
 			if im.symbols[p.target].def != nil {
-				typ = im.arch.elfRelative
+				info = elf.R_INFO(0, im.arch.elfRelative)
 			} else if p.place.section == gotSection {
-				typ = im.arch.elfSlot
+				info = elf.R_INFO(symbols.index[p.target], im.arch.elfSlot)
 			}
-			b = appendRela(b, elf.Rela64{Off: im.addr(p.place), Info: elf.R_INFO(symbols.index[p.target], typ), Addend: int64(im.value(p))})
+			b = appendRela(b, elf.Rela64{Off: im.addr(p.place), Info: info, Addend: int64(im.value(p))})
 		}
 		return b
 	}
 	return d
 }
 
-// versions encodes the version index of each symbol, and the Verneed and Vernaux
-// records that say what the indices mean. It also counts the Verneed records.
-func (d *dynamicTables) versions(known []symbolVersion, names *stringTable) (versym, verneed []byte, libraries uint32) {
-	const (
-		unversioned = 1
-		recordSize  = 16 // Of both kinds. Each ends with the distance to the next of its list.
-	)
-	versym = make([]byte, 2, 2+2*len(d.imports))
-	for range d.imports {
+func (d *dynamicTables) library(name string) *neededLibrary {
+	for i := range d.needed {
+		if d.needed[i].name == name {
+			return &d.needed[i]
+		}
+	}
+	return nil
+}
+
+func (d *dynamicTables) need(name string, names *stringTable) {
+	if d.library(name) == nil {
+		d.needed = append(d.needed, neededLibrary{name: name, offset: names.add(name)})
+	}
+}
+
+// versionOf returns the version that an import has to name, if any, and its library.
+func versionOf(name string, a *arch, opts *Options) (library, version string) {
+	if l := opts.provider(name); l != nil {
+		return l.Name, l.exports[name].version
+	}
+	if opts.Libc == Glibc {
+		for _, v := range slices.Concat(glibcVersions, a.versions) {
+			if slices.Contains(v.names, name) {
+				return v.library, v.version
+			}
+		}
+	}
+	return "", ""
+}
+
+// assignVersions notes the versions that the imports need, and encodes each symbol's.
+func (d *dynamicTables) assignVersions(symbols *symbolTable, firstExport int, a *arch, opts *Options) []byte {
+	const unversioned = 1
+	versym := make([]byte, 2, 2*len(symbols.entries))
+	last := uint16(unversioned)
+	for _, s := range symbols.entries[1:firstExport] {
+		index := uint16(unversioned)
+		if library, version := versionOf(symbols.names.at(s.name), a, opts); version != "" {
+			l := d.library(library)
+			i := slices.IndexFunc(l.versions, func(v neededVersion) bool { return v.name == version })
+			if i < 0 {
+				last++
+				i, l.versions = len(l.versions), append(l.versions, neededVersion{version, last})
+			}
+			index = l.versions[i].index
+		}
+		versym = le.AppendUint16(versym, index)
+	}
+	for range symbols.entries[firstExport:] {
 		versym = le.AppendUint16(versym, unversioned)
 	}
-	index, lastNeed := uint16(unversioned), 0
-	for l, library := range neededLibraries {
-		var aux []byte
-		for _, v := range known {
-			used := false
-			for i, imported := range d.imports {
-				if v.library == library && slices.Contains(v.names, imported.Name) {
-					le.PutUint16(versym[2+2*i:], index+1)
-					used = true
-				}
-			}
-			if used {
-				index++
-				aux = le.AppendUint32(aux, elfHash(v.version))
-				aux = le.AppendUint16(le.AppendUint16(aux, 0), index)
-				aux = le.AppendUint32(le.AppendUint32(aux, names.add(v.version)), recordSize)
-			}
-		}
-		if aux == nil {
+	return versym
+}
+
+// encodeVersions returns the Verneed and Vernaux records, and counts the former.
+func (d *dynamicTables) encodeVersions(names *stringTable) (b []byte, libraries uint32) {
+	const recordSize = 16 // Of both kinds. Each ends with the distance to the next of its list.
+	endOfLastNeed := 0
+	for _, l := range d.needed {
+		if len(l.versions) == 0 {
 			continue
 		}
-		clear(aux[len(aux)-4:])
 		libraries++
-		lastNeed = len(verneed)
-		verneed = le.AppendUint16(le.AppendUint16(verneed, 1), uint16(len(aux)/recordSize))
-		verneed = le.AppendUint32(le.AppendUint32(verneed, d.needed[l]), recordSize)
-		verneed = append(le.AppendUint32(verneed, uint32(recordSize+len(aux))), aux...)
+		b = le.AppendUint16(le.AppendUint16(b, 1), uint16(len(l.versions)))
+		b = le.AppendUint32(le.AppendUint32(b, l.offset), recordSize)
+		b = le.AppendUint32(b, uint32(recordSize*(1+len(l.versions))))
+		endOfLastNeed = len(b)
+		for _, v := range l.versions {
+			b = le.AppendUint32(b, elfHash(v.name))
+			b = le.AppendUint16(le.AppendUint16(b, 0), v.index)
+			b = le.AppendUint32(le.AppendUint32(b, names.add(v.name)), recordSize)
+		}
+		clear(b[len(b)-4:])
 	}
 	if libraries > 0 {
-		le.PutUint32(verneed[lastNeed+recordSize-4:], 0)
+		clear(b[endOfLastNeed-4 : endOfLastNeed])
 	}
-	return versym, verneed, libraries
+	return b, libraries
+}
+
+// hashTable returns two counts, the first symbol of each bucket, and the next of each symbol.
+func hashTable(symbols *symbolTable, firstExport int) []byte {
+	count := len(symbols.entries)
+	bucketCount := (count - firstExport) | 1
+	table := make([]byte, 4*(2+bucketCount+count))
+	le.PutUint32(table, uint32(bucketCount))
+	le.PutUint32(table[4:], uint32(count))
+	buckets, chains := table[8:], table[8+4*bucketCount:]
+	for i := firstExport; i < count; i++ {
+		bucket := buckets[4*(elfHash(symbols.names.at(symbols.entries[i].name))%uint32(bucketCount)):]
+		le.PutUint32(chains[4*i:], le.Uint32(bucket))
+		le.PutUint32(bucket, uint32(i))
+	}
+	return table
 }
 
 // elfHash is the hash function of the System V ABI.
@@ -123,16 +189,20 @@ func elfHash(name string) uint32 {
 	return h
 }
 
-func (f *elfFile) addDynamicSection(d *dynamicTables) {
+func (f *elfFile) addDynamicSection(d *dynamicTables) *elfSection {
 	size := len(d.appendEntries(nil))
 	s := f.addTable(".dynamic", elf.SHT_DYNAMIC, elf.SHF_ALLOC|elf.SHF_WRITE, size/elfDynSize, elfDynSize)
 	s.Link, s.fill = d.strtab.index, d.appendEntries
+	return s
 }
 
 func (d *dynamicTables) appendEntries(b []byte) []byte {
 	entry := func(tag elf.DynTag, value uint64) { b = le.AppendUint64(le.AppendUint64(b, uint64(tag)), value) }
-	for _, name := range d.needed {
-		entry(elf.DT_NEEDED, uint64(name))
+	for _, library := range d.needed {
+		entry(elf.DT_NEEDED, uint64(library.offset))
+	}
+	if d.soname != 0 {
+		entry(elf.DT_SONAME, uint64(d.soname))
 	}
 	entry(elf.DT_SYMTAB, d.symtab.Addr)
 	entry(elf.DT_SYMENT, elfSymSize)
@@ -148,8 +218,10 @@ func (d *dynamicTables) appendEntries(b []byte) []byte {
 		entry(elf.DT_VERNEEDNUM, uint64(d.verneed.Info))
 	}
 	entry(elf.DT_FLAGS, uint64(elf.DF_BIND_NOW))
-	entry(elf.DT_FLAGS_1, uint64(elf.DF_1_NOW|elf.DF_1_PIE))
-	entry(elf.DT_DEBUG, 0) // The loader tells debuggers here where the libraries are.
+	if d.kind == Executable {
+		entry(elf.DT_FLAGS_1, uint64(elf.DF_1_NOW|elf.DF_1_PIE))
+		entry(elf.DT_DEBUG, 0) // The loader tells debuggers here where the libraries are.
+	}
 	entry(elf.DT_NULL, 0)
 	return b
 }

@@ -10,28 +10,50 @@ func writeELF(im *Image, opts *Options) ([]byte, error) {
 	if opts.Kind == Relocatable {
 		return writeELFObject(im)
 	}
-	f := newELFFile(im)
-	path := im.arch.interpreter
-	interp := f.addBytes(".interp", elf.SHT_PROGBITS, elf.SHF_ALLOC, 1, []byte(path+"\x00"))
-	dynamic := f.addDynamicTables()
-	f.addImage(readOnlySection)
-	constants := f.sections[1:]
-	code := f.group(func() { f.addImage(textSection, stubSection) })
-	relRO := f.group(func() {
-		f.addDynamicSection(dynamic)
+	if opts.Kind == Shared {
+		if err := im.checkCapture((*symbol).public); err != nil {
+			return nil, err
+		}
+	}
+
+	f, functions := newELFFile(im), im.functions()
+	var l loadedSections
+	l.constants = f.group(func() {
+		if opts.Kind == Executable {
+			l.interp = f.addBytes(".interp", elf.SHT_PROGBITS, elf.SHF_ALLOC, 1, []byte(im.arch.interpreters[opts.Libc]+"\x00"))
+		}
+		l.tables = f.addDynamicTables(opts)
+		f.addImage(readOnlySection)
+		l.frameHeader = f.addIndexedFrames(functions)
+	})
+	l.code = f.group(func() { f.addImage(textSection, stubSection) })
+	l.relRO = f.group(func() {
+		l.dynamic = f.addDynamicSection(l.tables)
 		f.addImage(relROSection, gotSection)
 	})
-	variables := f.group(func() { f.addImage(dataSection, zeroSection) })
-	f.addSymbols(allSymbols(im))
+	l.variables = f.group(func() { f.addImage(dataSection, zeroSection) })
+	f.addResolvedDebug(functions)
+	f.addSymbols(newSymbolTable(im).addAll(im))
 
-	out, err := f.finish(elf.ET_DYN, f.segments(interp, constants, code, relRO, variables))
+	progs := f.segments(&l)
+	f.shareAddresses()
+	header := elf.Header64{Type: uint16(elf.ET_DYN)}
+	if opts.Kind == Executable {
+		header.Entry = im.Entry()
+	}
+	out, err := f.finish(header, progs)
 	if err != nil {
 		return nil, err
 	}
-	if err := im.write(); err != nil {
-		return nil, err
-	}
-	return out, nil
+	f.shareMemory(out)
+	return out, im.write()
+}
+
+// loadedSections is the sections of each segment, and those that have program headers of their own.
+type loadedSections struct {
+	constants, code, relRO, variables []*elfSection
+	interp, frameHeader, dynamic      *elfSection
+	tables                            *dynamicTables
 }
 
 // group returns the sections that add adds.
@@ -41,50 +63,55 @@ func (f *elfFile) group(add func()) []*elfSection {
 	return f.sections[first:]
 }
 
-// segments gives the loaded sections their offsets and addresses, and returns the
-// program headers. The first of the relRO sections is .dynamic.
-func (f *elfFile) segments(interp *elfSection, constants, code, relRO, variables []*elfSection) []elf.Prog64 {
-	count := uint64(8)
-	if len(variables) > 0 {
-		count++
+// segments gives the loaded sections their offsets and addresses, and returns the program headers.
+func (f *elfFile) segments(l *loadedSections) []elf.Prog64 {
+	count := uint64(7) // All but the three that may be missing.
+	for _, present := range []bool{l.interp != nil, len(l.code) > 0, len(l.variables) > 0} {
+		if present {
+			count++
+		}
 	}
 	page := f.im.arch.pageSize
 	table := count * elfProgSize
-	f.size = elfHeaderSize + table
+	f.size += table
 
 	// Each segment lies one page further from its file offset than the last, so that
 	// no two share a page of memory although the file has no padding.
-	shift := uint64(0)
-	load := func(flags elf.ProgFlag, sections []*elfSection) elf.Prog64 {
+	var loads []elf.Prog64
+	load := func(flags elf.ProgFlag, sections []*elfSection) *elf.Prog64 {
+		if len(sections) == 0 {
+			return nil
+		}
 		for _, s := range sections {
 			f.position(s)
-			s.Addr = s.Off + shift
+			s.Addr = s.Off + uint64(len(loads))*page
 		}
-		shift += page
-		return segment(elf.PT_LOAD, flags, page, sections...)
+		loads = append(loads, segment(elf.PT_LOAD, flags, page, sections...))
+		return &loads[len(loads)-1]
 	}
-	first := load(elf.PF_R, constants)
+	first := load(elf.PF_R, l.constants)
 	first.Filesz += first.Off // The loader reads the headers from memory.
 	first.Off, first.Vaddr, first.Paddr, first.Memsz = 0, 0, 0, first.Filesz
-	progs := []elf.Prog64{
-		{
-			Type: uint32(elf.PT_PHDR), Flags: uint32(elf.PF_R), Align: wordSize,
-			Off: elfHeaderSize, Vaddr: elfHeaderSize, Paddr: elfHeaderSize, Filesz: table, Memsz: table,
-		},
-		segment(elf.PT_INTERP, elf.PF_R, 1, interp),
-		first,
-		load(elf.PF_R|elf.PF_X, code),
-		load(elf.PF_R|elf.PF_W, relRO),
+	load(elf.PF_R|elf.PF_X, l.code)
+	// The loader rounds the end of what it protects down, which would leave the last page
+	// writable. So that ends on the largest page, and is mapped that far whatever the real one.
+	relRO := load(elf.PF_R|elf.PF_W, l.relRO)
+	relRO.Memsz = asm.AlignUp(relRO.Vaddr+relRO.Memsz, page) - relRO.Vaddr
+	protected := *relRO
+	protected.Type, protected.Flags, protected.Align = uint32(elf.PT_GNU_RELRO), uint32(elf.PF_R), 1
+	load(elf.PF_R|elf.PF_W, l.variables)
+
+	progs := []elf.Prog64{{
+		Type: uint32(elf.PT_PHDR), Flags: uint32(elf.PF_R), Align: wordSize,
+		Off: elfHeaderSize, Vaddr: elfHeaderSize, Paddr: elfHeaderSize, Filesz: table, Memsz: table,
+	}}
+	if l.interp != nil {
+		progs = append(progs, segment(elf.PT_INTERP, elf.PF_R, 1, l.interp))
 	}
-	if len(variables) > 0 {
-		progs = append(progs, load(elf.PF_R|elf.PF_W, variables))
-	}
-	protected := segment(elf.PT_GNU_RELRO, elf.PF_R, 1, relRO...)
-	// The loader rounds the end down, which would leave the last page writable.
-	protected.Memsz = asm.AlignUp(protected.Vaddr+protected.Memsz, page) - protected.Vaddr
-	return append(progs,
-		segment(elf.PT_DYNAMIC, elf.PF_R|elf.PF_W, wordSize, relRO[0]),
+	return append(append(progs, loads...),
+		segment(elf.PT_DYNAMIC, elf.PF_R|elf.PF_W, wordSize, l.dynamic),
 		protected,
+		segment(elf.PT_GNU_EH_FRAME, elf.PF_R, l.frameHeader.Addralign, l.frameHeader),
 		elf.Prog64{Type: uint32(elf.PT_GNU_STACK), Flags: uint32(elf.PF_R | elf.PF_W)},
 	)
 }

@@ -1,39 +1,66 @@
 package objfile
 
-import "debug/elf"
+import (
+	"debug/elf"
+
+	"github.com/ksc/ksc/dwarf"
+)
+
+// objectWriter writes an ELF object file.
+type objectWriter struct {
+	*elfFile
+	symbols     *symbolTable
+	functions   functionList
+	text        uint32        // The symbol of the section. A function's own may yield to another object's.
+	relocations []*elfSection // They link to the symbol table, which comes after them.
+}
 
 func writeELFObject(im *Image) ([]byte, error) {
-	var relocs [numSections]int
-	for i := range im.symbols {
-		s := &im.symbols[i]
-		relocs[s.place.section] += len(s.targets)
+	w := &objectWriter{elfFile: newELFFile(im), symbols: newSymbolTable(im), functions: im.functions()}
+	w.addImage(textSection, readOnlySection, relROSection, dataSection, zeroSection)
+	w.add(".note.GNU-stack", elf.SHT_PROGBITS, 0, Extent{Align: 1}) // Asks for a stack that is not executable.
+	w.relocateImage()
+	if len(w.functions.defs) > 0 {
+		w.text = w.symbols.addSection(w.byID[textSection])
+		w.addFrames()
+		w.addDebug()
 	}
-
-	f := newELFFile(im)
-	f.size = elfHeaderSize
-	f.addImage(textSection, readOnlySection, relROSection, dataSection, zeroSection)
-	f.add(".note.GNU-stack", elf.SHT_PROGBITS, 0, Extent{Align: 1}) // Asks for a stack that is not executable.
-	symbols := allSymbols(im)
-	symtab := f.addSymbols(symbols)
-	for id, count := range relocs {
-		if count == 0 {
-			continue
-		}
-		rela := f.addTable(".rela"+elfSections[id].name, elf.SHT_RELA, elf.SHF_INFO_LINK, count, elfRelaSize)
-		rela.Link, rela.Info = symtab.index, f.byID[id].index
-		rela.fill = func(b []byte) []byte { return appendRelocations(b, im, sectionID(id), symbols) }
+	symtab := w.addSymbols(w.symbols.addAll(im))
+	for _, s := range w.relocations {
+		s.Link = symtab.index
 	}
-	out, err := f.finish(elf.ET_REL, nil)
+	out, err := w.finish(elf.Header64{Type: uint16(elf.ET_REL)}, nil)
 	if err != nil {
 		return nil, err
 	}
+	w.shareMemory(out)
 	im.copyDefinitions()
 	return out, nil
 }
 
-func appendRelocations(b []byte, im *Image, id sectionID, symbols *symbolTable) []byte {
-	for i := range im.symbols {
-		s := &im.symbols[i]
+// relocate adds the table of count relocations of a section, which fill appends.
+func (w *objectWriter) relocate(s *elfSection, count int, fill func([]byte) []byte) {
+	if count > 0 {
+		rela := w.addTable(".rela"+w.names.at(s.Name), elf.SHT_RELA, elf.SHF_INFO_LINK, count, elfRelaSize)
+		rela.Info, rela.fill = s.index, fill
+		w.relocations = append(w.relocations, rela)
+	}
+}
+
+func (w *objectWriter) relocateImage() {
+	var counts [numSections]int
+	for i := range w.im.symbols {
+		s := &w.im.symbols[i]
+		counts[s.place.section] += len(s.targets)
+	}
+	for id, count := range counts {
+		w.relocate(w.byID[id], count, func(b []byte) []byte { return w.appendRelocations(b, sectionID(id)) })
+	}
+}
+
+func (w *objectWriter) appendRelocations(b []byte, id sectionID) []byte {
+	for i := range w.im.symbols {
+		s := &w.im.symbols[i]
 		if s.place.section != id {
 			continue
 		}
@@ -41,10 +68,48 @@ func appendRelocations(b []byte, im *Image, id sectionID, symbols *symbolTable) 
 			reloc := &s.def.Relocs[j]
 			b = appendRela(b, elf.Rela64{
 				Off:    uint64(s.place.offset + reloc.Offset),
-				Info:   elf.R_INFO(symbols.index[target], im.arch.rule(reloc.Kind).elfType),
+				Info:   elf.R_INFO(w.symbols.index[target], w.im.arch.elfType(reloc.Kind, s.def.Data[reloc.Offset:])),
 				Addend: int64(reloc.Addend),
 			})
 		}
 	}
 	return b
+}
+
+// toFunction returns a relocation whose target is a function plus an addend.
+func (w *objectWriter) toFunction(offset, typ uint32, function int, addend uint32) elf.Rela64 {
+	return elf.Rela64{Off: uint64(offset), Info: elf.R_INFO(w.text, typ), Addend: int64(w.functions.places[function].offset + addend)}
+}
+
+func (w *objectWriter) addFrames() {
+	frames := w.functions.frames()
+	s := w.addBytes(".eh_frame", elf.SHT_PROGBITS, elf.SHF_ALLOC, wordSize, frames.Data)
+	w.relocate(s, len(frames.Entries), func(b []byte) []byte {
+		for i, entry := range frames.Entries {
+			b = appendRela(b, w.toFunction(entry+dwarf.StartField, w.im.arch.elfDistance32, i, 0))
+		}
+		return b
+	})
+}
+
+func (w *objectWriter) addDebug() {
+	debug := dwarf.Sections(w.functions.defs)
+	symbols := make([]uint32, len(debug))
+	for i, d := range debug {
+		for _, r := range d.Relocs {
+			clear(d.Data[r.Offset:][:4]) // With RELA, the addend is in the record alone.
+		}
+		s := w.addBytes("."+d.Name, elf.SHT_PROGBITS, 0, 1, d.Data)
+		symbols[i] = w.symbols.addSection(s)
+		w.relocate(s, len(d.Relocs), func(b []byte) []byte {
+			for _, r := range d.Relocs {
+				if r.Kind == dwarf.FunctionAddress {
+					b = appendRela(b, w.toFunction(r.Offset, w.im.arch.elfAbsolute, r.Target, r.Addend))
+				} else {
+					b = appendRela(b, elf.Rela64{Off: uint64(r.Offset), Info: elf.R_INFO(symbols[r.Target], w.im.arch.elfAbsolute32), Addend: int64(r.Addend)})
+				}
+			}
+			return b
+		})
+	}
 }

@@ -116,14 +116,16 @@ func linkFile(objects []*asm.Object, opts *Options) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	im := &Image{resolver: r}
+	im := &Image{resolver: r, shared: opts.Kind == Shared}
 	switch opts.Kind {
 	case Executable:
 		if im.start, err = r.entry(opts.Main); err != nil {
 			return nil, err
 		}
 		if opts.OS == Linux {
-			im.start = r.add(r.arch.start(opts.Main), r.symbols[im.start].object)
+			start := r.arch.start(opts.Main)
+			start.Unwind = []asm.UnwindStep{{Kind: asm.Outermost}}
+			im.start = r.add(start, r.symbols[im.start].object)
 		}
 		r.keep(im.start)
 	case Shared:
@@ -153,7 +155,7 @@ func (im *Image) checkCapture(visible func(*symbol) bool) error {
 // provider returns the first of the libraries that exports a name, or nil.
 func (o *Options) provider(name string) *Library {
 	for _, library := range o.Libraries {
-		if _, ok := library.exports[name]; ok {
+		if library.Has(name) {
 			return library
 		}
 	}

@@ -54,6 +54,7 @@ type pointer struct {
 type Image struct {
 	*resolver
 	replaceable bool
+	shared      bool // It is a shared library.
 	start       symbolID
 	sections    [numSections]section
 	pointers    []pointer
@@ -197,7 +198,7 @@ func (im *Image) write() error {
 				to = target.stub
 			}
 			if !im.patch(s.place, reloc, to) {
-				return fmt.Errorf("%q is out of reach of %s+%#x", target.Name, s.Name, reloc.Offset)
+				return fmt.Errorf("%q is out of reach of %s+%#x: there is too much code or data between them", target.Name, s.Name, reloc.Offset)
 			}
 		}
 	}

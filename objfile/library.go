@@ -31,6 +31,12 @@ type export struct {
 	version  string // The default one, in ELF.
 }
 
+// Has reports whether the library exports a name.
+func (l *Library) Has(name string) bool {
+	_, ok := l.exports[name]
+	return ok
+}
+
 // HasFunction reports whether the library exports a function of the given name.
 func (l *Library) HasFunction(name string) bool { return l.exports[name].function }
 

@@ -48,6 +48,9 @@ func Link(objects []*asm.Object, opts LinkOptions) (*Image, error) {
 	return im, nil
 }
 
+// Arch returns the instruction set of the image.
+func (im *Image) Arch() asm.Arch { return im.target }
+
 // Extent is the room that part of an image needs, in bytes.
 type Extent struct{ Size, Align uint64 }
 

@@ -37,6 +37,7 @@ func (s *symbol) public() bool {
 
 // resolver binds references, starting from the symbols that must be kept.
 type resolver struct {
+	target  asm.Arch
 	arch    *arch
 	symbols []symbol              // Definitions in input order, then imports.
 	scopes  []map[string]symbolID // Every definition of each object.
@@ -51,6 +52,7 @@ func newResolver(objects []*asm.Object) (*resolver, error) {
 		return nil, errors.New("there are no objects to link")
 	}
 	r := &resolver{
+		target:  objects[0].Arch,
 		arch:    archOf(objects[0].Arch),
 		scopes:  make([]map[string]symbolID, len(objects)),
 		globals: map[string]symbolID{},
@@ -94,6 +96,8 @@ func (r *resolver) declare(def *asm.Symbol, object int32) error {
 		return errors.New("has a name that is empty or holds a NUL")
 	case def.Align&(def.Align-1) != 0 || def.Align > MaxAlign:
 		return fmt.Errorf("has alignment %d, not a power of two up to %d", def.Align, MaxAlign)
+	case uint64(def.CodeSize) > uint64(len(def.Data)):
+		return errors.New("has more code than data")
 	case def.Kind > asm.Writable || def.Binding > asm.Weak:
 		return errors.New("has an unknown kind or binding")
 	}
@@ -199,6 +203,8 @@ func (r *resolver) check(def *asm.Symbol, reloc asm.Reloc, target *symbol) error
 		return errors.New("runs past the end of the symbol")
 	case rule.route == absolute && def.Kind == asm.Text:
 		return errors.New("puts an absolute address in code")
+	case rule.route == viaSlot && r.target == asm.ARM64 && reloc.Addend != 0:
+		return errors.New("goes through the GOT, so it cannot have an addend")
 	case target.def == nil && !validName(target.Name):
 		return errors.New("has a name that is empty or holds a NUL")
 	case target.def == nil && rule.route == direct:

@@ -1,0 +1,67 @@
+package objfile
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/dwarf"
+)
+
+// stubSuffix ends the name that tools show for the stub of a symbol.
+const stubSuffix = "@plt"
+
+// codeSize returns how much of a function is instructions: all of it, unless it says otherwise.
+func codeSize(def *asm.Symbol) uint32 { return cmp.Or(def.CodeSize, uint32(len(def.Data))) }
+
+// functionList is the code of an image in order of address, as package dwarf takes it.
+type functionList struct {
+	im     *Image
+	defs   []*asm.Symbol
+	places []place
+}
+
+func (im *Image) functions() functionList {
+	l := functionList{im, make([]*asm.Symbol, 0, len(im.symbols)), make([]place, 0, len(im.symbols))}
+	for i := range im.symbols {
+		if s := &im.symbols[i]; s.place.section == textSection && s.def.CodeSize > 0 {
+			l.defs, l.places = append(l.defs, s.def), append(l.places, s.place)
+		}
+	}
+	// Stubs make no frame, so to an unwinder they are all one function.
+	if size := im.sections[stubSection].Size; size > 0 {
+		l.defs, l.places = append(l.defs, &asm.Symbol{CodeSize: uint32(size)}), append(l.places, place{section: stubSection})
+	}
+	return l
+}
+
+func (l functionList) address(function int) uint64 { return l.im.addr(l.places[function]) }
+
+func (l functionList) frames() *dwarf.Frames { return dwarf.NewFrames(l.im.target, l.defs) }
+
+// HasDebug reports whether any function of the image has debug information.
+func (im *Image) HasDebug() bool {
+	return slices.ContainsFunc(im.symbols, func(s symbol) bool { return s.place.exists() && s.def.Debug != nil })
+}
+
+// Code is the instructions of one function or stub.
+type Code struct {
+	Name       string
+	Addr, Size uint64
+}
+
+// Code yields the functions and stubs of a placed image.
+func (im *Image) Code() iter.Seq[Code] {
+	return func(yield func(Code) bool) {
+		for i := range im.symbols {
+			s := &im.symbols[i]
+			if s.place.section == textSection && !yield(Code{s.Name, im.addr(s.place), uint64(codeSize(s.def))}) {
+				return
+			}
+			if s.stub.exists() && !yield(Code{s.Name + stubSuffix, im.addr(s.stub), uint64(len(im.arch.stub().Data))}) {
+				return
+			}
+		}
+	}
+}
