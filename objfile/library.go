@@ -151,7 +151,10 @@ func (l *Library) readELF(r io.ReaderAt, arch asm.Arch) error {
 
 // openMachO returns a Mach-O file, or the part of a universal one, that is for arch.
 func openMachO(r io.ReaderAt, arch asm.Arch) (*macho.File, error) {
-	cpu := map[asm.Arch]macho.Cpu{asm.AMD64: macho.CpuAmd64, asm.ARM64: macho.CpuArm64}[arch]
+	if archOf(arch) == nil {
+		return nil, errForeign
+	}
+	cpu := machoCPUs[arch].cpu
 	if fat, err := macho.NewFatFile(r); err == nil {
 		for _, part := range fat.Arches {
 			if part.Cpu == cpu {
@@ -171,11 +174,6 @@ func openMachO(r io.ReaderAt, arch asm.Arch) (*macho.File, error) {
 }
 
 func (l *Library) readMachO(r io.ReaderAt, arch asm.Arch) error {
-	const (
-		idCommand, idSize = 0xd, 24 // LC_ID_DYLIB, up to its name.
-		exportedType      = 0x0f    // N_SECT | N_EXT
-		instructions      = 0x80000400
-	)
 	f, err := openMachO(r, arch)
 	if err != nil {
 		return err
@@ -184,14 +182,14 @@ func (l *Library) readMachO(r io.ReaderAt, arch asm.Arch) error {
 		return errors.New("is not a shared library")
 	}
 	for _, load := range f.Loads {
-		if raw := load.Raw(); len(raw) >= idSize && le.Uint32(raw) == idCommand && uint64(le.Uint32(raw[8:])) < uint64(len(raw)) {
+		if raw := load.Raw(); len(raw) >= dylibCommandSize && macho.LoadCmd(le.Uint32(raw)) == loadCmdIDDylib && uint64(le.Uint32(raw[8:])) < uint64(len(raw)) {
 			l.Name, _, _ = strings.Cut(string(raw[le.Uint32(raw[8:]):]), "\x00")
 			l.currentVersion, l.compatibleVersion = le.Uint32(raw[16:]), le.Uint32(raw[20:])
 		}
 	}
 	for _, s := range f.Symtab.Syms {
-		if s.Type == exportedType && s.Sect > 0 && int(s.Sect) <= len(f.Sections) {
-			l.exports[strings.TrimPrefix(s.Name, "_")] = export{function: f.Sections[s.Sect-1].Flags&instructions != 0}
+		if s.Type == nlistInSection|nlistExternal && s.Sect > 0 && int(s.Sect) <= len(f.Sections) {
+			l.exports[strings.TrimPrefix(s.Name, "_")] = export{function: f.Sections[s.Sect-1].Flags&sectCode != 0}
 		}
 	}
 	return nil
