@@ -15,5 +15,6 @@ require (
 require (
 	github.com/go-delve/delve v1.27.2
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
+	golang.org/x/telemetry v0.0.0-20241106142447-58a1122356f5 // indirect
 	golang.org/x/tools v0.26.0 // indirect
 )

@@ -24,6 +24,9 @@ const (
 	_
 	_
 	parameterEntry
+
+	// childless is added to the shape of a function or scope that holds nothing.
+	childless abbrev = 32
 )
 
 // The forms of attribute.
@@ -69,6 +72,10 @@ func (b *buffer) abbrevs() {
 		}
 		b.bytes(0, 0)
 	}
+	scope := func(code abbrev, tag std.Tag, groups ...attrs) {
+		shape(code, tag, parent, groups...)
+		shape(code+childless, tag, leaf, groups...)
+	}
 	variable := func(code abbrev, tag std.Tag) {
 		shape(code, tag, leaf, name, declared, typed)
 		shape(code+1, tag, leaf, name, declared, typed, attrs{{std.AttrLocation, formExprloc}})
@@ -77,14 +84,14 @@ func (b *buffer) abbrevs() {
 	shape(unitEntry, std.TagCompileUnit, parent, name, unit, ranges)
 	shape(baseTypeEntry, std.TagBaseType, leaf, name, sized, attrs{{std.AttrEncoding, formData1}})
 	shape(pointerEntry, std.TagPointerType, leaf, sized)
-	shape(functionEntry, std.TagSubprogram, parent, name, declared, routine, typed, oneRange, body)
-	shape(procedureEntry, std.TagSubprogram, parent, name, declared, routine, oneRange, body)
+	scope(functionEntry, std.TagSubprogram, name, declared, routine, typed, oneRange, body)
+	scope(procedureEntry, std.TagSubprogram, name, declared, routine, oneRange, body)
 	shape(inlineFunctionEntry, std.TagSubprogram, leaf, name, declared, routine, typed, inline)
 	shape(inlineProcedureEntry, std.TagSubprogram, leaf, name, declared, routine, inline)
-	shape(callEntry, std.TagInlinedSubroutine, parent, oneRange, call)
-	shape(callEntry+1, std.TagInlinedSubroutine, parent, ranges, call)
-	shape(blockEntry, std.TagLexDwarfBlock, parent, oneRange)
-	shape(blockEntry+1, std.TagLexDwarfBlock, parent, ranges)
+	scope(callEntry, std.TagInlinedSubroutine, oneRange, call)
+	scope(callEntry+1, std.TagInlinedSubroutine, ranges, call)
+	scope(blockEntry, std.TagLexDwarfBlock, oneRange)
+	scope(blockEntry+1, std.TagLexDwarfBlock, ranges)
 	variable(localEntry, std.TagVariable)
 	variable(parameterEntry, std.TagFormalParameter)
 	b.bytes(0)

@@ -204,20 +204,24 @@ func (u *unit) scopes(f *asm.Symbol) {
 	for i := range f.Debug.Scopes {
 		s := &f.Debug.Scopes[i]
 		closeTo(s.Depth)
-		open++
+		variant := childless
+		if len(s.Variables) > 0 || i+1 < len(f.Debug.Scopes) && f.Debug.Scopes[i+1].Depth > s.Depth {
+			variant = 0
+			open++
+		}
 		switch {
 		case i == 0:
-			u.routine(functionEntry, s.Routine)
+			u.routine(functionEntry+variant, s.Routine)
 			info.address(u.function, 0)
 			info.u32(f.CodeSize)
 			info.bytes(flag(f.Binding != asm.Local), 1, byte(op.DW_OP_call_frame_cfa))
 		case s.Routine != nil:
-			u.scope(callEntry, s.Ranges)
+			u.scope(callEntry+variant, s.Ranges)
 			u.inlined.refer(info, *s.Routine)
 			u.position(s.Call)
 			info.unsigned(s.Call.Column)
 		default:
-			u.scope(blockEntry, s.Ranges)
+			u.scope(blockEntry+variant, s.Ranges)
 		}
 		for i := range s.Variables {
 			u.variable(&s.Variables[i], asm.Range{Start: s.Ranges[0].Start, End: s.Ranges[len(s.Ranges)-1].End})

@@ -1,0 +1,250 @@
+package dwarf_test
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/internal/ksgen"
+	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/objfile"
+)
+
+var programs = flag.Uint64("programs", 3, "how many random programs to follow in gdb")
+
+const (
+	armRoot  = "/usr/aarch64-linux-gnu"
+	tourFile = "testdata/tour.ks"
+)
+
+func tour(t *testing.T) *ir.Source {
+	text, err := os.ReadFile(tourFile)
+	require.NoError(t, err)
+	return ir.NewSource(tourFile, string(text))
+}
+
+func optionsFor(t testing.TB, target string, unoptimized bool) ksc.Options {
+	parsed, err := ksc.ParseTarget(target)
+	require.NoError(t, err)
+	return ksc.Options{Target: parsed, Unoptimized: unoptimized, Debug: true}
+}
+
+// forEach runs a test for each target at both levels.
+func forEach(t *testing.T, test func(*testing.T, ksc.Options), targets ...string) {
+	for _, target := range targets {
+		for i, level := range []string{"O0", "O2"} {
+			t.Run(target+"/"+level, func(t *testing.T) {
+				t.Parallel()
+				test(t, optionsFor(t, target, i == 0))
+			})
+		}
+	}
+}
+
+var linux = []string{"linux/amd64", "linux/arm64"}
+
+func build(t *testing.T, kind objfile.Kind, options ksc.Options, sources ...*ir.Source) string {
+	file, err := ksc.Build(kind, options, sources...)
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "out")
+	require.NoError(t, os.WriteFile(path, file, 0o700))
+	return path
+}
+
+// debug runs gdb's commands on a program that has stopped in main, and returns what gdb printed.
+func debug(t *testing.T, options ksc.Options, program string, commands ...string) string {
+	testenv.Native(t)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	gdb, start := "gdb", []string{"tbreak main", "run >/dev/null"}
+	if options.Target.Arch == asm.ARM64 {
+		socket := filepath.Join(filepath.Dir(program), "s")
+		qemu := exec.CommandContext(ctx, testenv.Tool(t, "qemu-aarch64"), "-L", armRoot, "-g", socket, program)
+		require.NoError(t, qemu.Start())
+		t.Cleanup(func() { _ = qemu.Wait() }) // It ends by being killed.
+		require.Eventually(t, func() bool { _, err := os.Stat(socket); return err == nil }, time.Minute, 5*time.Millisecond)
+		gdb, start = "gdb-multiarch", []string{"set sysroot " + armRoot, "target remote " + socket, "tbreak main", "continue"}
+	}
+	// The C library's own debug information, if it is installed, only slows gdb down.
+	args := []string{"-nx", "-batch", "-iex", "set debug-file-directory", "-iex", "set debuginfod enabled off", program}
+	for _, command := range append(start, commands...) {
+		args = append(args, "-ex", command)
+	}
+	output, err := exec.CommandContext(ctx, testenv.Tool(t, gdb), args...).CombinedOutput()
+	require.NoError(t, err, "%s", output[max(0, len(output)-2000):])
+	return string(output)
+}
+
+// session runs commands, each followed by a pattern for its output.
+func session(t *testing.T, options ksc.Options, script ...string) {
+	const separator = "<next>"
+	var commands []string
+	for i := 0; i < len(script); i += 2 {
+		commands = append(commands, "echo "+separator, script[i])
+	}
+	output := debug(t, options, build(t, objfile.Executable, options, tour(t)), commands...)
+	for i, reply := range strings.Split(output, separator)[1:] {
+		require.Regexp(t, "(?s)"+script[2*i+1], reply, "after %q in\n%s", script[2*i], output)
+	}
+}
+
+func TestStepping(t *testing.T) {
+	forEach(t, func(t *testing.T, options ksc.Options) {
+		session(t, options,
+			"tbreak sum", "",
+			"continue", `sum \(n=5, step=2\) at testdata/tour.ks:[789]\n`,
+			"tbreak tour.ks:11", "",
+			"continue", `\n11\t`,
+			"info locals", `^i = 1\ntotal = 0\n$`,
+			"step", `scale \(v=1, by=2\) at testdata/tour.ks:[45]\n`,
+			"backtrace", `#0 +scale .*#1 .*sum \(n=5, step=2\) at testdata/tour.ks:11\n.* main `,
+			"finish", `sum \(n=5, step=2\)`,
+			"tbreak tour.ks:11", "",
+			"continue", `\n11\t`,
+			"info locals", `^i = 3\ntotal = 2\n$`,
+			"next", `^10\t`,
+			"next", `^9\t`,
+			"tbreak printd", "",
+			"continue", "printd",
+			"up", `sum \(n=5, step=2\) at testdata/tour.ks:12\n`,
+			"print total", `= 8\n`,
+			"ptype total", "double",
+			"print i", `No symbol "i"`,
+			"break wide if k == 0", "",
+			"continue", `wide \(a=1, b=2, .* i=9, j=10, k=0\)`,
+			"delete", "",
+			"tbreak hide", "",
+			"continue", `hide \(x=8, unused=7\)`,
+			"tbreak tour.ks:28", "",
+			"continue", `\n28\t`,
+			"info locals", `^x = 3\ny = 2\n$`,
+		)
+	}, linux...)
+}
+
+// A stop is what gdb shows at one instruction.
+type stop struct {
+	Prints int
+	Frames []struct {
+		Function  string
+		Line      int
+		Variables map[string]string
+	}
+}
+
+// walk steps through a program, and requires a full backtrace at each instruction.
+func walk(t *testing.T, options ksc.Options, source *ir.Source, limit int) (stops []stop) {
+	output := debug(t, options, build(t, objfile.Executable, options, source), "source testdata/trace.py", fmt.Sprint("walk ", limit))
+	for line := range strings.Lines(output) {
+		if record, ok := strings.CutPrefix(line, "@"); ok {
+			var s stop
+			require.NoError(t, json.Unmarshal([]byte(record), &s))
+			for _, frame := range s.Frames {
+				require.NotEmpty(t, frame.Function, record)
+			}
+			require.Equal(t, "main", s.Frames[len(s.Frames)-1].Function, record)
+			stops = append(stops, s)
+		}
+	}
+	require.NotEmpty(t, stops, output)
+	return stops
+}
+
+func TestBacktraceAtEveryInstruction(t *testing.T) {
+	forEach(t, func(t *testing.T, options ksc.Options) {
+		// The tail calls from narrow to wide leave no frame, unless they are inlined.
+		valid := regexp.MustCompile(`^(binary: |(scale |binary: )?sum |((wide|narrow) )+|hide )?(ksc\.expr\.\d )?$`)
+		seen := map[string]bool{}
+		for _, s := range walk(t, options, tour(t), 10000) {
+			var names string
+			for _, frame := range s.Frames {
+				if frame.Line != 0 {
+					names += frame.Function + " "
+				}
+			}
+			require.Regexp(t, valid, names)
+			seen[s.Frames[0].Function] = true
+		}
+		assert.Subset(t, seen, map[string]bool{"scale": true, "sum": true, "wide": true, "hide": true})
+	}, linux...)
+}
+
+// A sighting is a variable between two calls of printd, at a line or at any (line 0).
+type sighting struct {
+	prints, line       int
+	function, variable string
+}
+
+// compareLevels requires each value that -O2 shows to be one that -O0 shows, and
+// returns how many it compared. With a token on each line, a line is one operation;
+// where that is arithmetic or a call, the values must agree at that very line.
+func compareLevels(t *testing.T, target, text string) (compared int) {
+	const limit = 4000
+	lines := strings.Fields(text)
+	source := ir.NewSource("p.ks", strings.Join(lines, "\n"))
+	isExact := regexp.MustCompile(`^([-+*]$|\(*\w+\()`).MatchString
+	each := func(stops []stop, visit func(sighting, string)) {
+		for _, s := range stops {
+			for _, frame := range s.Frames {
+				for variable, value := range frame.Variables {
+					visit(sighting{s.Prints, frame.Line, frame.Function, variable}, value)
+				}
+			}
+		}
+	}
+
+	plain, shown := walk(t, optionsFor(t, target, true), source, limit), map[sighting]map[string]bool{}
+	each(plain, func(s sighting, value string) {
+		for _, s.line = range []int{s.line, 0} {
+			if shown[s] == nil {
+				shown[s] = map[string]bool{}
+			}
+			shown[s][value] = true
+		}
+	})
+	each(walk(t, optionsFor(t, target, false), source, limit/2), func(s sighting, value string) {
+		if s.prints >= plain[len(plain)-1].Prints {
+			return
+		}
+		line := s.line
+		if shown[s] == nil || !isExact(lines[line-1]) || lines[max(0, line-2)] == "def" {
+			s.line = 0
+		}
+		if shown[s] != nil { // Else a tail call had taken its frame.
+			require.Contains(t, shown[s], value, "%+v at line %d of\n%s", s, line, text)
+			compared++
+		}
+	})
+	return compared
+}
+
+func TestOptimizedValuesAreRight(t *testing.T) {
+	for _, target := range linux {
+		t.Run(target, func(t *testing.T) {
+			t.Parallel()
+			compared := compareLevels(t, target, tour(t).Text)
+			assert.Greater(t, compared, 500)
+			for seed := range *programs {
+				text, _ := ksgen.Program(seed)
+				// Constant arguments would leave little to run.
+				text = "extern cbrt(x);" + regexp.MustCompile(`(?m)^printd\(f\d+\(`).ReplaceAllString(text, "${0}cbrt(0) + ")
+				compared += compareLevels(t, target, text)
+			}
+			t.Logf("compared %d values", compared)
+		})
+	}
+}
