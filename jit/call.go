@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync/atomic"
+	"unsafe"
 )
 
 // StackOverflowError reports that a call used up its stack.
@@ -101,7 +102,7 @@ func (e *Engine) begin(args []Value, prepare func() (uint64, *load, error)) (a a
 
 func (e *Engine) end(a activation) error {
 	if fflush := e.fflush.Load(); fflush != 0 {
-		flushLibc(fflush) // Go exits without emptying libc's buffers.
+		callC(fflush, nil) // Go exits without emptying libc's buffers.
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -117,7 +118,7 @@ func (e *Engine) end(a activation) error {
 func (e *Engine) execute(ctx context.Context, s *stack) (Result, error) {
 	f := s.frame
 	for gate := e.gates.enter; ; gate = e.gates.resume {
-		why := enterNative(gate, f)
+		why := status(callC(gate, unsafe.Pointer(f)))
 		switch {
 		case why == statusReturned:
 			return f.result, nil

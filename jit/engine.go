@@ -6,12 +6,16 @@
 // [asm.ContextLimit]) that overflows that stack, or whose context is cancelled,
 // ends with an error and leaves the engine fit for use.
 //
-// The engine runs on linux/amd64. Elsewhere the package builds, and [NewEngine] fails.
+// Code that has debug information is described to debuggers through the GDB JIT interface.
+//
+// The engine is for Linux with glibc, and for macOS, on amd64 and arm64; it has never been
+// run on macOS. Elsewhere the package builds, and [NewEngine] fails.
 package jit
 
 import (
 	"context"
 	"errors"
+	"io"
 	"sync"
 	"sync/atomic"
 
@@ -20,8 +24,8 @@ import (
 )
 
 // EngineOptions says where an engine looks for a name that no load defines: in
-// Host, then through Provide, then in libc and libm. A reference with
-// [asm.Ref.Library] set looks only in the last.
+// Host, then through Provide, then in Libraries, then in libc and libm. A reference
+// with [asm.Ref.Library] set skips the first two.
 type EngineOptions struct {
 	// Host holds functions written in Go. Only guarded code can call them.
 	Host map[string]HostFunc
@@ -29,6 +33,13 @@ type EngineOptions struct {
 	// object that exports it, or nil. That object replaces no definition, and its
 	// references to its own symbols are never redirected. Provide must not use the engine.
 	Provide func(name string) (*asm.Object, error)
+	// Libraries are loaded into the process, which runs their constructors, until the
+	// engine is closed. [objfile.FindLibraries] finds them.
+	Libraries []*objfile.Library
+	// PerfMap gets a line for each function that is loaded, in the format that perf reads
+	// from /tmp/perf-PID.map. That format cannot say that an address has been reused,
+	// so the engine then keeps the memory of all code until it is closed.
+	PerfMap io.Writer
 }
 
 // Engine holds loaded code. It is safe for concurrent use, and a host function may use it.
@@ -45,6 +56,9 @@ type Engine struct {
 	stacks   []*stack   // Not in use.
 	running  int        // Calls in progress.
 	closed   bool
+
+	libraries []handle                // Of opts.Libraries.
+	described map[*codeEntry]struct{} // What debuggers know of. Nil until code has debug information.
 }
 
 // ErrClosed is the error of using an engine after [Engine.Close].
@@ -57,8 +71,11 @@ func NewEngine(opts EngineOptions) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{opts: opts, bindings: map[asm.Ref]*binding{}}
-	var err error
-	if e.gates, err = e.placeGates(); err != nil {
+	err := e.openLibraries()
+	if err == nil {
+		e.gates, err = e.placeGates()
+	}
+	if err != nil {
 		return nil, errors.Join(err, e.unmap())
 	}
 	return e, nil
@@ -89,6 +106,9 @@ func (e *Engine) Load(objects ...*asm.Object) error {
 // If the code does not return, the error is a [*StackOverflowError], a
 // [*CanceledError], an [*UnresolvedError] or that of a host function. A panic in a
 // host function continues in the caller. A call into libc cannot be interrupted.
+//
+// On darwin/arm64 the function must not be variadic, and its integers that do not fit
+// in registers must have 64 bits: a [Value] says too little for Apple's convention.
 func (e *Engine) Call(ctx context.Context, name string, args ...Value) (Result, error) {
 	return e.call(ctx, args, func() (uint64, *load, error) {
 		b, err := e.resolve(asm.Ref{Name: name})
@@ -144,13 +164,19 @@ func (e *Engine) collect() error {
 }
 
 func (e *Engine) unmap() error {
+	for entry := range e.described {
+		e.retract(entry)
+	}
 	var err error
+	for _, library := range e.libraries {
+		err = errors.Join(err, library.close())
+	}
 	for _, c := range e.memory.chunks {
 		err = errors.Join(err, unmapMemory(c.mem))
 	}
 	for _, s := range e.stacks {
 		err = errors.Join(err, unmapMemory(s.mem))
 	}
-	e.memory, e.stacks, e.bindings, e.thunks, e.retired = memory{}, nil, nil, nil, nil
+	e.memory, e.stacks, e.bindings, e.thunks, e.retired, e.libraries = memory{}, nil, nil, nil, nil, nil
 	return err
 }

@@ -1,28 +1,22 @@
 package jit
 
 import (
+	"runtime"
 	"unsafe"
 
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/asm/amd64"
+	"github.com/ksc/ksc/objfile"
 )
 
-// gates holds the addresses of the code that switches between Go and native stacks.
+// gates is the code that switches between Go and native stacks.
 // Native code never calls Go: it leaves with a status, and Go may then resume it.
 type gates struct {
 	enter   uint64 // A C function of a frame: calls its target on its stack, and returns a status.
 	resume  uint64 // Likewise, but returns the frame's result to the code that called out.
 	trap    uint64 // Abandons the native stack.
-	callOut uint64 // Leaves with the status in eax, keeping what resume needs.
+	callOut uint64 // Leaves with the status that a thunk set, keeping what resume needs.
+	image   *objfile.Image
 }
-
-// The System V convention, and the register that guarded code leaves alone.
-var (
-	intArgRegs    = [len(Args{}.ints)]asm.Reg{amd64.RDI, amd64.RSI, amd64.RDX, amd64.RCX, amd64.R8, amd64.R9}
-	preservedRegs = [...]asm.Reg{amd64.RBX, amd64.RBP, amd64.R12, amd64.R13, amd64.R14, amd64.R15}
-)
-
-const contextReg = amd64.R15
 
 // The offsets of a frame's words.
 const (
@@ -36,96 +30,98 @@ const (
 	frameFloatResult = unsafe.Offsetof(frame{}.result) + unsafe.Offsetof(Result{}.float)
 )
 
-type gateAssembler struct{ amd64.Assembler }
-
-// onFrame emits an instruction whose memory operand is a word of the frame.
-func (a *gateAssembler) onFrame(op asm.Opcode, offset uintptr, regs ...asm.Reg) {
-	a.Emit(amd64.I(op, wordSize, regs...).WithMem(asm.At(contextReg, int32(offset))))
+// gateAssembler emits the steps that gates are made of, for one instruction set.
+type gateAssembler interface {
+	// toNative saves the host's registers, takes the frame from the first argument
+	// into the context register, and moves to the frame's stack.
+	toNative()
+	// toHost returns from the gate that last ran toNative, with the status that was set.
+	toHost()
+	// suspend saves the preserved registers and the stack pointer of native code.
+	suspend()
+	// restoreAndReturn reloads those registers from the top of the stack.
+	restoreAndReturn()
+	justReturn()
+	setStatus(status)
+	moveArgs(direction)
+	moveResults(direction)
+	callTarget()
+	jumpToCallOut()
+	Finish(name string) *asm.Symbol
 }
 
-func (a *gateAssembler) setEAX(value int32) {
-	a.Emit(amd64.I(amd64.MOVI, 4, amd64.RAX).WithImm(int64(value)))
-}
+// direction says which way values move between registers and the frame.
+type direction uint8
 
-// moveArgs loads or stores the argument registers.
-func (a *gateAssembler) moveArgs(intOp, floatOp asm.Opcode) {
-	for i, r := range intArgRegs {
-		a.onFrame(intOp, frameInts+uintptr(i)*wordSize, r)
+const (
+	fromFrame direction = iota
+	toFrame
+)
+
+// host describes this machine. A system with another instruction set has no engine.
+func host() (arch asm.Arch, intArgs int) {
+	if runtime.GOARCH == "arm64" {
+		return asm.ARM64, intArgsARM64
 	}
-	for i := range len(Args{}.floats) {
-		a.onFrame(floatOp, frameFloats+uintptr(i)*wordSize, amd64.X0+asm.Reg(i))
+	return asm.AMD64, len(intArgsAMD64)
+}
+
+func newGateAssembler() gateAssembler {
+	if runtime.GOARCH == "arm64" {
+		return new(gatesARM64)
 	}
-}
-
-// moveResults loads or stores the result registers.
-func (a *gateAssembler) moveResults(intOp, floatOp asm.Opcode) {
-	a.onFrame(intOp, frameIntResult, amd64.RAX)
-	a.onFrame(floatOp, frameFloatResult, amd64.X0)
-}
-
-func (a *gateAssembler) save() {
-	for _, r := range preservedRegs {
-		a.Emit(amd64.I(amd64.PUSH, wordSize, r))
-	}
-}
-
-func (a *gateAssembler) restoreAndReturn() {
-	for i := len(preservedRegs) - 1; i >= 0; i-- {
-		a.Emit(amd64.I(amd64.POP, wordSize, preservedRegs[i]))
-	}
-	a.Emit(amd64.I(amd64.RET, 0))
-}
-
-func (a *gateAssembler) toNative() {
-	a.save()
-	a.Emit(amd64.I(amd64.MOV, wordSize, contextReg, intArgRegs[0]))
-	a.onFrame(amd64.STORE, frameHostSP, amd64.RSP)
-	a.onFrame(amd64.MOV, frameNativeSP, amd64.RSP)
-}
-
-func (a *gateAssembler) toHost() {
-	a.onFrame(amd64.MOV, frameHostSP, amd64.RSP)
-	a.restoreAndReturn()
+	return new(gatesAMD64)
 }
 
 func (e *Engine) placeGates() (g gates, err error) {
-	var a gateAssembler
-	finish := func(addr *uint64) {
-		if code := a.Finish("").Data; err == nil {
-			*addr, err = e.placeCode(code)
-		}
+	a := newGateAssembler()
+	arch, _ := host()
+	object := &asm.Object{Arch: arch}
+	var addrs []*uint64
+	finish := func(name string, addr *uint64) {
+		gate := a.Finish(objfile.PrivatePrefix + name)
+		gate.Binding, gate.Unwind = asm.Global, []asm.UnwindStep{{Kind: asm.Outermost}}
+		object.Symbols, addrs = append(object.Symbols, gate), append(addrs, addr)
 	}
 
 	a.toNative()
-	a.moveArgs(amd64.MOV, amd64.MOVS)
-	a.setEAX(int32(len(Args{}.floats))) // A variadic function needs a bound on the vector registers in use.
-	a.onFrame(amd64.CALLM, frameTarget)
-	a.moveResults(amd64.STORE, amd64.STORES)
-	a.setEAX(int32(statusReturned))
+	a.moveArgs(fromFrame)
+	a.callTarget()
+	a.moveResults(toFrame)
+	a.setStatus(statusReturned)
 	a.toHost()
-	finish(&g.enter)
+	finish("enter", &g.enter)
 
-	a.setEAX(int32(statusTrapped))
+	a.setStatus(statusTrapped)
 	a.toHost()
-	finish(&g.trap)
+	finish("trap", &g.trap)
 
-	a.moveArgs(amd64.STORE, amd64.STORES)
-	a.save()
-	a.onFrame(amd64.STORE, frameNativeSP, amd64.RSP)
+	a.moveArgs(toFrame)
+	a.suspend()
 	a.toHost()
-	finish(&g.callOut)
+	finish("callout", &g.callOut)
 
 	a.toNative()
-	a.moveResults(amd64.MOV, amd64.MOVS)
+	a.moveResults(fromFrame)
 	a.restoreAndReturn()
-	finish(&g.resume)
-	return g, err
+	finish("resume", &g.resume)
+
+	if g.image, err = objfile.Link([]*asm.Object{object}, objfile.LinkOptions{}); err != nil {
+		return g, err
+	}
+	if _, err := e.place(g.image); err != nil {
+		return g, err
+	}
+	for _, addr := range g.image.Exports() {
+		*addrs[0], addrs = addr, addrs[1:]
+	}
+	return g, nil
 }
 
 // assembleThunk returns a function that calls out with the given status.
 func assembleThunk(why status) []byte {
-	var a gateAssembler
-	a.setEAX(int32(why))
-	a.onFrame(amd64.JMPM, frameCallOut)
+	a := newGateAssembler()
+	a.setStatus(why)
+	a.jumpToCallOut()
 	return a.Finish("").Data
 }

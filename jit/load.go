@@ -3,6 +3,7 @@ package jit
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/ksc/ksc/asm"
@@ -16,8 +17,9 @@ import (
 // definition is garbage, whatever cycles of calls it was part of.
 type load struct {
 	block
-	sites []site
-	holds int // Its current definitions, and replaced ones whose address code may have kept.
+	described *codeEntry // Nil unless debuggers are told of it.
+	sites     []site
+	holds     int // Its current definitions, and replaced ones whose address code may have kept.
 }
 
 // binding is the current meaning of a name.
@@ -87,13 +89,13 @@ func (e *Engine) search(ref asm.Ref, b *binding) error {
 			return err
 		}
 	}
-	addr, function, err := librarySymbol(ref.Name)
+	addr, function, err := e.librarySymbol(ref.Name)
 	if addr == 0 {
 		return err
 	}
 	b.redirect(addr, function)
 	if e.fflush.Load() == 0 {
-		addr, _, err = librarySymbol("fflush")
+		addr, _, err = systemSymbol("fflush")
 		e.fflush.Store(addr)
 	}
 	return err
@@ -132,6 +134,9 @@ func (e *Engine) install(image *objfile.Image, replaces func(*binding) bool) err
 			err = errors.Join(err, e.makeThunk(b)) // For its callers.
 		}
 	}
+	if err == nil && e.running > 0 {
+		err = syncThreads()
+	}
 	if err != nil {
 		e.free(l)
 		return err
@@ -165,6 +170,14 @@ func (b *binding) redirect(addr uint64, function bool) {
 // place puts an image in memory and connects it to the names that it refers to. The
 // caller has the only hold on the result.
 func (e *Engine) place(image *objfile.Image) (*load, error) {
+	if arch, _ := host(); image.Arch() != arch {
+		return nil, fmt.Errorf("the code is not for %s, which this machine runs", runtime.GOARCH)
+	}
+	if e.described == nil && image.HasDebug() {
+		if err := e.startDescribing(); err != nil {
+			return nil, err
+		}
+	}
 	code, data := image.Extents()
 	block, err := e.memory.allocate(code, data, e.running > 0)
 	if err != nil {
@@ -206,6 +219,9 @@ func (e *Engine) connect(l *load, image *objfile.Image) error {
 		l.sites = append(l.sites, s)
 		b.sites = append(b.sites, &l.sites[len(l.sites)-1])
 	}
+	if err := e.announce(l, image); err != nil {
+		return err
+	}
 	return e.publishIfRunning()
 }
 
@@ -235,7 +251,12 @@ func (e *Engine) free(l *load) {
 		sites[s.index], sites[last] = sites[last], nil
 		s.binding.sites = sites[:last]
 	}
-	e.memory.free(l.block)
+	if l.described != nil {
+		e.retract(l.described)
+	}
+	if e.opts.PerfMap == nil {
+		e.memory.free(l.block)
+	}
 }
 
 // makeThunk gives a binding the code through which its callers reach Go.
@@ -243,7 +264,11 @@ func (e *Engine) makeThunk(b *binding) error {
 	if b.thunk != 0 {
 		return nil
 	}
-	addr, err := e.placeCode(assembleThunk(statusCallOut + status(len(e.thunks))))
+	code := assembleThunk(statusCallOut + status(len(e.thunks)))
+	addr, err := e.placeCode(code)
+	if err == nil && e.opts.PerfMap != nil {
+		err = e.writePerfMap(appendPerfLine(nil, objfile.Code{Name: b.name + "@go", Addr: addr, Size: uint64(len(code))}))
+	}
 	if err != nil {
 		return err
 	}

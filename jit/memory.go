@@ -34,7 +34,7 @@ type chunk struct {
 	mem        []byte
 	code, data freeList
 	blocks     int // How many are allocated.
-	// The code pages below sealed are executable, except those in window, which
+	// The code pages below sealed are executable, except those of window, which
 	// covers everything written since the last publish. The others are writable.
 	sealed uint64
 	window span
@@ -44,6 +44,9 @@ type chunk struct {
 type span struct{ start, end uint64 }
 
 func (s span) size() uint64 { return s.end - s.start }
+
+// pages returns the whole pages that s touches.
+func (s span) pages() span { return span{s.start &^ (pageSize() - 1), asm.AlignUp(s.end, pageSize())} }
 
 // block is the memory of one load.
 type block struct {
@@ -125,17 +128,16 @@ func (m *memory) open(c *chunk, s span) error {
 	if s.size() == 0 {
 		return nil
 	}
-	window := span{s.start &^ (pageSize() - 1), asm.AlignUp(s.end, pageSize())}
 	wasOpen := c.window.size() != 0
 	if wasOpen {
-		window = span{min(window.start, c.window.start), max(window.end, c.window.end)}
+		s = span{min(s.start, c.window.start), max(s.end, c.window.end)}
 	}
-	if window != c.window && window.start < c.sealed {
-		if err := protect(c.mem[window.start:window.end], readWrite); err != nil {
+	if pages := s.pages(); pages != c.window.pages() && pages.start < c.sealed {
+		if err := protect(c.mem[pages.start:pages.end], readWrite); err != nil {
 			return fmt.Errorf("cannot make code memory writable: %w", err)
 		}
 	}
-	if c.window = window; !wasOpen {
+	if c.window = s; !wasOpen {
 		m.unpublished = append(m.unpublished, c)
 	}
 	return nil
@@ -145,10 +147,14 @@ func (m *memory) open(c *chunk, s span) error {
 func (m *memory) publish() error {
 	for n := len(m.unpublished); n > 0; n-- {
 		c := m.unpublished[n-1]
-		if err := protect(c.mem[c.window.start:c.window.end], readExecute); err != nil {
+		if err := syncCode(c.mem[c.window.start:c.window.end]); err != nil {
+			return err
+		}
+		pages := c.window.pages()
+		if err := protect(c.mem[pages.start:pages.end], readExecute); err != nil {
 			return fmt.Errorf("the system refuses to make memory executable: %w", err)
 		}
-		c.sealed, c.window = max(c.sealed, c.window.end), span{}
+		c.sealed, c.window = max(c.sealed, pages.end), span{}
 		m.unpublished = m.unpublished[:n-1]
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"unsafe"
 
 	"github.com/ksc/ksc/asm"
@@ -16,6 +17,8 @@ const (
 	stackAlign   = 16
 	wordSize     = 8
 	maxArgs      = 1 << 16
+	// packsStack says that arguments on the stack take only their own size.
+	packsStack = runtime.GOOS == "darwin" && runtime.GOARCH == "arm64"
 	// stopLimit is a limit that every stack pointer is below.
 	stopLimit = math.MaxUint64
 )
@@ -69,15 +72,21 @@ func (s *stack) prepare(target uint64, args []Value) {
 	f.limit = addressOf(s.mem) + pageSize() + stackReserve
 	f.target, f.nativeSP = target, addressOf(s.mem)+sp
 
-	ints, floats := f.args.ints[:], f.args.floats[:]
+	_, intArgs := host()
+	ints, floats := f.args.ints[:intArgs], f.args.floats[:]
 	for _, arg := range args {
 		free := &ints
 		if arg.float {
 			free = &floats
 		}
-		if len(*free) > 0 {
+		switch {
+		case len(*free) > 0:
 			(*free)[0], *free = arg.bits, (*free)[1:]
-		} else {
+		case arg.single && packsStack:
+			*(*uint32)(unsafe.Pointer(&s.mem[sp])) = uint32(arg.bits)
+			sp += wordSize / 2
+		default:
+			sp = asm.AlignUp(sp, wordSize)
 			*(*uint64)(unsafe.Pointer(&s.mem[sp])) = arg.bits
 			sp += wordSize
 		}

@@ -1,5 +1,7 @@
 package jit
 
+import "path/filepath"
+
 // protection is what may be done with a page.
 type protection uint8
 
@@ -9,9 +11,40 @@ const (
 	readExecute
 )
 
+// handle is an open shared library.
+type handle uintptr
+
 // HasLibraryFunction reports whether this machine's libc or libm has a function of
 // the given name. It fails where [NewEngine] would, or if they cannot be opened.
 func HasLibraryFunction(name string) (bool, error) {
-	_, function, err := librarySymbol(name)
+	_, function, err := systemSymbol(name)
 	return function, err
+}
+
+func (e *Engine) openLibraries() error {
+	for _, library := range e.opts.Libraries {
+		if _, err := openSystem(); err != nil {
+			return err
+		}
+		path, err := filepath.Abs(library.Path) // The loader would search for a bare name.
+		if err != nil {
+			return err
+		}
+		h, err := openLibrary(path)
+		if err != nil {
+			return err
+		}
+		e.libraries = append(e.libraries, h)
+	}
+	return nil
+}
+
+// librarySymbol returns the address of a name in the engine's libraries or the system's, or zero.
+func (e *Engine) librarySymbol(name string) (addr uint64, function bool, err error) {
+	for i, library := range e.opts.Libraries {
+		if library.Has(name) { // The handle would find libc's names too, ahead of later libraries'.
+			return e.libraries[i].symbol(name), library.HasFunction(name), nil
+		}
+	}
+	return systemSymbol(name)
 }

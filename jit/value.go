@@ -9,18 +9,20 @@ import (
 
 // Value is a scalar that Go hands to native code. The zero Value is the integer 0.
 type Value struct {
-	bits  uint64
-	float bool
+	bits          uint64
+	float, single bool
 }
 
 // Int returns a value for an integer or pointer of any width.
 func Int(v int64) Value { return Value{bits: uint64(v)} }
 
 // Float64 returns a value for a double.
-func Float64(v float64) Value { return Value{math.Float64bits(v), true} }
+func Float64(v float64) Value { return Value{bits: math.Float64bits(v), float: true} }
 
 // Float32 returns a value for a float.
-func Float32(v float32) Value { return Value{uint64(math.Float32bits(v)), true} }
+func Float32(v float32) Value {
+	return Value{bits: uint64(math.Float32bits(v)), float: true, single: true}
+}
 
 // Result is what a function returned. Only the method for its type has a meaning.
 type Result struct{ integer, float uint64 }
@@ -35,9 +37,9 @@ func (r Result) Float64() float64 { return math.Float64frombits(r.float) }
 func (r Result) Float32() float32 { return math.Float32frombits(uint32(r.float)) }
 
 // Args is the arguments that native code passed in registers: the first six integers
-// or pointers, and the first eight floating-point numbers.
+// or pointers (eight on arm64), and the first eight floating-point numbers.
 type Args struct {
-	ints   [6]uint64
+	ints   [8]uint64
 	floats [8]uint64
 }
 

@@ -46,8 +46,8 @@ func Run(t testing.TB, stdin, program string, args ...string) string {
 // Native skips the test unless this machine can run the code that ksc generates.
 func Native(t testing.TB) {
 	t.Helper()
-	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		missing(t, "a linux/amd64 host")
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
+		missing(t, "a linux/amd64 or linux/arm64 host")
 	}
 }
 
