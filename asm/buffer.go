@@ -36,6 +36,8 @@ type Buffer struct {
 	labels    []place
 	fields    []field
 	steps     []step
+	marks     []place
+	marked    []uint32 // The offsets of the marks of the last function linked.
 	symbols   []Ref
 	pool      []byte
 	poolIndex map[uint64]int32 // From the hash of a constant to its offset.
@@ -76,6 +78,7 @@ type step struct {
 func (b *Buffer) Reset() {
 	b.Code, b.gaps, b.labels, b.fields = b.Code[:0], b.gaps[:0], b.labels[:0], b.fields[:0]
 	b.steps, b.symbols, b.pool, b.align = b.steps[:0], b.symbols[:0], b.pool[:0], 0
+	b.marks = b.marks[:0]
 	// Clearing takes as long as the map has ever been large.
 	if len(b.poolIndex) > 64 {
 		b.poolIndex = nil
@@ -106,6 +109,10 @@ func (b *Buffer) Reach(inst uint32, target Mem) {
 
 // Unwind adds a step that applies from the next instruction on.
 func (b *Buffer) Unwind(kind UnwindKind, reg uint8, value int32) {
+	if last := len(b.steps) - 1; kind == Recall && b.steps[last].Kind == Remember {
+		b.steps = b.steps[:last]
+		return
+	}
 	b.steps = append(b.steps, step{b.here(), UnwindStep{Kind: kind, Reg: reg, Value: value}})
 }
 
@@ -233,6 +240,9 @@ func (b *Buffer) Link(name string, enc Encoding) *Symbol {
 	copy(data[to:], b.Code[from:])
 
 	sym := &Symbol{Name: name, Kind: Text, Align: align, Data: data, CodeSize: uint32(codeSize)}
+	for n := len(b.steps); n > 0 && b.address(b.steps[n-1].place) == codeSize; n-- {
+		b.steps = b.steps[:n-1]
+	}
 	if len(b.steps) > 0 {
 		sym.Unwind = make([]UnwindStep, len(b.steps))
 	}
@@ -254,6 +264,7 @@ func (b *Buffer) Link(name string, enc Encoding) *Symbol {
 			sym.Relocs = append(sym.Relocs, Reloc{uint32(at), f.reloc, f.target.Disp, b.symbols[f.target.ID]})
 		}
 	}
+	b.resolveMarks()
 	b.Reset()
 	return sym
 }

@@ -96,3 +96,16 @@ func AppendLocation(list []Location, l Location) []Location {
 	}
 	return append(list, l)
 }
+
+// Mark asks for the offset of the next instruction.
+func (b *Buffer) Mark() { b.marks = append(b.marks, b.here()) }
+
+// Marks returns the offsets that were asked for in the function last linked.
+func (b *Buffer) Marks() []uint32 { return b.marked }
+
+func (b *Buffer) resolveMarks() {
+	b.marked = b.marked[:0]
+	for _, p := range b.marks {
+		b.marked = append(b.marked, uint32(b.address(p)))
+	}
+}

@@ -64,8 +64,8 @@ const (
 // Opcode is a row of a target's instruction table.
 type Opcode uint16
 
-// The opcodes that every target has. They leave the condition flags alone, and
-// are replaced before encoding. The moves among them move Inst.Size bytes.
+// The opcodes that every target has. They are replaced before encoding. The moves
+// among them move Inst.Size bytes, and leave the condition flags alone.
 const (
 	// Copy sets Regs[0] to Regs[1]. Before allocation one side is virtual and the
 	// other physical: that is how a value meets a fixed register.
@@ -78,6 +78,26 @@ const (
 	Remat
 	// Jump leaves a block by its only edge.
 	Jump
+
+	// The rest are what instruction selection expands once the frame is known.
+
+	// Branch takes its first edge if Cond holds, which may test Regs[0], and else its
+	// second. Cond^1 is the opposite.
+	Branch
+	// Return ends the function, with its result in the registers Imm.
+	Return
+	// TailCall ends it with a jump to the symbol or label in Mem, if any, with arguments
+	// in the registers Imm. Mem.Disp is how far those on the stack have moved up.
+	TailCall
+	// ReturnMoved notes that a return address on the stack has moved up Imm bytes.
+	ReturnMoved
+	// Unpop takes back the Imm bytes that a callee has popped.
+	Unpop
+	// Poll traps if the stack limit has been raised.
+	Poll
+	// GrowStack sets Regs[0] to Regs[1] new bytes of stack, a multiple of 16.
+	GrowStack
+
 	// FirstOpcode is where a target's own opcodes start.
 	FirstOpcode
 )

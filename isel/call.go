@@ -12,14 +12,6 @@ type Call struct {
 	Callee  asm.Mem
 	Pointer asm.Reg
 	Args    asm.RegSet
-	// Variadic says that the callee takes more arguments than it names.
-	Variadic bool
-	// Popped is how many bytes of its arguments the callee removes.
-	Popped int32
-	// Jump makes the call end the function, with the callee's arguments Shift bytes
-	// above where the function's own were.
-	Jump  bool
-	Shift int32
 }
 
 func (s *Selector) assignParams() argArea {
@@ -60,13 +52,22 @@ func zeroExtends(op *ir.Op, attrs string, i int) bool {
 // its sign unless an attribute says otherwise.
 func (s *Selector) promoted(v *ir.Value, op *ir.Op, attrs string, i int) asm.Reg {
 	if k := s.Kind(v); k < I32 {
-		return s.target.Extended(v, k != I1 && !zeroExtends(op, attrs, i))
+		return s.Extended(v, k != I1 && !zeroExtends(op, attrs, i))
 	}
 	return s.Reg(v)
 }
 
-func (s *Selector) areaOf(args []ir.Use, calleePops bool) argArea {
-	a := assigner{Convention: s.convention}
+// assignerFor returns an assigner for the arguments of op.
+func (s *Selector) assignerFor(op *ir.Op) assigner {
+	if call, ok := ir.Is[llvm.CallOp](op); ok && call.IsVariadic() {
+		callee, _ := call.VarCalleeType().(llvm.FuncType)
+		return assigner{Convention: s.convention, variadic: true, named: callee.Params.Len()}
+	}
+	return assigner{Convention: s.convention}
+}
+
+func (s *Selector) areaOf(op *ir.Op, args []ir.Use, calleePops bool) argArea {
+	a := s.assignerFor(op)
 	for i := range args {
 		a.next(s.Kind(args[i].Value()))
 	}
@@ -76,7 +77,7 @@ func (s *Selector) areaOf(args []ir.Use, calleePops bool) argArea {
 // passArgs puts the arguments of op in place, and returns the registers that it set.
 // Those are set last, so that they are tied up briefly.
 func (s *Selector) passArgs(op *ir.Op, args []ir.Use, stack asm.Mem) (set asm.RegSet) {
-	a := assigner{Convention: s.convention}
+	a := s.assignerFor(op)
 	s.list = s.list[:0]
 	for i := range args {
 		k, src := s.Kind(args[i].Value()), s.promoted(args[i].Value(), op, "arg_attrs", i)
@@ -85,18 +86,25 @@ func (s *Selector) passArgs(op *ir.Op, args []ir.Use, stack asm.Mem) (set asm.Re
 		} else {
 			to := stack
 			to.Disp += offset
-			s.target.Store(max(k, I64), src, to)
+			if !a.packs() {
+				k = max(k, I64)
+			}
+			s.target.Store(k, src, to)
 		}
 	}
 	for i := 0; i < len(s.list); i += 2 {
 		s.Copy(s.list[i], s.list[i+1])
 		set |= s.list[i].Set()
 	}
+	if count := s.convention.VectorCount; a.variadic && count != asm.NoReg {
+		s.Copy(count, s.Const(I32, int64(a.used[asm.Vector])))
+		set |= count.Set()
+	}
 	return set
 }
 
 func (s *Selector) describe(op llvm.CallOp) Call {
-	c := Call{Variadic: op.IsVariadic()}
+	var c Call
 	switch pointer := op.Target(); {
 	case pointer != nil:
 		c.Pointer = s.Reg(pointer)
@@ -118,10 +126,15 @@ func (s *Selector) selectLibm(op *ir.Op) {
 }
 
 func (s *Selector) call(op *ir.Op, c Call, args []ir.Use, calleePops bool) {
-	area := s.areaOf(args, calleePops)
+	area := s.areaOf(op, args, calleePops)
 	s.Frame.Calls, s.Frame.Outgoing = true, max(s.Frame.Outgoing, area.size)
-	c.Args, c.Popped = s.passArgs(op, args, asm.At(s.convention.StackPointer, 0)), area.popped
+	c.Args = s.passArgs(op, args, asm.At(s.convention.StackPointer, 0))
 	s.target.Call(c)
+	if area.popped != 0 {
+		// No one offset from the stack pointer holds both before this call and during it.
+		s.Frame.Dynamic = true
+		s.Emit(asm.Inst{Op: asm.Unpop, Imm: int64(area.popped)})
+	}
 	if result := op.Result(); result != nil {
 		if v := &s.values[result.ID()]; v.reg != asm.NoReg {
 			s.Copy(v.reg, s.convention.Result[v.kind.Class()])
@@ -142,7 +155,7 @@ func (s *Selector) selectReturn(op *ir.Op) {
 		reg = s.convention.Result[s.Kind(result).Class()]
 		s.Copy(reg, s.promoted(result, s.fn.Op, "res_attrs", 0))
 	}
-	s.target.Return(reg.Set())
+	s.Emit(asm.Inst{Op: asm.Return, Imm: int64(reg.Set())})
 }
 
 // tailCall selects a call and the return that follows it as a jump, if it can be one.
@@ -151,7 +164,7 @@ func (s *Selector) tailCall(op llvm.CallOp) bool {
 	if kind != llvm.Tail && kind != llvm.MustTail {
 		return false
 	}
-	shift, ok := s.incoming.canJump(s.areaOf(op.Arguments(), op.CConv() == llvm.TailCC))
+	shift, ok := s.incoming.canJump(s.areaOf(op.Op, op.Arguments(), op.CConv() == llvm.TailCC))
 	if result := op.Result(); result != nil && s.Kind(result) != I1 && s.Kind(result) < I32 {
 		ok = ok && zeroExtends(op.Op, "res_attrs", 0) == zeroExtends(s.fn.Op, "res_attrs", 0)
 	}
@@ -164,15 +177,20 @@ func (s *Selector) tailCall(op llvm.CallOp) bool {
 	s.op = op.Op // Selection goes on from before the call.
 	s.Frame.TailCalls, s.Frame.TailRoom = true, max(s.Frame.TailRoom, -shift)
 	c := s.describe(op)
-	c.Jump, c.Shift = true, shift
 
 	// A return address on the stack stays just below the arguments.
 	if shift != 0 && s.convention.PushesReturnAddress {
 		address := s.Temp(I64)
 		s.target.Load(I64, address, asm.Mem{Kind: asm.MemIncoming, Disp: -stackWord})
 		s.target.Store(I64, address, asm.Mem{Kind: asm.MemIncoming, Disp: shift - stackWord})
+		s.Emit(asm.Inst{Op: asm.ReturnMoved, Imm: int64(shift)})
 	}
 	c.Args = s.passArgs(op.Op, op.Arguments(), asm.Mem{Kind: asm.MemIncoming, Disp: shift})
-	s.target.Call(c)
+	if c.Pointer != asm.NoReg {
+		s.Copy(s.convention.TailPointer, c.Pointer)
+		c.Args |= s.convention.TailPointer.Set()
+	}
+	c.Callee.Disp = shift
+	s.Emit(asm.Inst{Op: asm.TailCall, Mem: c.Callee, Imm: int64(c.Args)})
 	return true
 }

@@ -7,11 +7,27 @@ import "github.com/ksc/ksc/asm"
 type Convention struct {
 	Args   [asm.NumClasses][]asm.Reg
 	Result [asm.NumClasses]asm.Reg
+	// VectorCount, if any, tells a variadic callee how many vector registers hold arguments.
+	VectorCount asm.Reg
 
 	StackPointer asm.Reg
 	// FramePointer is free for other uses unless the frame is dynamic.
 	FramePointer        asm.Reg
 	PushesReturnAddress bool
+	// ReturnAddress is the register, real or not, by which unwind steps name it.
+	ReturnAddress asm.Reg
+	// Context holds the context block of guarded code.
+	Context asm.Reg
+	// TailPointer takes the address of an indirect tail call. It passes nothing, and
+	// the epilogue leaves it alone.
+	TailPointer asm.Reg
+	// DWARFNumber returns the number by which debuggers know a register.
+	DWARFNumber func(asm.Reg) uint8
+	LoopAlign   uint8
+
+	// Packed is Apple's rule: a named argument on the stack takes only its own size, and
+	// the others of a variadic call each take a word there even if registers are left.
+	Packed bool
 }
 
 const (
@@ -24,17 +40,30 @@ type assigner struct {
 	*Convention
 	used  [asm.NumClasses]int
 	stack int32
+	// named is how many arguments of a variadic call are still to come before the others.
+	named    int
+	variadic bool
 }
+
+// packs reports whether the argument that next has just placed is not widened to a word.
+func (a *assigner) packs() bool { return a.Packed && !a.pastNamed() }
+
+func (a *assigner) pastNamed() bool { return a.variadic && a.named < 0 }
 
 // next returns the register of the next argument, or else its offset on the stack.
 func (a *assigner) next(k Kind) (asm.Reg, int32) {
 	class := k.Class()
-	if n := a.used[class]; n < len(a.Args[class]) {
+	a.named--
+	if n := a.used[class]; n < len(a.Args[class]) && (!a.Packed || !a.pastNamed()) {
 		a.used[class]++
 		return a.Args[class][n], 0
 	}
-	a.stack += stackWord
-	return asm.NoReg, a.stack - stackWord
+	size := int32(stackWord)
+	if a.packs() {
+		size = int32(k.Size())
+	}
+	a.stack = asm.AlignUp(a.stack, size) + size
+	return asm.NoReg, a.stack - size
 }
 
 // An argArea is the stack that the arguments of a call take.

@@ -20,6 +20,37 @@ type Frame struct {
 	// Dynamic says that the stack pointer moves, so the frame needs a pointer of its own.
 	Dynamic          bool
 	Calls, TailCalls bool
+
+	// The prologue sets the rest. Depth is the distance from the stack pointer up to the
+	// incoming arguments, and PointerAt that up to where a frame pointer points.
+	Depth, PointerAt int32
+	// ShortEpilogue says that to repeat the epilogue is better than to jump to it.
+	ShortEpilogue bool
+}
+
+// Size returns how much of the frame is below the saved registers.
+func (f *Frame) Size() int32 { return f.Outgoing + f.Spills + f.Locals }
+
+// offset returns how far an address in the frame is above its bottom.
+func (f *Frame) offset(m asm.Mem) int32 {
+	switch m.Kind {
+	case asm.MemSpill:
+		return m.Disp + f.Outgoing
+	case asm.MemLocal:
+		return m.Disp + f.Outgoing + f.Spills
+	}
+	return m.Disp + f.Depth
+}
+
+// Locate turns an address in the frame into one relative to a register, and leaves others alone.
+func (s *Selector) Locate(m asm.Mem) asm.Mem {
+	if m.Kind >= asm.MemSpill {
+		m.Kind, m.Base, m.Disp = asm.MemBase, s.convention.StackPointer, s.Frame.offset(m)
+		if s.Frame.Dynamic {
+			m.Base, m.Disp = s.convention.FramePointer, m.Disp-s.Frame.PointerAt
+		}
+	}
+	return m
 }
 
 // A Placed block is one that is to be encoded, in order.

@@ -26,6 +26,8 @@ type Options struct {
 	// Guarded code checks its stack against a limit in a context block, on calls and
 	// in loops. See [asm.ContextLimit].
 	Guarded bool
+	// Apple selects the variant of the calling convention that macOS has on arm64.
+	Apple bool
 	// CheckAllocation proves each register allocation right, slowly.
 	CheckAllocation bool
 	// Defined reports whether a name is defined in the object being built, so that
@@ -43,22 +45,19 @@ type Target interface {
 
 	Load(k Kind, dst asm.Reg, from asm.Mem)
 	Store(k Kind, src asm.Reg, to asm.Mem)
-	// Extended returns a register that holds the integer v widened to 64 bits.
-	Extended(v *ir.Value, signed bool) asm.Reg
-	// DefineMask selects the code that sets dst to the [Selector.Mask] of op's result.
-	DefineMask(dst asm.Reg, op *ir.Op)
 
-	// Branch ends a block, taking its first edge if the i1 cond is true and else its second.
+	// These return the last of their instructions, whose result is [Out]. Extend widens
+	// the integer v to 64 bits.
+	Extend(v *ir.Value, signed bool) asm.Inst
+	Compute(op Operator, x, y asm.Reg, n int64) asm.Inst
+	Divide(size uint8, x, y asm.Reg, signed, remainder bool) asm.Inst
+
+	// Branch ends a block with an [asm.Branch] on the i1 cond.
 	Branch(cond *ir.Value)
-	// Poll traps if guarded code has been told to stop.
-	Poll()
 	// Call makes a call whose arguments are in place.
 	Call(c Call)
-	// Return ends a block, with the function's result in the given registers.
-	Return(results asm.RegSet)
 
-	// Encode turns the allocated blocks into a symbol.
-	Encode(name string, blocks []Placed) *asm.Symbol
+	Encoder
 }
 
 // Compiler compiles one symbol at a time, and reuses its memory. It is for one
@@ -68,13 +67,21 @@ type Compiler struct {
 	machine   asm.Machine
 	allocator *regalloc.Allocator
 	intRegs   asm.RegSet
+	debugger  debugger
 }
 
 // NewCompiler completes a selector that target has given its rules.
 func NewCompiler(s *Selector, target Target, machine asm.Machine) *Compiler {
 	s.target = target
+	machine.Forms[asm.Branch].Roles[0] = asm.Use
+	machine.Forms[asm.Return].Traits = asm.ReadsImm
+	machine.Forms[asm.TailCall].Traits = asm.ReadsImm
+	machine.Forms[asm.GrowStack].Roles = [4]asm.Role{asm.Def | asm.Early, asm.Use}
+	if s.Guarded {
+		machine.Allocatable[asm.Int] &^= s.convention.Context.Set()
+	}
 	c := &Compiler{s: s, machine: machine, intRegs: machine.Allocatable[asm.Int]}
-	c.allocator = regalloc.New(&c.machine)
+	c.allocator, c.debugger.Selector = regalloc.New(&c.machine), s
 	return c
 }
 
@@ -87,6 +94,10 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 	s := c.s
 	if err := s.selectFunction(fn); err != nil {
 		return nil, err
+	}
+	debug := op.Loc().Scope() != nil
+	if debug {
+		c.debugger.survey()
 	}
 
 	c.machine.Allocatable[asm.Int] = c.intRegs
@@ -102,7 +113,10 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 	s.Frame.Saved = allocated.Used & c.machine.Preserved
 	s.Frame.Spills = asm.AlignUp(allocated.SpillSize, stackAlign)
 
-	sym := s.target.Encode(s.name, s.place(&allocated.Func))
+	sym := s.encode(s.place(&allocated.Func), debug)
+	if debug {
+		sym.Debug = c.debugger.describe(sym, &allocated.Func, c.allocator)
+	}
 	sym.Binding = binding(fn.Linkage())
 	return sym, nil
 }

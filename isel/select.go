@@ -12,8 +12,12 @@ import (
 type Selector struct {
 	Options
 	// Func is the function being built, and Frame what it needs on the stack.
-	Func  asm.Func
-	Frame Frame
+	Func   asm.Func
+	Frame  Frame
+	Unwind Unwinder
+	// DefineMask selects the code that sets dst to the [Selector.Mask] of op's result.
+	// A target that asks for masks sets it.
+	DefineMask func(dst asm.Reg, op *ir.Op)
 
 	target     Target
 	convention *Convention
@@ -39,12 +43,16 @@ type Selector struct {
 	list    []asm.Reg
 	forward []asm.Block
 	placed  []Placed
+	encoding
 }
 
 // NewSelector returns a selector with the rules that all targets share. Constants and
 // symbols go in buffer, which is the one that the target encodes into.
 func NewSelector(opts Options, convention *Convention, buffer *asm.Buffer) *Selector {
 	s := &Selector{Options: opts, convention: convention, buffer: buffer}
+	s.Unwind = Unwinder{buffer: buffer, convention: convention}
+	s.Rule(s.selectDivide, llvm.SDivDef, llvm.UDivDef, llvm.SRemDef, llvm.URemDef)
+	s.Rule(s.selectAlloca, llvm.AllocaDef)
 	s.Rule(s.selectBr, llvm.BrDef)
 	s.Rule(s.selectCondBr, llvm.CondBrDef)
 	s.Rule(s.selectCall, llvm.CallDef)
@@ -133,7 +141,7 @@ func (s *Selector) selectBlock(b *ir.Block) {
 		}
 		if v.mask != asm.NoReg {
 			s.runs = append(s.runs, len(s.code))
-			s.target.DefineMask(v.mask, op)
+			s.DefineMask(v.mask, op)
 		}
 		if v.hasEffect || v.reg != asm.NoReg && v.form == computed {
 			s.runs = append(s.runs, len(s.code))
@@ -145,7 +153,7 @@ func (s *Selector) selectBlock(b *ir.Block) {
 	if b.IsEntry() {
 		s.receiveParams()
 	} else if s.Guarded && s.orderer.isLoopHead(b) {
-		s.target.Poll()
+		s.Emit(asm.Inst{Op: asm.Poll})
 	}
 }
 

@@ -14,18 +14,18 @@ import (
 // Each user of the flags repeats the comparison, so they are never live for long.
 
 func (t *target) conditionRules() {
-	t.Rule(func(op *ir.Op) { t.define(op, t.toBit(t.compare(op))) }, llvm.ICmpDef, llvm.FCmpDef)
+	t.Rule(func(op *ir.Op) { t.Define(op, t.toBit(t.compare(op))) }, llvm.ICmpDef, llvm.FCmpDef)
 	t.Rule(t.selectSelect, llvm.SelectDef)
 }
 
 // Branch implements isel.Target.
-func (t *target) Branch(cond *ir.Value) { t.Emit(asm.Inst{Op: branchOp, Cond: t.flags(cond)}) }
+func (t *target) Branch(cond *ir.Value) { t.Emit(asm.Inst{Op: asm.Branch, Cond: t.flags(cond)}) }
 
 // flags sets the flags, and returns the condition that then means that v is true.
 func (t *target) flags(v *ir.Value) asm.Cond {
 	v, negated := t.StripNot(v)
 	cond := x86.NotEqual
-	if op := v.Op(); op != nil && (op.Def() == llvm.ICmpDef || op.Def() == llvm.FCmpDef) && (t.Nearby(v) || v.OnlyUse() != nil) {
+	if op, ok := t.Comparison(v); ok {
 		cond = t.compare(op)
 	} else {
 		t.Emit(x86.I(x86.TESTI, 1, t.Reg(v)).WithImm(1))
@@ -38,7 +38,7 @@ func (t *target) flags(v *ir.Value) asm.Cond {
 
 // toBit returns the last of the instructions that put a condition in a register.
 func (t *target) toBit(cond asm.Cond) asm.Inst {
-	set := func(cond asm.Cond) asm.Reg { return t.fresh(isel.I1, x86.I(x86.SETCC, 1).WithCond(cond)) }
+	set := func(cond asm.Cond) asm.Reg { return t.Fresh(isel.I1, x86.I(x86.SETCC, 1).WithCond(cond)) }
 	switch cond {
 	case orderedEqual:
 		return x86.I(x86.AND, 4, out, set(x86.Equal), set(x86.NoParity))
@@ -99,7 +99,7 @@ func (t *target) compareFloats(p arith.FloatPredicate, x, y *ir.Value) asm.Cond 
 		p, x, y = p.Swapped(), y, x
 	}
 	k := t.Kind(x)
-	t.Emit(t.withOperand(x86.I(byKind(k, x86.UCOMISS, x86.UCOMISD), k.Size(), t.Reg(x)), 1, y, k.Size()))
+	t.Emit(t.withOperand(x86.I(k.Pick(x86.UCOMISS, x86.UCOMISD), k.Size(), t.Reg(x)), 1, y, k.Size()))
 	return floatConditions[p]
 }
 
@@ -108,22 +108,22 @@ func (t *target) selectSelect(op *ir.Op) {
 	k := t.Kind(yes)
 	if k.IsFloat() {
 		if in, ok := t.extremum(cond, yes, no); ok {
-			t.define(op, in)
+			t.Define(op, in)
 		} else {
-			t.define(op, t.blend(cond, t.lanes(yes), t.lanes(no)))
+			t.Define(op, t.blend(cond, t.lanes(yes), t.lanes(no)))
 		}
 		return
 	}
 	c := t.flags(cond)
 	if c >= orderedEqual {
-		t.Emit(x86.I(x86.TESTI, 1, t.fresh(isel.I1, t.toBit(c))).WithImm(1))
+		t.Emit(x86.I(x86.TESTI, 1, t.Fresh(isel.I1, t.toBit(c))).WithImm(1))
 		c = x86.NotEqual
 	}
 	// The result overwrites the first input, so that should be the one with no other use.
 	if yes.OnlyUse() != nil && no.OnlyUse() == nil {
 		yes, no, c = no, yes, c^1
 	}
-	t.define(op, x86.I(x86.CMOV, width(k), out, t.Reg(no), t.Reg(yes)).WithCond(c))
+	t.Define(op, x86.I(x86.CMOV, k.Width(), out, t.Reg(no), t.Reg(yes)).WithCond(c))
 }
 
 // extremum matches a choice between the two floats that its condition compares.
@@ -181,7 +181,7 @@ func (t *target) mask(v *ir.Value) (mask asm.Reg, negated bool) {
 	if v, negated = t.StripNot(v); t.Maskable(v) {
 		return t.Mask(v), negated
 	}
-	return t.fresh(isel.F64, x86.I(x86.MOVDTOX, 8, out, t.Extended(v, true))), negated
+	return t.Fresh(isel.F64, x86.I(x86.MOVDTOX, 8, out, t.Extended(v, true))), negated
 }
 
 // keepWhere returns the instruction that gives x where the mask is as wanted, and else zero.
@@ -209,11 +209,10 @@ func (t *target) blend(cond *ir.Value, yes, no asm.Reg) asm.Inst {
 	case t.asm.VEX:
 		return x86.I(x86.BLENDVPD, 16, out, no, yes, mask)
 	}
-	return x86.I(x86.ORPS, 16, out, t.fresh(isel.F64, keepWhere(mask, true, yes)), t.fresh(isel.F64, keepWhere(mask, false, no)))
+	return x86.I(x86.ORPS, 16, out, t.Fresh(isel.F64, keepWhere(mask, true, yes)), t.Fresh(isel.F64, keepWhere(mask, false, no)))
 }
 
-// DefineMask implements isel.Target.
-func (t *target) DefineMask(dst asm.Reg, op *ir.Op) {
+func (t *target) defineMask(dst asm.Reg, op *ir.Op) {
 	var in asm.Inst
 	switch x, y, isAnd, isLogic := t.Logic(op); {
 	case op.Def() == llvm.FCmpDef:
@@ -248,7 +247,7 @@ func (t *target) compareToMask(p arith.FloatPredicate, x, y *ir.Value) asm.Inst 
 		return x86.I(x86.CMPS, k.Size(), out, t.Reg(x), t.Reg(y)).WithImm(maskPredicates[p])
 	}
 	both := func(join asm.Opcode, p, q arith.FloatPredicate) asm.Inst {
-		return x86.I(join, 16, out, t.fresh(k, cmp(p, x, y)), t.fresh(k, cmp(q, x, y)))
+		return x86.I(join, 16, out, t.Fresh(k, cmp(p, x, y)), t.Fresh(k, cmp(q, x, y)))
 	}
 	var in asm.Inst
 	switch {
@@ -266,7 +265,7 @@ func (t *target) compareToMask(p arith.FloatPredicate, x, y *ir.Value) asm.Inst 
 		in = cmp(p.Swapped(), y, x)
 	}
 	if k == isel.F32 {
-		return x86.I(x86.MOVSLDUP, 16, out, t.fresh(k, in))
+		return x86.I(x86.MOVSLDUP, 16, out, t.Fresh(k, in))
 	}
 	return in
 }

@@ -1,8 +1,6 @@
 package amd64
 
 import (
-	"math"
-
 	"github.com/ksc/ksc/asm"
 	x86 "github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/ir"
@@ -23,8 +21,8 @@ func (t *target) floatRules() {
 	t.Rule(func(op *ir.Op) { t.binary(op, x86.SUBS) }, llvm.FSubDef)
 	t.Rule(func(op *ir.Op) { t.binary(op, x86.DIVS) }, llvm.FDivDef)
 	t.Rule(t.selectFMul, llvm.FMulDef)
-	t.Rule(func(op *ir.Op) { t.define(op, t.withSignBit(x86.XORPS, op.Operand(0), 0)) }, llvm.FNegDef)
-	t.Rule(func(op *ir.Op) { t.define(op, t.withSignBit(x86.ANDPS, op.Operand(0), -1)) }, llvm.FAbsDef)
+	t.Rule(func(op *ir.Op) { t.Define(op, t.withSignBit(x86.XORPS, op.Operand(0), 0)) }, llvm.FNegDef)
+	t.Rule(func(op *ir.Op) { t.Define(op, t.withSignBit(x86.ANDPS, op.Operand(0), -1)) }, llvm.FAbsDef)
 	t.Rule(t.selectCopySign, llvm.CopySignDef)
 
 	t.Rule(func(op *ir.Op) { t.unary(op, x86.SQRTS, x86.SQRTS, 0) }, llvm.SqrtDef)
@@ -40,24 +38,10 @@ func (t *target) floatRules() {
 	t.Rule(t.selectBitcast, llvm.BitcastDef)
 }
 
-func byKind(k isel.Kind, single, double asm.Opcode) asm.Opcode {
-	if k == isel.F32 {
-		return single
-	}
-	return double
-}
-
-func encoding(k isel.Kind, x float64) int64 {
-	if k == isel.F32 {
-		return int64(math.Float32bits(float32(x)))
-	}
-	return int64(math.Float64bits(x))
-}
-
 func (t *target) selectFMul(op *ir.Op) {
 	x, y := t.operands(op)
-	if bits, ok := t.Bits(y); ok && bits == encoding(t.Kind(y), 2) {
-		t.define(op, x86.I(x86.ADDS, t.Kind(x).Size(), out, t.Reg(x), t.Reg(x)))
+	if t.Is(y, t.Kind(y).Encoding(2)) {
+		t.Define(op, x86.I(x86.ADDS, t.Kind(x).Size(), out, t.Reg(x), t.Reg(x)))
 	} else {
 		t.binary(op, x86.MULS)
 	}
@@ -70,27 +54,27 @@ func (t *target) withSignBit(op asm.Opcode, v *ir.Value, flip int64) asm.Inst {
 
 func (t *target) selectCopySign(op *ir.Op) {
 	k := t.Kind(op.Result())
-	magnitude := t.fresh(k, t.withSignBit(x86.ANDPS, op.Operand(0), -1))
-	sign := t.fresh(k, t.withSignBit(x86.ANDPS, op.Operand(1), 0))
-	t.define(op, x86.I(x86.ORPS, 16, out, magnitude, sign))
+	magnitude := t.Fresh(k, t.withSignBit(x86.ANDPS, op.Operand(0), -1))
+	sign := t.Fresh(k, t.withSignBit(x86.ANDPS, op.Operand(1), 0))
+	t.Define(op, x86.I(x86.ORPS, 16, out, magnitude, sign))
 }
 
 // unary selects an instruction that keeps the upper lanes of another register. Taking
 // them from its own input saves it from waiting on an unrelated one.
 func (t *target) unary(op *ir.Op, single, double asm.Opcode, imm int64) {
 	k, x := t.Kind(op.Operand(0)), t.Reg(op.Operand(0))
-	t.define(op, x86.I(byKind(k, single, double), k.Size(), out, x, x).WithImm(imm))
+	t.Define(op, x86.I(k.Pick(single, double), k.Size(), out, x, x).WithImm(imm))
 }
 
 // toFloat returns the instruction that converts a signed integer of size bytes. The
 // upper lanes come from a zero, for the same reason.
 func (t *target) toFloat(k isel.Kind, size uint8, x asm.Reg) asm.Inst {
-	return x86.I(byKind(k, x86.CVTSI2SS, x86.CVTSI2SD), size, out, t.Const(k, 0), x)
+	return x86.I(k.Pick(x86.CVTSI2SS, x86.CVTSI2SD), size, out, t.Const(k, 0), x)
 }
 
 func (t *target) selectSIToFP(op *ir.Op) {
 	v := op.Operand(0)
-	t.define(op, t.toFloat(t.Kind(op.Result()), width(t.Kind(v)), t.atWidth(v, true)))
+	t.Define(op, t.toFloat(t.Kind(op.Result()), t.Kind(v).Width(), t.AtWidth(v, true)))
 }
 
 func (t *target) selectUIToFP(op *ir.Op) {
@@ -98,42 +82,42 @@ func (t *target) selectUIToFP(op *ir.Op) {
 	switch {
 	case t.Maskable(v):
 		mask, negated := t.mask(v)
-		t.define(op, keepWhere(mask, !negated, t.Lanes(encoding(k, 1))))
+		t.Define(op, keepWhere(mask, !negated, t.Lanes(k.Encoding(1))))
 	case t.Kind(v) < isel.I64:
-		t.define(op, t.toFloat(k, 8, t.Extended(v, false)))
+		t.Define(op, t.toFloat(k, 8, t.Extended(v, false)))
 	default:
 		// With the top bit set, convert half, keeping the lost bit for rounding, and double it.
 		x := t.Reg(v)
-		step := func(in asm.Inst) asm.Reg { return t.fresh(isel.I64, in) }
+		step := func(in asm.Inst) asm.Reg { return t.Fresh(isel.I64, in) }
 		half, lost := step(x86.I(x86.SHRI, 8, out, x).WithImm(1)), step(x86.I(x86.ANDI, 4, out, x).WithImm(1))
 		half = step(x86.I(x86.OR, 8, out, half, lost))
 		t.Emit(x86.I(x86.TEST, 8, x, x))
-		f := t.fresh(k, t.toFloat(k, 8, step(x86.I(x86.CMOV, 8, out, half, x).WithCond(x86.NoSign))))
-		halved := t.fresh(isel.F64, x86.I(x86.MOVDTOX, 8, out, step(x86.I(x86.SARI, 8, out, x).WithImm(63))))
-		t.define(op, x86.I(x86.ADDS, k.Size(), out, t.fresh(k, keepWhere(halved, true, f)), f))
+		f := t.Fresh(k, t.toFloat(k, 8, step(x86.I(x86.CMOV, 8, out, half, x).WithCond(x86.NoSign))))
+		halved := t.Fresh(isel.F64, x86.I(x86.MOVDTOX, 8, out, step(x86.I(x86.SARI, 8, out, x).WithImm(63))))
+		t.Define(op, x86.I(x86.ADDS, k.Size(), out, t.Fresh(k, keepWhere(halved, true, f)), f))
 	}
 }
 
 func (t *target) selectFPToInt(op *ir.Op) {
 	k, x := t.Kind(op.Operand(0)), t.Reg(op.Operand(0))
-	truncate := func(x asm.Reg) asm.Inst { return x86.I(byKind(k, x86.CVTTSS2SI, x86.CVTTSD2SI), 8, out, x) }
+	truncate := func(x asm.Reg) asm.Inst { return x86.I(k.Pick(x86.CVTTSS2SI, x86.CVTTSD2SI), 8, out, x) }
 	if op.Def() == llvm.FPToSIDef || t.Kind(op.Result()) < isel.I64 {
-		t.define(op, truncate(x))
+		t.Define(op, truncate(x))
 		return
 	}
 	// From 2^63 up, the signed conversion gives just the top bit, and x - 2^63 gives the rest.
-	low := t.fresh(isel.I64, truncate(x))
-	rest := t.fresh(isel.I64, truncate(t.fresh(k, x86.I(x86.SUBS, k.Size(), out, x, t.Const(k, encoding(k, 1<<63))))))
-	large := t.fresh(isel.I64, x86.I(x86.SARI, 8, out, low).WithImm(63))
-	t.define(op, x86.I(x86.OR, 8, out, low, t.fresh(isel.I64, x86.I(x86.AND, 8, out, rest, large))))
+	low := t.Fresh(isel.I64, truncate(x))
+	rest := t.Fresh(isel.I64, truncate(t.Fresh(k, x86.I(x86.SUBS, k.Size(), out, x, t.Const(k, k.Encoding(1<<63))))))
+	large := t.Fresh(isel.I64, x86.I(x86.SARI, 8, out, low).WithImm(63))
+	t.Define(op, x86.I(x86.OR, 8, out, low, t.Fresh(isel.I64, x86.I(x86.AND, 8, out, rest, large))))
 }
 
 // selectBitcast serves the casts between classes of register.
 func (t *target) selectBitcast(op *ir.Op) {
-	dst, k := t.result(op)
+	k := t.Kind(op.Result())
 	opcode := x86.MOVDTOR
 	if k.IsFloat() {
 		opcode = x86.MOVDTOX
 	}
-	t.Emit(x86.I(opcode, k.Size(), dst, t.Reg(op.Operand(0))))
+	t.Define(op, x86.I(opcode, k.Size(), out, t.Reg(op.Operand(0))))
 }

@@ -7,76 +7,90 @@ import (
 	x86 "github.com/ksc/ksc/asm/amd64"
 )
 
-const (
-	pageSize = 4096
-	// smallFrame is how far guarded code may go below the limit without looking.
-	smallFrame = 256
-)
+const pageSize = 4096
 
-// The prologue has one shape, and the epilogue undoes it in reverse:
+// Prologue implements isel.Encoder. It has one shape, and the epilogue undoes it in reverse:
 //
 //	cmp rsp, [r15]; jb trap      in guarded code
 //	sub rsp, TailRoom
 //	push rbp; mov rbp, rsp       in a dynamic frame
 //	push each saved register
 //	sub rsp, size
-func (t *target) prologue() {
+func (t *target) Prologue() {
 	f := &t.Frame
-	above := 8 + f.TailRoom + 8*int32(f.Saved.Len()) // From the return address down.
+	saved := 8 * int32(f.Saved.Len())
+	above := 8 + f.TailRoom + saved // From the return address down.
 	if f.Dynamic {
 		above += 8
 	}
-	t.size = f.Outgoing + f.Spills + f.Locals
+	t.size = f.Size()
 	if t.size > 0 || f.Calls || f.Dynamic {
 		t.size += above % 16
 	}
-	t.depth = t.size + above
+	f.Depth, f.PointerAt, f.ShortEpilogue = t.size+above, t.size+saved, f.Saved.Len() <= 1
 
-	switch {
-	case !t.Guarded:
-	case t.depth > smallFrame:
-		t.asm.Emit(x86.I(x86.LEA, 8, scratch).WithMem(asm.At(x86.RSP, -t.depth)))
-		t.checkLimit(scratch)
-	case f.Calls || f.TailCalls:
-		t.checkLimit(x86.RSP)
+	if margin, trap, ok := t.EntryCheck(); margin > 0 && ok {
+		t.asm.Emit(x86.I(x86.LEA, 8, scratch).WithMem(asm.At(x86.RSP, -margin)))
+		t.checkLimit(scratch, trap)
+	} else if ok {
+		t.checkLimit(x86.RSP, trap)
 	}
 	t.growFrame(f.TailRoom)
 	if f.Dynamic {
-		t.asm.Emit(x86.I(x86.PUSH, 8, x86.RBP))
+		t.push(x86.RBP, x86.RBP)
 		t.asm.Emit(x86.I(x86.MOV, 8, x86.RBP, x86.RSP))
+		t.Unwind.From(x86.RBP, 0)
 	}
 	for reg := range f.Saved.All() {
-		t.asm.Emit(x86.I(x86.PUSH, 8, reg))
+		t.push(reg, reg)
 	}
 	t.growFrame(t.size)
+}
+
+// push saves reg, which holds what the caller knows as original.
+func (t *target) push(reg, original asm.Reg) {
+	t.asm.Emit(x86.I(x86.PUSH, 8, reg))
+	t.Unwind.Lowered(8)
+	t.Unwind.Saved(original, 0)
+}
+
+func (t *target) pop(reg asm.Reg) {
+	t.asm.Emit(x86.I(x86.POP, 8, reg))
+	t.Unwind.Lowered(-8)
 }
 
 // epilogue leaves the stack pointer shift bytes above where it was on entry.
 func (t *target) epilogue(shift int32) {
 	f := &t.Frame
 	if f.Dynamic {
-		t.asm.Emit(x86.I(x86.LEA, 8, x86.RSP).WithMem(asm.At(x86.RBP, -8*int32(f.Saved.Len()))))
+		t.asm.Emit(x86.I(x86.LEA, 8, x86.RSP).WithMem(asm.At(x86.RBP, t.size-f.PointerAt)))
+		t.Unwind.Lowered(-t.size)
 	} else {
-		t.moveStack(x86.ADDI, t.size)
+		t.lowerStack(-t.size)
 	}
 	for reg := x86.R15; f.Saved != 0 && reg >= x86.RBX; reg-- {
 		if f.Saved.Has(reg) {
-			t.asm.Emit(x86.I(x86.POP, 8, reg))
+			t.pop(reg)
+			t.Unwind.Restored(reg)
 		}
 	}
 	if f.Dynamic {
-		t.asm.Emit(x86.I(x86.POP, 8, x86.RBP))
+		t.pop(x86.RBP)
+		t.Unwind.From(x86.RSP, 0)
+		t.Unwind.Restored(x86.RBP)
 	}
-	t.moveStack(x86.ADDI, f.TailRoom+shift)
+	t.lowerStack(-f.TailRoom - shift)
 }
 
-func (t *target) leave() {
+// Leave implements isel.Encoder.
+func (t *target) Leave() {
 	t.epilogue(0)
 	switch popped := t.Frame.Popped; {
 	case popped > math.MaxUint16:
-		t.asm.Emit(x86.I(x86.POP, 8, scratch))
-		t.moveStack(x86.ADDI, popped)
-		t.asm.Emit(x86.I(x86.PUSH, 8, scratch))
+		t.pop(scratch)
+		t.Unwind.ReturnIn(scratch)
+		t.lowerStack(-popped)
+		t.push(scratch, returnAddress)
 		fallthrough
 	case popped == 0:
 		t.asm.Emit(x86.I(x86.RET, 0))
@@ -85,19 +99,36 @@ func (t *target) leave() {
 	}
 }
 
-func (t *target) moveStack(op asm.Opcode, bytes int32) {
-	if bytes != 0 {
-		t.asm.Emit(x86.I(op, 8, x86.RSP, x86.RSP).WithImm(int64(bytes)))
+// TailCall implements isel.Encoder.
+func (t *target) TailCall(callee asm.Mem, shift int32) {
+	if t.epilogue(shift); callee.Kind == asm.NoMem {
+		t.asm.Emit(x86.I(x86.JMPM, 8, scratch))
+	} else {
+		t.asm.Emit(x86.I(x86.JMP, 0).WithMem(callee))
 	}
+}
+
+// Trap implements isel.Encoder.
+func (t *target) Trap(bool) {
+	t.asm.Emit(x86.I(x86.CALLM, 8).WithMem(asm.At(context, asm.ContextTrap)))
+}
+
+func (t *target) lowerStack(bytes int32) {
+	if bytes > 0 {
+		t.asm.Emit(x86.I(x86.SUBI, 8, x86.RSP, x86.RSP).WithImm(int64(bytes)))
+	} else if bytes < 0 {
+		t.asm.Emit(x86.I(x86.ADDI, 8, x86.RSP, x86.RSP).WithImm(int64(-bytes)))
+	}
+	t.Unwind.Lowered(bytes)
 }
 
 func (t *target) growFrame(bytes int32) {
 	if bytes < pageSize || t.Guarded {
-		t.moveStack(x86.SUBI, bytes)
+		t.lowerStack(bytes)
 		return
 	}
 	t.asm.Emit(x86.I(x86.LEA, 8, scratch).WithMem(asm.At(x86.RSP, -bytes)))
-	t.probeDownTo(scratch)
+	t.Unwind.Probing(scratch, bytes, func() { t.probeDownTo(scratch) })
 }
 
 // probeDownTo lowers the stack pointer to reg. It touches each page on the way, so
@@ -107,7 +138,7 @@ func (t *target) probeDownTo(reg asm.Reg) {
 	loop := t.asm.NewLabel()
 	t.asm.Bind(loop)
 	t.asm.Emit(touch)
-	t.moveStack(x86.SUBI, pageSize)
+	t.asm.Emit(x86.I(x86.SUBI, 8, x86.RSP, x86.RSP).WithImm(pageSize))
 	t.asm.Emit(x86.I(x86.CMP, 8, x86.RSP, reg))
 	t.asm.Branch(x86.Above, loop)
 	t.asm.Emit(x86.I(x86.MOV, 8, x86.RSP, reg))
@@ -119,8 +150,8 @@ func (t *target) growStack(result, size asm.Reg) {
 	t.asm.Emit(x86.I(x86.MOV, 8, result, x86.RSP))
 	t.asm.Emit(x86.I(x86.SUB, 8, result, result, size))
 	if t.Guarded {
-		t.asm.Branch(x86.Below, t.trap)
-		t.checkLimit(result)
+		t.asm.Branch(x86.Below, t.TrapLabel())
+		t.checkLimit(result, t.TrapLabel())
 		t.asm.Emit(x86.I(x86.MOV, 8, x86.RSP, result))
 	} else {
 		// A size beyond the address space must fault too, not wrap around.
@@ -133,25 +164,7 @@ func (t *target) growStack(result, size asm.Reg) {
 	t.asm.Emit(x86.I(x86.LEA, 8, result).WithMem(asm.At(x86.RSP, t.Frame.Outgoing)))
 }
 
-func (t *target) checkLimit(reg asm.Reg) {
+func (t *target) checkLimit(reg asm.Reg, trap asm.Label) {
 	t.asm.Emit(x86.I(x86.CMP, 8, reg).WithMem(asm.At(context, asm.ContextLimit)))
-	t.asm.Branch(x86.Below, t.trap)
-	t.trapUsed = true
-}
-
-// locate turns an address in the frame into one relative to a register.
-func (t *target) locate(m *asm.Mem) {
-	f := &t.Frame
-	switch m.Kind {
-	case asm.MemSpill:
-		m.Disp += f.Outgoing
-	case asm.MemLocal:
-		m.Disp += f.Outgoing + f.Spills
-	case asm.MemIncoming:
-		m.Disp += t.depth
-	}
-	m.Kind, m.Base = asm.MemBase, x86.RSP
-	if f.Dynamic {
-		m.Base, m.Disp = x86.RBP, m.Disp-t.size-8*int32(f.Saved.Len())
-	}
+	t.asm.Branch(x86.Below, trap)
 }

@@ -18,19 +18,9 @@ func (t *target) integerRules() {
 	t.Rule(func(op *ir.Op) { t.shift(op, x86.SHLI, x86.SHL, x86.SHLX) }, llvm.ShlDef)
 	t.Rule(func(op *ir.Op) { t.shift(op, x86.SHRI, x86.SHR, x86.SHRX) }, llvm.LShrDef)
 	t.Rule(func(op *ir.Op) { t.shift(op, x86.SARI, x86.SAR, x86.SARX) }, llvm.AShrDef)
-	t.Rule(t.selectDivide, llvm.SDivDef, llvm.UDivDef, llvm.SRemDef, llvm.URemDef)
-	t.Rule(func(op *ir.Op) { t.define(op, t.extend(op.Operand(0), false)) }, llvm.ZExtDef, llvm.IntToPtrDef)
-	t.Rule(func(op *ir.Op) { t.define(op, t.extend(op.Operand(0), true)) }, llvm.SExtDef)
+	t.Rule(func(op *ir.Op) { t.Define(op, t.Extend(op.Operand(0), false)) }, llvm.ZExtDef, llvm.IntToPtrDef)
+	t.Rule(func(op *ir.Op) { t.Define(op, t.Extend(op.Operand(0), true)) }, llvm.SExtDef)
 }
-
-// define emits in with the result of op as its own.
-func (t *target) define(op *ir.Op, in asm.Inst) {
-	in.Regs[0] = t.Reg(op.Result())
-	t.Emit(in)
-}
-
-// width returns the size to compute a value at: narrow integers use 32 bits.
-func width(k isel.Kind) uint8 { return max(k.Size(), 4) }
 
 func fitsImmediate(n int64) bool { return n == int64(int32(n)) }
 
@@ -62,14 +52,14 @@ func (t *target) foldability(v *ir.Value) int {
 // binary selects op as one instruction whose second input may be in memory.
 func (t *target) binary(op *ir.Op, opcode asm.Opcode) {
 	x, y := t.operands(op)
-	size := width(t.Kind(x))
-	t.define(op, t.withOperand(x86.I(opcode, size, out, t.Reg(x)), 2, y, size))
+	size := t.Kind(x).Width()
+	t.Define(op, t.withOperand(x86.I(opcode, size, out, t.Reg(x)), 2, y, size))
 }
 
 func (t *target) arithmetic(op *ir.Op, withReg, withImm asm.Opcode) {
 	x, y := t.operands(op)
 	if imm, ok := t.immediate(y); ok {
-		t.define(op, x86.I(withImm, width(t.Kind(x)), out, t.Reg(x)).WithImm(imm))
+		t.Define(op, x86.I(withImm, t.Kind(x).Width(), out, t.Reg(x)).WithImm(imm))
 	} else {
 		t.binary(op, withReg)
 	}
@@ -78,14 +68,14 @@ func (t *target) arithmetic(op *ir.Op, withReg, withImm asm.Opcode) {
 // selectAdd prefers lea, which leaves its inputs as they are.
 func (t *target) selectAdd(op *ir.Op) {
 	x, y := t.operands(op)
-	size := width(t.Kind(x))
+	size := t.Kind(x).Width()
 	if imm, ok := t.immediate(y); ok {
-		t.define(op, x86.I(x86.LEA, size).WithMem(asm.At(t.Reg(x), int32(imm))))
+		t.Define(op, x86.I(x86.LEA, size).WithMem(asm.At(t.Reg(x), int32(imm))))
 		return
 	}
 	for range 2 {
 		if index, shift, ok := t.scaled(y); ok {
-			t.define(op, x86.I(x86.LEA, size).WithMem(asm.Mem{Kind: asm.MemBase, Base: t.Reg(x), Index: t.Reg(index), Shift: shift}))
+			t.Define(op, x86.I(x86.LEA, size).WithMem(asm.Mem{Kind: asm.MemBase, Base: t.Reg(x), Index: t.Reg(index), Shift: shift}))
 			return
 		}
 		x, y = y, x
@@ -103,12 +93,12 @@ func (t *target) scaled(v *ir.Value) (index *ir.Value, shift uint8, ok bool) {
 	if op.Def() == llvm.ShlDef {
 		factor = 1 << uint64(factor)
 	}
-	return op.Operand(0), log2(factor), ok && isScale(factor)
+	return op.Operand(0), isel.Log2(factor), ok && isScale(factor)
 }
 
 func (t *target) selectSub(op *ir.Op) {
-	if bits, ok := t.Bits(op.Operand(0)); ok && bits == 0 {
-		t.define(op, x86.I(x86.NEG, width(t.Kind(op.Result())), out, t.Reg(op.Operand(1))))
+	if t.Is(op.Operand(0), 0) {
+		t.Define(op, x86.I(x86.NEG, t.Kind(op.Result()).Width(), out, t.Reg(op.Operand(1))))
 	} else {
 		t.arithmetic(op, x86.SUB, x86.SUBI)
 	}
@@ -117,63 +107,53 @@ func (t *target) selectSub(op *ir.Op) {
 func (t *target) selectMul(op *ir.Op) {
 	x, y := t.operands(op)
 	if factor, ok := t.Bits(y); ok {
-		t.define(op, t.times(width(t.Kind(x)), t.Reg(x), factor))
+		t.Define(op, t.times(t.Kind(x).Width(), t.Reg(x), factor))
 	} else {
 		t.binary(op, x86.IMUL)
 	}
 }
 
-func isPowerOfTwo(n int64) bool { return n > 0 && n&(n-1) == 0 }
-
 // times returns the instruction that multiplies x by a constant.
 func (t *target) times(size uint8, x asm.Reg, factor int64) asm.Inst {
 	switch {
 	case isScale(factor - 1):
-		return x86.I(x86.LEA, size).WithMem(asm.Mem{Kind: asm.MemBase, Base: x, Index: x, Shift: log2(factor - 1)})
-	case isPowerOfTwo(factor):
-		return x86.I(x86.SHLI, size, out, x).WithImm(int64(log2(factor)))
+		return x86.I(x86.LEA, size).WithMem(asm.Mem{Kind: asm.MemBase, Base: x, Index: x, Shift: isel.Log2(factor - 1)})
+	case isel.IsPowerOfTwo(factor):
+		return x86.I(x86.SHLI, size, out, x).WithImm(int64(isel.Log2(factor)))
 	case fitsImmediate(factor):
 		return x86.I(x86.IMULI, size, out, x).WithImm(factor)
 	}
 	return x86.I(x86.IMUL, size, out, x, t.Const(isel.I64, factor))
 }
 
-// atWidth returns v with all the bits of its width defined.
-func (t *target) atWidth(v *ir.Value, signed bool) asm.Reg {
-	if t.Kind(v) < isel.I32 {
-		return t.Extended(v, signed)
-	}
-	return t.Reg(v)
-}
-
 func (t *target) shift(op *ir.Op, byImm, byCL, byReg asm.Opcode) {
 	v, amount := op.Operand(0), op.Operand(1)
-	size := width(t.Kind(v))
+	size := t.Kind(v).Width()
 	var x asm.Reg
 	if byImm == x86.SHLI {
 		x = t.Reg(v)
 	} else {
-		x = t.atWidth(v, byImm == x86.SARI)
+		x = t.AtWidth(v, byImm == x86.SARI)
 	}
 	switch n, ok := t.Bits(amount); {
 	case ok || t.Kind(v) == isel.I1: // An i1 can be shifted only by zero.
-		t.define(op, x86.I(byImm, size, out, x).WithImm(n&(t.Kind(v).Bits()-1)))
+		t.Define(op, x86.I(byImm, size, out, x).WithImm(n&(t.Kind(v).Bits()-1)))
 	case t.Level >= V3:
-		t.define(op, x86.I(byReg, size, out, x, t.Reg(amount)))
+		t.Define(op, x86.I(byReg, size, out, x, t.Reg(amount)))
 	default:
 		t.Copy(x86.RCX, t.Reg(amount))
-		t.define(op, x86.I(byCL, size, out, x))
+		t.Define(op, x86.I(byCL, size, out, x))
 	}
 }
 
-// extend returns the instruction that widens v to 64 bits.
-func (t *target) extend(v *ir.Value, signed bool) asm.Inst {
+// Extend implements isel.Target.
+func (t *target) Extend(v *ir.Value, signed bool) asm.Inst {
 	k := t.Kind(v)
 	switch {
 	case k == isel.I1:
 		in := x86.I(x86.ANDI, 4, out, t.Reg(v)).WithImm(1)
 		if signed {
-			in = x86.I(x86.NEG, 8, out, t.fresh(isel.I64, in))
+			in = x86.I(x86.NEG, 8, out, t.Fresh(isel.I64, in))
 		}
 		return in
 	case signed:
@@ -183,82 +163,47 @@ func (t *target) extend(v *ir.Value, signed bool) asm.Inst {
 	return t.withOperand(x86.I(loads[k], 4), 1, v, k.Size())
 }
 
-// constant returns v widened to 64 bits, if it is a constant.
-func (t *target) constant(v *ir.Value, signed bool) (int64, bool) {
-	bits, ok := t.Bits(v)
-	if !signed {
-		bits &= 1<<t.Kind(v).Bits() - 1
-	}
-	return bits, ok
-}
-
-// Extended implements isel.Target.
-func (t *target) Extended(v *ir.Value, signed bool) asm.Reg {
-	if t.Kind(v) == isel.I64 {
-		return t.Reg(v)
-	}
-	if bits, ok := t.constant(v, signed); ok {
-		return t.Const(isel.I64, bits)
-	}
-	return t.fresh(isel.I64, t.extend(v, signed))
-}
-
-func (t *target) selectDivide(op *ir.Op) {
-	def, x, y := op.Def(), op.Operand(0), op.Operand(1)
-	signed, remainder := def == llvm.SDivDef || def == llvm.SRemDef, def == llvm.SRemDef || def == llvm.URemDef
-	if divisor, ok := t.constant(y, signed); ok && divisor > 1 {
-		t.divideByConstant(op, divisor, signed, remainder)
-		return
-	}
-	size, dividend, divisor := width(t.Kind(x)), t.atWidth(x, signed), t.atWidth(y, signed)
+// Divide implements isel.Target.
+func (t *target) Divide(size uint8, x, y asm.Reg, signed, remainder bool) asm.Inst {
 	opcode, upper := x86.DIV, t.Const(isel.I64, 0)
 	if signed {
-		opcode, upper = x86.IDIV, t.fresh(isel.I64, x86.I(x86.SARI, size, out, dividend).WithImm(8*int64(size)-1))
+		opcode, upper = x86.IDIV, t.Fresh(isel.I64, x86.I(x86.SARI, size, out, x).WithImm(8*int64(size)-1))
 	}
-	t.Copy(x86.RAX, dividend)
+	t.Copy(x86.RAX, x)
 	t.Copy(x86.RDX, upper)
-	t.Emit(x86.I(opcode, size, divisor))
+	t.Emit(x86.I(opcode, size, y))
 	if remainder {
-		t.Copy(t.Reg(op.Result()), x86.RDX)
-	} else {
-		t.Copy(t.Reg(op.Result()), x86.RAX)
+		return x86.I(asm.Copy, 0, out, x86.RDX)
 	}
+	return x86.I(asm.Copy, 0, out, x86.RAX)
 }
 
-func (t *target) divideByConstant(op *ir.Op, divisor int64, signed, remainder bool) {
-	x := t.Extended(op.Operand(0), signed)
-	step := func(opcode asm.Opcode, a, b asm.Reg) asm.Reg { return t.fresh(isel.I64, x86.I(opcode, 8, out, a, b)) }
-	shifted := func(opcode asm.Opcode, a asm.Reg, n int64) asm.Inst { return x86.I(opcode, 8, out, a).WithImm(n) }
-	high := func(opcode asm.Opcode, magic uint64) asm.Reg {
-		product := t.Temp(isel.I64)
-		t.Copy(x86.RAX, t.Const(isel.I64, int64(magic)))
-		t.Emit(x86.I(opcode, 8, x))
-		t.Copy(product, x86.RDX)
-		return product
-	}
+var operators = [...]asm.Opcode{
+	isel.AddConstant: x86.ADD, isel.AndConstant: x86.AND, isel.High: x86.MULW, isel.SignedHigh: x86.IMULW,
+	isel.ShiftRight: x86.SHRI, isel.ShiftRightSigned: x86.SARI,
+}
 
-	var quotient asm.Inst
-	switch {
-	case signed:
-		magic, n := isel.SignedMagic(uint64(divisor))
-		floor := t.fresh(isel.I64, shifted(x86.SARI, step(x86.ADD, high(x86.IMULW, magic), x), n))
-		quotient = x86.I(x86.SUB, 8, out, floor, t.fresh(isel.I64, shifted(x86.SARI, x, 63)))
-	case isPowerOfTwo(divisor) && remainder:
-		t.define(op, x86.I(x86.AND, 8, out, x, t.Const(isel.I64, divisor-1)))
-		return
-	case isPowerOfTwo(divisor):
-		quotient = shifted(x86.SHRI, x, int64(log2(divisor)))
-	case t.Kind(op.Result()) < isel.I64:
-		quotient = x86.I(x86.MOV, 8, out, high(x86.MULW, isel.NarrowMagic(uint64(divisor))))
-	default:
-		magic, n := isel.UnsignedMagic(uint64(divisor))
-		estimate := high(x86.MULW, magic)
-		half := t.fresh(isel.I64, shifted(x86.SHRI, step(x86.SUB, x, estimate), 1))
-		quotient = shifted(x86.SHRI, step(x86.ADD, half, estimate), n)
+// Compute implements isel.Target.
+func (t *target) Compute(op isel.Operator, x, y asm.Reg, n int64) asm.Inst {
+	switch op {
+	case isel.AddShifted:
+		if n != 0 {
+			y = t.Fresh(isel.I64, x86.I(x86.SHRI, 8, out, y).WithImm(n))
+		}
+		return x86.I(x86.ADD, 8, out, x, y)
+	case isel.SubtractTimes:
+		if n != 1 {
+			y = t.Fresh(isel.I64, t.times(8, y, n))
+		}
+		return x86.I(x86.SUB, 8, out, x, y)
+	case isel.Times:
+		return t.times(8, x, n)
+	case isel.High, isel.SignedHigh:
+		t.Copy(x86.RAX, t.Const(isel.I64, n))
+		t.Emit(x86.I(operators[op], 8, x))
+		return x86.I(asm.Copy, 0, out, x86.RDX)
+	case isel.ShiftRight, isel.ShiftRightSigned:
+		return x86.I(operators[op], 8, out, x).WithImm(n)
 	}
-	if remainder {
-		t.define(op, x86.I(x86.SUB, 8, out, x, t.fresh(isel.I64, t.times(8, t.fresh(isel.I64, quotient), divisor))))
-	} else {
-		t.define(op, quotient)
-	}
+	return x86.I(operators[op], 8, out, x, t.Const(isel.I64, n))
 }

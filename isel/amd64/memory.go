@@ -1,8 +1,6 @@
 package amd64
 
 import (
-	"math/bits"
-
 	"github.com/ksc/ksc/asm"
 	x86 "github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/ir"
@@ -14,7 +12,6 @@ func (t *target) memoryRules() {
 	t.Rule(t.selectLoad, llvm.LoadDef)
 	t.Rule(t.selectStore, llvm.StoreDef)
 	t.Rule(t.selectGEP, llvm.GEPDef)
-	t.Rule(t.selectAlloca, llvm.AllocaDef)
 }
 
 // Address implements isel.Target.
@@ -32,7 +29,7 @@ var loads = [...]asm.Opcode{
 
 // Load implements isel.Target.
 func (t *target) Load(k isel.Kind, dst asm.Reg, from asm.Mem) {
-	t.Emit(x86.I(loads[k], width(k), dst).WithMem(from))
+	t.Emit(x86.I(loads[k], k.Width(), dst).WithMem(from))
 }
 
 // Store implements isel.Target.
@@ -45,8 +42,7 @@ func (t *target) Store(k isel.Kind, src asm.Reg, to asm.Mem) {
 }
 
 func (t *target) selectLoad(op *ir.Op) {
-	dst, k := t.result(op)
-	t.Load(k, dst, t.address(op.Operand(0)))
+	t.Load(t.Kind(op.Result()), t.Reg(op.Result()), t.address(op.Operand(0)))
 }
 
 func (t *target) selectStore(op *ir.Op) {
@@ -72,85 +68,54 @@ func (t *target) withOperand(in asm.Inst, i int, v *ir.Value, size uint8) asm.In
 	return in
 }
 
-// A sum is an address that one operand can express.
-type sum struct {
-	base, index *ir.Value
-	stride      int64
-	offset      int64
-}
-
-// maxOffset leaves room in a displacement for the frame, or the distance to a symbol.
-const maxOffset = 1 << 24
-
-func isNear(offset int64) bool { return -maxOffset < offset && offset < maxOffset }
-
 func isScale(stride int64) bool { return stride == 1 || stride == 2 || stride == 4 || stride == 8 }
 
-// takeApart moves as much of the arithmetic behind a pointer into a sum as fits.
-func (t *target) takeApart(pointer *ir.Value) sum {
-	const maxDepth = 4
-	s := sum{base: pointer}
-	for range maxDepth {
-		gep, ok := ir.DefinedBy[llvm.GEPOp](s.base)
-		if !ok {
-			break
-		}
-		next := s
-		offset := gep.Offset(func(index *ir.Value, stride int64) {
-			ok = ok && next.index == nil && isScale(stride) && t.Nearby(s.base)
-			next.index, next.stride = index, stride
-		})
-		next.base, next.offset = gep.Base(), s.offset+offset
-		if !ok || !isNear(next.offset) {
-			break
-		}
-		s = next
-	}
-	if s.index != nil && t.Kind(s.index) == isel.I64 && t.Nearby(s.index) {
+// takeApart returns an address as a sum that one operand can express.
+func (t *target) takeApart(pointer *ir.Value) isel.Sum {
+	s := t.TakeApart(pointer, func(s isel.Sum) bool { return s.Index == nil || isScale(s.Stride) })
+	if s.Index != nil && t.Kind(s.Index) == isel.I64 && t.Nearby(s.Index) {
 		// Another use of the sum would keep both it and its operand in registers.
-		if add, ok := ir.DefinedBy[llvm.AddOp](s.index); ok && s.index.OnlyUse() != nil {
-			if imm, ok := t.immediate(add.RHS()); ok && isNear(s.offset+imm*s.stride) {
-				s.index, s.offset = add.LHS(), s.offset+imm*s.stride
+		if add, ok := ir.DefinedBy[llvm.AddOp](s.Index); ok && s.Index.OnlyUse() != nil {
+			if imm, ok := t.immediate(add.RHS()); ok && isel.IsNear(s.Offset+imm*s.Stride) {
+				s.Index, s.Offset = add.LHS(), s.Offset+imm*s.Stride
 			}
 		}
 	}
 	return s
 }
 
-func (t *target) operand(s sum) asm.Mem {
-	m, fixed := t.FixedAddress(s.base)
-	if !fixed || m.Kind == asm.MemSymbol && s.index != nil {
-		m = asm.At(t.Reg(s.base), 0)
+func (t *target) operand(s isel.Sum) asm.Mem {
+	m, fixed := t.FixedAddress(s.Base)
+	if !fixed || m.Kind == asm.MemSymbol && s.Index != nil {
+		m = asm.At(t.Reg(s.Base), 0)
 	}
-	m.Disp += int32(s.offset)
-	if s.index != nil {
-		m.Index, m.Shift = t.Extended(s.index, true), log2(s.stride)
+	m.Disp += int32(s.Offset)
+	if s.Index != nil {
+		m.Index, m.Shift = t.Extended(s.Index, true), isel.Log2(s.Stride)
 	}
 	return m
 }
-
-func log2(n int64) uint8 { return uint8(bits.TrailingZeros64(uint64(n))) }
 
 func (t *target) address(pointer *ir.Value) asm.Mem { return t.operand(t.takeApart(pointer)) }
 
 func (t *target) selectGEP(op *ir.Op) {
 	dst := t.Reg(op.Result())
-	if s := t.takeApart(op.Result()); s.base != op.Result() {
+	if s := t.takeApart(op.Result()); s.Base != op.Result() {
 		t.Emit(x86.I(x86.LEA, 8, dst).WithMem(t.operand(s)))
 		return
 	}
 	m := asm.At(t.Reg(op.Operand(0)), 0)
 	add := func(index asm.Reg, shift uint8) {
 		if m.Index != asm.NoReg {
-			m.Base = t.fresh(isel.I64, x86.I(x86.LEA, 8).WithMem(m))
+			m.Base = t.Fresh(isel.I64, x86.I(x86.LEA, 8).WithMem(m))
 		}
 		m.Index, m.Shift = index, shift
 	}
 	offset := llvm.GEPOp{Op: op}.Offset(func(index *ir.Value, stride int64) {
 		if wide := t.Extended(index, true); isScale(stride) {
-			add(wide, log2(stride))
+			add(wide, isel.Log2(stride))
 		} else {
-			add(t.fresh(isel.I64, t.times(8, wide, stride)), 0)
+			add(t.Fresh(isel.I64, t.times(8, wide, stride)), 0)
 		}
 	})
 	if fitsImmediate(offset) {
@@ -159,24 +124,4 @@ func (t *target) selectGEP(op *ir.Op) {
 		add(t.Const(isel.I64, offset), 0)
 	}
 	t.Emit(x86.I(x86.LEA, 8, dst).WithMem(m))
-}
-
-// selectAlloca serves the variables that have no fixed place in the frame.
-func (t *target) selectAlloca(op *ir.Op) {
-	const stackAlign = 16
-	alloca := llvm.AllocaOp{Op: op}
-	elem, _ := ir.LayoutOf(alloca.ElemType())
-	align := max(elem.Align, alloca.Alignment(), stackAlign)
-	roundUp := func(x asm.Reg, extra, to int64) asm.Inst {
-		x = t.fresh(isel.I64, x86.I(x86.ADD, 8, out, x, t.Const(isel.I64, extra+to-1)))
-		return x86.I(x86.AND, 8, out, x, t.Const(isel.I64, -to))
-	}
-	t.Frame.Dynamic = true
-	size := t.fresh(isel.I64, t.times(8, t.Extended(alloca.ArraySize(), false), elem.Size))
-	size = t.fresh(isel.I64, roundUp(size, align-stackAlign, stackAlign))
-	in := x86.I(growStackOp, 8, out, size)
-	if align > stackAlign {
-		in = roundUp(t.fresh(isel.I64, in), 0, align)
-	}
-	t.define(op, in)
 }

@@ -23,7 +23,8 @@ const (
 const (
 	context = x86.R15
 	// scratch is free as a function starts and ends: it passes nothing, and is not preserved.
-	scratch = x86.R11
+	scratch       = x86.R11
+	returnAddress = asm.NoReg
 )
 
 var systemV = isel.Convention{
@@ -35,24 +36,35 @@ var systemV = isel.Convention{
 	StackPointer:        x86.RSP,
 	FramePointer:        x86.RBP,
 	PushesReturnAddress: true,
+	ReturnAddress:       returnAddress,
+	VectorCount:         x86.RAX,
+	Context:             context,
+	TailPointer:         scratch,
+	DWARFNumber:         dwarfNumber,
+	LoopAlign:           32,
+}
+
+func dwarfNumber(r asm.Reg) uint8 {
+	switch {
+	case r >= x86.X0:
+		return uint8(r-x86.X0) + 17
+	case r >= x86.R8:
+		return uint8(r-x86.R8) + 8
+	}
+	return [...]uint8{x86.RAX: 0, x86.RDX: 1, x86.RCX: 2, x86.RBX: 3, x86.RSI: 4, x86.RDI: 5, x86.RBP: 6, x86.RSP: 7, returnAddress: 16}[r]
 }
 
 type target struct {
 	*isel.Selector
-	asm x86.Assembler
-
-	// While encoding.
-	size     int32     // Of the frame, below the saved registers.
-	depth    int32     // From the stack pointer up to the incoming arguments.
-	exit     asm.Label // A block that only returns, and is short enough to repeat.
-	trap     asm.Label
-	trapUsed bool
+	asm  x86.Assembler
+	size int32 // Of the frame being encoded, below the saved registers.
 }
 
 // New returns a compiler for x86-64.
 func New(opts isel.Options) *isel.Compiler {
 	t := &target{asm: x86.Assembler{VEX: opts.Level >= V3}}
 	t.Selector = isel.NewSelector(opts, &systemV, &t.asm.Buffer)
+	t.DefineMask = t.defineMask
 	t.integerRules()
 	t.floatRules()
 	t.conditionRules()
@@ -60,30 +72,14 @@ func New(opts isel.Options) *isel.Compiler {
 	t.Rule(func(*ir.Op) { t.Emit(x86.I(x86.UD2, 0)) }, llvm.UnreachableDef)
 
 	machine := asm.Machine{
-		Forms:       forms(t.asm.VEX),
+		Forms:       x86.Forms(t.asm.VEX),
 		Allocatable: [asm.NumClasses]asm.RegSet{asm.Int: x86.IntRegs &^ x86.RSP.Set(), asm.Vector: x86.VectorRegs},
 		Preserved:   x86.RBX.Set() | x86.RBP.Set() | x86.R12.Set() | x86.R13.Set() | x86.R14.Set() | x86.R15.Set(),
-	}
-	if opts.Guarded {
-		machine.Allocatable[asm.Int] &^= context.Set()
 	}
 	return isel.NewCompiler(t.Selector, t, machine)
 }
 
-// result returns the register that the rule for op must define, and its kind.
-func (t *target) result(op *ir.Op) (asm.Reg, isel.Kind) {
-	return t.Reg(op.Result()), t.Kind(op.Result())
-}
-
-// fresh emits in with a new register of kind k as its result, and returns that.
-func (t *target) fresh(k isel.Kind, in asm.Inst) asm.Reg {
-	in.Regs[0] = t.Temp(k)
-	t.Emit(in)
-	return in.Regs[0]
-}
-
-// out stands for the result in an instruction that is passed to fresh.
-const out = asm.NoReg
+const out = isel.Out
 
 // Constant implements isel.Target.
 func (t *target) Constant(class asm.Class, size uint8, bits int64) asm.Inst {
@@ -103,31 +99,11 @@ func (t *target) Constant(class asm.Class, size uint8, bits int64) asm.Inst {
 	return x86.I(op, size).WithMem(t.asm.Constant(data[:size]))
 }
 
-// Poll implements isel.Target.
-func (t *target) Poll() { t.Emit(asm.Inst{Op: pollOp}) }
-
-// Return implements isel.Target.
-func (t *target) Return(results asm.RegSet) { t.Emit(asm.Inst{Op: returnOp, Imm: int64(results)}) }
-
 // Call implements isel.Target.
 func (t *target) Call(c isel.Call) {
-	if c.Variadic {
-		t.Copy(x86.RAX, t.Const(isel.I32, int64((c.Args&x86.VectorRegs).Len())))
-		c.Args |= x86.RAX.Set()
-	}
 	in := x86.I(x86.CALL, 0).WithMem(c.Callee)
-	switch {
-	case c.Jump:
-		if c.Pointer != asm.NoReg {
-			t.Copy(scratch, c.Pointer)
-			c.Args |= scratch.Set()
-		}
-		in.Op, in.Mem.Disp = tailCallOp, c.Shift
-	case c.Pointer != asm.NoReg:
+	if c.Pointer != asm.NoReg {
 		in = x86.I(x86.CALLM, 8, c.Pointer)
 	}
 	t.Emit(in.WithImm(int64(c.Args)))
-	if c.Popped != 0 {
-		t.Emit(asm.Inst{Op: unpopOp, Imm: int64(c.Popped)})
-	}
 }

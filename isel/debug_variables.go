@@ -1,0 +1,224 @@
+package isel
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/regalloc"
+)
+
+// A variable is one copy of a variable of the source.
+type variable struct {
+	variableCopy
+	declared place
+	// home is its offset among the frame's variables, if it lives there.
+	home    int32
+	hasHome bool
+	// passed is where it is as the function starts, if it is a parameter of that.
+	passed asm.Location
+}
+
+type variableCopy struct {
+	*ir.Variable
+	scope int32
+}
+
+// scalarType returns the zero type for one that is not a scalar.
+func scalarType(t ir.Type) asm.ScalarType {
+	switch t := t.(type) {
+	case ir.FloatType:
+		return asm.ScalarType{Name: floatName(t), Kind: asm.Float, Size: uint8(t.Width() / 8)}
+	case ir.IndexType:
+		return asm.ScalarType{Name: "index", Kind: asm.Signed, Size: I64.Size()}
+	case llvm.PointerType:
+		return asm.ScalarType{Kind: asm.Address, Size: I64.Size()}
+	}
+	switch k := kindOf(t); k {
+	case 0:
+		return asm.ScalarType{}
+	case I1:
+		return asm.ScalarType{Name: "bool", Kind: asm.Boolean, Size: k.Size()}
+	default:
+		return asm.ScalarType{Name: t.String(), Kind: asm.Signed, Size: k.Size()}
+	}
+}
+
+// floatName gives C's names, by which debuggers choose a format.
+func floatName(t ir.FloatType) string {
+	switch t {
+	case ir.F64:
+		return "double"
+	case ir.F32:
+		return "float"
+	}
+	return t.String()
+}
+
+// bind takes note of a binding in front of the instruction at pos.
+func (d *debugger) bind(b *ir.Binding, pos int32) {
+	if b.Loc.Scope() == nil || scalarType(b.Variable.Type).Kind == 0 {
+		return
+	}
+	key := variableCopy{b.Variable, d.tree.of(b.Loc)}
+	n, known := d.variableIndex[key]
+	if !known {
+		n = int32(len(d.variables))
+		d.variables, d.variableIndex[key] = append(d.variables, variable{variableCopy: key, declared: placeOf(b.Loc)}), n
+		d.tree.scopes[key.scope].variables++
+		if key.scope == 0 && key.Argument > 0 {
+			d.bodyStart, d.bodyPos = uint32(len(d.steps)), pos
+		}
+	}
+	as := regalloc.Assignment{Pos: pos, Variable: n}
+	switch v := b.Value(); {
+	case !b.Indirect:
+		as.Value, as.Fixed = d.valueOf(b)
+	case v != nil && d.values[v.ID()].form == local:
+		d.variables[n].home, d.variables[n].hasHome = int32(d.values[v.ID()].bits), true
+		if key.scope != 0 {
+			return // Only a parameter is ever anywhere else.
+		}
+	}
+	d.query.Assignments = append(d.query.Assignments, as)
+}
+
+// valueOf returns the register that has a binding's value, or else where that always is.
+// Unlike [Selector.Reg], it asks for nothing to be computed.
+func (d *debugger) valueOf(b *ir.Binding) (asm.Reg, asm.Location) {
+	switch c := b.Constant().(type) {
+	case ir.FloatAttr:
+		return asm.NoReg, asm.Location{Kind: asm.Constant, Value: int64(c.Bits())}
+	case ir.IntegerAttr:
+		if kindOf(b.Variable.Type) == I1 {
+			return asm.NoReg, asm.Location{Kind: asm.Constant, Value: c.Int().Signed() & 1}
+		}
+		return asm.NoReg, asm.Location{Kind: asm.Constant, Value: c.Int().Signed()}
+	}
+	of := b.Value()
+	if of == nil {
+		return asm.NoReg, asm.Location{}
+	}
+	v := &d.values[of.ID()]
+	if v.kind == I1 { // The other bits of its byte are undefined.
+		return asm.NoReg, asm.Location{}
+	}
+	if v.form == alias {
+		of = d.sources[v.bits]
+		v = &d.values[of.ID()]
+	}
+	if of.Op() == nil && of.Block().IsEntry() {
+		// A parameter on the stack stays there, unless a tail call may put its own in that place.
+		switch p := d.passed[of.Index()]; {
+		case p.reg == asm.NoReg && !d.Frame.TailCalls:
+			return asm.NoReg, d.locationOf(p)
+		case v.reg == asm.NoReg:
+			return p.reg, asm.Location{}
+		}
+	}
+	if v.form != computed {
+		return asm.NoReg, asm.Location{}
+	}
+	return v.reg, asm.Location{}
+}
+
+// A passing is the register that an argument comes in, or else its offset from the frame address.
+type passing struct {
+	reg    asm.Reg
+	offset int32
+}
+
+func (d *debugger) locationOf(p passing) asm.Location {
+	if p.reg == asm.NoReg {
+		return asm.Location{Kind: asm.InFrame, Value: int64(p.offset)}
+	}
+	return asm.Location{Kind: asm.InRegister, Value: int64(d.query.Number(p.reg))}
+}
+
+// bindParameters gives the function's parameters their values from its first instruction,
+// which is where gdb stops in a function that does not set up a frame pointer.
+func (d *debugger) bindParameters() {
+	args, bound := d.fn.Body().Entry().Args(), len(d.query.Assignments)
+	for n := range d.variables {
+		v := &d.variables[n]
+		if v.scope != 0 || v.Argument == 0 || v.Argument > len(args) {
+			continue
+		}
+		p, as := d.passed[v.Argument-1], regalloc.Assignment{Variable: int32(n)}
+		if v.passed = d.locationOf(p); p.reg == asm.NoReg {
+			as.Fixed = v.passed
+		} else {
+			as.Value = cmp.Or(d.values[args[v.Argument-1].ID()].reg, p.reg)
+		}
+		d.query.Assignments = append(d.query.Assignments, as)
+	}
+	d.query.Assignments = slices.Insert(d.query.Assignments[:bound], 0, d.query.Assignments[bound:]...)
+}
+
+// fromFrame returns the offset of m from the frame address, which is above the arguments
+// that the function pops.
+func (d *debugger) fromFrame(m asm.Mem) int32 {
+	return d.Frame.offset(m) - d.Frame.Depth - d.Frame.Popped
+}
+
+func (d *debugger) homeOf(v *variable) asm.Location {
+	return asm.Location{Kind: asm.InFrame, Value: int64(d.fromFrame(asm.Mem{Kind: asm.MemLocal, Disp: v.home}))}
+}
+
+// locateVariables fills in the variables of scopes. The function's own code starts at body.
+func (d *debugger) locateVariables(allocator *regalloc.Allocator, scopes []asm.Scope, body asm.Range) {
+	q := &d.query
+	q.SpillBase, q.Until, d.order = d.fromFrame(asm.Mem{Kind: asm.MemSpill}), q.Until[:0], d.order[:0]
+	for n := range d.variables {
+		until := d.tree.scopes[d.variables[n].scope].until
+		if d.variables[n].hasHome {
+			until = d.bodyPos
+		}
+		q.Until, d.order = append(q.Until, until), append(d.order, int32(n))
+	}
+	for i := range q.Assignments {
+		as := &q.Assignments[i]
+		if v := &d.variables[as.Variable]; v.hasHome && as.Pos > 0 {
+			as.Fixed = d.homeOf(v)
+		}
+	}
+	tracked, room := allocator.Track(q), 0
+	for _, list := range tracked {
+		room += len(list) + 2
+	}
+
+	all := make([]asm.Location, 0, room)
+	add := func(l asm.Location, start, end uint32) {
+		if l.Range = (asm.Range{Start: start, End: end}); start < end {
+			all = asm.AppendLocation(all, l)
+		}
+	}
+	slices.SortStableFunc(d.order, func(x, y int32) int { return cmp.Compare(d.variables[x].Argument, d.variables[y].Argument) })
+	for _, n := range d.order {
+		v := &d.variables[n]
+		if d.tree.scopes[v.scope].ranges == 0 {
+			continue
+		}
+		// A variable with a home is there throughout, once a parameter has been stored in it.
+		settled := body.End
+		if v.hasHome {
+			settled = 0
+		}
+		if v.passed.Kind != 0 {
+			settled = max(settled, body.Start)
+			add(v.passed, 0, q.Extents[0].Start)
+		}
+		for _, l := range tracked[n] {
+			add(l, l.Start, min(l.End, settled))
+		}
+		add(d.homeOf(v), settled, body.End)
+
+		s := &scopes[d.tree.scopes[v.scope].index]
+		s.Variables = append(s.Variables, asm.Variable{
+			Name: v.Name, Position: v.declared.position(), Type: scalarType(v.Type), Parameter: v.Argument > 0, Locations: slices.Clip(all),
+		})
+		all = all[len(all):]
+	}
+}

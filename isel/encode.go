@@ -1,0 +1,151 @@
+package isel
+
+import "github.com/ksc/ksc/asm"
+
+// Encoder is the part of a [Target] that turns allocated instructions into bytes.
+// Whatever moves the stack pointer or saves a register tells [Selector.Unwind].
+type Encoder interface {
+	// Prologue builds the frame, and completes [Selector.Frame].
+	Prologue()
+	// Leave takes the frame down and returns.
+	Leave()
+	// TailCall takes it down, and jumps to callee or else to [Convention.TailPointer].
+	TailCall(callee asm.Mem, shift int32)
+	// Encode encodes any other instruction. Its address is located; those of the
+	// rest of its block are not.
+	Encode(in *asm.Inst, rest []asm.Inst)
+	// Goto jumps to a label. BranchTo takes the first edge of an [asm.Branch] to yes,
+	// and the second to no or to the next instruction.
+	Goto(to asm.Label)
+	BranchTo(in *asm.Inst, yes, no asm.Label)
+	// Trap calls the trap of guarded code, from inside the frame or before it is built.
+	Trap(inFrame bool)
+	Finish(name string) *asm.Symbol
+}
+
+// noLabel is the function's start, to which no block leads.
+const noLabel asm.Label = 0
+
+// encoding is the state of the pass that encodes a function.
+type encoding struct {
+	inst            asm.Inst
+	exit            asm.Label // A block that only returns, and is short enough to repeat.
+	trap, entryTrap asm.Label
+	atEntry         rules
+}
+
+// encode marks where each instruction starts and the last ends, if that is asked for.
+func (s *Selector) encode(blocks []Placed, mark bool) *asm.Symbol {
+	s.encoding = encoding{}
+	s.Unwind.start(s.Frame.Popped)
+	s.target.Prologue()
+	for i := range blocks {
+		if blocks[i].Code[0].Op == asm.Return && s.Frame.ShortEpilogue {
+			s.exit = blocks[i].Label
+		}
+	}
+	for i := range blocks {
+		b := &blocks[i]
+		if b.InnerLoop && s.convention.LoopAlign != 0 {
+			s.buffer.Align(s.convention.LoopAlign)
+		}
+		s.buffer.Bind(b.Label)
+		for i := range b.Code {
+			if mark {
+				s.buffer.Mark()
+			}
+			s.encodeInst(b, i)
+		}
+	}
+	if mark {
+		s.buffer.Mark()
+	}
+	if s.trap != noLabel {
+		s.buffer.Bind(s.trap)
+		s.target.Trap(true)
+	}
+	if s.entryTrap != noLabel {
+		s.Unwind.recall(s.atEntry)
+		s.buffer.Bind(s.entryTrap)
+		s.target.Trap(false)
+	}
+	return s.target.Finish(s.name)
+}
+
+// encodeInst leaves the block's code as the allocator made it.
+func (s *Selector) encodeInst(b *Placed, i int) {
+	in := &s.inst
+	if *in = b.Code[i]; in.Op == asm.Remat {
+		*in = *s.Func.ConstDef(asm.Reg(in.Imm))
+		in.Regs[0] = b.Code[i].Regs[0]
+	}
+	switch in.Op {
+	case asm.Jump:
+		s.jump(b, b.Targets[0])
+	case asm.Branch:
+		yes, no := b.Targets[0], b.Targets[1]
+		if yes == b.Next || no != b.Next && no <= b.Label {
+			yes, no, in.Cond = no, yes, in.Cond^1
+		}
+		if yes != no {
+			s.target.BranchTo(in, yes, no)
+		}
+		s.jump(b, no)
+	case asm.Return:
+		s.leave()
+	case asm.ReturnMoved:
+		s.Unwind.returnAt(int32(in.Imm) - s.Frame.Popped)
+	case asm.TailCall:
+		shift, body := in.Mem.Disp, s.Unwind.remember()
+		in.Mem.Disp = 0
+		s.target.TailCall(in.Mem, shift)
+		if s.Unwind.recall(body); shift != 0 {
+			s.Unwind.returnAt(-s.Frame.Popped)
+		}
+	default:
+		if in.Mem.Kind >= asm.MemSpill {
+			in.Mem = s.Locate(in.Mem)
+		}
+		s.target.Encode(in, b.Code[i+1:])
+	}
+}
+
+func (s *Selector) jump(b *Placed, to asm.Label) {
+	switch to {
+	case b.Next:
+	case s.exit:
+		s.leave()
+	default:
+		s.target.Goto(to)
+	}
+}
+
+func (s *Selector) leave() {
+	body := s.Unwind.remember()
+	s.target.Leave()
+	s.Unwind.recall(body)
+}
+
+// TrapLabel returns where the body of guarded code goes when it is past the limit.
+func (s *Selector) TrapLabel() asm.Label {
+	if s.trap == noLabel {
+		s.trap = s.buffer.NewLabel()
+	}
+	return s.trap
+}
+
+// smallFrame is how far guarded code may go below the limit without looking.
+const smallFrame = 256
+
+// EntryCheck is for a prologue that has set Frame.Depth and done nothing else. If ok, it
+// must go to trap unless the stack pointer, less margin, is within the limit.
+func (s *Selector) EntryCheck() (margin int32, trap asm.Label, ok bool) {
+	f := &s.Frame
+	if f.Depth > smallFrame {
+		margin = f.Depth
+	}
+	if ok = s.Guarded && (margin > 0 || f.Calls || f.TailCalls); ok {
+		s.entryTrap, s.atEntry = s.buffer.NewLabel(), s.Unwind.remember()
+	}
+	return margin, s.entryTrap, ok
+}

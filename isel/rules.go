@@ -1,0 +1,170 @@
+package isel
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
+
+// Out stands for the result in an instruction that is passed to Define or Fresh.
+const Out = asm.NoReg
+
+// Define emits in with the result of op as its own.
+func (s *Selector) Define(op *ir.Op, in asm.Inst) {
+	in.Regs[0] = s.Reg(op.Result())
+	s.Emit(in)
+}
+
+// Fresh emits in with a new register of kind k as its result, and returns that.
+func (s *Selector) Fresh(k Kind, in asm.Inst) asm.Reg {
+	in.Regs[0] = s.Temp(k)
+	s.Emit(in)
+	return in.Regs[0]
+}
+
+// Width returns the size to compute a value at: narrow integers use 32 bits.
+func (k Kind) Width() uint8 { return max(k.Size(), 4) }
+
+// Pick returns single for F32, and else double.
+func (k Kind) Pick(single, double asm.Opcode) asm.Opcode {
+	if k == F32 {
+		return single
+	}
+	return double
+}
+
+// Encoding returns the bits of x as a float of kind k.
+func (k Kind) Encoding(x float64) int64 {
+	if k == F32 {
+		return int64(math.Float32bits(float32(x)))
+	}
+	return int64(math.Float64bits(x))
+}
+
+// IsPowerOfTwo reports whether n is a positive power of two.
+func IsPowerOfTwo(n int64) bool { return n > 0 && n&(n-1) == 0 }
+
+// Log2 returns the exponent of a power of two.
+func Log2(n int64) uint8 { return uint8(bits.TrailingZeros64(uint64(n))) }
+
+// Is reports whether v is the constant that has these [Selector.Bits].
+func (s *Selector) Is(v *ir.Value, bits int64) bool {
+	actual, ok := s.Bits(v)
+	return ok && actual == bits
+}
+
+// Widened returns the integer v widened to 64 bits, if it is a constant.
+func (s *Selector) Widened(v *ir.Value, signed bool) (int64, bool) {
+	bits, ok := s.Bits(v)
+	if !signed {
+		bits &= 1<<s.Kind(v).Bits() - 1
+	}
+	return bits, ok
+}
+
+// Extended returns a register that holds the integer v widened to 64 bits.
+func (s *Selector) Extended(v *ir.Value, signed bool) asm.Reg {
+	if s.Kind(v) == I64 {
+		return s.Reg(v)
+	}
+	if bits, ok := s.Widened(v, signed); ok {
+		return s.Const(I64, bits)
+	}
+	return s.Fresh(I64, s.target.Extend(v, signed))
+}
+
+// AtWidth returns v with all the bits of its [Kind.Width] defined.
+func (s *Selector) AtWidth(v *ir.Value, signed bool) asm.Reg {
+	if s.Kind(v) < I32 {
+		return s.Extended(v, signed)
+	}
+	return s.Reg(v)
+}
+
+// Comparison returns the icmp or fcmp that gives v, if the current op may as well repeat it.
+func (s *Selector) Comparison(v *ir.Value) (*ir.Op, bool) {
+	op := v.Op()
+	return op, op != nil && (op.Def() == llvm.ICmpDef || op.Def() == llvm.FCmpDef) && (s.Nearby(v) || v.OnlyUse() != nil)
+}
+
+// Absorbable reports whether the current op may do the work of the one that gives v, at no loss.
+func (s *Selector) Absorbable(v *ir.Value) bool {
+	return v.Op() != nil && v.OnlyUse() != nil && s.Nearby(v)
+}
+
+// A Sum is an address: Base + Index*Stride + Offset.
+type Sum struct {
+	Base, Index    *ir.Value
+	Stride, Offset int64
+}
+
+// IsNear reports whether an offset leaves room in a displacement for the frame, or
+// for the distance to a symbol.
+func IsNear(offset int64) bool { return -1<<24 < offset && offset < 1<<24 }
+
+// TakeApart moves as much of the arithmetic behind a pointer into a sum as fits.
+func (s *Selector) TakeApart(pointer *ir.Value, fits func(Sum) bool) Sum {
+	const maxDepth = 4
+	sum := Sum{Base: pointer}
+	for range maxDepth {
+		gep, ok := ir.DefinedBy[llvm.GEPOp](sum.Base)
+		if !ok {
+			break
+		}
+		next := sum
+		offset := gep.Offset(func(index *ir.Value, stride int64) {
+			ok = ok && next.Index == nil && s.Nearby(sum.Base)
+			next.Index, next.Stride = index, stride
+		})
+		next.Base, next.Offset = gep.Base(), sum.Offset+offset
+		if !ok || !IsNear(next.Offset) || !fits(next) {
+			break
+		}
+		sum = next
+	}
+	return sum
+}
+
+// Operator is arithmetic on 64 bits, from which the shared rules build longer sequences.
+type Operator uint8
+
+// The operators, on registers x and y and a constant n.
+const (
+	AddShifted       Operator = iota // x + y>>n, without the sign
+	SubtractTimes                    // x - y*n
+	AddConstant                      // x + n
+	AndConstant                      // x & n
+	Times                            // x * n
+	High                             // The upper half of x * n.
+	SignedHigh                       // The same, signed.
+	ShiftRight                       // x >> n
+	ShiftRightSigned                 // The same, signed.
+)
+
+func (s *Selector) compute(op Operator, x, y asm.Reg, n int64) asm.Reg {
+	return s.Fresh(I64, s.target.Compute(op, x, y, n))
+}
+
+func (s *Selector) apply(op Operator, x asm.Reg, n int64) asm.Reg {
+	return s.compute(op, x, asm.NoReg, n)
+}
+
+// selectAlloca serves the variables that have no fixed place in the frame.
+func (s *Selector) selectAlloca(op *ir.Op) {
+	alloca := llvm.AllocaOp{Op: op}
+	elem, _ := ir.LayoutOf(alloca.ElemType())
+	align := max(elem.Align, alloca.Alignment(), stackAlign)
+	roundUp := func(x asm.Reg, to int64) asm.Inst {
+		return s.target.Compute(AndConstant, s.apply(AddConstant, x, align-1), asm.NoReg, -to)
+	}
+	s.Frame.Dynamic = true
+	size := s.apply(Times, s.Extended(alloca.ArraySize(), false), elem.Size)
+	in := asm.I(asm.GrowStack, 8, Out, s.Fresh(I64, roundUp(size, stackAlign)))
+	if align > stackAlign {
+		in = roundUp(s.Fresh(I64, in), align)
+	}
+	s.Define(op, in)
+}
