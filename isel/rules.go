@@ -25,6 +25,27 @@ func (s *Selector) Fresh(k Kind, in asm.Inst) asm.Reg {
 	return in.Regs[0]
 }
 
+// Last returns the instruction that was emitted last, for the same rule to change.
+func (s *Selector) Last() *asm.Inst { return &s.code[len(s.code)-1] }
+
+// Operands returns those of a binary op. If it commutes, the second is the more foldable.
+func (s *Selector) Operands(op *ir.Op, foldability func(*ir.Value) int) (x, y *ir.Value) {
+	x, y = op.Operand(0), op.Operand(1)
+	if op.Has(ir.Commutative) && foldability(x) > foldability(y) {
+		return y, x
+	}
+	return x, y
+}
+
+// Doubled returns the operand of an fmul whose other operand is 2.
+func (s *Selector) Doubled(op *ir.Op) (*ir.Value, bool) {
+	x, y, two := op.Operand(0), op.Operand(1), s.Kind(op.Result()).Encoding(2)
+	if s.Is(x, two) {
+		return y, true
+	}
+	return x, s.Is(y, two)
+}
+
 // Width returns the size to compute a value at: narrow integers use 32 bits.
 func (k Kind) Width() uint8 { return max(k.Size(), 4) }
 

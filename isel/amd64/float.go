@@ -39,8 +39,7 @@ func (t *target) floatRules() {
 }
 
 func (t *target) selectFMul(op *ir.Op) {
-	x, y := t.operands(op)
-	if t.Is(y, t.Kind(y).Encoding(2)) {
+	if x, ok := t.Doubled(op); ok {
 		t.Define(op, x86.I(x86.ADDS, t.Kind(x).Size(), out, t.Reg(x), t.Reg(x)))
 	} else {
 		t.binary(op, x86.MULS)

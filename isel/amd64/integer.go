@@ -29,16 +29,7 @@ func (t *target) immediate(v *ir.Value) (int64, bool) {
 	return bits, ok && fitsImmediate(bits)
 }
 
-// operands returns those of a binary op. If it commutes, the second is the one
-// that could be an immediate or in memory.
-func (t *target) operands(op *ir.Op) (x, y *ir.Value) {
-	x, y = op.Operand(0), op.Operand(1)
-	if op.Has(ir.Commutative) && t.foldability(x) > t.foldability(y) {
-		return y, x
-	}
-	return x, y
-}
-
+// foldability ranks what could be an immediate over what could be in memory.
 func (t *target) foldability(v *ir.Value) int {
 	if _, ok := t.Bits(v); ok {
 		return 2
@@ -51,13 +42,13 @@ func (t *target) foldability(v *ir.Value) int {
 
 // binary selects op as one instruction whose second input may be in memory.
 func (t *target) binary(op *ir.Op, opcode asm.Opcode) {
-	x, y := t.operands(op)
+	x, y := t.Operands(op, t.foldability)
 	size := t.Kind(x).Width()
 	t.Define(op, t.withOperand(x86.I(opcode, size, out, t.Reg(x)), 2, y, size))
 }
 
 func (t *target) arithmetic(op *ir.Op, withReg, withImm asm.Opcode) {
-	x, y := t.operands(op)
+	x, y := t.Operands(op, t.foldability)
 	if imm, ok := t.immediate(y); ok {
 		t.Define(op, x86.I(withImm, t.Kind(x).Width(), out, t.Reg(x)).WithImm(imm))
 	} else {
@@ -67,7 +58,7 @@ func (t *target) arithmetic(op *ir.Op, withReg, withImm asm.Opcode) {
 
 // selectAdd prefers lea, which leaves its inputs as they are.
 func (t *target) selectAdd(op *ir.Op) {
-	x, y := t.operands(op)
+	x, y := t.Operands(op, t.foldability)
 	size := t.Kind(x).Width()
 	if imm, ok := t.immediate(y); ok {
 		t.Define(op, x86.I(x86.LEA, size).WithMem(asm.At(t.Reg(x), int32(imm))))
@@ -105,7 +96,7 @@ func (t *target) selectSub(op *ir.Op) {
 }
 
 func (t *target) selectMul(op *ir.Op) {
-	x, y := t.operands(op)
+	x, y := t.Operands(op, t.foldability)
 	if factor, ok := t.Bits(y); ok {
 		t.Define(op, t.times(t.Kind(x).Width(), t.Reg(x), factor))
 	} else {
