@@ -8,6 +8,7 @@ import (
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/isel"
 	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/inline"
 )
@@ -56,6 +57,7 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 func (c *Compiler) generateCode(level isel.Level) *passes.Pass {
 	options := isel.Options{
 		Level:           level,
+		Apple:           c.options.Target.OS == objfile.Darwin,
 		Guarded:         c.destination == Memory,
 		CheckAllocation: c.options.Passes.VerifyEach,
 		Defined:         func(name string) bool { return c.defined[name] },

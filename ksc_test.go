@@ -1,6 +1,7 @@
 package ksc_test
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,15 +57,16 @@ func generated(t testing.TB, args ...string) *ir.Source {
 }
 
 func TestOutputDoesNotDependOnWorkers(t *testing.T) {
-	source := generated(t, "--functions=300", "--main")
-	var first []byte
-	for _, workers := range []int{1, 2, 7, 7} {
-		file, err := ksc.Build(objfile.Executable, ksc.Options{Passes: passes.Options{Workers: workers}}, source)
+	source := generated(t, "--functions=150", "--main")
+	for _, name := range []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64"} {
+		target, err := ksc.ParseTarget(name)
 		require.NoError(t, err)
-		if first == nil {
-			first = file
+		build := func(workers int) []byte {
+			file, err := ksc.Build(objfile.Executable, ksc.Options{Target: target, Debug: true, Passes: passes.Options{Workers: workers}}, source)
+			require.NoError(t, err)
+			return file
 		}
-		require.Equal(t, first, file, "%d workers", workers)
+		require.True(t, bytes.Equal(build(1), build(7)), name)
 	}
 }
 

@@ -8,8 +8,10 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	amd64asm "github.com/ksc/ksc/asm/amd64"
+	arm64asm "github.com/ksc/ksc/asm/arm64"
 	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/amd64"
+	"github.com/ksc/ksc/isel/arm64"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -28,6 +30,7 @@ type backEnd struct {
 
 var backEnds = [...]backEnd{
 	asm.AMD64: {[]string{"amd64", "x86_64"}, amd64.New, amd64asm.Disassemble},
+	asm.ARM64: {[]string{"arm64", "aarch64"}, arm64.New, arm64asm.Disassemble},
 }
 
 var systemNames = [...]string{objfile.Linux: "linux", objfile.Darwin: "darwin"}

@@ -23,6 +23,8 @@ type Options struct {
 	// LineBuffered passes on each line as it ends, as suits a terminal. Otherwise
 	// output is passed on in blocks, and whenever the code returns.
 	LineBuffered bool
+	// PerfMap is as in [EngineOptions].
+	PerfMap io.Writer
 }
 
 // Run compiles the files of a Kaleidoscope program and runs its top-level expressions in order.
@@ -54,11 +56,15 @@ func newRunner(options Options) (r *runner, err error) {
 	r = &runner{output: output{
 		Writer:       bufio.NewWriter(cmp.Or(options.Output, io.Discard)),
 		lineBuffered: options.LineBuffered,
+		unbuffered:   len(options.Libraries) > 0, // One may print too, or end the process.
 	}}
 	if r.compiler, err = ksc.NewCompiler(options.Options, ksc.Memory); err != nil {
 		return nil, err
 	}
-	r.engine, err = NewEngine(EngineOptions{Host: map[string]HostFunc{frontend.Write: WriteTo(&r.output)}, Provide: r.provide})
+	r.engine, err = NewEngine(EngineOptions{
+		Host: map[string]HostFunc{frontend.Write: WriteTo(&r.output)}, Provide: r.provide,
+		Libraries: options.Libraries, PerfMap: options.PerfMap,
+	})
 	return r, err
 }
 

@@ -38,6 +38,7 @@ Flags:
   -target=TARGET              amd64, arm64, linux/ARCH, linux/ARCH/musl, darwin/ARCH,
                               or an LLVM triple (default: this machine)
   -std=llvm                   the for loop of LLVM's tutorial, which runs its body first
+  -perf-map                   name the code in memory for perf, in /tmp/perf-PID.map
   -print-ir-after-all         print the IR after each pass, to standard error
   -verify-each                verify the IR after each pass, and the register allocation
   -timing                     print the time of each pass, to standard error
@@ -61,6 +62,7 @@ type command struct {
 	inputs                 []string
 	output                 string // Empty if each input has its own.
 	libraries, libraryDirs []string
+	perfMap                bool
 	options                ksc.Options
 	flagError              error // As it was before package flag wrapped it.
 }
@@ -137,6 +139,7 @@ func (c *command) flags() *flag.FlagSet {
 	})
 	on("print-ir-after-all", func() error { o.Passes.PrintAfterEach = os.Stderr; return nil })
 	on("timing", func() error { o.Passes.Timing = new(passes.Timing); return nil })
+	flags.BoolVar(&c.perfMap, "perf-map", false, "")
 	flags.BoolVar(&o.Debug, "g", false, "")
 	flags.BoolVar(&o.Passes.VerifyEach, "verify-each", false, "")
 	return flags

@@ -27,6 +27,9 @@ const (
 	exitInterrupted = 130 // As a shell reports SIGINT.
 )
 
+// errReported is a failure whose causes have been printed already.
+var errReported = errors.New("there were errors")
+
 func main() {
 	os.Exit(run(os.Args[1:]))
 }
@@ -44,22 +47,26 @@ func run(args []string) (status int) {
 	if timing := c.options.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}
-	err = c.findLibraries()
-	if err == nil && c.action == startREPL {
-		tuneHeap(0)
-		return repl(c.jitOptions())
-	}
-	if err == nil {
-		err = c.processFiles()
-	}
-	if errors.Is(err, errInterrupted) {
+	switch err := c.execute(); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errInterrupted):
 		return exitInterrupted
-	}
-	if err != nil {
+	case !errors.Is(err, errReported):
 		report(err)
-		return exitFailure
 	}
-	return 0
+	return exitFailure
+}
+
+func (c *command) execute() error {
+	if err := c.findLibraries(); err != nil {
+		return err
+	}
+	if c.action == startREPL {
+		tuneHeap(0)
+		return c.inMemory(repl)
+	}
+	return c.processFiles()
 }
 
 func (c *command) findLibraries() (err error) {
@@ -84,7 +91,9 @@ func (c *command) processFiles() (err error) {
 	tuneHeap(size)
 	switch {
 	case c.action == runProgram:
-		return catchInterrupts().during(func(ctx context.Context) error { return jit.Run(ctx, c.jitOptions(), sources...) })
+		return c.inMemory(func(options jit.Options) error {
+			return catchInterrupts().during(func(ctx context.Context) error { return jit.Run(ctx, options, sources...) })
+		})
 	case c.action == emitText:
 		return writeWhole(c.output, 0o666, func(w io.Writer) error {
 			buffered := bufio.NewWriter(w)
@@ -117,8 +126,19 @@ func (c *command) build(output string, sources ...*ir.Source) error {
 	})
 }
 
-func (c *command) jitOptions() jit.Options {
-	return jit.Options{Options: c.options, Output: os.Stdout, LineBuffered: isTerminal(os.Stdout)}
+// inMemory does some work that runs code in this process.
+func (c *command) inMemory(work func(jit.Options) error) error {
+	options := jit.Options{Options: c.options, Output: os.Stdout, LineBuffered: isTerminal(os.Stdout)}
+	if !c.perfMap {
+		return work(options)
+	}
+	// Perf looks nowhere else. A file or link that is there already is not ours to write through.
+	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())
+	os.Remove(path)
+	return writeFile(path, os.O_CREATE|os.O_EXCL, 0o600, func(w io.Writer) error {
+		options.PerfMap = w
+		return work(options)
+	})
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

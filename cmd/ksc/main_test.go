@@ -50,9 +50,10 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 
 func TestConformance(t *testing.T) {
 	testenv.Native(t)
+	testenv.Tool(t, "qemu-aarch64")
 	script, python := testenv.Shared(t, "conform.py"), testenv.Tool(t, "python3")
 	for _, level := range []string{"--flags=-O0", "--flags=-O2"} {
-		for _, suite := range [][]string{{"kaleidoscope", "--mode=jit"}, {"kaleidoscope", "--mode=exe"}, {"repl"}} {
+		for _, suite := range [][]string{{"kaleidoscope", "--mode=jit"}, {"kaleidoscope", "--mode=exe"}, {"kaleidoscope", "--mode=arm64"}, {"repl"}} {
 			args := append([]string{script, "--ksc", testenv.Tool(t, "ksc"), level + " -verify-each"}, suite...)
 			output, err := exec.Command(python, args...).CombinedOutput()
 			require.NoError(t, err, "%v\n%s", args, output)

@@ -23,7 +23,7 @@ type loop struct {
 	failed     bool
 }
 
-func repl(options jit.Options) (status int) {
+func repl(options jit.Options) (err error) {
 	interactive := isTerminal(os.Stdin) && isTerminal(os.Stderr)
 	l := &loop{output: &programOutput{tidy: interactive && isTerminal(os.Stdout)}, interrupts: catchInterrupts()}
 	options.Output = l.output
@@ -33,17 +33,13 @@ func repl(options jit.Options) (status int) {
 		input.ReadLine = editor.readLine
 		fmt.Fprintln(os.Stderr, "Kaleidoscope. Type :help for help, Ctrl-D to leave.")
 	}
-	var err error
-	if l.session, err = jit.NewSession(input, options); err == nil {
-		err = errors.Join(l.run(), l.session.Close())
+	if l.session, err = jit.NewSession(input, options); err != nil {
+		return err
 	}
-	if err != nil {
-		report(err)
+	if err = errors.Join(l.run(), l.session.Close()); err == nil && l.failed && !interactive {
+		return errReported
 	}
-	if err != nil || l.failed && !interactive {
-		return exitFailure
-	}
-	return 0
+	return err
 }
 
 // fatalError is a failure to read input or write output, after which the loop cannot go on.
