@@ -40,7 +40,7 @@ func tour(t *testing.T) *ir.Source {
 func optionsFor(t testing.TB, target string, unoptimized bool) ksc.Options {
 	parsed, err := ksc.ParseTarget(target)
 	require.NoError(t, err)
-	return ksc.Options{Target: parsed, Unoptimized: unoptimized, Debug: true}
+	return ksc.Options{Target: parsed, Unoptimized: unoptimized, Debug: true, LibraryName: "out"}
 }
 
 // forEach runs a test for each target at both levels.
@@ -183,11 +183,13 @@ func TestBacktraceAtEveryInstruction(t *testing.T) {
 	}, linux...)
 }
 
-// A sighting is a variable between two calls of printd, at a line or at any (line 0).
+// A sighting is a variable between two calls of printd, at a line. Either may be all.
 type sighting struct {
 	prints, line       int
 	function, variable string
 }
+
+const all = -1
 
 // compareLevels requires each value that -O2 shows to be one that -O0 shows, and
 // returns how many it compared. With a token on each line, a line is one operation;
@@ -196,38 +198,40 @@ func compareLevels(t *testing.T, target, text string) (compared int) {
 	const limit = 4000
 	lines := strings.Fields(text)
 	source := ir.NewSource("p.ks", strings.Join(lines, "\n"))
-	isExact := regexp.MustCompile(`^([-+*]$|\(*\w+\()`).MatchString
-	each := func(stops []stop, visit func(sighting, string)) {
+	isArithmetic, isCall := regexp.MustCompile(`^[-+*]$`).MatchString, regexp.MustCompile(`^\(*\w+\(`).MatchString
+	each := func(stops []stop, visit func(s sighting, value string, outer bool)) {
 		for _, s := range stops {
-			for _, frame := range s.Frames {
+			for depth, frame := range s.Frames {
 				for variable, value := range frame.Variables {
-					visit(sighting{s.Prints, frame.Line, frame.Function, variable}, value)
+					visit(sighting{s.Prints, frame.Line, frame.Function, variable}, value, depth > 0)
 				}
 			}
 		}
 	}
 
 	plain, shown := walk(t, optionsFor(t, target, true), source, limit), map[sighting]map[string]bool{}
-	each(plain, func(s sighting, value string) {
-		for _, s.line = range []int{s.line, 0} {
-			if shown[s] == nil {
+	each(plain, func(s sighting, value string, _ bool) {
+		for _, at := range [][2]int{{s.prints, s.line}, {all, s.line}, {all, all}} {
+			if s.prints, s.line = at[0], at[1]; shown[s] == nil {
 				shown[s] = map[string]bool{}
 			}
 			shown[s][value] = true
 		}
 	})
-	each(walk(t, optionsFor(t, target, false), source, limit/2), func(s sighting, value string) {
+	each(walk(t, optionsFor(t, target, false), source, limit/2), func(s sighting, value string, outer bool) {
 		if s.prints >= plain[len(plain)-1].Prints {
 			return
 		}
 		line := s.line
-		if shown[s] == nil || !isExact(lines[line-1]) || lines[max(0, line-2)] == "def" {
-			s.line = 0
+		switch {
+		case isArithmetic(lines[line-1]) && !outer:
+		case isCall(lines[line-1]) && lines[line-2] != "def":
+			s.prints = all // At -O0 a tail call may have taken the frame by now.
+		default:
+			s.prints, s.line = all, all
 		}
-		if shown[s] != nil { // Else a tail call had taken its frame.
-			require.Contains(t, shown[s], value, "%+v at line %d of\n%s", s, line, text)
-			compared++
-		}
+		require.Contains(t, shown[s], value, "%+v at line %d", s, line)
+		compared++
 	})
 	return compared
 }
@@ -242,7 +246,7 @@ func TestOptimizedValuesAreRight(t *testing.T) {
 				text, _ := ksgen.Program(seed)
 				// Constant arguments would leave little to run.
 				text = "extern cbrt(x);" + regexp.MustCompile(`(?m)^printd\(f\d+\(`).ReplaceAllString(text, "${0}cbrt(0) + ")
-				compared += compareLevels(t, target, text)
+				t.Run(fmt.Sprint(seed), func(t *testing.T) { compared += compareLevels(t, target, text) })
 			}
 			t.Logf("compared %d values", compared)
 		})

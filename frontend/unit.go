@@ -100,7 +100,9 @@ func (u *unitBuilder) defineWrapper(f *function, body target) {
 	op := u.function(f, target{symbol: ir.SymbolAttr(f.name.text)}, true)
 	u.add(op, []string{body.symbolName()}, func() {
 		b := startBody(op)
-		fn.Return(b, body.call(b, b.Block().Args()...))
+		result := body.call(b, b.Block().Args()...)
+		fn.CallOp{Op: result.Op()}.SetNoInline(true) // A copy here would be hidden from debuggers.
+		fn.Return(b, result)
 	})
 }
 

@@ -8,9 +8,11 @@ import (
 )
 
 // Query asks where the variables of the source are in an allocated function.
+// The Loc of the original's instructions must never decrease.
 type Query struct {
 	Assignments []Assignment // In order of position.
-	// Until holds, for each variable, the last instruction of the original in its scope.
+	// Until holds, for each of one or more variables, the last instruction of the original
+	// at which it is of interest.
 	Until []int32
 	// Extents says where each instruction of the result was encoded.
 	Extents []Extent
@@ -43,7 +45,7 @@ func (e Extent) inside() uint32 { return min(e.Start+1, e.End) }
 
 // maxFollowed bounds how many variables have a location at once, and so the work
 // for each instruction. The one that has gone longest without a new value gives way.
-const maxFollowed = 128
+const maxFollowed = 64
 
 // A tracker runs the allocated code on the names of values, once, in layout order. So it
 // sees a value for as long as the bits last, and has no say in how long that is.
@@ -78,6 +80,7 @@ type tracker struct {
 // followed is a variable whose value is known.
 type followed struct {
 	variable int32
+	until    int32
 	value    asm.Reg
 	inSlot   bool         // At the start of the block.
 	reg      asm.Reg      // That which at names, if any.
@@ -96,7 +99,7 @@ func (a *Allocator) Track(q *Query) [][]asm.Location {
 	t.Allocator, t.Query = a, q
 	t.prepare()
 	t.findEffects()
-	for rank := range a.blocks {
+	for rank, last := 0, slices.Max(q.Until); rank < len(a.blocks) && a.blocks[rank].first <= last; rank++ {
 		b := &a.blocks[rank]
 		t.enterBlock(b)
 		t.runBlock(b)
@@ -131,28 +134,29 @@ func (t *tracker) prepare() {
 func (t *tracker) runBlock(b *block) {
 	code, i := t.result.Func.Insts, t.result.Func.Blocks[b.id].Insts.Start
 	for pos := b.first; pos <= b.last; pos++ {
+		original := &t.f.Insts[pos]
 		for ; t.remaining < len(t.Assignments) && t.Assignments[t.remaining].Pos <= pos; t.remaining++ {
+			// A store at a definition is a part of what came before.
+			for ; code[i].Op == asm.Spill && code[i].Loc < original.Loc; i++ {
+				t.runSpill(&code[i], t.Extents[i])
+			}
 			t.assign(&t.Assignments[t.remaining], t.Extents[i].Start)
 		}
-		original := &t.f.Insts[pos]
 		if original.Op == asm.Copy {
 			if original.Regs[0].Virtual() {
-				t.holding &^= original.Regs[1].Set()
-				t.hold(original.Regs[1], original.Regs[0])
-				t.relocate(t.Extents[i].Start)
+				here := t.Extents[i].Start
+				t.overwrite(original.Regs[1].Set(), here)
+				t.put(original.Regs[1], original.Regs[0], here)
 			}
 			continue
 		}
 		i = t.runMoves(i)
-		in, gained := &code[i], false
-		t.overwrite(t.writes(in), t.Extents[i])
+		in := &code[i]
+		t.overwrite(t.writes(in), t.Extents[i].inside())
 		for j, role := range t.machine.Forms[in.Op].Roles {
-			if role&asm.Def != 0 && original.Regs[j].Virtual() && t.hold(in.Regs[j], original.Regs[j]) {
-				gained = true
+			if role&asm.Def != 0 && original.Regs[j].Virtual() {
+				t.put(in.Regs[j], original.Regs[j], t.Extents[i].End)
 			}
-		}
-		if gained {
-			t.relocate(t.Extents[i].End)
 		}
 		i++
 	}
@@ -176,18 +180,21 @@ func (t *tracker) runMoves(i uint32) uint32 {
 		default:
 			return i
 		}
-		if t.overwrite(in.Regs[0].Set(), t.Extents[i]); t.hold(in.Regs[0], moved) {
-			t.relocate(t.Extents[i].End)
-		}
+		t.overwrite(in.Regs[0].Set(), t.Extents[i].inside())
+		t.put(in.Regs[0], moved, t.Extents[i].End)
 	}
 }
 
 func (t *tracker) runSpill(in *asm.Inst, e Extent) {
 	s := &t.stores[in.Mem.Disp/minSlotSize]
 	*s = store{visit: t.visit}
-	t.relocate(e.inside())
+	for i := range t.followed {
+		if f := &t.followed[i]; f.at.Kind == asm.InFrame && f.at.Value == int64(t.SpillBase+in.Mem.Disp) {
+			t.relocate(f, e.inside())
+		}
+	}
 	if s.value = t.holderOf(in.Regs[0]); s.value != asm.NoReg {
-		t.relocate(e.End)
+		t.find(s.value, e.End)
 	}
 }
 
@@ -223,10 +230,32 @@ func (t *tracker) hold(reg, r asm.Reg) bool {
 	return t.named[r]
 }
 
-func (t *tracker) overwrite(set asm.RegSet, e Extent) {
-	if t.holding&set != 0 {
-		t.holding &^= set
-		t.relocate(e.inside())
+// put notes that r is in reg from offset on.
+func (t *tracker) put(reg, r asm.Reg, offset uint32) {
+	if t.hold(reg, r) {
+		t.find(r, offset)
+	}
+}
+
+// find locates the variables whose value is r, and has been nowhere until offset.
+func (t *tracker) find(r asm.Reg, offset uint32) {
+	for i := range t.followed {
+		if f := &t.followed[i]; f.value == r && f.at.Kind == 0 {
+			t.locate(f, offset)
+		}
+	}
+}
+
+// overwrite notes that some registers lose their values at offset.
+func (t *tracker) overwrite(set asm.RegSet, offset uint32) {
+	if t.holding&set == 0 {
+		return
+	}
+	t.holding &^= set
+	for i := range t.followed {
+		if f := &t.followed[i]; f.at.Kind == asm.InRegister && set.Has(f.reg) {
+			t.relocate(f, offset)
+		}
 	}
 }
 
@@ -251,33 +280,21 @@ func (t *tracker) slotHolds(r asm.Reg, atStart bool) bool {
 
 func (t *tracker) assign(as *Assignment, offset uint32) {
 	t.upcoming[as.Variable] = t.next[t.remaining]
-	kept := t.followed[:0]
-	for i := range t.followed {
-		f := &t.followed[i]
-		if f.variable == as.Variable || t.Until[f.variable] < as.Pos || i == 0 && len(t.followed) == maxFollowed {
+	for i := len(t.followed) - 1; i >= 0; i-- {
+		if f := &t.followed[i]; f.variable == as.Variable || f.until < as.Pos || i == 0 && len(t.followed) == maxFollowed {
 			t.record(f, offset)
-		} else {
-			kept = append(kept, *f)
+			t.followed = append(t.followed[:i], t.followed[i+1:]...)
 		}
 	}
-	if t.followed = kept; as.Value != asm.NoReg || as.Fixed.Kind != 0 {
-		t.followed = append(kept, followed{variable: as.Variable, value: as.Value, at: as.Fixed})
-		t.locate(&t.followed[len(kept)], offset)
+	if as.Value != asm.NoReg || as.Fixed.Kind != 0 {
+		t.followed = append(t.followed, followed{variable: as.Variable, until: t.Until[as.Variable], value: as.Value, at: as.Fixed})
+		t.locate(&t.followed[len(t.followed)-1], offset)
 	}
 }
 
-// relocate finds a place, from offset on, for each variable that has none or has lost its own.
-func (t *tracker) relocate(offset uint32) {
-	for i := range t.followed {
-		switch f := &t.followed[i]; {
-		case f.value == asm.NoReg:
-		case f.at.Kind == asm.InRegister && t.holderOf(f.reg) == f.value:
-		case f.at.Kind == asm.InFrame && t.slotHolds(f.value, f.inSlot):
-		default:
-			t.record(f, offset)
-			t.locate(f, offset)
-		}
-	}
+func (t *tracker) relocate(f *followed, offset uint32) {
+	t.record(f, offset)
+	t.locate(f, offset)
 }
 
 // locate picks the place for f that is likely to last longest.

@@ -90,7 +90,7 @@ func (t *tracker) enterBlock(b *block) {
 		}
 	}
 	t.start(b.id)
-	t.followed = slices.DeleteFunc(t.followed, func(f followed) bool { return f.at.Kind == 0 || t.Until[f.variable] < b.first })
+	t.followed = slices.DeleteFunc(t.followed, func(f followed) bool { return f.at.Kind == 0 || f.until < b.first })
 }
 
 // surviveLoop forgets what may be false when control comes round to the head of a loop.
