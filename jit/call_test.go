@@ -15,54 +15,38 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/asm/amd64"
 	at "github.com/ksc/ksc/internal/asmtest"
 )
-
-// poll emits the check that guarded code has in prologues and on back edges.
-func poll(b *at.Body) {
-	fine := b.NewLabel()
-	b.OpMem(amd64.CMP, asm.At(contextReg, asm.ContextLimit), amd64.RSP)
-	b.Branch(amd64.AboveEqual, fine)
-	b.OpMem(amd64.CALLM, asm.At(contextReg, asm.ContextTrap))
-	b.Bind(fine)
-}
 
 // repeating returns a guarded function that runs body as often as its argument says;
 // zero means for ever.
 func repeating(name string, body func(*at.Body)) *asm.Symbol {
 	return at.Func(name, asm.Global, func(b *at.Body) {
-		top := b.NewLabel()
-		b.Op(amd64.MOV, amd64.RBX, amd64.RDI)
-		b.Bind(top)
-		poll(b)
-		body(b)
-		b.Emit(amd64.I(amd64.SUBI, 8, amd64.RBX, amd64.RBX).WithImm(1))
-		b.Branch(amd64.NotEqual, top)
+		b.Repeat(func() { b.Poll(); body(b) })
 	})
 }
 
 func runaway(name string) *asm.Symbol {
-	return at.Func(name, asm.Global, func(b *at.Body) { poll(b); b.Call(name) })
+	return at.Func(name, asm.Global, func(b *at.Body) { b.Poll(); b.Call(name) })
 }
 
 func TestArgumentsInRegistersAndOnTheStack(t *testing.T) {
 	e := newTestEngine(t, EngineOptions{})
-	e.load(at.String("format", "%d %g %d %g %d %g %d %g %d %g %g %g %g %g %d %g"), padded(at.Word("buffer", asm.Local, 0), 100),
-		at.Func("getFormat", asm.Global, func(b *at.Body) { b.OpMem(amd64.LEA, b.Named("format"), amd64.RAX) }),
-		at.Func("getBuffer", asm.Global, func(b *at.Body) { b.OpMem(amd64.LEA, b.Named("buffer"), amd64.RAX) }))
+	e.load(at.String("format", "%d %g %d %g %d %g %d %g %d %g %g %g %g %g %d %g %d %d"), padded(at.Word("buffer", asm.Local, 0), 100),
+		at.Func("getFormat", asm.Global, func(b *at.Body) { b.PointTo(b.Result, "format") }),
+		at.Func("getBuffer", asm.Global, func(b *at.Body) { b.PointTo(b.Result, "buffer") }))
 	buffer := Int(e.result("getBuffer").Int())
 	args := []Value{buffer, Int(e.result("getFormat").Int())}
 	for i := range 5 {
 		args = append(args, Int(int64(-i)), Float64(float64(i)+0.5))
 	}
-	args = append(args, Float64(5), Float64(6), Float64(7), Float64(8), Int(9), Float64(10))
+	args = append(args, Float64(5), Float64(6), Float64(7), Float64(8), Int(9), Float64(10), Int(11), Int(12))
 	for _, extra := range [][]Value{nil, {Int(0)}} { // sprintf faults if either count misaligns the stack.
 		size := int32(e.result("sprintf", append(args, extra...)...).Int())
 		var out bytes.Buffer
-		_, err := WriteTo(&out)(Args{ints: [6]uint64{buffer.bits, uint64(size)}})
+		_, err := WriteTo(&out)(Args{ints: [8]uint64{buffer.bits, uint64(size)}})
 		require.NoError(t, err)
-		assert.Equal(t, "0 0.5 -1 1.5 -2 2.5 -3 3.5 -4 4.5 5 6 7 8 9 10", out.String())
+		assert.Equal(t, "0 0.5 -1 1.5 -2 2.5 -3 3.5 -4 4.5 5 6 7 8 9 10 11 12", out.String())
 	}
 	assert.ErrorContains(t, e.failure("sin", make([]Value, maxArgs+1)...), "limit")
 }
@@ -74,15 +58,16 @@ func TestHostFunctionKeepsTheConvention(t *testing.T) {
 		runtime.GC()
 		return Float64(args.Float64(7) + float64(args.Int(5))), nil
 	}}})
-	kept := []asm.Reg{amd64.RBX, amd64.RBP, amd64.R12, amd64.R13, amd64.R14}
+	var kept []asm.Reg
 	e.load(at.Func("f", asm.Global, func(b *at.Body) { // The gate restores these for Go.
+		kept = b.Preserved
 		for i, r := range kept {
 			b.Set(r, 1<<i)
 		}
 		b.Call("host")
-		b.Set(amd64.RAX, 0)
+		b.Set(b.Result, 0)
 		for _, r := range kept {
-			b.Op(amd64.ADD, amd64.RAX, amd64.RAX, r)
+			b.Add(b.Result, r)
 		}
 	}))
 	var args []Value
@@ -90,9 +75,10 @@ func TestHostFunctionKeepsTheConvention(t *testing.T) {
 		args = append(args, Int(int64(i+1)), Float64(float64(i)/2))
 	}
 	result := e.result("f", args...)
-	assert.EqualValues(t, 31, result.Int())
+	assert.EqualValues(t, 1<<len(kept)-1, result.Int())
 	assert.Equal(t, 9.5, result.Float64())
-	assert.Equal(t, [6]uint64{1, 2, 3, 4, 5, 6}, seen.ints)
+	_, intArgs := host()
+	assert.Equal(t, []uint64{1, 2, 3, 4, 5, 6, 7, 8}[:intArgs], seen.ints[:intArgs])
 	for i := range 8 {
 		assert.Equal(t, float64(i)/2, seen.Float64(i))
 	}
@@ -105,8 +91,8 @@ func TestWrite(t *testing.T) {
 	e := newTestEngine(t, EngineOptions{Host: map[string]HostFunc{"write": WriteTo(&out), "broken": WriteTo(broken)}})
 	e.load(at.String("text", "hello"), at.Func("f", asm.Global, func(b *at.Body) {
 		for _, writer := range []string{"write", "write", "broken", "write"} {
-			b.OpMem(amd64.LEA, b.Named("text"), amd64.RDI)
-			b.Set(amd64.RSI, 4)
+			b.PointTo(b.Args[0], "text")
+			b.Set(b.Args[1], 4)
 			b.Call(writer)
 		}
 	}))
@@ -129,7 +115,7 @@ func TestHostPanicReachesTheCaller(t *testing.T) {
 func TestStackOverflow(t *testing.T) {
 	e := newTestEngine(t, EngineOptions{})
 	e.load(runaway("runaway"), at.Returning("fine", asm.Global, 1),
-		at.Func("withLibc", asm.Global, func(b *at.Body) { poll(b); b.Call("cos"); b.Call("withLibc") }))
+		at.Func("withLibc", asm.Global, func(b *at.Body) { b.Poll(); b.Call("cos"); b.Call("withLibc") }))
 	for _, name := range []string{"runaway", "withLibc"} {
 		assert.Equal(t, &StackOverflowError{}, e.failure(name, Float64(1)))
 		e.returns("fine", 1)
@@ -147,7 +133,7 @@ func TestCancellation(t *testing.T) {
 		return Value{}, nil
 	}}})
 	e.load(repeating("spin", func(*at.Body) {}),
-		at.Func("f", asm.Global, func(b *at.Body) { b.Call("started"); b.Set(amd64.RDI, 0); b.Call("spin") }))
+		at.Func("f", asm.Global, func(b *at.Body) { b.Call("started"); b.Set(b.Args[0], 0); b.Call("spin") }))
 	for range 2 { // While it runs, then before it starts.
 		_, err := e.Call(ctx, "f")
 		require.ErrorAs(t, err, new(*CanceledError))

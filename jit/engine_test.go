@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/asm/amd64"
 	at "github.com/ksc/ksc/internal/asmtest"
 	"github.com/ksc/ksc/internal/testenv"
 )
@@ -103,7 +102,7 @@ func TestUnresolvedUntilDefined(t *testing.T) {
 func TestDataIsNotCallable(t *testing.T) {
 	e := newTestEngine(t, EngineOptions{})
 	e.load(at.Word("variable", asm.Global, 0), at.Returning("changed", asm.Global, 1))
-	for _, name := range []string{"stdout", "errno", "signgam", "environ", "GLIBC_2.2.5", "variable"} {
+	for _, name := range []string{"stdout", "errno", "signgam", "environ", "GLIBC_2.17", "variable"} {
 		e.load(at.Calling("f", asm.Global, name))
 		e.unresolved("f", name)
 		e.unresolved(name, name)
@@ -189,12 +188,12 @@ func TestVariablesAcrossLoads(t *testing.T) {
 	e.load(at.Word("v", asm.Global, 1))
 	e.load(at.Pointer("p", asm.Writable, "v", 8),
 		at.Func("viaGOT", asm.Global, func(b *at.Body) {
-			b.AddressOf(amd64.RAX, "v")
-			b.OpMem(amd64.MOV, asm.At(amd64.RAX, 0), amd64.RAX)
+			b.AddressOf(b.Result, "v")
+			b.Load(b.Result, asm.At(b.Result, 0))
 		}),
 		at.Func("viaPointer", asm.Global, func(b *at.Body) {
-			b.OpMem(amd64.MOV, b.Named("p"), amd64.RAX)
-			b.OpMem(amd64.MOV, asm.At(amd64.RAX, -8), amd64.RAX)
+			b.Load(b.Result, b.Named("p"))
+			b.Load(b.Result, asm.At(b.Result, -8))
 		}))
 	for want := range int64(2) {
 		e.returns("viaGOT", want+1)
@@ -208,10 +207,10 @@ func TestKeptAddressOutlivesRedefinition(t *testing.T) {
 	e.load(at.Returning("f", asm.Global, 1))
 	e.load(at.Word("kept", asm.Local, 0),
 		at.Func("keep", asm.Global, func(b *at.Body) {
-			b.AddressOf(amd64.RAX, "f")
-			b.OpMem(amd64.STORE, b.Named("kept"), amd64.RAX)
+			b.AddressOf(b.Result, "f")
+			b.Store(b.Result, b.Named("kept"))
 		}),
-		at.Func("use", asm.Global, func(b *at.Body) { b.OpMem(amd64.CALLM, b.Named("kept")) }))
+		at.Func("use", asm.Global, func(b *at.Body) { b.CallThrough(b.Named("kept")) }))
 	e.result("keep")
 	before := e.blocks()
 	e.load(at.Returning("f", asm.Global, 2))
@@ -222,8 +221,9 @@ func TestKeptAddressOutlivesRedefinition(t *testing.T) {
 func TestReusedMemoryStartsClean(t *testing.T) {
 	e := newTestEngine(t, EngineOptions{})
 	object := at.Object(at.Word("v", asm.Local, 0), at.Func("swap", asm.Local, func(b *at.Body) {
-		b.OpMem(amd64.MOV, b.Named("v"), amd64.RAX)
-		b.OpMem(amd64.STORE, b.Named("v"), amd64.RDI)
+		b.Move(b.Scratch, b.Args[0])
+		b.Load(b.Result, b.Named("v"))
+		b.Store(b.Scratch, b.Named("v"))
 	}))
 	for range 2 {
 		result, err := e.Run(t.Context(), object, "swap", Int(7))
@@ -261,6 +261,9 @@ func (e testEngine) mappings() (permissions []string) {
 }
 
 func TestLongSessionStaysSmall(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it loads 100,000 objects")
+	}
 	e := newTestEngine(t, EngineOptions{})
 	for i := range int64(50_000) {
 		name := fmt.Sprint("f", i)
@@ -304,14 +307,13 @@ func TestLibcOutputIsFlushed(t *testing.T) {
 	if os.Getenv("JIT_TEST_CHILD") != "" {
 		e := newTestEngine(t, EngineOptions{})
 		e.load(at.String("format", "<%.1f>"), at.Func("f", asm.Global, func(b *at.Body) {
-			b.OpMem(amd64.LEA, b.Named("format"), amd64.RDI)
-			b.Set(amd64.RAX, 1)
-			b.Call("printf")
+			b.PointTo(b.Args[0], "format")
+			b.CallLibrary("printf")
 		}))
 		e.result("f", Float64(1.5))
 		return
 	}
-	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child := testenv.Command(t, runtime.GOARCH, os.Args[0], "-test.run=^"+t.Name()+"$")
 	child.Env = append(os.Environ(), "JIT_TEST_CHILD=1")
 	out, err := child.Output()
 	require.NoError(t, err)

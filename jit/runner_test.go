@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -23,8 +24,12 @@ var programs = flag.Uint64("programs", 300, "how many random programs to run")
 func atEachLevel(t *testing.T, test func(t *testing.T, options ksc.Options)) {
 	t.Helper()
 	testenv.Native(t)
+	cpus := []ksc.CPU{ksc.Native}
+	if runtime.GOARCH == "amd64" {
+		cpus = append(cpus, ksc.X86V2)
+	}
 	for _, unoptimized := range []bool{true, false} {
-		for _, cpu := range []ksc.CPU{ksc.X86V2, ksc.Native} {
+		for _, cpu := range cpus {
 			t.Run(fmt.Sprintf("unoptimized=%t,%s", unoptimized, cpu), func(t *testing.T) {
 				t.Parallel()
 				test(t, ksc.Options{Unoptimized: unoptimized, CPU: cpu, Passes: passes.Options{VerifyEach: true}})

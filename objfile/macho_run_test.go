@@ -257,15 +257,15 @@ func TestMachOLoaderHasOnlyLibSystem(t *testing.T) {
 
 // An immediate after the field changes the type of the relocation, and must not change its target.
 func TestMachOStoresOfImmediates(t *testing.T) {
-	main := at.Func("main", asm.Global, func(b *at.Body) {
+	main := at.AMD64.Func("main", asm.Global, func(b *at.Body) {
 		b.Emit(amd64.I(amd64.STOREI, 4).WithMem(b.Named("word")).WithImm('d'<<24 | 'c'<<16))
 		b.Emit(amd64.I(amd64.STOREI, 2).WithMem(b.Named("word")).WithImm('b' << 8))
 		b.Emit(amd64.I(amd64.STOREI, 1).WithMem(b.Named("word")).WithImm('a'))
-		b.OpMem(amd64.LEA, b.Named("word"), amd64.RDI)
+		b.PointTo(amd64.RDI, "word")
 		b.CallLibrary("puts")
 		b.Set(amd64.RAX, 0)
 	})
-	object := writeForMac(t, "stores.o", objfile.Options{Kind: objfile.Relocatable}, at.Object(at.Word("word", asm.Local, 0), main))
+	object := writeForMac(t, "stores.o", objfile.Options{Kind: objfile.Relocatable}, at.AMD64.Object(at.Word("word", asm.Local, 0), main))
 	assert.Regexp(t, `(?s)SIGNED1.*SIGNED2.*SIGNED4`, testenv.Run(t, "", "llvm-objdump-22", "--macho", "-r", object))
 	assert.Equal(t, "abcd\n", mac.AMD64.Loader(t).Run(t, mac.AMD64.Link(t, "stores", object)))
 }

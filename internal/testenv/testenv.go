@@ -51,6 +51,29 @@ func Native(t testing.TB) {
 	}
 }
 
+// ARM64Root is where Debian keeps the libraries of linux/arm64, for qemu.
+const ARM64Root = "/usr/aarch64-linux-gnu"
+
+// Command returns a command that runs a Linux program for the given GOARCH. For arm64
+// that is under qemu, unless the machine really is one.
+func Command(t testing.TB, arch, program string, args ...string) *exec.Cmd {
+	t.Helper()
+	Native(t)
+	if arch == "arm64" && (runtime.GOARCH != arch || emulated()) {
+		return exec.Command(Tool(t, "qemu-aarch64"), append([]string{"-L", ARM64Root, program}, args...)...)
+	}
+	if arch != runtime.GOARCH {
+		missing(t, "a linux/"+arch+" host")
+	}
+	return exec.Command(program, args...)
+}
+
+// emulated reports whether the test itself is an arm64 program on an amd64 system.
+func emulated() bool {
+	_, err := os.Stat("/lib64/ld-linux-x86-64.so.2")
+	return runtime.GOARCH == "arm64" && err == nil
+}
+
 // Root returns the top folder of the checkout.
 func Root(t testing.TB) string {
 	t.Helper()
