@@ -4,6 +4,7 @@ import (
 	bin "encoding/binary"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"golang.org/x/arch/arm64/arm64asm"
@@ -21,13 +22,8 @@ func describe(l *listing.Listing, at int) (text string, size int) {
 	if err != nil {
 		return fmt.Sprintf(".word %#x", bin.LittleEndian.Uint32(l.Data[at:])), 4
 	}
-	text = strings.TrimSpace(strings.ReplaceAll(arm64asm.GNUSyntax(inst), ",#", ", #"))
-	if inst.Op == arm64asm.FMOV && inst.Enc&^(double|0xFF<<13|31) == table[FMOVI].bits {
-		before, number, _ := strings.Cut(text, "#")
-		mantissa, exponent, _ := strings.Cut(number, "e")
-		return before + "#" + strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".") + strings.TrimSuffix("e"+exponent, "e+00"), 4
-	}
-	// A distance or relocated field is always the last operand.
+	text = strings.TrimSpace(strings.NewReplacer(", ", ", ", ",", ", ").Replace(arm64asm.GNUSyntax(inst)))
+	// A distance, a float or a relocated field is always the last operand.
 	before := text[:strings.LastIndexByte(text, ' ')+1]
 	if r := l.NextReloc(at + 4); r != nil {
 		name := listing.RelocName(r, 0)
@@ -42,6 +38,10 @@ func describe(l *listing.Listing, at int) (text string, size int) {
 		return before + name, 4
 	}
 	for _, arg := range inst.Args {
+		if _, ok := arg.(arm64asm.Imm_fp); ok {
+			x, _ := strconv.ParseFloat(text[len(before)+1:], 64) // It is printed with 18 decimals.
+			return fmt.Sprintf("%s#%v", before, x), 4
+		}
 		if distance, ok := arg.(arm64asm.PCRel); ok {
 			return before + targetName(l, inst.Enc, at+int(distance)), 4
 		}

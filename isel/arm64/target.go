@@ -85,7 +85,7 @@ func (t *target) Constant(class asm.Class, size uint8, bits int64) asm.Inst {
 		return asm.I(a64.VZERO, 16)
 	case a64.IsFloat(size, bits):
 		return asm.I(a64.FMOVI, size).WithImm(bits)
-	case a64.MoveLength(size, bits) <= 2: // That takes no more room than a load and its constant.
+	case a64.MoveLength(size, bits) == 1: // That takes less room than a load and its constant.
 		return asm.I(a64.FMOVTOV, size, out, scratch).WithImm(bits)
 	}
 	var data [8]byte

@@ -67,3 +67,25 @@ llvm.func @far_byte(%p: !llvm.ptr) -> (i8 {llvm.zeroext}) {
   %r = llvm.load %at : !llvm.ptr -> i8
   llvm.return %r : i8
 }
+
+// Operands are shifted and extended in place, neighbours move together, and one test hangs on another.
+llvm.func @operands(%p: !llvm.ptr, %i: i32, %x: i64) -> i64 {
+  %three = llvm.mlir.constant(3 : i64) : i64
+  %mask = llvm.mlir.constant(65280 : i64) : i64
+  %q = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, i64
+  %a = llvm.load %p : !llvm.ptr -> i64
+  %b = llvm.load %q : !llvm.ptr -> i64
+  %at = llvm.getelementptr %p[%i] : (!llvm.ptr, i32) -> !llvm.ptr, i64
+  llvm.store %x, %at : i64, !llvm.ptr
+  %wide = llvm.sext %i : i32 to i64
+  %scaled = llvm.shl %wide, %three : i64
+  %sum = llvm.add %a, %scaled : i64
+  %product = llvm.mul %b, %x : i64
+  %less = llvm.sub %sum, %product : i64
+  %masked = llvm.and %less, %mask : i64
+  %first = llvm.icmp "slt" %a, %b : i64
+  %second = llvm.icmp "ne" %x, %three : i64
+  %both = llvm.and %first, %second : i1
+  %r = llvm.select %both, %masked, %x : i1, i64
+  llvm.return %r : i64
+}

@@ -1,4 +1,4 @@
-package amd64_test
+package isel_test
 
 import (
 	"flag"
@@ -9,23 +9,27 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	x86 "github.com/ksc/ksc/asm/amd64"
-	"github.com/ksc/ksc/isel"
-	"github.com/ksc/ksc/isel/amd64"
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/asm/amd64"
+	"github.com/ksc/ksc/asm/arm64"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected listings")
 
 // The listings show the quality of the code; other tests show that it is right.
 func TestListings(t *testing.T) {
-	for name, level := range map[string]isel.Level{"listing.v2.s": amd64.V2, "listing.v3.s": amd64.V3} {
+	each(t, machines, func(t *testing.T, m machine) {
+		name, disassemble := "listing."+m.name+".s", amd64.Disassemble
+		if m.arch == asm.ARM64 {
+			disassemble = arm64.Disassemble
+		}
 		var listing strings.Builder
-		for _, sym := range compile(t, isel.Options{Level: level}, testdata(t, "listing.mlir")).Symbols {
-			listing.WriteString(x86.Disassemble(sym))
+		for _, sym := range m.compile(t, testdata(t, "listing.mlir")).Symbols {
+			listing.WriteString(disassemble(sym))
 		}
 		if *update {
 			require.NoError(t, os.WriteFile(filepath.Join("testdata", name), []byte(listing.String()), 0o600))
 		}
 		require.Equal(t, testdata(t, name), listing.String())
-	}
+	})
 }

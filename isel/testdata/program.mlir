@@ -65,7 +65,7 @@ llvm.func @nearest(%x: f64) -> f64 {
 }
 
 llvm.func @big_frame(%i: i64) -> i64 {
-  %size = llvm.mlir.constant(100000 : i64) : i64
+  %size = llvm.mlir.constant(13000 : i64) : i64
   %p = llvm.alloca %size x i64 : (i64) -> !llvm.ptr
   %at = llvm.getelementptr %p[%i] : (!llvm.ptr, i64) -> !llvm.ptr, i64
   llvm.store %i, %at : i64, !llvm.ptr
@@ -75,14 +75,14 @@ llvm.func @big_frame(%i: i64) -> i64 {
 }
 
 // The arguments of the call must overwrite neither variable.
-llvm.func @eighth(i64, i64, i64, i64, i64, i64, i64, i64) -> i64
+llvm.func @tenth(i64, i64, i64, i64, i64, i64, i64, i64, i64, i64) -> i64
 llvm.func @dynamic_frame(%n: i64) -> i64 {
   %one = llvm.mlir.constant(1 : i64) : i64
   %fixed = llvm.alloca %one x i64 : (i64) -> !llvm.ptr
   %p = llvm.alloca %n x !llvm.array<1000 x i8> : (i64) -> !llvm.ptr
   llvm.store %one, %fixed : i64, !llvm.ptr
   llvm.store %n, %p : i64, !llvm.ptr
-  %h = llvm.call @eighth(%n, %n, %n, %n, %n, %n, %one, %one) : (i64, i64, i64, i64, i64, i64, i64, i64) -> i64
+  %h = llvm.call @tenth(%n, %n, %n, %n, %n, %n, %n, %n, %one, %one) : (i64, i64, i64, i64, i64, i64, i64, i64, i64, i64) -> i64
   %x = llvm.load %p : !llvm.ptr -> i64
   %y = llvm.load %fixed : !llvm.ptr -> i64
   %xy = llvm.mul %x, %y : i64
@@ -99,7 +99,7 @@ llvm.func @misalignment() -> i64 {
   llvm.return %r : i64
 }
 
-// A cycle of tail calls with none, one and four arguments on the stack.
+// A cycle of tail calls with no, few and more arguments on the stack.
 llvm.func @count_down(%n: i64) -> i64 {
   %zero = llvm.mlir.constant(0 : i64) : i64
   %r = llvm.call tail @none(%n, %zero) : (i64, i64) -> i64
@@ -113,20 +113,29 @@ llvm.func internal @none(%n: i64, %sum: i64) -> i64 {
 ^exit:
   llvm.return %sum : i64
 ^more:
-  %r = llvm.call tailcc musttail @one(%n, %n, %n, %n, %n, %n, %sum) : (i64, i64, i64, i64, i64, i64, i64) -> i64
+  %r = llvm.call tailcc musttail @few(%n, %n, %n, %n, %n, %n, %n, %n, %sum) : (i64, i64, i64, i64, i64, i64, i64, i64, i64) -> i64
   llvm.return %r : i64
 }
 
-llvm.func internal tailcc @one(%a: i64, %b: i64, %c: i64, %d: i64, %e: i64, %n: i64, %sum: i64) -> i64 {
+llvm.func internal tailcc @few(%y: i64, %z: i64, %a: i64, %b: i64, %c: i64, %d: i64, %e: i64, %n: i64, %sum: i64) -> i64 {
   %one = llvm.mlir.constant(1 : i64) : i64
   %three = llvm.mlir.constant(3 : i64) : i64
-  %r = llvm.call tailcc musttail @four(%a, %b, %c, %d, %e, %n, %one, %sum, %three, %n) : (i64, i64, i64, i64, i64, i64, i64, i64, i64, i64) -> i64
+  %r = llvm.call tailcc musttail @more(%y, %z, %a, %b, %c, %d, %e, %n, %one, %sum, %three, %n) : (i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64) -> i64
   llvm.return %r : i64
 }
 
-llvm.func internal tailcc @four(%a: i64, %b: i64, %c: i64, %d: i64, %e: i64, %f: i64, %one: i64, %sum: i64, %three: i64, %n: i64) -> i64 {
+llvm.func internal tailcc @more(%y: i64, %z: i64, %a: i64, %b: i64, %c: i64, %d: i64, %e: i64, %f: i64, %one: i64, %sum: i64, %three: i64, %n: i64) -> i64 {
   %less = llvm.sub %n, %one : i64
   %more = llvm.add %sum, %three : i64
   %r = llvm.call musttail @none(%less, %more) : (i64, i64) -> i64
   llvm.return %r : i64
+}
+
+// The callee pops arguments, though it is another function that returns.
+llvm.func @join_cycle(%n: i64) -> i64 {
+  %r = llvm.call tailcc @few(%n, %n, %n, %n, %n, %n, %n, %n, %n) : (i64, i64, i64, i64, i64, i64, i64, i64, i64) -> i64
+  %s = llvm.call @count_down(%n) : (i64) -> i64
+  %less = llvm.sub %r, %s : i64
+  %product = llvm.mul %less, %s : i64
+  llvm.return %product : i64
 }

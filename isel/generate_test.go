@@ -1,4 +1,4 @@
-package amd64_test
+package isel_test
 
 import (
 	"fmt"
@@ -53,7 +53,7 @@ func randomProgram(seed uint64, count, statements int) []llvm.FuncOp {
 		if i < count-1 {
 			params = append(params, g.types(pick(g.Rand, 3, 30))...)
 		}
-		fn := llvm.Func(top, fmt.Sprint("f", i), llvm.FuncOf(result, params, false))
+		fn := llvm.Func(top, fmt.Sprint("p", seed, "f", i), llvm.FuncOf(result, params, false))
 		fn.SetCConv(pick(g.Rand, llvm.CCC, llvm.TailCC))
 		entry := fn.AddEntry()
 		g.b, g.body, g.memory, g.visible = ir.NewBuilder(entry), fn.Body(), entry.Args()[0], slices.Clone(entry.Args()[1:])
@@ -99,6 +99,12 @@ func (g *generator) statements(count, depth int) {
 			g.loop(depth - 1)
 		case n == 3 && len(g.funcs) > 0 && depth > 1:
 			g.visible = append(g.visible, g.call().Result())
+		case n == 4: // Neighbouring cells change places.
+			cell, order := int64(slices.Index(allTypes, t))*cellsPerType+g.Int64N(cellsPerType-1), g.Int64N(2)
+			first, second := llvm.GEP(g.b, ir.I64, []int64{cell + order}, g.memory), llvm.GEP(g.b, ir.I64, []int64{cell + 1 - order}, g.memory)
+			x, y := llvm.Load(g.b, t, first), llvm.Load(g.b, t, second)
+			llvm.Store(g.b, y, first)
+			llvm.Store(g.b, x, second)
 		case n < 14:
 			llvm.Store(g.b, g.value(t, 2), g.address(t))
 		default:
@@ -203,6 +209,10 @@ func (g *generator) condition(depth int) *ir.Value {
 		return llvm.XOr(g.b, g.value(ir.I1, depth+1), g.int(ir.I1, 1))
 	case 1, 2:
 		return g.op(pick(g.Rand, llvm.AndDef, llvm.OrDef, llvm.XOrDef), ir.I1, g.value(ir.I1, depth+1), g.value(ir.I1, depth))
+	case 5: // Tests of a sign, a bit or a mask.
+		t := pick(g.Rand, intTypes...)
+		x := pick(g.Rand, g.value(t, depth), llvm.And(g.b, g.value(t, depth), g.int(t, pick[int64](g.Rand, 1, 3, 5)<<g.IntN(ir.IntegerWidth(t)))))
+		return llvm.ICmp(g.b, pick(g.Rand, arith.IntEQ, arith.IntPredicate(g.IntN(10))), x, g.int(t, pick[int64](g.Rand, 0, 0, -1, 31, -32, 4096)))
 	case 3, 4:
 		t := pick(g.Rand, intTypes...)
 		return llvm.ICmp(g.b, arith.IntPredicate(g.IntN(10)), g.value(t, depth), g.value(t, depth))
@@ -244,6 +254,9 @@ func (g *generator) integer(t ir.Type, depth int) *ir.Value {
 		return llvm.Bitcast(g.b, t, g.within(g.value(floatTypes[width/64], depth), math.Inf(-1), math.Inf(1)))
 	}
 	def := pick(g.Rand, llvm.AddDef, llvm.AddDef, llvm.SubDef, llvm.MulDef, llvm.MulDef, llvm.AndDef, llvm.OrDef, llvm.XOrDef)
+	if g.IntN(4) == 0 {
+		return g.op(def, t, g.value(t, depth), g.int(t, pick(g.Rand, edgeInts...)))
+	}
 	return g.op(def, t, g.value(t, depth), g.value(t, depth))
 }
 

@@ -46,3 +46,23 @@ far_byte:
     lea rax, [rdi+rax]
     movzx eax, byte ptr [rax]
     ret
+operands:
+    mov rax, qword ptr [rdi]
+    mov rcx, qword ptr [rdi+0x8]
+    movsxd r8, esi
+    mov qword ptr [rdi+8*r8], rdx
+    movsxd rsi, esi
+    lea rsi, [rax+8*rsi]
+    mov rdi, rcx
+    imul rdi, rdx
+    sub rsi, rdi
+    and rsi, 0xff00
+    cmp rax, rcx
+    setl al
+    cmp rdx, 0x3
+    setnz cl
+    and eax, ecx
+    test al, 0x1
+    cmovz rsi, rdx
+    mov rax, rsi
+    ret
