@@ -87,3 +87,25 @@ const (
 	InFrame                            // An offset from the frame address; see [UnwindStep].
 	Constant                           // The bits of the value.
 )
+
+// AppendLocation adds l to a list, or lengthens the last entry if l continues it.
+func AppendLocation(list []Location, l Location) []Location {
+	if n := len(list); n > 0 && list[n-1].End == l.Start && list[n-1].Kind == l.Kind && list[n-1].Value == l.Value {
+		list[n-1].End = l.End
+		return list
+	}
+	return append(list, l)
+}
+
+// Mark asks for the offset of the next instruction.
+func (b *Buffer) Mark() { b.marks = append(b.marks, b.here()) }
+
+// Marks returns the offsets that were asked for in the function last linked.
+func (b *Buffer) Marks() []uint32 { return b.marked }
+
+func (b *Buffer) resolveMarks() {
+	b.marked = b.marked[:0]
+	for _, p := range b.marks {
+		b.marked = append(b.marked, uint32(b.address(p)))
+	}
+}

@@ -46,9 +46,32 @@ func Run(t testing.TB, stdin, program string, args ...string) string {
 // Native skips the test unless this machine can run the code that ksc generates.
 func Native(t testing.TB) {
 	t.Helper()
-	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-		missing(t, "a linux/amd64 host")
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
+		missing(t, "a linux/amd64 or linux/arm64 host")
 	}
+}
+
+// ARM64Root is where Debian keeps the libraries of linux/arm64, for qemu.
+const ARM64Root = "/usr/aarch64-linux-gnu"
+
+// Command returns a command that runs a Linux program for the given GOARCH. For arm64
+// that is under qemu, unless the machine really is one.
+func Command(t testing.TB, arch, program string, args ...string) *exec.Cmd {
+	t.Helper()
+	Native(t)
+	if arch == "arm64" && (runtime.GOARCH != arch || emulated()) {
+		return exec.Command(Tool(t, "qemu-aarch64"), append([]string{"-L", ARM64Root, program}, args...)...)
+	}
+	if arch != runtime.GOARCH {
+		missing(t, "a linux/"+arch+" host")
+	}
+	return exec.Command(program, args...)
+}
+
+// emulated reports whether the test itself is an arm64 program on an amd64 system.
+func emulated() bool {
+	_, err := os.Stat("/lib64/ld-linux-x86-64.so.2")
+	return runtime.GOARCH == "arm64" && err == nil
 }
 
 // Root returns the top folder of the checkout.
