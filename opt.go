@@ -71,7 +71,8 @@ func (o *Opt) verify(module ir.ModuleOp) error {
 
 func (o *Opt) print(w io.Writer, module ir.ModuleOp) error {
 	defer o.Passes.Timing.Start("print")()
-	if err := ir.Print(w, module.Op, o.Print); err != nil {
+	// Like mlir-opt, end a whole file with an empty line.
+	if err := ir.Print(w, module.Op, o.Print); err != nil || o.Print.LocalScope {
 		return err
 	}
 	_, err := fmt.Fprintln(w)

@@ -77,6 +77,9 @@ func (s *slab[T]) take(n int) []T {
 	return items
 }
 
+// reserve gives an unused slab a first chunk of n items.
+func (s *slab[T]) reserve(n int) { s.chunks = append(make([][]T, 0, chunkDoublings), make([]T, n)) }
+
 func (s *slab[T]) refill(n int) {
 	for len(s.free) < n {
 		if s.inUse == len(s.chunks) {

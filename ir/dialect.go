@@ -1,7 +1,8 @@
 package ir
 
 import (
-	"slices"
+	"iter"
+	"strings"
 	"sync/atomic"
 )
 
@@ -23,6 +24,8 @@ type Dialect struct {
 	Records []*RecordDef
 	// ParseAttr is like ParseType for any other attribute, which is a [CustomAttr].
 	ParseAttr func(p *Parser, mnemonic string) Attribute
+
+	bound int // How many declarations have their types.
 }
 
 // lastDefID counts declarations, which happens while packages are initialised.
@@ -30,13 +33,25 @@ var lastDefID atomic.Int32
 
 // Define completes the declarations of a dialect and returns it.
 func Define(d *Dialect) *Dialect {
-	for _, def := range slices.Concat(d.Ops...) {
-		def.id, def.dialect, def.fullName = int(lastDefID.Add(1)), d, d.Name+"."+def.Name
+	count, size := 0, 0
+	for def := range d.All() {
+		count, size = count+1, size+len(d.Name)+len(".")+len(def.Name)
+	}
+	var names strings.Builder
+	names.Grow(size)
+	id := int(lastDefID.Add(int32(count))) - count
+	for def := range d.All() {
+		start := names.Len()
+		names.WriteString(d.Name)
+		names.WriteByte('.')
+		names.WriteString(def.Name)
+		id++
+		def.id, def.dialect, def.fullName = id, d, names.String()[start:]
 		if def.Terminator != "" {
 			def.terminator = d.Op(def.Terminator)
 		}
-		for _, group := range def.Operands {
-			if group.Count != One {
+		for i := range def.Operands {
+			if def.Operands[i].Count != One {
 				def.varyingGroups++
 			}
 		}
@@ -47,24 +62,48 @@ func Define(d *Dialect) *Dialect {
 	return d
 }
 
+// All yields the declarations in order.
+func (d *Dialect) All() iter.Seq[*OpDef] {
+	return func(yield func(*OpDef) bool) {
+		for _, table := range d.Ops {
+			for _, def := range table {
+				if !yield(def) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Op returns the declaration of that name, without the dialect's, or nil.
 func (d *Dialect) Op(name string) *OpDef {
-	for _, table := range d.Ops {
-		for _, def := range table {
-			if def.Name == name {
-				return def
-			}
+	for def := range d.All() {
+		if def.Name == name {
+			return def
 		}
 	}
 	return nil
 }
 
-// Bind ties a declaration to its generated type. Only generated code calls it.
+// Bind ties a declaration to its generated type. Only generated code calls it, and in
+// the order of the declarations, so the one wanted is the first that is still unbound.
 func (d *Dialect) Bind(name string, wrap func(*Op) TypedOp) *OpDef {
-	def := d.Op(name)
+	def := d.declaration(d.bound)
+	if d.bound++; def == nil || def.Name != name {
+		def = d.Op(name) // The generated file is out of date.
+	}
 	def.wrap = wrap
-	_, def.folds = wrap(nil).(Folder)
 	return def
+}
+
+func (d *Dialect) declaration(position int) *OpDef {
+	for _, table := range d.Ops {
+		if position < len(table) {
+			return table[position]
+		}
+		position -= len(table)
+	}
+	return nil
 }
 
 // Zero returns the zero value of the op's generated type, to ask which interfaces it has.

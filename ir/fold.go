@@ -34,7 +34,7 @@ func Fold(op *Op) Folded {
 			return Folded{Constant: constant}
 		}
 	}
-	if op.def.folds {
+	if op.def.has(folds) {
 		return op.Typed().(Folder).Fold()
 	}
 	return Folded{}
@@ -42,15 +42,26 @@ func Fold(op *Op) Folded {
 
 func evaluate(op *Op) Attribute {
 	for i := range op.operands {
-		switch op.operands[i].value.Constant().(type) {
-		case IntegerAttr, FloatAttr:
-		default:
+		if op.operands[i].value.Constant() == nil {
 			return nil
 		}
 	}
 	operands := make([]Attribute, len(op.operands))
 	for i := range operands {
 		operands[i] = op.operands[i].value.Constant()
+	}
+	return Evaluate(op, operands)
+}
+
+// Evaluate returns the constant that an op with an [OpDef.Eval] gives for some operands.
+// It returns nil unless they are all scalar constants and the result is the same on every target.
+func Evaluate(op *Op, operands []Attribute) Attribute {
+	for _, operand := range operands {
+		switch operand.(type) {
+		case IntegerAttr, FloatAttr:
+		default:
+			return nil
+		}
 	}
 	result := op.def.Eval(op, operands)
 	if f, ok := result.(FloatAttr); ok && math.IsNaN(f.Float()) {

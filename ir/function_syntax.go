@@ -6,7 +6,7 @@ import "slices"
 //
 //	@name(%a: type {attrs}, ...) -> (type {attrs}) attributes {attrs} {body}
 //
-// typeOf makes its function_type, and may call [Parser.Failf].
+// typeOf makes its function_type, and may call [Parser.Failf]. The body may stay empty until [Parse] returns.
 func (p *Parser) Function(op *Op, typeOf func(inputs, results []Type, isVariadic bool) Type) {
 	op.SetAttr("sym_name", StringAttr(p.SymbolName()))
 	var inputs, results attributedTypes
@@ -39,10 +39,8 @@ func (p *Parser) Function(op *Op, typeOf func(inputs, results []Type, isVariadic
 	op.SetAttr("arg_attrs", inputs.attribute())
 	op.SetAttr("res_attrs", results.attribute())
 	p.AttrDictWithKeyword(op)
-	if loc, body := p.Loc(), op.Regions()[0]; p.At("{") {
-		if p.Region(body, args...); body.first == nil {
-			p.Failf(loc, "expected non-empty function body")
-		}
+	if p.At("{") {
+		p.functionBody(op.Regions()[0], args)
 	}
 }
 
@@ -97,8 +95,8 @@ func (p *Printer) Function(op *Op, elided ...string) {
 		} else {
 			p.attributedType(inputs[i], attrs)
 		}
-		if body.first != nil && p.options.Locations {
-			p.trailingLocation(body.first.args[i].Loc())
+		if body.first != nil {
+			p.argumentLocation(body.first.args[i])
 		}
 	}, "")
 	if isVariadic(op) {

@@ -73,6 +73,28 @@ type TailCall interface {
 	MarkTail()
 }
 
+// Chooser is an op whose first operand, an integer, picks one of its successors, or of its
+// regions, or if it has neither, of its other operands.
+type Chooser interface {
+	// Choice returns the index of the one that a value picks.
+	Choice(selector Int) int
+}
+
+// ChoiceOf is the [Chooser.Choice] of an op that takes its first way on true and its second on false.
+func ChoiceOf(condition Int) int {
+	if condition.IsZero() {
+		return 1
+	}
+	return 0
+}
+
+// Aggregate is an op with the [StackAllocates] trait whose memory has parts.
+type Aggregate interface {
+	// Split replaces the op with one for each part that is used, if every access is to a
+	// part that is known. Otherwise it changes nothing. The builder is in front of the op.
+	Split(b *Builder)
+}
+
 // Slot is an op whose result is the address of new memory that may become an SSA value.
 type Slot interface {
 	// SlotType returns the type of the one value that the memory holds, or nil if it holds more.
@@ -111,4 +133,55 @@ func IsOnlyLoadedAndStored(address *Value, t Type) bool {
 		}
 	}
 	return true
+}
+
+// fact is something about a kind of op that is asked too often to work out each time.
+type fact uint32
+
+const (
+	factsAreKnown fact = 1 << iota
+	folds
+	verifiesItself
+	usesSymbols
+	derivesTypes
+	hasFixedCounts // Of operands and results, and no regions or successors.
+)
+
+func (d *OpDef) has(f fact) bool {
+	known := fact(d.knownFacts.Load())
+	if known == 0 {
+		known = d.findFacts()
+	}
+	return known&f != 0
+}
+
+// findFacts runs on first use, as asking a type for an interface would show in start-up.
+func (d *OpDef) findFacts() fact {
+	known := factsAreKnown | hasFixedCounts
+	if d.wrap != nil {
+		zero := d.Zero()
+		if _, ok := zero.(Folder); ok {
+			known |= folds
+		}
+		if _, ok := zero.(Verifier); ok {
+			known |= verifiesItself
+		}
+		switch zero.(type) {
+		case Call, SymbolUser:
+			known |= usesSymbols
+		}
+	}
+	for i := range d.numGroups() {
+		if d.group(i).From != "" {
+			known |= derivesTypes
+		}
+		if d.group(i).Count != One || len(d.Regions)+len(d.Successors) > 0 {
+			known &^= hasFixedCounts
+		}
+	}
+	if d.numGroups() == 0 {
+		known &^= hasFixedCounts
+	}
+	d.knownFacts.Store(uint32(known))
+	return known
 }

@@ -185,13 +185,23 @@ func (p *Parser) fusedLocation() Loc {
 	return p.shared(parts[first].as(locForm{kind: fusedLoc, metadata: metadata, parts: ListOf(parts...)}))
 }
 
-// trailingLocation prints " loc(...)" if locations are asked for.
-func (p *Printer) trailingLocation(loc Loc) {
+// argumentLocation prints " loc(...)" for an argument, if locations are asked for.
+// MLIR defines an alias for it, and does not use that.
+func (p *Printer) argumentLocation(v *Value) {
 	if p.options.Locations {
-		p.Text(" loc(")
-		p.location(loc)
-		p.Text(")")
+		p.defineAliasesIn(func() { p.innerLocation(v.Loc()) })
+		p.list(" loc(", 1, func(int) { p.location(v.Loc()) }, ")")
 	}
+}
+
+// locatedOp prints an op and its location, whose alias may be defined after the module.
+func (p *Printer) locatedOp(op *Op) {
+	alias := p.locAlias(op.loc)
+	if p.muted == 0 {
+		p.define(alias, false)
+	}
+	p.bareOp(op)
+	p.list(" loc(", 1, func(int) { p.addHole(hole{alias: alias, isInnerLoc: true}) }, ")")
 }
 
 func (p *Printer) location(loc Loc) {

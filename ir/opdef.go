@@ -52,7 +52,7 @@ type OpDef struct {
 	terminator    *OpDef
 	varyingGroups int
 	wrap          func(*Op) TypedOp
-	folds         bool
+	knownFacts    atomic.Uint32
 	compiled      atomic.Pointer[opSyntax]
 }
 

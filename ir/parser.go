@@ -42,6 +42,9 @@ type Parser struct {
 
 	scratch      []byte
 	unregistered map[string]*OpDef
+
+	skipsBodies bool
+	skipped     []skippedBody
 }
 
 // resultName is "%name" or "%name:count" in front of an op.
@@ -57,16 +60,18 @@ func Parse(source *Source, registry *Registry) (module ModuleOp, err error) {
 	if strings.HasPrefix(source.Text, bytecodeMagic) {
 		return module, Loc{}.Errorf("%s is MLIR bytecode, which ksc does not read; 'mlir-opt %[1]s -o text.mlir' turns it into text", source.Name)
 	}
-	defer func() {
-		switch failure := recover().(type) {
-		case nil:
-		case syntaxError:
-			module, err = ModuleOp{}, failure.diagnostic
-		default:
-			panic(failure)
+	if len(source.Text) >= parallelSize {
+		p := newParser(source, registry)
+		if p.skipsBodies = true; catch(func() { module = p.file() }) == nil {
+			return module, nil
 		}
-	}()
-	p := &Parser{
+	}
+	err = catch(func() { module = newParser(source, registry).file() })
+	return module, err
+}
+
+func newParser(source *Source, registry *Registry) *Parser {
+	return &Parser{
 		lexer:    lexer{source: source, text: source.Text, line: 1},
 		registry: registry, defaultDialect: Builtin.Name,
 		values:        valueScope{named: map[string]int32{}, forward: map[forwardKey]forwardValue{}},
@@ -75,13 +80,28 @@ func Parse(source *Source, registry *Registry) (module ModuleOp, err error) {
 		locationTable: locationTable{files: map[string]*Source{}},
 		knownTypes:    map[string]Type{},
 	}
-	return p.file(), nil
+}
+
+// catch returns the error with which read ends a parse, if it does.
+func catch(read func()) (err error) {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case syntaxError:
+			err = failure.diagnostic
+		default:
+			panic(failure)
+		}
+	}()
+	read()
+	return nil
 }
 
 func (p *Parser) file() ModuleOp {
 	module := NewModule(Loc{origin: &p.source.origin})
 	for p.next(); p.token.kind != endToken; {
 		if p.token.kind == hashToken || p.token.kind == bangToken {
+			p.readSkipped()
 			p.aliasDefinition()
 		} else if p.At("{-#") {
 			p.metadata()
@@ -89,6 +109,7 @@ func (p *Parser) file() ModuleOp {
 			p.op(module.Body())
 		}
 	}
+	p.readSkipped()
 	p.closeBlocks(0)
 	p.checkForwardValues()
 	p.resolveLocations()

@@ -36,7 +36,8 @@ type hole struct {
 }
 
 type outputAlias struct {
-	fragment        // The definition.
+	fragment // The definition.
+	key      aliasKey
 	name     string // With the sigil and, at the end, the number.
 	// depth counts the levels of attributes and types from this one down to the deepest alias inside.
 	depth     int
@@ -92,7 +93,7 @@ func (p *Printer) aliasFor(key aliasKey, name string, body func()) *outputAlias 
 		outer, level, deepest := fragment{p.text, p.holes}, p.level, p.deepest
 		p.text, p.holes, p.level, p.deepest = nil, nil, 0, 0
 		p.WithoutNewAliases(body)
-		a = &outputAlias{fragment: fragment{p.text, p.holes}, name: name, depth: max(p.deepest, 1), size: len(p.text)}
+		a = &outputAlias{fragment: fragment{p.text, p.holes}, key: key, name: name, depth: max(p.deepest, 1), size: len(p.text)}
 		p.text, p.holes, p.level, p.deepest = outer.text, outer.holes, level, deepest
 		for _, h := range a.holes {
 			if h.alias != nil {

@@ -23,6 +23,7 @@ type namer struct {
 	tables    map[*Arena]*nameTable
 	lastArena *Arena
 	lastTable *nameTable
+	spare     []*nameTable
 
 	hints   []hint
 	hintIDs map[string]int32
@@ -60,7 +61,14 @@ type hint struct {
 
 // nameAround names everything in the nearest isolated op.
 func (n *namer) nameAround(op *Op, isGeneric bool) {
-	n.isGeneric, n.tables, n.hintIDs = isGeneric, map[*Arena]*nameTable{}, map[string]int32{}
+	if n.isGeneric = isGeneric; n.tables == nil {
+		n.tables, n.hintIDs = map[*Arena]*nameTable{}, map[string]int32{}
+	}
+	for _, table := range n.tables {
+		n.spare = append(n.spare, table)
+	}
+	clear(n.tables)
+	n.lastArena = nil
 	for !op.Has(Isolated) && op.block != nil && op.block.region != nil && op.Parent() != nil {
 		op = op.Parent()
 	}
@@ -74,7 +82,10 @@ func (n *namer) nameAround(op *Op, isGeneric bool) {
 func (n *namer) table(arena *Arena) *nameTable {
 	if arena != n.lastArena {
 		if n.lastArena, n.lastTable = arena, n.tables[arena]; n.lastTable == nil {
-			n.lastTable = &nameTable{make([]valueName, arena.NumValues()), make([]int32, arena.NumBlocks())}
+			if n.lastTable = pop(&n.spare); n.lastTable == nil {
+				n.lastTable = new(nameTable)
+			}
+			*n.lastTable = nameTable{Zeroed(n.lastTable.values, arena.NumValues()), Zeroed(n.lastTable.blocks, arena.NumBlocks())}
 			n.tables[arena] = n.lastTable
 		}
 	}

@@ -31,6 +31,8 @@ type Printer struct {
 	floats  floatFormatter
 	entries []NamedAttr
 	preds   []int32
+	// independent is the ops of the outermost module, if other printers are to print them.
+	independent []*Op
 	aliasState
 }
 
@@ -64,7 +66,9 @@ func (p *Printer) root(op *Op) {
 	if p.options.LocalScope || op.block != nil && op.block.region != nil && op.block.region.op != nil {
 		p.muted++ // Only a whole file can define aliases.
 	}
-	p.names.nameAround(op, p.options.Generic)
+	if p.independent = p.independentOps(op); p.independent == nil {
+		p.names.nameAround(op, p.options.Generic)
+	}
 	p.op(op)
 }
 
@@ -106,6 +110,14 @@ func (p *Printer) newline() {
 }
 
 func (p *Printer) op(op *Op) {
+	if p.options.Locations {
+		p.locatedOp(op)
+	} else {
+		p.bareOp(op)
+	}
+}
+
+func (p *Printer) bareOp(op *Op) {
 	if results := op.Results(); len(results) > 0 {
 		p.text = p.names.appendValue(p.text, results[0])
 		if len(results) > 1 {
@@ -119,7 +131,6 @@ func (p *Printer) op(op *Op) {
 	} else {
 		p.customOp(op)
 	}
-	p.trailingLocation(op.loc)
 }
 
 func (p *Printer) customOp(op *Op) {
@@ -160,9 +171,7 @@ func (p *Printer) Argument(v *Value) {
 	p.Value(v)
 	p.Text(": ")
 	p.Type(v.typ)
-	if p.options.Locations {
-		p.trailingLocation(v.Loc())
-	}
+	p.argumentLocation(v)
 }
 
 // Operands prints the names of values, with commas between them.
@@ -207,7 +216,10 @@ func (p *Printer) Body(r *Region) { p.region(r, false, r.op.def.terminator) }
 
 func (p *Printer) region(r *Region, labelEntry bool, implicit *OpDef) {
 	p.Text("{")
-	for b := r.first; b != nil; b = b.next {
+	if p.independent != nil {
+		p.independentLines()
+	}
+	for b := r.first; b != nil && p.independent == nil; b = b.next {
 		if labelEntry || b != r.first {
 			p.newline()
 			p.blockHeader(b)

@@ -23,7 +23,7 @@ func NewRegistry(dialects ...*Dialect) *Registry {
 	r := &Registry{dialects: map[string]*Dialect{}, ops: map[string]*OpDef{}, enums: map[string]*Enum{}, records: map[string]*RecordDef{}}
 	for _, d := range append([]*Dialect{Builtin}, dialects...) {
 		r.dialects[d.Name] = d
-		for _, def := range slices.Concat(d.Ops...) {
+		for def := range d.All() {
 			r.ops[def.fullName] = def
 		}
 		for _, record := range d.Records {

@@ -129,9 +129,8 @@ func (v *verifier) op(op *Op, isUnreachable bool) error {
 	if err := op.checkDeclaration(); err != nil {
 		return err
 	}
-	typed := op.Typed()
-	if own, ok := typed.(Verifier); ok {
-		if err := own.Verify(); err != nil {
+	if op.def.has(verifiesItself) {
+		if err := op.Typed().(Verifier).Verify(); err != nil {
 			return err
 		}
 	}
@@ -140,11 +139,8 @@ func (v *verifier) op(op *Op, isUnreachable bool) error {
 			return err
 		}
 	}
-	if v.symbolTables > 0 {
-		switch typed.(type) {
-		case Call, SymbolUser:
-			v.symbolUsers = append(v.symbolUsers, op)
-		}
+	if v.symbolTables > 0 && op.def.has(usesSymbols) {
+		v.symbolUsers = append(v.symbolUsers, op)
 	}
 	if len(op.def.Regions) == 0 {
 		return nil

@@ -21,6 +21,9 @@ func (op *Op) checkDeclaration() *Diagnostic {
 	if err := op.checkSameTypes(); err != nil {
 		return err
 	}
+	if err := op.checkShapes(); err != nil {
+		return err
+	}
 	if err := op.checkEdges(); err != nil {
 		return err
 	}
@@ -30,6 +33,9 @@ func (op *Op) checkDeclaration() *Diagnostic {
 func (c Count) allows(n int) bool { return n == 1 || n == 0 && c != One || n > 1 && c == Variadic }
 
 func (op *Op) checkCounts() *Diagnostic {
+	if d := op.def; op.extra == nil && d.has(hasFixedCounts) && len(op.operands) == len(d.Operands) && len(op.Results()) == len(d.Results) {
+		return nil
+	}
 	if err := op.checkValueCount("operands", op.def.Operands, len(op.OwnOperands())); err != nil {
 		return err
 	}
@@ -158,9 +164,7 @@ func (d *AttrDef) summary() string {
 
 // checkTypes checks every constraint before any derived type, as [ValueDef.Derive] may rely on them.
 func (op *Op) checkTypes() *Diagnostic {
-	hasDerived := false
 	err := op.checkEachValue(func(d *ValueDef, t Type) string {
-		hasDerived = hasDerived || d.From != ""
 		switch c := &d.Type; {
 		case t == nil:
 			return "typed"
@@ -171,7 +175,7 @@ func (op *Op) checkTypes() *Diagnostic {
 		}
 		return ""
 	})
-	if err != nil || !hasDerived {
+	if err != nil || !op.def.has(derivesTypes) {
 		return err
 	}
 	return op.checkEachValue(func(d *ValueDef, t Type) string {
@@ -254,6 +258,49 @@ func (op *Op) checkSameTypes() *Diagnostic {
 	}
 	if op.Has(SameTypes) && slices.ContainsFunc(op.Results(), func(v *Value) bool { return v.typ != t }) {
 		return op.Errorf("requires the same type for all operands and results")
+	}
+	return nil
+}
+
+func (op *Op) checkShapes() *Diagnostic {
+	if op.def.Traits&(Elementwise|SameShapes) == 0 {
+		return nil
+	}
+	var first Type
+	mismatch := false
+	isShaped := func(t Type) int {
+		switch t.(type) {
+		case VectorType, TensorType, UnrankedTensorType:
+		case MemRefType, UnrankedMemRefType:
+			if !op.Has(SameShapes) {
+				return 0
+			}
+		default:
+			return 0
+		}
+		if first == nil {
+			first = t
+		}
+		mismatch = mismatch || !CompatibleShapes(first, t) || op.Has(Elementwise) && IsA[VectorType](first) != IsA[VectorType](t)
+		return 1
+	}
+	own, operands, results := op.OwnOperands(), 0, 0
+	for i := range own {
+		operands += isShaped(own[i].value.typ)
+	}
+	for _, result := range op.Results() {
+		results += isShaped(result.typ)
+	}
+	switch {
+	case first == nil:
+	case op.Has(SameShapes) && (mismatch || operands+results < len(own)+len(op.Results())):
+		return op.Errorf("requires the same shape for all operands and results")
+	case op.Has(Elementwise) && operands == 0:
+		return op.Errorf("if a result is non-scalar, then at least one operand must be non-scalar")
+	case op.Has(Elementwise) && results < len(op.Results()):
+		return op.Errorf("if an operand is non-scalar, then all results must be non-scalar")
+	case mismatch:
+		return op.Errorf("all non-scalar operands/results must have the same shape and base type")
 	}
 	return nil
 }

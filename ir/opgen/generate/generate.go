@@ -23,7 +23,7 @@ func Source(d *ir.Dialect, packageName string) ([]byte, error) {
 	} else {
 		g.imports[reflect.TypeFor[ir.Op]().PkgPath()] = true
 	}
-	for _, def := range slices.Concat(d.Ops...) {
+	for def := range d.All() {
 		if err := def.CheckFormat(); err != nil {
 			return nil, err
 		}

@@ -1,0 +1,120 @@
+package ir
+
+import (
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// A large text is read in two steps. The first passes over the bodies of functions by
+// matching braces, and the second reads those on all cores. If anything goes wrong the text
+// is read again in order, so the result and the error are always those of reading in order.
+
+// parallelSize is the length of text from which that pays.
+const parallelSize = 64 << 10
+
+// skippedBody is a function's body that is still to be read.
+type skippedBody struct {
+	region *Region
+	args   []Argument
+	lexer  lexer // At the opening brace.
+	end    int   // Of the closing one.
+	lines  int
+	depth  int
+}
+
+// functionBody reads the body of a function, now or later.
+func (p *Parser) functionBody(r *Region, args []Argument) {
+	if !p.skipsBodies || !r.op.Has(Isolated) {
+		p.readBody(r, args)
+		return
+	}
+	body := skippedBody{region: r, args: args, lexer: p.lexer, end: closingBrace(p.text, p.end), depth: p.depth}
+	text := p.text[p.end:body.end]
+	if body.lines = strings.Count(text, "\n"); body.lines > 0 {
+		p.line, p.lineStart = p.line+body.lines, p.end+strings.LastIndexByte(text, '\n')+1
+	}
+	p.skipped = append(p.skipped, body)
+	p.resumeAt(body.end)
+}
+
+func (p *Parser) readBody(r *Region, args []Argument) {
+	loc := p.Loc()
+	if p.Region(r, args...); r.first == nil {
+		p.Failf(loc, "expected non-empty function body")
+	}
+}
+
+// endsRun marks the bytes that [closingBrace] must look at.
+var endsRun = [256]bool{'{': true, '}': true, '"': true, '/': true}
+
+// closingBrace returns the end of the brace that closes one just before start, or of the text.
+func closingBrace(text string, start int) int {
+	for i, depth := start, 1; i < len(text); i++ {
+		if !endsRun[text[i]] {
+			continue
+		}
+		switch text[i] {
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		case '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case '/':
+			for i < len(text) && text[i] != '\n' {
+				i++
+			}
+		}
+	}
+	return len(text)
+}
+
+// readSkipped reads the bodies that were passed over. It comes before any further alias, which they must not see.
+func (p *Parser) readSkipped() {
+	if len(p.skipped) == 0 {
+		return
+	}
+	var failed atomic.Bool
+	var mu sync.Mutex
+	var workers []*Parser
+	inParallel(len(p.skipped), func() func(int) {
+		w := newParser(p.source, p.registry)
+		w.aliases = p.aliases
+		mu.Lock()
+		workers = append(workers, w)
+		mu.Unlock()
+		return func(i int) {
+			if !failed.Load() && !w.readAlone(&p.skipped[i]) {
+				failed.Store(true)
+			}
+		}
+	})
+	if failed.Load() {
+		p.Failf(p.Loc(), "the functions must be read in order")
+	}
+	for _, w := range workers {
+		p.deferred = append(p.deferred, w.deferred...)
+	}
+	p.skipped = p.skipped[:0]
+}
+
+// readAlone reports whether a body could be read with no knowledge of the others.
+func (p *Parser) readAlone(body *skippedBody) bool {
+	p.lexer, p.depth, p.defaultDialect = body.lexer, body.depth, body.region.op.def.DefaultDialect
+	// An op mostly takes one line, of at least this length.
+	const shortLine = 16
+	body.region.Arena().ops.reserve(min(body.lines, (body.end-p.end)/shortLine))
+	err := catch(func() {
+		p.readBody(body.region, body.args)
+		p.checkForwardValues()
+	})
+	sharesNothing := len(p.distinct)+len(p.resources)+len(p.files)+len(p.origins)+p.wideBits == 0
+	return err == nil && p.lastEnd == body.end && sharesNothing
+}
