@@ -3,6 +3,7 @@ package ksc
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
@@ -34,6 +35,7 @@ type Compiler struct {
 
 	// These describe the module in hand.
 	defined map[string]bool
+	mu      sync.Mutex
 	symbols []*asm.Symbol // By op id.
 }
 
@@ -68,14 +70,18 @@ func (c *Compiler) generateCode(level isel.Level) *passes.Pass {
 			if !isDefinition(op) {
 				return nil
 			}
+			var symbol *asm.Symbol
 			switch op.Typed().(type) {
 			case llvm.FuncOp:
-				c.symbols[op.ID()], err = backEnd.Function(op)
+				symbol, err = backEnd.Function(op)
 			case llvm.GlobalOp:
-				c.symbols[op.ID()], err = backEnd.Global(op)
+				symbol, err = backEnd.Global(op)
 			default:
 				err = op.Errorf("cannot be turned into machine code")
 			}
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			*ir.At(&c.symbols, op.ID()) = symbol
 			return err
 		}
 	}}
@@ -113,7 +119,7 @@ func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
 		}
 	}
 	c.library.Survey(unit)
-	c.symbols = make([]*asm.Symbol, unit.Module.BodyRegion().Arena().NumValues())
+	c.symbols = nil
 	if err := c.manager.Run(unit); err != nil {
 		return nil, err
 	}

@@ -3,9 +3,11 @@ package ksc
 import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/inline"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/scalar"
+	"github.com/ksc/ksc/passes/symbols"
 )
 
 // Passes returns every pass that a pipeline can name, with those options of MLIR's
@@ -17,7 +19,11 @@ func Passes() []*passes.Pass {
 		scalar.CSE,
 		scalar.DeadCode.Ignoring("canonicalize"),
 		scalar.Mem2Reg.Ignoring("region-simplify"),
+		scalar.SCCP,
+		scalar.SROA,
 		scalar.TailCalls,
+		inline.Module.Ignoring("default-pipeline", "op-pipelines", "max-iterations", "inlining-threshold=-1"),
+		symbols.DeadSymbols,
 		loops.Hoist,
 		loops.Rotate,
 		lower.KaleidoscopeToMemRef,

@@ -27,6 +27,7 @@ type opExtra struct {
 	attrs       []Attribute // The declared attributes after the first.
 	segments    []int32     // The size of each operand group, if more than one can vary.
 	discardable DictAttr
+	requests    []Request
 }
 
 func (op *Op) arena() *Arena { return op.block.region.arena }

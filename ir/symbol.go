@@ -43,3 +43,32 @@ func FunctionAttrs(others ...AttrDef) []AttrDef {
 		Flag("no_inline"),
 	}, others...)...)
 }
+
+// SymbolUses visits each symbol that the op's own attributes name, however deep in arrays
+// and dictionaries. A path starts in the nearest symbol table, and lasts only for the call.
+func (op *Op) SymbolUses(visit func(path []string)) {
+	visitSymbols(op.attr, visit)
+	if op.extra != nil {
+		for _, a := range op.extra.attrs {
+			visitSymbols(a, visit)
+		}
+		visitSymbols(op.extra.discardable, visit)
+	}
+}
+
+func visitSymbols(a Attribute, visit func(path []string)) {
+	switch a := a.(type) {
+	case SymbolAttr:
+		visit([]string{string(a)})
+	case NestedSymbolAttr:
+		visit(a.Items())
+	case ArrayAttr:
+		for _, item := range a.Items() {
+			visitSymbols(item, visit)
+		}
+	case DictAttr:
+		for _, entry := range a.Entries() {
+			visitSymbols(entry.Value, visit)
+		}
+	}
+}

@@ -51,6 +51,8 @@ const (
 	VariadicRegions
 	// AffineScope says that any value defined directly in the op is a symbol to the affine ops inside it.
 	AffineScope
+	// NeedsAffineScope says that the op's operands must be dimensions or symbols of the nearest [AffineScope].
+	NeedsAffineScope
 	// AutomaticAllocationScope says that stack memory made inside the op is freed when control leaves it.
 	AutomaticAllocationScope
 	// Elementwise says that the op applies to each element of its vectors or tensors, which

@@ -71,8 +71,29 @@ func (m *Manager) Run(unit *Unit) error {
 		} else {
 			err = m.runJobs([]*job{{op: unit.Module.Op}}, []Step{step}, false)
 		}
+		if err == nil {
+			err = m.fulfilRequests(unit, step)
+		}
 		if err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// fulfilRequests adds the symbols that a step has asked for, and takes them through it too.
+func (m *Manager) fulfilRequests(unit *Unit, step Step) error {
+	for added := ir.AddRequested(unit.Module.Op); len(added) > 0; added = ir.AddRequested(unit.Module.Op) {
+		nested, isNested := step.(Nested)
+		if throughout, ok := step.(Throughout); ok {
+			nested, isNested = Nested{Steps: []Step{throughout}}, true
+		}
+		for _, op := range added {
+			if isNested && op.Has(ir.Isolated) && (nested.Anchor == "" || nested.Anchor == op.Name()) {
+				if err := m.runJobs([]*job{{op: op}}, nested.Steps, false); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	return nil
@@ -202,6 +223,9 @@ func (w *worker) runSteps(j *job, op *ir.Op, steps []Step) error {
 				if err := w.runSteps(j, inner, step.Steps); err != nil {
 					return err
 				}
+			}
+			if op.Has(ir.HoldsSymbols) {
+				ir.AddRequested(op)
 			}
 		}
 	}

@@ -33,27 +33,46 @@ func UnitOf(module ir.ModuleOp) *Unit {
 		}
 		f := Function{Op: op}
 		op.Regions()[0].Walk(func(inner *ir.Op) {
-			for i := range inner.Def().Attrs {
-				if symbol, ok := inner.AttrAt(i).(ir.SymbolAttr); ok {
-					f.References = append(f.References, string(symbol))
-				}
-			}
+			inner.SymbolUses(func(path []string) { f.References = append(f.References, path[0]) })
 		})
 		unit.Functions = append(unit.Functions, f)
 	}
 	return unit
 }
 
-// DropUnreachable erases the private functions that no public one leads to.
+// DropUnreachable erases the private functions that neither a public one nor any data leads to.
 func (u *Unit) DropUnreachable() {
 	reachable := map[*ir.Op]bool{}
-	u.postorder(func(f *Function) bool { return !f.Op.IsPrivate() }, func(f *Function) { reachable[f.Op] = true })
+	named := u.namedOutsideFunctions()
+	isRoot := func(f *Function) bool { return !f.Op.IsPrivate() || named[f.Op.SymbolName()] }
+	u.postorder(isRoot, func(f *Function) { reachable[f.Op] = true })
 	u.Functions = slices.DeleteFunc(u.Functions, func(f Function) bool {
 		if !reachable[f.Op] {
 			f.Op.Erase()
 		}
 		return !reachable[f.Op]
 	})
+}
+
+// namedOutsideFunctions returns the symbols that globals and the like refer to.
+func (u *Unit) namedOutsideFunctions() (named map[string]bool) {
+	note := func(op *ir.Op) {
+		op.SymbolUses(func(path []string) {
+			if named == nil {
+				named = map[string]bool{}
+			}
+			named[path[0]] = true
+		})
+	}
+	for op := range u.Module.Body().Ops() {
+		if _, isFunction := op.Typed().(ir.Function); !isFunction {
+			note(op)
+			for _, r := range op.Regions() {
+				r.Walk(note)
+			}
+		}
+	}
+	return named
 }
 
 // postorder visits the functions that the roots lead to, each after those that it refers to.

@@ -176,3 +176,6 @@ func doubleByAdding(r *rewrite.Rewriter, op MulFOp) rewrite.Result {
 	AddFOp{sum.Op()}.SetFastmath(op.Fastmath())
 	return r.Replace(op.Op, sum)
 }
+
+// Choice implements [ir.Chooser].
+func (SelectOp) Choice(condition ir.Int) int { return ir.ChoiceOf(condition) }

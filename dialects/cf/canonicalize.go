@@ -28,3 +28,6 @@ func decidedBranch(r *rewrite.Rewriter, op CondBrOp) rewrite.Result {
 func sameEdge(a, b *ir.Edge) bool {
 	return a.Target() == b.Target() && slices.Equal(ir.ValuesOf(a.Args()), ir.ValuesOf(b.Args()))
 }
+
+// Choice implements [ir.Chooser].
+func (CondBrOp) Choice(condition ir.Int) int { return ir.ChoiceOf(condition) }

@@ -59,3 +59,6 @@ func ifToSelect(r *rewrite.Rewriter, op IfOp) rewrite.Result {
 	}
 	return r.Erase(op.Op)
 }
+
+// Choice implements [ir.Chooser].
+func (IfOp) Choice(condition ir.Int) int { return ir.ChoiceOf(condition) }

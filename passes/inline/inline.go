@@ -40,17 +40,17 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 			callee, found = call.callee, l.borrow(call.callee, name)
 		}
 		recursive = recursive || callee == name
-		if found.size > smallSize {
+		if found.size > l.smallSize() {
 			if !call.inLoop || growth+found.size > soleCallerGrowth {
 				continue
 			}
 			growth += found.size
 		}
-		if found.body != nil {
+		if found.body != nil && (!found.needsScope || call.op.Parent().Has(ir.AffineScope)) {
 			in.expand(call.op, found.body, function.JumpDef())
 		}
 	}
-	if recursive && isInlinable(body) {
+	if recursive && !l.anySize && isInlinable(body) {
 		in.unrollRecursion(body, function.JumpDef())
 	}
 }

@@ -20,7 +20,8 @@ const (
 	// Of a private function with one caller, which is inlined where that calls it in a
 	// loop; and of all that one caller takes in this way.
 	soleCallerSize, soleCallerGrowth = 300, 600
-	recursiveSize                    = 80 // What a function may grow to by inlining itself.
+	hugeSize                         = 100_000 // Past this, functions that each call the last twice would fill memory.
+	recursiveSize                    = 80      // What a function may grow to by inlining itself.
 )
 
 // Library holds the bodies that may be inlined, by name. The zero Library is empty.
@@ -30,11 +31,14 @@ type Library struct {
 	inlinedInto map[string]map[string]bool // From a callee to its callers.
 	inlined     map[string][]string        // From a caller to its callees.
 	oneCaller   map[string]bool
+	anySize     bool // Whether every body up to hugeSize counts as small.
 }
 
 type template struct {
 	body *ir.Region
 	size int
+	// needsScope says that the body counts on its arguments being affine symbols.
+	needsScope bool
 }
 
 // Reset empties the library.
@@ -108,8 +112,8 @@ func (l *Library) Publish() *passes.Pass {
 }
 
 func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
-	name, limit := body.Op().SymbolName(), smallSize
-	if l.oneCaller[name] {
+	name, limit := body.Op().SymbolName(), l.smallSize()
+	if l.oneCaller[name] && !l.anySize {
 		limit = soleCallerSize
 	}
 	size := measure(body, limit)
@@ -117,9 +121,18 @@ func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 		return
 	}
 	clone := copyOf(cloner, body)
+	needsScope := false
+	clone.Walk(func(op *ir.Op) { needsScope = needsScope || op.Has(ir.NeedsAffineScope) })
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.bodies[name] = template{clone, size}
+	l.bodies[name] = template{clone, size, needsScope}
+}
+
+func (l *Library) smallSize() int {
+	if l.anySize {
+		return hugeSize
+	}
+	return smallSize
 }
 
 func isInlinable(body *ir.Region) bool {
@@ -138,8 +151,8 @@ func copyOf(cloner *ir.Cloner, body *ir.Region) *ir.Region {
 func measure(body *ir.Region, limit int) (size int) {
 	for block := range body.Blocks() {
 		for op := range block.Ops() {
-			if op.Has(ir.StackAllocates) || op.Has(ir.Isolated) {
-				return limit + 1 // In a caller's loop it would take more stack on each pass.
+			if op.Has(ir.StackAllocates) || op.Has(ir.Isolated) || op.Has(ir.Unregistered) {
+				return limit + 1 // In a caller's loop, an allocation would take more stack on each pass.
 			}
 			if !op.Has(ir.ConstantLike) && !op.Has(ir.Terminator) {
 				size++

@@ -1,0 +1,213 @@
+package scalar
+
+import (
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
+)
+
+// SCCP is Wegman and Zadeck's sparse conditional constant propagation. It presumes each
+// value constant and each block unreachable until shown otherwise, so it finds constants
+// that go round loops. It leaves the branches that they decide to canonicalisation.
+var SCCP = passes.BodyPass("sccp", "propagate constants along the paths that can be taken", (*propagator).run)
+
+type propagator struct {
+	facts   []fact // By value id.
+	reached []bool // By block id.
+	pending []*ir.Op
+}
+
+// fact is what is known of a value: nothing yet, that it is a constant, or that it varies.
+type fact struct {
+	constant ir.Attribute
+	holder   *ir.OpDef // The op that can hold the constant.
+	varies   bool
+}
+
+var varying = fact{varies: true}
+
+func (p *propagator) run(body *ir.Region) {
+	p.facts = ir.Zeroed(p.facts, body.Arena().NumValues())
+	p.reached = ir.Zeroed(p.reached, body.Arena().NumBlocks())
+	p.learnAll(body.Entry().Args(), varying)
+	p.reach(body.Entry())
+	for next := 0; next < len(p.pending); next++ {
+		if op := p.pending[next]; p.reached[op.Block().ID()] {
+			p.visit(op)
+		}
+	}
+	p.pending = p.pending[:0]
+	p.replace(body, body.Entry())
+}
+
+func (p *propagator) reach(block *ir.Block) {
+	if block != nil && !p.reached[block.ID()] {
+		p.reached[block.ID()] = true
+		for op := range block.Ops() {
+			p.pending = append(p.pending, op)
+		}
+	}
+}
+
+func (p *propagator) learn(v *ir.Value, f fact) {
+	switch known := &p.facts[v.ID()]; {
+	case known.varies, f == fact{}, !f.varies && f.constant == known.constant:
+		return
+	case known.constant == nil:
+		*known = f
+	default:
+		*known = varying
+	}
+	for use := range v.Uses() {
+		p.pending = append(p.pending, use.Op())
+	}
+}
+
+func (p *propagator) learnAll(values []*ir.Value, f fact) {
+	for _, v := range values {
+		p.learn(v, f)
+	}
+}
+
+func (p *propagator) pass(from []ir.Use, to []*ir.Value) {
+	for i, v := range to {
+		p.learn(v, p.facts[from[i].Value().ID()])
+	}
+}
+
+func (p *propagator) visit(op *ir.Op) {
+	switch {
+	case op.Has(ir.ConstantLike):
+		p.learn(op.Result(), fact{constant: op.Result().Constant(), holder: op.Def(), varies: op.Result().Constant() == nil})
+	case len(op.Successors()) > 0:
+		p.learnAll(op.Results(), varying)
+		for i := range op.Successors() {
+			if edge := &op.Successors()[i]; p.mayChoose(op, i) {
+				p.reach(edge.Target())
+				p.passAlong(edge)
+			}
+		}
+	case op.Has(ir.Terminator) && op.Parent().Def().Flows != nil:
+		p.send(op.Parent(), op)
+	case len(op.Regions()) > 0 && !op.Has(ir.Isolated):
+		p.enter(op)
+	default:
+		p.evaluate(op)
+	}
+}
+
+func (p *propagator) passAlong(edge *ir.Edge) {
+	if args := edge.Target().Args(); len(edge.Args()) == len(args) {
+		p.pass(edge.Args(), args)
+	} else {
+		p.learnAll(args, varying) // The op is unregistered, and may pass anything.
+	}
+}
+
+// mayChoose reports whether control can go to an op's successor or region of that index.
+func (p *propagator) mayChoose(op *ir.Op, index int) bool {
+	chooser, ok := op.Typed().(ir.Chooser)
+	if !ok {
+		return true
+	}
+	selector := p.facts[op.Operand(0).ID()]
+	if value, ok := selector.constant.(ir.IntegerAttr); ok {
+		return chooser.Choice(value.Int()) == index
+	}
+	return selector != fact{}
+}
+
+func (p *propagator) enter(op *ir.Op) {
+	if op.Def().Flows == nil {
+		p.learnAll(op.Results(), varying)
+	}
+	for i, r := range op.Regions() {
+		if entry := r.Entry(); entry != nil && p.mayChoose(op, i) {
+			p.reach(entry)
+			p.learnAll(argsBeforeLanes(op, i), varying)
+		}
+	}
+	p.send(op, op)
+}
+
+func argsBeforeLanes(op *ir.Op, region int) []*ir.Value {
+	args := op.Regions()[region].Entry().Args()
+	for _, flow := range op.Def().Flows {
+		for _, port := range flow.To {
+			if port.Region == region {
+				return args[:port.Skip]
+			}
+		}
+	}
+	return args
+}
+
+// send passes what is known of sender's operands down the lanes of op that start there.
+func (p *propagator) send(op, sender *ir.Op) {
+	for _, flow := range op.Def().Flows {
+		for _, from := range flow.From {
+			if op.Sender(from) == sender {
+				for _, to := range flow.To {
+					p.pass(sender.Operands()[from.Skip:], op.Receivers(to))
+				}
+			}
+		}
+	}
+}
+
+func (p *propagator) evaluate(op *ir.Op) {
+	result := varying
+	if _, chooses := op.Typed().(ir.Chooser); chooses && len(op.Results()) == 1 {
+		// A select is each of the operands that it may choose.
+		for i := range op.Operands()[1:] {
+			if p.mayChoose(op, i) {
+				p.learn(op.Result(), p.facts[op.Operand(1+i).ID()])
+			}
+		}
+		return
+	}
+	if holder := op.Def().Dialect().Constant; op.Def().Eval != nil && holder != nil {
+		operands := make([]ir.Attribute, len(op.Operands()))
+		for i := range operands {
+			f := p.facts[op.Operand(i).ID()]
+			if f == (fact{}) {
+				return
+			}
+			operands[i] = f.constant
+		}
+		if constant := ir.Evaluate(op, operands); constant != nil {
+			result = fact{constant: constant, holder: holder}
+		}
+	}
+	p.learnAll(op.Results(), result)
+}
+
+// replace puts the constants that were found at the entry, in place of their values.
+func (p *propagator) replace(r *ir.Region, entry *ir.Block) {
+	var b ir.Builder
+	substitute := func(values []*ir.Value) {
+		for _, v := range values {
+			if v.ID() < len(p.facts) && p.facts[v.ID()].constant != nil && v.Constant() == nil && v.IsUsed() {
+				b.AtStart(entry)
+				holder := b.Create(p.facts[v.ID()].holder, v.Type())
+				holder.SetAttrAt(0, p.facts[v.ID()].constant)
+				v.ReplaceUses(holder.Result())
+			}
+		}
+	}
+	for block := range r.Blocks() {
+		substitute(block.Args())
+		for op := range block.Ops() {
+			b.Loc = op.Loc()
+			wasUsed := op.IsUsed()
+			substitute(op.Results())
+			switch {
+			case len(op.Regions()) == 0 && wasUsed && !op.IsUsed() && op.IsRemovable():
+				op.Erase()
+			case !op.Has(ir.Isolated):
+				for _, inner := range op.Regions() {
+					p.replace(inner, entry)
+				}
+			}
+		}
+	}
+}
