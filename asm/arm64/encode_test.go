@@ -16,19 +16,19 @@ import (
 	"github.com/ksc/ksc/internal/testenv"
 )
 
-// A listing pairs our encoding of some instructions with their text for llvm-mc.
-type listing struct {
+// twins pairs our encoding of some instructions with their text for llvm-mc.
+type twins struct {
 	Assembler
 	texts   []string
 	offsets []int
 	seen    [NumOpcodes]bool
 }
 
-var placeholder = regexp.MustCompile(`[RWXFSDV*][0-3]`)
+var placeholder = regexp.MustCompile(`(\b[RWXFSDV]|\*)[0-3]`)
 
 // add encodes in. In text, a digit is an operand and the letter before it says how to
 // write it: R or F for an integer or float of the instruction's size, and * for R or sp.
-func (l *listing) add(in asm.Inst, text string, args ...any) {
+func (l *twins) add(in asm.Inst, text string, args ...any) {
 	text = placeholder.ReplaceAllStringFunc(fmt.Sprintf(text, args...), func(p string) string {
 		reg, letter := in.Regs[p[1]-'0'], strings.ToLower(p[:1])
 		switch letter {
@@ -49,7 +49,7 @@ func (l *listing) add(in asm.Inst, text string, args ...any) {
 	l.Emit(in)
 }
 
-func (l *listing) check(t *testing.T) {
+func (l *twins) check(t *testing.T) {
 	listed := testenv.Run(t, strings.Join(l.texts, "\n"), "llvm-mc-22", "-triple=aarch64", "-show-encoding")
 	var want []byte
 	for _, match := range regexp.MustCompile(`encoding: \[(.*)\]`).FindAllStringSubmatch(listed, -1) {
@@ -80,7 +80,7 @@ var plainForms = map[asm.Opcode]string{
 }
 
 func TestEveryFormMatchesLLVM(t *testing.T) {
-	var l listing
+	var l twins
 	rng := rand.New(rand.NewPCG(1, 1))
 	for round := range 64 {
 		size := uint8(4 << (round % 2))
@@ -144,7 +144,7 @@ func TestEveryFormMatchesLLVM(t *testing.T) {
 	l.check(t)
 }
 
-func (l *listing) addAccesses(rng *rand.Rand, in asm.Inst) {
+func (l *twins) addAccesses(rng *rand.Rand, in asm.Inst) {
 	names := map[asm.Opcode][]string{ // By the logarithm of the size.
 		LDR: {"ldrb W0", "ldrh W0", "ldr W0", "ldr X0"}, STR: {"strb W0", "strh W0", "str W0", "str X0"},
 		LDRS: {"ldrsb X0", "ldrsh X0", "ldrsw X0"}, LDRF: {2: "ldr F0", "ldr F0", "ldr F0"}, STRF: {2: "str F0", "str F0", "str F0"},
@@ -175,7 +175,7 @@ func (l *listing) addAccesses(rng *rand.Rand, in asm.Inst) {
 }
 
 // addImmediates adds every logical and floating-point immediate, and checks that their neighbours are none.
-func (l *listing) addImmediates(t *testing.T) {
+func (l *twins) addImmediates(t *testing.T) {
 	valid := map[uint64]bool{}
 	for period := 2; period <= 64; period *= 2 {
 		for ones := 1; ones < period; ones++ {
@@ -211,7 +211,7 @@ func (l *listing) addImmediates(t *testing.T) {
 	}
 }
 
-func (l *listing) addLongForms() {
+func (l *twins) addLongForms() {
 	move := asm.I(MOVI, 8, X3)
 	l.add(move, "mov w3, #0")
 	l.add(move.WithImm(-1), "mov x3, #-1")

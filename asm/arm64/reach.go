@@ -46,11 +46,11 @@ func (l layout) ReachSize(inst uint32, distance int32) uint8 {
 func (l layout) PutReach(code []byte, inst uint32, distance int32) {
 	size := l.ReachSize(inst, distance)
 	l.PutPadding(code[size:])
-	switch {
-	case size == 4:
+	switch size {
+	case 4:
 		bin.LittleEndian.PutUint32(code, inst)
 		l.PutDistance(code, distance)
-	case size == farSize:
+	case farSize:
 		l.putFar(code, inst, distance)
 	default: // The opposite test skips a jump.
 		opposite := inst ^ 1<<24
