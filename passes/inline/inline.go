@@ -73,7 +73,8 @@ func appendCalls(calls []site, r *ir.Region, inLoop bool) []site {
 }
 
 // unrollRecursion inlines a small function into itself, a level at a time, which
-// divides the number of calls that it makes. Tail calls become a loop later, and stay.
+// divides the number of calls that it makes. That pays only if the calls branch out.
+// Tail calls become a loop later, and stay.
 func (in *inliner) unrollRecursion(body *ir.Region, jumpDef *ir.OpDef) {
 	step := measure(body, recursiveSize)
 	if 2*step > recursiveSize {
@@ -84,7 +85,7 @@ func (in *inliner) unrollRecursion(body *ir.Region, jumpDef *ir.OpDef) {
 		in.calls = slices.DeleteFunc(appendCalls(in.calls[:0], body, false), func(call site) bool {
 			return call.callee != body.Op().SymbolName() || call.op.Next().Has(ir.Terminator)
 		})
-		if size += step * len(in.calls); len(in.calls) == 0 || size > recursiveSize {
+		if size += step * len(in.calls); len(in.calls) < 2 || size > recursiveSize {
 			return
 		}
 		for _, call := range slices.Backward(in.calls) {

@@ -116,6 +116,9 @@ func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 	if size > limit || !isInlinable(body) {
 		return
 	}
+	if slices.ContainsFunc(appendCalls(nil, body, false), func(call site) bool { return call.callee == name }) {
+		return // A copy would save only the first of its calls.
+	}
 	clone := copyOf(cloner, body)
 	l.mu.Lock()
 	defer l.mu.Unlock()
