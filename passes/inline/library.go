@@ -120,6 +120,9 @@ func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 	if size > limit || !isInlinable(body) {
 		return
 	}
+	if slices.ContainsFunc(appendCalls(nil, body, false), func(call site) bool { return call.callee == name }) {
+		return // A copy would save only the first of its calls.
+	}
 	clone := copyOf(cloner, body)
 	needsScope := false
 	clone.Walk(func(op *ir.Op) { needsScope = needsScope || op.Has(ir.NeedsAffineScope) })
