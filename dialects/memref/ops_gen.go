@@ -6,7 +6,28 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// AllocaOp is memref.alloca, which makes an array on the stack, which lasts until the function returns.
+// AllocOp is memref.alloc, which makes an array on the heap.
+type AllocOp struct{ *ir.Op }
+
+// AllocDef declares [AllocOp].
+var AllocDef = Dialect.Bind("alloc", func(op *ir.Op) ir.TypedOp { return AllocOp{op} })
+
+func (AllocOp) Declaration() *ir.OpDef      { return AllocDef }
+func (op AllocOp) DynamicSizes() []ir.Use   { return op.OperandGroup(0) }
+func (op AllocOp) SymbolOperands() []ir.Use { return op.OperandGroup(1) }
+func (op AllocOp) Alignment() int64         { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op AllocOp) SetAlignment(v int64)     { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// Alloc makes a new [AllocOp].
+func Alloc(b *ir.Builder, memrefType ir.Type, dynamicSizes []*ir.Value, symbolOperands ...*ir.Value) *ir.Value {
+	op := b.Create(AllocDef, memrefType)
+	op.AddOperands(dynamicSizes...)
+	op.AddOperands(symbolOperands...)
+	op.SetOperandGroups(int32(len(dynamicSizes)), int32(len(symbolOperands)))
+	return op.Result()
+}
+
+// AllocaOp is memref.alloca, which makes an array on the stack, to last until its function or scope ends.
 type AllocaOp struct{ *ir.Op }
 
 // AllocaDef declares [AllocaOp].
@@ -27,6 +48,73 @@ func Alloca(b *ir.Builder, memrefType ir.Type, dynamicSizes []*ir.Value, symbolO
 	return op.Result()
 }
 
+// ReallocOp is memref.realloc, which changes the size of an array on the heap, and may move it.
+type ReallocOp struct{ *ir.Op }
+
+// ReallocDef declares [ReallocOp].
+var ReallocDef = Dialect.Bind("realloc", func(op *ir.Op) ir.TypedOp { return ReallocOp{op} })
+
+func (ReallocOp) Declaration() *ir.OpDef          { return ReallocDef }
+func (op ReallocOp) Source() *ir.Value            { return op.Operand(0) }
+func (op ReallocOp) DynamicResultSize() *ir.Value { return op.OptionalOperand(1) }
+func (op ReallocOp) Alignment() int64             { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op ReallocOp) SetAlignment(v int64)         { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// Realloc makes a new [ReallocOp].
+func Realloc(b *ir.Builder, resultType ir.Type, source *ir.Value, dynamicResultSize *ir.Value) *ir.Value {
+	op := b.Create(ReallocDef, resultType, source)
+	op.AddOperands(ir.IfPresent(dynamicResultSize)...)
+	return op.Result()
+}
+
+// DeallocOp is memref.dealloc, which frees an array on the heap.
+type DeallocOp struct{ *ir.Op }
+
+// DeallocDef declares [DeallocOp].
+var DeallocDef = Dialect.Bind("dealloc", func(op *ir.Op) ir.TypedOp { return DeallocOp{op} })
+
+func (DeallocOp) Declaration() *ir.OpDef { return DeallocDef }
+func (op DeallocOp) Memref() *ir.Value   { return op.Operand(0) }
+
+// Dealloc makes a new [DeallocOp].
+func Dealloc(b *ir.Builder, memref *ir.Value) DeallocOp {
+	op := b.Create(DeallocDef, nil, memref)
+	return DeallocOp{op}
+}
+
+// AllocaScopeOp is memref.alloca_scope, which runs its region, then frees the stack arrays made there.
+type AllocaScopeOp struct{ *ir.Op }
+
+// AllocaScopeDef declares [AllocaScopeOp].
+var AllocaScopeDef = Dialect.Bind("alloca_scope", func(op *ir.Op) ir.TypedOp { return AllocaScopeOp{op} })
+
+func (AllocaScopeOp) Declaration() *ir.OpDef    { return AllocaScopeDef }
+func (op AllocaScopeOp) BodyRegion() *ir.Region { return op.Regions()[0] }
+
+// AllocaScope makes a new [AllocaScopeOp].
+func AllocaScope(b *ir.Builder, resultTypes []ir.Type) AllocaScopeOp {
+	op := b.Create(AllocaScopeDef, nil)
+	for _, t := range resultTypes {
+		op.AddResult(t)
+	}
+	return AllocaScopeOp{op}
+}
+
+// AllocaScopeReturnOp is memref.alloca_scope.return, which gives the results of a memref.alloca_scope.
+type AllocaScopeReturnOp struct{ *ir.Op }
+
+// AllocaScopeReturnDef declares [AllocaScopeReturnOp].
+var AllocaScopeReturnDef = Dialect.Bind("alloca_scope.return", func(op *ir.Op) ir.TypedOp { return AllocaScopeReturnOp{op} })
+
+func (AllocaScopeReturnOp) Declaration() *ir.OpDef { return AllocaScopeReturnDef }
+func (op AllocaScopeReturnOp) Values() []ir.Use    { return op.OperandGroup(0) }
+
+// AllocaScopeReturn makes a new [AllocaScopeReturnOp].
+func AllocaScopeReturn(b *ir.Builder, values ...*ir.Value) AllocaScopeReturnOp {
+	op := b.Create(AllocaScopeReturnDef, nil, values...)
+	return AllocaScopeReturnOp{op}
+}
+
 // LoadOp is memref.load, which reads an element.
 type LoadOp struct{ *ir.Op }
 
@@ -38,6 +126,11 @@ func (op LoadOp) Memref() *ir.Value    { return op.Operand(0) }
 func (op LoadOp) Indices() []ir.Use    { return op.OperandGroup(1) }
 func (op LoadOp) Alignment() int64     { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
 func (op LoadOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+func (op LoadOp) Nontemporal() bool {
+	a, _ := op.AttrAt(1).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op LoadOp) SetNontemporal(v bool) { op.SetAttrAt(1, ir.BoolAttrOf(v)) }
 
 // Load makes a new [LoadOp].
 func Load(b *ir.Builder, memref *ir.Value, indices ...*ir.Value) *ir.Value {
@@ -58,10 +151,525 @@ func (op StoreOp) Memref() *ir.Value    { return op.Operand(1) }
 func (op StoreOp) Indices() []ir.Use    { return op.OperandGroup(2) }
 func (op StoreOp) Alignment() int64     { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
 func (op StoreOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+func (op StoreOp) Nontemporal() bool {
+	a, _ := op.AttrAt(1).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op StoreOp) SetNontemporal(v bool) { op.SetAttrAt(1, ir.BoolAttrOf(v)) }
 
 // Store makes a new [StoreOp].
 func Store(b *ir.Builder, value *ir.Value, memref *ir.Value, indices ...*ir.Value) StoreOp {
 	op := b.Create(StoreDef, nil, value, memref)
 	op.AddOperands(indices...)
 	return StoreOp{op}
+}
+
+// CopyOp is memref.copy, which copies every element to an array of the same shape.
+type CopyOp struct{ *ir.Op }
+
+// CopyDef declares [CopyOp].
+var CopyDef = Dialect.Bind("copy", func(op *ir.Op) ir.TypedOp { return CopyOp{op} })
+
+func (CopyOp) Declaration() *ir.OpDef { return CopyDef }
+func (op CopyOp) Source() *ir.Value   { return op.Operand(0) }
+func (op CopyOp) Target() *ir.Value   { return op.Operand(1) }
+
+// Copy makes a new [CopyOp].
+func Copy(b *ir.Builder, source *ir.Value, target *ir.Value) CopyOp {
+	op := b.Create(CopyDef, nil, source, target)
+	return CopyOp{op}
+}
+
+// PrefetchOp is memref.prefetch, which hints that an element will soon be used.
+type PrefetchOp struct{ *ir.Op }
+
+// PrefetchDef declares [PrefetchOp].
+var PrefetchDef = Dialect.Bind("prefetch", func(op *ir.Op) ir.TypedOp { return PrefetchOp{op} })
+
+func (PrefetchOp) Declaration() *ir.OpDef { return PrefetchDef }
+func (op PrefetchOp) Memref() *ir.Value   { return op.Operand(0) }
+func (op PrefetchOp) Indices() []ir.Use   { return op.OperandGroup(1) }
+func (op PrefetchOp) IsWrite() bool {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op PrefetchOp) SetIsWrite(v bool) { op.SetAttrAt(0, ir.BoolAttrOf(v)) }
+func (op PrefetchOp) LocalityHint() int64 {
+	a, _ := op.AttrAt(1).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op PrefetchOp) SetLocalityHint(v int64) { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, v)) }
+func (op PrefetchOp) IsDataCache() bool {
+	a, _ := op.AttrAt(2).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op PrefetchOp) SetIsDataCache(v bool) { op.SetAttrAt(2, ir.BoolAttrOf(v)) }
+
+// Prefetch makes a new [PrefetchOp].
+func Prefetch(b *ir.Builder, isWrite bool, localityHint int64, isDataCache bool, memref *ir.Value, indices ...*ir.Value) PrefetchOp {
+	op := b.Create(PrefetchDef, nil, memref)
+	op.SetAttrAt(0, ir.BoolAttrOf(isWrite))
+	op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, localityHint))
+	op.SetAttrAt(2, ir.BoolAttrOf(isDataCache))
+	op.AddOperands(indices...)
+	return PrefetchOp{op}
+}
+
+// AtomicRMWOp is memref.atomic_rmw, which combines an element with a value in one indivisible step, and gives the old element.
+type AtomicRMWOp struct{ *ir.Op }
+
+// AtomicRMWDef declares [AtomicRMWOp].
+var AtomicRMWDef = Dialect.Bind("atomic_rmw", func(op *ir.Op) ir.TypedOp { return AtomicRMWOp{op} })
+
+func (AtomicRMWOp) Declaration() *ir.OpDef { return AtomicRMWDef }
+func (op AtomicRMWOp) Value() *ir.Value    { return op.Operand(0) }
+func (op AtomicRMWOp) Memref() *ir.Value   { return op.Operand(1) }
+func (op AtomicRMWOp) Indices() []ir.Use   { return op.OperandGroup(2) }
+func (op AtomicRMWOp) Kind() AtomicKind {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return AtomicKind(a.Value)
+}
+func (op AtomicRMWOp) SetKind(v AtomicKind) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
+
+// AtomicRMW makes a new [AtomicRMWOp].
+func AtomicRMW(b *ir.Builder, kind AtomicKind, value *ir.Value, memref *ir.Value, indices ...*ir.Value) *ir.Value {
+	op := b.Create(AtomicRMWDef, AtomicRMWDef.Results[0].Derive(memref.Type()), value, memref)
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(kind)))
+	op.AddOperands(indices...)
+	return op.Result()
+}
+
+// GenericAtomicRMWOp is memref.generic_atomic_rmw, which replaces an element by what its region makes of it, in one indivisible step.
+type GenericAtomicRMWOp struct{ *ir.Op }
+
+// GenericAtomicRMWDef declares [GenericAtomicRMWOp].
+var GenericAtomicRMWDef = Dialect.Bind("generic_atomic_rmw", func(op *ir.Op) ir.TypedOp { return GenericAtomicRMWOp{op} })
+
+func (GenericAtomicRMWOp) Declaration() *ir.OpDef    { return GenericAtomicRMWDef }
+func (op GenericAtomicRMWOp) Memref() *ir.Value      { return op.Operand(0) }
+func (op GenericAtomicRMWOp) Indices() []ir.Use      { return op.OperandGroup(1) }
+func (op GenericAtomicRMWOp) AtomicBody() *ir.Region { return op.Regions()[0] }
+
+// GenericAtomicRMW makes a new [GenericAtomicRMWOp].
+func GenericAtomicRMW(b *ir.Builder, memref *ir.Value, indices ...*ir.Value) GenericAtomicRMWOp {
+	op := b.Create(GenericAtomicRMWDef, GenericAtomicRMWDef.Results[0].Derive(memref.Type()), memref)
+	op.AddOperands(indices...)
+	return GenericAtomicRMWOp{op}
+}
+
+// AtomicYieldOp is memref.atomic_yield, which gives the new element of a memref.generic_atomic_rmw.
+type AtomicYieldOp struct{ *ir.Op }
+
+// AtomicYieldDef declares [AtomicYieldOp].
+var AtomicYieldDef = Dialect.Bind("atomic_yield", func(op *ir.Op) ir.TypedOp { return AtomicYieldOp{op} })
+
+func (AtomicYieldOp) Declaration() *ir.OpDef { return AtomicYieldDef }
+func (op AtomicYieldOp) Value() *ir.Value    { return op.Operand(0) }
+
+// AtomicYield makes a new [AtomicYieldOp].
+func AtomicYield(b *ir.Builder, value *ir.Value) AtomicYieldOp {
+	op := b.Create(AtomicYieldDef, nil, value)
+	return AtomicYieldOp{op}
+}
+
+// DmaStartOp is memref.dma_start, which starts a transfer between two arrays, which a tag stands for.
+type DmaStartOp struct{ *ir.Op }
+
+// DmaStartDef declares [DmaStartOp].
+var DmaStartDef = Dialect.Bind("dma_start", func(op *ir.Op) ir.TypedOp { return DmaStartOp{op} })
+
+func (DmaStartOp) Declaration() *ir.OpDef { return DmaStartDef }
+func (op DmaStartOp) Arguments() []ir.Use { return op.OperandGroup(0) }
+
+// DmaStart makes a new [DmaStartOp].
+func DmaStart(b *ir.Builder, arguments ...*ir.Value) DmaStartOp {
+	op := b.Create(DmaStartDef, nil, arguments...)
+	return DmaStartOp{op}
+}
+
+// DmaWaitOp is memref.dma_wait, which waits for the transfer that a tag stands for.
+type DmaWaitOp struct{ *ir.Op }
+
+// DmaWaitDef declares [DmaWaitOp].
+var DmaWaitDef = Dialect.Bind("dma_wait", func(op *ir.Op) ir.TypedOp { return DmaWaitOp{op} })
+
+func (DmaWaitOp) Declaration() *ir.OpDef    { return DmaWaitDef }
+func (op DmaWaitOp) TagMemRef() *ir.Value   { return op.Operand(0) }
+func (op DmaWaitOp) TagIndices() []ir.Use   { return op.OperandGroup(1) }
+func (op DmaWaitOp) NumElements() *ir.Value { return op.OperandGroup(2)[0].Value() }
+
+// DmaWait makes a new [DmaWaitOp].
+func DmaWait(b *ir.Builder, tagMemRef *ir.Value, tagIndices []*ir.Value, numElements *ir.Value) DmaWaitOp {
+	op := b.Create(DmaWaitDef, nil, tagMemRef)
+	op.AddOperands(tagIndices...)
+	op.AddOperands(numElements)
+	return DmaWaitOp{op}
+}
+
+// CastOp is memref.cast, which changes what the type says of an array's shape and layout.
+type CastOp struct{ *ir.Op }
+
+// CastDef declares [CastOp].
+var CastDef = Dialect.Bind("cast", func(op *ir.Op) ir.TypedOp { return CastOp{op} })
+
+func (CastOp) Declaration() *ir.OpDef { return CastDef }
+func (op CastOp) Source() *ir.Value   { return op.Operand(0) }
+
+// Cast makes a new [CastOp].
+func Cast(b *ir.Builder, destType ir.Type, source *ir.Value) *ir.Value {
+	op := b.Create(CastDef, destType, source)
+	return op.Result()
+}
+
+// MemorySpaceCastOp is memref.memory_space_cast, which refers to the same array through another memory space.
+type MemorySpaceCastOp struct{ *ir.Op }
+
+// MemorySpaceCastDef declares [MemorySpaceCastOp].
+var MemorySpaceCastDef = Dialect.Bind("memory_space_cast", func(op *ir.Op) ir.TypedOp { return MemorySpaceCastOp{op} })
+
+func (MemorySpaceCastOp) Declaration() *ir.OpDef { return MemorySpaceCastDef }
+func (op MemorySpaceCastOp) Source() *ir.Value   { return op.Operand(0) }
+
+// MemorySpaceCast makes a new [MemorySpaceCastOp].
+func MemorySpaceCast(b *ir.Builder, destType ir.Type, source *ir.Value) *ir.Value {
+	op := b.Create(MemorySpaceCastDef, destType, source)
+	return op.Result()
+}
+
+// AssumeAlignmentOp is memref.assume_alignment, which promises that an array's address is a multiple of some number.
+type AssumeAlignmentOp struct{ *ir.Op }
+
+// AssumeAlignmentDef declares [AssumeAlignmentOp].
+var AssumeAlignmentDef = Dialect.Bind("assume_alignment", func(op *ir.Op) ir.TypedOp { return AssumeAlignmentOp{op} })
+
+func (AssumeAlignmentOp) Declaration() *ir.OpDef { return AssumeAlignmentDef }
+func (op AssumeAlignmentOp) Memref() *ir.Value   { return op.Operand(0) }
+func (op AssumeAlignmentOp) Alignment() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op AssumeAlignmentOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, v)) }
+
+// AssumeAlignment makes a new [AssumeAlignmentOp].
+func AssumeAlignment(b *ir.Builder, alignment int64, memref *ir.Value) *ir.Value {
+	op := b.Create(AssumeAlignmentDef, memref.Type(), memref)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, alignment))
+	return op.Result()
+}
+
+// DistinctObjectsOp is memref.distinct_objects, which promises that some arrays do not overlap.
+type DistinctObjectsOp struct{ *ir.Op }
+
+// DistinctObjectsDef declares [DistinctObjectsOp].
+var DistinctObjectsDef = Dialect.Bind("distinct_objects", func(op *ir.Op) ir.TypedOp { return DistinctObjectsOp{op} })
+
+func (DistinctObjectsOp) Declaration() *ir.OpDef { return DistinctObjectsDef }
+func (op DistinctObjectsOp) Memrefs() []ir.Use   { return op.OperandGroup(0) }
+
+// DistinctObjects makes a new [DistinctObjectsOp].
+func DistinctObjects(b *ir.Builder, resultTypes []ir.Type, memrefs ...*ir.Value) DistinctObjectsOp {
+	op := b.Create(DistinctObjectsDef, nil, memrefs...)
+	for _, t := range resultTypes {
+		op.AddResult(t)
+	}
+	return DistinctObjectsOp{op}
+}
+
+// SubViewOp is memref.subview, which views a slice of an array, perhaps without some dimensions of size one.
+type SubViewOp struct{ *ir.Op }
+
+// SubViewDef declares [SubViewOp].
+var SubViewDef = Dialect.Bind("subview", func(op *ir.Op) ir.TypedOp { return SubViewOp{op} })
+
+func (SubViewOp) Declaration() *ir.OpDef { return SubViewDef }
+func (op SubViewOp) Source() *ir.Value   { return op.Operand(0) }
+func (op SubViewOp) Offsets() []ir.Use   { return op.OperandGroup(1) }
+func (op SubViewOp) Sizes() []ir.Use     { return op.OperandGroup(2) }
+func (op SubViewOp) Strides() []ir.Use   { return op.OperandGroup(3) }
+func (op SubViewOp) StaticOffsets() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op SubViewOp) SetStaticOffsets(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+func (op SubViewOp) StaticSizes() []int64 { a, _ := op.AttrAt(1).(ir.DenseArrayAttr); return a.Items() }
+func (op SubViewOp) SetStaticSizes(v []int64) {
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+func (op SubViewOp) StaticStrides() []int64 {
+	a, _ := op.AttrAt(2).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op SubViewOp) SetStaticStrides(v []int64) {
+	op.SetAttrAt(2, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// SubView makes a new [SubViewOp].
+func SubView(b *ir.Builder, resultType ir.Type, staticOffsets []int64, staticSizes []int64, staticStrides []int64, source *ir.Value, offsets []*ir.Value, sizes []*ir.Value, strides ...*ir.Value) *ir.Value {
+	op := b.Create(SubViewDef, resultType, source)
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(staticOffsets...)})
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(staticSizes...)})
+	op.SetAttrAt(2, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(staticStrides...)})
+	op.AddOperands(offsets...)
+	op.AddOperands(sizes...)
+	op.AddOperands(strides...)
+	op.SetOperandGroups(1, int32(len(offsets)), int32(len(sizes)), int32(len(strides)))
+	return op.Result()
+}
+
+// ReinterpretCastOp is memref.reinterpret_cast, which views an array's memory with a new offset, sizes and strides.
+type ReinterpretCastOp struct{ *ir.Op }
+
+// ReinterpretCastDef declares [ReinterpretCastOp].
+var ReinterpretCastDef = Dialect.Bind("reinterpret_cast", func(op *ir.Op) ir.TypedOp { return ReinterpretCastOp{op} })
+
+func (ReinterpretCastOp) Declaration() *ir.OpDef { return ReinterpretCastDef }
+func (op ReinterpretCastOp) Source() *ir.Value   { return op.Operand(0) }
+func (op ReinterpretCastOp) Offsets() []ir.Use   { return op.OperandGroup(1) }
+func (op ReinterpretCastOp) Sizes() []ir.Use     { return op.OperandGroup(2) }
+func (op ReinterpretCastOp) Strides() []ir.Use   { return op.OperandGroup(3) }
+func (op ReinterpretCastOp) StaticOffsets() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op ReinterpretCastOp) SetStaticOffsets(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+func (op ReinterpretCastOp) StaticSizes() []int64 {
+	a, _ := op.AttrAt(1).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op ReinterpretCastOp) SetStaticSizes(v []int64) {
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+func (op ReinterpretCastOp) StaticStrides() []int64 {
+	a, _ := op.AttrAt(2).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op ReinterpretCastOp) SetStaticStrides(v []int64) {
+	op.SetAttrAt(2, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// ReinterpretCast makes a new [ReinterpretCastOp].
+func ReinterpretCast(b *ir.Builder, resultType ir.Type, staticOffsets []int64, staticSizes []int64, staticStrides []int64, source *ir.Value, offsets []*ir.Value, sizes []*ir.Value, strides ...*ir.Value) *ir.Value {
+	op := b.Create(ReinterpretCastDef, resultType, source)
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(staticOffsets...)})
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(staticSizes...)})
+	op.SetAttrAt(2, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(staticStrides...)})
+	op.AddOperands(offsets...)
+	op.AddOperands(sizes...)
+	op.AddOperands(strides...)
+	op.SetOperandGroups(1, int32(len(offsets)), int32(len(sizes)), int32(len(strides)))
+	return op.Result()
+}
+
+// ExpandShapeOp is memref.expand_shape, which views each dimension of an array as several.
+type ExpandShapeOp struct{ *ir.Op }
+
+// ExpandShapeDef declares [ExpandShapeOp].
+var ExpandShapeDef = Dialect.Bind("expand_shape", func(op *ir.Op) ir.TypedOp { return ExpandShapeOp{op} })
+
+func (ExpandShapeOp) Declaration() *ir.OpDef             { return ExpandShapeDef }
+func (op ExpandShapeOp) Src() *ir.Value                  { return op.Operand(0) }
+func (op ExpandShapeOp) OutputShape() []ir.Use           { return op.OperandGroup(1) }
+func (op ExpandShapeOp) Reassociation() ir.ArrayAttr     { a, _ := op.AttrAt(0).(ir.ArrayAttr); return a }
+func (op ExpandShapeOp) SetReassociation(v ir.ArrayAttr) { op.SetAttrAt(0, v) }
+func (op ExpandShapeOp) StaticOutputShape() []int64 {
+	a, _ := op.AttrAt(1).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op ExpandShapeOp) SetStaticOutputShape(v []int64) {
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// ExpandShape makes a new [ExpandShapeOp].
+func ExpandShape(b *ir.Builder, resultType ir.Type, reassociation ir.ArrayAttr, staticOutputShape []int64, src *ir.Value, outputShape ...*ir.Value) *ir.Value {
+	op := b.Create(ExpandShapeDef, resultType, src)
+	op.SetAttrAt(0, reassociation)
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(staticOutputShape...)})
+	op.AddOperands(outputShape...)
+	return op.Result()
+}
+
+// CollapseShapeOp is memref.collapse_shape, which views each group of contiguous dimensions as one.
+type CollapseShapeOp struct{ *ir.Op }
+
+// CollapseShapeDef declares [CollapseShapeOp].
+var CollapseShapeDef = Dialect.Bind("collapse_shape", func(op *ir.Op) ir.TypedOp { return CollapseShapeOp{op} })
+
+func (CollapseShapeOp) Declaration() *ir.OpDef             { return CollapseShapeDef }
+func (op CollapseShapeOp) Src() *ir.Value                  { return op.Operand(0) }
+func (op CollapseShapeOp) Reassociation() ir.ArrayAttr     { a, _ := op.AttrAt(0).(ir.ArrayAttr); return a }
+func (op CollapseShapeOp) SetReassociation(v ir.ArrayAttr) { op.SetAttrAt(0, v) }
+
+// CollapseShape makes a new [CollapseShapeOp].
+func CollapseShape(b *ir.Builder, resultType ir.Type, reassociation ir.ArrayAttr, src *ir.Value) *ir.Value {
+	op := b.Create(CollapseShapeDef, resultType, src)
+	op.SetAttrAt(0, reassociation)
+	return op.Result()
+}
+
+// TransposeOp is memref.transpose, which views an array with its dimensions in another order.
+type TransposeOp struct{ *ir.Op }
+
+// TransposeDef declares [TransposeOp].
+var TransposeDef = Dialect.Bind("transpose", func(op *ir.Op) ir.TypedOp { return TransposeOp{op} })
+
+func (TransposeOp) Declaration() *ir.OpDef           { return TransposeDef }
+func (op TransposeOp) In() *ir.Value                 { return op.Operand(0) }
+func (op TransposeOp) Permutation() ir.AffineMap     { a, _ := op.AttrAt(0).(ir.AffineMap); return a }
+func (op TransposeOp) SetPermutation(v ir.AffineMap) { op.SetAttrAt(0, v) }
+
+// Transpose makes a new [TransposeOp].
+func Transpose(b *ir.Builder, resultType ir.Type, permutation ir.AffineMap, in *ir.Value) *ir.Value {
+	op := b.Create(TransposeDef, resultType, in)
+	op.SetAttrAt(0, permutation)
+	return op.Result()
+}
+
+// ReshapeOp is memref.reshape, which views a row-major array with the sizes that another array holds.
+type ReshapeOp struct{ *ir.Op }
+
+// ReshapeDef declares [ReshapeOp].
+var ReshapeDef = Dialect.Bind("reshape", func(op *ir.Op) ir.TypedOp { return ReshapeOp{op} })
+
+func (ReshapeOp) Declaration() *ir.OpDef { return ReshapeDef }
+func (op ReshapeOp) Source() *ir.Value   { return op.Operand(0) }
+func (op ReshapeOp) Shape() *ir.Value    { return op.Operand(1) }
+
+// Reshape makes a new [ReshapeOp].
+func Reshape(b *ir.Builder, resultType ir.Type, source *ir.Value, shape *ir.Value) *ir.Value {
+	op := b.Create(ReshapeDef, resultType, source, shape)
+	return op.Result()
+}
+
+// ViewOp is memref.view, which views bytes as a row-major array of any type.
+type ViewOp struct{ *ir.Op }
+
+// ViewDef declares [ViewOp].
+var ViewDef = Dialect.Bind("view", func(op *ir.Op) ir.TypedOp { return ViewOp{op} })
+
+func (ViewOp) Declaration() *ir.OpDef  { return ViewDef }
+func (op ViewOp) Source() *ir.Value    { return op.Operand(0) }
+func (op ViewOp) ByteShift() *ir.Value { return op.Operand(1) }
+func (op ViewOp) Sizes() []ir.Use      { return op.OperandGroup(2) }
+
+// View makes a new [ViewOp].
+func View(b *ir.Builder, resultType ir.Type, source *ir.Value, byteShift *ir.Value, sizes ...*ir.Value) *ir.Value {
+	op := b.Create(ViewDef, resultType, source, byteShift)
+	op.AddOperands(sizes...)
+	return op.Result()
+}
+
+// DimOp is memref.dim, which gives the size of one dimension.
+type DimOp struct{ *ir.Op }
+
+// DimDef declares [DimOp].
+var DimDef = Dialect.Bind("dim", func(op *ir.Op) ir.TypedOp { return DimOp{op} })
+
+func (DimOp) Declaration() *ir.OpDef { return DimDef }
+func (op DimOp) Source() *ir.Value   { return op.Operand(0) }
+func (op DimOp) Index() *ir.Value    { return op.Operand(1) }
+
+// Dim makes a new [DimOp].
+func Dim(b *ir.Builder, source *ir.Value, index *ir.Value) *ir.Value {
+	op := b.Create(DimDef, DimDef.Results[0].Type.Only, source, index)
+	return op.Result()
+}
+
+// RankOp is memref.rank, which gives the number of dimensions.
+type RankOp struct{ *ir.Op }
+
+// RankDef declares [RankOp].
+var RankDef = Dialect.Bind("rank", func(op *ir.Op) ir.TypedOp { return RankOp{op} })
+
+func (RankOp) Declaration() *ir.OpDef { return RankDef }
+func (op RankOp) Memref() *ir.Value   { return op.Operand(0) }
+
+// Rank makes a new [RankOp].
+func Rank(b *ir.Builder, memref *ir.Value) *ir.Value {
+	op := b.Create(RankDef, RankDef.Results[0].Type.Only, memref)
+	return op.Result()
+}
+
+// ExtractAlignedPointerAsIndexOp is memref.extract_aligned_pointer_as_index, which gives the address from which an array's offset counts.
+type ExtractAlignedPointerAsIndexOp struct{ *ir.Op }
+
+// ExtractAlignedPointerAsIndexDef declares [ExtractAlignedPointerAsIndexOp].
+var ExtractAlignedPointerAsIndexDef = Dialect.Bind("extract_aligned_pointer_as_index", func(op *ir.Op) ir.TypedOp { return ExtractAlignedPointerAsIndexOp{op} })
+
+func (ExtractAlignedPointerAsIndexOp) Declaration() *ir.OpDef { return ExtractAlignedPointerAsIndexDef }
+func (op ExtractAlignedPointerAsIndexOp) Source() *ir.Value   { return op.Operand(0) }
+
+// ExtractAlignedPointerAsIndex makes a new [ExtractAlignedPointerAsIndexOp].
+func ExtractAlignedPointerAsIndex(b *ir.Builder, source *ir.Value) *ir.Value {
+	op := b.Create(ExtractAlignedPointerAsIndexDef, ExtractAlignedPointerAsIndexDef.Results[0].Type.Only, source)
+	return op.Result()
+}
+
+// ExtractStridedMetadataOp is memref.extract_strided_metadata, which gives an array's memory, its offset, its sizes and then its strides.
+type ExtractStridedMetadataOp struct{ *ir.Op }
+
+// ExtractStridedMetadataDef declares [ExtractStridedMetadataOp].
+var ExtractStridedMetadataDef = Dialect.Bind("extract_strided_metadata", func(op *ir.Op) ir.TypedOp { return ExtractStridedMetadataOp{op} })
+
+func (ExtractStridedMetadataOp) Declaration() *ir.OpDef          { return ExtractStridedMetadataDef }
+func (op ExtractStridedMetadataOp) Source() *ir.Value            { return op.Operand(0) }
+func (op ExtractStridedMetadataOp) BaseBuffer() *ir.Value        { return op.ResultGroup(0)[0] }
+func (op ExtractStridedMetadataOp) Offset() *ir.Value            { return op.ResultGroup(1)[0] }
+func (op ExtractStridedMetadataOp) SizesAndStrides() []*ir.Value { return op.ResultGroup(2) }
+
+// ExtractStridedMetadata makes a new [ExtractStridedMetadataOp].
+func ExtractStridedMetadata(b *ir.Builder, baseBufferType ir.Type, resultTypes []ir.Type, source *ir.Value) ExtractStridedMetadataOp {
+	op := b.Create(ExtractStridedMetadataDef, baseBufferType, source)
+	op.AddResult(ExtractStridedMetadataDef.Results[1].Type.Only)
+	for _, t := range resultTypes {
+		op.AddResult(t)
+	}
+	return ExtractStridedMetadataOp{op}
+}
+
+// GlobalOp is memref.global, which defines or declares an array that lasts as long as the program.
+type GlobalOp struct{ *ir.Op }
+
+// GlobalDef declares [GlobalOp].
+var GlobalDef = Dialect.Bind("global", func(op *ir.Op) ir.TypedOp { return GlobalOp{op} })
+
+func (GlobalOp) Declaration() *ir.OpDef            { return GlobalDef }
+func (op GlobalOp) SymName() string                { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op GlobalOp) SetSymName(v string)            { op.SetAttrAt(0, ir.StringAttr(v)) }
+func (op GlobalOp) SymVisibility() string          { a, _ := op.AttrAt(1).(ir.StringAttr); return string(a) }
+func (op GlobalOp) SetSymVisibility(v string)      { op.SetAttrAt(1, ir.StringAttr(v)) }
+func (op GlobalOp) Type() ir.Type                  { a, _ := op.AttrAt(2).(ir.TypeAttr); return a.Value }
+func (op GlobalOp) SetType(v ir.Type)              { op.SetAttrAt(2, ir.TypeAttr{Value: v}) }
+func (op GlobalOp) InitialValue() ir.Attribute     { a, _ := op.AttrAt(3).(ir.Attribute); return a }
+func (op GlobalOp) SetInitialValue(v ir.Attribute) { op.SetAttrAt(3, v) }
+func (op GlobalOp) Constant() bool                 { a, _ := op.AttrAt(4).(ir.Attribute); return a != nil }
+func (op GlobalOp) SetConstant(v bool)             { op.SetAttrAt(4, ir.UnitAttrIf(v)) }
+func (op GlobalOp) Alignment() int64               { a, _ := op.AttrAt(5).(ir.IntegerAttr); return a.Int().Signed() }
+func (op GlobalOp) SetAlignment(v int64)           { op.SetAttrAt(5, ir.IntegerAttrOf(ir.I64, v)) }
+
+// Global makes a new [GlobalOp].
+func Global(b *ir.Builder, symName string, typeValue ir.Type) GlobalOp {
+	op := b.Create(GlobalDef, nil)
+	op.SetAttrAt(0, ir.StringAttr(symName))
+	op.SetAttrAt(2, ir.TypeAttr{Value: typeValue})
+	return GlobalOp{op}
+}
+
+// GetGlobalOp is memref.get_global, which refers to a memref.global.
+type GetGlobalOp struct{ *ir.Op }
+
+// GetGlobalDef declares [GetGlobalOp].
+var GetGlobalDef = Dialect.Bind("get_global", func(op *ir.Op) ir.TypedOp { return GetGlobalOp{op} })
+
+func (GetGlobalOp) Declaration() *ir.OpDef { return GetGlobalDef }
+func (op GetGlobalOp) SetName(v string)    { op.SetAttrAt(0, ir.SymbolAttr(v)) }
+
+// GetGlobal makes a new [GetGlobalOp].
+func GetGlobal(b *ir.Builder, resultType ir.Type, name string) *ir.Value {
+	op := b.Create(GetGlobalDef, resultType)
+	op.SetAttrAt(0, ir.SymbolAttr(name))
+	return op.Result()
 }
