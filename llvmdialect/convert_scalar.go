@@ -2,7 +2,6 @@ package llvm
 
 import (
 	"github.com/ksc/ksc/dialects/arith"
-	"github.com/ksc/ksc/dialects/cf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
 )
@@ -19,11 +18,6 @@ func ArithRules() []rewrite.Rule {
 
 // MathRules returns the rules that lower the math dialect.
 func MathRules() []rewrite.Rule { return appendTwinRules(nil, intrinsicOps) }
-
-// CFRules returns the rules that lower the cf dialect.
-func CFRules() []rewrite.Rule {
-	return []rewrite.Rule{becomes(cf.BrDef, BrDef), becomes(cf.CondBrDef, CondBrDef)}
-}
 
 func appendTwinRules(rules []rewrite.Rule, tables ...[]twin) []rewrite.Rule {
 	for _, table := range tables {

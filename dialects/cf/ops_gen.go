@@ -32,6 +32,13 @@ func (CondBrOp) Declaration() *ir.OpDef  { return CondBrDef }
 func (op CondBrOp) Condition() *ir.Value { return op.Operand(0) }
 func (op CondBrOp) TrueDest() *ir.Edge   { return &op.Successors()[0] }
 func (op CondBrOp) FalseDest() *ir.Edge  { return &op.Successors()[1] }
+func (op CondBrOp) BranchWeights() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op CondBrOp) SetBranchWeights(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+}
 
 // CondBr makes a new [CondBrOp].
 func CondBr(b *ir.Builder, condition *ir.Value, trueDest *ir.Block, trueDestArgs []*ir.Value, falseDest *ir.Block, falseDestArgs ...*ir.Value) CondBrOp {
@@ -39,4 +46,42 @@ func CondBr(b *ir.Builder, condition *ir.Value, trueDest *ir.Block, trueDestArgs
 	op.AddSuccessor(trueDest, trueDestArgs...)
 	op.AddSuccessor(falseDest, falseDestArgs...)
 	return CondBrOp{op}
+}
+
+// SwitchOp is cf.switch, which goes to the block of the first case that equals an integer, or else to a default one.
+type SwitchOp struct{ *ir.Op }
+
+// SwitchDef declares [SwitchOp].
+var SwitchDef = Dialect.Bind("switch", func(op *ir.Op) ir.TypedOp { return SwitchOp{op} })
+
+func (SwitchOp) Declaration() *ir.OpDef          { return SwitchDef }
+func (op SwitchOp) Flag() *ir.Value              { return op.Operand(0) }
+func (op SwitchOp) DefaultDestination() *ir.Edge { return &op.Successors()[0] }
+func (op SwitchOp) CaseDestinations() []ir.Edge  { return op.Successors()[1:] }
+func (op SwitchOp) CaseValues() ir.DenseAttr     { a, _ := op.AttrAt(0).(ir.DenseAttr); return a }
+func (op SwitchOp) SetCaseValues(v ir.DenseAttr) { op.SetAttrAt(0, v) }
+
+// Switch makes a new [SwitchOp].
+func Switch(b *ir.Builder, flag *ir.Value, defaultDestination *ir.Block, defaultDestinationArgs ...*ir.Value) SwitchOp {
+	op := b.Create(SwitchDef, nil, flag)
+	op.AddSuccessor(defaultDestination, defaultDestinationArgs...)
+	return SwitchOp{op}
+}
+
+// AssertOp is cf.assert, which ends the program with a message unless a condition holds.
+type AssertOp struct{ *ir.Op }
+
+// AssertDef declares [AssertOp].
+var AssertDef = Dialect.Bind("assert", func(op *ir.Op) ir.TypedOp { return AssertOp{op} })
+
+func (AssertOp) Declaration() *ir.OpDef { return AssertDef }
+func (op AssertOp) Arg() *ir.Value      { return op.Operand(0) }
+func (op AssertOp) Msg() string         { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op AssertOp) SetMsg(v string)     { op.SetAttrAt(0, ir.StringAttr(v)) }
+
+// Assert makes a new [AssertOp].
+func Assert(b *ir.Builder, msg string, arg *ir.Value) AssertOp {
+	op := b.Create(AssertDef, nil, arg)
+	op.SetAttrAt(0, ir.StringAttr(msg))
+	return AssertOp{op}
 }

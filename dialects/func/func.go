@@ -2,8 +2,11 @@
 package fn
 
 import (
+	"slices"
+
 	"github.com/ksc/ksc/dialects/cf"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/rewrite"
 )
 
 //go:generate go run ../../ir/opgen
@@ -15,17 +18,35 @@ var Dialect = ir.Define(&ir.Dialect{Name: "func", Ops: [][]*ir.OpDef{{
 		Summary: "defines a function, or declares one if its body is empty",
 		Attrs:   ir.FunctionAttrs(),
 		Regions: []string{"body"},
-		Traits:  ir.Isolated | ir.Symbol,
+		Traits:  ir.Isolated | ir.Symbol | ir.AffineScope | ir.AutomaticAllocationScope,
 
 		DefaultDialect: "func",
 	},
 	{
 		Name:     "call",
 		Summary:  "calls a function by name",
-		Attrs:    []ir.AttrDef{{Name: "callee", Kind: ir.SymbolKind}, ir.Flag("no_inline")},
+		Attrs:    []ir.AttrDef{{Name: "callee", Kind: ir.SymbolKind}, ir.Flag("no_inline"), dictionaries("arg_attrs"), dictionaries("res_attrs")},
 		Operands: ir.Many(ir.AnyType, "arguments"),
 		Results:  ir.Many(ir.AnyType, "results"),
 		Format:   "$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $results)",
+	},
+	{
+		Name:    "call_indirect",
+		Summary: "calls a function that is a value",
+		Attrs:   []ir.AttrDef{dictionaries("arg_attrs"), dictionaries("res_attrs")},
+		Operands: []ir.ValueDef{
+			{Name: "callee", Type: ir.Constraint{Summary: "function type", Accepts: ir.IsA[ir.FunctionType]}},
+			{Name: "callee_operands", Count: ir.Variadic},
+		},
+		Results: ir.Many(ir.AnyType, "results"),
+	},
+	{
+		Name:    "constant",
+		Summary: "is a function as a value",
+		Attrs:   []ir.AttrDef{{Name: "value", Kind: ir.SymbolKind}},
+		Results: ir.Values(ir.AnyType, "result"),
+		Traits:  ir.Pure | ir.ConstantLike,
+		Format:  "attr-dict $value `:` type($result)",
 	},
 	{
 		Name:     "return",
@@ -36,6 +57,16 @@ var Dialect = ir.Define(&ir.Dialect{Name: "func", Ops: [][]*ir.OpDef{{
 		Format:   "attr-dict ($operands^ `:` type($operands))?",
 	},
 }}})
+
+// dictionaries declares the attributes of each argument or each result of a call.
+func dictionaries(name string) ir.AttrDef {
+	return ir.AttrDef{Name: name, Kind: ir.ArrayKind, Optional: true, Summary: "an array of dictionaries", Accepts: func(a ir.Attribute) bool {
+		return !slices.ContainsFunc(a.(ir.ArrayAttr).Items(), func(item ir.Attribute) bool {
+			_, ok := item.(ir.DictAttr)
+			return !ok
+		})
+	}}
+}
 
 // Type returns the function's type.
 func (op FuncOp) Type() ir.FunctionType {
@@ -65,6 +96,49 @@ func (op FuncOp) Verify() error {
 	}
 	if visibility := op.SymVisibility(); op.Body().Entry() == nil && (visibility == "" || visibility == "public") {
 		return op.Errorf("symbol declaration cannot have public visibility")
+	}
+	return nil
+}
+
+// Verify implements [ir.Verifier].
+func (op CallIndirectOp) Verify() error {
+	t := op.Callee().Type().(ir.FunctionType)
+	if !slices.Equal(t.Inputs.Items(), ir.TypesOf(ir.ValuesOf(op.CalleeOperands()))) {
+		return op.Errorf("failed to verify that callee input types match argument types")
+	}
+	if !slices.Equal(t.Results.Items(), ir.TypesOf(op.Results())) {
+		return op.Errorf("failed to verify that callee result types match result types")
+	}
+	return nil
+}
+
+// Patterns implements [rewrite.Canonicalizer].
+func (CallIndirectOp) Patterns() []rewrite.Pattern {
+	return []rewrite.Pattern{rewrite.NewPattern("known-callee", knownCallee)}
+}
+
+// A call of a constant is a direct call.
+func knownCallee(r *rewrite.Rewriter, op CallIndirectOp) rewrite.Result {
+	callee, ok := ir.DefinedBy[ConstantOp](op.Callee())
+	if !ok {
+		return rewrite.Decline("the callee is not constant")
+	}
+	call := Call(&r.Builder, ir.TypesOf(op.Results()), callee.Value(), ir.ValuesOf(op.CalleeOperands())...)
+	for _, attr := range CallIndirectDef.Attrs {
+		call.SetAttr(attr.Name, op.Attr(attr.Name))
+	}
+	call.SetDiscardableAttrs(op.DiscardableAttrs())
+	return r.Replace(op.Op, call.Results()...)
+}
+
+// VerifySymbols implements [ir.SymbolUser].
+func (op ConstantOp) VerifySymbols(symbols ir.SymbolTable) error {
+	function, ok := ir.Is[FuncOp](symbols[op.Value()])
+	if !ok {
+		return op.Errorf("reference to undefined function %s", ir.AttrString(op.AttrAt(0)))
+	}
+	if function.FunctionType() != op.Result().Type() {
+		return op.Errorf("reference to function with mismatched type")
 	}
 	return nil
 }

@@ -41,12 +41,16 @@ type CallOp struct{ *ir.Op }
 // CallDef declares [CallOp].
 var CallDef = Dialect.Bind("call", func(op *ir.Op) ir.TypedOp { return CallOp{op} })
 
-func (CallOp) Declaration() *ir.OpDef { return CallDef }
-func (op CallOp) Arguments() []ir.Use { return op.OperandGroup(0) }
-func (op CallOp) Callee() string      { a, _ := op.AttrAt(0).(ir.SymbolAttr); return string(a) }
-func (op CallOp) SetCallee(v string)  { op.SetAttrAt(0, ir.SymbolAttr(v)) }
-func (op CallOp) NoInline() bool      { a, _ := op.AttrAt(1).(ir.Attribute); return a != nil }
-func (op CallOp) SetNoInline(v bool)  { op.SetAttrAt(1, ir.UnitAttrIf(v)) }
+func (CallOp) Declaration() *ir.OpDef        { return CallDef }
+func (op CallOp) Arguments() []ir.Use        { return op.OperandGroup(0) }
+func (op CallOp) Callee() string             { a, _ := op.AttrAt(0).(ir.SymbolAttr); return string(a) }
+func (op CallOp) SetCallee(v string)         { op.SetAttrAt(0, ir.SymbolAttr(v)) }
+func (op CallOp) NoInline() bool             { a, _ := op.AttrAt(1).(ir.Attribute); return a != nil }
+func (op CallOp) SetNoInline(v bool)         { op.SetAttrAt(1, ir.UnitAttrIf(v)) }
+func (op CallOp) ArgAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(2).(ir.ArrayAttr); return a }
+func (op CallOp) SetArgAttrs(v ir.ArrayAttr) { op.SetAttrAt(2, v) }
+func (op CallOp) ResAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(3).(ir.ArrayAttr); return a }
+func (op CallOp) SetResAttrs(v ir.ArrayAttr) { op.SetAttrAt(3, v) }
 
 // Call makes a new [CallOp].
 func Call(b *ir.Builder, resultTypes []ir.Type, callee string, arguments ...*ir.Value) CallOp {
@@ -56,6 +60,47 @@ func Call(b *ir.Builder, resultTypes []ir.Type, callee string, arguments ...*ir.
 	}
 	op.SetAttrAt(0, ir.SymbolAttr(callee))
 	return CallOp{op}
+}
+
+// CallIndirectOp is func.call_indirect, which calls a function that is a value.
+type CallIndirectOp struct{ *ir.Op }
+
+// CallIndirectDef declares [CallIndirectOp].
+var CallIndirectDef = Dialect.Bind("call_indirect", func(op *ir.Op) ir.TypedOp { return CallIndirectOp{op} })
+
+func (CallIndirectOp) Declaration() *ir.OpDef        { return CallIndirectDef }
+func (op CallIndirectOp) Callee() *ir.Value          { return op.Operand(0) }
+func (op CallIndirectOp) CalleeOperands() []ir.Use   { return op.OperandGroup(1) }
+func (op CallIndirectOp) ArgAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(0).(ir.ArrayAttr); return a }
+func (op CallIndirectOp) SetArgAttrs(v ir.ArrayAttr) { op.SetAttrAt(0, v) }
+func (op CallIndirectOp) ResAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op CallIndirectOp) SetResAttrs(v ir.ArrayAttr) { op.SetAttrAt(1, v) }
+
+// CallIndirect makes a new [CallIndirectOp].
+func CallIndirect(b *ir.Builder, resultTypes []ir.Type, callee *ir.Value, calleeOperands ...*ir.Value) CallIndirectOp {
+	op := b.Create(CallIndirectDef, nil, callee)
+	for _, t := range resultTypes {
+		op.AddResult(t)
+	}
+	op.AddOperands(calleeOperands...)
+	return CallIndirectOp{op}
+}
+
+// ConstantOp is func.constant, which is a function as a value.
+type ConstantOp struct{ *ir.Op }
+
+// ConstantDef declares [ConstantOp].
+var ConstantDef = Dialect.Bind("constant", func(op *ir.Op) ir.TypedOp { return ConstantOp{op} })
+
+func (ConstantOp) Declaration() *ir.OpDef { return ConstantDef }
+func (op ConstantOp) Value() string       { a, _ := op.AttrAt(0).(ir.SymbolAttr); return string(a) }
+func (op ConstantOp) SetValue(v string)   { op.SetAttrAt(0, ir.SymbolAttr(v)) }
+
+// Constant makes a new [ConstantOp].
+func Constant(b *ir.Builder, resultType ir.Type, value string) *ir.Value {
+	op := b.Create(ConstantDef, resultType)
+	op.SetAttrAt(0, ir.SymbolAttr(value))
+	return op.Result()
 }
 
 // ReturnOp is func.return, which leaves a function.

@@ -28,3 +28,39 @@ func (op FuncOp) Print(p *ir.Printer) {
 	}
 	p.Function(op.Op, "sym_visibility")
 }
+
+// Parse implements [ir.CustomSyntax]:
+//
+//	func.call_indirect %callee(%arguments) {attributes} : (types) -> types
+func (op CallIndirectOp) Parse(p *ir.Parser) {
+	callee := p.Operand()
+	p.Expect("(")
+	arguments := p.Operands()
+	p.Expect(")")
+	p.AttrDict(op.Op)
+	p.Expect(":")
+	t, ok := p.Type().(ir.FunctionType)
+	if !ok {
+		p.Failf(op.Loc(), "'%s' op needs a function type", op.Name())
+	}
+	op.AddOperands(p.Resolve(callee, t))
+	p.AddOperands(op.Op, arguments, t.Inputs.Items())
+	for _, result := range t.Results.Items() {
+		op.AddResult(result)
+	}
+}
+
+// Print implements [ir.CustomSyntax].
+func (op CallIndirectOp) Print(p *ir.Printer) {
+	p.Text(" ")
+	p.Value(op.Callee())
+	p.Text("(")
+	p.Operands(op.CalleeOperands())
+	p.Text(")")
+	p.AttrDict(op.Op)
+	p.Text(" : ")
+	p.Type(op.Callee().Type())
+}
+
+// AppendResultName implements [ir.ResultNamer].
+func (ConstantOp) AppendResultName(name []byte) []byte { return append(name, 'f') }
