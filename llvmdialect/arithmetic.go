@@ -43,8 +43,8 @@ var arithmeticOps = []twin{
 	floatOp("FRem", "frem", arith.RemFDef),
 	floatOp("FNeg", "fneg", arith.NegFDef),
 
-	compareOp("ICmp", "icmp", arith.CmpIDef, intOrPointer),
-	compareOp("FCmp", "fcmp", arith.CmpFDef, ir.FloatLike, fastMath),
+	compareOp("ICmp", "icmp", arith.CmpIDef, intsOrPointers),
+	compareOp("FCmp", "fcmp", arith.CmpFDef, floats, fastMath),
 }
 
 var castOps = []twin{
@@ -66,17 +66,26 @@ var bitOps = []*ir.OpDef{
 		Summary: "chooses one of two values",
 		Attrs:   []ir.AttrDef{fastMath},
 		Operands: []ir.ValueDef{
-			{Name: "condition", Type: ir.BoolLike},
-			{Name: "trueValue", Type: scalar},
+			{Name: "condition", Type: booleans},
+			{Name: "trueValue", Type: anyValue},
 			{Name: "falseValue", From: "trueValue"},
 		},
 		Results: []ir.ValueDef{{Name: "res", From: "trueValue"}},
 		Traits:  ir.Pure,
 		Format:  "$condition `,` $trueValue `,` $falseValue attr-dict `:` type($condition) `,` type($res)",
 	},
-	bitsOp("PtrToInt", "ptrtoint", "is the low bits of an address", pointer, ir.IntegerLike),
-	bitsOp("IntToPtr", "inttoptr", "is an integer, widened with zeros, as an address", ir.IntegerLike, pointer),
-	bitsOp("Bitcast", "bitcast", "reads the same bits as another type", scalar, scalar),
+	bitsOp("PtrToInt", "ptrtoint", "is the low bits of an address", pointers, integers),
+	bitsOp("IntToPtr", "inttoptr", "is an integer, widened with zeros, as an address", integers, pointers),
+	bitsOp("Bitcast", "bitcast", "reads the same bits as another type", nonAggregate, nonAggregate),
+	bitsOp("AddrSpaceCast", "addrspacecast", "is the same place in another address space", pointers, pointers),
+	{
+		Name:     "freeze",
+		Summary:  "is its operand, or some one value if that is undefined or poison",
+		Operands: ir.Values(anyValue, "val"),
+		Results:  resultFrom("val", nil),
+		Traits:   ir.Pure,
+		Format:   "$val attr-dict `:` type($val)",
+	},
 }
 
 // Intrinsics lists the llvm.intr ops. Each has the meaning of a function in C's math

@@ -7,7 +7,13 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
+var bundleSizes = ir.AttrDef{Name: "op_bundle_sizes", Kind: ir.I32ArrayKind, Default: ir.DenseArrayAttr{Elem: ir.I32}}
+
 var functionOps = []*ir.OpDef{
+	{
+		Name: "intr.assume", GoName: "Assume", Summary: "promises that a condition holds",
+		Attrs: attrs(bundleSizes), Operands: ir.Values(ir.BoolLike, "cond"), Format: "$cond `:` type($cond) attr-dict",
+	},
 	{
 		Name:    "func",
 		Summary: "defines a function, or declares one if its body is empty",
@@ -25,19 +31,19 @@ var functionOps = []*ir.OpDef{
 			{Name: "var_callee_type", Kind: ir.TypeKind, Optional: true},
 			ir.Flag("no_inline"),
 			fastMath,
-			{Name: "op_bundle_sizes", Kind: ir.I32ArrayKind, Default: ir.DenseArrayAttr{Elem: ir.I32}},
+			bundleSizes,
+			passingAttrs[0], passingAttrs[1],
 		},
-		Operands: ir.Many(scalar, "callee_operands"),
-		Results:  []ir.ValueDef{{Name: "result", Type: scalar, Count: ir.Optional}},
+		Operands: ir.Many(anyValue, "callee_operands"),
+		Results:  []ir.ValueDef{{Name: "result", Type: anyValue, Count: ir.Optional}},
 
 		EmptyGroups: 1, // Operand bundles.
 	},
 	{
 		Name:     "return",
 		Summary:  "leaves a function",
-		Operands: []ir.ValueDef{{Name: "arg", Type: scalar, Count: ir.Optional}},
+		Operands: []ir.ValueDef{{Name: "arg", Type: anyValue, Count: ir.Optional}},
 		Traits:   ir.Terminator | ir.Returns | ir.Pure,
-		Parents:  []string{"llvm.func"},
 		Format:   "attr-dict ($arg^ `:` type($arg))?",
 	},
 }
@@ -51,9 +57,12 @@ const (
 	CCC CConv = iota
 	// TailCC guarantees that a call marked [Tail] between two such functions uses no stack.
 	TailCC
+	// FastCC and ColdCC leave the choice to the compiler.
+	FastCC
+	ColdCC
 )
 
-var conventions = &ir.Enum{Go: reflect.TypeFor[CConv](), Mnemonic: "llvm.cconv", Cases: []string{"ccc", "tailcc"}}
+var conventions = &ir.Enum{Go: reflect.TypeFor[CConv](), Mnemonic: "llvm.cconv", Cases: []string{"ccc", "tailcc", "fastcc", "coldcc"}}
 
 var convention = conventions.Defaulted("CConv", uint32(CCC))
 
@@ -131,26 +140,13 @@ func (op FuncOp) Verify() error {
 	switch t, ok := op.FunctionType().(FuncType); {
 	case !ok:
 		return op.Errorf("attribute 'function_type' must be an '!llvm.func'")
-	case !t.isCallable():
-		return op.Errorf("can take and return only integers, floats and pointers")
 	case t.Variadic && op.CConv() != CCC:
 		return op.Errorf("must use the C convention to be variadic")
-	case op.Body().Entry() == nil && op.Linkage() != External:
+	case op.Body().Entry() == nil && op.Linkage() != External && op.Linkage() != ExternWeak:
 		return op.Errorf("must have external linkage if it has no body")
-	}
-	for _, attrs := range op.ArgAttrs().Items() {
-		dict, _ := attrs.(ir.DictAttr)
-		for _, name := range placingAttrs {
-			if dict.Get(name) != nil {
-				return op.Errorf("argument attribute '%s' is not supported", name)
-			}
-		}
 	}
 	return nil
 }
-
-// placingAttrs change where an argument is passed, so ignoring one would give wrong code.
-var placingAttrs = []string{"llvm.byval", "llvm.sret", "llvm.inalloca", "llvm.preallocated", "llvm.inreg", "llvm.nest"}
 
 // CallFunc makes a call to a function, with the convention and type that it declares.
 func CallFunc(b *ir.Builder, callee FuncOp, arguments ...*ir.Value) CallOp {

@@ -16,6 +16,7 @@ var globalOps = []*ir.OpDef{
 			ir.AttrDef{Name: "value", Optional: true},
 			ir.Flag("constant"), linkage, alignment, unnamedAddr, visibility,
 			ir.AttrDef{Name: "addr_space", Kind: ir.I32Kind, Optional: true},
+			ir.Flag("dso_local"), ir.Flag("thread_local_"), optional("section", ir.StringKind),
 		),
 		Regions: []string{"initializer"},
 		Traits:  ir.Isolated | ir.Symbol,
@@ -24,10 +25,20 @@ var globalOps = []*ir.OpDef{
 		Name: "mlir.addressof", GoName: "AddressOf",
 		Summary: "is the address of a global or a function",
 		Attrs:   []ir.AttrDef{{Name: "global_name", Kind: ir.SymbolKind}},
-		Results: ir.Values(pointer, "res"),
+		Results: ir.Values(ir.Constraint{Only: Ptr}, "res"),
 		Traits:  ir.Pure,
 		Format:  "$global_name attr-dict `:` type($res)",
 	},
+	structors("GlobalCtors", "ctors", "lists functions that run before the program"),
+	structors("GlobalDtors", "dtors", "lists functions that run after the program"),
+}
+
+func structors(goName, name, summary string) *ir.OpDef {
+	return &ir.OpDef{
+		Name: "mlir.global_" + name, GoName: goName, Summary: summary,
+		Attrs:  attrs(arrayAttr(name, "symbols", is[ir.SymbolAttr]), arrayAttr("priorities", "integers", is[ir.IntegerAttr]), required("data", ir.ArrayKind)),
+		Format: "`" + name + "` `=` $" + name + " `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
+	}
 }
 
 // Linkage says which other objects can see a symbol, and whether they can replace it.
@@ -42,18 +53,35 @@ const (
 	WeakODR
 	LinkOnce
 	LinkOnceODR
+	ExternWeak
+	Common
+	AvailableExternally
+	Appending
 )
 
 // IsLocal reports whether other objects cannot see the symbol.
 func (l Linkage) IsLocal() bool { return l == Internal || l == Private }
 
 // IsWeak reports whether the symbol gives way to another definition of its name.
-func (l Linkage) IsWeak() bool { return l >= Weak }
+func (l Linkage) IsWeak() bool { return l >= Weak && l <= Common }
 
 var linkages = &ir.Enum{
 	Go: reflect.TypeFor[Linkage](), Mnemonic: "llvm.linkage",
-	Cases: []string{"external", "internal", "private", "weak", "weak_odr", "linkonce", "linkonce_odr"},
+	Cases: []string{"external", "internal", "private", "weak", "weak_odr", "linkonce", "linkonce_odr",
+		"extern_weak", "common", "available_externally", "appending"},
 }
+
+// Visibility says whether a symbol can be seen or replaced from outside its shared object.
+type Visibility uint32
+
+// The visibilities.
+const (
+	DefaultVisibility Visibility = iota
+	Hidden
+	Protected
+)
+
+var visibilities = &ir.Enum{Go: reflect.TypeFor[Visibility](), Storage: ir.I64, Cases: []string{"default", "hidden", "protected"}}
 
 var unnamedAddrs = &ir.Enum{
 	Go: reflect.TypeFor[uint32](), Storage: ir.I64,
@@ -63,13 +91,15 @@ var unnamedAddrs = &ir.Enum{
 var (
 	linkage     = linkages.Defaulted("linkage", uint32(External))
 	unnamedAddr = unnamedAddrs.Defaulted("unnamed_addr", 0)
-	visibility  = onlyDefault("visibility_", "default")
+	visibility  = visibilities.Defaulted("visibility_", 0)
 )
 
 func stringType(text string) ir.Type { return ArrayOf(int64(len(text)), ir.I8) }
 
 // IsDeclaration reports whether the data is in another object.
-func (op GlobalOp) IsDeclaration() bool { return op.Value() == nil && op.Linkage() == External }
+func (op GlobalOp) IsDeclaration() bool {
+	return op.Value() == nil && op.Initializer().Entry() == nil && (op.Linkage() == External || op.Linkage() == ExternWeak)
+}
 
 // Layout returns the room that the data takes.
 func (op GlobalOp) Layout() ir.Layout {
@@ -95,28 +125,6 @@ func (op GlobalOp) Bytes() []byte {
 
 // Verify implements [ir.Verifier].
 func (op GlobalOp) Verify() error {
-	t := op.GlobalType()
-	valueType := t
-	switch value := op.Value().(type) {
-	case nil:
-	case ir.StringAttr:
-		valueType = stringType(string(value))
-	case ir.IntegerAttr, ir.FloatAttr:
-		valueType = ConvertType(value.(ir.TypedAttr).Type())
-	default:
-		return op.Errorf("value must be a string, an integer or a float")
-	}
-	switch {
-	case valueType != t:
-		return op.Errorf("has type '%s', but its value has type '%s'", t, valueType)
-	case op.Initializer().Entry() != nil:
-		return op.Errorf("with an initializer region is not supported")
-	case op.AddrSpace() != 0:
-		return op.Errorf("must be in address space 0")
-	}
-	if err := verifySized(op.Op, t); err != nil {
-		return err
-	}
 	return verifyAlignment(op.Op, op.Alignment())
 }
 

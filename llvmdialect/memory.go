@@ -3,6 +3,7 @@ package llvm
 import (
 	"math"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/ksc/ksc/ir"
@@ -14,46 +15,55 @@ var memoryOps = []*ir.OpDef{
 		Summary:  "makes room on the stack for some elements, until the function returns",
 		Attrs:    []ir.AttrDef{elemType, alignment},
 		Operands: ir.Values(ir.IntegerLike, "arraySize"),
-		Results:  ir.Values(pointer, "res"),
+		Results:  ir.Values(ir.Constraint{Only: Ptr}, "res"),
 		Traits:   ir.OnlyAllocates | ir.StackAllocates,
 	},
 	{
-		// It lacks the trait OnlyReads, which would let passes drop or move a volatile load.
 		Name:     "load",
 		Summary:  "reads memory",
-		Attrs:    accessAttrs,
+		Traits:   ir.OnlyReads,
+		Attrs:    slices.Concat(accessAttrs, attrs(ir.Flag("invariant"))),
 		Operands: ir.Values(pointer, "addr"),
-		Results:  ir.Values(scalar, "res"),
-		Format:   "(`volatile` $volatile_^)? $addr attr-dict `:` type($addr) `->` type($res)",
+		Results:  result(sized),
+		Format:   volatileFormat + "$addr" + atomicFormat + "(`invariant` $invariant^)? " + groupFormat + "attr-dict `:` type($addr) `->` type($res)",
 	},
 	{
 		Name:     "store",
 		Summary:  "writes memory",
 		Attrs:    accessAttrs,
-		Operands: []ir.ValueDef{{Name: "value", Type: scalar}, {Name: "addr", Type: pointer}},
-		Format:   "(`volatile` $volatile_^)? $value `,` $addr attr-dict `:` type($value) `,` type($addr)",
+		Operands: []ir.ValueDef{{Name: "value", Type: sized}, {Name: "addr", Type: pointer}},
+		Format:   volatileFormat + "$value `,` $addr" + atomicFormat + groupFormat + "attr-dict `:` type($value) `,` type($addr)",
 	},
 	{
 		Name: "getelementptr", GoName: "GEP",
 		Summary:  "computes the address of an element or field",
 		Attrs:    []ir.AttrDef{elemType, {Name: "rawConstantIndices", Kind: ir.I32ArrayKind}, noWrapFlags.Defaulted("noWrapFlags", 0)},
 		Operands: append(ir.Values(pointer, "base"), ir.Many(ir.IntegerLike, "dynamicIndices")...),
-		Results:  ir.Values(pointer, "res"),
+		Results:  ir.Values(ir.Constraint{Only: Ptr}, "res"),
 		Traits:   ir.Pure,
+	},
+	{
+		Name:     "va_arg",
+		Summary:  "takes the next from a list of variadic arguments",
+		Operands: ir.Values(pointer, "arg"),
+		Results:  anyResult,
+		Format:   "$arg attr-dict `:` functional-type($arg, $res)",
 	},
 }
 
 var (
 	elemType    = ir.AttrDef{Name: "elem_type", Kind: ir.TypeKind}
 	alignment   = ir.AttrDef{Name: "alignment", Kind: ir.I64Kind, Optional: true}
-	accessAttrs = []ir.AttrDef{ir.Flag("volatile_"), alignment, onlyDefault("ordering", "not_atomic")}
+	accessAttrs = append(attrs(volatile, alignment, orderings.Defaulted("ordering", 0), syncScope, ir.Flag("nontemporal"), ir.Flag("invariantGroup")), aliasAttrs...)
 )
 
-// onlyDefault declares an enum attribute that MLIR's generic form always writes, and
-// of which only the first case is supported.
-func onlyDefault(name, first string) ir.AttrDef {
-	return (&ir.Enum{Go: reflect.TypeFor[uint32](), Storage: ir.I64, Cases: []string{first}}).Defaulted(name, 0)
-}
+// accessScope is the position of syncscope in accessAttrs.
+const accessScope = 3
+
+const (
+	atomicFormat = " (`atomic`" + scopeFormat + "$ordering^)? "
+	groupFormat  = "(`invariant_group` $invariantGroup^)? "
+)
 
 // NoWrap is a set of promises about the sum in a [GEPOp].
 type NoWrap uint32
@@ -121,7 +131,12 @@ func (op AllocaOp) SlotType() ir.Type {
 func (op AllocaOp) InitialValue(b *ir.Builder) *ir.Value { return Undef(b, op.ElemType()) }
 
 // Verify implements [ir.Verifier].
-func (op LoadOp) Verify() error { return verifyAlignment(op.Op, op.Alignment()) }
+func (op LoadOp) Verify() error {
+	return verifyAccess(op.Op, op.Result().Type(), op.Ordering(), Release)
+}
+
+// IsOrdered implements [ir.OrderedRead].
+func (op LoadOp) IsOrdered() bool { return op.Volatile() || op.Ordering() != NotAtomic }
 
 // LoadedAddress implements [ir.SlotLoad].
 func (op LoadOp) LoadedAddress() *ir.Value {
@@ -132,7 +147,9 @@ func (op LoadOp) LoadedAddress() *ir.Value {
 }
 
 // Verify implements [ir.Verifier].
-func (op StoreOp) Verify() error { return verifyAlignment(op.Op, op.Alignment()) }
+func (op StoreOp) Verify() error {
+	return verifyAccess(op.Op, op.Value().Type(), op.Ordering(), Acquire)
+}
 
 // Stored implements [ir.SlotStore].
 func (op StoreOp) Stored() (address, value *ir.Value) {

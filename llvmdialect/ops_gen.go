@@ -698,8 +698,8 @@ func (IntToPtrOp) Declaration() *ir.OpDef { return IntToPtrDef }
 func (op IntToPtrOp) Arg() *ir.Value      { return op.Operand(0) }
 
 // IntToPtr makes a new [IntToPtrOp].
-func IntToPtr(b *ir.Builder, arg *ir.Value) *ir.Value {
-	op := b.Create(IntToPtrDef, IntToPtrDef.Results[0].Type.Only, arg)
+func IntToPtr(b *ir.Builder, resType ir.Type, arg *ir.Value) *ir.Value {
+	op := b.Create(IntToPtrDef, resType, arg)
 	return op.Result()
 }
 
@@ -715,6 +715,36 @@ func (op BitcastOp) Arg() *ir.Value      { return op.Operand(0) }
 // Bitcast makes a new [BitcastOp].
 func Bitcast(b *ir.Builder, resType ir.Type, arg *ir.Value) *ir.Value {
 	op := b.Create(BitcastDef, resType, arg)
+	return op.Result()
+}
+
+// AddrSpaceCastOp is llvm.addrspacecast, which is the same place in another address space.
+type AddrSpaceCastOp struct{ *ir.Op }
+
+// AddrSpaceCastDef declares [AddrSpaceCastOp].
+var AddrSpaceCastDef = Dialect.Bind("addrspacecast", func(op *ir.Op) ir.TypedOp { return AddrSpaceCastOp{op} })
+
+func (AddrSpaceCastOp) Declaration() *ir.OpDef { return AddrSpaceCastDef }
+func (op AddrSpaceCastOp) Arg() *ir.Value      { return op.Operand(0) }
+
+// AddrSpaceCast makes a new [AddrSpaceCastOp].
+func AddrSpaceCast(b *ir.Builder, resType ir.Type, arg *ir.Value) *ir.Value {
+	op := b.Create(AddrSpaceCastDef, resType, arg)
+	return op.Result()
+}
+
+// FreezeOp is llvm.freeze, which is its operand, or some one value if that is undefined or poison.
+type FreezeOp struct{ *ir.Op }
+
+// FreezeDef declares [FreezeOp].
+var FreezeDef = Dialect.Bind("freeze", func(op *ir.Op) ir.TypedOp { return FreezeOp{op} })
+
+func (FreezeOp) Declaration() *ir.OpDef { return FreezeDef }
+func (op FreezeOp) Val() *ir.Value      { return op.Operand(0) }
+
+// Freeze makes a new [FreezeOp].
+func Freeze(b *ir.Builder, val *ir.Value) *ir.Value {
+	op := b.Create(FreezeDef, val.Type(), val)
 	return op.Result()
 }
 
@@ -1216,6 +1246,1327 @@ func Pow(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
 	return op.Result()
 }
 
+// SMinOp is llvm.intr.smin, which is the lesser of two signed integers.
+type SMinOp struct{ *ir.Op }
+
+// SMinDef declares [SMinOp].
+var SMinDef = Dialect.Bind("intr.smin", func(op *ir.Op) ir.TypedOp { return SMinOp{op} })
+
+func (SMinOp) Declaration() *ir.OpDef { return SMinDef }
+func (op SMinOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op SMinOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// SMin makes a new [SMinOp].
+func SMin(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(SMinDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// SMaxOp is llvm.intr.smax, which is the greater of two signed integers.
+type SMaxOp struct{ *ir.Op }
+
+// SMaxDef declares [SMaxOp].
+var SMaxDef = Dialect.Bind("intr.smax", func(op *ir.Op) ir.TypedOp { return SMaxOp{op} })
+
+func (SMaxOp) Declaration() *ir.OpDef { return SMaxDef }
+func (op SMaxOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op SMaxOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// SMax makes a new [SMaxOp].
+func SMax(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(SMaxDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// UMinOp is llvm.intr.umin, which is the lesser of two unsigned integers.
+type UMinOp struct{ *ir.Op }
+
+// UMinDef declares [UMinOp].
+var UMinDef = Dialect.Bind("intr.umin", func(op *ir.Op) ir.TypedOp { return UMinOp{op} })
+
+func (UMinOp) Declaration() *ir.OpDef { return UMinDef }
+func (op UMinOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op UMinOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// UMin makes a new [UMinOp].
+func UMin(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(UMinDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// UMaxOp is llvm.intr.umax, which is the greater of two unsigned integers.
+type UMaxOp struct{ *ir.Op }
+
+// UMaxDef declares [UMaxOp].
+var UMaxDef = Dialect.Bind("intr.umax", func(op *ir.Op) ir.TypedOp { return UMaxOp{op} })
+
+func (UMaxOp) Declaration() *ir.OpDef { return UMaxDef }
+func (op UMaxOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op UMaxOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// UMax makes a new [UMaxOp].
+func UMax(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(UMaxDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// AbsOp is llvm.intr.abs, which is the magnitude of an integer.
+type AbsOp struct{ *ir.Op }
+
+// AbsDef declares [AbsOp].
+var AbsDef = Dialect.Bind("intr.abs", func(op *ir.Op) ir.TypedOp { return AbsOp{op} })
+
+func (AbsOp) Declaration() *ir.OpDef { return AbsDef }
+func (op AbsOp) In() *ir.Value       { return op.Operand(0) }
+func (op AbsOp) IsIntMinPoison() bool {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op AbsOp) SetIsIntMinPoison(v bool) { op.SetAttrAt(0, ir.BoolAttrOf(v)) }
+
+// Abs makes a new [AbsOp].
+func Abs(b *ir.Builder, isIntMinPoison bool, in *ir.Value) *ir.Value {
+	op := b.Create(AbsDef, in.Type(), in)
+	op.SetAttrAt(0, ir.BoolAttrOf(isIntMinPoison))
+	return op.Result()
+}
+
+// CtlzOp is llvm.intr.ctlz, which counts leading zeros.
+type CtlzOp struct{ *ir.Op }
+
+// CtlzDef declares [CtlzOp].
+var CtlzDef = Dialect.Bind("intr.ctlz", func(op *ir.Op) ir.TypedOp { return CtlzOp{op} })
+
+func (CtlzOp) Declaration() *ir.OpDef { return CtlzDef }
+func (op CtlzOp) In() *ir.Value       { return op.Operand(0) }
+func (op CtlzOp) IsZeroPoison() bool {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op CtlzOp) SetIsZeroPoison(v bool) { op.SetAttrAt(0, ir.BoolAttrOf(v)) }
+
+// Ctlz makes a new [CtlzOp].
+func Ctlz(b *ir.Builder, isZeroPoison bool, in *ir.Value) *ir.Value {
+	op := b.Create(CtlzDef, in.Type(), in)
+	op.SetAttrAt(0, ir.BoolAttrOf(isZeroPoison))
+	return op.Result()
+}
+
+// CttzOp is llvm.intr.cttz, which counts trailing zeros.
+type CttzOp struct{ *ir.Op }
+
+// CttzDef declares [CttzOp].
+var CttzDef = Dialect.Bind("intr.cttz", func(op *ir.Op) ir.TypedOp { return CttzOp{op} })
+
+func (CttzOp) Declaration() *ir.OpDef { return CttzDef }
+func (op CttzOp) In() *ir.Value       { return op.Operand(0) }
+func (op CttzOp) IsZeroPoison() bool {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op CttzOp) SetIsZeroPoison(v bool) { op.SetAttrAt(0, ir.BoolAttrOf(v)) }
+
+// Cttz makes a new [CttzOp].
+func Cttz(b *ir.Builder, isZeroPoison bool, in *ir.Value) *ir.Value {
+	op := b.Create(CttzDef, in.Type(), in)
+	op.SetAttrAt(0, ir.BoolAttrOf(isZeroPoison))
+	return op.Result()
+}
+
+// CtPopOp is llvm.intr.ctpop, which counts the bits that are set.
+type CtPopOp struct{ *ir.Op }
+
+// CtPopDef declares [CtPopOp].
+var CtPopDef = Dialect.Bind("intr.ctpop", func(op *ir.Op) ir.TypedOp { return CtPopOp{op} })
+
+func (CtPopOp) Declaration() *ir.OpDef { return CtPopDef }
+func (op CtPopOp) In() *ir.Value       { return op.Operand(0) }
+
+// CtPop makes a new [CtPopOp].
+func CtPop(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(CtPopDef, in.Type(), in)
+	return op.Result()
+}
+
+// ByteSwapOp is llvm.intr.bswap, which reverses the order of bytes.
+type ByteSwapOp struct{ *ir.Op }
+
+// ByteSwapDef declares [ByteSwapOp].
+var ByteSwapDef = Dialect.Bind("intr.bswap", func(op *ir.Op) ir.TypedOp { return ByteSwapOp{op} })
+
+func (ByteSwapOp) Declaration() *ir.OpDef { return ByteSwapDef }
+func (op ByteSwapOp) In() *ir.Value       { return op.Operand(0) }
+
+// ByteSwap makes a new [ByteSwapOp].
+func ByteSwap(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ByteSwapDef, in.Type(), in)
+	return op.Result()
+}
+
+// BitReverseOp is llvm.intr.bitreverse, which reverses the order of bits.
+type BitReverseOp struct{ *ir.Op }
+
+// BitReverseDef declares [BitReverseOp].
+var BitReverseDef = Dialect.Bind("intr.bitreverse", func(op *ir.Op) ir.TypedOp { return BitReverseOp{op} })
+
+func (BitReverseOp) Declaration() *ir.OpDef { return BitReverseDef }
+func (op BitReverseOp) In() *ir.Value       { return op.Operand(0) }
+
+// BitReverse makes a new [BitReverseOp].
+func BitReverse(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(BitReverseDef, in.Type(), in)
+	return op.Result()
+}
+
+// FshlOp is llvm.intr.fshl, which is the high half of two integers shifted left together.
+type FshlOp struct{ *ir.Op }
+
+// FshlDef declares [FshlOp].
+var FshlDef = Dialect.Bind("intr.fshl", func(op *ir.Op) ir.TypedOp { return FshlOp{op} })
+
+func (FshlOp) Declaration() *ir.OpDef { return FshlDef }
+func (op FshlOp) High() *ir.Value     { return op.Operand(0) }
+func (op FshlOp) Low() *ir.Value      { return op.Operand(1) }
+func (op FshlOp) Amount() *ir.Value   { return op.Operand(2) }
+
+// Fshl makes a new [FshlOp].
+func Fshl(b *ir.Builder, high *ir.Value, low *ir.Value, amount *ir.Value) *ir.Value {
+	op := b.Create(FshlDef, high.Type(), high, low, amount)
+	return op.Result()
+}
+
+// FshrOp is llvm.intr.fshr, which is the low half of two integers shifted right together.
+type FshrOp struct{ *ir.Op }
+
+// FshrDef declares [FshrOp].
+var FshrDef = Dialect.Bind("intr.fshr", func(op *ir.Op) ir.TypedOp { return FshrOp{op} })
+
+func (FshrOp) Declaration() *ir.OpDef { return FshrDef }
+func (op FshrOp) High() *ir.Value     { return op.Operand(0) }
+func (op FshrOp) Low() *ir.Value      { return op.Operand(1) }
+func (op FshrOp) Amount() *ir.Value   { return op.Operand(2) }
+
+// Fshr makes a new [FshrOp].
+func Fshr(b *ir.Builder, high *ir.Value, low *ir.Value, amount *ir.Value) *ir.Value {
+	op := b.Create(FshrDef, high.Type(), high, low, amount)
+	return op.Result()
+}
+
+// SAddSatOp is llvm.intr.sadd.sat, which adds signed integers, stopping at the limits.
+type SAddSatOp struct{ *ir.Op }
+
+// SAddSatDef declares [SAddSatOp].
+var SAddSatDef = Dialect.Bind("intr.sadd.sat", func(op *ir.Op) ir.TypedOp { return SAddSatOp{op} })
+
+func (SAddSatOp) Declaration() *ir.OpDef { return SAddSatDef }
+func (op SAddSatOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op SAddSatOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// SAddSat makes a new [SAddSatOp].
+func SAddSat(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(SAddSatDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// UAddSatOp is llvm.intr.uadd.sat, which adds unsigned integers, stopping at the limit.
+type UAddSatOp struct{ *ir.Op }
+
+// UAddSatDef declares [UAddSatOp].
+var UAddSatDef = Dialect.Bind("intr.uadd.sat", func(op *ir.Op) ir.TypedOp { return UAddSatOp{op} })
+
+func (UAddSatOp) Declaration() *ir.OpDef { return UAddSatDef }
+func (op UAddSatOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op UAddSatOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// UAddSat makes a new [UAddSatOp].
+func UAddSat(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(UAddSatDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// SSubSatOp is llvm.intr.ssub.sat, which subtracts signed integers, stopping at the limits.
+type SSubSatOp struct{ *ir.Op }
+
+// SSubSatDef declares [SSubSatOp].
+var SSubSatDef = Dialect.Bind("intr.ssub.sat", func(op *ir.Op) ir.TypedOp { return SSubSatOp{op} })
+
+func (SSubSatOp) Declaration() *ir.OpDef { return SSubSatDef }
+func (op SSubSatOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op SSubSatOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// SSubSat makes a new [SSubSatOp].
+func SSubSat(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(SSubSatDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// USubSatOp is llvm.intr.usub.sat, which subtracts unsigned integers, stopping at zero.
+type USubSatOp struct{ *ir.Op }
+
+// USubSatDef declares [USubSatOp].
+var USubSatDef = Dialect.Bind("intr.usub.sat", func(op *ir.Op) ir.TypedOp { return USubSatOp{op} })
+
+func (USubSatOp) Declaration() *ir.OpDef { return USubSatDef }
+func (op USubSatOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op USubSatOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// USubSat makes a new [USubSatOp].
+func USubSat(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(USubSatDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// SShlSatOp is llvm.intr.sshl.sat, which shifts a signed integer left, stopping at the limits.
+type SShlSatOp struct{ *ir.Op }
+
+// SShlSatDef declares [SShlSatOp].
+var SShlSatDef = Dialect.Bind("intr.sshl.sat", func(op *ir.Op) ir.TypedOp { return SShlSatOp{op} })
+
+func (SShlSatOp) Declaration() *ir.OpDef { return SShlSatDef }
+func (op SShlSatOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op SShlSatOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// SShlSat makes a new [SShlSatOp].
+func SShlSat(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(SShlSatDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// UShlSatOp is llvm.intr.ushl.sat, which shifts an unsigned integer left, stopping at the limit.
+type UShlSatOp struct{ *ir.Op }
+
+// UShlSatDef declares [UShlSatOp].
+var UShlSatDef = Dialect.Bind("intr.ushl.sat", func(op *ir.Op) ir.TypedOp { return UShlSatOp{op} })
+
+func (UShlSatOp) Declaration() *ir.OpDef { return UShlSatDef }
+func (op UShlSatOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op UShlSatOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// UShlSat makes a new [UShlSatOp].
+func UShlSat(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(UShlSatDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// SAddWithOverflowOp is llvm.intr.sadd.with.overflow, which adds signed integers, and says whether that overflowed.
+type SAddWithOverflowOp struct{ *ir.Op }
+
+// SAddWithOverflowDef declares [SAddWithOverflowOp].
+var SAddWithOverflowDef = Dialect.Bind("intr.sadd.with.overflow", func(op *ir.Op) ir.TypedOp { return SAddWithOverflowOp{op} })
+
+func (SAddWithOverflowOp) Declaration() *ir.OpDef { return SAddWithOverflowDef }
+func (op SAddWithOverflowOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op SAddWithOverflowOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// SAddWithOverflow makes a new [SAddWithOverflowOp].
+func SAddWithOverflow(b *ir.Builder, resType ir.Type, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(SAddWithOverflowDef, resType, lhs, rhs)
+	return op.Result()
+}
+
+// UAddWithOverflowOp is llvm.intr.uadd.with.overflow, which adds unsigned integers, and says whether that overflowed.
+type UAddWithOverflowOp struct{ *ir.Op }
+
+// UAddWithOverflowDef declares [UAddWithOverflowOp].
+var UAddWithOverflowDef = Dialect.Bind("intr.uadd.with.overflow", func(op *ir.Op) ir.TypedOp { return UAddWithOverflowOp{op} })
+
+func (UAddWithOverflowOp) Declaration() *ir.OpDef { return UAddWithOverflowDef }
+func (op UAddWithOverflowOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op UAddWithOverflowOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// UAddWithOverflow makes a new [UAddWithOverflowOp].
+func UAddWithOverflow(b *ir.Builder, resType ir.Type, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(UAddWithOverflowDef, resType, lhs, rhs)
+	return op.Result()
+}
+
+// SSubWithOverflowOp is llvm.intr.ssub.with.overflow, which subtracts signed integers, and says whether that overflowed.
+type SSubWithOverflowOp struct{ *ir.Op }
+
+// SSubWithOverflowDef declares [SSubWithOverflowOp].
+var SSubWithOverflowDef = Dialect.Bind("intr.ssub.with.overflow", func(op *ir.Op) ir.TypedOp { return SSubWithOverflowOp{op} })
+
+func (SSubWithOverflowOp) Declaration() *ir.OpDef { return SSubWithOverflowDef }
+func (op SSubWithOverflowOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op SSubWithOverflowOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// SSubWithOverflow makes a new [SSubWithOverflowOp].
+func SSubWithOverflow(b *ir.Builder, resType ir.Type, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(SSubWithOverflowDef, resType, lhs, rhs)
+	return op.Result()
+}
+
+// USubWithOverflowOp is llvm.intr.usub.with.overflow, which subtracts unsigned integers, and says whether that overflowed.
+type USubWithOverflowOp struct{ *ir.Op }
+
+// USubWithOverflowDef declares [USubWithOverflowOp].
+var USubWithOverflowDef = Dialect.Bind("intr.usub.with.overflow", func(op *ir.Op) ir.TypedOp { return USubWithOverflowOp{op} })
+
+func (USubWithOverflowOp) Declaration() *ir.OpDef { return USubWithOverflowDef }
+func (op USubWithOverflowOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op USubWithOverflowOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// USubWithOverflow makes a new [USubWithOverflowOp].
+func USubWithOverflow(b *ir.Builder, resType ir.Type, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(USubWithOverflowDef, resType, lhs, rhs)
+	return op.Result()
+}
+
+// SMulWithOverflowOp is llvm.intr.smul.with.overflow, which multiplies signed integers, and says whether that overflowed.
+type SMulWithOverflowOp struct{ *ir.Op }
+
+// SMulWithOverflowDef declares [SMulWithOverflowOp].
+var SMulWithOverflowDef = Dialect.Bind("intr.smul.with.overflow", func(op *ir.Op) ir.TypedOp { return SMulWithOverflowOp{op} })
+
+func (SMulWithOverflowOp) Declaration() *ir.OpDef { return SMulWithOverflowDef }
+func (op SMulWithOverflowOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op SMulWithOverflowOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// SMulWithOverflow makes a new [SMulWithOverflowOp].
+func SMulWithOverflow(b *ir.Builder, resType ir.Type, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(SMulWithOverflowDef, resType, lhs, rhs)
+	return op.Result()
+}
+
+// UMulWithOverflowOp is llvm.intr.umul.with.overflow, which multiplies unsigned integers, and says whether that overflowed.
+type UMulWithOverflowOp struct{ *ir.Op }
+
+// UMulWithOverflowDef declares [UMulWithOverflowOp].
+var UMulWithOverflowDef = Dialect.Bind("intr.umul.with.overflow", func(op *ir.Op) ir.TypedOp { return UMulWithOverflowOp{op} })
+
+func (UMulWithOverflowOp) Declaration() *ir.OpDef { return UMulWithOverflowDef }
+func (op UMulWithOverflowOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op UMulWithOverflowOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// UMulWithOverflow makes a new [UMulWithOverflowOp].
+func UMulWithOverflow(b *ir.Builder, resType ir.Type, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(UMulWithOverflowDef, resType, lhs, rhs)
+	return op.Result()
+}
+
+// SCmpOp is llvm.intr.scmp, which orders signed integers as -1, 0 or 1.
+type SCmpOp struct{ *ir.Op }
+
+// SCmpDef declares [SCmpOp].
+var SCmpDef = Dialect.Bind("intr.scmp", func(op *ir.Op) ir.TypedOp { return SCmpOp{op} })
+
+func (SCmpOp) Declaration() *ir.OpDef { return SCmpDef }
+func (op SCmpOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op SCmpOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// SCmp makes a new [SCmpOp].
+func SCmp(b *ir.Builder, resType ir.Type, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(SCmpDef, resType, lhs, rhs)
+	return op.Result()
+}
+
+// UCmpOp is llvm.intr.ucmp, which orders unsigned integers as -1, 0 or 1.
+type UCmpOp struct{ *ir.Op }
+
+// UCmpDef declares [UCmpOp].
+var UCmpDef = Dialect.Bind("intr.ucmp", func(op *ir.Op) ir.TypedOp { return UCmpOp{op} })
+
+func (UCmpOp) Declaration() *ir.OpDef { return UCmpDef }
+func (op UCmpOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op UCmpOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// UCmp makes a new [UCmpOp].
+func UCmp(b *ir.Builder, resType ir.Type, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(UCmpDef, resType, lhs, rhs)
+	return op.Result()
+}
+
+// MinNumOp is llvm.intr.minnum, which is the lesser of two floats, passing over a NaN.
+type MinNumOp struct{ *ir.Op }
+
+// MinNumDef declares [MinNumOp].
+var MinNumDef = Dialect.Bind("intr.minnum", func(op *ir.Op) ir.TypedOp { return MinNumOp{op} })
+
+func (MinNumOp) Declaration() *ir.OpDef { return MinNumDef }
+func (op MinNumOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MinNumOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op MinNumOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op MinNumOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// MinNum makes a new [MinNumOp].
+func MinNum(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MinNumDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// MaxNumOp is llvm.intr.maxnum, which is the greater of two floats, passing over a NaN.
+type MaxNumOp struct{ *ir.Op }
+
+// MaxNumDef declares [MaxNumOp].
+var MaxNumDef = Dialect.Bind("intr.maxnum", func(op *ir.Op) ir.TypedOp { return MaxNumOp{op} })
+
+func (MaxNumOp) Declaration() *ir.OpDef { return MaxNumDef }
+func (op MaxNumOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MaxNumOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op MaxNumOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op MaxNumOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// MaxNum makes a new [MaxNumOp].
+func MaxNum(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MaxNumDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// MinimumOp is llvm.intr.minimum, which is the lesser of two floats, or NaN if either is.
+type MinimumOp struct{ *ir.Op }
+
+// MinimumDef declares [MinimumOp].
+var MinimumDef = Dialect.Bind("intr.minimum", func(op *ir.Op) ir.TypedOp { return MinimumOp{op} })
+
+func (MinimumOp) Declaration() *ir.OpDef { return MinimumDef }
+func (op MinimumOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MinimumOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op MinimumOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op MinimumOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Minimum makes a new [MinimumOp].
+func Minimum(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MinimumDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// MaximumOp is llvm.intr.maximum, which is the greater of two floats, or NaN if either is.
+type MaximumOp struct{ *ir.Op }
+
+// MaximumDef declares [MaximumOp].
+var MaximumDef = Dialect.Bind("intr.maximum", func(op *ir.Op) ir.TypedOp { return MaximumOp{op} })
+
+func (MaximumOp) Declaration() *ir.OpDef { return MaximumDef }
+func (op MaximumOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MaximumOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op MaximumOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op MaximumOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Maximum makes a new [MaximumOp].
+func Maximum(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MaximumDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// FMAOp is llvm.intr.fma, which multiplies and adds with one rounding.
+type FMAOp struct{ *ir.Op }
+
+// FMADef declares [FMAOp].
+var FMADef = Dialect.Bind("intr.fma", func(op *ir.Op) ir.TypedOp { return FMAOp{op} })
+
+func (FMAOp) Declaration() *ir.OpDef { return FMADef }
+func (op FMAOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op FMAOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op FMAOp) Addend() *ir.Value   { return op.Operand(2) }
+func (op FMAOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op FMAOp) SetFastmathFlags(v FastMath) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
+
+// FMA makes a new [FMAOp].
+func FMA(b *ir.Builder, lhs *ir.Value, rhs *ir.Value, addend *ir.Value) *ir.Value {
+	op := b.Create(FMADef, lhs.Type(), lhs, rhs, addend)
+	return op.Result()
+}
+
+// FMulAddOp is llvm.intr.fmuladd, which multiplies and adds with one rounding or two.
+type FMulAddOp struct{ *ir.Op }
+
+// FMulAddDef declares [FMulAddOp].
+var FMulAddDef = Dialect.Bind("intr.fmuladd", func(op *ir.Op) ir.TypedOp { return FMulAddOp{op} })
+
+func (FMulAddOp) Declaration() *ir.OpDef { return FMulAddDef }
+func (op FMulAddOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op FMulAddOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op FMulAddOp) Addend() *ir.Value   { return op.Operand(2) }
+func (op FMulAddOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op FMulAddOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// FMulAdd makes a new [FMulAddOp].
+func FMulAdd(b *ir.Builder, lhs *ir.Value, rhs *ir.Value, addend *ir.Value) *ir.Value {
+	op := b.Create(FMulAddDef, lhs.Type(), lhs, rhs, addend)
+	return op.Result()
+}
+
+// RintOp is llvm.intr.rint, which rounds to a whole number in the present mode.
+type RintOp struct{ *ir.Op }
+
+// RintDef declares [RintOp].
+var RintDef = Dialect.Bind("intr.rint", func(op *ir.Op) ir.TypedOp { return RintOp{op} })
+
+func (RintOp) Declaration() *ir.OpDef { return RintDef }
+func (op RintOp) In() *ir.Value       { return op.Operand(0) }
+func (op RintOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op RintOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Rint makes a new [RintOp].
+func Rint(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(RintDef, in.Type(), in)
+	return op.Result()
+}
+
+// NearbyIntOp is llvm.intr.nearbyint, which rounds to a whole number in the present mode, and raises no flag.
+type NearbyIntOp struct{ *ir.Op }
+
+// NearbyIntDef declares [NearbyIntOp].
+var NearbyIntDef = Dialect.Bind("intr.nearbyint", func(op *ir.Op) ir.TypedOp { return NearbyIntOp{op} })
+
+func (NearbyIntOp) Declaration() *ir.OpDef { return NearbyIntDef }
+func (op NearbyIntOp) In() *ir.Value       { return op.Operand(0) }
+func (op NearbyIntOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op NearbyIntOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// NearbyInt makes a new [NearbyIntOp].
+func NearbyInt(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(NearbyIntDef, in.Type(), in)
+	return op.Result()
+}
+
+// Exp10Op is llvm.intr.exp10, which is a power of ten.
+type Exp10Op struct{ *ir.Op }
+
+// Exp10Def declares [Exp10Op].
+var Exp10Def = Dialect.Bind("intr.exp10", func(op *ir.Op) ir.TypedOp { return Exp10Op{op} })
+
+func (Exp10Op) Declaration() *ir.OpDef { return Exp10Def }
+func (op Exp10Op) In() *ir.Value       { return op.Operand(0) }
+func (op Exp10Op) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op Exp10Op) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Exp10 makes a new [Exp10Op].
+func Exp10(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(Exp10Def, in.Type(), in)
+	return op.Result()
+}
+
+// PowIOp is llvm.intr.powi, which raises a float to an integer power.
+type PowIOp struct{ *ir.Op }
+
+// PowIDef declares [PowIOp].
+var PowIDef = Dialect.Bind("intr.powi", func(op *ir.Op) ir.TypedOp { return PowIOp{op} })
+
+func (PowIOp) Declaration() *ir.OpDef { return PowIDef }
+func (op PowIOp) Val() *ir.Value      { return op.Operand(0) }
+func (op PowIOp) Power() *ir.Value    { return op.Operand(1) }
+func (op PowIOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op PowIOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// PowI makes a new [PowIOp].
+func PowI(b *ir.Builder, resType ir.Type, val *ir.Value, power *ir.Value) *ir.Value {
+	op := b.Create(PowIDef, resType, val, power)
+	return op.Result()
+}
+
+// LdExpOp is llvm.intr.ldexp, which multiplies a float by a power of two.
+type LdExpOp struct{ *ir.Op }
+
+// LdExpDef declares [LdExpOp].
+var LdExpDef = Dialect.Bind("intr.ldexp", func(op *ir.Op) ir.TypedOp { return LdExpOp{op} })
+
+func (LdExpOp) Declaration() *ir.OpDef { return LdExpDef }
+func (op LdExpOp) Val() *ir.Value      { return op.Operand(0) }
+func (op LdExpOp) Power() *ir.Value    { return op.Operand(1) }
+func (op LdExpOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op LdExpOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// LdExp makes a new [LdExpOp].
+func LdExp(b *ir.Builder, resType ir.Type, val *ir.Value, power *ir.Value) *ir.Value {
+	op := b.Create(LdExpDef, resType, val, power)
+	return op.Result()
+}
+
+// FrExpOp is llvm.intr.frexp, which splits a float into fraction and exponent.
+type FrExpOp struct{ *ir.Op }
+
+// FrExpDef declares [FrExpOp].
+var FrExpDef = Dialect.Bind("intr.frexp", func(op *ir.Op) ir.TypedOp { return FrExpOp{op} })
+
+func (FrExpOp) Declaration() *ir.OpDef { return FrExpDef }
+func (op FrExpOp) In() *ir.Value       { return op.Operand(0) }
+func (op FrExpOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op FrExpOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// FrExp makes a new [FrExpOp].
+func FrExp(b *ir.Builder, resType ir.Type, in *ir.Value) *ir.Value {
+	op := b.Create(FrExpDef, resType, in)
+	return op.Result()
+}
+
+// SinCosOp is llvm.intr.sincos, which is a struct of sine and cosine.
+type SinCosOp struct{ *ir.Op }
+
+// SinCosDef declares [SinCosOp].
+var SinCosDef = Dialect.Bind("intr.sincos", func(op *ir.Op) ir.TypedOp { return SinCosOp{op} })
+
+func (SinCosOp) Declaration() *ir.OpDef { return SinCosDef }
+func (op SinCosOp) In() *ir.Value       { return op.Operand(0) }
+func (op SinCosOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op SinCosOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// SinCos makes a new [SinCosOp].
+func SinCos(b *ir.Builder, resType ir.Type, in *ir.Value) *ir.Value {
+	op := b.Create(SinCosDef, resType, in)
+	return op.Result()
+}
+
+// LRoundOp is llvm.intr.lround, which is the nearest integer, with ties away from zero.
+type LRoundOp struct{ *ir.Op }
+
+// LRoundDef declares [LRoundOp].
+var LRoundDef = Dialect.Bind("intr.lround", func(op *ir.Op) ir.TypedOp { return LRoundOp{op} })
+
+func (LRoundOp) Declaration() *ir.OpDef { return LRoundDef }
+func (op LRoundOp) In() *ir.Value       { return op.Operand(0) }
+
+// LRound makes a new [LRoundOp].
+func LRound(b *ir.Builder, resType ir.Type, in *ir.Value) *ir.Value {
+	op := b.Create(LRoundDef, resType, in)
+	return op.Result()
+}
+
+// LLRoundOp is llvm.intr.llround, which is the nearest integer, with ties away from zero.
+type LLRoundOp struct{ *ir.Op }
+
+// LLRoundDef declares [LLRoundOp].
+var LLRoundDef = Dialect.Bind("intr.llround", func(op *ir.Op) ir.TypedOp { return LLRoundOp{op} })
+
+func (LLRoundOp) Declaration() *ir.OpDef { return LLRoundDef }
+func (op LLRoundOp) In() *ir.Value       { return op.Operand(0) }
+
+// LLRound makes a new [LLRoundOp].
+func LLRound(b *ir.Builder, resType ir.Type, in *ir.Value) *ir.Value {
+	op := b.Create(LLRoundDef, resType, in)
+	return op.Result()
+}
+
+// LRintOp is llvm.intr.lrint, which rounds to an integer in the present mode.
+type LRintOp struct{ *ir.Op }
+
+// LRintDef declares [LRintOp].
+var LRintDef = Dialect.Bind("intr.lrint", func(op *ir.Op) ir.TypedOp { return LRintOp{op} })
+
+func (LRintOp) Declaration() *ir.OpDef { return LRintDef }
+func (op LRintOp) In() *ir.Value       { return op.Operand(0) }
+
+// LRint makes a new [LRintOp].
+func LRint(b *ir.Builder, resType ir.Type, in *ir.Value) *ir.Value {
+	op := b.Create(LRintDef, resType, in)
+	return op.Result()
+}
+
+// LLRintOp is llvm.intr.llrint, which rounds to an integer in the present mode.
+type LLRintOp struct{ *ir.Op }
+
+// LLRintDef declares [LLRintOp].
+var LLRintDef = Dialect.Bind("intr.llrint", func(op *ir.Op) ir.TypedOp { return LLRintOp{op} })
+
+func (LLRintOp) Declaration() *ir.OpDef { return LLRintDef }
+func (op LLRintOp) In() *ir.Value       { return op.Operand(0) }
+
+// LLRint makes a new [LLRintOp].
+func LLRint(b *ir.Builder, resType ir.Type, in *ir.Value) *ir.Value {
+	op := b.Create(LLRintDef, resType, in)
+	return op.Result()
+}
+
+// IsFPClassOp is llvm.intr.is.fpclass, which tests whether a float is in one of a set of classes.
+type IsFPClassOp struct{ *ir.Op }
+
+// IsFPClassDef declares [IsFPClassOp].
+var IsFPClassDef = Dialect.Bind("intr.is.fpclass", func(op *ir.Op) ir.TypedOp { return IsFPClassOp{op} })
+
+func (IsFPClassOp) Declaration() *ir.OpDef { return IsFPClassDef }
+func (op IsFPClassOp) In() *ir.Value       { return op.Operand(0) }
+func (op IsFPClassOp) Bit() int64          { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op IsFPClassOp) SetBit(v int64)      { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, v)) }
+
+// IsFPClass makes a new [IsFPClassOp].
+func IsFPClass(b *ir.Builder, resType ir.Type, bit int64, in *ir.Value) *ir.Value {
+	op := b.Create(IsFPClassDef, resType, in)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, bit))
+	return op.Result()
+}
+
+// MemcpyOp is llvm.intr.memcpy, which copies bytes between places that do not overlap.
+type MemcpyOp struct{ *ir.Op }
+
+// MemcpyDef declares [MemcpyOp].
+var MemcpyDef = Dialect.Bind("intr.memcpy", func(op *ir.Op) ir.TypedOp { return MemcpyOp{op} })
+
+func (MemcpyOp) Declaration() *ir.OpDef { return MemcpyDef }
+func (op MemcpyOp) Dst() *ir.Value      { return op.Operand(0) }
+func (op MemcpyOp) Src() *ir.Value      { return op.Operand(1) }
+func (op MemcpyOp) Len() *ir.Value      { return op.Operand(2) }
+func (op MemcpyOp) IsVolatile() bool {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op MemcpyOp) SetIsVolatile(v bool)            { op.SetAttrAt(0, ir.BoolAttrOf(v)) }
+func (op MemcpyOp) AccessGroups() ir.ArrayAttr      { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op MemcpyOp) SetAccessGroups(v ir.ArrayAttr)  { op.SetAttrAt(1, v) }
+func (op MemcpyOp) AliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(2).(ir.ArrayAttr); return a }
+func (op MemcpyOp) SetAliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(2, v) }
+func (op MemcpyOp) NoaliasScopes() ir.ArrayAttr     { a, _ := op.AttrAt(3).(ir.ArrayAttr); return a }
+func (op MemcpyOp) SetNoaliasScopes(v ir.ArrayAttr) { op.SetAttrAt(3, v) }
+func (op MemcpyOp) Tbaa() ir.ArrayAttr              { a, _ := op.AttrAt(4).(ir.ArrayAttr); return a }
+func (op MemcpyOp) SetTbaa(v ir.ArrayAttr)          { op.SetAttrAt(4, v) }
+func (op MemcpyOp) ArgAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(5).(ir.ArrayAttr); return a }
+func (op MemcpyOp) SetArgAttrs(v ir.ArrayAttr)      { op.SetAttrAt(5, v) }
+func (op MemcpyOp) ResAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op MemcpyOp) SetResAttrs(v ir.ArrayAttr)      { op.SetAttrAt(6, v) }
+
+// Memcpy makes a new [MemcpyOp].
+func Memcpy(b *ir.Builder, isVolatile bool, dst *ir.Value, src *ir.Value, len *ir.Value) MemcpyOp {
+	op := b.Create(MemcpyDef, nil, dst, src, len)
+	op.SetAttrAt(0, ir.BoolAttrOf(isVolatile))
+	return MemcpyOp{op}
+}
+
+// MemmoveOp is llvm.intr.memmove, which copies bytes between places that may overlap.
+type MemmoveOp struct{ *ir.Op }
+
+// MemmoveDef declares [MemmoveOp].
+var MemmoveDef = Dialect.Bind("intr.memmove", func(op *ir.Op) ir.TypedOp { return MemmoveOp{op} })
+
+func (MemmoveOp) Declaration() *ir.OpDef { return MemmoveDef }
+func (op MemmoveOp) Dst() *ir.Value      { return op.Operand(0) }
+func (op MemmoveOp) Src() *ir.Value      { return op.Operand(1) }
+func (op MemmoveOp) Len() *ir.Value      { return op.Operand(2) }
+func (op MemmoveOp) IsVolatile() bool {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op MemmoveOp) SetIsVolatile(v bool)            { op.SetAttrAt(0, ir.BoolAttrOf(v)) }
+func (op MemmoveOp) AccessGroups() ir.ArrayAttr      { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op MemmoveOp) SetAccessGroups(v ir.ArrayAttr)  { op.SetAttrAt(1, v) }
+func (op MemmoveOp) AliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(2).(ir.ArrayAttr); return a }
+func (op MemmoveOp) SetAliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(2, v) }
+func (op MemmoveOp) NoaliasScopes() ir.ArrayAttr     { a, _ := op.AttrAt(3).(ir.ArrayAttr); return a }
+func (op MemmoveOp) SetNoaliasScopes(v ir.ArrayAttr) { op.SetAttrAt(3, v) }
+func (op MemmoveOp) Tbaa() ir.ArrayAttr              { a, _ := op.AttrAt(4).(ir.ArrayAttr); return a }
+func (op MemmoveOp) SetTbaa(v ir.ArrayAttr)          { op.SetAttrAt(4, v) }
+func (op MemmoveOp) ArgAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(5).(ir.ArrayAttr); return a }
+func (op MemmoveOp) SetArgAttrs(v ir.ArrayAttr)      { op.SetAttrAt(5, v) }
+func (op MemmoveOp) ResAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op MemmoveOp) SetResAttrs(v ir.ArrayAttr)      { op.SetAttrAt(6, v) }
+
+// Memmove makes a new [MemmoveOp].
+func Memmove(b *ir.Builder, isVolatile bool, dst *ir.Value, src *ir.Value, len *ir.Value) MemmoveOp {
+	op := b.Create(MemmoveDef, nil, dst, src, len)
+	op.SetAttrAt(0, ir.BoolAttrOf(isVolatile))
+	return MemmoveOp{op}
+}
+
+// MemsetOp is llvm.intr.memset, which fills memory with a byte.
+type MemsetOp struct{ *ir.Op }
+
+// MemsetDef declares [MemsetOp].
+var MemsetDef = Dialect.Bind("intr.memset", func(op *ir.Op) ir.TypedOp { return MemsetOp{op} })
+
+func (MemsetOp) Declaration() *ir.OpDef { return MemsetDef }
+func (op MemsetOp) Dst() *ir.Value      { return op.Operand(0) }
+func (op MemsetOp) Val() *ir.Value      { return op.Operand(1) }
+func (op MemsetOp) Len() *ir.Value      { return op.Operand(2) }
+func (op MemsetOp) IsVolatile() bool {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op MemsetOp) SetIsVolatile(v bool)            { op.SetAttrAt(0, ir.BoolAttrOf(v)) }
+func (op MemsetOp) AccessGroups() ir.ArrayAttr      { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op MemsetOp) SetAccessGroups(v ir.ArrayAttr)  { op.SetAttrAt(1, v) }
+func (op MemsetOp) AliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(2).(ir.ArrayAttr); return a }
+func (op MemsetOp) SetAliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(2, v) }
+func (op MemsetOp) NoaliasScopes() ir.ArrayAttr     { a, _ := op.AttrAt(3).(ir.ArrayAttr); return a }
+func (op MemsetOp) SetNoaliasScopes(v ir.ArrayAttr) { op.SetAttrAt(3, v) }
+func (op MemsetOp) Tbaa() ir.ArrayAttr              { a, _ := op.AttrAt(4).(ir.ArrayAttr); return a }
+func (op MemsetOp) SetTbaa(v ir.ArrayAttr)          { op.SetAttrAt(4, v) }
+func (op MemsetOp) ArgAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(5).(ir.ArrayAttr); return a }
+func (op MemsetOp) SetArgAttrs(v ir.ArrayAttr)      { op.SetAttrAt(5, v) }
+func (op MemsetOp) ResAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op MemsetOp) SetResAttrs(v ir.ArrayAttr)      { op.SetAttrAt(6, v) }
+
+// Memset makes a new [MemsetOp].
+func Memset(b *ir.Builder, isVolatile bool, dst *ir.Value, val *ir.Value, len *ir.Value) MemsetOp {
+	op := b.Create(MemsetDef, nil, dst, val, len)
+	op.SetAttrAt(0, ir.BoolAttrOf(isVolatile))
+	return MemsetOp{op}
+}
+
+// MemcpyInlineOp is llvm.intr.memcpy.inline, which copies bytes and calls no function.
+type MemcpyInlineOp struct{ *ir.Op }
+
+// MemcpyInlineDef declares [MemcpyInlineOp].
+var MemcpyInlineDef = Dialect.Bind("intr.memcpy.inline", func(op *ir.Op) ir.TypedOp { return MemcpyInlineOp{op} })
+
+func (MemcpyInlineOp) Declaration() *ir.OpDef     { return MemcpyInlineDef }
+func (op MemcpyInlineOp) Dst() *ir.Value          { return op.Operand(0) }
+func (op MemcpyInlineOp) Src() *ir.Value          { return op.Operand(1) }
+func (op MemcpyInlineOp) Len() ir.IntegerAttr     { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a }
+func (op MemcpyInlineOp) SetLen(v ir.IntegerAttr) { op.SetAttrAt(0, v) }
+func (op MemcpyInlineOp) IsVolatile() bool {
+	a, _ := op.AttrAt(1).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op MemcpyInlineOp) SetIsVolatile(v bool)            { op.SetAttrAt(1, ir.BoolAttrOf(v)) }
+func (op MemcpyInlineOp) AccessGroups() ir.ArrayAttr      { a, _ := op.AttrAt(2).(ir.ArrayAttr); return a }
+func (op MemcpyInlineOp) SetAccessGroups(v ir.ArrayAttr)  { op.SetAttrAt(2, v) }
+func (op MemcpyInlineOp) AliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(3).(ir.ArrayAttr); return a }
+func (op MemcpyInlineOp) SetAliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(3, v) }
+func (op MemcpyInlineOp) NoaliasScopes() ir.ArrayAttr     { a, _ := op.AttrAt(4).(ir.ArrayAttr); return a }
+func (op MemcpyInlineOp) SetNoaliasScopes(v ir.ArrayAttr) { op.SetAttrAt(4, v) }
+func (op MemcpyInlineOp) Tbaa() ir.ArrayAttr              { a, _ := op.AttrAt(5).(ir.ArrayAttr); return a }
+func (op MemcpyInlineOp) SetTbaa(v ir.ArrayAttr)          { op.SetAttrAt(5, v) }
+func (op MemcpyInlineOp) ArgAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op MemcpyInlineOp) SetArgAttrs(v ir.ArrayAttr)      { op.SetAttrAt(6, v) }
+func (op MemcpyInlineOp) ResAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(7).(ir.ArrayAttr); return a }
+func (op MemcpyInlineOp) SetResAttrs(v ir.ArrayAttr)      { op.SetAttrAt(7, v) }
+
+// MemcpyInline makes a new [MemcpyInlineOp].
+func MemcpyInline(b *ir.Builder, len ir.IntegerAttr, isVolatile bool, dst *ir.Value, src *ir.Value) MemcpyInlineOp {
+	op := b.Create(MemcpyInlineDef, nil, dst, src)
+	op.SetAttrAt(0, len)
+	op.SetAttrAt(1, ir.BoolAttrOf(isVolatile))
+	return MemcpyInlineOp{op}
+}
+
+// MemsetInlineOp is llvm.intr.memset.inline, which fills memory and calls no function.
+type MemsetInlineOp struct{ *ir.Op }
+
+// MemsetInlineDef declares [MemsetInlineOp].
+var MemsetInlineDef = Dialect.Bind("intr.memset.inline", func(op *ir.Op) ir.TypedOp { return MemsetInlineOp{op} })
+
+func (MemsetInlineOp) Declaration() *ir.OpDef     { return MemsetInlineDef }
+func (op MemsetInlineOp) Dst() *ir.Value          { return op.Operand(0) }
+func (op MemsetInlineOp) Val() *ir.Value          { return op.Operand(1) }
+func (op MemsetInlineOp) Len() ir.IntegerAttr     { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a }
+func (op MemsetInlineOp) SetLen(v ir.IntegerAttr) { op.SetAttrAt(0, v) }
+func (op MemsetInlineOp) IsVolatile() bool {
+	a, _ := op.AttrAt(1).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op MemsetInlineOp) SetIsVolatile(v bool)            { op.SetAttrAt(1, ir.BoolAttrOf(v)) }
+func (op MemsetInlineOp) AccessGroups() ir.ArrayAttr      { a, _ := op.AttrAt(2).(ir.ArrayAttr); return a }
+func (op MemsetInlineOp) SetAccessGroups(v ir.ArrayAttr)  { op.SetAttrAt(2, v) }
+func (op MemsetInlineOp) AliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(3).(ir.ArrayAttr); return a }
+func (op MemsetInlineOp) SetAliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(3, v) }
+func (op MemsetInlineOp) NoaliasScopes() ir.ArrayAttr     { a, _ := op.AttrAt(4).(ir.ArrayAttr); return a }
+func (op MemsetInlineOp) SetNoaliasScopes(v ir.ArrayAttr) { op.SetAttrAt(4, v) }
+func (op MemsetInlineOp) Tbaa() ir.ArrayAttr              { a, _ := op.AttrAt(5).(ir.ArrayAttr); return a }
+func (op MemsetInlineOp) SetTbaa(v ir.ArrayAttr)          { op.SetAttrAt(5, v) }
+func (op MemsetInlineOp) ArgAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op MemsetInlineOp) SetArgAttrs(v ir.ArrayAttr)      { op.SetAttrAt(6, v) }
+func (op MemsetInlineOp) ResAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(7).(ir.ArrayAttr); return a }
+func (op MemsetInlineOp) SetResAttrs(v ir.ArrayAttr)      { op.SetAttrAt(7, v) }
+
+// MemsetInline makes a new [MemsetInlineOp].
+func MemsetInline(b *ir.Builder, len ir.IntegerAttr, isVolatile bool, dst *ir.Value, val *ir.Value) MemsetInlineOp {
+	op := b.Create(MemsetInlineDef, nil, dst, val)
+	op.SetAttrAt(0, len)
+	op.SetAttrAt(1, ir.BoolAttrOf(isVolatile))
+	return MemsetInlineOp{op}
+}
+
+// PrefetchOp is llvm.intr.prefetch, which hints that memory will be used.
+type PrefetchOp struct{ *ir.Op }
+
+// PrefetchDef declares [PrefetchOp].
+var PrefetchDef = Dialect.Bind("intr.prefetch", func(op *ir.Op) ir.TypedOp { return PrefetchOp{op} })
+
+func (PrefetchOp) Declaration() *ir.OpDef { return PrefetchDef }
+func (op PrefetchOp) Addr() *ir.Value     { return op.Operand(0) }
+func (op PrefetchOp) Rw() int64           { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op PrefetchOp) SetRw(v int64)       { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, v)) }
+func (op PrefetchOp) Hint() int64         { a, _ := op.AttrAt(1).(ir.IntegerAttr); return a.Int().Signed() }
+func (op PrefetchOp) SetHint(v int64)     { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, v)) }
+func (op PrefetchOp) Cache() int64        { a, _ := op.AttrAt(2).(ir.IntegerAttr); return a.Int().Signed() }
+func (op PrefetchOp) SetCache(v int64)    { op.SetAttrAt(2, ir.IntegerAttrOf(ir.I32, v)) }
+
+// Prefetch makes a new [PrefetchOp].
+func Prefetch(b *ir.Builder, rw int64, hint int64, cache int64, addr *ir.Value) PrefetchOp {
+	op := b.Create(PrefetchDef, nil, addr)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, rw))
+	op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, hint))
+	op.SetAttrAt(2, ir.IntegerAttrOf(ir.I32, cache))
+	return PrefetchOp{op}
+}
+
+// StackSaveOp is llvm.intr.stacksave, which is the stack pointer.
+type StackSaveOp struct{ *ir.Op }
+
+// StackSaveDef declares [StackSaveOp].
+var StackSaveDef = Dialect.Bind("intr.stacksave", func(op *ir.Op) ir.TypedOp { return StackSaveOp{op} })
+
+func (StackSaveOp) Declaration() *ir.OpDef { return StackSaveDef }
+
+// StackSave makes a new [StackSaveOp].
+func StackSave(b *ir.Builder, resType ir.Type) *ir.Value {
+	op := b.Create(StackSaveDef, resType)
+	return op.Result()
+}
+
+// StackRestoreOp is llvm.intr.stackrestore, which sets the stack pointer to a saved one.
+type StackRestoreOp struct{ *ir.Op }
+
+// StackRestoreDef declares [StackRestoreOp].
+var StackRestoreDef = Dialect.Bind("intr.stackrestore", func(op *ir.Op) ir.TypedOp { return StackRestoreOp{op} })
+
+func (StackRestoreOp) Declaration() *ir.OpDef { return StackRestoreDef }
+func (op StackRestoreOp) Ptr() *ir.Value      { return op.Operand(0) }
+
+// StackRestore makes a new [StackRestoreOp].
+func StackRestore(b *ir.Builder, ptr *ir.Value) StackRestoreOp {
+	op := b.Create(StackRestoreDef, nil, ptr)
+	return StackRestoreOp{op}
+}
+
+// LifetimeStartOp is llvm.intr.lifetime.start, which says that stack memory comes into use.
+type LifetimeStartOp struct{ *ir.Op }
+
+// LifetimeStartDef declares [LifetimeStartOp].
+var LifetimeStartDef = Dialect.Bind("intr.lifetime.start", func(op *ir.Op) ir.TypedOp { return LifetimeStartOp{op} })
+
+func (LifetimeStartOp) Declaration() *ir.OpDef { return LifetimeStartDef }
+func (op LifetimeStartOp) Ptr() *ir.Value      { return op.Operand(0) }
+
+// LifetimeStart makes a new [LifetimeStartOp].
+func LifetimeStart(b *ir.Builder, ptr *ir.Value) LifetimeStartOp {
+	op := b.Create(LifetimeStartDef, nil, ptr)
+	return LifetimeStartOp{op}
+}
+
+// LifetimeEndOp is llvm.intr.lifetime.end, which says that stack memory goes out of use.
+type LifetimeEndOp struct{ *ir.Op }
+
+// LifetimeEndDef declares [LifetimeEndOp].
+var LifetimeEndDef = Dialect.Bind("intr.lifetime.end", func(op *ir.Op) ir.TypedOp { return LifetimeEndOp{op} })
+
+func (LifetimeEndOp) Declaration() *ir.OpDef { return LifetimeEndDef }
+func (op LifetimeEndOp) Ptr() *ir.Value      { return op.Operand(0) }
+
+// LifetimeEnd makes a new [LifetimeEndOp].
+func LifetimeEnd(b *ir.Builder, ptr *ir.Value) LifetimeEndOp {
+	op := b.Create(LifetimeEndDef, nil, ptr)
+	return LifetimeEndOp{op}
+}
+
+// InvariantStartOp is llvm.intr.invariant.start, which says that memory stops changing.
+type InvariantStartOp struct{ *ir.Op }
+
+// InvariantStartDef declares [InvariantStartOp].
+var InvariantStartDef = Dialect.Bind("intr.invariant.start", func(op *ir.Op) ir.TypedOp { return InvariantStartOp{op} })
+
+func (InvariantStartOp) Declaration() *ir.OpDef { return InvariantStartDef }
+func (op InvariantStartOp) Ptr() *ir.Value      { return op.Operand(0) }
+func (op InvariantStartOp) Size() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op InvariantStartOp) SetSize(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// InvariantStart makes a new [InvariantStartOp].
+func InvariantStart(b *ir.Builder, size int64, ptr *ir.Value) *ir.Value {
+	op := b.Create(InvariantStartDef, InvariantStartDef.Results[0].Type.Only, ptr)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, size))
+	return op.Result()
+}
+
+// InvariantEndOp is llvm.intr.invariant.end, which says that memory may change again.
+type InvariantEndOp struct{ *ir.Op }
+
+// InvariantEndDef declares [InvariantEndOp].
+var InvariantEndDef = Dialect.Bind("intr.invariant.end", func(op *ir.Op) ir.TypedOp { return InvariantEndOp{op} })
+
+func (InvariantEndOp) Declaration() *ir.OpDef { return InvariantEndDef }
+func (op InvariantEndOp) Start() *ir.Value    { return op.Operand(0) }
+func (op InvariantEndOp) Ptr() *ir.Value      { return op.Operand(1) }
+func (op InvariantEndOp) Size() int64         { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op InvariantEndOp) SetSize(v int64)     { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// InvariantEnd makes a new [InvariantEndOp].
+func InvariantEnd(b *ir.Builder, size int64, start *ir.Value, ptr *ir.Value) InvariantEndOp {
+	op := b.Create(InvariantEndDef, nil, start, ptr)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, size))
+	return InvariantEndOp{op}
+}
+
+// LaunderInvariantGroupOp is llvm.intr.launder.invariant.group, which is its address in a new invariant group.
+type LaunderInvariantGroupOp struct{ *ir.Op }
+
+// LaunderInvariantGroupDef declares [LaunderInvariantGroupOp].
+var LaunderInvariantGroupDef = Dialect.Bind("intr.launder.invariant.group", func(op *ir.Op) ir.TypedOp { return LaunderInvariantGroupOp{op} })
+
+func (LaunderInvariantGroupOp) Declaration() *ir.OpDef { return LaunderInvariantGroupDef }
+func (op LaunderInvariantGroupOp) Ptr() *ir.Value      { return op.Operand(0) }
+
+// LaunderInvariantGroup makes a new [LaunderInvariantGroupOp].
+func LaunderInvariantGroup(b *ir.Builder, ptr *ir.Value) *ir.Value {
+	op := b.Create(LaunderInvariantGroupDef, ptr.Type(), ptr)
+	return op.Result()
+}
+
+// StripInvariantGroupOp is llvm.intr.strip.invariant.group, which is its address in no invariant group.
+type StripInvariantGroupOp struct{ *ir.Op }
+
+// StripInvariantGroupDef declares [StripInvariantGroupOp].
+var StripInvariantGroupDef = Dialect.Bind("intr.strip.invariant.group", func(op *ir.Op) ir.TypedOp { return StripInvariantGroupOp{op} })
+
+func (StripInvariantGroupOp) Declaration() *ir.OpDef { return StripInvariantGroupDef }
+func (op StripInvariantGroupOp) Ptr() *ir.Value      { return op.Operand(0) }
+
+// StripInvariantGroup makes a new [StripInvariantGroupOp].
+func StripInvariantGroup(b *ir.Builder, ptr *ir.Value) *ir.Value {
+	op := b.Create(StripInvariantGroupDef, ptr.Type(), ptr)
+	return op.Result()
+}
+
+// PtrMaskOp is llvm.intr.ptrmask, which clears bits of an address.
+type PtrMaskOp struct{ *ir.Op }
+
+// PtrMaskDef declares [PtrMaskOp].
+var PtrMaskDef = Dialect.Bind("intr.ptrmask", func(op *ir.Op) ir.TypedOp { return PtrMaskOp{op} })
+
+func (PtrMaskOp) Declaration() *ir.OpDef { return PtrMaskDef }
+func (op PtrMaskOp) Ptr() *ir.Value      { return op.Operand(0) }
+func (op PtrMaskOp) Mask() *ir.Value     { return op.Operand(1) }
+
+// PtrMask makes a new [PtrMaskOp].
+func PtrMask(b *ir.Builder, ptr *ir.Value, mask *ir.Value) *ir.Value {
+	op := b.Create(PtrMaskDef, ptr.Type(), ptr, mask)
+	return op.Result()
+}
+
+// ThreadLocalAddressOp is llvm.intr.threadlocal.address, which is the address of this thread's copy of a global.
+type ThreadLocalAddressOp struct{ *ir.Op }
+
+// ThreadLocalAddressDef declares [ThreadLocalAddressOp].
+var ThreadLocalAddressDef = Dialect.Bind("intr.threadlocal.address", func(op *ir.Op) ir.TypedOp { return ThreadLocalAddressOp{op} })
+
+func (ThreadLocalAddressOp) Declaration() *ir.OpDef { return ThreadLocalAddressDef }
+func (op ThreadLocalAddressOp) Global() *ir.Value   { return op.Operand(0) }
+
+// ThreadLocalAddress makes a new [ThreadLocalAddressOp].
+func ThreadLocalAddress(b *ir.Builder, resType ir.Type, global *ir.Value) *ir.Value {
+	op := b.Create(ThreadLocalAddressDef, resType, global)
+	return op.Result()
+}
+
+// VaStartOp is llvm.intr.vastart, which starts a list of the variadic arguments.
+type VaStartOp struct{ *ir.Op }
+
+// VaStartDef declares [VaStartOp].
+var VaStartDef = Dialect.Bind("intr.vastart", func(op *ir.Op) ir.TypedOp { return VaStartOp{op} })
+
+func (VaStartOp) Declaration() *ir.OpDef { return VaStartDef }
+func (op VaStartOp) ArgList() *ir.Value  { return op.Operand(0) }
+
+// VaStart makes a new [VaStartOp].
+func VaStart(b *ir.Builder, argList *ir.Value) VaStartOp {
+	op := b.Create(VaStartDef, nil, argList)
+	return VaStartOp{op}
+}
+
+// VaEndOp is llvm.intr.vaend, which ends a list of variadic arguments.
+type VaEndOp struct{ *ir.Op }
+
+// VaEndDef declares [VaEndOp].
+var VaEndDef = Dialect.Bind("intr.vaend", func(op *ir.Op) ir.TypedOp { return VaEndOp{op} })
+
+func (VaEndOp) Declaration() *ir.OpDef { return VaEndDef }
+func (op VaEndOp) ArgList() *ir.Value  { return op.Operand(0) }
+
+// VaEnd makes a new [VaEndOp].
+func VaEnd(b *ir.Builder, argList *ir.Value) VaEndOp {
+	op := b.Create(VaEndDef, nil, argList)
+	return VaEndOp{op}
+}
+
+// VaCopyOp is llvm.intr.vacopy, which copies a list of variadic arguments.
+type VaCopyOp struct{ *ir.Op }
+
+// VaCopyDef declares [VaCopyOp].
+var VaCopyDef = Dialect.Bind("intr.vacopy", func(op *ir.Op) ir.TypedOp { return VaCopyOp{op} })
+
+func (VaCopyOp) Declaration() *ir.OpDef { return VaCopyDef }
+func (op VaCopyOp) DestList() *ir.Value { return op.Operand(0) }
+func (op VaCopyOp) SrcList() *ir.Value  { return op.Operand(1) }
+
+// VaCopy makes a new [VaCopyOp].
+func VaCopy(b *ir.Builder, destList *ir.Value, srcList *ir.Value) VaCopyOp {
+	op := b.Create(VaCopyDef, nil, destList, srcList)
+	return VaCopyOp{op}
+}
+
+// TrapOp is llvm.intr.trap, which ends the program with a fault.
+type TrapOp struct{ *ir.Op }
+
+// TrapDef declares [TrapOp].
+var TrapDef = Dialect.Bind("intr.trap", func(op *ir.Op) ir.TypedOp { return TrapOp{op} })
+
+func (TrapOp) Declaration() *ir.OpDef { return TrapDef }
+
+// Trap makes a new [TrapOp].
+func Trap(b *ir.Builder) TrapOp {
+	op := b.Create(TrapDef, nil)
+	return TrapOp{op}
+}
+
+// DebugTrapOp is llvm.intr.debugtrap, which stops in the debugger.
+type DebugTrapOp struct{ *ir.Op }
+
+// DebugTrapDef declares [DebugTrapOp].
+var DebugTrapDef = Dialect.Bind("intr.debugtrap", func(op *ir.Op) ir.TypedOp { return DebugTrapOp{op} })
+
+func (DebugTrapOp) Declaration() *ir.OpDef { return DebugTrapDef }
+
+// DebugTrap makes a new [DebugTrapOp].
+func DebugTrap(b *ir.Builder) DebugTrapOp {
+	op := b.Create(DebugTrapDef, nil)
+	return DebugTrapOp{op}
+}
+
+// UBSanTrapOp is llvm.intr.ubsantrap, which ends the program with a numbered fault.
+type UBSanTrapOp struct{ *ir.Op }
+
+// UBSanTrapDef declares [UBSanTrapOp].
+var UBSanTrapDef = Dialect.Bind("intr.ubsantrap", func(op *ir.Op) ir.TypedOp { return UBSanTrapOp{op} })
+
+func (UBSanTrapOp) Declaration() *ir.OpDef             { return UBSanTrapDef }
+func (op UBSanTrapOp) FailureKind() ir.IntegerAttr     { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a }
+func (op UBSanTrapOp) SetFailureKind(v ir.IntegerAttr) { op.SetAttrAt(0, v) }
+
+// UBSanTrap makes a new [UBSanTrapOp].
+func UBSanTrap(b *ir.Builder, failureKind ir.IntegerAttr) UBSanTrapOp {
+	op := b.Create(UBSanTrapDef, nil)
+	op.SetAttrAt(0, failureKind)
+	return UBSanTrapOp{op}
+}
+
+// ExpectOp is llvm.intr.expect, which is its first operand, which is likely to equal its second.
+type ExpectOp struct{ *ir.Op }
+
+// ExpectDef declares [ExpectOp].
+var ExpectDef = Dialect.Bind("intr.expect", func(op *ir.Op) ir.TypedOp { return ExpectOp{op} })
+
+func (ExpectOp) Declaration() *ir.OpDef { return ExpectDef }
+func (op ExpectOp) Val() *ir.Value      { return op.Operand(0) }
+func (op ExpectOp) Expected() *ir.Value { return op.Operand(1) }
+
+// Expect makes a new [ExpectOp].
+func Expect(b *ir.Builder, val *ir.Value, expected *ir.Value) *ir.Value {
+	op := b.Create(ExpectDef, val.Type(), val, expected)
+	return op.Result()
+}
+
+// ExpectWithProbabilityOp is llvm.intr.expect.with.probability, which is its first operand, which equals its second with a given probability.
+type ExpectWithProbabilityOp struct{ *ir.Op }
+
+// ExpectWithProbabilityDef declares [ExpectWithProbabilityOp].
+var ExpectWithProbabilityDef = Dialect.Bind("intr.expect.with.probability", func(op *ir.Op) ir.TypedOp { return ExpectWithProbabilityOp{op} })
+
+func (ExpectWithProbabilityOp) Declaration() *ir.OpDef    { return ExpectWithProbabilityDef }
+func (op ExpectWithProbabilityOp) Val() *ir.Value         { return op.Operand(0) }
+func (op ExpectWithProbabilityOp) Expected() *ir.Value    { return op.Operand(1) }
+func (op ExpectWithProbabilityOp) Prob() ir.FloatAttr     { a, _ := op.AttrAt(0).(ir.FloatAttr); return a }
+func (op ExpectWithProbabilityOp) SetProb(v ir.FloatAttr) { op.SetAttrAt(0, v) }
+
+// ExpectWithProbability makes a new [ExpectWithProbabilityOp].
+func ExpectWithProbability(b *ir.Builder, prob ir.FloatAttr, val *ir.Value, expected *ir.Value) *ir.Value {
+	op := b.Create(ExpectWithProbabilityDef, val.Type(), val, expected)
+	op.SetAttrAt(0, prob)
+	return op.Result()
+}
+
+// SSACopyOp is llvm.intr.ssa.copy, which is its operand.
+type SSACopyOp struct{ *ir.Op }
+
+// SSACopyDef declares [SSACopyOp].
+var SSACopyDef = Dialect.Bind("intr.ssa.copy", func(op *ir.Op) ir.TypedOp { return SSACopyOp{op} })
+
+func (SSACopyOp) Declaration() *ir.OpDef { return SSACopyDef }
+func (op SSACopyOp) Val() *ir.Value      { return op.Operand(0) }
+
+// SSACopy makes a new [SSACopyOp].
+func SSACopy(b *ir.Builder, val *ir.Value) *ir.Value {
+	op := b.Create(SSACopyDef, val.Type(), val)
+	return op.Result()
+}
+
+// IsConstantOp is llvm.intr.is.constant, which is true only if its operand is known to be a constant.
+type IsConstantOp struct{ *ir.Op }
+
+// IsConstantDef declares [IsConstantOp].
+var IsConstantDef = Dialect.Bind("intr.is.constant", func(op *ir.Op) ir.TypedOp { return IsConstantOp{op} })
+
+func (IsConstantOp) Declaration() *ir.OpDef { return IsConstantDef }
+func (op IsConstantOp) Val() *ir.Value      { return op.Operand(0) }
+
+// IsConstant makes a new [IsConstantOp].
+func IsConstant(b *ir.Builder, val *ir.Value) *ir.Value {
+	op := b.Create(IsConstantDef, IsConstantDef.Results[0].Type.Only, val)
+	return op.Result()
+}
+
 // AllocaOp is llvm.alloca, which makes room on the stack for some elements, until the function returns.
 type AllocaOp struct{ *ir.Op }
 
@@ -1242,14 +2593,30 @@ type LoadOp struct{ *ir.Op }
 // LoadDef declares [LoadOp].
 var LoadDef = Dialect.Bind("load", func(op *ir.Op) ir.TypedOp { return LoadOp{op} })
 
-func (LoadOp) Declaration() *ir.OpDef  { return LoadDef }
-func (op LoadOp) Addr() *ir.Value      { return op.Operand(0) }
-func (op LoadOp) Volatile() bool       { a, _ := op.AttrAt(0).(ir.Attribute); return a != nil }
-func (op LoadOp) SetVolatile(v bool)   { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
-func (op LoadOp) Alignment() int64     { a, _ := op.AttrAt(1).(ir.IntegerAttr); return a.Int().Signed() }
-func (op LoadOp) SetAlignment(v int64) { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I64, v)) }
-func (op LoadOp) Ordering() uint32     { a, _ := op.AttrAt(2).(ir.EnumAttr); return uint32(a.Value) }
-func (op LoadOp) SetOrdering(v uint32) { op.SetAttrAt(2, op.Def().Attrs[2].Enum.Attr(uint32(v))) }
+func (LoadOp) Declaration() *ir.OpDef             { return LoadDef }
+func (op LoadOp) Addr() *ir.Value                 { return op.Operand(0) }
+func (op LoadOp) Volatile() bool                  { a, _ := op.AttrAt(0).(ir.Attribute); return a != nil }
+func (op LoadOp) SetVolatile(v bool)              { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
+func (op LoadOp) Alignment() int64                { a, _ := op.AttrAt(1).(ir.IntegerAttr); return a.Int().Signed() }
+func (op LoadOp) SetAlignment(v int64)            { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I64, v)) }
+func (op LoadOp) Ordering() Ordering              { a, _ := op.AttrAt(2).(ir.EnumAttr); return Ordering(a.Value) }
+func (op LoadOp) SetOrdering(v Ordering)          { op.SetAttrAt(2, op.Def().Attrs[2].Enum.Attr(uint32(v))) }
+func (op LoadOp) Syncscope() string               { a, _ := op.AttrAt(3).(ir.StringAttr); return string(a) }
+func (op LoadOp) SetSyncscope(v string)           { op.SetAttrAt(3, ir.StringAttr(v)) }
+func (op LoadOp) Nontemporal() bool               { a, _ := op.AttrAt(4).(ir.Attribute); return a != nil }
+func (op LoadOp) SetNontemporal(v bool)           { op.SetAttrAt(4, ir.UnitAttrIf(v)) }
+func (op LoadOp) InvariantGroup() bool            { a, _ := op.AttrAt(5).(ir.Attribute); return a != nil }
+func (op LoadOp) SetInvariantGroup(v bool)        { op.SetAttrAt(5, ir.UnitAttrIf(v)) }
+func (op LoadOp) AccessGroups() ir.ArrayAttr      { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op LoadOp) SetAccessGroups(v ir.ArrayAttr)  { op.SetAttrAt(6, v) }
+func (op LoadOp) AliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(7).(ir.ArrayAttr); return a }
+func (op LoadOp) SetAliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(7, v) }
+func (op LoadOp) NoaliasScopes() ir.ArrayAttr     { a, _ := op.AttrAt(8).(ir.ArrayAttr); return a }
+func (op LoadOp) SetNoaliasScopes(v ir.ArrayAttr) { op.SetAttrAt(8, v) }
+func (op LoadOp) Tbaa() ir.ArrayAttr              { a, _ := op.AttrAt(9).(ir.ArrayAttr); return a }
+func (op LoadOp) SetTbaa(v ir.ArrayAttr)          { op.SetAttrAt(9, v) }
+func (op LoadOp) Invariant() bool                 { a, _ := op.AttrAt(10).(ir.Attribute); return a != nil }
+func (op LoadOp) SetInvariant(v bool)             { op.SetAttrAt(10, ir.UnitAttrIf(v)) }
 
 // Load makes a new [LoadOp].
 func Load(b *ir.Builder, resType ir.Type, addr *ir.Value) *ir.Value {
@@ -1263,15 +2630,29 @@ type StoreOp struct{ *ir.Op }
 // StoreDef declares [StoreOp].
 var StoreDef = Dialect.Bind("store", func(op *ir.Op) ir.TypedOp { return StoreOp{op} })
 
-func (StoreOp) Declaration() *ir.OpDef  { return StoreDef }
-func (op StoreOp) Value() *ir.Value     { return op.Operand(0) }
-func (op StoreOp) Addr() *ir.Value      { return op.Operand(1) }
-func (op StoreOp) Volatile() bool       { a, _ := op.AttrAt(0).(ir.Attribute); return a != nil }
-func (op StoreOp) SetVolatile(v bool)   { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
-func (op StoreOp) Alignment() int64     { a, _ := op.AttrAt(1).(ir.IntegerAttr); return a.Int().Signed() }
-func (op StoreOp) SetAlignment(v int64) { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I64, v)) }
-func (op StoreOp) Ordering() uint32     { a, _ := op.AttrAt(2).(ir.EnumAttr); return uint32(a.Value) }
-func (op StoreOp) SetOrdering(v uint32) { op.SetAttrAt(2, op.Def().Attrs[2].Enum.Attr(uint32(v))) }
+func (StoreOp) Declaration() *ir.OpDef             { return StoreDef }
+func (op StoreOp) Value() *ir.Value                { return op.Operand(0) }
+func (op StoreOp) Addr() *ir.Value                 { return op.Operand(1) }
+func (op StoreOp) Volatile() bool                  { a, _ := op.AttrAt(0).(ir.Attribute); return a != nil }
+func (op StoreOp) SetVolatile(v bool)              { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
+func (op StoreOp) Alignment() int64                { a, _ := op.AttrAt(1).(ir.IntegerAttr); return a.Int().Signed() }
+func (op StoreOp) SetAlignment(v int64)            { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I64, v)) }
+func (op StoreOp) Ordering() Ordering              { a, _ := op.AttrAt(2).(ir.EnumAttr); return Ordering(a.Value) }
+func (op StoreOp) SetOrdering(v Ordering)          { op.SetAttrAt(2, op.Def().Attrs[2].Enum.Attr(uint32(v))) }
+func (op StoreOp) Syncscope() string               { a, _ := op.AttrAt(3).(ir.StringAttr); return string(a) }
+func (op StoreOp) SetSyncscope(v string)           { op.SetAttrAt(3, ir.StringAttr(v)) }
+func (op StoreOp) Nontemporal() bool               { a, _ := op.AttrAt(4).(ir.Attribute); return a != nil }
+func (op StoreOp) SetNontemporal(v bool)           { op.SetAttrAt(4, ir.UnitAttrIf(v)) }
+func (op StoreOp) InvariantGroup() bool            { a, _ := op.AttrAt(5).(ir.Attribute); return a != nil }
+func (op StoreOp) SetInvariantGroup(v bool)        { op.SetAttrAt(5, ir.UnitAttrIf(v)) }
+func (op StoreOp) AccessGroups() ir.ArrayAttr      { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op StoreOp) SetAccessGroups(v ir.ArrayAttr)  { op.SetAttrAt(6, v) }
+func (op StoreOp) AliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(7).(ir.ArrayAttr); return a }
+func (op StoreOp) SetAliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(7, v) }
+func (op StoreOp) NoaliasScopes() ir.ArrayAttr     { a, _ := op.AttrAt(8).(ir.ArrayAttr); return a }
+func (op StoreOp) SetNoaliasScopes(v ir.ArrayAttr) { op.SetAttrAt(8, v) }
+func (op StoreOp) Tbaa() ir.ArrayAttr              { a, _ := op.AttrAt(9).(ir.ArrayAttr); return a }
+func (op StoreOp) SetTbaa(v ir.ArrayAttr)          { op.SetAttrAt(9, v) }
 
 // Store makes a new [StoreOp].
 func Store(b *ir.Builder, value *ir.Value, addr *ir.Value) StoreOp {
@@ -1309,6 +2690,239 @@ func GEP(b *ir.Builder, elemType ir.Type, rawConstantIndices []int64, base *ir.V
 	return op.Result()
 }
 
+// VaArgOp is llvm.va_arg, which takes the next from a list of variadic arguments.
+type VaArgOp struct{ *ir.Op }
+
+// VaArgDef declares [VaArgOp].
+var VaArgDef = Dialect.Bind("va_arg", func(op *ir.Op) ir.TypedOp { return VaArgOp{op} })
+
+func (VaArgOp) Declaration() *ir.OpDef { return VaArgDef }
+func (op VaArgOp) Arg() *ir.Value      { return op.Operand(0) }
+
+// VaArg makes a new [VaArgOp].
+func VaArg(b *ir.Builder, resType ir.Type, arg *ir.Value) *ir.Value {
+	op := b.Create(VaArgDef, resType, arg)
+	return op.Result()
+}
+
+// AtomicRMWOp is llvm.atomicrmw, which changes memory in one step, and is what it held before.
+type AtomicRMWOp struct{ *ir.Op }
+
+// AtomicRMWDef declares [AtomicRMWOp].
+var AtomicRMWDef = Dialect.Bind("atomicrmw", func(op *ir.Op) ir.TypedOp { return AtomicRMWOp{op} })
+
+func (AtomicRMWOp) Declaration() *ir.OpDef { return AtomicRMWDef }
+func (op AtomicRMWOp) Ptr() *ir.Value      { return op.Operand(0) }
+func (op AtomicRMWOp) Val() *ir.Value      { return op.Operand(1) }
+func (op AtomicRMWOp) BinOp() AtomicBinOp {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return AtomicBinOp(a.Value)
+}
+func (op AtomicRMWOp) SetBinOp(v AtomicBinOp) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+func (op AtomicRMWOp) Ordering() Ordering {
+	a, _ := op.AttrAt(1).(ir.EnumAttr)
+	return Ordering(a.Value)
+}
+func (op AtomicRMWOp) SetOrdering(v Ordering) {
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(v)))
+}
+func (op AtomicRMWOp) Syncscope() string     { a, _ := op.AttrAt(2).(ir.StringAttr); return string(a) }
+func (op AtomicRMWOp) SetSyncscope(v string) { op.SetAttrAt(2, ir.StringAttr(v)) }
+func (op AtomicRMWOp) Alignment() int64 {
+	a, _ := op.AttrAt(3).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op AtomicRMWOp) SetAlignment(v int64)            { op.SetAttrAt(3, ir.IntegerAttrOf(ir.I64, v)) }
+func (op AtomicRMWOp) Volatile() bool                  { a, _ := op.AttrAt(4).(ir.Attribute); return a != nil }
+func (op AtomicRMWOp) SetVolatile(v bool)              { op.SetAttrAt(4, ir.UnitAttrIf(v)) }
+func (op AtomicRMWOp) AccessGroups() ir.ArrayAttr      { a, _ := op.AttrAt(5).(ir.ArrayAttr); return a }
+func (op AtomicRMWOp) SetAccessGroups(v ir.ArrayAttr)  { op.SetAttrAt(5, v) }
+func (op AtomicRMWOp) AliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op AtomicRMWOp) SetAliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(6, v) }
+func (op AtomicRMWOp) NoaliasScopes() ir.ArrayAttr     { a, _ := op.AttrAt(7).(ir.ArrayAttr); return a }
+func (op AtomicRMWOp) SetNoaliasScopes(v ir.ArrayAttr) { op.SetAttrAt(7, v) }
+func (op AtomicRMWOp) Tbaa() ir.ArrayAttr              { a, _ := op.AttrAt(8).(ir.ArrayAttr); return a }
+func (op AtomicRMWOp) SetTbaa(v ir.ArrayAttr)          { op.SetAttrAt(8, v) }
+
+// AtomicRMW makes a new [AtomicRMWOp].
+func AtomicRMW(b *ir.Builder, binOp AtomicBinOp, ordering Ordering, ptr *ir.Value, val *ir.Value) *ir.Value {
+	op := b.Create(AtomicRMWDef, val.Type(), ptr, val)
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(binOp)))
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(ordering)))
+	return op.Result()
+}
+
+// CmpXchgOp is llvm.cmpxchg, which writes memory if it holds a given value, and is a struct of what it held and whether it did.
+type CmpXchgOp struct{ *ir.Op }
+
+// CmpXchgDef declares [CmpXchgOp].
+var CmpXchgDef = Dialect.Bind("cmpxchg", func(op *ir.Op) ir.TypedOp { return CmpXchgOp{op} })
+
+func (CmpXchgOp) Declaration() *ir.OpDef { return CmpXchgDef }
+func (op CmpXchgOp) Ptr() *ir.Value      { return op.Operand(0) }
+func (op CmpXchgOp) Cmp() *ir.Value      { return op.Operand(1) }
+func (op CmpXchgOp) Val() *ir.Value      { return op.Operand(2) }
+func (op CmpXchgOp) SuccessOrdering() Ordering {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return Ordering(a.Value)
+}
+func (op CmpXchgOp) SetSuccessOrdering(v Ordering) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+func (op CmpXchgOp) FailureOrdering() Ordering {
+	a, _ := op.AttrAt(1).(ir.EnumAttr)
+	return Ordering(a.Value)
+}
+func (op CmpXchgOp) SetFailureOrdering(v Ordering) {
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(v)))
+}
+func (op CmpXchgOp) Syncscope() string               { a, _ := op.AttrAt(2).(ir.StringAttr); return string(a) }
+func (op CmpXchgOp) SetSyncscope(v string)           { op.SetAttrAt(2, ir.StringAttr(v)) }
+func (op CmpXchgOp) Alignment() int64                { a, _ := op.AttrAt(3).(ir.IntegerAttr); return a.Int().Signed() }
+func (op CmpXchgOp) SetAlignment(v int64)            { op.SetAttrAt(3, ir.IntegerAttrOf(ir.I64, v)) }
+func (op CmpXchgOp) Weak() bool                      { a, _ := op.AttrAt(4).(ir.Attribute); return a != nil }
+func (op CmpXchgOp) SetWeak(v bool)                  { op.SetAttrAt(4, ir.UnitAttrIf(v)) }
+func (op CmpXchgOp) Volatile() bool                  { a, _ := op.AttrAt(5).(ir.Attribute); return a != nil }
+func (op CmpXchgOp) SetVolatile(v bool)              { op.SetAttrAt(5, ir.UnitAttrIf(v)) }
+func (op CmpXchgOp) AccessGroups() ir.ArrayAttr      { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op CmpXchgOp) SetAccessGroups(v ir.ArrayAttr)  { op.SetAttrAt(6, v) }
+func (op CmpXchgOp) AliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(7).(ir.ArrayAttr); return a }
+func (op CmpXchgOp) SetAliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(7, v) }
+func (op CmpXchgOp) NoaliasScopes() ir.ArrayAttr     { a, _ := op.AttrAt(8).(ir.ArrayAttr); return a }
+func (op CmpXchgOp) SetNoaliasScopes(v ir.ArrayAttr) { op.SetAttrAt(8, v) }
+func (op CmpXchgOp) Tbaa() ir.ArrayAttr              { a, _ := op.AttrAt(9).(ir.ArrayAttr); return a }
+func (op CmpXchgOp) SetTbaa(v ir.ArrayAttr)          { op.SetAttrAt(9, v) }
+
+// CmpXchg makes a new [CmpXchgOp].
+func CmpXchg(b *ir.Builder, successOrdering Ordering, failureOrdering Ordering, ptr *ir.Value, cmp *ir.Value, val *ir.Value) *ir.Value {
+	op := b.Create(CmpXchgDef, CmpXchgDef.Results[0].Derive(val.Type()), ptr, cmp, val)
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(successOrdering)))
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(failureOrdering)))
+	return op.Result()
+}
+
+// FenceOp is llvm.fence, which orders the accesses before it against those after it.
+type FenceOp struct{ *ir.Op }
+
+// FenceDef declares [FenceOp].
+var FenceDef = Dialect.Bind("fence", func(op *ir.Op) ir.TypedOp { return FenceOp{op} })
+
+func (FenceOp) Declaration() *ir.OpDef    { return FenceDef }
+func (op FenceOp) Ordering() Ordering     { a, _ := op.AttrAt(0).(ir.EnumAttr); return Ordering(a.Value) }
+func (op FenceOp) SetOrdering(v Ordering) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
+func (op FenceOp) Syncscope() string      { a, _ := op.AttrAt(1).(ir.StringAttr); return string(a) }
+func (op FenceOp) SetSyncscope(v string)  { op.SetAttrAt(1, ir.StringAttr(v)) }
+
+// Fence makes a new [FenceOp].
+func Fence(b *ir.Builder, ordering Ordering) FenceOp {
+	op := b.Create(FenceDef, nil)
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(ordering)))
+	return FenceOp{op}
+}
+
+// InsertValueOp is llvm.insertvalue, which is an array or struct with one member replaced.
+type InsertValueOp struct{ *ir.Op }
+
+// InsertValueDef declares [InsertValueOp].
+var InsertValueDef = Dialect.Bind("insertvalue", func(op *ir.Op) ir.TypedOp { return InsertValueOp{op} })
+
+func (InsertValueOp) Declaration() *ir.OpDef  { return InsertValueDef }
+func (op InsertValueOp) Container() *ir.Value { return op.Operand(0) }
+func (op InsertValueOp) Value() *ir.Value     { return op.Operand(1) }
+func (op InsertValueOp) Position() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op InsertValueOp) SetPosition(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// InsertValue makes a new [InsertValueOp].
+func InsertValue(b *ir.Builder, position []int64, container *ir.Value, value *ir.Value) *ir.Value {
+	op := b.Create(InsertValueDef, container.Type(), container, value)
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(position...)})
+	return op.Result()
+}
+
+// ExtractValueOp is llvm.extractvalue, which is one member of an array or struct.
+type ExtractValueOp struct{ *ir.Op }
+
+// ExtractValueDef declares [ExtractValueOp].
+var ExtractValueDef = Dialect.Bind("extractvalue", func(op *ir.Op) ir.TypedOp { return ExtractValueOp{op} })
+
+func (ExtractValueOp) Declaration() *ir.OpDef  { return ExtractValueDef }
+func (op ExtractValueOp) Container() *ir.Value { return op.Operand(0) }
+func (op ExtractValueOp) Position() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op ExtractValueOp) SetPosition(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// ExtractValue makes a new [ExtractValueOp].
+func ExtractValue(b *ir.Builder, resType ir.Type, position []int64, container *ir.Value) *ir.Value {
+	op := b.Create(ExtractValueDef, resType, container)
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(position...)})
+	return op.Result()
+}
+
+// InsertElementOp is llvm.insertelement, which is a vector with one element replaced.
+type InsertElementOp struct{ *ir.Op }
+
+// InsertElementDef declares [InsertElementOp].
+var InsertElementDef = Dialect.Bind("insertelement", func(op *ir.Op) ir.TypedOp { return InsertElementOp{op} })
+
+func (InsertElementOp) Declaration() *ir.OpDef { return InsertElementDef }
+func (op InsertElementOp) Vector() *ir.Value   { return op.Operand(0) }
+func (op InsertElementOp) Value() *ir.Value    { return op.Operand(1) }
+func (op InsertElementOp) Position() *ir.Value { return op.Operand(2) }
+
+// InsertElement makes a new [InsertElementOp].
+func InsertElement(b *ir.Builder, vector *ir.Value, value *ir.Value, position *ir.Value) *ir.Value {
+	op := b.Create(InsertElementDef, vector.Type(), vector, value, position)
+	return op.Result()
+}
+
+// ExtractElementOp is llvm.extractelement, which is one element of a vector.
+type ExtractElementOp struct{ *ir.Op }
+
+// ExtractElementDef declares [ExtractElementOp].
+var ExtractElementDef = Dialect.Bind("extractelement", func(op *ir.Op) ir.TypedOp { return ExtractElementOp{op} })
+
+func (ExtractElementOp) Declaration() *ir.OpDef { return ExtractElementDef }
+func (op ExtractElementOp) Vector() *ir.Value   { return op.Operand(0) }
+func (op ExtractElementOp) Position() *ir.Value { return op.Operand(1) }
+
+// ExtractElement makes a new [ExtractElementOp].
+func ExtractElement(b *ir.Builder, vector *ir.Value, position *ir.Value) *ir.Value {
+	op := b.Create(ExtractElementDef, ExtractElementDef.Results[0].Derive(vector.Type()), vector, position)
+	return op.Result()
+}
+
+// ShuffleVectorOp is llvm.shufflevector, which picks elements from two vectors.
+type ShuffleVectorOp struct{ *ir.Op }
+
+// ShuffleVectorDef declares [ShuffleVectorOp].
+var ShuffleVectorDef = Dialect.Bind("shufflevector", func(op *ir.Op) ir.TypedOp { return ShuffleVectorOp{op} })
+
+func (ShuffleVectorOp) Declaration() *ir.OpDef { return ShuffleVectorDef }
+func (op ShuffleVectorOp) V1() *ir.Value       { return op.Operand(0) }
+func (op ShuffleVectorOp) V2() *ir.Value       { return op.Operand(1) }
+func (op ShuffleVectorOp) Mask() []int64       { a, _ := op.AttrAt(0).(ir.DenseArrayAttr); return a.Items() }
+func (op ShuffleVectorOp) SetMask(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+}
+
+// ShuffleVector makes a new [ShuffleVectorOp].
+func ShuffleVector(b *ir.Builder, resType ir.Type, mask []int64, v1 *ir.Value, v2 *ir.Value) *ir.Value {
+	op := b.Create(ShuffleVectorDef, resType, v1, v2)
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(mask...)})
+	return op.Result()
+}
+
 // GlobalOp is llvm.mlir.global, which defines data with a name, or declares it.
 type GlobalOp struct{ *ir.Op }
 
@@ -1333,10 +2947,21 @@ func (op GlobalOp) Alignment() int64          { a, _ := op.AttrAt(6).(ir.Integer
 func (op GlobalOp) SetAlignment(v int64)      { op.SetAttrAt(6, ir.IntegerAttrOf(ir.I64, v)) }
 func (op GlobalOp) UnnamedAddr() uint32       { a, _ := op.AttrAt(7).(ir.EnumAttr); return uint32(a.Value) }
 func (op GlobalOp) SetUnnamedAddr(v uint32)   { op.SetAttrAt(7, op.Def().Attrs[7].Enum.Attr(uint32(v))) }
-func (op GlobalOp) Visibility() uint32        { a, _ := op.AttrAt(8).(ir.EnumAttr); return uint32(a.Value) }
-func (op GlobalOp) SetVisibility(v uint32)    { op.SetAttrAt(8, op.Def().Attrs[8].Enum.Attr(uint32(v))) }
-func (op GlobalOp) AddrSpace() int64          { a, _ := op.AttrAt(9).(ir.IntegerAttr); return a.Int().Signed() }
-func (op GlobalOp) SetAddrSpace(v int64)      { op.SetAttrAt(9, ir.IntegerAttrOf(ir.I32, v)) }
+func (op GlobalOp) Visibility() Visibility {
+	a, _ := op.AttrAt(8).(ir.EnumAttr)
+	return Visibility(a.Value)
+}
+func (op GlobalOp) SetVisibility(v Visibility) {
+	op.SetAttrAt(8, op.Def().Attrs[8].Enum.Attr(uint32(v)))
+}
+func (op GlobalOp) AddrSpace() int64      { a, _ := op.AttrAt(9).(ir.IntegerAttr); return a.Int().Signed() }
+func (op GlobalOp) SetAddrSpace(v int64)  { op.SetAttrAt(9, ir.IntegerAttrOf(ir.I32, v)) }
+func (op GlobalOp) DsoLocal() bool        { a, _ := op.AttrAt(10).(ir.Attribute); return a != nil }
+func (op GlobalOp) SetDsoLocal(v bool)    { op.SetAttrAt(10, ir.UnitAttrIf(v)) }
+func (op GlobalOp) ThreadLocal() bool     { a, _ := op.AttrAt(11).(ir.Attribute); return a != nil }
+func (op GlobalOp) SetThreadLocal(v bool) { op.SetAttrAt(11, ir.UnitAttrIf(v)) }
+func (op GlobalOp) Section() string       { a, _ := op.AttrAt(12).(ir.StringAttr); return string(a) }
+func (op GlobalOp) SetSection(v string)   { op.SetAttrAt(12, ir.StringAttr(v)) }
 
 // Global makes a new [GlobalOp].
 func Global(b *ir.Builder, symName string, globalType ir.Type) GlobalOp {
@@ -1361,6 +2986,74 @@ func AddressOf(b *ir.Builder, globalName string) *ir.Value {
 	op := b.Create(AddressOfDef, AddressOfDef.Results[0].Type.Only)
 	op.SetAttrAt(0, ir.SymbolAttr(globalName))
 	return op.Result()
+}
+
+// GlobalCtorsOp is llvm.mlir.global_ctors, which lists functions that run before the program.
+type GlobalCtorsOp struct{ *ir.Op }
+
+// GlobalCtorsDef declares [GlobalCtorsOp].
+var GlobalCtorsDef = Dialect.Bind("mlir.global_ctors", func(op *ir.Op) ir.TypedOp { return GlobalCtorsOp{op} })
+
+func (GlobalCtorsOp) Declaration() *ir.OpDef          { return GlobalCtorsDef }
+func (op GlobalCtorsOp) Ctors() ir.ArrayAttr          { a, _ := op.AttrAt(0).(ir.ArrayAttr); return a }
+func (op GlobalCtorsOp) SetCtors(v ir.ArrayAttr)      { op.SetAttrAt(0, v) }
+func (op GlobalCtorsOp) Priorities() ir.ArrayAttr     { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op GlobalCtorsOp) SetPriorities(v ir.ArrayAttr) { op.SetAttrAt(1, v) }
+func (op GlobalCtorsOp) Data() ir.ArrayAttr           { a, _ := op.AttrAt(2).(ir.ArrayAttr); return a }
+func (op GlobalCtorsOp) SetData(v ir.ArrayAttr)       { op.SetAttrAt(2, v) }
+
+// GlobalCtors makes a new [GlobalCtorsOp].
+func GlobalCtors(b *ir.Builder, ctors ir.ArrayAttr, priorities ir.ArrayAttr, data ir.ArrayAttr) GlobalCtorsOp {
+	op := b.Create(GlobalCtorsDef, nil)
+	op.SetAttrAt(0, ctors)
+	op.SetAttrAt(1, priorities)
+	op.SetAttrAt(2, data)
+	return GlobalCtorsOp{op}
+}
+
+// GlobalDtorsOp is llvm.mlir.global_dtors, which lists functions that run after the program.
+type GlobalDtorsOp struct{ *ir.Op }
+
+// GlobalDtorsDef declares [GlobalDtorsOp].
+var GlobalDtorsDef = Dialect.Bind("mlir.global_dtors", func(op *ir.Op) ir.TypedOp { return GlobalDtorsOp{op} })
+
+func (GlobalDtorsOp) Declaration() *ir.OpDef          { return GlobalDtorsDef }
+func (op GlobalDtorsOp) Dtors() ir.ArrayAttr          { a, _ := op.AttrAt(0).(ir.ArrayAttr); return a }
+func (op GlobalDtorsOp) SetDtors(v ir.ArrayAttr)      { op.SetAttrAt(0, v) }
+func (op GlobalDtorsOp) Priorities() ir.ArrayAttr     { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op GlobalDtorsOp) SetPriorities(v ir.ArrayAttr) { op.SetAttrAt(1, v) }
+func (op GlobalDtorsOp) Data() ir.ArrayAttr           { a, _ := op.AttrAt(2).(ir.ArrayAttr); return a }
+func (op GlobalDtorsOp) SetData(v ir.ArrayAttr)       { op.SetAttrAt(2, v) }
+
+// GlobalDtors makes a new [GlobalDtorsOp].
+func GlobalDtors(b *ir.Builder, dtors ir.ArrayAttr, priorities ir.ArrayAttr, data ir.ArrayAttr) GlobalDtorsOp {
+	op := b.Create(GlobalDtorsDef, nil)
+	op.SetAttrAt(0, dtors)
+	op.SetAttrAt(1, priorities)
+	op.SetAttrAt(2, data)
+	return GlobalDtorsOp{op}
+}
+
+// AssumeOp is llvm.intr.assume, which promises that a condition holds.
+type AssumeOp struct{ *ir.Op }
+
+// AssumeDef declares [AssumeOp].
+var AssumeDef = Dialect.Bind("intr.assume", func(op *ir.Op) ir.TypedOp { return AssumeOp{op} })
+
+func (AssumeOp) Declaration() *ir.OpDef { return AssumeDef }
+func (op AssumeOp) Cond() *ir.Value     { return op.Operand(0) }
+func (op AssumeOp) OpBundleSizes() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op AssumeOp) SetOpBundleSizes(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+}
+
+// Assume makes a new [AssumeOp].
+func Assume(b *ir.Builder, cond *ir.Value) AssumeOp {
+	op := b.Create(AssumeDef, nil, cond)
+	return AssumeOp{op}
 }
 
 // FuncOp is llvm.func, which defines a function, or declares one if its body is empty.
@@ -1389,8 +3082,11 @@ func (op FuncOp) CConv() CConv               { a, _ := op.AttrAt(7).(ir.EnumAttr
 func (op FuncOp) SetCConv(v CConv)           { op.SetAttrAt(7, op.Def().Attrs[7].Enum.Attr(uint32(v))) }
 func (op FuncOp) UnnamedAddr() uint32        { a, _ := op.AttrAt(8).(ir.EnumAttr); return uint32(a.Value) }
 func (op FuncOp) SetUnnamedAddr(v uint32)    { op.SetAttrAt(8, op.Def().Attrs[8].Enum.Attr(uint32(v))) }
-func (op FuncOp) Visibility() uint32         { a, _ := op.AttrAt(9).(ir.EnumAttr); return uint32(a.Value) }
-func (op FuncOp) SetVisibility(v uint32)     { op.SetAttrAt(9, op.Def().Attrs[9].Enum.Attr(uint32(v))) }
+func (op FuncOp) Visibility() Visibility {
+	a, _ := op.AttrAt(9).(ir.EnumAttr)
+	return Visibility(a.Value)
+}
+func (op FuncOp) SetVisibility(v Visibility) { op.SetAttrAt(9, op.Def().Attrs[9].Enum.Attr(uint32(v))) }
 
 // Func makes a new [FuncOp].
 func Func(b *ir.Builder, symName string, functionType ir.Type) FuncOp {
@@ -1434,6 +3130,10 @@ func (op CallOp) OpBundleSizes() []int64 { a, _ := op.AttrAt(6).(ir.DenseArrayAt
 func (op CallOp) SetOpBundleSizes(v []int64) {
 	op.SetAttrAt(6, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
 }
+func (op CallOp) ArgAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(7).(ir.ArrayAttr); return a }
+func (op CallOp) SetArgAttrs(v ir.ArrayAttr) { op.SetAttrAt(7, v) }
+func (op CallOp) ResAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(8).(ir.ArrayAttr); return a }
+func (op CallOp) SetResAttrs(v ir.ArrayAttr) { op.SetAttrAt(8, v) }
 
 // Call makes a new [CallOp].
 func Call(b *ir.Builder, resultType ir.Type, calleeOperands ...*ir.Value) CallOp {
@@ -1463,8 +3163,10 @@ type BrOp struct{ *ir.Op }
 // BrDef declares [BrOp].
 var BrDef = Dialect.Bind("br", func(op *ir.Op) ir.TypedOp { return BrOp{op} })
 
-func (BrOp) Declaration() *ir.OpDef { return BrDef }
-func (op BrOp) Dest() *ir.Edge      { return &op.Successors()[0] }
+func (BrOp) Declaration() *ir.OpDef              { return BrDef }
+func (op BrOp) Dest() *ir.Edge                   { return &op.Successors()[0] }
+func (op BrOp) LoopAnnotation() ir.Attribute     { a, _ := op.AttrAt(0).(ir.Attribute); return a }
+func (op BrOp) SetLoopAnnotation(v ir.Attribute) { op.SetAttrAt(0, v) }
 
 // Br makes a new [BrOp].
 func Br(b *ir.Builder, dest *ir.Block, destArgs ...*ir.Value) BrOp {
@@ -1483,6 +3185,15 @@ func (CondBrOp) Declaration() *ir.OpDef  { return CondBrDef }
 func (op CondBrOp) Condition() *ir.Value { return op.Operand(0) }
 func (op CondBrOp) TrueDest() *ir.Edge   { return &op.Successors()[0] }
 func (op CondBrOp) FalseDest() *ir.Edge  { return &op.Successors()[1] }
+func (op CondBrOp) BranchWeights() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op CondBrOp) SetBranchWeights(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+}
+func (op CondBrOp) LoopAnnotation() ir.Attribute     { a, _ := op.AttrAt(1).(ir.Attribute); return a }
+func (op CondBrOp) SetLoopAnnotation(v ir.Attribute) { op.SetAttrAt(1, v) }
 
 // CondBr makes a new [CondBrOp].
 func CondBr(b *ir.Builder, condition *ir.Value, trueDest *ir.Block, trueDestArgs []*ir.Value, falseDest *ir.Block, falseDestArgs ...*ir.Value) CondBrOp {
@@ -1490,6 +3201,49 @@ func CondBr(b *ir.Builder, condition *ir.Value, trueDest *ir.Block, trueDestArgs
 	op.AddSuccessor(trueDest, trueDestArgs...)
 	op.AddSuccessor(falseDest, falseDestArgs...)
 	return CondBrOp{op}
+}
+
+// SwitchOp is llvm.switch, which goes to the block of the first case that equals an integer, or else to its default.
+type SwitchOp struct{ *ir.Op }
+
+// SwitchDef declares [SwitchOp].
+var SwitchDef = Dialect.Bind("switch", func(op *ir.Op) ir.TypedOp { return SwitchOp{op} })
+
+func (SwitchOp) Declaration() *ir.OpDef          { return SwitchDef }
+func (op SwitchOp) Value() *ir.Value             { return op.Operand(0) }
+func (op SwitchOp) DefaultDestination() *ir.Edge { return &op.Successors()[0] }
+func (op SwitchOp) CaseDestinations() []ir.Edge  { return op.Successors()[1:] }
+func (op SwitchOp) CaseValues() ir.DenseAttr     { a, _ := op.AttrAt(0).(ir.DenseAttr); return a }
+func (op SwitchOp) SetCaseValues(v ir.DenseAttr) { op.SetAttrAt(0, v) }
+func (op SwitchOp) BranchWeights() []int64 {
+	a, _ := op.AttrAt(1).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op SwitchOp) SetBranchWeights(v []int64) {
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+}
+
+// Switch makes a new [SwitchOp].
+func Switch(b *ir.Builder, value *ir.Value, defaultDestination *ir.Block, defaultDestinationArgs ...*ir.Value) SwitchOp {
+	op := b.Create(SwitchDef, nil, value)
+	op.AddSuccessor(defaultDestination, defaultDestinationArgs...)
+	return SwitchOp{op}
+}
+
+// IndirectBrOp is llvm.indirectbr, which goes to the one of its blocks that has a given address.
+type IndirectBrOp struct{ *ir.Op }
+
+// IndirectBrDef declares [IndirectBrOp].
+var IndirectBrDef = Dialect.Bind("indirectbr", func(op *ir.Op) ir.TypedOp { return IndirectBrOp{op} })
+
+func (IndirectBrOp) Declaration() *ir.OpDef     { return IndirectBrDef }
+func (op IndirectBrOp) Addr() *ir.Value         { return op.Operand(0) }
+func (op IndirectBrOp) Destinations() []ir.Edge { return op.Successors()[0:] }
+
+// IndirectBr makes a new [IndirectBrOp].
+func IndirectBr(b *ir.Builder, addr *ir.Value) IndirectBrOp {
+	op := b.Create(IndirectBrDef, nil, addr)
+	return IndirectBrOp{op}
 }
 
 // UnreachableOp is llvm.unreachable, which marks a place that the program never gets to.

@@ -148,6 +148,10 @@ func (op GlobalOp) Print(p *ir.Printer) {
 	if _, isString := op.Value().(ir.StringAttr); !isString {
 		p.Text(" : ")
 		p.Type(op.GlobalType())
+		if op.Initializer().Entry() != nil {
+			p.Text(" ")
+			p.Region(op.Initializer())
+		}
 	}
 }
 

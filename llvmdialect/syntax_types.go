@@ -117,3 +117,6 @@ func appendMembers(text []byte, types []ir.Type, variadic bool) []byte {
 	}
 	return append(text, ')')
 }
+
+func (t KeywordType) String() string { return typePrefix + string(t) }
+func (t TargetType) String() string  { return typePrefix + t.Name }

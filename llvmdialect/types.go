@@ -2,17 +2,42 @@ package llvm
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ksc/ksc/ir"
 )
 
 // PointerType is the type of an address. It says nothing of what is there.
-type PointerType struct{}
+type PointerType struct{ AddrSpace uint32 }
 
 // VoidType is the result of a function that returns nothing.
 type VoidType struct{}
 
-// The types that have no parameters.
+// KeywordType is another type that has no parameters. Its value is its mnemonic.
+type KeywordType string
+
+// The keyword types.
+const (
+	Token    KeywordType = "token"
+	Label    KeywordType = "label"
+	Metadata KeywordType = "metadata"
+	PPCFP128 KeywordType = "ppc_fp128"
+	X86AMX   KeywordType = "x86_amx"
+)
+
+// TargetType is a type that only one target knows.
+type TargetType struct {
+	Name     string
+	Types    ir.List[ir.Type]
+	Integers ir.List[int64]
+}
+
+// isInMemory reports whether LLVM lets values of the type be loaded and stored.
+func (t TargetType) isInMemory() bool {
+	return strings.HasPrefix(t.Name, "spirv.") || t.Name == "aarch64.svcount"
+}
+
+// The commonest types that have no parameters.
 var (
 	Ptr  ir.Type = PointerType{}
 	Void ir.Type = VoidType{}
@@ -23,7 +48,11 @@ func (PointerType) Layout() (ir.Layout, bool) { return ir.PointerLayout, true }
 
 // extent is a layout that is worked out once, when its type is made. It is zero for a
 // type that is too large or holds something with no size.
-type extent struct{ layout ir.Layout }
+type extent struct {
+	layout ir.Layout
+	// isForeign says that some type inside is not one of LLVM's.
+	isForeign bool
+}
 
 // Layout implements [ir.SizedType].
 func (e extent) Layout() (ir.Layout, bool) { return e.layout, e.layout.Align != 0 }
@@ -38,6 +67,7 @@ type ArrayType struct {
 // ArrayOf returns the type of an array.
 func ArrayOf(length int64, elem ir.Type) ArrayType {
 	t := ArrayType{elem: elem, length: length}
+	t.isForeign = !IsCompatible(elem)
 	if layout, ok := layoutOf(elem); ok {
 		t.layout, _ = layout.Repeat(length)
 	}
@@ -53,14 +83,16 @@ func (t ArrayType) Len() int64 { return t.length }
 // StructType is a sequence of fields in memory, laid out as C does it.
 type StructType struct {
 	extent
-	fields  ir.List[ir.Type]
-	offsets ir.List[int64]
-	packed  bool
+	fields   ir.List[ir.Type]
+	offsets  ir.List[int64]
+	packed   bool
+	isOpaque bool
 }
 
 // StructOf returns the type of a struct. A packed one has no padding.
 func StructOf(packed bool, fields ...ir.Type) StructType {
 	t := StructType{fields: ir.ListOf(fields...), packed: packed}
+	t.isForeign = !allCompatible(fields)
 	whole, offsets := ir.Layout{Align: 1}, make([]int64, len(fields))
 	for i, field := range fields {
 		layout, ok := layoutOf(field)
@@ -82,6 +114,8 @@ func alignUp(offset, align int64) int64 { return (offset + align - 1) &^ (align 
 
 // Fields returns the types of the fields, which the caller must not change.
 func (t StructType) Fields() []ir.Type { return t.fields.Items() }
+
+func (t StructType) field(i int64) ir.Type { return t.Fields()[i] }
 
 // Offset returns where a field starts, in a struct that has a layout.
 func (t StructType) Offset(field int) int64 { return t.offsets.Items()[field] }
@@ -111,30 +145,7 @@ func (t FuncType) Result() ir.Type {
 	return t.Results.Items()[0]
 }
 
-// isCallable reports whether values can be passed for everything in the signature.
-func (t FuncType) isCallable() bool {
-	return t.Results.Len() <= 1 && allScalar(t.Params) && allScalar(t.Results)
-}
-
-func allScalar(types ir.List[ir.Type]) bool {
-	return !slices.ContainsFunc(types.Items(), func(t ir.Type) bool { return !isScalar(t) })
-}
-
-var (
-	scalar       = ir.Constraint{Summary: "an integer, float or pointer", Accepts: isScalar}
-	pointer      = ir.Constraint{Only: Ptr}
-	intOrPointer = ir.Constraint{Summary: "an integer or pointer", Accepts: func(t ir.Type) bool { return t == Ptr || ir.IsA[ir.IntegerType](t) }}
-)
-
-func isScalar(t ir.Type) bool {
-	switch t.(type) {
-	case ir.IntegerType, ir.FloatType, PointerType:
-		return true
-	}
-	return false
-}
-
-func isStorable(t ir.Type) bool { return isScalar(t) || ir.IsA[ArrayType](t) || ir.IsA[StructType](t) }
+func isStorable(t ir.Type) bool { return IsAggregate(t) || isScalar(t) || isVector(t) }
 
 // layoutOf is [ir.LayoutOf] for the types that this dialect can keep in memory.
 func layoutOf(t ir.Type) (ir.Layout, bool) {
@@ -174,3 +185,9 @@ func (StructType) IsType() {}
 
 // IsType implements [ir.Type].
 func (FuncType) IsType() {}
+
+// IsType implements [ir.Type].
+func (KeywordType) IsType() {}
+
+// IsType implements [ir.Type].
+func (TargetType) IsType() {}
