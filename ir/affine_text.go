@@ -56,6 +56,15 @@ func (o *AffineOperands) add(ref OperandRef, isSymbol bool) AffineExpr {
 func (p *Parser) affineBody(separator string, result func(*affineParser) AffineExpr) AffineMap {
 	p.next()
 	p.Expect("<")
+	m := p.bareAffineBody(separator, result)
+	p.Expect(">")
+	return m
+}
+
+// BareAffineMap reads "(dims)[symbols] -> (results)".
+func (p *Parser) BareAffineMap() AffineMap { return p.bareAffineBody("->", (*affineParser).sum) }
+
+func (p *Parser) bareAffineBody(separator string, result func(*affineParser) AffineExpr) AffineMap {
 	var inputs AffineOperands
 	declare := func(isSymbol bool) {
 		name := p.expectKind(wordToken, "bare identifier")
@@ -70,7 +79,6 @@ func (p *Parser) affineBody(separator string, result func(*affineParser) AffineE
 	p.Expect(separator)
 	var results []AffineExpr
 	p.List("(", ")", func() { results = append(results, result(&affineParser{Parser: p, inputs: &inputs})) })
-	p.Expect(">")
 	return AffineMapOf(len(inputs.Dims), len(inputs.Symbols), results...)
 }
 
@@ -206,6 +214,14 @@ func (p *Printer) affineName(name AffineExpr) {
 // affineBody prints a map, or a set with a relation after each result.
 func (p *Printer) affineBody(opening string, m AffineMap, separator string, isEquality []bool) {
 	p.Text(opening)
+	p.bareAffineBody(m, separator, isEquality)
+	p.Text(">")
+}
+
+// BareAffineMap writes what [Parser.BareAffineMap] reads.
+func (p *Printer) BareAffineMap(m AffineMap) { p.bareAffineBody(m, " -> (", nil) }
+
+func (p *Printer) bareAffineBody(m AffineMap, separator string, isEquality []bool) {
 	if p.list("(", m.Dims, func(i int) { p.affineName(DimExpr(i)) }, ")"); m.Symbols > 0 {
 		p.list("[", m.Symbols, func(i int) { p.affineName(SymbolExpr(i)) }, "]")
 	}
@@ -217,7 +233,7 @@ func (p *Printer) affineBody(opening string, m AffineMap, separator string, isEq
 		default:
 			p.Text(" >= 0")
 		}
-	}, ")>")
+	}, ")")
 }
 
 // affineExpr prints an expression, in parentheses if it is binary and isOperand is set.

@@ -1,0 +1,306 @@
+package memref
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/rewrite"
+)
+
+// IndexArithmetic returns the [Arithmetic] that builds ops of the arith dialect.
+func IndexArithmetic(b *ir.Builder) Arithmetic {
+	return Arithmetic{b, indexConstant, arith.AddIDef, arith.MulIDef}
+}
+
+func indexConstant(b *ir.Builder, n int64) *ir.Value {
+	return arith.Constant(b, ir.IntegerAttrOf(ir.Index, n))
+}
+
+func (e Extent) folded() ir.Folded {
+	if e.Static != ir.Dynamic {
+		return ir.Folded{Constant: ir.IntegerAttrOf(ir.Index, e.Static)}
+	}
+	return ir.Folded{Value: e.Value}
+}
+
+// Fold implements [ir.Folder].
+func (op DimOp) Fold() ir.Folded { return sizeOf(op.Source(), ExtentOf(op.Index()).Static).folded() }
+
+// sizeOf returns a size of v, as far as its type or the op that made it says.
+func sizeOf(v *ir.Value, dimension int64) Extent {
+	shape, _ := v.Type().(ir.Shaped).Sizes()
+	if dimension < 0 || dimension >= int64(len(shape)) {
+		return Known(ir.Dynamic)
+	}
+	if shape[dimension] != ir.Dynamic || v.Op() == nil {
+		return Known(shape[dimension])
+	}
+	at := func(static []int64, operands []ir.Use, i int) Extent {
+		if static[i] != ir.Dynamic {
+			return Known(static[i])
+		}
+		return ExtentOf(operands[ir.DynamicCount(static[:i])].Value())
+	}
+	switch op := v.Op().Typed().(type) {
+	case AllocOp, AllocaOp:
+		return at(shape, v.Op().Operands(), int(dimension))
+	case ViewOp:
+		return at(shape, op.Sizes(), int(dimension))
+	case ReinterpretCastOp:
+		return at(op.StaticSizes(), op.Sizes(), int(dimension))
+	case ExpandShapeOp:
+		return at(op.StaticOutputShape(), op.OutputShape(), int(dimension))
+	case SubViewOp:
+		kept, _ := op.keptDimensions()
+		return at(op.StaticSizes(), op.Sizes(), kept[dimension])
+	}
+	return Known(ir.Dynamic)
+}
+
+// Fold implements [ir.Folder].
+func (op RankOp) Fold() ir.Folded {
+	if t, ok := op.Memref().Type().(ir.MemRefType); ok {
+		return Known(int64(t.Shape.Len())).folded()
+	}
+	return ir.Folded{}
+}
+
+// foldRoundTrip folds an op that gives the type of its operand, or undoes a T.
+func foldRoundTrip[T ir.Wrapper](op *ir.Op) ir.Folded {
+	source := op.Operand(0)
+	if _, ok := ir.DefinedBy[T](source); ok && source.Type() != op.Result().Type() {
+		source = source.Op().Operand(0)
+	}
+	return ir.FoldIf(source.Type() == op.Result().Type(), source)
+}
+
+// Fold implements [ir.Folder].
+func (op CastOp) Fold() ir.Folded { return foldRoundTrip[CastOp](op.Op) }
+
+// Fold implements [ir.Folder].
+func (op MemorySpaceCastOp) Fold() ir.Folded { return foldRoundTrip[MemorySpaceCastOp](op.Op) }
+
+// Fold implements [ir.Folder]. Dynamic sizes might be shared out in another way than before.
+func (op ExpandShapeOp) Fold() ir.Folded {
+	if ir.DynamicCount(typeOf(op.Result()).Shape.Items()) > 1 {
+		return ir.Folded{}
+	}
+	return foldRoundTrip[CollapseShapeOp](op.Op)
+}
+
+// Fold implements [ir.Folder].
+func (op CollapseShapeOp) Fold() ir.Folded {
+	if expand, ok := ir.DefinedBy[ExpandShapeOp](op.Src()); ok && expand.Reassociation() != op.Reassociation() {
+		return ir.Folded{}
+	}
+	return foldRoundTrip[ExpandShapeOp](op.Op)
+}
+
+// Fold implements [ir.Folder].
+func (op TransposeOp) Fold() ir.Folded {
+	in, order := op.In(), op.Permutation()
+	if inner, ok := ir.DefinedBy[TransposeOp](in); ok && !order.IsIdentity() {
+		in, order = inner.In(), order.Compose(inner.Permutation())
+	}
+	return ir.FoldIf(order.IsIdentity() && in.Type() == op.Result().Type(), in)
+}
+
+// Fold implements [ir.Folder].
+func (op AssumeAlignmentOp) Fold() ir.Folded {
+	earlier, ok := ir.DefinedBy[AssumeAlignmentOp](op.Memref())
+	return ir.FoldIf(ok && earlier.Alignment() >= op.Alignment(), op.Memref())
+}
+
+// uncast returns the ranked memref that v is a cast of, or else v.
+func uncast(v *ir.Value) *ir.Value {
+	if cast, ok := ir.DefinedBy[CastOp](v); ok && ir.IsA[ir.MemRefType](cast.Source().Type()) {
+		return cast.Source()
+	}
+	return v
+}
+
+// forgetsOnly reports whether the type of v says no more than that of its source.
+func forgetsOnly(v, source *ir.Value) bool {
+	t, isRanked := v.Type().(ir.MemRefType)
+	if !isRanked {
+		return typeOf(source).Shape.Len() > 0
+	}
+	return isStrided(t) && isStrided(typeOf(source)) && staticGeometry(v).follows(staticGeometry(source))
+}
+
+// skipCasts returns a pattern that gives an op the memrefs from before casts made their types vaguer.
+func skipCasts[T ir.Wrapper]() rewrite.Pattern {
+	return rewrite.NewPattern("skip-memref-casts", func(r *rewrite.Rewriter, typed T) rewrite.Result {
+		op := struct{ *ir.Op }(typed).Op
+		for i := range op.Operands() {
+			v := op.Operand(i)
+			if isStored := op.Def() == StoreDef && i == 0; !isStored && uncast(v) != v && forgetsOnly(v, uncast(v)) {
+				return r.SetOperand(op, i, uncast(v))
+			}
+		}
+		return rewrite.Decline("no operand is a cast that only forgets")
+	})
+}
+
+// castTo returns v with type t.
+func castTo(b *ir.Builder, t ir.Type, v *ir.Value) *ir.Value {
+	if v.Type() == t {
+		return v
+	}
+	return Cast(b, t, v)
+}
+
+// constantSizes moves the constant sizes of an allocation into its type.
+func constantSizes(r *rewrite.Rewriter, op AllocOp) rewrite.Result {
+	t := typeOf(op.Result())
+	sizes := IndexArithmetic(&r.Builder).Mixed(t.Shape.Items(), op.DynamicSizes())
+	dynamic, shape := dynamics(sizes), statics(sizes)
+	if len(dynamic) == len(op.DynamicSizes()) || slices.ContainsFunc(shape, isNegative) {
+		return rewrite.Decline("no size is a valid constant")
+	}
+	t.Shape = ir.ListOf(shape...)
+	exact := r.Create(op.Def(), t, append(dynamic, ir.ValuesOf(op.SymbolOperands())...)...)
+	exact.SetOperandGroups(int32(len(dynamic)), int32(len(op.SymbolOperands())))
+	exact.SetAttrAt(0, op.AttrAt(0))
+	return r.Replace(op.Op, Cast(&r.Builder, op.Result().Type(), exact.Result()))
+}
+
+func isNegative(n int64) bool { return n < 0 && n != ir.Dynamic }
+
+// neverRead erases an array that is only stored to and freed.
+func neverRead(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	for use := range op.Result().Uses() {
+		store, isStore := ir.Is[StoreOp](use.Op())
+		if use.Op().Def() != DeallocDef && (!isStore || store.Value() == op.Result()) {
+			return rewrite.Decline("the array may be read")
+		}
+	}
+	for use := range op.Result().Uses() {
+		r.Erase(use.Op())
+	}
+	return r.Erase(op)
+}
+
+// Patterns implements [rewrite.Canonicalizer].
+func (AllocOp) Patterns() []rewrite.Pattern {
+	return []rewrite.Pattern{
+		rewrite.NewPattern("alloc-of-constant-sizes", constantSizes),
+		rewrite.NewPattern("alloc-never-read", func(r *rewrite.Rewriter, op AllocOp) rewrite.Result { return neverRead(r, op.Op) }),
+	}
+}
+
+// Patterns implements [rewrite.Canonicalizer].
+func (AllocaOp) Patterns() []rewrite.Pattern {
+	return []rewrite.Pattern{
+		rewrite.NewPattern("alloca-of-constant-sizes", func(r *rewrite.Rewriter, op AllocaOp) rewrite.Result { return constantSizes(r, AllocOp(op)) }),
+		rewrite.NewPattern("alloca-never-read", func(r *rewrite.Rewriter, op AllocaOp) rewrite.Result { return neverRead(r, op.Op) }),
+	}
+}
+
+// Patterns implements [rewrite.Canonicalizer].
+func (CopyOp) Patterns() []rewrite.Pattern {
+	return []rewrite.Pattern{skipCasts[CopyOp](), rewrite.NewPattern("copy-of-nothing", func(r *rewrite.Rewriter, op CopyOp) rewrite.Result {
+		if shape, _ := op.Source().Type().(ir.Shaped).Sizes(); op.Source() != op.Target() && !slices.Contains(shape, 0) {
+			return rewrite.Decline("it moves elements")
+		}
+		return r.Erase(op.Op)
+	})}
+}
+
+// Patterns implements [rewrite.Canonicalizer].
+func (SubViewOp) Patterns() []rewrite.Pattern {
+	return []rewrite.Pattern{rewrite.NewPattern("subview-of-all", subviewOfAll), rewrite.NewPattern("subview-of-constants", subviewOfConstants)}
+}
+
+func subviewOfAll(r *rewrite.Rewriter, op SubViewOp) rewrite.Result {
+	source := typeOf(op.Source())
+	isWhole := len(op.Operands()) == 1 && source.Shape == typeOf(op.Result()).Shape && CanCast(source, op.Result().Type())
+	for i := range source.Shape.Len() {
+		isWhole = isWhole && op.StaticOffsets()[i] == 0 && op.StaticStrides()[i] == 1
+	}
+	if !isWhole {
+		return rewrite.Decline("it may leave elements out")
+	}
+	return r.Replace(op.Op, castTo(&r.Builder, op.Result().Type(), op.Source()))
+}
+
+// subviewOfConstants moves constant operands, and what a cast of the source hides, into the type.
+func subviewOfConstants(r *rewrite.Rewriter, op SubViewOp) rewrite.Result {
+	a, source := IndexArithmetic(&r.Builder), op.Source()
+	if uncast(source) != source && forgetsOnly(source, uncast(source)) {
+		source = uncast(source)
+	}
+	offsets, sizes, strides := a.Mixed(op.StaticOffsets(), op.Offsets()), a.Mixed(op.StaticSizes(), op.Sizes()), a.Mixed(op.StaticStrides(), op.Strides())
+	if source == op.Source() && len(dynamics(slices.Concat(offsets, sizes, strides))) == len(op.Operands())-1 {
+		return rewrite.Decline("its type says all that is known")
+	}
+	if slices.ContainsFunc(statics(slices.Concat(offsets, sizes)), isNegative) ||
+		outOfBounds(typeOf(source).Shape.Items(), statics(offsets), statics(sizes), statics(strides)) >= 0 {
+		return rewrite.Decline("it is out of bounds")
+	}
+	kept, _ := op.keptDimensions()
+	exact := SubView(&r.Builder, op.Result().Type(), statics(offsets), statics(sizes), statics(strides),
+		source, dynamics(offsets), dynamics(sizes), dynamics(strides)...)
+	exact.SetType(SubViewOp{exact.Op()}.slice(Arithmetic{}, staticGeometry(source)).pick(kept).typeLike(typeOf(source)))
+	return r.Replace(op.Op, castTo(&r.Builder, op.Result().Type(), exact))
+}
+
+// Patterns implements [rewrite.Canonicalizer].
+func (ExtractStridedMetadataOp) Patterns() []rewrite.Pattern {
+	return []rewrite.Pattern{skipCasts[ExtractStridedMetadataOp](), rewrite.NewPattern("known-metadata", knownMetadata)}
+}
+
+// knownMetadata replaces the results that the source's type, or a reinterpret_cast, gives.
+func knownMetadata(r *rewrite.Rewriter, op ExtractStridedMetadataOp) rewrite.Result {
+	a, g := IndexArithmetic(&r.Builder), staticGeometry(op.Source())
+	if cast, ok := ir.DefinedBy[ReinterpretCastOp](op.Source()); ok {
+		g = cast.Apply(a, g)
+	}
+	result := rewrite.Decline("no result in use is known")
+	for i, e := range g.Fields() {
+		if v := op.Results()[1+i]; v.IsUsed() && *e != Known(ir.Dynamic) {
+			r.ReplaceUses(v, a.Value(*e))
+			r.Revisit(op.Op)
+			result = rewrite.Applied
+		}
+	}
+	return result
+}
+
+// Patterns implements [rewrite.Canonicalizer].
+func (LoadOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{skipCasts[LoadOp]()} }
+
+// Patterns implements [rewrite.Canonicalizer].
+func (StoreOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{skipCasts[StoreOp]()} }
+
+// Patterns implements [rewrite.Canonicalizer].
+func (DeallocOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{skipCasts[DeallocOp]()} }
+
+// Patterns implements [rewrite.Canonicalizer].
+func (DimOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{skipCasts[DimOp]()} }
+
+// Patterns implements [rewrite.Canonicalizer].
+func (RankOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{skipCasts[RankOp]()} }
+
+// Patterns implements [rewrite.Canonicalizer].
+func (PrefetchOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{skipCasts[PrefetchOp]()} }
+
+// Patterns implements [rewrite.Canonicalizer].
+func (AtomicRMWOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{skipCasts[AtomicRMWOp]()} }
+
+// Patterns implements [rewrite.Canonicalizer].
+func (DmaStartOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{skipCasts[DmaStartOp]()} }
+
+// Patterns implements [rewrite.Canonicalizer].
+func (DmaWaitOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{skipCasts[DmaWaitOp]()} }
+
+// Patterns implements [rewrite.Canonicalizer].
+func (ReinterpretCastOp) Patterns() []rewrite.Pattern {
+	return []rewrite.Pattern{skipCasts[ReinterpretCastOp]()}
+}
+
+// Patterns implements [rewrite.Canonicalizer].
+func (ExtractAlignedPointerAsIndexOp) Patterns() []rewrite.Pattern {
+	return []rewrite.Pattern{skipCasts[ExtractAlignedPointerAsIndexOp]()}
+}
