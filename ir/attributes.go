@@ -184,6 +184,9 @@ type Enum struct {
 	// Without one, the generic form writes an integer of type Storage.
 	Mnemonic string
 	Storage  IntegerType
+	// Bare says that a value of an enum with a Mnemonic has no brackets of its own: it is
+	// a word in an assembly format, and elsewhere as in #index<cmp_predicate eq>.
+	Bare bool
 }
 
 // Attr returns one value of the enum.

@@ -287,7 +287,7 @@ func (p *Parser) declaredAttr(d *AttrDef) Attribute {
 		p.List("[", "]", func() { items = append(items, p.Integer(d.integerType())) })
 		return DenseArrayAttr{d.integerType(), ListOf(items...)}
 	case EnumKind:
-		if d.Enum.Mnemonic != "" {
+		if d.Enum.Mnemonic != "" && !d.Enum.Bare {
 			return p.bracketedEnum(d.Enum)
 		}
 		return p.Enum(d.Enum)
@@ -308,7 +308,7 @@ func (p *Parser) atDeclaredAttr(d *AttrDef) bool {
 		return p.At("true") || p.At("false")
 	case d.Kind == I32Kind || d.Kind == I64Kind || d.Kind == IndexKind:
 		return kind == integerToken || p.At("-")
-	case d.Kind == EnumKind && d.Enum.Mnemonic == "":
+	case d.Kind == EnumKind && (d.Enum.Mnemonic == "" || d.Enum.Bare):
 		return p.AtEnum(d.Enum)
 	case d.Kind == EnumKind:
 		return p.At("<")

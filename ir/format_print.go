@@ -129,7 +129,7 @@ func (p *Printer) declaredAttr(d *AttrDef, a Attribute) {
 	case d.Kind == I32ArrayKind || d.Kind == I64ArrayKind:
 		items := a.(DenseArrayAttr).Items()
 		p.list("[", len(items), func(i int) { p.Integer(items[i]) }, "]")
-	case d.Kind == EnumKind && d.Enum.Mnemonic != "":
+	case d.Kind == EnumKind && d.Enum.Mnemonic != "" && !d.Enum.Bare:
 		p.bracketedEnum(a.(EnumAttr))
 	case d.Kind == EnumKind:
 		p.Enum(a.(EnumAttr))

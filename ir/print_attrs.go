@@ -142,6 +142,12 @@ func (p *Printer) enumAttr(a EnumAttr, elision typeElision) {
 		return
 	}
 	p.Text("#")
+	if a.Enum.Bare {
+		p.Text(strings.Replace(a.Enum.Mnemonic, ".", "<", 1) + " ")
+		p.Enum(a)
+		p.Text(">")
+		return
+	}
 	p.Text(a.Enum.Mnemonic)
 	p.bracketedEnum(a)
 }

@@ -141,6 +141,12 @@ func increment(counter *int32) (old int32) {
 }
 
 func (n *namer) nameResults(table *nameTable, op *Op) {
+	if !n.isGeneric && op.def.namesEachResult() {
+		for i, v := range op.Results() {
+			*At(&table.values, v.ID()) = valueName{hintName, n.uniqueHint(append(n.scratch[:0], op.def.Results[i].Name...))}
+		}
+		return
+	}
 	var name valueName
 	if !n.isGeneric && op.def.syntax().namesResult {
 		name = valueName{hintName, n.uniqueHint(op.Typed().(ResultNamer).AppendResultName(n.scratch[:0]))}
@@ -150,6 +156,20 @@ func (n *namer) nameResults(table *nameTable, op *Op) {
 	for _, v := range op.Results() {
 		*At(&table.values, v.ID()) = name
 	}
+}
+
+// namesEachResult reports whether the custom form calls each result by its declared
+// name, as in "%low, %high =". MLIR does that for a fixed number of results above one.
+func (d *OpDef) namesEachResult() bool {
+	if len(d.Results) < 2 {
+		return false
+	}
+	for i := range d.Results {
+		if d.Results[i].Count != One {
+			return false
+		}
+	}
+	return true
 }
 
 func (n *namer) uniqueHint(text []byte) int32 {

@@ -120,7 +120,11 @@ func (p *Printer) op(op *Op) {
 func (p *Printer) bareOp(op *Op) {
 	if results := op.Results(); len(results) > 0 {
 		p.text = p.names.appendValue(p.text, results[0])
-		if len(results) > 1 {
+		if !p.options.Generic && op.def.namesEachResult() {
+			for _, v := range results[1:] {
+				p.text = p.names.appendValue(append(p.text, ", "...), v)
+			}
+		} else if len(results) > 1 {
 			p.Text(":")
 			p.Integer(int64(len(results)))
 		}
@@ -160,7 +164,7 @@ func (p *Printer) customOp(op *Op) {
 // Value prints a value's name.
 func (p *Printer) Value(v *Value) {
 	p.text = p.names.appendValue(p.text, v)
-	if v != nil && v.op != nil && len(v.op.Results()) > 1 {
+	if v != nil && v.op != nil && len(v.op.Results()) > 1 && (p.options.Generic || !v.op.def.namesEachResult()) {
 		p.Text("#")
 		p.Integer(int64(v.index))
 	}

@@ -1,4 +1,5 @@
-// Package arith is MLIR's dialect of integer and floating-point arithmetic, on scalars.
+// Package arith is MLIR's dialect of integer and floating-point arithmetic. Its ops apply to
+// scalars, and to each element of vectors and tensors.
 package arith
 
 import (
@@ -12,14 +13,14 @@ import (
 // Dialect is the arith dialect.
 var Dialect = ir.Define(&ir.Dialect{
 	Name:  "arith",
-	Ops:   [][]*ir.OpDef{generalOps, integerOps, floatOps, compareOps, castOps},
+	Ops:   [][]*ir.OpDef{generalOps, integerOps, extendedOps, floatOps, compareOps, castOps},
 	Enums: []*ir.Enum{fastMathFlags, overflowFlags},
 })
 
 var generalOps = []*ir.OpDef{
 	{
 		Name:    "constant",
-		Summary: "is an integer or floating-point constant",
+		Summary: "is a constant number, or a vector or tensor of them",
 		Attrs:   []ir.AttrDef{{Name: "value", Kind: ir.TypedKind}},
 		Results: []ir.ValueDef{{Name: "result", From: "value"}},
 		Traits:  ir.Pure | ir.ConstantLike,
@@ -29,14 +30,53 @@ var generalOps = []*ir.OpDef{
 		Name:    "select",
 		Summary: "chooses one of two values",
 		Operands: []ir.ValueDef{
-			{Name: "condition", Type: ir.BoolLike},
+			{Name: "condition", Type: Booleans},
 			{Name: "true_value"},
 			{Name: "false_value", From: "true_value"},
 		},
 		Results: []ir.ValueDef{{Name: "result", From: "true_value"}},
-		Traits:  ir.Pure,
-		Format:  "$condition `,` $true_value `,` $false_value attr-dict `:` type($result)",
+		Traits:  ir.Pure | ir.Elementwise,
 	},
+}
+
+// The types that ops apply to: each holds scalars, and vectors and tensors of them.
+var (
+	Booleans = ir.Constraint{Summary: "bool-like", Accepts: func(t ir.Type) bool { return t == ir.I1 }}.OrShaped()
+	Integers = ir.IntOrIndex.OrShaped()
+	Floats   = ir.FloatLike.OrShaped()
+
+	fixedWidthIntegers = ir.IntegerLike.OrShaped()
+)
+
+// BooleanFor declares a result that has an i1 for each element of an operand.
+func BooleanFor(operand, name string) ir.ValueDef {
+	return ir.ValueDef{Name: name, Type: Booleans, From: operand, Derive: booleansLike}
+}
+
+func booleansLike(t ir.Type) ir.Type { return ir.WithElement(t, ir.I1) }
+
+// Verify implements [ir.Verifier].
+func (op ConstantOp) Verify() error {
+	switch a := op.AttrAt(0).(type) {
+	case ir.IntegerAttr:
+		if !ir.IntOrIndex.Accepts(a.Type()) {
+			return op.Errorf("integer return type must be signless")
+		}
+	case ir.FloatAttr, interface{ Shaped() ir.Shaped }:
+	default:
+		return op.Errorf("value must be an integer, float, or elements attribute")
+	}
+	return nil
+}
+
+// Verify implements [ir.Verifier].
+func (op SelectOp) Verify() error {
+	if got := op.Condition().Type(); got != ir.I1 {
+		if want := booleansLike(op.Result().Type()); got != want {
+			return op.Errorf("expected condition type to have the same shape as the result type, expected '%s', but got '%s'", want, got)
+		}
+	}
+	return nil
 }
 
 // FastMath is a set of liberties that may be taken with a floating-point op.
@@ -78,12 +118,42 @@ var overflowFlags = &ir.Enum{
 	Cases: []string{"nsw", "nuw"},
 }
 
-// IntConstant makes a constant of an integer or index type.
+// IntConstant makes a constant of an integer or index type, or a static shape full of it.
 func IntConstant(b *ir.Builder, t ir.Type, value int64) *ir.Value {
-	return Constant(b, ir.IntegerAttrOf(t, value))
+	return Constant(b, spread(t, ir.IntegerAttrOf(ir.ElementOf(t), value)))
 }
 
 // FloatConstant makes a constant of a floating-point type.
 func FloatConstant(b *ir.Builder, t ir.FloatType, value float64) *ir.Value {
 	return Constant(b, ir.FloatAttrOf(t, value))
+}
+
+// spread returns a number in each element of t, or nil if t has no static shape.
+func spread(t ir.Type, number ir.TypedAttr) ir.TypedAttr {
+	switch shaped, ok := t.(ir.Shaped); {
+	case !ok:
+		return number
+	case ir.HasStaticShape(shaped):
+		return ir.DenseOf(shaped, number)
+	}
+	return nil
+}
+
+// numberIn returns the constant that v is, or has in every element, or nil.
+func numberIn(v *ir.Value) ir.Attribute {
+	a := v.Constant()
+	if dense, ok := a.(ir.DenseAttr); ok && dense.IsSplat() && dense.Len() > 0 {
+		return dense.At(0)
+	}
+	return a
+}
+
+// foldToInt folds an op to an integer in each element of its result.
+func foldToInt(op *ir.Op, value int64) ir.Folded {
+	t := op.Result().Type()
+	return ir.Folded{Constant: spread(t, ir.IntegerAttrOf(ir.ElementOf(t), value))}
+}
+
+func foldToBool(op *ir.Op, value bool) ir.Folded {
+	return foldToInt(op, ir.BoolAttrOf(value).Int().Signed())
 }

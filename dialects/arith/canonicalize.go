@@ -23,29 +23,21 @@ func (SelectOp) Patterns() []rewrite.Pattern {
 		rewrite.NewPattern("select-on-not", selectOnNot),
 		rewrite.NewPattern("select-of-truths", selectTruths),
 		rewrite.NewPattern("select-to-logic", selectToLogic),
+		rewrite.NewPattern("select-to-extension", selectToExtension),
+		rewrite.NewPattern("select-of-select", selectOfSelect),
 	}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
 func (XOrIOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{rewrite.NewPattern("not-of-compare", notOfCompare)}
+	return []rewrite.Pattern{
+		rewrite.NewPattern("not-of-compare", notOfCompare), GatherConstants[XOrIOp](), narrowLogic[XOrIOp](),
+	}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
 func (MulFOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{rewrite.NewPattern("double-by-adding", doubleByAdding)}
-}
-
-// Fold implements [ir.Folder]: a constant condition, equal choices, and select(c, true, false).
-func (op SelectOp) Fold() ir.Folded {
-	yes, no := op.TrueValue(), op.FalseValue()
-	switch condition, constant := op.Condition().IntConstant(); {
-	case constant && condition.IsZero():
-		return ir.Folded{Value: no}
-	case constant, yes == no:
-		return ir.Folded{Value: yes}
-	}
-	return ir.FoldIf(yes.Type() == ir.I1 && isInt(yes, ir.Int.IsOne) && isInt(no, ir.Int.IsZero), op.Condition())
+	return []rewrite.Pattern{rewrite.NewPattern("double-by-adding", doubleByAdding), cancelNegations[MulFOp]()}
 }
 
 func boolConstant(b *ir.Builder, value bool) *ir.Value { return Constant(b, ir.BoolAttrOf(value)) }
@@ -72,11 +64,11 @@ func comparedWithConstant(op CmpFOp) (x *ir.Value, predicate FloatPredicate, k *
 func compareTruth(r *rewrite.Rewriter, op CmpFOp) rewrite.Result {
 	x, predicate, constant, ok := comparedWithConstant(op)
 	truth := convertedTruth(x)
-	if !ok || truth == nil {
+	k, isExact := ExactFloat(constant.Constant())
+	if !ok || truth == nil || !isExact {
 		return rewrite.Decline("it does not compare a converted i1 with a constant")
 	}
 	b := &r.Builder
-	k, _ := constant.FloatConstant()
 	return r.Replace(op.Op, Select(b, truth, boolConstant(b, predicate.Holds(1, k)), boolConstant(b, predicate.Holds(0, k))))
 }
 
@@ -103,7 +95,7 @@ func selectOnNot(r *rewrite.Rewriter, op SelectOp) rewrite.Result {
 // select(c, uitofp(x), uitofp(y)) = uitofp(select(c, x, y)), where 0 and 1 count as conversions.
 func selectTruths(r *rewrite.Rewriter, op SelectOp) rewrite.Result {
 	isTruth := func(v *ir.Value) bool { return convertedTruth(v) != nil || isFloat(v, 0) || isFloat(v, 1) }
-	if !isTruth(op.TrueValue()) || !isTruth(op.FalseValue()) {
+	if !ir.IsA[ir.FloatType](op.Result().Type()) || !isTruth(op.TrueValue()) || !isTruth(op.FalseValue()) {
 		return rewrite.Decline("a choice may be other than 0 or 1")
 	}
 	b := &r.Builder
@@ -176,6 +168,3 @@ func doubleByAdding(r *rewrite.Rewriter, op MulFOp) rewrite.Result {
 	AddFOp{sum.Op()}.SetFastmath(op.Fastmath())
 	return r.Replace(op.Op, sum)
 }
-
-// Choice implements [ir.Chooser].
-func (SelectOp) Choice(condition ir.Int) int { return ir.ChoiceOf(condition) }

@@ -2,73 +2,135 @@ package arith
 
 import (
 	"math"
+	"reflect"
 
 	"github.com/ksc/ksc/ir"
 )
 
 var castOps = []*ir.OpDef{
-	castOp("ExtSI", "extsi", "widens an integer, keeping its sign", ir.IntegerLike, ir.IntegerLike, resizeSigned),
-	castOp("ExtUI", "extui", "widens an integer with zeros", ir.IntegerLike, ir.IntegerLike, resizeUnsigned),
-	wrappingCast(castOp("TruncI", "trunci", "keeps the low bits of an integer", ir.IntegerLike, ir.IntegerLike, resizeUnsigned)),
-	castOp("IndexCast", "index_cast", "converts between index and a signed integer", ir.IntOrIndex, ir.IntOrIndex, resizeSigned),
-	castOp("ExtF", "extf", "widens a float", ir.FloatLike, ir.FloatLike, resizeFloat),
-	castOp("TruncF", "truncf", "rounds a float to a narrower type", ir.FloatLike, ir.FloatLike, resizeFloat),
-	castOp("SIToFP", "sitofp", "rounds a signed integer to a float", ir.IntegerLike, ir.FloatLike, toFloat(ir.Int.Signed)),
-	castOp("UIToFP", "uitofp", "rounds an unsigned integer to a float", ir.IntegerLike, ir.FloatLike, toFloat(ir.Int.Unsigned)),
-	castOp("FPToSI", "fptosi", "truncates a float to a signed integer", ir.FloatLike, ir.IntegerLike, floatToSigned),
-	castOp("FPToUI", "fptoui", "truncates a float to an unsigned integer", ir.FloatLike, ir.IntegerLike, floatToUnsigned),
+	castOp("ExtSI", "extsi", "widens an integer, keeping its sign", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeSigned)),
+	castOp("ExtUI", "extui", "widens an integer with zeros", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeUnsigned)),
+	with(castOp("TruncI", "trunci", "keeps the low bits of an integer", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeUnsigned)),
+		"$in (`overflow` `` $overflowFlags^)?"+castTail, overflowFlags.Defaulted("overflowFlags", 0)),
+	castOp("IndexCast", "index_cast", "converts between index and a signed integer", indexCastable, indexCastable, resizing(ir.Int.ResizeSigned)),
+	castOp("IndexCastUI", "index_castui", "converts between index and an unsigned integer", indexCastable, indexCastable, resizing(ir.Int.ResizeUnsigned)),
+	with(castOp("ExtF", "extf", "widens a float", Floats, Floats, resizeFloat),
+		"$in "+FastMathFormat+castTail, optionalFastMath),
+	with(castOp("TruncF", "truncf", "rounds a float to a narrower type", Floats, Floats, resizeFloat),
+		"$in ($roundingmode^)? "+FastMathFormat+castTail, roundingMode, optionalFastMath),
+	scaling(with(castOp("ScalingExtF", "scaling_extf", "widens a float and multiplies it by a power of two", Floats, Floats, nil),
+		"$in `,` $scale "+FastMathFormat+scalingTail, optionalFastMath)),
+	scaling(with(castOp("ScalingTruncF", "scaling_truncf", "divides a float by a power of two and narrows it", Floats, Floats, nil),
+		"$in `,` $scale ($roundingmode^)? "+FastMathFormat+scalingTail, roundingMode, optionalFastMath)),
+	castOp("SIToFP", "sitofp", "rounds a signed integer to a float", fixedWidthIntegers, Floats, toFloat(ir.Int.SignedToFloat)),
+	castOp("UIToFP", "uitofp", "rounds an unsigned integer to a float", fixedWidthIntegers, Floats, toFloat(ir.Int.UnsignedToFloat)),
+	castOp("FPToSI", "fptosi", "truncates a float to a signed integer", Floats, fixedWidthIntegers, toInteger(ir.FloatAttr.ToSigned)),
+	castOp("FPToUI", "fptoui", "truncates a float to an unsigned integer", Floats, fixedWidthIntegers, toInteger(ir.FloatAttr.ToUnsigned)),
+	castOp("Bitcast", "bitcast", "reads the same bits as another type", bitCastable, bitCastable, func(op *ir.Op, in []ir.Attribute) ir.Attribute {
+		return ir.NumberOf(op.Result().Type(), ir.BitsOf(in[0]))
+	}),
 }
+
+const (
+	castTail    = " attr-dict `:` type($in) `to` type($out)"
+	scalingTail = " attr-dict `:` type($in) `,` type($scale) `to` type($out)"
+)
+
+var (
+	indexCastable = orMemRef("signless-integer-like or memref of signless-integer", ir.IntOrIndex.Accepts)
+	bitCastable   = orMemRef("signless-integer-or-float-like or memref of signless-integer or float", func(t ir.Type) bool {
+		return ir.IsA[ir.IntegerType](t) || ir.IsA[ir.FloatType](t)
+	})
+)
+
+func orMemRef(summary string, isElement func(ir.Type) bool) ir.Constraint {
+	return ir.Constraint{Summary: summary, Accepts: func(t ir.Type) bool {
+		return isElement(ir.ElementOf(t)) && !ir.IsA[ir.UnrankedMemRefType](t)
+	}}
+}
+
+// RoundingMode says which neighbour stands for a number that a type lacks.
+type RoundingMode uint32
+
+// The rounding modes.
+const (
+	ToNearestEven RoundingMode = iota
+	Downward
+	Upward
+	TowardZero
+	ToNearestAway
+)
+
+var roundingModes = &ir.Enum{
+	Go: reflect.TypeFor[RoundingMode](), Storage: ir.I32,
+	Cases: []string{"to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"},
+}
+
+var (
+	roundingMode     = roundingModes.Required("roundingmode").OrAbsent()
+	optionalFastMath = fastMathFlags.Required("fastmath").OrAbsent()
+)
 
 func castOp(goName, name, summary string, from, to ir.Constraint, eval ir.Eval) *ir.OpDef {
 	return &ir.OpDef{
-		Name: name, GoName: goName, Summary: summary, Traits: ir.Pure, Eval: eval,
+		Name: name, GoName: goName, Summary: summary, Traits: ir.Pure | ir.Elementwise | ir.SameShapes, Eval: eval,
 		Operands: ir.Values(from, "in"),
 		Results:  ir.Values(to, "out"),
-		Format:   "$in attr-dict `:` type($in) `to` type($out)",
+		Format:   "$in" + castTail,
 	}
 }
 
-func wrappingCast(def *ir.OpDef) *ir.OpDef {
-	def.Attrs = []ir.AttrDef{overflowFlags.Defaulted("overflowFlags", 0)}
-	def.Format = "$in (`overflow` `` $overflowFlags^)? attr-dict `:` type($in) `to` type($out)"
+func with(def *ir.OpDef, format string, attrs ...ir.AttrDef) *ir.OpDef {
+	def.Format, def.Attrs = format, attrs
 	return def
 }
 
-var resizeFloat = ir.EvalUnaryFloat(func(x float64) float64 { return x })
-
-func resizeSigned(op *ir.Op, in []ir.Attribute) ir.Attribute {
-	return ir.IntegerAttrOf(op.Result().Type(), in[0].(ir.IntegerAttr).Int().Signed())
+func scaling(def *ir.OpDef) *ir.OpDef {
+	def.Operands, def.Traits = ir.Values(Floats, "in", "scale"), def.Traits&^ir.SameShapes
+	return def
 }
 
-func resizeUnsigned(op *ir.Op, in []ir.Attribute) ir.Attribute {
-	return ir.IntegerAttrOf(op.Result().Type(), int64(in[0].(ir.IntegerAttr).Int().Unsigned()))
-}
-
-func toFloat[T int64 | uint64](read func(ir.Int) T) ir.Eval {
+func resizing(convert func(ir.Int, int) ir.Int) ir.Eval {
 	return func(op *ir.Op, in []ir.Attribute) ir.Attribute {
-		x := read(in[0].(ir.IntegerAttr).Int())
-		if op.Result().Type() == ir.F32 {
-			return ir.FloatAttrOf(ir.F32, float64(float32(x))) // By way of f64 it would round twice.
+		t := op.Result().Type()
+		return ir.IntegerAttrOfInt(t, convert(in[0].(ir.IntegerAttr).Int(), ir.IntegerWidth(t)))
+	}
+}
+
+// resizeFloat leaves to the lowering a result that a rounding mode would decide, and
+// one that the type has no number for.
+func resizeFloat(op *ir.Op, in []ir.Attribute) ir.Attribute {
+	x := in[0].(ir.FloatAttr)
+	y := x.Convert(op.Result().Type().(ir.FloatType))
+	mode, _ := op.Attr(roundingMode.Name).(ir.EnumAttr)
+	if y.Convert(x.Type().(ir.FloatType)) == x || RoundingMode(mode.Value) == ToNearestEven && isIEEE(y.Type()) && !math.IsNaN(x.Float()) {
+		return y
+	}
+	return nil
+}
+
+// isIEEE reports whether t has a sign, zeros and infinities, and so something for every number.
+func isIEEE(t ir.Type) bool {
+	return ir.BitWidth(t) >= 16 || t == ir.F8E5M2 || t == ir.F8E4M3 || t == ir.F8E3M4
+}
+
+func toFloat(convert func(ir.Int, ir.FloatType) ir.FloatAttr) ir.Eval {
+	return func(op *ir.Op, in []ir.Attribute) ir.Attribute {
+		if t := op.Result().Type().(ir.FloatType); isIEEE(t) {
+			return convert(in[0].(ir.IntegerAttr).Int(), t)
 		}
-		return ir.FloatAttrOf(ir.F64, float64(x))
+		return nil
 	}
 }
 
-func floatToSigned(op *ir.Op, in []ir.Attribute) ir.Attribute {
-	t := op.Result().Type()
-	x, limit := math.Trunc(in[0].(ir.FloatAttr).Float()), math.Ldexp(1, ir.IntegerWidth(t)-1)
-	if x >= -limit && x < limit {
-		return ir.IntegerAttrOf(t, int64(x))
+func toInteger(convert func(ir.FloatAttr, int) (ir.Int, bool)) ir.Eval {
+	return func(op *ir.Op, in []ir.Attribute) ir.Attribute {
+		t := op.Result().Type()
+		if x, defined := convert(in[0].(ir.FloatAttr), ir.IntegerWidth(t)); defined {
+			return ir.IntegerAttrOfInt(t, x)
+		}
+		return nil
 	}
-	return nil
-}
-
-func floatToUnsigned(op *ir.Op, in []ir.Attribute) ir.Attribute {
-	t := op.Result().Type()
-	if x := math.Trunc(in[0].(ir.FloatAttr).Float()); x >= 0 && x < math.Ldexp(1, ir.IntegerWidth(t)) {
-		return ir.IntegerAttrOf(t, int64(uint64(x)))
-	}
-	return nil
 }
 
 // Verify implements [ir.Verifier].
@@ -81,20 +143,37 @@ func (op ExtUIOp) Verify() error { return VerifyWidens(op.Op) }
 func (op ExtFOp) Verify() error { return VerifyWidens(op.Op) }
 
 // Verify implements [ir.Verifier].
+func (op ScalingExtFOp) Verify() error { return VerifyWidens(op.Op) }
+
+// Verify implements [ir.Verifier].
 func (op TruncIOp) Verify() error { return VerifyNarrows(op.Op) }
 
 // Verify implements [ir.Verifier].
-func (op TruncFOp) Verify() error {
-	if op.Attr("roundingmode") != nil {
-		return op.Errorf("with a rounding mode is not supported")
-	}
-	return VerifyNarrows(op.Op)
-}
+func (op TruncFOp) Verify() error { return VerifyNarrows(op.Op) }
 
 // Verify implements [ir.Verifier].
-func (op IndexCastOp) Verify() error {
-	return verifyCast(op.Op, (op.In().Type() == ir.Index) != (op.Result().Type() == ir.Index))
-}
+func (op ScalingTruncFOp) Verify() error { return VerifyNarrows(op.Op) }
+
+// Verify implements [ir.Verifier].
+func (op IndexCastOp) Verify() error { return VerifyIndexCast(op.Op) }
+
+// Verify implements [ir.Verifier].
+func (op IndexCastUIOp) Verify() error { return VerifyIndexCast(op.Op) }
+
+// Verify implements [ir.Verifier].
+func (op SIToFPOp) Verify() error { return verifyCast(op.Op, true) }
+
+// Verify implements [ir.Verifier].
+func (op UIToFPOp) Verify() error { return verifyCast(op.Op, true) }
+
+// Verify implements [ir.Verifier].
+func (op FPToSIOp) Verify() error { return verifyCast(op.Op, true) }
+
+// Verify implements [ir.Verifier].
+func (op FPToUIOp) Verify() error { return verifyCast(op.Op, true) }
+
+// Verify implements [ir.Verifier].
+func (op BitcastOp) Verify() error { return verifyCast(op.Op, width(op.In()) == width(op.Result())) }
 
 // VerifyWidens checks that a cast's result has more bits than its operand.
 func VerifyWidens(op *ir.Op) error { return verifyCast(op, width(op.Result()) > width(op.Operand(0))) }
@@ -102,16 +181,24 @@ func VerifyWidens(op *ir.Op) error { return verifyCast(op, width(op.Result()) > 
 // VerifyNarrows checks that a cast's result has fewer bits than its operand.
 func VerifyNarrows(op *ir.Op) error { return verifyCast(op, width(op.Result()) < width(op.Operand(0))) }
 
+// VerifyIndexCast checks that exactly one side of a cast is index.
+func VerifyIndexCast(op *ir.Op) error {
+	return verifyCast(op, isIndex(op.Operand(0).Type()) != isIndex(op.Result().Type()))
+}
+
 func verifyCast(op *ir.Op, compatible bool) error {
-	if !compatible {
-		return op.Errorf("operand type '%s' and result type '%s' are cast incompatible", op.Operand(0).Type(), op.Result().Type())
+	from, to := op.Operand(0).Type(), op.Result().Type()
+	a, _ := from.(ir.TensorType)
+	b, _ := to.(ir.TensorType)
+	switch {
+	case a.Shape != b.Shape:
+		return op.Errorf("failed to verify that input and output have the same tensor dimensions")
+	case !compatible || a.Encoding != b.Encoding:
+		return op.Errorf("operand type '%s' and result type '%s' are cast incompatible", from, to)
 	}
 	return nil
 }
 
-func width(v *ir.Value) int {
-	if t, ok := v.Type().(ir.FloatType); ok {
-		return t.Width()
-	}
-	return ir.IntegerWidth(v.Type())
-}
+func width(v *ir.Value) int { return ir.BitWidth(ir.ElementOf(v.Type())) }
+
+func isIndex(t ir.Type) bool { return ir.ElementOf(t) == ir.Index }

@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"math"
 	"reflect"
 
 	"github.com/ksc/ksc/ir"
@@ -11,9 +12,9 @@ var compareOps = []*ir.OpDef{
 		Name: "cmpi", GoName: "CmpI",
 		Summary:  "compares two integers",
 		Attrs:    []ir.AttrDef{intPredicates.Required("predicate")},
-		Operands: ir.Values(ir.IntOrIndex, "lhs", "rhs"),
-		Results:  ir.Values(ir.BoolLike, "result"),
-		Traits:   ir.Pure | ir.SameOperandTypes,
+		Operands: ir.Values(Integers, "lhs", "rhs"),
+		Results:  []ir.ValueDef{BooleanFor("lhs", "result")},
+		Traits:   ir.Pure | ir.SameOperandTypes | ir.Elementwise,
 		Format:   "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)",
 		Eval: func(op *ir.Op, in []ir.Attribute) ir.Attribute {
 			predicate := IntPredicate(op.AttrAt(0).(ir.EnumAttr).Value)
@@ -24,13 +25,16 @@ var compareOps = []*ir.OpDef{
 		Name: "cmpf", GoName: "CmpF",
 		Summary:  "compares two floats",
 		Attrs:    []ir.AttrDef{floatPredicates.Required("predicate"), FastMathAttr},
-		Operands: ir.Values(ir.FloatLike, "lhs", "rhs"),
-		Results:  ir.Values(ir.BoolLike, "result"),
-		Traits:   ir.Pure | ir.SameOperandTypes,
+		Operands: ir.Values(Floats, "lhs", "rhs"),
+		Results:  []ir.ValueDef{BooleanFor("lhs", "result")},
+		Traits:   ir.Pure | ir.SameOperandTypes | ir.Elementwise,
 		Format:   "$predicate `,` $lhs `,` $rhs " + FastMathFormat + " attr-dict `:` type($lhs)",
 		Eval: func(op *ir.Op, in []ir.Attribute) ir.Attribute {
 			predicate := FloatPredicate(op.AttrAt(0).(ir.EnumAttr).Value)
-			return ir.BoolAttrOf(predicate.Holds(in[0].(ir.FloatAttr).Float(), in[1].(ir.FloatAttr).Float()))
+			if x, ok := ExactFloat(in[0]); ok {
+				return ir.BoolAttrOf(predicate.Holds(x, in[1].(ir.FloatAttr).Float()))
+			}
+			return nil
 		},
 	},
 }
@@ -166,18 +170,44 @@ func (p FloatPredicate) Swapped() FloatPredicate {
 	return floatPredicateFor(set)
 }
 
-// Fold implements [ir.Folder]: an integer compared with itself.
+// Fold implements [ir.Folder]: see [FoldCompare]. It also folds the test of a widened i1.
 func (op CmpIOp) Fold() ir.Folded {
-	if op.LHS() != op.RHS() {
-		return ir.Folded{}
+	if wide := op.LHS().Op(); isExtension(wide) && wide.Operand(0).Type() == op.Result().Type() &&
+		op.Predicate() == IntNE && isInt(op.RHS(), ir.Int.IsZero) {
+		return ir.Folded{Value: wide.Operand(0)}
 	}
-	return ir.Folded{Constant: ir.BoolAttrOf(intOutcomes[op.Predicate()]&equal != 0)}
+	return FoldCompare(op.Op, op.Predicate())
 }
 
-// Fold implements [ir.Folder]: the predicates that ignore their operands.
+// FoldCompare folds an op that compares an integer with itself, or with an end of its range.
+func FoldCompare(op *ir.Op, p IntPredicate) ir.Folded {
+	holds, possible := intOutcomes[p], less|equal|greater
+	isLeast, isGreatest := ir.Int.IsMinSigned, ir.Int.IsMaxSigned
+	if p >= IntULT {
+		isLeast, isGreatest = ir.Int.IsZero, ir.Int.IsAllOnes
+	}
+	switch y := op.Operand(1); {
+	case op.Operand(0) == y:
+		possible = equal
+	case isInt(y, isLeast):
+		possible &^= less
+	case isInt(y, isGreatest):
+		possible &^= greater
+	}
+	if holds &= possible; holds == 0 || holds == possible {
+		return foldToBool(op, holds != 0)
+	}
+	return ir.Folded{}
+}
+
+// Fold implements [ir.Folder]: the predicates that ignore their operands, and a NaN.
 func (op CmpFOp) Fold() ir.Folded {
-	if p := op.Predicate(); p == FloatFalse || p == FloatTrue {
-		return ir.Folded{Constant: ir.BoolAttrOf(p == FloatTrue)}
+	isNaN := func(v *ir.Value) bool {
+		x, ok := ExactFloat(numberIn(v))
+		return ok && math.IsNaN(x)
+	}
+	if p := op.Predicate(); p == FloatFalse || p == FloatTrue || isNaN(op.LHS()) || isNaN(op.RHS()) {
+		return foldToBool(op.Op, floatOutcomes[p]&unordered != 0)
 	}
 	return ir.Folded{}
 }

@@ -13,6 +13,9 @@ var integerOps = []*ir.OpDef{
 	wrapping(integerOp("MulI", "muli", "multiplies two integers", commutes, ir.EvalInt(ir.Int.Mul))),
 	exact(integerOp("DivSI", "divsi", "divides signed integers, rounding toward zero", divides, ir.EvalPartialInt(ir.Int.QuoSigned))),
 	exact(integerOp("DivUI", "divui", "divides unsigned integers", divides, ir.EvalPartialInt(ir.Int.QuoUnsigned))),
+	integerOp("CeilDivSI", "ceildivsi", "divides signed integers, rounding up", divides, ir.EvalPartialInt(ir.Int.CeilQuoSigned)),
+	integerOp("CeilDivUI", "ceildivui", "divides unsigned integers, rounding up", divides, ir.EvalPartialInt(ir.Int.CeilQuoUnsigned)),
+	integerOp("FloorDivSI", "floordivsi", "divides signed integers, rounding down", divides, ir.EvalPartialInt(ir.Int.FloorQuoSigned)),
 	integerOp("RemSI", "remsi", "is the remainder of signed division", divides, ir.EvalPartialInt(ir.Int.RemSigned)),
 	integerOp("RemUI", "remui", "is the remainder of unsigned division", divides, ir.EvalPartialInt(ir.Int.RemUnsigned)),
 	integerOp("AndI", "andi", "is bitwise and", commutes, ir.EvalInt(ir.Int.And)),
@@ -21,13 +24,26 @@ var integerOps = []*ir.OpDef{
 	wrapping(integerOp("ShLI", "shli", "shifts left", ir.Pure, ir.EvalPartialInt(ir.Int.Shl))),
 	exact(integerOp("ShRSI", "shrsi", "shifts right, keeping the sign", ir.Pure, ir.EvalPartialInt(ir.Int.ShrSigned))),
 	exact(integerOp("ShRUI", "shrui", "shifts right, filling with zeros", ir.Pure, ir.EvalPartialInt(ir.Int.ShrUnsigned))),
+	integerOp("MaxSI", "maxsi", "is the greater of two signed integers", commutes, extreme(IntSGT)),
+	integerOp("MaxUI", "maxui", "is the greater of two unsigned integers", commutes, extreme(IntUGT)),
+	integerOp("MinSI", "minsi", "is the lesser of two signed integers", commutes, extreme(IntSLT)),
+	integerOp("MinUI", "minui", "is the lesser of two unsigned integers", commutes, extreme(IntULT)),
+}
+
+func extreme(wins IntPredicate) ir.Eval {
+	return ir.EvalInt(func(x, y ir.Int) ir.Int {
+		if wins.Holds(x, y) {
+			return x
+		}
+		return y
+	})
 }
 
 func integerOp(goName, name, summary string, traits ir.Trait, eval ir.Eval) *ir.OpDef {
 	return &ir.OpDef{
-		Name: name, GoName: goName, Summary: summary, Traits: traits | ir.SameTypes, Eval: eval,
-		Operands: ir.Values(ir.IntOrIndex, "lhs", "rhs"),
-		Results:  ir.Values(ir.IntOrIndex, "result"),
+		Name: name, GoName: goName, Summary: summary, Traits: traits | ir.SameTypes | ir.Elementwise, Eval: eval,
+		Operands: ir.Values(Integers, "lhs", "rhs"),
+		Results:  ir.Values(Integers, "result"),
 		Format:   "$lhs `,` $rhs attr-dict `:` type($result)",
 	}
 }
@@ -46,8 +62,8 @@ func exact(def *ir.OpDef) *ir.OpDef {
 
 // isInt reports whether v is a constant that passes a test.
 func isInt(v *ir.Value, test func(ir.Int) bool) bool {
-	x, ok := v.IntConstant()
-	return ok && test(x)
+	x, ok := numberIn(v).(ir.IntegerAttr)
+	return ok && test(x.Int())
 }
 
 // foldIdentity folds an op to its left operand if its right one passes a test.
@@ -66,46 +82,124 @@ func foldAbsorbing(op *ir.Op, isIdentity, absorbs func(ir.Int) bool) ir.Folded {
 // foldCancelling folds an op that gives zero for equal operands and has zero as its identity.
 func foldCancelling(op *ir.Op) ir.Folded {
 	if op.Operand(0) == op.Operand(1) {
-		return ir.Folded{Constant: ir.IntegerAttrOf(op.Result().Type(), 0)}
+		return foldToInt(op, 0)
 	}
 	return foldIdentity(op, ir.Int.IsZero)
 }
 
-// Fold implements [ir.Folder]: x + 0.
-func (op AddIOp) Fold() ir.Folded { return foldIdentity(op.Op, ir.Int.IsZero) }
+// foldIdempotent is foldAbsorbing for an op that changes nothing when it meets an operand again.
+func foldIdempotent(op *ir.Op, isIdentity, absorbs func(ir.Int) bool) ir.Folded {
+	x, y := op.Operand(0), op.Operand(1)
+	switch {
+	case x == y, otherOperand(op.Def(), x, y) != nil:
+		return ir.Folded{Value: x}
+	case otherOperand(op.Def(), y, x) != nil:
+		return ir.Folded{Value: y}
+	}
+	return foldAbsorbing(op, isIdentity, absorbs)
+}
 
-// Fold implements [ir.Folder]: x - 0 and x - x.
-func (op SubIOp) Fold() ir.Folded { return foldCancelling(op.Op) }
+// foldRemainder folds x % 1.
+func foldRemainder(op *ir.Op) ir.Folded {
+	if isInt(op.Operand(1), ir.Int.IsOne) {
+		return foldToInt(op, 0)
+	}
+	return ir.Folded{}
+}
+
+// foldQuotient folds x / 1, and x * y / y where the product promises not to wrap.
+func foldQuotient(op *ir.Op, promise Overflow) ir.Folded {
+	if x := otherOperand(MulIDef, op.Operand(0), op.Operand(1)); x != nil && (MulIOp{op.Operand(0).Op()}).OverflowFlags()&promise != 0 {
+		return ir.Folded{Value: x}
+	}
+	return foldIdentity(op, ir.Int.IsOne)
+}
+
+// otherOperand returns y if v is "x def y" or "y def x", and else nil.
+func otherOperand(def *ir.OpDef, v, x *ir.Value) *ir.Value {
+	switch op := v.Op(); {
+	case op == nil || op.Def() != def:
+	case op.Operand(1) == x:
+		return op.Operand(0)
+	case op.Operand(0) == x:
+		return op.Operand(1)
+	}
+	return nil
+}
+
+// Fold implements [ir.Folder]: x + 0, (x - y) + y and y + (x - y).
+func (op AddIOp) Fold() ir.Folded {
+	for i := range 2 {
+		if sub, ok := ir.DefinedBy[SubIOp](op.Operand(i)); ok && sub.RHS() == op.Operand(1-i) {
+			return ir.Folded{Value: sub.LHS()}
+		}
+	}
+	return foldIdentity(op.Op, ir.Int.IsZero)
+}
+
+// Fold implements [ir.Folder]: x - 0, x - x, (x + y) - y and y - (y - x).
+func (op SubIOp) Fold() ir.Folded {
+	if x := otherOperand(AddIDef, op.LHS(), op.RHS()); x != nil {
+		return ir.Folded{Value: x}
+	}
+	if sub, ok := ir.DefinedBy[SubIOp](op.RHS()); ok && sub.LHS() == op.LHS() {
+		return ir.Folded{Value: sub.RHS()}
+	}
+	return foldCancelling(op.Op)
+}
 
 // Fold implements [ir.Folder]: x * 1 and x * 0.
 func (op MulIOp) Fold() ir.Folded { return foldAbsorbing(op.Op, ir.Int.IsOne, ir.Int.IsZero) }
 
-// Fold implements [ir.Folder]: x / 1.
-func (op DivSIOp) Fold() ir.Folded { return foldIdentity(op.Op, ir.Int.IsOne) }
+// Fold implements [ir.Folder]: x / 1 and x * y / y.
+func (op DivSIOp) Fold() ir.Folded { return foldQuotient(op.Op, NoSignedWrap) }
 
-// Fold implements [ir.Folder]: x / 1.
-func (op DivUIOp) Fold() ir.Folded { return foldIdentity(op.Op, ir.Int.IsOne) }
+// Fold implements [ir.Folder]: x / 1 and x * y / y.
+func (op DivUIOp) Fold() ir.Folded { return foldQuotient(op.Op, NoUnsignedWrap) }
+
+// Fold implements [ir.Folder]: x / 1 and x * y / y.
+func (op CeilDivSIOp) Fold() ir.Folded { return foldQuotient(op.Op, NoSignedWrap) }
+
+// Fold implements [ir.Folder]: x / 1 and x * y / y.
+func (op CeilDivUIOp) Fold() ir.Folded { return foldQuotient(op.Op, NoUnsignedWrap) }
+
+// Fold implements [ir.Folder]: x / 1 and x * y / y.
+func (op FloorDivSIOp) Fold() ir.Folded { return foldQuotient(op.Op, NoSignedWrap) }
+
+// Fold implements [ir.Folder]: x % 1.
+func (op RemSIOp) Fold() ir.Folded { return foldRemainder(op.Op) }
+
+// Fold implements [ir.Folder]: x % 1.
+func (op RemUIOp) Fold() ir.Folded { return foldRemainder(op.Op) }
 
 // Fold implements [ir.Folder]: x & x, x & -1 and x & 0.
-func (op AndIOp) Fold() ir.Folded {
-	if op.LHS() == op.RHS() {
-		return ir.Folded{Value: op.LHS()}
-	}
-	return foldAbsorbing(op.Op, ir.Int.IsAllOnes, ir.Int.IsZero)
-}
+func (op AndIOp) Fold() ir.Folded { return foldIdempotent(op.Op, ir.Int.IsAllOnes, ir.Int.IsZero) }
 
 // Fold implements [ir.Folder]: x | x, x | 0 and x | -1.
-func (op OrIOp) Fold() ir.Folded {
-	if op.LHS() == op.RHS() {
-		return ir.Folded{Value: op.LHS()}
-	}
-	return foldAbsorbing(op.Op, ir.Int.IsZero, ir.Int.IsAllOnes)
+func (op OrIOp) Fold() ir.Folded { return foldIdempotent(op.Op, ir.Int.IsZero, ir.Int.IsAllOnes) }
+
+// Fold implements [ir.Folder]: equal operands, and the ends of the range.
+func (op MaxSIOp) Fold() ir.Folded {
+	return foldIdempotent(op.Op, ir.Int.IsMinSigned, ir.Int.IsMaxSigned)
 }
+
+// Fold implements [ir.Folder]: equal operands, and the ends of the range.
+func (op MaxUIOp) Fold() ir.Folded { return foldIdempotent(op.Op, ir.Int.IsZero, ir.Int.IsAllOnes) }
+
+// Fold implements [ir.Folder]: equal operands, and the ends of the range.
+func (op MinSIOp) Fold() ir.Folded {
+	return foldIdempotent(op.Op, ir.Int.IsMaxSigned, ir.Int.IsMinSigned)
+}
+
+// Fold implements [ir.Folder]: equal operands, and the ends of the range.
+func (op MinUIOp) Fold() ir.Folded { return foldIdempotent(op.Op, ir.Int.IsAllOnes, ir.Int.IsZero) }
 
 // Fold implements [ir.Folder]: x ^ 0, x ^ x and (x ^ y) ^ y.
 func (op XOrIOp) Fold() ir.Folded {
-	if inner, ok := ir.DefinedBy[XOrIOp](op.LHS()); ok && inner.RHS() == op.RHS() {
-		return ir.Folded{Value: inner.LHS()}
+	for i := range 2 {
+		if x := otherOperand(op.Def(), op.Operand(i), op.Operand(1-i)); x != nil {
+			return ir.Folded{Value: x}
+		}
 	}
 	return foldCancelling(op.Op)
 }

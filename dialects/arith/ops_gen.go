@@ -6,7 +6,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// ConstantOp is arith.constant, which is an integer or floating-point constant.
+// ConstantOp is arith.constant, which is a constant number, or a vector or tensor of them.
 type ConstantOp struct{ *ir.Op }
 
 // ConstantDef declares [ConstantOp].
@@ -142,6 +142,54 @@ func (op DivUIOp) SetIsExact(v bool)   { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
 // DivUI makes a new [DivUIOp].
 func DivUI(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
 	op := b.Create(DivUIDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// CeilDivSIOp is arith.ceildivsi, which divides signed integers, rounding up.
+type CeilDivSIOp struct{ *ir.Op }
+
+// CeilDivSIDef declares [CeilDivSIOp].
+var CeilDivSIDef = Dialect.Bind("ceildivsi", func(op *ir.Op) ir.TypedOp { return CeilDivSIOp{op} })
+
+func (CeilDivSIOp) Declaration() *ir.OpDef { return CeilDivSIDef }
+func (op CeilDivSIOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op CeilDivSIOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// CeilDivSI makes a new [CeilDivSIOp].
+func CeilDivSI(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(CeilDivSIDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// CeilDivUIOp is arith.ceildivui, which divides unsigned integers, rounding up.
+type CeilDivUIOp struct{ *ir.Op }
+
+// CeilDivUIDef declares [CeilDivUIOp].
+var CeilDivUIDef = Dialect.Bind("ceildivui", func(op *ir.Op) ir.TypedOp { return CeilDivUIOp{op} })
+
+func (CeilDivUIOp) Declaration() *ir.OpDef { return CeilDivUIDef }
+func (op CeilDivUIOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op CeilDivUIOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// CeilDivUI makes a new [CeilDivUIOp].
+func CeilDivUI(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(CeilDivUIDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// FloorDivSIOp is arith.floordivsi, which divides signed integers, rounding down.
+type FloorDivSIOp struct{ *ir.Op }
+
+// FloorDivSIDef declares [FloorDivSIOp].
+var FloorDivSIDef = Dialect.Bind("floordivsi", func(op *ir.Op) ir.TypedOp { return FloorDivSIOp{op} })
+
+func (FloorDivSIOp) Declaration() *ir.OpDef { return FloorDivSIDef }
+func (op FloorDivSIOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op FloorDivSIOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// FloorDivSI makes a new [FloorDivSIOp].
+func FloorDivSI(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(FloorDivSIDef, lhs.Type(), lhs, rhs)
 	return op.Result()
 }
 
@@ -284,6 +332,127 @@ func ShRUI(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
 	return op.Result()
 }
 
+// MaxSIOp is arith.maxsi, which is the greater of two signed integers.
+type MaxSIOp struct{ *ir.Op }
+
+// MaxSIDef declares [MaxSIOp].
+var MaxSIDef = Dialect.Bind("maxsi", func(op *ir.Op) ir.TypedOp { return MaxSIOp{op} })
+
+func (MaxSIOp) Declaration() *ir.OpDef { return MaxSIDef }
+func (op MaxSIOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MaxSIOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// MaxSI makes a new [MaxSIOp].
+func MaxSI(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MaxSIDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// MaxUIOp is arith.maxui, which is the greater of two unsigned integers.
+type MaxUIOp struct{ *ir.Op }
+
+// MaxUIDef declares [MaxUIOp].
+var MaxUIDef = Dialect.Bind("maxui", func(op *ir.Op) ir.TypedOp { return MaxUIOp{op} })
+
+func (MaxUIOp) Declaration() *ir.OpDef { return MaxUIDef }
+func (op MaxUIOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MaxUIOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// MaxUI makes a new [MaxUIOp].
+func MaxUI(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MaxUIDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// MinSIOp is arith.minsi, which is the lesser of two signed integers.
+type MinSIOp struct{ *ir.Op }
+
+// MinSIDef declares [MinSIOp].
+var MinSIDef = Dialect.Bind("minsi", func(op *ir.Op) ir.TypedOp { return MinSIOp{op} })
+
+func (MinSIOp) Declaration() *ir.OpDef { return MinSIDef }
+func (op MinSIOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MinSIOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// MinSI makes a new [MinSIOp].
+func MinSI(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MinSIDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// MinUIOp is arith.minui, which is the lesser of two unsigned integers.
+type MinUIOp struct{ *ir.Op }
+
+// MinUIDef declares [MinUIOp].
+var MinUIDef = Dialect.Bind("minui", func(op *ir.Op) ir.TypedOp { return MinUIOp{op} })
+
+func (MinUIOp) Declaration() *ir.OpDef { return MinUIDef }
+func (op MinUIOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MinUIOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// MinUI makes a new [MinUIOp].
+func MinUI(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MinUIDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// AddUIExtendedOp is arith.addui_extended, which adds two unsigned integers, and says whether that carries.
+type AddUIExtendedOp struct{ *ir.Op }
+
+// AddUIExtendedDef declares [AddUIExtendedOp].
+var AddUIExtendedDef = Dialect.Bind("addui_extended", func(op *ir.Op) ir.TypedOp { return AddUIExtendedOp{op} })
+
+func (AddUIExtendedOp) Declaration() *ir.OpDef { return AddUIExtendedDef }
+func (op AddUIExtendedOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op AddUIExtendedOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op AddUIExtendedOp) Sum() *ir.Value      { return op.ResultGroup(0)[0] }
+func (op AddUIExtendedOp) Overflow() *ir.Value { return op.ResultGroup(1)[0] }
+
+// AddUIExtended makes a new [AddUIExtendedOp].
+func AddUIExtended(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) AddUIExtendedOp {
+	op := b.Create(AddUIExtendedDef, lhs.Type(), lhs, rhs)
+	op.AddResult(AddUIExtendedDef.Results[1].Derive(lhs.Type()))
+	return AddUIExtendedOp{op}
+}
+
+// MulSIExtendedOp is arith.mulsi_extended, which is both halves of the product of two signed integers.
+type MulSIExtendedOp struct{ *ir.Op }
+
+// MulSIExtendedDef declares [MulSIExtendedOp].
+var MulSIExtendedDef = Dialect.Bind("mulsi_extended", func(op *ir.Op) ir.TypedOp { return MulSIExtendedOp{op} })
+
+func (MulSIExtendedOp) Declaration() *ir.OpDef { return MulSIExtendedDef }
+func (op MulSIExtendedOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MulSIExtendedOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op MulSIExtendedOp) Low() *ir.Value      { return op.ResultGroup(0)[0] }
+func (op MulSIExtendedOp) High() *ir.Value     { return op.ResultGroup(1)[0] }
+
+// MulSIExtended makes a new [MulSIExtendedOp].
+func MulSIExtended(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) MulSIExtendedOp {
+	op := b.Create(MulSIExtendedDef, lhs.Type(), lhs, rhs)
+	op.AddResult(lhs.Type())
+	return MulSIExtendedOp{op}
+}
+
+// MulUIExtendedOp is arith.mului_extended, which is both halves of the product of two unsigned integers.
+type MulUIExtendedOp struct{ *ir.Op }
+
+// MulUIExtendedDef declares [MulUIExtendedOp].
+var MulUIExtendedDef = Dialect.Bind("mului_extended", func(op *ir.Op) ir.TypedOp { return MulUIExtendedOp{op} })
+
+func (MulUIExtendedOp) Declaration() *ir.OpDef { return MulUIExtendedDef }
+func (op MulUIExtendedOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MulUIExtendedOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op MulUIExtendedOp) Low() *ir.Value      { return op.ResultGroup(0)[0] }
+func (op MulUIExtendedOp) High() *ir.Value     { return op.ResultGroup(1)[0] }
+
+// MulUIExtended makes a new [MulUIExtendedOp].
+func MulUIExtended(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) MulUIExtendedOp {
+	op := b.Create(MulUIExtendedDef, lhs.Type(), lhs, rhs)
+	op.AddResult(lhs.Type())
+	return MulUIExtendedOp{op}
+}
+
 // AddFOp is arith.addf, which adds two floats.
 type AddFOp struct{ *ir.Op }
 
@@ -374,6 +543,84 @@ func RemF(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
 	return op.Result()
 }
 
+// MaximumFOp is arith.maximumf, which is the greater float, or NaN if either is; -0 is below +0.
+type MaximumFOp struct{ *ir.Op }
+
+// MaximumFDef declares [MaximumFOp].
+var MaximumFDef = Dialect.Bind("maximumf", func(op *ir.Op) ir.TypedOp { return MaximumFOp{op} })
+
+func (MaximumFOp) Declaration() *ir.OpDef { return MaximumFDef }
+func (op MaximumFOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MaximumFOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op MaximumFOp) Fastmath() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op MaximumFOp) SetFastmath(v FastMath) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
+
+// MaximumF makes a new [MaximumFOp].
+func MaximumF(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MaximumFDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// MinimumFOp is arith.minimumf, which is the lesser float, or NaN if either is; -0 is below +0.
+type MinimumFOp struct{ *ir.Op }
+
+// MinimumFDef declares [MinimumFOp].
+var MinimumFDef = Dialect.Bind("minimumf", func(op *ir.Op) ir.TypedOp { return MinimumFOp{op} })
+
+func (MinimumFOp) Declaration() *ir.OpDef { return MinimumFDef }
+func (op MinimumFOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MinimumFOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op MinimumFOp) Fastmath() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op MinimumFOp) SetFastmath(v FastMath) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
+
+// MinimumF makes a new [MinimumFOp].
+func MinimumF(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MinimumFDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// MaxNumFOp is arith.maxnumf, which is the greater float, passing over a NaN.
+type MaxNumFOp struct{ *ir.Op }
+
+// MaxNumFDef declares [MaxNumFOp].
+var MaxNumFDef = Dialect.Bind("maxnumf", func(op *ir.Op) ir.TypedOp { return MaxNumFOp{op} })
+
+func (MaxNumFOp) Declaration() *ir.OpDef    { return MaxNumFDef }
+func (op MaxNumFOp) LHS() *ir.Value         { return op.Operand(0) }
+func (op MaxNumFOp) RHS() *ir.Value         { return op.Operand(1) }
+func (op MaxNumFOp) Fastmath() FastMath     { a, _ := op.AttrAt(0).(ir.EnumAttr); return FastMath(a.Value) }
+func (op MaxNumFOp) SetFastmath(v FastMath) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
+
+// MaxNumF makes a new [MaxNumFOp].
+func MaxNumF(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MaxNumFDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// MinNumFOp is arith.minnumf, which is the lesser float, passing over a NaN.
+type MinNumFOp struct{ *ir.Op }
+
+// MinNumFDef declares [MinNumFOp].
+var MinNumFDef = Dialect.Bind("minnumf", func(op *ir.Op) ir.TypedOp { return MinNumFOp{op} })
+
+func (MinNumFOp) Declaration() *ir.OpDef    { return MinNumFDef }
+func (op MinNumFOp) LHS() *ir.Value         { return op.Operand(0) }
+func (op MinNumFOp) RHS() *ir.Value         { return op.Operand(1) }
+func (op MinNumFOp) Fastmath() FastMath     { a, _ := op.AttrAt(0).(ir.EnumAttr); return FastMath(a.Value) }
+func (op MinNumFOp) SetFastmath(v FastMath) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
+
+// MinNumF makes a new [MinNumFOp].
+func MinNumF(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MinNumFDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
 // NegFOp is arith.negf, which flips the sign of a float.
 type NegFOp struct{ *ir.Op }
 
@@ -409,7 +656,7 @@ func (op CmpIOp) SetPredicate(v IntPredicate) {
 
 // CmpI makes a new [CmpIOp].
 func CmpI(b *ir.Builder, predicate IntPredicate, lhs *ir.Value, rhs *ir.Value) *ir.Value {
-	op := b.Create(CmpIDef, CmpIDef.Results[0].Type.Only, lhs, rhs)
+	op := b.Create(CmpIDef, CmpIDef.Results[0].Derive(lhs.Type()), lhs, rhs)
 	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(predicate)))
 	return op.Result()
 }
@@ -435,7 +682,7 @@ func (op CmpFOp) SetFastmath(v FastMath) { op.SetAttrAt(1, op.Def().Attrs[1].Enu
 
 // CmpF makes a new [CmpFOp].
 func CmpF(b *ir.Builder, predicate FloatPredicate, lhs *ir.Value, rhs *ir.Value) *ir.Value {
-	op := b.Create(CmpFDef, CmpFDef.Results[0].Type.Only, lhs, rhs)
+	op := b.Create(CmpFDef, CmpFDef.Results[0].Derive(lhs.Type()), lhs, rhs)
 	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(predicate)))
 	return op.Result()
 }
@@ -507,14 +754,31 @@ func IndexCast(b *ir.Builder, outType ir.Type, in *ir.Value) *ir.Value {
 	return op.Result()
 }
 
+// IndexCastUIOp is arith.index_castui, which converts between index and an unsigned integer.
+type IndexCastUIOp struct{ *ir.Op }
+
+// IndexCastUIDef declares [IndexCastUIOp].
+var IndexCastUIDef = Dialect.Bind("index_castui", func(op *ir.Op) ir.TypedOp { return IndexCastUIOp{op} })
+
+func (IndexCastUIOp) Declaration() *ir.OpDef { return IndexCastUIDef }
+func (op IndexCastUIOp) In() *ir.Value       { return op.Operand(0) }
+
+// IndexCastUI makes a new [IndexCastUIOp].
+func IndexCastUI(b *ir.Builder, outType ir.Type, in *ir.Value) *ir.Value {
+	op := b.Create(IndexCastUIDef, outType, in)
+	return op.Result()
+}
+
 // ExtFOp is arith.extf, which widens a float.
 type ExtFOp struct{ *ir.Op }
 
 // ExtFDef declares [ExtFOp].
 var ExtFDef = Dialect.Bind("extf", func(op *ir.Op) ir.TypedOp { return ExtFOp{op} })
 
-func (ExtFOp) Declaration() *ir.OpDef { return ExtFDef }
-func (op ExtFOp) In() *ir.Value       { return op.Operand(0) }
+func (ExtFOp) Declaration() *ir.OpDef    { return ExtFDef }
+func (op ExtFOp) In() *ir.Value          { return op.Operand(0) }
+func (op ExtFOp) Fastmath() FastMath     { a, _ := op.AttrAt(0).(ir.EnumAttr); return FastMath(a.Value) }
+func (op ExtFOp) SetFastmath(v FastMath) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
 
 // ExtF makes a new [ExtFOp].
 func ExtF(b *ir.Builder, outType ir.Type, in *ir.Value) *ir.Value {
@@ -530,10 +794,72 @@ var TruncFDef = Dialect.Bind("truncf", func(op *ir.Op) ir.TypedOp { return Trunc
 
 func (TruncFOp) Declaration() *ir.OpDef { return TruncFDef }
 func (op TruncFOp) In() *ir.Value       { return op.Operand(0) }
+func (op TruncFOp) Roundingmode() RoundingMode {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return RoundingMode(a.Value)
+}
+func (op TruncFOp) SetRoundingmode(v RoundingMode) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+func (op TruncFOp) Fastmath() FastMath     { a, _ := op.AttrAt(1).(ir.EnumAttr); return FastMath(a.Value) }
+func (op TruncFOp) SetFastmath(v FastMath) { op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(v))) }
 
 // TruncF makes a new [TruncFOp].
 func TruncF(b *ir.Builder, outType ir.Type, in *ir.Value) *ir.Value {
 	op := b.Create(TruncFDef, outType, in)
+	return op.Result()
+}
+
+// ScalingExtFOp is arith.scaling_extf, which widens a float and multiplies it by a power of two.
+type ScalingExtFOp struct{ *ir.Op }
+
+// ScalingExtFDef declares [ScalingExtFOp].
+var ScalingExtFDef = Dialect.Bind("scaling_extf", func(op *ir.Op) ir.TypedOp { return ScalingExtFOp{op} })
+
+func (ScalingExtFOp) Declaration() *ir.OpDef { return ScalingExtFDef }
+func (op ScalingExtFOp) In() *ir.Value       { return op.Operand(0) }
+func (op ScalingExtFOp) Scale() *ir.Value    { return op.Operand(1) }
+func (op ScalingExtFOp) Fastmath() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op ScalingExtFOp) SetFastmath(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// ScalingExtF makes a new [ScalingExtFOp].
+func ScalingExtF(b *ir.Builder, outType ir.Type, in *ir.Value, scale *ir.Value) *ir.Value {
+	op := b.Create(ScalingExtFDef, outType, in, scale)
+	return op.Result()
+}
+
+// ScalingTruncFOp is arith.scaling_truncf, which divides a float by a power of two and narrows it.
+type ScalingTruncFOp struct{ *ir.Op }
+
+// ScalingTruncFDef declares [ScalingTruncFOp].
+var ScalingTruncFDef = Dialect.Bind("scaling_truncf", func(op *ir.Op) ir.TypedOp { return ScalingTruncFOp{op} })
+
+func (ScalingTruncFOp) Declaration() *ir.OpDef { return ScalingTruncFDef }
+func (op ScalingTruncFOp) In() *ir.Value       { return op.Operand(0) }
+func (op ScalingTruncFOp) Scale() *ir.Value    { return op.Operand(1) }
+func (op ScalingTruncFOp) Roundingmode() RoundingMode {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return RoundingMode(a.Value)
+}
+func (op ScalingTruncFOp) SetRoundingmode(v RoundingMode) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+func (op ScalingTruncFOp) Fastmath() FastMath {
+	a, _ := op.AttrAt(1).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op ScalingTruncFOp) SetFastmath(v FastMath) {
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(v)))
+}
+
+// ScalingTruncF makes a new [ScalingTruncFOp].
+func ScalingTruncF(b *ir.Builder, outType ir.Type, in *ir.Value, scale *ir.Value) *ir.Value {
+	op := b.Create(ScalingTruncFDef, outType, in, scale)
 	return op.Result()
 }
 
@@ -594,5 +920,20 @@ func (op FPToUIOp) In() *ir.Value       { return op.Operand(0) }
 // FPToUI makes a new [FPToUIOp].
 func FPToUI(b *ir.Builder, outType ir.Type, in *ir.Value) *ir.Value {
 	op := b.Create(FPToUIDef, outType, in)
+	return op.Result()
+}
+
+// BitcastOp is arith.bitcast, which reads the same bits as another type.
+type BitcastOp struct{ *ir.Op }
+
+// BitcastDef declares [BitcastOp].
+var BitcastDef = Dialect.Bind("bitcast", func(op *ir.Op) ir.TypedOp { return BitcastOp{op} })
+
+func (BitcastOp) Declaration() *ir.OpDef { return BitcastDef }
+func (op BitcastOp) In() *ir.Value       { return op.Operand(0) }
+
+// Bitcast makes a new [BitcastOp].
+func Bitcast(b *ir.Builder, outType ir.Type, in *ir.Value) *ir.Value {
+	op := b.Create(BitcastDef, outType, in)
 	return op.Result()
 }

@@ -1,4 +1,5 @@
-// Package math is MLIR's dialect of the functions in C's math library, on scalars.
+// Package math is MLIR's dialect of the functions in C's math library, with a few on integers.
+// Its ops apply to scalars, and to each element of vectors and tensors.
 package math
 
 import (
@@ -11,7 +12,9 @@ import (
 //go:generate go run ../../ir/opgen
 
 // Dialect is the math dialect.
-var Dialect = ir.Define(&ir.Dialect{Name: "math", Constant: arith.ConstantDef, Ops: [][]*ir.OpDef{{
+var Dialect = ir.Define(&ir.Dialect{Name: "math", Constant: arith.ConstantDef, Ops: [][]*ir.OpDef{floatOps, classOps, integerOps}})
+
+var floatOps = []*ir.OpDef{
 	exact("AbsF", "absf", "clears the sign of a float", 0, gomath.Abs),
 	exact("Ceil", "ceil", "rounds up to an integer", 0, gomath.Ceil),
 	exact("Floor", "floor", "rounds down to an integer", 0, gomath.Floor),
@@ -20,6 +23,22 @@ var Dialect = ir.Define(&ir.Dialect{Name: "math", Constant: arith.ConstantDef, O
 	exact("Round", "round", "rounds to the nearest integer, ties away from zero", ir.Costly, gomath.Round),
 	exact("Sqrt", "sqrt", "is the square root", ir.Costly, gomath.Sqrt),
 	arith.FloatOp("CopySign", "copysign", "gives one float the sign of another", ir.Pure, ir.EvalFloat(gomath.Copysign), "lhs", "rhs"),
+	arith.FloatOp("Fma", "fma", "is a * b + c, rounded once", ir.Pure, evalFMA, "a", "b", "c"),
+	{
+		Name: "clampf", GoName: "ClampF",
+		Summary:  "limits a float to a range, or is NaN if any operand is",
+		Operands: ir.Values(arith.Floats, "value", "min", "max"),
+		Results:  ir.Values(arith.Floats, "result"),
+		Attrs:    []ir.AttrDef{arith.FastMathAttr},
+		Traits:   ir.Pure | ir.SameTypes | ir.Elementwise,
+		Format:   "$value `to` ` ` `[` $min `,` $max `]` " + arith.FastMathFormat + " attr-dict `:` type($result)",
+		Eval: func(op *ir.Op, in []ir.Attribute) ir.Attribute {
+			if below := arith.MinimumFDef.Eval(op, []ir.Attribute{in[0], in[2]}); below != nil {
+				return arith.MaximumFDef.Eval(op, []ir.Attribute{below, in[1]})
+			}
+			return nil
+		},
+	},
 
 	library("Sin", "sin", "is the sine", "operand"),
 	library("Cos", "cos", "is the cosine", "operand"),
@@ -31,13 +50,101 @@ var Dialect = ir.Define(&ir.Dialect{Name: "math", Constant: arith.ConstantDef, O
 	library("Sinh", "sinh", "is the hyperbolic sine", "operand"),
 	library("Cosh", "cosh", "is the hyperbolic cosine", "operand"),
 	library("Tanh", "tanh", "is the hyperbolic tangent", "operand"),
+	library("Asinh", "asinh", "is the inverse hyperbolic sine", "operand"),
+	library("Acosh", "acosh", "is the inverse hyperbolic cosine", "operand"),
+	library("Atanh", "atanh", "is the inverse hyperbolic tangent", "operand"),
 	library("Exp", "exp", "raises e to a power", "operand"),
 	library("Exp2", "exp2", "raises 2 to a power", "operand"),
+	library("ExpM1", "expm1", "is one less than e raised to a power", "operand"),
+	library("Log1p", "log1p", "is the natural logarithm of one more than a float", "operand"),
 	library("Log", "log", "is the natural logarithm", "operand"),
 	library("Log2", "log2", "is the logarithm to base 2", "operand"),
 	library("Log10", "log10", "is the logarithm to base 10", "operand"),
 	library("PowF", "powf", "raises a float to a power", "lhs", "rhs"),
-}}})
+	library("Cbrt", "cbrt", "is the cube root", "operand"),
+	library("Rsqrt", "rsqrt", "is the reciprocal of the square root", "operand"),
+	library("Erf", "erf", "is the error function", "operand"),
+	library("Erfc", "erfc", "is the complement of the error function", "operand"),
+	{
+		Name:     "sincos",
+		Summary:  "is the sine and the cosine",
+		Operands: ir.Values(arith.Floats, "operand"),
+		Results:  ir.Values(arith.Floats, "sin", "cos"),
+		Attrs:    []ir.AttrDef{arith.FastMathAttr},
+		Traits:   ir.Pure | ir.Costly | ir.SameTypes | ir.Elementwise,
+		Format:   "$operand " + arith.FastMathFormat + " attr-dict `:` type($operand)",
+	},
+	{
+		Name: "fpowi", GoName: "FPowI",
+		Summary:  "raises a float to a signed integer power",
+		Operands: []ir.ValueDef{{Name: "lhs", Type: arith.Floats}, {Name: "rhs", Type: arith.Integers}},
+		Results:  []ir.ValueDef{{Name: "result", From: "lhs"}},
+		Attrs:    []ir.AttrDef{arith.FastMathAttr},
+		Traits:   ir.Pure | ir.Costly | ir.SameShapes | ir.Elementwise,
+		Format:   "$lhs `,` $rhs " + arith.FastMathFormat + " attr-dict `:` type($lhs) `,` type($rhs)",
+	},
+}
+
+var classOps = []*ir.OpDef{
+	class("IsNaN", "isnan", "tests for a NaN", func(x float64, _ ir.FloatType) bool { return gomath.IsNaN(x) }),
+	class("IsInf", "isinf", "tests for an infinity", func(x float64, _ ir.FloatType) bool { return gomath.IsInf(x, 0) }),
+	class("IsFinite", "isfinite", "tests for neither an infinity nor a NaN", func(x float64, _ ir.FloatType) bool { return isFinite(x) }),
+	class("IsNormal", "isnormal", "tests for a finite float that is neither zero nor subnormal", func(x float64, t ir.FloatType) bool {
+		return isFinite(x) && gomath.Abs(x) >= LeastNormal(t).Float()
+	}),
+}
+
+func isFinite(x float64) bool { return gomath.Abs(x) <= gomath.MaxFloat64 }
+
+// LeastNormal returns the least positive number of a type that is not subnormal.
+func LeastNormal(t ir.FloatType) ir.FloatAttr {
+	bit := func(n int) ir.Int {
+		x, _ := ir.IntOf(t.Width(), 1).Shl(ir.IntOf(t.Width(), int64(n)))
+		return x
+	}
+	switch t {
+	case ir.F8E8M0FNU: // It has no subnormals.
+		return ir.FloatAttrOfBits(t, 0)
+	case ir.F80: // It stores its leading one.
+		return ir.FloatAttrOfEncoding(t, bit(64).Or(bit(63)))
+	}
+	return ir.FloatAttrOfEncoding(t, bit(t.Precision()-1))
+}
+
+func class(goName, name, summary string, holds func(float64, ir.FloatType) bool) *ir.OpDef {
+	return &ir.OpDef{
+		Name: name, GoName: goName, Summary: summary, Traits: ir.Pure | ir.Elementwise,
+		Operands: ir.Values(arith.Floats, "operand"),
+		Results:  []ir.ValueDef{arith.BooleanFor("operand", "result")},
+		Attrs:    []ir.AttrDef{arith.FastMathAttr},
+		Format:   "$operand attr-dict `:` type($operand)",
+		Eval: func(_ *ir.Op, in []ir.Attribute) ir.Attribute {
+			if x, ok := arith.ExactFloat(in[0]); ok {
+				return ir.BoolAttrOf(holds(x, in[0].(ir.FloatAttr).Type().(ir.FloatType)))
+			}
+			return nil
+		},
+	}
+}
+
+func evalFMA(op *ir.Op, in []ir.Attribute) ir.Attribute {
+	t := op.Result().Type().(ir.FloatType)
+	if t.Width() < 16 || t.Width() > 64 {
+		return nil
+	}
+	a, b, c := in[0].(ir.FloatAttr).Float(), in[1].(ir.FloatAttr).Float(), in[2].(ir.FloatAttr).Float()
+	sum := gomath.FMA(a, b, c)
+	if t == ir.F64 || !isFinite(sum) || gomath.Float64bits(sum)&1 == 1 {
+		return ir.FloatAttrOf(t, sum)
+	}
+	// An inexact sum must be made odd, or it could pass for a tie in t. The product is exact.
+	product := a * b
+	part := sum - product
+	if lost := (product - (sum - part)) + (c - part); lost != 0 {
+		sum = gomath.Nextafter(sum, gomath.Copysign(gomath.MaxFloat64, lost))
+	}
+	return ir.FloatAttrOf(t, sum)
+}
 
 // exact declares a function whose result IEEE 754 fixes, so that it can be folded.
 func exact(goName, name, summary string, traits ir.Trait, f func(float64) float64) *ir.OpDef {

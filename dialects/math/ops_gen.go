@@ -177,6 +177,54 @@ func CopySign(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
 	return op.Result()
 }
 
+// FmaOp is math.fma, which is a * b + c, rounded once.
+type FmaOp struct{ *ir.Op }
+
+// FmaDef declares [FmaOp].
+var FmaDef = Dialect.Bind("fma", func(op *ir.Op) ir.TypedOp { return FmaOp{op} })
+
+func (FmaOp) Declaration() *ir.OpDef { return FmaDef }
+func (op FmaOp) A() *ir.Value        { return op.Operand(0) }
+func (op FmaOp) B() *ir.Value        { return op.Operand(1) }
+func (op FmaOp) C() *ir.Value        { return op.Operand(2) }
+func (op FmaOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op FmaOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Fma makes a new [FmaOp].
+func Fma(b *ir.Builder, a *ir.Value, bValue *ir.Value, c *ir.Value) *ir.Value {
+	op := b.Create(FmaDef, a.Type(), a, bValue, c)
+	return op.Result()
+}
+
+// ClampFOp is math.clampf, which limits a float to a range, or is NaN if any operand is.
+type ClampFOp struct{ *ir.Op }
+
+// ClampFDef declares [ClampFOp].
+var ClampFDef = Dialect.Bind("clampf", func(op *ir.Op) ir.TypedOp { return ClampFOp{op} })
+
+func (ClampFOp) Declaration() *ir.OpDef { return ClampFDef }
+func (op ClampFOp) Value() *ir.Value    { return op.Operand(0) }
+func (op ClampFOp) Min() *ir.Value      { return op.Operand(1) }
+func (op ClampFOp) Max() *ir.Value      { return op.Operand(2) }
+func (op ClampFOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op ClampFOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// ClampF makes a new [ClampFOp].
+func ClampF(b *ir.Builder, value *ir.Value, min *ir.Value, max *ir.Value) *ir.Value {
+	op := b.Create(ClampFDef, value.Type(), value, min, max)
+	return op.Result()
+}
+
 // SinOp is math.sin, which is the sine.
 type SinOp struct{ *ir.Op }
 
@@ -389,6 +437,69 @@ func Tanh(b *ir.Builder, operand *ir.Value) *ir.Value {
 	return op.Result()
 }
 
+// AsinhOp is math.asinh, which is the inverse hyperbolic sine.
+type AsinhOp struct{ *ir.Op }
+
+// AsinhDef declares [AsinhOp].
+var AsinhDef = Dialect.Bind("asinh", func(op *ir.Op) ir.TypedOp { return AsinhOp{op} })
+
+func (AsinhOp) Declaration() *ir.OpDef { return AsinhDef }
+func (op AsinhOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op AsinhOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Asinh makes a new [AsinhOp].
+func Asinh(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(AsinhDef, operand.Type(), operand)
+	return op.Result()
+}
+
+// AcoshOp is math.acosh, which is the inverse hyperbolic cosine.
+type AcoshOp struct{ *ir.Op }
+
+// AcoshDef declares [AcoshOp].
+var AcoshDef = Dialect.Bind("acosh", func(op *ir.Op) ir.TypedOp { return AcoshOp{op} })
+
+func (AcoshOp) Declaration() *ir.OpDef { return AcoshDef }
+func (op AcoshOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op AcoshOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Acosh makes a new [AcoshOp].
+func Acosh(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(AcoshDef, operand.Type(), operand)
+	return op.Result()
+}
+
+// AtanhOp is math.atanh, which is the inverse hyperbolic tangent.
+type AtanhOp struct{ *ir.Op }
+
+// AtanhDef declares [AtanhOp].
+var AtanhDef = Dialect.Bind("atanh", func(op *ir.Op) ir.TypedOp { return AtanhOp{op} })
+
+func (AtanhOp) Declaration() *ir.OpDef { return AtanhDef }
+func (op AtanhOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op AtanhOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Atanh makes a new [AtanhOp].
+func Atanh(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(AtanhDef, operand.Type(), operand)
+	return op.Result()
+}
+
 // ExpOp is math.exp, which raises e to a power.
 type ExpOp struct{ *ir.Op }
 
@@ -428,6 +539,48 @@ func (op Exp2Op) SetFastmath(v arith.FastMath) {
 // Exp2 makes a new [Exp2Op].
 func Exp2(b *ir.Builder, operand *ir.Value) *ir.Value {
 	op := b.Create(Exp2Def, operand.Type(), operand)
+	return op.Result()
+}
+
+// ExpM1Op is math.expm1, which is one less than e raised to a power.
+type ExpM1Op struct{ *ir.Op }
+
+// ExpM1Def declares [ExpM1Op].
+var ExpM1Def = Dialect.Bind("expm1", func(op *ir.Op) ir.TypedOp { return ExpM1Op{op} })
+
+func (ExpM1Op) Declaration() *ir.OpDef { return ExpM1Def }
+func (op ExpM1Op) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op ExpM1Op) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// ExpM1 makes a new [ExpM1Op].
+func ExpM1(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(ExpM1Def, operand.Type(), operand)
+	return op.Result()
+}
+
+// Log1pOp is math.log1p, which is the natural logarithm of one more than a float.
+type Log1pOp struct{ *ir.Op }
+
+// Log1pDef declares [Log1pOp].
+var Log1pDef = Dialect.Bind("log1p", func(op *ir.Op) ir.TypedOp { return Log1pOp{op} })
+
+func (Log1pOp) Declaration() *ir.OpDef { return Log1pDef }
+func (op Log1pOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op Log1pOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Log1p makes a new [Log1pOp].
+func Log1p(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(Log1pDef, operand.Type(), operand)
 	return op.Result()
 }
 
@@ -514,5 +667,292 @@ func (op PowFOp) SetFastmath(v arith.FastMath) {
 // PowF makes a new [PowFOp].
 func PowF(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
 	op := b.Create(PowFDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// CbrtOp is math.cbrt, which is the cube root.
+type CbrtOp struct{ *ir.Op }
+
+// CbrtDef declares [CbrtOp].
+var CbrtDef = Dialect.Bind("cbrt", func(op *ir.Op) ir.TypedOp { return CbrtOp{op} })
+
+func (CbrtOp) Declaration() *ir.OpDef { return CbrtDef }
+func (op CbrtOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op CbrtOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Cbrt makes a new [CbrtOp].
+func Cbrt(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(CbrtDef, operand.Type(), operand)
+	return op.Result()
+}
+
+// RsqrtOp is math.rsqrt, which is the reciprocal of the square root.
+type RsqrtOp struct{ *ir.Op }
+
+// RsqrtDef declares [RsqrtOp].
+var RsqrtDef = Dialect.Bind("rsqrt", func(op *ir.Op) ir.TypedOp { return RsqrtOp{op} })
+
+func (RsqrtOp) Declaration() *ir.OpDef { return RsqrtDef }
+func (op RsqrtOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op RsqrtOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Rsqrt makes a new [RsqrtOp].
+func Rsqrt(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(RsqrtDef, operand.Type(), operand)
+	return op.Result()
+}
+
+// ErfOp is math.erf, which is the error function.
+type ErfOp struct{ *ir.Op }
+
+// ErfDef declares [ErfOp].
+var ErfDef = Dialect.Bind("erf", func(op *ir.Op) ir.TypedOp { return ErfOp{op} })
+
+func (ErfOp) Declaration() *ir.OpDef { return ErfDef }
+func (op ErfOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op ErfOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Erf makes a new [ErfOp].
+func Erf(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(ErfDef, operand.Type(), operand)
+	return op.Result()
+}
+
+// ErfcOp is math.erfc, which is the complement of the error function.
+type ErfcOp struct{ *ir.Op }
+
+// ErfcDef declares [ErfcOp].
+var ErfcDef = Dialect.Bind("erfc", func(op *ir.Op) ir.TypedOp { return ErfcOp{op} })
+
+func (ErfcOp) Declaration() *ir.OpDef { return ErfcDef }
+func (op ErfcOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op ErfcOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Erfc makes a new [ErfcOp].
+func Erfc(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(ErfcDef, operand.Type(), operand)
+	return op.Result()
+}
+
+// SincosOp is math.sincos, which is the sine and the cosine.
+type SincosOp struct{ *ir.Op }
+
+// SincosDef declares [SincosOp].
+var SincosDef = Dialect.Bind("sincos", func(op *ir.Op) ir.TypedOp { return SincosOp{op} })
+
+func (SincosOp) Declaration() *ir.OpDef { return SincosDef }
+func (op SincosOp) Sin() *ir.Value      { return op.ResultGroup(0)[0] }
+func (op SincosOp) Cos() *ir.Value      { return op.ResultGroup(1)[0] }
+func (op SincosOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op SincosOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// Sincos makes a new [SincosOp].
+func Sincos(b *ir.Builder, operand *ir.Value) SincosOp {
+	op := b.Create(SincosDef, operand.Type(), operand)
+	op.AddResult(operand.Type())
+	return SincosOp{op}
+}
+
+// FPowIOp is math.fpowi, which raises a float to a signed integer power.
+type FPowIOp struct{ *ir.Op }
+
+// FPowIDef declares [FPowIOp].
+var FPowIDef = Dialect.Bind("fpowi", func(op *ir.Op) ir.TypedOp { return FPowIOp{op} })
+
+func (FPowIOp) Declaration() *ir.OpDef { return FPowIDef }
+func (op FPowIOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op FPowIOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op FPowIOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op FPowIOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// FPowI makes a new [FPowIOp].
+func FPowI(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(FPowIDef, lhs.Type(), lhs, rhs)
+	return op.Result()
+}
+
+// IsNaNOp is math.isnan, which tests for a NaN.
+type IsNaNOp struct{ *ir.Op }
+
+// IsNaNDef declares [IsNaNOp].
+var IsNaNDef = Dialect.Bind("isnan", func(op *ir.Op) ir.TypedOp { return IsNaNOp{op} })
+
+func (IsNaNOp) Declaration() *ir.OpDef { return IsNaNDef }
+func (op IsNaNOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op IsNaNOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// IsNaN makes a new [IsNaNOp].
+func IsNaN(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(IsNaNDef, IsNaNDef.Results[0].Derive(operand.Type()), operand)
+	return op.Result()
+}
+
+// IsInfOp is math.isinf, which tests for an infinity.
+type IsInfOp struct{ *ir.Op }
+
+// IsInfDef declares [IsInfOp].
+var IsInfDef = Dialect.Bind("isinf", func(op *ir.Op) ir.TypedOp { return IsInfOp{op} })
+
+func (IsInfOp) Declaration() *ir.OpDef { return IsInfDef }
+func (op IsInfOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op IsInfOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// IsInf makes a new [IsInfOp].
+func IsInf(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(IsInfDef, IsInfDef.Results[0].Derive(operand.Type()), operand)
+	return op.Result()
+}
+
+// IsFiniteOp is math.isfinite, which tests for neither an infinity nor a NaN.
+type IsFiniteOp struct{ *ir.Op }
+
+// IsFiniteDef declares [IsFiniteOp].
+var IsFiniteDef = Dialect.Bind("isfinite", func(op *ir.Op) ir.TypedOp { return IsFiniteOp{op} })
+
+func (IsFiniteOp) Declaration() *ir.OpDef { return IsFiniteDef }
+func (op IsFiniteOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op IsFiniteOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// IsFinite makes a new [IsFiniteOp].
+func IsFinite(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(IsFiniteDef, IsFiniteDef.Results[0].Derive(operand.Type()), operand)
+	return op.Result()
+}
+
+// IsNormalOp is math.isnormal, which tests for a finite float that is neither zero nor subnormal.
+type IsNormalOp struct{ *ir.Op }
+
+// IsNormalDef declares [IsNormalOp].
+var IsNormalDef = Dialect.Bind("isnormal", func(op *ir.Op) ir.TypedOp { return IsNormalOp{op} })
+
+func (IsNormalOp) Declaration() *ir.OpDef { return IsNormalDef }
+func (op IsNormalOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op IsNormalOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// IsNormal makes a new [IsNormalOp].
+func IsNormal(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(IsNormalDef, IsNormalDef.Results[0].Derive(operand.Type()), operand)
+	return op.Result()
+}
+
+// AbsIOp is math.absi, which is the magnitude of a signed integer.
+type AbsIOp struct{ *ir.Op }
+
+// AbsIDef declares [AbsIOp].
+var AbsIDef = Dialect.Bind("absi", func(op *ir.Op) ir.TypedOp { return AbsIOp{op} })
+
+func (AbsIOp) Declaration() *ir.OpDef { return AbsIDef }
+
+// AbsI makes a new [AbsIOp].
+func AbsI(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(AbsIDef, operand.Type(), operand)
+	return op.Result()
+}
+
+// CountLeadingZerosOp is math.ctlz, which counts the zeros above the highest one.
+type CountLeadingZerosOp struct{ *ir.Op }
+
+// CountLeadingZerosDef declares [CountLeadingZerosOp].
+var CountLeadingZerosDef = Dialect.Bind("ctlz", func(op *ir.Op) ir.TypedOp { return CountLeadingZerosOp{op} })
+
+func (CountLeadingZerosOp) Declaration() *ir.OpDef { return CountLeadingZerosDef }
+
+// CountLeadingZeros makes a new [CountLeadingZerosOp].
+func CountLeadingZeros(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(CountLeadingZerosDef, operand.Type(), operand)
+	return op.Result()
+}
+
+// CountTrailingZerosOp is math.cttz, which counts the zeros below the lowest one.
+type CountTrailingZerosOp struct{ *ir.Op }
+
+// CountTrailingZerosDef declares [CountTrailingZerosOp].
+var CountTrailingZerosDef = Dialect.Bind("cttz", func(op *ir.Op) ir.TypedOp { return CountTrailingZerosOp{op} })
+
+func (CountTrailingZerosOp) Declaration() *ir.OpDef { return CountTrailingZerosDef }
+
+// CountTrailingZeros makes a new [CountTrailingZerosOp].
+func CountTrailingZeros(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(CountTrailingZerosDef, operand.Type(), operand)
+	return op.Result()
+}
+
+// CtPopOp is math.ctpop, which counts the ones.
+type CtPopOp struct{ *ir.Op }
+
+// CtPopDef declares [CtPopOp].
+var CtPopDef = Dialect.Bind("ctpop", func(op *ir.Op) ir.TypedOp { return CtPopOp{op} })
+
+func (CtPopOp) Declaration() *ir.OpDef { return CtPopDef }
+
+// CtPop makes a new [CtPopOp].
+func CtPop(b *ir.Builder, operand *ir.Value) *ir.Value {
+	op := b.Create(CtPopDef, operand.Type(), operand)
+	return op.Result()
+}
+
+// IPowIOp is math.ipowi, which raises a signed integer to a signed power, rounding toward zero.
+type IPowIOp struct{ *ir.Op }
+
+// IPowIDef declares [IPowIOp].
+var IPowIDef = Dialect.Bind("ipowi", func(op *ir.Op) ir.TypedOp { return IPowIOp{op} })
+
+func (IPowIOp) Declaration() *ir.OpDef { return IPowIDef }
+func (op IPowIOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op IPowIOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// IPowI makes a new [IPowIOp].
+func IPowI(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(IPowIDef, lhs.Type(), lhs, rhs)
 	return op.Result()
 }
