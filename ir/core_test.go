@@ -232,7 +232,7 @@ func TestDominanceMatchesItsDefinition(t *testing.T) {
 
 func TestIntMatchesBigIntegers(t *testing.T) {
 	random := rand.New(rand.NewPCG(11, 12))
-	for width := 1; width <= ir.MaxIntegerWidth; width++ {
+	for width := 1; width <= 130; width++ {
 		seeds := []int64{0, 1, -1, int64(width), int64(width - 1), 1 << (width - 1), 1<<(width-1) - 1, int64(random.Uint64()), int64(random.Uint64())}
 		for _, x := range seeds {
 			for _, y := range seeds {
@@ -255,7 +255,7 @@ func checkInts(t *testing.T, width int, left, right int64) {
 	ux, sx := read(left)
 	uy, sy := read(right)
 	check := func(name string, got ir.Int, want *big.Int) {
-		if got.Width() != width || got.Unsigned() != z().Mod(want, modulus).Uint64() {
+		if got.Width() != width || got.BigUnsigned().Cmp(z().Mod(want, modulus)) != 0 {
 			t.Fatalf("i%d: %s(%d, %d) = %d, want %d", width, name, left, right, got.Unsigned(), want)
 		}
 	}
@@ -266,7 +266,7 @@ func checkInts(t *testing.T, width int, left, right int64) {
 			check(name, got, want())
 		}
 	}
-	require.Equal(t, sx.Int64(), x.Signed())
+	require.Zero(t, sx.Cmp(x.BigSigned()))
 	require.Equal(t, [2]int{sx.Cmp(sy), ux.Cmp(uy)}, [2]int{x.CompareSigned(y), x.CompareUnsigned(y)})
 	check("Add", x.Add(y), z().Add(ux, uy))
 	check("Sub", x.Sub(y), z().Sub(ux, uy))
@@ -280,7 +280,21 @@ func checkInts(t *testing.T, width int, left, right int64) {
 	partial("RemSigned", x.RemSigned, fits, func() *big.Int { return z().Rem(sx, sy) })
 	partial("QuoUnsigned", x.QuoUnsigned, divides, func() *big.Int { return z().Quo(ux, uy) })
 	partial("RemUnsigned", x.RemUnsigned, divides, func() *big.Int { return z().Rem(ux, uy) })
-	shifts, by := uy.Uint64() < uint64(width), uint(uy.Uint64())
+	check("MulHighUnsigned", x.MulHighUnsigned(y), z().Rsh(z().Mul(ux, uy), uint(width)))
+	check("MulHighSigned", x.MulHighSigned(y), z().Rsh(z().Mul(sx, sy), uint(width)))
+	floor := func(a, b *big.Int) *big.Int { return z().Div(z().Mul(a, big.NewInt(int64(b.Sign()))), z().Abs(b)) }
+	partial("FloorQuoSigned", x.FloorQuoSigned, fits, func() *big.Int { return floor(sx, sy) })
+	partial("CeilQuoSigned", x.CeilQuoSigned, fits, func() *big.Int { return z().Neg(floor(z().Neg(sx), sy)) })
+	partial("CeilQuoUnsigned", x.CeilQuoUnsigned, divides, func() *big.Int { return z().Neg(floor(z().Neg(ux), uy)) })
+	overflows := func(method func(ir.Int) (bool, bool), wrapped ir.Int, exact func(z, a, b *big.Int) *big.Int) {
+		signed, unsigned := method(y)
+		want := [2]bool{exact(z(), sx, sy).Cmp(wrapped.BigSigned()) != 0, exact(z(), ux, uy).Cmp(wrapped.BigUnsigned()) != 0}
+		require.Equal(t, want, [2]bool{signed, unsigned}, "i%d: %d, %d", width, left, right)
+	}
+	overflows(x.AddOverflows, x.Add(y), (*big.Int).Add)
+	overflows(x.SubOverflows, x.Sub(y), (*big.Int).Sub)
+	overflows(x.MulOverflows, x.Mul(y), (*big.Int).Mul)
+	shifts, by := uy.Cmp(big.NewInt(int64(width))) < 0, uint(uy.Uint64())
 	partial("Shl", x.Shl, shifts, func() *big.Int { return z().Lsh(ux, by) })
 	partial("ShrSigned", x.ShrSigned, shifts, func() *big.Int { return z().Rsh(sx, by) })
 	partial("ShrUnsigned", x.ShrUnsigned, shifts, func() *big.Int { return z().Rsh(ux, by) })
