@@ -11,6 +11,9 @@ import (
 // "-1" may stand for megabytes.
 const maxWideBits = 1 << 28
 
+// maxDecimalDigits bounds a decimal literal, which takes quadratic time to read.
+const maxDecimalDigits = 1 << 16
+
 // number is a literal whose type is not known yet.
 type number struct {
 	token
@@ -78,6 +81,8 @@ func (p *Parser) integerOf(n number, t Type) Int {
 		p.Failf(loc, "literal is not valid for type '%s'", t)
 	case n.isNegative && IsA[UnsignedType](t):
 		p.Failf(loc, "negative integer literal not valid for unsigned integer type")
+	case len(n.text) > maxDecimalDigits && !strings.HasPrefix(n.text, "0x"):
+		p.Failf(loc, "an integer of more than %d digits must be in hexadecimal", maxDecimalDigits)
 	case width > 128:
 		if p.wideBits += width; p.wideBits > maxWideBits {
 			p.Failf(loc, "wide integer constants have more than %d bits in all", maxWideBits)
@@ -165,6 +170,9 @@ func (p *Parser) denseArray() Attribute {
 	}
 	var items []int64
 	for more := p.Accept(":"); more; more = p.Accept(",") {
+		if width == 1 && !p.AtKeyword() {
+			p.Failf(p.Loc(), "expected 'true' or 'false' values for i1 type")
+		}
 		bits := p.bitsOf(p.numberOrBool(), elem)
 		if !bits.isWide() {
 			items = append(items, bits.Signed())
