@@ -127,18 +127,18 @@ func (p *Printer) define(a *outputAlias, isLeading bool) {
 	}
 }
 
-// WithoutNewAliases calls print for text in which MLIR does not look for aliases, such as the
+// WithoutNewAliases calls body for text in which MLIR does not look for aliases, such as the
 // attributes of a function's named arguments. It uses only those that other text brings about.
-func (p *Printer) WithoutNewAliases(print func()) {
+func (p *Printer) WithoutNewAliases(body func()) {
 	p.muted++
-	print()
+	body()
 	p.muted--
 }
 
-// defineAliasesIn defines the aliases of what print prints, and keeps none of its text.
-func (p *Printer) defineAliasesIn(print func()) {
+// defineAliasesIn defines the aliases of what body prints, and keeps none of its text.
+func (p *Printer) defineAliasesIn(body func()) {
 	text, holes := len(p.text), len(p.holes)
-	print()
+	body()
 	p.text, p.holes = p.text[:text], p.holes[:holes]
 }
 
@@ -246,8 +246,8 @@ func TypeString(t Type) string { return inlineString(func(p *Printer) { p.Type(t
 // AttrString returns an attribute's text, with no aliases.
 func AttrString(a Attribute) string { return inlineString(func(p *Printer) { p.Attribute(a) }) }
 
-func inlineString(print func(*Printer)) string {
+func inlineString(body func(*Printer)) string {
 	var p Printer
-	p.WithoutNewAliases(func() { print(&p) })
+	p.WithoutNewAliases(func() { body(&p) })
 	return p.finishString(false)
 }

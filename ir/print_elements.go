@@ -5,13 +5,14 @@ const mostListedElements = 100
 
 // number prints the bits of a number of type t without that type.
 func (p *Printer) number(t Type, bits Int) {
-	if float, ok := t.(FloatType); ok {
+	switch float, isFloat := t.(FloatType); {
+	case isFloat:
 		p.text, _ = p.floats.append(p.text, FloatAttrOfEncoding(float, bits))
-	} else if bits.width != 1 {
+	case bits.width != 1:
 		p.integer(bits, IsA[UnsignedType](t))
-	} else if bits.IsZero() {
+	case bits.IsZero():
 		p.Text("false")
-	} else {
+	default:
 		p.Text("true")
 	}
 }
