@@ -100,12 +100,12 @@ func catch(read func()) (err error) {
 func (p *Parser) file() ModuleOp {
 	module := NewModule(Loc{origin: &p.source.origin})
 	for p.next(); p.token.kind != endToken; {
-		if p.token.kind == hashToken || p.token.kind == bangToken {
-			p.readSkipped()
+		switch {
+		case p.token.kind == hashToken || p.token.kind == bangToken:
 			p.aliasDefinition()
-		} else if p.At("{-#") {
+		case p.At("{-#"):
 			p.metadata()
-		} else {
+		default:
 			p.op(module.Body())
 		}
 	}
