@@ -58,10 +58,30 @@ func (o *Opt) transform(manager *passes.Manager, source *ir.Source) (ir.ModuleOp
 	if err != nil || len(o.Steps) == 0 {
 		return module, err
 	}
+	if o.Registry.AllowsUnregistered() {
+		if err := checkBranchesAreKnown(module.BodyRegion()); err != nil {
+			return module, err
+		}
+	}
 	if err := manager.Run(&passes.Unit{Module: module}); err != nil {
 		return module, err
 	}
 	return module, o.verify(module)
+}
+
+// checkBranchesAreKnown refuses an unregistered op with successors. Passes change the
+// values on edges, and nothing says which of its operands those are.
+func checkBranchesAreKnown(r *ir.Region) (err error) {
+	r.Walk(func(op *ir.Op) {
+		switch {
+		case err != nil:
+		case op.Has(ir.Isolated):
+			err = checkBranchesAreKnown(op.Regions()[0])
+		case op.Has(ir.Unregistered) && len(op.Successors()) > 0:
+			err = op.Errorf("is unregistered and has successors, so no pass can run on the code around it")
+		}
+	})
+	return err
 }
 
 func (o *Opt) verify(module ir.ModuleOp) error {

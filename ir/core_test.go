@@ -150,7 +150,7 @@ func TestCloneIsEqualAndSeparate(t *testing.T) {
 		cloner.Reset()
 		cloner.Region(clone.BodyRegion(), module.BodyRegion())
 		body := func(op *ir.Op) string {
-			_, rest, _ := strings.Cut(printed(t, op, ir.PrintOptions{Locations: true}), "\n")
+			_, rest, _ := strings.Cut(printed(t, op, ir.PrintOptions{Locations: true, LocalScope: true}), "\n")
 			return rest[:strings.LastIndex(rest, " loc(")]
 		}
 		want := body(module.Op)

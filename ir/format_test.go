@@ -41,6 +41,47 @@ var testDialect = ir.Define(&ir.Dialect{Name: "test", Ops: [][]*ir.OpDef{{
 		Format:   "($a^ `:` qualified(type($a)))? (`at` $b^)? (`->` type($result)^)? (`do` $body^)? attr-dict",
 	},
 	{Name: "generic"},
+	{
+		Name:     "view",
+		Operands: slices.Concat(ir.Many(ir.IndexLike, "offsets"), ir.Many(ir.IndexLike, "sizes")),
+		Attrs: []ir.AttrDef{
+			{Name: "static_offsets", Kind: ir.I64ArrayKind}, {Name: "static_sizes", Kind: ir.I64ArrayKind},
+			{Name: "mask", Kind: ir.BoolArrayKind, Optional: true}, {Name: "rank", Kind: ir.IndexKind, Optional: true},
+			{Name: "isSafe", Kind: ir.BoolKind, Optional: true}, ir.Flag("fast"),
+			ir.AttrOf[ir.DictAttr]("extra", "a dictionary").OrAbsent(),
+		},
+		Format: "custom<DynamicIndexList>($offsets, $static_offsets) custom<DynamicIndexList>($sizes, $static_sizes, \"()\") " +
+			"oilist(`mask` $mask | `rank` $rank | `safe` $isSafe | `fast` $fast) prop-dict attr-dict",
+	},
+	{
+		Name:     "twin",
+		Operands: ir.Values(ir.AnyType, "input"),
+		Results:  ir.Values(ir.AnyType, "output"),
+		Regions:  []string{"first", "others"},
+		Traits:   ir.VariadicRegions | ir.NoTerminator | ir.Elementwise,
+		Format:   "$input `:` type($input) `` custom<Arrow>(ref(type($input)), type($output)) $first (`\n` `or` $others^)? attr-dict",
+	},
+	{
+		Name:         "switch",
+		Operands:     ir.Values(ir.IndexLike, "flag"),
+		Successors:   []string{"fallback", "cases"},
+		CaseSegments: "case_operand_segments",
+		Traits:       ir.Terminator,
+		Format:       "$flag $fallback `[` $cases `]` attr-dict",
+	},
+}}, Directives: []*ir.Directive{{
+	Name: "Arrow", // A second type, unless it equals the first.
+	Parse: func(p *ir.Parser, args ir.DirectiveArgs) {
+		if args.SetTypes(1, args.Types(0)...); p.Accept("->") {
+			args.SetTypes(1, p.Type())
+		}
+	},
+	Print: func(p *ir.Printer, args ir.DirectiveArgs) {
+		if to := args.Types(1)[0]; to != args.Types(0)[0] {
+			p.Text(" -> ")
+			p.Type(to)
+		}
+	},
 }}})
 
 type testOp struct{ *ir.Op }
@@ -64,7 +105,38 @@ const testDialectSample = `module {
     test.optional at %arg0
   }
   "test.generic"() : () -> ()
+  test.view[%0, 4] (2, %0) mask [true, false] rank 3 safe false fast <{extra = {a}}> {note}
+  test.view[] ()
+  func.func @f(%arg0: index, %arg1: vector<2xi8>) {
+    %3 = test.twin %arg0 : index {
+    }
+    %4 = test.twin %arg1 : vector<2xi8> -> vector<2xi1> {
+    }
+     or {
+      "test.generic"() : () -> ()
+    }, {
+      "test.generic"() : () -> ()
+    }
+    test.switch %3 ^bb1(%arg0 : index)[^bb2, ^bb1(%3 : index)]
+  ^bb1(%5: index):  // 2 preds: ^bb0, ^bb0
+    test.switch %5 ^bb2[]
+  ^bb2:  // 2 preds: ^bb0, ^bb1
+    return
+  }
 }`
+
+func TestFaultsInFormattedOps(t *testing.T) {
+	for _, c := range [][3]string{
+		{"rank 3", "rank 3 rank 4", "`rank` clause can appear at most once"},
+		{"extra = {a}", "extra = 1", "'extra' must be a dictionary"},
+		{"vector<2xi1>", "vector<3xi1>", "must have the same shape"},
+		{"vector<2xi1>", "i1", "all results must be non-scalar"},
+		{"^bb1(%3 : index)", "^bb1", "branch has 0 operands for successor #2"},
+	} {
+		_, err := load(strings.Replace(testDialectSample, c[0], c[1], 1))
+		assert.ErrorContains(t, err, c[2])
+	}
+}
 
 func TestFormatNotation(t *testing.T) {
 	module := mustLoad(t, testDialectSample)

@@ -10,6 +10,7 @@ import (
 type OpSet struct {
 	slots []opSlot // Open addressing; the length is a power of two.
 	count int
+	spare []opSlot
 }
 
 type opSlot struct {
@@ -44,7 +45,7 @@ func (s *OpSet) Entry(op *Op) **Op {
 
 func (s *OpSet) grow() {
 	old := s.slots
-	s.slots = make([]opSlot, max(16, 4*len(old)))
+	s.slots, s.spare = Zeroed(s.spare, max(16, 4*len(old))), old
 	mask := uint64(len(s.slots) - 1)
 	for _, slot := range old {
 		if slot.op != nil {

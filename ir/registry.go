@@ -43,6 +43,9 @@ func (r *Registry) AllowingUnregistered() *Registry {
 	return &copied
 }
 
+// AllowsUnregistered reports whether the registry came from [Registry.AllowingUnregistered].
+func (r *Registry) AllowsUnregistered() bool { return r.allowsUnregistered }
+
 // DialectNames returns the names of the dialects, in order.
 func (r *Registry) DialectNames() []string { return slices.Sorted(maps.Keys(r.dialects)) }
 

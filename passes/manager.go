@@ -247,6 +247,9 @@ func (w *worker) runThroughout(j *job, op *ir.Op, passes Throughout) error {
 }
 
 func (w *worker) runPass(j *job, op *ir.Op, pass *Pass) error {
+	if pass.OnModule && !op.Has(ir.HoldsSymbols) {
+		return nil
+	}
 	if pass.ReadsCallees {
 		for _, callee := range j.callees {
 			callee.published.Wait()
