@@ -3,16 +3,15 @@ package ksc
 import (
 	"errors"
 
-	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/objfile"
 )
 
 // Build compiles the files of one program and links them, with no outside tool.
 //
-// An executable runs the top-level expressions in order. In an object file or a shared
+// An executable runs as [Compiler.CompileProgram] says. In an object file or a shared
 // library each function is a C symbol, beside weak definitions of what the program takes
-// from Kaleidoscope's library. If there are top-level expressions, an object file also
+// from the libraries that come with ksc. If there are top-level expressions, an object file also
 // has a weak main that runs them.
 func Build(kind objfile.Kind, options Options, sources ...*ir.Source) ([]byte, error) {
 	c, err := NewCompiler(options, File)
@@ -23,13 +22,24 @@ func Build(kind objfile.Kind, options Options, sources ...*ir.Source) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	objects, err := c.withRuntime(program, options.needsMain(kind, program))
+	var roots []string
+	if options.needsMain(kind, program) {
+		roots = []string{start}
+	}
+	objects, err := c.withSupport(program.Objects, roots...)
 	if err != nil {
 		return nil, err
 	}
+	if kind == objfile.Relocatable && len(roots) > 0 {
+		for _, symbol := range objects[len(program.Objects)].Symbols {
+			if symbol.Name == start {
+				symbol.Name = "main"
+			}
+		}
+	}
 	defer options.Passes.Timing.Start("link")()
 	file, imports, err := objfile.Write(objects, objfile.Options{
-		Platform: c.options.Target.Platform, Kind: kind, Main: "main", Name: options.LibraryName, Libraries: options.Libraries,
+		Platform: c.options.Target.Platform, Kind: kind, Main: start, Name: options.LibraryName, Libraries: options.Libraries,
 	})
 	if capture, ok := errors.AsType[*objfile.CaptureError](err); ok {
 		err = program.Places[capture.Name].Errorf(
@@ -50,10 +60,10 @@ func (o Options) needsMain(kind objfile.Kind, program *Program) bool {
 	switch {
 	case kind == objfile.Executable:
 		return true
-	case !defines(program.Object, frontend.Entry):
+	case !program.defines(Entry):
 	case kind == objfile.Shared:
-		o.warn(program.Places[frontend.Entry].Warningf("in a shared library the top-level expressions will not run"))
-	case defines(program.Object, "main"):
+		o.warn(program.Places[Entry].Warningf("in a shared library the top-level expressions will not run"))
+	case program.defines("main"):
 		o.warn(program.Places["main"].Warningf("in an object file this is C's main, so the top-level expressions will not run"))
 	default:
 		return true
@@ -64,7 +74,7 @@ func (o Options) needsMain(kind objfile.Kind, program *Program) bool {
 func checkImports(program *Program, imports []objfile.Import, hasFunction func(string) (bool, error)) error {
 	var missing []error
 	for _, imported := range imports {
-		if imported.Library != nil || !program.imports(imported.Name) {
+		if _, declared := program.Places[imported.Name]; imported.Library != nil || !declared {
 			continue
 		}
 		found, err := hasFunction(imported.Name)

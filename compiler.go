@@ -32,6 +32,7 @@ type Compiler struct {
 	destination Destination
 	library     inline.Library
 	manager     *passes.Manager
+	support     *Compiler // For run-time support, once some is needed.
 
 	// These describe the module in hand.
 	defined map[string]bool
@@ -106,13 +107,16 @@ func (c *Compiler) Compile(unit *passes.Unit) (*asm.Object, error) {
 // of a REPL do, and so define nothing private. It may inline what earlier ones defined.
 func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
 	unit.DropUnreachable()
+	if err := lowerGlobals(unit); err != nil {
+		return nil, err
+	}
 	clear(c.defined)
 	for _, f := range unit.Functions {
 		c.defined[f.Op.SymbolName()] = true
 	}
 	for op := range unit.Module.Body().Ops() {
 		if !op.Has(ir.Isolated | ir.Symbol) {
-			return nil, op.Errorf("must be inside a function")
+			return nil, op.Errorf("cannot be compiled here, outside a function")
 		}
 		if isDefinition(op) {
 			c.defined[op.SymbolName()] = true
@@ -130,38 +134,3 @@ func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
 // Forget says that [Compiler.Extend] is about to compile some functions anew. It returns their
 // names, with those of the functions that inlined them and so need the same.
 func (c *Compiler) Forget(names ...string) []string { return c.library.Forget(names...) }
-
-// Program is a Kaleidoscope program as machine code.
-type Program struct {
-	Object *asm.Object
-	// Places says where the source first declares or defines each function that it needs.
-	Places map[string]ir.Loc
-}
-
-// CompileProgram compiles the files of a program that will be run as a whole, from [frontend.Entry].
-func (c *Compiler) CompileProgram(sources ...*ir.Source) (*Program, error) {
-	return c.compileSources(sources, false)
-}
-
-func (c *Compiler) compileSources(sources []*ir.Source, export bool) (*Program, error) {
-	parsed, err := c.options.parse(sources, export)
-	if err != nil {
-		return nil, err
-	}
-	unit := parsed.Unit()
-	program := &Program{Places: map[string]ir.Loc{}}
-	for op := range unit.Module.Body().Ops() {
-		program.Places[op.SymbolName()] = op.Loc()
-	}
-	program.Object, err = c.Compile(unit)
-	return program, err
-}
-
-// Unresolved returns the error for an extern, declared at loc, that names no function.
-func Unresolved(loc ir.Loc, name string) error {
-	return loc.Errorf("extern '%s' has no definition, and no library has it", name)
-}
-
-func defines(object *asm.Object, name string) bool {
-	return slices.ContainsFunc(object.Symbols, func(s *asm.Symbol) bool { return s.Name == name })
-}

@@ -4,10 +4,13 @@ import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/cf"
 	fn "github.com/ksc/ksc/dialects/func"
+	"github.com/ksc/ksc/dialects/index"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/dialects/ub"
+	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -18,10 +21,13 @@ func Dialects() []*ir.Dialect {
 		arith.Dialect,
 		cf.Dialect,
 		fn.Dialect,
+		index.Dialect,
 		kaleidoscope.Dialect,
 		llvm.Dialect,
 		math.Dialect,
 		memref.Dialect,
 		scf.Dialect,
+		ub.Dialect,
+		vector.Dialect,
 	}
 }

@@ -1,6 +1,7 @@
 package ksc
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -16,8 +17,8 @@ type Stage uint8
 
 // The stages, in order.
 const (
-	AST         Stage = iota // The syntax tree.
-	MLIR                     // The IR as the front end builds it, before any pass.
+	AST         Stage = iota // Kaleidoscope's syntax tree.
+	MLIR                     // The IR before any pass.
 	LLVMDialect              // The IR after every pass.
 	Assembly                 // The machine code, disassembled.
 )
@@ -32,45 +33,62 @@ func ParseStage(text string) (Stage, error) {
 	return 0, fmt.Errorf("unknown stage %q: choose from %s", text, strings.Join(stageNames[:], ", "))
 }
 
-// Emit writes a Kaleidoscope program as text, at one stage of its way to an object file.
+// Emit writes a program as text, at one stage of its way to an object file.
 func Emit(w io.Writer, stage Stage, options Options, sources ...*ir.Source) error {
-	program, err := options.parse(sources, true)
+	switch stage {
+	case AST:
+		return emitAST(w, options, sources)
+	case Assembly:
+		return emitAssembly(w, options, sources)
+	}
+	units, err := options.load(sources, true)
 	if err != nil {
 		return err
 	}
-	switch stage {
-	case AST:
-		_, err = io.WriteString(w, program.String())
-		return err
-	case Assembly:
-		return emitAssembly(w, program.Unit(), options)
+	if len(units) > 1 {
+		return errors.New("each MLIR file is a module of its own: print them one at a time")
 	}
-	unit := program.Unit()
+	unit := units[0]
 	var steps []passes.Step
-	if stage == LLVMDialect {
+	if stage > MLIR {
 		var library inline.Library
 		library.Survey(unit)
-		steps = pipeline(options.Unoptimized, &library)
+		steps, err = pipeline(options.Unoptimized, &library), lowerGlobals(unit)
 	}
-	options.Passes.DiscardBodies = false
-	if err := passes.NewManager(options.Passes, passes.Nested{Steps: steps}).Run(unit); err != nil {
+	if options.Passes.DiscardBodies = false; err == nil {
+		err = passes.NewManager(options.Passes, passes.Nested{Steps: steps}).Run(unit)
+	}
+	if err != nil {
 		return err
 	}
 	return ir.Print(w, unit.Module.Op, ir.PrintOptions{})
 }
 
-func emitAssembly(w io.Writer, unit *passes.Unit, options Options) error {
+func emitAST(w io.Writer, options Options, sources []*ir.Source) error {
+	if slices.ContainsFunc(sources, isMLIR) {
+		return errors.New("only Kaleidoscope has a syntax tree")
+	}
+	program, err := options.parseKaleidoscope(sources, true)
+	if err == nil {
+		_, err = io.WriteString(w, program.String())
+	}
+	return err
+}
+
+func emitAssembly(w io.Writer, options Options, sources []*ir.Source) error {
 	c, err := NewCompiler(options, File)
 	if err != nil {
 		return err
 	}
-	object, err := c.Compile(unit)
+	program, err := c.compileSources(sources, true)
 	if err != nil {
 		return err
 	}
-	listings := make([]string, len(object.Symbols))
-	for i, symbol := range object.Symbols {
-		listings[i] = options.Target.Disassemble(symbol)
+	var listings []string
+	for _, object := range program.Objects {
+		for _, symbol := range object.Symbols {
+			listings = append(listings, options.Target.Disassemble(symbol))
+		}
 	}
 	_, err = io.WriteString(w, strings.Join(listings, "\n"))
 	return err

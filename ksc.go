@@ -1,10 +1,9 @@
-// Package ksc is the compiler's driver. It takes Kaleidoscope, or IR built in Go,
+// Package ksc is the compiler's driver. It takes Kaleidoscope and MLIR
 // through the passes to machine code, and writes object files, executables and shared libraries.
 // Package jit runs the same code in memory.
 package ksc
 
 import (
-	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
@@ -20,6 +19,9 @@ type Options struct {
 	Debug bool
 	// LLVMLoops selects the for loop of LLVM's tutorial, which runs its body before the test.
 	LLVMLoops bool
+	// Main names the function of an MLIR program that is run; the default is "main".
+	// What it returns is printed. MainResult, if set, is the type that it must have, or "void".
+	Main, MainResult string
 	// Libraries are searched, before libc and libm, for the externs that have no definition.
 	Libraries []*objfile.Library
 	// LibraryName is the name by which programs will ask for a shared library.
@@ -40,15 +42,4 @@ func (o Options) warn(warnings ...*ir.Diagnostic) {
 			o.Warn(warning)
 		}
 	}
-}
-
-// parse reads a Kaleidoscope program. Unless its functions are exported, only its
-// top-level expressions can reach them.
-func (o Options) parse(sources []*ir.Source, export bool) (*frontend.Program, error) {
-	defer o.Passes.Timing.Start("parse")()
-	program, err := frontend.Parse(frontend.Options{LLVMLoops: o.LLVMLoops, Export: export, Debug: o.Debug}, sources...)
-	if err == nil {
-		o.warn(program.Warnings...)
-	}
-	return program, err
 }

@@ -2,6 +2,7 @@ package ksc
 
 import (
 	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/inline"
@@ -39,4 +40,14 @@ func pipeline(unoptimized bool, library *inline.Library) []passes.Step {
 		llvm.ConvertAll,
 		scalar.TailCalls, // Last, because only llvm.call can carry the mark.
 	}
+}
+
+// lowerGlobals takes the ops that stand directly in the module to the llvm dialect.
+func lowerGlobals(unit *passes.Unit) error {
+	for op := range unit.Module.Body().Ops() {
+		if !op.Has(ir.Isolated) {
+			return llvm.ConvertAll.New()(unit.Module.Op)
+		}
+	}
+	return nil
 }

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/llvmdialect/runner"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
@@ -24,52 +26,51 @@ var (
 	stdoutText string
 )
 
-// Library compiles the functions that [frontend.LibraryNames] lists.
-func (c *Compiler) Library() (*asm.Object, error) { return c.compileRuntime(frontend.Library()) }
+// start names the function that a file of its own has as C's main.
+const start = "ksc.start"
 
-// withRuntime returns a program's object, followed by the support that it needs in a file.
-func (c *Compiler) withRuntime(program *Program, needsMain bool) ([]*asm.Object, error) {
-	var sources []*ir.Source
-	if slices.ContainsFunc(frontend.LibraryNames(), program.imports) {
-		sources = append(sources, frontend.Library())
-	}
-	if needsMain {
+// supportFor returns the run-time support that defines a name, or nil.
+func (c *Compiler) supportFor(name string) *ir.Source {
+	switch {
+	case slices.ContainsFunc(c.options.Libraries, func(l *objfile.Library) bool { return l.HasFunction(name) }):
+		return nil
+	case slices.Contains(frontend.LibraryNames(), name):
+		return frontend.Library()
+	case name == start:
 		system := [...]string{objfile.Linux: linuxText, objfile.Darwin: darwinText}[c.options.Target.OS]
-		sources = append(sources, ir.NewSource("start.mlir", startText+system))
+		return ir.NewSource("start.mlir", startText+system)
+	case c.destination == File && strings.Contains(stdoutText, "llvm.func weak @"+name+"("):
+		return ir.NewSource("stdout.mlir", stdoutText)
 	}
-	if len(sources) > 0 {
-		sources = append(sources, ir.NewSource("stdout.mlir", stdoutText))
+	return runner.Source(name)
+}
+
+// Support compiles a weak definition of a function that comes with ksc: one of
+// Kaleidoscope's library or of MLIR's runner libraries. It returns nil for any other name.
+// The object's calls into libc go there whatever names a program defines.
+func (c *Compiler) Support(name string) (*asm.Object, error) {
+	source := c.supportFor(name)
+	if source == nil {
+		return nil, nil
 	}
-	objects := []*asm.Object{program.Object}
-	for _, source := range sources {
-		object, err := c.compileRuntime(source)
-		if err != nil {
+	defer c.options.Passes.Timing.Start("run-time support")()
+	module, err := ir.Parse(source, ir.NewRegistry(llvm.Dialect, scf.Dialect))
+	if err != nil {
+		return nil, err
+	}
+	for op := range module.Body().Ops() {
+		if function, ok := ir.Is[llvm.FuncOp](op); ok && op.SymbolName() != name && function.Body().Entry() != nil {
+			function.SetSymVisibility("private")
+			function.SetLinkage(llvm.Private)
+		}
+	}
+	if c.support == nil { // It is out of sight of the debugging aids.
+		options := Options{Target: c.options.Target, CPU: c.options.CPU, Unoptimized: true, Passes: passes.Options{Workers: 1}}
+		if c.support, err = NewCompiler(options, c.destination); err != nil {
 			return nil, err
 		}
-		objects = append(objects, object)
 	}
-	return objects, nil
-}
-
-func (p *Program) imports(name string) bool {
-	_, declared := p.Places[name]
-	return declared && !defines(p.Object, name)
-}
-
-// compileRuntime compiles a piece of run-time support, out of sight of the debugging
-// aids. Its calls into libc go there whatever names the program defines.
-func (c *Compiler) compileRuntime(source *ir.Source) (*asm.Object, error) {
-	defer c.options.Passes.Timing.Start("run-time support")()
-	module, err := ir.Parse(source, ir.NewRegistry(llvm.Dialect))
-	if err != nil {
-		return nil, err
-	}
-	options := Options{Target: c.options.Target, CPU: c.options.CPU, Unoptimized: true}
-	compiler, err := NewCompiler(options, c.destination)
-	if err != nil {
-		return nil, err
-	}
-	object, err := compiler.Compile(passes.UnitOf(module))
+	object, err := c.support.Compile(passes.UnitOf(module))
 	if err != nil {
 		return nil, err
 	}
@@ -80,4 +81,46 @@ func (c *Compiler) compileRuntime(source *ir.Source) (*asm.Object, error) {
 		}
 	}
 	return object, nil
+}
+
+// withSupport returns the objects, followed by the support that they and the roots need.
+func (c *Compiler) withSupport(objects []*asm.Object, roots ...string) ([]*asm.Object, error) {
+	known := map[string]bool{}
+	for _, object := range objects {
+		for _, symbol := range object.Symbols {
+			known[symbol.Name] = true
+		}
+	}
+	var wanted []string
+	want := func(name string) {
+		if !known[name] {
+			known[name], wanted = true, append(wanted, name)
+		}
+	}
+	wantImportsOf := func(object *asm.Object, mayImport func(name string) bool) {
+		for _, symbol := range object.Symbols {
+			for _, reloc := range symbol.Relocs {
+				if !reloc.Target.Library && mayImport(reloc.Target.Name) {
+					want(reloc.Target.Name)
+				}
+			}
+		}
+	}
+	for _, name := range roots {
+		want(name)
+	}
+	for _, object := range objects {
+		wantImportsOf(object, func(string) bool { return true })
+	}
+	for ; len(wanted) > 0; wanted = wanted[1:] {
+		object, err := c.Support(wanted[0])
+		if err != nil {
+			return nil, err
+		}
+		if object != nil {
+			objects = append(objects, object)
+			wantImportsOf(object, func(name string) bool { return !defines(object, name) })
+		}
+	}
+	return objects, nil
 }

@@ -12,7 +12,7 @@ llvm.func @ksc.flush()
 llvm.mlir.global private @ksc.stack_top(0 : i64) : i64
 llvm.mlir.global private constant @ksc.overflow_message("error: stack overflow\0A")
 
-llvm.func weak @main() -> i32 {
+llvm.func weak @ksc.start() -> i32 {
   %one = llvm.mlir.constant(1 : i64) : i64
   %marker = llvm.alloca %one x i8 : (i64) -> !llvm.ptr
   %top = llvm.mlir.addressof @ksc.stack_top : !llvm.ptr

@@ -5,7 +5,10 @@ llvm.func @putchar_unlocked(i32) -> i32
 llvm.func @fflush(!llvm.ptr) -> i32
 llvm.func @perror(!llvm.ptr)
 llvm.func @_exit(i32)
+llvm.func @strlen(!llvm.ptr) -> i64
+llvm.func @write(i32, !llvm.ptr, i64) -> i64
 
+llvm.mlir.global private constant @ksc.newline("\0A")
 llvm.mlir.global private constant @ksc.write_message("error: cannot write output\00")
 
 llvm.func weak @ksc.write(%bytes: !llvm.ptr, %count: i64) {
@@ -32,6 +35,20 @@ llvm.func weak @ksc.flush() {
   %status = llvm.call @fflush(%all) : (!llvm.ptr) -> i32
   llvm.call @ksc.check_output(%status) : (i32) -> ()
   llvm.return
+}
+
+// Ends the program with a message, after its output so far.
+llvm.func weak @ksc.fail(%message: !llvm.ptr) {
+  llvm.call @ksc.flush() : () -> ()
+  %stderr = llvm.mlir.constant(2 : i32) : i32
+  %length = llvm.call @strlen(%message) : (!llvm.ptr) -> i64
+  %0 = llvm.call @write(%stderr, %message, %length) : (i32, !llvm.ptr, i64) -> i64
+  %newline = llvm.mlir.addressof @ksc.newline : !llvm.ptr
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %1 = llvm.call @write(%stderr, %newline, %one) : (i32, !llvm.ptr, i64) -> i64
+  %failure = llvm.mlir.constant(1 : i32) : i32
+  llvm.call @_exit(%failure) : (i32) -> ()
+  llvm.unreachable
 }
 
 llvm.func private @ksc.check_output(%status: i32) {

@@ -7,12 +7,28 @@ import (
 	"runtime"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/ksc/ksc/asm"
 )
 
 // StackOverflowError reports that a call used up its stack.
 type StackOverflowError struct{}
 
 func (*StackOverflowError) Error() string { return "stack overflow" }
+
+// FaultError reports that a call ended at an op that traps, or that has no meaning
+// for its operands.
+type FaultError struct {
+	Cause        asm.Cause
+	Line, Column int // Of the op in its source, or zero if it has none.
+}
+
+func (e *FaultError) Error() string {
+	if e.Line == 0 {
+		return e.Cause.String()
+	}
+	return fmt.Sprintf("%s, at line %d, column %d", e.Cause, e.Line, e.Column)
+}
 
 // CanceledError reports that a call was stopped because its context was done.
 type CanceledError struct {
@@ -100,10 +116,14 @@ func (e *Engine) begin(args []Value, prepare func() (uint64, *load, error)) (a a
 	return a, nil
 }
 
-func (e *Engine) end(a activation) error {
+func (e *Engine) flushLibc() {
 	if fflush := e.fflush.Load(); fflush != 0 {
-		callC(fflush, nil) // Go exits without emptying libc's buffers.
+		callC(fflush, nil)
 	}
+}
+
+func (e *Engine) end(a activation) error {
+	e.flushLibc() // Go exits without emptying libc's buffers.
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.running--
@@ -122,6 +142,9 @@ func (e *Engine) execute(ctx context.Context, s *stack) (Result, error) {
 		switch {
 		case why == statusReturned:
 			return f.result, nil
+		case f.fault != 0:
+			cause, line, column := f.fault.Parts()
+			return Result{}, &FaultError{cause, line, column}
 		case atomic.LoadUint64(&f.limit) == stopLimit:
 			return Result{}, &CanceledError{context.Cause(ctx)}
 		case why == statusTrapped:

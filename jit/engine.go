@@ -103,7 +103,7 @@ func (e *Engine) Load(objects ...*asm.Object) error {
 
 // Call calls the function that a name resolves to, with the C calling convention.
 //
-// If the code does not return, the error is a [*StackOverflowError], a
+// If the code does not return, the error is a [*StackOverflowError], a [*FaultError], a
 // [*CanceledError], an [*UnresolvedError] or that of a host function. A panic in a
 // host function continues in the caller. A call into libc cannot be interrupted.
 //
@@ -125,10 +125,14 @@ func (e *Engine) Call(ctx context.Context, name string, args ...Value) (Result, 
 // Run loads an object, calls its function of the given name as [Engine.Call] does,
 // and frees it. The object can use what is loaded, but defines nothing for others.
 func (e *Engine) Run(ctx context.Context, object *asm.Object, name string, args ...Value) (Result, error) {
+	return e.runLinked(ctx, []*asm.Object{object}, name, args...)
+}
+
+func (e *Engine) runLinked(ctx context.Context, objects []*asm.Object, name string, args ...Value) (Result, error) {
 	if name == "" {
 		return Result{}, &UnresolvedError{}
 	}
-	image, err := objfile.Link([]*asm.Object{object}, objfile.LinkOptions{Entry: name})
+	image, err := objfile.Link(objects, objfile.LinkOptions{Entry: name})
 	if err != nil {
 		return Result{}, err
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// Options are the settings for running Kaleidoscope in memory.
+// Options are the settings for running a program in memory.
 type Options struct {
 	ksc.Options
 	// Output gets what the program prints. Without it, that is discarded.
@@ -27,7 +27,7 @@ type Options struct {
 	PerfMap io.Writer
 }
 
-// Run compiles the files of a Kaleidoscope program and runs its top-level expressions in order.
+// Run compiles the files of a program and runs it, as [ksc.Compiler.CompileProgram] says.
 // An error at run time wraps one of those that [Engine.Call] lists.
 func Run(ctx context.Context, options Options, sources ...*ir.Source) (err error) {
 	r, err := newRunner(options)
@@ -40,11 +40,11 @@ func Run(ctx context.Context, options Options, sources ...*ir.Source) (err error
 		return err
 	}
 	r.externs = program.Places
-	_, err = r.run(ctx, program.Object, frontend.Entry)
+	_, err = r.run(ctx, program.Objects, ksc.Entry)
 	return err
 }
 
-// runner joins a compiler to an engine that has Kaleidoscope's library.
+// runner joins a compiler to an engine that has the libraries that come with ksc.
 type runner struct {
 	compiler *ksc.Compiler
 	engine   *Engine
@@ -62,7 +62,7 @@ func newRunner(options Options) (r *runner, err error) {
 		return nil, err
 	}
 	r.engine, err = NewEngine(EngineOptions{
-		Host: map[string]HostFunc{frontend.Write: WriteTo(&r.output)}, Provide: r.provide,
+		Host: map[string]HostFunc{frontend.Write: r.write, "ksc.fail": fail, "abort": abort}, Provide: r.provide,
 		Libraries: options.Libraries, PerfMap: options.PerfMap,
 	})
 	return r, err
@@ -70,18 +70,35 @@ func newRunner(options Options) (r *runner, err error) {
 
 // provide is asked about each name that the program does not define.
 func (r *runner) provide(name string) (object *asm.Object, err error) {
-	if slices.Contains(frontend.LibraryNames(), name) {
-		return r.compiler.Library()
+	if object, err = r.compiler.Support(name); object != nil || err != nil {
+		return object, err
 	}
-	if !r.output.unbuffered {
-		// A function of libc may end the process, and take the buffer with it.
+	if !r.output.unbuffered && !slices.Contains([]string{"malloc", "aligned_alloc", "free"}, name) {
+		// A function of libc may print too, or end the process and take the buffer with it.
 		r.output.unbuffered, err = HasLibraryFunction(name)
 	}
 	return nil, err
 }
 
-func (r *runner) run(ctx context.Context, object *asm.Object, name string) (Result, error) {
-	result, err := r.engine.Run(ctx, object, name)
+func (r *runner) write(args Args) (Value, error) {
+	if r.output.unbuffered {
+		r.engine.flushLibc() // What C has printed comes first.
+	}
+	return WriteTo(&r.output)(args)
+}
+
+// AssertionError reports that a check in the program failed. It reads as a diagnostic.
+type AssertionError struct{ Message string }
+
+func (e *AssertionError) Error() string { return e.Message }
+
+func fail(args Args) (Value, error) { return Value{}, &AssertionError{args.String(0)} }
+
+// abort stands in for C's, which would end this whole process.
+func abort(Args) (Value, error) { return Value{}, errors.New("the program called abort") }
+
+func (r *runner) run(ctx context.Context, objects []*asm.Object, name string) (Result, error) {
+	result, err := r.engine.runLinked(ctx, objects, name)
 	if unresolved, ok := errors.AsType[*UnresolvedError](err); ok {
 		err = &locatedError{ksc.Unresolved(r.externs[unresolved.Name], unresolved.Name), err}
 	}

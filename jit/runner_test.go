@@ -76,7 +76,7 @@ func TestACompilerForgetsEarlierPrograms(t *testing.T) {
 	second, err := compiler.CompileProgram(ir.NewSource("b.ks", "extern f(x); extern g(x); g(f(1))"))
 	require.NoError(t, err)
 	var called []string
-	for _, symbol := range second.Object.Symbols {
+	for _, symbol := range second.Objects[0].Symbols {
 		for _, reloc := range symbol.Relocs {
 			called = append(called, reloc.Target.Name)
 		}

@@ -75,7 +75,7 @@ func (s *Session) evaluate(ctx context.Context, item frontend.Item) (float64, er
 	if err != nil {
 		return 0, err
 	}
-	result, err := s.run(ctx, object, item.Name)
+	result, err := s.run(ctx, []*asm.Object{object}, item.Name)
 	if _, overflowed := errors.AsType[*StackOverflowError](err); overflowed {
 		err = &locatedError{item.Loc.Errorf("%v", err), err}
 	}

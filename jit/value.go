@@ -50,6 +50,15 @@ func (a Args) Int(n int) int64 { return int64(a.ints[n]) }
 // Float64 returns the nth argument, counting from zero and only floating-point numbers.
 func (a Args) Float64(n int) float64 { return math.Float64frombits(a.floats[n]) }
 
+// String returns a copy of the C string that the nth integer or pointer points to.
+func (a Args) String(n int) string {
+	start, length := pointerTo(a.ints[n]), 0
+	for *(*byte)(unsafe.Add(start, length)) != 0 {
+		length++
+	}
+	return string(unsafe.Slice((*byte)(start), length))
+}
+
 // HostFunc is a Go function that native code can call. It runs on the goroutine that
 // called that code. If it returns an error, that call ends at once with the error.
 type HostFunc func(Args) (Value, error)

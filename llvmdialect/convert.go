@@ -3,6 +3,7 @@ package llvm
 import (
 	"slices"
 
+	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
 	"github.com/ksc/ksc/passes"
 )
@@ -11,19 +12,45 @@ import (
 var (
 	ConvertArith  = conversion("convert-arith-to-llvm", "lowers the arith dialect to the llvm dialect", ArithRules)
 	ConvertMath   = conversion("convert-math-to-llvm", "lowers the math dialect to the llvm dialect", MathRules)
+	ConvertIndex  = conversion("convert-index-to-llvm", "lowers the index dialect to the llvm dialect", IndexRules)
+	ConvertUB     = conversion("convert-ub-to-llvm", "lowers the ub dialect to the llvm dialect", UBRules)
 	ConvertCF     = conversion("convert-cf-to-llvm", "lowers the cf dialect to the llvm dialect", CFRules)
 	ConvertFunc   = conversion("convert-func-to-llvm", "lowers the func dialect to the llvm dialect", FuncRules)
 	ConvertMemRef = conversion("finalize-memref-to-llvm", "lowers the memref dialect to the llvm dialect", MemRefRules)
-	ConvertAll    = conversion("convert-to-llvm", "lowers arith, math, cf, func and memref to the llvm dialect in one sweep", Rules)
+	ConvertVector = conversion("convert-vector-to-llvm", "lowers vector.print to calls of the runner's library", VectorRules)
+	ConvertAll    = conversion("convert-to-llvm", "lowers arith, math, index, ub, cf, func and memref to the llvm dialect in one sweep", Rules)
 )
 
-// Rules returns the rules of every dialect. Like those of each, they go with [ConvertType].
+// Rules returns the rules of every dialect.
 func Rules() []rewrite.Rule {
-	return slices.Concat(ArithRules(), MathRules(), CFRules(), FuncRules(), MemRefRules())
+	return slices.Concat(ArithRules(), MathRules(), mathCallRules(), IndexRules(), UBRules(), CFRules(), FuncRules(), MemRefRules(), VectorRules())
 }
 
 func conversion(name, summary string, rules func() []rewrite.Rule) *passes.Pass {
 	return &passes.Pass{Name: name, Summary: summary, New: func() passes.Runner {
-		return rewrite.NewConverter(ConvertType, rules()...).Run
+		c := rewrite.NewConverter(ConvertType, rules()...)
+		c.Materialize = materializeBundle
+		return c.Run
 	}}
+}
+
+// ConvertType returns the type that stands for t in this dialect, or nil if none does.
+// An index becomes an i64, a function its address and a memref its descriptor.
+func ConvertType(t ir.Type) ir.Type {
+	switch t.(type) {
+	case ir.IntegerType, PointerType:
+		return t
+	case ir.IndexType:
+		return ir.I64
+	case ir.SignedType, ir.UnsignedType:
+		return ir.IntegerType(ir.IntegerWidth(t))
+	case ir.FunctionType:
+		return Ptr
+	case ir.MemRefType, ir.UnrankedMemRefType:
+		return descriptorType(t)
+	}
+	if IsCompatible(t) {
+		return t
+	}
+	return nil
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
-const usage = `ksc compiles and runs Kaleidoscope.
+const usage = `ksc compiles and runs Kaleidoscope and MLIR.
 
 Usage:
   ksc [flags]                 start the REPL, or run piped input through it
@@ -26,12 +26,15 @@ Usage:
   ksc -shared [flags] FILE... build a shared library
   ksc -emit=STAGE [FILE...]   print the program as ast, mlir, llvm-dialect or asm
 
-Several files are one program, read in order. A FILE of - is standard input.
+Several files are one program. One that ends in .mlir is MLIR. A FILE of - is standard input.
 
 Flags:
   -o OUT                      the file to write (default a.out, or FILE.o with -c)
   -l NAME, -L DIR             use a shared library; look for libraries in a folder
   -O0, -O2                    optimise not at all, or fully (the default; also -O1 and -O3)
+  -e NAME                     the function of an MLIR program to run (default main)
+  -entry-point-result=TYPE    what it must return: void, i32, i64, f32 or f64
+  -shared-libs=FILE,...       use these shared libraries; MLIR's own are built in
   -g                          add debug information; the code stays the same
   -cpu=CPU                    native (the default in memory), x86-64-v2 (the default
                               for files), x86-64-v3 or x86-64-v4
@@ -123,6 +126,9 @@ func (c *command) flags() *flag.FlagSet {
 	on("shared", func() error { return c.choose(buildLibrary) })
 	valued("l", func(name string) error { c.libraries = append(c.libraries, name); return nil })
 	valued("L", func(dir string) error { c.libraryDirs = append(c.libraryDirs, dir); return nil })
+	flags.StringVar(&o.Main, "e", "", "")
+	flags.StringVar(&o.MainResult, "entry-point-result", "", "")
+	valued("shared-libs", func(paths string) error { c.addSharedLibraries(paths); return nil })
 	on("emit-object", func() error { return c.choose(buildObject) })
 	valued("emit", emit)
 	on("dump-mlir", func() error { return emit("mlir") })
@@ -143,6 +149,17 @@ func (c *command) flags() *flag.FlagSet {
 	flags.BoolVar(&o.Debug, "g", false, "")
 	flags.BoolVar(&o.Passes.VerifyEach, "verify-each", false, "")
 	return flags
+}
+
+// addSharedLibraries reads mlir-runner's list of files. What its own libraries do is built in.
+func (c *command) addSharedLibraries(paths string) {
+	for path := range strings.SplitSeq(paths, ",") {
+		dir, file := filepath.Split(path)
+		if file == "" || strings.HasPrefix(file, "libmlir_runner_utils.") || strings.HasPrefix(file, "libmlir_c_runner_utils.") {
+			continue
+		}
+		c.libraries, c.libraryDirs = append(c.libraries, ":"+file), append(c.libraryDirs, cmp.Or(dir, "."))
+	}
 }
 
 func explainFlagError(err error, flags *flag.FlagSet) error {
@@ -200,11 +217,9 @@ func (c *command) checkFiles() error {
 	for _, input := range c.inputs {
 		output := cmp.Or(c.output, objectName(input))
 		switch extension := filepath.Ext(input); {
-		case extension == ".mlir":
-			return fmt.Errorf("%s: the command reads Kaleidoscope, not MLIR", input)
 		case slices.Contains([]string{".o", ".a", ".so", ".dylib", ".c"}, extension):
 			return fmt.Errorf("%s: ksc takes only its own source files; name a shared library with -l, or use -c and link with cc", input)
-		case isSameFile(input, output) || filepath.Ext(output) == ".ks":
+		case isSameFile(input, output) || filepath.Ext(output) == ".ks" || filepath.Ext(output) == ".mlir" && c.action != emitText:
 			return fmt.Errorf("the output %s would replace a source file", output)
 		case c.action == buildObject && c.output == "" && outputs[output]:
 			return fmt.Errorf("two of the files would be compiled to %s", output)

@@ -148,7 +148,8 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // report prints an error or a warning. A diagnostic says for itself what it is.
 func report(err error) {
-	if _, ok := errors.AsType[*ir.Diagnostic](err); ok {
+	_, isAssertion := errors.AsType[*jit.AssertionError](err)
+	if _, ok := errors.AsType[*ir.Diagnostic](err); ok || isAssertion {
 		fmt.Fprintln(os.Stderr, err)
 	} else {
 		fmt.Fprintln(os.Stderr, "error:", err)

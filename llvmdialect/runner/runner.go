@@ -1,0 +1,52 @@
+// Package runner holds, as IR, the functions of MLIR's runner libraries: those that
+// vector.print and memref.copy lower to, and those that tests call to print and compare memrefs.
+package runner
+
+import (
+	_ "embed" // For the library's source.
+	"fmt"
+	"strings"
+
+	"github.com/ksc/ksc/ir"
+)
+
+var (
+	//go:embed scalars.mlir
+	scalarsText string
+	//go:embed memrefs.mlir
+	memrefsText string
+)
+
+// Source returns a module in the llvm and scf dialects with a weak definition
+// of the named function, or nil if there is no such function. What it prints goes to ksc.write.
+func Source(name string) *ir.Source {
+	var text string
+	switch defines := func(text string) bool { return strings.Contains(text, "llvm.func weak @"+name+"(") }; {
+	case defines(scalarsText):
+	case defines(memrefsText):
+		text = memrefsText
+	default:
+		wrapper := typedWrapper(name)
+		if wrapper == "" {
+			return nil
+		}
+		text = memrefsText + wrapper
+	}
+	return ir.NewSource("runner.mlir", expandStrings(scalarsText+text))
+}
+
+// expandStrings turns each string("...") into the address of a global with that text and a zero.
+func expandStrings(text string) string {
+	var body, globals strings.Builder
+	for n := 0; ; n++ {
+		before, rest, found := strings.Cut(text, `= string("`)
+		body.WriteString(before)
+		if !found {
+			return globals.String() + body.String()
+		}
+		var contents string
+		contents, text, _ = strings.Cut(rest, `")`)
+		fmt.Fprintf(&body, "= llvm.mlir.addressof @ksc.text.%d : !llvm.ptr", n)
+		fmt.Fprintf(&globals, "llvm.mlir.global private constant @ksc.text.%d(\"%s\\00\") ", n, contents)
+	}
+}

@@ -1,0 +1,151 @@
+package ksc
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/ksc/ksc/dialects/vector"
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
+
+func (o Options) parseMLIR(source *ir.Source) (ir.ModuleOp, error) {
+	defer o.Passes.Timing.Start("parse")()
+	module, err := ir.Parse(source, ir.NewRegistry(Dialects()...))
+	if err == nil {
+		err = ir.Verify(module.Op)
+	}
+	if err == nil && o.Debug {
+		addScopes(module)
+	}
+	return module, err
+}
+
+// addScopes gives each function debug information, with the lines that its locations name.
+func addScopes(module ir.ModuleOp) {
+	for op := range module.Body().Ops() {
+		function, ok := op.Typed().(ir.Function)
+		if !ok || op.Loc().Source() == nil {
+			continue
+		}
+		scope := &ir.Scope{Loc: op.Loc(), Name: op.SymbolName()}
+		if _, results := function.Signature(); len(results) == 1 && isScalar(results[0]) {
+			scope.Result = results[0]
+		}
+		op.SetLoc(scope.Place(op.Loc()))
+		op.Regions()[0].Walk(func(inner *ir.Op) {
+			if inner.Loc().Source() != nil {
+				inner.SetLoc(scope.Place(inner.Loc()))
+			}
+		})
+	}
+}
+
+func isScalar(t ir.Type) bool {
+	return t == ir.F32 || t == ir.F64 || ir.IntegerWidth(t) > 0 && ir.IntegerWidth(t) <= 64
+}
+
+// addEntry gives the module that defines the main function an [Entry], which calls that
+// between the module's constructors and destructors and prints its result.
+func (o Options) addEntry(modules []ir.ModuleOp) error {
+	name := cmp.Or(o.Main, "main")
+	var defined []string
+	for _, module := range modules {
+		symbols := ir.Symbols(module.Op)
+		maps.DeleteFunc(symbols, func(_ string, op *ir.Op) bool {
+			_, isFunction := op.Typed().(ir.Function)
+			return !isFunction || op.Regions()[0].Entry() == nil
+		})
+		main := symbols[name]
+		if main == nil {
+			defined = slices.AppendSeq(defined, maps.Keys(symbols))
+			continue
+		}
+		result, err := o.resultOf(main)
+		if err != nil {
+			return err
+		}
+		if len(modules) == 1 {
+			// Nothing else can call them, so they may be inlined and dropped.
+			for _, op := range symbols {
+				op.SetAttr("sym_visibility", ir.StringAttr("private"))
+			}
+		}
+		buildEntry(module, main, result)
+		return nil
+	}
+	return modules[0].Loc().Errorf("there is no function '%s' to run%s", name, cmp.Or(ir.Suggest(name, defined), "; name one with -e"))
+}
+
+// resultOf returns the type of what the main function gives, or nil.
+func (o Options) resultOf(main *ir.Op) (result ir.Type, err error) {
+	inputs, results := main.Typed().(ir.Function).Signature()
+	actual := "void"
+	if len(results) > 0 {
+		result, actual = results[0], results[0].String()
+	}
+	switch {
+	case len(inputs) > 0:
+		return nil, main.Loc().Errorf("'%s' cannot be run, because it takes arguments", main.SymbolName())
+	case len(results) > 1 || result != nil && !isScalar(result):
+		return nil, main.Loc().Errorf("'%s' cannot be run: it must return nothing, or one integer, f32 or f64", main.SymbolName())
+	case o.MainResult != "" && o.MainResult != actual:
+		return nil, main.Loc().Errorf("'%s' returns %s, not %s", main.SymbolName(), actual, o.MainResult)
+	}
+	return result, nil
+}
+
+func buildEntry(module ir.ModuleOp, main *ir.Op, result ir.Type) {
+	b := ir.NewBuilder(module.Body())
+	b.Loc = module.Loc()
+	entry := llvm.Func(b, Entry, llvm.FuncOf(llvm.Void, nil, false))
+	b.AtEnd(entry.AddEntry())
+	call := func(name string, result ir.Type, arguments ...*ir.Value) *ir.Value {
+		op := llvm.Call(b, result, arguments...)
+		op.SetCallee(name)
+		op.SetAttr("no_inline", ir.UnitAttr{})
+		return op.Result()
+	}
+	for _, name := range takeStructors(module, llvm.GlobalCtorsDef) {
+		call(name, nil)
+	}
+	switch {
+	case result == nil:
+		call(main.SymbolName(), nil)
+	case result == ir.F32:
+		call("ksc.print_result", nil, llvm.FPExt(b, ir.F64, call(main.SymbolName(), result)))
+	case result == ir.F64:
+		call("ksc.print_result", nil, call(main.SymbolName(), result))
+	default:
+		vector.Print(b, call(main.SymbolName(), llvm.ConvertType(result))).SetPunctuation(vector.NoPunctuation)
+	}
+	if result != nil {
+		vector.Print(b, nil)
+	}
+	for _, name := range slices.Backward(takeStructors(module, llvm.GlobalDtorsDef)) {
+		call(name, nil)
+	}
+	llvm.Return(b, nil)
+}
+
+// takeStructors erases the module's lists of constructors, or of destructors, and
+// returns their functions by rising priority.
+func takeStructors(module ir.ModuleOp, list *ir.OpDef) (names []string) {
+	byPriority := map[int64][]string{}
+	for op := range module.Body().Ops() {
+		if op.Def() != list {
+			continue
+		}
+		functions, priorities := op.AttrAt(0).(ir.ArrayAttr), op.AttrAt(1).(ir.ArrayAttr)
+		for i, function := range functions.Items() {
+			priority := priorities.Items()[i].(ir.IntegerAttr).Int().Signed()
+			byPriority[priority] = append(byPriority[priority], string(function.(ir.SymbolAttr)))
+		}
+		op.Erase()
+	}
+	for _, priority := range slices.Sorted(maps.Keys(byPriority)) {
+		names = append(names, byPriority[priority]...)
+	}
+	return names
+}

@@ -1,0 +1,103 @@
+package ksc
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
+)
+
+// Entry names the function, of type () -> (), that runs a whole program.
+const Entry = frontend.Entry
+
+// Program is some source files as machine code. A source whose name ends in ".mlir" is
+// MLIR, and the rest are Kaleidoscope, each read as if it followed the one before.
+type Program struct {
+	Objects []*asm.Object
+	// Places says where the source declares or defines each symbol.
+	Places map[string]ir.Loc
+}
+
+// CompileProgram compiles the files of a program that will be run as a whole, from [Entry].
+// That runs Kaleidoscope's top-level expressions, or if all the files are MLIR, [Options.Main].
+func (c *Compiler) CompileProgram(sources ...*ir.Source) (*Program, error) {
+	return c.compileSources(sources, false)
+}
+
+func (c *Compiler) compileSources(sources []*ir.Source, export bool) (*Program, error) {
+	units, err := c.options.load(sources, export)
+	if err != nil {
+		return nil, err
+	}
+	program := &Program{Places: map[string]ir.Loc{}}
+	for _, unit := range units {
+		for op := range unit.Module.Body().Ops() {
+			program.Places[op.SymbolName()] = op.Loc()
+		}
+		object, err := c.Compile(unit)
+		if err != nil {
+			return nil, err
+		}
+		program.Objects = append(program.Objects, object)
+	}
+	return program, nil
+}
+
+func isMLIR(source *ir.Source) bool { return filepath.Ext(source.Name) == ".mlir" }
+
+// load returns a unit for each MLIR source, and one for all the Kaleidoscope. Unless
+// their functions are exported, one of them has an [Entry].
+func (o Options) load(sources []*ir.Source, export bool) (units []*passes.Unit, err error) {
+	var modules []ir.ModuleOp
+	for _, source := range sources {
+		if isMLIR(source) {
+			module, err := o.parseMLIR(source)
+			if err != nil {
+				return nil, err
+			}
+			modules = append(modules, module)
+		}
+	}
+	if kaleidoscope := slices.DeleteFunc(slices.Clone(sources), isMLIR); len(kaleidoscope) > 0 || len(modules) == 0 {
+		program, err := o.parseKaleidoscope(kaleidoscope, export)
+		if err != nil {
+			return nil, err
+		}
+		units = append(units, program.Unit())
+	} else if !export {
+		if err := o.addEntry(modules); err != nil {
+			return nil, err
+		}
+	}
+	for _, module := range modules {
+		units = append(units, passes.UnitOf(module))
+	}
+	return units, nil
+}
+
+// parseKaleidoscope reads a program. Unless its functions are exported, only its
+// top-level expressions can reach them.
+func (o Options) parseKaleidoscope(sources []*ir.Source, export bool) (*frontend.Program, error) {
+	defer o.Passes.Timing.Start("parse")()
+	program, err := frontend.Parse(frontend.Options{LLVMLoops: o.LLVMLoops, Export: export, Debug: o.Debug}, sources...)
+	if err == nil {
+		o.warn(program.Warnings...)
+	}
+	return program, err
+}
+
+func (p *Program) defines(name string) bool {
+	return slices.ContainsFunc(p.Objects, func(object *asm.Object) bool { return defines(object, name) })
+}
+
+func defines(object *asm.Object, name string) bool {
+	return slices.ContainsFunc(object.Symbols, func(s *asm.Symbol) bool { return s.Name == name })
+}
+
+// Unresolved returns the error for a function, declared at loc, that nothing defines.
+func Unresolved(loc ir.Loc, name string) error {
+	return loc.Errorf("extern '%s' has no definition, and no library has it", name)
+}
