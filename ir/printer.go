@@ -218,6 +218,9 @@ func (p *Printer) Region(r *Region) {
 // Body is [Printer.Region] for an op that has shown the entry block's arguments itself.
 func (p *Printer) Body(r *Region) { p.region(r, false, r.op.def.terminator) }
 
+// WholeBody is [Printer.Body] that never leaves out a terminator.
+func (p *Printer) WholeBody(r *Region) { p.region(r, false, nil) }
+
 func (p *Printer) region(r *Region, labelEntry bool, implicit *OpDef) {
 	p.Text("{")
 	if p.independent != nil {

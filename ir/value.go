@@ -73,7 +73,37 @@ func (v *Value) Constant() Attribute {
 	if v.op == nil || !v.op.Has(ConstantLike) {
 		return nil
 	}
+	switch a := v.op.attr.(type) {
+	case IntegerAttr:
+		if a.typ != v.typ {
+			return v.resized(a)
+		}
+	case FloatAttr:
+		if Type(a.typ) != v.typ {
+			return v.reinterpreted(a)
+		}
+	}
 	return v.op.attr
+}
+
+// resized returns the value of a constant op that lets its integer have another width than its result.
+func (v *Value) resized(a IntegerAttr) Attribute {
+	switch width := IntegerWidth(v.typ); {
+	case width == 0 || width == IntegerWidth(a.typ):
+		return v.op.attr
+	case a.typ == I1 || IsA[UnsignedType](a.typ):
+		return IntegerAttr{v.typ, a.value.ResizeUnsigned(width)}
+	default:
+		return IntegerAttr{v.typ, a.value.ResizeSigned(width)}
+	}
+}
+
+// reinterpreted returns the value of a constant op that keeps the bits of a float in another type.
+func (v *Value) reinterpreted(a FloatAttr) Attribute {
+	if IntegerWidth(v.typ) != a.typ.Width() {
+		return nil
+	}
+	return IntegerAttr{v.typ, a.Encoding()}
 }
 
 // IntConstant returns v's value if it is a constant integer.
@@ -167,4 +197,14 @@ func removeValues(values []*Value, positions []int, skip int) []*Value {
 		kept++
 	}
 	return values[:kept]
+}
+
+// HaveSameTypes reports whether some operands could stand for some values, one for one.
+func HaveSameTypes(uses []Use, values []*Value) bool {
+	for i := range min(len(uses), len(values)) {
+		if uses[i].value == nil || uses[i].value.typ != values[i].typ {
+			return false
+		}
+	}
+	return len(uses) == len(values)
 }

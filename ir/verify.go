@@ -48,6 +48,7 @@ func (v *verifier) symbols(table *Op) error {
 	inParallel(len(ops), func() func(i int) {
 		inner := new(verifier)
 		return func(i int) {
+			inner.affineRoles = nil
 			inner.root, inner.symbolTables, inner.isolation, inner.symbolUsers = ops[i], 1, 1, nil
 			if faults[i] = inner.firstFault(ops[i]); faults[i] != nil {
 				inner = new(verifier)
@@ -85,6 +86,8 @@ type verifier struct {
 
 	symbolTables int
 	symbolUsers  []*Op
+
+	affineRoles AffineRoles
 }
 
 // dominator is a block on the path from its region's entry.
@@ -131,6 +134,11 @@ func (v *verifier) op(op *Op, isUnreachable bool) error {
 	}
 	if op.def.has(verifiesItself) {
 		if err := op.Typed().(Verifier).Verify(); err != nil {
+			return err
+		}
+	}
+	if op.Has(NeedsAffineScope) {
+		if err := v.affineOperands(op); err != nil {
 			return err
 		}
 	}

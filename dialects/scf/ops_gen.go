@@ -38,6 +38,8 @@ func (op ForOp) UpperBound() *ir.Value { return op.Operand(1) }
 func (op ForOp) Step() *ir.Value       { return op.Operand(2) }
 func (op ForOp) InitArgs() []ir.Use    { return op.OperandGroup(3) }
 func (op ForOp) Body() *ir.Region      { return op.Regions()[0] }
+func (op ForOp) UnsignedCmp() bool     { a, _ := op.AttrAt(0).(ir.Attribute); return a != nil }
+func (op ForOp) SetUnsignedCmp(v bool) { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
 
 // For makes a new [ForOp].
 func For(b *ir.Builder, resultTypes []ir.Type, lowerBound *ir.Value, upperBound *ir.Value, step *ir.Value, initArgs ...*ir.Value) ForOp {
@@ -98,4 +100,171 @@ func (YieldOp) Declaration() *ir.OpDef { return YieldDef }
 func Yield(b *ir.Builder, results ...*ir.Value) YieldOp {
 	op := b.Create(YieldDef, nil, results...)
 	return YieldOp{op}
+}
+
+// ExecuteRegionOp is scf.execute_region, which runs a region of any number of blocks once.
+type ExecuteRegionOp struct{ *ir.Op }
+
+// ExecuteRegionDef declares [ExecuteRegionOp].
+var ExecuteRegionDef = Dialect.Bind("execute_region", func(op *ir.Op) ir.TypedOp { return ExecuteRegionOp{op} })
+
+func (ExecuteRegionOp) Declaration() *ir.OpDef { return ExecuteRegionDef }
+func (op ExecuteRegionOp) Body() *ir.Region    { return op.Regions()[0] }
+func (op ExecuteRegionOp) NoInline() bool      { a, _ := op.AttrAt(0).(ir.Attribute); return a != nil }
+func (op ExecuteRegionOp) SetNoInline(v bool)  { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
+
+// ExecuteRegion makes a new [ExecuteRegionOp].
+func ExecuteRegion(b *ir.Builder, resultTypes []ir.Type) ExecuteRegionOp {
+	op := b.Create(ExecuteRegionDef, nil)
+	for _, t := range resultTypes {
+		op.AddResult(t)
+	}
+	return ExecuteRegionOp{op}
+}
+
+// IndexSwitchOp is scf.index_switch, which runs the region of the case that equals an index, or else a default one.
+type IndexSwitchOp struct{ *ir.Op }
+
+// IndexSwitchDef declares [IndexSwitchOp].
+var IndexSwitchDef = Dialect.Bind("index_switch", func(op *ir.Op) ir.TypedOp { return IndexSwitchOp{op} })
+
+func (IndexSwitchOp) Declaration() *ir.OpDef       { return IndexSwitchDef }
+func (op IndexSwitchOp) Arg() *ir.Value            { return op.Operand(0) }
+func (op IndexSwitchOp) DefaultRegion() *ir.Region { return op.Regions()[0] }
+func (op IndexSwitchOp) CaseRegions() []*ir.Region { return op.Regions()[1:] }
+func (op IndexSwitchOp) Cases() []int64            { a, _ := op.AttrAt(0).(ir.DenseArrayAttr); return a.Items() }
+func (op IndexSwitchOp) SetCases(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// IndexSwitch makes a new [IndexSwitchOp].
+func IndexSwitch(b *ir.Builder, resultTypes []ir.Type, cases []int64, arg *ir.Value) IndexSwitchOp {
+	op := b.Create(IndexSwitchDef, nil, arg)
+	for _, t := range resultTypes {
+		op.AddResult(t)
+	}
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(cases...)})
+	return IndexSwitchOp{op}
+}
+
+// ParallelOp is scf.parallel, which runs its body for each point of a grid, in any order, and combines what each run gives.
+type ParallelOp struct{ *ir.Op }
+
+// ParallelDef declares [ParallelOp].
+var ParallelDef = Dialect.Bind("parallel", func(op *ir.Op) ir.TypedOp { return ParallelOp{op} })
+
+func (ParallelOp) Declaration() *ir.OpDef  { return ParallelDef }
+func (op ParallelOp) LowerBound() []ir.Use { return op.OperandGroup(0) }
+func (op ParallelOp) UpperBound() []ir.Use { return op.OperandGroup(1) }
+func (op ParallelOp) Step() []ir.Use       { return op.OperandGroup(2) }
+func (op ParallelOp) InitVals() []ir.Use   { return op.OperandGroup(3) }
+func (op ParallelOp) Body() *ir.Region     { return op.Regions()[0] }
+
+// Parallel makes a new [ParallelOp].
+func Parallel(b *ir.Builder, resultTypes []ir.Type, lowerBound []*ir.Value, upperBound []*ir.Value, step []*ir.Value, initVals ...*ir.Value) ParallelOp {
+	op := b.Create(ParallelDef, nil)
+	for _, t := range resultTypes {
+		op.AddResult(t)
+	}
+	op.AddOperands(lowerBound...)
+	op.AddOperands(upperBound...)
+	op.AddOperands(step...)
+	op.AddOperands(initVals...)
+	op.SetOperandGroups(int32(len(lowerBound)), int32(len(upperBound)), int32(len(step)), int32(len(initVals)))
+	return ParallelOp{op}
+}
+
+// ReduceOp is scf.reduce, which ends the body of a parallel loop, with a region that combines each value with the others.
+type ReduceOp struct{ *ir.Op }
+
+// ReduceDef declares [ReduceOp].
+var ReduceDef = Dialect.Bind("reduce", func(op *ir.Op) ir.TypedOp { return ReduceOp{op} })
+
+func (ReduceOp) Declaration() *ir.OpDef      { return ReduceDef }
+func (op ReduceOp) Reductions() []*ir.Region { return op.Regions()[0:] }
+
+// Reduce makes a new [ReduceOp].
+func Reduce(b *ir.Builder, operands ...*ir.Value) ReduceOp {
+	op := b.Create(ReduceDef, nil, operands...)
+	return ReduceOp{op}
+}
+
+// ReduceReturnOp is scf.reduce.return, which gives the combination of two values.
+type ReduceReturnOp struct{ *ir.Op }
+
+// ReduceReturnDef declares [ReduceReturnOp].
+var ReduceReturnDef = Dialect.Bind("reduce.return", func(op *ir.Op) ir.TypedOp { return ReduceReturnOp{op} })
+
+func (ReduceReturnOp) Declaration() *ir.OpDef { return ReduceReturnDef }
+func (op ReduceReturnOp) Value() *ir.Value    { return op.Operand(0) }
+
+// ReduceReturn makes a new [ReduceReturnOp].
+func ReduceReturn(b *ir.Builder, value *ir.Value) ReduceReturnOp {
+	op := b.Create(ReduceReturnDef, nil, value)
+	return ReduceReturnOp{op}
+}
+
+// ForallOp is scf.forall, which runs its body for each point of a grid, as if each had a thread.
+type ForallOp struct{ *ir.Op }
+
+// ForallDef declares [ForallOp].
+var ForallDef = Dialect.Bind("forall", func(op *ir.Op) ir.TypedOp { return ForallOp{op} })
+
+func (ForallOp) Declaration() *ir.OpDef         { return ForallDef }
+func (op ForallOp) DynamicLowerBound() []ir.Use { return op.OperandGroup(0) }
+func (op ForallOp) DynamicUpperBound() []ir.Use { return op.OperandGroup(1) }
+func (op ForallOp) DynamicStep() []ir.Use       { return op.OperandGroup(2) }
+func (op ForallOp) Outputs() []ir.Use           { return op.OperandGroup(3) }
+func (op ForallOp) Body() *ir.Region            { return op.Regions()[0] }
+func (op ForallOp) StaticLowerBound() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op ForallOp) SetStaticLowerBound(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+func (op ForallOp) StaticUpperBound() []int64 {
+	a, _ := op.AttrAt(1).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op ForallOp) SetStaticUpperBound(v []int64) {
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+func (op ForallOp) StaticStep() []int64 { a, _ := op.AttrAt(2).(ir.DenseArrayAttr); return a.Items() }
+func (op ForallOp) SetStaticStep(v []int64) {
+	op.SetAttrAt(2, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+func (op ForallOp) Mapping() ir.ArrayAttr     { a, _ := op.AttrAt(3).(ir.ArrayAttr); return a }
+func (op ForallOp) SetMapping(v ir.ArrayAttr) { op.SetAttrAt(3, v) }
+
+// Forall makes a new [ForallOp].
+func Forall(b *ir.Builder, resultTypes []ir.Type, staticLowerBound []int64, staticUpperBound []int64, staticStep []int64, dynamicLowerBound []*ir.Value, dynamicUpperBound []*ir.Value, dynamicStep []*ir.Value, outputs ...*ir.Value) ForallOp {
+	op := b.Create(ForallDef, nil)
+	for _, t := range resultTypes {
+		op.AddResult(t)
+	}
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(staticLowerBound...)})
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(staticUpperBound...)})
+	op.SetAttrAt(2, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(staticStep...)})
+	op.AddOperands(dynamicLowerBound...)
+	op.AddOperands(dynamicUpperBound...)
+	op.AddOperands(dynamicStep...)
+	op.AddOperands(outputs...)
+	op.SetOperandGroups(int32(len(dynamicLowerBound)), int32(len(dynamicUpperBound)), int32(len(dynamicStep)), int32(len(outputs)))
+	return ForallOp{op}
+}
+
+// InParallelOp is scf.forall.in_parallel, which ends the body of a forall, with the ops that write its outputs.
+type InParallelOp struct{ *ir.Op }
+
+// InParallelDef declares [InParallelOp].
+var InParallelDef = Dialect.Bind("forall.in_parallel", func(op *ir.Op) ir.TypedOp { return InParallelOp{op} })
+
+func (InParallelOp) Declaration() *ir.OpDef { return InParallelDef }
+func (op InParallelOp) Body() *ir.Region    { return op.Regions()[0] }
+
+// InParallel makes a new [InParallelOp].
+func InParallel(b *ir.Builder) InParallelOp {
+	op := b.Create(InParallelDef, nil)
+	return InParallelOp{op}
 }

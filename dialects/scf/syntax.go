@@ -1,18 +1,16 @@
 package scf
 
-import "github.com/ksc/ksc/ir"
-
-// unsignedCompare is the attribute with which MLIR's scf.for reads its bounds as unsigned.
-const unsignedCompare = "unsignedCmp"
+import (
+	"github.com/ksc/ksc/dialects/internal/syntax"
+	"github.com/ksc/ksc/ir"
+)
 
 // Parse implements [ir.CustomSyntax]:
 //
 //	scf.if %condition -> (types) {...} else {...} {attributes}
 func (op IfOp) Parse(p *ir.Parser) {
 	op.AddOperands(p.Resolve(p.Operand(), ir.I1))
-	if p.Accept("->") {
-		addResults(op.Op, p.ResultTypes())
-	}
+	syntax.ParseResults(p, op.Op)
 	p.Body(op.ThenRegion())
 	if p.Accept("else") {
 		p.Body(op.ElseRegion())
@@ -24,7 +22,7 @@ func (op IfOp) Parse(p *ir.Parser) {
 func (op IfOp) Print(p *ir.Printer) {
 	p.Text(" ")
 	p.Value(op.Condition())
-	printResults(p, op.Op)
+	syntax.PrintResults(p, op.Op)
 	p.Text(" ")
 	p.Body(op.ThenRegion())
 	if op.ElseRegion().Entry() != nil {
@@ -36,21 +34,19 @@ func (op IfOp) Print(p *ir.Printer) {
 
 // Parse implements [ir.CustomSyntax]:
 //
-//	scf.for %i = %lower to %upper step %step iter_args(%a = %initial) -> (types) : type {...} {attributes}
+//	scf.for unsigned %i = %lower to %upper step %step iter_args(%a = %initial) -> (types) : type {...} {attributes}
 func (op ForOp) Parse(p *ir.Parser) {
-	if p.Accept("unsigned") {
-		op.SetAttr(unsignedCompare, ir.UnitAttr{})
-	}
+	op.SetUnsignedCmp(p.Accept("unsigned"))
 	counter := ir.Argument{Name: p.Operand(), Type: ir.Index}
 	var bounds [3]ir.OperandRef
 	for i, before := range [...]string{"=", "to", "step"} {
 		p.Expect(before)
 		bounds[i] = p.Operand()
 	}
-	var carried assignments
+	var carried syntax.Assignments
 	var types []ir.Type
 	if p.Accept("iter_args") {
-		carried.parse(p)
+		carried.Parse(p)
 		p.Expect("->")
 		types = p.ResultTypes()
 	}
@@ -60,22 +56,25 @@ func (op ForOp) Parse(p *ir.Parser) {
 	for _, bound := range bounds {
 		op.AddOperands(p.Resolve(bound, counter.Type))
 	}
-	addResults(op.Op, types)
-	p.Body(op.Body(), append([]ir.Argument{counter}, carried.bind(p, op.Op, types)...)...)
+	syntax.AddResults(op.Op, types)
+	p.Body(op.Body(), append([]ir.Argument{counter}, carried.Bind(p, op.Op, types)...)...)
 	p.AttrDict(op.Op)
 }
 
 // Print implements [ir.CustomSyntax].
 func (op ForOp) Print(p *ir.Printer) {
 	args := op.Body().Entry().Args()
+	if op.UnsignedCmp() {
+		p.Text(" unsigned")
+	}
 	p.Text(" ")
 	p.Value(args[0])
 	for i, before := range [...]string{" = ", " to ", " step "} {
 		p.Text(before)
 		p.Value(op.Operand(i))
 	}
-	printAssignments(p, " iter_args(", args[1:], op.InitArgs())
-	printResults(p, op.Op)
+	syntax.PrintAssignments(p, " iter_args(", args[1:], op.InitArgs())
+	syntax.PrintResults(p, op.Op)
 	p.Text(" ")
 	if t := args[0].Type(); t != ir.Index {
 		p.Text(" : ")
@@ -83,21 +82,21 @@ func (op ForOp) Print(p *ir.Printer) {
 		p.Text(" ")
 	}
 	p.Body(op.Body())
-	p.AttrDict(op.Op)
+	p.AttrDict(op.Op, "unsignedCmp")
 }
 
 // Parse implements [ir.CustomSyntax]:
 //
 //	scf.while (%a = %initial) : (types) -> types {...} do {...} attributes {attributes}
 func (op WhileOp) Parse(p *ir.Parser) {
-	var carried assignments
+	var carried syntax.Assignments
 	if p.At("(") {
-		carried.parse(p)
+		carried.Parse(p)
 	}
 	p.Expect(":")
 	inputs, results := p.FunctionType()
-	addResults(op.Op, results)
-	p.Region(op.Before(), carried.bind(p, op.Op, inputs)...)
+	syntax.AddResults(op.Op, results)
+	p.Region(op.Before(), carried.Bind(p, op.Op, inputs)...)
 	p.Expect("do")
 	p.Region(op.After())
 	p.AttrDictWithKeyword(op.Op)
@@ -105,7 +104,7 @@ func (op WhileOp) Parse(p *ir.Parser) {
 
 // Print implements [ir.CustomSyntax].
 func (op WhileOp) Print(p *ir.Printer) {
-	printAssignments(p, " (", op.Before().Entry().Args(), op.Inits())
+	syntax.PrintAssignments(p, " (", op.Before().Entry().Args(), op.Inits())
 	p.Text(" : ")
 	p.FunctionalType(op.Inits(), op.Results())
 	p.Text(" ")
@@ -115,54 +114,61 @@ func (op WhileOp) Print(p *ir.Printer) {
 	p.AttrDictWithKeyword(op.Op)
 }
 
-func addResults(op *ir.Op, types []ir.Type) {
-	for _, t := range types {
-		op.AddResult(t)
-	}
+// Parse implements [ir.CustomSyntax]:
+//
+//	scf.execute_region -> types no_inline {...} {attributes}
+func (op ExecuteRegionOp) Parse(p *ir.Parser) {
+	syntax.ParseResults(p, op.Op)
+	op.SetNoInline(p.Accept("no_inline"))
+	p.Region(op.Body())
+	p.AttrDict(op.Op)
 }
 
-func printResults(p *ir.Printer, op *ir.Op) {
-	if results := op.Results(); len(results) > 0 {
-		p.Text(" -> (")
-		p.ValueTypes(results)
-		p.Text(")")
+// Print implements [ir.CustomSyntax].
+func (op ExecuteRegionOp) Print(p *ir.Printer) {
+	syntax.PrintBareResults(p, op.Op)
+	if p.Text(" "); op.NoInline() {
+		p.Text("no_inline ")
 	}
+	p.Body(op.Body())
+	p.AttrDict(op.Op, "no_inline")
 }
 
-// assignments is "(%argument = %initial, ...)": the values that a loop carries.
-type assignments struct {
-	args     []ir.Argument
-	initials []ir.OperandRef
+// Parse implements [ir.CustomSyntax]:
+//
+//	scf.index_switch %index {attributes} -> types case 2 {...} case 5 {...} default {...}
+func (op IndexSwitchOp) Parse(p *ir.Parser) {
+	op.AddOperands(p.Resolve(p.Operand(), ir.Index))
+	if p.AttrDict(op.Op); p.Accept("->") {
+		syntax.AddResults(op.Op, p.Types())
+	}
+	var cases []int64
+	for p.Accept("case") {
+		cases = append(cases, p.Integer(ir.I64))
+		p.Region(op.AddRegion())
+	}
+	op.SetCases(cases)
+	p.Expect("default")
+	p.Body(op.DefaultRegion())
 }
 
-func (a *assignments) parse(p *ir.Parser) {
-	p.List("(", ")", func() {
-		a.args = append(a.args, ir.Argument{Name: p.Operand()})
-		p.Expect("=")
-		a.initials = append(a.initials, p.Operand())
-	})
-}
-
-// bind makes the initial values operands of op, and returns the arguments with their types.
-func (a *assignments) bind(p *ir.Parser, op *ir.Op, types []ir.Type) []ir.Argument {
-	p.AddOperands(op, a.initials, types)
-	for i, t := range types {
-		a.args[i].Type = t
+// Print implements [ir.CustomSyntax].
+func (op IndexSwitchOp) Print(p *ir.Printer) {
+	p.Text(" ")
+	p.Value(op.Arg())
+	if p.AttrDict(op.Op, "cases"); len(op.Results()) > 0 {
+		p.Text(" -> ")
+		p.ValueTypes(op.Results())
 	}
-	return a.args
-}
-
-func printAssignments(p *ir.Printer, opening string, args []*ir.Value, initials []ir.Use) {
-	if len(args) == 0 {
-		return
+	p.Text(" ")
+	for i, value := range op.Cases() {
+		p.Newline()
+		p.Text("case ")
+		p.Integer(value)
+		p.Text(" ")
+		p.WholeBody(op.CaseRegions()[i])
 	}
-	before := opening
-	for i, arg := range args {
-		p.Text(before)
-		p.Value(arg)
-		p.Text(" = ")
-		p.Value(initials[i].Value())
-		before = ", "
-	}
-	p.Text(")")
+	p.Newline()
+	p.Text("default ")
+	p.Body(op.DefaultRegion())
 }

@@ -27,6 +27,9 @@ func (s *flowSimplifier) simplify(r *Rewriter) {
 			for absorbSuccessor(r, b) {
 			}
 		}
+		if region.HasOneBlock() {
+			r.revisitHolder(region.Entry())
+		}
 	}
 }
 

@@ -104,12 +104,15 @@ func (d *Driver) simplify(op *ir.Op) {
 }
 
 func isDead(op *ir.Op) bool {
-	if op.IsUsed() || !op.IsRemovable() {
-		return false
-	}
 	// What is dead inside goes first, and then brings the driver back here.
+	return !op.IsUsed() && op.IsRemovable() && isHollow(op)
+}
+
+// isHollow reports whether op holds nothing but terminators.
+func isHollow(op *ir.Op) bool {
 	for _, region := range op.Regions() {
-		if b := region.Entry(); b != nil && (!region.HasOneBlock() || b.First() != b.Last()) {
+		if b := region.Entry(); b != nil && b.First() != nil &&
+			(!region.HasOneBlock() || !b.First().Has(ir.Terminator) || !isHollow(b.First())) {
 			return false
 		}
 	}

@@ -130,11 +130,14 @@ func (r *Rewriter) lostUse(v *ir.Value) {
 	}
 }
 
-// Inline replaces op with the ops of one of its blocks, which takes no arguments.
+// Inline replaces op with the ops of one of its blocks, with args for the block's arguments.
 // The operands of the block's terminator become op's results.
-func (r *Rewriter) Inline(op *ir.Op, block *ir.Block) Result {
+func (r *Rewriter) Inline(op *ir.Op, block *ir.Block, args ...*ir.Value) Result {
+	for i, arg := range block.Args() {
+		r.ReplaceUses(arg, args[i])
+	}
 	terminator := block.Last()
-	block.MergeBefore(op)
+	block.MergeBefore(op, args...)
 	r.Replace(op, ir.ValuesOf(terminator.Operands())...)
 	return r.Erase(terminator)
 }

@@ -10,13 +10,25 @@ import (
 )
 
 // SCFToCF turns structured control flow into blocks and branches, in source order.
-var SCFToCF = passes.BodyPass("convert-scf-to-cf", "lower structured control flow to branches", (*flattener).region)
+// Parallel loops run one point after another.
+var SCFToCF = &passes.Pass{
+	Name:    "convert-scf-to-cf",
+	Summary: "lower structured control flow to branches",
+	New:     func() passes.Runner { return new(flattener).run },
+}
 
 // flattener works from the outside in, and from the end of each block backwards, so
 // that each op and each block moves at most once.
 type flattener struct {
 	ir.Builder
 	values []*ir.Value
+	err    error
+}
+
+func (f *flattener) run(op *ir.Op) error {
+	f.err = nil
+	f.region(op.Regions()[0])
+	return f.err
 }
 
 func (f *flattener) region(r *ir.Region) {
@@ -38,6 +50,14 @@ func (f *flattener) op(op *ir.Op) {
 		f.lowerWhile(scf.WhileOp{Op: op})
 	case op.Def() == scf.ForDef:
 		f.lowerFor(scf.ForOp{Op: op})
+	case op.Def() == scf.ExecuteRegionDef:
+		f.lowerExecuteRegion(scf.ExecuteRegionOp{Op: op})
+	case op.Def() == scf.IndexSwitchDef:
+		f.lowerIndexSwitch(scf.IndexSwitchOp{Op: op})
+	case op.Def() == scf.ParallelDef:
+		f.lowerParallel(scf.ParallelOp{Op: op})
+	case op.Def() == scf.ForallDef:
+		f.lowerForall(scf.ForallOp{Op: op})
 	case !op.Has(ir.SingleBlock):
 		for _, r := range op.Regions() {
 			f.region(r)
@@ -83,17 +103,45 @@ func replace(op *ir.Op, values []*ir.Value) {
 func (f *flattener) lowerIf(op scf.IfOp) {
 	then, otherwise := op.ThenRegion().Entry(), op.ElseRegion().Entry()
 	rest := f.spread(op.Op)
-	for _, result := range op.Results() {
-		rest.AddArg(result.Type())
-	}
 	if otherwise == nil {
 		cf.CondBr(&f.Builder, op.Condition(), then, nil, rest)
 	} else {
 		cf.CondBr(&f.Builder, op.Condition(), then, nil, otherwise)
-		f.jumpFrom(otherwise, rest)
 	}
-	f.jumpFrom(then, rest)
-	replace(op.Op, rest.Args())
+	f.join(op.Op, rest)
+}
+
+// join finishes with an op that has been spread: its yields pass its results to rest.
+func (f *flattener) join(op *ir.Op, rest *ir.Block) {
+	for _, result := range op.Results() {
+		rest.AddArg(result.Type())
+	}
+	for block := rest.Prev(); block != op.Block(); block = block.Prev() {
+		if block.Last().Def() == scf.YieldDef {
+			f.jumpFrom(block, rest)
+		}
+	}
+	replace(op, rest.Args())
+}
+
+func (f *flattener) lowerExecuteRegion(op scf.ExecuteRegionOp) {
+	entry := op.Body().Entry()
+	rest := f.spread(op.Op)
+	cf.Br(&f.Builder, entry)
+	f.join(op.Op, rest)
+}
+
+func (f *flattener) lowerIndexSwitch(op scf.IndexSwitchOp) {
+	rest := f.spread(op.Op)
+	block := op.Block().Next()
+	branch := cf.Switch(&f.Builder, arith.IndexCast(&f.Builder, ir.I64, op.Arg()), block)
+	cases := make([]ir.Attribute, len(op.Cases()))
+	for i, value := range op.Cases() {
+		block, cases[i] = block.Next(), ir.IntegerAttrOf(ir.I64, value)
+		branch.AddSuccessor(block)
+	}
+	branch.SetCases(cases)
+	f.join(op.Op, rest)
 }
 
 func (f *flattener) lowerWhile(op scf.WhileOp) {
@@ -118,7 +166,11 @@ func (f *flattener) lowerFor(op scf.ForOp) {
 	cf.Br(&f.Builder, head, op.LowerBound()).Dest().AddArgs(f.valuesOf(op.InitArgs())...)
 
 	f.AtEnd(head)
-	more := arith.CmpI(&f.Builder, arith.IntSLT, head.Args()[0], op.UpperBound())
+	below := arith.IntSLT
+	if op.UnsignedCmp() {
+		below = arith.IntULT
+	}
+	more := arith.CmpI(&f.Builder, below, head.Args()[0], op.UpperBound())
 	cf.CondBr(&f.Builder, more, body, head.Args(), rest)
 
 	yield := body.Last()
@@ -127,4 +179,41 @@ func (f *flattener) lowerFor(op scf.ForOp) {
 	cf.Br(&f.Builder, head, next).Dest().AddArgs(f.valuesOf(yield.Operands())...)
 	yield.Erase()
 	replace(op.Op, head.Args()[1:])
+}
+
+func (f *flattener) lowerParallel(op scf.ParallelOp) {
+	f.Before(op.Op)
+	f.lowerGrid(op.Op, op.Ranges(), ir.ValuesOf(op.InitVals()))
+}
+
+func (f *flattener) lowerForall(op scf.ForallOp) {
+	if len(op.Outputs()) > 0 {
+		f.err = op.Errorf("cannot be lowered while it has tensors as outputs")
+		return
+	}
+	f.Before(op.Op)
+	f.lowerGrid(op.Op, op.Ranges(&f.Builder), nil)
+}
+
+// lowerGrid turns a parallel loop into a nest of one op for each range, and lowers that.
+func (f *flattener) lowerGrid(op *ir.Op, ranges []scf.Range, carried []*ir.Value) {
+	types := ir.TypesOf(carried)
+	outermost := scf.ExecuteRegion(&f.Builder, types) // The grid may have no dimensions.
+	f.AtEnd(outermost.Body().AddBlock())
+	counters := make([]*ir.Value, len(ranges))
+	for i, r := range ranges {
+		loop := scf.For(&f.Builder, types, r.Lower, r.Upper, r.Step, carried...)
+		scf.Yield(&f.Builder, loop.Results()...)
+		f.AtEnd(loop.Body().AddBlock(append([]ir.Type{ir.Index}, types...)...))
+		counters[i], carried = f.Block().Args()[0], f.Block().Args()[1:]
+	}
+	yield, body := scf.Yield(&f.Builder), op.Regions()[0].Entry()
+	terminator := body.Last()
+	body.MergeBefore(yield.Op, counters...)
+	if reduce, ok := ir.Is[scf.ReduceOp](terminator); ok {
+		yield.AddOperands(reduce.Expand(carried)...)
+	}
+	terminator.Erase()
+	replace(op, outermost.Results())
+	f.lowerExecuteRegion(outermost)
 }
