@@ -112,11 +112,19 @@ func (p *Printer) Function(op *Op, elided ...string) {
 	} else if len(results) > 0 {
 		p.list(" -> (", len(results), func(i int) { p.attributedType(results[i], entriesAt(resultAttrs, i)) }, ")")
 	}
+	if f, ok := op.Typed().(SignatureClauses); ok {
+		f.PrintClauses(p)
+	}
 	p.AttrDictWithKeyword(op, append([]string{"sym_name", "function_type", "arg_attrs", "res_attrs"}, elided...)...)
 	if body.first != nil {
 		p.Text(" ")
 		p.Body(body)
 	}
+}
+
+// SignatureClauses is a [Function] with syntax of its own after the signature, which it reads as it makes its type.
+type SignatureClauses interface {
+	PrintClauses(p *Printer)
 }
 
 func entriesAt(dicts ArrayAttr, i int) []NamedAttr {

@@ -14,6 +14,8 @@ type OpDef struct {
 	Name string
 	// GoName names the generated builder. The default is Name in CamelCase.
 	GoName string
+	// HasOwnBuilder says that the function of that name is written by hand.
+	HasOwnBuilder bool
 	// Summary says what the op does, as a phrase that follows its name: "adds two integers".
 	Summary string
 

@@ -124,7 +124,9 @@ func checkCall(op *Op, call Call, symbols SymbolTable) *Diagnostic {
 	mismatch := func(format string, args ...any) *Diagnostic {
 		return op.Errorf(format, args...).Notef(callee.loc, "the callee is declared here")
 	}
-	function, ok := callee.Typed().(Function)
+	function, ok := callee.Typed().(interface {
+		Signature() (inputs, results []Type)
+	})
 	if !ok {
 		return mismatch("'%s' does not reference a valid function", escaped(name))
 	}

@@ -17,7 +17,7 @@ var aggregateOps = []*ir.OpDef{
 		Operands: operands(operand("container", aggregate), operand("value", primitive)),
 		Results:  resultFrom("container", nil),
 		Traits:   ir.Pure,
-		Format:   "$value `,` $container `` $position attr-dict `:` type($container) `` custom<Member>(type($value), ref(type($container)), ref($position))",
+		Format:   "$value `,` $container `` $position attr-dict `:` type($container) custom<Member>(type($value), ref(type($container)), ref($position))",
 	},
 	{
 		Name: "extractvalue", GoName: "ExtractValue",
@@ -31,7 +31,7 @@ var aggregateOps = []*ir.OpDef{
 	{
 		Name: "insertelement", GoName: "InsertElement",
 		Summary:  "is a vector with one element replaced",
-		Operands: operands(operand("vector", vector), ir.ValueDef{Name: "value", From: "vector", Derive: laneOf}, operand("position", integer)),
+		Operands: operands(operand("vector", anyVector), ir.ValueDef{Name: "value", From: "vector", Derive: laneOf}, operand("position", integer)),
 		Results:  resultFrom("vector", nil),
 		Traits:   ir.Pure,
 		Format:   "$value `,` $vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)",
@@ -39,7 +39,7 @@ var aggregateOps = []*ir.OpDef{
 	{
 		Name: "extractelement", GoName: "ExtractElement",
 		Summary:  "is one element of a vector",
-		Operands: operands(operand("vector", vector), operand("position", integer)),
+		Operands: operands(operand("vector", anyVector), operand("position", integer)),
 		Results:  resultFrom("vector", laneOf),
 		Traits:   ir.Pure,
 		Format:   "$vector `[` $position `:` type($position) `]` attr-dict `:` type($vector)",
@@ -48,8 +48,8 @@ var aggregateOps = []*ir.OpDef{
 		Name: "shufflevector", GoName: "ShuffleVector",
 		Summary:  "picks elements from two vectors",
 		Attrs:    attrs(required("mask", ir.I32ArrayKind)),
-		Operands: ir.Values(vector, "v1", "v2"),
-		Results:  result(vector),
+		Operands: ir.Values(anyVector, "v1", "v2"),
+		Results:  result(anyVector),
 		Traits:   ir.Pure | ir.SameOperandTypes,
 		Format:   "$v1 `,` $v2 $mask attr-dict `:` type($v1) custom<Shuffled>(type($res), ref(type($v1)), ref($mask))",
 	},

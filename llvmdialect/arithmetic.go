@@ -48,15 +48,15 @@ var arithmeticOps = []twin{
 }
 
 var castOps = []twin{
-	castOp("Trunc", "trunc", arith.TruncIDef, wrapping),
-	castOp("ZExt", "zext", arith.ExtUIDef, nonNegative),
-	castOp("SExt", "sext", arith.ExtSIDef, plain),
-	castOp("FPTrunc", "fptrunc", arith.TruncFDef, plain),
-	castOp("FPExt", "fpext", arith.ExtFDef, plain),
-	castOp("SIToFP", "sitofp", arith.SIToFPDef, plain),
-	castOp("UIToFP", "uitofp", arith.UIToFPDef, nonNegative),
-	castOp("FPToSI", "fptosi", arith.FPToSIDef, plain),
-	castOp("FPToUI", "fptoui", arith.FPToUIDef, plain),
+	castOp("Trunc", "trunc", arith.TruncIDef, integers, integers, narrows, wrapping),
+	castOp("ZExt", "zext", arith.ExtUIDef, integers, integers, widens, nonNegative),
+	castOp("SExt", "sext", arith.ExtSIDef, integers, integers, widens, plain),
+	castOp("FPTrunc", "fptrunc", arith.TruncFDef, floats, floats, narrows, plain),
+	castOp("FPExt", "fpext", arith.ExtFDef, floats, floats, widens, plain),
+	castOp("SIToFP", "sitofp", arith.SIToFPDef, integers, floats, anyWidths, plain),
+	castOp("UIToFP", "uitofp", arith.UIToFPDef, integers, floats, anyWidths, nonNegative),
+	castOp("FPToSI", "fptosi", arith.FPToSIDef, floats, integers, anyWidths, plain),
+	castOp("FPToUI", "fptoui", arith.FPToUIDef, floats, integers, anyWidths, plain),
 }
 
 // bitOps move bits without computing anything.
@@ -74,10 +74,10 @@ var bitOps = []*ir.OpDef{
 		Traits:  ir.Pure,
 		Format:  "$condition `,` $trueValue `,` $falseValue attr-dict `:` type($condition) `,` type($res)",
 	},
-	bitsOp("PtrToInt", "ptrtoint", "is the low bits of an address", pointers, integers),
-	bitsOp("IntToPtr", "inttoptr", "is an integer, widened with zeros, as an address", integers, pointers),
-	bitsOp("Bitcast", "bitcast", "reads the same bits as another type", nonAggregate, nonAggregate),
-	bitsOp("AddrSpaceCast", "addrspacecast", "is the same place in another address space", pointers, pointers),
+	bitsOp("PtrToInt", "ptrtoint", "is the low bits of an address", pointers, integers, plain),
+	bitsOp("IntToPtr", "inttoptr", "is an integer, widened with zeros, as an address", integers, pointers, promise{attrs(dereferenceable), "", dereferenceableFormat}),
+	bitsOp("Bitcast", "bitcast", "reads the same bits as another type", nonAggregate, nonAggregate, plain),
+	bitsOp("AddrSpaceCast", "addrspacecast", "is the same place in another address space", pointers, pointers, plain),
 	{
 		Name:     "freeze",
 		Summary:  "is its operand, or some one value if that is undefined or poison",
@@ -181,25 +181,28 @@ func flagged(keyword, attr string) promise {
 	return promise{attrs: []ir.AttrDef{ir.Flag(attr)}, before: "(`" + keyword + "` $" + attr + "^)? "}
 }
 
+// sharedTraits are those that an op takes from its source.
+const sharedTraits = ir.Pure | ir.Costly | ir.Commutative | ir.SameTypes | ir.SameOperandTypes
+
 // like starts the declaration of an op that means what source does.
 func like(goName, name string, source *ir.OpDef, attrs ...ir.AttrDef) *ir.OpDef {
 	return &ir.OpDef{
 		Name: name, GoName: goName, Attrs: attrs,
-		Summary: source.Summary, Traits: source.Traits, Eval: source.Eval,
-		Operands: source.Operands, Results: ir.Values(source.Results[0].Type, "res"),
+		Summary: source.Summary, Traits: source.Traits & sharedTraits, Eval: source.Eval,
 	}
 }
 
 func integerOp(goName, name string, source *ir.OpDef, p promise) twin {
 	def := like(goName, name, source, p.attrs...)
-	def.Operands, def.Results = ir.Values(ir.IntegerLike, "lhs", "rhs"), ir.Values(ir.IntegerLike, "res")
+	def.Operands, def.Results = integerOperands[2], integerResult
 	def.Format = p.before + "$lhs `,` $rhs" + p.after + " attr-dict `:` type($res)"
 	return twin{def, source}
 }
 
 func floatOp(goName, name string, source *ir.OpDef) twin {
-	def := like(goName, name, source, fastMath)
-	def.Format = "$operand attr-dict `:` type($res)"
+	def := like(goName, name, source, onlyFastMath...)
+	def.Operands, def.Results = floatOperands[len(source.Operands)], floatResult
+	def.Format = "$in attr-dict `:` type($res)"
 	if len(def.Operands) == 2 {
 		def.Format = "$lhs `,` $rhs attr-dict `:` type($res)"
 	}
@@ -207,32 +210,40 @@ func floatOp(goName, name string, source *ir.OpDef) twin {
 }
 
 func intrinsic(goName, name string, source *ir.OpDef) twin {
-	def := like(goName, intrinsicPrefix+name, source, fastMath)
-	def.Format = "`(` $operand `)` attr-dict `:` `(` type($operand) `)` `->` type($res)"
-	if len(def.Operands) == 2 {
-		def.Format = "`(` $lhs `,` $rhs `)` attr-dict `:` `(` type($lhs) `,` type($rhs) `)` `->` type($res)"
-	}
-	return twin{def, source}
+	t := floatOp(goName, intrinsicPrefix+name, source)
+	t.def.Format = callFormat
+	return t
 }
 
 // compareOp shares the predicate attribute of source, which has the same numbering.
 func compareOp(goName, name string, source *ir.OpDef, operands ir.Constraint, flags ...ir.AttrDef) twin {
 	def := like(goName, name, source, append([]ir.AttrDef{source.Attrs[0]}, flags...)...)
 	def.Operands = ir.Values(operands, "lhs", "rhs")
+	def.Results = resultFrom("lhs", ir.BoolOfShape)
 	return twin{def, source}
 }
 
-func castOp(goName, name string, source *ir.OpDef, p promise) twin {
+func widens(from, to int) bool  { return from < to }
+func narrows(from, to int) bool { return from > to }
+func anyWidths(_, _ int) bool   { return true }
+
+// castOp evaluates only between numbers whose widths suit it, as MLIR's verifier lets others through.
+func castOp(goName, name string, source *ir.OpDef, from, to ir.Constraint, suits func(from, to int) bool, p promise) twin {
 	def := like(goName, name, source, p.attrs...)
-	def.Operands = ir.Values(source.Operands[0].Type, "arg")
-	def.Format = castFormat(p)
+	def.Operands, def.Results, def.Format = ir.Values(from, "arg"), result(to), castFormat(p)
+	def.Eval = func(op *ir.Op, operands []ir.Attribute) ir.Attribute {
+		if t := op.Result().Type(); !ir.IsNumber(t) || !suits(ir.BitWidth(op.Operand(0).Type()), ir.BitWidth(t)) {
+			return nil
+		}
+		return source.Eval(op, operands)
+	}
 	return twin{def, source}
 }
 
-func bitsOp(goName, name, summary string, from, to ir.Constraint) *ir.OpDef {
+func bitsOp(goName, name, summary string, from, to ir.Constraint, p promise) *ir.OpDef {
 	return &ir.OpDef{
 		Name: name, GoName: goName, Summary: summary, Traits: ir.Pure,
-		Operands: ir.Values(from, "arg"), Results: ir.Values(to, "res"), Format: castFormat(plain),
+		Operands: ir.Values(from, "arg"), Results: ir.Values(to, "res"), Attrs: p.attrs, Format: castFormat(p),
 	}
 }
 
@@ -240,33 +251,35 @@ func castFormat(p promise) string {
 	return p.before + "$arg" + p.after + " attr-dict `:` type($arg) `to` type($res)"
 }
 
-// Verify implements [ir.Verifier].
-func (op TruncOp) Verify() error { return arith.VerifyNarrows(op.Op) }
-
-// Verify implements [ir.Verifier].
-func (op FPTruncOp) Verify() error { return arith.VerifyNarrows(op.Op) }
-
-// Verify implements [ir.Verifier].
-func (op ZExtOp) Verify() error { return arith.VerifyWidens(op.Op) }
-
-// Verify implements [ir.Verifier].
-func (op SExtOp) Verify() error { return arith.VerifyWidens(op.Op) }
-
-// Verify implements [ir.Verifier].
-func (op FPExtOp) Verify() error { return arith.VerifyWidens(op.Op) }
-
-// Verify implements [ir.Verifier].
-func (op BitcastOp) Verify() error {
-	if from, to := op.Arg().Type(), op.Result().Type(); numberWidth(from) != numberWidth(to) {
-		return op.Errorf("cannot cast '%s' to '%s': both must be pointers, or numbers of one width", from, to)
+func verifyExtension(op *ir.Op) error {
+	switch from, to := op.Operand(0).Type(), op.Result().Type(); {
+	case !sameLanes(from, to):
+		return op.Errorf("input and output must be integers, or vectors of one shape")
+	case ir.IntegerWidth(laneOf(to)) <= ir.IntegerWidth(laneOf(from)):
+		return op.Errorf("integer width of the output type is smaller or equal to the integer width of the input type")
 	}
 	return nil
 }
 
-// numberWidth returns the width in bits of an integer or float, or 0 for a pointer.
-func numberWidth(t ir.Type) int {
-	if float, ok := t.(ir.FloatType); ok {
-		return float.Width()
+// Verify implements [ir.Verifier].
+func (op ZExtOp) Verify() error { return verifyExtension(op.Op) }
+
+// Verify implements [ir.Verifier].
+func (op SExtOp) Verify() error { return verifyExtension(op.Op) }
+
+// Verify implements [ir.Verifier].
+func (op IntToPtrOp) Verify() error { return verifyDereferenceable(op.Op, op.Dereferenceable()) }
+
+// Verify implements [ir.Verifier].
+func (op BitcastOp) Verify() error {
+	switch from, to := op.Arg().Type(), op.Result().Type(); {
+	case pointers.Accepts(from) != pointers.Accepts(to):
+		return op.Errorf("can only cast pointers from and to pointers")
+	case !pointers.Accepts(from):
+	case isVector(from) != isVector(to):
+		return op.Errorf("cannot cast between a pointer and a vector of pointers")
+	case laneOf(from) != laneOf(to):
+		return op.Errorf("cannot cast pointers of different address spaces, use 'llvm.addrspacecast' instead")
 	}
-	return ir.IntegerWidth(t)
+	return nil
 }

@@ -69,7 +69,7 @@ const (
 	scopeFormat    = " (`syncscope` `(` $syncscope^ `)`)? "
 )
 
-var atomicOps = []*ir.OpDef{
+var synchronizingOps = []*ir.OpDef{
 	{
 		Name: "atomicrmw", GoName: "AtomicRMW",
 		Summary:  "changes memory in one step, and is what it held before",

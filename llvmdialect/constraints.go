@@ -15,7 +15,7 @@ var (
 	pointer      = ir.Constraint{Summary: "LLVM pointer type", Accepts: ir.IsA[PointerType]}
 	integer      = ir.Constraint{Summary: "signless integer", Accepts: ir.IsA[ir.IntegerType]}
 	float        = ir.Constraint{Summary: "floating point LLVM type", Accepts: isFloat}
-	vector       = ir.Constraint{Summary: "LLVM dialect-compatible vector type", Accepts: isVector}
+	anyVector    = ir.Constraint{Summary: "LLVM dialect-compatible vector type", Accepts: isVector}
 	int32Only    = ir.Constraint{Only: ir.I32}
 
 	// These hold scalars and vectors of them.
@@ -115,6 +115,15 @@ func attrs(defs ...ir.AttrDef) []ir.AttrDef { return defs }
 func required(name string, kind ir.AttrKind) ir.AttrDef { return ir.AttrDef{Name: name, Kind: kind} }
 
 func optional(name string, kind ir.AttrKind) ir.AttrDef { return required(name, kind).OrAbsent() }
+
+// each declares optional attributes of one kind.
+func each(kind ir.AttrKind, names ...string) []ir.AttrDef {
+	defs := make([]ir.AttrDef, len(names))
+	for i, name := range names {
+		defs[i] = optional(name, kind)
+	}
+	return defs
+}
 
 // isRecord reports whether a is one of this dialect's records, by its mnemonic.
 func isRecord(a ir.Attribute, mnemonic string) bool {

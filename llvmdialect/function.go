@@ -2,42 +2,32 @@ package llvm
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/ksc/ksc/ir"
 )
 
-var bundleSizes = ir.AttrDef{Name: "op_bundle_sizes", Kind: ir.I32ArrayKind, Default: ir.DenseArrayAttr{Elem: ir.I32}}
-
 var functionOps = []*ir.OpDef{
-	{
-		Name: "intr.assume", GoName: "Assume", Summary: "promises that a condition holds",
-		Attrs: attrs(bundleSizes), Operands: ir.Values(ir.BoolLike, "cond"), Format: "$cond `:` type($cond) attr-dict",
-	},
 	{
 		Name:    "func",
 		Summary: "defines a function, or declares one if its body is empty",
-		Attrs:   ir.FunctionAttrs(linkage, convention, unnamedAddr, visibility),
+		Attrs: ir.FunctionAttrs(slices.Concat(
+			attrs(linkage, convention, unnamedAddr, visibility, dsoLocal, comdat, alignment, memoryEffects,
+				optional("personality", ir.SymbolKind), optional("passthrough", ir.ArrayKind),
+				optional("function_entry_count", ir.I64Kind), optional("intel_reqd_sub_group_size", ir.I32Kind),
+				recordAttr("vscale_range", "llvm.vscale_range").OrAbsent(), recordAttr("frame_pointer", "llvm.framePointerKind").OrAbsent(),
+				recordAttr("target_features", "llvm.target_features").OrAbsent(), recordAttr("vec_type_hint", "llvm.vec_type_hint").OrAbsent(),
+				recordAttr("uwtable_kind", "llvm.uwtableKind").OrAbsent()),
+			each(ir.FlagKind, "always_inline", "inline_hint", "optimize_none", "no_unwind", "will_return", "convergent", "arm_streaming",
+				"arm_locally_streaming", "arm_streaming_compatible", "arm_new_za", "arm_in_za", "arm_out_za", "arm_inout_za", "arm_preserves_za"),
+			each(ir.StringKind, "section", "garbageCollector", "target_cpu", "tune_cpu", "reciprocal_estimates", "prefer_vector_width",
+				"denormal_fp_math", "denormal_fp_math_f32", "fp_contract", "instrument_function_entry", "instrument_function_exit"),
+			each(ir.BoolKind, "no_infs_fp_math", "no_nans_fp_math", "no_signed_zeros_fp_math"),
+			each(ir.I32ArrayKind, "work_group_size_hint", "reqd_work_group_size"),
+		)...),
 		Regions: []string{"body"},
-		Traits:  ir.Isolated | ir.Symbol,
-	},
-	{
-		Name:    "call",
-		Summary: "calls a function by name, or else through its first operand",
-		Attrs: []ir.AttrDef{
-			{Name: "callee", Kind: ir.SymbolKind, Optional: true},
-			convention,
-			tailCallKind,
-			{Name: "var_callee_type", Kind: ir.TypeKind, Optional: true},
-			ir.Flag("no_inline"),
-			fastMath,
-			bundleSizes,
-			passingAttrs[0], passingAttrs[1],
-		},
-		Operands: ir.Many(anyValue, "callee_operands"),
-		Results:  []ir.ValueDef{{Name: "result", Type: anyValue, Count: ir.Optional}},
-
-		EmptyGroups: 1, // Operand bundles.
+		Traits:  ir.Isolated | ir.Symbol | ir.AffineScope | ir.AutomaticAllocationScope,
 	},
 	{
 		Name:     "return",
@@ -51,7 +41,7 @@ var functionOps = []*ir.OpDef{
 // CConv is a calling convention.
 type CConv uint32
 
-// The calling conventions.
+// The calling conventions that belong to no one target. The others have only names.
 const (
 	// CCC is the target's C convention.
 	CCC CConv = iota
@@ -62,33 +52,22 @@ const (
 	ColdCC
 )
 
-var conventions = &ir.Enum{Go: reflect.TypeFor[CConv](), Mnemonic: "llvm.cconv", Cases: []string{"ccc", "tailcc", "fastcc", "coldcc"}}
+var conventions = &ir.Enum{Go: reflect.TypeFor[CConv](), Mnemonic: "llvm.cconv", Cases: []string{
+	"ccc", "tailcc", "fastcc", "coldcc", "cc_10", "cc_11", "anyregcc", "preserve_mostcc", "preserve_allcc", "swiftcc", "cxx_fast_tlscc",
+	"cfguard_checkcc", "swifttailcc", "x86_stdcallcc", "x86_fastcallcc", "arm_apcscc", "arm_aapcscc", "arm_aapcs_vfpcc", "msp430_intrcc",
+	"x86_thiscallcc", "ptx_kernelcc", "ptx_devicecc", "spir_funccc", "spir_kernelcc", "intel_ocl_bicc", "x86_64_sysvcc", "win64cc",
+	"x86_vectorcallcc", "hhvmcc", "hhvm_ccc", "x86_intrcc", "avr_intrcc", "avr_builtincc", "amdgpu_vscc", "amdgpu_gscc", "amdgpu_cscc",
+	"amdgpu_kernelcc", "x86_regcallcc", "amdgpu_hscc", "msp430_builtincc", "amdgpu_lscc", "amdgpu_escc", "aarch64_vectorcallcc",
+	"aarch64_sve_vectorcallcc", "wasm_emscripten_invokecc", "amdgpu_gfxcc", "m68k_intrcc",
+}}
+
+// String returns the convention's keyword.
+func (c CConv) String() string { return conventions.Cases[c] }
 
 var convention = conventions.Defaulted("CConv", uint32(CCC))
 
-// TailCallKind says whether a call may reuse its caller's frame.
-type TailCallKind uint32
-
-// The kinds of call.
-const (
-	OrdinaryCall TailCallKind = iota
-	// Tail says that the callee cannot reach the caller's stack. A return need not follow.
-	Tail
-	// MustTail is [Tail] with a return straight after it, and requires that the frame be reused.
-	MustTail
-	NoTail
-)
-
-var tailCallKinds = &ir.Enum{
-	Go: reflect.TypeFor[TailCallKind](), Mnemonic: "llvm.tailcallkind",
-	Cases: []string{"none", "tail", "musttail", "notail"},
-}
-
-var tailCallKind = tailCallKinds.Defaulted("TailCallKind", uint32(OrdinaryCall))
-
 // These are boxed once, because most calls of a program may carry them.
 var (
-	tailAttr    ir.Attribute = tailCallKinds.Attr(uint32(Tail))
 	tailCCAttr  ir.Attribute = conventions.Attr(uint32(TailCC))
 	tailCCAttrs              = sync.OnceValue(func() ir.DictAttr { return ir.DictAttr{}.With(convention.Name, tailCCAttr) })
 )
@@ -137,114 +116,101 @@ func (op FuncOp) AddEntry() *ir.Block { return op.Body().AddBlock(op.Type().Para
 
 // Verify implements [ir.Verifier].
 func (op FuncOp) Verify() error {
-	switch t, ok := op.FunctionType().(FuncType); {
+	t, ok := op.FunctionType().(FuncType)
+	switch isDeclaration := op.Body().Entry() == nil; {
 	case !ok:
 		return op.Errorf("attribute 'function_type' must be an '!llvm.func'")
-	case t.Variadic && op.CConv() != CCC:
-		return op.Errorf("must use the C convention to be variadic")
-	case op.Body().Entry() == nil && op.Linkage() != External && op.Linkage() != ExternWeak:
+	case op.Linkage() == Common:
+		return op.Errorf("functions cannot have 'common' linkage")
+	case isDeclaration && op.Linkage() != External && op.Linkage() != ExternWeak:
 		return op.Errorf("must have external linkage if it has no body")
+	case isDeclaration:
+	case !IsCompatible(t):
+		return op.Errorf("can take and return only LLVM types")
+	case op.NoInline() && op.AlwaysInline():
+		return op.Errorf("no_inline and always_inline attributes are incompatible")
+	case op.OptimizeNone() && !op.NoInline():
+		return op.Errorf("with optimize_none must also be no_inline")
+	}
+	if err := op.verifyPassing(op.ArgAttrs(), t.Params.Items(), false); err != nil {
+		return err
+	}
+	return op.verifyPassing(op.ResAttrs(), t.Results.Items(), true)
+}
+
+// passingRule returns what an attribute of a parameter must hold and be on, and whether a result may have it.
+func passingRule(name string) (holds func(ir.Attribute) bool, on ir.Constraint, suitsResult bool) {
+	switch name {
+	case "llvm.noalias", "llvm.nonnull":
+		return is[ir.UnitAttr], pointer, true
+	case "llvm.readonly", "llvm.readnone", "llvm.writeonly", "llvm.nest", "llvm.nocapture", "llvm.nofree":
+		return is[ir.UnitAttr], pointer, false
+	case "llvm.sret", "llvm.byval", "llvm.byref", "llvm.inalloca", "llvm.preallocated":
+		return is[ir.TypeAttr], pointer, false
+	case "llvm.elementtype":
+		return is[ir.TypeAttr], pointer, true
+	case "llvm.signext", "llvm.zeroext":
+		return is[ir.UnitAttr], integer, true
+	case "llvm.align", "llvm.dereferenceable", "llvm.dereferenceable_or_null":
+		return is[ir.IntegerAttr], pointer, true
+	case "llvm.alignstack":
+		return is[ir.IntegerAttr], anyValue, false
+	case "llvm.noundef", "llvm.inreg":
+		return is[ir.UnitAttr], anyValue, true
+	case "llvm.returned":
+		return is[ir.UnitAttr], anyValue, false
+	}
+	return is[ir.Attribute], anyValue, name != "llvm.allocalign" && name != "llvm.allocptr"
+}
+
+func (op FuncOp) verifyPassing(dicts ir.ArrayAttr, types []ir.Type, isResult bool) error {
+	for i, item := range dicts.Items()[:min(dicts.Len(), len(types))] {
+		dict, _ := item.(ir.DictAttr)
+		for _, entry := range dict.Entries() {
+			switch holds, on, suitsResult := passingRule(entry.Name); {
+			case isResult && !suitsResult:
+				return op.Errorf("%q is not a valid result attribute", entry.Name)
+			case !holds(entry.Value):
+				return op.Errorf("%q has the wrong kind of value", entry.Name)
+			case IsCompatible(types[i]) && !on.Accepts(types[i]):
+				return op.Errorf("%q must be attached to %s, but is on '%s'", entry.Name, on.Summary, types[i])
+			}
+		}
 	}
 	return nil
 }
 
-// CallFunc makes a call to a function, with the convention and type that it declares.
-func CallFunc(b *ir.Builder, callee FuncOp, arguments ...*ir.Value) CallOp {
-	t := callee.Type()
-	op := Call(b, nil, arguments...)
-	for _, result := range t.Results.Items() {
-		op.AddResult(result)
+// VerifyRegions implements [ir.RegionVerifier].
+func (op FuncOp) VerifyRegions() error {
+	var exception ir.Type
+	tags := map[ir.Attribute]bool{}
+	for block := range op.Body().Blocks() {
+		for inner := range block.Ops() {
+			var t ir.Type
+			switch inner.Def() {
+			case BlockTagDef:
+				if tags[inner.AttrAt(0)] {
+					return inner.Errorf("is a duplicate block tag in the same function")
+				}
+				tags[inner.AttrAt(0)] = true
+				continue
+			case LandingpadDef:
+				t = inner.Result().Type()
+			case ResumeDef:
+				t = inner.Operand(0).Type()
+			default:
+				continue
+			}
+			if exception != nil && t != exception {
+				return op.Errorf("must have one type for all exceptions, but '%s' has '%s'", inner.Name(), t)
+			}
+			exception = t
+		}
 	}
-	op.SetCallee(callee.SymName())
-	op.SetCConv(callee.CConv())
-	if t.Variadic {
-		op.SetVarCalleeType(t)
-	}
-	return op
-}
-
-// Target returns the address that an indirect call goes to, or nil if the call is direct.
-func (op CallOp) Target() *ir.Value {
-	if op.AttrAt(0) != nil {
-		return nil
-	}
-	return op.Operand(0)
-}
-
-// Arguments implements [ir.Call].
-func (op CallOp) Arguments() []ir.Use {
-	if op.AttrAt(0) != nil {
-		return op.Operands()
-	}
-	return op.Operands()[1:]
-}
-
-// IsVariadic reports whether the callee takes more arguments than it names.
-func (op CallOp) IsVariadic() bool { return op.VarCalleeType() != nil }
-
-// MarkTail implements [ir.TailCall].
-func (op CallOp) MarkTail() {
-	if op.TailCallKind() == OrdinaryCall {
-		op.SetAttrAt(2, tailAttr)
-	}
-}
-
-// Verify implements [ir.Verifier].
-func (op CallOp) Verify() error {
-	switch {
-	case op.AttrAt(0) == nil && (len(op.Operands()) == 0 || op.Operand(0).Type() != Ptr):
-		return op.Errorf("needs a callee, or a pointer as its first operand")
-	case op.Target() == nil && op.Callee() == "":
-		return op.Errorf("has a callee with no name")
-	case len(op.OpBundleSizes()) > 0:
-		return op.Errorf("with operand bundles is not supported")
-	case op.TailCallKind() == MustTail && !op.isReturned():
-		return op.Errorf("is marked 'musttail', so a return of its result must follow it")
-	case !op.IsVariadic():
-		return nil
-	}
-	t, ok := op.VarCalleeType().(FuncType)
-	if !ok || !t.Variadic || op.CConv() != CCC {
-		return op.Errorf("with 'vararg' needs a variadic function type and the C convention")
-	}
-	return op.verifyAgainst(t)
-}
-
-// isReturned reports whether the next op returns just what the call does.
-func (op CallOp) isReturned() bool {
-	ret, ok := ir.Is[ReturnOp](op.Next())
-	return ok && len(ret.Operands()) == len(op.Results()) && (op.Result() == nil || ret.Operand(0) == op.Result())
+	return nil
 }
 
 // VerifySymbols implements [ir.SymbolUser].
-func (op CallOp) VerifySymbols(symbols ir.SymbolTable) error {
-	if op.Target() != nil {
-		return nil
-	}
-	switch callee, ok := ir.Is[FuncOp](symbols[op.Callee()]); {
-	case !ok:
-		return op.Errorf("'%s' does not reference an 'llvm.func'", op.Callee())
-	case callee.CConv() != op.CConv():
-		return op.Errorf("does not use the calling convention of '%s'", op.Callee())
-	case (callee.Type().Variadic || op.IsVariadic()) && op.VarCalleeType() != callee.FunctionType():
-		return op.Errorf("must give the type of its callee as 'vararg' exactly if that is variadic")
-	}
-	return nil
-}
-
-// verifyAgainst checks the call against the type that it gives as vararg.
-func (op CallOp) verifyAgainst(t FuncType) error {
-	arguments, params := op.Arguments(), t.Params.Items()
-	if len(arguments) < len(params) {
-		return op.Errorf("has %d arguments for a callee of type '%s'", len(arguments), t)
-	}
-	for i, param := range params {
-		if got := arguments[i].Value().Type(); got != param {
-			return op.Errorf("argument #%d must be '%s', but got '%s'", i, param, got)
-		}
-	}
-	if result := op.Result(); result == nil && t.Result() != Void || result != nil && result.Type() != t.Result() {
-		return op.Errorf("must have the result of its callee, '%s'", t.Result())
-	}
-	return nil
+func (op FuncOp) VerifySymbols(symbols ir.SymbolTable) error {
+	return verifyComdat(op.Op, op.Comdat(), symbols)
 }

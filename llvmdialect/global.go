@@ -2,7 +2,10 @@ package llvm
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/ksc/ksc/ir"
 )
@@ -16,29 +19,27 @@ var globalOps = []*ir.OpDef{
 			ir.AttrDef{Name: "value", Optional: true},
 			ir.Flag("constant"), linkage, alignment, unnamedAddr, visibility,
 			ir.AttrDef{Name: "addr_space", Kind: ir.I32Kind, Optional: true},
-			ir.Flag("dso_local"), ir.Flag("thread_local_"), optional("section", ir.StringKind),
+			dsoLocal, threadLocal, optional("section", ir.StringKind), comdat, ir.Flag("externally_initialized"),
+			recordsAttr("dbg_exprs", "llvm.di_global_variable_expression"), optional("target_specific_attrs", ir.ArrayKind),
 		),
 		Regions: []string{"initializer"},
-		Traits:  ir.Isolated | ir.Symbol,
+		Traits:  ir.Isolated | ir.Symbol | ir.SingleBlock,
 	},
 	{
-		Name: "mlir.addressof", GoName: "AddressOf",
+		Name: "mlir.addressof", GoName: "AddressOf", HasOwnBuilder: true,
 		Summary: "is the address of a global or a function",
 		Attrs:   []ir.AttrDef{{Name: "global_name", Kind: ir.SymbolKind}},
-		Results: ir.Values(ir.Constraint{Only: Ptr}, "res"),
+		Results: result(pointer),
 		Traits:  ir.Pure,
 		Format:  "$global_name attr-dict `:` type($res)",
 	},
-	structors("GlobalCtors", "ctors", "lists functions that run before the program"),
-	structors("GlobalDtors", "dtors", "lists functions that run after the program"),
 }
 
-func structors(goName, name, summary string) *ir.OpDef {
-	return &ir.OpDef{
-		Name: "mlir.global_" + name, GoName: goName, Summary: summary,
-		Attrs:  attrs(arrayAttr(name, "symbols", is[ir.SymbolAttr]), arrayAttr("priorities", "integers", is[ir.IntegerAttr]), required("data", ir.ArrayKind)),
-		Format: "`" + name + "` `=` $" + name + " `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
-	}
+// AddressOf makes a new [AddressOfOp] for a symbol in the default address space.
+func AddressOf(b *ir.Builder, globalName string) *ir.Value {
+	op := AddressOfOp{b.Create(AddressOfDef, Ptr)}
+	op.SetGlobalName(globalName)
+	return op.Result()
 }
 
 // Linkage says which other objects can see a symbol, and whether they can replace it.
@@ -90,6 +91,8 @@ var unnamedAddrs = &ir.Enum{
 
 var (
 	linkage     = linkages.Defaulted("linkage", uint32(External))
+	dsoLocal    = ir.Flag("dso_local")
+	threadLocal = ir.Flag("thread_local_")
 	unnamedAddr = unnamedAddrs.Defaulted("unnamed_addr", 0)
 	visibility  = visibilities.Defaulted("visibility_", 0)
 )
@@ -125,13 +128,103 @@ func (op GlobalOp) Bytes() []byte {
 
 // Verify implements [ir.Verifier].
 func (op GlobalOp) Verify() error {
-	return verifyAlignment(op.Op, op.Alignment())
+	t, align := op.GlobalType(), op.Alignment()
+	text, isString := op.Value().(ir.StringAttr)
+	target, isTarget := t.(TargetType)
+	switch {
+	case !isGlobalType(t) || !IsCompatible(t) && !IsAggregate(t) && !ir.IsA[FuncType](t):
+		return op.Errorf("expects type to be a valid element type for an LLVM global")
+	case isString && t != stringType(string(text)):
+		return op.Errorf("requires an i8 array type of the length equal to that of the string attribute")
+	case isTarget && (!strings.HasPrefix(target.Name, "spirv.") || op.Value() != nil):
+		return op.Errorf("cannot have this target extension type, or a value for one")
+	case op.Linkage() == Common && op.Value() != nil && !isZero(op.Value()):
+		return op.Errorf("expected zero value for 'common' linkage")
+	case op.Linkage() == Appending && !ir.IsA[ArrayType](t):
+		return op.Errorf("expected array type for 'appending' linkage")
+	case op.AddrSpace() < 0:
+		return op.Errorf("cannot have a negative address space")
+	case op.Attr(alignment.Name) != nil && bits.OnesCount64(uint64(align)) != 1:
+		return op.Errorf("alignment attribute is not a power of 2")
+	}
+	return verifyInModule(op.Op)
+}
+
+func isZero(value ir.Attribute) bool {
+	switch value := value.(type) {
+	case ir.IntegerAttr, ir.FloatAttr:
+		return ir.BitsOf(value).IsZero()
+	case ir.DenseAttr:
+		return strings.Trim(value.Bytes(), "\x00") == ""
+	case ir.ArrayAttr:
+		return !slices.ContainsFunc(value.Items(), func(item ir.Attribute) bool { return !isZero(item) })
+	}
+	return false
+}
+
+// VerifyRegions implements [ir.RegionVerifier].
+func (op GlobalOp) VerifyRegions() error {
+	if op.Initializer().Entry() == nil {
+		return nil
+	}
+	if returnedType(op.Initializer()) != op.GlobalType() {
+		return op.Errorf("initializer region must return a value of the global's type, '%s'", op.GlobalType())
+	}
+	if err := verifyEffectless(op.Initializer()); err != nil || op.Value() == nil {
+		return err
+	}
+	return op.Errorf("cannot have both initializer value and region")
+}
+
+// returned returns the value of an initializer, or nil if it has none.
+func returned(initializer *ir.Region) *ir.Value {
+	if block := initializer.Entry(); block != nil {
+		if ret, ok := ir.Is[ReturnOp](block.Last()); ok {
+			return ret.Arg()
+		}
+	}
+	return nil
+}
+
+func returnedType(initializer *ir.Region) ir.Type {
+	if v := returned(initializer); v != nil {
+		return v.Type()
+	}
+	return Void
+}
+
+func verifyEffectless(initializer *ir.Region) error {
+	for op := range initializer.Entry().Ops() {
+		if !op.Has(ir.NoMemoryEffect) {
+			return op.Errorf("has side effects, which are not allowed in an initializer")
+		}
+	}
+	return nil
+}
+
+// VerifySymbols implements [ir.SymbolUser].
+func (op GlobalOp) VerifySymbols(symbols ir.SymbolTable) error {
+	return verifyComdat(op.Op, op.Comdat(), symbols)
 }
 
 // VerifySymbols implements [ir.SymbolUser].
 func (op AddressOfOp) VerifySymbols(symbols ir.SymbolTable) error {
-	if target := symbols[op.GlobalName()]; target == nil || target.Def() != GlobalDef && target.Def() != FuncDef {
-		return op.Errorf("must reference an 'llvm.mlir.global' or 'llvm.func', and '%s' is neither", op.GlobalName())
+	var t ir.Type
+	if target := symbols[op.GlobalName()]; target != nil {
+		switch target := target.Typed().(type) {
+		case FuncOp, IFuncOp:
+			return nil
+		case GlobalOp:
+			t = PointerType{uint32(target.AddrSpace())}
+		case AliasOp:
+			t = returnedType(target.Initializer())
+		}
 	}
-	return nil
+	switch t {
+	case nil:
+		return op.Errorf("must reference an 'llvm.mlir.global' or 'llvm.func', and '%s' is neither", op.GlobalName())
+	case op.Result().Type():
+		return nil
+	}
+	return op.Errorf("pointer address space must match address space of the referenced global or alias")
 }

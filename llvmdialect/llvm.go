@@ -13,36 +13,15 @@ var Dialect = ir.Define(&ir.Dialect{
 	Name: "llvm",
 	Ops: [][]*ir.OpDef{
 		constantOps, declarations(arithmeticOps), declarations(castOps), bitOps, Intrinsics,
-		numberIntrinsics, effectIntrinsics, memoryOps, atomicOps, aggregateOps, globalOps, functionOps, branchOps,
+		numberIntrinsics, effectIntrinsics, vectorIntrinsics, passIntrinsics, debugOps,
+		memoryOps, synchronizingOps, aggregateOps, globalOps, linkingOps, functionOps, callOps, branchOps,
 	},
-	Enums:      []*ir.Enum{fastMathFlags, linkages, conventions, tailCallKinds},
-	ParseType:  parseType,
-	Directives: []*ir.Directive{doubleDirective, derivedType("Member", MemberType), derivedType("Shuffled", shuffledType)},
+	Enums:     []*ir.Enum{fastMathFlags, linkages, conventions, tailCallKinds},
+	ParseType: parseType,
+	Directives: []*ir.Directive{
+		doubleDirective, linkageDirective, derivedType("Member", MemberType), derivedType("Shuffled", shuffledType),
+		stripped("Dereferenceable", dereferenceableRecord), stripped("AliasScope", aliasScopeRecord),
+		stripped("BlockAddress", blockAddressRecord), stripped("BlockTag", blockTagRecord),
+	},
+	Records: records(),
 })
-
-var constantOps = []*ir.OpDef{
-	{
-		Name: "mlir.constant", GoName: "Constant",
-		Summary: "is an integer or floating-point constant",
-		Attrs:   []ir.AttrDef{{Name: "value", Kind: ir.TypedKind}},
-		Results: []ir.ValueDef{{Name: "res", Type: anyValue, From: "value", Derive: ConvertType}},
-		Traits:  ir.Pure | ir.ConstantLike,
-		Format:  "`(` $value `)` attr-dict `:` type($res)",
-	},
-	nullary("Zero", "mlir.zero", "has no bit set, as a null pointer"),
-	nullary("Undef", "mlir.undef", "is any value of its type"),
-	nullary("Poison", "mlir.poison", "is a value that must not decide anything"),
-}
-
-func nullary(goName, name, summary string) *ir.OpDef {
-	return &ir.OpDef{
-		Name: name, GoName: goName, Summary: summary, Traits: ir.Pure,
-		Results: anyResult,
-		Format:  "attr-dict `:` type($res)",
-	}
-}
-
-// IntConstant makes a constant of an integer type.
-func IntConstant(b *ir.Builder, t ir.Type, value int64) *ir.Value {
-	return Constant(b, ir.IntegerAttrOf(t, value))
-}

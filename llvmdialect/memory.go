@@ -11,21 +11,21 @@ import (
 
 var memoryOps = []*ir.OpDef{
 	{
-		Name:     "alloca",
+		Name: "alloca", HasOwnBuilder: true,
 		Summary:  "makes room on the stack for some elements, until the function returns",
-		Attrs:    []ir.AttrDef{elemType, alignment},
-		Operands: ir.Values(ir.IntegerLike, "arraySize"),
-		Results:  ir.Values(ir.Constraint{Only: Ptr}, "res"),
+		Attrs:    []ir.AttrDef{elemType, alignment, ir.Flag("inalloca")},
+		Operands: ir.Values(integer, "arraySize"),
+		Results:  result(pointer),
 		Traits:   ir.OnlyAllocates | ir.StackAllocates,
 	},
 	{
 		Name:     "load",
 		Summary:  "reads memory",
 		Traits:   ir.OnlyReads,
-		Attrs:    slices.Concat(accessAttrs, attrs(ir.Flag("invariant"))),
+		Attrs:    slices.Concat(accessAttrs, attrs(ir.Flag("invariant"), dereferenceable)),
 		Operands: ir.Values(pointer, "addr"),
 		Results:  result(sized),
-		Format:   volatileFormat + "$addr" + atomicFormat + "(`invariant` $invariant^)? " + groupFormat + "attr-dict `:` type($addr) `->` type($res)",
+		Format:   volatileFormat + "$addr" + atomicFormat + "(`invariant` $invariant^)? " + groupFormat + dereferenceableFormat + " attr-dict `:` type($addr) `->` type($res)",
 	},
 	{
 		Name:     "store",
@@ -35,11 +35,11 @@ var memoryOps = []*ir.OpDef{
 		Format:   volatileFormat + "$value `,` $addr" + atomicFormat + groupFormat + "attr-dict `:` type($value) `,` type($addr)",
 	},
 	{
-		Name: "getelementptr", GoName: "GEP",
+		Name: "getelementptr", GoName: "GEP", HasOwnBuilder: true,
 		Summary:  "computes the address of an element or field",
 		Attrs:    []ir.AttrDef{elemType, {Name: "rawConstantIndices", Kind: ir.I32ArrayKind}, noWrapFlags.Defaulted("noWrapFlags", 0)},
-		Operands: append(ir.Values(pointer, "base"), ir.Many(ir.IntegerLike, "dynamicIndices")...),
-		Results:  ir.Values(ir.Constraint{Only: Ptr}, "res"),
+		Operands: append(ir.Values(pointers, "base"), ir.Many(integers, "dynamicIndices")...),
+		Results:  result(pointers),
 		Traits:   ir.Pure,
 	},
 	{
@@ -52,17 +52,19 @@ var memoryOps = []*ir.OpDef{
 }
 
 var (
-	elemType    = ir.AttrDef{Name: "elem_type", Kind: ir.TypeKind}
-	alignment   = ir.AttrDef{Name: "alignment", Kind: ir.I64Kind, Optional: true}
-	accessAttrs = append(attrs(volatile, alignment, orderings.Defaulted("ordering", 0), syncScope, ir.Flag("nontemporal"), ir.Flag("invariantGroup")), aliasAttrs...)
+	elemType        = ir.AttrDef{Name: "elem_type", Kind: ir.TypeKind}
+	alignment       = ir.AttrDef{Name: "alignment", Kind: ir.I64Kind, Optional: true}
+	dereferenceable = recordAttr("dereferenceable", "llvm.dereferenceable").OrAbsent()
+	accessAttrs     = append(attrs(volatile, alignment, orderings.Defaulted("ordering", 0), syncScope, ir.Flag("nontemporal"), ir.Flag("invariantGroup")), aliasAttrs...)
 )
 
 // accessScope is the position of syncscope in accessAttrs.
 const accessScope = 3
 
 const (
-	atomicFormat = " (`atomic`" + scopeFormat + "$ordering^)? "
-	groupFormat  = "(`invariant_group` $invariantGroup^)? "
+	atomicFormat          = " (`atomic`" + scopeFormat + "$ordering^)? "
+	dereferenceableFormat = " (`dereferenceable` `` custom<Dereferenceable>($dereferenceable)^)?"
+	groupFormat           = "(`invariant_group` $invariantGroup^)? "
 )
 
 // NoWrap is a set of promises about the sum in a [GEPOp].
@@ -80,43 +82,49 @@ var noWrapFlags = &ir.Enum{
 	Cases: []string{"inbounds_flag", "nusw", "nuw"},
 }
 
-// maxAlignment is the largest that LLVM allows.
-const maxAlignment = 1 << 32
+// Alloca makes a new [AllocaOp] in the default address space.
+func Alloca(b *ir.Builder, elemType ir.Type, arraySize *ir.Value) *ir.Value {
+	op := AllocaOp{b.Create(AllocaDef, Ptr, arraySize)}
+	op.SetElemType(elemType)
+	return op.Result()
+}
 
-func verifyAlignment(op *ir.Op, align int64) error {
-	if align < 0 || align > maxAlignment || align&(align-1) != 0 {
-		return op.Errorf("alignment must be a power of two, at most 2^32")
+// GEP makes a new [GEPOp] that has the type of its base.
+func GEP(b *ir.Builder, elemType ir.Type, rawConstantIndices []int64, base *ir.Value, dynamicIndices ...*ir.Value) *ir.Value {
+	op := GEPOp{b.Create(GEPDef, base.Type(), base)}
+	op.AddOperands(dynamicIndices...)
+	op.SetElemType(elemType)
+	op.SetRawConstantIndices(rawConstantIndices)
+	return op.Result()
+}
+
+func verifyDereferenceable(op *ir.Op, promise ir.Attribute) error {
+	if promise != nil && !ir.IsA[PointerType](op.Result().Type()) {
+		return op.Errorf("expected op to return a single LLVM pointer type")
 	}
 	return nil
 }
 
-func verifySized(op *ir.Op, t ir.Type) error {
-	if _, ok := layoutOf(t); !ok {
-		return op.Errorf("type '%s' has no size, or is too large", t)
-	}
-	return nil
-}
-
-// StaticLayout returns the room that the op takes, or false if that is known only at run time.
+// StaticLayout returns the room that the op takes, or false if that is known only at run time, or there is no such size.
 func (op AllocaOp) StaticLayout() (ir.Layout, bool) {
 	count, ok := op.ArraySize().IntConstant()
 	if !ok {
 		return ir.Layout{}, false
 	}
-	elem, _ := layoutOf(op.ElemType())
+	elem, ok := layoutOf(op.ElemType())
+	if !ok {
+		return ir.Layout{}, false
+	}
 	elem.Align = max(elem.Align, op.Alignment())
 	return elem.Repeat(int64(count.Unsigned()))
 }
 
 // Verify implements [ir.Verifier].
 func (op AllocaOp) Verify() error {
-	if err := verifySized(op.Op, op.ElemType()); err != nil {
-		return err
+	if t, ok := op.ElemType().(TargetType); ok && !t.isInMemory() {
+		return op.Errorf("this target extension type cannot be used in alloca")
 	}
-	if _, ok := op.StaticLayout(); !ok && op.ArraySize().Constant() != nil {
-		return op.Errorf("is too large")
-	}
-	return verifyAlignment(op.Op, op.Alignment())
+	return nil
 }
 
 // SlotType implements [ir.Slot].
@@ -132,6 +140,9 @@ func (op AllocaOp) InitialValue(b *ir.Builder) *ir.Value { return Undef(b, op.El
 
 // Verify implements [ir.Verifier].
 func (op LoadOp) Verify() error {
+	if err := verifyDereferenceable(op.Op, op.Dereferenceable()); err != nil {
+		return err
+	}
 	return verifyAccess(op.Op, op.Result().Type(), op.Ordering(), Release)
 }
 
@@ -178,15 +189,20 @@ var oneDynamicIndex = sync.OnceValue(func() ir.Attribute {
 // Offset takes the address apart. It is the base, plus the constant that Offset returns,
 // plus index*stride for each call that Offset makes to scaled. An index is signed, and
 // may be narrower than an address. Indices that are constant ops go into the constant.
+// The element type must have a layout.
 func (op GEPOp) Offset(scaled func(index *ir.Value, stride int64)) (offset int64) {
 	t, dynamic := op.ElemType(), op.DynamicIndices()
 	for i, index := range op.RawConstantIndices() {
 		if i > 0 {
 			if fields, ok := t.(StructType); ok {
-				offset, t = offset+fields.Offset(int(index)), fields.Fields()[index]
+				offset, t = offset+fields.Offset(int(index)), fields.field(index)
 				continue
 			}
-			t = t.(ArrayType).elem
+			if array, ok := t.(ArrayType); ok {
+				t = array.elem
+			} else {
+				t = ir.ElementOf(t)
+			}
 		}
 		layout, _ := ir.LayoutOf(t)
 		if index != DynamicIndex {
@@ -221,7 +237,9 @@ func (op GEPOp) Verify() error {
 			if index < 0 || index >= int64(len(outer.Fields())) {
 				return op.Errorf("index %d must be a constant that names a field of '%s'", i, t)
 			}
-			t = outer.Fields()[index]
+			t = outer.field(index)
+		case ir.VectorType:
+			t = outer.Elem
 		default:
 			return op.Errorf("type '%s' cannot be indexed (index #%d)", t, i)
 		}
@@ -232,5 +250,5 @@ func (op GEPOp) Verify() error {
 	if flags := op.NoWrapFlags(); flags&InBounds == InBounds&^NoSignedWrap {
 		return op.Errorf("'inbounds_flag' cannot be used without 'nusw'")
 	}
-	return verifySized(op.Op, op.ElemType())
+	return nil
 }

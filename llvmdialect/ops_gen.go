@@ -7,22 +7,15 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// ConstantOp is llvm.mlir.constant, which is an integer or floating-point constant.
+// ConstantOp is llvm.mlir.constant, which is a constant number, string, vector or aggregate.
 type ConstantOp struct{ *ir.Op }
 
 // ConstantDef declares [ConstantOp].
 var ConstantDef = Dialect.Bind("mlir.constant", func(op *ir.Op) ir.TypedOp { return ConstantOp{op} })
 
 func (ConstantOp) Declaration() *ir.OpDef     { return ConstantDef }
-func (op ConstantOp) Value() ir.TypedAttr     { a, _ := op.AttrAt(0).(ir.TypedAttr); return a }
-func (op ConstantOp) SetValue(v ir.TypedAttr) { op.SetAttrAt(0, v) }
-
-// Constant makes a new [ConstantOp].
-func Constant(b *ir.Builder, value ir.TypedAttr) *ir.Value {
-	op := b.Create(ConstantDef, ConstantDef.Results[0].Derive(value.Type()))
-	op.SetAttrAt(0, value)
-	return op.Result()
-}
+func (op ConstantOp) Value() ir.Attribute     { a, _ := op.AttrAt(0).(ir.Attribute); return a }
+func (op ConstantOp) SetValue(v ir.Attribute) { op.SetAttrAt(0, v) }
 
 // ZeroOp is llvm.mlir.zero, which has no bit set, as a null pointer.
 type ZeroOp struct{ *ir.Op }
@@ -63,6 +56,20 @@ func (PoisonOp) Declaration() *ir.OpDef { return PoisonDef }
 // Poison makes a new [PoisonOp].
 func Poison(b *ir.Builder, resType ir.Type) *ir.Value {
 	op := b.Create(PoisonDef, resType)
+	return op.Result()
+}
+
+// NoneTokenOp is llvm.mlir.none, which is the empty token.
+type NoneTokenOp struct{ *ir.Op }
+
+// NoneTokenDef declares [NoneTokenOp].
+var NoneTokenDef = Dialect.Bind("mlir.none", func(op *ir.Op) ir.TypedOp { return NoneTokenOp{op} })
+
+func (NoneTokenOp) Declaration() *ir.OpDef { return NoneTokenDef }
+
+// NoneToken makes a new [NoneTokenOp].
+func NoneToken(b *ir.Builder) *ir.Value {
+	op := b.Create(NoneTokenDef, NoneTokenDef.Results[0].Type.Only)
 	return op.Result()
 }
 
@@ -434,6 +441,7 @@ type FNegOp struct{ *ir.Op }
 var FNegDef = Dialect.Bind("fneg", func(op *ir.Op) ir.TypedOp { return FNegOp{op} })
 
 func (FNegOp) Declaration() *ir.OpDef { return FNegDef }
+func (op FNegOp) In() *ir.Value       { return op.Operand(0) }
 func (op FNegOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -443,8 +451,8 @@ func (op FNegOp) SetFastmathFlags(v FastMath) {
 }
 
 // FNeg makes a new [FNegOp].
-func FNeg(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(FNegDef, operand.Type(), operand)
+func FNeg(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(FNegDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -467,7 +475,7 @@ func (op ICmpOp) SetPredicate(v arith.IntPredicate) {
 
 // ICmp makes a new [ICmpOp].
 func ICmp(b *ir.Builder, predicate arith.IntPredicate, lhs *ir.Value, rhs *ir.Value) *ir.Value {
-	op := b.Create(ICmpDef, ICmpDef.Results[0].Type.Only, lhs, rhs)
+	op := b.Create(ICmpDef, ICmpDef.Results[0].Derive(lhs.Type()), lhs, rhs)
 	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(predicate)))
 	return op.Result()
 }
@@ -498,7 +506,7 @@ func (op FCmpOp) SetFastmathFlags(v FastMath) {
 
 // FCmp makes a new [FCmpOp].
 func FCmp(b *ir.Builder, predicate arith.FloatPredicate, lhs *ir.Value, rhs *ir.Value) *ir.Value {
-	op := b.Create(FCmpDef, FCmpDef.Results[0].Type.Only, lhs, rhs)
+	op := b.Create(FCmpDef, FCmpDef.Results[0].Derive(lhs.Type()), lhs, rhs)
 	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(predicate)))
 	return op.Result()
 }
@@ -694,8 +702,10 @@ type IntToPtrOp struct{ *ir.Op }
 // IntToPtrDef declares [IntToPtrOp].
 var IntToPtrDef = Dialect.Bind("inttoptr", func(op *ir.Op) ir.TypedOp { return IntToPtrOp{op} })
 
-func (IntToPtrOp) Declaration() *ir.OpDef { return IntToPtrDef }
-func (op IntToPtrOp) Arg() *ir.Value      { return op.Operand(0) }
+func (IntToPtrOp) Declaration() *ir.OpDef               { return IntToPtrDef }
+func (op IntToPtrOp) Arg() *ir.Value                    { return op.Operand(0) }
+func (op IntToPtrOp) Dereferenceable() ir.Attribute     { a, _ := op.AttrAt(0).(ir.Attribute); return a }
+func (op IntToPtrOp) SetDereferenceable(v ir.Attribute) { op.SetAttrAt(0, v) }
 
 // IntToPtr makes a new [IntToPtrOp].
 func IntToPtr(b *ir.Builder, resType ir.Type, arg *ir.Value) *ir.Value {
@@ -755,6 +765,7 @@ type FAbsOp struct{ *ir.Op }
 var FAbsDef = Dialect.Bind("intr.fabs", func(op *ir.Op) ir.TypedOp { return FAbsOp{op} })
 
 func (FAbsOp) Declaration() *ir.OpDef { return FAbsDef }
+func (op FAbsOp) In() *ir.Value       { return op.Operand(0) }
 func (op FAbsOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -764,8 +775,8 @@ func (op FAbsOp) SetFastmathFlags(v FastMath) {
 }
 
 // FAbs makes a new [FAbsOp].
-func FAbs(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(FAbsDef, operand.Type(), operand)
+func FAbs(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(FAbsDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -776,6 +787,7 @@ type CeilOp struct{ *ir.Op }
 var CeilDef = Dialect.Bind("intr.ceil", func(op *ir.Op) ir.TypedOp { return CeilOp{op} })
 
 func (CeilOp) Declaration() *ir.OpDef { return CeilDef }
+func (op CeilOp) In() *ir.Value       { return op.Operand(0) }
 func (op CeilOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -785,8 +797,8 @@ func (op CeilOp) SetFastmathFlags(v FastMath) {
 }
 
 // Ceil makes a new [CeilOp].
-func Ceil(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(CeilDef, operand.Type(), operand)
+func Ceil(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(CeilDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -797,6 +809,7 @@ type FloorOp struct{ *ir.Op }
 var FloorDef = Dialect.Bind("intr.floor", func(op *ir.Op) ir.TypedOp { return FloorOp{op} })
 
 func (FloorOp) Declaration() *ir.OpDef { return FloorDef }
+func (op FloorOp) In() *ir.Value       { return op.Operand(0) }
 func (op FloorOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -806,8 +819,8 @@ func (op FloorOp) SetFastmathFlags(v FastMath) {
 }
 
 // Floor makes a new [FloorOp].
-func Floor(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(FloorDef, operand.Type(), operand)
+func Floor(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(FloorDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -818,6 +831,7 @@ type FTruncOp struct{ *ir.Op }
 var FTruncDef = Dialect.Bind("intr.trunc", func(op *ir.Op) ir.TypedOp { return FTruncOp{op} })
 
 func (FTruncOp) Declaration() *ir.OpDef { return FTruncDef }
+func (op FTruncOp) In() *ir.Value       { return op.Operand(0) }
 func (op FTruncOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -827,8 +841,8 @@ func (op FTruncOp) SetFastmathFlags(v FastMath) {
 }
 
 // FTrunc makes a new [FTruncOp].
-func FTrunc(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(FTruncDef, operand.Type(), operand)
+func FTrunc(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(FTruncDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -839,6 +853,7 @@ type RoundEvenOp struct{ *ir.Op }
 var RoundEvenDef = Dialect.Bind("intr.roundeven", func(op *ir.Op) ir.TypedOp { return RoundEvenOp{op} })
 
 func (RoundEvenOp) Declaration() *ir.OpDef { return RoundEvenDef }
+func (op RoundEvenOp) In() *ir.Value       { return op.Operand(0) }
 func (op RoundEvenOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -848,8 +863,8 @@ func (op RoundEvenOp) SetFastmathFlags(v FastMath) {
 }
 
 // RoundEven makes a new [RoundEvenOp].
-func RoundEven(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(RoundEvenDef, operand.Type(), operand)
+func RoundEven(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(RoundEvenDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -860,6 +875,7 @@ type RoundOp struct{ *ir.Op }
 var RoundDef = Dialect.Bind("intr.round", func(op *ir.Op) ir.TypedOp { return RoundOp{op} })
 
 func (RoundOp) Declaration() *ir.OpDef { return RoundDef }
+func (op RoundOp) In() *ir.Value       { return op.Operand(0) }
 func (op RoundOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -869,8 +885,8 @@ func (op RoundOp) SetFastmathFlags(v FastMath) {
 }
 
 // Round makes a new [RoundOp].
-func Round(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(RoundDef, operand.Type(), operand)
+func Round(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(RoundDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -881,6 +897,7 @@ type SqrtOp struct{ *ir.Op }
 var SqrtDef = Dialect.Bind("intr.sqrt", func(op *ir.Op) ir.TypedOp { return SqrtOp{op} })
 
 func (SqrtOp) Declaration() *ir.OpDef { return SqrtDef }
+func (op SqrtOp) In() *ir.Value       { return op.Operand(0) }
 func (op SqrtOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -890,8 +907,8 @@ func (op SqrtOp) SetFastmathFlags(v FastMath) {
 }
 
 // Sqrt makes a new [SqrtOp].
-func Sqrt(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(SqrtDef, operand.Type(), operand)
+func Sqrt(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(SqrtDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -925,6 +942,7 @@ type SinOp struct{ *ir.Op }
 var SinDef = Dialect.Bind("intr.sin", func(op *ir.Op) ir.TypedOp { return SinOp{op} })
 
 func (SinOp) Declaration() *ir.OpDef { return SinDef }
+func (op SinOp) In() *ir.Value       { return op.Operand(0) }
 func (op SinOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -932,8 +950,8 @@ func (op SinOp) FastmathFlags() FastMath {
 func (op SinOp) SetFastmathFlags(v FastMath) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
 
 // Sin makes a new [SinOp].
-func Sin(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(SinDef, operand.Type(), operand)
+func Sin(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(SinDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -944,6 +962,7 @@ type CosOp struct{ *ir.Op }
 var CosDef = Dialect.Bind("intr.cos", func(op *ir.Op) ir.TypedOp { return CosOp{op} })
 
 func (CosOp) Declaration() *ir.OpDef { return CosDef }
+func (op CosOp) In() *ir.Value       { return op.Operand(0) }
 func (op CosOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -951,8 +970,8 @@ func (op CosOp) FastmathFlags() FastMath {
 func (op CosOp) SetFastmathFlags(v FastMath) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
 
 // Cos makes a new [CosOp].
-func Cos(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(CosDef, operand.Type(), operand)
+func Cos(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(CosDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -963,6 +982,7 @@ type TanOp struct{ *ir.Op }
 var TanDef = Dialect.Bind("intr.tan", func(op *ir.Op) ir.TypedOp { return TanOp{op} })
 
 func (TanOp) Declaration() *ir.OpDef { return TanDef }
+func (op TanOp) In() *ir.Value       { return op.Operand(0) }
 func (op TanOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -970,8 +990,8 @@ func (op TanOp) FastmathFlags() FastMath {
 func (op TanOp) SetFastmathFlags(v FastMath) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
 
 // Tan makes a new [TanOp].
-func Tan(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(TanDef, operand.Type(), operand)
+func Tan(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(TanDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -982,6 +1002,7 @@ type AsinOp struct{ *ir.Op }
 var AsinDef = Dialect.Bind("intr.asin", func(op *ir.Op) ir.TypedOp { return AsinOp{op} })
 
 func (AsinOp) Declaration() *ir.OpDef { return AsinDef }
+func (op AsinOp) In() *ir.Value       { return op.Operand(0) }
 func (op AsinOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -991,8 +1012,8 @@ func (op AsinOp) SetFastmathFlags(v FastMath) {
 }
 
 // Asin makes a new [AsinOp].
-func Asin(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(AsinDef, operand.Type(), operand)
+func Asin(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(AsinDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -1003,6 +1024,7 @@ type AcosOp struct{ *ir.Op }
 var AcosDef = Dialect.Bind("intr.acos", func(op *ir.Op) ir.TypedOp { return AcosOp{op} })
 
 func (AcosOp) Declaration() *ir.OpDef { return AcosDef }
+func (op AcosOp) In() *ir.Value       { return op.Operand(0) }
 func (op AcosOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -1012,8 +1034,8 @@ func (op AcosOp) SetFastmathFlags(v FastMath) {
 }
 
 // Acos makes a new [AcosOp].
-func Acos(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(AcosDef, operand.Type(), operand)
+func Acos(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(AcosDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -1024,6 +1046,7 @@ type AtanOp struct{ *ir.Op }
 var AtanDef = Dialect.Bind("intr.atan", func(op *ir.Op) ir.TypedOp { return AtanOp{op} })
 
 func (AtanOp) Declaration() *ir.OpDef { return AtanDef }
+func (op AtanOp) In() *ir.Value       { return op.Operand(0) }
 func (op AtanOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -1033,8 +1056,8 @@ func (op AtanOp) SetFastmathFlags(v FastMath) {
 }
 
 // Atan makes a new [AtanOp].
-func Atan(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(AtanDef, operand.Type(), operand)
+func Atan(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(AtanDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -1068,6 +1091,7 @@ type SinhOp struct{ *ir.Op }
 var SinhDef = Dialect.Bind("intr.sinh", func(op *ir.Op) ir.TypedOp { return SinhOp{op} })
 
 func (SinhOp) Declaration() *ir.OpDef { return SinhDef }
+func (op SinhOp) In() *ir.Value       { return op.Operand(0) }
 func (op SinhOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -1077,8 +1101,8 @@ func (op SinhOp) SetFastmathFlags(v FastMath) {
 }
 
 // Sinh makes a new [SinhOp].
-func Sinh(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(SinhDef, operand.Type(), operand)
+func Sinh(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(SinhDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -1089,6 +1113,7 @@ type CoshOp struct{ *ir.Op }
 var CoshDef = Dialect.Bind("intr.cosh", func(op *ir.Op) ir.TypedOp { return CoshOp{op} })
 
 func (CoshOp) Declaration() *ir.OpDef { return CoshDef }
+func (op CoshOp) In() *ir.Value       { return op.Operand(0) }
 func (op CoshOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -1098,8 +1123,8 @@ func (op CoshOp) SetFastmathFlags(v FastMath) {
 }
 
 // Cosh makes a new [CoshOp].
-func Cosh(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(CoshDef, operand.Type(), operand)
+func Cosh(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(CoshDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -1110,6 +1135,7 @@ type TanhOp struct{ *ir.Op }
 var TanhDef = Dialect.Bind("intr.tanh", func(op *ir.Op) ir.TypedOp { return TanhOp{op} })
 
 func (TanhOp) Declaration() *ir.OpDef { return TanhDef }
+func (op TanhOp) In() *ir.Value       { return op.Operand(0) }
 func (op TanhOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -1119,8 +1145,8 @@ func (op TanhOp) SetFastmathFlags(v FastMath) {
 }
 
 // Tanh makes a new [TanhOp].
-func Tanh(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(TanhDef, operand.Type(), operand)
+func Tanh(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(TanhDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -1131,6 +1157,7 @@ type ExpOp struct{ *ir.Op }
 var ExpDef = Dialect.Bind("intr.exp", func(op *ir.Op) ir.TypedOp { return ExpOp{op} })
 
 func (ExpOp) Declaration() *ir.OpDef { return ExpDef }
+func (op ExpOp) In() *ir.Value       { return op.Operand(0) }
 func (op ExpOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -1138,8 +1165,8 @@ func (op ExpOp) FastmathFlags() FastMath {
 func (op ExpOp) SetFastmathFlags(v FastMath) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
 
 // Exp makes a new [ExpOp].
-func Exp(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(ExpDef, operand.Type(), operand)
+func Exp(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ExpDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -1150,6 +1177,7 @@ type Exp2Op struct{ *ir.Op }
 var Exp2Def = Dialect.Bind("intr.exp2", func(op *ir.Op) ir.TypedOp { return Exp2Op{op} })
 
 func (Exp2Op) Declaration() *ir.OpDef { return Exp2Def }
+func (op Exp2Op) In() *ir.Value       { return op.Operand(0) }
 func (op Exp2Op) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -1159,8 +1187,8 @@ func (op Exp2Op) SetFastmathFlags(v FastMath) {
 }
 
 // Exp2 makes a new [Exp2Op].
-func Exp2(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(Exp2Def, operand.Type(), operand)
+func Exp2(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(Exp2Def, in.Type(), in)
 	return op.Result()
 }
 
@@ -1171,6 +1199,7 @@ type LogOp struct{ *ir.Op }
 var LogDef = Dialect.Bind("intr.log", func(op *ir.Op) ir.TypedOp { return LogOp{op} })
 
 func (LogOp) Declaration() *ir.OpDef { return LogDef }
+func (op LogOp) In() *ir.Value       { return op.Operand(0) }
 func (op LogOp) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -1178,8 +1207,8 @@ func (op LogOp) FastmathFlags() FastMath {
 func (op LogOp) SetFastmathFlags(v FastMath) { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
 
 // Log makes a new [LogOp].
-func Log(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(LogDef, operand.Type(), operand)
+func Log(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(LogDef, in.Type(), in)
 	return op.Result()
 }
 
@@ -1190,6 +1219,7 @@ type Log2Op struct{ *ir.Op }
 var Log2Def = Dialect.Bind("intr.log2", func(op *ir.Op) ir.TypedOp { return Log2Op{op} })
 
 func (Log2Op) Declaration() *ir.OpDef { return Log2Def }
+func (op Log2Op) In() *ir.Value       { return op.Operand(0) }
 func (op Log2Op) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -1199,8 +1229,8 @@ func (op Log2Op) SetFastmathFlags(v FastMath) {
 }
 
 // Log2 makes a new [Log2Op].
-func Log2(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(Log2Def, operand.Type(), operand)
+func Log2(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(Log2Def, in.Type(), in)
 	return op.Result()
 }
 
@@ -1211,6 +1241,7 @@ type Log10Op struct{ *ir.Op }
 var Log10Def = Dialect.Bind("intr.log10", func(op *ir.Op) ir.TypedOp { return Log10Op{op} })
 
 func (Log10Op) Declaration() *ir.OpDef { return Log10Def }
+func (op Log10Op) In() *ir.Value       { return op.Operand(0) }
 func (op Log10Op) FastmathFlags() FastMath {
 	a, _ := op.AttrAt(0).(ir.EnumAttr)
 	return FastMath(a.Value)
@@ -1220,8 +1251,8 @@ func (op Log10Op) SetFastmathFlags(v FastMath) {
 }
 
 // Log10 makes a new [Log10Op].
-func Log10(b *ir.Builder, operand *ir.Value) *ir.Value {
-	op := b.Create(Log10Def, operand.Type(), operand)
+func Log10(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(Log10Def, in.Type(), in)
 	return op.Result()
 }
 
@@ -2567,6 +2598,1072 @@ func IsConstant(b *ir.Builder, val *ir.Value) *ir.Value {
 	return op.Result()
 }
 
+// ReduceAddOp is llvm.intr.vector.reduce.add, which combines the elements of a vector with add.
+type ReduceAddOp struct{ *ir.Op }
+
+// ReduceAddDef declares [ReduceAddOp].
+var ReduceAddDef = Dialect.Bind("intr.vector.reduce.add", func(op *ir.Op) ir.TypedOp { return ReduceAddOp{op} })
+
+func (ReduceAddOp) Declaration() *ir.OpDef { return ReduceAddDef }
+func (op ReduceAddOp) In() *ir.Value       { return op.Operand(0) }
+
+// ReduceAdd makes a new [ReduceAddOp].
+func ReduceAdd(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceAddDef, ReduceAddDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceMulOp is llvm.intr.vector.reduce.mul, which combines the elements of a vector with mul.
+type ReduceMulOp struct{ *ir.Op }
+
+// ReduceMulDef declares [ReduceMulOp].
+var ReduceMulDef = Dialect.Bind("intr.vector.reduce.mul", func(op *ir.Op) ir.TypedOp { return ReduceMulOp{op} })
+
+func (ReduceMulOp) Declaration() *ir.OpDef { return ReduceMulDef }
+func (op ReduceMulOp) In() *ir.Value       { return op.Operand(0) }
+
+// ReduceMul makes a new [ReduceMulOp].
+func ReduceMul(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceMulDef, ReduceMulDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceAndOp is llvm.intr.vector.reduce.and, which combines the elements of a vector with and.
+type ReduceAndOp struct{ *ir.Op }
+
+// ReduceAndDef declares [ReduceAndOp].
+var ReduceAndDef = Dialect.Bind("intr.vector.reduce.and", func(op *ir.Op) ir.TypedOp { return ReduceAndOp{op} })
+
+func (ReduceAndOp) Declaration() *ir.OpDef { return ReduceAndDef }
+func (op ReduceAndOp) In() *ir.Value       { return op.Operand(0) }
+
+// ReduceAnd makes a new [ReduceAndOp].
+func ReduceAnd(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceAndDef, ReduceAndDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceOrOp is llvm.intr.vector.reduce.or, which combines the elements of a vector with or.
+type ReduceOrOp struct{ *ir.Op }
+
+// ReduceOrDef declares [ReduceOrOp].
+var ReduceOrDef = Dialect.Bind("intr.vector.reduce.or", func(op *ir.Op) ir.TypedOp { return ReduceOrOp{op} })
+
+func (ReduceOrOp) Declaration() *ir.OpDef { return ReduceOrDef }
+func (op ReduceOrOp) In() *ir.Value       { return op.Operand(0) }
+
+// ReduceOr makes a new [ReduceOrOp].
+func ReduceOr(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceOrDef, ReduceOrDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceXOrOp is llvm.intr.vector.reduce.xor, which combines the elements of a vector with xor.
+type ReduceXOrOp struct{ *ir.Op }
+
+// ReduceXOrDef declares [ReduceXOrOp].
+var ReduceXOrDef = Dialect.Bind("intr.vector.reduce.xor", func(op *ir.Op) ir.TypedOp { return ReduceXOrOp{op} })
+
+func (ReduceXOrOp) Declaration() *ir.OpDef { return ReduceXOrDef }
+func (op ReduceXOrOp) In() *ir.Value       { return op.Operand(0) }
+
+// ReduceXOr makes a new [ReduceXOrOp].
+func ReduceXOr(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceXOrDef, ReduceXOrDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceSMinOp is llvm.intr.vector.reduce.smin, which combines the elements of a vector with smin.
+type ReduceSMinOp struct{ *ir.Op }
+
+// ReduceSMinDef declares [ReduceSMinOp].
+var ReduceSMinDef = Dialect.Bind("intr.vector.reduce.smin", func(op *ir.Op) ir.TypedOp { return ReduceSMinOp{op} })
+
+func (ReduceSMinOp) Declaration() *ir.OpDef { return ReduceSMinDef }
+func (op ReduceSMinOp) In() *ir.Value       { return op.Operand(0) }
+
+// ReduceSMin makes a new [ReduceSMinOp].
+func ReduceSMin(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceSMinDef, ReduceSMinDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceSMaxOp is llvm.intr.vector.reduce.smax, which combines the elements of a vector with smax.
+type ReduceSMaxOp struct{ *ir.Op }
+
+// ReduceSMaxDef declares [ReduceSMaxOp].
+var ReduceSMaxDef = Dialect.Bind("intr.vector.reduce.smax", func(op *ir.Op) ir.TypedOp { return ReduceSMaxOp{op} })
+
+func (ReduceSMaxOp) Declaration() *ir.OpDef { return ReduceSMaxDef }
+func (op ReduceSMaxOp) In() *ir.Value       { return op.Operand(0) }
+
+// ReduceSMax makes a new [ReduceSMaxOp].
+func ReduceSMax(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceSMaxDef, ReduceSMaxDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceUMinOp is llvm.intr.vector.reduce.umin, which combines the elements of a vector with umin.
+type ReduceUMinOp struct{ *ir.Op }
+
+// ReduceUMinDef declares [ReduceUMinOp].
+var ReduceUMinDef = Dialect.Bind("intr.vector.reduce.umin", func(op *ir.Op) ir.TypedOp { return ReduceUMinOp{op} })
+
+func (ReduceUMinOp) Declaration() *ir.OpDef { return ReduceUMinDef }
+func (op ReduceUMinOp) In() *ir.Value       { return op.Operand(0) }
+
+// ReduceUMin makes a new [ReduceUMinOp].
+func ReduceUMin(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceUMinDef, ReduceUMinDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceUMaxOp is llvm.intr.vector.reduce.umax, which combines the elements of a vector with umax.
+type ReduceUMaxOp struct{ *ir.Op }
+
+// ReduceUMaxDef declares [ReduceUMaxOp].
+var ReduceUMaxDef = Dialect.Bind("intr.vector.reduce.umax", func(op *ir.Op) ir.TypedOp { return ReduceUMaxOp{op} })
+
+func (ReduceUMaxOp) Declaration() *ir.OpDef { return ReduceUMaxDef }
+func (op ReduceUMaxOp) In() *ir.Value       { return op.Operand(0) }
+
+// ReduceUMax makes a new [ReduceUMaxOp].
+func ReduceUMax(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceUMaxDef, ReduceUMaxDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceFMinOp is llvm.intr.vector.reduce.fmin, which combines the elements of a vector with fmin.
+type ReduceFMinOp struct{ *ir.Op }
+
+// ReduceFMinDef declares [ReduceFMinOp].
+var ReduceFMinDef = Dialect.Bind("intr.vector.reduce.fmin", func(op *ir.Op) ir.TypedOp { return ReduceFMinOp{op} })
+
+func (ReduceFMinOp) Declaration() *ir.OpDef { return ReduceFMinDef }
+func (op ReduceFMinOp) In() *ir.Value       { return op.Operand(0) }
+func (op ReduceFMinOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op ReduceFMinOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// ReduceFMin makes a new [ReduceFMinOp].
+func ReduceFMin(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceFMinDef, ReduceFMinDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceFMaxOp is llvm.intr.vector.reduce.fmax, which combines the elements of a vector with fmax.
+type ReduceFMaxOp struct{ *ir.Op }
+
+// ReduceFMaxDef declares [ReduceFMaxOp].
+var ReduceFMaxDef = Dialect.Bind("intr.vector.reduce.fmax", func(op *ir.Op) ir.TypedOp { return ReduceFMaxOp{op} })
+
+func (ReduceFMaxOp) Declaration() *ir.OpDef { return ReduceFMaxDef }
+func (op ReduceFMaxOp) In() *ir.Value       { return op.Operand(0) }
+func (op ReduceFMaxOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op ReduceFMaxOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// ReduceFMax makes a new [ReduceFMaxOp].
+func ReduceFMax(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceFMaxDef, ReduceFMaxDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceFMinimumOp is llvm.intr.vector.reduce.fminimum, which combines the elements of a vector with fminimum.
+type ReduceFMinimumOp struct{ *ir.Op }
+
+// ReduceFMinimumDef declares [ReduceFMinimumOp].
+var ReduceFMinimumDef = Dialect.Bind("intr.vector.reduce.fminimum", func(op *ir.Op) ir.TypedOp { return ReduceFMinimumOp{op} })
+
+func (ReduceFMinimumOp) Declaration() *ir.OpDef { return ReduceFMinimumDef }
+func (op ReduceFMinimumOp) In() *ir.Value       { return op.Operand(0) }
+func (op ReduceFMinimumOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op ReduceFMinimumOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// ReduceFMinimum makes a new [ReduceFMinimumOp].
+func ReduceFMinimum(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceFMinimumDef, ReduceFMinimumDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceFMaximumOp is llvm.intr.vector.reduce.fmaximum, which combines the elements of a vector with fmaximum.
+type ReduceFMaximumOp struct{ *ir.Op }
+
+// ReduceFMaximumDef declares [ReduceFMaximumOp].
+var ReduceFMaximumDef = Dialect.Bind("intr.vector.reduce.fmaximum", func(op *ir.Op) ir.TypedOp { return ReduceFMaximumOp{op} })
+
+func (ReduceFMaximumOp) Declaration() *ir.OpDef { return ReduceFMaximumDef }
+func (op ReduceFMaximumOp) In() *ir.Value       { return op.Operand(0) }
+func (op ReduceFMaximumOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op ReduceFMaximumOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// ReduceFMaximum makes a new [ReduceFMaximumOp].
+func ReduceFMaximum(b *ir.Builder, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceFMaximumDef, ReduceFMaximumDef.Results[0].Derive(in.Type()), in)
+	return op.Result()
+}
+
+// ReduceFAddOp is llvm.intr.vector.reduce.fadd, which combines the elements of a vector with fadd.
+type ReduceFAddOp struct{ *ir.Op }
+
+// ReduceFAddDef declares [ReduceFAddOp].
+var ReduceFAddDef = Dialect.Bind("intr.vector.reduce.fadd", func(op *ir.Op) ir.TypedOp { return ReduceFAddOp{op} })
+
+func (ReduceFAddOp) Declaration() *ir.OpDef   { return ReduceFAddDef }
+func (op ReduceFAddOp) StartValue() *ir.Value { return op.Operand(0) }
+func (op ReduceFAddOp) In() *ir.Value         { return op.Operand(1) }
+func (op ReduceFAddOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op ReduceFAddOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// ReduceFAdd makes a new [ReduceFAddOp].
+func ReduceFAdd(b *ir.Builder, startValue *ir.Value, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceFAddDef, ReduceFAddDef.Results[0].Derive(in.Type()), startValue, in)
+	return op.Result()
+}
+
+// ReduceFMulOp is llvm.intr.vector.reduce.fmul, which combines the elements of a vector with fmul.
+type ReduceFMulOp struct{ *ir.Op }
+
+// ReduceFMulDef declares [ReduceFMulOp].
+var ReduceFMulDef = Dialect.Bind("intr.vector.reduce.fmul", func(op *ir.Op) ir.TypedOp { return ReduceFMulOp{op} })
+
+func (ReduceFMulOp) Declaration() *ir.OpDef   { return ReduceFMulDef }
+func (op ReduceFMulOp) StartValue() *ir.Value { return op.Operand(0) }
+func (op ReduceFMulOp) In() *ir.Value         { return op.Operand(1) }
+func (op ReduceFMulOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op ReduceFMulOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// ReduceFMul makes a new [ReduceFMulOp].
+func ReduceFMul(b *ir.Builder, startValue *ir.Value, in *ir.Value) *ir.Value {
+	op := b.Create(ReduceFMulDef, ReduceFMulDef.Results[0].Derive(in.Type()), startValue, in)
+	return op.Result()
+}
+
+// MaskedLoadOp is llvm.intr.masked.load, which reads some elements of a vector.
+type MaskedLoadOp struct{ *ir.Op }
+
+// MaskedLoadDef declares [MaskedLoadOp].
+var MaskedLoadDef = Dialect.Bind("intr.masked.load", func(op *ir.Op) ir.TypedOp { return MaskedLoadOp{op} })
+
+func (MaskedLoadOp) Declaration() *ir.OpDef { return MaskedLoadDef }
+func (op MaskedLoadOp) Data() *ir.Value     { return op.Operand(0) }
+func (op MaskedLoadOp) Mask() *ir.Value     { return op.Operand(1) }
+func (op MaskedLoadOp) PassThru() *ir.Value { return op.OptionalOperand(2) }
+func (op MaskedLoadOp) Alignment() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MaskedLoadOp) SetAlignment(v int64)  { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, v)) }
+func (op MaskedLoadOp) Nontemporal() bool     { a, _ := op.AttrAt(1).(ir.Attribute); return a != nil }
+func (op MaskedLoadOp) SetNontemporal(v bool) { op.SetAttrAt(1, ir.UnitAttrIf(v)) }
+
+// MaskedLoad makes a new [MaskedLoadOp].
+func MaskedLoad(b *ir.Builder, resType ir.Type, alignment int64, data *ir.Value, mask *ir.Value, passThru *ir.Value) *ir.Value {
+	op := b.Create(MaskedLoadDef, resType, data, mask)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, alignment))
+	op.AddOperands(ir.IfPresent(passThru)...)
+	return op.Result()
+}
+
+// MaskedStoreOp is llvm.intr.masked.store, which writes some elements of a vector.
+type MaskedStoreOp struct{ *ir.Op }
+
+// MaskedStoreDef declares [MaskedStoreOp].
+var MaskedStoreDef = Dialect.Bind("intr.masked.store", func(op *ir.Op) ir.TypedOp { return MaskedStoreOp{op} })
+
+func (MaskedStoreOp) Declaration() *ir.OpDef { return MaskedStoreDef }
+func (op MaskedStoreOp) Value() *ir.Value    { return op.Operand(0) }
+func (op MaskedStoreOp) Data() *ir.Value     { return op.Operand(1) }
+func (op MaskedStoreOp) Mask() *ir.Value     { return op.Operand(2) }
+func (op MaskedStoreOp) Alignment() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MaskedStoreOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, v)) }
+
+// MaskedStore makes a new [MaskedStoreOp].
+func MaskedStore(b *ir.Builder, alignment int64, value *ir.Value, data *ir.Value, mask *ir.Value) MaskedStoreOp {
+	op := b.Create(MaskedStoreDef, nil, value, data, mask)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, alignment))
+	return MaskedStoreOp{op}
+}
+
+// MaskedGatherOp is llvm.intr.masked.gather, which reads elements from many addresses.
+type MaskedGatherOp struct{ *ir.Op }
+
+// MaskedGatherDef declares [MaskedGatherOp].
+var MaskedGatherDef = Dialect.Bind("intr.masked.gather", func(op *ir.Op) ir.TypedOp { return MaskedGatherOp{op} })
+
+func (MaskedGatherOp) Declaration() *ir.OpDef { return MaskedGatherDef }
+func (op MaskedGatherOp) Ptrs() *ir.Value     { return op.Operand(0) }
+func (op MaskedGatherOp) Mask() *ir.Value     { return op.Operand(1) }
+func (op MaskedGatherOp) PassThru() []ir.Use  { return op.OperandGroup(2) }
+func (op MaskedGatherOp) Alignment() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MaskedGatherOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, v)) }
+
+// MaskedGather makes a new [MaskedGatherOp].
+func MaskedGather(b *ir.Builder, resType ir.Type, alignment int64, ptrs *ir.Value, mask *ir.Value, passThru ...*ir.Value) *ir.Value {
+	op := b.Create(MaskedGatherDef, resType, ptrs, mask)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, alignment))
+	op.AddOperands(passThru...)
+	return op.Result()
+}
+
+// MaskedScatterOp is llvm.intr.masked.scatter, which writes elements to many addresses.
+type MaskedScatterOp struct{ *ir.Op }
+
+// MaskedScatterDef declares [MaskedScatterOp].
+var MaskedScatterDef = Dialect.Bind("intr.masked.scatter", func(op *ir.Op) ir.TypedOp { return MaskedScatterOp{op} })
+
+func (MaskedScatterOp) Declaration() *ir.OpDef { return MaskedScatterDef }
+func (op MaskedScatterOp) Value() *ir.Value    { return op.Operand(0) }
+func (op MaskedScatterOp) Ptrs() *ir.Value     { return op.Operand(1) }
+func (op MaskedScatterOp) Mask() *ir.Value     { return op.Operand(2) }
+func (op MaskedScatterOp) Alignment() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MaskedScatterOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, v)) }
+
+// MaskedScatter makes a new [MaskedScatterOp].
+func MaskedScatter(b *ir.Builder, alignment int64, value *ir.Value, ptrs *ir.Value, mask *ir.Value) MaskedScatterOp {
+	op := b.Create(MaskedScatterDef, nil, value, ptrs, mask)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, alignment))
+	return MaskedScatterOp{op}
+}
+
+// MaskedExpandLoadOp is llvm.intr.masked.expandload, which reads adjacent elements into some of a vector's.
+type MaskedExpandLoadOp struct{ *ir.Op }
+
+// MaskedExpandLoadDef declares [MaskedExpandLoadOp].
+var MaskedExpandLoadDef = Dialect.Bind("intr.masked.expandload", func(op *ir.Op) ir.TypedOp { return MaskedExpandLoadOp{op} })
+
+func (MaskedExpandLoadOp) Declaration() *ir.OpDef        { return MaskedExpandLoadDef }
+func (op MaskedExpandLoadOp) Ptr() *ir.Value             { return op.Operand(0) }
+func (op MaskedExpandLoadOp) Mask() *ir.Value            { return op.Operand(1) }
+func (op MaskedExpandLoadOp) Passthru() *ir.Value        { return op.Operand(2) }
+func (op MaskedExpandLoadOp) ArgAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(0).(ir.ArrayAttr); return a }
+func (op MaskedExpandLoadOp) SetArgAttrs(v ir.ArrayAttr) { op.SetAttrAt(0, v) }
+func (op MaskedExpandLoadOp) ResAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op MaskedExpandLoadOp) SetResAttrs(v ir.ArrayAttr) { op.SetAttrAt(1, v) }
+
+// MaskedExpandLoad makes a new [MaskedExpandLoadOp].
+func MaskedExpandLoad(b *ir.Builder, resType ir.Type, ptr *ir.Value, mask *ir.Value, passthru *ir.Value) *ir.Value {
+	op := b.Create(MaskedExpandLoadDef, resType, ptr, mask, passthru)
+	return op.Result()
+}
+
+// MaskedCompressStoreOp is llvm.intr.masked.compressstore, which writes some elements of a vector side by side.
+type MaskedCompressStoreOp struct{ *ir.Op }
+
+// MaskedCompressStoreDef declares [MaskedCompressStoreOp].
+var MaskedCompressStoreDef = Dialect.Bind("intr.masked.compressstore", func(op *ir.Op) ir.TypedOp { return MaskedCompressStoreOp{op} })
+
+func (MaskedCompressStoreOp) Declaration() *ir.OpDef { return MaskedCompressStoreDef }
+func (op MaskedCompressStoreOp) Value() *ir.Value    { return op.Operand(0) }
+func (op MaskedCompressStoreOp) Ptr() *ir.Value      { return op.Operand(1) }
+func (op MaskedCompressStoreOp) Mask() *ir.Value     { return op.Operand(2) }
+func (op MaskedCompressStoreOp) ArgAttrs() ir.ArrayAttr {
+	a, _ := op.AttrAt(0).(ir.ArrayAttr)
+	return a
+}
+func (op MaskedCompressStoreOp) SetArgAttrs(v ir.ArrayAttr) { op.SetAttrAt(0, v) }
+func (op MaskedCompressStoreOp) ResAttrs() ir.ArrayAttr {
+	a, _ := op.AttrAt(1).(ir.ArrayAttr)
+	return a
+}
+func (op MaskedCompressStoreOp) SetResAttrs(v ir.ArrayAttr) { op.SetAttrAt(1, v) }
+
+// MaskedCompressStore makes a new [MaskedCompressStoreOp].
+func MaskedCompressStore(b *ir.Builder, value *ir.Value, ptr *ir.Value, mask *ir.Value) MaskedCompressStoreOp {
+	op := b.Create(MaskedCompressStoreDef, nil, value, ptr, mask)
+	return MaskedCompressStoreOp{op}
+}
+
+// ActiveLaneMaskOp is llvm.intr.get.active.lane.mask, which marks the elements whose index is below a bound.
+type ActiveLaneMaskOp struct{ *ir.Op }
+
+// ActiveLaneMaskDef declares [ActiveLaneMaskOp].
+var ActiveLaneMaskDef = Dialect.Bind("intr.get.active.lane.mask", func(op *ir.Op) ir.TypedOp { return ActiveLaneMaskOp{op} })
+
+func (ActiveLaneMaskOp) Declaration() *ir.OpDef { return ActiveLaneMaskDef }
+func (op ActiveLaneMaskOp) Base() *ir.Value     { return op.Operand(0) }
+func (op ActiveLaneMaskOp) N() *ir.Value        { return op.Operand(1) }
+
+// ActiveLaneMask makes a new [ActiveLaneMaskOp].
+func ActiveLaneMask(b *ir.Builder, resType ir.Type, base *ir.Value, n *ir.Value) *ir.Value {
+	op := b.Create(ActiveLaneMaskDef, resType, base, n)
+	return op.Result()
+}
+
+// MatrixLoadOp is llvm.intr.matrix.column.major.load, which reads a matrix by columns.
+type MatrixLoadOp struct{ *ir.Op }
+
+// MatrixLoadDef declares [MatrixLoadOp].
+var MatrixLoadDef = Dialect.Bind("intr.matrix.column.major.load", func(op *ir.Op) ir.TypedOp { return MatrixLoadOp{op} })
+
+func (MatrixLoadOp) Declaration() *ir.OpDef { return MatrixLoadDef }
+func (op MatrixLoadOp) Data() *ir.Value     { return op.Operand(0) }
+func (op MatrixLoadOp) Stride() *ir.Value   { return op.Operand(1) }
+func (op MatrixLoadOp) IsVolatile() bool {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op MatrixLoadOp) SetIsVolatile(v bool) { op.SetAttrAt(0, ir.BoolAttrOf(v)) }
+func (op MatrixLoadOp) Rows() int64          { a, _ := op.AttrAt(1).(ir.IntegerAttr); return a.Int().Signed() }
+func (op MatrixLoadOp) SetRows(v int64)      { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, v)) }
+func (op MatrixLoadOp) Columns() int64 {
+	a, _ := op.AttrAt(2).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MatrixLoadOp) SetColumns(v int64) { op.SetAttrAt(2, ir.IntegerAttrOf(ir.I32, v)) }
+
+// MatrixLoad makes a new [MatrixLoadOp].
+func MatrixLoad(b *ir.Builder, resType ir.Type, isVolatile bool, rows int64, columns int64, data *ir.Value, stride *ir.Value) *ir.Value {
+	op := b.Create(MatrixLoadDef, resType, data, stride)
+	op.SetAttrAt(0, ir.BoolAttrOf(isVolatile))
+	op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, rows))
+	op.SetAttrAt(2, ir.IntegerAttrOf(ir.I32, columns))
+	return op.Result()
+}
+
+// MatrixStoreOp is llvm.intr.matrix.column.major.store, which writes a matrix by columns.
+type MatrixStoreOp struct{ *ir.Op }
+
+// MatrixStoreDef declares [MatrixStoreOp].
+var MatrixStoreDef = Dialect.Bind("intr.matrix.column.major.store", func(op *ir.Op) ir.TypedOp { return MatrixStoreOp{op} })
+
+func (MatrixStoreOp) Declaration() *ir.OpDef { return MatrixStoreDef }
+func (op MatrixStoreOp) Matrix() *ir.Value   { return op.Operand(0) }
+func (op MatrixStoreOp) Data() *ir.Value     { return op.Operand(1) }
+func (op MatrixStoreOp) Stride() *ir.Value   { return op.Operand(2) }
+func (op MatrixStoreOp) IsVolatile() bool {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op MatrixStoreOp) SetIsVolatile(v bool) { op.SetAttrAt(0, ir.BoolAttrOf(v)) }
+func (op MatrixStoreOp) Rows() int64          { a, _ := op.AttrAt(1).(ir.IntegerAttr); return a.Int().Signed() }
+func (op MatrixStoreOp) SetRows(v int64)      { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, v)) }
+func (op MatrixStoreOp) Columns() int64 {
+	a, _ := op.AttrAt(2).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MatrixStoreOp) SetColumns(v int64) { op.SetAttrAt(2, ir.IntegerAttrOf(ir.I32, v)) }
+
+// MatrixStore makes a new [MatrixStoreOp].
+func MatrixStore(b *ir.Builder, isVolatile bool, rows int64, columns int64, matrix *ir.Value, data *ir.Value, stride *ir.Value) MatrixStoreOp {
+	op := b.Create(MatrixStoreDef, nil, matrix, data, stride)
+	op.SetAttrAt(0, ir.BoolAttrOf(isVolatile))
+	op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, rows))
+	op.SetAttrAt(2, ir.IntegerAttrOf(ir.I32, columns))
+	return MatrixStoreOp{op}
+}
+
+// MatrixMultiplyOp is llvm.intr.matrix.multiply, which multiplies two matrices.
+type MatrixMultiplyOp struct{ *ir.Op }
+
+// MatrixMultiplyDef declares [MatrixMultiplyOp].
+var MatrixMultiplyDef = Dialect.Bind("intr.matrix.multiply", func(op *ir.Op) ir.TypedOp { return MatrixMultiplyOp{op} })
+
+func (MatrixMultiplyOp) Declaration() *ir.OpDef { return MatrixMultiplyDef }
+func (op MatrixMultiplyOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MatrixMultiplyOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op MatrixMultiplyOp) LhsRows() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MatrixMultiplyOp) SetLhsRows(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, v)) }
+func (op MatrixMultiplyOp) LhsColumns() int64 {
+	a, _ := op.AttrAt(1).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MatrixMultiplyOp) SetLhsColumns(v int64) { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, v)) }
+func (op MatrixMultiplyOp) RhsColumns() int64 {
+	a, _ := op.AttrAt(2).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MatrixMultiplyOp) SetRhsColumns(v int64) { op.SetAttrAt(2, ir.IntegerAttrOf(ir.I32, v)) }
+
+// MatrixMultiply makes a new [MatrixMultiplyOp].
+func MatrixMultiply(b *ir.Builder, resType ir.Type, lhsRows int64, lhsColumns int64, rhsColumns int64, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MatrixMultiplyDef, resType, lhs, rhs)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, lhsRows))
+	op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, lhsColumns))
+	op.SetAttrAt(2, ir.IntegerAttrOf(ir.I32, rhsColumns))
+	return op.Result()
+}
+
+// MatrixTransposeOp is llvm.intr.matrix.transpose, which swaps the rows and columns of a matrix.
+type MatrixTransposeOp struct{ *ir.Op }
+
+// MatrixTransposeDef declares [MatrixTransposeOp].
+var MatrixTransposeDef = Dialect.Bind("intr.matrix.transpose", func(op *ir.Op) ir.TypedOp { return MatrixTransposeOp{op} })
+
+func (MatrixTransposeOp) Declaration() *ir.OpDef { return MatrixTransposeDef }
+func (op MatrixTransposeOp) Matrix() *ir.Value   { return op.Operand(0) }
+func (op MatrixTransposeOp) Rows() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MatrixTransposeOp) SetRows(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, v)) }
+func (op MatrixTransposeOp) Columns() int64 {
+	a, _ := op.AttrAt(1).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MatrixTransposeOp) SetColumns(v int64) { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, v)) }
+
+// MatrixTranspose makes a new [MatrixTransposeOp].
+func MatrixTranspose(b *ir.Builder, resType ir.Type, rows int64, columns int64, matrix *ir.Value) *ir.Value {
+	op := b.Create(MatrixTransposeDef, resType, matrix)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I32, rows))
+	op.SetAttrAt(1, ir.IntegerAttrOf(ir.I32, columns))
+	return op.Result()
+}
+
+// VScaleOp is llvm.intr.vscale, which is the factor of scalable vectors.
+type VScaleOp struct{ *ir.Op }
+
+// VScaleDef declares [VScaleOp].
+var VScaleDef = Dialect.Bind("intr.vscale", func(op *ir.Op) ir.TypedOp { return VScaleOp{op} })
+
+func (VScaleOp) Declaration() *ir.OpDef { return VScaleDef }
+
+// VScale makes a new [VScaleOp].
+func VScale(b *ir.Builder, resType ir.Type) *ir.Value {
+	op := b.Create(VScaleDef, resType)
+	return op.Result()
+}
+
+// StepVectorOp is llvm.intr.stepvector, which counts up from zero.
+type StepVectorOp struct{ *ir.Op }
+
+// StepVectorDef declares [StepVectorOp].
+var StepVectorDef = Dialect.Bind("intr.stepvector", func(op *ir.Op) ir.TypedOp { return StepVectorOp{op} })
+
+func (StepVectorOp) Declaration() *ir.OpDef { return StepVectorDef }
+
+// StepVector makes a new [StepVectorOp].
+func StepVector(b *ir.Builder, resType ir.Type) *ir.Value {
+	op := b.Create(StepVectorDef, resType)
+	return op.Result()
+}
+
+// VectorInsertOp is llvm.intr.vector.insert, which is a vector with a part replaced.
+type VectorInsertOp struct{ *ir.Op }
+
+// VectorInsertDef declares [VectorInsertOp].
+var VectorInsertDef = Dialect.Bind("intr.vector.insert", func(op *ir.Op) ir.TypedOp { return VectorInsertOp{op} })
+
+func (VectorInsertOp) Declaration() *ir.OpDef { return VectorInsertDef }
+func (op VectorInsertOp) Dstvec() *ir.Value   { return op.Operand(0) }
+func (op VectorInsertOp) Srcvec() *ir.Value   { return op.Operand(1) }
+func (op VectorInsertOp) Pos() int64          { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op VectorInsertOp) SetPos(v int64)      { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// VectorInsert makes a new [VectorInsertOp].
+func VectorInsert(b *ir.Builder, pos int64, dstvec *ir.Value, srcvec *ir.Value) *ir.Value {
+	op := b.Create(VectorInsertDef, dstvec.Type(), dstvec, srcvec)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, pos))
+	return op.Result()
+}
+
+// VectorExtractOp is llvm.intr.vector.extract, which is a part of a vector.
+type VectorExtractOp struct{ *ir.Op }
+
+// VectorExtractDef declares [VectorExtractOp].
+var VectorExtractDef = Dialect.Bind("intr.vector.extract", func(op *ir.Op) ir.TypedOp { return VectorExtractOp{op} })
+
+func (VectorExtractOp) Declaration() *ir.OpDef { return VectorExtractDef }
+func (op VectorExtractOp) Srcvec() *ir.Value   { return op.Operand(0) }
+func (op VectorExtractOp) Pos() int64          { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op VectorExtractOp) SetPos(v int64)      { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// VectorExtract makes a new [VectorExtractOp].
+func VectorExtract(b *ir.Builder, resType ir.Type, pos int64, srcvec *ir.Value) *ir.Value {
+	op := b.Create(VectorExtractDef, resType, srcvec)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, pos))
+	return op.Result()
+}
+
+// InterleaveOp is llvm.intr.vector.interleave2, which takes elements from two vectors in turn.
+type InterleaveOp struct{ *ir.Op }
+
+// InterleaveDef declares [InterleaveOp].
+var InterleaveDef = Dialect.Bind("intr.vector.interleave2", func(op *ir.Op) ir.TypedOp { return InterleaveOp{op} })
+
+func (InterleaveOp) Declaration() *ir.OpDef { return InterleaveDef }
+func (op InterleaveOp) Vec1() *ir.Value     { return op.Operand(0) }
+func (op InterleaveOp) Vec2() *ir.Value     { return op.Operand(1) }
+
+// Interleave makes a new [InterleaveOp].
+func Interleave(b *ir.Builder, vec1 *ir.Value, vec2 *ir.Value) *ir.Value {
+	op := b.Create(InterleaveDef, InterleaveDef.Results[0].Derive(vec1.Type()), vec1, vec2)
+	return op.Result()
+}
+
+// DeinterleaveOp is llvm.intr.vector.deinterleave2, which parts the even and odd elements of a vector.
+type DeinterleaveOp struct{ *ir.Op }
+
+// DeinterleaveDef declares [DeinterleaveOp].
+var DeinterleaveDef = Dialect.Bind("intr.vector.deinterleave2", func(op *ir.Op) ir.TypedOp { return DeinterleaveOp{op} })
+
+func (DeinterleaveOp) Declaration() *ir.OpDef { return DeinterleaveDef }
+func (op DeinterleaveOp) Vec() *ir.Value      { return op.Operand(0) }
+
+// Deinterleave makes a new [DeinterleaveOp].
+func Deinterleave(b *ir.Builder, resType ir.Type, vec *ir.Value) *ir.Value {
+	op := b.Create(DeinterleaveDef, resType, vec)
+	return op.Result()
+}
+
+// ConstrainedUIToFPOp is llvm.intr.experimental.constrained.uitofp, which is uitofp under a given floating-point environment.
+type ConstrainedUIToFPOp struct{ *ir.Op }
+
+// ConstrainedUIToFPDef declares [ConstrainedUIToFPOp].
+var ConstrainedUIToFPDef = Dialect.Bind("intr.experimental.constrained.uitofp", func(op *ir.Op) ir.TypedOp { return ConstrainedUIToFPOp{op} })
+
+func (ConstrainedUIToFPOp) Declaration() *ir.OpDef { return ConstrainedUIToFPDef }
+func (op ConstrainedUIToFPOp) Arg() *ir.Value      { return op.Operand(0) }
+func (op ConstrainedUIToFPOp) Roundingmode() uint32 {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return uint32(a.Value)
+}
+func (op ConstrainedUIToFPOp) SetRoundingmode(v uint32) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+func (op ConstrainedUIToFPOp) FpExceptionBehavior() uint32 {
+	a, _ := op.AttrAt(1).(ir.EnumAttr)
+	return uint32(a.Value)
+}
+func (op ConstrainedUIToFPOp) SetFpExceptionBehavior(v uint32) {
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(v)))
+}
+
+// ConstrainedUIToFP makes a new [ConstrainedUIToFPOp].
+func ConstrainedUIToFP(b *ir.Builder, resType ir.Type, roundingmode uint32, fpExceptionBehavior uint32, arg *ir.Value) *ir.Value {
+	op := b.Create(ConstrainedUIToFPDef, resType, arg)
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(roundingmode)))
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(fpExceptionBehavior)))
+	return op.Result()
+}
+
+// ConstrainedSIToFPOp is llvm.intr.experimental.constrained.sitofp, which is sitofp under a given floating-point environment.
+type ConstrainedSIToFPOp struct{ *ir.Op }
+
+// ConstrainedSIToFPDef declares [ConstrainedSIToFPOp].
+var ConstrainedSIToFPDef = Dialect.Bind("intr.experimental.constrained.sitofp", func(op *ir.Op) ir.TypedOp { return ConstrainedSIToFPOp{op} })
+
+func (ConstrainedSIToFPOp) Declaration() *ir.OpDef { return ConstrainedSIToFPDef }
+func (op ConstrainedSIToFPOp) Arg() *ir.Value      { return op.Operand(0) }
+func (op ConstrainedSIToFPOp) Roundingmode() uint32 {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return uint32(a.Value)
+}
+func (op ConstrainedSIToFPOp) SetRoundingmode(v uint32) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+func (op ConstrainedSIToFPOp) FpExceptionBehavior() uint32 {
+	a, _ := op.AttrAt(1).(ir.EnumAttr)
+	return uint32(a.Value)
+}
+func (op ConstrainedSIToFPOp) SetFpExceptionBehavior(v uint32) {
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(v)))
+}
+
+// ConstrainedSIToFP makes a new [ConstrainedSIToFPOp].
+func ConstrainedSIToFP(b *ir.Builder, resType ir.Type, roundingmode uint32, fpExceptionBehavior uint32, arg *ir.Value) *ir.Value {
+	op := b.Create(ConstrainedSIToFPDef, resType, arg)
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(roundingmode)))
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(fpExceptionBehavior)))
+	return op.Result()
+}
+
+// ConstrainedFPTruncOp is llvm.intr.experimental.constrained.fptrunc, which is fptrunc under a given floating-point environment.
+type ConstrainedFPTruncOp struct{ *ir.Op }
+
+// ConstrainedFPTruncDef declares [ConstrainedFPTruncOp].
+var ConstrainedFPTruncDef = Dialect.Bind("intr.experimental.constrained.fptrunc", func(op *ir.Op) ir.TypedOp { return ConstrainedFPTruncOp{op} })
+
+func (ConstrainedFPTruncOp) Declaration() *ir.OpDef { return ConstrainedFPTruncDef }
+func (op ConstrainedFPTruncOp) Arg() *ir.Value      { return op.Operand(0) }
+func (op ConstrainedFPTruncOp) Roundingmode() uint32 {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return uint32(a.Value)
+}
+func (op ConstrainedFPTruncOp) SetRoundingmode(v uint32) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+func (op ConstrainedFPTruncOp) FpExceptionBehavior() uint32 {
+	a, _ := op.AttrAt(1).(ir.EnumAttr)
+	return uint32(a.Value)
+}
+func (op ConstrainedFPTruncOp) SetFpExceptionBehavior(v uint32) {
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(v)))
+}
+
+// ConstrainedFPTrunc makes a new [ConstrainedFPTruncOp].
+func ConstrainedFPTrunc(b *ir.Builder, resType ir.Type, roundingmode uint32, fpExceptionBehavior uint32, arg *ir.Value) *ir.Value {
+	op := b.Create(ConstrainedFPTruncDef, resType, arg)
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(roundingmode)))
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(fpExceptionBehavior)))
+	return op.Result()
+}
+
+// ConstrainedFPExtOp is llvm.intr.experimental.constrained.fpext, which is fpext under a given floating-point environment.
+type ConstrainedFPExtOp struct{ *ir.Op }
+
+// ConstrainedFPExtDef declares [ConstrainedFPExtOp].
+var ConstrainedFPExtDef = Dialect.Bind("intr.experimental.constrained.fpext", func(op *ir.Op) ir.TypedOp { return ConstrainedFPExtOp{op} })
+
+func (ConstrainedFPExtOp) Declaration() *ir.OpDef { return ConstrainedFPExtDef }
+func (op ConstrainedFPExtOp) Arg() *ir.Value      { return op.Operand(0) }
+func (op ConstrainedFPExtOp) FpExceptionBehavior() uint32 {
+	a, _ := op.AttrAt(0).(ir.EnumAttr)
+	return uint32(a.Value)
+}
+func (op ConstrainedFPExtOp) SetFpExceptionBehavior(v uint32) {
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v)))
+}
+
+// ConstrainedFPExt makes a new [ConstrainedFPExtOp].
+func ConstrainedFPExt(b *ir.Builder, resType ir.Type, fpExceptionBehavior uint32, arg *ir.Value) *ir.Value {
+	op := b.Create(ConstrainedFPExtDef, resType, arg)
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(fpExceptionBehavior)))
+	return op.Result()
+}
+
+// NoAliasScopeDeclOp is llvm.intr.experimental.noalias.scope.decl, which marks where an alias scope starts.
+type NoAliasScopeDeclOp struct{ *ir.Op }
+
+// NoAliasScopeDeclDef declares [NoAliasScopeDeclOp].
+var NoAliasScopeDeclDef = Dialect.Bind("intr.experimental.noalias.scope.decl", func(op *ir.Op) ir.TypedOp { return NoAliasScopeDeclOp{op} })
+
+func (NoAliasScopeDeclOp) Declaration() *ir.OpDef     { return NoAliasScopeDeclDef }
+func (op NoAliasScopeDeclOp) Scope() ir.Attribute     { a, _ := op.AttrAt(0).(ir.Attribute); return a }
+func (op NoAliasScopeDeclOp) SetScope(v ir.Attribute) { op.SetAttrAt(0, v) }
+
+// NoAliasScopeDecl makes a new [NoAliasScopeDeclOp].
+func NoAliasScopeDecl(b *ir.Builder, scope ir.Attribute) NoAliasScopeDeclOp {
+	op := b.Create(NoAliasScopeDeclDef, nil)
+	op.SetAttrAt(0, scope)
+	return NoAliasScopeDeclOp{op}
+}
+
+// EHTypeIDForOp is llvm.intr.eh.typeid.for, which is the number of a type of exception.
+type EHTypeIDForOp struct{ *ir.Op }
+
+// EHTypeIDForDef declares [EHTypeIDForOp].
+var EHTypeIDForDef = Dialect.Bind("intr.eh.typeid.for", func(op *ir.Op) ir.TypedOp { return EHTypeIDForOp{op} })
+
+func (EHTypeIDForOp) Declaration() *ir.OpDef { return EHTypeIDForDef }
+func (op EHTypeIDForOp) TypeInfo() *ir.Value { return op.Operand(0) }
+
+// EHTypeIDFor makes a new [EHTypeIDForOp].
+func EHTypeIDFor(b *ir.Builder, resType ir.Type, typeInfo *ir.Value) *ir.Value {
+	op := b.Create(EHTypeIDForDef, resType, typeInfo)
+	return op.Result()
+}
+
+// VarAnnotationOp is llvm.intr.var.annotation, which attaches text to a variable.
+type VarAnnotationOp struct{ *ir.Op }
+
+// VarAnnotationDef declares [VarAnnotationOp].
+var VarAnnotationDef = Dialect.Bind("intr.var.annotation", func(op *ir.Op) ir.TypedOp { return VarAnnotationOp{op} })
+
+func (VarAnnotationOp) Declaration() *ir.OpDef   { return VarAnnotationDef }
+func (op VarAnnotationOp) Ptr() *ir.Value        { return op.Operand(0) }
+func (op VarAnnotationOp) Annotation() *ir.Value { return op.Operand(1) }
+func (op VarAnnotationOp) FileName() *ir.Value   { return op.Operand(2) }
+func (op VarAnnotationOp) Line() *ir.Value       { return op.Operand(3) }
+
+// VarAnnotation makes a new [VarAnnotationOp].
+func VarAnnotation(b *ir.Builder, ptr *ir.Value, annotation *ir.Value, fileName *ir.Value, line *ir.Value, attr *ir.Value) VarAnnotationOp {
+	op := b.Create(VarAnnotationDef, nil, ptr, annotation, fileName, line, attr)
+	return VarAnnotationOp{op}
+}
+
+// PtrAnnotationOp is llvm.intr.ptr.annotation, which attaches text to an address.
+type PtrAnnotationOp struct{ *ir.Op }
+
+// PtrAnnotationDef declares [PtrAnnotationOp].
+var PtrAnnotationDef = Dialect.Bind("intr.ptr.annotation", func(op *ir.Op) ir.TypedOp { return PtrAnnotationOp{op} })
+
+func (PtrAnnotationOp) Declaration() *ir.OpDef   { return PtrAnnotationDef }
+func (op PtrAnnotationOp) Ptr() *ir.Value        { return op.Operand(0) }
+func (op PtrAnnotationOp) Annotation() *ir.Value { return op.Operand(1) }
+func (op PtrAnnotationOp) FileName() *ir.Value   { return op.Operand(2) }
+func (op PtrAnnotationOp) Line() *ir.Value       { return op.Operand(3) }
+
+// PtrAnnotation makes a new [PtrAnnotationOp].
+func PtrAnnotation(b *ir.Builder, ptr *ir.Value, annotation *ir.Value, fileName *ir.Value, line *ir.Value, attr *ir.Value) *ir.Value {
+	op := b.Create(PtrAnnotationDef, ptr.Type(), ptr, annotation, fileName, line, attr)
+	return op.Result()
+}
+
+// AnnotationOp is llvm.intr.annotation, which attaches text to an integer.
+type AnnotationOp struct{ *ir.Op }
+
+// AnnotationDef declares [AnnotationOp].
+var AnnotationDef = Dialect.Bind("intr.annotation", func(op *ir.Op) ir.TypedOp { return AnnotationOp{op} })
+
+func (AnnotationOp) Declaration() *ir.OpDef   { return AnnotationDef }
+func (op AnnotationOp) Integer() *ir.Value    { return op.Operand(0) }
+func (op AnnotationOp) Annotation() *ir.Value { return op.Operand(1) }
+func (op AnnotationOp) FileName() *ir.Value   { return op.Operand(2) }
+func (op AnnotationOp) Line() *ir.Value       { return op.Operand(3) }
+
+// Annotation makes a new [AnnotationOp].
+func Annotation(b *ir.Builder, integer *ir.Value, annotation *ir.Value, fileName *ir.Value, line *ir.Value) *ir.Value {
+	op := b.Create(AnnotationDef, integer.Type(), integer, annotation, fileName, line)
+	return op.Result()
+}
+
+// CoroIDOp is llvm.intr.coro.id, which identifies a coroutine.
+type CoroIDOp struct{ *ir.Op }
+
+// CoroIDDef declares [CoroIDOp].
+var CoroIDDef = Dialect.Bind("intr.coro.id", func(op *ir.Op) ir.TypedOp { return CoroIDOp{op} })
+
+func (CoroIDOp) Declaration() *ir.OpDef { return CoroIDDef }
+func (op CoroIDOp) Align() *ir.Value    { return op.Operand(0) }
+func (op CoroIDOp) Promise() *ir.Value  { return op.Operand(1) }
+func (op CoroIDOp) Coroaddr() *ir.Value { return op.Operand(2) }
+func (op CoroIDOp) Fnaddrs() *ir.Value  { return op.Operand(3) }
+
+// CoroID makes a new [CoroIDOp].
+func CoroID(b *ir.Builder, resType ir.Type, align *ir.Value, promise *ir.Value, coroaddr *ir.Value, fnaddrs *ir.Value) *ir.Value {
+	op := b.Create(CoroIDDef, resType, align, promise, coroaddr, fnaddrs)
+	return op.Result()
+}
+
+// CoroBeginOp is llvm.intr.coro.begin, which is the frame of a coroutine.
+type CoroBeginOp struct{ *ir.Op }
+
+// CoroBeginDef declares [CoroBeginOp].
+var CoroBeginDef = Dialect.Bind("intr.coro.begin", func(op *ir.Op) ir.TypedOp { return CoroBeginOp{op} })
+
+func (CoroBeginOp) Declaration() *ir.OpDef { return CoroBeginDef }
+func (op CoroBeginOp) Id() *ir.Value       { return op.Operand(0) }
+func (op CoroBeginOp) Ptr() *ir.Value      { return op.Operand(1) }
+
+// CoroBegin makes a new [CoroBeginOp].
+func CoroBegin(b *ir.Builder, resType ir.Type, id *ir.Value, ptr *ir.Value) *ir.Value {
+	op := b.Create(CoroBeginDef, resType, id, ptr)
+	return op.Result()
+}
+
+// CoroSizeOp is llvm.intr.coro.size, which is the size of a coroutine's frame.
+type CoroSizeOp struct{ *ir.Op }
+
+// CoroSizeDef declares [CoroSizeOp].
+var CoroSizeDef = Dialect.Bind("intr.coro.size", func(op *ir.Op) ir.TypedOp { return CoroSizeOp{op} })
+
+func (CoroSizeOp) Declaration() *ir.OpDef { return CoroSizeDef }
+
+// CoroSize makes a new [CoroSizeOp].
+func CoroSize(b *ir.Builder, resType ir.Type) *ir.Value {
+	op := b.Create(CoroSizeDef, resType)
+	return op.Result()
+}
+
+// CoroAlignOp is llvm.intr.coro.align, which is the alignment of a coroutine's frame.
+type CoroAlignOp struct{ *ir.Op }
+
+// CoroAlignDef declares [CoroAlignOp].
+var CoroAlignDef = Dialect.Bind("intr.coro.align", func(op *ir.Op) ir.TypedOp { return CoroAlignOp{op} })
+
+func (CoroAlignOp) Declaration() *ir.OpDef { return CoroAlignDef }
+
+// CoroAlign makes a new [CoroAlignOp].
+func CoroAlign(b *ir.Builder, resType ir.Type) *ir.Value {
+	op := b.Create(CoroAlignDef, resType)
+	return op.Result()
+}
+
+// CoroSaveOp is llvm.intr.coro.save, which prepares a coroutine to be resumed.
+type CoroSaveOp struct{ *ir.Op }
+
+// CoroSaveDef declares [CoroSaveOp].
+var CoroSaveDef = Dialect.Bind("intr.coro.save", func(op *ir.Op) ir.TypedOp { return CoroSaveOp{op} })
+
+func (CoroSaveOp) Declaration() *ir.OpDef { return CoroSaveDef }
+func (op CoroSaveOp) Ptr() *ir.Value      { return op.Operand(0) }
+
+// CoroSave makes a new [CoroSaveOp].
+func CoroSave(b *ir.Builder, resType ir.Type, ptr *ir.Value) *ir.Value {
+	op := b.Create(CoroSaveDef, resType, ptr)
+	return op.Result()
+}
+
+// CoroSuspendOp is llvm.intr.coro.suspend, which suspends a coroutine.
+type CoroSuspendOp struct{ *ir.Op }
+
+// CoroSuspendDef declares [CoroSuspendOp].
+var CoroSuspendDef = Dialect.Bind("intr.coro.suspend", func(op *ir.Op) ir.TypedOp { return CoroSuspendOp{op} })
+
+func (CoroSuspendOp) Declaration() *ir.OpDef { return CoroSuspendDef }
+func (op CoroSuspendOp) Save() *ir.Value     { return op.Operand(0) }
+func (op CoroSuspendOp) Final() *ir.Value    { return op.Operand(1) }
+
+// CoroSuspend makes a new [CoroSuspendOp].
+func CoroSuspend(b *ir.Builder, resType ir.Type, save *ir.Value, final *ir.Value) *ir.Value {
+	op := b.Create(CoroSuspendDef, resType, save, final)
+	return op.Result()
+}
+
+// CoroEndOp is llvm.intr.coro.end, which ends a coroutine.
+type CoroEndOp struct{ *ir.Op }
+
+// CoroEndDef declares [CoroEndOp].
+var CoroEndDef = Dialect.Bind("intr.coro.end", func(op *ir.Op) ir.TypedOp { return CoroEndOp{op} })
+
+func (CoroEndOp) Declaration() *ir.OpDef { return CoroEndDef }
+func (op CoroEndOp) Ptr() *ir.Value      { return op.Operand(0) }
+func (op CoroEndOp) Unwind() *ir.Value   { return op.Operand(1) }
+func (op CoroEndOp) Retvals() *ir.Value  { return op.Operand(2) }
+
+// CoroEnd makes a new [CoroEndOp].
+func CoroEnd(b *ir.Builder, resType ir.Type, ptr *ir.Value, unwind *ir.Value, retvals *ir.Value) *ir.Value {
+	op := b.Create(CoroEndDef, resType, ptr, unwind, retvals)
+	return op.Result()
+}
+
+// CoroFreeOp is llvm.intr.coro.free, which is the memory to free for a coroutine.
+type CoroFreeOp struct{ *ir.Op }
+
+// CoroFreeDef declares [CoroFreeOp].
+var CoroFreeDef = Dialect.Bind("intr.coro.free", func(op *ir.Op) ir.TypedOp { return CoroFreeOp{op} })
+
+func (CoroFreeOp) Declaration() *ir.OpDef { return CoroFreeDef }
+func (op CoroFreeOp) Id() *ir.Value       { return op.Operand(0) }
+func (op CoroFreeOp) Ptr() *ir.Value      { return op.Operand(1) }
+
+// CoroFree makes a new [CoroFreeOp].
+func CoroFree(b *ir.Builder, resType ir.Type, id *ir.Value, ptr *ir.Value) *ir.Value {
+	op := b.Create(CoroFreeDef, resType, id, ptr)
+	return op.Result()
+}
+
+// CoroResumeOp is llvm.intr.coro.resume, which resumes a coroutine.
+type CoroResumeOp struct{ *ir.Op }
+
+// CoroResumeDef declares [CoroResumeOp].
+var CoroResumeDef = Dialect.Bind("intr.coro.resume", func(op *ir.Op) ir.TypedOp { return CoroResumeOp{op} })
+
+func (CoroResumeOp) Declaration() *ir.OpDef { return CoroResumeDef }
+func (op CoroResumeOp) Ptr() *ir.Value      { return op.Operand(0) }
+
+// CoroResume makes a new [CoroResumeOp].
+func CoroResume(b *ir.Builder, ptr *ir.Value) CoroResumeOp {
+	op := b.Create(CoroResumeDef, nil, ptr)
+	return CoroResumeOp{op}
+}
+
+// CoroPromiseOp is llvm.intr.coro.promise, which goes between a coroutine and its promise.
+type CoroPromiseOp struct{ *ir.Op }
+
+// CoroPromiseDef declares [CoroPromiseOp].
+var CoroPromiseDef = Dialect.Bind("intr.coro.promise", func(op *ir.Op) ir.TypedOp { return CoroPromiseOp{op} })
+
+func (CoroPromiseOp) Declaration() *ir.OpDef { return CoroPromiseDef }
+func (op CoroPromiseOp) Ptr() *ir.Value      { return op.Operand(0) }
+func (op CoroPromiseOp) Align() *ir.Value    { return op.Operand(1) }
+func (op CoroPromiseOp) From() *ir.Value     { return op.Operand(2) }
+
+// CoroPromise makes a new [CoroPromiseOp].
+func CoroPromise(b *ir.Builder, resType ir.Type, ptr *ir.Value, align *ir.Value, from *ir.Value) *ir.Value {
+	op := b.Create(CoroPromiseDef, resType, ptr, align, from)
+	return op.Result()
+}
+
+// DbgDeclareOp is llvm.intr.dbg.declare, which says where in memory a source variable is.
+type DbgDeclareOp struct{ *ir.Op }
+
+// DbgDeclareDef declares [DbgDeclareOp].
+var DbgDeclareDef = Dialect.Bind("intr.dbg.declare", func(op *ir.Op) ir.TypedOp { return DbgDeclareOp{op} })
+
+func (DbgDeclareOp) Declaration() *ir.OpDef            { return DbgDeclareDef }
+func (op DbgDeclareOp) Addr() *ir.Value                { return op.Operand(0) }
+func (op DbgDeclareOp) VarInfo() ir.Attribute          { a, _ := op.AttrAt(0).(ir.Attribute); return a }
+func (op DbgDeclareOp) SetVarInfo(v ir.Attribute)      { op.SetAttrAt(0, v) }
+func (op DbgDeclareOp) LocationExpr() ir.Attribute     { a, _ := op.AttrAt(1).(ir.Attribute); return a }
+func (op DbgDeclareOp) SetLocationExpr(v ir.Attribute) { op.SetAttrAt(1, v) }
+
+// DbgDeclare makes a new [DbgDeclareOp].
+func DbgDeclare(b *ir.Builder, varInfo ir.Attribute, addr *ir.Value) DbgDeclareOp {
+	op := b.Create(DbgDeclareDef, nil, addr)
+	op.SetAttrAt(0, varInfo)
+	return DbgDeclareOp{op}
+}
+
+// DbgValueOp is llvm.intr.dbg.value, which says which value a source variable has from here on.
+type DbgValueOp struct{ *ir.Op }
+
+// DbgValueDef declares [DbgValueOp].
+var DbgValueDef = Dialect.Bind("intr.dbg.value", func(op *ir.Op) ir.TypedOp { return DbgValueOp{op} })
+
+func (DbgValueOp) Declaration() *ir.OpDef            { return DbgValueDef }
+func (op DbgValueOp) Value() *ir.Value               { return op.Operand(0) }
+func (op DbgValueOp) VarInfo() ir.Attribute          { a, _ := op.AttrAt(0).(ir.Attribute); return a }
+func (op DbgValueOp) SetVarInfo(v ir.Attribute)      { op.SetAttrAt(0, v) }
+func (op DbgValueOp) LocationExpr() ir.Attribute     { a, _ := op.AttrAt(1).(ir.Attribute); return a }
+func (op DbgValueOp) SetLocationExpr(v ir.Attribute) { op.SetAttrAt(1, v) }
+
+// DbgValue makes a new [DbgValueOp].
+func DbgValue(b *ir.Builder, varInfo ir.Attribute, value *ir.Value) DbgValueOp {
+	op := b.Create(DbgValueDef, nil, value)
+	op.SetAttrAt(0, varInfo)
+	return DbgValueOp{op}
+}
+
+// DbgLabelOp is llvm.intr.dbg.label, which marks the place of a source label.
+type DbgLabelOp struct{ *ir.Op }
+
+// DbgLabelDef declares [DbgLabelOp].
+var DbgLabelDef = Dialect.Bind("intr.dbg.label", func(op *ir.Op) ir.TypedOp { return DbgLabelOp{op} })
+
+func (DbgLabelOp) Declaration() *ir.OpDef     { return DbgLabelDef }
+func (op DbgLabelOp) Label() ir.Attribute     { a, _ := op.AttrAt(0).(ir.Attribute); return a }
+func (op DbgLabelOp) SetLabel(v ir.Attribute) { op.SetAttrAt(0, v) }
+
+// DbgLabel makes a new [DbgLabelOp].
+func DbgLabel(b *ir.Builder, label ir.Attribute) DbgLabelOp {
+	op := b.Create(DbgLabelDef, nil)
+	op.SetAttrAt(0, label)
+	return DbgLabelOp{op}
+}
+
 // AllocaOp is llvm.alloca, which makes room on the stack for some elements, until the function returns.
 type AllocaOp struct{ *ir.Op }
 
@@ -2579,13 +3676,8 @@ func (op AllocaOp) ElemType() ir.Type     { a, _ := op.AttrAt(0).(ir.TypeAttr); 
 func (op AllocaOp) SetElemType(v ir.Type) { op.SetAttrAt(0, ir.TypeAttr{Value: v}) }
 func (op AllocaOp) Alignment() int64      { a, _ := op.AttrAt(1).(ir.IntegerAttr); return a.Int().Signed() }
 func (op AllocaOp) SetAlignment(v int64)  { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I64, v)) }
-
-// Alloca makes a new [AllocaOp].
-func Alloca(b *ir.Builder, elemType ir.Type, arraySize *ir.Value) *ir.Value {
-	op := b.Create(AllocaDef, AllocaDef.Results[0].Type.Only, arraySize)
-	op.SetAttrAt(0, ir.TypeAttr{Value: elemType})
-	return op.Result()
-}
+func (op AllocaOp) Inalloca() bool        { a, _ := op.AttrAt(2).(ir.Attribute); return a != nil }
+func (op AllocaOp) SetInalloca(v bool)    { op.SetAttrAt(2, ir.UnitAttrIf(v)) }
 
 // LoadOp is llvm.load, which reads memory.
 type LoadOp struct{ *ir.Op }
@@ -2593,30 +3685,32 @@ type LoadOp struct{ *ir.Op }
 // LoadDef declares [LoadOp].
 var LoadDef = Dialect.Bind("load", func(op *ir.Op) ir.TypedOp { return LoadOp{op} })
 
-func (LoadOp) Declaration() *ir.OpDef             { return LoadDef }
-func (op LoadOp) Addr() *ir.Value                 { return op.Operand(0) }
-func (op LoadOp) Volatile() bool                  { a, _ := op.AttrAt(0).(ir.Attribute); return a != nil }
-func (op LoadOp) SetVolatile(v bool)              { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
-func (op LoadOp) Alignment() int64                { a, _ := op.AttrAt(1).(ir.IntegerAttr); return a.Int().Signed() }
-func (op LoadOp) SetAlignment(v int64)            { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I64, v)) }
-func (op LoadOp) Ordering() Ordering              { a, _ := op.AttrAt(2).(ir.EnumAttr); return Ordering(a.Value) }
-func (op LoadOp) SetOrdering(v Ordering)          { op.SetAttrAt(2, op.Def().Attrs[2].Enum.Attr(uint32(v))) }
-func (op LoadOp) Syncscope() string               { a, _ := op.AttrAt(3).(ir.StringAttr); return string(a) }
-func (op LoadOp) SetSyncscope(v string)           { op.SetAttrAt(3, ir.StringAttr(v)) }
-func (op LoadOp) Nontemporal() bool               { a, _ := op.AttrAt(4).(ir.Attribute); return a != nil }
-func (op LoadOp) SetNontemporal(v bool)           { op.SetAttrAt(4, ir.UnitAttrIf(v)) }
-func (op LoadOp) InvariantGroup() bool            { a, _ := op.AttrAt(5).(ir.Attribute); return a != nil }
-func (op LoadOp) SetInvariantGroup(v bool)        { op.SetAttrAt(5, ir.UnitAttrIf(v)) }
-func (op LoadOp) AccessGroups() ir.ArrayAttr      { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
-func (op LoadOp) SetAccessGroups(v ir.ArrayAttr)  { op.SetAttrAt(6, v) }
-func (op LoadOp) AliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(7).(ir.ArrayAttr); return a }
-func (op LoadOp) SetAliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(7, v) }
-func (op LoadOp) NoaliasScopes() ir.ArrayAttr     { a, _ := op.AttrAt(8).(ir.ArrayAttr); return a }
-func (op LoadOp) SetNoaliasScopes(v ir.ArrayAttr) { op.SetAttrAt(8, v) }
-func (op LoadOp) Tbaa() ir.ArrayAttr              { a, _ := op.AttrAt(9).(ir.ArrayAttr); return a }
-func (op LoadOp) SetTbaa(v ir.ArrayAttr)          { op.SetAttrAt(9, v) }
-func (op LoadOp) Invariant() bool                 { a, _ := op.AttrAt(10).(ir.Attribute); return a != nil }
-func (op LoadOp) SetInvariant(v bool)             { op.SetAttrAt(10, ir.UnitAttrIf(v)) }
+func (LoadOp) Declaration() *ir.OpDef               { return LoadDef }
+func (op LoadOp) Addr() *ir.Value                   { return op.Operand(0) }
+func (op LoadOp) Volatile() bool                    { a, _ := op.AttrAt(0).(ir.Attribute); return a != nil }
+func (op LoadOp) SetVolatile(v bool)                { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
+func (op LoadOp) Alignment() int64                  { a, _ := op.AttrAt(1).(ir.IntegerAttr); return a.Int().Signed() }
+func (op LoadOp) SetAlignment(v int64)              { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I64, v)) }
+func (op LoadOp) Ordering() Ordering                { a, _ := op.AttrAt(2).(ir.EnumAttr); return Ordering(a.Value) }
+func (op LoadOp) SetOrdering(v Ordering)            { op.SetAttrAt(2, op.Def().Attrs[2].Enum.Attr(uint32(v))) }
+func (op LoadOp) Syncscope() string                 { a, _ := op.AttrAt(3).(ir.StringAttr); return string(a) }
+func (op LoadOp) SetSyncscope(v string)             { op.SetAttrAt(3, ir.StringAttr(v)) }
+func (op LoadOp) Nontemporal() bool                 { a, _ := op.AttrAt(4).(ir.Attribute); return a != nil }
+func (op LoadOp) SetNontemporal(v bool)             { op.SetAttrAt(4, ir.UnitAttrIf(v)) }
+func (op LoadOp) InvariantGroup() bool              { a, _ := op.AttrAt(5).(ir.Attribute); return a != nil }
+func (op LoadOp) SetInvariantGroup(v bool)          { op.SetAttrAt(5, ir.UnitAttrIf(v)) }
+func (op LoadOp) AccessGroups() ir.ArrayAttr        { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op LoadOp) SetAccessGroups(v ir.ArrayAttr)    { op.SetAttrAt(6, v) }
+func (op LoadOp) AliasScopes() ir.ArrayAttr         { a, _ := op.AttrAt(7).(ir.ArrayAttr); return a }
+func (op LoadOp) SetAliasScopes(v ir.ArrayAttr)     { op.SetAttrAt(7, v) }
+func (op LoadOp) NoaliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(8).(ir.ArrayAttr); return a }
+func (op LoadOp) SetNoaliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(8, v) }
+func (op LoadOp) Tbaa() ir.ArrayAttr                { a, _ := op.AttrAt(9).(ir.ArrayAttr); return a }
+func (op LoadOp) SetTbaa(v ir.ArrayAttr)            { op.SetAttrAt(9, v) }
+func (op LoadOp) Invariant() bool                   { a, _ := op.AttrAt(10).(ir.Attribute); return a != nil }
+func (op LoadOp) SetInvariant(v bool)               { op.SetAttrAt(10, ir.UnitAttrIf(v)) }
+func (op LoadOp) Dereferenceable() ir.Attribute     { a, _ := op.AttrAt(11).(ir.Attribute); return a }
+func (op LoadOp) SetDereferenceable(v ir.Attribute) { op.SetAttrAt(11, v) }
 
 // Load makes a new [LoadOp].
 func Load(b *ir.Builder, resType ir.Type, addr *ir.Value) *ir.Value {
@@ -2680,15 +3774,6 @@ func (op GEPOp) SetRawConstantIndices(v []int64) {
 }
 func (op GEPOp) NoWrapFlags() NoWrap     { a, _ := op.AttrAt(2).(ir.EnumAttr); return NoWrap(a.Value) }
 func (op GEPOp) SetNoWrapFlags(v NoWrap) { op.SetAttrAt(2, op.Def().Attrs[2].Enum.Attr(uint32(v))) }
-
-// GEP makes a new [GEPOp].
-func GEP(b *ir.Builder, elemType ir.Type, rawConstantIndices []int64, base *ir.Value, dynamicIndices ...*ir.Value) *ir.Value {
-	op := b.Create(GEPDef, GEPDef.Results[0].Type.Only, base)
-	op.SetAttrAt(0, ir.TypeAttr{Value: elemType})
-	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(rawConstantIndices...)})
-	op.AddOperands(dynamicIndices...)
-	return op.Result()
-}
 
 // VaArgOp is llvm.va_arg, which takes the next from a list of variadic arguments.
 type VaArgOp struct{ *ir.Op }
@@ -2954,14 +4039,25 @@ func (op GlobalOp) Visibility() Visibility {
 func (op GlobalOp) SetVisibility(v Visibility) {
 	op.SetAttrAt(8, op.Def().Attrs[8].Enum.Attr(uint32(v)))
 }
-func (op GlobalOp) AddrSpace() int64      { a, _ := op.AttrAt(9).(ir.IntegerAttr); return a.Int().Signed() }
-func (op GlobalOp) SetAddrSpace(v int64)  { op.SetAttrAt(9, ir.IntegerAttrOf(ir.I32, v)) }
-func (op GlobalOp) DsoLocal() bool        { a, _ := op.AttrAt(10).(ir.Attribute); return a != nil }
-func (op GlobalOp) SetDsoLocal(v bool)    { op.SetAttrAt(10, ir.UnitAttrIf(v)) }
-func (op GlobalOp) ThreadLocal() bool     { a, _ := op.AttrAt(11).(ir.Attribute); return a != nil }
-func (op GlobalOp) SetThreadLocal(v bool) { op.SetAttrAt(11, ir.UnitAttrIf(v)) }
-func (op GlobalOp) Section() string       { a, _ := op.AttrAt(12).(ir.StringAttr); return string(a) }
-func (op GlobalOp) SetSection(v string)   { op.SetAttrAt(12, ir.StringAttr(v)) }
+func (op GlobalOp) AddrSpace() int64         { a, _ := op.AttrAt(9).(ir.IntegerAttr); return a.Int().Signed() }
+func (op GlobalOp) SetAddrSpace(v int64)     { op.SetAttrAt(9, ir.IntegerAttrOf(ir.I32, v)) }
+func (op GlobalOp) DsoLocal() bool           { a, _ := op.AttrAt(10).(ir.Attribute); return a != nil }
+func (op GlobalOp) SetDsoLocal(v bool)       { op.SetAttrAt(10, ir.UnitAttrIf(v)) }
+func (op GlobalOp) ThreadLocal() bool        { a, _ := op.AttrAt(11).(ir.Attribute); return a != nil }
+func (op GlobalOp) SetThreadLocal(v bool)    { op.SetAttrAt(11, ir.UnitAttrIf(v)) }
+func (op GlobalOp) Section() string          { a, _ := op.AttrAt(12).(ir.StringAttr); return string(a) }
+func (op GlobalOp) SetSection(v string)      { op.SetAttrAt(12, ir.StringAttr(v)) }
+func (op GlobalOp) Comdat() ir.Attribute     { a, _ := op.AttrAt(13).(ir.Attribute); return a }
+func (op GlobalOp) SetComdat(v ir.Attribute) { op.SetAttrAt(13, v) }
+func (op GlobalOp) ExternallyInitialized() bool {
+	a, _ := op.AttrAt(14).(ir.Attribute)
+	return a != nil
+}
+func (op GlobalOp) SetExternallyInitialized(v bool)       { op.SetAttrAt(14, ir.UnitAttrIf(v)) }
+func (op GlobalOp) DbgExprs() ir.ArrayAttr                { a, _ := op.AttrAt(15).(ir.ArrayAttr); return a }
+func (op GlobalOp) SetDbgExprs(v ir.ArrayAttr)            { op.SetAttrAt(15, v) }
+func (op GlobalOp) TargetSpecificAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(16).(ir.ArrayAttr); return a }
+func (op GlobalOp) SetTargetSpecificAttrs(v ir.ArrayAttr) { op.SetAttrAt(16, v) }
 
 // Global makes a new [GlobalOp].
 func Global(b *ir.Builder, symName string, globalType ir.Type) GlobalOp {
@@ -2980,13 +4076,6 @@ var AddressOfDef = Dialect.Bind("mlir.addressof", func(op *ir.Op) ir.TypedOp { r
 func (AddressOfOp) Declaration() *ir.OpDef    { return AddressOfDef }
 func (op AddressOfOp) GlobalName() string     { a, _ := op.AttrAt(0).(ir.SymbolAttr); return string(a) }
 func (op AddressOfOp) SetGlobalName(v string) { op.SetAttrAt(0, ir.SymbolAttr(v)) }
-
-// AddressOf makes a new [AddressOfOp].
-func AddressOf(b *ir.Builder, globalName string) *ir.Value {
-	op := b.Create(AddressOfDef, AddressOfDef.Results[0].Type.Only)
-	op.SetAttrAt(0, ir.SymbolAttr(globalName))
-	return op.Result()
-}
 
 // GlobalCtorsOp is llvm.mlir.global_ctors, which lists functions that run before the program.
 type GlobalCtorsOp struct{ *ir.Op }
@@ -3034,26 +4123,226 @@ func GlobalDtors(b *ir.Builder, dtors ir.ArrayAttr, priorities ir.ArrayAttr, dat
 	return GlobalDtorsOp{op}
 }
 
-// AssumeOp is llvm.intr.assume, which promises that a condition holds.
-type AssumeOp struct{ *ir.Op }
+// AliasOp is llvm.mlir.alias, which is another name for the address that its region returns.
+type AliasOp struct{ *ir.Op }
 
-// AssumeDef declares [AssumeOp].
-var AssumeDef = Dialect.Bind("intr.assume", func(op *ir.Op) ir.TypedOp { return AssumeOp{op} })
+// AliasDef declares [AliasOp].
+var AliasDef = Dialect.Bind("mlir.alias", func(op *ir.Op) ir.TypedOp { return AliasOp{op} })
 
-func (AssumeOp) Declaration() *ir.OpDef { return AssumeDef }
-func (op AssumeOp) Cond() *ir.Value     { return op.Operand(0) }
-func (op AssumeOp) OpBundleSizes() []int64 {
-	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
-	return a.Items()
+func (AliasOp) Declaration() *ir.OpDef       { return AliasDef }
+func (op AliasOp) Initializer() *ir.Region   { return op.Regions()[0] }
+func (op AliasOp) SymName() string           { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op AliasOp) SetSymName(v string)       { op.SetAttrAt(0, ir.StringAttr(v)) }
+func (op AliasOp) SymVisibility() string     { a, _ := op.AttrAt(1).(ir.StringAttr); return string(a) }
+func (op AliasOp) SetSymVisibility(v string) { op.SetAttrAt(1, ir.StringAttr(v)) }
+func (op AliasOp) AliasType() ir.Type        { a, _ := op.AttrAt(2).(ir.TypeAttr); return a.Value }
+func (op AliasOp) SetAliasType(v ir.Type)    { op.SetAttrAt(2, ir.TypeAttr{Value: v}) }
+func (op AliasOp) Linkage() Linkage          { a, _ := op.AttrAt(3).(ir.EnumAttr); return Linkage(a.Value) }
+func (op AliasOp) SetLinkage(v Linkage)      { op.SetAttrAt(3, op.Def().Attrs[3].Enum.Attr(uint32(v))) }
+func (op AliasOp) UnnamedAddr() uint32       { a, _ := op.AttrAt(4).(ir.EnumAttr); return uint32(a.Value) }
+func (op AliasOp) SetUnnamedAddr(v uint32)   { op.SetAttrAt(4, op.Def().Attrs[4].Enum.Attr(uint32(v))) }
+func (op AliasOp) Visibility() Visibility {
+	a, _ := op.AttrAt(5).(ir.EnumAttr)
+	return Visibility(a.Value)
 }
-func (op AssumeOp) SetOpBundleSizes(v []int64) {
-	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+func (op AliasOp) SetVisibility(v Visibility) {
+	op.SetAttrAt(5, op.Def().Attrs[5].Enum.Attr(uint32(v)))
+}
+func (op AliasOp) DsoLocal() bool        { a, _ := op.AttrAt(6).(ir.Attribute); return a != nil }
+func (op AliasOp) SetDsoLocal(v bool)    { op.SetAttrAt(6, ir.UnitAttrIf(v)) }
+func (op AliasOp) ThreadLocal() bool     { a, _ := op.AttrAt(7).(ir.Attribute); return a != nil }
+func (op AliasOp) SetThreadLocal(v bool) { op.SetAttrAt(7, ir.UnitAttrIf(v)) }
+
+// Alias makes a new [AliasOp].
+func Alias(b *ir.Builder, symName string, aliasType ir.Type) AliasOp {
+	op := b.Create(AliasDef, nil)
+	op.SetAttrAt(0, ir.StringAttr(symName))
+	op.SetAttrAt(2, ir.TypeAttr{Value: aliasType})
+	return AliasOp{op}
 }
 
-// Assume makes a new [AssumeOp].
-func Assume(b *ir.Builder, cond *ir.Value) AssumeOp {
-	op := b.Create(AssumeDef, nil, cond)
-	return AssumeOp{op}
+// IFuncOp is llvm.mlir.ifunc, which is a function that another chooses when the program is loaded.
+type IFuncOp struct{ *ir.Op }
+
+// IFuncDef declares [IFuncOp].
+var IFuncDef = Dialect.Bind("mlir.ifunc", func(op *ir.Op) ir.TypedOp { return IFuncOp{op} })
+
+func (IFuncOp) Declaration() *ir.OpDef       { return IFuncDef }
+func (op IFuncOp) SymName() string           { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op IFuncOp) SetSymName(v string)       { op.SetAttrAt(0, ir.StringAttr(v)) }
+func (op IFuncOp) SymVisibility() string     { a, _ := op.AttrAt(1).(ir.StringAttr); return string(a) }
+func (op IFuncOp) SetSymVisibility(v string) { op.SetAttrAt(1, ir.StringAttr(v)) }
+func (op IFuncOp) IFuncType() ir.Type        { a, _ := op.AttrAt(2).(ir.TypeAttr); return a.Value }
+func (op IFuncOp) SetIFuncType(v ir.Type)    { op.SetAttrAt(2, ir.TypeAttr{Value: v}) }
+func (op IFuncOp) Resolver() string          { a, _ := op.AttrAt(3).(ir.SymbolAttr); return string(a) }
+func (op IFuncOp) SetResolver(v string)      { op.SetAttrAt(3, ir.SymbolAttr(v)) }
+func (op IFuncOp) ResolverType() ir.Type     { a, _ := op.AttrAt(4).(ir.TypeAttr); return a.Value }
+func (op IFuncOp) SetResolverType(v ir.Type) { op.SetAttrAt(4, ir.TypeAttr{Value: v}) }
+func (op IFuncOp) Linkage() Linkage          { a, _ := op.AttrAt(5).(ir.EnumAttr); return Linkage(a.Value) }
+func (op IFuncOp) SetLinkage(v Linkage)      { op.SetAttrAt(5, op.Def().Attrs[5].Enum.Attr(uint32(v))) }
+func (op IFuncOp) UnnamedAddr() uint32       { a, _ := op.AttrAt(6).(ir.EnumAttr); return uint32(a.Value) }
+func (op IFuncOp) SetUnnamedAddr(v uint32)   { op.SetAttrAt(6, op.Def().Attrs[6].Enum.Attr(uint32(v))) }
+func (op IFuncOp) Visibility() Visibility {
+	a, _ := op.AttrAt(7).(ir.EnumAttr)
+	return Visibility(a.Value)
+}
+func (op IFuncOp) SetVisibility(v Visibility) {
+	op.SetAttrAt(7, op.Def().Attrs[7].Enum.Attr(uint32(v)))
+}
+func (op IFuncOp) DsoLocal() bool     { a, _ := op.AttrAt(8).(ir.Attribute); return a != nil }
+func (op IFuncOp) SetDsoLocal(v bool) { op.SetAttrAt(8, ir.UnitAttrIf(v)) }
+func (op IFuncOp) AddressSpace() int64 {
+	a, _ := op.AttrAt(9).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op IFuncOp) SetAddressSpace(v int64) { op.SetAttrAt(9, ir.IntegerAttrOf(ir.I32, v)) }
+
+// IFunc makes a new [IFuncOp].
+func IFunc(b *ir.Builder, symName string, iFuncType ir.Type, resolver string, resolverType ir.Type) IFuncOp {
+	op := b.Create(IFuncDef, nil)
+	op.SetAttrAt(0, ir.StringAttr(symName))
+	op.SetAttrAt(2, ir.TypeAttr{Value: iFuncType})
+	op.SetAttrAt(3, ir.SymbolAttr(resolver))
+	op.SetAttrAt(4, ir.TypeAttr{Value: resolverType})
+	return IFuncOp{op}
+}
+
+// ComdatOp is llvm.comdat, which holds groups of symbols of which the linker keeps one copy.
+type ComdatOp struct{ *ir.Op }
+
+// ComdatDef declares [ComdatOp].
+var ComdatDef = Dialect.Bind("comdat", func(op *ir.Op) ir.TypedOp { return ComdatOp{op} })
+
+func (ComdatOp) Declaration() *ir.OpDef       { return ComdatDef }
+func (op ComdatOp) Body() *ir.Region          { return op.Regions()[0] }
+func (op ComdatOp) SymName() string           { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op ComdatOp) SetSymName(v string)       { op.SetAttrAt(0, ir.StringAttr(v)) }
+func (op ComdatOp) SymVisibility() string     { a, _ := op.AttrAt(1).(ir.StringAttr); return string(a) }
+func (op ComdatOp) SetSymVisibility(v string) { op.SetAttrAt(1, ir.StringAttr(v)) }
+
+// Comdat makes a new [ComdatOp].
+func Comdat(b *ir.Builder, symName string) ComdatOp {
+	op := b.Create(ComdatDef, nil)
+	op.SetAttrAt(0, ir.StringAttr(symName))
+	return ComdatOp{op}
+}
+
+// ComdatSelectorOp is llvm.comdat_selector, which names such a group, and says how the copy is chosen.
+type ComdatSelectorOp struct{ *ir.Op }
+
+// ComdatSelectorDef declares [ComdatSelectorOp].
+var ComdatSelectorDef = Dialect.Bind("comdat_selector", func(op *ir.Op) ir.TypedOp { return ComdatSelectorOp{op} })
+
+func (ComdatSelectorOp) Declaration() *ir.OpDef { return ComdatSelectorDef }
+func (op ComdatSelectorOp) SymName() string     { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op ComdatSelectorOp) SetSymName(v string) { op.SetAttrAt(0, ir.StringAttr(v)) }
+func (op ComdatSelectorOp) SymVisibility() string {
+	a, _ := op.AttrAt(1).(ir.StringAttr)
+	return string(a)
+}
+func (op ComdatSelectorOp) SetSymVisibility(v string) { op.SetAttrAt(1, ir.StringAttr(v)) }
+func (op ComdatSelectorOp) Comdat() uint32 {
+	a, _ := op.AttrAt(2).(ir.EnumAttr)
+	return uint32(a.Value)
+}
+func (op ComdatSelectorOp) SetComdat(v uint32) {
+	op.SetAttrAt(2, op.Def().Attrs[2].Enum.Attr(uint32(v)))
+}
+
+// ComdatSelector makes a new [ComdatSelectorOp].
+func ComdatSelector(b *ir.Builder, symName string, comdat uint32) ComdatSelectorOp {
+	op := b.Create(ComdatSelectorDef, nil)
+	op.SetAttrAt(0, ir.StringAttr(symName))
+	op.SetAttrAt(2, op.Def().Attrs[2].Enum.Attr(uint32(comdat)))
+	return ComdatSelectorOp{op}
+}
+
+// LinkerOptionsOp is llvm.linker_options, which passes options to the linker.
+type LinkerOptionsOp struct{ *ir.Op }
+
+// LinkerOptionsDef declares [LinkerOptionsOp].
+var LinkerOptionsDef = Dialect.Bind("linker_options", func(op *ir.Op) ir.TypedOp { return LinkerOptionsOp{op} })
+
+func (LinkerOptionsOp) Declaration() *ir.OpDef       { return LinkerOptionsDef }
+func (op LinkerOptionsOp) Options() ir.ArrayAttr     { a, _ := op.AttrAt(0).(ir.ArrayAttr); return a }
+func (op LinkerOptionsOp) SetOptions(v ir.ArrayAttr) { op.SetAttrAt(0, v) }
+
+// LinkerOptions makes a new [LinkerOptionsOp].
+func LinkerOptions(b *ir.Builder, options ir.ArrayAttr) LinkerOptionsOp {
+	op := b.Create(LinkerOptionsDef, nil)
+	op.SetAttrAt(0, options)
+	return LinkerOptionsOp{op}
+}
+
+// ModuleFlagsOp is llvm.module_flags, which gives facts about the module, and how to merge them with another's.
+type ModuleFlagsOp struct{ *ir.Op }
+
+// ModuleFlagsDef declares [ModuleFlagsOp].
+var ModuleFlagsDef = Dialect.Bind("module_flags", func(op *ir.Op) ir.TypedOp { return ModuleFlagsOp{op} })
+
+func (ModuleFlagsOp) Declaration() *ir.OpDef     { return ModuleFlagsDef }
+func (op ModuleFlagsOp) Flags() ir.ArrayAttr     { a, _ := op.AttrAt(0).(ir.ArrayAttr); return a }
+func (op ModuleFlagsOp) SetFlags(v ir.ArrayAttr) { op.SetAttrAt(0, v) }
+
+// ModuleFlags makes a new [ModuleFlagsOp].
+func ModuleFlags(b *ir.Builder, flags ir.ArrayAttr) ModuleFlagsOp {
+	op := b.Create(ModuleFlagsDef, nil)
+	op.SetAttrAt(0, flags)
+	return ModuleFlagsOp{op}
+}
+
+// DSOLocalEquivalentOp is llvm.dso_local_equivalent, which is an address in this shared object that acts as a function's.
+type DSOLocalEquivalentOp struct{ *ir.Op }
+
+// DSOLocalEquivalentDef declares [DSOLocalEquivalentOp].
+var DSOLocalEquivalentDef = Dialect.Bind("dso_local_equivalent", func(op *ir.Op) ir.TypedOp { return DSOLocalEquivalentOp{op} })
+
+func (DSOLocalEquivalentOp) Declaration() *ir.OpDef { return DSOLocalEquivalentDef }
+func (op DSOLocalEquivalentOp) FunctionName() string {
+	a, _ := op.AttrAt(0).(ir.SymbolAttr)
+	return string(a)
+}
+func (op DSOLocalEquivalentOp) SetFunctionName(v string) { op.SetAttrAt(0, ir.SymbolAttr(v)) }
+
+// DSOLocalEquivalent makes a new [DSOLocalEquivalentOp].
+func DSOLocalEquivalent(b *ir.Builder, resType ir.Type, functionName string) *ir.Value {
+	op := b.Create(DSOLocalEquivalentDef, resType)
+	op.SetAttrAt(0, ir.SymbolAttr(functionName))
+	return op.Result()
+}
+
+// BlockAddressOp is llvm.blockaddress, which is the address of a tagged block.
+type BlockAddressOp struct{ *ir.Op }
+
+// BlockAddressDef declares [BlockAddressOp].
+var BlockAddressDef = Dialect.Bind("blockaddress", func(op *ir.Op) ir.TypedOp { return BlockAddressOp{op} })
+
+func (BlockAddressOp) Declaration() *ir.OpDef         { return BlockAddressDef }
+func (op BlockAddressOp) BlockAddr() ir.Attribute     { a, _ := op.AttrAt(0).(ir.Attribute); return a }
+func (op BlockAddressOp) SetBlockAddr(v ir.Attribute) { op.SetAttrAt(0, v) }
+
+// BlockAddress makes a new [BlockAddressOp].
+func BlockAddress(b *ir.Builder, resType ir.Type, blockAddr ir.Attribute) *ir.Value {
+	op := b.Create(BlockAddressDef, resType)
+	op.SetAttrAt(0, blockAddr)
+	return op.Result()
+}
+
+// BlockTagOp is llvm.blocktag, which gives its block a number, by which its address may be taken.
+type BlockTagOp struct{ *ir.Op }
+
+// BlockTagDef declares [BlockTagOp].
+var BlockTagDef = Dialect.Bind("blocktag", func(op *ir.Op) ir.TypedOp { return BlockTagOp{op} })
+
+func (BlockTagOp) Declaration() *ir.OpDef   { return BlockTagDef }
+func (op BlockTagOp) Tag() ir.Attribute     { a, _ := op.AttrAt(0).(ir.Attribute); return a }
+func (op BlockTagOp) SetTag(v ir.Attribute) { op.SetAttrAt(0, v) }
+
+// BlockTag makes a new [BlockTagOp].
+func BlockTag(b *ir.Builder, tag ir.Attribute) BlockTagOp {
+	op := b.Create(BlockTagDef, nil)
+	op.SetAttrAt(0, tag)
+	return BlockTagOp{op}
 }
 
 // FuncOp is llvm.func, which defines a function, or declares one if its body is empty.
@@ -3086,7 +4375,127 @@ func (op FuncOp) Visibility() Visibility {
 	a, _ := op.AttrAt(9).(ir.EnumAttr)
 	return Visibility(a.Value)
 }
-func (op FuncOp) SetVisibility(v Visibility) { op.SetAttrAt(9, op.Def().Attrs[9].Enum.Attr(uint32(v))) }
+func (op FuncOp) SetVisibility(v Visibility)      { op.SetAttrAt(9, op.Def().Attrs[9].Enum.Attr(uint32(v))) }
+func (op FuncOp) DsoLocal() bool                  { a, _ := op.AttrAt(10).(ir.Attribute); return a != nil }
+func (op FuncOp) SetDsoLocal(v bool)              { op.SetAttrAt(10, ir.UnitAttrIf(v)) }
+func (op FuncOp) Comdat() ir.Attribute            { a, _ := op.AttrAt(11).(ir.Attribute); return a }
+func (op FuncOp) SetComdat(v ir.Attribute)        { op.SetAttrAt(11, v) }
+func (op FuncOp) Alignment() int64                { a, _ := op.AttrAt(12).(ir.IntegerAttr); return a.Int().Signed() }
+func (op FuncOp) SetAlignment(v int64)            { op.SetAttrAt(12, ir.IntegerAttrOf(ir.I64, v)) }
+func (op FuncOp) MemoryEffects() ir.Attribute     { a, _ := op.AttrAt(13).(ir.Attribute); return a }
+func (op FuncOp) SetMemoryEffects(v ir.Attribute) { op.SetAttrAt(13, v) }
+func (op FuncOp) Personality() string             { a, _ := op.AttrAt(14).(ir.SymbolAttr); return string(a) }
+func (op FuncOp) SetPersonality(v string)         { op.SetAttrAt(14, ir.SymbolAttr(v)) }
+func (op FuncOp) Passthrough() ir.ArrayAttr       { a, _ := op.AttrAt(15).(ir.ArrayAttr); return a }
+func (op FuncOp) SetPassthrough(v ir.ArrayAttr)   { op.SetAttrAt(15, v) }
+func (op FuncOp) FunctionEntryCount() int64 {
+	a, _ := op.AttrAt(16).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op FuncOp) SetFunctionEntryCount(v int64) { op.SetAttrAt(16, ir.IntegerAttrOf(ir.I64, v)) }
+func (op FuncOp) IntelReqdSubGroupSize() int64 {
+	a, _ := op.AttrAt(17).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op FuncOp) SetIntelReqdSubGroupSize(v int64) { op.SetAttrAt(17, ir.IntegerAttrOf(ir.I32, v)) }
+func (op FuncOp) VscaleRange() ir.Attribute        { a, _ := op.AttrAt(18).(ir.Attribute); return a }
+func (op FuncOp) SetVscaleRange(v ir.Attribute)    { op.SetAttrAt(18, v) }
+func (op FuncOp) FramePointer() ir.Attribute       { a, _ := op.AttrAt(19).(ir.Attribute); return a }
+func (op FuncOp) SetFramePointer(v ir.Attribute)   { op.SetAttrAt(19, v) }
+func (op FuncOp) TargetFeatures() ir.Attribute     { a, _ := op.AttrAt(20).(ir.Attribute); return a }
+func (op FuncOp) SetTargetFeatures(v ir.Attribute) { op.SetAttrAt(20, v) }
+func (op FuncOp) VecTypeHint() ir.Attribute        { a, _ := op.AttrAt(21).(ir.Attribute); return a }
+func (op FuncOp) SetVecTypeHint(v ir.Attribute)    { op.SetAttrAt(21, v) }
+func (op FuncOp) UwtableKind() ir.Attribute        { a, _ := op.AttrAt(22).(ir.Attribute); return a }
+func (op FuncOp) SetUwtableKind(v ir.Attribute)    { op.SetAttrAt(22, v) }
+func (op FuncOp) AlwaysInline() bool               { a, _ := op.AttrAt(23).(ir.Attribute); return a != nil }
+func (op FuncOp) SetAlwaysInline(v bool)           { op.SetAttrAt(23, ir.UnitAttrIf(v)) }
+func (op FuncOp) InlineHint() bool                 { a, _ := op.AttrAt(24).(ir.Attribute); return a != nil }
+func (op FuncOp) SetInlineHint(v bool)             { op.SetAttrAt(24, ir.UnitAttrIf(v)) }
+func (op FuncOp) OptimizeNone() bool               { a, _ := op.AttrAt(25).(ir.Attribute); return a != nil }
+func (op FuncOp) SetOptimizeNone(v bool)           { op.SetAttrAt(25, ir.UnitAttrIf(v)) }
+func (op FuncOp) NoUnwind() bool                   { a, _ := op.AttrAt(26).(ir.Attribute); return a != nil }
+func (op FuncOp) SetNoUnwind(v bool)               { op.SetAttrAt(26, ir.UnitAttrIf(v)) }
+func (op FuncOp) WillReturn() bool                 { a, _ := op.AttrAt(27).(ir.Attribute); return a != nil }
+func (op FuncOp) SetWillReturn(v bool)             { op.SetAttrAt(27, ir.UnitAttrIf(v)) }
+func (op FuncOp) Convergent() bool                 { a, _ := op.AttrAt(28).(ir.Attribute); return a != nil }
+func (op FuncOp) SetConvergent(v bool)             { op.SetAttrAt(28, ir.UnitAttrIf(v)) }
+func (op FuncOp) ArmStreaming() bool               { a, _ := op.AttrAt(29).(ir.Attribute); return a != nil }
+func (op FuncOp) SetArmStreaming(v bool)           { op.SetAttrAt(29, ir.UnitAttrIf(v)) }
+func (op FuncOp) ArmLocallyStreaming() bool        { a, _ := op.AttrAt(30).(ir.Attribute); return a != nil }
+func (op FuncOp) SetArmLocallyStreaming(v bool)    { op.SetAttrAt(30, ir.UnitAttrIf(v)) }
+func (op FuncOp) ArmStreamingCompatible() bool     { a, _ := op.AttrAt(31).(ir.Attribute); return a != nil }
+func (op FuncOp) SetArmStreamingCompatible(v bool) { op.SetAttrAt(31, ir.UnitAttrIf(v)) }
+func (op FuncOp) ArmNewZa() bool                   { a, _ := op.AttrAt(32).(ir.Attribute); return a != nil }
+func (op FuncOp) SetArmNewZa(v bool)               { op.SetAttrAt(32, ir.UnitAttrIf(v)) }
+func (op FuncOp) ArmInZa() bool                    { a, _ := op.AttrAt(33).(ir.Attribute); return a != nil }
+func (op FuncOp) SetArmInZa(v bool)                { op.SetAttrAt(33, ir.UnitAttrIf(v)) }
+func (op FuncOp) ArmOutZa() bool                   { a, _ := op.AttrAt(34).(ir.Attribute); return a != nil }
+func (op FuncOp) SetArmOutZa(v bool)               { op.SetAttrAt(34, ir.UnitAttrIf(v)) }
+func (op FuncOp) ArmInoutZa() bool                 { a, _ := op.AttrAt(35).(ir.Attribute); return a != nil }
+func (op FuncOp) SetArmInoutZa(v bool)             { op.SetAttrAt(35, ir.UnitAttrIf(v)) }
+func (op FuncOp) ArmPreservesZa() bool             { a, _ := op.AttrAt(36).(ir.Attribute); return a != nil }
+func (op FuncOp) SetArmPreservesZa(v bool)         { op.SetAttrAt(36, ir.UnitAttrIf(v)) }
+func (op FuncOp) Section() string                  { a, _ := op.AttrAt(37).(ir.StringAttr); return string(a) }
+func (op FuncOp) SetSection(v string)              { op.SetAttrAt(37, ir.StringAttr(v)) }
+func (op FuncOp) GarbageCollector() string         { a, _ := op.AttrAt(38).(ir.StringAttr); return string(a) }
+func (op FuncOp) SetGarbageCollector(v string)     { op.SetAttrAt(38, ir.StringAttr(v)) }
+func (op FuncOp) TargetCpu() string                { a, _ := op.AttrAt(39).(ir.StringAttr); return string(a) }
+func (op FuncOp) SetTargetCpu(v string)            { op.SetAttrAt(39, ir.StringAttr(v)) }
+func (op FuncOp) TuneCpu() string                  { a, _ := op.AttrAt(40).(ir.StringAttr); return string(a) }
+func (op FuncOp) SetTuneCpu(v string)              { op.SetAttrAt(40, ir.StringAttr(v)) }
+func (op FuncOp) ReciprocalEstimates() string {
+	a, _ := op.AttrAt(41).(ir.StringAttr)
+	return string(a)
+}
+func (op FuncOp) SetReciprocalEstimates(v string) { op.SetAttrAt(41, ir.StringAttr(v)) }
+func (op FuncOp) PreferVectorWidth() string       { a, _ := op.AttrAt(42).(ir.StringAttr); return string(a) }
+func (op FuncOp) SetPreferVectorWidth(v string)   { op.SetAttrAt(42, ir.StringAttr(v)) }
+func (op FuncOp) DenormalFpMath() string          { a, _ := op.AttrAt(43).(ir.StringAttr); return string(a) }
+func (op FuncOp) SetDenormalFpMath(v string)      { op.SetAttrAt(43, ir.StringAttr(v)) }
+func (op FuncOp) DenormalFpMathF32() string       { a, _ := op.AttrAt(44).(ir.StringAttr); return string(a) }
+func (op FuncOp) SetDenormalFpMathF32(v string)   { op.SetAttrAt(44, ir.StringAttr(v)) }
+func (op FuncOp) FpContract() string              { a, _ := op.AttrAt(45).(ir.StringAttr); return string(a) }
+func (op FuncOp) SetFpContract(v string)          { op.SetAttrAt(45, ir.StringAttr(v)) }
+func (op FuncOp) InstrumentFunctionEntry() string {
+	a, _ := op.AttrAt(46).(ir.StringAttr)
+	return string(a)
+}
+func (op FuncOp) SetInstrumentFunctionEntry(v string) { op.SetAttrAt(46, ir.StringAttr(v)) }
+func (op FuncOp) InstrumentFunctionExit() string {
+	a, _ := op.AttrAt(47).(ir.StringAttr)
+	return string(a)
+}
+func (op FuncOp) SetInstrumentFunctionExit(v string) { op.SetAttrAt(47, ir.StringAttr(v)) }
+func (op FuncOp) NoInfsFpMath() bool {
+	a, _ := op.AttrAt(48).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op FuncOp) SetNoInfsFpMath(v bool) { op.SetAttrAt(48, ir.BoolAttrOf(v)) }
+func (op FuncOp) NoNansFpMath() bool {
+	a, _ := op.AttrAt(49).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op FuncOp) SetNoNansFpMath(v bool) { op.SetAttrAt(49, ir.BoolAttrOf(v)) }
+func (op FuncOp) NoSignedZerosFpMath() bool {
+	a, _ := op.AttrAt(50).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op FuncOp) SetNoSignedZerosFpMath(v bool) { op.SetAttrAt(50, ir.BoolAttrOf(v)) }
+func (op FuncOp) WorkGroupSizeHint() []int64 {
+	a, _ := op.AttrAt(51).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op FuncOp) SetWorkGroupSizeHint(v []int64) {
+	op.SetAttrAt(51, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+}
+func (op FuncOp) ReqdWorkGroupSize() []int64 {
+	a, _ := op.AttrAt(52).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op FuncOp) SetReqdWorkGroupSize(v []int64) {
+	op.SetAttrAt(52, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+}
 
 // Func makes a new [FuncOp].
 func Func(b *ir.Builder, symName string, functionType ir.Type) FuncOp {
@@ -3094,6 +4503,22 @@ func Func(b *ir.Builder, symName string, functionType ir.Type) FuncOp {
 	op.SetAttrAt(0, ir.StringAttr(symName))
 	op.SetAttrAt(2, ir.TypeAttr{Value: functionType})
 	return FuncOp{op}
+}
+
+// ReturnOp is llvm.return, which leaves a function.
+type ReturnOp struct{ *ir.Op }
+
+// ReturnDef declares [ReturnOp].
+var ReturnDef = Dialect.Bind("return", func(op *ir.Op) ir.TypedOp { return ReturnOp{op} })
+
+func (ReturnOp) Declaration() *ir.OpDef { return ReturnDef }
+func (op ReturnOp) Arg() *ir.Value      { return op.OptionalOperand(0) }
+
+// Return makes a new [ReturnOp].
+func Return(b *ir.Builder, arg *ir.Value) ReturnOp {
+	op := b.Create(ReturnDef, nil)
+	op.AddOperands(ir.IfPresent(arg)...)
+	return ReturnOp{op}
 }
 
 // CallOp is llvm.call, which calls a function by name, or else through its first operand.
@@ -3117,23 +4542,45 @@ func (op CallOp) SetTailCallKind(v TailCallKind) {
 }
 func (op CallOp) VarCalleeType() ir.Type     { a, _ := op.AttrAt(3).(ir.TypeAttr); return a.Value }
 func (op CallOp) SetVarCalleeType(v ir.Type) { op.SetAttrAt(3, ir.TypeAttr{Value: v}) }
-func (op CallOp) NoInline() bool             { a, _ := op.AttrAt(4).(ir.Attribute); return a != nil }
-func (op CallOp) SetNoInline(v bool)         { op.SetAttrAt(4, ir.UnitAttrIf(v)) }
 func (op CallOp) FastmathFlags() FastMath {
-	a, _ := op.AttrAt(5).(ir.EnumAttr)
+	a, _ := op.AttrAt(4).(ir.EnumAttr)
 	return FastMath(a.Value)
 }
 func (op CallOp) SetFastmathFlags(v FastMath) {
-	op.SetAttrAt(5, op.Def().Attrs[5].Enum.Attr(uint32(v)))
+	op.SetAttrAt(4, op.Def().Attrs[4].Enum.Attr(uint32(v)))
 }
-func (op CallOp) OpBundleSizes() []int64 { a, _ := op.AttrAt(6).(ir.DenseArrayAttr); return a.Items() }
+func (op CallOp) OpBundleSizes() []int64 { a, _ := op.AttrAt(5).(ir.DenseArrayAttr); return a.Items() }
 func (op CallOp) SetOpBundleSizes(v []int64) {
-	op.SetAttrAt(6, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+	op.SetAttrAt(5, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
 }
-func (op CallOp) ArgAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(7).(ir.ArrayAttr); return a }
-func (op CallOp) SetArgAttrs(v ir.ArrayAttr) { op.SetAttrAt(7, v) }
-func (op CallOp) ResAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(8).(ir.ArrayAttr); return a }
-func (op CallOp) SetResAttrs(v ir.ArrayAttr) { op.SetAttrAt(8, v) }
+func (op CallOp) OpBundleTags() ir.ArrayAttr      { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op CallOp) SetOpBundleTags(v ir.ArrayAttr)  { op.SetAttrAt(6, v) }
+func (op CallOp) MemoryEffects() ir.Attribute     { a, _ := op.AttrAt(7).(ir.Attribute); return a }
+func (op CallOp) SetMemoryEffects(v ir.Attribute) { op.SetAttrAt(7, v) }
+func (op CallOp) ArgAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(8).(ir.ArrayAttr); return a }
+func (op CallOp) SetArgAttrs(v ir.ArrayAttr)      { op.SetAttrAt(8, v) }
+func (op CallOp) ResAttrs() ir.ArrayAttr          { a, _ := op.AttrAt(9).(ir.ArrayAttr); return a }
+func (op CallOp) SetResAttrs(v ir.ArrayAttr)      { op.SetAttrAt(9, v) }
+func (op CallOp) AccessGroups() ir.ArrayAttr      { a, _ := op.AttrAt(10).(ir.ArrayAttr); return a }
+func (op CallOp) SetAccessGroups(v ir.ArrayAttr)  { op.SetAttrAt(10, v) }
+func (op CallOp) AliasScopes() ir.ArrayAttr       { a, _ := op.AttrAt(11).(ir.ArrayAttr); return a }
+func (op CallOp) SetAliasScopes(v ir.ArrayAttr)   { op.SetAttrAt(11, v) }
+func (op CallOp) NoaliasScopes() ir.ArrayAttr     { a, _ := op.AttrAt(12).(ir.ArrayAttr); return a }
+func (op CallOp) SetNoaliasScopes(v ir.ArrayAttr) { op.SetAttrAt(12, v) }
+func (op CallOp) Tbaa() ir.ArrayAttr              { a, _ := op.AttrAt(13).(ir.ArrayAttr); return a }
+func (op CallOp) SetTbaa(v ir.ArrayAttr)          { op.SetAttrAt(13, v) }
+func (op CallOp) NoInline() bool                  { a, _ := op.AttrAt(14).(ir.Attribute); return a != nil }
+func (op CallOp) SetNoInline(v bool)              { op.SetAttrAt(14, ir.UnitAttrIf(v)) }
+func (op CallOp) AlwaysInline() bool              { a, _ := op.AttrAt(15).(ir.Attribute); return a != nil }
+func (op CallOp) SetAlwaysInline(v bool)          { op.SetAttrAt(15, ir.UnitAttrIf(v)) }
+func (op CallOp) InlineHint() bool                { a, _ := op.AttrAt(16).(ir.Attribute); return a != nil }
+func (op CallOp) SetInlineHint(v bool)            { op.SetAttrAt(16, ir.UnitAttrIf(v)) }
+func (op CallOp) Convergent() bool                { a, _ := op.AttrAt(17).(ir.Attribute); return a != nil }
+func (op CallOp) SetConvergent(v bool)            { op.SetAttrAt(17, ir.UnitAttrIf(v)) }
+func (op CallOp) NoUnwind() bool                  { a, _ := op.AttrAt(18).(ir.Attribute); return a != nil }
+func (op CallOp) SetNoUnwind(v bool)              { op.SetAttrAt(18, ir.UnitAttrIf(v)) }
+func (op CallOp) WillReturn() bool                { a, _ := op.AttrAt(19).(ir.Attribute); return a != nil }
+func (op CallOp) SetWillReturn(v bool)            { op.SetAttrAt(19, ir.UnitAttrIf(v)) }
 
 // Call makes a new [CallOp].
 func Call(b *ir.Builder, resultType ir.Type, calleeOperands ...*ir.Value) CallOp {
@@ -3141,20 +4588,183 @@ func Call(b *ir.Builder, resultType ir.Type, calleeOperands ...*ir.Value) CallOp
 	return CallOp{op}
 }
 
-// ReturnOp is llvm.return, which leaves a function.
-type ReturnOp struct{ *ir.Op }
+// InvokeOp is llvm.invoke, which calls a function, and goes to its second block if that throws.
+type InvokeOp struct{ *ir.Op }
 
-// ReturnDef declares [ReturnOp].
-var ReturnDef = Dialect.Bind("return", func(op *ir.Op) ir.TypedOp { return ReturnOp{op} })
+// InvokeDef declares [InvokeOp].
+var InvokeDef = Dialect.Bind("invoke", func(op *ir.Op) ir.TypedOp { return InvokeOp{op} })
 
-func (ReturnOp) Declaration() *ir.OpDef { return ReturnDef }
-func (op ReturnOp) Arg() *ir.Value      { return op.OptionalOperand(0) }
+func (InvokeOp) Declaration() *ir.OpDef        { return InvokeDef }
+func (op InvokeOp) CalleeOperands() []ir.Use   { return op.OperandGroup(0) }
+func (op InvokeOp) NormalDest() *ir.Edge       { return &op.Successors()[0] }
+func (op InvokeOp) UnwindDest() *ir.Edge       { return &op.Successors()[1] }
+func (op InvokeOp) Callee() string             { a, _ := op.AttrAt(0).(ir.SymbolAttr); return string(a) }
+func (op InvokeOp) SetCallee(v string)         { op.SetAttrAt(0, ir.SymbolAttr(v)) }
+func (op InvokeOp) CConv() CConv               { a, _ := op.AttrAt(1).(ir.EnumAttr); return CConv(a.Value) }
+func (op InvokeOp) SetCConv(v CConv)           { op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(v))) }
+func (op InvokeOp) VarCalleeType() ir.Type     { a, _ := op.AttrAt(2).(ir.TypeAttr); return a.Value }
+func (op InvokeOp) SetVarCalleeType(v ir.Type) { op.SetAttrAt(2, ir.TypeAttr{Value: v}) }
+func (op InvokeOp) BranchWeights() []int64 {
+	a, _ := op.AttrAt(3).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op InvokeOp) SetBranchWeights(v []int64) {
+	op.SetAttrAt(3, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+}
+func (op InvokeOp) OpBundleSizes() []int64 {
+	a, _ := op.AttrAt(4).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op InvokeOp) SetOpBundleSizes(v []int64) {
+	op.SetAttrAt(4, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+}
+func (op InvokeOp) OpBundleTags() ir.ArrayAttr     { a, _ := op.AttrAt(5).(ir.ArrayAttr); return a }
+func (op InvokeOp) SetOpBundleTags(v ir.ArrayAttr) { op.SetAttrAt(5, v) }
+func (op InvokeOp) ArgAttrs() ir.ArrayAttr         { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op InvokeOp) SetArgAttrs(v ir.ArrayAttr)     { op.SetAttrAt(6, v) }
+func (op InvokeOp) ResAttrs() ir.ArrayAttr         { a, _ := op.AttrAt(7).(ir.ArrayAttr); return a }
+func (op InvokeOp) SetResAttrs(v ir.ArrayAttr)     { op.SetAttrAt(7, v) }
 
-// Return makes a new [ReturnOp].
-func Return(b *ir.Builder, arg *ir.Value) ReturnOp {
-	op := b.Create(ReturnDef, nil)
-	op.AddOperands(ir.IfPresent(arg)...)
-	return ReturnOp{op}
+// Invoke makes a new [InvokeOp].
+func Invoke(b *ir.Builder, resultType ir.Type, calleeOperands []*ir.Value, normalDest *ir.Block, normalDestArgs []*ir.Value, unwindDest *ir.Block, unwindDestArgs ...*ir.Value) InvokeOp {
+	op := b.Create(InvokeDef, resultType, calleeOperands...)
+	op.AddSuccessor(normalDest, normalDestArgs...)
+	op.AddSuccessor(unwindDest, unwindDestArgs...)
+	return InvokeOp{op}
+}
+
+// LandingpadOp is llvm.landingpad, which is the exception that an invoke caught.
+type LandingpadOp struct{ *ir.Op }
+
+// LandingpadDef declares [LandingpadOp].
+var LandingpadDef = Dialect.Bind("landingpad", func(op *ir.Op) ir.TypedOp { return LandingpadOp{op} })
+
+func (LandingpadOp) Declaration() *ir.OpDef { return LandingpadDef }
+func (op LandingpadOp) Clauses() []ir.Use   { return op.OperandGroup(0) }
+func (op LandingpadOp) Cleanup() bool       { a, _ := op.AttrAt(0).(ir.Attribute); return a != nil }
+func (op LandingpadOp) SetCleanup(v bool)   { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
+
+// Landingpad makes a new [LandingpadOp].
+func Landingpad(b *ir.Builder, resType ir.Type, clauses ...*ir.Value) *ir.Value {
+	op := b.Create(LandingpadDef, resType, clauses...)
+	return op.Result()
+}
+
+// ResumeOp is llvm.resume, which throws a caught exception on.
+type ResumeOp struct{ *ir.Op }
+
+// ResumeDef declares [ResumeOp].
+var ResumeDef = Dialect.Bind("resume", func(op *ir.Op) ir.TypedOp { return ResumeOp{op} })
+
+func (ResumeOp) Declaration() *ir.OpDef { return ResumeDef }
+func (op ResumeOp) Value() *ir.Value    { return op.Operand(0) }
+
+// Resume makes a new [ResumeOp].
+func Resume(b *ir.Builder, value *ir.Value) ResumeOp {
+	op := b.Create(ResumeDef, nil, value)
+	return ResumeOp{op}
+}
+
+// CallIntrinsicOp is llvm.call_intrinsic, which calls any of LLVM's intrinsics by name.
+type CallIntrinsicOp struct{ *ir.Op }
+
+// CallIntrinsicDef declares [CallIntrinsicOp].
+var CallIntrinsicDef = Dialect.Bind("call_intrinsic", func(op *ir.Op) ir.TypedOp { return CallIntrinsicOp{op} })
+
+func (CallIntrinsicOp) Declaration() *ir.OpDef { return CallIntrinsicDef }
+func (op CallIntrinsicOp) Args() []ir.Use      { return op.OperandGroup(0) }
+func (op CallIntrinsicOp) Intrin() string      { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op CallIntrinsicOp) SetIntrin(v string)  { op.SetAttrAt(0, ir.StringAttr(v)) }
+func (op CallIntrinsicOp) FastmathFlags() FastMath {
+	a, _ := op.AttrAt(1).(ir.EnumAttr)
+	return FastMath(a.Value)
+}
+func (op CallIntrinsicOp) SetFastmathFlags(v FastMath) {
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(v)))
+}
+func (op CallIntrinsicOp) OpBundleSizes() []int64 {
+	a, _ := op.AttrAt(2).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op CallIntrinsicOp) SetOpBundleSizes(v []int64) {
+	op.SetAttrAt(2, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+}
+func (op CallIntrinsicOp) OpBundleTags() ir.ArrayAttr     { a, _ := op.AttrAt(3).(ir.ArrayAttr); return a }
+func (op CallIntrinsicOp) SetOpBundleTags(v ir.ArrayAttr) { op.SetAttrAt(3, v) }
+func (op CallIntrinsicOp) ArgAttrs() ir.ArrayAttr         { a, _ := op.AttrAt(4).(ir.ArrayAttr); return a }
+func (op CallIntrinsicOp) SetArgAttrs(v ir.ArrayAttr)     { op.SetAttrAt(4, v) }
+func (op CallIntrinsicOp) ResAttrs() ir.ArrayAttr         { a, _ := op.AttrAt(5).(ir.ArrayAttr); return a }
+func (op CallIntrinsicOp) SetResAttrs(v ir.ArrayAttr)     { op.SetAttrAt(5, v) }
+
+// CallIntrinsic makes a new [CallIntrinsicOp].
+func CallIntrinsic(b *ir.Builder, resultType ir.Type, intrin string, args ...*ir.Value) CallIntrinsicOp {
+	op := b.Create(CallIntrinsicDef, resultType, args...)
+	op.SetAttrAt(0, ir.StringAttr(intrin))
+	return CallIntrinsicOp{op}
+}
+
+// InlineAsmOp is llvm.inline_asm, which runs assembly text.
+type InlineAsmOp struct{ *ir.Op }
+
+// InlineAsmDef declares [InlineAsmOp].
+var InlineAsmDef = Dialect.Bind("inline_asm", func(op *ir.Op) ir.TypedOp { return InlineAsmOp{op} })
+
+func (InlineAsmOp) Declaration() *ir.OpDef      { return InlineAsmDef }
+func (op InlineAsmOp) Args() []ir.Use           { return op.OperandGroup(0) }
+func (op InlineAsmOp) AsmString() string        { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op InlineAsmOp) SetAsmString(v string)    { op.SetAttrAt(0, ir.StringAttr(v)) }
+func (op InlineAsmOp) Constraints() string      { a, _ := op.AttrAt(1).(ir.StringAttr); return string(a) }
+func (op InlineAsmOp) SetConstraints(v string)  { op.SetAttrAt(1, ir.StringAttr(v)) }
+func (op InlineAsmOp) HasSideEffects() bool     { a, _ := op.AttrAt(2).(ir.Attribute); return a != nil }
+func (op InlineAsmOp) SetHasSideEffects(v bool) { op.SetAttrAt(2, ir.UnitAttrIf(v)) }
+func (op InlineAsmOp) IsAlignStack() bool       { a, _ := op.AttrAt(3).(ir.Attribute); return a != nil }
+func (op InlineAsmOp) SetIsAlignStack(v bool)   { op.SetAttrAt(3, ir.UnitAttrIf(v)) }
+func (op InlineAsmOp) TailCallKind() TailCallKind {
+	a, _ := op.AttrAt(4).(ir.EnumAttr)
+	return TailCallKind(a.Value)
+}
+func (op InlineAsmOp) SetTailCallKind(v TailCallKind) {
+	op.SetAttrAt(4, op.Def().Attrs[4].Enum.Attr(uint32(v)))
+}
+func (op InlineAsmOp) AsmDialect() uint32 { a, _ := op.AttrAt(5).(ir.EnumAttr); return uint32(a.Value) }
+func (op InlineAsmOp) SetAsmDialect(v uint32) {
+	op.SetAttrAt(5, op.Def().Attrs[5].Enum.Attr(uint32(v)))
+}
+func (op InlineAsmOp) OperandAttrs() ir.ArrayAttr     { a, _ := op.AttrAt(6).(ir.ArrayAttr); return a }
+func (op InlineAsmOp) SetOperandAttrs(v ir.ArrayAttr) { op.SetAttrAt(6, v) }
+
+// InlineAsm makes a new [InlineAsmOp].
+func InlineAsm(b *ir.Builder, resultType ir.Type, asmString string, constraints string, args ...*ir.Value) InlineAsmOp {
+	op := b.Create(InlineAsmDef, resultType, args...)
+	op.SetAttrAt(0, ir.StringAttr(asmString))
+	op.SetAttrAt(1, ir.StringAttr(constraints))
+	return InlineAsmOp{op}
+}
+
+// AssumeOp is llvm.intr.assume, which promises that a condition holds.
+type AssumeOp struct{ *ir.Op }
+
+// AssumeDef declares [AssumeOp].
+var AssumeDef = Dialect.Bind("intr.assume", func(op *ir.Op) ir.TypedOp { return AssumeOp{op} })
+
+func (AssumeOp) Declaration() *ir.OpDef        { return AssumeDef }
+func (op AssumeOp) Cond() *ir.Value            { return op.Operand(0) }
+func (op AssumeOp) OpBundleOperands() []ir.Use { return op.OperandGroup(1) }
+func (op AssumeOp) OpBundleSizes() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op AssumeOp) SetOpBundleSizes(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(v...)})
+}
+func (op AssumeOp) OpBundleTags() ir.ArrayAttr     { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op AssumeOp) SetOpBundleTags(v ir.ArrayAttr) { op.SetAttrAt(1, v) }
+
+// Assume makes a new [AssumeOp].
+func Assume(b *ir.Builder, cond *ir.Value, opBundleOperands ...*ir.Value) AssumeOp {
+	op := b.Create(AssumeDef, nil, cond)
+	op.AddOperands(opBundleOperands...)
+	return AssumeOp{op}
 }
 
 // BrOp is llvm.br, which goes to a block.

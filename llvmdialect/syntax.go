@@ -7,7 +7,7 @@ import (
 )
 
 // parseKeywords reads a case of each of the given enums in turn, where one is next.
-func parseKeywords(p *ir.Parser, op *ir.Op, attrs ...ir.AttrDef) {
+func parseKeywords(p *ir.Parser, op *ir.Op, attrs ...*ir.AttrDef) {
 	for _, a := range attrs {
 		if p.AtEnum(a.Enum) {
 			op.SetAttr(a.Name, p.Enum(a.Enum))
@@ -16,7 +16,7 @@ func parseKeywords(p *ir.Parser, op *ir.Op, attrs ...ir.AttrDef) {
 }
 
 // printKeywords prints those of the given enums that do not have their defaults.
-func printKeywords(p *ir.Printer, op *ir.Op, attrs ...ir.AttrDef) {
+func printKeywords(p *ir.Printer, op *ir.Op, attrs ...*ir.AttrDef) {
 	for _, a := range attrs {
 		if value := op.Attr(a.Name); value != a.Default {
 			p.Text(" ")
@@ -34,79 +34,106 @@ func parseSignature(p *ir.Parser, op *ir.Op, operands []ir.OperandRef) {
 	}
 }
 
+func printFlag(p *ir.Printer, isSet bool, text string) {
+	if isSet {
+		p.Text(text)
+	}
+}
+
+func parseComdat(p *ir.Parser, op *ir.Op) {
+	if p.Accept("comdat") {
+		p.Expect("(")
+		op.SetAttr(comdat.Name, p.SymbolRef())
+		p.Expect(")")
+	}
+}
+
+func printComdat(p *ir.Printer, reference ir.Attribute) {
+	if reference != nil {
+		p.Text(" comdat(")
+		p.Attribute(reference)
+		p.Text(")")
+	}
+}
+
 // Parse implements [ir.CustomSyntax].
 func (op FuncOp) Parse(p *ir.Parser) {
-	parseKeywords(p, op.Op, linkage, unnamedAddr, convention)
+	parseKeywords(p, op.Op, &linkage, &visibility, &unnamedAddr, &convention)
 	p.Function(op.Op, func(inputs, results []ir.Type, isVariadic bool) ir.Type {
+		result := Void
 		if len(results) > 1 {
 			p.Failf(op.Loc(), "'%s' op cannot have several results", op.Name())
+		} else if len(results) == 1 {
+			result = results[0]
 		}
-		return FuncType{Params: ir.ListOf(inputs...), Results: ir.ListOf(results...), Variadic: isVariadic}
+		t := FuncOf(result, inputs, isVariadic)
+		if !IsCompatible(t) || !isResultType(result) || slices.ContainsFunc(inputs, func(t ir.Type) bool { return !isParamType(t) }) {
+			p.Failf(op.Loc(), "'%s' op can take and return only LLVM types", op.Name())
+		}
+		if p.Accept("vscale_range") {
+			p.Expect("(")
+			low := ir.NamedAttr{Name: "minRange", Value: ir.IntegerAttrOf(ir.I32, p.Integer(ir.I32))}
+			p.Expect(",")
+			op.SetVscaleRange(vscaleRangeRecord.Attr(low, ir.NamedAttr{Name: "maxRange", Value: ir.IntegerAttrOf(ir.I32, p.Integer(ir.I32))}))
+			p.Expect(")")
+		}
+		parseComdat(p, op.Op)
+		return t
 	})
 }
 
 // Print implements [ir.CustomSyntax].
 func (op FuncOp) Print(p *ir.Printer) {
-	printKeywords(p, op.Op, linkage, unnamedAddr, convention)
-	p.Function(op.Op, linkage.Name, unnamedAddr.Name, convention.Name)
+	printKeywords(p, op.Op, &linkage, &visibility, &unnamedAddr, &convention)
+	p.Function(op.Op, linkage.Name, visibility.Name, unnamedAddr.Name, convention.Name, comdat.Name, "vscale_range")
 }
 
-// Parse implements [ir.CustomSyntax].
-func (op CallOp) Parse(p *ir.Parser) {
-	parseKeywords(p, op.Op, convention, tailCallKind)
-	var target []ir.OperandRef
-	if p.AtOperand() {
-		target = append(target, p.Operand())
-	} else {
-		op.SetCallee(p.SymbolName())
-	}
-	p.Expect("(")
-	arguments := p.Operands()
-	p.Expect(")")
-	if p.Accept("vararg") {
-		p.Expect("(")
-		op.SetVarCalleeType(p.Type())
-		p.Expect(")")
-	}
-	p.AttrDict(op.Op)
-	p.Expect(":")
-	if target != nil {
-		p.AddOperands(op.Op, target, []ir.Type{p.Type()})
-		p.Expect(",")
-	}
-	parseSignature(p, op.Op, arguments)
-}
-
-// Print implements [ir.CustomSyntax].
-func (op CallOp) Print(p *ir.Printer) {
-	printKeywords(p, op.Op, convention, tailCallKind)
-	p.Text(" ")
-	target := op.Target()
-	if target != nil {
-		p.Value(target)
-	} else {
-		p.SymbolName(op.Callee())
-	}
-	p.Text("(")
-	p.Operands(op.Arguments())
-	p.Text(")")
-	if op.IsVariadic() {
-		p.Text(" vararg(")
-		p.Type(op.VarCalleeType())
+// PrintClauses implements [ir.SignatureClauses].
+func (op FuncOp) PrintClauses(p *ir.Printer) {
+	if bounds, ok := op.VscaleRange().(ir.RecordAttr); ok {
+		p.Text(" vscale_range(")
+		p.AttributeWithoutType(bounds.Get("minRange"))
+		p.Text(", ")
+		p.AttributeWithoutType(bounds.Get("maxRange"))
 		p.Text(")")
 	}
-	p.AttrDict(op.Op, "callee", "var_callee_type", convention.Name, tailCallKind.Name)
-	p.Text(" : ")
-	if target != nil {
-		p.Type(Ptr)
-		p.Text(", ")
+	printComdat(p, op.Comdat())
+}
+
+// parseLinking reads the keywords that start a global or an alias.
+func parseLinking(p *ir.Parser, op *ir.Op) {
+	parseKeywords(p, op, &linkage, &visibility, &unnamedAddr)
+	op.SetAttr(threadLocal.Name, ir.UnitAttrIf(p.Accept("thread_local")))
+}
+
+func printLinking(p *ir.Printer, op *ir.Op) {
+	p.Text(" ")
+	p.Enum(op.Attr(linkage.Name).(ir.EnumAttr))
+	printKeywords(p, op, &visibility, &unnamedAddr)
+	printFlag(p, op.Attr(threadLocal.Name) != nil, " thread_local")
+}
+
+// parseInitialized reads ": type {region}", where the region may be left out.
+func parseInitialized(p *ir.Parser, initializer *ir.Region) ir.Type {
+	p.Expect(":")
+	t := p.Type()
+	if p.At("{") {
+		p.Region(initializer)
 	}
-	p.FunctionalType(op.Arguments(), op.Results())
+	return t
+}
+
+func printInitialized(p *ir.Printer, t ir.Type, initializer *ir.Region) {
+	p.Text(" : ")
+	if p.Type(t); initializer.Entry() != nil {
+		p.Text(" ")
+		p.Region(initializer)
+	}
 }
 
 // Parse implements [ir.CustomSyntax].
 func (op GlobalOp) Parse(p *ir.Parser) {
-	parseKeywords(p, op.Op, linkage, unnamedAddr)
+	parseLinking(p, op.Op)
 	op.SetConstant(p.Accept("constant"))
 	op.SetSymName(p.SymbolName())
 	p.Expect("(")
@@ -114,29 +141,25 @@ func (op GlobalOp) Parse(p *ir.Parser) {
 		op.SetValue(p.Attribute())
 	}
 	p.Expect(")")
+	parseComdat(p, op.Op)
 	p.AttrDict(op.Op)
 	if op.Attr("addr_space") == nil {
 		op.SetAddrSpace(0)
 	}
-	if text, ok := op.Value().(ir.StringAttr); ok && !p.At(":") {
+	switch text, isString := op.Value().(ir.StringAttr); {
+	case p.At(":"):
+		op.SetGlobalType(parseInitialized(p, op.Initializer()))
+	case isString:
 		op.SetGlobalType(stringType(string(text)))
-		return
-	}
-	p.Expect(":")
-	op.SetGlobalType(p.Type())
-	if p.At("{") {
-		p.Region(op.Initializer())
+	default:
+		p.Failf(op.Loc(), "'%s' op type can only be omitted for string globals", op.Name())
 	}
 }
 
 // Print implements [ir.CustomSyntax].
 func (op GlobalOp) Print(p *ir.Printer) {
-	p.Text(" ")
-	p.Text(linkages.Cases[op.Linkage()])
-	printKeywords(p, op.Op, unnamedAddr)
-	if op.Constant() {
-		p.Text(" constant")
-	}
+	printLinking(p, op.Op)
+	printFlag(p, op.Constant(), " constant")
 	p.Text(" ")
 	p.SymbolName(op.SymName())
 	p.Text("(")
@@ -144,34 +167,52 @@ func (op GlobalOp) Print(p *ir.Printer) {
 		p.Attribute(op.Value())
 	}
 	p.Text(")")
-	p.AttrDict(op.Op, "sym_name", "global_type", "constant", "value", linkage.Name, unnamedAddr.Name)
-	if _, isString := op.Value().(ir.StringAttr); !isString {
-		p.Text(" : ")
-		p.Type(op.GlobalType())
-		if op.Initializer().Entry() != nil {
-			p.Text(" ")
-			p.Region(op.Initializer())
-		}
+	printComdat(p, op.Comdat())
+	p.AttrDict(op.Op, "sym_name", "global_type", "constant", "value", linkage.Name, visibility.Name, unnamedAddr.Name, threadLocal.Name, comdat.Name)
+	if !is[ir.StringAttr](op.Value()) {
+		printInitialized(p, op.GlobalType(), op.Initializer())
 	}
 }
 
 // Parse implements [ir.CustomSyntax].
+func (op AliasOp) Parse(p *ir.Parser) {
+	parseLinking(p, op.Op)
+	op.SetSymName(p.SymbolName())
+	p.AttrDict(op.Op)
+	op.SetAliasType(parseInitialized(p, op.Initializer()))
+}
+
+// Print implements [ir.CustomSyntax].
+func (op AliasOp) Print(p *ir.Printer) {
+	printLinking(p, op.Op)
+	p.Text(" ")
+	p.SymbolName(op.SymName())
+	p.AttrDict(op.Op, "sym_name", "alias_type", linkage.Name, visibility.Name, unnamedAddr.Name, threadLocal.Name)
+	printInitialized(p, op.AliasType(), op.Initializer())
+}
+
+// Parse implements [ir.CustomSyntax].
 func (op AllocaOp) Parse(p *ir.Parser) {
+	op.SetInalloca(p.Accept("inalloca"))
 	count := p.Operand()
 	p.Expect("x")
 	op.SetElemType(p.Type())
 	p.AttrDict(op.Op)
+	if a, ok := op.Attr(alignment.Name).(ir.IntegerAttr); ok && a.Int().IsZero() {
+		op.SetAttr(alignment.Name, nil)
+	}
 	p.Expect(":")
 	parseSignature(p, op.Op, []ir.OperandRef{count})
 }
 
 // Print implements [ir.CustomSyntax].
 func (op AllocaOp) Print(p *ir.Printer) {
+	printFlag(p, op.Inalloca(), " inalloca")
 	p.Text(" ")
 	p.Value(op.ArraySize())
 	p.Text(" x ")
 	p.Type(op.ElemType())
-	p.AttrDict(op.Op, elemType.Name)
+	p.AttrDict(op.Op, elemType.Name, "inalloca")
 	p.Text(" : ")
 	p.FunctionalType(op.Operands(), op.Results())
 }
@@ -284,7 +325,7 @@ func parseCompare(p *ir.Parser, op *ir.Op) {
 	p.Expect(":")
 	t := p.Type()
 	op.AddOperands(p.Resolve(lhs, t), p.Resolve(rhs, t))
-	op.AddResult(ir.I1)
+	op.AddResult(ir.BoolOfShape(t))
 }
 
 func printCompare(p *ir.Printer, op *ir.Op) {

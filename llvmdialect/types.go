@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/ksc/ksc/ir"
@@ -83,10 +82,13 @@ func (t ArrayType) Len() int64 { return t.length }
 // StructType is a sequence of fields in memory, laid out as C does it.
 type StructType struct {
 	extent
-	fields   ir.List[ir.Type]
-	offsets  ir.List[int64]
-	packed   bool
-	isOpaque bool
+	fields  ir.List[ir.Type]
+	offsets ir.List[int64]
+	packed  bool
+
+	// A struct with a name equals no other. Inside its own fields it is only a reference, and an opaque one has no fields.
+	name                           string
+	isNamed, isReference, isOpaque bool
 }
 
 // StructOf returns the type of a struct. A packed one has no padding.
@@ -115,7 +117,13 @@ func alignUp(offset, align int64) int64 { return (offset + align - 1) &^ (align 
 // Fields returns the types of the fields, which the caller must not change.
 func (t StructType) Fields() []ir.Type { return t.fields.Items() }
 
-func (t StructType) field(i int64) ir.Type { return t.Fields()[i] }
+// field returns the type of a field, which is t if it refers to that.
+func (t StructType) field(i int64) ir.Type {
+	if inner, ok := t.Fields()[i].(StructType); ok && inner.isReference && inner.name == t.name {
+		return t
+	}
+	return t.Fields()[i]
+}
 
 // Offset returns where a field starts, in a struct that has a layout.
 func (t StructType) Offset(field int) int64 { return t.offsets.Items()[field] }
@@ -153,22 +161,6 @@ func layoutOf(t ir.Type) (ir.Layout, bool) {
 		return ir.Layout{}, false
 	}
 	return ir.LayoutOf(t)
-}
-
-// ConvertType returns the type that stands for t in this dialect, or nil if none does.
-// An index becomes an i64, and a memref of static shape a pointer to its first element.
-func ConvertType(t ir.Type) ir.Type {
-	switch source := t.(type) {
-	case ir.IntegerType, ir.FloatType, PointerType:
-		return t
-	case ir.IndexType:
-		return ir.I64
-	case ir.MemRefType:
-		if !slices.Contains(source.Shape.Items(), ir.Dynamic) && ConvertType(source.Elem) != nil {
-			return Ptr
-		}
-	}
-	return nil
 }
 
 // IsType implements [ir.Type].

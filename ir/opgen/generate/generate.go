@@ -59,7 +59,9 @@ func (g *generator) op(dialect string, def *ir.OpDef) {
 	g.printf("var %[1]sDef = %s.Bind(%q, func(op *ir.Op) ir.TypedOp { return %[1]sOp{op} })", name, dialect, def.Name)
 	g.printf("\nfunc (%[1]sOp) Declaration() *ir.OpDef { return %[1]sDef }", name)
 	g.accessors(name+"Op", def)
-	g.builder(name, def)
+	if !def.HasOwnBuilder {
+		g.builder(name, def)
+	}
 }
 
 func (g *generator) accessors(receiver string, def *ir.OpDef) {
