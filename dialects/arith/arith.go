@@ -123,9 +123,9 @@ func IntConstant(b *ir.Builder, t ir.Type, value int64) *ir.Value {
 	return Constant(b, spread(t, ir.IntegerAttrOf(ir.ElementOf(t), value)))
 }
 
-// FloatConstant makes a constant of a floating-point type.
-func FloatConstant(b *ir.Builder, t ir.FloatType, value float64) *ir.Value {
-	return Constant(b, ir.FloatAttrOf(t, value))
+// FloatConstant makes a constant of a floating-point type, or a static shape full of it.
+func FloatConstant(b *ir.Builder, t ir.Type, value float64) *ir.Value {
+	return Constant(b, spread(t, ir.FloatAttrOf(ir.ElementOf(t).(ir.FloatType), value)))
 }
 
 // spread returns a number in each element of t, or nil if t has no static shape.

@@ -90,14 +90,14 @@ var classOps = []*ir.OpDef{
 	class("IsInf", "isinf", "tests for an infinity", func(x float64, _ ir.FloatType) bool { return gomath.IsInf(x, 0) }),
 	class("IsFinite", "isfinite", "tests for neither an infinity nor a NaN", func(x float64, _ ir.FloatType) bool { return isFinite(x) }),
 	class("IsNormal", "isnormal", "tests for a finite float that is neither zero nor subnormal", func(x float64, t ir.FloatType) bool {
-		return isFinite(x) && gomath.Abs(x) >= LeastNormal(t).Float()
+		return isFinite(x) && gomath.Abs(x) >= leastNormal(t).Float()
 	}),
 }
 
 func isFinite(x float64) bool { return gomath.Abs(x) <= gomath.MaxFloat64 }
 
-// LeastNormal returns the least positive number of a type that is not subnormal.
-func LeastNormal(t ir.FloatType) ir.FloatAttr {
+// leastNormal returns the least positive number of a type that is not subnormal.
+func leastNormal(t ir.FloatType) ir.FloatAttr {
 	bit := func(n int) ir.Int {
 		x, _ := ir.IntOf(t.Width(), 1).Shl(ir.IntOf(t.Width(), int64(n)))
 		return x
