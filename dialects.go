@@ -1,6 +1,7 @@
 package ksc
 
 import (
+	"github.com/ksc/ksc/dialects/affine"
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/cf"
 	fn "github.com/ksc/ksc/dialects/func"
@@ -18,6 +19,7 @@ import (
 // Dialects returns every dialect that ksc has, besides builtin.
 func Dialects() []*ir.Dialect {
 	return []*ir.Dialect{
+		affine.Dialect,
 		arith.Dialect,
 		cf.Dialect,
 		fn.Dialect,

@@ -26,6 +26,8 @@ func Passes() []*passes.Pass {
 		symbols.DeadSymbols,
 		loops.Hoist,
 		loops.Rotate,
+		lower.Affine,
+		lower.ExpandIndexOps,
 		lower.ExpandMemRef,
 		lower.ExpandRealloc.Ignoring("emit-deallocs=true|1"),
 		lower.ExpandStridedMetadata,

@@ -23,7 +23,7 @@ var (
 
 // Rules returns the rules of every dialect.
 func Rules() []rewrite.Rule {
-	return slices.Concat(ArithRules(), MathRules(), mathCallRules(), IndexRules(), UBRules(), CFRules(), FuncRules(), MemRefRules(), VectorRules())
+	return slices.Concat(ArithRules(), MathRules(), mathCallRules(), IndexRules(), UBRules(), cfRules(reportAssertion), FuncRules(), MemRefRules(), VectorRules())
 }
 
 func conversion(name, summary string, rules func() []rewrite.Rule) *passes.Pass {

@@ -6,19 +6,77 @@ import (
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
-// CFRules returns the rules that lower the cf dialect.
-func CFRules() []rewrite.Rule {
-	return []rewrite.Rule{becomes(cf.BrDef, BrDef), branchRule(cf.CondBrDef, CondBrDef)}
+// CFRules returns the rules that lower the cf dialect. A failed assertion calls puts and abort.
+func CFRules() []rewrite.Rule { return cfRules(printAndAbort) }
+
+// failure builds the calls that end the program when an assertion fails.
+type failure func(c *rewrite.Converter, op cf.AssertOp)
+
+func cfRules(fail failure) []rewrite.Rule {
+	return []rewrite.Rule{
+		becomes(cf.BrDef, BrDef),
+		rewrite.NewRule(func(c *rewrite.Converter, op cf.CondBrOp) error { return becomeBranch(c, op.Op, CondBrDef) }),
+		rewrite.NewRule(lowerSwitch),
+		rewrite.NewRule(fail.lowerAssertions),
+	}
 }
 
-// branchRule lowers a branch whose one attribute keeps its name.
-func branchRule(source, target *ir.OpDef) rewrite.Rule {
-	return rewrite.RuleFor(source, func(c *rewrite.Converter, op *ir.Op) error {
-		a := op.AttrAt(0)
-		if err := c.Become(op, target); err != nil || a == nil {
-			return err
+func printAndAbort(c *rewrite.Converter, op cf.AssertOp) {
+	callRuntime(c, "puts", nil, cString(c, op.Msg()))
+	callRuntime(c, "abort", nil)
+}
+
+// reportAssertion calls a function that the driver supplies, which spares a JIT's process.
+func reportAssertion(c *rewrite.Converter, op cf.AssertOp) {
+	callRuntime(c, "ksc.fail", nil, cString(c, op.Loc().String()+": error: assertion failed: "+op.Msg()))
+}
+
+// lowerAssertions lowers the first assertion of a block and all after it. It goes backwards,
+// because splitting a block takes time for each op after the split.
+func (fail failure) lowerAssertions(c *rewrite.Converter, first cf.AssertOp) error {
+	if parent := first.Parent(); parent.Has(ir.SingleBlock) {
+		return first.Errorf("cannot be lowered inside '%s', which has room for only one block", parent.Name())
+	}
+	for op, end := first.Block().Last(), first.Prev(); op != end; {
+		previous := op.Prev()
+		if assertion, ok := ir.Is[cf.AssertOp](op); ok {
+			fail.lowerAssertion(c, assertion)
 		}
-		op.SetAttr(source.Attrs[0].Name, a)
-		return nil
-	})
+		op = previous
+	}
+	return nil
+}
+
+func (fail failure) lowerAssertion(c *rewrite.Converter, op cf.AssertOp) {
+	rest := op.SplitAfter()
+	failed := rest.Region().AddBlock()
+	if op.Parent() != c.Root() {
+		failed.MoveBefore(rest) // Another op may need its own terminator to come last.
+	}
+	c.Before(op.Op)
+	CondBr(&c.Builder, op.Arg(), rest, nil, failed)
+	c.AtEnd(failed)
+	fail(c, op)
+	Unreachable(&c.Builder)
+	op.Erase()
+}
+
+func lowerSwitch(c *rewrite.Converter, op cf.SwitchOp) error {
+	// The flag has lost any sign from its type, and so must the cases.
+	cases := make([]ir.Attribute, len(op.CaseDestinations()))
+	for i := range cases {
+		cases[i] = ir.IntegerAttrOfInt(op.Flag().Type(), op.Case(i))
+	}
+	op.SetCases(cases)
+	return becomeBranch(c, op.Op, SwitchDef)
+}
+
+// becomeBranch lowers a branch whose one attribute keeps its name.
+func becomeBranch(c *rewrite.Converter, op *ir.Op, target *ir.OpDef) error {
+	name, a := op.Def().Attrs[0].Name, op.AttrAt(0)
+	if err := c.Become(op, target); err != nil || a == nil {
+		return err
+	}
+	op.SetAttr(name, a)
+	return nil
 }
