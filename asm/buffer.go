@@ -2,6 +2,7 @@ package asm
 
 import (
 	"bytes"
+	"encoding/binary"
 	"hash/maphash"
 )
 
@@ -35,6 +36,7 @@ type Buffer struct {
 	gaps      []gap
 	labels    []place
 	fields    []field
+	entries   []entry
 	steps     []step
 	marks     []place
 	marked    []uint32 // The offsets of the marks of the last function linked.
@@ -68,6 +70,12 @@ type field struct {
 	reloc  RelocKind
 }
 
+// An entry is a part of the pool that holds the distance from its table to a label.
+type entry struct {
+	table, offset int32
+	target        Label
+}
+
 // A step is an UnwindStep whose offset is not yet known.
 type step struct {
 	place
@@ -78,7 +86,7 @@ type step struct {
 func (b *Buffer) Reset() {
 	b.Code, b.gaps, b.labels, b.fields = b.Code[:0], b.gaps[:0], b.labels[:0], b.fields[:0]
 	b.steps, b.symbols, b.pool, b.align = b.steps[:0], b.symbols[:0], b.pool[:0], 0
-	b.marks = b.marks[:0]
+	b.marks, b.entries = b.marks[:0], b.entries[:0]
 	// Clearing takes as long as the map has ever been large.
 	if len(b.poolIndex) > 64 {
 		b.poolIndex = nil
@@ -144,13 +152,31 @@ func (b *Buffer) Constant(data []byte) Mem {
 	size, hash := int32(len(data)), maphash.Bytes(b.seed, data)
 	offset, known := b.poolIndex[hash]
 	if !known || offset%size != 0 || !bytes.HasPrefix(b.pool[offset:], data) {
-		offset = AlignUp(int32(len(b.pool)), size)
-		b.pool = append(b.pool, make([]byte, int(offset)-len(b.pool))...)
-		b.pool = append(b.pool, data...)
+		offset = b.reserve(size, size)
+		copy(b.pool[offset:], data)
 		b.poolIndex[hash] = offset
-		b.align = max(b.align, uint32(size))
 	}
 	return Mem{Kind: MemPool, Disp: offset}
+}
+
+func (b *Buffer) reserve(size, align int32) (offset int32) {
+	offset = AlignUp(int32(len(b.pool)), align)
+	b.pool = append(b.pool, make([]byte, int(offset+size)-len(b.pool))...)
+	b.align = max(b.align, uint32(align))
+	return offset
+}
+
+// EntrySize is the size of an entry of a jump table.
+const EntrySize = 4
+
+// Table returns the address of a jump table of n entries that follows the code.
+func (b *Buffer) Table(n int) Mem {
+	return Mem{Kind: MemPool, Disp: b.reserve(int32(n)*EntrySize, EntrySize)}
+}
+
+// SetEntry makes entry i of a table hold the signed distance from the table to target.
+func (b *Buffer) SetEntry(table Mem, i int, target Label) {
+	b.entries = append(b.entries, entry{table.Disp, table.Disp + int32(i)*EntrySize, target})
 }
 
 // Refer notes that the next bytes of Code depend on the distance to target,
@@ -225,6 +251,9 @@ func (b *Buffer) Link(name string, enc Encoding) *Symbol {
 	}
 	data := make([]byte, int(poolStart)+len(b.pool))
 	copy(data[poolStart:], b.pool)
+	for _, e := range b.entries {
+		binary.LittleEndian.PutUint32(data[poolStart+e.offset:], uint32(b.address(b.labels[e.target])-poolStart-e.table))
+	}
 
 	from, to := int32(0), 0
 	for i := range b.gaps {

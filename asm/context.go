@@ -2,7 +2,7 @@ package asm
 
 // Guarded code, which is what runs inside a Go process, reserves one register
 // for the address of a context block. These are the offsets of the words of that
-// block which compiled code reads; the rest belongs to whoever made the call.
+// block which compiled code uses; the rest belongs to whoever made the call.
 const (
 	// ContextLimit holds the lowest stack pointer allowed. Prologues and loop back
 	// edges compare against it, so storing all ones there stops the code promptly.
@@ -10,4 +10,39 @@ const (
 	// ContextTrap holds the address that code calls when that comparison fails.
 	// The call does not return.
 	ContextTrap = 8
+	// ContextFault takes a [Fault] from code that calls the trap for any other reason.
+	ContextFault = 16
 )
+
+// Cause is something that guarded code refuses to do.
+type Cause uint8
+
+// The causes.
+const (
+	DivisionByZero Cause = iota + 1
+	DivisionOverflow
+	Unreachable
+	Trapped
+)
+
+func (c Cause) String() string {
+	return [...]string{
+		DivisionByZero:   "integer division by zero",
+		DivisionOverflow: "integer overflow: the least value divided by -1",
+		Unreachable:      "reached code that is marked unreachable",
+		Trapped:          "the program trapped",
+	}[c]
+}
+
+// Fault is a cause and its place in the source, in one word. Zero is no fault.
+type Fault uint64
+
+// FaultAt returns a fault at a line and column, which are zero if unknown.
+func FaultAt(cause Cause, line, column int) Fault {
+	return Fault(line)<<32 | Fault(min(column, 1<<24-1))<<8 | Fault(cause)
+}
+
+// Parts returns what was given to [FaultAt].
+func (f Fault) Parts() (cause Cause, line, column int) {
+	return Cause(f), int(f >> 32), int(uint32(f) >> 8)
+}

@@ -97,6 +97,14 @@ const (
 	Poll
 	// GrowStack sets Regs[0] to Regs[1] new bytes of stack, a multiple of 16.
 	GrowStack
+	// SetStack sets the stack pointer to Regs[0].
+	SetStack
+	// Switch jumps to the address Regs[0], which is that of one of its edges and comes
+	// from the function's jump table number Imm.
+	Switch
+	// Fail reports the [Fault] in Imm, and FailIfZero does so if Regs[0] is zero.
+	Fail
+	FailIfZero
 
 	// FirstOpcode is where a target's own opcodes start.
 	FirstOpcode

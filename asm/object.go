@@ -23,6 +23,8 @@ type Symbol struct {
 	Binding Binding
 	Align   uint32 // In bytes; a power of two.
 	Data    []byte
+	// Zeros is how many bytes of zero follow a variable's Data.
+	Zeros uint32
 	// CodeSize is how many leading bytes of a function's Data are instructions.
 	// Its constants follow them, and need no relocation.
 	CodeSize uint32
@@ -30,6 +32,9 @@ type Symbol struct {
 	Unwind   []UnwindStep // Of a function, in order of offset.
 	Debug    *Debug       // Of a function, if its source has debug information.
 }
+
+// Size returns how many bytes the symbol takes in memory.
+func (s *Symbol) Size() uint64 { return uint64(len(s.Data)) + uint64(s.Zeros) }
 
 // SymbolKind says how a symbol's memory is protected.
 type SymbolKind uint8

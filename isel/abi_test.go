@@ -143,6 +143,18 @@ llvm.return }`,
 			%n = llvm.mlir.constant(4000000000 : i64) : i64
 			%p = llvm.alloca %n x i8 : (i64) -> !llvm.ptr
 			llvm.return %p : !llvm.ptr }`,
+		"'llvm.call' op cannot be compiled to machine code: 'g' has an argument marked 'llvm.byval'": `llvm.func @g(!llvm.ptr {llvm.byval = i64})
+			llvm.func @f(%p: !llvm.ptr) { llvm.call @g(%p) : (!llvm.ptr) -> ()  llvm.return }`,
+		"'llvm.mlir.addressof' op cannot be compiled to machine code: 'g' has the linkage 'extern_weak'": `llvm.func extern_weak @g()
+			llvm.func @f() { %p = llvm.mlir.addressof @g : !llvm.ptr  llvm.return }`,
+		"'llvm.mlir.global' op cannot be compiled to machine code: it is thread-local": `llvm.mlir.global thread_local @g(1 : i32) : i32`,
+		"'llvm.func' op has a value of type '!llvm.ptr<256>'":                          `llvm.func @f(%p: !llvm.ptr<256>) { llvm.return }`,
+		"'llvm.load' op is atomic, so it must be aligned": `llvm.func @f(%p: !llvm.ptr) {
+			%x = llvm.load %p atomic acquire {alignment = 2} : !llvm.ptr -> i32  llvm.return }`,
+		"'llvm.mlir.zero' op has a value of type '!llvm.struct<(i8, i8, i8)>'": `llvm.func @f() -> !llvm.struct<(i8, i8, i8)> {
+			%x = llvm.mlir.zero : !llvm.struct<(i8, i8, i8)>  llvm.return %x : !llvm.struct<(i8, i8, i8)> }`,
+		"'llvm.ptrtoint' op cannot be compiled to machine code: its value in a global": `llvm.mlir.global @g() : i32 {
+			%p = llvm.mlir.addressof @g : !llvm.ptr  %x = llvm.ptrtoint %p : !llvm.ptr to i32  llvm.return %x : i32 }`,
 		"'llvm.mlir.global' op has a size or alignment over the limit": `llvm.mlir.global internal @g() : !llvm.array<4000000000 x i8>`,
 	} {
 		_, err := v2.tryCompile(t, text)

@@ -19,6 +19,7 @@ func (s *Selector) assignParams() argArea {
 	for _, param := range s.fn.Body().Entry().Args() {
 		a.next(s.Kind(param))
 	}
+	s.variadics.named = a
 	return a.area(s.fn.CConv() == llvm.TailCC)
 }
 
@@ -36,25 +37,16 @@ func (s *Selector) receiveParams() {
 				s.Copy(v.reg, reg)
 			}
 		}
+		if s.variadics.started && !onStack {
+			s.saveVariadics()
+		}
 	}
 }
 
-// zeroExtends reports whether entry i of op's arg_attrs or res_attrs asks for zeros.
-func zeroExtends(op *ir.Op, attrs string, i int) bool {
-	if all, ok := op.Attr(attrs).(ir.ArrayAttr); ok && i < all.Len() {
-		entry, _ := all.Items()[i].(ir.DictAttr)
-		return entry.Get("llvm.zeroext") != nil
-	}
-	return false
-}
-
-// promoted returns v as C passes it: an i1 widened with zeros, and an i8 or i16 with
-// its sign unless an attribute says otherwise.
-func (s *Selector) promoted(v *ir.Value, op *ir.Op, attrs string, i int) asm.Reg {
-	if k := s.Kind(v); k < I32 {
-		return s.Extended(v, k != I1 && !zeroExtends(op, attrs, i))
-	}
-	return s.Reg(v)
+// promoted returns v as C passes it. Unless e says otherwise, an i1 is widened with zeros,
+// and an i8 or i16 with its sign.
+func (s *Selector) promoted(v *ir.Value, e extension) asm.Reg {
+	return s.AtWidth(v, e == withSign || e == unspecified && s.Kind(v) != I1)
 }
 
 // assignerFor returns an assigner for the arguments of op.
@@ -80,7 +72,11 @@ func (s *Selector) passArgs(op *ir.Op, args []ir.Use, stack asm.Mem) (set asm.Re
 	a := s.assignerFor(op)
 	s.list = s.list[:0]
 	for i := range args {
-		k, src := s.Kind(args[i].Value()), s.promoted(args[i].Value(), op, "arg_attrs", i)
+		k, e := s.Kind(args[i].Value()), unspecified
+		if k < I32 {
+			e = s.argExtension(op, i)
+		}
+		src := s.promoted(args[i].Value(), e)
 		if reg, offset := a.next(k); reg != asm.NoReg {
 			s.list = append(s.list, reg, src)
 		} else {
@@ -111,18 +107,17 @@ func (s *Selector) describe(op llvm.CallOp) Call {
 	case op.Callee() == s.name && !s.fn.Linkage().IsWeak():
 		c.Callee = s.start.Mem()
 	default:
-		c.Callee = s.buffer.Symbol(asm.Ref{Name: op.Callee()})
+		c.Callee = s.buffer.Symbol(s.reference(op.Callee()))
 	}
 	return c
 }
 
 func (s *Selector) selectCall(op *ir.Op) {
 	call := llvm.CallOp{Op: op}
+	if call.TailCallKind() == llvm.MustTail {
+		s.refuse(op, "is marked 'musttail', but a return of its result does not follow it")
+	}
 	s.call(op, s.describe(call), call.Arguments(), call.CConv() == llvm.TailCC)
-}
-
-func (s *Selector) selectLibm(op *ir.Op) {
-	s.call(op, Call{Callee: s.buffer.Symbol(asm.Ref{Name: llvm.LibmName(op), Library: true})}, op.Operands(), false)
 }
 
 func (s *Selector) call(op *ir.Op, c Call, args []ir.Use, calleePops bool) {
@@ -136,9 +131,7 @@ func (s *Selector) call(op *ir.Op, c Call, args []ir.Use, calleePops bool) {
 		s.Emit(asm.Inst{Op: asm.Unpop, Imm: int64(area.popped)})
 	}
 	if result := op.Result(); result != nil {
-		if v := &s.values[result.ID()]; v.reg != asm.NoReg {
-			s.Copy(v.reg, s.convention.Result[v.kind.Class()])
-		}
+		s.receiveResult(result)
 	}
 }
 
@@ -150,12 +143,11 @@ func (s *Selector) selectReturn(op *ir.Op) {
 	if call, ok := ir.Is[llvm.CallOp](op.Prev()); ok && (result == nil || result == call.Result()) && s.tailCall(call) {
 		return
 	}
-	reg := asm.NoReg
+	var set asm.RegSet
 	if result != nil {
-		reg = s.convention.Result[s.Kind(result).Class()]
-		s.Copy(reg, s.promoted(result, s.fn.Op, "res_attrs", 0))
+		set = s.passResult(result)
 	}
-	s.Emit(asm.Inst{Op: asm.Return, Imm: int64(reg.Set())})
+	s.Emit(asm.Inst{Op: asm.Return, Imm: int64(set)})
 }
 
 // tailCall selects a call and the return that follows it as a jump, if it can be one.
@@ -165,8 +157,11 @@ func (s *Selector) tailCall(op llvm.CallOp) bool {
 		return false
 	}
 	shift, ok := s.incoming.canJump(s.areaOf(op.Op, op.Arguments(), op.CConv() == llvm.TailCC))
-	if result := op.Result(); result != nil && s.Kind(result) != I1 && s.Kind(result) < I32 {
-		ok = ok && zeroExtends(op.Op, "res_attrs", 0) == zeroExtends(s.fn.Op, "res_attrs", 0)
+	if promised := extensionOf(s.fn.ResAttrs(), 0); promised != unspecified {
+		ok = ok && promised == extensionOf(op.ResAttrs(), 0)
+	}
+	if kind == llvm.MustTail && s.fn.IsVariadic() {
+		s.refuse(op.Op, unsupported+"it is marked 'musttail' in a variadic function")
 	}
 	if !ok {
 		if kind == llvm.MustTail {

@@ -5,8 +5,9 @@ import "github.com/ksc/ksc/asm"
 // Convention is how a target's C functions pass scalars. Arguments take the next
 // register of their class, and when there is none, the next word of the stack.
 type Convention struct {
-	Args   [asm.NumClasses][]asm.Reg
-	Result [asm.NumClasses]asm.Reg
+	Args    [asm.NumClasses][]asm.Reg
+	Results [asm.NumClasses][2]asm.Reg
+	VaList  VaList
 	// VectorCount, if any, tells a variadic callee how many vector registers hold arguments.
 	VectorCount asm.Reg
 

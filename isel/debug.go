@@ -114,7 +114,7 @@ func (d *debugger) findExtents(f *asm.Func) {
 		for i := range extents {
 			extents[i].Range = asm.Range{Start: marks[i], End: marks[i+1]}
 		}
-		targets := placed[0].Targets[:len(f.Succs(b))]
+		targets := placed[0].Targets
 		extents[len(extents)-1].Leaves = len(targets) == 0 || slices.Contains(targets, d.exit)
 		marks, placed = marks[len(extents):], placed[1:]
 	}

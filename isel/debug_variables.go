@@ -118,7 +118,7 @@ func (d *debugger) valueOf(b *ir.Binding) (asm.Reg, asm.Location) {
 			return p.reg, asm.Location{}
 		}
 	}
-	if v.form != computed {
+	if v.form != computed && v.form != field {
 		return asm.NoReg, asm.Location{}
 	}
 	return v.reg, asm.Location{}

@@ -13,7 +13,11 @@ func (s *Selector) selectDivide(op *ir.Op) {
 	signed, remainder := def == llvm.SDivDef || def == llvm.SRemDef, def == llvm.SRemDef || def == llvm.URemDef
 	divisor, known := s.Widened(y, signed)
 	if !known || divisor <= 1 {
-		s.Define(op, s.target.Divide(s.Kind(x).Width(), s.AtWidth(x, signed), s.AtWidth(y, signed), signed, remainder))
+		dividend, by := s.AtWidth(x, signed), s.AtWidth(y, signed)
+		if s.Guarded {
+			s.checkDivision(op, dividend, by, signed)
+		}
+		s.Define(op, s.target.Divide(s.Kind(x).Width(), dividend, by, signed, remainder))
 		return
 	}
 	switch dividend := s.Extended(x, signed); {

@@ -20,6 +20,8 @@ type Encoder interface {
 	BranchTo(in *asm.Inst, yes, no asm.Label)
 	// Trap calls the trap of guarded code, from inside the frame or before it is built.
 	Trap(inFrame bool)
+	// Record stores a fault in the context block. It may overwrite any other register.
+	Record(fault asm.Fault)
 	Finish(name string) *asm.Symbol
 }
 
@@ -32,11 +34,12 @@ type encoding struct {
 	exit            asm.Label // A block that only returns, and is short enough to repeat.
 	trap, entryTrap asm.Label
 	atEntry         rules
+	faults          []faultExit
 }
 
 // encode marks where each instruction starts and the last ends, if that is asked for.
 func (s *Selector) encode(blocks []Placed, mark bool) *asm.Symbol {
-	s.encoding = encoding{}
+	s.encoding = encoding{faults: s.faults[:0]}
 	s.Unwind.start(s.Frame.Popped)
 	s.target.Prologue()
 	for i := range blocks {
@@ -60,7 +63,7 @@ func (s *Selector) encode(blocks []Placed, mark bool) *asm.Symbol {
 	if mark {
 		s.buffer.Mark()
 	}
-	if s.trap != noLabel {
+	if s.encodeFaults(); s.trap != noLabel {
 		s.buffer.Bind(s.trap)
 		s.target.Trap(true)
 	}
@@ -91,6 +94,11 @@ func (s *Selector) encodeInst(b *Placed, i int) {
 			s.target.BranchTo(in, yes, no)
 		}
 		s.jump(b, no)
+	case asm.Switch:
+		s.fillTable(s.tables[in.Imm], b.Targets)
+		s.target.Encode(in, nil)
+	case asm.Fail:
+		s.target.Goto(s.FaultLabel(in))
 	case asm.Return:
 		s.leave()
 	case asm.ReturnMoved:

@@ -57,8 +57,8 @@ func (s *Selector) Locate(m asm.Mem) asm.Mem {
 type Placed struct {
 	Code      []asm.Inst
 	Label     asm.Label
-	Next      asm.Label    // Of the block that it falls into.
-	Targets   [2]asm.Label // Where its edges lead.
+	Next      asm.Label   // Of the block that it falls into.
+	Targets   []asm.Label // Where its edges lead.
 	InnerLoop bool
 }
 
@@ -84,15 +84,17 @@ func (s *Selector) place(f *asm.Func) []Placed {
 		}
 	}
 
-	s.placed = s.placed[:0]
+	s.placed, s.targets = s.placed[:0], s.targets[:0]
 	for _, b := range f.Layout {
 		if s.forward[b] != b {
 			continue
 		}
 		p := Placed{Code: f.Code(b), Label: first + asm.Label(b), Next: first + asm.Label(len(f.Blocks)), InnerLoop: f.Blocks[b].InnerLoop}
-		for i, e := range f.Succs(b) {
-			p.Targets[i] = first + asm.Label(s.forward[e.To])
+		start := len(s.targets)
+		for _, e := range f.Succs(b) {
+			s.targets = append(s.targets, first+asm.Label(s.forward[e.To]))
 		}
+		p.Targets = s.targets[start:]
 		if n := len(s.placed); n > 0 {
 			s.placed[n-1].Next = p.Label
 		}

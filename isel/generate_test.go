@@ -99,6 +99,8 @@ func (g *generator) statements(count, depth int) {
 			g.loop(depth - 1)
 		case n == 3 && len(g.funcs) > 0 && depth > 1:
 			g.visible = append(g.visible, g.call().Result())
+		case n == 5 && depth > 0 && g.IntN(2) == 0:
+			g.choice(depth - 1)
 		case n == 4: // Neighbouring cells change places.
 			cell, order := int64(slices.Index(allTypes, t))*cellsPerType+g.Int64N(cellsPerType-1), g.Int64N(2)
 			first, second := llvm.GEP(g.b, ir.I64, []int64{cell + order}, g.memory), llvm.GEP(g.b, ir.I64, []int64{cell + 1 - order}, g.memory)
@@ -126,6 +128,27 @@ func (g *generator) conditional(depth int) {
 	for _, arm := range []*ir.Block{then, join.Next()} { // The second may be unreachable.
 		g.enter(arm, outer)
 		g.statements(g.IntN(5), depth)
+		llvm.Br(g.b, join, g.values(types)...)
+	}
+	g.enter(join, outer)
+}
+
+// choice makes a switch whose cases are dense enough for a table, or far apart.
+func (g *generator) choice(depth int) {
+	types, t, spread := g.types(4), pick(g.Rand, intTypes[1:]...), pick[int64](g.Rand, 1, 8)
+	key, outer := llvm.Mul(g.b, llvm.And(g.b, g.value(t, 1), g.int(t, 7)), g.int(t, spread)), len(g.visible)
+	args := [][]*ir.Value{g.values(types), g.values(types)}
+	join, arms := g.body.AddBlock(types...), []*ir.Block{g.body.AddBlock(types...), g.body.AddBlock(types...)}
+	op := llvm.Switch(g.b, key, join, args[0]...)
+	var cases []ir.Attribute
+	for _, n := range g.Perm(8)[:1+g.IntN(8)] {
+		cases = append(cases, ir.IntegerAttrOf(t, int64(n)*spread))
+		op.AddSuccessor(pick(g.Rand, join, arms[0], arms[1]), pick(g.Rand, args...)...)
+	}
+	op.SetCaseValues(ir.DenseOf(ir.VectorOf(t, int64(len(cases))), cases...))
+	for _, arm := range arms {
+		g.enter(arm, outer)
+		g.statements(g.IntN(3), depth)
 		llvm.Br(g.b, join, g.values(types)...)
 	}
 	g.enter(join, outer)

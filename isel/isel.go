@@ -11,6 +11,7 @@ package isel
 
 import (
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/regalloc"
@@ -24,7 +25,7 @@ type Level uint8
 type Options struct {
 	Level Level
 	// Guarded code checks its stack against a limit in a context block, on calls and
-	// in loops. See [asm.ContextLimit].
+	// in loops. See [asm.ContextLimit]. It reports an [asm.Fault] where other code would crash.
 	Guarded bool
 	// Apple selects the variant of the calling convention that macOS has on arm64.
 	Apple bool
@@ -33,6 +34,8 @@ type Options struct {
 	// Defined reports whether a name is defined in the object being built, so that
 	// its address is a fixed distance away. If it is nil, none is assumed to be.
 	Defined func(name string) bool
+	// Declarations must have been given each symbol of the module.
+	Declarations Declarations
 }
 
 // Target is what the shared code needs from a target, besides its rules.
@@ -54,6 +57,14 @@ type Target interface {
 
 	// Branch ends a block with an [asm.Branch] on the i1 cond.
 	Branch(cond *ir.Value)
+	// BranchOn ends it with one on the comparison of all 64 bits of x with n.
+	BranchOn(p arith.IntPredicate, x asm.Reg, n int64)
+	// TableEntry returns the instruction that loads an entry of a jump table, with its sign.
+	TableEntry(table, index asm.Reg) asm.Inst
+	// Atomic accesses an integer of kind k. An x to compare has been widened with zeros.
+	Atomic(a Atomic, k Kind, dst, address, x, y asm.Reg)
+	// Halt stops the process, or only enters a debugger.
+	Halt(resumable bool)
 	// Call makes a call whose arguments are in place.
 	Call(c Call)
 
@@ -61,7 +72,8 @@ type Target interface {
 }
 
 // Compiler compiles one symbol at a time, and reuses its memory. It is for one
-// goroutine. It reads nothing outside the op that it is given, which must be valid.
+// goroutine. It reads nothing outside the op that it is given, which must be valid, and
+// may rewrite some of the ops inside.
 type Compiler struct {
 	s         *Selector
 	machine   asm.Machine
@@ -77,6 +89,9 @@ func NewCompiler(s *Selector, target Target, machine asm.Machine) *Compiler {
 	machine.Forms[asm.Return].Traits = asm.ReadsImm
 	machine.Forms[asm.TailCall].Traits = asm.ReadsImm
 	machine.Forms[asm.GrowStack].Roles = [4]asm.Role{asm.Def | asm.Early, asm.Use}
+	for _, op := range [...]asm.Opcode{asm.SetStack, asm.Switch, asm.FailIfZero} {
+		machine.Forms[op].Roles[0] = asm.Use
+	}
 	if s.Guarded {
 		machine.Allocatable[asm.Int] &^= s.convention.Context.Set()
 	}
@@ -118,28 +133,8 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 		sym.Debug = c.debugger.describe(sym, &allocated.Func, c.allocator)
 	}
 	sym.Binding = binding(fn.Linkage())
-	return sym, nil
-}
-
-// MaxGlobalSize is the size of the largest global, in bytes.
-const MaxGlobalSize = 1 << 30
-
-// Global compiles an llvm.mlir.global that is not a declaration.
-func (c *Compiler) Global(op *ir.Op) (*asm.Symbol, error) {
-	g, ok := ir.Is[llvm.GlobalOp](op)
-	if !ok || g.IsDeclaration() {
-		return nil, op.Errorf("is not the definition of an 'llvm.mlir.global'")
-	}
-	layout := g.Layout()
-	if max(layout.Size, layout.Align) > MaxGlobalSize {
-		return nil, op.Errorf("has a size or alignment over the limit of %d bytes", MaxGlobalSize)
-	}
-	sym := &asm.Symbol{Name: g.SymName(), Kind: asm.Writable, Binding: binding(g.Linkage()), Align: uint32(layout.Align), Data: g.Bytes()}
-	if sym.Data == nil {
-		sym.Data = make([]byte, layout.Size)
-	}
-	if g.Constant() {
-		sym.Kind = asm.ReadOnly
+	if align, ok := op.Attr("alignment").(ir.IntegerAttr); ok {
+		sym.Align = max(sym.Align, uint32(align.Int().Unsigned()))
 	}
 	return sym, nil
 }
@@ -148,7 +143,7 @@ func binding(l llvm.Linkage) asm.Binding {
 	switch {
 	case l.IsLocal():
 		return asm.Local
-	case l.IsWeak():
+	case l.IsWeak(), l == llvm.AvailableExternally:
 		return asm.Weak
 	}
 	return asm.Global

@@ -21,6 +21,10 @@ const (
 	F64
 )
 
+// firstSpecialSpace is where the address spaces start that have another base or size.
+// The lower ones are all the same memory.
+const firstSpecialSpace = 256
+
 // kindOf returns zero for a type that has no kind.
 func kindOf(t ir.Type) Kind {
 	switch t := t.(type) {
@@ -38,7 +42,9 @@ func kindOf(t ir.Type) Kind {
 			}
 		}
 	case llvm.PointerType:
-		return I64
+		if t.AddrSpace < firstSpecialSpace {
+			return I64
+		}
 	}
 	return 0
 }

@@ -68,6 +68,10 @@ func (m machine) tryCompile(t *testing.T, text string) (*asm.Object, error) {
 		}
 		return symbols[name].Regions()[0].Entry() != nil
 	}
+	m.Declarations = isel.Declarations{}
+	for _, op := range symbols {
+		m.Declarations.Add(op)
+	}
 	c, object := m.compiler(), &asm.Object{Arch: m.arch}
 	for op := range module.Regions()[0].Entry().Ops() {
 		compile := c.Function

@@ -73,8 +73,8 @@ func (m *interpreter) call(name string, args []ir.Attribute) ir.Attribute {
 		if last.Def() == llvm.ReturnDef {
 			return read(last.Operands())[0]
 		}
-		if last.Def() == llvm.CondBrDef && bitsOf(read(last.Operands())[0]) == 0 {
-			taken = 1
+		if chooser, ok := last.Typed().(ir.Chooser); ok {
+			taken = chooser.Choice(ir.BitsOf(env[last.Operand(0).ID()]))
 		}
 		edge := &last.Successors()[taken]
 		block, args = edge.Target(), read(edge.Args())
@@ -89,6 +89,8 @@ func (m *interpreter) eval(op *ir.Op, in, env []ir.Attribute) ir.Attribute {
 		return in[2-bitsOf(in[0])]
 	case llvm.BitcastDef:
 		return attrOf(op.Result().Type(), bitsOf(in[0]))
+	case llvm.FPExtDef, llvm.FPTruncDef: // Their own evaluation declines some NaNs.
+		return in[0].(ir.FloatAttr).Convert(op.Result().Type().(ir.FloatType))
 	case llvm.LoadDef:
 		return attrOf(op.Result().Type(), m.memory[bitsOf(in[0])/8])
 	case llvm.StoreDef:

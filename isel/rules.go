@@ -156,14 +156,23 @@ type Operator uint8
 const (
 	AddShifted       Operator = iota // x + y>>n, without the sign
 	SubtractTimes                    // x - y*n
+	Or                               // x | y
 	AddConstant                      // x + n
 	AndConstant                      // x & n
 	Times                            // x * n
-	High                             // The upper half of x * n.
+	High                             // The upper half of x * y, or without a y of x * n.
 	SignedHigh                       // The same, signed.
 	ShiftRight                       // x >> n
 	ShiftRightSigned                 // The same, signed.
 )
+
+// RegOrConst returns y, or else a register that holds n.
+func (s *Selector) RegOrConst(y asm.Reg, n int64) asm.Reg {
+	if y == asm.NoReg {
+		return s.Const(I64, n)
+	}
+	return y
+}
 
 func (s *Selector) compute(op Operator, x, y asm.Reg, n int64) asm.Reg {
 	return s.Fresh(I64, s.target.Compute(op, x, y, n))

@@ -24,17 +24,21 @@ type Selector struct {
 	buffer     *asm.Buffer
 	rules      []func(*ir.Op) // By the id of the declaration.
 
-	fn       llvm.FuncOp
-	name     string
-	start    asm.Label // Before the prologue.
-	incoming argArea
-	err      error
+	fn        llvm.FuncOp
+	name      string
+	start     asm.Label // Before the prologue.
+	incoming  argArea
+	variadics variadics
+	err       error
 
 	orderer   orderer
 	values    []value     // By id.
 	blocks    []asm.Block // By id.
 	sources   []*ir.Value
+	fields    []asm.Reg
 	constants [64]constant
+	tables    []jumpTable
+	toExpand  []*ir.Op
 
 	op      *ir.Op    // The one being selected.
 	block   asm.Block // The one being ended.
@@ -43,6 +47,7 @@ type Selector struct {
 	list    []asm.Reg
 	forward []asm.Block
 	placed  []Placed
+	targets []asm.Label
 	encoding
 }
 
@@ -57,8 +62,8 @@ func NewSelector(opts Options, convention *Convention, buffer *asm.Buffer) *Sele
 	s.Rule(s.selectCondBr, llvm.CondBrDef)
 	s.Rule(s.selectCall, llvm.CallDef)
 	s.Rule(s.selectReturn, llvm.ReturnDef)
-	s.Rule(s.selectLibm, llvm.FRemDef)
-	s.Rule(s.selectLibm, llvm.Intrinsics...)
+	s.Rule(s.selectSwitch, llvm.SwitchDef)
+	s.intrinsicRules()
 	return s
 }
 
@@ -96,7 +101,11 @@ func (s *Selector) refuse(op *ir.Op, format string, args ...any) {
 }
 
 func (s *Selector) selectFunction(fn llvm.FuncOp) error {
+	if obstacle := obstacleOf(fn.Op, fn.ArgAttrs()); obstacle != "" {
+		return fn.Errorf(unsupported+"it %s", obstacle)
+	}
 	s.Func.Reset()
+	s.variadics, s.tables = variadics{}, s.tables[:0]
 	s.buffer.Reset()
 	s.fn, s.name, s.err, s.Frame = fn, fn.SymName(), nil, Frame{}
 	s.code, s.runs, s.constants = s.code[:0], s.runs[:0], [len(s.constants)]constant{}
@@ -106,6 +115,10 @@ func (s *Selector) selectFunction(fn llvm.FuncOp) error {
 	order := s.orderer.layOut(fn.Body())
 	if s.survey(order); s.err != nil {
 		return s.err
+	}
+	if len(s.toExpand) > 0 {
+		s.expand()
+		return s.selectFunction(fn)
 	}
 	s.incoming = s.assignParams()
 	s.Frame.Popped = s.incoming.popped
@@ -143,7 +156,10 @@ func (s *Selector) selectBlock(b *ir.Block) {
 			s.runs = append(s.runs, len(s.code))
 			s.DefineMask(v.mask, op)
 		}
-		if v.hasEffect || v.reg != asm.NoReg && v.form == computed {
+		if v.isAtomic {
+			s.runs = append(s.runs, len(s.code))
+			s.selectAtomic(op)
+		} else if v.hasEffect || v.reg != asm.NoReg && v.form == computed {
 			s.runs = append(s.runs, len(s.code))
 			s.rules[op.Def().ID()](op)
 		}
@@ -155,95 +171,4 @@ func (s *Selector) selectBlock(b *ir.Block) {
 	} else if s.Guarded && s.orderer.isLoopHead(b) {
 		s.Emit(asm.Inst{Op: asm.Poll})
 	}
-}
-
-// survey learns what selection needs to know before it goes backwards, and refuses
-// what it could not select.
-func (s *Selector) survey(order []*ir.Block) {
-	arena := s.fn.Body().Arena()
-	s.values, s.blocks = ir.Zeroed(s.values, arena.NumValues()), ir.Zeroed(s.blocks, arena.NumBlocks())
-	s.sources = s.sources[:0]
-	epoch, ops := uint32(0), 0
-	for _, b := range order {
-		s.list = s.list[:0]
-		for _, arg := range b.Args() {
-			if s.surveyType(s.fn.Op, arg); arg.IsUsed() && !b.IsEntry() {
-				s.list = append(s.list, s.Reg(arg))
-			}
-		}
-		s.blocks[b.ID()] = s.Func.NewBlock(s.list...)
-		for op := b.First(); op != nil; op = op.Next() {
-			v := &s.values[op.ID()]
-			if result := op.Result(); result != nil {
-				v = s.surveyType(op, result)
-			}
-			s.surveyOp(op, v)
-			if id := op.Def().ID(); v.form == computed && (id >= len(s.rules) || s.rules[id] == nil) {
-				s.refuse(op, "cannot be compiled to machine code")
-			}
-			if v.epoch = epoch; v.hasEffect {
-				epoch++
-			}
-			ops++
-		}
-	}
-	s.code, s.Func.Values = slices.Grow(s.code, ops+2*len(order)), slices.Grow(s.Func.Values, ops)
-}
-
-func (s *Selector) surveyType(op *ir.Op, of *ir.Value) *value {
-	v := &s.values[of.ID()]
-	if v.kind = kindOf(of.Type()); v.kind == 0 {
-		s.refuse(op, "has a value of type '%s'; machine code can hold only i1, i8, i16, i32, i64, f32, f64 and pointers", of.Type())
-	}
-	return v
-}
-
-func (s *Selector) surveyOp(op *ir.Op, v *value) {
-	switch op.Def() {
-	case llvm.ConstantDef:
-		v.form = literal
-		switch a := op.AttrAt(0).(type) {
-		case ir.IntegerAttr:
-			v.bits = a.Int().Signed()
-		case ir.FloatAttr:
-			v.bits = int64(a.Bits())
-		}
-		v.maskable = v.kind == I1
-	case llvm.ZeroDef, llvm.UndefDef, llvm.PoisonDef:
-		v.form = literal
-	case llvm.AddressOfDef:
-		v.form = symbol
-	case llvm.AllocaDef:
-		s.surveyAlloca(llvm.AllocaOp{Op: op}, v)
-	case llvm.LoadDef:
-		v.hasEffect = llvm.LoadOp{Op: op}.Volatile()
-		v.isPlainLoad = !v.hasEffect
-	case llvm.TruncDef, llvm.PtrToIntDef, llvm.IntToPtrDef, llvm.BitcastDef:
-		if from := s.Kind(op.Operand(0)); from.Class() == v.kind.Class() && from >= v.kind {
-			s.makeAlias(v, op.Operand(0))
-		}
-	case llvm.FCmpDef:
-		v.maskable = true
-	case llvm.AndDef, llvm.OrDef, llvm.XOrDef, llvm.SelectDef:
-		v.maskable = v.kind == I1
-		for i := range op.Operands() {
-			v.maskable = v.maskable && s.Maskable(op.Operand(i))
-		}
-	default:
-		v.hasEffect = !op.IsRemovable()
-	}
-}
-
-// surveyAlloca gives a fixed place in the frame to a variable that is made only once.
-func (s *Selector) surveyAlloca(op llvm.AllocaOp, v *value) {
-	layout, static := op.StaticLayout()
-	if !static || !op.Block().IsEntry() || layout.Align > stackAlign || !op.IsUsed() {
-		return
-	}
-	v.form, v.bits = local, asm.AlignUp(int64(s.Frame.Locals), layout.Align)
-	if v.bits+layout.Size > MaxFrameSize {
-		s.refuse(op.Op, "takes the function's stack frame over the limit of %d bytes", MaxFrameSize)
-		return
-	}
-	s.Frame.Locals = int32(v.bits + layout.Size)
 }

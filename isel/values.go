@@ -8,7 +8,7 @@ import (
 
 // A value is what is known of an IR value, and of the op that defines it.
 type value struct {
-	bits      int64   // Of a literal; the offset of a local; an alias's index in Selector.sources.
+	bits      int64   // Of a literal; the offset of a local; an index in Selector.sources or Selector.fields.
 	reg, mask asm.Reg // NoReg until they are asked for.
 	// Two ops have the same epoch if they are in one block with no effect between them.
 	epoch       uint32
@@ -17,14 +17,16 @@ type value struct {
 	hasEffect   bool
 	maskable    bool
 	isPlainLoad bool
+	isAtomic    bool
 }
 
-// A form says how a value gets into a register. Only a computed one has a live range.
+// A form says how a value gets into a register. Only a computed one or a field has a live range.
 type form uint8
 
 const (
 	computed form = iota
 	alias         // It is the low bits of another.
+	field         // It is part of a struct that an op gives in several registers.
 	literal
 	symbol
 	local
@@ -53,12 +55,14 @@ func (s *Selector) Reg(of *ir.Value) asm.Reg {
 		v.reg = s.Temp(v.kind)
 	case alias:
 		v.reg = s.Reg(s.sources[v.bits])
+	case field:
+		v.reg = s.field(v.bits, v.kind)
 	case literal:
 		v.reg = s.Const(v.kind, v.bits)
 	default:
 		m, fixed := s.FixedAddress(of)
 		if !fixed {
-			m = s.buffer.GOT(asm.Ref{Name: llvm.AddressOfOp{Op: of.Op()}.GlobalName()})
+			m = s.buffer.GOT(s.reference(llvm.AddressOfOp{Op: of.Op()}.GlobalName()))
 		}
 		v.reg = s.Func.NewConst(asm.Int, 8, s.target.Address(m))
 	}

@@ -166,11 +166,11 @@ func (m *memory) free(b block) {
 	c := b.chunk
 	c.code.give(b.code)
 	c.data.give(b.data)
-	if c.blocks--; c.blocks > 0 || c == m.chunks[m.current] && len(c.mem) == 2*chunkSize {
+	c.blocks--
+	// A chunk that cannot be unmapped is still fit for use, and close will try again.
+	if c.blocks > 0 || c == m.chunks[m.current] && len(c.mem) == 2*chunkSize || unmapMemory(c.mem) != nil {
+		clear(c.memory(b.data).Bytes) // Free data is zero, so that a load need not touch its own.
 		return
-	}
-	if unmapMemory(c.mem) != nil {
-		return // It is still fit for use, and close will try again.
 	}
 	isThis := func(other *chunk) bool { return other == c }
 	m.chunks = slices.DeleteFunc(m.chunks, isThis)

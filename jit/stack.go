@@ -28,6 +28,7 @@ const (
 type frame struct {
 	limit   uint64
 	trap    uint64
+	fault   asm.Fault
 	callOut uint64 // Where thunks jump.
 	target  uint64 // The function to call.
 	// The stack pointers of the two sides, each saved while the other runs.
@@ -40,6 +41,7 @@ type frame struct {
 var (
 	_ [asm.ContextLimit]byte = [unsafe.Offsetof(frame{}.limit)]byte{}
 	_ [asm.ContextTrap]byte  = [unsafe.Offsetof(frame{}.trap)]byte{}
+	_ [asm.ContextFault]byte = [unsafe.Offsetof(frame{}.fault)]byte{}
 )
 
 // stack is the memory of one call at a time. From the bottom: a guard page, the
@@ -70,7 +72,7 @@ func (s *stack) prepare(target uint64, args []Value) {
 	f := s.frame
 	sp := (stackTop - uint64(len(args))*wordSize) &^ (stackAlign - 1)
 	f.limit = addressOf(s.mem) + pageSize() + stackReserve
-	f.target, f.nativeSP = target, addressOf(s.mem)+sp
+	f.target, f.nativeSP, f.fault = target, addressOf(s.mem)+sp, 0
 
 	_, intArgs := host()
 	ints, floats := f.args.ints[:intArgs], f.args.floats[:]

@@ -104,7 +104,7 @@ func (t *symbolTable) addDefinitions(im *Image, wanted func(*symbol) bool) {
 		if !s.place.exists() || !wanted(s) {
 			continue
 		}
-		typ, size := elf.STT_OBJECT, uint32(len(s.def.Data))
+		typ, size := elf.STT_OBJECT, uint32(s.def.Size())
 		if s.def.Kind == asm.Text {
 			typ, size = elf.STT_FUNC, codeSize(s.def) // So that debuggers do not disassemble its constants.
 		}

@@ -72,7 +72,7 @@ func (im *Image) reserve(id sectionID, part Extent) place {
 	return place{id, uint32(im.sections[id].reserve(part))}
 }
 
-func extentOf(def *asm.Symbol) Extent { return Extent{uint64(len(def.Data)), uint64(def.Align)} }
+func extentOf(def *asm.Symbol) Extent { return Extent{def.Size(), uint64(def.Align)} }
 
 func (im *Image) addr(p place) uint64 { return im.sections[p.section].Addr + uint64(p.offset) }
 
@@ -83,6 +83,9 @@ func (im *Image) sectionFor(def *asm.Symbol) sectionID {
 	case asm.Text:
 		return textSection
 	case asm.ReadOnly:
+		if len(def.Data) == 0 && def.Zeros > MaxAlign {
+			return zeroSection // Its protection is not worth the room in the file.
+		}
 		for _, reloc := range def.Relocs {
 			if im.arch.rule(reloc.Kind).route == absolute {
 				return relROSection
@@ -172,6 +175,11 @@ func (im *Image) copyDefinitions() {
 	for i := range im.symbols {
 		if s := &im.symbols[i]; s.place.exists() {
 			put(s.place, s.def.Data)
+			if zeros, mem := s.def.Zeros, im.sections[s.place.section].Bytes; zeros > 0 && s.place.section == zeroSection {
+				filled[zeroSection] += zeros // They are not touched, so they cost nothing.
+			} else if mem != nil {
+				clear(mem[filled[s.place.section]:][:zeros])
+			}
 		}
 	}
 	for _, p := range im.pointers {

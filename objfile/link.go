@@ -73,7 +73,7 @@ func (im *Image) Extents() (code, data Extent) {
 }
 
 // Place writes the image to memory that fits its [Image.Extents]. The two parts must
-// be within 2 GiB of each other. Filling in pointers to imports is left to the caller.
+// be within 2 GiB of each other, and data must start out as zeros. Filling in pointers to imports is left to the caller.
 func (im *Image) Place(code, data Memory) error {
 	im.assign(code, textSection, relROSection)
 	im.assign(data, relROSection, numSections)

@@ -96,6 +96,9 @@ func (a *Assembler) Encode(in *asm.Inst) {
 		c.opcode += number(rm) & 7
 	}
 
+	if r.flags&locked != 0 {
+		a.Code = append(a.Code, 0xF0)
+	}
 	if r.usesVEX(a.VEX) {
 		var vvvv byte
 		if sh.vvvv != absent {
@@ -108,6 +111,8 @@ func (a *Assembler) Encode(in *asm.Inst) {
 	switch {
 	case r.flags&relative != 0:
 		a.distance(in.Mem, asm.Branch32, 0)
+	case r.flags&digitOnly != 0:
+		a.Code = append(a.Code, 0xC0|reg<<3)
 	case sh.rm == absent || r.flags&plusReg != 0:
 	case rm != asm.NoReg:
 		a.Code = append(a.Code, 0xC0|reg&7<<3|number(rm)&7)

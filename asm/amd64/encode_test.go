@@ -86,7 +86,7 @@ func mnemonic(in asm.Inst, vex bool) string {
 	r := &table[in.Op]
 	name := r.name
 	switch {
-	case r.flags&scalar != 0:
+	case r.flags&scalar != 0, r.shape == fused:
 		name += map[uint8]string{4: "s", 8: "d"}[in.Size]
 	case r.flags&plusCond != 0:
 		name += strings.Fields("o no b ae e ne be a s ns p np l ge le g")[in.Cond]
@@ -103,7 +103,7 @@ func mnemonic(in asm.Inst, vex bool) string {
 func checkDecodes(t *testing.T, a *Assembler, in asm.Inst) {
 	r := &table[in.Op]
 	sh := shapes[r.shape]
-	isTied := sh.roles[0]&asm.Tied != 0 && !r.usesVEX(a.VEX)
+	isTied := sh.roles[0]&asm.Tied != 0 && (!r.usesVEX(a.VEX) || r.shape == fused)
 	if isTied {
 		in.Regs[1] = in.Regs[0]
 	}
@@ -125,7 +125,9 @@ func checkDecodes(t *testing.T, a *Assembler, in asm.Inst) {
 		}
 	}
 	switch {
-	case r.shape == store, in.Op == TEST:
+	case in.Op == INT3:
+		want = append(want, x86asm.Imm(3))
+	case r.shape == store, r.shape == exchange, in.Op == TEST:
 		slices.Reverse(want)
 	case r.shape == zeroing && a.VEX:
 		want = append(want, want[0], want[0])

@@ -59,6 +59,17 @@ const (
 	RET                                //
 	RETI                               // Also pops Imm bytes.
 	UD2                                //
+	INT3                               //
+	BSF                                // d, m; sets the zero flag, and leaves d undefined, if m is zero
+	BSR                                // As BSF.
+	TZCNT                              // d, m (BMI1)
+	LZCNT                              // d, m (LZCNT)
+	POPCNT                             // d, m
+	BSWAP                              // d, a
+	XCHG                               // d = Mem and Mem = a, atomically
+	XADD                               // d = Mem and Mem += a, atomically
+	CMPXCHG                            // rax = Mem, and Mem = a if rax was equal to it, atomically
+	MFENCE                             //
 	MOVS                               // d = Mem
 	STORES                             // Mem = a
 	MOVAPS                             // d, m
@@ -91,6 +102,7 @@ const (
 	ORPS                               // d, a, m
 	XORPS                              // d, a, m
 	BLENDVPD                           // d = b ? m : a, written d, a, m, b (AVX)
+	FMADDS                             // d = a*b + m, rounded once; d is a (FMA)
 	// NumOpcodes is where a client's pseudo-instructions may start.
 	NumOpcodes
 )
@@ -128,45 +140,51 @@ const (
 	zeroing
 	shiftx
 	blend
+	exchange
+	fused
 )
 
 var shapes = [...]shape{
-	bare:    {roles{}, absent, absent, absent},
-	unary:   {roles{def, useMem}, 0, 1, absent},
-	load:    {roles{def}, 0, 1, absent},
-	store:   {roles{use}, 0, 1, absent},
-	extract: {roles{def, use}, 1, 0, absent},
-	binary:  {roles{tied, use, useMem}, 0, 2, 1},
-	compare: {roles{use, useMem}, 0, 1, absent},
-	update:  {roles{tied, use}, absent, 0, absent},
-	inspect: {roles{useMem}, absent, 0, absent},
-	memory:  {roles{}, absent, 0, absent},
-	produce: {roles{def}, absent, 0, absent},
-	consume: {roles{use}, absent, 0, absent},
-	zeroing: {roles{def}, 0, 0, 0},
-	shiftx:  {roles{def, useMem, use}, 0, 1, 2},
-	blend:   {roles{def, use, useMem, use}, 0, 2, 1},
+	bare:     {roles{}, absent, absent, absent},
+	unary:    {roles{def, useMem}, 0, 1, absent},
+	load:     {roles{def}, 0, 1, absent},
+	store:    {roles{use}, 0, 1, absent},
+	extract:  {roles{def, use}, 1, 0, absent},
+	binary:   {roles{tied, use, useMem}, 0, 2, 1},
+	compare:  {roles{use, useMem}, 0, 1, absent},
+	update:   {roles{tied, use}, absent, 0, absent},
+	inspect:  {roles{useMem}, absent, 0, absent},
+	memory:   {roles{}, absent, 0, absent},
+	produce:  {roles{def}, absent, 0, absent},
+	consume:  {roles{use}, absent, 0, absent},
+	zeroing:  {roles{def}, 0, 0, 0},
+	shiftx:   {roles{def, useMem, use}, 0, 1, 2},
+	blend:    {roles{def, use, useMem, use}, 0, 2, 1},
+	exchange: {roles{tied, use}, 0, 2, absent},
+	fused:    {roles{tied, use, use, useMem}, 0, 3, 2},
 }
 
 // flags say how a row's encoding varies.
 type flags uint32
 
 const (
-	wide     flags = 1 << iota // Size 8 sets the W bit.
-	word                       // Size 2 adds the prefix 66.
-	narrow                     // Size 1 clears the opcode's low bit.
-	byteRM                     // The r/m operand is a byte whatever the Size.
-	scalar                     // Size 4 adds the prefix F3, and 8 adds F2.
-	packed                     // Size is the vector's length.
-	sse                        // Has a VEX encoding too.
-	vexOnly                    // Has no other.
-	plusCond                   // The condition is added to the opcode.
-	plusReg                    // So is the r/m register, and there is no ModRM byte.
-	imm8                       // An 8-bit immediate follows.
-	imm16                      // A 16-bit one.
-	immSized                   // One of Size bytes, but at most 4.
-	immShort                   // Opcode bit 1 selects a sign-extended byte instead.
-	relative                   // The distance to Mem follows.
+	wide      flags = 1 << iota // Size 8 sets the W bit.
+	word                        // Size 2 adds the prefix 66.
+	narrow                      // Size 1 clears the opcode's low bit.
+	byteRM                      // The r/m operand is a byte whatever the Size.
+	scalar                      // Size 4 adds the prefix F3, and 8 adds F2.
+	packed                      // Size is the vector's length.
+	sse                         // Has a VEX encoding too.
+	vexOnly                     // Has no other.
+	plusCond                    // The condition is added to the opcode.
+	plusReg                     // So is the r/m register, and there is no ModRM byte.
+	imm8                        // An 8-bit immediate follows.
+	imm16                       // A 16-bit one.
+	immSized                    // One of Size bytes, but at most 4.
+	immShort                    // Opcode bit 1 selects a sign-extended byte instead.
+	relative                    // The distance to Mem follows.
+	locked                      // It has the prefix F0.
+	digitOnly                   // Its ModRM byte names no operand.
 
 	anySize  = wide | word | narrow
 	aluImm   = anySize | immSized | immShort
@@ -265,6 +283,19 @@ var table = [NumOpcodes]row{
 	RETI:  {"ret", code{0, 0, 0xC2, 0}, bare, imm16, 0, 0, 0},
 	UD2:   {"ud2", code{0, x0F, 0x0B, 0}, bare, 0, 0, 0, 0},
 
+	INT3:   {"int", code{0, 0, 0xCC, 0}, bare, 0, 0, 0, 0},
+	BSF:    {"bsf", code{0, x0F, 0xBC, 0}, unary, wide, 0, 0, 0},
+	BSR:    {"bsr", code{0, x0F, 0xBD, 0}, unary, wide, 0, 0, 0},
+	TZCNT:  {"tzcnt", code{0xF3, x0F, 0xBC, 0}, unary, wide, 0, 0, 0},
+	LZCNT:  {"lzcnt", code{0xF3, x0F, 0xBD, 0}, unary, wide, 0, 0, 0},
+	POPCNT: {"popcnt", code{0xF3, x0F, 0xB8, 0}, unary, wide, 0, 0, 0},
+	BSWAP:  {"bswap", code{0, x0F, 0xC8, 0}, update, wide | plusReg, 0, 0, 0},
+
+	XCHG:    {"xchg", code{0, 0, 0x87, 0}, exchange, anySize, 0, 0, 0},
+	XADD:    {"xadd", code{0, x0F, 0xC1, 0}, exchange, anySize | locked, 0, 0, 0},
+	CMPXCHG: {"cmpxchg", code{0, x0F, 0xB1, 0}, store, anySize | locked, 0, rax, rax},
+	MFENCE:  {"mfence", code{0, x0F, 0xAE, 6}, bare, digitOnly, 0, 0, 0},
+
 	MOVS:     {"movs", code{0, x0F, 0x10, 0}, load, oneFloat, asm.Loads, 0, 0},
 	STORES:   {"movs", code{0, x0F, 0x11, 0}, store, oneFloat, 0, 0, 0},
 	MOVAPS:   {"movaps", code{0, x0F, 0x28, 0}, unary, vector, asm.Loads, 0, 0},
@@ -299,6 +330,7 @@ var table = [NumOpcodes]row{
 	ORPS:     {"orps", code{0, x0F, 0x56, 0}, binary, vector, commutes, 0, 0},
 	XORPS:    {"xorps", code{0, x0F, 0x57, 0}, binary, vector, commutes, 0, 0},
 	BLENDVPD: {"vblendvpd", code{0x66, x0F3A, 0x4B, 0}, blend, vexOnly | packed, 0, 0, 0},
+	FMADDS:   {"vfmadd213s", code{0x66, x0F38, 0xA9, 0}, fused, vexOnly | wide, 0, 0, 0},
 }
 
 // Forms returns the operand constraints of each opcode, for an Assembler with
@@ -308,7 +340,7 @@ func Forms(vex bool) []asm.Form {
 	for op := range table {
 		r := &table[op]
 		forms[op] = asm.Form{Roles: shapes[r.shape].roles, Traits: r.traits, Reads: r.reads, Writes: r.writes}
-		if r.usesVEX(vex) {
+		if r.usesVEX(vex) && r.shape != fused {
 			forms[op].Roles[0] &^= asm.Tied
 		}
 	}

@@ -65,6 +65,8 @@ func (a *Assembler) Encode(in *asm.Inst) {
 		a.access(word, in)
 	case memoryPair:
 		a.accessPair(word, in)
+	case accessSize:
+		a.put(word | sizeBits(uint32(bits.TrailingZeros8(in.Size))))
 	case bitAndTarget:
 		a.Reach(word|uint32(in.Imm>>5<<31|in.Imm&31<<19), in.Mem)
 	case target:

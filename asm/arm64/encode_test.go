@@ -24,7 +24,7 @@ type twins struct {
 	seen    [NumOpcodes]bool
 }
 
-var placeholder = regexp.MustCompile(`(\b[RWXFSDV]|\*)[0-3]`)
+var placeholder = regexp.MustCompile(`(\b[RWXFSDVB]|\*)[0-3]`)
 
 // add encodes in. In text, a digit is an operand and the letter before it says how to
 // write it: R or F for an integer or float of the instruction's size, and * for R or sp.
@@ -76,7 +76,9 @@ var plainForms = map[asm.Opcode]string{
 	FRINTP: "frintp F0, F1", FRINTM: "frintm F0, F1", FRINTZ: "frintz F0, F1", FRINTA: "frinta F0, F1",
 	SCVTFS: "scvtf S0, R1", SCVTFD: "scvtf D0, R1", UCVTFS: "ucvtf S0, R1", UCVTFD: "ucvtf D0, R1",
 	FCVTZSS: "fcvtzs R0, S1", FCVTZSD: "fcvtzs R0, D1", FCVTZUS: "fcvtzu R0, S1", FCVTZUD: "fcvtzu R0, D1",
-	FCMP: "fcmp F0, F1", FCMPZ: "fcmp F0, #0.0",
+	FCMP: "fcmp F0, F1", FCMPZ: "fcmp F0, #0.0", FMADD: "fmadd F0, F1, F2, F3",
+	CLZ: "clz R0, R1", RBIT: "rbit R0, R1", REV: "rev R0, R1", CNT: "cnt V0.8b, V1.8b", ADDV: "addv B0, V1.8b",
+	LDAR: "ldar R0, [X1]", LDAXR: "ldaxr R0, [X1]", STLR: "stlr R0, [X1]", STLXR: "stlxr W0, R1, [X2]", DMB: "dmb ish", BRKDEBUG: "brk #0xf000",
 }
 
 func TestEveryFormMatchesLLVM(t *testing.T) {

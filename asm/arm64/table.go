@@ -5,102 +5,114 @@ import "github.com/ksc/ksc/asm"
 // The opcodes. In the comments d is a result and a, b and c are registers; a star marks
 // one that may be SP but not ZR. Inst.Size is 4 or 8, unless more is said.
 const (
-	MOV     = asm.FirstOpcode + iota // d*, a*
-	MOVI                             // d = Imm
-	MOVZ                             // d = the low 16 bits of Imm, moved to the halfword Imm>>16
-	MOVN                             // The complement of that.
-	MOVK                             // As MOVZ, but it keeps the rest of a, which is d.
-	ADR                              // d = the address of Mem; for a MemGOT, the word there
-	ADD                              // d, a, b shifted by Imm, here and in the next seven
-	SUB                              //
-	AND                              //
-	ORR                              //
-	EOR                              //
-	BIC                              //
-	ORN                              //
-	EON                              //
-	ADDX                             // d*, a*, b extended by Imm
-	SUBX                             // d*, a*, b extended by Imm
-	SUBSX                            // d, a*, b extended by Imm; it sets the flags.
-	ADDI                             // d*, a*, Imm of either sign
-	ANDI                             // d*, a, Imm that IsLogical, here and in the next two
-	ORRI                             //
-	EORI                             //
-	MADD                             // d = a*b + c
-	MSUB                             // d = c - a*b
-	SMULH                            // d, a, b; Size is 8.
-	UMULH                            // d, a, b; Size is 8.
-	SDIV                             // d, a, b, here and in the next four
-	UDIV                             //
-	LSLV                             //
-	LSRV                             //
-	ASRV                             //
-	UBFM                             // d, a, Imm from Extract or Insert
-	SBFM                             // d, a, Imm from Extract or Insert
-	CMP                              // a, b shifted by Imm
-	CMPX                             // a*, b extended by Imm
-	CMPI                             // a*, Imm that IsArithmetic
-	TST                              // a, b shifted by Imm
-	TSTI                             // a, Imm that IsLogical
-	CCMP                             // If Cond holds it compares a and b, and else sets the flags to Imm.
-	CCMPI                            // The same, with a and Imm>>4, which is from -31 to 31.
-	CSEL                             // d = Cond ? a : b
-	CSINC                            // d = Cond ? a : b+1
-	CSINV                            // d = Cond ? a : ^b
-	LDR                              // d = Mem, with the mode in Cond. Size may be 1 or 2, here and in the next two.
-	LDRS                             // The same, with the sign extended to 64 bits; Size is not 8.
-	STR                              // Mem = a
-	LDP                              // d, d = Mem, whose Disp IsPairOffset
-	STP                              // Mem = a, b
-	LDRF                             // These four are the same for vector registers. Size may be 16.
-	STRF                             //
-	LDPF                             //
-	STPF                             //
-	B                                // Mem is the target: a symbol or label.
-	BL                               // As B.
-	CBZ                              // a; Mem is a label, here and in the next three.
-	CBNZ                             // a
-	TBZ                              // a, the bit Imm
-	TBNZ                             // a, the bit Imm
-	BR                               // a
-	BLR                              // a
-	RET                              //
-	BRK                              //
-	NOP                              //
-	FMOV                             // d, a
-	FMOVI                            // d = the float whose encoding is Imm, which IsFloat
-	FMOVTOV                          // Vector d = integer a
-	FMOVTOR                          // Integer d = vector a
-	VMOV                             // d, a: all 16 bytes
-	VZERO                            // d = 0: all 16 bytes
-	BIT                              // d = c ? b : a, for each of 128 bits; d is a.
-	FADD                             // d, a, b, here and in the next five
-	FSUB                             //
-	FMUL                             //
-	FDIV                             //
-	FNMUL                            //
-	FABD                             //
-	FNEG                             // d, a, here and in the next seven
-	FABS                             //
-	FSQRT                            //
-	FRINTN                           //
-	FRINTP                           //
-	FRINTM                           //
-	FRINTZ                           //
-	FRINTA                           //
-	FCVT                             // d = a, a float of Size bytes, at the other size
-	SCVTFS                           // Float d = integer a. Size is the integer's, here and in the next seven.
-	SCVTFD                           //
-	UCVTFS                           //
-	UCVTFD                           //
-	FCVTZSS                          // Integer d = float a
-	FCVTZSD                          //
-	FCVTZUS                          //
-	FCVTZUD                          //
-	FCMP                             // a, b
-	FCMPZ                            // a, with zero
-	FCCMP                            // As CCMP.
-	FCSEL                            // As CSEL.
+	MOV      = asm.FirstOpcode + iota // d*, a*
+	MOVI                              // d = Imm
+	MOVZ                              // d = the low 16 bits of Imm, moved to the halfword Imm>>16
+	MOVN                              // The complement of that.
+	MOVK                              // As MOVZ, but it keeps the rest of a, which is d.
+	ADR                               // d = the address of Mem; for a MemGOT, the word there
+	ADD                               // d, a, b shifted by Imm, here and in the next seven
+	SUB                               //
+	AND                               //
+	ORR                               //
+	EOR                               //
+	BIC                               //
+	ORN                               //
+	EON                               //
+	ADDX                              // d*, a*, b extended by Imm
+	SUBX                              // d*, a*, b extended by Imm
+	SUBSX                             // d, a*, b extended by Imm; it sets the flags.
+	ADDI                              // d*, a*, Imm of either sign
+	ANDI                              // d*, a, Imm that IsLogical, here and in the next two
+	ORRI                              //
+	EORI                              //
+	MADD                              // d = a*b + c
+	MSUB                              // d = c - a*b
+	SMULH                             // d, a, b; Size is 8.
+	UMULH                             // d, a, b; Size is 8.
+	SDIV                              // d, a, b, here and in the next four
+	UDIV                              //
+	LSLV                              //
+	LSRV                              //
+	ASRV                              //
+	UBFM                              // d, a, Imm from Extract or Insert
+	SBFM                              // d, a, Imm from Extract or Insert
+	CMP                               // a, b shifted by Imm
+	CMPX                              // a*, b extended by Imm
+	CMPI                              // a*, Imm that IsArithmetic
+	TST                               // a, b shifted by Imm
+	TSTI                              // a, Imm that IsLogical
+	CCMP                              // If Cond holds it compares a and b, and else sets the flags to Imm.
+	CCMPI                             // The same, with a and Imm>>4, which is from -31 to 31.
+	CSEL                              // d = Cond ? a : b
+	CSINC                             // d = Cond ? a : b+1
+	CSINV                             // d = Cond ? a : ^b
+	LDR                               // d = Mem, with the mode in Cond. Size may be 1 or 2, here and in the next two.
+	LDRS                              // The same, with the sign extended to 64 bits; Size is not 8.
+	STR                               // Mem = a
+	LDP                               // d, d = Mem, whose Disp IsPairOffset
+	STP                               // Mem = a, b
+	LDRF                              // These four are the same for vector registers. Size may be 16.
+	STRF                              //
+	LDPF                              //
+	STPF                              //
+	B                                 // Mem is the target: a symbol or label.
+	BL                                // As B.
+	CBZ                               // a; Mem is a label, here and in the next three.
+	CBNZ                              // a
+	TBZ                               // a, the bit Imm
+	TBNZ                              // a, the bit Imm
+	BR                                // a
+	BLR                               // a
+	RET                               //
+	BRK                               //
+	NOP                               //
+	FMOV                              // d, a
+	FMOVI                             // d = the float whose encoding is Imm, which IsFloat
+	FMOVTOV                           // Vector d = integer a
+	FMOVTOR                           // Integer d = vector a
+	VMOV                              // d, a: all 16 bytes
+	VZERO                             // d = 0: all 16 bytes
+	BIT                               // d = c ? b : a, for each of 128 bits; d is a.
+	FADD                              // d, a, b, here and in the next five
+	FSUB                              //
+	FMUL                              //
+	FDIV                              //
+	FNMUL                             //
+	FABD                              //
+	FNEG                              // d, a, here and in the next seven
+	FABS                              //
+	FSQRT                             //
+	FRINTN                            //
+	FRINTP                            //
+	FRINTM                            //
+	FRINTZ                            //
+	FRINTA                            //
+	FCVT                              // d = a, a float of Size bytes, at the other size
+	SCVTFS                            // Float d = integer a. Size is the integer's, here and in the next seven.
+	SCVTFD                            //
+	UCVTFS                            //
+	UCVTFD                            //
+	FCVTZSS                           // Integer d = float a
+	FCVTZSD                           //
+	FCVTZUS                           //
+	FCVTZUD                           //
+	FCMP                              // a, b
+	FCMPZ                             // a, with zero
+	FCCMP                             // As CCMP.
+	FCSEL                             // As CSEL.
+	FMADD                             // d = a*b + c, rounded once
+	CLZ                               // d, a, here and in the next two
+	RBIT                              //
+	REV                               //
+	CNT                               // d = the number of ones in each of the low 8 bytes of the vector a
+	ADDV                              // d = the sum of those bytes
+	LDAR                              // d = the memory at a*, with acquire order. Size may be 1 or 2, here and in the next three.
+	LDAXR                             // The same, and exclusive.
+	STLR                              // The memory at b* = a, with release order.
+	STLXR                             // The same, if it is still exclusive, written d, a, b*; d is zero if it was.
+	DMB                               // A full barrier in the inner shareable domain.
+	BRKDEBUG                          // The breakpoint that debuggers step over.
 	// NumOpcodes is where a client's pseudo-instructions may start.
 	NumOpcodes
 )
@@ -132,21 +144,25 @@ const (
 	store
 	loadPair
 	storePair
+	storeAt
+	storeExclusive
 )
 
 var shapes = [...]shape{
-	result:    {[4]asm.Role{def}, [4]uint8{rd}},
-	update:    {[4]asm.Role{def | asm.Tied, use}, [4]uint8{rd, rd}},
-	unary:     {[4]asm.Role{def, use}, [4]uint8{rd, rn}},
-	binary:    {[4]asm.Role{def, use, use}, [4]uint8{rd, rn, rm}},
-	ternary:   {[4]asm.Role{def, use, use, use}, [4]uint8{rd, rn, rm, ra}},
-	insert:    {[4]asm.Role{def | asm.Tied, use, use, use}, [4]uint8{rd, rd, rn, rm}},
-	duplicate: {[4]asm.Role{def, use}, [4]uint8{rd, rm}},
-	test:      {[4]asm.Role{use}, [4]uint8{rn}},
-	compare:   {[4]asm.Role{use, use}, [4]uint8{rn, rm}},
-	store:     {[4]asm.Role{use}, [4]uint8{rd}},
-	loadPair:  {[4]asm.Role{def, def}, [4]uint8{rd, ra}},
-	storePair: {[4]asm.Role{use, use}, [4]uint8{rd, ra}},
+	result:         {[4]asm.Role{def}, [4]uint8{rd}},
+	update:         {[4]asm.Role{def | asm.Tied, use}, [4]uint8{rd, rd}},
+	unary:          {[4]asm.Role{def, use}, [4]uint8{rd, rn}},
+	binary:         {[4]asm.Role{def, use, use}, [4]uint8{rd, rn, rm}},
+	ternary:        {[4]asm.Role{def, use, use, use}, [4]uint8{rd, rn, rm, ra}},
+	insert:         {[4]asm.Role{def | asm.Tied, use, use, use}, [4]uint8{rd, rd, rn, rm}},
+	duplicate:      {[4]asm.Role{def, use}, [4]uint8{rd, rm}},
+	test:           {[4]asm.Role{use}, [4]uint8{rn}},
+	compare:        {[4]asm.Role{use, use}, [4]uint8{rn, rm}},
+	store:          {[4]asm.Role{use}, [4]uint8{rd}},
+	loadPair:       {[4]asm.Role{def, def}, [4]uint8{rd, ra}},
+	storePair:      {[4]asm.Role{use, use}, [4]uint8{rd, ra}},
+	storeAt:        {[4]asm.Role{use, use}, [4]uint8{rd, rn}},
+	storeExclusive: {[4]asm.Role{def | asm.Early, use, use}, [4]uint8{rm, rd, rn}},
 }
 
 // An operand says how an instruction encodes what is not among its Regs.
@@ -164,6 +180,7 @@ const (
 	conditionalImm
 	memory
 	memoryPair
+	accessSize
 	target
 	bitAndTarget
 	again // The second register is in a second field.
@@ -291,6 +308,20 @@ var table = [NumOpcodes]row{
 	FCMPZ:   {0x1E202008, double, test, none},
 	FCCMP:   {0x1E200400, double, compare, conditionalFlags},
 	FCSEL:   {0x1E200C00, double, binary, condition},
+	FMADD:   {0x1F000000, double, ternary, none},
+
+	CLZ:  {0x5AC01000, sf, unary, none},
+	RBIT: {0x5AC00000, sf, unary, none},
+	REV:  {0x5AC00800, sf | 1<<10, unary, none},
+	CNT:  {0x0E205800, 0, unary, none},
+	ADDV: {0x0E31B800, 0, unary, none},
+
+	LDAR:     {0x08DFFC00, 0, unary, accessSize},
+	LDAXR:    {0x085FFC00, 0, unary, accessSize},
+	STLR:     {0x089FFC00, 0, storeAt, accessSize},
+	STLXR:    {0x0800FC00, 0, storeExclusive, accessSize},
+	DMB:      {0xD5033BBF, 0, bare, none},
+	BRKDEBUG: {0xD43E0000, 0, bare, none},
 }
 
 // Forms returns what the register allocator needs to know about each opcode.

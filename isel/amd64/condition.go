@@ -21,6 +21,16 @@ func (t *target) conditionRules() {
 // Branch implements isel.Target.
 func (t *target) Branch(cond *ir.Value) { t.Emit(asm.Inst{Op: asm.Branch, Cond: t.flags(cond)}) }
 
+// BranchOn implements isel.Target.
+func (t *target) BranchOn(p arith.IntPredicate, x asm.Reg, n int64) {
+	if fitsImmediate(n) {
+		t.Emit(x86.I(x86.CMPI, 8, x).WithImm(n))
+	} else {
+		t.Emit(x86.I(x86.CMP, 8, x, t.Const(isel.I64, n)))
+	}
+	t.Emit(asm.Inst{Op: asm.Branch, Cond: intConditions[p]})
+}
+
 // flags sets the flags, and returns the condition that then means that v is true.
 func (t *target) flags(v *ir.Value) asm.Cond {
 	v, negated := t.StripNot(v)

@@ -30,6 +30,14 @@ func (t *target) Encode(in *asm.Inst, rest []asm.Inst) {
 		}
 	case asm.Unpop:
 		*in = x86.I(x86.SUBI, 8, x86.RSP, x86.RSP).WithImm(in.Imm)
+	case asm.SetStack:
+		*in = x86.I(x86.MOV, 8, x86.RSP, in.Regs[0])
+	case asm.Switch:
+		in.Op = x86.JMPM
+	case asm.FailIfZero:
+		t.asm.Emit(x86.I(x86.TEST, in.Size, in.Regs[0], in.Regs[0]))
+		t.asm.Branch(x86.Equal, t.FaultLabel(in))
+		return
 	case asm.Poll:
 		t.checkLimit(x86.RSP, t.TrapLabel())
 		return

@@ -113,6 +113,12 @@ func (t *target) Trap(bool) {
 	t.asm.Emit(x86.I(x86.CALLM, 8).WithMem(asm.At(context, asm.ContextTrap)))
 }
 
+// Record implements isel.Encoder.
+func (t *target) Record(fault asm.Fault) {
+	t.asm.Emit(x86.I(x86.MOVI, 8, scratch).WithImm(int64(fault)))
+	t.asm.Emit(x86.I(x86.STORE, 8, scratch).WithMem(asm.At(context, asm.ContextFault)))
+}
+
 func (t *target) lowerStack(bytes int32) {
 	if bytes > 0 {
 		t.asm.Emit(x86.I(x86.SUBI, 8, x86.RSP, x86.RSP).WithImm(int64(bytes)))

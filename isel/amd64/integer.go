@@ -187,10 +187,16 @@ func (t *target) Compute(op isel.Operator, x, y asm.Reg, n int64) asm.Inst {
 			y = t.Fresh(isel.I64, t.times(8, y, n))
 		}
 		return x86.I(x86.SUB, 8, out, x, y)
+	case isel.Or:
+		return x86.I(x86.OR, 8, out, x, y)
+	case isel.AddConstant:
+		if fitsImmediate(n) {
+			return x86.I(x86.LEA, 8).WithMem(asm.At(x, int32(n)))
+		}
 	case isel.Times:
 		return t.times(8, x, n)
 	case isel.High, isel.SignedHigh:
-		t.Copy(x86.RAX, t.Const(isel.I64, n))
+		t.Copy(x86.RAX, t.RegOrConst(y, n))
 		t.Emit(x86.I(operators[op], 8, x))
 		return x86.I(asm.Copy, 0, out, x86.RDX)
 	case isel.ShiftRight, isel.ShiftRightSigned:

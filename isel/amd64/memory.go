@@ -27,6 +27,11 @@ var loads = [...]asm.Opcode{
 	isel.F32: x86.MOVS, isel.F64: x86.MOVS,
 }
 
+// TableEntry implements isel.Target.
+func (t *target) TableEntry(table, index asm.Reg) asm.Inst {
+	return asm.I(x86.MOVSXD, 8).WithMem(asm.Mem{Kind: asm.MemBase, Base: table, Index: index, Shift: isel.Log2(asm.EntrySize)})
+}
+
 // Load implements isel.Target.
 func (t *target) Load(k isel.Kind, dst asm.Reg, from asm.Mem) {
 	t.Emit(x86.I(loads[k], k.Width(), dst).WithMem(from))

@@ -8,15 +8,13 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	x86 "github.com/ksc/ksc/asm/amd64"
-	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/isel"
-	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
 // The levels of the x86-64 psABI.
 const (
 	V2 isel.Level = iota // SSE4.2.
-	V3                   // AVX2 and BMI2.
+	V3                   // AVX2, BMI2, LZCNT and FMA.
 	V4                   // AVX-512, which scalar code has no use for.
 )
 
@@ -32,7 +30,11 @@ var systemV = isel.Convention{
 		asm.Int:    {x86.RDI, x86.RSI, x86.RDX, x86.RCX, x86.R8, x86.R9},
 		asm.Vector: {x86.X0, x86.X1, x86.X2, x86.X3, x86.X4, x86.X5, x86.X6, x86.X7},
 	},
-	Result:              [asm.NumClasses]asm.Reg{asm.Int: x86.RAX, asm.Vector: x86.X0},
+	Results: [asm.NumClasses][2]asm.Reg{asm.Int: {x86.RAX, x86.RDX}, asm.Vector: {x86.X0, x86.X1}},
+	VaList: isel.VaList{Size: 24, Stack: 8, Rows: []isel.VaRow{
+		asm.Int:    {Cursor: 0, Pointer: 16, End: 48},
+		asm.Vector: {Cursor: 4, Pointer: 16, End: 176},
+	}},
 	StackPointer:        x86.RSP,
 	FramePointer:        x86.RBP,
 	PushesReturnAddress: true,
@@ -69,7 +71,7 @@ func New(opts isel.Options) *isel.Compiler {
 	t.floatRules()
 	t.conditionRules()
 	t.memoryRules()
-	t.Rule(func(*ir.Op) { t.Emit(x86.I(x86.UD2, 0)) }, llvm.UnreachableDef)
+	t.intrinsicRules()
 
 	machine := asm.Machine{
 		Forms:       x86.Forms(t.asm.VEX),
@@ -106,4 +108,13 @@ func (t *target) Call(c isel.Call) {
 		in = x86.I(x86.CALLM, 8, c.Pointer)
 	}
 	t.Emit(in.WithImm(int64(c.Args)))
+}
+
+// Halt implements isel.Target.
+func (t *target) Halt(resumable bool) {
+	if resumable {
+		t.Emit(asm.I(x86.INT3, 0))
+	} else {
+		t.Emit(asm.I(x86.UD2, 0))
+	}
 }

@@ -55,6 +55,16 @@ func (t *target) Branch(v *ir.Value) {
 	}
 }
 
+// BranchOn implements isel.Target.
+func (t *target) BranchOn(p arith.IntPredicate, x asm.Reg, n int64) {
+	if a64.IsArithmetic(n) {
+		t.Emit(asm.I(a64.CMPI, 8, x).WithImm(n))
+	} else {
+		t.Emit(asm.I(a64.CMP, 8, x, t.Const(isel.I64, n)))
+	}
+	t.Emit(asm.Inst{Op: asm.Branch, Cond: intConditions[p]})
+}
+
 // maxChain bounds how many conditional comparisons follow one another.
 const maxChain = 4
 

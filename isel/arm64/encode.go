@@ -27,11 +27,20 @@ func (t *target) Encode(in *asm.Inst, rest []asm.Inst) {
 	case asm.Unpop:
 		t.asm.Emit(asm.I(a64.ADDI, 8, a64.SP, a64.SP).WithImm(-in.Imm))
 		return
+	case asm.SetStack:
+		*in = asm.I(a64.MOV, 8, a64.SP, in.Regs[0])
+	case asm.Switch:
+		in.Op = a64.BR
+	case asm.FailIfZero:
+		in.Op, in.Mem = a64.CBZ, t.FaultLabel(in).Mem()
 	case asm.Poll:
 		t.checkLimit(a64.SP, t.TrapLabel())
 		return
 	case asm.GrowStack:
 		t.growStack(in.Regs[0], in.Regs[1])
+		return
+	case swap, fetchAdd, compareSwap:
+		t.encodeUpdate(in)
 		return
 	case a64.FMOVTOV:
 		if in.Regs[1] == scratch { // It is a constant.

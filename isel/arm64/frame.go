@@ -145,6 +145,12 @@ func (t *target) Trap(inFrame bool) {
 	t.asm.Emit(asm.I(a64.BLR, 8, scratch))
 }
 
+// Record implements isel.Encoder.
+func (t *target) Record(fault asm.Fault) {
+	t.asm.Emit(asm.I(a64.MOVI, 8, scratch).WithImm(int64(fault)))
+	t.asm.Emit(asm.I(a64.STR, 8, scratch).WithMem(asm.At(context, asm.ContextFault)))
+}
+
 // lowerStack moves the stack pointer in one instruction, so that one unwind step can follow it.
 func (t *target) lowerStack(bytes int32) {
 	switch n := int64(-bytes); {

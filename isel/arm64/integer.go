@@ -251,6 +251,8 @@ func (t *target) Compute(op isel.Operator, x, y asm.Reg, n int64) asm.Inst {
 		return asm.I(a64.ADD, 8, out, x, y).WithImm(n)
 	case isel.SubtractTimes:
 		return t.withMultiple(a64.SUB, a64.MSUB, x, y, n)
+	case isel.Or:
+		return asm.I(a64.ORR, 8, out, x, y)
 	case isel.AddConstant:
 		return t.plus(8, x, n)
 	case isel.AndConstant:
@@ -259,9 +261,9 @@ func (t *target) Compute(op isel.Operator, x, y asm.Reg, n int64) asm.Inst {
 		}
 		return asm.I(a64.AND, 8, out, x, t.Const(isel.I64, n))
 	case isel.High:
-		return asm.I(a64.UMULH, 8, out, x, t.Const(isel.I64, n))
+		return asm.I(a64.UMULH, 8, out, x, t.RegOrConst(y, n))
 	case isel.SignedHigh:
-		return asm.I(a64.SMULH, 8, out, x, t.Const(isel.I64, n))
+		return asm.I(a64.SMULH, 8, out, x, t.RegOrConst(y, n))
 	case isel.ShiftRight:
 		return asm.I(a64.UBFM, 8, out, x).WithImm(a64.Extract(n, 64-n))
 	case isel.ShiftRightSigned:

@@ -27,6 +27,11 @@ func access(k isel.Kind, integer, float asm.Opcode, reg asm.Reg) asm.Inst {
 	return asm.I(integer, k.Size(), reg)
 }
 
+// TableEntry implements isel.Target.
+func (t *target) TableEntry(table, index asm.Reg) asm.Inst {
+	return asm.I(a64.LDRS, asm.EntrySize).WithMem(asm.Mem{Kind: asm.MemBase, Base: table, Index: index, Shift: isel.Log2(asm.EntrySize)})
+}
+
 // Load implements isel.Target.
 func (t *target) Load(k isel.Kind, dst asm.Reg, from asm.Mem) {
 	t.Emit(access(k, a64.LDR, a64.LDRF, dst).WithMem(from))

@@ -9,9 +9,7 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	a64 "github.com/ksc/ksc/asm/arm64"
-	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/isel"
-	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
 const (
@@ -28,7 +26,8 @@ var aapcs = isel.Convention{
 		asm.Int:    {a64.X0, a64.X1, a64.X2, a64.X3, a64.X4, a64.X5, a64.X6, a64.X7},
 		asm.Vector: {a64.V0, a64.V1, a64.V2, a64.V3, a64.V4, a64.V5, a64.V6, a64.V7},
 	},
-	Result:        [asm.NumClasses]asm.Reg{asm.Int: a64.X0, asm.Vector: a64.V0},
+	Results:       [asm.NumClasses][2]asm.Reg{asm.Int: {a64.X0, a64.X1}, asm.Vector: {a64.V0, a64.V1}},
+	VaList:        isel.VaList{Size: 32, Rows: []isel.VaRow{asm.Int: {Cursor: 24, Pointer: 8}, asm.Vector: {Cursor: 28, Pointer: 16}}},
 	StackPointer:  a64.SP,
 	FramePointer:  a64.FP,
 	ReturnAddress: a64.LR,
@@ -60,16 +59,18 @@ type target struct {
 // New returns a compiler for arm64.
 func New(opts isel.Options) *isel.Compiler {
 	t, convention := &target{}, aapcs
-	convention.Packed = opts.Apple
+	if opts.Apple {
+		convention.Packed, convention.VaList = true, isel.VaList{Size: 8}
+	}
 	t.Selector = isel.NewSelector(opts, &convention, &t.asm.Buffer)
 	t.integerRules()
 	t.floatRules()
 	t.conditionRules()
 	t.memoryRules()
-	t.Rule(func(*ir.Op) { t.Emit(asm.I(a64.BRK, 0)) }, llvm.UnreachableDef)
+	t.intrinsicRules()
 
 	return isel.NewCompiler(t.Selector, t, asm.Machine{
-		Forms:       a64.Forms(),
+		Forms:       forms(),
 		Allocatable: [asm.NumClasses]asm.RegSet{asm.Int: between(a64.X0, a64.X15) | between(a64.X19, a64.X27), asm.Vector: a64.VectorRegs},
 		// A call preserves only the low half of v8 to v15, so no rule makes a value of over 8 bytes.
 		Preserved: between(a64.X19, a64.X27) | between(a64.V8, a64.V15),
@@ -100,4 +101,13 @@ func (t *target) Call(c isel.Call) {
 		in = asm.I(a64.BLR, 8, c.Pointer)
 	}
 	t.Emit(in.WithImm(int64(c.Args)))
+}
+
+// Halt implements isel.Target.
+func (t *target) Halt(resumable bool) {
+	if resumable {
+		t.Emit(asm.I(a64.BRKDEBUG, 0))
+	} else {
+		t.Emit(asm.I(a64.BRK, 0))
+	}
 }

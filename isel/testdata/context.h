@@ -2,6 +2,7 @@
 struct context {
   volatile unsigned long limit;
   void (*trap)(void);
+  unsigned long fault;
 };
 
 #ifdef __aarch64__
