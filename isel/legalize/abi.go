@@ -1,0 +1,125 @@
+package legalize
+
+import (
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
+
+// ABI is what decides where a target's C functions pass an i128. It takes two integer
+// registers, or else 16 aligned bytes of the stack, and never one of each.
+type ABI struct {
+	// IntRegisters and FloatRegisters count those that hold arguments.
+	IntRegisters, FloatRegisters int
+	// EvenPairs says that its first register must have an even number.
+	EvenPairs bool
+	// BackFills says that a later argument takes a register that it had to leave.
+	BackFills bool
+	// Packed says that a narrow argument takes only its own size on the stack, and that the
+	// unnamed ones of a variadic call always go there.
+	Packed bool
+}
+
+// The conventions of the targets.
+var (
+	SystemV    = ABI{IntRegisters: 6, FloatRegisters: 8, BackFills: true}
+	AAPCS      = ABI{IntRegisters: 8, FloatRegisters: 8, EvenPairs: true}
+	AppleARM64 = ABI{IntRegisters: 8, FloatRegisters: 8, Packed: true}
+)
+
+// resultRegisters is how many results of each class a function can leave in registers.
+const resultRegisters = 2
+
+// A signature says how the arguments and result of a function travel as legal scalars.
+type signature struct {
+	params []ir.Type
+	places []int // For each part of each argument, its index in params. The rest are padding.
+	named  int   // How many of params come before those of the unnamed arguments.
+	// result is void, a scalar or a flat struct. If hidden is set it is void, and the
+	// first parameter is the address for the real one.
+	result ir.Type
+	hidden bool
+}
+
+// carriers returns the types in which the parts of a value travel. A half is the low bits of an f32.
+func carriers(t ir.Type) (types []ir.Type) {
+	scalars(t, func(scalar ir.Type, _ int64) {
+		part, count := partsOf(scalar)
+		if isHalf(scalar) {
+			part = ir.F32
+		}
+		for range count {
+			types = append(types, part)
+		}
+	})
+	return types
+}
+
+func (abi ABI) signature(result ir.Type, args []ir.Type, named int) signature {
+	s := signature{result: llvm.Void}
+	if result != llvm.Void {
+		types, floats := carriers(result), 0
+		for _, t := range types {
+			if ir.IsA[ir.FloatType](t) {
+				floats++
+			}
+		}
+		switch {
+		case max(floats, len(types)-floats) > resultRegisters:
+			s.hidden = true
+		case len(types) > 1:
+			s.result = llvm.StructOf(false, types...)
+		case len(types) == 1:
+			s.result = types[0]
+		}
+	}
+
+	var ints, floats int
+	var stack int64
+	hole := -1
+	push := func(t ir.Type, isNamed bool) int {
+		used, limit := &ints, abi.IntRegisters
+		if ir.IsA[ir.FloatType](t) {
+			used, limit = &floats, abi.FloatRegisters
+		}
+		if *used < limit && (isNamed || !abi.Packed) {
+			*used++
+		} else if layout, _ := ir.LayoutOf(t); abi.Packed && isNamed {
+			stack = (stack+layout.Size-1)&-layout.Size + layout.Size
+		} else {
+			stack = (stack+7)&^7 + 8
+		}
+		s.params = append(s.params, t)
+		return len(s.params) - 1
+	}
+	if s.hidden {
+		push(llvm.Ptr, true)
+	}
+	s.named = len(s.params)
+	for i, arg := range args {
+		types, isNamed := carriers(arg), i < named
+		isPair, inRegisters := ir.IsA[ir.IntegerType](arg) && len(types) == 2, isNamed || !abi.Packed
+		if isPair && inRegisters && (ints == abi.IntRegisters-1 || abi.EvenPairs && ints%2 == 1) {
+			if padding := push(ir.I64, isNamed); abi.BackFills {
+				hole = padding
+			}
+		}
+		if isPair && (!inRegisters || ints == abi.IntRegisters) && (stack+7)&8 != 0 {
+			push(ir.I64, isNamed)
+		}
+		for _, t := range types {
+			if hole >= 0 && !isPair && !ir.IsA[ir.FloatType](t) {
+				s.params[hole], s.places, hole = t, append(s.places, hole), -1
+			} else {
+				s.places = append(s.places, push(t, isNamed))
+			}
+		}
+		if isNamed {
+			s.named = len(s.params)
+		}
+	}
+	return s
+}
+
+func (s *signature) funcType(variadic bool) llvm.FuncType {
+	return llvm.FuncOf(s.result, s.params[:s.named], variadic)
+}

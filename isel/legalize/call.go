@@ -1,0 +1,265 @@
+package legalize
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
+
+func attrsAt(all ir.ArrayAttr, i int) (dict ir.DictAttr) {
+	if i < all.Len() {
+		dict, _ = all.Items()[i].(ir.DictAttr)
+	}
+	return dict
+}
+
+// setAttrs gives a function or call the attributes of its scalar arguments and result, in their new places.
+func (s *signature) setAttrs(op *ir.Op, result ir.Type, args []ir.Type, attrs ir.ArrayAttr) {
+	if !isLegal(s.result) || isAggregate(result) {
+		op.SetAttr("res_attrs", nil)
+	}
+	if attrs.Len() == 0 {
+		return
+	}
+	moved, at := slices.Repeat([]ir.Attribute{ir.DictAttr{}}, len(s.params)), 0
+	for i, t := range args {
+		if !isAggregate(t) {
+			moved[s.places[at]] = attrsAt(attrs, i)
+		}
+		at += countParts(t)
+	}
+	op.SetAttr("arg_attrs", ir.ArrayAttr{List: ir.ListOf(moved...)})
+}
+
+// argAttrs returns what a call and its callee say of the arguments.
+func (l *legalizer) argAttrs(call llvm.CallOp) ir.ArrayAttr {
+	declared := l.declarations.ArgAttrs(call.Callee())
+	if declared.Len() == 0 {
+		return call.ArgAttrs()
+	}
+	both := make([]ir.Attribute, len(call.Arguments()))
+	for i := range both {
+		dict := attrsAt(declared, i)
+		for _, own := range attrsAt(call.ArgAttrs(), i).Entries() {
+			dict = dict.With(own.Name, own.Value)
+		}
+		both[i] = dict
+	}
+	return ir.ArrayAttr{List: ir.ListOf(both...)}
+}
+
+// send returns the parts of x as they travel, extended if its attributes ask for that.
+func (e *emitter) send(x value, attrs ir.DictAttr) []*ir.Value {
+	if isSigned := attrs.Get("llvm.signext") != nil; ir.IsA[ir.IntegerType](x.t) && (isSigned || attrs.Get("llvm.zeroext") != nil) {
+		return e.filled(x, isSigned).parts
+	}
+	sent := e.concat(x.t, x).parts
+	for i, t := range carriers(x.t) {
+		if sent[i].Type() != t {
+			sent[i] = e.bitcast(e.resizePart(sent[i], ir.I32, unsigned), t).only()
+		}
+	}
+	return sent
+}
+
+// receive makes a value from the parts that next yields as they arrive.
+func (e *emitter) receive(t ir.Type, next func() *ir.Value) value {
+	return e.generate(t, func(part ir.Type) *ir.Value {
+		v := next()
+		if v.Type() != part {
+			v = e.resize(e.bitsOf(e.whole(v)), 16, unsigned).only()
+		}
+		return v
+	})
+}
+
+// enter adds the parameters of s to the entry block, and returns the arguments that they carry.
+func (e *emitter) enter(s signature, args []ir.Type) []value {
+	entry := e.fn.Body().Entry()
+	first := len(entry.Args())
+	for _, t := range s.params {
+		entry.AddArg(t)
+	}
+	params, places := entry.Args()[first:], s.places
+	if e.hidden = nil; s.hidden {
+		e.hidden = params[0]
+	}
+	e.b.AtStart(entry)
+	values := make([]value, len(args))
+	for i, t := range args {
+		values[i] = e.receive(t, func() *ir.Value {
+			v := params[places[0]]
+			places = places[1:]
+			return v
+		})
+	}
+	return values
+}
+
+// leave returns a value from the function.
+func (e *emitter) leave(x value) {
+	var result *ir.Value
+	if e.hidden != nil {
+		e.store(x, e.hidden, nil)
+	} else if parts := e.send(x, attrsAt(e.fn.ResAttrs(), 0)); len(parts) == 1 {
+		result = parts[0]
+	} else if len(parts) > 1 {
+		result = llvm.Poison(&e.b, e.fn.Type().Result())
+		for i, part := range parts {
+			result = llvm.InsertValue(&e.b, []int64{int64(i)}, result, part)
+		}
+	}
+	llvm.Return(&e.b, result)
+}
+
+// arguments returns the operands of a call.
+func (e *emitter) arguments(s signature, hidden *ir.Value, args []value, attrs ir.ArrayAttr) []*ir.Value {
+	operands, places := make([]*ir.Value, len(s.params)), s.places
+	if s.hidden {
+		operands[0] = hidden
+	}
+	for i, x := range args {
+		for _, part := range e.send(x, attrsAt(attrs, i)) {
+			operands[places[0]], places = part, places[1:]
+		}
+	}
+	for i, v := range operands {
+		if v == nil {
+			operands[i] = llvm.Undef(&e.b, s.params[i])
+		}
+	}
+	return operands
+}
+
+// returned gives what a call returns, as a value of type t.
+func (e *emitter) returned(t ir.Type, s signature, call *ir.Op, hidden *ir.Value) value {
+	if s.hidden {
+		return e.load(t, hidden, nil)
+	}
+	i := int64(-1)
+	return e.receive(t, func() *ir.Value {
+		if i++; isAggregate(s.result) {
+			return llvm.Extract(&e.b, call.Result(), i)
+		}
+		return call.Result()
+	})
+}
+
+// slotFor returns room in the frame that all calls returning a type share, since each reads it at once.
+func (e *emitter) slotFor(t ir.Type) *ir.Value {
+	if e.slots == nil {
+		e.slots = map[ir.Type]*ir.Value{}
+	}
+	if e.slots[t] == nil {
+		b := ir.Builder{Loc: e.fn.Loc()}
+		b.AtStart(e.fn.Body().Entry())
+		e.slots[t] = llvm.Alloca(&b, t, llvm.IntConstant(&b, ir.I64, 1))
+	}
+	return e.slots[t]
+}
+
+func orNil(result ir.Type) ir.Type {
+	if result == llvm.Void {
+		return nil
+	}
+	return result
+}
+
+func typesOf(values []value) []ir.Type {
+	types := make([]ir.Type, len(values))
+	for i, x := range values {
+		types[i] = x.t
+	}
+	return types
+}
+
+// illegalTypes returns those of a function's parameters and result that are not legal.
+func illegalTypes(fn llvm.FuncOp) (illegal []ir.Type) {
+	params, results := fn.Signature()
+	for _, types := range [...][]ir.Type{params, results} {
+		for _, t := range types {
+			if !isLegal(t) {
+				illegal = append(illegal, t)
+			}
+		}
+	}
+	return illegal
+}
+
+// retype gives a function its legal type.
+func (e *emitter) retype(fn llvm.FuncOp) signature {
+	t := fn.Type()
+	s := e.abi.signature(t.Result(), t.Params.Items(), t.Params.Len())
+	s.setAttrs(fn.Op, t.Result(), t.Params.Items(), fn.ArgAttrs())
+	fn.SetFunctionType(s.funcType(t.Variadic))
+	return s
+}
+
+// declare keeps a declaration in step with its calls. One that cannot be called does no harm.
+func (l *legalizer) declare(fn llvm.FuncOp) {
+	illegal := illegalTypes(fn)
+	if len(illegal) > 0 && !slices.ContainsFunc(illegal, func(t ir.Type) bool { return obstacle(t) != "" }) {
+		l.retype(fn)
+	}
+}
+
+func (l *legalizer) splitParams() {
+	illegal := illegalTypes(l.fn)
+	if l.hidden = nil; len(illegal) == 0 || slices.ContainsFunc(illegal, func(t ir.Type) bool { return !l.admit(l.fn.Op, t) }) {
+		return
+	}
+	entry := l.fn.Body().Entry()
+	old := entry.Args()
+	l.stale, l.b.Loc = append(l.stale, staleArgs{entry, len(old)}), l.fn.Loc()
+	for i, x := range l.enter(l.retype(l.fn), ir.TypesOf(old)) {
+		l.replace(old[i], x)
+	}
+}
+
+func (l *legalizer) expandCall(op *ir.Op, operands []value) value {
+	call, result := llvm.CallOp{Op: op}, llvm.Void
+	if op.Result() != nil {
+		result = op.Result().Type()
+	}
+	if len(call.OpBundleSizes()) > 0 {
+		return l.unsupported(op, operands)
+	}
+	args := operands[len(operands)-len(call.Arguments()):]
+	types, named := typesOf(args), len(args)
+	if variadic, ok := call.VarCalleeType().(llvm.FuncType); ok {
+		named = variadic.Params.Len()
+	}
+	s := l.abi.signature(result, types, named)
+
+	// A tail call stays one if its result can be returned just as it comes.
+	isTail := call.TailCallKind() == llvm.Tail || call.TailCallKind() == llvm.MustTail
+	forwards := isTail && op.Result() != nil && !isLegal(result) && l.next.Def() == llvm.ReturnDef &&
+		len(l.next.Operands()) == 1 && l.next.Operand(0) == op.Result() &&
+		(isAggregate(result) || attrsAt(call.ResAttrs(), 0) == attrsAt(l.fn.ResAttrs(), 0))
+	hidden, attrs := l.hidden, l.argAttrs(call)
+	if s.hidden && !forwards {
+		hidden = l.slotFor(result)
+	}
+	passed := l.arguments(s, hidden, args, attrs)
+	if call.Target() != nil {
+		passed = slices.Insert(passed, 0, call.Target())
+	}
+	twin := llvm.CallOp{Op: l.copyOf(op, orNil(s.result), passed...)}
+	s.setAttrs(twin.Op, result, types, attrs)
+	if call.IsVariadic() {
+		twin.SetVarCalleeType(s.funcType(true))
+	}
+	switch {
+	case forwards:
+		llvm.Return(&l.b, twin.Result())
+		l.next.Erase()
+		l.next = nil
+		return value{}
+	case result == llvm.Void:
+		return value{}
+	case isTail && !isLegal(result):
+		twin.SetTailCallKind(llvm.OrdinaryCall)
+	}
+	return l.returned(result, s, twin.Op, hidden)
+}

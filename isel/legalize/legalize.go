@@ -1,0 +1,259 @@
+// Package legalize rewrites a function of the llvm dialect so that it holds only what
+// instruction selection has rules for: i1, i8, i16, i32, i64, f32, f64 and pointers.
+//
+// Every other value becomes a list of such parts, and every op on it becomes ops on them.
+// The expansions are written on whole values of any type, and call one another: a
+// saturating add of i100 is an add of i100, which is one of i128, which is two of i64.
+package legalize
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/isel"
+	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/passes"
+)
+
+// Pass returns the pass for a target that passes arguments as abi says. It reads
+// the declarations, which may be nil, as each function comes.
+func Pass(abi ABI, declarations isel.Declarations) *passes.Pass {
+	return &passes.Pass{
+		Name:    "legalize",
+		Summary: "expand the types and ops of the llvm dialect that machine code lacks",
+		New: func() passes.Runner {
+			return (&legalizer{emitter: emitter{abi: abi}, declarations: declarations, rules: rulesByID()}).run
+		},
+	}
+}
+
+// A legalizer goes through one function at a time, each op after those that it uses.
+type legalizer struct {
+	emitter
+	declarations isel.Declarations
+	rules        []rule // By the id of the declaration.
+	dominance    ir.Dominance
+
+	split    [][]*ir.Value // By id, the parts of each value of an illegal type.
+	operands []value
+	next     *ir.Op // The op after the one in hand.
+	stale    []staleArgs
+	edges    []pendingEdge
+	admitted ir.Type // The last one, since a chain of ops has the same.
+	err      error
+}
+
+// staleArgs is the leading arguments of a block, which those after them have replaced.
+type staleArgs struct {
+	block *ir.Block
+	count int
+}
+
+// A pendingEdge waits until its target has lost its stale arguments. Editing edges in
+// place would move the operands of a switch once for each of its cases.
+type pendingEdge struct {
+	from *ir.Op
+	to   *ir.Block
+	args []*ir.Value
+}
+
+func (l *legalizer) run(op *ir.Op) error {
+	fn, ok := ir.Is[llvm.FuncOp](op)
+	if !ok {
+		return nil
+	}
+	body := fn.Body()
+	if body.Entry() == nil {
+		l.declare(fn)
+		return nil
+	}
+	if l.isFinished(fn) {
+		return nil
+	}
+	l.fn, l.err, l.slots, l.slab = fn, nil, nil, nil
+	l.split, l.stale, l.edges = ir.Zeroed(l.split, body.Arena().NumValues()), l.stale[:0], l.edges[:0]
+	l.dominance.Compute(body)
+	for block := range body.Blocks() {
+		if !l.dominance.IsReachable(block) {
+			block.Erase()
+		}
+	}
+	if l.splitParams(); l.err != nil {
+		return l.err
+	}
+	for _, block := range l.dominance.Preorder() {
+		if !block.IsEntry() && !allLegal(block.Args()) {
+			l.splitArgs(block)
+		}
+		for op := block.First(); op != nil && l.err == nil; op = l.next {
+			l.next = op.Next()
+			l.rewrite(op)
+		}
+		if l.err != nil {
+			return l.err
+		}
+	}
+	l.connect()
+	return nil
+}
+
+// isFinished reports whether a function needs nothing. Operands need no look of their
+// own, since each is a result or an argument.
+func (l *legalizer) isFinished(fn llvm.FuncOp) bool {
+	for block := fn.Body().Entry(); block != nil; block = block.Next() {
+		if !allLegal(block.Args()) {
+			return false
+		}
+		for op := block.First(); op != nil; op = op.Next() {
+			if result := op.Result(); result != nil && !isLegal(result.Type()) || l.ruleFor(op).isMissing(op) {
+				return false
+			}
+		}
+	}
+	result := fn.Type().Result()
+	return result == llvm.Void || isLegal(result)
+}
+
+func allLegal(values []*ir.Value) bool {
+	for _, v := range values {
+		if !isLegal(v.Type()) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *legalizer) ruleFor(op *ir.Op) *rule {
+	if id := op.Def().ID(); id < len(l.rules) {
+		return &l.rules[id]
+	}
+	return &l.rules[0] // No declaration has this id.
+}
+
+func (l *legalizer) refuse(op *ir.Op, format string, args ...any) {
+	if l.err == nil {
+		l.err = op.Errorf(format, args...)
+	}
+}
+
+// admit reports whether values of a type can be split, and else refuses op.
+func (l *legalizer) admit(op *ir.Op, t ir.Type) bool {
+	if isLegal(t) || t == l.admitted {
+		return true
+	}
+	if reason := obstacle(t); reason != "" {
+		l.refuse(op, "has a value of type '%s'; %s", t, reason)
+		return false
+	}
+	l.admitted = t
+	return true
+}
+
+func (l *legalizer) valueOf(v *ir.Value) value {
+	if isLegal(v.Type()) {
+		return l.whole(v)
+	}
+	return value{v.Type(), l.split[v.ID()]}
+}
+
+// replace makes x stand for old, which is about to go.
+func (l *legalizer) replace(old *ir.Value, x value) {
+	if isLegal(old.Type()) {
+		old.ReplaceUses(x.only())
+		return
+	}
+	l.split[old.ID()] = x.parts
+	if isHalf(old.Type()) {
+		old.MoveBindings(x.only())
+	}
+}
+
+func (l *legalizer) rewrite(op *ir.Op) {
+	r, legal := l.ruleFor(op), allLegal(op.Results())
+	for i := range op.Operands() {
+		legal = legal && isLegal(op.Operand(i).Type())
+	}
+	if legal && !r.isMissing(op) || op.Result() != nil && !l.admit(op, op.Result().Type()) {
+		return
+	}
+	l.operands = l.operands[:0]
+	for i := range op.OwnOperands() {
+		l.operands = append(l.operands, l.valueOf(op.Operand(i)))
+	}
+	l.b.Before(op)
+	expand := r.expand
+	if expand == nil {
+		expand = (*legalizer).unsupported
+	}
+	x := expand(l, op, l.operands)
+	if result := op.Result(); result != nil && result.IsUsed() && l.err == nil {
+		if x.t != result.Type() && !slices.Equal(carriers(x.t), carriers(result.Type())) {
+			l.misfit(op)
+			return
+		}
+		l.replace(result, x)
+	}
+	op.Erase()
+}
+
+// misfit refuses an intrinsic whose result the verifier, like MLIR's, does not tie to its operands.
+func (l *legalizer) misfit(op *ir.Op) value {
+	l.refuse(op, "cannot give a result of type '%s'", op.Result().Type())
+	return value{}
+}
+
+// unsupported refuses an op for the first of its types that is not legal.
+func (l *legalizer) unsupported(op *ir.Op, _ []value) value {
+	for _, t := range ir.TypesOf(append(ir.ValuesOf(op.Operands()), op.Results()...)) {
+		if !isLegal(t) {
+			l.refuse(op, "cannot be compiled to machine code for the type '%s'", t)
+		}
+	}
+	return value{}
+}
+
+// copyOf makes an op like another, with other operands and no successors.
+func (l *legalizer) copyOf(op *ir.Op, result ir.Type, operands ...*ir.Value) *ir.Op {
+	twin := l.b.Create(op.Def(), result, operands...)
+	for i := range op.Def().Attrs {
+		twin.SetAttrAt(i, op.AttrAt(i))
+	}
+	return twin
+}
+
+func (l *legalizer) splitArgs(block *ir.Block) {
+	old := block.Args()
+	l.stale = append(l.stale, staleArgs{block, len(old)})
+	for _, arg := range old {
+		if !l.admit(l.fn.Op, arg.Type()) {
+			return
+		}
+		l.replace(arg, l.generate(arg.Type(), block.AddArg))
+	}
+}
+
+// branch rebuilds a terminator with these operands of its own.
+func (l *legalizer) branch(op *ir.Op, operands ...*ir.Value) *ir.Op {
+	twin, edges := l.copyOf(op, nil, operands...), op.Successors()
+	for i := range edges {
+		var parts []*ir.Value
+		for _, arg := range ir.ValuesOf(edges[i].Args()) {
+			parts = append(parts, l.valueOf(arg).parts...)
+		}
+		l.edges = append(l.edges, pendingEdge{twin, edges[i].Target(), parts})
+	}
+	return twin
+}
+
+func (l *legalizer) connect() {
+	var positions []int
+	for _, s := range l.stale {
+		for len(positions) < s.count {
+			positions = append(positions, len(positions))
+		}
+		s.block.RemoveArgs(positions[:s.count]...)
+	}
+	for _, e := range l.edges {
+		e.from.AddSuccessor(e.to, e.args...)
+	}
+}
