@@ -141,9 +141,13 @@ func increment(counter *int32) (old int32) {
 }
 
 func (n *namer) nameResults(table *nameTable, op *Op) {
-	if !n.isGeneric && op.def.namesEachResult() {
+	if !n.isGeneric && op.namesGroups() {
+		var name valueName
 		for i, v := range op.Results() {
-			*At(&table.values, v.ID()) = valueName{hintName, n.uniqueHint(append(n.scratch[:0], op.def.Results[i].Name...))}
+			if text, first, _ := op.namedGroup(i); i == first {
+				name = valueName{hintName, n.uniqueHint(append(n.scratch[:0], text...))}
+			}
+			*At(&table.values, v.ID()) = name
 		}
 		return
 	}
@@ -156,6 +160,28 @@ func (n *namer) nameResults(table *nameTable, op *Op) {
 	for _, v := range op.Results() {
 		*At(&table.values, v.ID()) = name
 	}
+}
+
+// GroupNamer is an op whose results have names in the custom form, as in "%offset, %sizes:2 =".
+type GroupNamer interface {
+	// NamedGroup returns the name of the group with result i, and which results are in it.
+	NamedGroup(i int) (name string, first, count int)
+}
+
+// namesGroups reports whether the op's results have more than one name.
+func (op *Op) namesGroups() bool {
+	if len(op.def.Results) < 2 {
+		return false
+	}
+	_, ok := op.Typed().(GroupNamer)
+	return ok || op.def.namesEachResult() && len(op.Results()) == len(op.def.Results)
+}
+
+func (op *Op) namedGroup(i int) (name string, first, count int) {
+	if namer, ok := op.Typed().(GroupNamer); ok {
+		return namer.NamedGroup(i)
+	}
+	return op.def.Results[i].Name, i, 1
 }
 
 // namesEachResult reports whether the custom form calls each result by its declared

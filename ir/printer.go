@@ -119,14 +119,15 @@ func (p *Printer) op(op *Op) {
 
 func (p *Printer) bareOp(op *Op) {
 	if results := op.Results(); len(results) > 0 {
-		p.text = p.names.appendValue(p.text, results[0])
-		if !p.options.Generic && op.def.namesEachResult() {
-			for _, v := range results[1:] {
-				p.text = p.names.appendValue(append(p.text, ", "...), v)
+		for i := 0; i < len(results); {
+			_, count := p.groupOf(results[i])
+			if p.text = p.names.appendValue(p.text, results[i]); count > 1 {
+				p.Text(":")
+				p.Integer(int64(count))
 			}
-		} else if len(results) > 1 {
-			p.Text(":")
-			p.Integer(int64(len(results)))
+			if i += count; i < len(results) {
+				p.Text(", ")
+			}
 		}
 		p.Text(" = ")
 	}
@@ -164,10 +165,21 @@ func (p *Printer) customOp(op *Op) {
 // Value prints a value's name.
 func (p *Printer) Value(v *Value) {
 	p.text = p.names.appendValue(p.text, v)
-	if v != nil && v.op != nil && len(v.op.Results()) > 1 && (p.options.Generic || !v.op.def.namesEachResult()) {
-		p.Text("#")
-		p.Integer(int64(v.index))
+	if v == nil || v.op == nil {
+		return
 	}
+	if first, count := p.groupOf(v); count > 1 {
+		p.Text("#")
+		p.Integer(int64(int(v.index) - first))
+	}
+}
+
+// groupOf returns which results share their name with v.
+func (p *Printer) groupOf(v *Value) (first, count int) {
+	if count = len(v.op.Results()); count > 1 && !p.options.Generic && v.op.namesGroups() {
+		_, first, count = v.op.namedGroup(int(v.index))
+	}
+	return first, count
 }
 
 // Argument prints "%name: type" for an argument of a block, and its location if those are asked for.

@@ -191,8 +191,7 @@ var accessOps = []*ir.OpDef{
 		Summary:  "replaces an element by what its region makes of it, in one indivisible step",
 		Operands: element(atomicMemRef),
 		Results:  ofElementType("result"),
-		Regions:  []string{"atomic_body"},
-		Traits:   ir.SingleBlock,
+		Regions:  []string{"atomic_body"}, // It gains blocks when the control flow in it is lowered.
 		Format:   "$memref `[` $indices `]` `:` type($memref) $atomic_body attr-dict",
 	},
 	{

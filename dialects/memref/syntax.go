@@ -279,3 +279,15 @@ func (TransposeOp) AppendResultName(name []byte) []byte { return append(name, "t
 
 // AppendResultName implements [ir.ResultNamer].
 func (ViewOp) AppendResultName(name []byte) []byte { return append(name, "view"...) }
+
+// NamedGroup implements [ir.GroupNamer].
+func (op ExtractStridedMetadataOp) NamedGroup(i int) (name string, first, count int) {
+	switch rank := len(op.Results())/2 - 1; {
+	case i < 2:
+		return op.Def().Results[i].Name, i, 1
+	case i < 2+rank:
+		return "sizes", 2, rank
+	default:
+		return "strides", 2 + rank, len(op.Results()) - 2 - rank
+	}
+}

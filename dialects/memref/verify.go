@@ -133,10 +133,23 @@ func (op GenericAtomicRMWOp) Verify() (err error) {
 	if err != nil {
 		return err
 	}
-	if _, ok := ir.Is[AtomicYieldOp](entry.Last()); !ok {
-		return op.Errorf("needs a body that ends with 'memref.atomic_yield'")
+	if op.Yield() == nil {
+		return op.Errorf("needs a body that ends with one 'memref.atomic_yield'")
 	}
 	return verifyIndices(op.Op, op.Memref(), op.Indices())
+}
+
+// Yield returns the op that gives the new element, or nil unless there is exactly one.
+func (op GenericAtomicRMWOp) Yield() (yield *ir.Op) {
+	for block := range op.AtomicBody().Blocks() {
+		if last, ok := ir.Is[AtomicYieldOp](block.Last()); ok {
+			if yield != nil {
+				return nil
+			}
+			yield = last.Op
+		}
+	}
+	return yield
 }
 
 // Verify implements [ir.Verifier].

@@ -15,6 +15,13 @@ func SpaceOf(t ir.Type) ir.Attribute {
 	return t.(ir.MemRefType).Space
 }
 
+// HasIdentityLayout reports whether the layout of t, as an affine map, is the identity.
+func HasIdentityLayout(t ir.MemRefType) bool {
+	layout, isStrided := t.Layout.(ir.StridedLayout)
+	strides := layout.Strides.Items()
+	return t.Layout == nil || isStrided && layout.Offset == 0 && (len(strides) == 0 || len(strides) == 1 && strides[0] == 1)
+}
+
 // The checks below compare an op's first operand with its result.
 
 func verifySameElements(op *ir.Op) error {
@@ -35,7 +42,7 @@ func verifySameMemory(op *ir.Op) error { return cmp.Or(verifySameElements(op), v
 
 func verifyRowMajor(op *ir.Op) error {
 	for _, v := range [...]*ir.Value{op.Operand(0), op.Result()} {
-		if t, _ := v.Type().(ir.MemRefType); t.Layout != nil {
+		if t, _ := v.Type().(ir.MemRefType); !HasIdentityLayout(t) {
 			return op.Errorf("needs the identity layout, which '%s' does not have", t)
 		}
 	}
@@ -209,8 +216,11 @@ func verifyReassociation(op *ir.Op, reassociation ir.ArrayAttr, collapsed, expan
 // verifyReshaped checks the layout of the result of an expand_shape or a collapse_shape.
 func verifyReshaped(op *ir.Op, view StridedView) error {
 	source, result := typeOf(op.Operand(0)), typeOf(op.Result())
-	if source.Layout == nil {
-		return cmp.Or(verifyRowMajor(op), verifySameMemory(op))
+	if HasIdentityLayout(source) {
+		if result.Layout != nil {
+			return op.Errorf("expected a result with no layout, but found '%s'", result)
+		}
+		return verifySameMemory(op)
 	}
 	expected := view.Apply(Arithmetic{}, staticGeometry(op.Operand(0)))
 	if expected.Sizes = staticGeometry(op.Result()).Sizes; result != expected.typeLike(source) {
