@@ -6,7 +6,22 @@ import "slices"
 // values passed to each successor count as one more group.
 const segmentsName = "operandSegmentSizes"
 
-func (d *OpDef) hasSegments() bool { return d.varyingGroups+d.EmptyGroups+len(d.Successors) > 1 }
+func (d *OpDef) hasSegments() bool {
+	return d.varyingGroups+len(d.Successors) > 1 || d.TailSegments != ""
+}
+
+// tailSize returns how many operands [OpDef.TailSegments] counts, but no more than limit.
+func (op *Op) tailSize(limit int) int {
+	if op.def.TailSegments == "" {
+		return 0
+	}
+	sizes, _ := op.Attr(op.def.TailSegments).(DenseArrayAttr)
+	total := 0
+	for _, size := range sizes.Items() {
+		total += int(size)
+	}
+	return max(0, min(total, limit))
+}
 
 // genericOp reads what follows the quoted name of an op.
 func (p *Parser) genericOp(op *Op) {
@@ -45,11 +60,13 @@ func (p *Parser) genericOp(op *Op) {
 	if op.def.CaseSegments != "" {
 		passed = divideCases(op, passed, caseSegments)
 	}
-	own := len(refs)
+	tail := len(refs) - op.tailSize(len(refs))
+	own := tail
 	for _, count := range passed {
 		own -= int(count)
 	}
 	p.AddOperands(op, refs[:own], inputs[:own])
+	p.AddOperands(op, refs[tail:], inputs[tail:])
 	for i, count := range passed {
 		for range count {
 			edges[i].AddArgs(p.Resolve(refs[own], inputs[own]))
@@ -123,7 +140,14 @@ func (p *Parser) divideOperands(op *Op, total int, segments Attribute) (passed [
 	}
 	array, _ := segments.(DenseArrayAttr)
 	sizes := array.Items()
-	firstEdge := len(def.Operands) + def.EmptyGroups
+	if def.TailSegments != "" {
+		tail := op.tailSize(total)
+		if len(sizes) == 0 || sizes[len(sizes)-1] != int64(tail) {
+			fail(op.Errorf("requires the last of '%s' to be the sum of '%s'", segmentsName, def.TailSegments))
+		}
+		sizes, total = sizes[:len(sizes)-1], total-tail
+	}
+	firstEdge := len(def.Operands)
 	if array.Elem != I32 || len(sizes) != firstEdge+len(def.Successors) || slices.Min(sizes) < 0 {
 		fail(op.Errorf("requires '%s' to be an array<i32> of %d sizes", segmentsName, firstEdge+len(def.Successors)))
 	}
@@ -135,8 +159,6 @@ func (p *Parser) divideOperands(op *Op, total int, segments Attribute) (passed [
 			if !def.Operands[i].Count.allows(int(size)) {
 				fail(op.Errorf("cannot have %d values in operand group '%s'", size, def.Operands[i].Name))
 			}
-		} else if i < firstEdge && size > 0 {
-			fail(op.Errorf("has values in operand group #%d, which is not supported", i))
 		}
 	}
 	if sum != total {
@@ -151,8 +173,12 @@ func (p *Parser) divideOperands(op *Op, total int, segments Attribute) (passed [
 // genericOp prints an op, less its results' names, assuming nothing about its validity.
 func (p *Printer) genericOp(op *Op) {
 	p.Quoted(op.Name())
+	operands, own := op.operands, len(op.OwnOperands())
+	if head := own - op.tailSize(own); head < own {
+		operands = slices.Concat(operands[:head], operands[own:], operands[head:own])
+	}
 	p.Text("(")
-	p.Operands(op.operands)
+	p.Operands(operands)
 	p.Text(")")
 	if edges := op.Successors(); len(edges) > 0 {
 		p.list("[", len(edges), func(i int) { p.blockName(edges[i].target) }, "]")
@@ -171,7 +197,7 @@ func (p *Printer) genericOp(op *Op) {
 		p.WithoutNewAliases(func() { p.dictionary(attrs) })
 	}
 	p.Text(" : ")
-	if p.FunctionalType(op.operands, op.Results()); p.missed != missed {
+	if p.FunctionalType(operands, op.Results()); p.missed != missed {
 		p.defineAliasesIn(func() { p.attrDict("", op, nil) })
 	}
 }
@@ -208,7 +234,6 @@ func (op *Op) appendSegments(entries []NamedAttr) []NamedAttr {
 	for group := range def.Operands {
 		sizes = append(sizes, int64(op.groupSize(group, len(op.OwnOperands()))))
 	}
-	sizes = append(sizes, make([]int64, def.EmptyGroups)...)
 	var toCases int64
 	for i, edge := range op.Successors() {
 		if i < def.fixedSuccessors() {
@@ -216,6 +241,12 @@ func (op *Op) appendSegments(entries []NamedAttr) []NamedAttr {
 		} else {
 			cases, toCases = append(cases, int64(edge.count)), toCases+int64(edge.count)
 		}
+	}
+	if def.TailSegments != "" {
+		last := &sizes[len(def.Operands)-1]
+		tail := int64(op.tailSize(int(*last)))
+		*last -= tail
+		sizes = append(sizes, tail)
 	}
 	// The lists are only printed, so they need not be interned.
 	if def.CaseSegments != "" {

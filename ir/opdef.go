@@ -21,9 +21,9 @@ type OpDef struct {
 
 	Operands []ValueDef
 	Results  []ValueDef
-	// EmptyGroups counts further variadic groups that MLIR has after Operands, and that
-	// must be empty here. Only the generic form shows them.
-	EmptyGroups int
+	// TailSegments names an array of sizes among Attrs. They count the last of the op's own
+	// operands, which the generic form lists as one more group, after those for the successors.
+	TailSegments string
 	// Attrs are the op's inherent attributes. The first is the cheapest to set.
 	Attrs []AttrDef
 	// Regions and Successors are names. A successor includes the values passed to it.

@@ -62,7 +62,7 @@ func derivedType(name string, derive func(ir.Type, []int64) (ir.Type, error)) *i
 		integers, _ := args.Attr(2).(ir.DenseArrayAttr)
 		t, err := derive(args.Types(1)[0], integers.Items())
 		if err != nil {
-			p.Failf(args.Op.Loc(), "'%s' op %v", args.Op.Name(), err)
+			p.Failf(p.Loc(), "'%s' op %v", args.Op.Name(), err)
 		}
 		args.SetTypes(0, t)
 	}}

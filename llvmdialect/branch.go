@@ -93,13 +93,12 @@ func (op SwitchOp) Verify() error {
 }
 
 // parseSelector reads "%value : type,".
-func parseSelector(p *ir.Parser, op *ir.Op) ir.Type {
+func parseSelector(p *ir.Parser) (ir.OperandRef, ir.Type) {
 	value := p.Operand()
 	p.Expect(":")
 	t := p.Type()
 	p.Expect(",")
-	op.AddOperands(p.Resolve(value, t))
-	return t
+	return value, t
 }
 
 func printSelector(p *ir.Printer, op *ir.Op) {
@@ -127,7 +126,7 @@ func printCases(p *ir.Printer, edges []ir.Edge, label func(i int)) {
 
 // Parse implements [ir.CustomSyntax].
 func (op SwitchOp) Parse(p *ir.Parser) {
-	t := parseSelector(p, op.Op)
+	value, t := parseSelector(p)
 	if !ir.IsA[ir.IntegerType](t) {
 		p.Failf(op.Loc(), "'%s' op needs an integer, but got '%s'", op.Name(), t)
 	}
@@ -138,6 +137,7 @@ func (op SwitchOp) Parse(p *ir.Parser) {
 		p.Expect(":")
 		p.Successor(op.Op)
 	})
+	op.AddOperands(p.Resolve(value, t))
 	if values != nil {
 		op.SetCaseValues(ir.DenseOf(ir.VectorOf(t, int64(len(values))), values...))
 	}
@@ -159,7 +159,7 @@ func (op SwitchOp) Print(p *ir.Printer) {
 
 // Parse implements [ir.CustomSyntax].
 func (op IndirectBrOp) Parse(p *ir.Parser) {
-	parseSelector(p, op.Op)
+	op.AddOperands(p.Resolve(parseSelector(p)))
 	p.List("[", "]", func() { p.Successor(op.Op) })
 	p.AttrDict(op.Op)
 }

@@ -162,7 +162,3 @@ var passingAttrs = attrs(
 	arrayAttr("arg_attrs", "dictionaries", is[ir.DictAttr]).OrAbsent(),
 	arrayAttr("res_attrs", "dictionaries", is[ir.DictAttr]).OrAbsent(),
 )
-
-func allScalar(types ir.List[ir.Type]) bool {
-	return !slices.ContainsFunc(types.Items(), func(t ir.Type) bool { return !isScalar(t) })
-}

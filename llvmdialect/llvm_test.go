@@ -55,13 +55,11 @@ func printed(t testing.TB, module ir.ModuleOp, generic bool) string {
 
 // opsOf returns the ops of type T in the module's functions.
 func opsOf[T ir.Wrapper](module ir.ModuleOp) (ops []T) {
-	for symbol := range module.Body().Ops() {
-		symbol.Regions()[0].Walk(func(op *ir.Op) {
-			if typed, ok := ir.Is[T](op); ok {
-				ops = append(ops, typed)
-			}
-		})
-	}
+	module.Regions()[0].Walk(func(op *ir.Op) {
+		if typed, ok := ir.Is[T](op); ok {
+			ops = append(ops, typed)
+		}
+	})
 	return ops
 }
 
@@ -74,72 +72,39 @@ func assertUsesEveryOp(t *testing.T, generic string, dialects ...*ir.Dialect) {
 	}
 }
 
+var samples = []string{"ops.mlir", "complete.mlir"}
+
 func TestTextRoundTrips(t *testing.T) {
-	module := mustLoad(t, testdata(t, "ops.mlir"))
-	custom, generic := printed(t, module, false), printed(t, module, true)
-	assertUsesEveryOp(t, generic, llvm.Dialect)
-	assert.Equal(t, generic, printed(t, mustLoad(t, custom), true))
-	assert.Equal(t, custom, printed(t, mustLoad(t, generic), false))
+	var all string
+	for _, name := range samples {
+		module := mustLoad(t, testdata(t, name))
+		custom, generic := printed(t, module, false), printed(t, module, true)
+		assert.Equal(t, generic, printed(t, mustLoad(t, custom), true))
+		assert.Equal(t, custom, printed(t, mustLoad(t, generic), false))
+		all += generic
+	}
+	assertUsesEveryOp(t, all, llvm.Dialect)
 }
 
 func TestTextIsMLIRs(t *testing.T) {
-	text := testdata(t, "ops.mlir")
-	module := mustLoad(t, text)
-	assert.Equal(t, testenv.Run(t, text, "mlir-opt-22"), printed(t, module, false))
-	assert.Equal(t, testenv.Run(t, text, "mlir-opt-22", "--mlir-print-op-generic"), printed(t, module, true))
+	for _, name := range samples {
+		text := testdata(t, name)
+		module := mustLoad(t, text)
+		assert.Equal(t, testenv.Run(t, text, "mlir-opt-22"), printed(t, module, false))
+		assert.Equal(t, testenv.Run(t, text, "mlir-opt-22", "--mlir-print-op-generic"), printed(t, module, true))
+	}
 }
 
+// Each line of invalid.txt is a module, or if it is indented some ops of a function, and then part of the error.
 func TestBadInputIsRefused(t *testing.T) {
-	inBody := func(ops string) string {
-		return "llvm.func @v(i32, ...)\nllvm.func @f(%p: !llvm.ptr, %i: i64, %x: f32) {\n" + ops + "\nllvm.return\n}"
-	}
-	gep := func(indices, elem string) string {
-		return inBody("llvm.getelementptr %p[" + indices + "] : (!llvm.ptr, i64) -> !llvm.ptr, " + elem)
-	}
-	for text, want := range map[string]string{
-		"llvm.func @f(index)":                                                            "only integers, floats and pointers",
-		"llvm.func @f() -> !llvm.struct<(i8)>":                                           "only integers, floats and pointers",
-		"llvm.func @f() -> (i8, i8)":                                                     "several results",
-		"llvm.func internal @f()":                                                        "external linkage",
-		"llvm.func tailcc @f(...)":                                                       "C convention",
-		"llvm.func @f(!llvm.ptr<1>)":                                                     "address space",
-		"llvm.func @f(!llvm.ptr {llvm.byval = i64})":                                     "'llvm.byval' is not supported",
-		"llvm.mlir.global @g(1 : i32) : i64":                                             "its value has type 'i32'",
-		`llvm.mlir.global @g("ab") : !llvm.array<3 x i8>`:                                "its value has type '!llvm.array<2 x i8>'",
-		"llvm.mlir.global @g([1]) : i64":                                                 "a string, an integer or a float",
-		"llvm.mlir.global @g() {alignment = 3} : i8":                                     "power of two",
-		"llvm.mlir.global @g() : !llvm.void":                                             "has no size",
-		"llvm.mlir.global @g() : !llvm.array<2 x void>":                                  "but got '!llvm.void'",
-		"llvm.mlir.global @g() : !llvm.array<2 x what>":                                  "unknown type '!llvm.what'",
-		"llvm.mlir.global @g() : !llvm.array<? x i8>":                                    "exactly one length",
-		"llvm.mlir.global @g() : !llvm.array<999999999999999999 x i64>":                  "too large",
-		"llvm.mlir.global @g() : !llvm." + strings.Repeat("array<1 x ", 2*ir.MaxNesting): "nesting is deeper",
-
-		gep("%i, 0", "i8"):                   "cannot be indexed",
-		gep("0, %i", "!llvm.struct<(i8)>"):   "names a field",
-		gep("%i, 1", "!llvm.struct<(i8)>"):   "names a field",
-		gep("%i, -2147483648", "i8"):         "must fit in an i32",
-		gep("%i", "!llvm.func<void (i8)>"):   "has no size",
-		inBody("llvm.mlir.constant(1) : i8"): "must be 'i64'",
-
-		inBody("llvm.mlir.addressof @none : !llvm.ptr"):         "'none' is neither",
-		inBody("llvm.bitcast %p : !llvm.ptr to i64"):            "cannot cast",
-		inBody("llvm.bitcast %x : f32 to i64"):                  "cannot cast",
-		inBody("llvm.zext %i : i64 to i32"):                     "cast incompatible",
-		inBody("llvm.load %p : !llvm.ptr -> !llvm.struct<()>"):  "an integer, float or pointer",
-		inBody(`llvm.icmp "oeq" %i, %i : i64`):                  "not a predicate",
-		inBody("llvm.call %i() : i64, () -> ()"):                "a pointer as its first operand",
-		inBody(`llvm.call @""() : () -> ()`):                    "no name",
-		inBody("llvm.call musttail %p() : !llvm.ptr, () -> i8"): "a return of its result",
-
-		inBody("llvm.call tailcc @f(%p, %i, %x) : (!llvm.ptr, i64, f32) -> ()"):                           "calling convention",
-		inBody("%k = llvm.trunc %i : i64 to i32\nllvm.call @v(%k) : (i32) -> ()"):                         "as 'vararg'",
-		inBody("llvm.call %p(%i) vararg(!llvm.func<void (i32, ...)>) : !llvm.ptr, (i64) -> ()"):           "argument #0 must be 'i32'",
-		inBody("%n = llvm.mlir.constant(-1) : i64\nllvm.alloca %n x i8 : (i64) -> !llvm.ptr"):             "too large",
-		inBody(`"llvm.call"(%p, %i) <{operandSegmentSizes = array<i32: 1, 1>}> : (!llvm.ptr, i64) -> ()`): "not supported",
-	} {
+	tooDeep := "llvm.mlir.global @g() : !llvm." + strings.Repeat("array<1 x ", 2*ir.MaxNesting) + " => nesting is deeper"
+	for line := range strings.Lines(testdata(t, "invalid.txt") + tooDeep) {
+		text, want, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " => ")
+		if text[0] == ' ' {
+			text = "llvm.func @v(i64, ...)\nllvm.func @f(%p: !llvm.ptr, %i: i64, %s: !llvm.struct<(i8, i8)>) {\n" + text + "\nllvm.return\n}"
+		}
 		_, err := load(text)
-		if assert.ErrorContains(t, err, want, "%.200s", text) {
+		if assert.ErrorContains(t, err, want, "%.300s", text) {
 			assert.Regexp(t, `^in.mlir:\d+:\d+: error: `, err.Error())
 		}
 	}

@@ -105,6 +105,8 @@ func verifyAliasScope(a ir.RecordAttr) error {
 
 func records() []*ir.RecordDef {
 	modRef := choice("none", "read", "write", "readwrite")
+	// A colon after such a string does not start a type.
+	bareText := ir.FieldSyntax{Print: textField.Print, Parse: func(p *ir.Parser) ir.Attribute { return ir.StringAttr(p.Quoted()) }}
 	features := verified(record("target_features", "<$features>", ir.ListField("[", textField, "]").Required("features")), verifyFeatures)
 	return slices.Concat(debugRecords(), loopRecords(), tbaaRecords(), moduleFlagRecords(), []*ir.RecordDef{
 		dereferenceableRecord, blockTagRecord, blockAddressRecord, vscaleRangeRecord, accessGroupRecord, scopeDomainRecord, aliasScopeRecord, features,
@@ -119,7 +121,7 @@ func records() []*ir.RecordDef {
 		record("vec_type_hint", "", typeField.Required("hint"), boolField.Optional("is_signed")),
 		record("mlir.workgroup_attribution", "<$num_elements, $element_type>", integerField.Required("num_elements"), typeField.Required("element_type")),
 		record("dependent_libraries", "<{$libs}>", listOf(textField).Optional("libs")),
-		formatted("<$prefix:$suffix>", node("mmra_tag", textField.Required("prefix"), textField.Required("suffix"))),
+		formatted("<$prefix:$suffix>", node("mmra_tag", bareText.Required("prefix"), bareText.Required("suffix"))),
 	})
 }
 

@@ -102,15 +102,17 @@ func (op FuncOp) PrintClauses(p *ir.Printer) {
 
 // parseLinking reads the keywords that start a global or an alias.
 func parseLinking(p *ir.Parser, op *ir.Op) {
-	parseKeywords(p, op, &linkage, &visibility, &unnamedAddr)
+	parseKeywords(p, op, &linkage, &visibility)
 	op.SetAttr(threadLocal.Name, ir.UnitAttrIf(p.Accept("thread_local")))
+	parseKeywords(p, op, &unnamedAddr)
 }
 
 func printLinking(p *ir.Printer, op *ir.Op) {
 	p.Text(" ")
 	p.Enum(op.Attr(linkage.Name).(ir.EnumAttr))
-	printKeywords(p, op, &visibility, &unnamedAddr)
+	printKeywords(p, op, &visibility)
 	printFlag(p, op.Attr(threadLocal.Name) != nil, " thread_local")
+	printKeywords(p, op, &unnamedAddr)
 }
 
 // parseInitialized reads ": type {region}", where the region may be left out.

@@ -157,6 +157,9 @@ func (t TargetType) String() string  { return string(appendNestedType([]byte(typ
 
 // appendNestedType appends the text of a type, less the prefix of this dialect.
 func appendNestedType(text []byte, t ir.Type) []byte {
+	if t == PPCFP128 {
+		return append(text, t.String()...) // MLIR keeps this one's prefix.
+	}
 	switch t := t.(type) {
 	case PointerType, VoidType, KeywordType:
 		return append(text, t.String()[len(typePrefix):]...)

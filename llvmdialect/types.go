@@ -114,6 +114,15 @@ func StructOf(packed bool, fields ...ir.Type) StructType {
 
 func alignUp(offset, align int64) int64 { return (offset + align - 1) &^ (align - 1) }
 
+// Name returns the name of an identified struct.
+func (t StructType) Name() (name string, isNamed bool) { return t.name, t.isNamed }
+
+// IsPacked reports whether the fields have no padding between them.
+func (t StructType) IsPacked() bool { return t.packed }
+
+// IsOpaque reports whether the struct's fields are unknown.
+func (t StructType) IsOpaque() bool { return t.isOpaque }
+
 // Fields returns the types of the fields, which the caller must not change.
 func (t StructType) Fields() []ir.Type { return t.fields.Items() }
 
@@ -183,3 +192,6 @@ func (KeywordType) IsType() {}
 
 // IsType implements [ir.Type].
 func (TargetType) IsType() {}
+
+// IsVectorElement implements [ir.VectorElement].
+func (PointerType) IsVectorElement() {}
