@@ -55,7 +55,7 @@ func TestLoweredMemoryAndCallsRun(t *testing.T) {
 
 func TestPartialConversionsRunInAnyOrder(t *testing.T) {
 	text := testdata(t, "sources.mlir") + testdata(t, "memory.mlir")
-	assertUsesEveryOp(t, printed(t, mustLoad(t, text), true), sourceDialects...)
+	assertUsesEveryOp(t, printed(t, mustLoad(t, text), true)+printed(t, scalarOps(t), true), sourceDialects...)
 	want := lowered(t, mustLoad(t, text))
 	require.NotContains(t, want, "unrealized_conversion_cast")
 
@@ -90,11 +90,10 @@ func TestRequestsBecomeInherent(t *testing.T) {
 func TestWhatCannotBeLoweredIsRefused(t *testing.T) {
 	inBody := func(ops string) string { return "func.func @f(%n: index) {\n" + ops + "\nreturn\n}" }
 	for text, want := range map[string]string{
-		"func.func private @f(memref<?xf32>)":                        "1:1: error: 'func.func' op cannot be lowered: type 'memref<?xf32>'",
-		"func.func private @f() -> (i8, i8)":                         "1:1: error: 'func.func' op cannot be lowered: a function with several results",
-		"func.func private @f() attributes {CConv = 1}":              "must be a #llvm.cconv",
-		inBody("memref.alloca(%n) : memref<?xi8>"):                   "2:1: error: 'memref.alloca' op cannot be lowered: type 'memref<?xi8>'",
-		inBody("memref.alloca() : memref<4294967296x4294967296xi8>"): "is too large",
+		"func.func private @f(memref<4xf32, affine_map<(i) -> (i mod 2)>>)": "1:1: error: 'func.func' op cannot be lowered: type 'memref<4xf32",
+		"func.func private @f() attributes {CConv = 1}":                     "must be a #llvm.cconv",
+		inBody("memref.alloca(%n) : memref<?xi8, strided<[2]>>"):            "2:1: error: 'memref.alloca' op cannot be lowered",
+		inBody("memref.alloca() : memref<4294967296x4294967296xi8>"):        "is too large",
 	} {
 		assert.ErrorContains(t, convert(mustLoad(t, text), llvm.ConvertAll), want)
 	}
