@@ -8,6 +8,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/isel"
+	"github.com/ksc/ksc/isel/legalize"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
@@ -35,9 +36,10 @@ type Compiler struct {
 	support     *Compiler // For run-time support, once some is needed.
 
 	// These describe the module in hand.
-	defined map[string]bool
-	mu      sync.Mutex
-	symbols []*asm.Symbol // By op id.
+	defined      map[string]bool
+	declarations isel.Declarations
+	mu           sync.Mutex
+	symbols      []*asm.Symbol // By op id.
 }
 
 // NewCompiler returns a compiler that has seen no module.
@@ -49,11 +51,21 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Compiler{options: options, destination: destination, defined: map[string]bool{}}
+	c := &Compiler{options: options, destination: destination, defined: map[string]bool{}, declarations: isel.Declarations{}}
 	options.Passes.DiscardBodies = true
-	steps := append(pipeline(options.Unoptimized, &c.library), c.generateCode(level))
+	steps := append(pipeline(options.Unoptimized, &c.library), legalize.Pass(options.Target.abi(), c.declarations), c.generateCode(level))
 	c.manager = passes.NewManager(options.Passes, passes.Nested{Steps: steps})
 	return c, nil
+}
+
+func (t Target) abi() legalize.ABI {
+	switch {
+	case t.Arch == asm.AMD64:
+		return legalize.SystemV
+	case t.OS == objfile.Darwin:
+		return legalize.AppleARM64
+	}
+	return legalize.AAPCS
 }
 
 // generateCode returns the pass that selects instructions, allocates registers and encodes.
@@ -63,6 +75,7 @@ func (c *Compiler) generateCode(level isel.Level) *passes.Pass {
 		Apple:           c.options.Target.OS == objfile.Darwin,
 		Guarded:         c.destination == Memory,
 		CheckAllocation: c.options.Passes.VerifyEach,
+		Declarations:    c.declarations,
 		Defined:         func(name string) bool { return c.defined[name] },
 	}
 	return &passes.Pass{Name: "generate-code", Summary: "turn the llvm dialect into machine code", New: func() passes.Runner {
@@ -111,6 +124,7 @@ func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
 		return nil, err
 	}
 	clear(c.defined)
+	clear(c.declarations)
 	for _, f := range unit.Functions {
 		c.defined[f.Op.SymbolName()] = true
 	}
@@ -118,7 +132,7 @@ func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
 		if !op.Has(ir.Isolated | ir.Symbol) {
 			return nil, op.Errorf("cannot be compiled here, outside a function")
 		}
-		if isDefinition(op) {
+		if c.declarations.Add(op); isDefinition(op) {
 			c.defined[op.SymbolName()] = true
 		}
 	}
