@@ -62,10 +62,18 @@ func derivedType(name string, derive func(ir.Type, []int64) (ir.Type, error)) *i
 		integers, _ := args.Attr(2).(ir.DenseArrayAttr)
 		t, err := derive(args.Types(1)[0], integers.Items())
 		if err != nil {
-			p.Failf(p.Loc(), "'%s' op %v", args.Op.Name(), err)
+			p.Failf(blamed(p, args.Op), "'%s' op %v", args.Op.Name(), err)
 		}
 		args.SetTypes(0, t)
 	}}
+}
+
+// blamed returns where MLIR reports a type that cannot be derived.
+func blamed(p *ir.Parser, op *ir.Op) ir.Loc {
+	if op.Def().Name == "shufflevector" {
+		return op.Loc()
+	}
+	return p.Loc()
 }
 
 func shuffledType(t ir.Type, mask []int64) (ir.Type, error) {

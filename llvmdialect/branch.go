@@ -133,6 +133,9 @@ func (op SwitchOp) Parse(p *ir.Parser) {
 	p.Successor(op.Op)
 	var values []ir.Attribute
 	p.List("[", "]", func() {
+		if p.At("]") {
+			p.Failf(p.Loc(), "expected another case after the comma")
+		}
 		values = append(values, ir.IntegerAttrOf(t, p.Integer(ir.I64)))
 		p.Expect(":")
 		p.Successor(op.Op)

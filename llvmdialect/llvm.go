@@ -23,5 +23,5 @@ var Dialect = ir.Define(&ir.Dialect{
 		stripped("Dereferenceable", dereferenceableRecord), stripped("AliasScope", aliasScopeRecord),
 		stripped("BlockAddress", blockAddressRecord), stripped("BlockTag", blockTagRecord),
 	},
-	Records: records(),
+	ParseAttr: parseRecord,
 })

@@ -55,11 +55,15 @@ func printed(t testing.TB, module ir.ModuleOp, generic bool) string {
 
 // opsOf returns the ops of type T in the module's functions.
 func opsOf[T ir.Wrapper](module ir.ModuleOp) (ops []T) {
-	module.Regions()[0].Walk(func(op *ir.Op) {
-		if typed, ok := ir.Is[T](op); ok {
-			ops = append(ops, typed)
+	for symbol := range module.Body().Ops() {
+		for _, region := range symbol.Regions() {
+			region.Walk(func(op *ir.Op) {
+				if typed, ok := ir.Is[T](op); ok {
+					ops = append(ops, typed)
+				}
+			})
 		}
-	})
+	}
 	return ops
 }
 

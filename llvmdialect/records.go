@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ksc/ksc/ir"
 )
@@ -101,6 +102,26 @@ func verifyAliasScope(a ir.RecordAttr) error {
 		return errors.New("id of an alias scope must be a string or a distinct attribute")
 	}
 	return nil
+}
+
+// recordsByName is made on first use, as most programs have no such attribute and start-up would show it.
+var recordsByName = sync.OnceValue(func() map[string]*ir.RecordDef {
+	byName := map[string]*ir.RecordDef{}
+	for _, d := range records() {
+		byName[strings.TrimPrefix(d.Mnemonic, "llvm.")] = d
+	}
+	return byName
+})
+
+func parseRecord(p *ir.Parser, mnemonic string) ir.Attribute {
+	switch d := recordsByName()[mnemonic]; {
+	case d == nil:
+		return nil
+	case d.Format == noFields && !p.At("<"):
+		return d.Attr()
+	default:
+		return p.Record(d)
+	}
 }
 
 func records() []*ir.RecordDef {
