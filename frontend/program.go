@@ -37,6 +37,7 @@ type Program struct {
 	Warnings []*ir.Diagnostic
 
 	expressions []*function
+	start       ir.Loc // Of the first file with a top-level expression, or else of the last.
 	options     Options
 	items       []*function
 }
@@ -68,6 +69,9 @@ func Parse(options Options, sources ...*ir.Source) (*Program, error) {
 }
 
 func (p *Program) parseFile(source *ir.Source, c *checker) {
+	if len(p.expressions) == 0 {
+		p.start = source.At(1, 1)
+	}
 	parser := newParser(c.names)
 	for parser.open(source); !c.full() && parser.startItem(); {
 		f, err := parser.item()
@@ -106,7 +110,7 @@ func (p *Program) Unit() *passes.Unit {
 		}
 	}
 	if len(p.expressions) > 0 || !p.options.Export {
-		u.defineEntry(p.expressions)
+		u.defineEntry(p.start, p.expressions)
 	}
 	return u.unit
 }

@@ -106,8 +106,8 @@ func (u *unitBuilder) defineWrapper(f *function, body target) {
 	})
 }
 
-func (u *unitBuilder) defineEntry(expressions []*function) {
-	if len(expressions) > 0 {
+func (u *unitBuilder) defineEntry(loc ir.Loc, expressions []*function) {
+	if u.builder.Loc = loc; len(expressions) > 0 {
 		u.builder.Loc = expressions[0].loc
 	}
 	op := fn.Func(&u.builder, Entry, ir.FunctionType{})
