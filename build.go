@@ -67,11 +67,8 @@ func checkImports(program *Program, imports []objfile.Import, hasFunction func(s
 		if imported.Library != nil || !program.imports(imported.Name) {
 			continue
 		}
-		found, err := hasFunction(imported.Name)
-		if err != nil {
-			return err
-		}
-		if !found {
+		// A library that cannot be asked is no reason to refuse the program.
+		if found, err := hasFunction(imported.Name); err == nil && !found {
 			missing = append(missing, Unresolved(program.Places[imported.Name], imported.Name))
 		}
 	}

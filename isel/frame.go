@@ -17,7 +17,7 @@ type Frame struct {
 	TailRoom                 int32
 	// Popped is how many bytes of its arguments the function removes as it returns.
 	Popped int32
-	// Dynamic says that the stack pointer moves, so the frame needs a pointer of its own.
+	// Dynamic says that the frame has a pointer of its own, as it must if the stack pointer moves.
 	Dynamic          bool
 	Calls, TailCalls bool
 

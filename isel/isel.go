@@ -101,6 +101,8 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 	}
 
 	c.machine.Allocatable[asm.Int] = c.intRegs
+	// macOS walks the stack by frame pointers. Where there is a link register, they are always kept.
+	s.Frame.Dynamic = s.Frame.Dynamic || s.Apple && s.Frame.Calls && s.convention.PushesReturnAddress
 	if s.Frame.Dynamic {
 		c.machine.Allocatable[asm.Int] &^= s.convention.FramePointer.Set()
 	}

@@ -286,3 +286,11 @@ func (f *machoFile) finish(typ macho.Type, flags uint32, c *loadCommands) ([]byt
 	})
 	return out, errors.Join(c.err, err)
 }
+
+// flagIf returns flag if set is true, and otherwise zero.
+func flagIf[T uint8 | uint16 | uint32 | uint64](set bool, flag T) T {
+	if set {
+		return flag
+	}
+	return 0
+}

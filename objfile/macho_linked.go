@@ -111,7 +111,8 @@ func (f *machoLinked) layOut() *machoSegment {
 	f.addDataSegment("__DATA_CONST", segmentReadOnly, gotSection, relROSection)
 	f.addDataSegment("__DATA", 0, dataSection, zeroSection)
 	if len(f.debug) > 0 {
-		f.addSegment("__DWARF", 0)
+		// Go leaves this segment unmapped, but dyld and ld refuse a dylib that does.
+		f.addSegment("__DWARF", protRead)
 		f.addDebug()
 	}
 	linkEdit := f.addSegment("__LINKEDIT", protRead)
@@ -120,8 +121,7 @@ func (f *machoLinked) layOut() *machoSegment {
 	for _, s := range f.segments[first:] {
 		f.position(s, addr, skip)
 		f.size, s.Filesz = asm.AlignUp(f.size, machoPageSize), asm.AlignUp(s.Filesz, machoPageSize)
-		// dyld lets a segment stay out of memory if it has neither size nor protection.
-		s.Memsz = flagIf(s.Prot != 0, asm.AlignUp(max(s.Memsz, 1), machoPageSize))
+		s.Memsz = asm.AlignUp(max(s.Memsz, s.Filesz, 1), machoPageSize)
 		addr, skip = addr+s.Memsz, 0
 	}
 	return linkEdit

@@ -72,11 +72,3 @@ func (s signature) seal(file, uuid []byte) {
 	uuid[8] = uuid[8]&0x3f | 0x80
 	hashPage(0)
 }
-
-// flagIf returns flag if set is true, and otherwise zero.
-func flagIf[T uint8 | uint16 | uint32 | uint64](set bool, flag T) T {
-	if set {
-		return flag
-	}
-	return 0
-}

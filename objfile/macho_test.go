@@ -110,12 +110,12 @@ func TestMachOExecutableStructure(t *testing.T) {
 			addr, offset = addr+s.Memsz, offset+s.Filesz
 		}
 		require.Equal(t, []string{
-			"__PAGEZERO 0/0 0x0", "__TEXT 5/5 0x0", "__DATA_CONST 3/3 0x10", "__DATA 3/3 0x0", "__DWARF 0/0 0x0", "__LINKEDIT 1/1 0x0",
+			"__PAGEZERO 0/0 0x0", "__TEXT 5/5 0x0", "__DATA_CONST 3/3 0x10", "__DATA 3/3 0x0", "__DWARF 1/1 0x0", "__LINKEDIT 1/1 0x0",
 		}, segments)
 		assert.Len(t, contentsOf(t, path), int(offset))
 		assert.EqualValues(t, 4<<30, f.Segment("__TEXT").Addr)
 		assert.Zero(t, f.Segment("__TEXT").Offset)
-		assert.Zero(t, f.Segment("__DWARF").Memsz)
+		assert.Equal(t, f.Segment("__DWARF").Filesz, f.Segment("__DWARF").Memsz)
 
 		assert.Equal(t, "macos", commands["LC_BUILD_VERSION"]["platform"])
 		assert.Equal(t, "11.0", commands["LC_BUILD_VERSION"]["minos"])

@@ -115,6 +115,9 @@ func (c *command) build(output string, sources ...*ir.Source) error {
 		kind, mode = objfile.Relocatable, 0o666
 	case buildLibrary:
 		kind, c.options.LibraryName = objfile.Shared, filepath.Base(output)
+		if c.options.Target.OS == objfile.Darwin {
+			c.options.LibraryName = "@rpath/" + c.options.LibraryName
+		}
 	}
 	file, err := ksc.Build(kind, c.options, sources...)
 	if err != nil {

@@ -172,7 +172,7 @@ static void map_segments(struct image *im, int fd) {
   uint64_t low = -1, high = 0;
   for (int i = 0; i < im->nsegments; i++) {
     const struct segment *s = im->segments[i];
-    if (!s->initprot) continue; // __PAGEZERO and __DWARF.
+    if (!s->initprot) continue; // __PAGEZERO.
     if (s->vmaddr % PAGE || s->fileoff % PAGE || s->vmaddr < high || s->filesize > s->vmsize) die("%.16s is misplaced", s->name);
     if (s->vmaddr < low) low = s->vmaddr;
     high = s->vmaddr + s->vmsize;
