@@ -77,11 +77,8 @@ func checkImports(program *Program, imports []objfile.Import, hasFunction func(s
 		if _, declared := program.Places[imported.Name]; imported.Library != nil || !declared {
 			continue
 		}
-		found, err := hasFunction(imported.Name)
-		if err != nil {
-			return err
-		}
-		if !found {
+		// A library that cannot be asked is no reason to refuse the program.
+		if found, err := hasFunction(imported.Name); err == nil && !found {
 			missing = append(missing, Unresolved(program.Places[imported.Name], imported.Name))
 		}
 	}
