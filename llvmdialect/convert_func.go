@@ -8,18 +8,26 @@ import (
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
-// FuncRules returns the rules that lower the func dialect.
+// FuncRules returns the rules that lower the func dialect. A memref is passed as the fields
+// of its descriptor and returned whole, and several results make one struct.
 func FuncRules() []rewrite.Rule {
-	return []rewrite.Rule{rewrite.NewRule(lowerFunc), rewrite.NewRule(lowerCall), becomes(fn.ReturnDef, ReturnDef)}
+	return []rewrite.Rule{
+		rewrite.NewRule(lowerFunc), rewrite.NewRule(lowerFuncConstant),
+		memRefRule(lowerCall), memRefRule(lowerCallIndirect), memRefRule(lowerReturn),
+	}
 }
 
 // functionAttrCount is the number of attributes, at the front, that func.func and llvm.func share.
 const functionAttrCount = 6
 
 func lowerFunc(c *rewrite.Converter, op fn.FuncOp) error {
+	source := op.Type()
 	t, err := convertSignature(c, op)
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(source.Inputs.Items(), ir.IsMemRef) {
+		expandParams(c, op)
 	}
 	// The rules for branches convert the arguments of the blocks that they lead to.
 	for block := range op.Body().Blocks() {
@@ -39,77 +47,230 @@ func lowerFunc(c *rewrite.Converter, op fn.FuncOp) error {
 		lowered.SetAttrAt(i, a)
 	}
 	lowered.SetFunctionType(t)
+	if source.Results.Len() > 1 {
+		lowered.SetAttr("res_attrs", nil)
+	}
 	if lowered.Body().Entry() != nil && lowered.SymVisibility() == "private" {
 		lowered.SetLinkage(Internal)
 	}
-	if err := adopt(op.Op, requestedLinkage, linkage); err != nil {
+	if err := adoptRequests(op.Op); err != nil {
 		return err
 	}
-	return adoptConvention(op.Op)
+	return addCInterface(lowered, source)
 }
 
-func convertSignature(c *rewrite.Converter, op fn.FuncOp) (t FuncType, err error) {
+// varargs names the attribute that makes a func.func variadic.
+const varargs = "func.varargs"
+
+func convertSignature(c *rewrite.Converter, op fn.FuncOp) (FuncType, error) {
 	source := op.Type()
-	if source.Results.Len() > 1 {
-		return t, severalResults(op.Op)
+	isVariadic := op.DiscardableAttrs().Get(varargs) == ir.BoolAttrOf(true)
+	needsWork := func(t ir.Type) bool { return !isScalar(t) }
+	if source.Results.Len() <= 1 && !slices.ContainsFunc(source.Inputs.Items(), needsWork) && !slices.ContainsFunc(source.Results.Items(), needsWork) {
+		return FuncType{source.Inputs, source.Results, isVariadic}, nil
 	}
-	if t.Params, err = convertTypes(c, op.Op, source.Inputs); err != nil {
-		return t, err
-	}
-	t.Results, err = convertTypes(c, op.Op, source.Results)
-	return t, err
-}
-
-func convertTypes(c *rewrite.Converter, op *ir.Op, list ir.List[ir.Type]) (_ ir.List[ir.Type], err error) {
-	if allScalar(list) {
-		return list, nil
-	}
-	types := slices.Clone(list.Items())
-	for i, t := range types {
-		if types[i], err = c.Type(op, t); err != nil {
-			return list, err
+	var params []ir.Type
+	for _, input := range source.Inputs.Items() {
+		switch t, err := c.Type(op.Op, input); {
+		case err != nil:
+			return FuncType{}, err
+		case ir.IsMemRef(input):
+			params = append(params, fieldTypes(input)...)
+		default:
+			params = append(params, t)
 		}
 	}
-	return ir.ListOf(types...), nil
+	result, err := convertResults(c, op.Op, source.Results.Items())
+	return FuncOf(orVoid(result), params, isVariadic), err
 }
 
-func severalResults(op *ir.Op) error {
-	return op.Errorf("cannot be lowered: a function with several results is not supported")
+// convertResults returns the one type that stands for some results, or nil for none.
+func convertResults(c *rewrite.Converter, op *ir.Op, results []ir.Type) (_ ir.Type, err error) {
+	types := make([]ir.Type, len(results))
+	for i, t := range results {
+		if types[i], err = c.Type(op, t); err != nil {
+			return nil, err
+		}
+	}
+	switch len(types) {
+	case 0:
+		return nil, nil //nolint:nilnil // No type is the answer.
+	case 1:
+		return types[0], nil
+	}
+	return StructOf(false, types...), nil
+}
+
+// expandParams puts the fields of each memref in its place, among the arguments of a
+// function and their attributes. Only addresses keep the attributes of their memref.
+func expandParams(c *rewrite.Converter, op fn.FuncOp) {
+	inputs := op.Type().Inputs.Items()
+	if old := op.ArgAttrs().Items(); len(old) > 0 {
+		var expanded []ir.Attribute
+		for i, input := range inputs {
+			for _, t := range passedTypes(input) {
+				if expanded = append(expanded, old[i]); t == ir.I64 && ir.IsMemRef(input) {
+					expanded[len(expanded)-1] = ir.DictAttr{}
+				}
+			}
+		}
+		op.SetArgAttrs(ir.ArrayAttr{List: ir.ListOf(expanded...)})
+	}
+	entry := op.Body().Entry()
+	if entry == nil {
+		return
+	}
+	c.Before(entry.First())
+	c.Loc = op.Loc()
+	replaced := make([]int, len(inputs))
+	for i, input := range inputs {
+		var passed []*ir.Value
+		for _, t := range passedTypes(input) {
+			passed = append(passed, entry.AddArg(t))
+		}
+		if ir.IsMemRef(input) {
+			passed[0] = bundleOfFields(&c.Builder, input, passed...)
+		}
+		entry.Args()[i].ReplaceUses(passed[0])
+		entry.Args()[i].MoveBindings(passed[0])
+		replaced[i] = i
+	}
+	entry.RemoveArgs(replaced...)
+}
+
+// passedTypes returns the types of the fields of a memref, and any other type as it is.
+func passedTypes(t ir.Type) []ir.Type {
+	if ir.IsMemRef(t) {
+		return fieldTypes(t)
+	}
+	return []ir.Type{t}
+}
+
+func lowerFuncConstant(c *rewrite.Converter, op fn.ConstantOp) error {
+	return c.Replace(op.Op, AddressOf(&c.Builder, op.Value()))
 }
 
 func lowerCall(c *rewrite.Converter, op fn.CallOp) error {
-	if len(op.Results()) > 1 {
-		return severalResults(op.Op)
-	}
 	callee, noInline := op.AttrAt(0), op.NoInline()
-	if err := c.Become(op.Op, CallDef); err != nil {
+	call, err := becomeCall(c, op.Op)
+	if err != nil {
 		return err
 	}
-	op.SetAttrAt(0, callee)
-	CallOp(op).SetNoInline(noInline)
-	return adoptConvention(op.Op)
+	call.SetAttrAt(0, callee)
+	call.SetNoInline(noInline)
+	return adoptRequests(call.Op)
 }
 
-func adoptConvention(op *ir.Op) error {
-	if op.DiscardableAttrs() != tailCCAttrs() {
-		return adopt(op, convention.Name, convention)
+func lowerCallIndirect(c *rewrite.Converter, op fn.CallIndirectOp) error {
+	call, err := becomeCall(c, op.Op)
+	if err != nil {
+		return err
 	}
-	// Most calls may come this way, so it makes no new dictionary.
-	op.SetDiscardableAttrs(ir.DictAttr{})
-	op.SetAttr(convention.Name, tailCCAttr)
-	return nil
+	return adoptRequests(call.Op)
 }
 
-// adopt turns a discardable attribute, if op has it, into the declared enum.
-func adopt(op *ir.Op, name string, declared ir.AttrDef) error {
-	a := op.DiscardableAttrs().Get(name)
-	if a == nil {
-		return nil
+func hasMemRefOperand(op *ir.Op) bool {
+	for i := range op.Operands() {
+		if ir.IsMemRef(op.Operand(i).Type()) {
+			return true
+		}
 	}
-	if value, _ := a.(ir.EnumAttr); value.Enum != declared.Enum {
-		return op.Errorf("attribute '%s' must be a #%s", name, declared.Enum.Mnemonic)
+	return false
+}
+
+// becomeCall replaces op with an llvm.call that has no callee yet.
+func becomeCall(c *rewrite.Converter, op *ir.Op) (CallOp, error) {
+	b, results := &c.Builder, op.Results()
+	if !hasMemRefOperand(op) && (len(results) == 0 || len(results) == 1 && !ir.IsA[ir.UnrankedMemRefType](results[0].Type())) {
+		return CallOp{op}, c.Become(op, CallDef)
 	}
-	op.SetDiscardableAttrs(op.DiscardableAttrs().With(name, nil))
-	op.SetAttr(declared.Name, a)
+	t, err := convertResults(c, op, ir.TypesOf(results))
+	if err != nil {
+		return CallOp{}, err
+	}
+	var arguments []*ir.Value
+	for _, v := range ir.ValuesOf(op.Operands()) {
+		if ir.IsMemRef(v.Type()) {
+			arguments = append(arguments, describe(c, v).fields()...)
+		} else {
+			arguments = append(arguments, v)
+		}
+	}
+	call := Call(b, t, arguments...)
+	call.SetDiscardableAttrs(op.DiscardableAttrs())
+	values := make([]*ir.Value, len(results))
+	for i, result := range results {
+		if values[i] = call.Result(); len(results) > 1 {
+			values[i] = Extract(b, call.Result(), int64(i))
+		}
+		if ir.IsA[ir.UnrankedMemRefType](result.Type()) {
+			rank, onHeap := Extract(b, values[i], 0), Extract(b, values[i], 1)
+			size := rankedSize(b, rank)
+			onStack := stackDescriptor(b, size)
+			Memcpy(b, false, onStack, onHeap, size)
+			callRuntime(c, "free", nil, onHeap)
+			values[i] = bundleOfFields(b, result.Type(), rank, onStack)
+		}
+	}
+	return call, c.Replace(op, values...)
+}
+
+// lowerReturn moves the ranked descriptor of an unranked memref to the heap, for the caller to free.
+func lowerReturn(c *rewrite.Converter, op fn.ReturnOp) error {
+	if len(op.Operands()) <= 1 && !hasMemRefOperand(op.Op) {
+		return c.Become(op.Op, ReturnDef)
+	}
+	b, values := &c.Builder, ir.ValuesOf(op.Operands())
+	for i, v := range values {
+		if !ir.IsA[ir.UnrankedMemRefType](v.Type()) {
+			values[i] = c.Cast(v, ConvertType(v.Type()))
+			continue
+		}
+		d := describe(c, v)
+		rank := d.rank()
+		size := rankedSize(b, rank)
+		onHeap := callRuntime(c, "malloc", Ptr, size)
+		Memcpy(b, false, onHeap, d.ranked(), size)
+		values[i] = structOf(b, v.Type(), []*ir.Value{rank, onHeap})
+	}
+	result := values[0]
+	if len(values) > 1 {
+		result = Poison(b, StructOf(false, ir.TypesOf(values)...))
+		for i, v := range values {
+			result = InsertValue(b, []int64{int64(i)}, result, v)
+		}
+	}
+	Return(b, result)
+	return c.Replace(op.Op)
+}
+
+// adoptRequests turns the discardable attributes that a lowered function or call declares into inherent ones.
+func adoptRequests(op *ir.Op) error {
+	if op.DiscardableAttrs() == tailCCAttrs() { // Most calls may come this way, so it makes no new dictionary.
+		op.SetDiscardableAttrs(ir.DictAttr{})
+		op.SetAttr(convention.Name, tailCCAttr)
+	}
+	for _, entry := range op.DiscardableAttrs().Entries() {
+		name := entry.Name
+		if name == requestedLinkage {
+			name = linkage.Name
+		}
+		i := op.Def().AttrIndex(name)
+		if i >= 0 {
+			enum := op.Def().Attrs[i].Enum
+			if value, _ := entry.Value.(ir.EnumAttr); enum != nil && enum.Mnemonic != "" && value.Enum != enum {
+				return op.Errorf("attribute '%s' must be a #%s", entry.Name, enum.Mnemonic)
+			} else if number, ok := entry.Value.(ir.IntegerAttr); ok && enum != nil {
+				if !number.Int().FitsUnsigned(32) || number.Int().Unsigned() >= uint64(len(enum.Cases)) {
+					return op.Errorf("attribute '%s' must be below %d", entry.Name, len(enum.Cases))
+				}
+				entry.Value = enum.Attr(uint32(number.Int().Unsigned()))
+			}
+			op.SetAttrAt(i, entry.Value)
+		}
+		if i >= 0 || name == varargs {
+			op.SetDiscardableAttrs(op.DiscardableAttrs().With(entry.Name, nil))
+		}
+	}
 	return nil
 }

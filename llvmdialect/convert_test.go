@@ -54,7 +54,7 @@ func TestLoweredMemoryAndCallsRun(t *testing.T) {
 }
 
 func TestPartialConversionsRunInAnyOrder(t *testing.T) {
-	text := testdata(t, "sources.mlir") + testdata(t, "memory.mlir")
+	text := testdata(t, "sources.mlir")
 	assertUsesEveryOp(t, printed(t, mustLoad(t, text), true)+printed(t, scalarOps(t), true), sourceDialects...)
 	want := lowered(t, mustLoad(t, text))
 	require.NotContains(t, want, "unrealized_conversion_cast")

@@ -6,6 +6,13 @@ import "github.com/ksc/ksc/ir"
 type Rule struct {
 	root  *ir.OpDef
 	lower func(*Converter, *ir.Op) error
+	keeps func(ir.Type) bool
+}
+
+// Keeping returns the rule with the operands of some types left as they are, for it to convert.
+func (r Rule) Keeping(keeps func(ir.Type) bool) Rule {
+	r.keeps = keeps
+	return r
 }
 
 // NewRule returns a rule for ops of type T. When the function is called, the op's
@@ -18,7 +25,7 @@ func NewRule[T ir.Wrapper](lower func(c *Converter, op T) error) Rule {
 
 // RuleFor is [NewRule] for a function that serves several kinds of op.
 func RuleFor(root *ir.OpDef, lower func(c *Converter, op *ir.Op) error) Rule {
-	return Rule{root, lower}
+	return Rule{root: root, lower: lower}
 }
 
 // Converter lowers each op that it has a rule for, in one sweep and with no rollback.
@@ -27,9 +34,13 @@ func RuleFor(root *ir.OpDef, lower func(c *Converter, op *ir.Op) error) Rule {
 type Converter struct {
 	// Builder starts in front of the op that a rule is given, unless that is the root.
 	ir.Builder
+	// Materialize, if set, is given each result of a cast from several values that is still in
+	// use at the end. It builds the converted value, or returns nil to leave the cast.
+	Materialize func(b *ir.Builder, v *ir.Value) *ir.Value
 
-	rules       []func(*Converter, *ir.Op) error // By the id of the declaration.
+	rules       []Rule // By the id of the declaration.
 	convertType func(ir.Type) ir.Type
+	root        *ir.Op
 	queue       []*ir.Op
 	casts       []*ir.Op
 	sourceTypes []ir.Type
@@ -45,14 +56,14 @@ func NewConverter(convertType func(ir.Type) ir.Type, rules ...Rule) *Converter {
 	c := &Converter{convertType: convertType}
 	c.OnCreate = c.enqueue
 	for _, rule := range rules {
-		*ir.At(&c.rules, rule.root.ID()) = rule.lower
+		*ir.At(&c.rules, rule.root.ID()) = rule
 	}
 	return c
 }
 
 func (c *Converter) ruleFor(op *ir.Op) func(*Converter, *ir.Op) error {
 	if id := op.Def().ID(); id < len(c.rules) {
-		return c.rules[id]
+		return c.rules[id].lower
 	}
 	return nil
 }
@@ -69,7 +80,7 @@ func (c *Converter) enqueue(op *ir.Op) {
 // Run lowers an isolated op and its body. The rule for that op itself must change it
 // in place, because other goroutines may be at work on its neighbours.
 func (c *Converter) Run(root *ir.Op) error {
-	c.queue, c.casts = c.queue[:0], c.casts[:0]
+	c.root, c.queue, c.casts = root, c.queue[:0], c.casts[:0]
 	root.Regions()[0].Walk(c.enqueue)
 	if lower := c.ruleFor(root); lower != nil {
 		if err := lower(c, root); err != nil {
@@ -83,27 +94,51 @@ func (c *Converter) Run(root *ir.Op) error {
 			}
 		}
 	}
-	reconcile(c.casts)
+	if reconcile(c.casts); c.Materialize != nil {
+		c.materialize()
+	}
 	return nil
+}
+
+func (c *Converter) materialize() {
+	count := len(c.casts)
+	for _, cast := range c.casts {
+		if cast.Block() == nil || len(cast.Operands()) < 2 || len(cast.Results()) != 1 {
+			continue
+		}
+		c.Before(cast)
+		if whole := c.Materialize(&c.Builder, cast.Result()); whole != nil {
+			_ = c.Replace(cast, whole) // It cannot fail.
+		}
+	}
+	if len(c.casts) > count {
+		reconcile(c.casts)
+	}
 }
 
 func (c *Converter) lower(op *ir.Op) error {
 	c.Before(op)
 	c.sourceTypes = c.sourceTypes[:0]
-	operands := op.Operands()
+	operands, keeps := op.Operands(), c.rules[op.Def().ID()].keeps
 	for i := range operands {
 		v := operands[i].Value()
 		c.sourceTypes = append(c.sourceTypes, v.Type())
+		if keeps != nil && keeps(v.Type()) {
+			continue
+		}
 		t, err := c.Type(op, v.Type())
 		if err != nil {
 			return err
 		}
 		if t != v.Type() {
-			operands[i].Set(c.cast(v, t))
+			operands[i].Set(c.Cast(v, t))
 		}
 	}
 	return c.ruleFor(op)(c, op)
 }
+
+// Root returns the op that is being lowered with its body.
+func (c *Converter) Root() *ir.Op { return c.root }
 
 // Type returns what t is lowered to, or an error at op.
 func (c *Converter) Type(op *ir.Op, t ir.Type) (ir.Type, error) {
@@ -116,8 +151,8 @@ func (c *Converter) Type(op *ir.Op, t ir.Type) (ir.Type, error) {
 // SourceType returns the type that an operand of the present op had before it was converted.
 func (c *Converter) SourceType(operand int) ir.Type { return c.sourceTypes[operand] }
 
-// cast returns v as a value of type t.
-func (c *Converter) cast(v *ir.Value, t ir.Type) *ir.Value {
+// Cast returns v as a value of type t.
+func (c *Converter) Cast(v *ir.Value, t ir.Type) *ir.Value {
 	if v.Type() == t {
 		return v
 	}
@@ -183,7 +218,7 @@ func (c *Converter) Replace(op *ir.Op, values ...*ir.Value) error {
 	for i, result := range op.Results() {
 		if result.MoveBindings(values[i]); result.IsUsed() {
 			c.Before(op)
-			result.ReplaceUses(c.cast(values[i], result.Type()))
+			result.ReplaceUses(c.Cast(values[i], result.Type()))
 		}
 	}
 	op.Erase()
