@@ -19,7 +19,10 @@ func (p *Parser) Function(op *Op, typeOf func(inputs, results []Type, isVariadic
 		if isVariadic = p.Accept("..."); isVariadic {
 			return
 		}
-		if len(args) > 0 || len(inputs.types) == 0 && p.AtOperand() {
+		if len(inputs.types) > 0 && p.AtOperand() != (len(args) > 0) {
+			p.Failf(p.Loc(), "either all arguments have names or none has")
+		}
+		if p.AtOperand() {
 			name := p.Operand()
 			p.Expect(":")
 			args = append(args, Argument{name, inputs.read(p), p.trailingLocation()})

@@ -169,6 +169,9 @@ func (p *Parser) expectKind(kind tokenKind, what string) token {
 // AtKeyword reports whether a bare word is next.
 func (p *Parser) AtKeyword() bool { return p.token.kind == wordToken }
 
+// AtInteger reports whether an integer or its sign is next.
+func (p *Parser) AtInteger() bool { return p.token.kind == integerToken || p.At("-") }
+
 // Keyword reads a bare word.
 func (p *Parser) Keyword() string { return p.expectKind(wordToken, "a keyword").text }
 

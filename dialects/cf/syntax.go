@@ -13,11 +13,16 @@ func (op SwitchOp) Parse(p *ir.Parser) {
 		p.Failf(op.Loc(), "'%s' op operand #0 must be integer, but got '%s'", op.Name(), t)
 	}
 	op.AddOperands(p.Resolve(flag, t))
-	for _, text := range [...]string{",", "[", "default", ":"} {
-		p.Expect(text)
+	p.Expect(",")
+	if p.Expect("["); !p.Accept("default") {
+		p.Failf(p.Loc(), "expected 'default'")
 	}
+	p.Expect(":")
 	var values []ir.Attribute
 	for p.Successor(op.Op); p.Accept(","); p.Successor(op.Op) {
+		if !p.AtInteger() {
+			p.Failf(p.Loc(), "expected integer value")
+		}
 		values = append(values, ir.IntegerAttrOf(t, p.Integer(ir.I64)))
 		p.Expect(":")
 	}
@@ -40,7 +45,10 @@ func (op SwitchOp) Print(p *ir.Printer) {
 	for i := range cases {
 		p.Text(",")
 		p.Newline()
-		p.Text("  " + op.Case(i).ResizeUnsigned(64).BigUnsigned().String() + ": ")
+		p.Text("  ")
+		// MLIR prints every case as unsigned, but cannot read one that large as an i64's.
+		p.Integer(op.Case(i).ResizeUnsigned(64).Signed())
+		p.Text(": ")
 		p.Successor(&cases[i])
 	}
 	if len(cases) > 0 {
