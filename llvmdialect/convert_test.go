@@ -9,7 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ksc/ksc/dialects/arith"
 	fn "github.com/ksc/ksc/dialects/func"
+	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -55,7 +57,7 @@ func TestLoweredMemoryAndCallsRun(t *testing.T) {
 
 func TestPartialConversionsRunInAnyOrder(t *testing.T) {
 	text := testdata(t, "sources.mlir")
-	assertUsesEveryOp(t, printed(t, mustLoad(t, text), true)+printed(t, scalarOps(t), true), sourceDialects...)
+	assertUsesEveryOp(t, printed(t, mustLoad(t, text), true)+printed(t, scalarOps(t), true), arith.Dialect, math.Dialect)
 	want := lowered(t, mustLoad(t, text))
 	require.NotContains(t, want, "unrealized_conversion_cast")
 
