@@ -45,7 +45,7 @@ func Build(kind objfile.Kind, options Options, sources ...*ir.Source) ([]byte, e
 		err = program.Places[capture.Name].Errorf(
 			"this file cannot export '%s', because '%s' needs the C library's; rename it", capture.Name, capture.User)
 	}
-	if err == nil && kind == objfile.Executable && options.HasLibraryFunction != nil {
+	if err == nil && kind == objfile.Executable {
 		err = checkImports(program, imports, options.HasLibraryFunction)
 	}
 	if err != nil {
@@ -74,12 +74,18 @@ func (o Options) needsMain(kind objfile.Kind, program *Program) bool {
 func checkImports(program *Program, imports []objfile.Import, hasFunction func(string) (bool, error)) error {
 	var missing []error
 	for _, imported := range imports {
-		if _, declared := program.Places[imported.Name]; imported.Library != nil || !declared {
-			continue
-		}
-		// A library that cannot be asked is no reason to refuse the program.
-		if found, err := hasFunction(imported.Name); err == nil && !found {
-			missing = append(missing, Unresolved(program.Places[imported.Name], imported.Name))
+		loc, declared := program.Places[imported.Name]
+		switch {
+		case !declared || !imported.Called:
+		case imported.Library != nil:
+			if !imported.Library.HasFunction(imported.Name) {
+				missing = append(missing, loc.Errorf("'%s' in %s is not a function", imported.Name, imported.Library.Path))
+			}
+		case hasFunction != nil:
+			// A library that cannot be asked is no reason to refuse the program.
+			if found, err := hasFunction(imported.Name); err == nil && !found {
+				missing = append(missing, Unresolved(loc, imported.Name))
+			}
 		}
 	}
 	return errors.Join(missing...)

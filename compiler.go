@@ -53,7 +53,7 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 	}
 	c := &Compiler{options: options, destination: destination, defined: map[string]bool{}, declarations: isel.Declarations{}}
 	options.Passes.DiscardBodies = true
-	steps := append(pipeline(options.Unoptimized, &c.library), legalize.Pass(options.Target.abi(), c.declarations), c.generateCode(level))
+	steps := append(pipeline(options.Unoptimized, &c.library, llvm.ConvertForBackEnd), legalize.Pass(options.Target.abi(), c.declarations), c.generateCode(level))
 	c.manager = passes.NewManager(options.Passes, passes.Nested{Steps: steps})
 	return c, nil
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/llvmdialect/export"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/inline"
 )
@@ -20,10 +22,11 @@ const (
 	AST         Stage = iota // Kaleidoscope's syntax tree.
 	MLIR                     // The IR before any pass.
 	LLVMDialect              // The IR after every pass.
+	LLVMIR                   // The same as LLVM's own text.
 	Assembly                 // The machine code, disassembled.
 )
 
-var stageNames = [...]string{AST: "ast", MLIR: "mlir", LLVMDialect: "llvm-dialect", Assembly: "asm"}
+var stageNames = [...]string{AST: "ast", MLIR: "mlir", LLVMDialect: "llvm-dialect", LLVMIR: "llvm-ir", Assembly: "asm"}
 
 // ParseStage reads the name of a stage.
 func ParseStage(text string) (Stage, error) {
@@ -53,7 +56,7 @@ func Emit(w io.Writer, stage Stage, options Options, sources ...*ir.Source) erro
 	if stage > MLIR {
 		var library inline.Library
 		library.Survey(unit)
-		steps, err = pipeline(options.Unoptimized, &library), lowerGlobals(unit)
+		steps, err = pipeline(options.Unoptimized, &library, llvm.ConvertAll), lowerGlobals(unit)
 	}
 	if options.Passes.DiscardBodies = false; err == nil {
 		err = passes.NewManager(options.Passes, passes.Nested{Steps: steps}).Run(unit)
@@ -61,7 +64,19 @@ func Emit(w io.Writer, stage Stage, options Options, sources ...*ir.Source) erro
 	if err != nil {
 		return err
 	}
+	if stage == LLVMIR {
+		return export.Write(w, unit.Module)
+	}
 	return ir.Print(w, unit.Module.Op, ir.PrintOptions{})
+}
+
+// Translate writes a module that is all in the llvm dialect as LLVM IR, with no pass between.
+func Translate(w io.Writer, source *ir.Source) error {
+	module, err := Options{}.parseMLIR(source)
+	if err != nil {
+		return err
+	}
+	return export.Write(w, module)
 }
 
 func emitAST(w io.Writer, options Options, sources []*ir.Source) error {

@@ -4,6 +4,9 @@
 package ksc
 
 import (
+	"slices"
+
+	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
@@ -42,4 +45,14 @@ func (o Options) warn(warnings ...*ir.Diagnostic) {
 			o.Warn(warning)
 		}
 	}
+}
+
+// Language returns the settings that concern Kaleidoscope's front end.
+func (o Options) Language() frontend.Options {
+	return frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Linked: o.links}
+}
+
+// links reports whether one of the libraries has a function.
+func (o Options) links(name string) bool {
+	return slices.ContainsFunc(o.Libraries, func(l *objfile.Library) bool { return l.HasFunction(name) })
 }

@@ -11,20 +11,23 @@ import (
 	"github.com/ksc/ksc/passes/scalar"
 )
 
-// pipeline returns the passes that take one function to the llvm dialect.
-func pipeline(unoptimized bool, library *inline.Library) []passes.Step {
+// pipeline returns the passes that take one function to the llvm dialect, by way of a conversion.
+func pipeline(unoptimized bool, library *inline.Library, convert *passes.Pass) []passes.Step {
 	if unoptimized {
 		return []passes.Step{
+			lower.Affine,
 			lower.KaleidoscopeToMemRef,
 			lower.SCFToCF,
-			llvm.ConvertAll,
+			convert,
 			scalar.TailCalls,
 		}
 	}
 	canonicalize := scalar.Canonicalize(scf.IfToSelect())
 	return []passes.Step{
 		// Structured control flow.
-		scalar.Mem2Reg,   // First, so that all the rest see values, not memory.
+		lower.Affine,
+		scalar.SROA,
+		scalar.Mem2Reg,   // Early, so that all the rest see values, not memory.
 		library.Inline(), // Callees are simplified already; what follows fits them to their calls.
 		canonicalize,
 		scalar.DeadCode,
@@ -37,7 +40,7 @@ func pipeline(unoptimized bool, library *inline.Library) []passes.Step {
 		// Blocks and branches.
 		lower.SCFToCF,
 		canonicalize, // Decides the guards of rotated loops, and removes empty blocks.
-		llvm.ConvertAll,
+		convert,
 		scalar.TailCalls, // Last, because only llvm.call can carry the mark.
 	}
 }

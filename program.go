@@ -82,7 +82,9 @@ func (o Options) load(sources []*ir.Source, export bool) (units []*passes.Unit, 
 // top-level expressions can reach them.
 func (o Options) parseKaleidoscope(sources []*ir.Source, export bool) (*frontend.Program, error) {
 	defer o.Passes.Timing.Start("parse")()
-	program, err := frontend.Parse(frontend.Options{LLVMLoops: o.LLVMLoops, Export: export, Debug: o.Debug}, sources...)
+	language := o.Language()
+	language.Export = export
+	program, err := frontend.Parse(language, sources...)
 	if err == nil {
 		o.warn(program.Warnings...)
 	}

@@ -32,7 +32,7 @@ const start = "ksc.start"
 // supportFor returns the run-time support that defines a name, or nil.
 func (c *Compiler) supportFor(name string) *ir.Source {
 	switch {
-	case slices.ContainsFunc(c.options.Libraries, func(l *objfile.Library) bool { return l.HasFunction(name) }):
+	case c.options.links(name):
 		return nil
 	case slices.Contains(frontend.LibraryNames(), name):
 		return frontend.Library()

@@ -25,10 +25,10 @@ func ourSize(t *testing.T, path string) (size int) {
 	program, err := compiler.CompileProgram(ir.NewSource(path, string(text)))
 	require.NoError(t, err)
 	symbols := map[string]*asm.Symbol{}
-	for _, symbol := range program.Object.Symbols {
+	for _, symbol := range program.Objects[0].Symbols {
 		symbols[symbol.Name] = symbol
 	}
-	for reached := []string{"ksc.main"}; len(reached) > 0; reached = reached[1:] {
+	for reached := []string{ksc.Entry}; len(reached) > 0; reached = reached[1:] {
 		if symbol := symbols[reached[0]]; symbol != nil {
 			delete(symbols, symbol.Name)
 			size += len(symbol.Data)

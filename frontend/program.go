@@ -27,6 +27,9 @@ type Options struct {
 	LLVMLoops bool
 	// Export makes a file's definitions public C symbols. Otherwise they are private.
 	Export bool
+	// Linked, if set, says whether a library that the program is linked with defines a
+	// function, which then wins over libm's of that name.
+	Linked func(name string) bool
 	// Debug gives locations their scopes, from which all debug information comes.
 	Debug bool
 }

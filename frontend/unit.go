@@ -38,7 +38,7 @@ func newUnitBuilder(options Options) *unitBuilder {
 
 func (u *unitBuilder) target(n *name) target {
 	if n.definition == nil {
-		if known := libraryFunctionNamed(n.text); known.op != nil && known.arity == n.arity() {
+		if known := libraryFunctionNamed(n.text); known.op != nil && known.arity == n.arity() && (u.options.Linked == nil || !u.options.Linked(n.text)) {
 			return target{op: known.op}
 		}
 	}

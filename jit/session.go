@@ -27,7 +27,7 @@ func NewSession(input frontend.Input, options Options) (*Session, error) {
 		return nil, err
 	}
 	r.externs = map[string]ir.Loc{}
-	items := frontend.NewSession(input, frontend.Options{LLVMLoops: options.LLVMLoops, Debug: options.Debug})
+	items := frontend.NewSession(input, options.Language())
 	return &Session{items, r, map[string]*asm.Symbol{}}, nil
 }
 

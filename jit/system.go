@@ -1,6 +1,9 @@
 package jit
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"slices"
+)
 
 // protection is what may be done with a page.
 type protection uint8
@@ -22,7 +25,8 @@ func HasLibraryFunction(name string) (bool, error) {
 }
 
 func (e *Engine) openLibraries() error {
-	for _, library := range e.opts.Libraries {
+	// Backwards, because on cc's command line a library comes before those that it needs.
+	for _, library := range slices.Backward(e.opts.Libraries) {
 		if _, err := openSystem(); err != nil {
 			return err
 		}
@@ -34,7 +38,7 @@ func (e *Engine) openLibraries() error {
 		if err != nil {
 			return err
 		}
-		e.libraries = append(e.libraries, h)
+		e.libraries = slices.Insert(e.libraries, 0, h)
 	}
 	return nil
 }

@@ -21,9 +21,17 @@ var (
 	ConvertAll    = conversion("convert-to-llvm", "lowers arith, math, index, ub, cf, func and memref to the llvm dialect in one sweep", Rules)
 )
 
+// ConvertForBackEnd is [ConvertAll] for code that ksc itself will compile. Its calls into
+// libm cannot reach the program's own functions, and a failed assertion says where it is.
+var ConvertForBackEnd = conversion("convert-to-llvm", "lowers every dialect for instruction selection", func() []rewrite.Rule {
+	return allRules(LibmPrefix, reportAssertion)
+})
+
 // Rules returns the rules of every dialect.
-func Rules() []rewrite.Rule {
-	return slices.Concat(ArithRules(), MathRules(), mathCallRules(), IndexRules(), UBRules(), cfRules(reportAssertion), FuncRules(), MemRefRules(), VectorRules())
+func Rules() []rewrite.Rule { return allRules("", printAndAbort) }
+
+func allRules(libmPrefix string, fail failure) []rewrite.Rule {
+	return slices.Concat(ArithRules(), MathRules(), mathCallRules(libmPrefix), IndexRules(), UBRules(), cfRules(fail), FuncRules(), MemRefRules(), VectorRules())
 }
 
 func conversion(name, summary string, rules func() []rewrite.Rule) *passes.Pass {

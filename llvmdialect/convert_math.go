@@ -57,10 +57,10 @@ func MathRules() []rewrite.Rule {
 
 // mathCallRules lower the rest of the math dialect. They make ops of arith and func, and
 // come after [MathRules], whose rule for fpowi they replace.
-func mathCallRules() []rewrite.Rule {
+func mathCallRules(libmPrefix string) []rewrite.Rule {
 	rules := []rewrite.Rule{rewrite.RuleFor(math.IPowIDef, lower.CallPower), rewrite.RuleFor(math.FPowIDef, lower.CallPower)}
 	for _, def := range []*ir.OpDef{math.AsinhDef, math.AcoshDef, math.AtanhDef, math.CbrtDef, math.ErfDef, math.ErfcDef} {
-		rules = append(rules, rewrite.RuleFor(def, func(c *rewrite.Converter, op *ir.Op) error { return lower.CallLibm(c, op, LibmPrefix) }))
+		rules = append(rules, rewrite.RuleFor(def, func(c *rewrite.Converter, op *ir.Op) error { return lower.CallLibm(c, op, libmPrefix) }))
 	}
 	return rules
 }

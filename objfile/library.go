@@ -65,7 +65,9 @@ var errForeign = errors.New("is for another architecture")
 func findLibrary(name string, dirs []string, system OS, arch asm.Arch) (*Library, error) {
 	files := []string{"lib" + name + ".so", "lib" + name + ".a"}
 	if exact, ok := strings.CutPrefix(name, ":"); ok {
-		files = []string{exact}
+		if files = []string{exact}; filepath.IsAbs(exact) {
+			dirs = []string{""}
+		}
 	} else if system == Darwin {
 		files[0] = "lib" + name + ".dylib"
 	}

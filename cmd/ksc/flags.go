@@ -13,6 +13,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
 
@@ -24,12 +25,15 @@ Usage:
   ksc [flags] FILE...         build an executable
   ksc -c [flags] FILE...      build an object file for each, or with -o one for all
   ksc -shared [flags] FILE... build a shared library
-  ksc -emit=STAGE [FILE...]   print the program as ast, mlir, llvm-dialect or asm
+  ksc -emit=STAGE [FILE...]   print the program as ast, mlir, llvm-dialect, llvm-ir or asm
+  ksc opt [flags] [FILE]      run passes on MLIR, as mlir-opt does; see 'ksc opt -h'
+  ksc translate --mlir-to-llvmir [FILE]
+                              print the llvm dialect as LLVM IR
 
 Several files are one program. One that ends in .mlir is MLIR. A FILE of - is standard input.
 
 Flags:
-  -o OUT                      the file to write (default a.out, or FILE.o with -c)
+  -o OUT                      the file to write (default a.out, FILE.o or libFILE.so)
   -l NAME, -L DIR             use a shared library; look for libraries in a folder
   -O0, -O2                    optimise not at all, or fully (the default; also -O1 and -O3)
   -e NAME                     the function of an MLIR program to run (default main)
@@ -73,14 +77,21 @@ type command struct {
 func parseCommand(args []string) (*command, error) {
 	c := &command{options: ksc.Options{Target: ksc.DefaultTarget(), Warn: func(d *ir.Diagnostic) { report(d) }}}
 	flags := c.flags()
-	args = splitAttached(args)
-	var words []string
+	words, err := parseInterspersed(flags, splitAttached(args))
+	if err != nil {
+		return nil, cmp.Or(c.flagError, err)
+	}
+	return c, c.takeWords(words)
+}
+
+// parseInterspersed reads flags before and after the other arguments, and returns those.
+func parseInterspersed(flags *flag.FlagSet, args []string) (words []string, err error) {
 	for {
 		if err := flags.Parse(args); err != nil {
-			return nil, cmp.Or(c.flagError, explainFlagError(err, flags))
+			return nil, explainFlagError(err, flags)
 		}
 		if flags.NArg() == 0 {
-			return c, c.takeWords(words)
+			return words, nil
 		}
 		words, args = append(words, flags.Arg(0)), flags.Args()[1:]
 	}
@@ -132,6 +143,7 @@ func (c *command) flags() *flag.FlagSet {
 	on("emit-object", func() error { return c.choose(buildObject) })
 	valued("emit", emit)
 	on("dump-mlir", func() error { return emit("mlir") })
+	on("dump-llvm-ir", func() error { return emit("llvm-ir") })
 	for _, level := range []string{"O0", "O1", "O2", "O3"} {
 		on(level, func() error { o.Unoptimized = level == "O0"; return nil })
 	}
@@ -204,8 +216,11 @@ func (c *command) takeWords(words []string) error {
 		if c.output != "" {
 			return errors.New("run writes no file, so -o has no meaning")
 		}
-	case buildExecutable, buildLibrary:
+	case buildExecutable:
 		c.output = cmp.Or(c.output, "a.out")
+	case buildLibrary:
+		extension := [...]string{objfile.Linux: ".so", objfile.Darwin: ".dylib"}[c.options.Target.OS]
+		c.output = cmp.Or(c.output, "lib"+stem(c.inputs[0])+extension)
 	case emitText:
 		c.output = cmp.Or(c.output, standardStream)
 	}
@@ -215,7 +230,7 @@ func (c *command) takeWords(words []string) error {
 func (c *command) checkFiles() error {
 	outputs := map[string]bool{}
 	for _, input := range c.inputs {
-		output := cmp.Or(c.output, objectName(input))
+		output := cmp.Or(c.output, stem(input)+".o")
 		switch extension := filepath.Ext(input); {
 		case slices.Contains([]string{".o", ".a", ".so", ".dylib", ".c"}, extension):
 			return fmt.Errorf("%s: ksc takes only its own source files; name a shared library with -l, or use -c and link with cc", input)
@@ -229,9 +244,10 @@ func (c *command) checkFiles() error {
 	return nil
 }
 
-func objectName(input string) string {
+// stem returns what the outputs of a source file are named after.
+func stem(input string) string {
 	if input == standardStream {
-		return "a.o"
+		return "a"
 	}
-	return strings.TrimSuffix(filepath.Base(input), filepath.Ext(input)) + ".o"
+	return strings.TrimSuffix(filepath.Base(input), filepath.Ext(input))
 }

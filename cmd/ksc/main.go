@@ -1,8 +1,9 @@
-// Command ksc compiles and runs Kaleidoscope. Run "ksc -h" for its usage.
+// Command ksc compiles and runs Kaleidoscope and MLIR. Run "ksc -h" for its usage.
 package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -34,25 +35,31 @@ func main() {
 	os.Exit(run(os.Args[1:]))
 }
 
+// usageError is a wrong call.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
 func run(args []string) (status int) {
-	if len(args) > 0 && args[0] == "opt" {
+	var err error
+	switch subcommand := cmp.Or(args[:min(len(args), 1)]...); subcommand {
+	case "opt":
 		return opt(args[1:])
+	case "translate":
+		err = translate(args[1:])
+	default:
+		err = compile(args)
 	}
-	c, err := parseCommand(args)
-	if errors.Is(err, flag.ErrHelp) {
-		fmt.Print(usage)
-		return 0
-	}
-	if err != nil {
-		fmt.Fprintf(os.Stderr, "ksc: %v\nRun 'ksc -h' for usage.\n", err)
-		return exitUsage
-	}
-	if timing := c.options.Passes.Timing; timing != nil {
-		defer fmt.Fprint(os.Stderr, timing)
-	}
-	switch err := c.execute(); {
+	_, isUsage := errors.AsType[usageError](err)
+	switch {
 	case err == nil:
 		return 0
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Print(usage)
+		return 0
+	case isUsage:
+		fmt.Fprintf(os.Stderr, "ksc: %v\nRun 'ksc -h' for usage.\n", err)
+		return exitUsage
 	case errors.Is(err, errInterrupted):
 		return exitInterrupted
 	case !errors.Is(err, errReported):
@@ -61,7 +68,15 @@ func run(args []string) (status int) {
 	return exitFailure
 }
 
-func (c *command) execute() error {
+// compile runs every form of the command but opt and translate.
+func compile(args []string) error {
+	c, err := parseCommand(args)
+	if err != nil {
+		return usageError{err}
+	}
+	if timing := c.options.Passes.Timing; timing != nil {
+		defer fmt.Fprint(os.Stderr, timing)
+	}
 	if err := c.findLibraries(); err != nil {
 		return err
 	}
@@ -106,7 +121,7 @@ func (c *command) processFiles() (err error) {
 		return c.build(c.output, sources...)
 	}
 	for i, source := range sources {
-		err = errors.Join(err, c.build(objectName(c.inputs[i]), source))
+		err = errors.Join(err, c.build(stem(c.inputs[i])+".o", source))
 	}
 	return err
 }
@@ -120,6 +135,11 @@ func (c *command) build(output string, sources ...*ir.Source) error {
 		kind, c.options.LibraryName = objfile.Shared, filepath.Base(output)
 		if c.options.Target.OS == objfile.Darwin {
 			c.options.LibraryName = "@rpath/" + c.options.LibraryName
+		}
+	}
+	for _, library := range c.options.Libraries {
+		if isSameFile(library.Path, output) {
+			return usageError{fmt.Errorf("the output %s would replace a library that it needs", output)}
 		}
 	}
 	file, err := ksc.Build(kind, c.options, sources...)
