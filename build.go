@@ -30,16 +30,18 @@ func Build(kind objfile.Kind, options Options, sources ...*ir.Source) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	if kind == objfile.Relocatable && len(roots) > 0 {
+	main := start
+	if len(roots) > 0 && !program.defines("main") {
+		main = "main" // C's start-up code, and debuggers, know it by this name.
 		for _, symbol := range objects[len(program.Objects)].Symbols {
 			if symbol.Name == start {
-				symbol.Name = "main"
+				symbol.Name = main
 			}
 		}
 	}
 	defer options.Passes.Timing.Start("link")()
 	file, imports, err := objfile.Write(objects, objfile.Options{
-		Platform: c.options.Target.Platform, Kind: kind, Main: start, Name: options.LibraryName, Libraries: options.Libraries,
+		Platform: c.options.Target.Platform, Kind: kind, Main: main, Name: options.LibraryName, Libraries: options.Libraries,
 	})
 	if capture, ok := errors.AsType[*objfile.CaptureError](err); ok {
 		err = program.Places[capture.Name].Errorf(

@@ -94,7 +94,7 @@ func TestOptPrintsWhatMLIRDoes(t *testing.T) {
 	} {
 		got, err := runOpt(c.text, c.args...)
 		require.NoError(t, err, c.args)
-		assert.Equal(t, testenv.Run(t, c.text, "mlir-opt", c.args...), got, c.args)
+		assert.Equal(t, testenv.Run(t, c.text, "mlir-opt-22", c.args...), got, c.args)
 	}
 }
 
@@ -111,6 +111,7 @@ func TestLargeInputHasTheErrorOfReadingInOrder(t *testing.T) {
 			}
 			return "return %v20 : i64"
 		}) + "#late = 1\n")
+		require.Error(t, err, last)
 		assert.ErrorContains(t, ir.Faults(err)[0], want)
 	}
 }

@@ -84,7 +84,7 @@ func compile(t testing.TB, options ksc.Options, text string) []*asm.Symbol {
 	require.NoError(t, err)
 	program, err := compiler.CompileProgram(ir.NewSource("p.ks", text))
 	require.NoError(t, err)
-	return program.Object.Symbols
+	return program.Objects[0].Symbols
 }
 
 func TestDebugLeavesTheCodeAlone(t *testing.T) {

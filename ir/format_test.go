@@ -24,7 +24,7 @@ var testDialect = ir.Define(&ir.Dialect{Name: "test", Ops: [][]*ir.OpDef{{
 			{Name: "count", Kind: ir.I32Kind}, {Name: "path", Kind: ir.I64ArrayKind},
 			{Name: "type", Kind: ir.TypeKind}, {Name: "label", Kind: ir.StringKind, Optional: true},
 		},
-		Format: "($colour^)? `<` $access `>` (`loud` $isLoud^) : (`quiet`)? $count `x` $type `` $path ($label^)? attr-dict",
+		Format: "($colour^)? `<` $access `>` (`loud` $isLoud^) : (`quiet`)? $count `x` $type `` $path (`as` $label^)? attr-dict",
 	},
 	{
 		Name:     "all",
@@ -95,7 +95,7 @@ func init() {
 }
 
 const testDialectSample = `module {
-  test.attrs blue<read|write> loud -1 x i8[1, 2] "label" {note}
+  test.attrs blue<read|write> loud -1 x i8[1, 2] as "label" {note}
   test.attrs<none> quiet 2 x f32[]
   %0 = test.optional -> index
   %1:2 = test.all(%0, %0, %0) : (index, index, index) -> (i1, i8)
@@ -105,8 +105,8 @@ const testDialectSample = `module {
     test.optional at %arg0
   }
   "test.generic"() : () -> ()
-  test.view[%0, 4] (2, %0) mask [true, false] rank 3 safe false fast <{extra = {a}}> {note}
-  test.view[] ()
+  test.view [%0, 4] (2, %0) mask [true, false] rank 3 safe false fast <{extra = {a}}> {note}
+  test.view [] ()
   func.func @f(%arg0: index, %arg1: vector<2xi8>) {
     %3 = test.twin %arg0 : index {
     }

@@ -215,7 +215,8 @@ func (p *Printer) properties(op *Op, elided []string, isGeneric bool) {
 	entries := p.entries[:0]
 	for i := range op.def.Attrs {
 		a, name := op.AttrAt(i), op.def.Attrs[i].Name
-		if a != nil && (isGeneric || op.storedAttr(i) != nil && !slices.Contains(elided, name)) {
+		isStored := op.storedAttr(i) != nil
+		if a != nil && (isGeneric && (isStored || !op.def.Attrs[i].Optional) || isStored && !slices.Contains(elided, name)) {
 			entries = append(entries, NamedAttr{name, a})
 		}
 	}

@@ -164,7 +164,8 @@ type AttrDef struct {
 	Enum *Enum
 	// Optional lets the attribute be absent. A flag, or one with a default, always may.
 	Optional bool
-	// Default is the value when none is set. The custom form does not print it.
+	// Default is the value when none is set. The custom form does not print it, nor
+	// does the generic form if the attribute is also Optional.
 	Default Attribute
 	// Accepts, if set, narrows the Kind. Summary then completes "attribute 'name' must be".
 	Accepts func(Attribute) bool

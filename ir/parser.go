@@ -102,6 +102,7 @@ func (p *Parser) file() ModuleOp {
 	for p.next(); p.token.kind != endToken; {
 		switch {
 		case p.token.kind == hashToken || p.token.kind == bangToken:
+			p.readSkipped()
 			p.aliasDefinition()
 		case p.At("{-#"):
 			p.metadata()

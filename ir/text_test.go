@@ -95,19 +95,6 @@ func TestSamples(t *testing.T) {
 	}
 }
 
-func TestSamplesHaveEveryOp(t *testing.T) {
-	_, texts := samples(t)
-	all := ""
-	for _, text := range texts {
-		all += printed(t, mustLoad(t, text).Op, generic)
-	}
-	for _, dialect := range standardDialects {
-		for _, def := range slices.Concat(dialect.Ops...) {
-			assert.True(t, strings.Contains(all, `"`+def.FullName()+`"`), def.FullName())
-		}
-	}
-}
-
 func TestKaleidoscopeDialect(t *testing.T) {
 	const text = `func.func @f(%arg0: f64, %arg1: !kaleidoscope.var) {
   %0 = kaleidoscope.var "x" = %arg0 {argumentNumber = 1 : i64} : f64

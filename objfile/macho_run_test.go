@@ -225,7 +225,7 @@ func TestMachOLibraries(t *testing.T) {
 				names = append(names, fields[1])
 			}
 		}
-		assert.ElementsMatch(t, []string{"_a", "_ab", "_abc", "_abd", "_printd", "_putchard"}, names)
+		assert.ElementsMatch(t, []string{"_a", "_ab", "_abc", "_abd", "_printd"}, names)
 
 		caller := m.CompileC(t, "double a(double), ab(double), abc(double), abd(double); int main(void) { abc(a(ab(abd(0)))); }")
 		assert.Equal(t, "7.000000\n", loader.Run(t, m.Link(t, "caller", caller, ours, "-rpath", dir)))

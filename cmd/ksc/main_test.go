@@ -61,6 +61,23 @@ func TestConformance(t *testing.T) {
 	}
 }
 
+func TestMLIRConformance(t *testing.T) {
+	testenv.Native(t)
+	testenv.Tool(t, "qemu-aarch64")
+	testenv.Tool(t, "mlir-opt-22")
+	suites := [][]string{{"text"}, {"invalid", "--need=99"}}
+	for _, level := range []string{"--flags=-O0 -verify-each", "--flags=-O2 -verify-each"} {
+		for _, way := range []string{"--mode=jit", "--mode=exe", "--mode=arm64", "--lowered"} {
+			suites = append(suites, []string{"run", way, level})
+		}
+	}
+	for _, suite := range suites {
+		args := append([]string{testenv.Shared(t, "conform.py"), "--ksc", testenv.Tool(t, "ksc"), "--tier=core"}, suite...)
+		output, err := exec.Command(testenv.Tool(t, "python3"), args...).CombinedOutput()
+		require.NoError(t, err, "%v\n%s", args, output)
+	}
+}
+
 // The benchmarks' generator prints a checksum, which a C compiler can confirm.
 func TestGeneratedProgramsAgreeWithC(t *testing.T) {
 	testenv.Native(t)

@@ -55,7 +55,7 @@ var (
 		Name: "alignment", Kind: ir.I64Kind, Optional: true,
 		Accepts: isPowerOfTwo, Summary: "a 64-bit signless integer that is a positive power of two",
 	}
-	accessAttrs = []ir.AttrDef{alignment, {Name: "nontemporal", Kind: ir.BoolKind, Default: ir.BoolAttrOf(false)}}
+	accessAttrs = []ir.AttrDef{alignment, {Name: "nontemporal", Kind: ir.BoolKind, Optional: true, Default: ir.BoolAttrOf(false)}}
 )
 
 func allocation(name, summary string, traits ir.Trait) *ir.OpDef {

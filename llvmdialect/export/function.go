@@ -84,7 +84,7 @@ func (e *exporter) value(v *ir.Value) string {
 	if text := e.constant(v); text != "" {
 		return text
 	}
-	return fmt.Sprint("%v", v.ID())
+	return fmt.Sprintf("%%v%d", v.ID())
 }
 
 func (e *exporter) typed(v *ir.Value) string { return e.typ(v.Type()) + " " + e.value(v) }
@@ -109,7 +109,7 @@ func (e *exporter) label(edge *ir.Edge) string {
 	if detour := e.detours[edge]; detour != "" {
 		return "label %" + detour
 	}
-	return fmt.Sprint("label %b", edge.Target().ID())
+	return fmt.Sprintf("label %%b%d", edge.Target().ID())
 }
 
 func (e *exporter) block(block *ir.Block) {
