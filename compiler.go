@@ -129,6 +129,9 @@ func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
 		c.defined[f.Op.SymbolName()] = true
 	}
 	for op := range unit.Module.Body().Ops() {
+		if op.Def() == llvm.ModuleFlagsDef || op.Def() == llvm.ComdatDef {
+			continue // Flags are for LLVM alone, and linkage says enough about what may be merged.
+		}
 		if !op.Has(ir.Isolated | ir.Symbol) {
 			return nil, op.Errorf("cannot be compiled here, outside a function")
 		}

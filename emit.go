@@ -80,7 +80,7 @@ func Translate(w io.Writer, source *ir.Source) error {
 }
 
 func emitAST(w io.Writer, options Options, sources []*ir.Source) error {
-	if slices.ContainsFunc(sources, isMLIR) {
+	if slices.ContainsFunc(sources, options.isMLIR) {
 		return errors.New("only Kaleidoscope has a syntax tree")
 	}
 	program, err := options.parseKaleidoscope(sources, true)

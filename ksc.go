@@ -12,6 +12,17 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
+// Syntax is a language that ksc reads.
+type Syntax uint8
+
+// The syntaxes.
+const (
+	// ByName takes a source whose name ends in ".mlir" for MLIR, and any other for Kaleidoscope.
+	ByName Syntax = iota
+	KaleidoscopeSyntax
+	MLIRSyntax
+)
+
 // Options are the settings of a compilation. The zero Options optimise for this machine.
 type Options struct {
 	Target Target
@@ -22,8 +33,11 @@ type Options struct {
 	Debug bool
 	// LLVMLoops selects the for loop of LLVM's tutorial, which runs its body before the test.
 	LLVMLoops bool
+	// Syntax is what all the sources are written in. By default the name of each tells.
+	Syntax Syntax
 	// Main names the function of an MLIR program that is run; the default is "main".
-	// What it returns is printed. MainResult, if set, is the type that it must have, or "void".
+	// What it returns is printed last. MainResult, if set, is the type that it must have, or
+	// "void". As under mlir-runner, the result then overtakes output that is still buffered.
 	Main, MainResult string
 	// Libraries are searched, before libc and libm, for the externs that have no definition.
 	Libraries []*objfile.Library

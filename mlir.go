@@ -2,10 +2,10 @@ package ksc
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -46,17 +46,22 @@ func isScalar(t ir.Type) bool {
 	return t == ir.F32 || t == ir.F64 || ir.IntegerWidth(t) > 0 && ir.IntegerWidth(t) <= 64
 }
 
+func definedFunctions(module ir.ModuleOp) ir.SymbolTable {
+	symbols := ir.Symbols(module.Op)
+	maps.DeleteFunc(symbols, func(_ string, op *ir.Op) bool {
+		_, isFunction := op.Typed().(ir.Function)
+		return !isFunction || op.Regions()[0].Entry() == nil
+	})
+	return symbols
+}
+
 // addEntry gives the module that defines the main function an [Entry], which calls that
 // between the module's constructors and destructors and prints its result.
 func (o Options) addEntry(modules []ir.ModuleOp) error {
 	name := cmp.Or(o.Main, "main")
 	var defined []string
 	for _, module := range modules {
-		symbols := ir.Symbols(module.Op)
-		maps.DeleteFunc(symbols, func(_ string, op *ir.Op) bool {
-			_, isFunction := op.Typed().(ir.Function)
-			return !isFunction || op.Regions()[0].Entry() == nil
-		})
+		symbols := definedFunctions(module)
 		main := symbols[name]
 		if main == nil {
 			defined = slices.AppendSeq(defined, maps.Keys(symbols))
@@ -72,10 +77,10 @@ func (o Options) addEntry(modules []ir.ModuleOp) error {
 				op.SetAttr("sym_visibility", ir.StringAttr("private"))
 			}
 		}
-		buildEntry(module, main, result)
+		o.buildEntry(module, main, result)
 		return nil
 	}
-	return modules[0].Loc().Errorf("there is no function '%s' to run%s", name, cmp.Or(ir.Suggest(name, defined), "; name one with -e"))
+	return fmt.Errorf("there is no function '%s' to run%s", name, cmp.Or(ir.Suggest(name, defined), "; name one with -e"))
 }
 
 // resultOf returns the type of what the main function gives, or nil.
@@ -96,7 +101,7 @@ func (o Options) resultOf(main *ir.Op) (result ir.Type, err error) {
 	return result, nil
 }
 
-func buildEntry(module ir.ModuleOp, main *ir.Op, result ir.Type) {
+func (o Options) buildEntry(module ir.ModuleOp, main *ir.Op, result ir.Type) {
 	b := ir.NewBuilder(module.Body())
 	b.Loc = module.Loc()
 	entry := llvm.Func(b, Entry, llvm.FuncOf(llvm.Void, nil, false))
@@ -110,23 +115,36 @@ func buildEntry(module ir.ModuleOp, main *ir.Op, result ir.Type) {
 	for _, name := range takeStructors(module, llvm.GlobalCtorsDef) {
 		call(name, nil)
 	}
-	switch {
-	case result == nil:
+	if result == nil {
 		call(main.SymbolName(), nil)
-	case result == ir.F32:
-		call("ksc.print_result", nil, llvm.FPExt(b, ir.F64, call(main.SymbolName(), result)))
-	case result == ir.F64:
-		call("ksc.print_result", nil, call(main.SymbolName(), result))
-	default:
-		vector.Print(b, call(main.SymbolName(), llvm.ConvertType(result))).SetPunctuation(vector.NoPunctuation)
-	}
-	if result != nil {
-		vector.Print(b, nil)
+	} else {
+		value := call(main.SymbolName(), llvm.ConvertType(result))
+		if o.MainResult == "" {
+			call("ksc.flush", nil)
+		}
+		printer, wide := widenResult(b, value)
+		call(printer, nil, wide)
 	}
 	for _, name := range slices.Backward(takeStructors(module, llvm.GlobalDtorsDef)) {
 		call(name, nil)
 	}
 	llvm.Return(b, nil)
+}
+
+// widenResult returns the function that prints a result, and its argument.
+func widenResult(b *ir.Builder, value *ir.Value) (printer string, wide *ir.Value) {
+	switch value.Type() {
+	case ir.F32:
+		return "ksc.print_float_result", llvm.FPExt(b, ir.F64, value)
+	case ir.F64:
+		return "ksc.print_float_result", value
+	case ir.I1:
+		return "ksc.print_integer_result", llvm.ZExt(b, ir.I64, value)
+	case ir.I64:
+		return "ksc.print_integer_result", value
+	default:
+		return "ksc.print_integer_result", llvm.SExt(b, ir.I64, value)
+	}
 }
 
 // takeStructors erases the module's lists of constructors, or of destructors, and

@@ -1,8 +1,10 @@
 package ksc
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/frontend"
@@ -13,8 +15,8 @@ import (
 // Entry names the function, of type () -> (), that runs a whole program.
 const Entry = frontend.Entry
 
-// Program is some source files as machine code. A source whose name ends in ".mlir" is
-// MLIR, and the rest are Kaleidoscope, each read as if it followed the one before.
+// Program is some source files as machine code. Each one in Kaleidoscope is read as if
+// it followed the one before.
 type Program struct {
 	Objects []*asm.Object
 	// Places says where the source declares or defines each symbol.
@@ -46,14 +48,18 @@ func (c *Compiler) compileSources(sources []*ir.Source, export bool) (*Program, 
 	return program, nil
 }
 
-func isMLIR(source *ir.Source) bool { return filepath.Ext(source.Name) == ".mlir" }
+func (o Options) isMLIR(source *ir.Source) bool {
+	// Bytecode counts, so that the parser can say what to do with it.
+	extension := strings.ToLower(filepath.Ext(source.Name))
+	return o.Syntax == MLIRSyntax || o.Syntax == ByName && (extension == ".mlir" || extension == ".mlirbc")
+}
 
 // load returns a unit for each MLIR source, and one for all the Kaleidoscope. Unless
 // their functions are exported, one of them has an [Entry].
 func (o Options) load(sources []*ir.Source, export bool) (units []*passes.Unit, err error) {
 	var modules []ir.ModuleOp
 	for _, source := range sources {
-		if isMLIR(source) {
+		if o.isMLIR(source) {
 			module, err := o.parseMLIR(source)
 			if err != nil {
 				return nil, err
@@ -61,8 +67,8 @@ func (o Options) load(sources []*ir.Source, export bool) (units []*passes.Unit, 
 			modules = append(modules, module)
 		}
 	}
-	if kaleidoscope := slices.DeleteFunc(slices.Clone(sources), isMLIR); len(kaleidoscope) > 0 || len(modules) == 0 {
-		program, err := o.parseKaleidoscope(kaleidoscope, export)
+	if kaleidoscope := slices.DeleteFunc(slices.Clone(sources), o.isMLIR); len(kaleidoscope) > 0 || len(modules) == 0 {
+		program, err := o.parseKaleidoscope(kaleidoscope, export, modules...)
 		if err != nil {
 			return nil, err
 		}
@@ -80,10 +86,15 @@ func (o Options) load(sources []*ir.Source, export bool) (units []*passes.Unit, 
 
 // parseKaleidoscope reads a program. Unless its functions are exported, only its
 // top-level expressions can reach them.
-func (o Options) parseKaleidoscope(sources []*ir.Source, export bool) (*frontend.Program, error) {
+func (o Options) parseKaleidoscope(sources []*ir.Source, export bool, linked ...ir.ModuleOp) (*frontend.Program, error) {
 	defer o.Passes.Timing.Start("parse")()
 	language := o.Language()
 	language.Export = export
+	defined := map[string]*ir.Op{}
+	for _, module := range linked {
+		maps.Copy(defined, definedFunctions(module))
+	}
+	language.Linked = func(name string) bool { return defined[name] != nil || o.links(name) }
 	program, err := frontend.Parse(language, sources...)
 	if err == nil {
 		o.warn(program.Warnings...)

@@ -37,6 +37,16 @@ llvm.func weak @ksc.flush() {
   llvm.return
 }
 
+// Writes a C string ahead of whatever is in the buffer.
+llvm.func weak @ksc.put_unbuffered(%text: !llvm.ptr) {
+  %stdout = llvm.mlir.constant(1 : i32) : i32
+  %length = llvm.call @strlen(%text) : (!llvm.ptr) -> i64
+  %count = llvm.call @write(%stdout, %text, %length) : (i32, !llvm.ptr, i64) -> i64
+  %status = llvm.trunc %count : i64 to i32
+  llvm.call @ksc.check_output(%status) : (i32) -> ()
+  llvm.return
+}
+
 // Ends the program with a message, after its output so far.
 llvm.func weak @ksc.fail(%message: !llvm.ptr) {
   llvm.call @ksc.flush() : () -> ()

@@ -47,6 +47,14 @@ func (a IntegerAttr) Type() Type { return a.typ }
 // Int returns the integer.
 func (a IntegerAttr) Int() Int { return a.value }
 
+// Resized returns the integer at another width. An i1 counts as unsigned, as in LLVM.
+func (a IntegerAttr) Resized(width int) Int {
+	if a.typ == I1 || IsA[UnsignedType](a.typ) {
+		return a.value.ResizeUnsigned(width)
+	}
+	return a.value.ResizeSigned(width)
+}
+
 // NumberOf returns the constant of an integer, index or floating-point type that has the given bits.
 func NumberOf(t Type, bits Int) TypedAttr {
 	if float, ok := t.(FloatType); ok {

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // TypedOp is implemented by the types that opgen generates. Such a type implements
 // the interfaces of this file with methods written beside its declaration.
 type TypedOp interface {
@@ -53,9 +55,16 @@ type Function interface {
 	Signature() (inputs, results []Type)
 	// JumpDef returns the op with the [Jump] trait that suits the body.
 	JumpDef() *OpDef
-	// IsReplaceable reports whether a linker may put another definition in this one's
-	// place, so that no call can count on running this body.
-	IsReplaceable() bool
+	// IsOpaque reports whether a call may mean more than a jump to this body: a linker may
+	// put another in its place, or the call copies an argument, or may pass further ones.
+	IsOpaque() bool
+}
+
+// CopiesArguments reports whether a function's attributes say that a call gives it a
+// copy of the memory that some argument points to.
+func CopiesArguments(function *Op) bool {
+	dictionaries, ok := function.Attr("arg_attrs").(ArrayAttr)
+	return ok && slices.ContainsFunc(dictionaries.Items(), func(a Attribute) bool { return a.(DictAttr).Get("llvm.byval") != nil })
 }
 
 // Call is an op that calls a function and has its results.

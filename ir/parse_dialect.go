@@ -15,7 +15,8 @@ func (p *Parser) atAlias() bool {
 func (p *Parser) dialectName() (name string, isKnown bool) {
 	name, _, _ = strings.Cut(p.token.text[1:], ".")
 	isKnown = p.registry.dialects[name] != nil
-	if !isKnown && (!p.registry.allowsUnregistered || !isWord(name)) {
+	// Front ends describe the target with dlti on their modules. It is kept as text.
+	if !isKnown && name != "dlti" && (!p.registry.allowsUnregistered || !isWord(name)) {
 		p.Failf(p.Loc(), "unknown dialect '%s' in '%s'%s", name, p.token.text, p.registry.suggestDialect(name))
 	}
 	return name, isKnown

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Trait is a set of facts about a kind of op, which the verifier and generic passes rely on.
 type Trait uint32
 
@@ -60,6 +62,8 @@ const (
 	Elementwise
 	// SameShapes says that all operands and results are scalars, or all have one shape.
 	SameShapes
+	// Pinned says that others name the op by way of its function, so it cannot be copied.
+	Pinned
 	// Unregistered marks an [UnregisteredOp].
 	Unregistered
 
@@ -76,6 +80,12 @@ func (op *Op) IsRemovable() bool {
 		return !varies || !read.IsOrdered()
 	}
 	return traits&Terminator == 0 && traits&(NoMemoryEffect|OnlyAllocates|RecursiveEffects) != 0
+}
+
+// CanSpeculate reports whether the op may run where it was not going to. Even a [Pure] op
+// reads an unranked memref's descriptor, which only a test before it may have shown to be fit.
+func (op *Op) CanSpeculate() bool {
+	return op.Has(Pure) && !slices.ContainsFunc(op.Operands(), func(use Use) bool { return IsA[UnrankedMemRefType](use.Value().Type()) })
 }
 
 // OrderedRead is an op with the [OnlyReads] trait of which some instances have an effect all the same.

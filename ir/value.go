@@ -88,14 +88,11 @@ func (v *Value) Constant() Attribute {
 
 // resized returns the value of a constant op that lets its integer have another width than its result.
 func (v *Value) resized(a IntegerAttr) Attribute {
-	switch width := IntegerWidth(v.typ); {
-	case width == 0 || width == IntegerWidth(a.typ):
+	width := IntegerWidth(v.typ)
+	if width == 0 || width == IntegerWidth(a.typ) {
 		return v.op.attr
-	case a.typ == I1 || IsA[UnsignedType](a.typ):
-		return IntegerAttr{v.typ, a.value.ResizeUnsigned(width)}
-	default:
-		return IntegerAttr{v.typ, a.value.ResizeSigned(width)}
 	}
+	return IntegerAttr{v.typ, a.Resized(width)}
 }
 
 // reinterpreted returns the value of a constant op that keeps the bits of a float in another type.

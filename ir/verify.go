@@ -314,7 +314,7 @@ func (v *verifier) blocks(r *Region) error {
 func (v *verifier) block(b *Block, isUnreachable bool) error {
 	v.show(b.args)
 	owner := b.region.op
-	needsTerminator := !owner.Has(NoTerminator) && !(owner.Has(Unregistered) && b.region.HasOneBlock())
+	needsTerminator := !owner.Has(NoTerminator) && (!owner.Has(Unregistered) || !b.region.HasOneBlock())
 	if b.last == nil && needsTerminator {
 		return owner.Errorf("has an empty block: expected at least a terminator")
 	}

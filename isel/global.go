@@ -192,7 +192,7 @@ func numberAs(t ir.Type, a ir.Attribute) (ir.Int, bool) {
 	switch a := a.(type) {
 	case ir.IntegerAttr:
 		if width := widthOf(t); width > 0 && !ir.IsA[ir.FloatType](t) {
-			return a.Int().ResizeSigned(width), true
+			return a.Resized(width), true
 		}
 	case ir.FloatAttr:
 		if float, ok := t.(ir.FloatType); ok && t != a.Type() {

@@ -22,13 +22,9 @@ func (s *Selector) intrinsicRules() {
 	s.Rule(s.selectHighProduct, llvm.CallIntrinsicDef)
 }
 
-// LibmPrefix starts the name of a callee that stands for the C library's function with
-// the rest of that name, whatever the program defines.
-const LibmPrefix = "ksc.libm."
-
 // reference returns what the name of a symbol means.
 func (o *Options) reference(name string) asm.Ref {
-	name, library := strings.CutPrefix(name, LibmPrefix)
+	name, library := strings.CutPrefix(name, llvm.LibmPrefix)
 	if library && o.Apple && strings.HasPrefix(name, "exp10") {
 		name = "__" + name
 	}
@@ -53,7 +49,7 @@ func (s *Selector) selectLibm(op *ir.Op) {
 	if s.Kind(op.Operand(0)) == F32 {
 		name += "f"
 	}
-	s.call(op, Call{Callee: s.buffer.Symbol(s.reference(LibmPrefix + name))}, op.Operands(), false)
+	s.call(op, Call{Callee: s.buffer.Symbol(s.reference(llvm.LibmPrefix + name))}, op.Operands(), false)
 }
 
 // highProduct returns the operator of a call_intrinsic that is the upper half of a product.

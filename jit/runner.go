@@ -53,8 +53,10 @@ type runner struct {
 }
 
 func newRunner(options Options) (r *runner, err error) {
+	destination := cmp.Or(options.Output, io.Discard)
 	r = &runner{output: output{
-		Writer:       bufio.NewWriter(cmp.Or(options.Output, io.Discard)),
+		Writer:       bufio.NewWriter(destination),
+		destination:  destination,
 		lineBuffered: options.LineBuffered,
 		unbuffered:   len(options.Libraries) > 0, // One may print too, or end the process.
 	}}
@@ -62,8 +64,10 @@ func newRunner(options Options) (r *runner, err error) {
 		return nil, err
 	}
 	r.engine, err = NewEngine(EngineOptions{
-		Host: map[string]HostFunc{frontend.Write: r.write, "ksc.fail": fail, "abort": abort}, Provide: r.provide,
-		Libraries: options.Libraries, PerfMap: options.PerfMap,
+		Host: map[string]HostFunc{
+			frontend.Write: r.write, "ksc.flush": r.flush, "ksc.put_unbuffered": r.putUnbuffered, "ksc.fail": fail, "abort": abort,
+		},
+		Provide: r.provide, Libraries: options.Libraries, PerfMap: options.PerfMap,
 	})
 	return r, err
 }
@@ -85,6 +89,16 @@ func (r *runner) write(args Args) (Value, error) {
 		r.engine.flushLibc() // What C has printed comes first.
 	}
 	return WriteTo(&r.output)(args)
+}
+
+func (r *runner) flush(Args) (Value, error) {
+	r.engine.flushLibc()
+	return Value{}, r.output.Flush()
+}
+
+func (r *runner) putUnbuffered(args Args) (Value, error) {
+	_, err := io.WriteString(r.output.destination, args.String(0))
+	return Value{}, err
 }
 
 // AssertionError reports that a check in the program failed. It reads as a diagnostic.
@@ -114,6 +128,7 @@ func (e *locatedError) Unwrap() []error { return []error{e.diagnostic, e.cause} 
 // output buffers what a program prints.
 type output struct {
 	*bufio.Writer
+	destination              io.Writer
 	lineBuffered, unbuffered bool
 }
 

@@ -2,7 +2,6 @@ package llvm
 
 import (
 	"reflect"
-	"strings"
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/math"
@@ -89,7 +88,7 @@ var bitOps = []*ir.OpDef{
 }
 
 // Intrinsics lists the llvm.intr ops. Each has the meaning of a function in C's math
-// library, which [LibmName] names.
+// library that has its name.
 var Intrinsics = declarations(intrinsicOps)
 
 var intrinsicOps = []twin{
@@ -120,19 +119,6 @@ var intrinsicOps = []twin{
 }
 
 const intrinsicPrefix = "intr."
-
-// LibmName returns the C function that computes an llvm.frem or one of the
-// [Intrinsics] from its operands, in order, at the op's own type.
-func LibmName(op *ir.Op) string {
-	name := strings.TrimPrefix(op.Def().Name, intrinsicPrefix)
-	if op.Def() == FRemDef {
-		name = "fmod"
-	}
-	if op.Result().Type() == ir.F32 {
-		return name + "f"
-	}
-	return name
-}
 
 // FastMath is a set of liberties that may be taken with a floating-point op. They are
 // those of [arith.FastMath], in another order.

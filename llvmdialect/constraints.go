@@ -14,9 +14,9 @@ var (
 	nonAggregate = ir.Constraint{Summary: "LLVM-compatible non-aggregate type", Accepts: func(t ir.Type) bool { return IsCompatible(t) && !IsAggregate(t) }}
 	pointer      = ir.Constraint{Summary: "LLVM pointer type", Accepts: ir.IsA[PointerType]}
 	integer      = ir.Constraint{Summary: "signless integer", Accepts: ir.IsA[ir.IntegerType]}
-	float        = ir.Constraint{Summary: "floating point LLVM type", Accepts: isFloat}
-	anyVector    = ir.Constraint{Summary: "LLVM dialect-compatible vector type", Accepts: isVector}
-	int32Only    = ir.Constraint{Only: ir.I32}
+
+	anyVector = ir.Constraint{Summary: "LLVM dialect-compatible vector type", Accepts: isVector}
+	int32Only = ir.Constraint{Only: ir.I32}
 
 	// These hold scalars and vectors of them.
 	integers = ir.Constraint{Summary: "signless integer or a vector of them", Accepts: func(t ir.Type) bool { return ir.IsA[ir.IntegerType](laneOf(t)) }}

@@ -88,18 +88,30 @@ func lowerAtomicRMW(c *rewrite.Converter, op memref.AtomicRMWOp) error {
 	if err := checkAtomic(op.Op); err != nil {
 		return err
 	}
-	address, multiply := addressIn(c, op.Memref(), op.Indices()), MulDef
-	switch op.Kind() {
-	case memref.AtomicMulI:
-	case memref.AtomicMulF:
-		multiply = FMulDef
-	default:
+	address, t := addressIn(c, op.Memref(), op.Indices()), op.Result().Type()
+	combine := combinerFor(op.Kind(), t)
+	if combine == nil {
 		return c.Replace(op.Op, AtomicRMW(&c.Builder, atomicOfKind[op.Kind()], AcquireRelease, address, op.Value()))
 	}
-	t := op.Result().Type()
 	body := op.Block().Region().AddBlock(t)
 	c.AtEnd(body)
-	return exchangeUntilStored(c, op.Op, address, body, body, c.Create(multiply, t, body.Args()[0], op.Value()).Result())
+	return exchangeUntilStored(c, op.Op, address, body, body, c.Create(combine, t, body.Args()[0], op.Value()).Result())
+}
+
+// combinerFor returns the op to repeat in a loop, or nil if llvm.atomicrmw does the job.
+func combinerFor(kind memref.AtomicKind, t ir.Type) *ir.OpDef {
+	switch {
+	case kind == memref.AtomicMulI:
+		return MulDef
+	case kind == memref.AtomicMulF:
+		return FMulDef
+	case t != ir.F16 && t != ir.BF16:
+		return nil
+	}
+	return map[memref.AtomicKind]*ir.OpDef{
+		memref.AtomicAddF: FAddDef, memref.AtomicMaximumF: MaximumDef, memref.AtomicMinimumF: MinimumDef,
+		memref.AtomicMaxNumF: MaxNumDef, memref.AtomicMinNumF: MinNumDef,
+	}[kind]
 }
 
 func lowerGenericAtomicRMW(c *rewrite.Converter, op memref.GenericAtomicRMWOp) error {

@@ -1,6 +1,8 @@
 package llvm
 
 import (
+	"strings"
+
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
@@ -51,11 +53,15 @@ func unrankedFields(c *rewrite.Converter, v *ir.Value, isShortLived bool) []*ir.
 }
 
 // isShortLived reports whether an unranked memref is only read, and so is not needed once
-// the op that made it runs again. A call copies the descriptor that it returns.
+// the op that made it runs again. Any callee but the runner library's may keep it.
 func isShortLived(v *ir.Value) bool {
 	for use := range v.Uses() {
-		switch use.Op().Typed().(type) {
-		case ir.Call, memref.CastOp, memref.ReinterpretCastOp, memref.CopyOp, memref.DimOp, memref.RankOp, memref.DeallocOp:
+		switch user := use.Op().Typed().(type) {
+		case ir.Call:
+			if name := user.Callee(); !strings.HasPrefix(name, "printMemref") && !strings.HasPrefix(name, "verifyMemRef") {
+				return false
+			}
+		case memref.CastOp, memref.ReinterpretCastOp, memref.CopyOp, memref.DimOp, memref.RankOp, memref.DeallocOp:
 		default:
 			return false
 		}

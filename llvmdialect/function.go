@@ -105,8 +105,10 @@ func (op FuncOp) Signature() (inputs, results []ir.Type) {
 // IsVariadic implements [ir.VariadicFunction].
 func (op FuncOp) IsVariadic() bool { return op.Type().Variadic }
 
-// IsReplaceable implements [ir.Function].
-func (op FuncOp) IsReplaceable() bool { return op.Linkage().IsWeak() }
+// IsOpaque implements [ir.Function].
+func (op FuncOp) IsOpaque() bool {
+	return op.Linkage().IsWeak() || op.IsVariadic() || ir.CopiesArguments(op.Op)
+}
 
 // JumpDef implements [ir.Function].
 func (FuncOp) JumpDef() *ir.OpDef { return BrDef }

@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"reflect"
 	"slices"
@@ -108,22 +107,6 @@ func (op GlobalOp) IsDeclaration() bool {
 func (op GlobalOp) Layout() ir.Layout {
 	layout, _ := layoutOf(op.GlobalType())
 	return ir.Layout{Size: layout.Size, Align: max(layout.Align, op.Alignment())}
-}
-
-// Bytes returns the initial contents, or nil if the op gives none.
-func (op GlobalOp) Bytes() []byte {
-	var bits uint64
-	switch value := op.Value().(type) {
-	case ir.StringAttr:
-		return []byte(value)
-	case ir.IntegerAttr:
-		bits = value.Int().Unsigned()
-	case ir.FloatAttr:
-		bits = value.Bits()
-	default:
-		return nil
-	}
-	return binary.LittleEndian.AppendUint64(nil, bits)[:op.Layout().Size]
 }
 
 // Verify implements [ir.Verifier].

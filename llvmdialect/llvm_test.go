@@ -154,15 +154,9 @@ func TestGEPOffset(t *testing.T) {
 func TestWhatInstructionSelectionAsks(t *testing.T) {
 	module := mustLoad(t, testdata(t, "ops.mlir"))
 	global := func(name string) llvm.GlobalOp { return llvm.GlobalOp{Op: ir.Symbols(module.Op)[name]} }
-	assert.Equal(t, []byte("hi\n\x00"), global("text").Bytes())
-	assert.Equal(t, []byte{0xFD, 0xFF, 0xFF, 0xFF}, global("count").Bytes())
-	assert.Equal(t, []byte{0, 0, 0, 0, 0, 0, 0xF8, 0x3F}, global("scale").Bytes())
 	assert.Equal(t, ir.Layout{Size: 8, Align: 16}, global("scale").Layout())
 	assert.False(t, global("table").IsDeclaration())
 	assert.True(t, global("environ").IsDeclaration())
-
-	assert.Equal(t, "fmodf", llvm.LibmName(opsOf[llvm.FRemOp](module)[0].Op))
-	assert.Equal(t, "atan2", llvm.LibmName(opsOf[llvm.Atan2Op](module)[0].Op))
 
 	allocas := opsOf[llvm.AllocaOp](module)
 	assert.Equal(t, ir.F64, allocas[0].SlotType())

@@ -25,6 +25,7 @@ func (p *Pass) Ignoring(options ...string) *Pass {
 		option := Option{Name: name, Summary: "has no effect"}
 		if isLimited {
 			option.Values = strings.Split(values, "|")
+			option.Summary = "can only be " + strings.Join(option.Values, " or ")
 		}
 		copied.Options = append(copied.Options, option)
 	}

@@ -34,6 +34,7 @@ Several files are one program. One that ends in .mlir is MLIR. A FILE of - is st
 
 Flags:
   -o OUT                      the file to write (default a.out, FILE.o or libFILE.so)
+  -x mlir, -x ks              read the files as that, whatever their names
   -l NAME, -L DIR             use a shared library; look for libraries in a folder
   -O0, -O2                    optimise not at all, or fully (the default; also -O1 and -O3)
   -e NAME                     the function of an MLIR program to run (default main)
@@ -155,6 +156,12 @@ func (c *command) flags() *flag.FlagSet {
 		}
 		return nil
 	})
+	valued("x", func(name string) error {
+		if o.Syntax = map[string]ksc.Syntax{"ks": ksc.KaleidoscopeSyntax, "mlir": ksc.MLIRSyntax}[name]; o.Syntax == ksc.ByName {
+			return fmt.Errorf("unknown language %q: choose from ks, mlir", name)
+		}
+		return nil
+	})
 	on("print-ir-after-all", func() error { o.Passes.PrintAfterEach = os.Stderr; return nil })
 	on("timing", func() error { o.Passes.Timing = new(passes.Timing); return nil })
 	flags.BoolVar(&c.perfMap, "perf-map", false, "")
@@ -206,9 +213,9 @@ func (c *command) takeWords(words []string) error {
 	switch c.inputs = words; {
 	case len(words) > 0:
 		c.action = cmp.Or(c.action, buildExecutable)
-	case c.action == emitText:
+	case c.action == emitText || c.action == runProgram && c.options.Syntax != ksc.ByName:
 		c.inputs = []string{standardStream}
-	case c.action != startREPL || c.output != "":
+	case c.action != startREPL || c.output != "" || c.options.Syntax == ksc.MLIRSyntax:
 		return errors.New("expected a source file")
 	}
 	switch c.action {

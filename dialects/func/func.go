@@ -82,9 +82,11 @@ func (op FuncOp) Signature() (inputs, results []ir.Type) {
 // JumpDef implements [ir.Function].
 func (FuncOp) JumpDef() *ir.OpDef { return cf.BrDef }
 
-// IsReplaceable implements [ir.Function]. It presumes the worst of a linkage that only
+// IsOpaque implements [ir.Function]. It presumes the worst of a linkage that only
 // the llvm dialect can read.
-func (op FuncOp) IsReplaceable() bool { return op.DiscardableAttrs().Get("llvm.linkage") != nil }
+func (op FuncOp) IsOpaque() bool {
+	return op.DiscardableAttrs().Get("llvm.linkage") != nil || ir.CopiesArguments(op.Op)
+}
 
 // AddEntry gives a function its first block, with an argument for each input.
 func (op FuncOp) AddEntry() *ir.Block { return op.Body().AddBlock(op.Type().Inputs.Items()...) }

@@ -10,7 +10,17 @@ import (
 
 // Patterns implements [rewrite.Canonicalizer].
 func (IfOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{rewrite.NewPattern("constant-if", constantIf)}
+	return []rewrite.Pattern{rewrite.NewPattern("constant-if", constantIf), rewrite.NewPattern("yield-only-if", yieldOnlyIf)}
+}
+
+// An if whose arms only yield is a select for each result.
+func yieldOnlyIf(r *rewrite.Rewriter, op IfOp) rewrite.Result {
+	for _, region := range op.Regions() {
+		if arm := region.Entry(); arm == nil || arm.First() != arm.Last() {
+			return rewrite.Decline("an arm does some work")
+		}
+	}
+	return ifToSelect(r, op)
 }
 
 // An if on a constant is one of its regions.
@@ -42,7 +52,7 @@ func ifToSelect(r *rewrite.Rewriter, op IfOp) rewrite.Result {
 	cost := len(op.Results())
 	for _, arm := range arms {
 		for inner := arm.First(); inner != arm.Last() && cost <= speculationBudget; inner = inner.Next() {
-			if cost++; !inner.Has(ir.Pure) || inner.Has(ir.Costly) {
+			if cost++; !inner.CanSpeculate() || inner.Has(ir.Costly) {
 				return rewrite.Decline("an arm has an effect, can fault, or is costly")
 			}
 		}

@@ -56,7 +56,7 @@ func (l *legalizer) flattenConstant(op *ir.Op, t ir.Type, a ir.Attribute, pieces
 		elements(int64(len(a)), func(i int64) ir.Attribute { return ir.IntegerAttrOf(ir.I8, int64(a[i])) })
 	case ir.IntegerAttr:
 		if ir.IsNumber(t) {
-			*pieces = append(*pieces, l.bitcast(l.exact(a.Int().ResizeSigned(ir.BitWidth(t))), t))
+			*pieces = append(*pieces, l.bitcast(l.exact(a.Resized(ir.BitWidth(t))), t))
 		}
 	case ir.FloatAttr:
 		if float, ok := t.(ir.FloatType); ok && a.Type() != t {

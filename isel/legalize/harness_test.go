@@ -130,7 +130,7 @@ func program(tables []*table) string {
 	rng := rand.New(rand.NewPCG(7, 7))
 	for i, tb := range tables {
 		width, cell := ir.BitWidth(tb.t), tb.cell()
-		text.WriteString(fmt.Sprintf(`llvm.mlir.global internal constant @in%d("`, i))
+		fmt.Fprintf(&text, `llvm.mlir.global internal constant @in%d("`, i)
 		for _, row := range tb.rows {
 			for _, x := range row {
 				noise := new(big.Int).Lsh(randomInt(rng, 8*cell).BigUnsigned(), uint(width))

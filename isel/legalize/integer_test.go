@@ -123,19 +123,19 @@ func (tb *table) addIntrinsics() {
 // addBounded adds the intrinsics that come signed and unsigned.
 func (tb *table) addBounded(sign string, read func(ir.Int) *big.Int, least, greatest ir.Int) {
 	t, width := tb.t, ir.BitWidth(tb.t)
-	clamp := func(n *big.Int) (ir.Int, bool) {
+	clamp := func(n *big.Int) ir.Int {
 		if n.Cmp(read(least)) < 0 {
-			return least, true
+			return least
 		} else if n.Cmp(read(greatest)) > 0 {
-			return greatest, true
+			return greatest
 		}
-		return ir.IntOfBig(width, n), true
+		return ir.IntOfBig(width, n)
 	}
 	order := func(x row) int { return read(x[0]).Cmp(read(x[1])) }
 	tb.add(t, func(x row) (ir.Int, bool) { return x[max(order(x), 0)], true }, "%%r = llvm.intr.%smin(%%a, %%b) : (T, T) -> T", sign)
 	tb.add(t, func(x row) (ir.Int, bool) { return x[max(-order(x), 0)], true }, "%%r = llvm.intr.%smax(%%a, %%b) : (T, T) -> T", sign)
 	tb.add(ir.I8, func(x row) (ir.Int, bool) { return ir.IntOf(8, int64(order(x))), true }, "%%r = llvm.intr.%scmp(%%a, %%b) : (T, T) -> i8", sign)
-	tb.add(t, func(x row) (ir.Int, bool) { return clamp(new(big.Int).Lsh(read(x[0]), uint(x[3].Unsigned()))) },
+	tb.add(t, func(x row) (ir.Int, bool) { return clamp(new(big.Int).Lsh(read(x[0]), uint(x[3].Unsigned()))), true },
 		"%%r = llvm.intr.%sshl.sat(%%a, %%d) : (T, T) -> T", sign)
 	for i, f := range []func(z, x, y *big.Int) *big.Int{(*big.Int).Add, (*big.Int).Sub, (*big.Int).Mul} {
 		name := sign + []string{"add", "sub", "mul"}[i]
@@ -144,7 +144,7 @@ func (tb *table) addBounded(sign string, read func(ir.Int) *big.Int, least, grea
 		tb.add(t, func(x row) (ir.Int, bool) { return ir.IntOfBig(width, exact(x)), true }, both, name, 0)
 		tb.add(ir.I1, func(x row) (ir.Int, bool) { return truth(read(ir.IntOfBig(width, exact(x))).Cmp(exact(x)) != 0) }, both, name, 1)
 		if i < 2 {
-			tb.add(t, func(x row) (ir.Int, bool) { return clamp(exact(x)) }, "%%r = llvm.intr.%s.sat(%%a, %%b) : (T, T) -> T", name)
+			tb.add(t, func(x row) (ir.Int, bool) { return clamp(exact(x)), true }, "%%r = llvm.intr.%s.sat(%%a, %%b) : (T, T) -> T", name)
 		}
 	}
 }

@@ -233,7 +233,8 @@ func (t *ruleTable) addFloatIntrinsics() {
 // addHints drops what only an optimiser reads. Selection gives undef one value, so it needs no freezing.
 func (t *ruleTable) addHints() {
 	t.add(always, func(*legalizer, *ir.Op, []value) value { return value{} },
-		llvm.AssumeDef, llvm.PrefetchDef, llvm.LifetimeStartDef, llvm.LifetimeEndDef, llvm.InvariantEndDef)
+		llvm.AssumeDef, llvm.PrefetchDef, llvm.LifetimeStartDef, llvm.LifetimeEndDef, llvm.InvariantEndDef,
+		llvm.DbgDeclareDef, llvm.DbgValueDef, llvm.DbgLabelDef)
 	t.add(always, func(l *legalizer, _ *ir.Op, x []value) value { return l.concat(x[0].t, x[0]) },
 		llvm.FreezeDef, llvm.ExpectDef, llvm.ExpectWithProbabilityDef, llvm.SSACopyDef, llvm.LaunderInvariantGroupDef, llvm.StripInvariantGroupDef)
 	t.add(always, func(l *legalizer, op *ir.Op, _ []value) value { return l.zero(resultType(op)) }, llvm.InvariantStartDef)

@@ -121,9 +121,9 @@ func (e *exporter) literal(t ir.Type, a ir.Attribute) string {
 	switch a := a.(type) {
 	case ir.IntegerAttr:
 		if width := ir.IntegerWidth(t); width == 1 {
-			return fmt.Sprint(a.Int().ResizeSigned(1).IsOne())
+			return fmt.Sprint(a.Resized(1).IsOne())
 		} else if width > 0 {
-			return a.Int().ResizeSigned(width).BigSigned().String()
+			return a.Resized(width).BigSigned().String()
 		}
 	case ir.FloatAttr:
 		if float, ok := t.(ir.FloatType); ok {

@@ -131,6 +131,7 @@ llvm.func private @ksc.print_memref(%title: !llvm.ptr, %rank: i64, %memref: !llv
   llvm.call @printString(%before) : (!llvm.ptr) -> ()
   llvm.call @ksc.print_part(%rank, %memref, %size, %print, %zero, %offset) : (i64, !llvm.ptr, i64, !llvm.ptr, i64, i64) -> ()
   llvm.call @printString(%after) : (!llvm.ptr) -> ()
+  llvm.call @ksc.flush() : () -> ()
   llvm.return
 }
 

@@ -1,6 +1,8 @@
 // Printing scalars, and the small services. A string(...) is the address of that C string.
 
 llvm.func @ksc.write(!llvm.ptr, i64)
+llvm.func @ksc.put_unbuffered(!llvm.ptr)
+llvm.func @ksc.flush()
 llvm.func @write(i32, !llvm.ptr, i64) -> i64
 llvm.func @strlen(!llvm.ptr) -> i64
 llvm.func @snprintf(!llvm.ptr, i64, !llvm.ptr, ...) -> i32
@@ -115,11 +117,22 @@ llvm.func weak @printComma() {
   llvm.return
 }
 
-// Prints what an entry point returns, as mlir-runner does.
-llvm.func weak @ksc.print_result(%x: f64) {
-  %false = llvm.mlir.constant(false) : i1
-  %format = string("%e")
-  llvm.call @ksc.put_float(%false, %format, %x) : (i1, !llvm.ptr, f64) -> ()
+// These two print what an entry point returns, as mlir-runner does.
+llvm.func weak @ksc.print_float_result(%x: f64) {
+  %size = llvm.mlir.constant(32 : i64) : i64
+  %text = llvm.alloca %size x i8 : (i64) -> !llvm.ptr
+  %format = string("%e\n")
+  %0 = llvm.call @snprintf(%text, %size, %format, %x) vararg(!llvm.func<i32 (ptr, i64, ptr, ...)>) : (!llvm.ptr, i64, !llvm.ptr, f64) -> i32
+  llvm.call @ksc.put_unbuffered(%text) : (!llvm.ptr) -> ()
+  llvm.return
+}
+
+llvm.func weak @ksc.print_integer_result(%x: i64) {
+  %size = llvm.mlir.constant(32 : i64) : i64
+  %text = llvm.alloca %size x i8 : (i64) -> !llvm.ptr
+  %format = string("%lld\n")
+  %0 = llvm.call @snprintf(%text, %size, %format, %x) vararg(!llvm.func<i32 (ptr, i64, ptr, ...)>) : (!llvm.ptr, i64, !llvm.ptr, i64) -> i32
+  llvm.call @ksc.put_unbuffered(%text) : (!llvm.ptr) -> ()
   llvm.return
 }
 

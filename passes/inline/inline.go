@@ -46,7 +46,7 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 			}
 			growth += found.size
 		}
-		if found.body != nil && (!found.needsScope || call.op.Parent().Has(ir.AffineScope)) {
+		if found.fits(call.op) {
 			in.expand(call.op, found.body, function.JumpDef())
 		}
 	}
@@ -97,9 +97,6 @@ func (in *inliner) unrollRecursion(body *ir.Region, jumpDef *ir.OpDef) {
 // expand replaces a call with a copy of a body, if that can stand there.
 func (in *inliner) expand(call *ir.Op, body *ir.Region, jumpDef *ir.OpDef) {
 	args, entry := call.Typed().(ir.Call).Arguments(), body.Entry()
-	if len(args) != len(entry.Args()) {
-		return // The callee is variadic.
-	}
 	in.cloner.Reset()
 	in.cloner.InlineAt(call.Loc())
 	switch {

@@ -35,10 +35,18 @@ type Library struct {
 }
 
 type template struct {
-	body *ir.Region
-	size int
+	body            *ir.Region
+	size            int
+	inputs, results []ir.Type
 	// needsScope says that the body counts on its arguments being affine symbols.
 	needsScope bool
+}
+
+// fits reports whether the body can stand for a call. One that a lowering made may have lowered types.
+func (t template) fits(call *ir.Op) bool {
+	return t.body != nil && (!t.needsScope || call.Parent().Has(ir.AffineScope)) &&
+		slices.EqualFunc(call.Typed().(ir.Call).Arguments(), t.inputs, func(use ir.Use, t ir.Type) bool { return use.Value().Type() == t }) &&
+		slices.EqualFunc(call.Results(), t.results, func(v *ir.Value, t ir.Type) bool { return v.Type() == t })
 }
 
 // Reset empties the library.
@@ -126,9 +134,10 @@ func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 	clone := copyOf(cloner, body)
 	needsScope := false
 	clone.Walk(func(op *ir.Op) { needsScope = needsScope || op.Has(ir.NeedsAffineScope) })
+	inputs, results := body.Op().Typed().(ir.Function).Signature()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.bodies[name] = template{clone, size, needsScope}
+	l.bodies[name] = template{clone, size, inputs, results, needsScope}
 }
 
 func (l *Library) smallSize() int {
@@ -140,7 +149,7 @@ func (l *Library) smallSize() int {
 
 func isInlinable(body *ir.Region) bool {
 	function, isFunction := body.Op().Typed().(ir.Function)
-	return isFunction && !function.IsReplaceable() && body.Op().Attr("no_inline") == nil
+	return isFunction && !function.IsOpaque() && body.Op().Attr("no_inline") == nil
 }
 
 func copyOf(cloner *ir.Cloner, body *ir.Region) *ir.Region {
@@ -154,8 +163,8 @@ func copyOf(cloner *ir.Cloner, body *ir.Region) *ir.Region {
 func measure(body *ir.Region, limit int) (size int) {
 	for block := range body.Blocks() {
 		for op := range block.Ops() {
-			if op.Has(ir.StackAllocates) || op.Has(ir.Isolated) || op.Has(ir.Unregistered) {
-				return limit + 1 // In a caller's loop, an allocation would take more stack on each pass.
+			if !canLeaveFunction(op) {
+				return limit + 1
 			}
 			if !op.Has(ir.ConstantLike) && !op.Has(ir.Terminator) {
 				size++
@@ -169,4 +178,11 @@ func measure(body *ir.Region, limit int) (size int) {
 		}
 	}
 	return size
+}
+
+// canLeaveFunction is false for whatever takes stack, as in a caller's loop it would take
+// more on each pass. The descriptor of an unranked memref does, once that is lowered.
+func canLeaveFunction(op *ir.Op) bool {
+	isUnranked := func(v *ir.Value) bool { return ir.IsA[ir.UnrankedMemRefType](v.Type()) }
+	return op.Def().Traits&(ir.StackAllocates|ir.Isolated|ir.Unregistered|ir.Pinned) == 0 && !slices.ContainsFunc(op.Results(), isUnranked)
 }

@@ -46,11 +46,12 @@ func (h *hoister) op(op *ir.Op, here, guarded int32) {
 			h.region(r, guarded)
 		}
 		h.loops = h.loops[:here]
+	case op.Has(ir.GraphRegions): // Its ops may mean anything, and come in any order.
 	case len(op.Regions()) > 0:
 		for _, r := range op.Regions() {
 			h.region(r, here)
 		}
-	case here > 0 && op.Has(ir.Pure) && !op.Has(ir.Terminator):
+	case here > 0 && op.CanSpeculate() && !op.Has(ir.Terminator):
 		if depth = 0; op.Has(ir.Costly) {
 			depth = guarded
 		}

@@ -80,11 +80,10 @@ func (p *propagator) visit(op *ir.Op) {
 		p.learn(op.Result(), fact{constant: op.Result().Constant(), holder: op.Def(), varies: op.Result().Constant() == nil})
 	case len(op.Successors()) > 0:
 		p.learnAll(op.Results(), varying)
-		for i := range op.Successors() {
-			if edge := &op.Successors()[i]; p.mayChoose(op, i) {
-				p.reach(edge.Target())
-				p.passAlong(edge)
-			}
+		for i, end := p.choices(op, len(op.Successors())); i < end; i++ {
+			edge := &op.Successors()[i]
+			p.reach(edge.Target())
+			p.passAlong(edge)
 		}
 	case op.Has(ir.Terminator) && op.Parent().Def().Flows != nil:
 		p.send(op.Parent(), op)
@@ -103,25 +102,29 @@ func (p *propagator) passAlong(edge *ir.Edge) {
 	}
 }
 
-// mayChoose reports whether control can go to an op's successor or region of that index.
-func (p *propagator) mayChoose(op *ir.Op, index int) bool {
+// choices returns the range of an op's successors or regions to which control can go.
+func (p *propagator) choices(op *ir.Op, count int) (first, end int) {
 	chooser, ok := op.Typed().(ir.Chooser)
 	if !ok {
-		return true
+		return 0, count
 	}
 	selector := p.facts[op.Operand(0).ID()]
 	if value, ok := selector.constant.(ir.IntegerAttr); ok {
-		return chooser.Choice(value.Int()) == index
+		first = chooser.Choice(value.Int())
+		return first, first + 1
 	}
-	return selector != fact{}
+	if selector == (fact{}) {
+		return 0, 0
+	}
+	return 0, count
 }
 
 func (p *propagator) enter(op *ir.Op) {
 	if op.Def().Flows == nil {
 		p.learnAll(op.Results(), varying)
 	}
-	for i, r := range op.Regions() {
-		if entry := r.Entry(); entry != nil && p.mayChoose(op, i) {
+	for i, end := p.choices(op, len(op.Regions())); i < end; i++ {
+		if entry := op.Regions()[i].Entry(); entry != nil {
 			p.reach(entry)
 			p.learnAll(argsBeforeLanes(op, i), varying)
 		}
@@ -158,10 +161,8 @@ func (p *propagator) evaluate(op *ir.Op) {
 	result := varying
 	if _, chooses := op.Typed().(ir.Chooser); chooses && len(op.Results()) == 1 {
 		// A select is each of the operands that it may choose.
-		for i := range op.Operands()[1:] {
-			if p.mayChoose(op, i) {
-				p.learn(op.Result(), p.facts[op.Operand(1+i).ID()])
-			}
+		for i, end := p.choices(op, len(op.Operands())-1); i < end; i++ {
+			p.learn(op.Result(), p.facts[op.Operand(1+i).ID()])
 		}
 		return
 	}

@@ -9,7 +9,8 @@ llvm.mlir.global internal @built() : !llvm.array<2 x !pair> {
   %0 = llvm.mlir.zero : !llvm.array<2 x !pair>
   %1 = llvm.mlir.constant(7 : i32) : i32
   %2 = llvm.mlir.addressof @table : !llvm.ptr
-  %3 = llvm.getelementptr %2[4] : (!llvm.ptr) -> !llvm.ptr, i8
+  %four = llvm.mlir.constant(4 : i64) : i64
+  %3 = llvm.getelementptr %2[%four] : (!llvm.ptr, i64) -> !llvm.ptr, i8
   %4 = llvm.insertvalue %1, %0[1, 0] : !llvm.array<2 x !pair>
   %5 = llvm.insertvalue %3, %4[1, 1] : !llvm.array<2 x !pair>
   llvm.return %5 : !llvm.array<2 x !pair>
@@ -21,7 +22,9 @@ llvm.func internal fastcc @numbers(%a: i8 {llvm.signext}, %x: f64, %v: vector<4x
   %third = llvm.mlir.constant(0.333 : bf16) : bf16
   %0 = llvm.add %a, %a overflow<nsw, nuw> : i8
   %1 = llvm.udiv exact %0, %a : i8
-  %2 = llvm.fpext %third : bf16 to f64
+  %short = llvm.fptrunc %x : f64 to bf16
+  %sum = llvm.fadd %short, %third : bf16
+  %2 = llvm.fpext %sum : bf16 to f64
   %3 = llvm.fmul %x, %x {fastmathFlags = #llvm.fastmath<nnan, contract>} : f64
   %4 = llvm.fcmp "ult" %3, %2 : f64
   %5 = llvm.select %4, %1, %a : i1, i8
