@@ -1,14 +1,12 @@
 package main
 
-import (
-	"runtime"
+import "golang.org/x/sys/unix"
 
-	"golang.org/x/sys/unix"
-)
-
-// preferHugePages grows the heap by size bytes, untouched, that the kernel may back with
-// huge pages. Page faults and TLB misses otherwise take a third of a large compilation.
-func preferHugePages(size int) {
-	_ = unix.Madvise(make([]byte, size), unix.MADV_HUGEPAGE) // It is only advice.
-	runtime.GC()
+// populate has the kernel back a range of the heap with memory now, which costs far less
+// than a fault for each page. It changes no contents, and failing does no harm.
+func populate(start, size uintptr) {
+	const step = 512 << 10 // Other threads cannot map memory during one call.
+	for end := start + size; start < end; start += step {
+		_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, min(step, end-start), unix.MADV_POPULATE_WRITE)
+	}
 }

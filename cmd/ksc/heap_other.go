@@ -2,5 +2,5 @@
 
 package main
 
-// preferHugePages does nothing, because only Linux takes such advice.
-func preferHugePages(int) {}
+// populate does nothing, because only Linux takes such advice.
+func populate(_, _ uintptr) {}

@@ -32,6 +32,7 @@ const (
 var errReported = errors.New("there were errors")
 
 func main() {
+	warmHeap()
 	os.Exit(run(os.Args[1:]))
 }
 

@@ -20,19 +20,42 @@ var (
 // Source returns a module in the llvm and scf dialects with a weak definition
 // of the named function, or nil if there is no such function. What it prints goes to ksc.write.
 func Source(name string) *ir.Source {
-	var text string
+	text := scalarsText
 	switch defines := func(text string) bool { return strings.Contains(text, "llvm.func weak @"+name+"(") }; {
 	case defines(scalarsText):
 	case defines(memrefsText):
-		text = memrefsText
+		text += memrefsText
 	default:
 		wrapper := typedWrapper(name)
 		if wrapper == "" {
 			return nil
 		}
-		text = memrefsText + wrapper
+		text += memrefsText + wrapper
 	}
-	return ir.NewSource("runner.mlir", expandStrings(scalarsText+text))
+	return ir.NewSource("runner.mlir", expandStrings(reachableFrom(name, text)))
+}
+
+// reachableFrom returns the text of a function and of those that it leads to, as parsing
+// the rest would show in start-up. Each function starts a line.
+func reachableFrom(root, text string) string {
+	const start = "\nllvm.func "
+	nameIn := func(text string) string { return text[:strings.IndexAny(text, "( ")] }
+	unread := map[string]string{}
+	for _, function := range strings.Split(text, start)[1:] {
+		_, rest, _ := strings.Cut(function, "@")
+		unread[nameIn(rest)] = function
+	}
+	var reached strings.Builder
+	for pending := []string{root}; len(pending) > 0; pending = pending[1:] {
+		if function, ok := unread[pending[0]]; ok {
+			delete(unread, pending[0])
+			reached.WriteString(start + function)
+			for _, rest := range strings.Split(function, "@")[1:] {
+				pending = append(pending, nameIn(rest))
+			}
+		}
+	}
+	return reached.String() + "\n"
 }
 
 // expandStrings turns each string("...") into the address of a global with that text and a zero.
