@@ -1,6 +1,8 @@
 package ksc
 
 import (
+	"sync"
+
 	"github.com/ksc/ksc/dialects/affine"
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/cf"
@@ -15,6 +17,9 @@ import (
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
+
+// registry knows every dialect. It never changes, so all compilations share it.
+var registry = sync.OnceValue(func() *ir.Registry { return ir.NewRegistry(Dialects()...) })
 
 // Dialects returns every dialect that ksc has, besides builtin.
 func Dialects() []*ir.Dialect {

@@ -12,7 +12,7 @@ import (
 
 func (o Options) parseMLIR(source *ir.Source) (ir.ModuleOp, error) {
 	defer o.Passes.Timing.Start("parse")()
-	module, err := ir.Parse(source, ir.NewRegistry(Dialects()...))
+	module, err := ir.Parse(source, registry())
 	if err == nil {
 		err = ir.Verify(module.Op)
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -54,7 +53,7 @@ func (c *Compiler) Support(name string) (*asm.Object, error) {
 		return nil, nil
 	}
 	defer c.options.Passes.Timing.Start("run-time support")()
-	module, err := ir.Parse(source, ir.NewRegistry(llvm.Dialect, scf.Dialect))
+	module, err := ir.Parse(source, registry())
 	if err != nil {
 		return nil, err
 	}

@@ -20,8 +20,12 @@ type Registry struct {
 
 // NewRegistry returns a registry of the builtin dialect and the given ones.
 func NewRegistry(dialects ...*Dialect) *Registry {
-	r := &Registry{dialects: map[string]*Dialect{}, ops: map[string]*OpDef{}, enums: map[string]*Enum{}, records: map[string]*RecordDef{}}
-	for _, d := range append([]*Dialect{Builtin}, dialects...) {
+	dialects, ops := append([]*Dialect{Builtin}, dialects...), 0
+	for _, d := range dialects {
+		ops += d.bound
+	}
+	r := &Registry{dialects: map[string]*Dialect{}, ops: make(map[string]*OpDef, ops), enums: map[string]*Enum{}, records: map[string]*RecordDef{}}
+	for _, d := range dialects {
 		r.dialects[d.Name] = d
 		for def := range d.All() {
 			r.ops[def.fullName] = def

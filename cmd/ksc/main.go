@@ -16,6 +16,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/cmd/ksc/internal/heap"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
 	"github.com/ksc/ksc/objfile"
@@ -32,7 +33,6 @@ const (
 var errReported = errors.New("there were errors")
 
 func main() {
-	warmHeap()
 	os.Exit(run(os.Args[1:]))
 }
 
@@ -82,7 +82,7 @@ func compile(args []string) error {
 		return err
 	}
 	if c.action == startREPL {
-		tuneHeap(0)
+		heap.Tune(0)
 		return c.inMemory(repl)
 	}
 	return c.processFiles()
@@ -107,7 +107,7 @@ func (c *command) processFiles() (err error) {
 		}
 		size += len(sources[i].Text)
 	}
-	tuneHeap(size)
+	heap.Tune(size)
 	switch {
 	case c.action == runProgram:
 		return c.inMemory(func(options jit.Options) error {

@@ -7,6 +7,7 @@ import (
 	"runtime"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/cmd/ksc/internal/heap"
 )
 
 // opt runs "ksc opt" and returns its exit status.
@@ -28,7 +29,7 @@ func opt(args []string) int {
 	}
 	source, err := readSource(c.Input)
 	if err == nil {
-		tuneHeap(len(source.Text))
+		heap.Tune(len(source.Text))
 		err = writeWhole(c.Output, 0o666, func(w io.Writer) error { return c.Run(w, source) })
 	}
 	if err != nil {

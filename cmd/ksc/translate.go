@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/cmd/ksc/internal/heap"
 )
 
 // translate runs "ksc translate".
@@ -31,6 +32,6 @@ func translate(args []string) error {
 	if err != nil {
 		return err
 	}
-	tuneHeap(len(source.Text))
+	heap.Tune(len(source.Text))
 	return writeWhole(*output, 0o666, func(w io.Writer) error { return ksc.Translate(w, source) })
 }

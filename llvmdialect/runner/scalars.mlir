@@ -52,17 +52,43 @@ llvm.func weak @printString(%text: !llvm.ptr) {
   llvm.return
 }
 
-llvm.func weak @printI64(%x: i64) {
-  %false = llvm.mlir.constant(false) : i1
-  %format = string("%lld")
-  llvm.call @ksc.put_integer(%false, %format, %x) : (i1, !llvm.ptr, i64) -> ()
+// Most programs print only integers and newlines, and start sooner if that needs no libc.
+llvm.func weak @printU64(%x: i64) {
+  %room = llvm.mlir.constant(20 : i64) : i64
+  %zero = llvm.mlir.constant(0 : i64) : i64
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %ten = llvm.mlir.constant(10 : i64) : i64
+  %digitZero = llvm.mlir.constant(48 : i8) : i8
+  %text = llvm.alloca %room x i8 : (i64) -> !llvm.ptr
+  llvm.br ^digit(%x, %one : i64, i64)
+^digit(%value: i64, %count: i64):
+  %offset = llvm.sub %room, %count : i64
+  %start = llvm.getelementptr %text[%offset] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+  %last = llvm.urem %value, %ten : i64
+  %digit = llvm.trunc %last : i64 to i8
+  %char = llvm.add %digit, %digitZero : i8
+  llvm.store %char, %start : i8, !llvm.ptr
+  %rest = llvm.udiv %value, %ten : i64
+  %more = llvm.icmp "ne" %rest, %zero : i64
+  %next = llvm.add %count, %one : i64
+  llvm.cond_br %more, ^digit(%rest, %next : i64, i64), ^done
+^done:
+  llvm.call @ksc.write(%start, %count) : (!llvm.ptr, i64) -> ()
   llvm.return
 }
 
-llvm.func weak @printU64(%x: i64) {
-  %false = llvm.mlir.constant(false) : i1
-  %format = string("%llu")
-  llvm.call @ksc.put_integer(%false, %format, %x) : (i1, !llvm.ptr, i64) -> ()
+llvm.func weak @printI64(%x: i64) {
+  %zero = llvm.mlir.constant(0 : i64) : i64
+  %negative = llvm.icmp "slt" %x, %zero : i64
+  llvm.cond_br %negative, ^sign, ^digits(%x : i64)
+^sign:
+  %minus = string("-")
+  %one = llvm.mlir.constant(1 : i64) : i64
+  llvm.call @ksc.write(%minus, %one) : (!llvm.ptr, i64) -> ()
+  %negated = llvm.sub %zero, %x : i64
+  llvm.br ^digits(%negated : i64)
+^digits(%magnitude: i64):
+  llvm.call @printU64(%magnitude) : (i64) -> ()
   llvm.return
 }
 
@@ -95,7 +121,8 @@ llvm.func weak @printBF16(%bits: i16) {
 
 llvm.func weak @printNewline() {
   %text = string("\n")
-  llvm.call @printString(%text) : (!llvm.ptr) -> ()
+  %one = llvm.mlir.constant(1 : i64) : i64
+  llvm.call @ksc.write(%text, %one) : (!llvm.ptr, i64) -> ()
   llvm.return
 }
 

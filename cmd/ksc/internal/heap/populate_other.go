@@ -1,6 +1,6 @@
 //go:build !linux
 
-package main
+package heap
 
 // populate does nothing, because only Linux takes such advice.
 func populate(_, _ uintptr) {}

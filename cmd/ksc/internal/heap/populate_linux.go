@@ -1,4 +1,4 @@
-package main
+package heap
 
 import "golang.org/x/sys/unix"
 

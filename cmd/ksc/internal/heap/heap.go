@@ -1,4 +1,5 @@
-package main
+// Package heap fits Go's heap to the command, whose jobs are short.
+package heap
 
 import (
 	"runtime"
@@ -6,10 +7,10 @@ import (
 	"unsafe"
 )
 
-// tuneHeap suits the heap to a short job that makes little garbage. The collector is
+// Tune prepares for an input, which will make little garbage. The collector is
 // off until the heap is large; most compilations end before that, and the rest then
 // collect as usual.
-func tuneHeap(inputSize int) {
+func Tune(inputSize int) {
 	const (
 		largeHeap    = 256 << 20
 		largeInput   = 32 << 10
@@ -20,7 +21,7 @@ func tuneHeap(inputSize int) {
 	if inputSize >= largeInput {
 		// Page faults would take half of the time. Another core can take them in advance.
 		size := min(inputSize*heapPerInput, reuseStart)
-		start := growHeap(size)
+		start := grow(size)
 		runtime.GC()
 		go populate(start, uintptr(size))
 	}
@@ -31,15 +32,15 @@ func tuneHeap(inputSize int) {
 	}, struct{}{})
 }
 
-// growHeap returns the address of size bytes of garbage, untouched, at the end of the heap.
+// grow returns the address of size bytes of garbage, untouched, at the end of the heap.
 //
 //go:noinline
-func growHeap(size int) uintptr {
+func grow(size int) uintptr {
 	return uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, size))))
 }
 
-// warmHeap prepares the memory that even the smallest job will take.
-func warmHeap() {
+// This prepares the memory that even the smallest job will take, before the dialects are declared.
+func init() {
 	const ownPages, smallestJob = 40 << 10, 1 << 20
-	populate(growHeap(ownPages)+ownPages, smallestJob)
+	go populate(grow(ownPages)+ownPages, smallestJob)
 }
