@@ -142,6 +142,12 @@ func (l *legalizer) admit(op *ir.Op, t ir.Type) bool {
 		return true
 	}
 	if reason := obstacle(t); reason != "" {
+		if op.Def() == ir.UnrealizedCastDef && len(op.Results()) > 0 {
+			// Conversion made the cast for an op that it had to leave, and that is what the source has.
+			for use := range op.Results()[0].Uses() {
+				l.refuse(use.Op(), "cannot be compiled to machine code")
+			}
+		}
 		l.refuse(op, "has a value of type '%s'; %s", t, reason)
 		return false
 	}
