@@ -37,6 +37,7 @@ func Passes() []*passes.Pass {
 		lower.ExpandArith.Ignoring("include-bf16", "include-f4e2m1", "include-f8e8m0"),
 		lower.MathToFuncs.Ignoring("convert-ctlz=false|0", "min-width-of-fpowi-exponent=0|1"),
 		lower.MathToLibm,
+		llvm.RequestCWrappers,
 		llvm.ConvertIndex.Ignoring(indexWidth),
 		llvm.ConvertUB.Ignoring(indexWidth),
 		llvm.ConvertArith.Ignoring(indexWidth),

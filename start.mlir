@@ -3,6 +3,7 @@
 llvm.func @aligned_alloc(i64, i64) -> !llvm.ptr
 llvm.func @sigaltstack(!llvm.ptr, !llvm.ptr) -> i32
 llvm.func @sigaction(i32, !llvm.ptr, !llvm.ptr) -> i32
+llvm.func @raise(i32) -> i32
 llvm.func @fflush(!llvm.ptr) -> i32
 llvm.func @write(i32, !llvm.ptr, i64) -> i64
 llvm.func @_exit(i32)
@@ -30,7 +31,19 @@ llvm.func weak @ksc.start() -> i32 {
   llvm.return %success : i32
 }
 
-// A fault away from the stack is some other bug. Returning lets it recur, with no handler.
+// So that output is not lost at a trap or a division by zero. Both systems have these numbers.
+llvm.func private @ksc.catch_traps(%action: !llvm.ptr) {
+  %null = llvm.mlir.zero : !llvm.ptr
+  %SIGILL = llvm.mlir.constant(4 : i32) : i32
+  %SIGTRAP = llvm.mlir.constant(5 : i32) : i32
+  %SIGFPE = llvm.mlir.constant(8 : i32) : i32
+  %0 = llvm.call @sigaction(%SIGILL, %action, %null) : (i32, !llvm.ptr, !llvm.ptr) -> i32
+  %1 = llvm.call @sigaction(%SIGTRAP, %action, %null) : (i32, !llvm.ptr, !llvm.ptr) -> i32
+  %2 = llvm.call @sigaction(%SIGFPE, %action, %null) : (i32, !llvm.ptr, !llvm.ptr) -> i32
+  llvm.return
+}
+
+// A fault away from the stack is some other bug. It is raised again, with no handler.
 llvm.func private @ksc.on_fault(%signal: i32, %info: !llvm.ptr) {
   %all = llvm.mlir.zero : !llvm.ptr
   %0 = llvm.call @fflush(%all) : (!llvm.ptr) -> i32
@@ -51,5 +64,6 @@ llvm.func private @ksc.on_fault(%signal: i32, %info: !llvm.ptr) {
   llvm.call @_exit(%failure) : (i32) -> ()
   llvm.unreachable
 ^other:
+  %2 = llvm.call @raise(%signal) : (i32) -> i32
   llvm.return
 }

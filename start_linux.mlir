@@ -45,6 +45,7 @@ llvm.func private @ksc.guard_stack(%handler: !llvm.ptr, %spare_stack: !llvm.ptr,
   llvm.store %flags, %sa_flags : i32, !llvm.ptr
   %3 = llvm.call @sigemptyset(%sa_mask) : (!llvm.ptr) -> i32
   %4 = llvm.call @sigaction(%SIGSEGV, %action, %null) : (i32, !llvm.ptr, !llvm.ptr) -> i32
+  llvm.call @ksc.catch_traps(%action) : (!llvm.ptr) -> ()
   llvm.return
 }
 

@@ -1,6 +1,10 @@
 package llvm
 
-import "github.com/ksc/ksc/ir"
+import (
+	fn "github.com/ksc/ksc/dialects/func"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
+)
 
 // A function with the attribute llvm.emit_c_interface has a twin that suits C. The twin takes
 // each memref as the address of its descriptor, and leaves a result that is a struct at an
@@ -9,6 +13,16 @@ const (
 	emitCInterface   = "llvm.emit_c_interface"
 	cInterfacePrefix = "_mlir_ciface_"
 )
+
+// RequestCWrappers asks for a C interface for every func.func.
+var RequestCWrappers = &passes.Pass{Name: "llvm-request-c-wrappers", Summary: "mark each function " + emitCInterface, New: func() passes.Runner {
+	return func(op *ir.Op) error {
+		if op.Def() == fn.FuncDef {
+			op.SetAttr(emitCInterface, ir.UnitAttr{})
+		}
+		return nil
+	}
+}}
 
 // addCInterface joins a lowered function, which had the source type, with its twin if it has one.
 func addCInterface(function FuncOp, source ir.FunctionType) error {

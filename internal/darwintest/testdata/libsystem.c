@@ -43,22 +43,27 @@ static int apple_sigaltstack(const struct apple_stack *stack, struct apple_stack
   return sigaltstack(&(stack_t){.ss_sp = stack->base, .ss_size = stack->size}, NULL);
 }
 
+// Of the signals that faults cause, only SIGBUS has another number on Linux.
+static int host_signal(int number) { return number == APPLE_SIGBUS ? SIGBUS : number; }
+
 static void deliver(int signal, siginfo_t *info, void *context) {
-  int number = signal == SIGBUS ? APPLE_SIGBUS : APPLE_SIGSEGV;
+  int number = signal == SIGBUS ? APPLE_SIGBUS : signal;
   struct apple_siginfo apple = {.signal = number, .address = info->si_addr};
   actions[number].handler(number, actions[number].flags & APPLE_SA_SIGINFO ? &apple : NULL, NULL);
 }
 
 static int apple_sigaction(int number, const struct apple_action *action, struct apple_action *old) {
-  if (old || (number != APPLE_SIGBUS && number != APPLE_SIGSEGV) || action->mask ||
+  if (old || number > APPLE_SIGSEGV || action->mask ||
       action->flags & ~(APPLE_SA_ONSTACK | APPLE_SA_RESETHAND | APPLE_SA_SIGINFO))
     die("sigaction: signal %d, mask %#x, flags %#x", number, action->mask, action->flags);
   actions[number] = *action;
   struct sigaction host = {.sa_sigaction = deliver, .sa_flags = SA_SIGINFO};
   if (action->flags & APPLE_SA_ONSTACK) host.sa_flags |= SA_ONSTACK;
   if (action->flags & APPLE_SA_RESETHAND) host.sa_flags |= SA_RESETHAND;
-  return sigaction(number == APPLE_SIGBUS ? SIGBUS : SIGSEGV, &host, NULL);
+  return sigaction(host_signal(number), &host, NULL);
 }
+
+static int apple_raise(int number) { return raise(host_signal(number)); }
 
 static int apple_sigemptyset(uint32_t *set) { return *set = 0; }
 
@@ -69,7 +74,7 @@ static void stub_binder(void) { die("a lazy pointer was not bound"); }
 
 // Names are listed, and not looked up in glibc, so that one that macOS lacks is an error.
 static const struct { const char *name; void *address; } symbols[] = {
-    APPLE(printf), APPLE(snprintf), APPLE(sigaltstack), APPLE(sigaction), APPLE(sigemptyset),
+    APPLE(printf), APPLE(snprintf), APPLE(sigaltstack), APPLE(sigaction), APPLE(raise), APPLE(sigemptyset),
     SAME(putchar), SAME(putchar_unlocked), SAME(puts), SAME(fflush), SAME(perror), SAME(write), SAME(_exit),
     SAME(aligned_alloc), SAME(malloc), SAME(free), SAME(memcpy), SAME(memmove), SAME(memset),
     {"dyld_stub_binder", stub_binder},
