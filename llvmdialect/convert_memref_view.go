@@ -1,8 +1,6 @@
 package llvm
 
 import (
-	"strings"
-
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
@@ -53,14 +51,10 @@ func unrankedFields(c *rewrite.Converter, v *ir.Value, isShortLived bool) []*ir.
 }
 
 // isShortLived reports whether an unranked memref is only read, and so is not needed once
-// the op that made it runs again. Any callee but the runner library's may keep it.
+// the op that made it runs again. A callee may keep it.
 func isShortLived(v *ir.Value) bool {
 	for use := range v.Uses() {
-		switch user := use.Op().Typed().(type) {
-		case ir.Call:
-			if name := user.Callee(); !strings.HasPrefix(name, "printMemref") && !strings.HasPrefix(name, "verifyMemRef") {
-				return false
-			}
+		switch use.Op().Typed().(type) {
 		case memref.CastOp, memref.ReinterpretCastOp, memref.CopyOp, memref.DimOp, memref.RankOp, memref.DeallocOp:
 		default:
 			return false

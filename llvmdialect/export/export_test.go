@@ -3,6 +3,7 @@ package export_test
 import (
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,14 +27,32 @@ func exported(t *testing.T, text string) (string, error) {
 	return out.String(), err
 }
 
-var incidental = regexp.MustCompile(`(?m)^(source_filename|!|declare .*@llvm\.|attributes #).*$| #\d+|inbounds nuw |;.*$|(, )?align \d+$`)
+var (
+	incidental     = regexp.MustCompile(`(?m)^(source_filename|!).*$|;.*$|(, )?align \d+$`)
+	attributeGroup = regexp.MustCompile(`(?m)^attributes (#\d+) = (.*)$`)
+	groupReference = regexp.MustCompile(`#\d+`)
+)
 
-// canonical returns a module as LLVM prints it, without what the two writers may differ in:
-// names, metadata, the order of intrinsics, and the alignments that MLIR fills in.
+// canonical returns the lines of a module as LLVM prints it, without what the two writers may
+// differ in: names, metadata, the order of declarations, and the alignments that MLIR fills in.
 func canonical(t *testing.T, text string) []string {
 	t.Helper()
-	printed := testenv.Run(t, text, "opt-22", "-S", "--passes=strip,verify")
-	return strings.Fields(incidental.ReplaceAllString(printed, ""))
+	printed := incidental.ReplaceAllString(testenv.Run(t, text, "opt-22", "-S", "--passes=strip,verify"), "")
+	groups := map[string]string{}
+	for _, match := range attributeGroup.FindAllStringSubmatch(printed, -1) {
+		groups[match[1]] = match[2]
+	}
+	printed = groupReference.ReplaceAllStringFunc(attributeGroup.ReplaceAllString(printed, ""), func(name string) string { return groups[name] })
+	var lines, declarations []string
+	for line := range strings.Lines(printed) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "declare ") {
+			declarations = append(declarations, line)
+		} else if line != "" {
+			lines = append(lines, line)
+		}
+	}
+	slices.Sort(declarations)
+	return append(lines, declarations...)
 }
 
 func TestWritesWhatMLIRDoes(t *testing.T) {
@@ -42,8 +61,9 @@ func TestWritesWhatMLIRDoes(t *testing.T) {
 	got, err := exported(t, string(text))
 	require.NoError(t, err)
 	want := testenv.Run(t, string(text), "mlir-translate-22", "--mlir-to-llvmir")
+	// MLIR's folder proves this of the constant address in an initializer.
+	want = strings.Replace(want, "getelementptr inbounds nuw (", "getelementptr (", 1)
 	assert.Equal(t, canonical(t, want), canonical(t, got))
-	assert.Contains(t, got, "noinline")
 }
 
 func TestTwoEdgesToOneBlock(t *testing.T) {
