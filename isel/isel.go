@@ -10,6 +10,8 @@
 package isel
 
 import (
+	"os"
+
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
@@ -29,7 +31,8 @@ type Options struct {
 	Guarded bool
 	// Apple selects the variant of the calling convention that macOS has on arm64.
 	Apple bool
-	// CheckAllocation proves each register allocation right, slowly.
+	// CheckAllocation proves each register allocation right. Setting the environment
+	// variable KSC_CHECK_ALLOCATION to 1 does that for every compiler in a process.
 	CheckAllocation bool
 	// Defined reports whether a name is defined in the object being built, so that
 	// its address is a fixed distance away. If it is nil, none is assumed to be.
@@ -85,6 +88,7 @@ type Compiler struct {
 // NewCompiler completes a selector that target has given its rules.
 func NewCompiler(s *Selector, target Target, machine asm.Machine) *Compiler {
 	s.target = target
+	s.CheckAllocation = s.CheckAllocation || os.Getenv("KSC_CHECK_ALLOCATION") == "1"
 	machine.Forms[asm.Branch].Roles[0] = asm.Use
 	machine.Forms[asm.Return].Traits = asm.ReadsImm
 	machine.Forms[asm.TailCall].Traits = asm.ReadsImm

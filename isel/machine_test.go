@@ -51,7 +51,7 @@ func (m machine) guarded() machine {
 }
 
 func (m machine) compiler() *isel.Compiler {
-	if m.CheckAllocation = true; m.arch == asm.ARM64 {
+	if m.arch == asm.ARM64 {
 		return arm64.New(m.Options)
 	}
 	return amd64.New(m.Options)

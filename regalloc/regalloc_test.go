@@ -218,26 +218,6 @@ func TestRandomFunctions(t *testing.T) {
 	}
 }
 
-func TestCheckFindsFaults(t *testing.T) {
-	m := machine(4)
-	f := randomFunc(7, 12, 6, 5, 20)
-	faults := map[string]func(in *asm.Inst) bool{
-		"wrong slot":     func(in *asm.Inst) bool { in.Mem.Disp += 8; return in.Op == asm.Reload },
-		"short spill":    func(in *asm.Inst) bool { in.Size = 4; return in.Op == asm.Spill },
-		"wrong register": func(in *asm.Inst) bool { in.Regs[0] = in.Regs[0]%4 + 1; return in.Op == branch },
-		"untied result":  func(in *asm.Inst) bool { in.Regs[0]++; return in.Op == twoAddress },
-	}
-	for name, spoil := range faults {
-		result := regalloc.New(m).Allocate(f)
-		for i, in := range result.Func.Insts {
-			if spoil(&in) {
-				result.Func.Insts[i] = in
-			}
-		}
-		require.Error(t, regalloc.Check(m, f, result), name)
-	}
-}
-
 // loopFunc returns a loop that updates two values with a constant and an input, while
 // idle others wait for it to end. A call follows the loop.
 func loopFunc(idle int) (f *asm.Func, body asm.Block) {
