@@ -1,6 +1,7 @@
 package ksc
 
 import (
+	"context"
 	"errors"
 
 	"github.com/ksc/ksc/ir"
@@ -13,12 +14,13 @@ import (
 // library each function is a C symbol, beside weak definitions of what the program takes
 // from the libraries that come with ksc. If there are top-level expressions, an object file also
 // has a weak main that runs them.
-func Build(kind objfile.Kind, options Options, sources ...*ir.Source) ([]byte, error) {
+func Build(kind objfile.Kind, options Options, sources ...*ir.Source) (_ []byte, err error) {
+	defer ir.Recover(&err, "link")
 	c, err := NewCompiler(options, File)
 	if err != nil {
 		return nil, err
 	}
-	program, err := c.compileSources(sources, kind != objfile.Executable)
+	program, err := c.compileSources(context.Background(), sources, kind != objfile.Executable)
 	if err != nil {
 		return nil, err
 	}

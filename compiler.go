@@ -1,6 +1,7 @@
 package ksc
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -33,7 +34,8 @@ type Compiler struct {
 	destination Destination
 	library     inline.Library
 	manager     *passes.Manager
-	support     *Compiler // For run-time support, once some is needed.
+	support     *Compiler    // For run-time support, once some is needed.
+	checker     *passChecker // For the program in hand, if its passes are checked.
 
 	// These describe the module in hand.
 	defined      map[string]bool
@@ -52,10 +54,19 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 		return nil, err
 	}
 	c := &Compiler{options: options, destination: destination, defined: map[string]bool{}, declarations: isel.Declarations{}}
-	options.Passes.DiscardBodies = true
+	if options.Passes.DiscardBodies = true; options.CheckPasses {
+		options.Passes.Inspect = c.inspect
+	}
 	steps := append(pipeline(options.Unoptimized, &c.library, llvm.ConvertForBackEnd), legalize.Pass(options.Target.abi(), c.declarations), c.generateCode(level))
 	c.manager = passes.NewManager(options.Passes, passes.Nested{Steps: steps})
 	return c, nil
+}
+
+func (c *Compiler) inspect(pass string, module ir.ModuleOp) error {
+	if c.checker == nil {
+		return errors.New("passes can be checked only on a whole program, which can be run")
+	}
+	return c.checker.inspect(pass, module)
 }
 
 func (t Target) abi() legalize.ABI {
@@ -118,10 +129,16 @@ func (c *Compiler) Compile(unit *passes.Unit) (*asm.Object, error) {
 
 // Extend is Compile for one of a series of units that share their names, as the items
 // of a REPL do, and so define nothing private. It may inline what earlier ones defined.
-func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
+func (c *Compiler) Extend(unit *passes.Unit) (_ *asm.Object, err error) {
+	defer ir.Recover(&err, "driver")
 	unit.DropUnreachable()
 	if err := lowerGlobals(unit); err != nil {
 		return nil, err
+	}
+	if c.options.CheckPasses {
+		if err := c.inspect("lower-globals", unit.Build().Clone()); err != nil {
+			return nil, err
+		}
 	}
 	clear(c.defined)
 	clear(c.declarations)

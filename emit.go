@@ -1,6 +1,7 @@
 package ksc
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -37,7 +38,8 @@ func ParseStage(text string) (Stage, error) {
 }
 
 // Emit writes a program as text, at one stage of its way to an object file.
-func Emit(w io.Writer, stage Stage, options Options, sources ...*ir.Source) error {
+func Emit(w io.Writer, stage Stage, options Options, sources ...*ir.Source) (err error) {
+	defer ir.Recover(&err, "emit")
 	switch stage {
 	case AST:
 		return emitAST(w, options, sources)
@@ -71,7 +73,8 @@ func Emit(w io.Writer, stage Stage, options Options, sources ...*ir.Source) erro
 }
 
 // Translate writes a module that is all in the llvm dialect as LLVM IR, with no pass between.
-func Translate(w io.Writer, source *ir.Source) error {
+func Translate(w io.Writer, source *ir.Source) (err error) {
+	defer ir.Recover(&err, "translate")
 	module, err := Options{}.parseMLIR(source)
 	if err != nil {
 		return err
@@ -95,7 +98,7 @@ func emitAssembly(w io.Writer, options Options, sources []*ir.Source) error {
 	if err != nil {
 		return err
 	}
-	program, err := c.compileSources(sources, true)
+	program, err := c.compileSources(context.Background(), sources, true)
 	if err != nil {
 		return err
 	}

@@ -48,6 +48,9 @@ type Options struct {
 	// HasLibraryFunction, if set, says whether the target's libc or libm has a function.
 	// A missing one is then an error when an executable is built, rather than when it starts.
 	HasLibraryFunction func(name string) (bool, error)
+	// CheckPasses interprets a whole program before the passes and after each. If one changes
+	// what it does, the error is a [*PassError]. It is also an error if the program faults at first.
+	CheckPasses bool
 	// Passes holds the bound on goroutines and the aids for debugging the compiler.
 	// VerifyEach also checks register allocation. DiscardBodies is the driver's to set.
 	Passes passes.Options

@@ -1,6 +1,7 @@
 package ksc
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -21,11 +22,14 @@ type Opt struct {
 	SplitMarker string
 	// Expectations says whether comments such as "expected-error {{text}}" are checked.
 	Expectations Expectations
+	// CheckPasses, if set, names a function to interpret before the passes and after each, as [Options.CheckPasses] does.
+	CheckPasses string
 }
 
 // Run writes what the passes make of a source. A part that fails leaves the others to
 // go on, and the error joins those of all parts.
-func (o *Opt) Run(w io.Writer, source *ir.Source) error {
+func (o *Opt) Run(w io.Writer, source *ir.Source) (err error) {
+	defer ir.Recover(&err, "opt")
 	manager := passes.NewManager(o.Passes, o.Steps...)
 	var failures []error
 	for i, part := range splitSource(source, o.SplitMarker) {
@@ -62,6 +66,15 @@ func (o *Opt) transform(manager *passes.Manager, source *ir.Source) (ir.ModuleOp
 		if err := checkBranchesAreKnown(module.BodyRegion()); err != nil {
 			return module, err
 		}
+	}
+	if o.CheckPasses != "" {
+		checker, err := newPassChecker(context.Background(), o.CheckPasses, module)
+		if err != nil {
+			return module, err
+		}
+		options := o.Passes
+		options.Inspect = checker.inspect
+		manager = passes.NewManager(options, o.Steps...)
 	}
 	if err := manager.Run(&passes.Unit{Module: module}); err != nil {
 		return module, err

@@ -30,6 +30,8 @@ Flags:
   --verify-diagnostics          check errors against "// expected-error {{text}}" comments;
                                 with =only-expected, allow further ones
   --verify-each                 verify the IR after each pass, not only after the last
+  --check-passes[=FUNCTION]     interpret main, or another function, after each pass, and
+                                name the first pass that changes what it does
   --mlir-print-op-generic       print every op in the generic form
   --mlir-print-debuginfo        print locations
   --mlir-print-local-scope      print no aliases
@@ -134,6 +136,7 @@ func (c *OptCommand) flags(pipeline *string, catalog passes.Catalog, log io.Writ
 		"split-input-file":           {set: func(marker string) error { c.SplitMarker = cmp.Or(marker, "// -----"); return nil }},
 		"verify-diagnostics":         {set: c.setExpectations},
 		"verify-each":                on(func() { c.Passes.VerifyEach = true }),
+		"check-passes":               {set: func(name string) error { c.CheckPasses = cmp.Or(name, "main"); return nil }},
 		"mlir-print-op-generic":      on(func() { c.Print.Generic = true }),
 		"mlir-print-debuginfo":       on(func() { c.Print.Locations = true }),
 		"mlir-print-local-scope":     on(func() { c.Print.LocalScope = true }),

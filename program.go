@@ -1,6 +1,7 @@
 package ksc
 
 import (
+	"context"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -25,17 +26,28 @@ type Program struct {
 
 // CompileProgram compiles the files of a program that will be run as a whole, from [Entry].
 // That runs Kaleidoscope's top-level expressions, or if all the files are MLIR, [Options.Main].
-func (c *Compiler) CompileProgram(sources ...*ir.Source) (*Program, error) {
-	return c.compileSources(sources, false)
+// The context can stop [Options.CheckPasses].
+func (c *Compiler) CompileProgram(ctx context.Context, sources ...*ir.Source) (*Program, error) {
+	return c.compileSources(ctx, sources, false)
 }
 
-func (c *Compiler) compileSources(sources []*ir.Source, export bool) (*Program, error) {
+func (c *Compiler) compileSources(ctx context.Context, sources []*ir.Source, export bool) (_ *Program, err error) {
+	defer ir.Recover(&err, "driver")
 	units, err := c.options.load(sources, export)
 	if err != nil {
 		return nil, err
 	}
+	if c.options.CheckPasses && !export {
+		if c.checker, err = newPassChecker(ctx, Entry, modulesOf(units)...); err != nil {
+			return nil, err
+		}
+		defer func() { c.checker = nil }()
+	}
 	program := &Program{Places: map[string]ir.Loc{}}
-	for _, unit := range units {
+	for i, unit := range units {
+		if c.checker != nil {
+			c.checker.inHand = i
+		}
 		for op := range unit.Module.Body().Ops() {
 			program.Places[op.SymbolName()] = op.Loc()
 		}
@@ -46,6 +58,13 @@ func (c *Compiler) compileSources(sources []*ir.Source, export bool) (*Program, 
 		program.Objects = append(program.Objects, object)
 	}
 	return program, nil
+}
+
+func modulesOf(units []*passes.Unit) (modules []ir.ModuleOp) {
+	for _, unit := range units {
+		modules = append(modules, unit.Build())
+	}
+	return modules
 }
 
 func (o Options) isMLIR(source *ir.Source) bool {

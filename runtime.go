@@ -33,13 +33,19 @@ func (c *Compiler) supportFor(name string) *ir.Source {
 	switch {
 	case c.options.links(name):
 		return nil
-	case slices.Contains(frontend.LibraryNames(), name):
-		return frontend.Library()
 	case name == start:
 		system := [...]string{objfile.Linux: linuxText, objfile.Darwin: darwinText}[c.options.Target.OS]
 		return ir.NewSource("start.mlir", startText+system)
 	case c.destination == File && strings.Contains(stdoutText, "llvm.func weak @"+name+"("):
 		return ir.NewSource("stdout.mlir", stdoutText)
+	}
+	return librarySource(name)
+}
+
+// librarySource returns the text that defines a function of Kaleidoscope's library or of MLIR's runner libraries, or nil.
+func librarySource(name string) *ir.Source {
+	if slices.Contains(frontend.LibraryNames(), name) {
+		return frontend.Library()
 	}
 	return runner.Source(name)
 }

@@ -22,7 +22,7 @@ func ourSize(t *testing.T, path string) (size int) {
 	require.NoError(t, err)
 	compiler, err := ksc.NewCompiler(ksc.Options{Target: ksc.Target{Arch: asm.ARM64}}, ksc.File)
 	require.NoError(t, err)
-	program, err := compiler.CompileProgram(ir.NewSource(path, string(text)))
+	program, err := compiler.CompileProgram(t.Context(), ir.NewSource(path, string(text)))
 	require.NoError(t, err)
 	symbols := map[string]*asm.Symbol{}
 	for _, symbol := range program.Objects[0].Symbols {

@@ -47,7 +47,8 @@ type Program struct {
 
 // Parse parses and checks the files of a program, as if each followed the one before.
 // The error joins an [*ir.Diagnostic] for each of the first 20 mistakes.
-func Parse(options Options, sources ...*ir.Source) (*Program, error) {
+func Parse(options Options, sources ...*ir.Source) (_ *Program, err error) {
+	defer ir.Recover(&err, "parse")
 	program := &Program{options: options}
 	names := newNames()
 	c := checker{names: names}

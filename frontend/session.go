@@ -105,7 +105,8 @@ func (s *Session) readLine(continues bool) bool {
 // Next returns the next item. The error is [io.EOF] at the end of the input, one from
 // [Input.ReadLine], or the diagnostics of an item, which has then changed nothing.
 // Next may be called again after any error.
-func (s *Session) Next() (Item, error) {
+func (s *Session) Next() (_ Item, err error) {
+	defer ir.Recover(&err, "parse")
 	p := s.parser
 	if !p.startItem() {
 		return Item{}, s.takeReadError()
@@ -117,11 +118,11 @@ func (s *Session) Next() (Item, error) {
 		p.offset, p.token = end, tokEnd
 		return item, nil
 	}
-	f, err := p.item()
+	f, malformed := p.item()
 	if s.readErr != nil && !errors.Is(s.readErr, io.EOF) {
 		return Item{}, s.takeReadError()
 	}
-	return s.accept(f, err)
+	return s.accept(f, malformed)
 }
 
 // takeReadError returns why reading stopped, and lets it resume unless the input ended.

@@ -38,6 +38,16 @@ func NewModule(loc Loc) ModuleOp {
 // Body returns the block that holds the module's symbols.
 func (op ModuleOp) Body() *Block { return op.BodyRegion().Entry() }
 
+// Clone returns a copy of the module that shares nothing which can change.
+func (op ModuleOp) Clone() ModuleOp {
+	clone := Module(&Builder{Loc: op.loc, block: NewRegion().AddBlock()})
+	new(Cloner).Region(clone.BodyRegion(), op.BodyRegion())
+	return clone
+}
+
+// AppendCopy puts a copy of a symbol, which uses no value, at the end of the module.
+func (op ModuleOp) AppendCopy(symbol *Op) { new(Cloner).op(NewBuilder(op.Body()), symbol) }
+
 // Verify implements [Verifier].
 func (op ModuleOp) Verify() error {
 	if op.Body() == nil || len(op.Body().Args()) > 0 {

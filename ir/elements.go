@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"iter"
 	"math/big"
 	"slices"
 )
@@ -146,6 +147,21 @@ type SparseAttr struct {
 	Indices DenseAttr
 	// Values is a [DenseAttr] or a [DenseStringsAttr] of rank one.
 	Values ElementsAttr
+}
+
+// Entries yields each number that is given, after its position in row-major order.
+func (a SparseAttr) Entries() iter.Seq2[int64, Attribute] {
+	return func(yield func(int64, Attribute) bool) {
+		values, ok := a.Values.(DenseAttr)
+		shape, _ := a.typ.Sizes()
+		for i := int64(0); ok && i < values.Len(); i++ {
+			position := int64(0)
+			for d, extent := range shape {
+				position = position*extent + BitsOf(a.Indices.At(i*int64(len(shape))+int64(d))).Signed()
+			}
+			ok = yield(position, values.At(i))
+		}
+	}
 }
 
 // ResourceAttr is an array whose bytes stand apart from the ops, at the end of the text.

@@ -256,6 +256,14 @@ func (x Int) MulOverflows(y Int) (signed, unsigned bool) {
 	return !high.IsZero(), !x.MulHighUnsigned(y).IsZero()
 }
 
+// ShlOverflows reports whether x << y, which must be defined, wraps, read as signed and as unsigned.
+func (x Int) ShlOverflows(y Int) (signed, unsigned bool) {
+	shifted, _ := x.Shl(y)
+	backSigned, _ := shifted.ShrSigned(y)
+	backUnsigned, _ := shifted.ShrUnsigned(y)
+	return backSigned != x, backUnsigned != x
+}
+
 // QuoSigned returns x / y, rounded toward zero. It is undefined for a zero y and on overflow.
 func (x Int) QuoSigned(y Int) (q Int, defined bool) {
 	q, defined = x.Abs().QuoUnsigned(y.Abs())

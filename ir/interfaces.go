@@ -80,6 +80,8 @@ type TailCall interface {
 	// MarkTail says that the caller returns the call's results at once, and that the
 	// callee cannot reach the caller's stack.
 	MarkTail()
+	// IsTail reports whether the call says that.
+	IsTail() bool
 }
 
 // Chooser is an op whose first operand, an integer, picks one of its successors, or of its

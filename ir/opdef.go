@@ -47,6 +47,12 @@ type OpDef struct {
 	DefaultDialect string
 	// Eval is the one statement of what a scalar op computes.
 	Eval Eval
+	// BreaksPromise, if set, reports whether some operands belie the op's flags, so that its
+	// result is poison. Folding need not ask, as any value may stand for poison.
+	BreaksPromise func(op *Op, operands []Attribute) bool
+	// Library names the function on doubles in C's math library that a scalar op stands for.
+	// An op without an Eval means what that does, and is never folded, as its last bit is up to the target.
+	Library string
 
 	id            int
 	dialect       *Dialect

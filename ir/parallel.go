@@ -11,9 +11,16 @@ const itemsPerWorker = 16
 
 // inParallel does items 0 to n-1, each started after those before it. Every goroutine
 // calls newWorker once, for a function that may keep memory from one item to the next.
+// A panic in any of them goes on in the caller.
 func inParallel(n int, newWorker func() func(item int)) {
 	var next atomic.Int64
+	var crash atomic.Pointer[InternalError]
 	work := func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				crash.CompareAndSwap(nil, internalError(cause, ""))
+			}
+		}()
 		do := newWorker()
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 			do(i)
@@ -25,4 +32,7 @@ func inParallel(n int, newWorker func() func(item int)) {
 	}
 	work()
 	others.Wait()
+	if e := crash.Load(); e != nil {
+		panic(e)
+	}
 }

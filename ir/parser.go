@@ -57,6 +57,7 @@ type resultName struct {
 // module, its ops are put in a new one. The error is a [*Diagnostic]. Parse checks
 // only syntax: call [Verify] before relying on the module.
 func Parse(source *Source, registry *Registry) (module ModuleOp, err error) {
+	defer Recover(&err, "parse")
 	if strings.HasPrefix(source.Text, bytecodeMagic) {
 		return module, Loc{}.Errorf("%s is MLIR bytecode, which ksc does not read; 'mlir-opt %[1]s -o text.mlir' turns it into text", source.Name)
 	}

@@ -41,7 +41,8 @@ const flushSize = 32 << 10
 
 // Print writes an op and a newline. The op must be valid unless the form is generic.
 // Nothing is read outside the nearest isolated op, which may be op itself.
-func Print(w io.Writer, op *Op, options PrintOptions) error {
+func Print(w io.Writer, op *Op, options PrintOptions) (err error) {
+	defer Recover(&err, "print")
 	p := Printer{options: options}
 	p.root(op)
 	p.Text("\n")

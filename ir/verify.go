@@ -6,7 +6,8 @@ import "errors"
 // or joins the first of each function that has one; see [Faults]. It reads nothing beside an
 // isolated op, so the uses of symbols are checked only when the op that holds those
 // symbols is. It changes nothing.
-func Verify(op *Op) error {
+func Verify(op *Op) (err error) {
+	defer Recover(&err, "verify")
 	if op.block == nil || op.block.region == nil {
 		return op.Errorf("has been erased")
 	}

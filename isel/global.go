@@ -257,17 +257,12 @@ func (im *image) putElements(op *ir.Op, offset int64, t ir.Type, a ir.ElementsAt
 		}
 		return true
 	case ir.SparseAttr:
-		values, ok := a.Values.(ir.DenseAttr)
-		shape, _ := a.Shaped().Sizes()
-		for i := int64(0); ok && i < values.Len(); i++ {
-			flat := int64(0)
-			for d, extent := range shape {
-				flat = flat*extent + ir.BitsOf(a.Indices.At(i*int64(len(shape))+int64(d))).Signed()
-			}
-			im.erase(offset+g.offset(flat), sizeOf(g.elem))
-			im.putAttr(op, offset+g.offset(flat), g.elem, values.At(i))
+		for position, value := range a.Entries() {
+			im.erase(offset+g.offset(position), sizeOf(g.elem))
+			im.putAttr(op, offset+g.offset(position), g.elem, value)
 		}
-		return ok
+		_, isNumeric := a.Values.(ir.DenseAttr)
+		return isNumeric
 	}
 	return false
 }

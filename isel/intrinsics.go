@@ -58,10 +58,10 @@ func (s *Selector) highProduct(op *ir.Op) (Operator, bool) {
 		return 0, false
 	}
 	name := llvm.CallIntrinsicOp{Op: op}.Intrin()
-	if name == "ksc.smulh" {
+	if name == llvm.SignedHighProduct {
 		return SignedHigh, true
 	}
-	return High, name == "ksc.umulh"
+	return High, name == llvm.UnsignedHighProduct
 }
 
 func (s *Selector) selectHighProduct(op *ir.Op) {

@@ -23,6 +23,8 @@ type Options struct {
 	// LineBuffered passes on each line as it ends, as suits a terminal. Otherwise
 	// output is passed on in blocks, and whenever the code returns.
 	LineBuffered bool
+	// Interpret makes [Run] use [ksc.Interpret], and no machine code but the libraries'.
+	Interpret bool
 	// PerfMap is as in [EngineOptions].
 	PerfMap io.Writer
 }
@@ -35,7 +37,10 @@ func Run(ctx context.Context, options Options, sources ...*ir.Source) (err error
 		return err
 	}
 	defer func() { err = errors.Join(err, r.engine.Close()) }()
-	program, err := r.compiler.CompileProgram(sources...)
+	if options.Interpret {
+		return r.interpret(ctx, options.Options, sources)
+	}
+	program, err := r.compiler.CompileProgram(ctx, sources...)
 	if err != nil {
 		return err
 	}

@@ -71,9 +71,9 @@ func TestOutputComesBeforeAnError(t *testing.T) {
 func TestACompilerForgetsEarlierPrograms(t *testing.T) {
 	compiler, err := ksc.NewCompiler(ksc.Options{}, ksc.Memory)
 	require.NoError(t, err)
-	_, err = compiler.CompileProgram(ir.NewSource("a.ks", "extern g(x); def f(x) 111; g(f(1))"))
+	_, err = compiler.CompileProgram(t.Context(), ir.NewSource("a.ks", "extern g(x); def f(x) 111; g(f(1))"))
 	require.NoError(t, err)
-	second, err := compiler.CompileProgram(ir.NewSource("b.ks", "extern f(x); extern g(x); g(f(1))"))
+	second, err := compiler.CompileProgram(t.Context(), ir.NewSource("b.ks", "extern f(x); extern g(x); g(f(1))"))
 	require.NoError(t, err)
 	var called []string
 	for _, symbol := range second.Objects[0].Symbols {

@@ -29,7 +29,7 @@ var arithmeticOps = []twin{
 	integerOp("SRem", "srem", arith.RemSIDef, plain),
 	integerOp("URem", "urem", arith.RemUIDef, plain),
 	integerOp("And", "and", arith.AndIDef, plain),
-	integerOp("Or", "or", arith.OrIDef, flagged("disjoint", "isDisjoint")),
+	integerOp("Or", "or", arith.OrIDef, disjoint),
 	integerOp("XOr", "xor", arith.XOrIDef, plain),
 	integerOp("Shl", "shl", arith.ShLIDef, wrapping),
 	integerOp("LShr", "lshr", arith.ShRUIDef, exact),
@@ -74,7 +74,7 @@ var bitOps = []*ir.OpDef{
 		Format:  "$condition `,` $trueValue `,` $falseValue attr-dict `:` type($condition) `,` type($res)",
 	},
 	bitsOp("PtrToInt", "ptrtoint", "is the low bits of an address", pointers, integers, plain),
-	bitsOp("IntToPtr", "inttoptr", "is an integer, widened with zeros, as an address", integers, pointers, promise{attrs(dereferenceable), "", dereferenceableFormat}),
+	bitsOp("IntToPtr", "inttoptr", "is an integer, widened with zeros, as an address", integers, pointers, promise{attrs: attrs(dereferenceable), after: dereferenceableFormat}),
 	bitsOp("Bitcast", "bitcast", "reads the same bits as another type", nonAggregate, nonAggregate, plain),
 	bitsOp("AddrSpaceCast", "addrspacecast", "is the same place in another address space", pointers, pointers, plain),
 	{
@@ -151,20 +151,31 @@ var overflowFlags = &ir.Enum{
 type promise struct {
 	attrs         []ir.AttrDef
 	before, after string
+	// isBroken is for a flag that the op's source lacks.
+	isBroken func(operands []ir.Attribute) bool
 }
 
 var (
 	plain       = promise{}
-	exact       = flagged("exact", "isExact")
-	nonNegative = flagged("nneg", "nonNeg")
+	exact       = flagged("exact", "isExact", nil)
+	nonNegative = flagged("nneg", "nonNeg", func(in []ir.Attribute) bool { return ir.BitsOf(in[0]).IsNegative() })
+	disjoint    = flagged("disjoint", "isDisjoint", func(in []ir.Attribute) bool { return !ir.BitsOf(in[0]).And(ir.BitsOf(in[1])).IsZero() })
 	wrapping    = promise{
 		attrs: []ir.AttrDef{overflowFlags.Defaulted("overflowFlags", 0)},
 		after: " (`overflow` `<` $overflowFlags^ `>`)?",
 	}
 )
 
-func flagged(keyword, attr string) promise {
-	return promise{attrs: []ir.AttrDef{ir.Flag(attr)}, before: "(`" + keyword + "` $" + attr + "^)? "}
+func flagged(keyword, attr string, isBroken func([]ir.Attribute) bool) promise {
+	return promise{attrs: []ir.AttrDef{ir.Flag(attr)}, before: "(`" + keyword + "` $" + attr + "^)? ", isBroken: isBroken}
+}
+
+// madeBy returns def, which now heeds the flag.
+func (p promise) madeBy(def *ir.OpDef) *ir.OpDef {
+	if p.isBroken != nil {
+		def.BreaksPromise = func(op *ir.Op, operands []ir.Attribute) bool { return op.AttrAt(0) != nil && p.isBroken(operands) }
+	}
+	return def
 }
 
 // sharedTraits are those that an op takes from its source.
@@ -174,12 +185,12 @@ const sharedTraits = ir.Pure | ir.Costly | ir.Commutative | ir.SameTypes | ir.Sa
 func like(goName, name string, source *ir.OpDef, attrs ...ir.AttrDef) *ir.OpDef {
 	return &ir.OpDef{
 		Name: name, GoName: goName, Attrs: attrs,
-		Summary: source.Summary, Traits: source.Traits & sharedTraits, Eval: source.Eval,
+		Summary: source.Summary, Traits: source.Traits & sharedTraits, Eval: source.Eval, BreaksPromise: source.BreaksPromise, Library: source.Library,
 	}
 }
 
 func integerOp(goName, name string, source *ir.OpDef, p promise) twin {
-	def := like(goName, name, source, p.attrs...)
+	def := p.madeBy(like(goName, name, source, p.attrs...))
 	def.Operands, def.Results = integerOperands[2], integerResult
 	def.Format = p.before + "$lhs `,` $rhs" + p.after + " attr-dict `:` type($res)"
 	return twin{def, source}
@@ -215,7 +226,7 @@ func anyWidths(_, _ int) bool   { return true }
 
 // castOp evaluates only between numbers whose widths suit it, as MLIR's verifier lets others through.
 func castOp(goName, name string, source *ir.OpDef, from, to ir.Constraint, suits func(from, to int) bool, p promise) twin {
-	def := like(goName, name, source, p.attrs...)
+	def := p.madeBy(like(goName, name, source, p.attrs...))
 	def.Operands, def.Results, def.Format = ir.Values(from, "arg"), result(to), castFormat(p)
 	def.Eval = func(op *ir.Op, operands []ir.Attribute) ir.Attribute {
 		if t := op.Result().Type(); !ir.IsNumber(t) || !suits(ir.BitWidth(op.Operand(0).Type()), ir.BitWidth(t)) {

@@ -154,6 +154,9 @@ func (op CallOp) MarkTail() {
 	}
 }
 
+// IsTail implements [ir.TailCall].
+func (op CallOp) IsTail() bool { return op.TailCallKind() == Tail || op.TailCallKind() == MustTail }
+
 // verifyBundles checks the bundles of an op whose first few operands cannot be in one.
 func verifyBundles(op *ir.Op, few int, sizes []int64, tags ir.ArrayAttr) error {
 	switch {

@@ -28,7 +28,7 @@ func printAndAbort(c *rewrite.Converter, op cf.AssertOp) {
 
 // reportAssertion calls a function that the driver supplies, which spares a JIT's process.
 func reportAssertion(c *rewrite.Converter, op cf.AssertOp) {
-	callRuntime(c, "ksc.fail", nil, cString(c, op.Loc().String()+": error: assertion failed: "+op.Msg()))
+	callRuntime(c, "ksc.fail", nil, cString(c, op.Report()))
 }
 
 // lowerAssertions lowers the first assertion of a block and all after it. It goes backwards,

@@ -9,16 +9,12 @@ import (
 // A function with the attribute llvm.emit_c_interface has a twin that suits C. The twin takes
 // each memref as the address of its descriptor, and leaves a result that is a struct at an
 // address that it takes first. Whichever of the two has no body of its own calls the other.
-const (
-	emitCInterface   = "llvm.emit_c_interface"
-	cInterfacePrefix = "_mlir_ciface_"
-)
 
 // RequestCWrappers asks for a C interface for every func.func.
-var RequestCWrappers = &passes.Pass{Name: "llvm-request-c-wrappers", Summary: "mark each function " + emitCInterface, New: func() passes.Runner {
+var RequestCWrappers = &passes.Pass{Name: "llvm-request-c-wrappers", Summary: "mark each function " + fn.EmitCInterface, New: func() passes.Runner {
 	return func(op *ir.Op) error {
 		if op.Def() == fn.FuncDef {
-			op.SetAttr(emitCInterface, ir.UnitAttr{})
+			op.SetAttr(fn.EmitCInterface, ir.UnitAttr{})
 		}
 		return nil
 	}
@@ -27,7 +23,7 @@ var RequestCWrappers = &passes.Pass{Name: "llvm-request-c-wrappers", Summary: "m
 // addCInterface joins a lowered function, which had the source type, with its twin if it has one.
 func addCInterface(function FuncOp, source ir.FunctionType) error {
 	switch {
-	case function.DiscardableAttrs().Get(emitCInterface) == nil:
+	case function.DiscardableAttrs().Get(fn.EmitCInterface) == nil:
 	case function.IsVariadic():
 		return function.Errorf("cannot be lowered: a variadic function has no C interface")
 	case function.Body().Entry() == nil:
@@ -60,7 +56,7 @@ func callCInterface(function FuncOp, inputs []ir.Type) {
 		}
 		arguments, params = append(arguments, argument), params[count:]
 	}
-	twin := cInterfacePrefix + function.SymName()
+	twin := fn.CInterfacePrefix + function.SymName()
 	if !ir.IsA[StructType](result) {
 		Return(b, callExternal(b, function.Op, twin, result, arguments...))
 		return
@@ -73,7 +69,7 @@ func callCInterface(function FuncOp, inputs []ir.Type) {
 // offerCInterface requests a twin that calls the function.
 func offerCInterface(function FuncOp, inputs []ir.Type) {
 	name, result, convention, loc := function.SymName(), resultOf(function.Type()), function.CConv(), function.Loc()
-	function.Request(cInterfacePrefix+name, func(b *ir.Builder) {
+	function.Request(fn.CInterfacePrefix+name, func(b *ir.Builder) {
 		var params []ir.Type
 		returned := orVoid(result)
 		if ir.IsA[StructType](result) {
@@ -85,7 +81,7 @@ func offerCInterface(function FuncOp, inputs []ir.Type) {
 			}
 			params = append(params, ConvertType(input))
 		}
-		entry := Func(b, cInterfacePrefix+name, FuncOf(returned, params, false)).AddEntry()
+		entry := Func(b, fn.CInterfacePrefix+name, FuncOf(returned, params, false)).AddEntry()
 		b = ir.NewBuilder(entry)
 		b.Loc = loc
 		var arguments []*ir.Value

@@ -12,53 +12,30 @@ import (
 // VectorRules returns the rules for the vector dialect.
 func VectorRules() []rewrite.Rule { return []rewrite.Rule{rewrite.NewRule(lowerPrint)} }
 
-var punctuationPrinters = [...]string{
-	vector.NewLine: "printNewline", vector.Comma: "printComma", vector.Open: "printOpen", vector.Close: "printClose",
-}
-
 func lowerPrint(c *rewrite.Converter, op vector.PrintOp) error {
 	if op.PrintsString() {
-		callRuntime(c, "printString", nil, cString(c, op.StringLiteral()))
+		callRuntime(c, vector.StringPrinter, nil, cString(c, op.StringLiteral()))
 		return c.Replace(op.Op)
 	}
 	if v := op.Source(); v != nil {
-		printer, argument := printerFor(&c.Builder, c.SourceType(0), v)
-		if printer == "" {
+		b, printer := &c.Builder, vector.PrinterFor(c.SourceType(0))
+		switch {
+		case printer.Name == "":
 			return op.Errorf("cannot be lowered: there is no way to print a value of type '%s'", c.SourceType(0))
+		case v.Type() == printer.Takes:
+		case ir.IsA[ir.FloatType](v.Type()):
+			v = Bitcast(b, printer.Takes, v)
+		case printer.IsSigned:
+			v = SExt(b, printer.Takes, v)
+		default:
+			v = ZExt(b, printer.Takes, v)
 		}
-		callRuntime(c, printer, nil, argument)
+		callRuntime(c, printer.Name, nil, v)
 	}
-	if printer := punctuationPrinters[op.Punctuation()]; printer != "" {
+	if printer := op.Punctuation().Printer(); printer != "" {
 		callRuntime(c, printer, nil)
 	}
 	return c.Replace(op.Op)
-}
-
-// printerFor returns the runner's function for a value that had type t, and what to pass it.
-func printerFor(b *ir.Builder, t ir.Type, v *ir.Value) (name string, argument *ir.Value) {
-	switch t {
-	case ir.F16:
-		return "printF16", Bitcast(b, ir.I16, v)
-	case ir.BF16:
-		return "printBF16", Bitcast(b, ir.I16, v)
-	case ir.F32:
-		return "printF32", v
-	case ir.F64:
-		return "printF64", v
-	}
-	name = "printI64"
-	if ir.IsA[ir.UnsignedType](t) || t == ir.Index {
-		name = "printU64"
-	}
-	switch width := ir.IntegerWidth(v.Type()); {
-	case width == 0 || width > 64:
-		return "", nil
-	case width == 64:
-		return name, v
-	case width == 1 || ir.IsA[ir.UnsignedType](t):
-		return name, ZExt(b, ir.I64, v)
-	}
-	return name, SExt(b, ir.I64, v)
 }
 
 // cString returns the address of a constant that holds text and a zero.

@@ -1,8 +1,12 @@
 package llvm
 
 import (
+	gomath "math"
 	"slices"
+	"strings"
 
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -28,77 +32,92 @@ var (
 	onlyFastMath = attrs(fastMath)
 )
 
-func onIntegers(count int, goName, name, summary string) *ir.OpDef {
-	return with(ir.Pure|ir.SameTypes, intr(goName, name, summary, callFormat, integerOperands[count], integerResult))
+// computing makes an intrinsic pure, with a meaning and some further traits.
+func computing(eval ir.Eval, traits ir.Trait, def *ir.OpDef) *ir.OpDef {
+	def.Eval = eval
+	return with(ir.Pure|traits, def)
 }
 
-func onFloats(count int, goName, name, summary string) *ir.OpDef {
-	return with(ir.Pure|ir.SameTypes, intr(goName, name, summary, callFormat, floatOperands[count], floatResult, onlyFastMath...))
+func inLibrary(def *ir.OpDef) *ir.OpDef {
+	def.Library = strings.TrimPrefix(def.Name, intrinsicPrefix)
+	return with(ir.Costly, def)
+}
+
+func onIntegers(count int, goName, name, summary string, eval ir.Eval) *ir.OpDef {
+	return computing(eval, ir.SameTypes, intr(goName, name, summary, callFormat, integerOperands[count], integerResult))
+}
+
+func onFloats(count int, goName, name, summary string, eval ir.Eval) *ir.OpDef {
+	return computing(eval, ir.SameTypes, intr(goName, name, summary, callFormat, floatOperands[count], floatResult, onlyFastMath...))
 }
 
 // poisoning declares an intrinsic on one integer, with a flag that makes one input give poison.
-func poisoning(goName, name, summary, flag string) *ir.OpDef {
-	return with(ir.Pure|ir.SameTypes, intr(goName, name, summary, "", integerOperands[1], integerResult, required(flag, ir.BoolKind)))
+func poisoning(goName, name, summary, flag string, source *ir.OpDef, isThatInput func(ir.Int) bool) *ir.OpDef {
+	def := intr(goName, name, summary, "", integerOperands[1], integerResult, required(flag, ir.BoolKind))
+	def.BreaksPromise = func(op *ir.Op, in []ir.Attribute) bool {
+		return !ir.BitsOf(op.AttrAt(0)).IsZero() && isThatInput(ir.BitsOf(in[0]))
+	}
+	return computing(source.Eval, ir.SameTypes, def)
 }
 
 func overflowing(goName, name, summary string) *ir.OpDef {
 	return with(ir.Pure|ir.SameOperandTypes, intr(goName, name+".with.overflow", summary+", and says whether that overflowed", "", integerOperands[2], anyResult))
 }
 
-func rounding(goName, name, summary string) *ir.OpDef {
-	return with(ir.Pure, intr(goName, name, summary, callFormat, floatOperands[1], anyResult))
+func rounding(goName, name, summary string, round func(float64) float64) *ir.OpDef {
+	return computing(roundingToInteger(round), 0, intr(goName, name, summary, callFormat, floatOperands[1], anyResult))
 }
 
-func scaling(goName, name, summary string) *ir.OpDef {
-	return with(ir.Pure|ir.Costly, intr(goName, name, summary, callFormat, operands(operand("val", floats), operand("power", integer)), anyResult, fastMath))
+func scaling(goName, name, summary string, eval ir.Eval) *ir.OpDef {
+	return computing(eval, ir.Costly, intr(goName, name, summary, callFormat, operands(operand("val", floats), operand("power", integer)), anyResult, fastMath))
 }
 
 var numberIntrinsics = []*ir.OpDef{
-	with(ir.Commutative, onIntegers(2, "SMin", "smin", "is the lesser of two signed integers")),
-	with(ir.Commutative, onIntegers(2, "SMax", "smax", "is the greater of two signed integers")),
-	with(ir.Commutative, onIntegers(2, "UMin", "umin", "is the lesser of two unsigned integers")),
-	with(ir.Commutative, onIntegers(2, "UMax", "umax", "is the greater of two unsigned integers")),
-	poisoning("Abs", "abs", "is the magnitude of an integer", "is_int_min_poison"),
-	poisoning("Ctlz", "ctlz", "counts leading zeros", "is_zero_poison"),
-	poisoning("Cttz", "cttz", "counts trailing zeros", "is_zero_poison"),
-	onIntegers(1, "CtPop", "ctpop", "counts the bits that are set"),
-	onIntegers(1, "ByteSwap", "bswap", "reverses the order of bytes"),
-	onIntegers(1, "BitReverse", "bitreverse", "reverses the order of bits"),
-	onIntegers(3, "Fshl", "fshl", "is the high half of two integers shifted left together"),
-	onIntegers(3, "Fshr", "fshr", "is the low half of two integers shifted right together"),
-	onIntegers(2, "SAddSat", "sadd.sat", "adds signed integers, stopping at the limits"),
-	onIntegers(2, "UAddSat", "uadd.sat", "adds unsigned integers, stopping at the limit"),
-	onIntegers(2, "SSubSat", "ssub.sat", "subtracts signed integers, stopping at the limits"),
-	onIntegers(2, "USubSat", "usub.sat", "subtracts unsigned integers, stopping at zero"),
-	onIntegers(2, "SShlSat", "sshl.sat", "shifts a signed integer left, stopping at the limits"),
-	onIntegers(2, "UShlSat", "ushl.sat", "shifts an unsigned integer left, stopping at the limit"),
+	with(ir.Commutative, onIntegers(2, "SMin", "smin", "is the lesser of two signed integers", arith.MinSIDef.Eval)),
+	with(ir.Commutative, onIntegers(2, "SMax", "smax", "is the greater of two signed integers", arith.MaxSIDef.Eval)),
+	with(ir.Commutative, onIntegers(2, "UMin", "umin", "is the lesser of two unsigned integers", arith.MinUIDef.Eval)),
+	with(ir.Commutative, onIntegers(2, "UMax", "umax", "is the greater of two unsigned integers", arith.MaxUIDef.Eval)),
+	poisoning("Abs", "abs", "is the magnitude of an integer", "is_int_min_poison", math.AbsIDef, ir.Int.IsMinSigned),
+	poisoning("Ctlz", "ctlz", "counts leading zeros", "is_zero_poison", math.CountLeadingZerosDef, ir.Int.IsZero),
+	poisoning("Cttz", "cttz", "counts trailing zeros", "is_zero_poison", math.CountTrailingZerosDef, ir.Int.IsZero),
+	onIntegers(1, "CtPop", "ctpop", "counts the bits that are set", math.CtPopDef.Eval),
+	onIntegers(1, "ByteSwap", "bswap", "reverses the order of bytes", reversing(8)),
+	onIntegers(1, "BitReverse", "bitreverse", "reverses the order of bits", reversing(1)),
+	onIntegers(3, "Fshl", "fshl", "is the high half of two integers shifted left together", funnel(true)),
+	onIntegers(3, "Fshr", "fshr", "is the low half of two integers shifted right together", funnel(false)),
+	onIntegers(2, "SAddSat", "sadd.sat", "adds signed integers, stopping at the limits", saturating(exactSum, true)),
+	onIntegers(2, "UAddSat", "uadd.sat", "adds unsigned integers, stopping at the limit", saturating(exactSum, false)),
+	onIntegers(2, "SSubSat", "ssub.sat", "subtracts signed integers, stopping at the limits", saturating(exactDifference, true)),
+	onIntegers(2, "USubSat", "usub.sat", "subtracts unsigned integers, stopping at zero", saturating(exactDifference, false)),
+	onIntegers(2, "SShlSat", "sshl.sat", "shifts a signed integer left, stopping at the limits", saturating(exactShift, true)),
+	onIntegers(2, "UShlSat", "ushl.sat", "shifts an unsigned integer left, stopping at the limit", saturating(exactShift, false)),
 	overflowing("SAddWithOverflow", "sadd", "adds signed integers"),
 	overflowing("UAddWithOverflow", "uadd", "adds unsigned integers"),
 	overflowing("SSubWithOverflow", "ssub", "subtracts signed integers"),
 	overflowing("USubWithOverflow", "usub", "subtracts unsigned integers"),
 	overflowing("SMulWithOverflow", "smul", "multiplies signed integers"),
 	overflowing("UMulWithOverflow", "umul", "multiplies unsigned integers"),
-	with(ir.Pure|ir.SameOperandTypes, intr("SCmp", "scmp", "orders signed integers as -1, 0 or 1", callFormat, integerOperands[2], integerResult)),
-	with(ir.Pure|ir.SameOperandTypes, intr("UCmp", "ucmp", "orders unsigned integers as -1, 0 or 1", callFormat, integerOperands[2], integerResult)),
+	computing(threeWay(ir.Int.CompareSigned), ir.SameOperandTypes, intr("SCmp", "scmp", "orders signed integers as -1, 0 or 1", callFormat, integerOperands[2], integerResult)),
+	computing(threeWay(ir.Int.CompareUnsigned), ir.SameOperandTypes, intr("UCmp", "ucmp", "orders unsigned integers as -1, 0 or 1", callFormat, integerOperands[2], integerResult)),
 
-	onFloats(2, "MinNum", "minnum", "is the lesser of two floats, passing over a NaN"),
-	onFloats(2, "MaxNum", "maxnum", "is the greater of two floats, passing over a NaN"),
-	onFloats(2, "Minimum", "minimum", "is the lesser of two floats, or NaN if either is"),
-	onFloats(2, "Maximum", "maximum", "is the greater of two floats, or NaN if either is"),
-	onFloats(3, "FMA", "fma", "multiplies and adds with one rounding"),
-	onFloats(3, "FMulAdd", "fmuladd", "multiplies and adds with one rounding or two"),
-	onFloats(1, "Rint", "rint", "rounds to a whole number in the present mode"),
-	onFloats(1, "NearbyInt", "nearbyint", "rounds to a whole number in the present mode, and raises no flag"),
-	with(ir.Costly, onFloats(1, "Exp10", "exp10", "is a power of ten")),
-	scaling("PowI", "powi", "raises a float to an integer power"),
-	scaling("LdExp", "ldexp", "multiplies a float by a power of two"),
+	onFloats(2, "MinNum", "minnum", "is the lesser of two floats, passing over a NaN", arith.MinNumFDef.Eval),
+	onFloats(2, "MaxNum", "maxnum", "is the greater of two floats, passing over a NaN", arith.MaxNumFDef.Eval),
+	onFloats(2, "Minimum", "minimum", "is the lesser of two floats, or NaN if either is", arith.MinimumFDef.Eval),
+	onFloats(2, "Maximum", "maximum", "is the greater of two floats, or NaN if either is", arith.MaximumFDef.Eval),
+	onFloats(3, "FMA", "fma", "multiplies and adds with one rounding", math.FmaDef.Eval),
+	onFloats(3, "FMulAdd", "fmuladd", "multiplies and adds with one rounding or two", evalMulAdd),
+	onFloats(1, "Rint", "rint", "rounds to a whole number in the present mode", math.RoundEvenDef.Eval),
+	onFloats(1, "NearbyInt", "nearbyint", "rounds to a whole number in the present mode, and raises no flag", math.RoundEvenDef.Eval),
+	inLibrary(onFloats(1, "Exp10", "exp10", "is a power of ten", nil)),
+	scaling("PowI", "powi", "raises a float to an integer power", evalPowI),
+	scaling("LdExp", "ldexp", "multiplies a float by a power of two", evalLdExp),
 	with(ir.Pure|ir.Costly, intr("FrExp", "frexp", "splits a float into fraction and exponent", callFormat, floatOperands[1], anyResult, fastMath)),
 	with(ir.Pure|ir.Costly, intr("SinCos", "sincos", "is a struct of sine and cosine", callFormat, floatOperands[1], anyResult, fastMath)),
-	rounding("LRound", "lround", "is the nearest integer, with ties away from zero"),
-	rounding("LLRound", "llround", "is the nearest integer, with ties away from zero"),
-	rounding("LRint", "lrint", "rounds to an integer in the present mode"),
-	rounding("LLRint", "llrint", "rounds to an integer in the present mode"),
-	with(ir.Pure, intr("IsFPClass", "is.fpclass", "tests whether a float is in one of a set of classes", "", floatOperands[1], anyResult, required("bit", ir.I32Kind))),
+	rounding("LRound", "lround", "is the nearest integer, with ties away from zero", gomath.Round),
+	rounding("LLRound", "llround", "is the nearest integer, with ties away from zero", gomath.Round),
+	rounding("LRint", "lrint", "rounds to an integer in the present mode", gomath.RoundToEven),
+	rounding("LLRint", "llrint", "rounds to an integer in the present mode", gomath.RoundToEven),
+	computing(evalIsFPClass, 0, intr("IsFPClass", "is.fpclass", "tests whether a float is in one of a set of classes", "", floatOperands[1], anyResult, required("bit", ir.I32Kind))),
 }
 
 // Verify implements [ir.Verifier].

@@ -26,6 +26,9 @@ type Options struct {
 	Form ir.PrintOptions
 	// Timing, if set, accumulates the time of each pass.
 	Timing *Timing
+	// Inspect, if set, is given a copy of the module's symbols for each pass in turn, as they would be
+	// if every function had just been through it. It makes the work take one goroutine.
+	Inspect func(pass string, module ir.ModuleOp) error
 	// DiscardBodies says that the last step leaves no use for the bodies of functions.
 	// Those that the manager builds then share memory, and are empty afterwards.
 	DiscardBodies bool
@@ -37,23 +40,32 @@ type Manager struct {
 	options Options
 	steps   []Step
 	workers []*worker
+	stages  stages
 }
 
 // NewManager returns a manager for a pipeline whose steps apply to a module.
 func NewManager(options Options, steps ...Step) *Manager {
 	options.Workers = cmp.Or(options.Workers, runtime.GOMAXPROCS(0))
+	if options.Inspect != nil {
+		options.Workers, options.DiscardBodies = 1, false
+	}
 	return &Manager{options: options, steps: steps}
 }
 
 func (m *Manager) worker(i int) *worker {
 	if w := ir.At(&m.workers, i); *w == nil {
-		*w = &worker{options: &m.options, runners: map[*Pass]Runner{}}
+		*w = &worker{options: &m.options, stages: &m.stages, runners: map[*Pass]Runner{}}
 	}
 	return m.workers[i]
 }
 
 // Run takes a unit through the pipeline. After an error the IR is in no set state.
-func (m *Manager) Run(unit *Unit) error {
+// A panic in a pass comes back as an [*ir.InternalError].
+func (m *Manager) Run(unit *Unit) (err error) {
+	defer ir.Recover(&err, "pass manager")
+	if m.stages = (stages{module: unit.Module}); m.options.Inspect != nil {
+		unit.Build()
+	}
 	for i, step := range m.steps {
 		nested, isNested := step.(Nested)
 		if !isNested || nested.Anchor != "" {
@@ -62,7 +74,6 @@ func (m *Manager) Run(unit *Unit) error {
 				return err
 			}
 		}
-		var err error
 		if passes, ok := step.(Throughout); ok {
 			err = m.runThroughout(unit, passes)
 		} else if isNested {
@@ -73,6 +84,9 @@ func (m *Manager) Run(unit *Unit) error {
 		}
 		if err == nil {
 			err = m.fulfilRequests(unit, step)
+		}
+		if err == nil {
+			err = m.stages.show(m.options.Inspect)
 		}
 		if err != nil {
 			return err
@@ -175,6 +189,7 @@ func (m *Manager) runJobs(jobs []*job, steps []Step, discard bool) error {
 // worker is the memory of one goroutine.
 type worker struct {
 	options *Options
+	stages  *stages
 	runners map[*Pass]Runner
 	arena   ir.Arena
 	trace   strings.Builder
@@ -271,8 +286,12 @@ func (w *worker) runPass(j *job, op *ir.Op, pass *Pass) error {
 func (w *worker) observe(j *job, op *ir.Op, name string, run Runner) error {
 	w.dump(j, op, w.options.PrintBeforeEach, "Before", name)
 	stop := w.options.Timing.Start(name)
-	err := run(op)
+	err := guarded(run, op, name)
 	stop()
+	if crash, ok := err.(*ir.InternalError); ok { //nolint:errorlint // Nothing has wrapped it yet.
+		crash.Function = op.SymbolName()
+		clear(w.runners) // One is in no state to go on.
+	}
 	if w.trace.Len() > 0 {
 		j.printed = append(j.printed, printout{w.options.Trace, w.trace.String()})
 		w.trace.Reset()
@@ -286,7 +305,15 @@ func (w *worker) observe(j *job, op *ir.Op, name string, run Runner) error {
 			return fmt.Errorf("%w\nnote: pass '%s' left this IR invalid", err, name)
 		}
 	}
+	if w.options.Inspect != nil {
+		w.stages.record(name, op)
+	}
 	return nil
+}
+
+func guarded(run Runner, op *ir.Op, name string) (err error) {
+	defer ir.Recover(&err, name)
+	return run(op)
 }
 
 func (w *worker) dump(j *job, op *ir.Op, to io.Writer, when, name string) {

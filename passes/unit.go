@@ -40,6 +40,17 @@ func UnitOf(module ir.ModuleOp) *Unit {
 	return unit
 }
 
+// Build builds every body now, and returns the module.
+func (u *Unit) Build() ir.ModuleOp {
+	for i := range u.Functions {
+		if f := &u.Functions[i]; f.Build != nil {
+			f.Build()
+			f.Build = nil
+		}
+	}
+	return u.Module
+}
+
 // DropUnreachable erases the private functions that neither a public one nor any data leads to.
 func (u *Unit) DropUnreachable() {
 	reachable := map[*ir.Op]bool{}

@@ -59,15 +59,14 @@ func (l *loop) command(ctx context.Context, item frontend.Item) error {
 	case "time":
 		return l.time(ctx, argument)
 	case "load":
-		if argument == "" {
+		if argument == "" || argument == standardStream {
 			return item.Loc.Errorf(":load needs the name of a file")
 		}
-		argument = strings.Trim(argument, `"`)
-		text, err := os.ReadFile(argument)
+		source, err := l.inputs.read(strings.Trim(argument, `"`))
 		if err != nil {
 			return item.Loc.Errorf("%v", err)
 		}
-		return l.load(ctx, ir.NewSource(argument, string(text)))
+		return l.load(ctx, source)
 	}
 	return item.Loc.Errorf("unknown command ':%s'%s", item.Name, ir.Suggest(item.Name, commandNames()))
 }
@@ -89,7 +88,7 @@ func (l *loop) load(ctx context.Context, source *ir.Source) error {
 		if err == nil {
 			err = l.handle(ctx, item)
 		}
-		if _, fatal := errors.AsType[fatalError](err); fatal || ctx.Err() != nil {
+		if isFatal(err) || ctx.Err() != nil {
 			return errors.Join(err, context.Cause(ctx))
 		}
 		if err != nil {

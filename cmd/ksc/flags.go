@@ -48,6 +48,9 @@ Flags:
   -std=llvm                   the for loop of LLVM's tutorial, which runs its body first
   -perf-map                   name the code in memory for perf, in /tmp/perf-PID.map
   -print-ir-after-all         print the IR after each pass, to standard error
+  -interpret                  with run: interpret the IR, and report undefined behaviour
+  -check-passes               interpret the program after each pass, and name the first
+                              pass that changes what it does
   -verify-each                verify the IR after each pass, and the register allocation
   -timing                     print the time of each pass, to standard error
 `
@@ -70,7 +73,7 @@ type command struct {
 	inputs                 []string
 	output                 string // Empty if each input has its own.
 	libraries, libraryDirs []string
-	perfMap                bool
+	perfMap, interpret     bool
 	options                ksc.Options
 	flagError              error // As it was before package flag wrapped it.
 }
@@ -165,6 +168,8 @@ func (c *command) flags() *flag.FlagSet {
 	on("print-ir-after-all", func() error { o.Passes.PrintAfterEach = os.Stderr; return nil })
 	on("timing", func() error { o.Passes.Timing = new(passes.Timing); return nil })
 	flags.BoolVar(&c.perfMap, "perf-map", false, "")
+	flags.BoolVar(&c.interpret, "interpret", false, "")
+	flags.BoolVar(&o.CheckPasses, "check-passes", false, "")
 	flags.BoolVar(&o.Debug, "g", false, "")
 	flags.BoolVar(&o.Passes.VerifyEach, "verify-each", false, "")
 	return flags
@@ -231,7 +236,19 @@ func (c *command) takeWords(words []string) error {
 	case emitText:
 		c.output = cmp.Or(c.output, standardStream)
 	}
-	return cmp.Or(c.checkFiles(), c.options.CPU.Check(c.options.Target))
+	return cmp.Or(c.checkAids(), c.checkFiles(), c.options.CPU.Check(c.options.Target))
+}
+
+func (c *command) checkAids() error {
+	switch checks := c.options.CheckPasses; {
+	case c.interpret && c.action != runProgram:
+		return errors.New("-interpret is for 'ksc run'")
+	case c.interpret && checks:
+		return errors.New("-interpret runs no pass, so there is none to check")
+	case checks && c.action != runProgram && c.action != buildExecutable:
+		return errors.New("-check-passes needs a whole program: use it with 'ksc run', or to build an executable")
+	}
+	return nil
 }
 
 func (c *command) checkFiles() error {

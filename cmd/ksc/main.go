@@ -18,6 +18,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/cmd/ksc/internal/heap"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/interp/libc"
 	"github.com/ksc/ksc/jit"
 	"github.com/ksc/ksc/objfile"
 )
@@ -26,6 +27,7 @@ import (
 const (
 	exitFailure     = 1   // An error in the input, or at run time.
 	exitUsage       = 2   // A wrong call.
+	exitCrash       = 3   // A fault in ksc itself.
 	exitInterrupted = 130 // As a shell reports SIGINT.
 )
 
@@ -42,24 +44,43 @@ type usageError struct{ error }
 func (e usageError) Unwrap() error { return e.error }
 
 func run(args []string) (status int) {
-	var err error
+	var in inputs
+	return conclude(dispatch(args, &in), args, &in)
+}
+
+func dispatch(args []string, in *inputs) (err error) {
+	defer ir.Recover(&err, "command")
 	switch subcommand := cmp.Or(args[:min(len(args), 1)]...); subcommand {
 	case "opt":
-		return opt(args[1:])
+		return opt(args[1:], in)
 	case "translate":
-		err = translate(args[1:])
-	default:
-		err = compile(args)
+		return translate(args[1:], in)
 	}
+	return compile(args, in)
+}
+
+// conclude says how the command ended, and returns its exit status.
+func conclude(err error, args []string, in *inputs) (status int) {
+	crash, crashed := errors.AsType[*ir.InternalError](err)
+	exit, exited := errors.AsType[*libc.Exit](err)
 	_, isUsage := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
 		return 0
+	case crashed:
+		reportCrash(crash, args, in)
+		return exitCrash
+	case exited:
+		return exit.Status
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Print(usage)
 		return 0
 	case isUsage:
-		fmt.Fprintf(os.Stderr, "ksc: %v\nRun 'ksc -h' for usage.\n", err)
+		help := "ksc -h"
+		if args[0] == "opt" {
+			help = "ksc opt -h"
+		}
+		fmt.Fprintf(os.Stderr, "ksc: %v\nRun '%s' for usage.\n", err, help)
 		return exitUsage
 	case errors.Is(err, errInterrupted):
 		return exitInterrupted
@@ -70,7 +91,7 @@ func run(args []string) (status int) {
 }
 
 // compile runs every form of the command but opt and translate.
-func compile(args []string) error {
+func compile(args []string, in *inputs) error {
 	c, err := parseCommand(args)
 	if err != nil {
 		return usageError{err}
@@ -83,9 +104,9 @@ func compile(args []string) error {
 	}
 	if c.action == startREPL {
 		heap.Tune(0)
-		return c.inMemory(repl)
+		return c.inMemory(func(options jit.Options) error { return repl(options, in) })
 	}
-	return c.processFiles()
+	return c.processFiles(in)
 }
 
 func (c *command) findLibraries() (err error) {
@@ -99,10 +120,10 @@ func (c *command) findLibraries() (err error) {
 	return err
 }
 
-func (c *command) processFiles() (err error) {
+func (c *command) processFiles(in *inputs) (err error) {
 	sources, size := make([]*ir.Source, len(c.inputs)), 0
 	for i, path := range c.inputs {
-		if sources[i], err = readSource(path); err != nil {
+		if sources[i], err = in.read(path); err != nil {
 			return err
 		}
 		size += len(sources[i].Text)
@@ -155,7 +176,7 @@ func (c *command) build(output string, sources ...*ir.Source) error {
 
 // inMemory does some work that runs code in this process.
 func (c *command) inMemory(work func(jit.Options) error) error {
-	options := jit.Options{Options: c.options, Output: os.Stdout, LineBuffered: isTerminal(os.Stdout)}
+	options := jit.Options{Options: c.options, Interpret: c.interpret, Output: os.Stdout, LineBuffered: isTerminal(os.Stdout)}
 	if !c.perfMap {
 		return work(options)
 	}

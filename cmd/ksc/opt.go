@@ -10,16 +10,15 @@ import (
 	"github.com/ksc/ksc/cmd/ksc/internal/heap"
 )
 
-// opt runs "ksc opt" and returns its exit status.
-func opt(args []string) int {
+// opt runs "ksc opt".
+func opt(args []string, in *inputs) error {
 	c, err := ksc.ParseOpt(args, ksc.Dialects(), ksc.Passes(), os.Stderr)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "ksc: %v\nRun 'ksc opt -h' for usage.\n", err)
-		return exitUsage
+		return usageError{err}
 	}
 	if c.Reply != "" {
-		fmt.Print(c.Reply)
-		return 0
+		_, err = fmt.Print(c.Reply)
+		return err
 	}
 	if c.Passes.Workers > 0 {
 		runtime.GOMAXPROCS(c.Passes.Workers)
@@ -27,14 +26,10 @@ func opt(args []string) int {
 	if timing := c.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}
-	source, err := readSource(c.Input)
-	if err == nil {
-		heap.Tune(len(source.Text))
-		err = writeWhole(c.Output, 0o666, func(w io.Writer) error { return c.Run(w, source) })
-	}
+	source, err := in.read(c.Input)
 	if err != nil {
-		report(err)
-		return exitFailure
+		return err
 	}
-	return 0
+	heap.Tune(len(source.Text))
+	return writeWhole(c.Output, 0o666, func(w io.Writer) error { return c.Run(w, source) })
 }

@@ -8,30 +8,39 @@ import (
 	"math"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
 )
 
 // loop is the REPL.
 type loop struct {
 	session    *jit.Session
+	inputs     *inputs
 	output     *programOutput
 	interrupts *interrupts
 	timed      bool // Whether each item's time is printed.
 	failed     bool
 }
 
-func repl(options jit.Options) (err error) {
+func repl(options jit.Options, in *inputs) (err error) {
 	interactive := isTerminal(os.Stdin) && isTerminal(os.Stderr)
-	l := &loop{output: &programOutput{tidy: interactive && isTerminal(os.Stdout)}, interrupts: catchInterrupts()}
+	l := &loop{inputs: in, output: &programOutput{tidy: interactive && isTerminal(os.Stdout)}, interrupts: catchInterrupts()}
 	options.Output = l.output
 	input := frontend.Input{Name: standardInputName, ReadLine: plainLines(os.Stdin), Terminal: isTerminal(os.Stdin), Commands: commandNames()}
 	if interactive {
 		editor := newEditor(l.complete)
 		input.ReadLine = editor.readLine
 		fmt.Fprintln(os.Stderr, "Kaleidoscope. Type :help for help, Ctrl-D to leave.")
+	}
+	readLine := input.ReadLine
+	input.ReadLine = func(continued bool) (string, error) {
+		line, err := readLine(continued)
+		in.typed.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+		return line, err
 	}
 	if l.session, err = jit.NewSession(input, options); err != nil {
 		return err
@@ -45,15 +54,20 @@ func repl(options jit.Options) (err error) {
 // fatalError is a failure to read input or write output, after which the loop cannot go on.
 type fatalError struct{ error }
 
+func isFatal(err error) bool {
+	_, fatal := errors.AsType[fatalError](err)
+	_, crashed := errors.AsType[*ir.InternalError](err)
+	return fatal || crashed
+}
+
 func (l *loop) run() error {
 	for {
 		item, err := l.session.Next()
 		if err == nil {
 			err = l.interrupts.during(func(ctx context.Context) error { return l.handle(ctx, item) })
 		}
-		_, fatal := errors.AsType[fatalError](err)
 		switch {
-		case fatal:
+		case isFatal(err):
 			return err
 		case errors.Is(err, io.EOF):
 			return nil

@@ -11,7 +11,7 @@ import (
 )
 
 // translate runs "ksc translate".
-func translate(args []string) error {
+func translate(args []string, in *inputs) error {
 	flags := flag.NewFlagSet("ksc translate", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	toLLVM, output := flags.Bool("mlir-to-llvmir", false, ""), flags.String("o", standardStream, "")
@@ -28,7 +28,7 @@ func translate(args []string) error {
 	if isSameFile(input, *output) {
 		return usageError{errors.New("the output would replace the source file")}
 	}
-	source, err := readSource(input)
+	source, err := in.read(input)
 	if err != nil {
 		return err
 	}

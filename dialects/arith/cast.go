@@ -10,7 +10,7 @@ import (
 var castOps = []*ir.OpDef{
 	castOp("ExtSI", "extsi", "widens an integer, keeping its sign", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeSigned)),
 	castOp("ExtUI", "extui", "widens an integer with zeros", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeUnsigned)),
-	with(castOp("TruncI", "trunci", "keeps the low bits of an integer", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeUnsigned)),
+	with(truncating(castOp("TruncI", "trunci", "keeps the low bits of an integer", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeUnsigned))),
 		"$in (`overflow` `` $overflowFlags^)?"+castTail, overflowFlags.Defaulted("overflowFlags", 0)),
 	castOp("IndexCast", "index_cast", "converts between index and a signed integer", indexCastable, indexCastable, resizing(ir.Int.ResizeSigned)),
 	castOp("IndexCastUI", "index_castui", "converts between index and an unsigned integer", indexCastable, indexCastable, resizing(ir.Int.ResizeUnsigned)),
@@ -85,6 +85,14 @@ func with(def *ir.OpDef, format string, attrs ...ir.AttrDef) *ir.OpDef {
 	return def
 }
 
+func truncating(def *ir.OpDef) *ir.OpDef {
+	def.BreaksPromise = func(op *ir.Op, in []ir.Attribute) bool {
+		x, width := ir.BitsOf(in[0]), width(op.Result())
+		return promisesOf(op).isBrokenBy(!x.FitsSigned(width), !x.FitsUnsigned(width))
+	}
+	return def
+}
+
 func scaling(def *ir.OpDef) *ir.OpDef {
 	def.Operands, def.Traits = ir.Values(Floats, "in", "scale"), def.Traits&^ir.SameShapes
 	return def
@@ -97,16 +105,38 @@ func resizing(convert func(ir.Int, int) ir.Int) ir.Eval {
 	}
 }
 
-// resizeFloat leaves to the lowering a result that a rounding mode would decide, and
-// one that the type has no number for.
+// resizeFloat declines a result that an unusual type would have to round.
 func resizeFloat(op *ir.Op, in []ir.Attribute) ir.Attribute {
 	x := in[0].(ir.FloatAttr)
-	y := x.Convert(op.Result().Type().(ir.FloatType))
+	nearest := x.Convert(op.Result().Type().(ir.FloatType))
 	mode, _ := op.Attr(roundingMode.Name).(ir.EnumAttr)
-	if y.Convert(x.Type().(ir.FloatType)) == x || RoundingMode(mode.Value) == ToNearestEven && isIEEE(y.Type()) && !math.IsNaN(x.Float()) {
-		return y
+	switch {
+	case nearest.Convert(x.Type().(ir.FloatType)) == x:
+		return nearest
+	case !isIEEE(nearest.Type()):
+		return nil
+	case RoundingMode(mode.Value) == ToNearestEven || math.IsNaN(x.Float()):
+		return nearest
+	case ir.BitWidth(x.Type()) > 64:
+		return nil
 	}
-	return nil
+	return RoundingMode(mode.Value).choose(x.Float(), nearest)
+}
+
+// choose returns the neighbour that stands for x, which is not the nearest one exactly.
+func (mode RoundingMode) choose(x float64, nearest ir.FloatAttr) ir.FloatAttr {
+	t, inner := nearest.Type().(ir.FloatType), nearest
+	if math.Abs(nearest.Float()) > math.Abs(x) {
+		inner = ir.FloatAttrOfBits(t, nearest.Bits()-1)
+	}
+	outer := ir.FloatAttrOfBits(t, inner.Bits()+1)
+	switch {
+	case mode == Upward && x > 0, mode == Downward && x < 0, mode == ToNearestAway && x-inner.Float() == outer.Float()-x:
+		return outer
+	case mode == ToNearestAway:
+		return nearest
+	}
+	return inner
 }
 
 // isIEEE reports whether t has a sign, zeros and infinities, and so something for every number.

@@ -2,6 +2,7 @@ package arith
 
 import (
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/interp"
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
@@ -44,6 +45,22 @@ func (MulSIExtendedOp) Eval(x, y ir.Int) (low, high ir.Int) { return x.Mul(y), x
 
 // Eval implements [Extended].
 func (MulUIExtendedOp) Eval(x, y ir.Int) (low, high ir.Int) { return x.Mul(y), x.MulHighUnsigned(y) }
+
+// Interpret implements [interp.Op].
+func (op AddUIExtendedOp) Interpret(f *interp.Frame) { interpretExtended(f, op.Op) }
+
+// Interpret implements [interp.Op].
+func (op MulSIExtendedOp) Interpret(f *interp.Frame) { interpretExtended(f, op.Op) }
+
+// Interpret implements [interp.Op].
+func (op MulUIExtendedOp) Interpret(f *interp.Frame) { interpretExtended(f, op.Op) }
+
+func interpretExtended(f *interp.Frame, op *ir.Op) {
+	if f.NeedNumber(op.Result().Type()); !f.Poisoned(op) {
+		low, high := op.Typed().(Extended).Eval(f.Int(op.Operand(0)), f.Int(op.Operand(1)))
+		f.Set(op, ir.NumberOf(op.Result().Type(), low), ir.NumberOf(op.Results()[1].Type(), high))
+	}
+}
 
 // Patterns implements [rewrite.Canonicalizer].
 func (AddUIExtendedOp) Patterns() []rewrite.Pattern {

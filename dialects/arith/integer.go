@@ -8,11 +8,11 @@ const commutes = ir.Pure | ir.Commutative
 const divides = ir.NoMemoryEffect | ir.Costly
 
 var integerOps = []*ir.OpDef{
-	wrapping(integerOp("AddI", "addi", "adds two integers", commutes, ir.EvalInt(ir.Int.Add))),
-	wrapping(integerOp("SubI", "subi", "subtracts one integer from another", ir.Pure, ir.EvalInt(ir.Int.Sub))),
-	wrapping(integerOp("MulI", "muli", "multiplies two integers", commutes, ir.EvalInt(ir.Int.Mul))),
-	exact(integerOp("DivSI", "divsi", "divides signed integers, rounding toward zero", divides, ir.EvalPartialInt(ir.Int.QuoSigned))),
-	exact(integerOp("DivUI", "divui", "divides unsigned integers", divides, ir.EvalPartialInt(ir.Int.QuoUnsigned))),
+	wrapping(integerOp("AddI", "addi", "adds two integers", commutes, ir.EvalInt(ir.Int.Add)), ir.Int.AddOverflows),
+	wrapping(integerOp("SubI", "subi", "subtracts one integer from another", ir.Pure, ir.EvalInt(ir.Int.Sub)), ir.Int.SubOverflows),
+	wrapping(integerOp("MulI", "muli", "multiplies two integers", commutes, ir.EvalInt(ir.Int.Mul)), ir.Int.MulOverflows),
+	exact(integerOp("DivSI", "divsi", "divides signed integers, rounding toward zero", divides, ir.EvalPartialInt(ir.Int.QuoSigned)), leavesRemainder(ir.Int.RemSigned)),
+	exact(integerOp("DivUI", "divui", "divides unsigned integers", divides, ir.EvalPartialInt(ir.Int.QuoUnsigned)), leavesRemainder(ir.Int.RemUnsigned)),
 	integerOp("CeilDivSI", "ceildivsi", "divides signed integers, rounding up", divides, ir.EvalPartialInt(ir.Int.CeilQuoSigned)),
 	integerOp("CeilDivUI", "ceildivui", "divides unsigned integers, rounding up", divides, ir.EvalPartialInt(ir.Int.CeilQuoUnsigned)),
 	integerOp("FloorDivSI", "floordivsi", "divides signed integers, rounding down", divides, ir.EvalPartialInt(ir.Int.FloorQuoSigned)),
@@ -21,9 +21,9 @@ var integerOps = []*ir.OpDef{
 	integerOp("AndI", "andi", "is bitwise and", commutes, ir.EvalInt(ir.Int.And)),
 	integerOp("OrI", "ori", "is bitwise or", commutes, ir.EvalInt(ir.Int.Or)),
 	integerOp("XOrI", "xori", "is bitwise exclusive or", commutes, ir.EvalInt(ir.Int.Xor)),
-	wrapping(integerOp("ShLI", "shli", "shifts left", ir.Pure, ir.EvalPartialInt(ir.Int.Shl))),
-	exact(integerOp("ShRSI", "shrsi", "shifts right, keeping the sign", ir.Pure, ir.EvalPartialInt(ir.Int.ShrSigned))),
-	exact(integerOp("ShRUI", "shrui", "shifts right, filling with zeros", ir.Pure, ir.EvalPartialInt(ir.Int.ShrUnsigned))),
+	wrapping(integerOp("ShLI", "shli", "shifts left", ir.Pure, ir.EvalPartialInt(ir.Int.Shl)), ir.Int.ShlOverflows),
+	exact(integerOp("ShRSI", "shrsi", "shifts right, keeping the sign", ir.Pure, ir.EvalPartialInt(ir.Int.ShrSigned)), shiftsOutOnes),
+	exact(integerOp("ShRUI", "shrui", "shifts right, filling with zeros", ir.Pure, ir.EvalPartialInt(ir.Int.ShrUnsigned)), shiftsOutOnes),
 	integerOp("MaxSI", "maxsi", "is the greater of two signed integers", commutes, extreme(IntSGT)),
 	integerOp("MaxUI", "maxui", "is the greater of two unsigned integers", commutes, extreme(IntUGT)),
 	integerOp("MinSI", "minsi", "is the lesser of two signed integers", commutes, extreme(IntSLT)),
@@ -48,13 +48,38 @@ func integerOp(goName, name, summary string, traits ir.Trait, eval ir.Eval) *ir.
 	}
 }
 
-func wrapping(def *ir.OpDef) *ir.OpDef {
+func wrapping(def *ir.OpDef, overflows func(x, y ir.Int) (signed, unsigned bool)) *ir.OpDef {
+	def.BreaksPromise = func(op *ir.Op, in []ir.Attribute) bool {
+		return promisesOf(op) != 0 && promisesOf(op).isBrokenBy(overflows(ir.BitsOf(in[0]), ir.BitsOf(in[1])))
+	}
 	def.Attrs = []ir.AttrDef{overflowFlags.Defaulted("overflowFlags", 0)}
 	def.Format = "$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` type($result)"
 	return def
 }
 
-func exact(def *ir.OpDef) *ir.OpDef {
+// promisesOf returns the flags that an op has as its first attribute.
+func promisesOf(op *ir.Op) Overflow {
+	flags, _ := op.AttrAt(0).(ir.EnumAttr)
+	return Overflow(flags.Value)
+}
+
+func (o Overflow) isBrokenBy(signed, unsigned bool) bool {
+	return signed && o&NoSignedWrap != 0 || unsigned && o&NoUnsignedWrap != 0
+}
+
+func leavesRemainder(remainder func(x, y ir.Int) (ir.Int, bool)) func(x, y ir.Int) bool {
+	return func(x, y ir.Int) bool {
+		r, _ := remainder(x, y)
+		return !r.IsZero()
+	}
+}
+
+func shiftsOutOnes(x, y ir.Int) bool { return uint64(x.TrailingZeros()) < y.Unsigned() }
+
+func exact(def *ir.OpDef, isInexact func(x, y ir.Int) bool) *ir.OpDef {
+	def.BreaksPromise = func(op *ir.Op, in []ir.Attribute) bool {
+		return op.AttrAt(0) != nil && isInexact(ir.BitsOf(in[0]), ir.BitsOf(in[1]))
+	}
 	def.Attrs = []ir.AttrDef{ir.Flag("isExact")}
 	def.Format = "$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` type($result)"
 	return def

@@ -42,12 +42,17 @@ func power(base, exponent ir.Int) (result ir.Int, defined bool) {
 	if exponent.IsNegative() && !base.Abs().IsOne() {
 		return ir.IntOf(base.Width(), 0), !base.IsZero()
 	}
-	result, bits := ir.IntOf(base.Width(), 1), exponent.BigUnsigned()
+	return Power(ir.Int.Mul, ir.IntOf(base.Width(), 1), base, exponent), true
+}
+
+// Power raises a base to an unsigned power by squaring, from the lowest bit of that up.
+func Power[T any](times func(x, y T) T, one, base T, exponent ir.Int) T {
+	result, bits := one, exponent.BigUnsigned()
 	for i := range bits.BitLen() {
 		if bits.Bit(i) == 1 {
-			result = result.Mul(base)
+			result = times(result, base)
 		}
-		base = base.Mul(base)
+		base = times(base, base)
 	}
-	return result, true
+	return result
 }

@@ -10,7 +10,7 @@ import (
 
 // IndexArithmetic returns the [Arithmetic] that builds ops of the arith dialect.
 func IndexArithmetic(b *ir.Builder) Arithmetic {
-	return Arithmetic{b, indexConstant, arith.AddIDef, arith.MulIDef}
+	return Arithmetic{Builder: b, Constant: indexConstant, AddDef: arith.AddIDef, MulDef: arith.MulIDef}
 }
 
 func indexConstant(b *ir.Builder, n int64) *ir.Value {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/interp"
 )
 
 // Extent is a size, stride or offset: a known number, or else [ir.Dynamic] and the value
@@ -31,7 +32,11 @@ type Arithmetic struct {
 	// Constant makes an index. AddDef and MulDef declare the ops on two of them.
 	Constant       func(b *ir.Builder, n int64) *ir.Value
 	AddDef, MulDef *ir.OpDef
+	// running is set instead while the op is being interpreted, and so every extent is known.
+	running *interp.Frame
 }
+
+func (a Arithmetic) onlyTypes() bool { return a.Builder == nil && a.running == nil }
 
 // Value returns e as a value.
 func (a Arithmetic) Value(e Extent) *ir.Value {
@@ -96,7 +101,11 @@ func (a Arithmetic) denseStrides(sizes []Extent, stride Extent) []Extent {
 func (a Arithmetic) Mixed(static []int64, operands []ir.Use) []Extent {
 	extents := make([]Extent, len(static))
 	for i, n := range static {
-		if extents[i].Static = n; n == ir.Dynamic && a.Builder != nil {
+		switch extents[i].Static = n; {
+		case n != ir.Dynamic || a.onlyTypes():
+		case a.running != nil:
+			extents[i], operands = Known(a.running.Int(operands[0].Value()).Signed()), operands[1:]
+		default:
 			extents[i], operands = ExtentOf(operands[0].Value()), operands[1:]
 		}
 	}

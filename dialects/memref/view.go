@@ -91,7 +91,7 @@ func spansOf(reassociation ir.ArrayAttr) (spans []span) {
 func (op ExpandShapeOp) Apply(a Arithmetic, source Geometry) Geometry {
 	g := Geometry{Offset: source.Offset, Sizes: a.Mixed(op.StaticOutputShape(), op.OutputShape())}
 	for i, size := range typeOf(op.Result()).Shape.Items() {
-		if size != ir.Dynamic || a.Builder == nil {
+		if size != ir.Dynamic || a.onlyTypes() {
 			g.Sizes[i] = Known(size)
 		}
 	}
@@ -113,7 +113,7 @@ func (op CollapseShapeOp) Apply(a Arithmetic, source Geometry) Geometry {
 			last--
 		}
 		stride := source.Strides[last]
-		if a.Builder == nil && last > s.first && shape[last] == ir.Dynamic {
+		if a.onlyTypes() && last > s.first && shape[last] == ir.Dynamic {
 			stride = Known(ir.Dynamic) // The size may turn out to be one.
 		}
 		g.Sizes, g.Strides = append(g.Sizes, a.Product(source.Sizes[s.first:s.end])), append(g.Strides, stride)

@@ -111,7 +111,7 @@ func (e *emitter) wrapping(def *ir.OpDef, x, y value) value {
 		return e.join(low, e.sub(e.sub(xHigh, yHigh), borrow))
 	case llvm.MulDef:
 		if x.isWidenedWord() && y.isWidenedWord() {
-			return e.join(low, e.mulWords("ksc.smulh", xLow, yLow))
+			return e.join(low, e.mulWords(llvm.SignedHighProduct, xLow, yLow))
 		}
 		return e.join(low, e.add(e.mulHigh(xLow, yLow), e.add(e.mul(xLow, yHigh), e.mul(xHigh, yLow))))
 	}
@@ -138,7 +138,7 @@ func (e *emitter) mulHigh(x, y value) value {
 	case x.isZero() || y.isZero():
 		return e.number(x.t, 0)
 	case len(x.parts) == 1:
-		return e.mulWords("ksc.umulh", x, y)
+		return e.mulWords(llvm.UnsignedHighProduct, x, y)
 	}
 	widen := func(half value) value { return e.resize(half, x.width(), unsigned) }
 	product := func(a, b value) value { return e.join(e.mul(a, b), e.mulHigh(a, b)) }

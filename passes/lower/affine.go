@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"math"
 	"slices"
 
 	"github.com/ksc/ksc/dialects/affine"
@@ -162,10 +161,10 @@ func (x *expander) lowerParallel(op *ir.Op) error {
 		lowers, uppers = append(lowers, x.extreme(lower[i], arith.MaxSI)), append(uppers, x.extreme(upper[i], arith.MinSI))
 		steps = append(steps, x.constant(loop.Step(i)))
 	}
-	combiners := make([]binary, len(op.Results()))
+	combiners := make([]*ir.OpDef, len(op.Results()))
 	for i, result := range op.Results() {
-		var identity ir.TypedAttr
-		if combiners[i], identity = reduction(loop.Reduction(i), result.Type()); identity == nil {
+		identity := loop.Reduction(i).Identity(result.Type())
+		if combiners[i] = loop.Reduction(i).Combiner(); identity == nil {
 			return op.Errorf("cannot be lowered: reduction \"%s\" of '%s' is not supported", memref.AtomicKinds.Cases[loop.Reduction(i)], result.Type())
 		}
 		identities = append(identities, arith.Constant(x.Builder, identity))
@@ -184,35 +183,7 @@ func (x *expander) lowerParallel(op *ir.Op) error {
 	for i, combine := range combiners {
 		t := reduce.Operand(i).Type()
 		x.AtEnd(reduce.AddRegion().AddBlock(t, t))
-		scf.ReduceReturn(x.Builder, combine(x.Builder, x.Block().Args()[0], x.Block().Args()[1]))
+		scf.ReduceReturn(x.Builder, x.Create(combine, t, x.Block().Args()...).Result())
 	}
 	return nil
-}
-
-// reduction returns the op that combines values and the value that changes nothing, or nils.
-func reduction(kind memref.AtomicKind, t ir.Type) (combine binary, identity ir.TypedAttr) {
-	float, isFloat := t.(ir.FloatType)
-	if !isFloat && !ir.IsA[ir.IntegerType](t) {
-		return nil, nil // The arith dialect has only signless integers.
-	}
-	switch kind {
-	case memref.AtomicAddF:
-		return arith.AddF, ir.FloatAttrOf(float, 0)
-	case memref.AtomicMulF:
-		return arith.MulF, ir.FloatAttrOf(float, 1)
-	case memref.AtomicMaximumF:
-		return arith.MaximumF, ir.FloatAttrOf(float, math.Inf(-1))
-	case memref.AtomicMinimumF:
-		return arith.MinimumF, ir.FloatAttrOf(float, math.Inf(1))
-	case memref.AtomicAddI:
-		return arith.AddI, ir.IntegerAttrOf(t, 0)
-	case memref.AtomicMulI:
-		return arith.MulI, ir.IntegerAttrOf(t, 1)
-	case memref.AtomicAndI:
-		return arith.AndI, ir.IntegerAttrOf(t, -1)
-	case memref.AtomicOrI:
-		return arith.OrI, ir.IntegerAttrOf(t, 0)
-	default:
-		return nil, nil
-	}
 }

@@ -47,15 +47,9 @@ func unsupportedType(op *ir.Op) error {
 // CallLibm replaces a math op with a call of its C function, with a prefix before that
 // name. A type narrower than f32 goes by way of that.
 func CallLibm(c *rewrite.Converter, op *ir.Op, prefix string) error {
-	t, name := op.Result().Type(), op.Def().Name
+	t, name := op.Result().Type(), op.Def().Library
 	if !hasLibmType(t) {
 		return unsupportedType(op)
-	}
-	switch op.Def() {
-	case math.AbsFDef:
-		name = "fabs"
-	case math.PowFDef:
-		name = "pow"
 	}
 	computed := t
 	if t != ir.F64 {

@@ -1,0 +1,93 @@
+package ksc
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/interp"
+	"github.com/ksc/ksc/ir/interp/libc"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
+
+// Host is what an interpreted program can reach outside itself.
+type Host struct {
+	libc.System
+	// Function, if set, is asked for each function that neither the program, nor ksc's own
+	// libraries, nor the System has. If it returns nil, [libc.Math] is the last to be asked.
+	Function func(name string) interp.Function
+}
+
+// Interpret runs the files of a program from [Entry], as they are parsed, with no pass and no
+// machine code. Its errors are those of [interp.Machine.Call].
+func Interpret(ctx context.Context, options Options, host Host, sources ...*ir.Source) (err error) {
+	defer ir.Recover(&err, "interpret")
+	units, err := options.load(sources, false)
+	if err != nil {
+		return err
+	}
+	defer options.Passes.Timing.Start("interpret")()
+	_, err = interp.New(host.Options(), modulesOf(units)...).Call(ctx, Entry)
+	return err
+}
+
+// Options returns the settings of an interpreter whose programs have this host, C's library, and
+// the libraries that come with ksc. They may serve one machine after another.
+func (h *Host) Options() interp.Options {
+	parsed := map[string]*ir.ModuleOp{}
+	return interp.Options{Extern: h.extern, Library: func(name string) (*ir.ModuleOp, error) {
+		if source := librarySource(name); source != nil && parsed[name] == nil {
+			module, err := ir.Parse(source, registry())
+			if err != nil {
+				return nil, err
+			}
+			parsed[name] = &module
+		}
+		return parsed[name], nil
+	}}
+}
+
+func (h *Host) extern(name string) interp.Function {
+	name = strings.TrimPrefix(name, llvm.LibmPrefix)
+	found := h.System.Function(name)
+	if found == nil && h.Function != nil {
+		found = h.Function(name)
+	}
+	if found == nil {
+		found = h.support(name)
+	}
+	if found == nil {
+		found = libc.Math(name)
+	}
+	return found
+}
+
+// support returns one of the functions that run-time support expects of its host, or nil.
+func (h *Host) support(name string) interp.Function {
+	put := func(f *interp.Frame, text string) []interp.Value {
+		if h.Output != nil {
+			if _, err := io.WriteString(h.Output, text); err != nil {
+				f.Stop(err)
+			}
+		}
+		return nil
+	}
+	switch name {
+	case frontend.Write:
+		return func(f *interp.Frame, args []interp.Value) []interp.Value {
+			return put(f, string(f.Read(f.IntOf(args[0]).Unsigned(), f.IntOf(args[1]).Signed())))
+		}
+	case "ksc.put_unbuffered":
+		return func(f *interp.Frame, args []interp.Value) []interp.Value { return put(f, f.String(args[0])) }
+	case "ksc.flush":
+		return func(*interp.Frame, []interp.Value) []interp.Value { return nil }
+	case "ksc.fail":
+		return func(f *interp.Frame, args []interp.Value) []interp.Value {
+			f.Stop(&interp.Failure{Message: f.String(args[0])})
+			return nil
+		}
+	}
+	return nil
+}

@@ -1,0 +1,230 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+)
+
+// invocation is a callee, with arguments and the types that the caller knows them by.
+type invocation struct {
+	callee *symbol
+	args   []Value
+	types  []ir.Type
+}
+
+func typesOf(uses []ir.Use) []ir.Type {
+	types := make([]ir.Type, len(uses))
+	for i := range uses {
+		types[i] = uses[i].Value().Type()
+	}
+	return types
+}
+
+func (f *Frame) callNamed(op *ir.Op, call ir.Call) {
+	if name := call.Callee(); name != "" {
+		f.callFrom(op, f.resolve(name), call.Arguments())
+	} else {
+		f.CallAddress(op, op.Operand(0), call.Arguments())
+	}
+}
+
+// CallAddress is the meaning of an op that calls the function at an address.
+func (f *Frame) CallAddress(op *ir.Op, address *ir.Value, args []ir.Use) {
+	at := f.Int(address).Unsigned()
+	b := f.machine.memory.find(at)
+	if b == nil || b.callee == nil || at != b.address() {
+		f.Faultf("calls an address that is not that of a function")
+	}
+	f.callFrom(op, b.callee, args)
+}
+
+// Call calls a function that returns nothing, by its name in the frame's module.
+func (f *Frame) Call(name string, args ...ir.TypedAttr) {
+	call := invocation{callee: f.resolve(name)}
+	for _, arg := range args {
+		call.args, call.types = append(call.args, arg), append(call.types, arg.Type())
+	}
+	f.call(call, nil)
+}
+
+// callFrom leaves a call in tail position to the frame's caller, so that a chain of them takes no room.
+func (f *Frame) callFrom(op *ir.Op, callee *symbol, args []ir.Use) {
+	call := invocation{callee, f.Values(args), typesOf(args)}
+	if callee.extern != nil || callee.scope.isLibrary || !isInTailPosition(op) {
+		f.Set(op, f.call(call, ir.TypesOf(op.Results()))...)
+		return
+	}
+	if marked, ok := op.Typed().(ir.TailCall); ok && marked.IsTail() {
+		f.machine.memory.ReleaseStack(f.stack)
+	}
+	f.tail = call
+}
+
+// isInTailPosition reports whether nothing follows op but handing on its results, as far as the function's end.
+func isInTailPosition(op *ir.Op) bool {
+	results, next := op.Results(), op.Next()
+	for range 1 << 10 { // Blocks that only jump may form a loop.
+		passes := func(use ir.Use, v *ir.Value) bool { return use.Value() == v }
+		if next == nil || !next.Has(ir.Terminator) || !slices.EqualFunc(next.Operands(), results, passes) {
+			return false
+		}
+		_, isInChoice := next.Parent().Typed().(ir.Chooser)
+		switch {
+		case next.Has(ir.Returns):
+			return next.Parent().Has(ir.Isolated)
+		case next.Has(ir.Jump):
+			target := next.Successors()[0].Target()
+			results, next = target.Args(), target.First()
+		case isInChoice && len(next.Successors()) == 0:
+			results, next = next.Parent().Results(), next.Parent().Next()
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+// call returns results of the given types.
+func (f *Frame) call(call invocation, want []ir.Type) []Value {
+	if call.callee.extern != nil {
+		return f.callExtern(call, want)
+	}
+	stack := f.machine.memory.StackHeight()
+	for {
+		if call.callee.function == nil {
+			f.Faultf("calls '%s', which is not a function", call.callee.name)
+		}
+		inputs, outputs := call.callee.function.Signature()
+		inner := f.enter(call.callee)
+		last := inner.run(call.callee.op.Regions()[0], f.parameters(inner, call, inputs))
+		f.leave(inner)
+		if call = inner.tail; call.callee == nil {
+			f.machine.memory.ReleaseStack(stack)
+			return f.adapt(inner.Values(last.Operands()), outputs, want)
+		}
+	}
+}
+
+// parameters returns the arguments as the callee declares them, and leaves any others in its frame.
+func (f *Frame) parameters(inner *Frame, call invocation, inputs []ir.Type) []Value {
+	if !call.callee.function.IsOpaque() {
+		return f.adapt(call.args, call.types, inputs)
+	}
+	if ir.CopiesArguments(call.callee.op) {
+		f.Refuse("'%s' takes an argument by value in memory", call.callee.name)
+	}
+	named := len(call.args)
+	if variadic, ok := call.callee.function.(ir.VariadicFunction); ok && variadic.IsVariadic() {
+		named = min(named, len(inputs))
+	}
+	inner.extra = invocation{args: call.args[named:], types: call.types[named:]}
+	return f.adapt(call.args[:named], call.types[:named], inputs)
+}
+
+// ExtraArguments returns what a variadic function was given beyond its parameters.
+func (f *Frame) ExtraArguments() ([]Value, []ir.Type) { return f.extra.args, f.extra.types }
+
+// callExtern fits integer results to their declared width, as a register would.
+func (f *Frame) callExtern(call invocation, want []ir.Type) []Value {
+	f.called = signature{inputs: call.types}
+	if len(want) > 0 {
+		f.called.result = want[0]
+	}
+	results := call.callee.extern(f, call.args)
+	for i, t := range want {
+		if i == len(results) {
+			results = append(results, Unset(f.op))
+		} else if x, ok := results[i].(ir.IntegerAttr); ok && isScalar(t) && !ir.IsA[ir.FloatType](t) {
+			results[i] = Number(t, x.Int().ResizeSigned(widthOf(t)))
+		} else if !suits(results[i], t) {
+			f.Faultf("takes the result of '%s' for one of type '%s'", call.callee.name, t)
+		}
+	}
+	return results
+}
+
+// Signature returns the types that the call in hand gives a [Function], and the type that it wants back, or nil.
+func (f *Frame) Signature() (inputs []ir.Type, result ir.Type) {
+	return f.called.inputs, f.called.result
+}
+
+// signature is how an extern is being called.
+type signature struct {
+	inputs []ir.Type
+	result ir.Type
+}
+
+// adapt passes values between code at two levels. Once it is lowered, a memref is a struct or
+// else each of its fields, and several results are one struct. They all have the same bytes.
+func (f *Frame) adapt(values []Value, from, to []ir.Type) []Value {
+	if slices.Equal(from, to) || len(to) == 0 {
+		return values
+	}
+	sources, size := f.offsets(from)
+	targets, wanted := f.offsets(to)
+	if size != wanted || len(from) == len(to) && !slices.EqualFunc(from, to, f.isAlike) {
+		f.Faultf("passes values of types %v where %v are expected", from, to)
+	}
+	image := unset(size)
+	for i, v := range values {
+		image.slice(sources[i], f.SizeOf(from[i])).encode(v)
+	}
+	adapted := make([]Value, len(to))
+	for i, t := range to {
+		if adapted[i] = image.slice(targets[i], f.SizeOf(t)).decode(t, f.op); len(from) == len(to) && !isNumber(values[i]) && isScalar(t) {
+			adapted[i] = values[i] // It keeps its origin.
+		}
+	}
+	return adapted
+}
+
+func (f *Frame) isAlike(a, b ir.Type) bool {
+	return f.SizeOf(a) == f.SizeOf(b) && ir.IsA[ir.FloatType](a) == ir.IsA[ir.FloatType](b)
+}
+
+// offsets lays out types as the members of a struct.
+func (f *Frame) offsets(types []ir.Type) (offsets []int64, size int64) {
+	align := int64(1)
+	for _, t := range types {
+		layout := f.layoutOf(t)
+		size, align = roundUp(size, layout.Align), max(align, layout.Align)
+		offsets, size = append(offsets, size), size+layout.Size
+	}
+	return offsets, roundUp(size, align)
+}
+
+func roundUp(n, to int64) int64 { return (n + to - 1) / to * to }
+
+// throughCInterface returns the function that stands for a declaration by calling its twin. The
+// twin takes each memref by address, and first, the address for any results that make a struct.
+func throughCInterface(twin *symbol, declaration ir.Function) Function {
+	inputs, outputs := declaration.Signature()
+	return func(f *Frame, args []Value) []Value {
+		defer f.ReleaseStack(f.StackHeight())
+		call := invocation{callee: twin}
+		offsets, size := f.offsets(outputs)
+		area, isIndirect := f.AllocateStack(size), len(outputs) > 1 || len(outputs) == 1 && !isScalar(outputs[0])
+		if isIndirect {
+			call.args, call.types = []Value{Address(area)}, []ir.Type{ir.I64}
+		}
+		for i, t := range inputs {
+			arg := args[i]
+			if ir.IsMemRef(t) {
+				address := f.AllocateStack(f.SizeOf(t))
+				f.Store(address, t, arg)
+				arg, t = Address(address), ir.I64
+			}
+			call.args, call.types = append(call.args, arg), append(call.types, t)
+		}
+		if !isIndirect {
+			return f.call(call, outputs)
+		}
+		f.call(call, nil)
+		results := make([]Value, len(outputs))
+		for i, t := range outputs {
+			results[i] = f.Load(area+uint64(offsets[i]), t)
+		}
+		return results
+	}
+}

@@ -1,0 +1,196 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+)
+
+// meaning is how ops of one kind run.
+type meaning func(f *Frame, op *ir.Op)
+
+// CanRun reports whether the interpreter knows what a kind of op does, or that it only stands in a module.
+func CanRun(def *ir.OpDef) bool {
+	switch def.Zero().(type) {
+	case ir.Function, Global:
+		return true
+	}
+	return findMeaning(def) != nil
+}
+
+func (m *Machine) meaningOf(def *ir.OpDef) meaning {
+	known := ir.At(&m.meanings, def.ID())
+	if *known == nil {
+		if *known = findMeaning(def); *known == nil {
+			*known = func(f *Frame, _ *ir.Op) { f.Refuse("it has no meaning here") }
+		}
+	}
+	return *known
+}
+
+func findMeaning(def *ir.OpDef) meaning {
+	switch def.Zero().(type) {
+	case Op:
+		return func(f *Frame, op *ir.Op) { op.Typed().(Op).Interpret(f) }
+	case ir.Chooser:
+		return (*Frame).choose
+	case ir.Call:
+		return func(f *Frame, op *ir.Op) { f.callNamed(op, op.Typed().(ir.Call)) }
+	case ir.UnrealizedCastOp:
+		return func(f *Frame, op *ir.Op) {
+			f.Set(op, f.adapt(f.Values(op.Operands()), typesOf(op.Operands()), ir.TypesOf(op.Results()))...)
+		}
+	}
+	switch traits := def.Traits; {
+	case def.Eval != nil || def.Library != "":
+		return (*Frame).evaluate
+	case traits&ir.ConstantLike != 0:
+		return (*Frame).constant
+	case traits&ir.Jump != 0:
+		return func(f *Frame, op *ir.Op) { f.Branch(&op.Successors()[0]) }
+	case traits&ir.Returns != 0:
+		return func(f *Frame, op *ir.Op) {
+			if !op.Parent().Has(ir.Isolated) {
+				f.Refuse("it is inside '%s'", op.Parent().Name())
+			}
+		}
+	case traits&ir.Terminator != 0 && len(def.Successors) == 0 && len(def.Parents) > 0:
+		return func(*Frame, *ir.Op) {} // The op around it reads its operands.
+	}
+	return nil
+}
+
+func (f *Frame) constant(op *ir.Op) {
+	f.NeedNumber(op.Result().Type())
+	f.values[op.Result().ID()] = op.AttrAt(0)
+}
+
+// NeedNumber refuses the op in hand unless t is the type of one number.
+func (f *Frame) NeedNumber(t ir.Type) {
+	if !ir.IsNumber(t) {
+		f.Refuse("'%s' is not a number", t)
+	}
+}
+
+func (f *Frame) choose(op *ir.Op) {
+	chooser, edges, regions := op.Typed().(ir.Chooser), op.Successors(), op.Regions()
+	switch {
+	case len(edges) > 0:
+		f.Branch(&edges[chooser.Choice(f.Int(op.Operand(0)))])
+	case len(regions) > 0:
+		if last := f.run(regions[chooser.Choice(f.Int(op.Operand(0)))], nil); last != nil {
+			for i, result := range op.Results() {
+				f.values[result.ID()] = f.Value(last.Operand(i))
+			}
+		}
+	default:
+		f.NeedNumber(op.Operand(0).Type())
+		if spoilt := undefined(f.Value(op.Operand(0)), op.Operand(0).Type()); spoilt != nil {
+			f.Set(op, spoilt)
+		} else {
+			f.Set(op, f.Value(op.Operand(1+chooser.Choice(f.Int(op.Operand(0))))))
+		}
+	}
+}
+
+func (f *Frame) evaluate(op *ir.Op) {
+	m := f.machine
+	m.scratch = f.appendValues(m.scratch[:0], op.Operands())
+	if !op.Has(ir.Speculatable) { // A division, whose divisor decides whether it faults.
+		f.Need(m.scratch[len(m.scratch)-1])
+	}
+	f.values[op.Result().ID()] = f.Apply(op.Def(), op, m.scratch...)
+}
+
+// Apply returns what a scalar op of some kind would give for the operands, if it had the
+// result type of op. It heeds op's flags only if op is of that kind.
+func (f *Frame) Apply(def *ir.OpDef, op *ir.Op, operands ...Value) Value {
+	for i, operand := range operands {
+		switch operand := operand.(type) {
+		case ir.IntegerAttr, ir.FloatAttr:
+		case Poison:
+			return operand
+		case *Bytes:
+			if def == op.Def() && !isScalar(op.Operand(i).Type()) {
+				f.NeedNumber(op.Operand(i).Type())
+			}
+			return Unset(operand.origin)
+		default:
+			f.NeedNumber(op.Result().Type())
+		}
+	}
+	if def.Eval == nil {
+		return f.CallLibrary(def.Library, operands...)
+	}
+	result := def.Eval(op, operands)
+	switch {
+	case result != nil && (def != op.Def() || def.BreaksPromise == nil || !def.BreaksPromise(op, operands)):
+		return result
+	case result != nil:
+		return Poison{op, "its operands break the promise of its flags"}
+	case ir.IntegerWidth(op.Result().Type()) == 0 || slices.ContainsFunc(operands, isUnusualFloat):
+		f.Refuse("there is no arithmetic for its types")
+	case op.Has(ir.Speculatable):
+	case f.IntOf(operands[len(operands)-1]).IsZero():
+		f.Faultf("divides by zero")
+	default:
+		f.Faultf("overflows: it divides the least integer by -1")
+	}
+	return Poison{op, undefinedFor}
+}
+
+const undefinedFor = "it has no result for its operands"
+
+func isUnusualFloat(v Value) bool {
+	x, ok := v.(ir.FloatAttr)
+	return ok && (ir.BitWidth(x.Type()) < 16 || ir.BitWidth(x.Type()) > 64)
+}
+
+// CallLibrary returns what a function of C's math library, named as it is for doubles, gives for
+// some floats of one type. A type narrower than f32 goes by way of that.
+func (f *Frame) CallLibrary(name string, operands ...Value) Value {
+	t, computed := operands[0].(ir.FloatAttr).Type().(ir.FloatType), ir.F64
+	if isUnusualFloat(operands[0]) {
+		f.Refuse("there is no arithmetic for its types")
+	}
+	if t != ir.F64 {
+		name, computed = name+"f", ir.F32
+	}
+	args, types := make([]Value, len(operands)), make([]ir.Type, len(operands))
+	for i, x := range operands {
+		args[i], types[i] = x.(ir.FloatAttr).Convert(computed), computed
+	}
+	function := f.machine.extern(name)
+	if function == nil {
+		f.Refuse("there is no function '%s'", name)
+	}
+	return f.callExtern(invocation{&symbol{name: name, extern: function}, args, types}, types[:1])[0].(ir.FloatAttr).Convert(t)
+}
+
+// EvaluateBitwise runs an op with an [ir.OpDef.Eval] in which no bit of the result falls as a bit of
+// its first operands rises. Bits that were never set then spoil only the bits that depend on them,
+// as C's bit-fields need.
+func (f *Frame) EvaluateBitwise(op *ir.Op, count int) {
+	var bounds [2][]Value
+	var origin *ir.Op
+	for i := range count {
+		if partial, ok := f.Value(op.Operand(i)).(*Bytes); ok && ir.IsInteger(op.Operand(i).Type()) {
+			if origin = partial.origin; bounds[0] == nil {
+				bounds[0], bounds[1] = f.Values(op.Operands()), f.Values(op.Operands())
+			}
+			bounds[0][i], bounds[1][i] = partial.bounds(op.Operand(i).Type())
+		}
+	}
+	if bounds[0] == nil || slices.ContainsFunc(bounds[0], func(v Value) bool { return !isNumber(v) }) {
+		f.evaluate(op)
+		return
+	}
+	low, high := op.Def().Eval(op, bounds[0]), op.Def().Eval(op, bounds[1])
+	if low == nil {
+		f.SetPoison(op, undefinedFor)
+		return
+	}
+	bits := ir.BitsOf(low)
+	partial := &Bytes{bits.AppendBytes(nil), bits.Xor(ir.BitsOf(high)).Not().AppendBytes(nil), origin}
+	f.Set(op, partial.decode(op.Result().Type(), origin))
+}

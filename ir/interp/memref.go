@@ -1,0 +1,114 @@
+package interp
+
+import (
+	"encoding/binary"
+
+	"github.com/ksc/ksc/ir"
+)
+
+// MemRef is the value of a ranked memref. In memory it is MLIR's descriptor: these fields,
+// a word each. An unranked memref is two words: its rank, and the address of such a descriptor.
+type MemRef struct {
+	Allocated, Aligned uint64
+	Offset             int64
+	Sizes, Strides     []int64
+}
+
+// IsAttribute implements [Value].
+func (*MemRef) IsAttribute() {}
+
+const wordSize = 8
+
+func descriptorSize(rank int) int64 { return wordSize * (3 + 2*int64(rank)) }
+
+func (b Bytes) memRef(rank int) *MemRef {
+	words := make([]int64, descriptorSize(rank)/wordSize)
+	for i := range words {
+		words[i] = int64(binary.LittleEndian.Uint64(b.data[wordSize*i:]))
+	}
+	return &MemRef{uint64(words[0]), uint64(words[1]), words[2], words[3 : 3+rank : 3+rank], words[3+rank:]}
+}
+
+// MemRef returns a memref, ranked or not, which must be defined.
+func (f *Frame) MemRef(v *ir.Value) *MemRef {
+	value := f.Value(v)
+	if ranked, ok := value.(*MemRef); ok {
+		return ranked
+	}
+	if ir.IsA[ir.MemRefType](v.Type()) {
+		f.Need(value)
+	}
+	rank, address := f.IntOf(f.Member(value, 0, ir.I64)).Unsigned(), f.IntOf(f.Member(value, wordSize, ir.I64)).Unsigned()
+	descriptor := f.read(address, descriptorSize(int(min(rank, MaxMemory))))
+	if !descriptor.isKnown(8 * len(descriptor.data)) {
+		f.Need(&descriptor)
+	}
+	return descriptor.memRef(int(rank))
+}
+
+// SetMemRef gives an op its one result, a memref that is ranked or not.
+func (f *Frame) SetMemRef(op *ir.Op, m *MemRef) {
+	t := op.Result().Type()
+	if ir.IsA[ir.MemRefType](t) {
+		f.Set(op, m)
+		return
+	}
+	// The descriptor is on the heap, and stays there, since nothing says how long it is needed.
+	descriptor := f.allocate(heap, descriptorSize(len(m.Sizes)), op)
+	descriptor.encode(m)
+	pair := f.NewAggregate(t, nil)
+	pair.Set(0, ir.I64, Index(int64(len(m.Sizes))))
+	pair.Set(wordSize, ir.I64, Address(descriptor.address()))
+	f.Set(op, pair.Value(t))
+}
+
+// Element returns the address of an element of a memref. Each index must be within its dimension.
+func (f *Frame) Element(v *ir.Value, indices []int64) uint64 {
+	m := f.MemRef(v)
+	position := m.Offset
+	for i, index := range indices {
+		if index < 0 || index >= m.Sizes[i] {
+			f.Faultf("is out of bounds: index %d is %d, but that dimension has size %d", i, index, m.Sizes[i])
+		}
+		position += index * m.Strides[i]
+	}
+	return m.Aligned + uint64(position*f.SizeOf(ir.ElementOf(v.Type())))
+}
+
+// StoreElements puts the elements of a constant one after another in memory that holds zeros.
+// An element is a number, or has the layout of a complex one.
+func (f *Frame) StoreElements(address uint64, element ir.Type, a ir.ElementsAttr) {
+	size := f.SizeOf(element)
+	count, _ := ir.ElementCount(a.Shaped())
+	pair, isComplex := a.Shaped().Element().(ir.ComplexType)
+	if isComplex && f.SizeOf(pair) != size || !isComplex && (!ir.IsNumber(element) || !ir.IsNumber(a.Shaped().Element())) {
+		f.Refuse("its elements are not of type '%s'", element)
+	}
+	valueOf := func(constant ir.Attribute) Value {
+		if !isComplex {
+			return NumberAs(element, constant)
+		}
+		both := f.NewAggregate(pair, constant.(ir.ArrayAttr).Items()[0])
+		both.Set(size/2, pair.Elem, constant.(ir.ArrayAttr).Items()[1])
+		return both.Value(pair)
+	}
+	switch a := a.(type) {
+	case ir.DenseAttr:
+		if a.IsSplat() {
+			f.Fill(address, element, valueOf(a.At(0)), count)
+			return
+		}
+		for i := range count {
+			f.Store(address+uint64(i*size), element, valueOf(a.At(i)))
+		}
+	case ir.ResourceAttr:
+		if int64(len(a.Resource.Data)) != count*size {
+			f.Refuse("resource '%s' does not have the bytes that it needs", a.Resource.Name)
+		}
+		f.Write(address, a.Resource.Data)
+	case ir.SparseAttr:
+		for position, constant := range a.Entries() {
+			f.Store(address+uint64(position*size), element, valueOf(constant))
+		}
+	}
+}
