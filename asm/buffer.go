@@ -145,14 +145,19 @@ func (b *Buffer) GOT(target Ref) Mem {
 
 // Constant returns the address of a copy of data that follows the code. It is
 // aligned to its length, which is a power of two.
-func (b *Buffer) Constant(data []byte) Mem {
+func (b *Buffer) Constant(data []byte) Mem { return b.intern(data, int32(len(data))) }
+
+// CString returns the address of a copy of text, with a zero after it, that follows the code.
+func (b *Buffer) CString(text string) Mem { return b.intern(append([]byte(text), 0), 1) }
+
+func (b *Buffer) intern(data []byte, align int32) Mem {
 	if b.poolIndex == nil {
 		b.poolIndex, b.seed = map[uint64]int32{}, maphash.MakeSeed()
 	}
 	size, hash := int32(len(data)), maphash.Bytes(b.seed, data)
 	offset, known := b.poolIndex[hash]
-	if !known || offset%size != 0 || !bytes.HasPrefix(b.pool[offset:], data) {
-		offset = b.reserve(size, size)
+	if !known || offset%align != 0 || !bytes.HasPrefix(b.pool[offset:], data) {
+		offset = b.reserve(size, align)
 		copy(b.pool[offset:], data)
 		b.poolIndex[hash] = offset
 	}

@@ -12,25 +12,35 @@ const (
 	ContextTrap = 8
 	// ContextFault takes a [Fault] from code that calls the trap for any other reason.
 	ContextFault = 16
+	// ContextFile takes, with a fault, the address of a C string that names its source.
+	ContextFile = 24
 )
 
-// Cause is something that guarded code refuses to do.
+// Cause is why code could not go on.
 type Cause uint8
 
-// The causes.
+// The causes. Guarded code reports the first four itself; the rest arrive as signals.
 const (
 	DivisionByZero Cause = iota + 1
 	DivisionOverflow
 	Unreachable
 	Trapped
+	InvalidAccess
+	IllegalInstruction
+	ArithmeticFault
+	Aborted
 )
 
 func (c Cause) String() string {
 	return [...]string{
-		DivisionByZero:   "integer division by zero",
-		DivisionOverflow: "integer overflow: the least value divided by -1",
-		Unreachable:      "reached code that is marked unreachable",
-		Trapped:          "the program trapped",
+		DivisionByZero:     "integer division by zero",
+		DivisionOverflow:   "integer overflow: the least value divided by -1",
+		Unreachable:        "reached code that is marked unreachable",
+		Trapped:            "the program trapped",
+		InvalidAccess:      "invalid memory access",
+		IllegalInstruction: "illegal instruction",
+		ArithmeticFault:    "arithmetic exception",
+		Aborted:            "the program was aborted",
 	}[c]
 }
 

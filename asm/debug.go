@@ -8,6 +8,14 @@ type Debug struct {
 	Scopes []Scope
 }
 
+// PositionAt returns the position of the code at an offset. A nil Debug knows none.
+func (d *Debug) PositionAt(offset uint32) (at Position) {
+	for i := 0; d != nil && i < len(d.Lines) && d.Lines[i].Offset <= offset; i++ {
+		at = d.Lines[i].Position
+	}
+	return at
+}
+
 // Position is a place in the source. Line 0 is no place in particular.
 type Position struct {
 	File         string

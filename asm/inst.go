@@ -102,7 +102,7 @@ const (
 	// Switch jumps to the address Regs[0], which is that of one of its edges and comes
 	// from the function's jump table number Imm.
 	Switch
-	// Fail reports the [Fault] in Imm, and FailIfZero does so if Regs[0] is zero.
+	// Fail reports the [Fault] in Imm, in the file named at Mem, and FailIfZero does so if Regs[0] is zero.
 	Fail
 	FailIfZero
 

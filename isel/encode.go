@@ -20,8 +20,8 @@ type Encoder interface {
 	BranchTo(in *asm.Inst, yes, no asm.Label)
 	// Trap calls the trap of guarded code, from inside the frame or before it is built.
 	Trap(inFrame bool)
-	// Record stores a fault in the context block. It may overwrite any other register.
-	Record(fault asm.Fault)
+	// Record stores a fault and its file in the context block. It may overwrite any other register.
+	Record(fault asm.Fault, file asm.Mem)
 	Finish(name string) *asm.Symbol
 }
 

@@ -10,12 +10,16 @@ import (
 type faultExit struct {
 	label asm.Label
 	fault asm.Fault
+	file  asm.Mem
 }
 
 // fail emits an [asm.Fail] or an [asm.FailIfZero] for the current op.
 func (s *Selector) fail(in asm.Inst, cause asm.Cause) {
-	loc := s.op.Loc()
-	s.Emit(in.WithImm(int64(asm.FaultAt(cause, loc.Line(), loc.Column()))))
+	loc, file := s.op.Loc(), ""
+	if source := loc.Source(); source != nil {
+		file = source.Name
+	}
+	s.Emit(in.WithMem(s.buffer.CString(file)).WithImm(int64(asm.FaultAt(cause, loc.Line(), loc.Column()))))
 }
 
 func (s *Selector) selectTrap(op *ir.Op) {
@@ -47,14 +51,14 @@ func (s *Selector) checkDivision(op *ir.Op, x, y asm.Reg, signed bool) {
 
 // FaultLabel returns where to go to report the fault that in has.
 func (s *Selector) FaultLabel(in *asm.Inst) asm.Label {
-	s.faults = append(s.faults, faultExit{s.buffer.NewLabel(), asm.Fault(in.Imm)})
+	s.faults = append(s.faults, faultExit{s.buffer.NewLabel(), asm.Fault(in.Imm), in.Mem})
 	return s.faults[len(s.faults)-1].label
 }
 
 func (s *Selector) encodeFaults() {
 	for _, exit := range s.faults {
 		s.buffer.Bind(exit.label)
-		s.target.Record(exit.fault)
+		s.target.Record(exit.fault, exit.file)
 		s.target.Goto(s.TrapLabel())
 	}
 }

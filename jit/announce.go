@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -12,7 +13,7 @@ import (
 	"github.com/ksc/ksc/objfile"
 )
 
-// announce tells profilers and debuggers about the code of a load.
+// announce tells profilers, debuggers and the catcher of crashes about the code of a load.
 func (e *Engine) announce(l *load, image *objfile.Image) (err error) {
 	if e.opts.PerfMap != nil {
 		var lines []byte
@@ -22,6 +23,9 @@ func (e *Engine) announce(l *load, image *objfile.Image) (err error) {
 		if err := e.writePerfMap(lines); err != nil {
 			return err
 		}
+	}
+	if e.code != nil {
+		e.code[l] = slices.Collect(image.Code())
 	}
 	if e.described != nil {
 		l.described, err = e.describe(image)

@@ -7,28 +7,12 @@ import (
 	"runtime"
 	"sync/atomic"
 	"unsafe"
-
-	"github.com/ksc/ksc/asm"
 )
 
 // StackOverflowError reports that a call used up its stack.
 type StackOverflowError struct{}
 
 func (*StackOverflowError) Error() string { return "stack overflow" }
-
-// FaultError reports that a call ended at an op that traps, or that has no meaning
-// for its operands.
-type FaultError struct {
-	Cause        asm.Cause
-	Line, Column int // Of the op in its source, or zero if it has none.
-}
-
-func (e *FaultError) Error() string {
-	if e.Line == 0 {
-		return e.Cause.String()
-	}
-	return fmt.Sprintf("%s, at line %d, column %d", e.Cause, e.Line, e.Column)
-}
 
 // CanceledError reports that a call was stopped because its context was done.
 type CanceledError struct {
@@ -92,7 +76,7 @@ func (e *Engine) begin(args []Value, prepare func() (uint64, *load, error)) (a a
 		return a, ErrClosed
 	}
 	if len(e.stacks) == 0 {
-		s, err := newStack(e.gates)
+		s, err := newStack(e.gates, e.catcher)
 		if err != nil {
 			return a, err
 		}
@@ -143,8 +127,9 @@ func (e *Engine) execute(ctx context.Context, s *stack) (Result, error) {
 		case why == statusReturned:
 			return f.result, nil
 		case f.fault != 0:
-			cause, line, column := f.fault.Parts()
-			return Result{}, &FaultError{cause, line, column}
+			return Result{}, f.reported()
+		case f.crash.signal != 0:
+			return Result{}, e.explain(s)
 		case atomic.LoadUint64(&f.limit) == stopLimit:
 			return Result{}, &CanceledError{context.Cause(ctx)}
 		case why == statusTrapped:

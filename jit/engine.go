@@ -16,6 +16,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -40,13 +41,22 @@ type EngineOptions struct {
 	// from /tmp/perf-PID.map. That format cannot say that an address has been reused,
 	// so the engine then keeps the memory of all code until it is closed.
 	PerfMap io.Writer
+	// CatchCrashes makes a wild access, an illegal instruction or an abort, in loaded code
+	// or a library that it calls, end the call with a [*FaultError] rather than end the
+	// process. It installs signal handlers for good, which pass all else on to Go's.
+	// It has no effect on macOS.
+	//
+	// What the code has overwritten stays so. A library may be left holding a lock, so after
+	// a crash in one the goroutine stays on its thread, and no other should call that library.
+	CatchCrashes bool
 }
 
 // Engine holds loaded code. It is safe for concurrent use, and a host function may use it.
 type Engine struct {
-	opts   EngineOptions
-	gates  gates         // Never changes.
-	fflush atomic.Uint64 // Its address, once code can reach libc.
+	opts    EngineOptions
+	gates   gates         // Never changes.
+	catcher *catcher      // Nil unless crashes are caught.
+	fflush  atomic.Uint64 // Its address, once code can reach libc.
 
 	mu       sync.Mutex
 	memory   memory
@@ -57,8 +67,9 @@ type Engine struct {
 	running  int        // Calls in progress.
 	closed   bool
 
-	libraries []handle                // Of opts.Libraries.
-	described map[*codeEntry]struct{} // What debuggers know of. Nil until code has debug information.
+	libraries []handle                 // Of opts.Libraries.
+	code      map[*load][]objfile.Code // For placing a crash. Nil unless they are caught.
+	described map[*codeEntry]struct{}  // What debuggers know of. Nil until code has debug information.
 }
 
 // ErrClosed is the error of using an engine after [Engine.Close].
@@ -72,6 +83,10 @@ func NewEngine(opts EngineOptions) (*Engine, error) {
 	}
 	e := &Engine{opts: opts, bindings: map[asm.Ref]*binding{}}
 	err := e.openLibraries()
+	if err == nil && opts.CatchCrashes && runtime.GOOS == "linux" {
+		e.code = map[*load][]objfile.Code{}
+		e.catcher, err = installCatcher()
+	}
 	if err == nil {
 		e.gates, err = e.placeGates()
 	}
@@ -171,6 +186,7 @@ func (e *Engine) unmap() error {
 	for entry := range e.described {
 		e.retract(entry)
 	}
+	clear(e.code)
 	var err error
 	for _, library := range e.libraries {
 		err = errors.Join(err, library.close())
@@ -179,7 +195,7 @@ func (e *Engine) unmap() error {
 		err = errors.Join(err, unmapMemory(c.mem))
 	}
 	for _, s := range e.stacks {
-		err = errors.Join(err, unmapMemory(s.mem))
+		err = errors.Join(err, s.free())
 	}
 	e.memory, e.stacks, e.bindings, e.thunks, e.retired, e.libraries = memory{}, nil, nil, nil, nil, nil
 	return err

@@ -34,9 +34,9 @@ func TestFaultsLeaveTheEngineUsable(t *testing.T) {
   %q = llvm.sdiv %x, %y : i64
   llvm.return %q : i64 }`), guarded(t, `llvm.func @never() { llvm.unreachable }`))
 
-	require.EqualError(t, e.failure("divide", Int(1), Int(0)), "integer division by zero, at line 2, column 8")
-	require.Equal(t, &FaultError{asm.DivisionOverflow, 2, 8}, e.failure("divide", Int(math.MinInt64), Int(-1)))
-	require.Equal(t, &FaultError{asm.Unreachable, 1, 22}, e.failure("never"))
+	require.EqualError(t, e.failure("divide", Int(1), Int(0)), "test.mlir:2:8: error: integer division by zero")
+	require.ErrorContains(t, e.failure("divide", Int(math.MinInt64), Int(-1)), "test.mlir:2:8: error: integer overflow")
+	require.Equal(t, &FaultError{Cause: asm.Unreachable, Position: asm.Position{File: "test.mlir", Line: 1, Column: 22}}, e.failure("never"))
 	require.EqualValues(t, -3, e.result("divide", Int(7), Int(-2)).Int())
 }
 

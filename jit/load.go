@@ -251,6 +251,7 @@ func (e *Engine) free(l *load) {
 		sites[s.index], sites[last] = sites[last], nil
 		s.binding.sites = sites[:last]
 	}
+	delete(e.code, l)
 	if l.described != nil {
 		e.retract(l.described)
 	}

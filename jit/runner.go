@@ -25,8 +25,9 @@ type Options struct {
 	LineBuffered bool
 	// Interpret makes [Run] use [ksc.Interpret], and no machine code but the libraries'.
 	Interpret bool
-	// PerfMap is as in [EngineOptions].
-	PerfMap io.Writer
+	// PerfMap and CatchCrashes are as in [EngineOptions].
+	PerfMap      io.Writer
+	CatchCrashes bool
 }
 
 // Run compiles the files of a program and runs it, as [ksc.Compiler.CompileProgram] says.
@@ -72,7 +73,7 @@ func newRunner(options Options) (r *runner, err error) {
 		Host: map[string]HostFunc{
 			frontend.Write: r.write, "ksc.flush": r.flush, "ksc.put_unbuffered": r.putUnbuffered, "ksc.fail": fail, "abort": abort,
 		},
-		Provide: r.provide, Libraries: options.Libraries, PerfMap: options.PerfMap,
+		Provide: r.provide, Libraries: options.Libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,
 	})
 	return r, err
 }

@@ -14,9 +14,11 @@ const (
 	stackSize = 64 << 20
 	// stackReserve lies between the limit and the guard page, for libc, which checks no limit.
 	stackReserve = 256 << 10
-	stackAlign   = 16
-	wordSize     = 8
-	maxArgs      = 1 << 16
+	// stackSlack lies above the arguments, for a function that takes more than it was passed.
+	stackSlack = 1 << 10
+	stackAlign = 16
+	wordSize   = 8
+	maxArgs    = 1 << 16
 	// packsStack says that arguments on the stack take only their own size.
 	packsStack = runtime.GOOS == "darwin" && runtime.GOARCH == "arm64"
 	// stopLimit is a limit that every stack pointer is below.
@@ -29,12 +31,14 @@ type frame struct {
 	limit   uint64
 	trap    uint64
 	fault   asm.Fault
+	file    uint64
 	callOut uint64 // Where thunks jump.
 	target  uint64 // The function to call.
 	// The stack pointers of the two sides, each saved while the other runs.
 	hostSP, nativeSP uint64
 	args             Args   // Of target, then of each host function.
 	result           Result // Of each host function, then of target.
+	crash            crash
 }
 
 // These compile only if the words are where generated code expects them.
@@ -42,37 +46,54 @@ var (
 	_ [asm.ContextLimit]byte = [unsafe.Offsetof(frame{}.limit)]byte{}
 	_ [asm.ContextTrap]byte  = [unsafe.Offsetof(frame{}.trap)]byte{}
 	_ [asm.ContextFault]byte = [unsafe.Offsetof(frame{}.fault)]byte{}
+	_ [asm.ContextFile]byte  = [unsafe.Offsetof(frame{}.file)]byte{}
 )
 
 // stack is the memory of one call at a time. From the bottom: a guard page, the
-// reserve, the stack proper, the frame. Pages cost nothing until they are touched.
+// reserve, the stack proper, a guard against overrun variables, the frame. Pages cost
+// nothing until they are touched.
 type stack struct {
 	mem   []byte
 	frame *frame
+	watch *watch // Nil unless crashes are caught.
 }
 
-const stackTop = (stackSize - uint64(unsafe.Sizeof(frame{}))) &^ (stackAlign - 1)
+const (
+	largestPage        = 64 << 10
+	frameOffset        = stackSize - largestPage
+	stackTop    uint64 = frameOffset - largestPage
+)
 
-func newStack(g gates) (*stack, error) {
+func newStack(g gates, c *catcher) (*stack, error) {
 	mem, err := mapMemory(stackSize)
 	if err != nil {
 		return nil, fmt.Errorf("cannot map a stack: %w", err)
 	}
-	if err := protect(mem[:pageSize()], noAccess); err != nil {
+	if err := errors.Join(protect(mem[:pageSize()], noAccess), protect(mem[stackTop:frameOffset], noAccess)); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot guard a stack: %w", err), unmapMemory(mem))
 	}
-	s := &stack{mem, (*frame)(unsafe.Pointer(&mem[stackTop]))}
+	s := &stack{mem: mem, frame: (*frame)(unsafe.Pointer(&mem[frameOffset]))}
 	s.frame.trap, s.frame.callOut = g.trap, g.callOut
+	if c != nil {
+		s.watch = c.watch(s)
+	}
 	return s, nil
+}
+
+func (s *stack) free() error {
+	if s.watch != nil {
+		s.watch.stack.Store(vacant)
+	}
+	return unmapMemory(s.mem)
 }
 
 // prepare sets up a call: each argument takes the next register of its class, or,
 // when there is none left, the next word of the stack.
 func (s *stack) prepare(target uint64, args []Value) {
 	f := s.frame
-	sp := (stackTop - uint64(len(args))*wordSize) &^ (stackAlign - 1)
+	sp := (stackTop - stackSlack - uint64(len(args))*wordSize) &^ (stackAlign - 1)
 	f.limit = addressOf(s.mem) + pageSize() + stackReserve
-	f.target, f.nativeSP, f.fault = target, addressOf(s.mem)+sp, 0
+	f.target, f.nativeSP, f.fault, f.crash = target, addressOf(s.mem)+sp, 0, crash{}
 
 	_, intArgs := host()
 	ints, floats := f.args.ints[:intArgs], f.args.floats[:]
@@ -96,4 +117,4 @@ func (s *stack) prepare(target uint64, args []Value) {
 }
 
 // shrink gives back the pages that a deep recursion touched.
-func (s *stack) shrink() { discard(s.mem[:stackTop&^(pageSize()-1)]) }
+func (s *stack) shrink() { discard(s.mem[:stackTop]) }

@@ -90,3 +90,5 @@ func openGenerated(write func(objfile.OS) ([]byte, error)) (handle, error) {
 	}
 	return openLibrary(file.Name())
 }
+
+func chainHandler(int, uint64, *uint64) error { return errors.ErrUnsupported }

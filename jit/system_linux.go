@@ -74,3 +74,19 @@ func openGenerated(write func(objfile.OS) ([]byte, error)) (handle, error) {
 	}
 	return openLibrary(fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), fd))
 }
+
+// chainHandler replaces the handler of a signal, if it has one, and keeps its flags and
+// mask. It stores the old one first. It asks the kernel, so as not to open libc.
+func chainHandler(signal int, handler uint64, previous *uint64) error {
+	const ignored = 1 // SIG_IGN, after SIG_DFL.
+	var action struct{ handler, flags, restorer, mask uint64 }
+	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), 0, uintptr(unsafe.Pointer(&action)), unsafe.Sizeof(action.mask), 0, 0)
+	if errno == 0 && action.handler > ignored {
+		*previous, action.handler = action.handler, handler
+		_, _, errno = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(&action)), 0, unsafe.Sizeof(action.mask), 0, 0)
+	}
+	if errno != 0 {
+		return os.NewSyscallError("rt_sigaction", errno)
+	}
+	return nil
+}

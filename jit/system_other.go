@@ -33,3 +33,5 @@ func (handle) close() error              { return checkPlatform() }
 func (handle) symbol(string) uint64      { return 0 }
 
 func openGenerated(func(objfile.OS) ([]byte, error)) (handle, error) { return 0, checkPlatform() }
+
+func chainHandler(int, uint64, *uint64) error { return checkPlatform() }

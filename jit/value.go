@@ -51,8 +51,10 @@ func (a Args) Int(n int) int64 { return int64(a.ints[n]) }
 func (a Args) Float64(n int) float64 { return math.Float64frombits(a.floats[n]) }
 
 // String returns a copy of the C string that the nth integer or pointer points to.
-func (a Args) String(n int) string {
-	start, length := pointerTo(a.ints[n]), 0
+func (a Args) String(n int) string { return cString(a.ints[n]) }
+
+func cString(addr uint64) string {
+	start, length := pointerTo(addr), 0
 	for *(*byte)(unsafe.Add(start, length)) != 0 {
 		length++
 	}

@@ -49,6 +49,7 @@ func (im *Image) HasDebug() bool {
 type Code struct {
 	Name       string
 	Addr, Size uint64
+	Debug      *asm.Debug // Nil if it has none.
 }
 
 // Code yields the functions and stubs of a placed image.
@@ -56,10 +57,10 @@ func (im *Image) Code() iter.Seq[Code] {
 	return func(yield func(Code) bool) {
 		for i := range im.symbols {
 			s := &im.symbols[i]
-			if s.place.section == textSection && !yield(Code{s.Name, im.addr(s.place), uint64(codeSize(s.def))}) {
+			if s.place.section == textSection && !yield(Code{s.Name, im.addr(s.place), uint64(codeSize(s.def)), s.def.Debug}) {
 				return
 			}
-			if s.stub.exists() && !yield(Code{s.Name + stubSuffix, im.addr(s.stub), uint64(len(im.arch.stub().Data))}) {
+			if s.stub.exists() && !yield(Code{s.Name + stubSuffix, im.addr(s.stub), uint64(len(im.arch.stub().Data)), nil}) {
 				return
 			}
 		}

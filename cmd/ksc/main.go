@@ -176,7 +176,7 @@ func (c *command) build(output string, sources ...*ir.Source) error {
 
 // inMemory does some work that runs code in this process.
 func (c *command) inMemory(work func(jit.Options) error) error {
-	options := jit.Options{Options: c.options, Interpret: c.interpret, Output: os.Stdout, LineBuffered: isTerminal(os.Stdout)}
+	options := jit.Options{Options: c.options, Interpret: c.interpret, Output: os.Stdout, LineBuffered: isTerminal(os.Stdout), CatchCrashes: true}
 	if !c.perfMap {
 		return work(options)
 	}
@@ -194,7 +194,11 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 // report prints an error or a warning. A diagnostic says for itself what it is.
 func report(err error) {
 	_, isAssertion := errors.AsType[*jit.AssertionError](err)
-	if _, ok := errors.AsType[*ir.Diagnostic](err); ok || isAssertion {
+	fault, isFault := errors.AsType[*jit.FaultError](err)
+	if isFault && (fault.Cause == asm.InvalidAccess || fault.Cause == asm.Aborted) {
+		err = fmt.Errorf("%w; 'ksc run -interpret' finds the op at fault", err)
+	}
+	if _, ok := errors.AsType[*ir.Diagnostic](err); ok || isAssertion || isFault && fault.Line != 0 {
 		fmt.Fprintln(os.Stderr, err)
 	} else {
 		fmt.Fprintln(os.Stderr, "error:", err)

@@ -114,9 +114,11 @@ func (t *target) Trap(bool) {
 }
 
 // Record implements isel.Encoder.
-func (t *target) Record(fault asm.Fault) {
+func (t *target) Record(fault asm.Fault, file asm.Mem) {
 	t.asm.Emit(x86.I(x86.MOVI, 8, scratch).WithImm(int64(fault)))
 	t.asm.Emit(x86.I(x86.STORE, 8, scratch).WithMem(asm.At(context, asm.ContextFault)))
+	t.asm.Emit(x86.I(x86.LEA, 8, scratch).WithMem(file))
+	t.asm.Emit(x86.I(x86.STORE, 8, scratch).WithMem(asm.At(context, asm.ContextFile)))
 }
 
 func (t *target) lowerStack(bytes int32) {

@@ -146,9 +146,11 @@ func (t *target) Trap(inFrame bool) {
 }
 
 // Record implements isel.Encoder.
-func (t *target) Record(fault asm.Fault) {
+func (t *target) Record(fault asm.Fault, file asm.Mem) {
 	t.asm.Emit(asm.I(a64.MOVI, 8, scratch).WithImm(int64(fault)))
 	t.asm.Emit(asm.I(a64.STR, 8, scratch).WithMem(asm.At(context, asm.ContextFault)))
+	t.asm.Emit(asm.I(a64.ADR, 8, scratch).WithMem(file))
+	t.asm.Emit(asm.I(a64.STR, 8, scratch).WithMem(asm.At(context, asm.ContextFile)))
 }
 
 // lowerStack moves the stack pointer in one instruction, so that one unwind step can follow it.

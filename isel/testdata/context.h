@@ -3,6 +3,7 @@ struct context {
   volatile unsigned long limit;
   void (*trap)(void);
   unsigned long fault;
+  const char *file;
 };
 
 #ifdef __aarch64__
