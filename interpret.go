@@ -66,21 +66,24 @@ func (h *Host) extern(name string) interp.Function {
 
 // support returns one of the functions that run-time support expects of its host, or nil.
 func (h *Host) support(name string) interp.Function {
-	put := func(f *interp.Frame, text string) []interp.Value {
+	put := func(f *interp.Frame, text string) {
 		if h.Output != nil {
 			if _, err := io.WriteString(h.Output, text); err != nil {
 				f.Stop(err)
 			}
 		}
-		return nil
 	}
 	switch name {
 	case frontend.Write:
 		return func(f *interp.Frame, args []interp.Value) []interp.Value {
-			return put(f, string(f.Read(f.IntOf(args[0]).Unsigned(), f.IntOf(args[1]).Signed())))
+			put(f, string(f.Read(f.IntOf(args[0]).Unsigned(), f.IntOf(args[1]).Signed())))
+			return nil
 		}
 	case "ksc.put_unbuffered":
-		return func(f *interp.Frame, args []interp.Value) []interp.Value { return put(f, f.String(args[0])) }
+		return func(f *interp.Frame, args []interp.Value) []interp.Value {
+			put(f, f.String(args[0]))
+			return nil
+		}
 	case "ksc.flush":
 		return func(*interp.Frame, []interp.Value) []interp.Value { return nil }
 	case "ksc.fail":

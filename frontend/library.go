@@ -47,17 +47,15 @@ func hasOtherTypes(name string) bool {
 func libraryFunctionNamed(name string) libraryFunction { return libraryFunctions()[name] }
 
 var libraryFunctions = sync.OnceValue(func() map[string]libraryFunction {
-	table := map[string]libraryFunction{
-		"fabs": {1, math.AbsFDef}, "pow": {2, math.PowFDef}, "fmod": {2, arith.RemFDef},
-		"atan2": {2, math.Atan2Def}, "copysign": {2, math.CopySignDef}, "fma": {arity: 3},
-	}
+	table := map[string]libraryFunction{"fma": {arity: 3}}
 	for _, op := range []*ir.OpDef{
+		math.AbsFDef, math.CopySignDef, arith.RemFDef,
 		math.CeilDef, math.FloorDef, math.TruncDef, math.RoundDef, math.RoundEvenDef, math.SqrtDef,
-		math.SinDef, math.CosDef, math.TanDef, math.AsinDef, math.AcosDef, math.AtanDef,
+		math.SinDef, math.CosDef, math.TanDef, math.AsinDef, math.AcosDef, math.AtanDef, math.Atan2Def,
 		math.SinhDef, math.CoshDef, math.TanhDef,
-		math.ExpDef, math.Exp2Def, math.LogDef, math.Log2Def, math.Log10Def,
+		math.ExpDef, math.Exp2Def, math.LogDef, math.Log2Def, math.Log10Def, math.PowFDef,
 	} {
-		table[op.Name] = libraryFunction{1, op}
+		table[op.Library] = libraryFunction{len(op.Operands), op}
 	}
 	for name := range strings.FieldsSeq(`printd putchard acosh asinh atanh cbrt erf erfc exp10 expm1
 		j0 j1 y0 y1 lgamma tgamma log1p logb nearbyint rint`) {

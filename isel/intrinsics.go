@@ -33,18 +33,9 @@ func (o *Options) reference(name string) asm.Ref {
 
 // selectLibm selects op as a call to the function of C's math library that does the same.
 func (s *Selector) selectLibm(op *ir.Op) {
-	name := strings.TrimPrefix(op.Def().Name, "intr.")
-	switch op.Def() {
-	case llvm.FRemDef:
-		name = "fmod"
-	case llvm.MinNumDef:
-		name = "fmin"
-	case llvm.MaxNumDef:
-		name = "fmax"
-	case llvm.LdExpDef:
-		if s.Kind(op.Operand(1)) != I32 {
-			s.refuse(op, "needs an i32 as its power")
-		}
+	name := op.Def().Library
+	if op.Def() == llvm.LdExpDef && s.Kind(op.Operand(1)) != I32 {
+		s.refuse(op, "needs an i32 as its power")
 	}
 	if s.Kind(op.Operand(0)) == F32 {
 		name += "f"

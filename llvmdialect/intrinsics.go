@@ -3,7 +3,6 @@ package llvm
 import (
 	gomath "math"
 	"slices"
-	"strings"
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/math"
@@ -36,11 +35,6 @@ var (
 func computing(eval ir.Eval, traits ir.Trait, def *ir.OpDef) *ir.OpDef {
 	def.Eval = eval
 	return with(ir.Pure|traits, def)
-}
-
-func inLibrary(def *ir.OpDef) *ir.OpDef {
-	def.Library = strings.TrimPrefix(def.Name, intrinsicPrefix)
-	return with(ir.Costly, def)
 }
 
 func onIntegers(count int, goName, name, summary string, eval ir.Eval) *ir.OpDef {
@@ -100,17 +94,17 @@ var numberIntrinsics = []*ir.OpDef{
 	computing(threeWay(ir.Int.CompareSigned), ir.SameOperandTypes, intr("SCmp", "scmp", "orders signed integers as -1, 0 or 1", callFormat, integerOperands[2], integerResult)),
 	computing(threeWay(ir.Int.CompareUnsigned), ir.SameOperandTypes, intr("UCmp", "ucmp", "orders unsigned integers as -1, 0 or 1", callFormat, integerOperands[2], integerResult)),
 
-	onFloats(2, "MinNum", "minnum", "is the lesser of two floats, passing over a NaN", arith.MinNumFDef.Eval),
-	onFloats(2, "MaxNum", "maxnum", "is the greater of two floats, passing over a NaN", arith.MaxNumFDef.Eval),
+	arith.InLibrary("fmin", onFloats(2, "MinNum", "minnum", "is the lesser of two floats, passing over a NaN", arith.MinNumFDef.Eval)),
+	arith.InLibrary("fmax", onFloats(2, "MaxNum", "maxnum", "is the greater of two floats, passing over a NaN", arith.MaxNumFDef.Eval)),
 	onFloats(2, "Minimum", "minimum", "is the lesser of two floats, or NaN if either is", arith.MinimumFDef.Eval),
 	onFloats(2, "Maximum", "maximum", "is the greater of two floats, or NaN if either is", arith.MaximumFDef.Eval),
-	onFloats(3, "FMA", "fma", "multiplies and adds with one rounding", math.FmaDef.Eval),
+	arith.InLibrary("fma", onFloats(3, "FMA", "fma", "multiplies and adds with one rounding", math.FmaDef.Eval)),
 	onFloats(3, "FMulAdd", "fmuladd", "multiplies and adds with one rounding or two", evalMulAdd),
 	onFloats(1, "Rint", "rint", "rounds to a whole number in the present mode", math.RoundEvenDef.Eval),
 	onFloats(1, "NearbyInt", "nearbyint", "rounds to a whole number in the present mode, and raises no flag", math.RoundEvenDef.Eval),
-	inLibrary(onFloats(1, "Exp10", "exp10", "is a power of ten", nil)),
+	arith.InLibrary("exp10", with(ir.Costly, onFloats(1, "Exp10", "exp10", "is a power of ten", nil))),
 	scaling("PowI", "powi", "raises a float to an integer power", evalPowI),
-	scaling("LdExp", "ldexp", "multiplies a float by a power of two", evalLdExp),
+	arith.InLibrary("ldexp", scaling("LdExp", "ldexp", "multiplies a float by a power of two", evalLdExp)),
 	with(ir.Pure|ir.Costly, intr("FrExp", "frexp", "splits a float into fraction and exponent", callFormat, floatOperands[1], anyResult, fastMath)),
 	with(ir.Pure|ir.Costly, intr("SinCos", "sincos", "is a struct of sine and cosine", callFormat, floatOperands[1], anyResult, fastMath)),
 	rounding("LRound", "lround", "is the nearest integer, with ties away from zero", gomath.Round),

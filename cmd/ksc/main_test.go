@@ -78,6 +78,18 @@ func TestMLIRConformance(t *testing.T) {
 	}
 }
 
+func TestInterpreterConformance(t *testing.T) {
+	testenv.Native(t)
+	testenv.Tool(t, "mlir-opt-22")
+	for _, flags := range []string{"--flags=-interpret", "--flags=-check-passes"} {
+		for _, suite := range [][]string{{"kaleidoscope"}, {"run", "--tier=core"}, {"run", "--tier=core", "--lowered"}} {
+			args := append([]string{testenv.Shared(t, "conform.py"), "--ksc", testenv.Tool(t, "ksc"), flags}, suite...)
+			output, err := exec.Command(testenv.Tool(t, "python3"), args...).CombinedOutput()
+			require.NoError(t, err, "%v\n%s", args, output)
+		}
+	}
+}
+
 // The benchmarks' generator prints a checksum, which a C compiler can confirm.
 func TestGeneratedProgramsAgreeWithC(t *testing.T) {
 	testenv.Native(t)

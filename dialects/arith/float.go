@@ -11,7 +11,7 @@ var floatOps = []*ir.OpDef{
 	FloatOp("SubF", "subf", "subtracts one float from another", ir.Pure, ir.EvalFloat(func(x, y float64) float64 { return x - y }), "lhs", "rhs"),
 	FloatOp("MulF", "mulf", "multiplies two floats", commutes, ir.EvalFloat(func(x, y float64) float64 { return x * y }), "lhs", "rhs"),
 	FloatOp("DivF", "divf", "divides one float by another", ir.Pure|ir.Costly, ir.EvalFloat(func(x, y float64) float64 { return x / y }), "lhs", "rhs"),
-	FloatOp("RemF", "remf", "is the exact remainder, as C's fmod", ir.Pure|ir.Costly, ir.EvalFloat(math.Mod), "lhs", "rhs"),
+	InLibrary("fmod", FloatOp("RemF", "remf", "is the exact remainder, as C's fmod", ir.Pure|ir.Costly, ir.EvalFloat(math.Mod), "lhs", "rhs")),
 	FloatOp("MaximumF", "maximumf", "is the greater float, or NaN if either is; -0 is below +0", commutes, ir.EvalFloat(maximum), "lhs", "rhs"),
 	FloatOp("MinimumF", "minimumf", "is the lesser float, or NaN if either is; -0 is below +0", commutes, ir.EvalFloat(minimum), "lhs", "rhs"),
 	FloatOp("MaxNumF", "maxnumf", "is the greater float, passing over a NaN", commutes, ignoringNaN(maximum), "lhs", "rhs"),
@@ -49,6 +49,12 @@ func FloatOp(goName, name, summary string, traits ir.Trait, eval ir.Eval, operan
 		Attrs:    []ir.AttrDef{FastMathAttr},
 		Format:   floatFormats[len(operands)],
 	}
+}
+
+// InLibrary returns def, with the name of the function in C's math library that it stands for.
+func InLibrary(name string, def *ir.OpDef) *ir.OpDef {
+	def.Library = name
+	return def
 }
 
 // ExactFloat returns the value of a [ir.FloatAttr], if a float64 holds every value of its type.

@@ -15,15 +15,15 @@ import (
 var Dialect = ir.Define(&ir.Dialect{Name: "math", Constant: arith.ConstantDef, Ops: [][]*ir.OpDef{floatOps, classOps, integerOps}})
 
 var floatOps = []*ir.OpDef{
-	inC("fabs", exact("AbsF", "absf", "clears the sign of a float", 0, gomath.Abs)),
+	arith.InLibrary("fabs", exact("AbsF", "absf", "clears the sign of a float", 0, gomath.Abs)),
 	exact("Ceil", "ceil", "rounds up to an integer", 0, gomath.Ceil),
 	exact("Floor", "floor", "rounds down to an integer", 0, gomath.Floor),
 	exact("Trunc", "trunc", "rounds toward zero to an integer", 0, gomath.Trunc),
 	exact("RoundEven", "roundeven", "rounds to the nearest integer, ties to even", 0, gomath.RoundToEven),
 	exact("Round", "round", "rounds to the nearest integer, ties away from zero", ir.Costly, gomath.Round),
 	exact("Sqrt", "sqrt", "is the square root", ir.Costly, gomath.Sqrt),
-	inC("copysign", arith.FloatOp("CopySign", "copysign", "gives one float the sign of another", ir.Pure, ir.EvalFloat(gomath.Copysign), "lhs", "rhs")),
-	inC("fma", arith.FloatOp("Fma", "fma", "is a * b + c, rounded once", ir.Pure, evalFMA, "a", "b", "c")),
+	arith.InLibrary("copysign", arith.FloatOp("CopySign", "copysign", "gives one float the sign of another", ir.Pure, ir.EvalFloat(gomath.Copysign), "lhs", "rhs")),
+	arith.InLibrary("fma", arith.FloatOp("Fma", "fma", "is a * b + c, rounded once", ir.Pure, evalFMA, "a", "b", "c")),
 	{
 		Name: "clampf", GoName: "ClampF",
 		Summary:  "limits a float to a range, or is NaN if any operand is",
@@ -60,7 +60,7 @@ var floatOps = []*ir.OpDef{
 	library("Log", "log", "is the natural logarithm", "operand"),
 	library("Log2", "log2", "is the logarithm to base 2", "operand"),
 	library("Log10", "log10", "is the logarithm to base 10", "operand"),
-	inC("pow", library("PowF", "powf", "raises a float to a power", "lhs", "rhs")),
+	arith.InLibrary("pow", library("PowF", "powf", "raises a float to a power", "lhs", "rhs")),
 	library("Cbrt", "cbrt", "is the cube root", "operand"),
 	arith.FloatOp("Rsqrt", "rsqrt", "is the reciprocal of the square root", ir.Pure|ir.Costly, nil, "operand"),
 	library("Erf", "erf", "is the error function", "operand"),
@@ -148,16 +148,11 @@ func evalFMA(op *ir.Op, in []ir.Attribute) ir.Attribute {
 
 // exact declares a function whose result IEEE 754 fixes, so that it can be folded.
 func exact(goName, name, summary string, traits ir.Trait, f func(float64) float64) *ir.OpDef {
-	return inC(name, arith.FloatOp(goName, name, summary, ir.Pure|traits, ir.EvalUnaryFloat(f), "operand"))
+	return arith.InLibrary(name, arith.FloatOp(goName, name, summary, ir.Pure|traits, ir.EvalUnaryFloat(f), "operand"))
 }
 
 // library declares a function whose last bit is up to the target's math library, so
 // that it is never folded.
 func library(goName, name, summary string, operands ...string) *ir.OpDef {
-	return inC(name, arith.FloatOp(goName, name, summary, ir.Pure|ir.Costly, nil, operands...))
-}
-
-func inC(name string, def *ir.OpDef) *ir.OpDef {
-	def.Library = name
-	return def
+	return arith.InLibrary(name, arith.FloatOp(goName, name, summary, ir.Pure|ir.Costly, nil, operands...))
 }

@@ -52,13 +52,13 @@ func (f *Frame) fault(message string, notes ...note) {
 	d := at.op.Errorf("%s", message)
 	for _, n := range notes {
 		if n.op != nil && n.op.Loc().Source() != nil {
-			d.Notef(n.op.Loc(), "%s", n.text)
+			d = d.Notef(n.op.Loc(), "%s", n.text)
 		}
 	}
 	// The last two frames are the host's, and often an entry that the compiler made.
 	for caller, left := at.caller, maxCallers; caller != nil && caller.caller != nil && left > 0; caller, left = caller.caller, left-1 {
 		if loc := caller.op.Loc(); loc.Line() > 0 && !caller.scope.isLibrary && caller.op.Parent().Loc() != loc {
-			d.Notef(loc, "called from here")
+			d = d.Notef(loc, "called from here")
 		}
 	}
 	f.Stop(&Fault{d})

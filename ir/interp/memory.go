@@ -270,6 +270,6 @@ func (f *Frame) Write(address uint64, data string) {
 	if data != "" {
 		view := f.write(address, int64(len(data)))
 		copy(view.data, data)
-		fill(view.known, allKnown)
+		markKnown(view.known)
 	}
 }

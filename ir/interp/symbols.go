@@ -147,7 +147,7 @@ func (f *Frame) AddressOf(name string) uint64 {
 	global := s.op.Typed().(Global)
 	inner := f.enter(s)
 	b := inner.allocate(static, global.Size(inner), s.op)
-	fill(b.known, allKnown)
+	markKnown(b.known)
 	s.address = b.address() // Before its value, which may lead back here.
 	global.Initialize(inner, s.address)
 	b.isConstant = global.Constant()

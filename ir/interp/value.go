@@ -149,9 +149,9 @@ func (b Bytes) slice(offset, size int64) Bytes {
 	return Bytes{b.data[from:to], b.known[from:to], b.origin}
 }
 
-func fill(bytes []byte, with byte) {
-	for i := range bytes {
-		bytes[i] = with
+func markKnown(known []byte) {
+	for i := range known {
+		known[i] = allKnown
 	}
 }
 
@@ -171,7 +171,7 @@ func (b Bytes) encode(v Value) {
 	}
 	n := copy(b.data, data)
 	if copy(b.known, known) < n {
-		fill(b.known[:n], allKnown)
+		markKnown(b.known[:n])
 	}
 	clear(b.data[n:])
 	clear(b.known[n:])
@@ -251,7 +251,7 @@ func (a Aggregate) Set(offset int64, t ir.Type, member Value) {
 
 // Freeze makes each bit that is not set yet a zero.
 func (a Aggregate) Freeze() Aggregate {
-	fill(a.bytes.known, allKnown)
+	markKnown(a.bytes.known)
 	return a
 }
 
