@@ -1,7 +1,6 @@
 package jit
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/ksc/ksc/asm"
@@ -88,8 +87,7 @@ func (a *gatesARM64) justReturn() { a.Emit(asm.I(arm64.RET, 0)) }
 func (a *gatesARM64) toNative() {
 	// Another core may have published the code. That cleaned every core's cache, but
 	// only an isb here discards what this one has already fetched.
-	const isb = 0xD5033FDF
-	a.Code = binary.LittleEndian.AppendUint32(a.Code, isb)
+	a.Emit(asm.I(arm64.ISB, 0))
 	a.save()
 	a.copy(contextARM64, arm64.X0)
 	a.moveSP(toFrame, frameHostSP)

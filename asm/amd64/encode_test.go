@@ -1,7 +1,7 @@
 package amd64
 
 import (
-	"fmt"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -104,9 +104,6 @@ func checkDecodes(t *testing.T, a *Assembler, in asm.Inst) {
 	r := &table[in.Op]
 	sh := shapes[r.shape]
 	isTied := sh.roles[0]&asm.Tied != 0 && (!r.usesVEX(a.VEX) || r.shape == fused)
-	if isTied {
-		in.Regs[1] = in.Regs[0]
-	}
 	a.Emit(in)
 	sym := a.Finish("f")
 	code := sym.Data[:sym.CodeSize]
@@ -143,7 +140,7 @@ func checkDecodes(t *testing.T, a *Assembler, in asm.Inst) {
 		want = append(want, x86asm.Imm(in.Imm))
 	}
 	if in.Op == MOVI && in.Imm >= 0 && in.Imm <= math.MaxUint32 {
-		want[0] = decodedReg(in.Regs[0], 'd', 4)
+		want[0], want[1] = decodedReg(in.Regs[0], 'd', 4), x86asm.Imm(int32(in.Imm))
 	}
 
 	var args []x86asm.Arg
@@ -164,82 +161,94 @@ func checkDecodes(t *testing.T, a *Assembler, in asm.Inst) {
 
 func addresses() []asm.Mem {
 	var all []asm.Mem
-	disps := []int32{0, 1, -128, 127, 128, -129, math.MinInt32, math.MaxInt32}
+	disps := []int32{0, 1, -1, -128, 127, 128, -129, math.MinInt32, math.MaxInt32}
 	for base := asm.NoReg; base <= R15; base++ {
 		for _, disp := range disps {
 			all = append(all, asm.At(base, disp))
 		}
 		for index := RAX; index <= R15; index++ {
 			if n := len(all); index != RSP {
-				all = append(all, asm.Mem{Kind: asm.MemBase, Base: base, Index: index, Shift: uint8(n % 4), Disp: disps[n%5]})
+				all = append(all, asm.Mem{Kind: asm.MemBase, Base: base, Index: index, Shift: uint8(n % 4), Disp: disps[n/4%7]})
 			}
 		}
-	}
-	return append(all, asm.Label(0).Mem())
-}
-
-func immediates(op asm.Opcode, size uint8) []int64 {
-	all := []int64{0, 1, 127}
-	if table[op].flags&immSized != 0 {
-		limit := int64(1) << (8*min(size, 4) - 1)
-		all = append(all, -1, -128, limit-1, -limit, min(128, limit-1))
-	}
-	if op == MOVI && size == 8 {
-		all = append(all, 1<<32, math.MinInt32-1, math.MaxInt64, math.MinInt64)
 	}
 	return all
 }
 
-func TestEveryFormDecodes(t *testing.T) {
+func immediates(op asm.Opcode, size uint8) []int64 {
+	all, limit := []int64{0, 1, 127}, int64(1)<<(8*min(max(size, 1), 4)-1)
+	switch f := table[op].flags; {
+	case op == MOVI && size == 8:
+		return append(all, -1, limit-1, limit, -limit, -limit-1, 1<<32-1, 1<<32, math.MaxInt64, math.MinInt64)
+	case f&immSized != 0:
+		return append(all, -1, -128, limit-1, -limit, min(128, limit-1), max(-129, -limit))
+	case f&imm16 != 0:
+		return append(all, 256, 1<<15, 1<<16-1)
+	case f&imm8 != 0:
+		return append(all, 7, 63, 128, 255)
+	}
+	return all[:1]
+}
+
+func eachForm(visit func(op asm.Opcode, size uint8, vex bool)) {
 	for op := asm.FirstOpcode; op < NumOpcodes; op++ {
 		for _, vex := range []bool{false, true} {
-			if vex && op < MOVS {
-				continue
-			}
 			for _, size := range sizesOf(op, vex) {
-				t.Run(fmt.Sprint(table[op].name, "/", size, "/", vex), func(t *testing.T) { checkForm(t, op, size, vex) })
+				if !vex || table[op].flags&(sse|vexOnly) != 0 {
+					visit(op, size, vex)
+				}
 			}
 		}
 	}
 }
 
-func checkForm(t *testing.T, op asm.Opcode, size uint8, vex bool) {
-	rng := rand.New(rand.NewPCG(1, uint64(op)))
-	a, sh, imms := Assembler{VEX: vex}, shapes[table[op].shape], immediates(op, size)
-	// The first operand and the r/m operand take every pair of registers.
-	check := func(first, second int, mem asm.Mem) {
-		in := I(op, size).WithImm(imms[rng.IntN(len(imms))]).WithCond(asm.Cond(rng.IntN(16))).WithMem(mem)
-		for i, role := range sh.roles {
-			if role == 0 || i == int(sh.rm) && mem.Kind != asm.NoMem {
-				continue
+// instances yields a form with every pair of registers in its first operand and each other one,
+// with every address, and with each immediate and condition beside a register, memory and a label.
+func instances(op asm.Opcode, size uint8, vex bool) iter.Seq[asm.Inst] {
+	sh, imms := shapes[table[op].shape], immediates(op, size)
+	return func(yield func(asm.Inst) bool) {
+		count, more := 0, true
+		emit := func(first, others int, mem asm.Mem) {
+			in := I(op, size).WithImm(imms[count%len(imms)]).WithCond(asm.Cond((count + count/16) % 16)).WithMem(mem)
+			for i, role := range sh.roles {
+				if role == 0 || i == int(sh.rm) && mem.Kind != asm.NoMem {
+					continue
+				}
+				in.Regs[i] = RAX + asm.Reg((first+min(i, 1)*(others+5*i))%16)
+				if operandKinds(op)[i] == 'x' {
+					in.Regs[i] += X0 - RAX
+				}
 			}
-			n := rng.IntN(16)
-			if i == 0 {
-				n = first
-			} else if i == int(max(sh.rm, sh.reg)) {
-				n = second
+			if sh.roles[0]&asm.Tied != 0 && (!table[op].usesVEX(vex) || table[op].shape == fused) {
+				in.Regs[1] = in.Regs[0]
 			}
-			if in.Regs[i] = RAX + asm.Reg(n); operandKinds(op)[i] == 'x' {
-				in.Regs[i] = X0 + asm.Reg(n)
+			count, more = count+1, more && yield(in)
+		}
+		inRegister := sh.rm != absent && sh.roles[sh.rm] != 0
+		for n := 0; inRegister && n < 256; n++ {
+			emit(n/16, n%16, asm.Mem{})
+		}
+		if !inRegister || sh.roles[sh.rm]&asm.MayBeMemory != 0 {
+			for range imms {
+				emit(count, 0, asm.Label(0).Mem())
+			}
+			for n, mem := range addresses() {
+				if sh.rm != absent {
+					emit(n, n/16, mem)
+				}
 			}
 		}
-		a.Bind(a.NewLabel())
-		checkDecodes(t, &a, in)
 	}
-	if sh.rm == absent {
-		check(0, 0, asm.Label(0).Mem())
-		return
-	}
-	if sh.roles[sh.rm] != 0 {
-		for n := range 256 {
-			check(n/16, n%16, asm.Mem{})
+}
+
+func TestEveryFormDecodes(t *testing.T) {
+	eachForm(func(op asm.Opcode, size uint8, vex bool) {
+		a := Assembler{VEX: vex}
+		for in := range instances(op, size, vex) {
+			a.Bind(a.NewLabel())
+			checkDecodes(t, &a, in)
 		}
-	}
-	if sh.roles[sh.rm] == 0 || sh.roles[sh.rm]&asm.MayBeMemory != 0 {
-		for _, mem := range addresses() {
-			check(rng.IntN(16), 0, mem)
-		}
-	}
+	})
 }
 
 func TestBranchesReachTheirLabels(t *testing.T) {

@@ -1,11 +1,11 @@
 package arm64
 
 import (
+	"cmp"
 	bin "encoding/binary"
 	"fmt"
 	"math"
 	"math/bits"
-	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/asm/internal/llvmmc"
 )
 
 // twins pairs our encoding of some instructions with their text for llvm-mc.
@@ -21,43 +21,71 @@ type twins struct {
 	Assembler
 	texts   []string
 	offsets []int
-	seen    [NumOpcodes]bool
+	sample  [NumOpcodes]string // The first instruction of each opcode.
 }
 
-var placeholder = regexp.MustCompile(`(\b[RWXFSDVB]|\*)[0-3]`)
+var (
+	placeholder = regexp.MustCompile(`(\b[RWXFSDVBP]|\*)[0-3]`)
+	conditions  = strings.Fields("eq ne hs lo mi pl vs vc hi ls ge lt gt le")
+)
 
-// add encodes in. In text, a digit is an operand and the letter before it says how to
-// write it: R or F for an integer or float of the instruction's size, and * for R or sp.
+// add encodes in, and again with register 31 as each operand. In text, a digit is an operand
+// and the letter before it says how to write it: R or F for an integer or float of the
+// instruction's size, * for R or sp, and P for X or sp.
 func (l *twins) add(in asm.Inst, text string, args ...any) {
-	text = placeholder.ReplaceAllStringFunc(fmt.Sprintf(text, args...), func(p string) string {
+	text = fmt.Sprintf(text, args...)
+	l.addOne(in, text)
+	for _, p := range placeholder.FindAllString(text, -1) {
+		variant, last := in, V31
+		if strings.Contains("RWX", p[:1]) {
+			last = ZR
+		} else if strings.Contains("*P", p[:1]) {
+			last = SP
+		}
+		for _, r := range []*asm.Reg{&variant.Regs[0], &variant.Regs[1], &variant.Regs[2], &variant.Regs[3], &variant.Mem.Base, &variant.Mem.Index} {
+			if *r == in.Regs[p[1]-'0'] {
+				*r = last
+			}
+		}
+		if variant.Mem.Index == in.Mem.Index { // ZR there means that there is no index.
+			l.addOne(variant, text)
+		}
+	}
+}
+
+func (l *twins) addOne(in asm.Inst, text string) {
+	var a Assembler
+	a.Emit(in)
+	l.addCode(in.Op, a.Code, placeholder.ReplaceAllStringFunc(text, func(p string) string {
 		reg, letter := in.Regs[p[1]-'0'], strings.ToLower(p[:1])
 		switch letter {
 		case "r", "*":
 			letter = "wwwx"[bits.TrailingZeros8(in.Size):][:1]
 		case "f":
 			letter = "sdq"[bits.TrailingZeros8(in.Size)-2:][:1]
+		case "p":
+			letter = "x"
 		}
-		switch reg {
-		case ZR:
+		switch {
+		case reg == ZR:
 			return letter + "zr"
-		case SP:
+		case reg == SP:
 			return strings.TrimPrefix(letter, "x") + "sp"
+		case reg >= V0:
+			return fmt.Sprint(letter, reg-V0)
 		}
-		return fmt.Sprint(letter, number(reg))
-	})
-	l.texts, l.offsets, l.seen[in.Op] = append(l.texts, text), append(l.offsets, len(l.Code)), true
-	l.Emit(in)
+		return fmt.Sprint(letter, reg-X0)
+	}))
+}
+
+func (l *twins) addCode(op asm.Opcode, code []byte, text string) {
+	l.texts, l.offsets = append(l.texts, text), append(l.offsets, len(l.Code))
+	l.sample[op] = cmp.Or(l.sample[op], strings.Split(text, ";")[0])
+	l.Code = append(l.Code, code...)
 }
 
 func (l *twins) check(t *testing.T) {
-	listed := testenv.Run(t, strings.Join(l.texts, "\n"), "llvm-mc-22", "-triple=aarch64", "-show-encoding")
-	var want []byte
-	for _, match := range regexp.MustCompile(`encoding: \[(.*)\]`).FindAllStringSubmatch(listed, -1) {
-		var b [4]byte
-		_, err := fmt.Sscanf(match[1], "%v,%v,%v,%v", &b[0], &b[1], &b[2], &b[3])
-		require.NoError(t, err, match[0])
-		want = append(want, b[:]...)
-	}
+	want := llvmmc.ARM64.Assemble(t, l.texts)
 	for i, start := range l.offsets {
 		end := start + 4*(1+strings.Count(l.texts[i], ";"))
 		require.Equal(t, want[start:end], l.Code[start:end], l.texts[i])
@@ -78,17 +106,18 @@ var plainForms = map[asm.Opcode]string{
 	FCVTZSS: "fcvtzs R0, S1", FCVTZSD: "fcvtzs R0, D1", FCVTZUS: "fcvtzu R0, S1", FCVTZUD: "fcvtzu R0, D1",
 	FCMP: "fcmp F0, F1", FCMPZ: "fcmp F0, #0.0", FMADD: "fmadd F0, F1, F2, F3",
 	CLZ: "clz R0, R1", RBIT: "rbit R0, R1", REV: "rev R0, R1", CNT: "cnt V0.8b, V1.8b", ADDV: "addv B0, V1.8b",
-	LDAR: "ldar R0, [X1]", LDAXR: "ldaxr R0, [X1]", STLR: "stlr R0, [X1]", STLXR: "stlxr W0, R1, [X2]", DMB: "dmb ish", BRKDEBUG: "brk #0xf000",
+	DMB: "dmb ish", ISB: "isb", BRKDEBUG: "brk #0xf000",
 }
 
 func TestEveryFormMatchesLLVM(t *testing.T) {
 	var l twins
-	rng := rand.New(rand.NewPCG(1, 1))
-	for round := range 64 {
-		size := uint8(4 << (round % 2))
-		width, cond := 8*int64(size), asm.Cond(rng.IntN(14))
-		condName := strings.Fields("eq ne hs lo mi pl vs vc hi ls ge lt gt le")[cond]
-		regs := rng.Perm(31)
+	// At each size, the rounds take every register through every position, and every
+	// condition and shift through its field.
+	for round := range 128 {
+		size, step := uint8(4<<(round%2)), round/2
+		width, cond := 8*int64(size), asm.Cond(step%14)
+		condName := conditions[cond]
+		regs := []int{step % 31, (step + 7) % 31, (step + 14) % 31, (step + 21) % 31}
 		// Registers of the two classes have the same numbers, so these serve for both.
 		inst := func(op asm.Opcode) asm.Inst {
 			return asm.I(op, size, X0+asm.Reg(regs[0]), X0+asm.Reg(regs[1]), X0+asm.Reg(regs[2]), X0+asm.Reg(regs[3]))
@@ -97,32 +126,39 @@ func TestEveryFormMatchesLLVM(t *testing.T) {
 		for op, text := range plainForms {
 			l.add(inst(op), text)
 		}
-		l.add(with(inst(MOV), round/2%2, SP), "mov *0, *1")
-		l.add(with(inst(MADD), 3, ZR), "mul R0, R1, R2")
+		l.add(inst(MOV), "mov *0, *1")
+		for op, text := range map[asm.Opcode]string{LDAR: "ldar%s R0, [P1]", LDAXR: "ldaxr%s R0, [P1]", STLR: "stlr%s R0, [P1]", STLXR: "stlxr%s W0, R1, [P2]"} {
+			narrow := inst(op)
+			narrow.Size /= 4
+			l.add(inst(op), text, "")
+			l.add(narrow, text, "bh"[round%2:][:1])
+		}
 		l.add(with(inst(BIT), 1, inst(BIT).Regs[0]), "bit V0.16b, V2.16b, V3.16b")
 		l.add(inst(FCVT), []string{"fcvt D0, S1", "fcvt S0, D1"}[round%2])
 
-		n, way := rng.Int64N(width), rng.IntN(3)
+		n, way := int64(step)%width, step%3
 		for op, text := range map[asm.Opcode]string{ADD: "add", SUB: "sub", AND: "and", ORR: "orr", EOR: "eor", BIC: "bic", ORN: "orn", EON: "eon", CMP: "cmp", TST: "tst"} {
 			if text += " R0, R1"; op != CMP && op != TST {
 				text += ", R2"
 			}
 			l.add(inst(op).WithImm([]int64{LSL, LSR, ASR}[way]+n), "%s, %s #%d", text, []string{"lsl", "lsr", "asr"}[way], n)
 		}
-		field := 1 + rng.Int64N(width-n)
+		field := []int64{1, width - n, (width - n + 1) / 2}[way]
 		l.add(inst(UBFM).WithImm(Extract(n, field)), "ubfx R0, R1, #%d, #%d", n, field)
+		l.add(inst(SBFM).WithImm(Extract(n, field)), "sbfx R0, R1, #%d, #%d", n, field)
+		l.add(inst(UBFM).WithImm(Insert(size, n, field)), "ubfiz R0, R1, #%d, #%d", n, field)
 		l.add(inst(SBFM).WithImm(Insert(size, n, field)), "sbfiz R0, R1, #%d, #%d", n, field)
 
-		for extension, name := range map[int64]string{UXTB: "uxtb", UXTH: "uxth", UXTW: "uxtw", SXTB: "sxtb", SXTH: "sxth", SXTW: "sxtw"} {
-			for op, text := range map[asm.Opcode]string{ADDX: "add R0, *1, W2", SUBX: "sub R0, *1, W2", SUBSX: "subs R0, *1, W2"} {
-				l.add(with(inst(op), 1, SP).WithImm(extension+n%5), "%s, %s #%d", text, name, n%5)
+		for extension, name := range map[int64]string{UXTB: "uxtb", UXTH: "uxth", UXTW: "uxtw", UXTX: "uxtx", SXTB: "sxtb", SXTH: "sxth", SXTW: "sxtw"} {
+			extended := map[bool]string{false: "W", true: "R"}[extension == UXTX]
+			for op, text := range map[asm.Opcode]string{ADDX: "add *0, *1, %s2", SUBX: "sub *0, *1, %s2", SUBSX: "subs R0, *1, %s2", CMPX: "cmp *0, %s1"} {
+				l.add(inst(op).WithImm(extension+n%5), text+", %s #%d", extended, name, n%5)
 			}
-			l.add(inst(CMPX).WithImm(extension+n%5), "cmp R0, W1, %s #%d", name, n%5)
 		}
-		imm := (rng.Int64N(8191) - 4095) << (12 * rng.IntN(2))
-		l.add(inst(ADDI).WithImm(imm), "add R0, R1, #%d", imm)
-		l.add(inst(CMPI).WithImm(imm), "cmp R0, #%d", imm)
-		for op, text := range map[asm.Opcode]string{ANDI: "and R0, R1", ORRI: "orr R0, R1", EORI: "eor R0, R1", TSTI: "tst R0"} {
+		imm := []int64{0, 1, -1, 0xFFF, -0xFFF, 0x1000, -0x1000, 0xFFF000, -0xFFF000, 0x555, 0xAAA000}[step%11]
+		l.add(inst(ADDI).WithImm(imm), "add *0, *1, #%d", imm)
+		l.add(inst(CMPI).WithImm(imm), "cmp *0, #%d", imm)
+		for op, text := range map[asm.Opcode]string{ANDI: "and *0, R1", ORRI: "orr *0, R1", EORI: "eor *0, R1", TSTI: "tst R0"} {
 			l.add(inst(op).WithImm(1<<n), "%s, #%d", text, uint64(1)<<n)
 		}
 		for op, name := range map[asm.Opcode]string{MOVZ: "movz", MOVN: "movn", MOVK: "movk"} {
@@ -136,17 +172,24 @@ func TestEveryFormMatchesLLVM(t *testing.T) {
 		l.add(inst(FCCMP).WithCond(cond).WithImm(n%16), "fccmp F0, F1, #%d, %s", n%16, condName)
 		l.add(inst(CCMPI).WithCond(cond).WithImm(n/2<<4|n%16), "ccmp R0, #%d, #%d, %s", n/2, n%16, condName)
 		l.add(inst(CCMPI).WithCond(cond).WithImm(-(n/2|1)<<4|n%16), "ccmn R0, #%d, #%d, %s", n/2|1, n%16, condName)
-		l.addAccesses(rng, inst(LDR))
+		l.addAccesses(step, inst(LDR))
 	}
 	l.addImmediates(t)
 	l.addLongForms()
+	l.addBranches()
+	l.addReaches()
 	for op := asm.FirstOpcode; op < NumOpcodes; op++ {
-		require.True(t, l.seen[op] || table[op].operand == target || table[op].operand == bitAndTarget, "opcode %d", op)
+		require.NotEmpty(t, l.sample[op], "opcode %d has no text", op)
 	}
 	l.check(t)
+
+	texts := l.sample[asm.FirstOpcode:]
+	for i, rereads := range llvmmc.ARM64.RereadsResult(t, texts) {
+		require.Equal(t, rereads, Forms()[int(asm.FirstOpcode)+i].Roles[0]&asm.Tied != 0, "is the result of %s an input?", texts[i])
+	}
 }
 
-func (l *twins) addAccesses(rng *rand.Rand, in asm.Inst) {
+func (l *twins) addAccesses(step int, in asm.Inst) {
 	names := map[asm.Opcode][]string{ // By the logarithm of the size.
 		LDR: {"ldrb W0", "ldrh W0", "ldr W0", "ldr X0"}, STR: {"strb W0", "strh W0", "str W0", "str X0"},
 		LDRS: {"ldrsb X0", "ldrsh X0", "ldrsw X0"}, LDRF: {2: "ldr F0", "ldr F0", "ldr F0"}, STRF: {2: "str F0", "str F0", "str F0"},
@@ -158,18 +201,20 @@ func (l *twins) addAccesses(rng *rand.Rand, in asm.Inst) {
 			if in.Op, in.Size = op, 1<<scale; text == "" {
 				continue
 			}
-			disp := rng.Int32N(512) - 256
+			disp := []int32{-256, -1, 0, 1, 255, 85, -86}[step%7]
 			if table[op].operand == memoryPair {
 				disp = disp >> 2 << scale
 			} else {
-				far, indexed := rng.Int32N(4096)<<scale, asm.Mem{Kind: asm.MemBase, Base: SP, Index: in.Regs[3]}
-				l.add(in.WithMem(asm.At(SP, far)), "%s, [sp, #%d]", text, far)
-				l.add(in.WithMem(indexed), "%s, [sp, X3]", text)
+				far, indexed := []int32{1, 4095, 0x555, 0xAAA}[step%4]<<scale, asm.Mem{Kind: asm.MemBase, Base: in.Regs[2], Index: in.Regs[3]}
+				l.add(in.WithMem(asm.At(in.Regs[2], far)), "%s, [P2, #%d]", text, far)
+				l.add(in.WithMem(indexed), "%s, [P2, X3]", text)
+				l.add(in.WithMem(indexed).WithCond(IndexSXTW), "%s, [P2, W3, sxtw]", text)
 				if indexed.Shift = uint8(scale); scale > 0 {
-					l.add(in.WithMem(indexed).WithCond(IndexSXTW), "%s, [sp, W3, sxtw #%d]", text, scale)
+					l.add(in.WithMem(indexed), "%s, [P2, X3, lsl #%d]", text, scale)
+					l.add(in.WithMem(indexed).WithCond(IndexSXTW), "%s, [P2, W3, sxtw #%d]", text, scale)
 				}
 			}
-			for mode, address := range []string{Offset: "%s, [X2, #%d]", PreIndex: "%s, [X2, #%d]!", PostIndex: "%s, [X2], #%d"} {
+			for mode, address := range []string{Offset: "%s, [P2, #%d]", PreIndex: "%s, [P2, #%d]!", PostIndex: "%s, [P2], #%d"} {
 				l.add(in.WithMem(asm.At(in.Regs[2], disp)).WithCond(asm.Cond(mode)), address, text, disp)
 			}
 		}
@@ -262,24 +307,4 @@ func TestListing(t *testing.T) {
     b.le .L1
     b .L1
 `, Disassemble(a.Finish("f")))
-}
-
-// Each short form holds up to its limit, and no further.
-func TestLimitsOfReach(t *testing.T) {
-	for _, c := range []struct {
-		inst  uint32
-		limit int32
-	}{
-		{table[TBZ].bits, 1 << 15}, {table[CBNZ].bits, 1 << 20}, {branchOnFlags, 1 << 20}, {loadLiteral, 1 << 20},
-		{table[ADR].bits, 1 << 20}, {table[B].bits, 1 << 27}, {table[BL].bits, 1 << 27},
-	} {
-		for _, distance := range []int32{-c.limit, c.limit - 4} {
-			code := make([]byte, layout{}.ReachSize(c.inst, distance))
-			require.Len(t, code, 4)
-			layout{}.PutReach(code, c.inst, distance)
-			require.Contains(t, Disassemble(&asm.Symbol{Name: "f", Data: code, CodeSize: 4}), fmt.Sprintf("f%+d\n", distance))
-		}
-		require.Greater(t, layout{}.ReachSize(c.inst, -c.limit-4), uint8(4))
-		require.Greater(t, layout{}.ReachSize(c.inst, c.limit), uint8(4))
-	}
 }

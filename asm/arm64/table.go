@@ -112,6 +112,7 @@ const (
 	STLR                              // The memory at b* = a, with release order.
 	STLXR                             // The same, if it is still exclusive, written d, a, b*; d is zero if it was.
 	DMB                               // A full barrier in the inner shareable domain.
+	ISB                               // Discards the instructions that have been fetched ahead.
 	BRKDEBUG                          // The breakpoint that debuggers step over.
 	// NumOpcodes is where a client's pseudo-instructions may start.
 	NumOpcodes
@@ -321,6 +322,7 @@ var table = [NumOpcodes]row{
 	STLR:     {0x089FFC00, 0, storeAt, accessSize},
 	STLXR:    {0x0800FC00, 0, storeExclusive, accessSize},
 	DMB:      {0xD5033BBF, 0, bare, none},
+	ISB:      {0xD5033FDF, 0, bare, none},
 	BRKDEBUG: {0xD43E0000, 0, bare, none},
 }
 
