@@ -49,6 +49,9 @@ func Build(kind objfile.Kind, options Options, sources ...*ir.Source) (_ []byte,
 		err = program.Places[capture.Name].Errorf(
 			"this file cannot export '%s', because '%s' needs the C library's; rename it", capture.Name, capture.User)
 	}
+	if blamed, ok := errors.AsType[*objfile.SymbolError](err); ok {
+		err = program.Places[blamed.Name].Errorf("%v", blamed)
+	}
 	if err == nil && kind == objfile.Executable {
 		err = checkImports(program, imports, options.HasLibraryFunction)
 	}

@@ -124,12 +124,18 @@ func isDefinition(op *ir.Op) bool {
 func (c *Compiler) Compile(unit *passes.Unit) (*asm.Object, error) {
 	c.library.Reset()
 	defer c.library.Reset()
-	return c.Extend(unit)
+	c.library.ServesSeries = false
+	return c.compile(unit)
 }
 
 // Extend is Compile for one of a series of units that share their names, as the items
 // of a REPL do, and so define nothing private. It may inline what earlier ones defined.
-func (c *Compiler) Extend(unit *passes.Unit) (_ *asm.Object, err error) {
+func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
+	c.library.ServesSeries = true
+	return c.compile(unit)
+}
+
+func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	defer ir.Recover(&err, "driver")
 	unit.DropUnreachable()
 	if err := lowerGlobals(unit); err != nil {

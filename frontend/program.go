@@ -8,6 +8,7 @@
 package frontend
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/ksc/ksc/ir"
@@ -53,7 +54,7 @@ func Parse(options Options, sources ...*ir.Source) (_ *Program, err error) {
 	names := newNames()
 	c := checker{names: names}
 	for _, source := range sources {
-		if err := checkEncoding(source); err != nil {
+		if err := cmp.Or(source.CheckSize(), checkEncoding(source)); err != nil {
 			return nil, err
 		}
 		program.parseFile(source, &c)

@@ -1,5 +1,7 @@
 package ir
 
+import "math"
+
 // maxAffineOperators bounds one expression in a text, since simplifying it can take quadratic time.
 const maxAffineOperators = 1 << 12
 
@@ -142,11 +144,16 @@ func (p *affineParser) product() AffineExpr {
 	}
 }
 
+// leastMagnitude is an index only with a minus sign.
+const leastMagnitude = "9223372036854775808"
+
 func (p *affineParser) term() AffineExpr {
 	loc := p.Loc()
 	switch {
 	case p.At("-"):
-		p.operator()
+		if p.operator(); p.Accept(leastMagnitude) {
+			return ConstantExpr(math.MinInt64)
+		}
 		return p.term().Neg()
 	case p.At("("):
 		p.operator()
@@ -265,12 +272,12 @@ func (p *Printer) addend(e AffineExpr, name func(AffineExpr)) {
 	case factor == -1:
 		p.Text(" - ")
 		p.affineExpr(term, term.kind == AffineAdd, name)
-	case factor < 0:
+	case factor < 0 && factor != math.MinInt64:
 		p.Text(" - ")
 		p.affineExpr(term, true, name)
 		p.Text(" * ")
 		p.Integer(-factor)
-	case e.kind == AffineConstant && e.value < 0:
+	case e.kind == AffineConstant && e.value < 0 && e.value != math.MinInt64:
 		p.Text(" - ")
 		p.Integer(-e.value)
 	default:

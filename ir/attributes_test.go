@@ -49,6 +49,15 @@ func TestBuiltinAttributesMatchMLIR(t *testing.T) {
 	}
 }
 
+// MLIR prints these in decimal, which it reads back as other numbers.
+func TestFloatsFinerThanF64KeepTheirBits(t *testing.T) {
+	for _, literal := range []string{"0x3FFF0000000000000000000000000001 : f128", "0x1 : f80", "0x1 : f128"} {
+		got, err := reprint(opWith(literal))
+		require.NoError(t, err)
+		assert.Contains(t, got, literal)
+	}
+}
+
 func TestDamagedAttributesAreRefusedOrStable(t *testing.T) {
 	random, samples := rand.New(rand.NewPCG(1, 2)), attributeSamples(t)
 	for range 20000 {

@@ -63,14 +63,9 @@ func (b *Block) AddArg(t Type) *Value {
 // RemoveArgs removes the arguments at some rising positions, and their values from
 // every edge. They must have no uses.
 func (b *Block) RemoveArgs(positions ...int) {
-	if len(positions) == 0 {
-		return
-	}
-	for e := b.preds; e != nil; e = e.next {
-		e.op.removeOperands(positions, int(e.first), int(e.index)+1)
-		e.count -= int32(len(positions))
-	}
-	b.args = removeValues(b.args, positions, 0)
+	var r ArgRemover
+	r.Remove(b, positions...)
+	r.Finish()
 }
 
 // Successors returns the edges that leave the block.

@@ -12,10 +12,12 @@ type Cloner struct {
 	pending []pendingUse
 	bound   []clonedBinding
 
-	call               Loc
-	inlining           bool
-	oldOrigin, relined *origin // The last origin that was moved under call.
+	call     Loc
+	inlining bool
+	moved    []movedOrigin // Those that have been put under call.
 }
+
+type movedOrigin struct{ from, to *origin }
 
 type clonedValue struct{ from, to *Value }
 
@@ -38,7 +40,7 @@ func (c *Cloner) Reset() {
 }
 
 // InlineAt marks the locations of the copies, until the next Reset, as called from call.
-func (c *Cloner) InlineAt(call Loc) { c.call, c.inlining, c.oldOrigin = call, true, nil }
+func (c *Cloner) InlineAt(call Loc) { c.call, c.inlining, c.moved = call, true, c.moved[:0] }
 
 // Map makes copies use to wherever the original uses from.
 func (c *Cloner) Map(from, to *Value) {
@@ -166,9 +168,16 @@ func (c *Cloner) location(loc Loc) Loc {
 		return loc
 	case loc.origin == nil:
 		return c.call
-	case loc.origin != c.oldOrigin:
-		c.oldOrigin, c.relined = loc.origin, loc.CalledFrom(c.call).origin
 	}
-	loc.origin = c.relined
-	return loc
+	// Ops share their callers, and so should the copies.
+	const recent = 64
+	for _, m := range slices.Backward(c.moved[max(0, len(c.moved)-recent):]) {
+		if m.from == loc.origin {
+			loc.origin = m.to
+			return loc
+		}
+	}
+	copied := loc.withCaller(c.location(loc.origin.caller))
+	c.moved = append(c.moved, movedOrigin{loc.origin, copied.origin})
+	return copied
 }

@@ -6,6 +6,7 @@ type Dominance struct {
 	nodes    []domNode // In depth-first order of the control-flow graph.
 	number   []int32   // By block id; stale unless that node has the block.
 	preorder []*Block
+	path     []int32 // A function may have a million blocks in a row, so nothing here recurs.
 }
 
 type domNode struct {
@@ -15,26 +16,35 @@ type domNode struct {
 	first, size int32
 
 	// The working state of Lengauer and Tarjan's algorithm. -1 means none.
-	parent, semi, ancestor, best, bucket, nextInBucket int32
+	parent, explored, semi, ancestor, best, bucket, nextInBucket int32
 }
 
 // Compute makes d describe a region that has at least one block. It takes O(e log n) time.
 func (d *Dominance) Compute(r *Region) {
 	d.nodes = d.nodes[:0]
 	At(&d.number, r.arena.NumBlocks())
-	d.discover(r.first, -1)
+	d.discover(r.first)
 	d.findImmediateDominators()
 	d.layOutTree()
 }
 
-func (d *Dominance) discover(b *Block, parent int32) {
-	n := int32(len(d.nodes))
-	d.number[b.id] = n
-	d.nodes = append(d.nodes, domNode{block: b, size: 1, parent: parent, semi: n, ancestor: -1, best: n, bucket: -1})
-	edges := b.Successors()
-	for i := range edges {
-		if !d.IsReachable(edges[i].target) {
-			d.discover(edges[i].target, n)
+func (d *Dominance) discover(entry *Block) {
+	add := func(b *Block, parent int32) int32 {
+		n := int32(len(d.nodes))
+		d.number[b.id] = n
+		*At(&d.nodes, int(n)) = domNode{block: b, size: 1, parent: parent, semi: n, ancestor: -1, best: n, bucket: -1}
+		return n
+	}
+	for n := add(entry, -1); n >= 0; {
+		node := &d.nodes[n]
+		edges := node.block.Successors()
+		if int(node.explored) == len(edges) {
+			n = node.parent
+			continue
+		}
+		node.explored++
+		if target := edges[node.explored-1].target; !d.IsReachable(target) {
+			n = add(target, n)
 		}
 	}
 }
@@ -68,14 +78,19 @@ func (d *Dominance) findImmediateDominators() {
 // leastSemi returns the node with the least semidominator on the linked path up from
 // v, and shortens that path.
 func (d *Dominance) leastSemi(v int32) int32 {
-	node := &d.nodes[v]
-	if node.ancestor >= 0 && d.nodes[node.ancestor].ancestor >= 0 {
-		if above := d.leastSemi(node.ancestor); d.nodes[above].semi < d.nodes[node.best].semi {
-			node.best = above
-		}
-		node.ancestor = d.nodes[node.ancestor].ancestor
+	nodes := d.nodes
+	for u := v; nodes[u].ancestor >= 0 && nodes[nodes[u].ancestor].ancestor >= 0; u = nodes[u].ancestor {
+		d.path = append(d.path, u)
 	}
-	return node.best
+	for len(d.path) > 0 {
+		node := &nodes[pop(&d.path)]
+		above := &nodes[node.ancestor]
+		if nodes[above.best].semi < nodes[node.best].semi {
+			node.best = above.best
+		}
+		node.ancestor = above.ancestor
+	}
+	return nodes[v].best
 }
 
 // layOutTree relies on a node's dominator having a lower number than the node.
@@ -143,17 +158,19 @@ func WalkDominators[T any](r *Region, enter func(*Block) T, leave func(T)) {
 	d := r.arena.borrowDominance()
 	defer r.arena.returnDominance(d)
 	d.Compute(r)
-	var visit func(position int32) (size int32)
-	visit = func(position int32) int32 {
-		b := d.preorder[position]
-		size, state := d.nodes[d.number[b.id]].size, enter(b)
-		for child := position + 1; child < position+size; {
-			child += visit(child)
-		}
-		leave(state)
-		return size
+	type entered struct {
+		state T
+		end   int // Of its subtree, in the preorder.
 	}
-	visit(0)
+	var buffer [16]entered
+	path := buffer[:0]
+	for position, b := range d.preorder {
+		path = append(path, entered{enter(b), position + len(d.Dominated(b))})
+		for n := len(path); n > 0 && path[n-1].end == position+1; n-- {
+			leave(path[n-1].state)
+			path = path[:n-1]
+		}
+	}
 }
 
 // borrowDominance lets walks, which may nest, share their memory.

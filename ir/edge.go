@@ -50,6 +50,83 @@ func (e *Edge) AddArgs(args ...*Value) {
 	e.count += int32(len(args))
 }
 
+// AddSuccessorArgs passes more values along each edge, in time that is linear in their number.
+func (op *Op) AddSuccessorArgs(more func(e *Edge, args []*Value) []*Value) {
+	edges, own := op.Successors(), len(op.OwnOperands())
+	var buffer [8]*Value
+	args := buffer[:0]
+	for i := range edges {
+		e, first := &edges[i], len(args)
+		for _, use := range e.Args() {
+			args = append(args, use.value)
+		}
+		args = more(e, args)
+		e.first, e.count = int32(own+first), int32(len(args)-first)
+	}
+	if len(args) == len(op.operands)-own {
+		return
+	}
+	for i := range op.operands[own:] {
+		op.operands[own+i].Set(nil)
+	}
+	op.operands = op.operands[:own]
+	op.insertOperands(own, args, len(edges))
+}
+
+// IsWide reports whether the op has so many edges that to change the number of arguments
+// on each in turn, which moves those of all the later ones, would take too long.
+func (op *Op) IsWide() bool { return len(op.Successors()) > 32 }
+
+// ArgRemover is [Block.RemoveArgs] for many blocks. Until Finish, the edges of a wide op
+// have nil for the arguments that have gone. The zero ArgRemover is ready to use.
+type ArgRemover struct{ unfinished map[*Op]bool }
+
+// Remove removes some arguments of a block that it has not been given before.
+func (r *ArgRemover) Remove(b *Block, positions ...int) {
+	if len(positions) == 0 {
+		return
+	}
+	for e := b.preds; e != nil; e = e.next {
+		if !e.op.IsWide() {
+			e.op.removeOperands(positions, int(e.first), int(e.index)+1)
+			e.count -= int32(len(positions))
+			continue
+		}
+		for _, i := range positions {
+			e.Args()[i].Set(nil)
+		}
+		if r.unfinished == nil {
+			r.unfinished = map[*Op]bool{}
+		}
+		r.unfinished[e.op] = true
+	}
+	b.args = removeValues(b.args, positions, 0)
+}
+
+// Finish closes the gaps.
+func (r *ArgRemover) Finish() {
+	for op := range r.unfinished {
+		edges := op.Successors()
+		kept := edges[0].first
+		for i := range edges {
+			args := edges[i].Args()
+			edges[i].first = kept
+			for j := range args {
+				if args[j].value == nil {
+					continue
+				}
+				if to := &op.operands[kept]; to != &args[j] {
+					args[j].moveTo(to)
+				}
+				kept++
+			}
+			edges[i].count = kept - edges[i].first
+		}
+		op.operands = op.operands[:kept]
+	}
+	r.unfinished = nil
+}
+
 // Redirect makes the edge pass other values to another block.
 func (e *Edge) Redirect(target *Block, args ...*Value) {
 	shared := min(len(args), int(e.count))

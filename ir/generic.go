@@ -56,7 +56,7 @@ func (p *Parser) genericOp(op *Op) {
 		op.AddResult(t)
 	}
 
-	edges, passed := op.Successors(), p.divideOperands(op, len(refs), segments)
+	passed := p.divideOperands(op, len(refs), segments)
 	if op.def.CaseSegments != "" {
 		passed = divideCases(op, passed, caseSegments)
 	}
@@ -67,12 +67,16 @@ func (p *Parser) genericOp(op *Op) {
 	}
 	p.AddOperands(op, refs[:own], inputs[:own])
 	p.AddOperands(op, refs[tail:], inputs[tail:])
-	for i, count := range passed {
-		for range count {
-			edges[i].AddArgs(p.Resolve(refs[own], inputs[own]))
+	if len(passed) == 0 {
+		return
+	}
+	op.AddSuccessorArgs(func(e *Edge, args []*Value) []*Value {
+		for range passed[e.index] {
+			args = append(args, p.Resolve(refs[own], inputs[own]))
 			own++
 		}
-	}
+		return args
+	})
 }
 
 // properties reads any "<{...}>". An entry that claim declines must be a declared attribute.

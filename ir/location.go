@@ -17,6 +17,22 @@ type Source struct {
 	origin origin
 }
 
+// MaxSourceSize is the length in bytes of the longest text that ksc reads.
+const MaxSourceSize = 1 << 28
+
+// CheckSize refuses a text that is over [MaxSourceSize].
+func (s *Source) CheckSize() error {
+	if len(s.Text) > MaxSourceSize {
+		return TooLong(s.Name)
+	}
+	return nil
+}
+
+// TooLong returns the error for a text of some name that is over [MaxSourceSize].
+func TooLong(name string) error {
+	return NewSource(name, "").At(1, 1).Errorf("the input is over the limit of %d bytes", MaxSourceSize)
+}
+
 // NewSource returns a source with the given text, less any byte-order mark.
 func NewSource(name, text string) *Source {
 	s := &Source{Name: name, Text: strings.TrimPrefix(text, "\uFEFF")}
@@ -157,8 +173,12 @@ func (l Loc) CalledFrom(call Loc) Loc {
 	if l.origin == nil {
 		return call
 	}
+	return l.withCaller(l.origin.caller.CalledFrom(call))
+}
+
+func (l Loc) withCaller(caller Loc) Loc {
 	inlined := *l.origin
-	inlined.caller, inlined.callee = inlined.caller.CalledFrom(call), cmp.Or(inlined.callee, l.origin)
+	inlined.caller, inlined.callee = caller, cmp.Or(inlined.callee, l.origin)
 	l.origin = &inlined
 	return l
 }

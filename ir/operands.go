@@ -106,7 +106,7 @@ func upTo(n int) []int {
 
 func (op *Op) shiftEdges(from, by int) {
 	edges := op.Successors()
-	for i := from; i < len(edges); i++ {
+	for i := from; i < len(edges) && by != 0; i++ {
 		edges[i].first += int32(by)
 	}
 }

@@ -58,6 +58,9 @@ type resultName struct {
 // only syntax: call [Verify] before relying on the module.
 func Parse(source *Source, registry *Registry) (module ModuleOp, err error) {
 	defer Recover(&err, "parse")
+	if err := source.CheckSize(); err != nil {
+		return module, err
+	}
 	if strings.HasPrefix(source.Text, bytecodeMagic) {
 		return module, Loc{}.Errorf("%s is MLIR bytecode, which ksc does not read; 'mlir-opt %[1]s -o text.mlir' turns it into text", source.Name)
 	}

@@ -249,11 +249,16 @@ func (p *Printer) AttrDictWithKeyword(op *Op, elided ...string) {
 	p.attrDict(" attributes ", op, elided)
 }
 
-func (p *Printer) attrDict(before string, op *Op, elided []string) {
+// AttrDictShowing is [Printer.AttrDict] that shows one attribute even if it has its default.
+func (p *Printer) AttrDictShowing(op *Op, shown string, elided ...string) {
+	p.attrDict(" ", op, append(elided, shown), NamedAttr{shown, op.Attr(shown)})
+}
+
+func (p *Printer) attrDict(before string, op *Op, elided []string, more ...NamedAttr) {
 	if op.attr == nil && op.extra == nil {
 		return
 	}
-	entries := p.entries[:0]
+	entries := append(p.entries[:0], more...)
 	entries = append(entries, op.DiscardableAttrs().Entries()...)
 	for i := range op.def.Attrs {
 		if a, name := op.storedAttr(i), op.def.Attrs[i].Name; a != nil && name != "" && !slices.Contains(elided, name) {

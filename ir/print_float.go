@@ -19,7 +19,8 @@ type floatFormatter struct {
 
 func (f *floatFormatter) append(text []byte, a FloatAttr) (extended []byte, isHex bool) {
 	x, start := f.decode(a), len(text)
-	if x.mantissa != nil {
+	// A decimal literal is read as an f64 at most, so it could not hold a finer number.
+	if x.mantissa != nil && (a.typ.Width() <= 64 || FloatAttrOf(a.typ, a.Float()) == a) {
 		if x.isNegative {
 			text = append(text, '-')
 		}

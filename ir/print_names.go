@@ -61,6 +61,13 @@ type hint struct {
 
 // nameAround names everything in the nearest isolated op.
 func (n *namer) nameAround(op *Op, isGeneric bool) {
+	for !op.Has(Isolated) && op.block != nil && op.block.region != nil && op.Parent() != nil {
+		op = op.Parent()
+	}
+	n.nameWithin(op, isGeneric)
+}
+
+func (n *namer) nameWithin(op *Op, isGeneric bool) {
 	if n.isGeneric = isGeneric; n.tables == nil {
 		n.tables, n.hintIDs = map[*Arena]*nameTable{}, map[string]int32{}
 	}
@@ -69,9 +76,6 @@ func (n *namer) nameAround(op *Op, isGeneric bool) {
 	}
 	clear(n.tables)
 	n.lastArena = nil
-	for !op.Has(Isolated) && op.block != nil && op.block.region != nil && op.Parent() != nil {
-		op = op.Parent()
-	}
 	if op.block != nil && op.Result() != nil {
 		n.nameResults(n.table(op.arena()), op)
 	}

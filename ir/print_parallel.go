@@ -34,7 +34,7 @@ func (p *Printer) independentLines() {
 		w.setAside()
 		return func(i int) {
 			w.aliases, w.defined, w.earlier = nil, nil, nil
-			w.names.nameAround(p.independent[i], false)
+			w.names.nameWithin(p.independent[i], false)
 			w.newline()
 			w.op(p.independent[i])
 			pieces[i] = piece{append(w.earlier, fragment{slices.Clip(w.text), w.holes}), w.defined, w.err}

@@ -36,6 +36,10 @@ type Printer struct {
 	aliasState
 }
 
+// maxIndent is the deepest level that is indented further. Else the text of a long chain
+// of else-ifs would be quadratic in its length.
+const maxIndent = 64
+
 // flushSize is how much text gathers in one piece.
 const flushSize = 32 << 10
 
@@ -105,7 +109,7 @@ func (p *Printer) newline() {
 		p.setAside()
 	}
 	p.text = append(p.text, '\n')
-	for n := 2 * p.indent; n > 0; n -= len(spaces) {
+	for n := 2 * min(p.indent, maxIndent); n > 0; n -= len(spaces) {
 		p.Text(spaces[:min(n, len(spaces))])
 	}
 }

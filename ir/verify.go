@@ -130,13 +130,8 @@ func (v *verifier) op(op *Op, isUnreachable bool) error {
 			}
 		}
 	}
-	if err := op.checkDeclaration(); err != nil {
+	if err := op.VerifyAlone(); err != nil {
 		return err
-	}
-	if op.def.has(verifiesItself) {
-		if err := op.Typed().(Verifier).Verify(); err != nil {
-			return err
-		}
 	}
 	if op.Has(NeedsAffineScope) {
 		if err := v.affineOperands(op); err != nil {
@@ -155,6 +150,18 @@ func (v *verifier) op(op *Op, isUnreachable bool) error {
 		return nil
 	}
 	return v.contents(op)
+}
+
+// VerifyAlone checks an op whose operands exist against its declaration and its own
+// rules, but not what it holds. A lowering uses it on an op that took over the user's attributes.
+func (op *Op) VerifyAlone() error {
+	if err := op.checkDeclaration(); err != nil {
+		return err
+	}
+	if op.def.has(verifiesItself) {
+		return op.Typed().(Verifier).Verify()
+	}
+	return nil
 }
 
 // invisibleOperand explains why an operand is not marked as visible, unless that is allowed.
@@ -341,6 +348,9 @@ func (op *Op) checkRegion(index int) *Diagnostic {
 	r := op.Regions()[index]
 	if op.Has(SingleBlock) && r.first != r.last {
 		return op.Errorf("expects region #%d to have 0 or 1 blocks", index)
+	}
+	if op.Has(HoldsSymbols) && r.first == nil {
+		return op.Errorf("needs a block")
 	}
 	if r.first != nil && r.first.preds != nil {
 		return op.Errorf("entry block of region #%d may not have predecessors", index)

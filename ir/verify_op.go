@@ -131,7 +131,7 @@ func (d *AttrDef) accepts(a Attribute) bool {
 	case StringKind:
 		return isAttr[StringAttr](a)
 	case SymbolKind:
-		return isAttr[SymbolAttr](a)
+		return isAttr[SymbolAttr](a) && a != SymbolAttr("")
 	case TypeKind:
 		return isAttr[TypeAttr](a)
 	case ArrayKind:

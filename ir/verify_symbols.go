@@ -22,6 +22,9 @@ func (op *Op) checkSymbol() *Diagnostic {
 	default:
 		return op.Errorf(`visibility must be "public", "private" or "nested"`)
 	}
+	if op.Attr("sym_name") == StringAttr("") {
+		return op.Errorf("has an empty name")
+	}
 	if parent := op.Parent(); parent != nil && !parent.Has(HoldsSymbols) && !parent.Has(Unregistered) && op.Attr("sym_name") != nil {
 		return op.Errorf("is a symbol, but its parent '%s' is not a symbol table", parent.Name())
 	}

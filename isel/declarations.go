@@ -2,6 +2,7 @@ package isel
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -29,6 +30,9 @@ func (d Declarations) ArgAttrs(name string) ir.ArrayAttr { return d[name].argAtt
 
 // obstacleOf says why a symbol can be neither defined nor used, if that is so.
 func obstacleOf(op *ir.Op, argAttrs ir.ArrayAttr) string {
+	if strings.IndexByte(op.SymbolName(), 0) >= 0 {
+		return "has a NUL in its name"
+	}
 	var linkage llvm.Linkage
 	if fn, ok := ir.Is[llvm.FuncOp](op); ok {
 		if obstacle := conventionObstacle(fn.CConv()); obstacle != "" {

@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"slices"
+
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 )
@@ -84,7 +86,7 @@ func (s *Selector) place(f *asm.Func) []Placed {
 		}
 	}
 
-	s.placed, s.targets = s.placed[:0], s.targets[:0]
+	s.placed, s.targets = slices.Grow(s.placed[:0], len(f.Layout)), slices.Grow(s.targets[:0], len(f.Edges))
 	for _, b := range f.Layout {
 		if s.forward[b] != b {
 			continue

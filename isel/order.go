@@ -49,7 +49,7 @@ func (o *orderer) search(body *ir.Region) {
 	visit := func(b *ir.Block) {
 		o.number[b.ID()] = int32(len(o.nodes))
 		o.stack = append(o.stack, int32(len(o.nodes)))
-		o.nodes = append(o.nodes, node{block: b, size: 1})
+		*ir.At(&o.nodes, len(o.nodes)) = node{block: b, size: 1}
 	}
 	for visit(body.Entry()); len(o.stack) > 0; {
 		top := o.stack[len(o.stack)-1]

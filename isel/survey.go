@@ -14,6 +14,7 @@ func (s *Selector) survey(order []*ir.Block) {
 	arena := s.fn.Body().Arena()
 	s.values, s.blocks = ir.Zeroed(s.values, arena.NumValues()), ir.Zeroed(s.blocks, arena.NumBlocks())
 	s.sources, s.fields, s.toExpand = s.sources[:0], s.fields[:0], s.toExpand[:0]
+	s.Func.Blocks, s.Func.Edges = slices.Grow(s.Func.Blocks, len(order)), slices.Grow(s.Func.Edges, 2*len(order))
 	epoch, ops := uint32(0), 0
 	for _, b := range order {
 		s.list = s.list[:0]
@@ -40,6 +41,7 @@ func (s *Selector) survey(order []*ir.Block) {
 			ops++
 		}
 	}
+	s.runs = slices.Grow(s.runs, ops+len(order))
 	s.code, s.Func.Values = slices.Grow(s.code, ops+2*len(order)), slices.Grow(s.Func.Values, ops)
 }
 

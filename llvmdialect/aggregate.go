@@ -133,6 +133,9 @@ func (op ShuffleVectorOp) Verify() error {
 	if op.V1().Type().(ir.VectorType).Scalable.Len() > 0 && !isSplat {
 		return op.Errorf("expected a splat operation for scalable vectors")
 	}
+	if t, _ := shuffledType(op.V1().Type(), op.Mask()); t != op.Result().Type() {
+		return op.Errorf("must give a vector like its operands, with an element for each of the mask's")
+	}
 	return nil
 }
 

@@ -61,6 +61,22 @@ func (fail failure) lowerAssertion(c *rewrite.Converter, op cf.AssertOp) {
 	op.Erase()
 }
 
+// splitAfter is [ir.Op.SplitAfter] for rules, which meet ops from front to back. It cuts a
+// long tail into short blocks, so that later splits do not move the same ops again and again.
+func splitAfter(op *ir.Op) *ir.Block {
+	const longestTail = 512
+	length := 0
+	for last := op.Block().Last(); last != op; last = last.Prev() {
+		if length++; length > longestTail {
+			rest := last.SplitAfter()
+			b := ir.NewBuilder(last.Block())
+			b.Loc, length = last.Loc(), 2
+			Br(b, rest)
+		}
+	}
+	return op.SplitAfter()
+}
+
 func lowerSwitch(c *rewrite.Converter, op cf.SwitchOp) error {
 	// The flag has lost any sign from its type, and so must the cases.
 	cases := make([]ir.Attribute, len(op.CaseDestinations()))

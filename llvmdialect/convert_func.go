@@ -56,6 +56,9 @@ func lowerFunc(c *rewrite.Converter, op fn.FuncOp) error {
 	if err := adoptRequests(op.Op); err != nil {
 		return err
 	}
+	if err := lowered.VerifyAlone(); err != nil {
+		return err
+	}
 	return addCInterface(lowered, source)
 }
 
@@ -90,6 +93,9 @@ func convertResults(c *rewrite.Converter, op *ir.Op, results []ir.Type) (_ ir.Ty
 	for i, t := range results {
 		if types[i], err = c.Type(op, t); err != nil {
 			return nil, err
+		}
+		if !isResultType(types[i]) || len(results) > 1 && !isMemberType(types[i]) {
+			return nil, op.Errorf("cannot be lowered: a function cannot return '%s'", t)
 		}
 	}
 	switch len(types) {
@@ -250,7 +256,8 @@ func adoptRequests(op *ir.Op) error {
 		op.SetDiscardableAttrs(ir.DictAttr{})
 		op.SetAttr(convention.Name, tailCCAttr)
 	}
-	for _, entry := range op.DiscardableAttrs().Entries() {
+	requests := op.DiscardableAttrs().Entries()
+	for _, entry := range requests {
 		name := entry.Name
 		if name == requestedLinkage {
 			name = linkage.Name
@@ -271,6 +278,9 @@ func adoptRequests(op *ir.Op) error {
 		if i >= 0 || name == varargs {
 			op.SetDiscardableAttrs(op.DiscardableAttrs().With(entry.Name, nil))
 		}
+	}
+	if len(requests) > 0 {
+		return op.VerifyAlone()
 	}
 	return nil
 }

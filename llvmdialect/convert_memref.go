@@ -189,7 +189,7 @@ func lowerAllocaScope(c *rewrite.Converter, op memref.AllocaScopeOp) error {
 		StackRestore(b, saved)
 		return c.Replace(op.Op, results...)
 	}
-	tail := op.SplitAfter()
+	tail := splitAfter(op.Op)
 	for _, result := range op.Results() {
 		result.ReplaceUses(tail.AddArg(result.Type()))
 	}

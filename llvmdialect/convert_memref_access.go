@@ -142,7 +142,7 @@ func exchangeUntilStored(c *rewrite.Converter, op *ir.Op, address *ir.Value, bod
 		}
 		return Bitcast(b, t, v)
 	}
-	tail := op.SplitAfter()
+	tail := splitAfter(op)
 	body.MoveBefore(tail)
 	for _, r := range op.Regions() {
 		r.MoveBlocksBefore(tail)

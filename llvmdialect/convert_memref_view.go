@@ -118,7 +118,7 @@ func lowerUnrankedReshape(c *rewrite.Converter, op memref.ReshapeOp) error {
 	strides := ElementAddress(b, ir.I64, sizes, rank)
 	result := bundleOfFields(b, op.Result().Type(), rank, ranked)
 
-	tail, body := op.SplitAfter(), op.Block().Region().AddBlock(ir.I64, ir.I64)
+	tail, body := splitAfter(op.Op), op.Block().Region().AddBlock(ir.I64, ir.I64)
 	body.MoveBefore(tail)
 	repeatWhileLeft := func(left, stride *ir.Value) {
 		CondBr(b, ICmp(b, arith.IntEQ, left, word(b, 0)), tail, nil, body, left, stride)

@@ -100,6 +100,9 @@ func rename(c *rewrite.Converter, op *ir.Op, target *ir.OpDef) error {
 			op.SetAttrAt(i, a)
 		}
 	}
+	if target == ConstantDef && !isScalar(op.Result().Type()) {
+		return op.VerifyAlone() // LLVM has fewer kinds of constant.
+	}
 	return nil
 }
 

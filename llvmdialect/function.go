@@ -126,9 +126,9 @@ func (op FuncOp) Verify() error {
 		return op.Errorf("functions cannot have 'common' linkage")
 	case isDeclaration && op.Linkage() != External && op.Linkage() != ExternWeak:
 		return op.Errorf("must have external linkage if it has no body")
-	case isDeclaration:
 	case !IsCompatible(t):
 		return op.Errorf("can take and return only LLVM types")
+	case isDeclaration:
 	case op.NoInline() && op.AlwaysInline():
 		return op.Errorf("no_inline and always_inline attributes are incompatible")
 	case op.OptimizeNone() && !op.NoInline():

@@ -17,7 +17,7 @@ var globalOps = []*ir.OpDef{
 			ir.AttrDef{Name: "global_type", Kind: ir.TypeKind},
 			ir.AttrDef{Name: "value", Optional: true},
 			ir.Flag("constant"), linkage, alignment, unnamedAddr, visibility,
-			ir.AttrDef{Name: "addr_space", Kind: ir.I32Kind, Optional: true},
+			ir.AttrDef{Name: "addr_space", Kind: ir.I32Kind, Default: ir.IntegerAttrOf(ir.I32, 0)},
 			dsoLocal, threadLocal, optional("section", ir.StringKind), comdat, ir.Flag("externally_initialized"),
 			recordsAttr("dbg_exprs", "llvm.di_global_variable_expression"), optional("target_specific_attrs", ir.ArrayKind),
 		),

@@ -191,9 +191,6 @@ func (op IFuncOp) VerifySymbols(symbols ir.SymbolTable) error {
 
 // VerifyRegions implements [ir.RegionVerifier].
 func (op ComdatOp) VerifyRegions() error {
-	if op.Body().Entry() == nil {
-		return op.Errorf("needs a block")
-	}
 	for inner := range op.Body().Entry().Ops() {
 		if inner.Def() != ComdatSelectorDef {
 			return inner.Errorf("is in a comdat region, where only comdat selector symbols can appear")

@@ -145,9 +145,6 @@ func (op GlobalOp) Parse(p *ir.Parser) {
 	p.Expect(")")
 	parseComdat(p, op.Op)
 	p.AttrDict(op.Op)
-	if op.Attr("addr_space") == nil {
-		op.SetAddrSpace(0)
-	}
 	switch text, isString := op.Value().(ir.StringAttr); {
 	case p.At(":"):
 		op.SetGlobalType(parseInitialized(p, op.Initializer()))
@@ -170,7 +167,7 @@ func (op GlobalOp) Print(p *ir.Printer) {
 	}
 	p.Text(")")
 	printComdat(p, op.Comdat())
-	p.AttrDict(op.Op, "sym_name", "global_type", "constant", "value", linkage.Name, visibility.Name, unnamedAddr.Name, threadLocal.Name, comdat.Name)
+	p.AttrDictShowing(op.Op, "addr_space", "sym_name", "global_type", "constant", "value", linkage.Name, visibility.Name, unnamedAddr.Name, threadLocal.Name, comdat.Name)
 	if !is[ir.StringAttr](op.Value()) {
 		printInitialized(p, op.GlobalType(), op.Initializer())
 	}

@@ -47,6 +47,12 @@ type resolver struct {
 	relocs  int        // How many the definitions have in all.
 }
 
+// SymbolError is a failure to link for which one symbol is to blame.
+type SymbolError struct {
+	Name string
+	error
+}
+
 func newResolver(objects []*asm.Object) (*resolver, error) {
 	if len(objects) == 0 {
 		return nil, errors.New("there are no objects to link")
@@ -74,7 +80,7 @@ func newResolver(objects []*asm.Object) (*resolver, error) {
 		r.scopes[i] = make(map[string]symbolID, len(object.Symbols))
 		for _, def := range object.Symbols {
 			if err := r.declare(def, int32(i)); err != nil {
-				return nil, fmt.Errorf("symbol %q %w", def.Name, err)
+				return nil, &SymbolError{def.Name, fmt.Errorf("symbol %q %w", def.Name, err)}
 			}
 		}
 	}
@@ -170,7 +176,7 @@ func (r *resolver) resolve() error {
 		for i, reloc := range def.Relocs {
 			targets[i] = r.bind(reloc.Target, id)
 			if err := r.check(def, reloc, &r.symbols[targets[i]]); err != nil {
-				return fmt.Errorf("the reference to %q at %s+%#x %w", reloc.Target.Name, def.Name, reloc.Offset, err)
+				return &SymbolError{reloc.Target.Name, fmt.Errorf("the reference to %q at %s+%#x %w", reloc.Target.Name, def.Name, reloc.Offset, err)}
 			}
 		}
 		r.symbols[id].targets = targets

@@ -201,7 +201,7 @@ func (w *worker) runJob(j *job, steps []Step, discard bool) {
 			w.arena.Lend(body)
 			defer w.arena.Reclaim(body)
 		}
-		j.err = w.observe(j, j.op, "build", func(*ir.Op) error { f.Build(); return nil })
+		j.err = w.observe(j, j.op, "build", false, func(*ir.Op) error { f.Build(); return nil })
 		f.Build = nil
 	}
 	public := len(steps)
@@ -279,11 +279,12 @@ func (w *worker) runPass(j *job, op *ir.Op, pass *Pass) error {
 		}
 		w.runners[pass] = run
 	}
-	return w.observe(j, op, pass.Name, run)
+	// The functions of a module are ahead of its loose ops, and still lack the symbols that they have asked for.
+	return w.observe(j, op, pass.Name, op.Has(ir.HoldsSymbols) && !pass.OnModule, run)
 }
 
 // observe runs one named piece of work on op, under the debugging aids that are on.
-func (w *worker) observe(j *job, op *ir.Op, name string, run Runner) error {
+func (w *worker) observe(j *job, op *ir.Op, name string, isHalfDone bool, run Runner) error {
 	w.dump(j, op, w.options.PrintBeforeEach, "Before", name)
 	stop := w.options.Timing.Start(name)
 	err := guarded(run, op, name)
@@ -300,7 +301,7 @@ func (w *worker) observe(j *job, op *ir.Op, name string, run Runner) error {
 		return err
 	}
 	w.dump(j, op, w.options.PrintAfterEach, "After", name)
-	if w.options.VerifyEach {
+	if w.options.VerifyEach && !isHalfDone {
 		if err := ir.Verify(op); err != nil {
 			return fmt.Errorf("%w\nnote: pass '%s' left this IR invalid", err, name)
 		}

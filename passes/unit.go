@@ -92,19 +92,29 @@ func (u *Unit) postorder(isRoot func(*Function) bool, visit func(*Function)) {
 	for i := range u.Functions {
 		unvisited[u.Functions[i].Op.SymbolName()] = &u.Functions[i]
 	}
-	var enter func(name string)
-	enter = func(name string) {
+	type caller struct {
+		*Function
+		next int // In References.
+	}
+	var path []caller // A chain of calls may be too long for Go's stack.
+	enter := func(name string) {
 		if f := unvisited[name]; f != nil {
 			delete(unvisited, name)
-			for _, reference := range f.References {
-				enter(reference)
-			}
-			visit(f)
+			path = append(path, caller{Function: f})
 		}
 	}
 	for i := range u.Functions {
 		if f := &u.Functions[i]; isRoot(f) {
 			enter(f.Op.SymbolName())
+		}
+		for len(path) > 0 {
+			if top := &path[len(path)-1]; top.next < len(top.References) {
+				top.next++
+				enter(top.References[top.next-1])
+			} else {
+				visit(top.Function)
+				path = path[:len(path)-1]
+			}
 		}
 	}
 }

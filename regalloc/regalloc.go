@@ -114,7 +114,7 @@ func (a *Allocator) assemble() {
 	out := &a.result.Func
 	out.Reset()
 	out.Blocks = zeroed(out.Blocks, len(a.f.Blocks))
-	out.Insts = slices.Grow(out.Insts, len(a.code))
+	out.Insts, out.Edges = slices.Grow(out.Insts, len(a.code)), slices.Grow(out.Edges, len(a.f.Edges))
 	stores := slices.DeleteFunc(a.defined, func(r asm.Reg) bool { return !a.values[r].storedAtDef() })
 
 	// An edge with code of its own gets a block. Those that leave a loop go after

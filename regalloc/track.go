@@ -73,7 +73,7 @@ type tracker struct {
 	effects  []effects // By loop.
 	arrivals []arrival // By rank.
 	held     []binding
-	waiting  []followed
+	spare    [][]followed // Empty, from the arrivals that have been used.
 	exit     []followed
 }
 
@@ -120,7 +120,7 @@ func (t *tracker) prepare() {
 	t.named, t.unsaved = zeroed(t.named, len(t.values)), zeroed(t.unsaved, len(t.values))
 	t.stores, t.arrivals = zeroed(t.stores, int(t.result.SpillSize/minSlotSize)), zeroed(t.arrivals, len(t.blocks))
 	t.remaining, t.visit, t.holding = 0, 0, 0
-	t.followed, t.held, t.waiting = t.followed[:0], t.held[:0], t.waiting[:0]
+	t.followed, t.held = t.followed[:0], t.held[:0]
 	for i := len(t.Assignments) - 1; i >= 0; i-- {
 		as := &t.Assignments[i]
 		t.next[i], t.upcoming[as.Variable] = t.upcoming[as.Variable], as.Pos

@@ -8,8 +8,9 @@ import (
 
 // An arrival is what holds on all the forward edges into a block that have been run.
 type arrival struct {
-	held, followed asm.Span // In tracker.held and tracker.waiting.
-	reached        bool
+	held     asm.Span // In tracker.held.
+	followed []followed
+	reached  bool
 }
 
 // effects is what a loop may change. Whatever else is true on the way in stays true,
@@ -74,7 +75,7 @@ func (t *tracker) enterBlock(b *block) {
 	for _, h := range t.held[in.held.Start:in.held.End] {
 		t.hold(asm.Reg(h.reg), h.value)
 	}
-	t.followed = append(t.followed[:0], t.waiting[in.followed.Start:in.followed.End]...)
+	t.spare, t.followed = append(t.spare, t.followed[:0]), in.followed
 	if b.heads(t.Allocator) {
 		t.surviveLoop(b.loop)
 	}
@@ -151,16 +152,18 @@ func (t *tracker) arrive(from *block, rank int32) {
 	switch {
 	case rank <= from.rank:
 	case !in.reached:
-		*in = arrival{asm.Span{Start: uint32(len(t.held))}, asm.Span{Start: uint32(len(t.waiting))}, true}
+		*in = arrival{held: asm.Span{Start: uint32(len(t.held))}, reached: true}
 		for reg := range t.holding.All() {
 			t.held = append(t.held, binding{value: t.holders[reg], reg: uint8(reg)})
 		}
-		t.waiting = append(t.waiting, t.followed...)
-		in.held.End, in.followed.End = uint32(len(t.held)), uint32(len(t.waiting))
+		if n := len(t.spare) - 1; n >= 0 {
+			in.followed, t.spare = t.spare[n], t.spare[:n]
+		}
+		in.held.End, in.followed = uint32(len(t.held)), append(in.followed, t.followed...)
 	default:
 		held := slices.DeleteFunc(t.held[in.held.Start:in.held.End], func(h binding) bool { return t.holderOf(asm.Reg(h.reg)) != h.value })
 		in.held.End = in.held.Start + uint32(len(held))
-		in.followed.End = in.followed.Start + uint32(len(t.agreed(t.waiting[in.followed.Start:in.followed.End])))
+		in.followed = t.agreed(in.followed)
 	}
 }
 

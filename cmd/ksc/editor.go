@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/ksc/ksc/ir"
 )
 
 // errAbandoned is Ctrl-C at the prompt.
@@ -17,10 +19,14 @@ var errAbandoned = errors.New("the item was abandoned")
 
 // plainLines reads lines with no prompt and no editing.
 func plainLines(r io.Reader) func(continues bool) (string, error) {
-	buffered := bufio.NewReaderSize(r, 64<<10)
+	stream := &io.LimitedReader{R: r}
+	buffered := bufio.NewReaderSize(stream, 64<<10)
 	return func(bool) (string, error) {
+		stream.N = ir.MaxSourceSize
 		line, err := buffered.ReadString('\n')
 		switch {
+		case stream.N == 0:
+			return "", fatalError{ir.TooLong(standardInputName)}
 		case line != "":
 			return line, nil
 		case errors.Is(err, io.EOF):

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/ksc/ksc/ir"
 )
@@ -19,11 +20,39 @@ const (
 
 func readSource(path string) (*ir.Source, error) {
 	if path == standardStream {
-		text, err := io.ReadAll(os.Stdin)
-		return ir.NewSource(standardInputName, string(text)), err
+		return readAll(standardInputName, os.Stdin)
 	}
-	text, err := os.ReadFile(path)
-	return ir.NewSource(path, string(text)), err
+	return readFile(path)
+}
+
+func readFile(path string) (*ir.Source, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return readAll(path, f)
+}
+
+// readAll stops at the limit, since a stream may have no end. It copies nothing before it knows.
+func readAll(name string, f *os.File) (*ir.Source, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	const smallestPiece, largestPiece = 4 << 10, 4 << 20
+	var pieces []string
+	for total, size := int64(0), info.Size()+smallestPiece; max(total, info.Size()) <= ir.MaxSourceSize; size = min(2*size, largestPiece) {
+		var piece strings.Builder
+		piece.Grow(int(size))
+		n, err := io.CopyN(&piece, f, size)
+		if total, pieces = total+n, append(pieces, piece.String()); errors.Is(err, io.EOF) {
+			return ir.NewSource(name, strings.Join(pieces, "")), nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return nil, ir.TooLong(name)
 }
 
 func isSameFile(a, b string) bool {

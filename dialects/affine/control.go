@@ -95,6 +95,8 @@ func (op ForOp) Verify() error {
 		return op.Errorf("expected an operand for each dimension and symbol of its bounds")
 	case lower.Results.Len() == 0 || upper.Results.Len() == 0:
 		return op.Errorf("expected each bound's map to have at least one result")
+	case op.Step() < 0:
+		return op.Errorf("expected step to be representable as a positive signed integer")
 	case !ir.HaveSameTypes(op.Inits(), op.Results()):
 		return op.Errorf("mismatch between the loop-carried values and results")
 	case !ir.HaveSameTypes(op.Inits(), body.Args()[1:]):

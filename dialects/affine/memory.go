@@ -152,8 +152,12 @@ func checkTransfer(op *ir.Op, sites []site, sizes ...int) error {
 		return op.Errorf("incorrect number of operands")
 	}
 	for _, s := range sites {
-		if !ir.IsA[ir.MemRefType](op.Operand(s.first - 1).Type()) {
+		t, ok := op.Operand(s.first - 1).Type().(ir.MemRefType)
+		if !ok {
 			return op.Errorf("expected operand #%d to be of memref type", s.first-1)
+		}
+		if mapOf(op, s.attr).Results.Len() != rankOf(t) {
+			return op.Errorf("attribute '%s' must have a result for each dimension of its memref", s.attr)
 		}
 	}
 	return nil

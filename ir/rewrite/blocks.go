@@ -5,8 +5,8 @@ import "github.com/ksc/ksc/ir"
 // flowSimplifier tidies the control-flow graphs of the regions that may have several blocks.
 type flowSimplifier struct {
 	regions   []*ir.Region
-	reachable []bool // By block id.
-	stack     []*ir.Block
+	reachable []bool      // By block id.
+	order     []*ir.Block // The reachable blocks of one region, each after those that dominate it.
 }
 
 func (s *flowSimplifier) simplify(r *Rewriter) {
@@ -22,27 +22,30 @@ func (s *flowSimplifier) simplify(r *Rewriter) {
 			bypass(r, b)
 			b = previous
 		}
-		for b := region.Entry(); b != nil; b = b.Next() {
+		// In this order, the uses of an argument that is passed from block to block move once.
+		for _, b := range s.order {
+			if b.Region() == nil {
+				continue
+			}
 			simplifyArgs(r, b)
 			for absorbSuccessor(r, b) {
 			}
 		}
-		if region.HasOneBlock() {
+		if r.remover.Finish(); region.HasOneBlock() {
 			r.revisitHolder(region.Entry())
 		}
 	}
 }
 
 func (s *flowSimplifier) eraseUnreachable(r *Rewriter, region *ir.Region) {
-	s.stack = append(s.stack[:0], region.Entry())
+	s.order = append(s.order[:0], region.Entry())
 	s.reachable[region.Entry().ID()] = true
-	for len(s.stack) > 0 {
-		edges := s.stack[len(s.stack)-1].Successors()
-		s.stack = s.stack[:len(s.stack)-1]
+	for next := 0; next < len(s.order); next++ {
+		edges := s.order[next].Successors()
 		for i := range edges {
 			if target := edges[i].Target(); !s.reachable[target.ID()] {
 				s.reachable[target.ID()] = true
-				s.stack = append(s.stack, target)
+				s.order = append(s.order, target)
 			}
 		}
 	}
@@ -76,6 +79,11 @@ func bypass(r *Rewriter, b *ir.Block) {
 	onward := &jump.Successors()[0]
 	if onward.Target().OnlyPredecessor() != nil {
 		return // It will absorb its successor instead.
+	}
+	for edge := range b.Predecessors() {
+		if edge.Op().IsWide() && len(edge.Args()) != len(onward.Args()) {
+			return
+		}
 	}
 	onward.Target().ForgetBindingsOf(jump)
 	for edge := range b.Predecessors() {
@@ -116,7 +124,7 @@ func simplifyArgs(r *Rewriter, b *ir.Block) {
 		}
 		r.positions = append(r.positions, i)
 	}
-	b.RemoveArgs(r.positions...)
+	r.remover.Remove(b, r.positions...)
 }
 
 func onlyIncoming(b *ir.Block, arg *ir.Value) *ir.Value {

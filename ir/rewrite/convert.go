@@ -1,6 +1,10 @@
 package rewrite
 
-import "github.com/ksc/ksc/ir"
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+)
 
 // Rule lowers one kind of op.
 type Rule struct {
@@ -80,7 +84,7 @@ func (c *Converter) enqueue(op *ir.Op) {
 // Run lowers an isolated op and its body. The rule for that op itself must change it
 // in place, because other goroutines may be at work on its neighbours.
 func (c *Converter) Run(root *ir.Op) error {
-	c.root, c.queue, c.casts = root, c.queue[:0], c.casts[:0]
+	c.root, c.queue, c.casts = root, slices.Grow(c.queue[:0], root.Regions()[0].Arena().NumValues()), c.casts[:0]
 	root.Regions()[0].Walk(c.enqueue)
 	if lower := c.ruleFor(root); lower != nil {
 		if err := lower(c, root); err != nil {

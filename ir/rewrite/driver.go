@@ -37,6 +37,10 @@ type kindOfOp struct {
 // that they undo each other, and a few more rounds show which.
 const rewritesPerOp, roundsOfCycle = 100, 100
 
+// Each round of control flow visits every block, and in a chain of branches each may wait
+// for the next. So a large function gets only a few rounds, and may be left short of canonical.
+const leastRounds, blockVisits = 8, 100_000
+
 // Run rewrites the body of an isolated op.
 func (d *Driver) Run(body *ir.Region) error {
 	r := &d.r
@@ -53,7 +57,8 @@ func (d *Driver) Run(body *ir.Region) error {
 		}
 	})
 	// Control flow comes first: in unreachable code an op may use its own result.
-	for r.flowChanged = true; r.flowChanged; {
+	r.flowChanged = true
+	for rounds := leastRounds + blockVisits/(body.Arena().NumBlocks()+1); r.flowChanged && rounds > 0; rounds-- {
 		r.flowChanged = false
 		d.flow.simplify(r)
 		r.dominanceHolds = false

@@ -43,6 +43,7 @@ type Rewriter struct {
 	root        *ir.Region
 	flowChanged bool // Whether an edge has been added, removed or redirected.
 	positions   []int
+	remover     ir.ArgRemover
 
 	// Of the root, if dominanceHolds. Taking edges away leaves what it says true.
 	dominance      ir.Dominance

@@ -30,10 +30,8 @@ func (e *exporter) typ(t ir.Type) string {
 		return "void"
 	case llvm.KeywordType:
 		return string(t)
-	case llvm.ArrayType:
-		return fmt.Sprintf("[%d x %s]", t.Len(), e.typ(t.Elem()))
-	case llvm.StructType:
-		return e.structType(t)
+	case llvm.ArrayType, llvm.StructType:
+		return string(e.appendType(nil, t))
 	case llvm.FuncType:
 		return e.typ(t.Result()) + " (" + e.parameters(t, func(int) string { return "" }) + ")"
 	case ir.VectorType:
@@ -55,37 +53,53 @@ func (e *exporter) parameters(t llvm.FuncType, after func(i int) string) string 
 	return text
 }
 
-func (e *exporter) structType(t llvm.StructType) string {
-	fields := func() string {
-		return brackets(t, join(t.Fields(), func(_ int, field ir.Type) string { return e.typ(field) }))
-	}
-	name, isNamed := t.Name()
-	if !isNamed {
-		return fields()
-	}
-	if !e.named[name] {
-		e.named[name] = true
-		body := "opaque"
-		if !t.IsOpaque() {
-			body = fields()
-		}
-		fmt.Fprintf(&e.header, "%%%s = type %s\n", identifier(name), body)
-	}
-	return "%" + identifier(name)
-}
-
-// brackets encloses the parts of an aggregate or a vector.
-func brackets(t ir.Type, parts string) string {
+// appendType takes time for the length of the text, however deep aggregates nest.
+func (e *exporter) appendType(text []byte, t ir.Type) []byte {
 	switch t := t.(type) {
 	case llvm.ArrayType:
-		return "[" + parts + "]"
+		return append(e.appendType(fmt.Appendf(text, "[%d x ", t.Len()), t.Elem()), ']')
+	case llvm.StructType:
+		name, isNamed := t.Name()
+		if !isNamed {
+			return e.appendFields(text, t)
+		}
+		if !e.named[name] {
+			e.named[name] = true
+			body := []byte("opaque")
+			if !t.IsOpaque() {
+				body = e.appendFields(nil, t)
+			}
+			fmt.Fprintf(&e.header, "%%%s = type %s\n", identifier(name), body)
+		}
+		return append(append(text, '%'), identifier(name)...)
+	}
+	return append(text, e.typ(t)...)
+}
+
+func (e *exporter) appendFields(text []byte, t llvm.StructType) []byte {
+	opening, closing := brackets(t)
+	text = append(text, opening...)
+	for i, field := range t.Fields() {
+		if i > 0 {
+			text = append(text, ", "...)
+		}
+		text = e.appendType(text, field)
+	}
+	return append(text, closing...)
+}
+
+// brackets returns what encloses the parts of an aggregate or a vector.
+func brackets(t ir.Type) (opening, closing string) {
+	switch t := t.(type) {
+	case llvm.ArrayType:
+		return "[", "]"
 	case llvm.StructType:
 		if t.IsPacked() {
-			return "<{ " + parts + " }>"
+			return "<{ ", " }>"
 		}
-		return "{ " + parts + " }"
+		return "{ ", " }"
 	}
-	return "<" + parts + ">"
+	return "<", ">"
 }
 
 // partsOf returns the number of parts of an aggregate or a vector, and a way to get the type of each.
@@ -102,18 +116,41 @@ func partsOf(t ir.Type) (count int64, typeOf func(i int64) ir.Type) {
 	return 0, nil
 }
 
-// maxParts bounds the text of one constant, which a splat could make any size.
-const maxParts = 1 << 26
+// maxConstantText bounds the text of one constant, which a splat could make any size.
+const maxConstantText = 1 << 27
+
+// fits refuses a constant whose text would have some pieces of some length.
+func (e *exporter) fits(pieces int64, length int) bool {
+	if pieces > maxConstantText/int64(max(1, length)) {
+		e.failf("has a constant whose text in LLVM IR would be over the limit of %d bytes", maxConstantText)
+	}
+	return e.err == nil
+}
 
 // compose writes a value of an aggregate or vector type, given a way to write each part.
 func (e *exporter) compose(t ir.Type, part func(i int64, t ir.Type) string) string {
 	count, typeOf := partsOf(t)
-	if layout, _ := ir.LayoutOf(t); typeOf == nil || count > maxParts || layout.Size > 16*maxParts {
+	if typeOf == nil {
 		return e.failf("has a constant of type '%s' that cannot be written as LLVM IR", t)
 	}
-	return brackets(t, join(make([]struct{}, count), func(i int, _ struct{}) string {
-		return e.typ(typeOf(int64(i))) + " " + part(int64(i), typeOf(int64(i)))
-	}))
+	opening, closing := brackets(t)
+	text := []byte(opening)
+	for i := int64(0); i < count && e.fits(count, len("i1 0, ")) && e.fits(1, len(text)); i++ {
+		if i > 0 {
+			text = append(text, ", "...)
+		}
+		text = append(append(e.appendType(text, typeOf(i)), ' '), part(i, typeOf(i))...)
+	}
+	return string(append(text, closing...))
+}
+
+// repeat is compose for an array whose elements are all alike.
+func (e *exporter) repeat(t llvm.ArrayType, element string) string {
+	part := e.typ(t.Elem()) + " " + element + ", "
+	if !e.fits(t.Len(), len(part)) {
+		return ""
+	}
+	return "[" + strings.TrimSuffix(strings.Repeat(part, int(t.Len())), ", ") + "]"
 }
 
 // literal writes an attribute as a constant of type t.
@@ -152,12 +189,15 @@ func (e *exporter) literal(t ir.Type, a ir.Attribute) string {
 // elements writes as many elements, from the next one on, as a t holds.
 func (e *exporter) elements(t ir.Type, a ir.DenseAttr, next *int64) string {
 	_, isVector := t.(ir.VectorType)
+	array, isArray := t.(llvm.ArrayType)
 	switch {
 	case a.IsSplat() && strings.Trim(a.Bytes(), "\x00") == "":
 		return "zeroinitializer"
 	case a.IsSplat() && isVector:
 		return "splat (" + e.typ(ir.ElementOf(t)) + " " + e.literal(ir.ElementOf(t), a.At(0)) + ")"
-	case isVector || ir.IsA[llvm.ArrayType](t):
+	case a.IsSplat() && isArray:
+		return e.repeat(array, e.elements(array.Elem(), a, next))
+	case isVector || isArray:
 		return e.compose(t, func(_ int64, t ir.Type) string { return e.elements(t, a, next) })
 	case *next >= a.Len():
 		return e.failf("has too few elements for its type")
@@ -215,15 +255,28 @@ func (e *exporter) constant(v *ir.Value) string {
 // initializer writes the value that a region returns, with its type.
 func (e *exporter) initializer(r *ir.Region) string {
 	v := r.Entry().Last().Operand(0)
+	e.folded, e.operands = evaluate(r.Entry()), 0
 	return e.typ(v.Type()) + " " + e.expression(v)
 }
 
+// maxOperands bounds one constant expression.
+const maxOperands = 1 << 12
+
 // expression writes a value of an initializer as a constant expression.
 func (e *exporter) expression(v *ir.Value) string {
-	if text := e.constant(v); text != "" {
+	if text := e.constant(v); text != "" || e.err != nil {
 		return text
 	}
-	typed := func(v *ir.Value) string { return e.typ(v.Type()) + " " + e.expression(v) }
+	if folded := e.folded[v]; folded != nil {
+		return e.literal(v.Type(), folded)
+	}
+	// LLVM has no names in a constant, so a value that is used twice is written twice.
+	typed := func(v *ir.Value) string {
+		if e.operands++; e.operands > maxOperands {
+			return e.failf("has an address in its initializer that takes more than %d operands to compute", maxOperands)
+		}
+		return e.typ(v.Type()) + " " + e.expression(v)
+	}
 	switch op := v.Op(); op.Def() {
 	case llvm.InsertValueDef:
 		var inserts []llvm.InsertValueOp // The last first.
@@ -239,21 +292,25 @@ func (e *exporter) expression(v *ir.Value) string {
 	case llvm.AddDef, llvm.SubDef, llvm.XOrDef:
 		return op.Def().Name + " (" + typed(op.Operand(0)) + ", " + typed(op.Operand(1)) + ")"
 	}
-	if folded := evaluate(v); folded != nil {
-		return e.literal(v.Type(), folded)
-	}
 	return e.failf("has '%s' in its initializer, which LLVM cannot evaluate", v.Op().Name())
 }
 
-func evaluate(v *ir.Value) ir.Attribute {
-	if v.Constant() != nil || v.Op().Def().Eval == nil {
-		return v.Constant()
+// evaluate returns those values of an initializer that are numbers.
+func evaluate(body *ir.Block) map[*ir.Value]ir.Attribute {
+	values := map[*ir.Value]ir.Attribute{}
+	for op := range body.Ops() {
+		switch {
+		case op.Has(ir.ConstantLike):
+			values[op.Result()] = op.Result().Constant()
+		case op.Def().Eval != nil && len(op.Results()) == 1:
+			var operands []ir.Attribute
+			for _, operand := range ir.ValuesOf(op.Operands()) {
+				operands = append(operands, values[operand])
+			}
+			values[op.Result()] = ir.Evaluate(op, operands)
+		}
 	}
-	var operands []ir.Attribute
-	for _, operand := range ir.ValuesOf(v.Op().Operands()) {
-		operands = append(operands, evaluate(operand))
-	}
-	return ir.Evaluate(v.Op(), operands)
+	return values
 }
 
 // inserted writes the part at some depth of an aggregate, given the inserts into that part.
@@ -266,6 +323,7 @@ func (e *exporter) inserted(t ir.Type, depth int, inserts []llvm.InsertValueOp, 
 		}
 		byPart[insert.Position()[depth]] = append(byPart[insert.Position()[depth]], insert)
 	}
+	e.operands = 0
 	whole := e.expression(base)
 	switch {
 	case len(byPart) == 0 && (base.Type() == t || isUniform(whole)):

@@ -62,6 +62,9 @@ type exporter struct {
 	dominance    ir.Dominance
 	op           *ir.Op // The one being written.
 	err          error
+
+	folded   map[*ir.Value]ir.Attribute // In the initializer being written.
+	operands int                        // In the constant expression being written.
 }
 
 func (e *exporter) printf(format string, args ...any) { fmt.Fprintf(&e.body, format, args...) }

@@ -83,7 +83,7 @@ func TestTwoEdgesToOneBlock(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"llvm.func @f() {\n%0 = arith.constant 1 : i32\nllvm.return }":                               "in.mlir:2:6: error: 'arith.constant' op is not in the llvm dialect",
-		"llvm.mlir.global @g(dense<1> : tensor<1000000000000xi8>) : !llvm.array<1000000000000 x i8>": "cannot be written as LLVM IR",
+		"llvm.mlir.global @g(dense<1> : tensor<1000000000000xi8>) : !llvm.array<1000000000000 x i8>": "would be over the limit",
 	} {
 		got, err := exported(t, text)
 		assert.ErrorContains(t, err, want)

@@ -33,6 +33,7 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 	}
 	name, recursive, growth := body.Op().SymbolName(), false, 0
 	callee, found := name, template{} // The next call often has the same.
+	var h history
 	in.calls = appendCalls(in.calls[:0], body, false)
 	// Backwards, because splitting a block takes time for each op after the split.
 	for _, call := range slices.Backward(in.calls) {
@@ -48,9 +49,10 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 		}
 		if found.fits(call.op) {
 			in.expand(call.op, found.body, function.JumpDef())
+			h = history{h.calls + found.history.calls + 1, max(h.depth, found.history.depth+1)}
 		}
 	}
-	if recursive && !l.anySize && isInlinable(body) {
+	if l.finish(name, h); recursive && !l.anySize && isInlinable(body) {
 		in.unrollRecursion(body, function.JumpDef())
 	}
 }

@@ -24,19 +24,34 @@ const (
 	recursiveSize                    = 80      // What a function may grow to by inlining itself.
 )
 
+// Each inlined call leaves a location and variables behind even if it leaves no op. So a
+// body may hold only so many calls, and only so deep, and still be inlined itself.
+const maxCalls, maxDepth, maxDepthOfAnySize = 500, 12, 64
+
+// history counts the calls that have been inlined into a body, and those that they had.
+type history struct{ calls, depth int }
+
 // Library holds the bodies that may be inlined, by name. The zero Library is empty.
 type Library struct {
+	// ServesSeries says that more units will follow. Otherwise a body is kept only until
+	// its last caller has seen it.
+	ServesSeries bool
+
 	mu          sync.Mutex
 	bodies      map[string]template
 	inlinedInto map[string]map[string]bool // From a callee to its callers.
 	inlined     map[string][]string        // From a caller to its callees.
 	oneCaller   map[string]bool
-	anySize     bool // Whether every body up to hugeSize counts as small.
+	references  map[string][]string // By caller.
+	awaited     map[string]int      // By callee: how many references have yet to be inlined or passed over.
+	histories   map[string]history  // Of the functions that have yet to be published.
+	anySize     bool                // Whether every body up to hugeSize counts as small.
 }
 
 type template struct {
 	body            *ir.Region
 	size            int
+	history         history
 	inputs, results []ir.Type
 	// needsScope says that the body counts on its arguments being affine symbols.
 	needsScope bool
@@ -57,18 +72,22 @@ func (l *Library) Survey(unit *passes.Unit) {
 	if l.bodies == nil {
 		l.bodies, l.inlined = map[string]template{}, map[string][]string{}
 		l.inlinedInto, l.oneCaller = map[string]map[string]bool{}, map[string]bool{}
+		l.histories = map[string]history{}
 	}
-	callers := map[string]int{}
+	l.awaited, l.references = map[string]int{}, map[string][]string{}
 	for _, f := range unit.Functions {
 		for _, name := range f.References {
-			callers[name]++
+			l.awaited[name]++
+		}
+		if len(f.References) > 0 && !l.ServesSeries {
+			l.references[f.Op.SymbolName()] = f.References
 		}
 	}
 	clear(l.oneCaller)
 	for _, f := range unit.Functions {
 		name := f.Op.SymbolName()
 		delete(l.bodies, name)
-		if callers[name] == 1 && f.Op.IsPrivate() {
+		if l.awaited[name] == 1 && f.Op.IsPrivate() {
 			l.oneCaller[name] = true
 		}
 	}
@@ -102,7 +121,7 @@ func (l *Library) borrow(callee, caller string) template {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	found := l.bodies[callee]
-	if found.body != nil && !l.inlinedInto[callee][caller] {
+	if l.ServesSeries && found.body != nil && !l.inlinedInto[callee][caller] {
 		if l.inlinedInto[callee] == nil {
 			l.inlinedInto[callee] = map[string]bool{}
 		}
@@ -110,6 +129,34 @@ func (l *Library) borrow(callee, caller string) template {
 		l.inlined[caller] = append(l.inlined[caller], callee)
 	}
 	return found
+}
+
+// finish notes what was inlined into a caller, and drops the bodies that only it was waiting for.
+func (l *Library) finish(caller string, h history) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if h.calls > 0 {
+		l.histories[caller] = h
+	}
+	for _, callee := range l.references[caller] {
+		if l.awaited[callee]--; l.awaited[callee] == 0 {
+			delete(l.bodies, callee)
+		}
+	}
+}
+
+// isWanted reports whether a caller may yet ask for a function, and can take it with its history.
+func (l *Library) isWanted(name string) (_ history, ok bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	h := l.histories[name]
+	delete(l.histories, name)
+	if l.anySize {
+		ok = h.depth < maxDepthOfAnySize
+	} else {
+		ok = h.depth < maxDepth && h.calls < maxCalls
+	}
+	return h, ok && (l.ServesSeries || l.awaited[name] > 0)
 }
 
 // Publish returns the pass that offers each function, if it is worth inlining, to its callers.
@@ -124,6 +171,10 @@ func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 	if l.oneCaller[name] && !l.anySize {
 		limit = soleCallerSize
 	}
+	h, isWanted := l.isWanted(name)
+	if !isWanted {
+		return
+	}
 	size := measure(body, limit)
 	if size > limit || !isInlinable(body) {
 		return
@@ -137,7 +188,7 @@ func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 	inputs, results := body.Op().Typed().(ir.Function).Signature()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.bodies[name] = template{clone, size, inputs, results, needsScope}
+	l.bodies[name] = template{clone, size, h, inputs, results, needsScope}
 }
 
 func (l *Library) smallSize() int {

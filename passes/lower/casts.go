@@ -11,20 +11,20 @@ import (
 // began with, and the casts that nothing uses.
 var ReconcileCasts = passes.BodyPass("reconcile-unrealized-casts", "remove casts that cancel out", (*reconciler).run)
 
-type reconciler struct {
-	casts []*ir.Op
-	seen  []*ir.Op // By op id: the cast whose chain last led through it.
-}
+type reconciler struct{ casts []*ir.Op }
+
+// longestChain bounds the search from each cast. In a graph region a chain may even be a cycle.
+const longestChain = 64
 
 func (r *reconciler) run(body *ir.Region) {
-	r.casts, r.seen = r.casts[:0], ir.Zeroed(r.seen, body.Arena().NumValues())
+	r.casts = r.casts[:0]
 	body.Walk(func(op *ir.Op) {
 		if op.Def() == ir.UnrealizedCastDef {
 			r.casts = append(r.casts, op)
 		}
 	})
 	for _, cast := range r.casts {
-		r.bypass(cast)
+		bypass(cast)
 	}
 	for len(r.casts) > 0 {
 		cast := r.casts[len(r.casts)-1]
@@ -41,11 +41,9 @@ func (r *reconciler) run(body *ir.Region) {
 }
 
 // bypass replaces a cast's results by the nearest inputs in its chain that have their types.
-func (r *reconciler) bypass(cast *ir.Op) {
+func bypass(cast *ir.Op) {
 	hasType := func(input ir.Use, result *ir.Value) bool { return input.Value().Type() == result.Type() }
-	// In a graph region a chain may be a cycle.
-	for link := cast; link != nil && r.seen[link.ID()] != cast; link = sourceCast(link) {
-		r.seen[link.ID()] = cast
+	for link, length := cast, 0; link != nil && length < longestChain; link, length = sourceCast(link), length+1 {
 		if slices.EqualFunc(link.Operands(), cast.Results(), hasType) {
 			for i, result := range cast.Results() {
 				result.ReplaceUses(link.Operand(i))

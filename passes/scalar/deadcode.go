@@ -139,11 +139,13 @@ func (d *deadCode) sweep(op *ir.Op) {
 }
 
 func (d *deadCode) sweepArgs(r *ir.Region) {
+	var remover ir.ArgRemover
 	for block := range r.Blocks() {
 		if !block.IsEntry() {
-			block.RemoveArgs(d.deadAmong(block.Args())...)
+			remover.Remove(block, d.deadAmong(block.Args())...)
 		}
 	}
+	remover.Finish()
 }
 
 func (d *deadCode) deadAmong(values []*ir.Value) (positions []int) {

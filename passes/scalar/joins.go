@@ -12,7 +12,8 @@ type joinPlacer struct {
 	// The slots that join at an op or block are a linked list, the newest first.
 	opHead, blockHead []int32 // By id: an index in links, or 0.
 	links             []slotLink
-	budget            int
+	budget            int // Of joins.
+	steps             int // How many more may be spent on frontiers.
 
 	// These describe the last region of several blocks that held a slot.
 	region    *ir.Region
@@ -25,12 +26,14 @@ type joinPlacer struct {
 
 type slotLink struct{ slot, next int32 }
 
-// joinsPerOp bounds the joins of a function. Many variables stored deep inside many
-// branches could need the product of the two; those over the budget stay in memory.
-const joinsPerOp = 8
+// Many variables stored deep inside many branches could need the product of the two in
+// joins, and the frontiers of nested loops grow as the square of their depth. So a function
+// has a budget for each, and the slots that are over it stay in memory.
+const freeJoins, joinsPerOp, stepsPerJoin = 1 << 14, 1, 16
 
 func (j *joinPlacer) reset(arena *ir.Arena) {
-	j.budget = joinsPerOp * arena.NumValues()
+	j.budget = freeJoins + joinsPerOp*arena.NumValues()
+	j.steps = stepsPerJoin * j.budget
 	j.opHead = ir.Zeroed(j.opHead, arena.NumValues())
 	j.blockHead = ir.Zeroed(j.blockHead, arena.NumBlocks())
 	j.links, j.region = append(j.links[:0], slotLink{slot: -1}), nil
@@ -67,6 +70,9 @@ func (j *joinPlacer) add(head *int32, slot int32) bool {
 // false if a store is inside an op with no flows, or the budget is spent.
 func (j *joinPlacer) place(slot int32, op *ir.Op) bool {
 	home := op.Block().Region()
+	if !home.HasOneBlock() && !j.analyse(home) {
+		return false
+	}
 	j.storing, j.marked = j.storing[:0], j.marked[:0]
 	for use := range op.Result().Uses() {
 		if use.Op().Result() == nil && !j.climb(slot, use.Op(), home) {
@@ -98,10 +104,10 @@ func (j *joinPlacer) climb(slot int32, op *ir.Op, home *ir.Region) bool {
 }
 
 func (j *joinPlacer) placeAtFrontier(slot int32, home *ir.Block) {
-	j.analyse(home.Region())
 	for len(j.storing) > 0 {
 		block := j.storing[len(j.storing)-1]
 		j.storing = j.storing[:len(j.storing)-1]
+		j.steps -= len(j.frontier[block.ID()])
 		for _, join := range j.frontier[block.ID()] {
 			// Elsewhere the slot does not exist yet.
 			if join != home && j.dominance.Dominates(home, join) && j.add(&j.blockHead[join.ID()], slot) {
@@ -112,15 +118,17 @@ func (j *joinPlacer) placeAtFrontier(slot int32, home *ir.Block) {
 }
 
 // analyse computes the dominance frontiers of a region, by Cooper, Harvey and Kennedy's method.
-func (j *joinPlacer) analyse(r *ir.Region) {
-	if j.region == r {
-		return
+// It reports whether there are steps left.
+func (j *joinPlacer) analyse(r *ir.Region) bool {
+	if j.region == r || j.steps < 0 {
+		return j.steps >= 0
 	}
 	j.region = r
 	j.dominance.Compute(r)
 	for block := range r.Blocks() {
 		frontier := ir.At(&j.frontier, block.ID())
 		*frontier = (*frontier)[:0]
+		j.steps--
 	}
 	for _, join := range j.dominance.Preorder() {
 		for edge := range join.Predecessors() {
@@ -133,8 +141,12 @@ func (j *joinPlacer) analyse(r *ir.Region) {
 				if n := len(*frontier); n > 0 && (*frontier)[n-1] == join {
 					break
 				}
+				if j.steps--; j.steps < 0 {
+					return false
+				}
 				*frontier = append(*frontier, join)
 			}
 		}
 	}
+	return true
 }

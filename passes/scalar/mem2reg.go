@@ -15,7 +15,6 @@ type promoter struct {
 	slotOf []int32 // By the id of the address: 1 + the index in slots, or 0.
 	joins  joinPlacer
 	undo   []binding
-	passed []*ir.Value
 }
 
 type slot struct {
@@ -129,15 +128,17 @@ func (p *promoter) block(block *ir.Block) (height int) {
 		p.bind(index, block.AddArg(p.slots[index].typ), block.First())
 	}
 	p.ops(block)
-	edges := block.Successors()
-	for i := range edges {
-		p.passed = p.passed[:0]
-		for index := range p.joins.atBlock(edges[i].Target()) {
-			p.passed = append(p.passed, p.slots[index].value)
-		}
-		edges[i].AddArgs(p.passed...)
+	if len(block.Successors()) > 0 {
+		block.Last().AddSuccessorArgs(p.pass)
 	}
 	return height
+}
+
+func (p *promoter) pass(edge *ir.Edge, args []*ir.Value) []*ir.Value {
+	for index := range p.joins.atBlock(edge.Target()) {
+		args = append(args, p.slots[index].value)
+	}
+	return args
 }
 
 func (p *promoter) ops(block *ir.Block) {

@@ -11,9 +11,10 @@ import (
 var SCCP = passes.BodyPass("sccp", "propagate constants along the paths that can be taken", (*propagator).run)
 
 type propagator struct {
-	facts   []fact // By value id.
-	reached []bool // By block id.
-	pending []*ir.Op
+	facts     []fact // By value id.
+	reached   []bool // By block id.
+	pending   []*ir.Op
+	isPending []bool // By op id.
 }
 
 // fact is what is known of a value: nothing yet, that it is a constant, or that it varies.
@@ -28,10 +29,12 @@ var varying = fact{varies: true}
 func (p *propagator) run(body *ir.Region) {
 	p.facts = ir.Zeroed(p.facts, body.Arena().NumValues())
 	p.reached = ir.Zeroed(p.reached, body.Arena().NumBlocks())
+	p.isPending = ir.Zeroed(p.isPending, body.Arena().NumValues())
 	p.learnAll(body.Entry().Args(), varying)
 	p.reach(body.Entry())
 	for next := 0; next < len(p.pending); next++ {
-		if op := p.pending[next]; p.reached[op.Block().ID()] {
+		op := p.pending[next]
+		if p.isPending[op.ID()] = false; p.reached[op.Block().ID()] {
 			p.visit(op)
 		}
 	}
@@ -39,11 +42,17 @@ func (p *propagator) run(body *ir.Region) {
 	p.replace(body, body.Entry())
 }
 
+func (p *propagator) enqueue(op *ir.Op) {
+	if !p.isPending[op.ID()] {
+		p.isPending[op.ID()], p.pending = true, append(p.pending, op)
+	}
+}
+
 func (p *propagator) reach(block *ir.Block) {
 	if block != nil && !p.reached[block.ID()] {
 		p.reached[block.ID()] = true
 		for op := range block.Ops() {
-			p.pending = append(p.pending, op)
+			p.enqueue(op)
 		}
 	}
 }
@@ -58,7 +67,7 @@ func (p *propagator) learn(v *ir.Value, f fact) {
 		*known = varying
 	}
 	for use := range v.Uses() {
-		p.pending = append(p.pending, use.Op())
+		p.enqueue(use.Op())
 	}
 }
 

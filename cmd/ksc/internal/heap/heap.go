@@ -8,11 +8,13 @@ import (
 )
 
 // Tune prepares for an input, which will make little garbage. The collector is
-// off until the heap is large; most compilations end before that, and the rest then
-// collect as usual.
+// off until the heap is large for that input, as one huge function is all in use at once.
+// Most compilations end before that, and the rest then collect as usual.
 func Tune(inputSize int) {
 	const (
 		largeHeap    = 256 << 20
+		hugeHeap     = 1 << 30
+		mostPerInput = 1000
 		largeInput   = 32 << 10
 		heapPerInput = 200 // In bytes for each byte, until memory starts to be reused.
 		reuseStart   = 36 << 20
@@ -25,7 +27,7 @@ func Tune(inputSize int) {
 		runtime.GC()
 		go populate(start, uintptr(size))
 	}
-	debug.SetMemoryLimit(min(limit, largeHeap))
+	debug.SetMemoryLimit(min(limit, max(largeHeap, min(int64(inputSize)*mostPerInput, hugeHeap)), addressSpace()/8))
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)

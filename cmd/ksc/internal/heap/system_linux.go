@@ -1,6 +1,17 @@
 package heap
 
-import "golang.org/x/sys/unix"
+import (
+	"math"
+
+	"golang.org/x/sys/unix"
+)
+
+// addressSpace returns the limit that "ulimit -v" sets. Go itself reserves over 1 GiB of it.
+func addressSpace() int64 {
+	limit := unix.Rlimit{Cur: math.MaxInt64}
+	_ = unix.Getrlimit(unix.RLIMIT_AS, &limit)
+	return int64(min(limit.Cur, math.MaxInt64))
+}
 
 // populate has the kernel back a range of the heap with memory now, which costs far less
 // than a fault for each page. It changes no contents, and failing does no harm.
