@@ -1,0 +1,139 @@
+//go:build linux
+
+package scale_test
+
+import (
+	"flag"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/objfile"
+	"github.com/ksc/ksc/passes"
+)
+
+var (
+	inputs  = flag.String("inputs", "", "a folder in which to keep the generated programs")
+	timeout = flag.Duration("patience", 20*time.Second, "how long one compilation may take")
+)
+
+// shape is a family of programs. Its text is a template: what stands between « and » is
+// repeated n times, with $i counting from 0 and $j from 1, while $k counts down to 0.
+// $n is n, and $r is a scattered number below n. The last repeat stops at any |.
+type shape struct {
+	name string // With the extension of its language.
+	n    int    // The smaller size that is measured.
+	text string
+}
+
+func (s shape) program(n int) string {
+	var text strings.Builder
+	for rest := strings.ReplaceAll(s.text, "$n", strconv.Itoa(n)); rest != ""; {
+		var once, repeated string
+		once, rest, _ = strings.Cut(rest, "«")
+		repeated, rest, _ = strings.Cut(rest, "»")
+		text.WriteString(once)
+		parts := strings.Split(repeated, "$")
+		for i := range n {
+			counters := map[byte]int{'i': i, 'j': i + 1, 'k': n - 1 - i, 'r': i * 7919 % n}
+			item := parts[0]
+			for _, part := range parts[1:] {
+				item += strconv.Itoa(counters[part[0]]) + part[1:]
+			}
+			if i == n-1 {
+				item, _, _ = strings.Cut(item, "|")
+			}
+			text.WriteString(strings.Replace(item, "|", "", 1))
+		}
+	}
+	return text.String()
+}
+
+func shapes() []shape { return slices.Concat(kaleidoscopeShapes, mlirShapes) }
+
+func TestShapesCompile(t *testing.T) {
+	for _, s := range shapes() {
+		for _, unoptimized := range []bool{false, true} {
+			options := ksc.Options{Unoptimized: unoptimized, Debug: true, Passes: passes.Options{VerifyEach: true}}
+			_, err := ksc.Build(objfile.Relocatable, options, ir.NewSource(s.name, s.program(100)))
+			assert.NoError(t, err)
+		}
+	}
+}
+
+// cost is the least that some runs of a command took.
+type cost struct{ seconds, kilobytes float64 }
+
+// measure leaves the peak of memory to GNU time: a child of this process would inherit ours.
+func (c *cost) measure(b *testing.B, command ...string) {
+	report := filepath.Join(b.TempDir(), "peak")
+	cmd := exec.Command(testenv.Tool(b, "time"), append([]string{"-o", report, "-f", "%M", "timeout", timeout.String()}, command...)...)
+	output, err := cmd.CombinedOutput()
+	require.NoError(b, err, "%s", output[:min(len(output), 500)])
+	peak, err := os.ReadFile(report)
+	require.NoError(b, err)
+	kilobytes, err := strconv.ParseFloat(strings.TrimSpace(string(peak)), 64)
+	require.NoError(b, err)
+	c.seconds = min(c.seconds, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
+	c.kilobytes = min(c.kilobytes, kilobytes)
+}
+
+// commands returns the ways in which a shape is compiled.
+func (s shape) commands() (commands []string) {
+	for _, level := range []string{"-O0", "-O2"} {
+		for _, target := range []string{"-target=amd64", "-target=arm64"} {
+			commands = append(commands, "-c "+level+" "+target, "-c "+level+" "+target+" -g")
+		}
+	}
+	if commands = append(commands, "-emit=llvm-ir"); filepath.Ext(s.name) == ".mlir" {
+		commands = append(commands, "opt --reconcile-unrealized-casts --mem2reg --sccp --canonicalize --cse --symbol-dce")
+	}
+	return commands
+}
+
+// BenchmarkTenfold reports how many times the CPU time and the peak memory of the command
+// grow when its input has ten times as many parts.
+func BenchmarkTenfold(b *testing.B) {
+	dir := b.TempDir()
+	compiler := filepath.Join(dir, "ksc")
+	testenv.Run(b, "", "go", "build", "-o", compiler, filepath.Join(testenv.Root(b), "cmd", "ksc"))
+	if *inputs != "" {
+		dir = *inputs
+	}
+	for _, s := range shapes() {
+		b.Run(s.name, func(b *testing.B) {
+			paths := []string{filepath.Join(dir, "small-"+s.name), filepath.Join(dir, s.name)}
+			for i, n := range []int{s.n, 10 * s.n} {
+				require.NoError(b, os.WriteFile(paths[i], []byte(s.program(n)), 0o600))
+			}
+			for _, command := range s.commands() {
+				b.Run(command, func(b *testing.B) {
+					costs := slices.Repeat([]cost{{math.Inf(1), math.Inf(1)}}, len(paths))
+					for b.Loop() {
+						for i, path := range paths {
+							costs[i].measure(b, slices.Concat([]string{compiler}, strings.Fields(command), []string{"-o", os.DevNull, path})...)
+						}
+					}
+					small, large := costs[0], costs[1]
+					b.ReportMetric(0, "ns/op")
+					b.ReportMetric(large.seconds*1000, "large-ms")
+					b.ReportMetric(large.kilobytes/1024, "large-MiB")
+					b.ReportMetric(large.seconds/small.seconds, "x-time")
+					b.ReportMetric(large.kilobytes/small.kilobytes, "x-memory")
+				})
+			}
+		})
+	}
+}
