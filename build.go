@@ -14,13 +14,13 @@ import (
 // library each function is a C symbol, beside weak definitions of what the program takes
 // from the libraries that come with ksc. If there are top-level expressions, an object file also
 // has a weak main that runs them.
-func Build(kind objfile.Kind, options Options, sources ...*ir.Source) (_ []byte, err error) {
+func Build(kind objfile.Kind, options Options, inputs ...Input) (_ []byte, err error) {
 	defer ir.Recover(&err, "link")
 	c, err := NewCompiler(options, File)
 	if err != nil {
 		return nil, err
 	}
-	program, err := c.compileSources(context.Background(), sources, kind != objfile.Executable)
+	program, err := c.compileInputs(context.Background(), inputs, kind != objfile.Executable)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func Build(kind objfile.Kind, options Options, sources ...*ir.Source) (_ []byte,
 	if options.needsMain(kind, program) {
 		roots = []string{start}
 	}
-	objects, err := c.withSupport(program.Objects, roots...)
+	objects, err := c.WithSupport(program.Objects, roots...)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func Build(kind objfile.Kind, options Options, sources ...*ir.Source) (_ []byte,
 	}
 	defer options.Passes.Timing.Start("link")()
 	file, imports, err := objfile.Write(objects, objfile.Options{
-		Platform: c.options.Target.Platform, Kind: kind, Main: main, Name: options.LibraryName, Libraries: options.Libraries,
+		Platform: c.options.Target.Platform, Kind: kind, Main: main, Name: options.LibraryName, Libraries: c.options.found,
 	})
 	if capture, ok := errors.AsType[*objfile.CaptureError](err); ok {
 		err = program.Places[capture.Name].Errorf(

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/legalize"
@@ -53,6 +54,9 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 	if err != nil {
 		return nil, err
 	}
+	if options.found, err = options.FindLibraries(); err != nil {
+		return nil, err
+	}
 	c := &Compiler{options: options, destination: destination, defined: map[string]bool{}, declarations: isel.Declarations{}}
 	if options.Passes.DiscardBodies = true; options.CheckPasses {
 		options.Passes.Inspect = c.inspect
@@ -61,6 +65,9 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 	c.manager = passes.NewManager(options.Passes, passes.Nested{Steps: steps})
 	return c, nil
 }
+
+// Language returns the settings of a Kaleidoscope front end that suits the compiler.
+func (c *Compiler) Language() frontend.Options { return c.options.language() }
 
 func (c *Compiler) inspect(pass string, module ir.ModuleOp) error {
 	if c.checker == nil {

@@ -38,15 +38,15 @@ func ParseStage(text string) (Stage, error) {
 }
 
 // Emit writes a program as text, at one stage of its way to an object file.
-func Emit(w io.Writer, stage Stage, options Options, sources ...*ir.Source) (err error) {
+func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error) {
 	defer ir.Recover(&err, "emit")
 	switch stage {
 	case AST:
-		return emitAST(w, options, sources)
+		return emitAST(w, options, inputs)
 	case Assembly:
-		return emitAssembly(w, options, sources)
+		return emitAssembly(w, options, inputs)
 	}
-	units, err := options.load(sources, true)
+	units, err := options.load(inputs, true)
 	if err != nil {
 		return err
 	}
@@ -75,15 +75,16 @@ func Emit(w io.Writer, stage Stage, options Options, sources ...*ir.Source) (err
 // Translate writes a module that is all in the llvm dialect as LLVM IR, with no pass between.
 func Translate(w io.Writer, source *ir.Source) (err error) {
 	defer ir.Recover(&err, "translate")
-	module, err := Options{}.parseMLIR(source)
+	module, err := Options{}.moduleOf(source)
 	if err != nil {
 		return err
 	}
 	return export.Write(w, module)
 }
 
-func emitAST(w io.Writer, options Options, sources []*ir.Source) error {
-	if slices.ContainsFunc(sources, options.isMLIR) {
+func emitAST(w io.Writer, options Options, inputs []Input) error {
+	sources := options.kaleidoscopeAmong(inputs)
+	if len(sources) < len(inputs) {
 		return errors.New("only Kaleidoscope has a syntax tree")
 	}
 	program, err := options.parseKaleidoscope(sources, true)
@@ -93,12 +94,12 @@ func emitAST(w io.Writer, options Options, sources []*ir.Source) error {
 	return err
 }
 
-func emitAssembly(w io.Writer, options Options, sources []*ir.Source) error {
+func emitAssembly(w io.Writer, options Options, inputs []Input) error {
 	c, err := NewCompiler(options, File)
 	if err != nil {
 		return err
 	}
-	program, err := c.compileSources(context.Background(), sources, true)
+	program, err := c.compileInputs(context.Background(), inputs, true)
 	if err != nil {
 		return err
 	}

@@ -22,9 +22,9 @@ type Host struct {
 
 // Interpret runs the files of a program from [Entry], as they are parsed, with no pass and no
 // machine code. Its errors are those of [interp.Machine.Call].
-func Interpret(ctx context.Context, options Options, host Host, sources ...*ir.Source) (err error) {
+func Interpret(ctx context.Context, options Options, host Host, inputs ...Input) (err error) {
 	defer ir.Recover(&err, "interpret")
-	units, err := options.load(sources, false)
+	units, err := options.load(inputs, false)
 	if err != nil {
 		return err
 	}

@@ -4,13 +4,17 @@
 package ksc
 
 import (
-	"slices"
-
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
+
+// Input is a program or a part of one: some [Text], or an [ir.ModuleOp], which ksc only reads.
+type Input = ir.Input
+
+// Text returns a source. Its name stands in messages, and says that it is MLIR if it ends in ".mlir".
+func Text(name, text string) *ir.Source { return ir.NewSource(name, text) }
 
 // Syntax is a language that ksc reads.
 type Syntax uint8
@@ -39,8 +43,12 @@ type Options struct {
 	// What it returns is printed last. MainResult, if set, is the type that it must have, or
 	// "void". As under mlir-runner, the result then overtakes output that is still buffered.
 	Main, MainResult string
-	// Libraries are searched, before libc and libm, for the externs that have no definition.
-	Libraries []*objfile.Library
+	// Libraries are shared libraries, searched before libc and libm for the externs that have no
+	// definition. Each is named as for cc's -l: "z" is libz.so, and ":libz.so.1" is that file. They are
+	// looked for in LibraryDirs and then, if the target is this machine, in the usual places.
+	Libraries, LibraryDirs []string
+	// Externs names functions that something else will define, in the place of any that ksc or libm has.
+	Externs []string
 	// LibraryName is the name by which programs will ask for a shared library.
 	LibraryName string
 	// Warn, if set, is given each warning.
@@ -54,6 +62,8 @@ type Options struct {
 	// Passes holds the bound on goroutines and the aids for debugging the compiler.
 	// VerifyEach also checks register allocation. DiscardBodies is the driver's to set.
 	Passes passes.Options
+
+	found []*objfile.Library // Those that Libraries names, once they have been looked for.
 }
 
 func (o Options) warn(warnings ...*ir.Diagnostic) {
@@ -64,12 +74,7 @@ func (o Options) warn(warnings ...*ir.Diagnostic) {
 	}
 }
 
-// Language returns the settings that concern Kaleidoscope's front end.
-func (o Options) Language() frontend.Options {
+// language returns the settings that concern Kaleidoscope's front end.
+func (o Options) language() frontend.Options {
 	return frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Linked: o.links}
-}
-
-// links reports whether one of the libraries has a function.
-func (o Options) links(name string) bool {
-	return slices.ContainsFunc(o.Libraries, func(l *objfile.Library) bool { return l.HasFunction(name) })
 }

@@ -2,6 +2,7 @@ package ksc
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,11 +11,20 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-func (o Options) parseMLIR(source *ir.Source) (ir.ModuleOp, error) {
+// moduleOf returns a valid module that is the compiler's own.
+func (o Options) moduleOf(input Input) (module ir.ModuleOp, err error) {
 	defer o.Passes.Timing.Start("parse")()
-	module, err := ir.Parse(source, registry())
-	if err == nil {
-		err = ir.Verify(module.Op)
+	switch input := input.(type) {
+	case *ir.Source:
+		if module, err = ir.Parse(input, registry()); err == nil {
+			err = ir.Verify(module.Op)
+		}
+	case ir.ModuleOp:
+		if err = ir.Verify(input.Op); err == nil {
+			module = input.Clone()
+		}
+	default:
+		err = errors.New("an input is nil")
 	}
 	if err == nil && o.Debug {
 		addScopes(module)

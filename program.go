@@ -22,18 +22,26 @@ type Program struct {
 	Objects []*asm.Object
 	// Places says where the source declares or defines each symbol.
 	Places map[string]ir.Loc
+	// Signatures has each function that it declares, or defines in public, if the destination is [Memory].
+	Signatures map[string]Signature
 }
 
 // CompileProgram compiles the files of a program that will be run as a whole, from [Entry].
 // That runs Kaleidoscope's top-level expressions, or if all the files are MLIR, [Options.Main].
 // The context can stop [Options.CheckPasses].
-func (c *Compiler) CompileProgram(ctx context.Context, sources ...*ir.Source) (*Program, error) {
-	return c.compileSources(ctx, sources, false)
+func (c *Compiler) CompileProgram(ctx context.Context, inputs ...Input) (*Program, error) {
+	return c.compileInputs(ctx, inputs, false)
 }
 
-func (c *Compiler) compileSources(ctx context.Context, sources []*ir.Source, export bool) (_ *Program, err error) {
+// CompileLibrary compiles the parts of a program whose public functions will be called from outside.
+// If it has top-level expressions, [Entry] runs them.
+func (c *Compiler) CompileLibrary(inputs ...Input) (*Program, error) {
+	return c.compileInputs(context.Background(), inputs, true)
+}
+
+func (c *Compiler) compileInputs(ctx context.Context, inputs []Input, export bool) (_ *Program, err error) {
 	defer ir.Recover(&err, "driver")
-	units, err := c.options.load(sources, export)
+	units, err := c.options.load(inputs, export)
 	if err != nil {
 		return nil, err
 	}
@@ -43,13 +51,16 @@ func (c *Compiler) compileSources(ctx context.Context, sources []*ir.Source, exp
 		}
 		defer func() { c.checker = nil }()
 	}
-	program := &Program{Places: map[string]ir.Loc{}}
+	program := &Program{Places: map[string]ir.Loc{}, Signatures: map[string]Signature{}}
 	for i, unit := range units {
 		if c.checker != nil {
 			c.checker.inHand = i
 		}
 		for op := range unit.Module.Body().Ops() {
 			program.Places[op.SymbolName()] = op.Loc()
+		}
+		if c.destination == Memory {
+			AddSignatures(program.Signatures, unit)
 		}
 		object, err := c.Compile(unit)
 		if err != nil {
@@ -67,26 +78,42 @@ func modulesOf(units []*passes.Unit) (modules []ir.ModuleOp) {
 	return modules
 }
 
-func (o Options) isMLIR(source *ir.Source) bool {
-	// Bytecode counts, so that the parser can say what to do with it.
+func (o Options) isKaleidoscope(input Input) bool {
+	source, ok := input.(*ir.Source)
+	if !ok || o.Syntax != ByName {
+		return ok && o.Syntax == KaleidoscopeSyntax
+	}
+	// Bytecode counts as MLIR, so that the parser can say what to do with it.
 	extension := strings.ToLower(filepath.Ext(source.Name))
-	return o.Syntax == MLIRSyntax || o.Syntax == ByName && (extension == ".mlir" || extension == ".mlirbc")
+	return extension != ".mlir" && extension != ".mlirbc"
 }
 
-// load returns a unit for each MLIR source, and one for all the Kaleidoscope. Unless
+func (o Options) kaleidoscopeAmong(inputs []Input) (sources []*ir.Source) {
+	for _, input := range inputs {
+		if o.isKaleidoscope(input) {
+			sources = append(sources, input.(*ir.Source))
+		}
+	}
+	return sources
+}
+
+// load returns a unit for each module or MLIR source, and one for all the Kaleidoscope. Unless
 // their functions are exported, one of them has an [Entry].
-func (o Options) load(sources []*ir.Source, export bool) (units []*passes.Unit, err error) {
+func (o Options) load(inputs []Input, export bool) (units []*passes.Unit, err error) {
+	if o.found, err = o.FindLibraries(); err != nil {
+		return nil, err
+	}
 	var modules []ir.ModuleOp
-	for _, source := range sources {
-		if o.isMLIR(source) {
-			module, err := o.parseMLIR(source)
+	for _, input := range inputs {
+		if !o.isKaleidoscope(input) {
+			module, err := o.moduleOf(input)
 			if err != nil {
 				return nil, err
 			}
 			modules = append(modules, module)
 		}
 	}
-	if kaleidoscope := slices.DeleteFunc(slices.Clone(sources), o.isMLIR); len(kaleidoscope) > 0 || len(modules) == 0 {
+	if kaleidoscope := o.kaleidoscopeAmong(inputs); len(kaleidoscope) > 0 || len(modules) == 0 {
 		program, err := o.parseKaleidoscope(kaleidoscope, export, modules...)
 		if err != nil {
 			return nil, err
@@ -107,7 +134,7 @@ func (o Options) load(sources []*ir.Source, export bool) (units []*passes.Unit, 
 // top-level expressions can reach them.
 func (o Options) parseKaleidoscope(sources []*ir.Source, export bool, linked ...ir.ModuleOp) (*frontend.Program, error) {
 	defer o.Passes.Timing.Start("parse")()
-	language := o.Language()
+	language := o.language()
 	language.Export = export
 	defined := map[string]*ir.Op{}
 	for _, module := range linked {

@@ -88,8 +88,8 @@ func (c *Compiler) Support(name string) (*asm.Object, error) {
 	return object, nil
 }
 
-// withSupport returns the objects, followed by the support that they and the roots need.
-func (c *Compiler) withSupport(objects []*asm.Object, roots ...string) ([]*asm.Object, error) {
+// WithSupport returns the objects, followed by the support that they and the roots need.
+func (c *Compiler) WithSupport(objects []*asm.Object, roots ...string) ([]*asm.Object, error) {
 	known := map[string]bool{}
 	for _, object := range objects {
 		for _, symbol := range object.Symbols {

@@ -7,10 +7,10 @@ const (
 	// ContextLimit holds the lowest stack pointer allowed. Prologues and loop back
 	// edges compare against it, so storing all ones there stops the code promptly.
 	ContextLimit = 0
-	// ContextTrap holds the address that code calls when that comparison fails.
-	// The call does not return.
+	// ContextTrap holds the address that code calls when that comparison fails, or
+	// it cannot go on for another reason. The call does not return.
 	ContextTrap = 8
-	// ContextFault takes a [Fault] from code that calls the trap for any other reason.
+	// ContextFault takes a [Fault] from code that calls the trap.
 	ContextFault = 16
 	// ContextFile takes, with a fault, the address of a C string that names its source.
 	ContextFile = 24
@@ -19,9 +19,10 @@ const (
 // Cause is why code could not go on.
 type Cause uint8
 
-// The causes. Guarded code reports the first four itself; the rest arrive as signals.
+// The causes. Guarded code reports the first five itself; the rest arrive as signals.
 const (
-	DivisionByZero Cause = iota + 1
+	PastLimit Cause = iota + 1
+	DivisionByZero
 	DivisionOverflow
 	Unreachable
 	Trapped
@@ -33,6 +34,7 @@ const (
 
 func (c Cause) String() string {
 	return [...]string{
+		PastLimit:          "stack overflow",
 		DivisionByZero:     "integer division by zero",
 		DivisionOverflow:   "integer overflow: the least value divided by -1",
 		Unreachable:        "reached code that is marked unreachable",

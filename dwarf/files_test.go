@@ -82,7 +82,7 @@ func TestAUnitForEachFile(t *testing.T) {
 func compile(t testing.TB, options ksc.Options, text string) []*asm.Symbol {
 	compiler, err := ksc.NewCompiler(options, ksc.File)
 	require.NoError(t, err)
-	program, err := compiler.CompileProgram(ir.NewSource("p.ks", text))
+	program, err := compiler.CompileProgram(t.Context(), ir.NewSource("p.ks", text))
 	require.NoError(t, err)
 	return program.Objects[0].Symbols
 }

@@ -57,7 +57,7 @@ func forEach(t *testing.T, test func(*testing.T, ksc.Options), targets ...string
 
 var linux = []string{"linux/amd64", "linux/arm64"}
 
-func build(t *testing.T, kind objfile.Kind, options ksc.Options, sources ...*ir.Source) string {
+func build(t *testing.T, kind objfile.Kind, options ksc.Options, sources ...ksc.Input) string {
 	file, err := ksc.Build(kind, options, sources...)
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "out")

@@ -28,6 +28,12 @@ var Builtin = Define(&Dialect{Name: "builtin", Ops: [][]*OpDef{{
 	},
 }}})
 
+// Input is a program, or a part of one: a [*Source] or a [ModuleOp].
+type Input interface{ isInput() }
+
+func (*Source) isInput()  {}
+func (ModuleOp) isInput() {}
+
 // NewModule returns an empty module that is inside no other op.
 func NewModule(loc Loc) ModuleOp {
 	module := Module(&Builder{Loc: loc, block: NewRegion().AddBlock()})

@@ -30,11 +30,11 @@ const noLabel asm.Label = 0
 
 // encoding is the state of the pass that encodes a function.
 type encoding struct {
-	inst            asm.Inst
-	exit            asm.Label // A block that only returns, and is short enough to repeat.
-	trap, entryTrap asm.Label
-	atEntry         rules
-	faults          []faultExit
+	inst      asm.Inst
+	exit      asm.Label // A block that only returns, and is short enough to repeat.
+	entryTrap asm.Label
+	atEntry   rules
+	faults    []faultExit
 }
 
 // encode marks where each instruction starts and the last ends, if that is asked for.
@@ -63,15 +63,7 @@ func (s *Selector) encode(blocks []Placed, mark bool) *asm.Symbol {
 	if mark {
 		s.buffer.Mark()
 	}
-	if s.encodeFaults(); s.trap != noLabel {
-		s.buffer.Bind(s.trap)
-		s.target.Trap(true)
-	}
-	if s.entryTrap != noLabel {
-		s.Unwind.recall(s.atEntry)
-		s.buffer.Bind(s.entryTrap)
-		s.target.Trap(false)
-	}
+	s.encodeFaults()
 	return s.target.Finish(s.name)
 }
 
@@ -132,14 +124,6 @@ func (s *Selector) leave() {
 	body := s.Unwind.remember()
 	s.target.Leave()
 	s.Unwind.recall(body)
-}
-
-// TrapLabel returns where the body of guarded code goes when it is past the limit.
-func (s *Selector) TrapLabel() asm.Label {
-	if s.trap == noLabel {
-		s.trap = s.buffer.NewLabel()
-	}
-	return s.trap
 }
 
 // smallFrame is how far guarded code may go below the limit without looking.

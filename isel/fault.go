@@ -13,13 +13,22 @@ type faultExit struct {
 	file  asm.Mem
 }
 
-// fail emits an [asm.Fail] or an [asm.FailIfZero] for the current op.
+// fail emits an [asm.Fail], an [asm.FailIfZero] or an [asm.Poll] for the current op.
 func (s *Selector) fail(in asm.Inst, cause asm.Cause) {
-	loc, file := s.op.Loc(), ""
-	if source := loc.Source(); source != nil {
-		file = source.Name
+	fault, file := s.faultAt(s.op, cause)
+	s.Emit(in.WithMem(file).WithImm(int64(fault)))
+}
+
+// faultAt blames the function for an op that has no place.
+func (s *Selector) faultAt(op *ir.Op, cause asm.Cause) (fault asm.Fault, file asm.Mem) {
+	loc, name := op.Loc(), ""
+	if loc.Line() == 0 {
+		loc = s.fn.Loc()
 	}
-	s.Emit(in.WithMem(s.buffer.CString(file)).WithImm(int64(asm.FaultAt(cause, loc.Line(), loc.Column()))))
+	if source := loc.Source(); source != nil {
+		name = source.Name
+	}
+	return asm.FaultAt(cause, loc.Line(), loc.Column()), s.buffer.CString(name)
 }
 
 func (s *Selector) selectTrap(op *ir.Op) {
@@ -51,14 +60,33 @@ func (s *Selector) checkDivision(op *ir.Op, x, y asm.Reg, signed bool) {
 
 // FaultLabel returns where to go to report the fault that in has.
 func (s *Selector) FaultLabel(in *asm.Inst) asm.Label {
-	s.faults = append(s.faults, faultExit{s.buffer.NewLabel(), asm.Fault(in.Imm), in.Mem})
+	return s.exitFor(asm.Fault(in.Imm), in.Mem)
+}
+
+// OverflowLabel returns where the body of guarded code goes when its frame has grown past the limit.
+func (s *Selector) OverflowLabel() asm.Label { return s.exitFor(s.faultAt(s.fn.Op, asm.PastLimit)) }
+
+func (s *Selector) exitFor(fault asm.Fault, file asm.Mem) asm.Label {
+	s.faults = append(s.faults, faultExit{s.buffer.NewLabel(), fault, file})
 	return s.faults[len(s.faults)-1].label
 }
 
 func (s *Selector) encodeFaults() {
-	for _, exit := range s.faults {
-		s.buffer.Bind(exit.label)
-		s.target.Record(exit.fault, exit.file)
-		s.target.Goto(s.TrapLabel())
+	if len(s.faults) > 0 {
+		trap := s.buffer.NewLabel()
+		for i, exit := range s.faults {
+			s.buffer.Bind(exit.label)
+			if s.target.Record(exit.fault, exit.file); i < len(s.faults)-1 {
+				s.target.Goto(trap)
+			}
+		}
+		s.buffer.Bind(trap)
+		s.target.Trap(true)
+	}
+	if s.entryTrap != noLabel {
+		s.Unwind.recall(s.atEntry)
+		s.buffer.Bind(s.entryTrap)
+		s.target.Record(s.faultAt(s.fn.Op, asm.PastLimit))
+		s.target.Trap(false)
 	}
 }

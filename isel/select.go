@@ -169,6 +169,6 @@ func (s *Selector) selectBlock(b *ir.Block) {
 	if b.IsEntry() {
 		s.receiveParams()
 	} else if s.Guarded && s.orderer.isLoopHead(b) {
-		s.Emit(asm.Inst{Op: asm.Poll})
+		s.fail(asm.Inst{Op: asm.Poll}, asm.PastLimit)
 	}
 }

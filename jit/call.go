@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/ksc/ksc/asm"
 )
 
 // StackOverflowError reports that a call used up its stack.
@@ -126,7 +128,7 @@ func (e *Engine) execute(ctx context.Context, s *stack) (Result, error) {
 		switch {
 		case why == statusReturned:
 			return f.result, nil
-		case f.fault != 0:
+		case f.fault != 0 && asm.Cause(f.fault) != asm.PastLimit:
 			return Result{}, f.reported()
 		case f.crash.signal != 0:
 			return Result{}, e.explain(s)

@@ -16,7 +16,7 @@ import (
 
 // interpret runs a program in the interpreter. Its calls on numbers go to this machine's libraries,
 // so that math functions have the same bits as in compiled code.
-func (r *runner) interpret(ctx context.Context, options ksc.Options, sources []*ir.Source) error {
+func (r *runner) interpret(ctx context.Context, options ksc.Options, inputs []ksc.Input) error {
 	host := ksc.Host{System: libc.System{Output: &r.output, Errors: os.Stderr}, Function: func(name string) interp.Function {
 		switch name {
 		case "ksc.flush":
@@ -32,7 +32,7 @@ func (r *runner) interpret(ctx context.Context, options ksc.Options, sources []*
 		}
 		return func(f *interp.Frame, args []interp.Value) []interp.Value { return r.callNative(ctx, f, name, args) }
 	}}
-	err := ksc.Interpret(ctx, options, host, sources...)
+	err := ksc.Interpret(ctx, options, host, inputs...)
 	if failure, ok := errors.AsType[*interp.Failure](err); ok {
 		err = &AssertionError{failure.Message}
 	}

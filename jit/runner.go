@@ -32,16 +32,16 @@ type Options struct {
 
 // Run compiles the files of a program and runs it, as [ksc.Compiler.CompileProgram] says.
 // An error at run time wraps one of those that [Engine.Call] lists.
-func Run(ctx context.Context, options Options, sources ...*ir.Source) (err error) {
+func Run(ctx context.Context, options Options, inputs ...ksc.Input) (err error) {
 	r, err := newRunner(options)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.engine.Close()) }()
 	if options.Interpret {
-		return r.interpret(ctx, options.Options, sources)
+		return r.interpret(ctx, options.Options, inputs)
 	}
-	program, err := r.compiler.CompileProgram(ctx, sources...)
+	program, err := r.compiler.CompileProgram(ctx, inputs...)
 	if err != nil {
 		return err
 	}
@@ -69,11 +69,15 @@ func newRunner(options Options) (r *runner, err error) {
 	if r.compiler, err = ksc.NewCompiler(options.Options, ksc.Memory); err != nil {
 		return nil, err
 	}
+	libraries, err := options.FindLibraries()
+	if err != nil {
+		return nil, err
+	}
 	r.engine, err = NewEngine(EngineOptions{
 		Host: map[string]HostFunc{
 			frontend.Write: r.write, "ksc.flush": r.flush, "ksc.put_unbuffered": r.putUnbuffered, "ksc.fail": fail, "abort": abort,
 		},
-		Provide: r.provide, Libraries: options.Libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,
+		Provide: r.provide, Libraries: libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,
 	})
 	return r, err
 }

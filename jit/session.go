@@ -27,7 +27,7 @@ func NewSession(input frontend.Input, options Options) (*Session, error) {
 		return nil, err
 	}
 	r.externs = map[string]ir.Loc{}
-	items := frontend.NewSession(input, options.Language())
+	items := frontend.NewSession(input, r.compiler.Language())
 	return &Session{items, r, map[string]*asm.Symbol{}}, nil
 }
 

@@ -90,6 +90,15 @@ func RequestTailCC(op *ir.Op) {
 	}
 }
 
+// IsPlainC reports whether a function, lowered or not, has C's convention and is not variadic.
+func IsPlainC(function *ir.Op) bool {
+	if lowered, ok := ir.Is[FuncOp](function); ok {
+		return lowered.CConv() != TailCC && !lowered.IsVariadic()
+	}
+	requests := function.DiscardableAttrs()
+	return requests.Get(convention.Name) != tailCCAttr && requests.Get(varargs) != ir.BoolAttrOf(true)
+}
+
 // Type returns the function's type.
 func (op FuncOp) Type() FuncType {
 	t, _ := op.FunctionType().(FuncType)

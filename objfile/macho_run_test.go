@@ -233,10 +233,8 @@ func TestMachOLibraries(t *testing.T) {
 		theirs := m.Link(t, "libtheirs.dylib", "-dylib", "-install_name", "@loader_path/libtheirs.dylib", "-compatibility_version", "2.1",
 			m.CompileC(t, "double half(double x) { return x / 2; } double a(double x) { return -1; }"))
 		require.NoError(t, os.Rename(theirs, filepath.Join(dir, "libtheirs.dylib")))
-		libraries, err := objfile.FindLibraries([]string{"ours", "theirs"}, []string{dir}, objfile.Darwin, m.Arch)
-		require.NoError(t, err)
 		program := filepath.Join(dir, "program")
-		require.NoError(t, os.Rename(buildForMac(t, m, objfile.Executable, ksc.Options{Libraries: libraries}, "program",
+		require.NoError(t, os.Rename(buildForMac(t, m, objfile.Executable, ksc.Options{Libraries: []string{"ours", "theirs"}, LibraryDirs: []string{dir}}, "program",
 			"extern a(x); extern half(x); extern cos(x); extern abc(x); abc(cos(a(0) - 1) + half(3));"), program))
 		assert.Equal(t, "2.500000\n", loader.Run(t, program))
 		listing := testenv.Run(t, "", "llvm-objdump-22", "--macho", "--bind", "--dylibs-used", program)

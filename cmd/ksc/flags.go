@@ -68,14 +68,13 @@ const (
 
 // command is what the command line asks for.
 type command struct {
-	action                 action
-	stage                  ksc.Stage
-	inputs                 []string
-	output                 string // Empty if each input has its own.
-	libraries, libraryDirs []string
-	perfMap, interpret     bool
-	options                ksc.Options
-	flagError              error // As it was before package flag wrapped it.
+	action             action
+	stage              ksc.Stage
+	inputs             []string
+	output             string // Empty if each input has its own.
+	perfMap, interpret bool
+	options            ksc.Options
+	flagError          error // As it was before package flag wrapped it.
 }
 
 func parseCommand(args []string) (*command, error) {
@@ -139,8 +138,8 @@ func (c *command) flags() *flag.FlagSet {
 	flags.StringVar(&c.output, "o", "", "")
 	on("c", func() error { return c.choose(buildObject) })
 	on("shared", func() error { return c.choose(buildLibrary) })
-	valued("l", func(name string) error { c.libraries = append(c.libraries, name); return nil })
-	valued("L", func(dir string) error { c.libraryDirs = append(c.libraryDirs, dir); return nil })
+	valued("l", func(name string) error { c.options.Libraries = append(c.options.Libraries, name); return nil })
+	valued("L", func(dir string) error { c.options.LibraryDirs = append(c.options.LibraryDirs, dir); return nil })
 	flags.StringVar(&o.Main, "e", "", "")
 	flags.StringVar(&o.MainResult, "entry-point-result", "", "")
 	valued("shared-libs", func(paths string) error { c.addSharedLibraries(paths); return nil })
@@ -182,7 +181,7 @@ func (c *command) addSharedLibraries(paths string) {
 		if file == "" || strings.HasPrefix(file, "libmlir_runner_utils.") || strings.HasPrefix(file, "libmlir_c_runner_utils.") {
 			continue
 		}
-		c.libraries, c.libraryDirs = append(c.libraries, ":"+file), append(c.libraryDirs, cmp.Or(dir, "."))
+		c.options.Libraries, c.options.LibraryDirs = append(c.options.Libraries, ":"+file), append(c.options.LibraryDirs, cmp.Or(dir, "."))
 	}
 }
 

@@ -99,8 +99,8 @@ func compile(args []string, in *inputs) error {
 	if timing := c.options.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}
-	if err := c.findLibraries(); err != nil {
-		return err
+	if c.options.Target.IsHost() {
+		c.options.HasLibraryFunction = jit.HasLibraryFunction
 	}
 	if c.action == startREPL {
 		heap.Tune(0)
@@ -109,24 +109,14 @@ func compile(args []string, in *inputs) error {
 	return c.processFiles(in)
 }
 
-func (c *command) findLibraries() (err error) {
-	target, dirs := c.options.Target, c.libraryDirs
-	if target.IsHost() {
-		c.options.HasLibraryFunction = jit.HasLibraryFunction
-		multiarch := map[asm.Arch]string{asm.AMD64: "x86_64-linux-gnu", asm.ARM64: "aarch64-linux-gnu"}[target.Arch]
-		dirs = append(dirs, "/usr/local/lib", "/usr/lib/"+multiarch, "/usr/lib64", "/usr/lib")
-	}
-	c.options.Libraries, err = objfile.FindLibraries(c.libraries, dirs, target.OS, target.Arch)
-	return err
-}
-
 func (c *command) processFiles(in *inputs) (err error) {
-	sources, size := make([]*ir.Source, len(c.inputs)), 0
+	sources, size := make([]ksc.Input, len(c.inputs)), 0
 	for i, path := range c.inputs {
-		if sources[i], err = in.read(path); err != nil {
+		source, err := in.read(path)
+		if err != nil {
 			return err
 		}
-		size += len(sources[i].Text)
+		sources[i], size = source, size+len(source.Text)
 	}
 	heap.Tune(size)
 	switch {
@@ -148,7 +138,7 @@ func (c *command) processFiles(in *inputs) (err error) {
 	return err
 }
 
-func (c *command) build(output string, sources ...*ir.Source) error {
+func (c *command) build(output string, sources ...ksc.Input) error {
 	kind, mode := objfile.Executable, os.FileMode(0o777)
 	switch c.action {
 	case buildObject:
@@ -159,7 +149,11 @@ func (c *command) build(output string, sources ...*ir.Source) error {
 			c.options.LibraryName = "@rpath/" + c.options.LibraryName
 		}
 	}
-	for _, library := range c.options.Libraries {
+	libraries, err := c.options.FindLibraries()
+	if err != nil {
+		return err
+	}
+	for _, library := range libraries {
 		if isSameFile(library.Path, output) {
 			return usageError{fmt.Errorf("the output %s would replace a library that it needs", output)}
 		}

@@ -39,7 +39,7 @@ func (t *target) Encode(in *asm.Inst, rest []asm.Inst) {
 		t.asm.Branch(x86.Equal, t.FaultLabel(in))
 		return
 	case asm.Poll:
-		t.checkLimit(x86.RSP, t.TrapLabel())
+		t.checkLimit(x86.RSP, t.FaultLabel(in))
 		return
 	case asm.GrowStack:
 		t.growStack(in.Regs[0], in.Regs[1])

@@ -158,8 +158,8 @@ func (t *target) growStack(result, size asm.Reg) {
 	t.asm.Emit(x86.I(x86.MOV, 8, result, x86.RSP))
 	t.asm.Emit(x86.I(x86.SUB, 8, result, result, size))
 	if t.Guarded {
-		t.asm.Branch(x86.Below, t.TrapLabel())
-		t.checkLimit(result, t.TrapLabel())
+		t.asm.Branch(x86.Below, t.OverflowLabel())
+		t.checkLimit(result, t.OverflowLabel())
 		t.asm.Emit(x86.I(x86.MOV, 8, x86.RSP, result))
 	} else {
 		// A size beyond the address space must fault too, not wrap around.

@@ -34,7 +34,7 @@ func (t *target) Encode(in *asm.Inst, rest []asm.Inst) {
 	case asm.FailIfZero:
 		in.Op, in.Mem = a64.CBZ, t.FaultLabel(in).Mem()
 	case asm.Poll:
-		t.checkLimit(a64.SP, t.TrapLabel())
+		t.checkLimit(a64.SP, t.FaultLabel(in))
 		return
 	case asm.GrowStack:
 		t.growStack(in.Regs[0], in.Regs[1])

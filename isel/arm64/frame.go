@@ -195,7 +195,7 @@ func (t *target) growStack(result, size asm.Reg) {
 	// A size beyond the address space must fault too, not wrap around.
 	t.asm.Emit(asm.I(a64.CSEL, 8, result, result, a64.ZR).WithCond(a64.HS))
 	if t.Guarded {
-		t.checkLimit(result, t.TrapLabel())
+		t.checkLimit(result, t.OverflowLabel())
 		t.asm.Emit(asm.I(a64.MOV, 8, a64.SP, result))
 	} else {
 		t.probeDownTo(result)

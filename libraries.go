@@ -1,0 +1,26 @@
+package ksc
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/objfile"
+)
+
+// FindLibraries returns the files that [Options.Libraries] names.
+func (o Options) FindLibraries() ([]*objfile.Library, error) {
+	if o.found != nil || len(o.Libraries) == 0 {
+		return o.found, nil
+	}
+	target, dirs := o.Target.orDefault(), slices.Clip(o.LibraryDirs)
+	if target.IsHost() {
+		multiarch := map[asm.Arch]string{asm.AMD64: "x86_64-linux-gnu", asm.ARM64: "aarch64-linux-gnu"}[target.Arch]
+		dirs = append(dirs, "/usr/local/lib", "/usr/lib/"+multiarch, "/usr/lib64", "/usr/lib")
+	}
+	return objfile.FindLibraries(o.Libraries, dirs, target.OS, target.Arch)
+}
+
+// links reports whether something outside the program and outside ksc has a function.
+func (o Options) links(name string) bool {
+	return slices.Contains(o.Externs, name) || slices.ContainsFunc(o.found, func(l *objfile.Library) bool { return l.HasFunction(name) })
+}
