@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/asm/internal/llvmmc"
+	"github.com/ksc/ksc/internal/llvmmc"
 )
 
 // texts says, apart from the table, what each opcode means. A digit is an operand, or the
@@ -154,7 +154,7 @@ func TestResultsThatAreAlsoInputsAreTied(t *testing.T) {
 			return
 		}
 		a, all := Assembler{VEX: vex}, slices.Collect(instances(op, size, vex))
-		a.Emit(all[16*3+2]) // Its registers differ, and none has a form of its own.
+		a.Emit(all[16*7+2]) // It has no register twice.
 		ours, tied = append(ours, a.Code...), append(tied, role&asm.Tied != 0)
 	})
 	lines := llvmmc.AMD64.Disassemble(t, ours)

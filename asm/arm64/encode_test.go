@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/asm/internal/llvmmc"
+	"github.com/ksc/ksc/internal/llvmmc"
 )
 
 // twins pairs our encoding of some instructions with their text for llvm-mc.
@@ -37,9 +37,9 @@ func (l *twins) add(in asm.Inst, text string, args ...any) {
 	l.addOne(in, text)
 	for _, p := range placeholder.FindAllString(text, -1) {
 		variant, last := in, V31
-		if strings.Contains("RWX", p[:1]) {
+		if strings.ContainsAny(p, "RWX") {
 			last = ZR
-		} else if strings.Contains("*P", p[:1]) {
+		} else if strings.ContainsAny(p, "*P") {
 			last = SP
 		}
 		for _, r := range []*asm.Reg{&variant.Regs[0], &variant.Regs[1], &variant.Regs[2], &variant.Regs[3], &variant.Mem.Base, &variant.Mem.Index} {

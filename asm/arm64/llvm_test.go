@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/asm/internal/llvmmc"
+	"github.com/ksc/ksc/internal/llvmmc"
 )
 
 // addBranches adds each form that refers to a label or a constant, with every register,

@@ -28,12 +28,18 @@ func (target Target) run(t *testing.T, input string, flags ...string) string {
 	return testenv.Run(t, input, "llvm-mc-22", append(strings.Fields(string(target)), flags...)...)
 }
 
+// Object returns the object file for a text.
+func (target Target) Object(t *testing.T, text string) *elf.File {
+	t.Helper()
+	file, err := elf.NewFile(strings.NewReader(target.run(t, text, "-filetype=obj", "-o=-")))
+	require.NoError(t, err)
+	return file
+}
+
 // Assemble returns the code for some lines.
 func (target Target) Assemble(t *testing.T, lines []string) []byte {
 	t.Helper()
-	file, err := elf.NewFile(strings.NewReader(target.run(t, strings.Join(lines, "\n"), "-filetype=obj", "-o=-")))
-	require.NoError(t, err)
-	code, err := file.Section(".text").Data()
+	code, err := target.Object(t, strings.Join(lines, "\n")).Section(".text").Data()
 	require.NoError(t, err)
 	return code
 }
