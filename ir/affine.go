@@ -268,7 +268,7 @@ func (e AffineExpr) Replace(dims, symbols []AffineExpr) AffineExpr {
 	return e
 }
 
-// Eval computes the expression, unless it overflows, divides by zero or has a modulus below one.
+// Eval computes the expression, unless it overflows or has a divisor or modulus below one.
 func (e AffineExpr) Eval(dims, symbols []int64) (value int64, defined bool) {
 	switch e.kind {
 	case AffineConstant:
@@ -281,5 +281,5 @@ func (e AffineExpr) Eval(dims, symbols []int64) (value int64, defined bool) {
 	a, aDefined := e.LHS().Eval(dims, symbols)
 	b, bDefined := e.RHS().Eval(dims, symbols)
 	value, defined = e.kind.apply(a, b)
-	return value, defined && aDefined && bDefined
+	return value, defined && aDefined && bDefined && (b > 0 || e.kind == AffineAdd || e.kind == AffineMul)
 }
