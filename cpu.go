@@ -40,7 +40,7 @@ func (c CPU) String() string { return cpuNames[c] }
 
 func hostCPU() CPU {
 	switch x := &cpu.X86; {
-	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasFMA:
+	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasFMA || !x.HasLZCNT:
 		return X86V2
 	case !x.HasAVX512F || !x.HasAVX512VL || !x.HasAVX512DQ || !x.HasAVX512BW || !x.HasAVX512CD:
 		return X86V3

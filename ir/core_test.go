@@ -299,3 +299,17 @@ func checkInts(t *testing.T, width int, left, right int64) {
 	partial("ShrSigned", x.ShrSigned, shifts, func() *big.Int { return z().Rsh(sx, by) })
 	partial("ShrUnsigned", x.ShrUnsigned, shifts, func() *big.Int { return z().Rsh(ux, by) })
 }
+
+func TestOpsBuiltFromOneSliceOwnTheirOperands(t *testing.T) {
+	region := ir.NewRegion()
+	entry, target := region.AddBlock(ir.I1, ir.I1, ir.I1, ir.I1), region.AddBlock()
+	shared, other := slices.Clone(entry.Args()[:3]), entry.Args()[3]
+	b := ir.NewBuilder(entry)
+	first, second, own := b.Jump(cf.BrDef, target, shared...), b.Jump(cf.BrDef, target, shared...), b.Create(ir.UnrealizedCastDef, nil, shared...)
+	first.SetOperand(0, other)
+	assert.Equal(t, entry.Args()[0], shared[0])
+	shared[1] = other
+	for _, op := range []*ir.Op{second, own} {
+		assert.True(t, slices.Equal(entry.Args()[:3], ir.ValuesOf(op.Operands())))
+	}
+}

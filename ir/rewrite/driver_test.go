@@ -40,3 +40,22 @@ func TestTraceSaysWhyAPatternDeclined(t *testing.T) {
 	require.NoError(t, driver.Run(sum(t)))
 	assert.Contains(t, trace.String(), "sum.mlir:2:6: never declined: it is shy\n")
 }
+
+func TestPatternThatOnlyClaimsAChangeIsNamed(t *testing.T) {
+	idle := rewrite.NewPattern("idle", func(r *rewrite.Rewriter, op arith.AddIOp) rewrite.Result {
+		r.Revisit(op.Op)
+		return rewrite.Applied
+	})
+	assert.ErrorContains(t, (&rewrite.Driver{Patterns: []rewrite.Pattern{idle}}).Run(sum(t)), "is rewritten without end by idle")
+}
+
+func TestOpThatFoldsToItselfIsLeftAlone(t *testing.T) {
+	body := sum(t)
+	and := ir.NewBuilder(body.Entry()).Create(arith.AndIDef, ir.I64, nil, nil)
+	and.MoveBefore(body.Entry().First())
+	and.SetOperand(0, and.Result())
+	and.SetOperand(1, and.Result())
+	require.Same(t, and.Result(), ir.Fold(and).Value)
+	require.NoError(t, new(rewrite.Driver).Run(body))
+	assert.Same(t, body.Entry(), and.Block())
+}
