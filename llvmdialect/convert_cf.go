@@ -18,7 +18,23 @@ func cfRules(fail failure) []rewrite.Rule {
 		rewrite.NewRule(func(c *rewrite.Converter, op cf.CondBrOp) error { return becomeBranch(c, op.Op, CondBrDef) }),
 		rewrite.NewRule(lowerSwitch),
 		rewrite.NewRule(fail.lowerAssertions),
+		rewrite.RuleFor(BrDef, convertEdges),
+		rewrite.RuleFor(CondBrDef, convertEdges),
+		rewrite.RuleFor(SwitchDef, convertEdges),
+		rewrite.RuleFor(IndirectBrDef, convertEdges),
 	}
+}
+
+// convertEdges serves a branch that is in this dialect already. Where dialects are mixed,
+// a pass such as mem2reg may have given it values of any type to pass.
+func convertEdges(c *rewrite.Converter, op *ir.Op) error {
+	edges := op.Successors()
+	for i := range edges {
+		if err := c.ConvertArgs(op, edges[i].Target()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func printAndAbort(c *rewrite.Converter, op cf.AssertOp) {
