@@ -12,6 +12,8 @@ require (
 	golang.org/x/term v0.48.0
 )
 
+require golang.org/x/sync v0.25.0
+
 require (
 	github.com/go-delve/delve v1.27.2
 	go.yaml.in/yaml/v3 v3.0.5 // indirect

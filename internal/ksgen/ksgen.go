@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -24,6 +25,17 @@ func Program(seed uint64) (source, output string) {
 		g.print(call.eval(make(frame, g.frameSize)))
 	}
 	return g.source.String(), g.output.String()
+}
+
+// Join returns one program that runs several in turn.
+func Join(programs []string) string {
+	name := regexp.MustCompile(`\bf\d`)
+	var text strings.Builder
+	text.WriteString(prelude)
+	for i, program := range programs {
+		text.WriteString(name.ReplaceAllString(strings.TrimPrefix(program, prelude), fmt.Sprintf("p%d$0", i)))
+	}
+	return text.String()
 }
 
 const prelude = `extern printd(x); extern sqrt(x); extern fabs(x); extern floor(x); extern fmod(x y);

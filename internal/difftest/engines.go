@@ -1,0 +1,160 @@
+package difftest
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/testenv"
+)
+
+// An Engine is one way to run a program.
+type Engine struct {
+	Name string
+	// Commands are run in turn, and the last prints the program's output. FILE stands for its file.
+	Commands []string
+	only     []*language // If it is not for all.
+	oneIn    int         // A slow engine takes this share of the programs, one at a time.
+}
+
+func (e Engine) takes(l *language) bool { return e.only == nil || slices.Contains(e.only, l) }
+
+var interpreter = Engine{Name: "the interpreter", Commands: []string{"ksc run -interpret FILE"}}
+
+// checkPasses names the pass that changes what a program prints.
+var checkPasses = Engine{Name: "-check-passes", Commands: []string{"ksc run -check-passes FILE"}, oneIn: 100}
+
+// Native returns the engines that need only ksc: each level of optimisation and each CPU that this machine has.
+func Native() []Engine {
+	inMemory := func(flags string) Engine {
+		return Engine{Name: flags, Commands: []string{"ksc run -verify-each " + flags + " FILE"}}
+	}
+	engines := []Engine{inMemory("-O0")}
+	if runtime.GOARCH != "amd64" {
+		engines = append(engines, inMemory("-O2"))
+	}
+	for _, cpu := range []ksc.CPU{ksc.X86V2, ksc.X86V3, ksc.X86V4} {
+		if _, err := ksc.NewCompiler(ksc.Options{CPU: cpu}, ksc.Memory); err != nil {
+			continue
+		}
+		// The options that should change nothing each go with one CPU.
+		switch flags := "-O2 -cpu=" + cpu.String(); cpu {
+		case ksc.X86V2:
+			engines = append(engines, Engine{Name: flags, Commands: []string{"ksc -verify-each " + flags + " -o case FILE", "./case"}})
+		case ksc.X86V3:
+			engines = append(engines, inMemory(flags+" -g"))
+		default:
+			engines = append(engines, inMemory(flags))
+		}
+	}
+	const otherPasses = "--inline --sccp --canonicalize --cse --sroa --mem2reg --loop-invariant-code-motion --expand-realloc " +
+		"--memref-expand --expand-strided-metadata --canonicalize --lower-affine --convert-scf-to-cf --arith-expand --mem2reg --sccp " +
+		"--remove-dead-values --canonicalize --cse --symbol-dce"
+	return append(engines, checkPasses, Engine{
+		Name: "ksc opt", only: []*language{portableMLIR, anyMLIR}, Commands: []string{"ksc opt " + otherPasses + " -o passed.mlir FILE", "ksc run -O0 passed.mlir"},
+	})
+}
+
+// Emulated returns the engines that run arm64 code under qemu.
+func Emulated() (engines []Engine) {
+	for _, level := range []string{"-O0", "-O2"} {
+		engines = append(engines, Engine{Name: "arm64 " + level, Commands: []string{
+			"ksc -verify-each -target=linux/arm64 " + level + " -o case FILE", "qemu-aarch64 -L " + testenv.ARM64Root + " ./case",
+		}})
+	}
+	return engines
+}
+
+//go:embed kaleidoscope.ll
+var kaleidoscopeLibrary string
+
+// LLVM returns the engines that use MLIR's and LLVM's own tools.
+func LLVM() []Engine {
+	const lowering = "--expand-realloc --memref-expand --expand-strided-metadata --affine-expand-index-ops --lower-affine " +
+		"--convert-math-to-funcs --convert-scf-to-cf --arith-expand --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts"
+	return []Engine{
+		{Name: "LLVM", only: []*language{portableMLIR}, Commands: []string{
+			"mlir-opt-22 " + lowering + " -o lowered.mlir FILE",
+			// The CPU's own conversion to bf16 takes subnormal numbers for zero.
+			"mlir-runner-22 --mattr=-avx512bf16,-avxneconvert --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so lowered.mlir",
+		}},
+		{Name: "LLVM", only: []*language{kaleidoscope}, Commands: []string{
+			"ksc -O0 -emit=llvm-ir -o case.ll FILE", "lli-22 --extra-module=kaleidoscope.ll case.ll",
+		}},
+	}
+}
+
+// A sandbox is a folder in which one goroutine runs engines.
+type sandbox struct {
+	ctx context.Context
+	ksc string
+	dir string
+}
+
+// An outcome is what a program printed, or why it did not end well.
+type outcome struct {
+	output string
+	err    error
+}
+
+func (o outcome) agreesWith(other outcome) bool {
+	return o.err == nil && other.err == nil && o.output == other.output
+}
+
+// timeLimit is far more than any command needs for a program of some size, even on a busy machine.
+func timeLimit(text string) time.Duration {
+	return 3*time.Second + time.Duration(len(text))*50*time.Microsecond
+}
+
+func (s sandbox) run(engine Engine, file, text string) outcome {
+	for name, contents := range map[string]string{file: text, "kaleidoscope.ll": kaleidoscopeLibrary} {
+		if err := os.WriteFile(filepath.Join(s.dir, name), []byte(contents), 0o600); err != nil {
+			return outcome{err: err}
+		}
+	}
+	var last outcome
+	for _, command := range engine.Commands {
+		if last = s.execute(strings.Fields(strings.ReplaceAll(command, "FILE", file)), timeLimit(text)); last.err != nil {
+			break
+		}
+	}
+	return last
+}
+
+// cappedBuffer fails rather than take all that an endless loop prints.
+type cappedBuffer struct{ buffer bytes.Buffer }
+
+func (b *cappedBuffer) Write(p []byte) (int, error) {
+	if b.buffer.Len() > 64<<20 {
+		return 0, bytes.ErrTooLarge
+	}
+	return b.buffer.Write(p)
+}
+
+func (s sandbox) execute(words []string, limit time.Duration) outcome {
+	ctx, cancel := context.WithTimeout(s.ctx, limit)
+	defer cancel()
+	program := words[0]
+	if program == "ksc" {
+		program = s.ksc
+	}
+	var stdout, stderr cappedBuffer
+	cmd := exec.CommandContext(ctx, program, words[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, &stdout, &stderr
+	err := cmd.Run()
+	if err != nil && ctx.Err() != nil {
+		err = fmt.Errorf("%s did not end in %v", words[0], limit.Round(time.Second))
+	} else if err != nil {
+		err = fmt.Errorf("%s: %w\n%.1000s", words[0], err, &stderr.buffer)
+	}
+	return outcome{stdout.buffer.String(), err}
+}
