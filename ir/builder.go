@@ -1,15 +1,19 @@
 package ir
 
 // Builder creates ops at a point in a block. Dialect packages have a function for
-// each op, such as arith.AddF, that takes a Builder.
+// each op, such as arith.AddF, that takes a Builder, and some that build a whole
+// function, loop or condition around a closure, such as scf.ForEach.
+//
+// Nothing is checked as it is built: [Verify] reports a mistake, at the op's location.
 type Builder struct {
-	// Loc is given to each new op.
+	// Loc is given to each new op. See [Source.At] and [Builder.LocateInGo].
 	Loc Loc
 	// OnCreate, if set, is told of each new op, which may not be finished yet.
 	OnCreate func(*Op)
 
-	block  *Block
-	before *Op
+	block   *Block
+	before  *Op
+	callers *callers
 }
 
 // NewBuilder returns a builder that appends to a block.
@@ -27,6 +31,14 @@ func (b *Builder) Before(op *Op) { b.block, b.before, b.Loc = op.block, op, op.l
 // After makes the builder insert behind op, with op's location.
 func (b *Builder) After(op *Op) { b.block, b.before, b.Loc = op.block, op.next, op.loc }
 
+// Within calls build with the builder at the end of a block, then gives it back its place and location.
+func (b *Builder) Within(block *Block, build func()) {
+	outer, before, loc := b.block, b.before, b.Loc
+	b.AtEnd(block)
+	build()
+	b.block, b.before, b.Loc = outer, before, loc
+}
+
 // Block returns the block that the builder inserts into.
 func (b *Builder) Block() *Block { return b.block }
 
@@ -35,7 +47,9 @@ func (b *Builder) Block() *Block { return b.block }
 func (b *Builder) Create(def *OpDef, result Type, operands ...*Value) *Op {
 	arena := b.block.region.arena
 	op := &arena.ops.take(1)[0]
-	op.def, op.loc = def, b.Loc
+	if op.def, op.loc = def, b.Loc; b.callers != nil && b.Loc.origin == nil {
+		op.loc = b.callers.loc()
+	}
 	op.inlineResult.id = arena.nextValueID()
 	if result != nil {
 		op.inlineResult.typ, op.inlineResult.op = result, op

@@ -183,10 +183,13 @@ func (l Loc) withCaller(caller Loc) Loc {
 	return l
 }
 
-// String returns file:line:column.
+// String returns file:line:column, or file:line for a place in Go.
 func (l Loc) String() string {
 	if l.Source() == nil {
 		return "<unknown>"
+	}
+	if l.column == 0 && strings.HasSuffix(l.Source().Name, ".go") {
+		return fmt.Sprintf("%s:%d", l.Source().Name, l.line)
 	}
 	return fmt.Sprintf("%s:%d:%d", l.Source().Name, l.line, l.column)
 }

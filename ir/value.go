@@ -13,8 +13,14 @@ type Value struct {
 	index    uint32
 }
 
-// Type returns the value's type.
-func (v *Value) Type() Type { return v.typ }
+// Type returns the value's type. That of a nil value is nil, so that building goes on
+// after a mistake until [Verify] reports it.
+func (v *Value) Type() Type {
+	if v == nil {
+		return nil
+	}
+	return v.typ
+}
 
 // SetType changes the value's type in place.
 func (v *Value) SetType(t Type) { v.typ = t }
@@ -177,7 +183,7 @@ func ValuesOf(uses []Use) []*Value {
 func TypesOf(values []*Value) []Type {
 	types := make([]Type, len(values))
 	for i, v := range values {
-		types[i] = v.typ
+		types[i] = v.Type()
 	}
 	return types
 }

@@ -64,18 +64,19 @@ func CallLibm(c *rewrite.Converter, op *ir.Op, prefix string) error {
 
 // callHelper calls a private function whose result has the type of its first argument, and
 // requests it. Without a body, the function is only declared.
-func callHelper(b *ir.Builder, user *ir.Op, name string, body func(*ir.Builder), args []*ir.Value) *ir.Value {
+func callHelper(b *ir.Builder, user *ir.Op, name string, body func(b *ir.Builder, x, y *ir.Value) *ir.Value, args []*ir.Value) *ir.Value {
 	inputs, owner := ir.TypesOf(args), user.Parent()
 	for !owner.Has(ir.Isolated) {
 		owner = owner.Parent()
 	}
 	owner.Request(name, func(b *ir.Builder) {
-		f := fn.Func(b, name, ir.FunctionOf(inputs, inputs[:1]))
-		f.SetSymVisibility("private")
-		if body != nil {
-			b.AtEnd(f.Body().AddBlock(inputs...))
-			body(b)
+		if body == nil {
+			fn.Declare(b, name, inputs, inputs[:1])
+			return
 		}
+		fn.Define(b, name, inputs, inputs[:1], func(args []*ir.Value) []*ir.Value {
+			return []*ir.Value{body(b, args[0], args[1])}
+		}).SetSymVisibility("private")
 	})
 	return fn.Call(b, inputs[:1], name, args...).Result()
 }
@@ -94,19 +95,17 @@ func CallPower(c *rewrite.Converter, op *ir.Op) error {
 
 // integerPower reads a negative exponent as unsigned, which keeps its parity. That is
 // right for a base of 1 or -1, and any other gives 0.
-func integerPower(b *ir.Builder) {
-	base, exponent := b.Block().Args()[0], b.Block().Args()[1]
+func integerPower(b *ir.Builder, base, exponent *ir.Value) *ir.Value {
 	number := func(k int64) *ir.Value { return arith.IntConstant(b, base.Type(), k) }
 	power := squareAndMultiply(b, arith.MulI, number(1), base, exponent)
 	isUnit := arith.OrI(b, arith.CmpI(b, arith.IntEQ, base, number(1)), arith.CmpI(b, arith.IntEQ, base, number(-1)))
 	isWhole := arith.OrI(b, isUnit, arith.CmpI(b, arith.IntSGE, exponent, number(0)))
-	fn.Return(b, arith.Select(b, isWhole, power, number(0)))
+	return arith.Select(b, isWhole, power, number(0))
 }
 
 // floatPower multiplies in MLIR's order, and so rounds alike: the least exponent, which
 // has no negation, is the greatest and then one factor more.
-func floatPower(b *ir.Builder) {
-	base, exponent := b.Block().Args()[0], b.Block().Args()[1]
+func floatPower(b *ir.Builder, base, exponent *ir.Value) *ir.Value {
 	t := exponent.Type()
 	one, zero := arith.FloatConstant(b, base.Type(), 1), arith.IntConstant(b, t, 0)
 	isLeast := arith.CmpI(b, arith.IntEQ, exponent, arith.Constant(b, ir.IntegerAttrOfInt(t, ir.MinSigned(width(t)))))
@@ -114,7 +113,7 @@ func floatPower(b *ir.Builder) {
 	count := stepIf(b, isLeast, arith.Select(b, isNegative, arith.SubI(b, zero, exponent), exponent), -1)
 	power := squareAndMultiply(b, arith.MulF, one, base, count)
 	power = arith.Select(b, isLeast, arith.MulF(b, power, base), power)
-	fn.Return(b, arith.Select(b, isNegative, arith.DivF(b, one, power), power))
+	return arith.Select(b, isNegative, arith.DivF(b, one, power), power)
 }
 
 // squareAndMultiply builds a loop that raises base to an unsigned power, and leaves b after it.

@@ -66,16 +66,13 @@ func expandRealloc(c *rewrite.Converter, op memref.ReallocOp) error {
 	old, oldType, t := op.Source(), op.Source().Type().(ir.MemRefType), op.Result().Type().(ir.MemRefType)
 	oldCount := memref.Dim(b, old, a.Constant(b, 0))
 	sizes := a.Mixed(t.Shape.Items(), op.Operands()[1:])
-	choice := scf.If(b, []ir.Type{t}, arith.CmpI(b, arith.IntULT, oldCount, a.Value(sizes[0])))
-
-	b.AtEnd(choice.ThenRegion().AddBlock())
-	grown := memref.Alloc(b, t, ir.IfPresent(op.DynamicResultSize()))
-	grown.Op().SetAttr("alignment", op.Attr("alignment"))
-	memref.Copy(b, old, memref.Reinterpret(b, oldType, grown, a.RowMajor([]memref.Extent{memref.ExtentOf(oldCount)})))
-	memref.Dealloc(b, old)
-	scf.Yield(b, grown)
-
-	b.AtEnd(choice.ElseRegion().AddBlock())
-	scf.Yield(b, memref.Reinterpret(b, t, old, a.RowMajor(sizes)))
-	return c.Replace(op.Op, choice.Result())
+	grow := func() []*ir.Value {
+		grown := memref.Alloc(b, t, ir.IfPresent(op.DynamicResultSize()))
+		grown.Op().SetAttr("alignment", op.Attr("alignment"))
+		memref.Copy(b, old, memref.Reinterpret(b, oldType, grown, a.RowMajor([]memref.Extent{memref.ExtentOf(oldCount)})))
+		memref.Dealloc(b, old)
+		return []*ir.Value{grown}
+	}
+	keep := func() []*ir.Value { return []*ir.Value{memref.Reinterpret(b, t, old, a.RowMajor(sizes))} }
+	return c.Replace(op.Op, scf.IfElse(b, arith.CmpI(b, arith.IntULT, oldCount, a.Value(sizes[0])), grow, keep)...)
 }
