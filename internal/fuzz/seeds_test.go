@@ -41,7 +41,7 @@ func texts(t testing.TB, dir string, patterns []string, extensions ...string) (f
 }
 
 func kaleidoscopeSeeds(t testing.TB) []string {
-	return texts(t, testenv.Root(t), words("examples/*.ks dwarf/testdata/*.ks cmd/ksc/testdata/*.txtar"), ".ks")
+	return texts(t, testenv.Root(t), words("examples/*.ks dwarf/testdata/*.ks cmd/ksc/cli/testdata/*.txtar"), ".ks")
 }
 
 // mlirSeeds returns pieces of the project's own samples, which have every op.

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"os"
@@ -13,7 +13,7 @@ import (
 )
 
 // TestMain puts this binary on the path as ksc.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ksc": main}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ksc": func() { Main() }}) }
 
 func TestScripts(t *testing.T) {
 	testenv.Native(t)
