@@ -28,7 +28,7 @@ func Build(kind objfile.Kind, options Options, inputs ...Input) (_ []byte, err e
 	if options.needsMain(kind, program) {
 		roots = []string{start}
 	}
-	objects, err := c.WithSupport(program.Objects, roots...)
+	objects, err := c.withSupport(program.Objects, roots...)
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,8 @@ type Options struct {
 	Unoptimized bool
 	// Debug adds DWARF debug information. It never changes the code.
 	Debug bool
+	// CheckBounds makes an access outside a memref, or a view or cast that goes beyond it, a failed assertion.
+	CheckBounds bool
 	// LLVMLoops selects the for loop of LLVM's tutorial, which runs its body before the test.
 	LLVMLoops bool
 	// Syntax is what all the sources are written in. By default the name of each tells.

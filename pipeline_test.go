@@ -175,9 +175,6 @@ func (f *randomFunction) define(module ir.ModuleOp, name string, numBlocks int) 
 
 func TestRandomControlFlow(t *testing.T) {
 	testenv.Native(t)
-	engine, err := jit.NewEngine(jit.EngineOptions{})
-	require.NoError(t, err)
-	defer engine.Close()
 	for seed := range uint64(1200) {
 		random, module := rand.New(rand.NewPCG(seed, 1)), ir.NewModule(ir.Loc{})
 		callee, evalCallee := (&randomFunction{Rand: random}).define(module, "f", 1+random.IntN(2))
@@ -186,15 +183,14 @@ func TestRandomControlFlow(t *testing.T) {
 		require.NoError(t, ir.Verify(module.Op))
 		text := fmt.Sprintf("seed %d:\n%s", seed, module)
 
-		compiler, err := ksc.NewCompiler(ksc.Options{Unoptimized: seed%4 == 0, Passes: passes.Options{VerifyEach: true}}, ksc.Memory)
-		require.NoError(t, err)
-		object, err := compiler.Compile(passes.UnitOf(module))
+		compiled, err := jit.Compile(jit.Options{Options: ksc.Options{Unoptimized: seed%4 == 0, Passes: passes.Options{VerifyEach: true}}}, module)
+		require.NoError(t, err, text)
+		g, err := jit.Lookup[func(int64) int64](compiled, "g")
 		require.NoError(t, err, text)
 		for _, x := range []int64{0, -3, 7} {
-			result, err := engine.Run(t.Context(), object, "g", jit.Int(x))
-			require.NoError(t, err, text)
-			require.Equal(t, eval(x), result.Int(), text)
+			require.Equal(t, eval(x), g(x), text)
 		}
+		require.NoError(t, compiled.Close())
 	}
 }
 

@@ -50,8 +50,10 @@ func librarySource(name string) *ir.Source {
 	return runner.Source(name)
 }
 
-// Support compiles a weak definition of a function that comes with ksc: one of
-// Kaleidoscope's library or of MLIR's runner libraries. It returns nil for any other name.
+// HasFunction reports whether a function comes with ksc: one of Kaleidoscope's library or of MLIR's runner libraries.
+func HasFunction(name string) bool { return librarySource(name) != nil }
+
+// Support compiles a weak definition of a function that comes with ksc. It returns nil for any other name.
 // The object's calls into libc go there whatever names a program defines.
 func (c *Compiler) Support(name string) (*asm.Object, error) {
 	source := c.supportFor(name)
@@ -69,13 +71,7 @@ func (c *Compiler) Support(name string) (*asm.Object, error) {
 			function.SetLinkage(llvm.Private)
 		}
 	}
-	if c.support == nil { // It is out of sight of the debugging aids.
-		options := Options{Target: c.options.Target, CPU: c.options.CPU, Unoptimized: true, Passes: passes.Options{Workers: 1}}
-		if c.support, err = NewCompiler(options, c.destination); err != nil {
-			return nil, err
-		}
-	}
-	object, err := c.support.Compile(passes.UnitOf(module))
+	object, err := c.CompileSupport(module)
 	if err != nil {
 		return nil, err
 	}
@@ -88,8 +84,19 @@ func (c *Compiler) Support(name string) (*asm.Object, error) {
 	return object, nil
 }
 
-// WithSupport returns the objects, followed by the support that they and the roots need.
-func (c *Compiler) WithSupport(objects []*asm.Object, roots ...string) ([]*asm.Object, error) {
+// CompileSupport uses up a valid module that is not the user's, out of sight of the debugging aids.
+func (c *Compiler) CompileSupport(module ir.ModuleOp) (_ *asm.Object, err error) {
+	if c.support == nil {
+		options := Options{Target: c.options.Target, CPU: c.options.CPU, Unoptimized: true, Passes: passes.Options{Workers: 1}}
+		if c.support, err = NewCompiler(options, c.destination); err != nil {
+			return nil, err
+		}
+	}
+	return c.support.Compile(passes.UnitOf(module))
+}
+
+// withSupport returns the objects, followed by the support that they and the roots need.
+func (c *Compiler) withSupport(objects []*asm.Object, roots ...string) ([]*asm.Object, error) {
 	known := map[string]bool{}
 	for _, object := range objects {
 		for _, symbol := range object.Symbols {

@@ -1,81 +1,98 @@
 package jit
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"runtime"
-	"strings"
+	"regexp"
+	"strconv"
+	"sync"
 
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/objfile"
+	"github.com/ksc/ksc/jit/internal/engine"
 )
 
-// FaultError reports that a call ended at an op that traps or has no meaning for its
-// operands, or in a crash that [EngineOptions.CatchCrashes] caught. If it has a position,
-// it reads as a diagnostic.
-type FaultError struct {
-	Cause asm.Cause
-	// Position is that of the op. That of a crash is known only from debug information.
-	asm.Position
-	Address uint64 // Of an invalid access.
-	// A crash is in a loaded Function, or InLibrary, or at an address that holds no code.
-	Function  string
-	InLibrary bool
+// Fault says why a call did not return, and where it was. It reads as a diagnostic.
+type Fault struct {
+	// Err is one of this package's errors, or the cause of the call's context.
+	Err     error
+	Message string
+	// File, Line and Column are the place in the source. Line is zero if that is not known.
+	File         string
+	Line, Column int
 }
 
-func (e *FaultError) Error() string {
-	text := e.Cause.String()
-	if e.Cause == asm.InvalidAccess {
-		text += fmt.Sprintf(" at address %#x", e.Address)
+func (f *Fault) Error() string {
+	if f.Line == 0 {
+		return f.Message
 	}
-	switch {
-	case e.Line != 0:
-		return fmt.Sprintf("%s:%d:%d: error: %s", e.File, e.Line, e.Column, text)
-	case e.InLibrary:
-		return text + ", in a library function"
-	case e.Function != "" && !strings.HasPrefix(e.Function, objfile.PrivatePrefix):
-		return fmt.Sprintf("%s, in '%s'", text, e.Function)
-	}
-	return text
+	return fmt.Sprintf("%s:%d:%d: error: %s", f.File, f.Line, f.Column, f.Message)
 }
 
-// reported returns the fault that guarded code has left in f.
-func (f *frame) reported() error {
-	cause, line, column := f.fault.Parts()
-	return &FaultError{Cause: cause, Position: asm.Position{File: cString(f.file), Line: uint32(line), Column: uint32(column)}}
+func (f *Fault) Unwrap() error { return f.Err }
+
+// The causes of a [Fault].
+var (
+	// ErrStackOverflow is for a call that needs more than 64 MiB, or the 10,001st in progress in one runtime.
+	ErrStackOverflow = errors.New("stack overflow")
+	// ErrDivision is for an integer division by zero, or of the least value by -1.
+	ErrDivision = errors.New("invalid integer division")
+	// ErrAssertion is for cf.assert, and so for the checks of bounds too.
+	ErrAssertion = errors.New("assertion failed")
+	// ErrTrap is for an op that traps or is marked unreachable, and for a call of abort.
+	ErrTrap = errors.New("the program trapped")
+	// ErrCrash is for what [Options.CatchCrashes] catches.
+	ErrCrash = errors.New("the program crashed")
+)
+
+// ErrClosed is the error of using a module, a runtime or a session after it is closed.
+var ErrClosed = engine.ErrClosed
+
+func faultAt(at asm.Position, cause error, message string) *Fault {
+	return &Fault{cause, message, at.File, int(at.Line), int(at.Column)}
 }
 
-// crash is what the signal handler leaves in a frame.
-type crash struct{ signal, address, pc uint64 }
-
-// explain returns the error for the crash that ended the call on s.
-func (e *Engine) explain(s *stack) error {
-	c := s.frame.crash
-	fault := &FaultError{Cause: crashCauses[c.signal]}
-	if fault.Cause == asm.InvalidAccess {
-		fault.Address = c.address
-	}
-	if code, ok := e.codeAt(c.pc); ok {
-		fault.Function, fault.Position = code.Name, code.Debug.PositionAt(uint32(c.pc-code.Addr))
-	} else if fault.InLibrary = c.pc != fault.Address; fault.InLibrary {
-		// The library may hold a lock. Those of stdio let the thread that has them in again.
-		runtime.LockOSThread()
-	}
-	if fault.Address-addressOf(s.mem) < pageSize() {
-		s.shrink()
-		return &StackOverflowError{}
-	}
-	return fault
-}
-
-func (e *Engine) codeAt(pc uint64) (objfile.Code, bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, functions := range e.code {
-		for _, code := range functions {
-			if pc-code.Addr < code.Size {
-				return code, true
-			}
+// explain turns an error of the engine into a [*Fault]. That of a Go function stays as it is.
+func explain(err error) error {
+	switch e := err.(type) { //nolint:errorlint // One that a Go function has wrapped is that function's.
+	case *engine.StackOverflowError:
+		return faultAt(e.Position, ErrStackOverflow, e.Error())
+	case *engine.CanceledError:
+		return faultAt(e.Position, e.Cause, e.Error())
+	case *engine.FaultError:
+		cause := ErrCrash
+		switch e.Cause {
+		case asm.DivisionByZero, asm.DivisionOverflow:
+			cause = ErrDivision
+		case asm.Unreachable, asm.Trapped:
+			cause = ErrTrap
 		}
+		return faultAt(e.Position, cause, e.Error())
 	}
-	return objfile.Code{}, false
+	if err == engine.ErrTooManyCalls { //nolint:errorlint // Likewise.
+		return &Fault{Err: ErrStackOverflow, Message: err.Error()}
+	}
+	return err
+}
+
+// reportPattern splits the text of an assertion or a trap, which is all that an executable has too.
+var reportPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(?:(.*?):(\d+):(\d+)|.*?): error: (.*)$`) })
+
+func faultFrom(report string, cause error) *Fault {
+	parts := reportPattern().FindStringSubmatch(report)
+	if parts == nil {
+		return &Fault{Err: cause, Message: report}
+	}
+	line, _ := strconv.Atoi(parts[2]) // Without a place, they are zero.
+	column, _ := strconv.Atoi(parts[3])
+	return &Fault{cause, parts[4], parts[1], line, column}
+}
+
+func fail(_ context.Context, args engine.Args) (engine.Value, error) {
+	return engine.Value{}, faultFrom(args.String(0), ErrAssertion)
+}
+
+// abort stands in for C's, which would end this whole process.
+func abort(context.Context, engine.Args) (engine.Value, error) {
+	return engine.Value{}, &Fault{Err: ErrTrap, Message: "the program called abort"}
 }

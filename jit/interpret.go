@@ -1,42 +1,51 @@
 package jit
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"slices"
+	"strings"
+	"unsafe"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 	"github.com/ksc/ksc/ir/interp/libc"
+	"github.com/ksc/ksc/jit/internal/engine"
 )
 
-// interpret runs a program in the interpreter. Its calls on numbers go to this machine's libraries,
-// so that math functions have the same bits as in compiled code.
-func (r *runner) interpret(ctx context.Context, options ksc.Options, inputs []ksc.Input) error {
-	host := ksc.Host{System: libc.System{Output: &r.output, Errors: os.Stderr}, Function: func(name string) interp.Function {
+// interpret runs a program in the interpreter. Its calls on numbers go to Go's functions and to this
+// machine's libraries, so that math functions have the same bits as in compiled code.
+func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
+	host := ksc.Host{System: libc.System{Output: r.output, Errors: os.Stderr}, Function: func(name string) interp.Function {
 		switch name {
 		case "ksc.flush":
 			return func(f *interp.Frame, _ []interp.Value) []interp.Value { return stopOn(f, r.output.Flush()) }
 		case "ksc.put_unbuffered":
 			return func(f *interp.Frame, args []interp.Value) []interp.Value {
-				_, err := io.WriteString(r.output.destination, f.String(args[0]))
-				return stopOn(f, err)
+				return stopOn(f, r.output.overtake(f.String(args[0])))
 			}
 		}
-		if _, isFunction, _ := r.engine.librarySymbol(name); !isFunction {
+		if function, ok := r.options.Functions[name]; ok {
+			return func(f *interp.Frame, args []interp.Value) []interp.Value {
+				return function.interpret(ctx, f, name, args)
+			}
+		}
+		if exists, _ := r.engine.Has(asm.Ref{Name: name, Library: true}); !exists || !r.allows(name) {
 			return nil
 		}
 		return func(f *interp.Frame, args []interp.Value) []interp.Value { return r.callNative(ctx, f, name, args) }
 	}}
-	err := ksc.Interpret(ctx, options, host, inputs...)
+	err := ksc.Interpret(ctx, r.options.Options, host, inputs...)
 	if failure, ok := errors.AsType[*interp.Failure](err); ok {
-		err = &AssertionError{failure.Message}
+		if strings.Contains(failure.Message, ErrAssertion.Error()) {
+			return faultFrom(failure.Message, ErrAssertion)
+		}
+		return faultFrom(failure.Message, ErrTrap)
 	}
-	return cmp.Or(err, r.output.Flush())
+	return err
 }
 
 func stopOn(f *interp.Frame, err error) []interp.Value {
@@ -46,33 +55,49 @@ func stopOn(f *interp.Frame, err error) []interp.Value {
 	return nil
 }
 
-func (r *runner) callNative(ctx context.Context, f *interp.Frame, name string, args []interp.Value) []interp.Value {
-	inputs, t := f.Signature()
-	if slices.ContainsFunc(append(inputs, t), func(t ir.Type) bool { return t != nil && !fitsRegister(t) }) {
-		f.Refuse("'%s' is native code, which can only take and return numbers", name)
+// numericSignature returns that of the call in hand, whose callee cannot reach the interpreter's memory.
+func numericSignature(f *interp.Frame, name string) ksc.Signature {
+	inputs, results := f.Signature()
+	for _, t := range slices.Concat(inputs, results) {
+		if t != ir.F32 && t != ir.F64 && (ir.IntegerWidth(t) == 0 || ir.IntegerWidth(t) > 64) {
+			f.Refuse("'%s' is native code, which can only take and return numbers", name)
+		}
 	}
-	passed := make([]Value, len(args))
+	return ksc.Signature{Inputs: inputs, Results: results, IsPlain: true}
+}
+
+func (function Function) interpret(ctx context.Context, f *interp.Frame, name string, args []interp.Value) (results []interp.Value) {
+	call, b, err := function.callbackFor(name, numericSignature(f, name), ir.Loc{})
+	stopOn(f, err)
+	block := make([]uint64, b.words+1)
 	for i, arg := range args {
-		switch inputs[i] {
+		block[i] = ir.BitsOf(f.Need(arg)).Unsigned()
+	}
+	stopOn(f, call(ctx, unsafe.Pointer(&block[0])))
+	for _, p := range b.out {
+		results = append(results, ir.NumberOf(p.irType, ir.UintOf(ir.BitWidth(p.irType), block[p.word])))
+	}
+	return results
+}
+
+func (r *Runtime) callNative(ctx context.Context, f *interp.Frame, name string, args []interp.Value) []interp.Value {
+	declared, passed := numericSignature(f, name), make([]engine.Value, len(args))
+	for i, arg := range args {
+		switch declared.Inputs[i] {
 		case ir.F32:
-			passed[i] = Float32(float32(f.FloatOf(arg)))
+			passed[i] = engine.Float32(float32(f.FloatOf(arg)))
 		case ir.F64:
-			passed[i] = Float64(f.FloatOf(arg))
+			passed[i] = engine.Float64(f.FloatOf(arg))
 		default:
-			passed[i] = Int(f.IntOf(arg).Signed())
+			passed[i] = engine.Int(f.IntOf(arg).Signed())
 		}
 	}
 	result, err := r.engine.Call(ctx, name, passed...)
-	stopOn(f, err)
-	switch t {
-	case ir.F32:
+	switch stopOn(f, explain(err)); {
+	case slices.Contains(declared.Results, ir.Type(ir.F32)):
 		return []interp.Value{ir.FloatAttrOf(ir.F32, float64(result.Float32()))}
-	case ir.F64:
+	case slices.Contains(declared.Results, ir.Type(ir.F64)):
 		return []interp.Value{ir.FloatAttrOf(ir.F64, result.Float64())}
 	}
 	return []interp.Value{ir.IntegerAttrOf(ir.I64, result.Int())}
-}
-
-func fitsRegister(t ir.Type) bool {
-	return t == ir.F32 || t == ir.F64 || ir.IntegerWidth(t) > 0 && ir.IntegerWidth(t) <= 64
 }

@@ -23,7 +23,7 @@ func assertInterpreterAgrees(t *testing.T, name, text string) string {
 	testenv.Native(t)
 	var outputs [2]strings.Builder
 	for i := range outputs {
-		options := jit.Options{Output: &outputs[i], Interpret: i == 1}
+		options := jit.Options{Output: &outputs[i], Interpret: i == 1, Allow: func(string) bool { return true }}
 		options.CheckPasses = !options.Interpret
 		require.NoError(t, jit.Run(t.Context(), options, ir.NewSource(name, text)))
 	}

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -16,23 +17,27 @@ import (
 // and pass it to [Session.Execute] before reading another. It is for one goroutine.
 type Session struct {
 	*frontend.Session
-	*runner
-	code map[string]*asm.Symbol // Of each definition.
+	runtime  *Runtime
+	compiler *ksc.Compiler // It remembers what it may inline.
+	externs  map[string]ir.Loc
+	code     map[string]*asm.Symbol // Of each definition.
 }
 
 // NewSession returns a session with nothing defined.
 func NewSession(input frontend.Input, options Options) (*Session, error) {
-	r, err := newRunner(options)
+	r, err := newRuntime(options, bufferingFor(options))
 	if err != nil {
 		return nil, err
 	}
-	r.externs = map[string]ir.Loc{}
-	items := frontend.NewSession(input, r.compiler.Language())
-	return &Session{items, r, map[string]*asm.Symbol{}}, nil
+	compiler, err := ksc.NewCompiler(r.options.Options, ksc.Memory)
+	if err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return &Session{frontend.NewSession(input, compiler.Language()), r, compiler, map[string]ir.Loc{}, map[string]*asm.Symbol{}}, nil
 }
 
 // Close frees the session's code.
-func (s *Session) Close() error { return s.engine.Close() }
+func (s *Session) Close() error { return s.runtime.Close() }
 
 // Execute compiles an item. If it is an expression, Execute runs it and returns its
 // value. The session stays usable after any error.
@@ -50,36 +55,41 @@ func (s *Session) Execute(ctx context.Context, item frontend.Item) (value float6
 
 // compile compiles some functions anew, and with them those that inlined their old bodies.
 // Other callers reach them through the engine, and need no change.
-func (s *Session) compile(names ...string) (*asm.Object, error) {
+func (s *Session) compile(names ...string) ([]*asm.Object, error) {
 	unit, err := s.Unit(s.compiler.Forget(names...)...)
 	if err != nil {
 		return nil, err
 	}
-	return s.compiler.Extend(unit)
+	program := &ksc.Program{Places: s.externs, Signatures: map[string]ksc.Signature{}}
+	ksc.AddSignatures(program.Signatures, unit)
+	object, err := s.compiler.Extend(unit)
+	if err != nil {
+		return nil, err
+	}
+	program.Objects = []*asm.Object{object}
+	l, err := s.runtime.prepare(program, func(name string) bool { return s.code[name] != nil })
+	return l.objects, err
 }
 
 func (s *Session) define(item frontend.Item) error {
-	object, err := s.compile(append(item.Rebuild, item.Name)...)
+	objects, err := s.compile(append(item.Rebuild, item.Name)...)
 	if err != nil {
 		return err
 	}
-	for _, symbol := range object.Symbols {
+	for _, symbol := range objects[0].Symbols {
 		s.code[symbol.Name] = symbol
 	}
-	return s.engine.Load(object)
+	return s.runtime.engine.Load(objects...)
 }
 
 func (s *Session) evaluate(ctx context.Context, item frontend.Item) (float64, error) {
-	object, err := s.compile(item.Name)
+	objects, err := s.compile(item.Name)
 	s.compiler.Forget(item.Name) // No redefinition need reach it.
 	if err != nil {
 		return 0, err
 	}
-	result, err := s.run(ctx, []*asm.Object{object}, item.Name)
-	if _, overflowed := errors.AsType[*StackOverflowError](err); overflowed {
-		err = &locatedError{item.Loc.Errorf("%v", err), err}
-	}
-	return result.Float64(), err
+	result, err := s.runtime.run(ctx, objects, item.Name, s.externs)
+	return result.Float64(), cmp.Or(err, s.runtime.output.Flush())
 }
 
 // IR returns a definition as the front end builds it, before any pass.

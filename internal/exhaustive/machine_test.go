@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/require"
 
@@ -185,17 +186,13 @@ func program(sweeps []sweep) *ir.Source {
 func runInMemory(t *testing.T, options ksc.Options, source *ir.Source) []byte {
 	testenv.Native(t)
 	var output bytes.Buffer
-	engine, err := jit.NewEngine(jit.EngineOptions{Host: map[string]jit.HostFunc{"emit": jit.WriteTo(&output)}})
-	require.NoError(t, err)
-	defer func() { require.NoError(t, engine.Close()) }()
-	compiler, err := ksc.NewCompiler(options, ksc.Memory)
-	require.NoError(t, err)
+	emit := jit.Func(func(bytes unsafe.Pointer, count int64) int64 {
+		output.Write(unsafe.Slice((*byte)(bytes), count))
+		return count
+	})
 	toHost := strings.NewReplacer("@write(i32, ", "@emit(", "@write(%stdout, %out, %size) : (i32, ", "@emit(%out, %size) : (")
-	compiled, err := compiler.CompileProgram(t.Context(), ir.NewSource(source.Name, toHost.Replace(source.Text)))
-	require.NoError(t, err)
-	require.NoError(t, engine.Load(compiled.Objects...))
-	_, err = engine.Call(t.Context(), ksc.Entry)
-	require.NoError(t, err)
+	running := jit.Options{Options: options, Functions: map[string]jit.Function{"emit": emit}}
+	require.NoError(t, jit.Run(t.Context(), running, ir.NewSource(source.Name, toHost.Replace(source.Text))))
 	return output.Bytes()
 }
 

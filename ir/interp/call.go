@@ -127,10 +127,7 @@ func (f *Frame) ExtraArguments() ([]Value, []ir.Type) { return f.extra.args, f.e
 
 // callExtern fits integer results to their declared width, as a register would.
 func (f *Frame) callExtern(call invocation, want []ir.Type) []Value {
-	f.called = signature{inputs: call.types}
-	if len(want) > 0 {
-		f.called.result = want[0]
-	}
+	f.called = signature{call.types, want}
 	results := call.callee.extern(f, call.args)
 	for i, t := range want {
 		if i == len(results) {
@@ -144,16 +141,11 @@ func (f *Frame) callExtern(call invocation, want []ir.Type) []Value {
 	return results
 }
 
-// Signature returns the types that the call in hand gives a [Function], and the type that it wants back, or nil.
-func (f *Frame) Signature() (inputs []ir.Type, result ir.Type) {
-	return f.called.inputs, f.called.result
-}
+// Signature returns the types that the call in hand gives a [Function], and those that it wants back.
+func (f *Frame) Signature() (inputs, results []ir.Type) { return f.called.inputs, f.called.results }
 
 // signature is how an extern is being called.
-type signature struct {
-	inputs []ir.Type
-	result ir.Type
-}
+type signature struct{ inputs, results []ir.Type }
 
 // adapt passes values between code at two levels. Once it is lowered, a memref is a struct or
 // else each of its fields, and several results are one struct. They all have the same bytes.

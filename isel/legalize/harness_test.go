@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/require"
 
@@ -69,11 +70,10 @@ type engine struct {
 var inMemory = engine{"jit", func(t *testing.T, text string) string {
 	testenv.Native(t)
 	var out bytes.Buffer
-	e, err := jit.NewEngine(jit.EngineOptions{Host: map[string]jit.HostFunc{"emit": jit.WriteTo(&out)}})
-	require.NoError(t, err)
-	defer func() { require.NoError(t, e.Close()) }()
-	_, err = e.Run(t.Context(), compile(t, text, ksc.Options{}, ksc.Memory), "run")
-	require.NoError(t, err)
+	emit := jit.Func(func(bytes unsafe.Pointer, count int64) { out.Write(unsafe.Slice((*byte)(bytes), count)) })
+	options := jit.Options{Functions: map[string]jit.Function{"emit": emit}, Allow: func(string) bool { return true }}
+	options.Main, options.Passes.VerifyEach = "run", true
+	require.NoError(t, jit.Run(t.Context(), options, parse(t, text)))
 	return out.String()
 }}
 

@@ -15,7 +15,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ksc/ksc"
-	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/cmd/ksc/internal/heap"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp/libc"
@@ -171,7 +170,10 @@ func (c *command) build(output string, sources ...ksc.Input) error {
 
 // inMemory does some work that runs code in this process.
 func (c *command) inMemory(work func(jit.Options) error) error {
-	options := jit.Options{Options: c.options, Interpret: c.interpret, Output: os.Stdout, LineBuffered: isTerminal(os.Stdout), CatchCrashes: true}
+	options := jit.Options{
+		Options: c.options, Allow: func(string) bool { return true }, Interpret: c.interpret,
+		Output: os.Stdout, LineBuffered: isTerminal(os.Stdout), CatchCrashes: true,
+	}
 	if !c.perfMap {
 		return work(options)
 	}
@@ -188,12 +190,11 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // report prints an error or a warning. A diagnostic says for itself what it is.
 func report(err error) {
-	_, isAssertion := errors.AsType[*jit.AssertionError](err)
-	fault, isFault := errors.AsType[*jit.FaultError](err)
-	if isFault && (fault.Cause == asm.InvalidAccess || fault.Cause == asm.Aborted) {
+	fault, isFault := errors.AsType[*jit.Fault](err)
+	if errors.Is(err, jit.ErrCrash) {
 		err = fmt.Errorf("%w; 'ksc run -interpret' finds the op at fault", err)
 	}
-	if _, ok := errors.AsType[*ir.Diagnostic](err); ok || isAssertion || isFault && fault.Line != 0 {
+	if _, ok := errors.AsType[*ir.Diagnostic](err); ok || isFault && fault.Line != 0 {
 		fmt.Fprintln(os.Stderr, err)
 	} else {
 		fmt.Fprintln(os.Stderr, "error:", err)

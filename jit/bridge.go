@@ -1,0 +1,199 @@
+package jit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/jit/internal/engine"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
+
+// bridge joins the type of a Go function to that of a compiled one. The arguments and then the
+// results cross it in a block of words, which an adapter on the other side reads and writes.
+type bridge struct {
+	goType               reflect.Type
+	hasContext, hasError bool
+	in, out              []passage
+	words                int
+}
+
+// direction says who calls.
+type direction uint8
+
+const (
+	fromGo direction = iota
+	toGo
+)
+
+// passage is how one value crosses.
+type passage struct {
+	goType reflect.Type
+	irType ir.Type
+	form   form
+	word   int // Its first in the block.
+}
+
+// form is what a value is in a block.
+type form uint8
+
+const (
+	asScalar     form = iota // One word, or its start.
+	asSlice                  // Three words, as in Go.
+	asDescriptor             // The words of MLIR's descriptor.
+)
+
+const wordSize = 8
+
+func (p passage) size() int {
+	switch p.form {
+	case asSlice:
+		return 3
+	case asDescriptor:
+		return 3 + 2*p.irType.(ir.MemRefType).Shape.Len()
+	}
+	return 1
+}
+
+func bridgeBetween(t reflect.Type, declared ksc.Signature, d direction) (*bridge, error) {
+	switch {
+	case t.Kind() != reflect.Func:
+		return nil, errors.New("that is not the type of a function")
+	case !declared.IsPlain:
+		return nil, errors.New("it is not a function with C's convention and fixed parameters")
+	}
+	b, in, out := &bridge{goType: t}, slices.Collect(t.Ins()), slices.Collect(t.Outs())
+	if b.hasContext = len(in) > 0 && in[0] == reflect.TypeFor[context.Context](); b.hasContext {
+		in = in[1:]
+	}
+	if b.hasError = len(out) > 0 && out[len(out)-1] == reflect.TypeFor[error](); b.hasError {
+		out = out[:len(out)-1]
+	}
+	if len(in) != len(declared.Inputs) || len(out) != len(declared.Results) {
+		return nil, fmt.Errorf("its type is %s", ir.FunctionOf(declared.Inputs, declared.Results))
+	}
+	var err error
+	if b.in, err = b.lay("argument", in, declared.Inputs, d); err == nil {
+		b.out, err = b.lay("result", out, declared.Results, 1-d)
+	}
+	for i, p := range b.out {
+		if err == nil && p.form != asScalar && (d == toGo || p.goType.Kind() == reflect.Slice) {
+			err = fmt.Errorf("result %d is a memref, which only compiled code can return, and only as a jit.View", i)
+		}
+	}
+	return b, err
+}
+
+// lay gives some values, which travel in a direction, the next places in the block.
+func (b *bridge) lay(role string, goTypes []reflect.Type, irTypes []ir.Type, d direction) ([]passage, error) {
+	passages := make([]passage, len(goTypes))
+	for i, t := range goTypes {
+		form, ok := formOf(t, irTypes[i], d)
+		if !ok {
+			return nil, fmt.Errorf("%s %d is of type '%s', not %s", role, i, irTypes[i], t)
+		}
+		passages[i] = passage{t, irTypes[i], form, b.words}
+		b.words += passages[i].size()
+	}
+	return passages, nil
+}
+
+func formOf(goType reflect.Type, irType ir.Type, d direction) (f form, ok bool) {
+	t, isMemRef := irType.(ir.MemRefType)
+	if !isMemRef {
+		return asScalar, suits(goType, irType) || goType.Kind() == reflect.UnsafePointer && irType == llvm.Ptr
+	}
+	strides, offset, isStrided := t.StridesAndOffset()
+	if !isStrided || t.Space != nil {
+		return 0, false
+	}
+	if view, isView := reflect.TypeAssert[anyView](reflect.Zero(goType)); isView && goType.Kind() == reflect.Struct && view.goType() == goType {
+		return asDescriptor, suits(view.element(), t.Elem)
+	}
+	if goType.Kind() != reflect.Slice || !suits(goType.Elem(), t.Elem) {
+		return 0, false
+	}
+	// A slice suits a layout that leaves things open, but such a memref need not be a slice.
+	allows := func(declared, n int64) bool { return declared == n || declared == ir.Dynamic && d == fromGo }
+	if slices.Equal(t.Shape.Items(), []int64{ir.Dynamic}) {
+		return asSlice, allows(strides[0], 1) && allows(offset, 0)
+	}
+	return asDescriptor, ir.HasStaticShape(t) && (d == fromGo || memref.HasIdentityLayout(t))
+}
+
+// suits reports whether a Go type holds the same numbers, in the same bytes.
+func suits(goType reflect.Type, irType ir.Type) bool {
+	switch goType.Kind() {
+	case reflect.Bool:
+		return irType == ir.I1
+	case reflect.Float32:
+		return irType == ir.F32
+	case reflect.Float64:
+		return irType == ir.F64
+	}
+	zero := reflect.Zero(goType)
+	return (zero.CanInt() || zero.CanUint()) && ir.IntegerWidth(irType) == goType.Bits()
+}
+
+// String returns all that an adapter depends on.
+func (b *bridge) String() string {
+	text := fmt.Append(nil, len(b.in))
+	for _, p := range slices.Concat(b.in, b.out) {
+		text = append(append(text, ' ', '0'+byte(p.form)), p.irType.String()...)
+	}
+	return string(text)
+}
+
+// put writes a value in a block. The error completes "argument 0".
+func (p passage) put(block []uint64, v reflect.Value) error {
+	words := block[p.word : p.word+p.size()]
+	switch {
+	case p.form == asSlice:
+		words[0], words[1] = uint64(v.Pointer()), uint64(v.Len())
+	case p.form == asDescriptor && v.Kind() == reflect.Slice:
+		t := p.irType.(ir.MemRefType)
+		if count, _ := ir.ElementCount(t); int64(v.Len()) != count {
+			return fmt.Errorf("has %d elements, but '%s' has %d", v.Len(), t, count)
+		}
+		sizes := make([]int, t.Shape.Len())
+		for i, size := range t.Shape.Items() {
+			sizes[i] = int(size)
+		}
+		return rowMajor(sizes).describe(words, t, v.UnsafePointer(), p.goType.Elem().Size())
+	case p.form == asDescriptor:
+		view := v.Interface().(anyView)
+		start, shape := view.parts()
+		return shape.describe(words, p.irType.(ir.MemRefType), start, view.element().Size())
+	case v.Kind() == reflect.UnsafePointer:
+		words[0] = uint64(v.Pointer())
+	default:
+		reflect.NewAt(p.goType, unsafe.Pointer(&words[0])).Elem().Set(v)
+	}
+	return nil
+}
+
+// get reads a value from a block. A view can be freed if it is a result of a program.
+func (p passage) get(block []uint64, owner *engine.Program) reflect.Value {
+	words := block[p.word : p.word+p.size()]
+	if p.form != asDescriptor {
+		v := reflect.New(p.goType).Elem()
+		v.Set(reflect.NewAt(p.goType, unsafe.Pointer(&words[0])).Elem())
+		return v
+	}
+	if p.goType.Kind() == reflect.Slice {
+		start, count, _ := described(words, p.goType.Elem().Size())
+		return reflect.SliceAt(p.goType.Elem(), start, count).Convert(p.goType)
+	}
+	view := reflect.Zero(p.goType).Interface().(anyView)
+	allocated := words[0]
+	if owner == nil || owner.Contains(allocated) {
+		allocated = 0
+	}
+	return reflect.ValueOf(view.from(words, allocated))
+}

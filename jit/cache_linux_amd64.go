@@ -1,6 +1,0 @@
-package jit
-
-// The processor itself keeps instruction fetches coherent with stores.
-
-func syncCode([]byte) error { return nil }
-func syncThreads() error    { return nil }

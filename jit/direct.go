@@ -1,0 +1,114 @@
+package jit
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// Go can make a function of a type that is known only at run time through package reflect alone, which
+// allocates. But functions whose parameters and results have the same sizes, kinds and pointers are called
+// alike. So the commonest are written out here, for one stand-in type of each such class.
+
+// The stand-ins, with float64 and bool.
+type (
+	word     = uint64
+	anySlice = []byte
+	nothing  = struct{}
+)
+
+// shape makes direct calls for one list of parameters and one result.
+type shape interface {
+	// entry stores a function that calls e in a variable of the bridge's Go type.
+	entry(e *entry, variable unsafe.Pointer)
+	// callback calls the function in such a variable.
+	callback(b *bridge, variable unsafe.Pointer) callback
+}
+
+// standIn says which stand-in suits a value.
+type standIn uint8
+
+const (
+	absent standIn = iota
+	unsuited
+	likeWord
+	likeFloat
+	likeSlice
+	likeBool
+)
+
+func standInFor(passages []passage, i int) standIn {
+	if i >= len(passages) {
+		return absent
+	}
+	switch t := passages[i].goType; {
+	case passages[i].form == asSlice:
+		return likeSlice
+	case t.Kind() == reflect.Float64:
+		return likeFloat
+	case t.Kind() == reflect.Bool:
+		return likeBool
+	case passages[i].form == asScalar && t.Kind() != reflect.UnsafePointer && t.Size() == wordSize:
+		return likeWord
+	}
+	return unsuited
+}
+
+// directFor returns nil if the bridge has to use reflection.
+func directFor(b *bridge) shape {
+	if len(b.in) > 3 || len(b.out) > 1 || b.hasContext && !b.hasError {
+		return nil
+	}
+	switch standInFor(b.out, 0) {
+	case absent:
+		return after0[nothing](b.in)
+	case likeWord:
+		return after0[word](b.in)
+	case likeFloat:
+		return after0[float64](b.in)
+	case likeBool:
+		return after0[bool](b.in)
+	}
+	return nil
+}
+
+func after0[R any](in []passage) shape {
+	switch standInFor(in, 0) {
+	case absent:
+		return shape0[R]{}
+	case likeWord:
+		return after1[R, word](in)
+	case likeFloat:
+		return after1[R, float64](in)
+	case likeSlice:
+		return after1[R, anySlice](in)
+	}
+	return nil
+}
+
+func after1[R, A any](in []passage) shape {
+	switch standInFor(in, 1) {
+	case absent:
+		return shape1[R, A]{}
+	case likeWord:
+		return after2[R, A, word](in)
+	case likeFloat:
+		return after2[R, A, float64](in)
+	case likeSlice:
+		return after2[R, A, anySlice](in)
+	}
+	return nil
+}
+
+func after2[R, A, B any](in []passage) shape {
+	switch standInFor(in, 2) {
+	case absent:
+		return shape2[R, A, B]{}
+	case likeWord:
+		return shape3[R, A, B, word]{}
+	case likeFloat:
+		return shape3[R, A, B, float64]{}
+	case likeSlice:
+		return shape3[R, A, B, anySlice]{}
+	}
+	return nil
+}

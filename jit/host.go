@@ -1,0 +1,94 @@
+package jit
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/jit/internal/engine"
+	"github.com/ksc/ksc/objfile"
+)
+
+// Function is a Go function that compiled code can call. [Func] makes one.
+type Function struct {
+	value reflect.Value
+	// variable holds the function. Going through it lets a call be direct.
+	variable unsafe.Pointer
+	// direct is [directFor], so that a program that calls no Go function does not link all the shapes.
+	direct func(*bridge) shape
+}
+
+// Func returns f, which is a function, for [Options.Functions]. Its type is checked against a program's
+// declaration as [Lookup] says, but it can return only numbers. A slice or a view that it is given
+// lasts until it returns.
+//
+// It runs on the goroutine that called the code, and may call that or any other module. It may take that call's context
+// first, and may return an error last, which ends that call with the error. A panic in it goes on in the caller.
+func Func[F any](f F) Function {
+	return Function{reflect.ValueOf(f), unsafe.Pointer(&f), directFor}
+}
+
+// callback is a Go function that takes its arguments from a block, and leaves its results there.
+type callback func(ctx context.Context, block unsafe.Pointer) error
+
+// callbackFor returns how the function serves a declaration.
+func (f Function) callbackFor(name string, declared ksc.Signature, place ir.Loc) (callback, *bridge, error) {
+	if f.value.Kind() != reflect.Func || f.value.IsNil() {
+		return nil, nil, fmt.Errorf("the Go function for '%s' is not a function", name)
+	}
+	b, err := bridgeBetween(f.value.Type(), declared, toGo)
+	if err != nil {
+		return nil, nil, place.Errorf("'%s' cannot be Go's %s: %v", name, f.value.Type(), err)
+	}
+	if direct := f.direct(b); direct != nil {
+		return direct.callback(b, f.variable), b, nil
+	}
+	return func(ctx context.Context, block unsafe.Pointer) error {
+		return f.callByReflection(ctx, b, unsafe.Slice((*uint64)(block), b.words))
+	}, b, nil
+}
+
+func (f Function) callByReflection(ctx context.Context, b *bridge, block []uint64) error {
+	args := make([]reflect.Value, 0, 1+len(b.in))
+	if b.hasContext {
+		args = append(args, reflect.ValueOf(ctx))
+	}
+	for _, p := range b.in {
+		args = append(args, p.get(block, nil))
+	}
+	results := f.value.Call(args)
+	if b.hasError && !results[len(b.out)].IsNil() {
+		return results[len(b.out)].Interface().(error)
+	}
+	for i, p := range b.out {
+		if err := p.put(block, results[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// hostObject returns code that defines a declaration as a call of a Go function.
+func (r *Runtime) hostObject(name string, f Function, declared ksc.Signature, place ir.Loc) (*asm.Object, error) {
+	call, b, err := f.callbackFor(name, declared, place)
+	if err != nil {
+		return nil, err
+	}
+	r.adapting.Lock()
+	defer r.adapting.Unlock()
+	key := name + " " + b.String()
+	if r.hosts[key] == nil {
+		thunk := fmt.Sprint(objfile.PrivatePrefix, "go.", name, ".", len(r.hosts))
+		if r.hosts[key], err = r.compileGlue(hostAdapter(b, name, thunk)); err != nil {
+			return nil, err
+		}
+		r.engine.Define(thunk, func(ctx context.Context, args engine.Args) (engine.Value, error) {
+			return engine.Value{}, call(ctx, args.Pointer(0))
+		})
+	}
+	return r.hosts[key], nil
+}

@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"runtime"
+	"unsafe"
+
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/objfile"
+)
+
+// gates is the code that switches between Go and native stacks.
+// Native code never calls Go: it leaves with a status, and Go may then resume it.
+type gates struct {
+	enter   uint64 // A C function of a [Call]: calls its frame's target on its stack, and returns a status.
+	adapt   uint64 // Likewise, but calls its adapter.
+	resume  uint64 // Likewise, but returns the frame's result to the code that called out.
+	trap    uint64 // Abandons the native stack.
+	callOut uint64 // Leaves with the status that a thunk set, keeping what resume needs.
+	image   *objfile.Image
+}
+
+// The offsets of a frame's words.
+const (
+	frameCall        = unsafe.Offsetof(frame{}.call)
+	callAdapter      = unsafe.Offsetof(Call{}.Adapter)
+	frameCallOut     = unsafe.Offsetof(frame{}.callOut)
+	frameTarget      = unsafe.Offsetof(frame{}.target)
+	frameHostSP      = unsafe.Offsetof(frame{}.hostSP)
+	frameNativeSP    = unsafe.Offsetof(frame{}.nativeSP)
+	frameInts        = unsafe.Offsetof(frame{}.args) + unsafe.Offsetof(registers{}.ints)
+	frameFloats      = unsafe.Offsetof(frame{}.args) + unsafe.Offsetof(registers{}.floats)
+	frameIntResult   = unsafe.Offsetof(frame{}.result) + unsafe.Offsetof(Result{}.integer)
+	frameFloatResult = unsafe.Offsetof(frame{}.result) + unsafe.Offsetof(Result{}.float)
+)
+
+// gateAssembler emits the steps that gates are made of, for one instruction set.
+type gateAssembler interface {
+	// toNative saves the host's registers, takes the frame of the first argument
+	// into the context register, and moves to the frame's stack.
+	toNative()
+	// toHost returns from the gate that last ran toNative, with the status that was set.
+	toHost()
+	// suspend saves the preserved registers and the stack pointer of native code.
+	suspend()
+	// restoreAndReturn reloads those registers from the top of the stack.
+	restoreAndReturn()
+	justReturn()
+	setStatus(status)
+	moveArgs(direction)
+	moveResults(direction)
+	callTarget()
+	callAdapter()
+	jumpToCallOut()
+	Finish(name string) *asm.Symbol
+}
+
+// direction says which way values move between registers and the frame.
+type direction uint8
+
+const (
+	fromFrame direction = iota
+	toFrame
+)
+
+// host describes this machine. A system with another instruction set has no engine.
+func host() (arch asm.Arch, intArgs int) {
+	if runtime.GOARCH == "arm64" {
+		return asm.ARM64, intArgsARM64
+	}
+	return asm.AMD64, len(intArgsAMD64)
+}
+
+func newGateAssembler() gateAssembler {
+	if runtime.GOARCH == "arm64" {
+		return new(gatesARM64)
+	}
+	return new(gatesAMD64)
+}
+
+func (e *Engine) placeGates() (g gates, err error) {
+	a := newGateAssembler()
+	arch, _ := host()
+	object := &asm.Object{Arch: arch}
+	var addrs []*uint64
+	finish := func(name string, addr *uint64) {
+		gate := a.Finish(objfile.PrivatePrefix + name)
+		gate.Binding, gate.Unwind = asm.Global, []asm.UnwindStep{{Kind: asm.Outermost}}
+		object.Symbols, addrs = append(object.Symbols, gate), append(addrs, addr)
+	}
+
+	a.toNative()
+	a.moveArgs(fromFrame)
+	a.callTarget()
+	a.moveResults(toFrame)
+	a.setStatus(statusReturned)
+	a.toHost()
+	finish("enter", &g.enter)
+
+	a.toNative()
+	a.callAdapter()
+	a.setStatus(statusReturned)
+	a.toHost()
+	finish("adapt", &g.adapt)
+
+	a.setStatus(statusTrapped)
+	a.toHost()
+	finish("trap", &g.trap)
+
+	a.moveArgs(toFrame)
+	a.suspend()
+	a.toHost()
+	finish("callout", &g.callOut)
+
+	a.toNative()
+	a.moveResults(fromFrame)
+	a.restoreAndReturn()
+	finish("resume", &g.resume)
+
+	if g.image, err = objfile.Link([]*asm.Object{object}, objfile.LinkOptions{}); err != nil {
+		return g, err
+	}
+	if _, err := e.place(g.image); err != nil {
+		return g, err
+	}
+	for _, addr := range g.image.Exports() {
+		*addrs[0], addrs = addr, addrs[1:]
+	}
+	return g, nil
+}
+
+// assembleThunk returns a function that calls out with the given status.
+func assembleThunk(why status) []byte {
+	a := newGateAssembler()
+	a.setStatus(why)
+	a.jumpToCallOut()
+	return a.Finish("").Data
+}

@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/objfile"
+)
+
+// Program is code whose names are its own, and which nothing replaces. So its calls take no lock.
+type Program struct {
+	engine     *Engine
+	id         uint64
+	closed     atomic.Bool
+	usesC      bool
+	load       *load // Nil once it is freed.
+	code, data span  // By address.
+	exports    map[string]uint64
+}
+
+// Call is the start of a block of memory that holds the arguments and results of one call. The
+// block may be on a goroutine's stack, which moves while Go runs.
+type Call struct {
+	frame uint64
+	// Adapter is the function that is run, on the address of the block. Callee is for it to read.
+	Adapter, Callee uint64
+}
+
+// The offsets that an adapter needs. The block's first word is the address of a frame, and after
+// any call, the word at BlockOffset in that frame is where the block is now.
+const (
+	CalleeOffset = int64(unsafe.Offsetof(Call{}.Callee))
+	BlockOffset  = int64(frameCall)
+)
+
+// Link loads objects as a program. It can use what the engine has, and defines nothing for others.
+// If it uses C for more than computing, a call stays on its thread, and C's output is flushed after it.
+func (e *Engine) Link(objects []*asm.Object, usesC bool) (*Program, error) {
+	image, err := objfile.Link(objects, objfile.LinkOptions{})
+	if err != nil {
+		return nil, err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.closed {
+		return nil, ErrClosed
+	}
+	l, err := e.place(image)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.memory.publish(); err != nil {
+		e.free(l)
+		return nil, err
+	}
+	e.lastOwner++
+	e.running++ // For all that the engine knows, it is.
+	p := &Program{engine: e, id: e.lastOwner, usesC: usesC, load: l, exports: map[string]uint64{}}
+	base := addressOf(l.chunk.mem)
+	p.code, p.data = span{base + l.code.start, base + l.code.end}, span{base + l.data.start, base + l.data.end}
+	for symbol, address := range image.Exports() {
+		p.exports[symbol.Name] = address
+	}
+	e.programs[p] = struct{}{}
+	return p, nil
+}
+
+// Address returns where a public symbol is, or zero.
+func (p *Program) Address(name string) uint64 { return p.exports[name] }
+
+// Run makes a call, with the errors of [Engine.Call]. The context may be nil.
+func (p *Program) Run(ctx context.Context, c *Call) error {
+	e := p.engine
+	s := e.slots.preferred(uintptr(unsafe.Pointer(&ctx)))
+	if !s.owner.CompareAndSwap(0, p.id) {
+		var err error
+		if s, err = e.slots.take(p.id); err != nil {
+			return err
+		}
+	}
+	if p.closed.Load() || s.stack == nil || p.usesC || ctx != nil && ctx.Done() != nil {
+		return p.runWithCare(ctx, s, c)
+	}
+	c.frame = s.stack.frameAddress()
+	if why := status(callC(e.gates.adapt, unsafe.Pointer(c))); why != statusReturned {
+		return p.carryOn(ctx, s, c, why)
+	}
+	return p.leave(s)
+}
+
+func (p *Program) carryOn(ctx context.Context, s *slot, c *Call, why status) (err error) {
+	defer func() { err = join(err, p.leave(s)) }()
+	return p.engine.serve(ctx, s.stack, c, why)
+}
+
+func (p *Program) runWithCare(ctx context.Context, s *slot, c *Call) (err error) {
+	defer func() { err = join(err, p.leave(s)) }()
+	if p.closed.Load() {
+		return ErrClosed
+	}
+	if err := p.engine.furnish(s); err != nil {
+		return err
+	}
+	if p.usesC {
+		runtime.LockOSThread() // C's frames and errno belong to a thread, and may be live across a host function.
+		defer runtime.UnlockOSThread()
+		defer p.engine.FlushLibc()
+	}
+	return p.engine.execute(ctx, s.stack, c, p.engine.gates.adapt)
+}
+
+// join keeps the first error as it is, if it is the only one.
+func join(first, second error) error {
+	if second == nil {
+		return first
+	}
+	return errors.Join(first, second)
+}
+
+// leave and Close each write their own word and then read the other's, so one of them sees both.
+func (p *Program) leave(s *slot) error {
+	if s.owner.Store(0); p.closed.Load() {
+		return p.freeIfIdle()
+	}
+	return nil
+}
+
+// Close frees the program's memory. If calls are in progress, they continue, and the last of them frees it.
+func (p *Program) Close() error {
+	p.closed.Store(true)
+	return p.freeIfIdle()
+}
+
+func (p *Program) freeIfIdle() error {
+	e := p.engine
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if p.load == nil || e.slots.has(p.id) {
+		return nil
+	}
+	e.free(p.load)
+	delete(e.programs, p)
+	p.load = nil
+	e.running--
+	return e.collect()
+}
+
+// Contains reports whether an address is in the program's own memory.
+func (p *Program) Contains(address uint64) bool {
+	return address-p.data.start < p.data.size() || address-p.code.start < p.code.size()
+}

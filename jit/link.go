@@ -1,0 +1,87 @@
+package jit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/objfile"
+)
+
+func (r *Runtime) allows(name string) bool {
+	if r.options.Allow != nil {
+		return r.options.Allow(name)
+	}
+	return IsBasic(name) || r.isInLibraries(name)
+}
+
+// imports returns what some objects use and do not define, in order.
+func imports(objects []*asm.Object) (refs []asm.Ref) {
+	known := map[asm.Ref]bool{}
+	for _, object := range objects {
+		for _, symbol := range object.Symbols {
+			known[asm.Ref{Name: symbol.Name}] = known[asm.Ref{Name: symbol.Name}] || symbol.Binding != asm.Local
+		}
+	}
+	for _, object := range objects {
+		local := map[string]bool{}
+		for _, symbol := range object.Symbols {
+			local[symbol.Name] = true
+		}
+		for _, symbol := range object.Symbols {
+			for _, reloc := range symbol.Relocs {
+				if ref := reloc.Target; !known[ref] && (ref.Library || !local[ref.Name]) {
+					known[ref], refs = true, append(refs, ref)
+				}
+			}
+		}
+	}
+	return refs
+}
+
+// linkage is what it takes to load a program.
+type linkage struct {
+	objects []*asm.Object
+	// usesC says that it calls C for more than computing. Such a function may print, or end the process.
+	usesC   bool
+	missing []error
+}
+
+// prepare checks each symbol that a program reaches outside itself, and adds the way to each Go function.
+func (r *Runtime) prepare(program *ksc.Program, isDefined func(name string) bool) (l linkage, err error) {
+	l.objects = program.Objects
+	for _, ref := range imports(program.Objects) {
+		name, place := ref.Name, program.Places[ref.Name]
+		if !ref.Library && (strings.HasPrefix(name, objfile.PrivatePrefix) || isDefined != nil && isDefined(name)) {
+			continue
+		}
+		if function, ok := r.options.Functions[name]; ok && !ref.Library {
+			object, err := r.hostObject(name, function, program.Signatures[name], place)
+			if err != nil {
+				return l, err
+			}
+			l.objects = append(slices.Clip(l.objects), object)
+			continue
+		}
+		exists, err := r.engine.Has(ref)
+		switch {
+		case err != nil:
+			return l, err
+		case !exists:
+			l.missing = append(l.missing, ksc.Unresolved(place, name))
+		case !r.allows(name):
+			return l, place.Errorf("'%s' is outside the program, and the options do not allow it", name)
+		case !IsBasic(name) || r.isInLibraries(name):
+			l.usesC = true
+		}
+	}
+	if l.usesC {
+		r.output.stopBuffering()
+	}
+	return l, nil
+}
+
+func (r *Runtime) isInLibraries(name string) bool {
+	return slices.ContainsFunc(r.libraries, func(l *objfile.Library) bool { return l.Has(name) })
+}

@@ -1,0 +1,49 @@
+package jit
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/ir/interp/libc"
+	"github.com/ksc/ksc/jit/internal/engine"
+)
+
+// Options are the settings for running code in memory. With the zero Options, code is optimised
+// for this machine, can reach only what [IsBasic] accepts, and prints to nowhere.
+type Options struct {
+	ksc.Options
+	// Functions are Go's, by the names under which a program may declare them.
+	Functions map[string]Function
+	// Allow, if set, decides which other outside symbols code may reach. The default allows what
+	// [IsBasic] does, and all that the Libraries have. It guards against mistakes, and is no sandbox:
+	// the llvm dialect can compute any address.
+	Allow func(name string) bool
+	// Output gets what code prints, from one goroutine at a time.
+	Output io.Writer
+	// LineBuffered is for [Run] and sessions, which otherwise pass on output in blocks, and when the
+	// code returns. A [Module] passes on each piece as it is printed.
+	LineBuffered bool
+	// Interpret makes [Run] use [ksc.Interpret], and no machine code but the libraries'.
+	Interpret bool
+	// PerfMap gets a line for each function, in the format that perf reads from /tmp/perf-PID.map. That
+	// cannot say that an address has been reused, so code then stays until its runtime is closed.
+	PerfMap io.Writer
+	// CatchCrashes makes a wild access or an illegal instruction end the call with [ErrCrash], rather
+	// than end the process. What the code has overwritten stays so, and a library in which it crashed
+	// may be left holding a lock. This installs signal handlers for good, which pass all else on to Go's.
+	// It has no effect on macOS.
+	CatchCrashes bool
+}
+
+// IsBasic reports whether a name is that of a function of libm, of one that comes with ksc, such as
+// printd, or of one of C's that allocate and copy memory, as memrefs need.
+func IsBasic(name string) bool {
+	others := []string{"malloc", "calloc", "realloc", "aligned_alloc", "free", "memcpy", "memmove", "memset", "abort", "ldexp", "ldexpf"}
+	return libc.Math(strings.TrimPrefix(name, "__")) != nil || slices.Contains(others, name) || ksc.HasFunction(name)
+}
+
+// HasLibraryFunction reports whether this machine's libc or libm has a function.
+// It suits [ksc.Options.HasLibraryFunction].
+func HasLibraryFunction(name string) (bool, error) { return engine.HasLibraryFunction(name) }

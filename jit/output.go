@@ -1,0 +1,84 @@
+package jit
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"sync"
+)
+
+// buffering says when what code prints is passed on, besides when it returns.
+type buffering uint8
+
+const (
+	whenFull buffering = iota
+	byLine
+	unbuffered
+)
+
+func bufferingFor(options Options) buffering {
+	if options.LineBuffered {
+		return byLine
+	}
+	return whenFull
+}
+
+// output is where code prints.
+type output struct {
+	destination io.Writer
+	flushC      func()
+
+	mu     sync.Mutex
+	buffer *bufio.Writer // Nil if it is never needed.
+	mode   buffering
+	withC  bool
+}
+
+func newOutput(destination io.Writer, mode buffering, flushC func()) *output {
+	o := &output{destination: cmp.Or(destination, io.Discard), mode: mode, flushC: flushC}
+	if mode != unbuffered {
+		o.buffer = bufio.NewWriter(o.destination)
+	}
+	return o
+}
+
+// stopBuffering is for when C may print too, or end the process and take the buffer with it.
+func (o *output) stopBuffering() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.mode, o.withC = unbuffered, true
+}
+
+func (o *output) Write(p []byte) (n int, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.withC {
+		o.flushC() // What it has printed comes first.
+	}
+	if o.buffer == nil {
+		return o.destination.Write(p)
+	}
+	n, err = o.buffer.Write(p)
+	if err == nil && (o.mode == unbuffered || o.mode == byLine && bytes.IndexByte(p, '\n') >= 0) {
+		err = o.buffer.Flush()
+	}
+	return n, err
+}
+
+func (o *output) Flush() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.buffer == nil {
+		return nil
+	}
+	return o.buffer.Flush()
+}
+
+// overtake writes ahead of what is buffered.
+func (o *output) overtake(text string) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	_, err := io.WriteString(o.destination, text)
+	return err
+}

@@ -1,0 +1,102 @@
+package jit
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/jit/internal/engine"
+	"github.com/ksc/ksc/objfile"
+)
+
+// Runtime compiles modules, which share its options, its stacks and the compiler's memory.
+// A small module then takes some tens of microseconds. It is safe for concurrent use.
+type Runtime struct {
+	options   Options
+	libraries []*objfile.Library
+	engine    *engine.Engine
+	output    *output
+
+	mu   sync.Mutex
+	idle []*ksc.Compiler
+
+	adapting sync.Mutex
+	adapters map[string]uint64      // By what they convert.
+	hosts    map[string]*asm.Object // Likewise.
+}
+
+// NewRuntime returns a runtime with no module. It loads the libraries, which runs their constructors.
+func NewRuntime(options Options) (*Runtime, error) { return newRuntime(options, unbuffered) }
+
+func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
+	options.Functions = maps.Clone(options.Functions)
+	options.Externs = slices.AppendSeq(slices.Clone(options.Externs), maps.Keys(options.Functions))
+	r := &Runtime{options: options, adapters: map[string]uint64{}, hosts: map[string]*asm.Object{}}
+	if r.libraries, err = options.FindLibraries(); err != nil {
+		return nil, err
+	}
+	if err := r.withCompiler(func(*ksc.Compiler) error { return nil }); err != nil {
+		return nil, err
+	}
+	r.output = newOutput(options.Output, mode, func() { r.engine.FlushLibc() })
+	r.engine, err = engine.New(engine.Options{
+		Host: map[string]engine.HostFunc{
+			frontend.Write: engine.WriteTo(r.output), "ksc.flush": r.flush, "ksc.put_unbuffered": r.putUnbuffered, "ksc.fail": fail, "abort": abort,
+		},
+		Provide: r.provide, Libraries: r.libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Close closes every module, and frees all else once no call is in progress.
+func (r *Runtime) Close() error {
+	r.mu.Lock()
+	r.idle = nil
+	r.mu.Unlock()
+	return r.engine.Close()
+}
+
+// withCompiler lends a compiler that no other goroutine has.
+func (r *Runtime) withCompiler(use func(*ksc.Compiler) error) (err error) {
+	var compiler *ksc.Compiler
+	r.mu.Lock()
+	if last := len(r.idle) - 1; last >= 0 {
+		compiler, r.idle = r.idle[last], r.idle[:last]
+	}
+	r.mu.Unlock()
+	if compiler == nil {
+		if compiler, err = ksc.NewCompiler(r.options.Options, ksc.Memory); err != nil {
+			return err
+		}
+	}
+	err = use(compiler)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.idle = append(r.idle, compiler)
+	return err
+}
+
+// provide is asked about each name that code uses and does not define.
+func (r *Runtime) provide(name string) (object *asm.Object, err error) {
+	err = r.withCompiler(func(compiler *ksc.Compiler) error {
+		object, err = compiler.Support(name)
+		return err
+	})
+	return object, err
+}
+
+func (r *Runtime) flush(context.Context, engine.Args) (engine.Value, error) {
+	r.engine.FlushLibc()
+	return engine.Value{}, r.output.Flush()
+}
+
+func (r *Runtime) putUnbuffered(_ context.Context, args engine.Args) (engine.Value, error) {
+	return engine.Value{}, r.output.overtake(args.String(0))
+}
