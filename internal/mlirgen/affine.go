@@ -84,20 +84,25 @@ func (m *affineMap) operand() affineExpr {
 		n := m.g.between(-4, 8)
 		return affineExpr{fmt.Sprint(n), n, n}
 	}
-	list, prefix, inline := &m.dimensions, "d", v.name
-	if v.role == affineSymbol && m.g.oneIn(2) {
-		list, prefix, inline = &m.symbols, "s", "symbol("+v.name+")"
+	if v.role == affineSymbol && (m.isInline || m.g.oneIn(2)) {
+		return m.symbol(v)
 	}
+	return m.use(v, &m.dimensions, "d", v.name)
+}
+
+func (m *affineMap) symbol(v *value) affineExpr {
+	return m.use(v, &m.symbols, "s", "symbol("+v.name+")")
+}
+
+func (m *affineMap) use(v *value, list *[]*value, prefix, inline string) affineExpr {
 	if m.isInline {
-		if v.role == affineSymbol {
-			inline = "symbol(" + v.name + ")"
-		}
 		return affineExpr{inline, v.low, v.high}
 	}
-	if !slices.Contains(*list, v) || m.g.oneIn(8) {
-		*list = append(*list, v)
+	position := slices.Index(*list, v)
+	if position < 0 || m.g.oneIn(8) {
+		position, *list = len(*list), append(*list, v)
 	}
-	return affineExpr{fmt.Sprint(prefix, slices.Index(*list, v)), v.low, v.high}
+	return affineExpr{fmt.Sprint(prefix, position), v.low, v.high}
 }
 
 func (m *affineMap) expression(depth int) affineExpr {
@@ -106,7 +111,13 @@ func (m *affineMap) expression(depth int) affineExpr {
 	}
 	g := m.g
 	x, n := m.expression(depth-1), pick(g, 1, 2, 2, 3, 4, 4, 6, 8)
-	switch g.IntN(8) {
+	switch g.IntN(9) {
+	case 8: // A symbol for a factor or a divisor.
+		if g.round.role == affineSymbol {
+			y := m.symbol(g.round)
+			limit := max(-x.low, x.high, y.high) * (y.high + 1)
+			return affineExpr{fmt.Sprintf("(%s %s %s)", x, pick(g, "*", "mod", "floordiv", "ceildiv"), y.plus(1)), -limit, limit}
+		}
 	case 0:
 		return x.plus(pick(g, n, -n))
 	case 1:

@@ -147,6 +147,13 @@ func (g *generator) graph() {
 		leave()
 	}
 	last := len(successors)
+	if !g.portable && g.oneIn(4) { // MLIR does not lower a block that cannot be reached.
+		g.startBlock(g.newBlock(nil))
+		leave, target := g.enter(1), pick(g, blocks[1:]...)
+		g.fill(g.IntN(3))
+		g.branch([]edge{{target, g.operands(typesOf(target.args))}}, nil)
+		leave()
+	}
 	g.values = slices.Clip(exported[immediateDominator(successors, last)].values)
 	g.startBlock(blocks[last])
 	g.keep(blocks[last].args...)
@@ -174,11 +181,11 @@ func (g *generator) branch(edges []edge, permit *value) {
 
 // switchOver has the first edge as its default. Its cases are close together or far apart, anywhere in the type's range.
 func (g *generator) switchOver(edges []edge, permit *value) {
-	t := pick(g, i8, i32, i64, g.scalar(func(t *typ) bool { return isCounter(t) && t.bits <= 64 }))
-	if t == index {
+	t := pick(g, i8, i32, i64, g.scalar(isCounter))
+	if t == index || g.portable && t.bits > 64 { // MLIR reads each case as 64 bits.
 		t = i16
 	}
-	first, spacing, count := g.someInteger(t), pick(g, 1, 1, 3, 7), len(edges)+1
+	first, spacing, count := wrapped(g.someInteger(t), 63), pick(g, 1, 1, 3, 7), len(edges)+1
 	number := func(n int) *big.Int { return wrapped(plus(first, n*spacing), t.bits) }
 	selector := g.apply(add, g.apply(multiply, g.convert(g.below(count+1), t), g.int(t, spacing)), g.exact(t, number(-1)))
 	if g.oneIn(4) {

@@ -121,14 +121,22 @@ func (g *generator) someLiteral(t *typ) string {
 	return integerLiteral(t, g.someInteger(t))
 }
 
+func attribute(t *typ, literal string) string {
+	if t == i1 {
+		return literal
+	}
+	return literal + " : " + t.name
+}
+
+func (g *generator) llvmLiteral(t *typ, text string) *value {
+	return g.op(t, "llvm.mlir.constant(%s) : %s", attribute(t, text), t)
+}
+
 func (g *generator) literal(t *typ, text string) *value {
-	if t != i1 {
-		text += " : " + t.name
-	}
 	if g.inLLVM(t) {
-		return g.op(t, "llvm.mlir.constant(%s) : %s", text, t)
+		return g.llvmLiteral(t, text)
 	}
-	return g.op(t, "arith.constant %s", text)
+	return g.op(t, "arith.constant %s", attribute(t, text))
 }
 
 func (g *generator) constant(t *typ) *value          { return g.literal(t, g.someLiteral(t)) }

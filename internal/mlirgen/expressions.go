@@ -18,6 +18,9 @@ func expressions() dialect {
 			{1, isScalar, (*generator).chooseTwice},
 			{1, isScalar, (*generator).chooseTruth},
 			{1, isScalar, (*generator).tableConstant},
+			{1, isScalar, func(g *generator, t *typ, depth int) *value {
+				return g.choose(g.compare("ult", g.round, g.int(index, rounds)), g.value(t, depth), g.op(t, "ub.poison : %s", t))
+			}},
 		},
 		statements: []statement{
 			{2, func(g *generator) { g.recipes = append(g.recipes, g.newRecipe(g.dataType(), g.between(1, 2))) }},
@@ -160,6 +163,9 @@ func (g *generator) global(name string, t *typ, size int) *value {
 // input returns a value that the compiler cannot know, and that differs from round to round.
 func (g *generator) input(t *typ) *value {
 	if !slices.Contains(g.scalars, t) {
+		if from := g.scalar(isFloat); from != nil && isFloat(t) {
+			return g.reformat(g.input(from), t)
+		}
 		return g.convert(g.input(g.scalar(isIntegral)), t)
 	}
 	position := g.binary("arith.addi", g.round, g.int(index, g.IntN(tableSize-rounds+1)))

@@ -51,7 +51,23 @@ func floats() dialect {
 		{1, isFloat, func(g *generator, t *typ, depth int) *value {
 			return g.binary("math.copysign", g.value(t, depth), g.withoutNaN(g.value(t, depth)))
 		}},
-		{1, isMachineFloat, func(g *generator, t *typ, depth int) *value {
+		{1, isFloat, func(g *generator, t *typ, depth int) *value {
+			if g.portable { // MLIR swaps the bounds.
+				return nil
+			}
+			return g.op(t, "math.clampf %s to [%s, %s] : %s", g.value(t, depth), g.real(t, pick(g, -2.5, 1)), g.real(t, pick(g, 1.0, 100)), t)
+		}},
+		{1, isFloat, func(g *generator, t *typ, depth int) *value {
+			if g.portable || t == f64 { // LLVM ignores the mode.
+				return nil
+			}
+			mode := pick(g, "to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
+			return g.op(t, "arith.truncf %s %s : f64 to %s", g.value(f64, depth), mode, t)
+		}},
+		{1, isFloat, func(g *generator, t *typ, depth int) *value {
+			if g.portable && !isMachineFloat(t) { // LLVM rounds twice.
+				return nil
+			}
 			return g.op(t, "math.fma %s, %s, %s : %s", g.value(t, depth), g.value(t, 0), g.value(t, depth), t)
 		}},
 		{1, isFloat, func(g *generator, t *typ, depth int) *value {

@@ -10,6 +10,7 @@ type spelling struct{ arith, index, llvm string }
 
 func (g *generator) spell(s spelling, types ...*typ) string {
 	switch {
+	case g.portable && s.index == "floordivs": // MLIR's lowering of it can overflow.
 	case types[0] == index && s.index != "" && g.oneIn(2):
 		return "index." + s.index
 	case s.llvm != "" && g.inLLVM(types...):
@@ -65,12 +66,16 @@ func integers() dialect {
 		{2, isIntegral, (*generator).widenBoth},
 		{2, isWideEnough, (*generator).combineScaled},
 		{2, isCounter, (*generator).promise},
+		{2, isCounter, (*generator).undoPromised},
 		{1, isCounter, (*generator).shiftOrDiscard},
 		{2, isInteger, (*generator).extended},
 		{2, isInteger, func(g *generator, t *typ, depth int) *value {
 			return g.unary(pick(g, "math.absi", "math.ctlz", "math.cttz", "math.ctpop"), g.value(t, depth))
 		}},
 		{1, isMachineInteger, func(g *generator, t *typ, depth int) *value {
+			if g.oneIn(2) { // Zero has no negative power.
+				return g.binary("math.ipowi", g.apply(or, g.value(t, depth), g.int(t, 1)), g.binary("arith.remsi", g.value(t, 0), g.int(t, 5)))
+			}
 			return g.binary("math.ipowi", g.value(t, depth), g.apply(and, g.value(t, 0), g.int(t, 7)))
 		}},
 	}
@@ -200,6 +205,9 @@ func (g *generator) widenBoth(t *typ, depth int) *value {
 	x, y := g.pair(g.scalar(isIntegral), depth)
 	if t == i1 {
 		wide := pick(g, i32, i64, g.scalar(isIntegral))
+		if g.oneIn(3) {
+			return g.compare(g.predicate(wide), g.convert(x, wide), g.int(wide, g.between(-1, 1)))
+		}
 		return g.compare(g.predicate(wide), g.convert(x, wide), g.convert(y, wide))
 	}
 	return g.apply(pick(g, and, or, xor, add, multiply), g.convert(x, t), g.convert(y, t))
@@ -223,29 +231,42 @@ func (g *generator) combineScaled(t *typ, depth int) *value {
 	return g.apply(pick(g, add, add, subtract, subtract, and, or, xor), x, y)
 }
 
-// promise writes an op with a flag such as nsw, on operands for which it holds.
-func (g *generator) promise(t *typ, depth int) *value {
+// promised writes an op with nsw or nuw, on operands for which that holds. It returns the right one too, which is not zero.
+func (g *generator) promised(s spelling, t *typ, depth int) (result, y *value) {
 	flag, shrink := "nuw", shiftRight
 	if g.oneIn(2) {
 		flag, shrink = "nsw", shiftRightSigned
 	}
 	x, y := g.pair(t, depth)
-	s := pick(g, add, subtract, multiply, shiftLeft, shiftRight)
-	room := g.int(t, 1)
-	if s != add && s != subtract {
-		room = g.int(t, t.bits/2+1)
+	room := g.int(t, t.bits/2+1)
+	if s == add || s == subtract {
+		room = g.int(t, 1)
 	}
-	switch {
-	case s == shiftRight:
-		return g.op(t, "%s %s, %s exact : %s", "arith."+shrink.arith, g.apply(shiftLeft, x, room), room, t)
-	case s == shiftLeft:
-		x, y = g.apply(shrink, x, room), room
-	case s == subtract && flag == "nuw":
+	if x, y = g.apply(shrink, x, room), g.apply(or, g.apply(shrink, y, room), g.int(t, 1)); s == shiftLeft {
+		y = room
+	} else if s == subtract && flag == "nuw" {
 		x = g.apply(or, x, y)
-	default:
-		x, y = g.apply(shrink, x, room), g.apply(shrink, y, room)
 	}
-	return g.op(t, "%s %s, %s overflow<%s> : %s", g.spell(spelling{s.arith, "", s.llvm}, t), x, y, flag, t)
+	return g.op(t, "%s %s, %s overflow<%s> : %s", g.spell(spelling{s.arith, "", s.llvm}, t), x, y, flag, t), y
+}
+
+func (g *generator) promise(t *typ, depth int) *value {
+	result, _ := g.promised(pick(g, add, subtract, multiply, shiftLeft), t, depth)
+	return result
+}
+
+// undoPromised follows a promise with what may be its inverse, or a comparison that it may decide.
+func (g *generator) undoPromised(t *typ, depth int) *value {
+	switch g.IntN(4) {
+	case 0:
+		sum, y := g.promised(pick(g, add, subtract), t, depth)
+		return g.convert(g.compare(g.predicate(t), sum, y), t)
+	case 1:
+		shifted, amount := g.promised(shiftLeft, t, depth)
+		return g.op(t, "arith.%s %s, %s%s : %s", pick(g, shiftRight, shiftRightSigned).arith, shifted, amount, pick(g, "", " exact"), t)
+	}
+	product, y := g.promised(multiply, t, depth)
+	return g.apply(pick(g, divisions...).spelling, product, y)
 }
 
 // shiftOrDiscard may make poison, which it then does not choose.

@@ -2,6 +2,7 @@ package mlirgen
 
 import (
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -12,6 +13,10 @@ func llvmValues() dialect {
 		{12, isAggregate, (*generator).assemble},
 		{12, isAggregate, func(g *generator, t *typ, depth int) *value {
 			i := g.IntN(len(t.members))
+			if inner := t.members[i]; isAggregate(inner) && g.oneIn(2) {
+				j := g.IntN(len(inner.members))
+				return g.op(t, "llvm.insertvalue %s, %s[%d, %d] : %s", g.value(inner.members[j], depth), g.value(t, depth), i, j, t)
+			}
 			return g.insert(g.value(t, depth), i, g.value(t.members[i], depth))
 		}},
 		{6, isData, func(g *generator, t *typ, depth int) *value {
@@ -20,6 +25,13 @@ func llvmValues() dialect {
 				return g.extract(g.value(holder, depth), slices.Index(holder.members, t))
 			}
 			return nil
+		}},
+		{6, isAggregate, (*generator).initializedGlobal},
+		{1, isMachineFloat, func(g *generator, t *typ, depth int) *value {
+			x := g.value(t, depth)
+			x = g.choose(g.isBetween(x, math.Inf(-1), math.Inf(1)), x, g.real(t, 3))
+			parts := g.intrinsic("frexp", g.structType("", t, i32), x)
+			return g.binary("arith.addf", g.extract(parts, 0), g.convert(g.extract(parts, 1), t))
 		}},
 		{1, isLLVM, func(g *generator, t *typ, depth int) *value { return g.unary("llvm.freeze", g.value(t, depth)) }},
 		{3, isPlain, (*generator).checked},
@@ -128,4 +140,23 @@ func (g *generator) assemble(t *typ, _ int) *value {
 		}
 	}
 	return whole
+}
+
+// initializedGlobal loads an aggregate that was put together before the program began.
+func (g *generator) initializedGlobal(t *typ, _ int) *value {
+	var build func(t *typ) *value
+	build = func(t *typ) *value {
+		if !isAggregate(t) {
+			return g.llvmLiteral(t, g.someLiteral(t))
+		}
+		whole := g.op(t, "llvm.mlir.zero : %s", t)
+		for i, member := range t.members {
+			whole = g.insert(whole, i, build(member))
+		}
+		return whole
+	}
+	name := fmt.Sprint("aggregate", len(g.declared))
+	g.declared[name] = true
+	g.define(fmt.Sprintf("llvm.mlir.global internal %s@%s() : %s", pick(g, "", "constant "), name, t), func() { g.line("llvm.return %s : %s", build(t), t) })
+	return g.read(t, g.op(nil, "llvm.mlir.addressof @%s : !llvm.ptr", name))
 }

@@ -27,7 +27,12 @@ func memrefs() dialect {
 				}
 				return nil
 			}},
-			{2, isIndex, (*generator).measure},
+			{2, isIndex, func(g *generator, _ *typ, _ int) *value {
+				if buffer := g.find(func(v *value) bool { return len(v.t.shape.sizes) > 0 && !v.isVariable }); buffer != nil {
+					return g.measure(buffer)
+				}
+				return nil
+			}},
 		},
 		statements: []statement{
 			{3, (*generator).variable},
@@ -35,7 +40,15 @@ func memrefs() dialect {
 				g.keep(g.newBuffer(pick(g, "alloc", "alloca"), pick(g, g.scalars...), g.someShape()))
 			}},
 			{8, (*generator).assign},
-			{6, onBuffer(func(g *generator, buffer *value) { g.keep(g.someView(buffer)) })},
+			{6, onBuffer(func(g *generator, buffer *value) {
+				for range g.between(1, 3) {
+					buffer = g.someView(buffer)
+				}
+				if g.keep(buffer); len(buffer.t.shape.sizes) > 0 && g.oneIn(2) {
+					g.keep(g.measure(buffer))
+				}
+			})},
+			{1, (*generator).allocaScope},
 			{1, onBuffer((*generator).copyMemory)},
 			{1, onBuffer((*generator).atomicUpdate)},
 			{1, onBuffer(func(g *generator, buffer *value) { g.share(g.choose(g.value(i1, 1), buffer, g.value(buffer.t, 0))) })},
@@ -189,17 +202,33 @@ func (g *generator) elements(buffer *value) (scalars []*value) {
 }
 
 // measure returns a size, a stride or an offset.
-func (g *generator) measure(*typ, int) *value {
-	buffer := g.find(func(v *value) bool { return isMemRef(v.t) && len(v.t.shape.sizes) > 0 && !v.isVariable })
-	switch {
-	case buffer == nil:
-		return nil
-	case g.oneIn(8):
-		return g.op(index, "memref.rank %s : %s", buffer, buffer.t)
-	case g.oneIn(3):
+func (g *generator) measure(buffer *value) *value {
+	if g.oneIn(4) {
 		return pick(g, g.metadata(buffer)[1:]...)
 	}
-	return g.op(index, "memref.dim %s, %s : %s", buffer, g.known(g.IntN(len(buffer.t.shape.sizes))), buffer.t)
+	dimension := g.known(g.IntN(len(buffer.t.shape.sizes)))
+	if g.oneIn(4) {
+		buffer = g.withoutRank(buffer)
+	}
+	if g.oneIn(6) {
+		return g.op(index, "memref.rank %s : %s", buffer, buffer.t)
+	}
+	return g.op(index, "memref.dim %s, %s : %s", buffer, dimension, buffer.t)
+}
+
+// allocaScope gives back its stack, with anything in it.
+func (g *generator) allocaScope() {
+	if g.portable || !g.canNest(1) { // MLIR cannot lower control flow in one.
+		return
+	}
+	types := g.carriedTypes()
+	results := g.ops(types, "memref.alloca_scope%s {", arrow(types))
+	g.region(1, func() {
+		g.keep(g.newBuffer("alloca", pick(g, g.scalars...), g.someShape()))
+		g.yield("memref.alloca_scope.return", types)
+	})
+	g.line("}")
+	g.keep(results...)
 }
 
 func (g *generator) copyMemory(buffer *value) {
@@ -220,9 +249,18 @@ func (g *generator) atomicUpdate(buffer *value) {
 		return
 	}
 	x, access := g.value(t, 1), fmt.Sprintf("%s[%s]", buffer, commas(g.position(buffer)))
+	if isInteger(t) && !g.portable && g.oneIn(2) { // MLIR cannot lower this in every region.
+		current := g.fresh(t)
+		old := g.op(t, "memref.generic_atomic_rmw %s : %s {", access, buffer.t)
+		g.line("^update(%s: %s):", current, t)
+		g.region(1, func() { g.line("memref.atomic_yield %s : %s", g.binary("arith.subi", x, current), t) })
+		g.line("}")
+		g.keep(old, buffer)
+		return
+	}
 	operation := pick(g, "addi", "assign", "maxs", "maxu", "mins", "minu", "ori", "andi")
 	if isFloat(t) {
-		operation = pick(g, "addf", "assign")
+		operation = pick(g, "addf", "assign", "maximumf", "minimumf")
 	}
 	g.keep(g.op(t, "memref.atomic_rmw %s %s, %s : (%s, %s) -> %[4]s", operation, x, access, t, buffer.t), buffer)
 }

@@ -89,7 +89,7 @@ func (g *generator) newPointer(elem *typ) *value {
 	if g.trips == 1 {
 		count = pick(g, 1, 1, 3, 50, 400)
 	}
-	p := g.op(t, "llvm.alloca %s x %s {alignment = %d : i64} : (i32) -> !llvm.ptr", g.int(i32, count), arena, pick(g, 8, 8, 32))
+	p := g.op(t, "llvm.alloca %s x %s {alignment = %d : i64} : (i32) -> !llvm.ptr", g.convert(g.known(count), i32), arena, pick(g, 8, 8, 32))
 	p = g.op(t, "llvm.getelementptr %s[%d] : (!llvm.ptr) -> !llvm.ptr, %s", p, count-1, arena)
 	g.transfer("memcpy", p, global, g.int(i64, arenaSize))
 	return p
@@ -112,10 +112,13 @@ func (g *generator) volatility(p *value) string {
 
 // smallIndex returns a number from low to high, in any integer type that an address can take.
 func (g *generator) smallIndex(low, high int) *value {
-	t := pick(g, i8, i16, i32, i32, i64, i64)
+	t := pick(g, i8, i16, i32, i32, i64, i64, g.integerType(pick(g, 9, 33, 128)))
 	n := g.convert(g.below(high-low+1), t)
 	if low != 0 {
 		n = g.apply(add, n, g.int(t, low))
+	}
+	if g.oneIn(4) {
+		n = g.convertAs(n, i64, true)
 	}
 	return n
 }
@@ -166,6 +169,11 @@ func (g *generator) offset(base *value, size int) *value {
 		return p
 	}
 	n := g.smallIndex(-start/stride, (room-start)/stride)
+	if g.oneIn(6) { // Two indices that cancel.
+		rows := g.smallIndex(-2, 2)
+		columns := g.apply(subtract, g.convertAs(n, i32, true), g.apply(multiply, g.convertAs(rows, i32, true), g.int(i32, 3)))
+		return g.op(base.t, "llvm.getelementptr %s[%s, %s] : (!llvm.ptr, %s, i32) -> !llvm.ptr, !llvm.array<3 x array<%d x i8>>", p, rows, columns, rows.t, stride)
+	}
 	if g.oneIn(8) {
 		sum := g.apply(add, g.cast("llvm.ptrtoint", p, i64), g.apply(multiply, g.convertAs(n, i64, true), g.int(i64, stride)))
 		return g.cast("llvm.inttoptr", sum, base.t)
@@ -205,7 +213,7 @@ func (g *generator) moveBytes(base *value) {
 	if g.oneIn(4) {
 		length = g.smallIndex(0, size)
 	}
-	if length.t.bits < 32 {
+	if length.t != i64 {
 		length = g.convert(length, i32)
 	}
 	if g.oneIn(3) {
@@ -219,12 +227,20 @@ func (g *generator) atomicOnBytes(base *value) {
 	t := pick(g, machineIntegers...)
 	p := g.op(base.t, "llvm.getelementptr %s[%d] : (!llvm.ptr) -> !llvm.ptr, %s", base, g.IntN(8), t)
 	x, ordering := g.value(t, 1), pick(g, "monotonic", "acq_rel", "seq_cst")
-	if g.oneIn(3) {
+	switch g.IntN(6) {
+	case 0:
+		g.line("llvm.store %s, %s atomic %s {alignment = %d : i64} : %s, !llvm.ptr", x, p, pick(g, "release", "seq_cst"), t.bits/8, t)
+		g.line("llvm.fence %s", pick(g, "acquire", "seq_cst"))
+		return
+	case 1:
+		g.keep(g.op(t, "llvm.load %s atomic acquire {alignment = %d : i64} : !llvm.ptr -> %s", p, t.bits/8, t))
+		return
+	case 2:
 		expected := g.choose(g.value(i1, 0), g.read(t, p), g.value(t, 0))
 		g.keep(g.op(g.structType("", t, i1), "llvm.cmpxchg %s, %s, %s %s monotonic : !llvm.ptr, %s", p, expected, x, ordering, t))
 		return
 	}
-	operation := pick(g, "xchg", "add", "sub", "_and", "nand", "_or", "_xor", "max", "min", "umax", "umin")
+	operation := pick(g, "xchg", "add", "sub", "_and", "nand", "_or", "_xor", "max", "min", "umax", "umin", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat")
 	g.keep(g.op(t, "llvm.atomicrmw %s %s, %s %s : !llvm.ptr, %s", operation, p, x, ordering, t))
 }
 

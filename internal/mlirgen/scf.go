@@ -9,7 +9,7 @@ func structuredControl() dialect {
 				arm := func() *value { return g.value(t, depth) }
 				return g.either(g.value(i1, depth), t, arm, arm)
 			}},
-			{1, isCounter, (*generator).divideIfSafe},
+			{3, isCounter, (*generator).divideIfSafe},
 			{1, isScalar, (*generator).loadIfSafe},
 		},
 		statements: []statement{
@@ -37,14 +37,28 @@ func (g *generator) either(condition *value, t *typ, yes, no func() *value) *val
 	return result
 }
 
+// onlyIf writes an expression that must not run unless a condition holds: under an if, or in a loop that may have no trips.
+func (g *generator) onlyIf(condition, otherwise *value, write func() *value) *value {
+	t := otherwise.t
+	if g.oneIn(2) {
+		return g.either(condition, t, write, func() *value { return otherwise })
+	}
+	zero := g.int(index, 0)
+	result := g.op(t, "scf.for %s = %s to %s step %s iter_args(%s = %s) -> (%s) {",
+		g.fresh(index), zero, g.choose(condition, g.int(index, 2), zero), g.int(index, 1), g.fresh(t), otherwise, t)
+	g.region(2, func() { g.line("scf.yield %s : %s", write(), t) })
+	g.line("}")
+	return result
+}
+
 // divideIfSafe writes a division that must stay under its test.
 func (g *generator) divideIfSafe(t *typ, depth int) *value {
-	x, y, zero := g.value(t, depth), g.value(t, 0), g.int(t, 0)
+	x, y, zero := g.value(t, depth), g.apply(and, g.value(t, 0), g.int(t, pick(g, -1, 3, -61))), g.int(t, 0)
 	division, test := pick(g, divisions...), "ne"
 	if division.isSigned {
 		test = "sgt"
 	}
-	return g.either(g.compare(test, y, zero), t, func() *value { return g.apply(division.spelling, x, y) }, func() *value { return x })
+	return g.onlyIf(g.compare(test, y, zero), x, func() *value { return g.apply(division.spelling, x, y) })
 }
 
 // loadIfSafe writes a load that must stay under its test.
@@ -54,7 +68,7 @@ func (g *generator) loadIfSafe(t *typ, depth int) *value {
 	}
 	table, position, otherwise := g.global("inputs_"+t.name, t, tableSize), g.value(index, depth), g.value(t, 0)
 	isInside := g.compare("ult", position, g.int(index, tableSize))
-	return g.either(isInside, t, func() *value { return g.load(table, position) }, func() *value { return otherwise })
+	return g.onlyIf(isInside, otherwise, func() *value { return g.load(table, position) })
 }
 
 func (g *generator) ifElse() {
@@ -116,10 +130,7 @@ func (g *generator) forLoop() {
 			// This range lies across the change of sign.
 			low, keyword = g.apply(xor, low, g.exact(t, powerOfTwo(t.bits-1))), "unsigned "
 		}
-		high = g.apply(add, low, g.convert(g.binary("arith.subi", g.int(index, max(span, 0)), g.below(3)), t))
-		if keyword != "" || t.bits > 64 { // Nothing may wrap.
-			high = g.binary("arith.addi", low, g.convertAs(g.below(max(span, 0)+1), t, false))
-		}
+		high = g.apply(add, low, g.convertAs(g.binary("arith.subi", g.int(index, span), g.below(3)), t, true))
 	default:
 		first := pick(g, 0, 0, 1, -2)
 		low, high = g.convertAs(g.known(first), t, true), g.convertAs(g.known(first+span), t, true)

@@ -105,12 +105,29 @@ func (g *generator) someView(buffer *value) *value {
 	case roll == 4:
 		return g.rebuild(buffer)
 	case roll == 5:
-		unranked := &typ{name: "memref<*x" + buffer.t.elem.name + ">"}
-		return g.cast("memref.cast", g.cast("memref.cast", buffer, unranked), buffer.t)
+		unranked := g.withoutRank(buffer)
+		if g.oneIn(2) {
+			unranked = g.throughCall(unranked)
+		}
+		return g.cast("memref.cast", unranked, buffer.t)
 	case roll == 6:
 		return g.recast(buffer, pick(g, s, s.withAnyLayout()).withStatic(mapped(s.sizes, func(size int) int { return pick(g, size, dynamic) })))
 	}
 	return g.dropUnitDimension(g.subview(buffer, mapped(s.sizes, func(size int) int { return g.between(1, size) }), s.sizes))
+}
+
+func (g *generator) withoutRank(buffer *value) *value {
+	return g.cast("memref.cast", buffer, &typ{kind: memrefKind, name: "memref<*x" + buffer.t.elem.name + ">", elem: buffer.t.elem})
+}
+
+// throughCall passes an unranked memref to a function that returns it.
+func (g *generator) throughCall(unranked *value) *value {
+	t := unranked.t
+	name := "same_" + t.elem.name
+	if g.isNew(name) {
+		g.define(fmt.Sprintf("func.func private @%s(%%x: %s) -> %[2]s%s", name, t, pick(g, "", " attributes {no_inline}")), func() { g.line("return %%x : %s", t) })
+	}
+	return g.op(t, "func.call @%s(%s) : (%s) -> %[3]s", name, unranked, t)
 }
 
 func (g *generator) recast(buffer *value, s shape) *value {
