@@ -58,8 +58,12 @@ func integers() dialect {
 		{6, isIntegral, func(g *generator, t *typ, depth int) *value {
 			return g.convert(g.value(g.scalar(isIntegral), depth), t)
 		}},
-		{2, isIntegral, func(g *generator, t *typ, depth int) *value {
-			return g.convert(g.convert(g.value(g.scalar(isIntegral), depth), pick(g, i8, i16, i32, i64, g.scalar(isIntegral))), t)
+		{4, isScalar, func(g *generator, t *typ, depth int) *value {
+			x := g.value(g.scalar(isIntegral), depth)
+			for range g.between(1, 3) {
+				x = g.convert(x, pick(g, i8, i16, i32, i64, g.scalar(isIntegral)))
+			}
+			return g.convert(x, t)
 		}},
 		{2, isIntegral, (*generator).chain},
 		{2, isIntegral, (*generator).undo},
