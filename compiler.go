@@ -61,7 +61,7 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 	if options.Passes.DiscardBodies = true; options.CheckPasses {
 		options.Passes.Inspect = c.inspect
 	}
-	steps := append(pipeline(options.Unoptimized, &c.library, llvm.ConvertForBackEnd), legalize.Pass(options.Target.abi(), c.declarations), c.generateCode(level))
+	steps := append(pipeline(options, &c.library, llvm.ConvertForBackEnd), legalize.Pass(options.Target.abi(), c.declarations), c.generateCode(level))
 	c.manager = passes.NewManager(options.Passes, passes.Nested{Steps: steps})
 	return c, nil
 }

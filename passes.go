@@ -27,6 +27,7 @@ func Passes() []*passes.Pass {
 		loops.Hoist,
 		loops.Rotate,
 		lower.Affine,
+		lower.CheckBounds,
 		lower.ExpandIndexOps,
 		lower.ExpandMemRef,
 		lower.ExpandRealloc.Ignoring("emit-deallocs=true|1"),

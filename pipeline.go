@@ -12,20 +12,22 @@ import (
 )
 
 // pipeline returns the passes that take one function to the llvm dialect, by way of a conversion.
-func pipeline(unoptimized bool, library *inline.Library, convert *passes.Pass) []passes.Step {
-	if unoptimized {
-		return []passes.Step{
-			lower.Affine,
+func pipeline(options Options, library *inline.Library, convert *passes.Pass) []passes.Step {
+	first := []passes.Step{lower.Affine}
+	if options.CheckBounds {
+		first = append(first, lower.CheckBounds)
+	}
+	if options.Unoptimized {
+		return append(first,
 			lower.KaleidoscopeToMemRef,
 			lower.SCFToCF,
 			convert,
 			scalar.TailCalls,
-		}
+		)
 	}
 	canonicalize := scalar.Canonicalize(scf.IfToSelect())
-	return []passes.Step{
+	return append(first,
 		// Structured control flow.
-		lower.Affine,
 		scalar.SROA,
 		scalar.Mem2Reg,   // Early, so that all the rest see values, not memory.
 		library.Inline(), // Callees are simplified already; what follows fits them to their calls.
@@ -42,7 +44,7 @@ func pipeline(unoptimized bool, library *inline.Library, convert *passes.Pass) [
 		canonicalize, // Decides the guards of rotated loops, and removes empty blocks.
 		convert,
 		scalar.TailCalls, // Last, because only llvm.call can carry the mark.
-	}
+	)
 }
 
 // lowerGlobals takes the ops that stand directly in the module to the llvm dialect.

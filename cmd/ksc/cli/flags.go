@@ -48,6 +48,7 @@ Flags:
   -std=llvm                   the for loop of LLVM's tutorial, which runs its body first
   -perf-map                   name the code in memory for perf, in /tmp/perf-PID.map
   -print-ir-after-all         print the IR after each pass, to standard error
+  -check-bounds               make an access outside a memref an error
   -interpret                  with run: interpret the IR, and report undefined behaviour
   -check-passes               interpret the program after each pass, and name the first
                               pass that changes what it does
@@ -168,6 +169,7 @@ func (c *command) flags() *flag.FlagSet {
 	on("timing", func() error { o.Passes.Timing = new(passes.Timing); return nil })
 	flags.BoolVar(&c.perfMap, "perf-map", false, "")
 	flags.BoolVar(&c.interpret, "interpret", false, "")
+	flags.BoolVar(&o.CheckBounds, "check-bounds", false, "")
 	flags.BoolVar(&o.CheckPasses, "check-passes", false, "")
 	flags.BoolVar(&o.Debug, "g", false, "")
 	flags.BoolVar(&o.Passes.VerifyEach, "verify-each", false, "")
