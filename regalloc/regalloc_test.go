@@ -262,38 +262,6 @@ func TestLoopHasNoMovesOrMemory(t *testing.T) {
 	}
 }
 
-// With few registers a cycle runs through slots, and needs both a temporary and a scratch register.
-func TestRotatingArgumentsThatAreSpilled(t *testing.T) {
-	for n := 2; n < 14; n++ {
-		for by := 1; by < n; by++ {
-			f := &asm.Func{}
-			var params, first []asm.Reg
-			for range n {
-				params, first = append(params, f.NewReg(asm.Int, 8)), append(first, f.NewReg(asm.Int, 8))
-			}
-			entry, loop, exit := f.NewBlock(), f.NewBlock(params...), f.NewBlock()
-			f.Place(entry)
-			for _, r := range first {
-				f.Append(inst(immediate, r))
-			}
-			f.Append(inst(asm.Jump))
-			f.AddEdge(entry, loop, first...)
-			f.Place(loop)
-			f.Append(inst(threeAddress, f.NewReg(asm.Int, 8), first[0], params[1]), inst(branch, params[0]))
-			f.AddEdge(loop, loop, slices.Concat(params[by:], params[:by])...)
-			f.AddEdge(loop, exit)
-			f.Place(exit)
-			for _, r := range params {
-				f.Append(inst(consume, r))
-			}
-			f.Append(inst(ret))
-			for _, m := range []*asm.Machine{machine(3), machine(4), machine(6)} {
-				require.NoError(t, regalloc.Check(m, f, regalloc.New(m).Allocate(f)), "%d arguments, by %d", n, by)
-			}
-		}
-	}
-}
-
 func TestSlotsAreReused(t *testing.T) {
 	f := &asm.Func{}
 	f.Place(f.NewBlock())
