@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	_ "github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 )
