@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/jit"
 )
 
