@@ -153,6 +153,9 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 			return nil, err
 		}
 	}
+	if err := checkGlobals(unit.Module); err != nil {
+		return nil, err
+	}
 	clear(c.defined)
 	clear(c.declarations)
 	for _, f := range unit.Functions {
@@ -176,6 +179,25 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	}
 	symbols := slices.DeleteFunc(c.symbols, func(s *asm.Symbol) bool { return s == nil })
 	return &asm.Object{Arch: c.options.Target.Arch, Symbols: symbols}, nil
+}
+
+// checkGlobals refuses the globals that the linker would, before memory is spent on them.
+func checkGlobals(module ir.ModuleOp) error {
+	var total int64
+	for op := range module.Body().Ops() {
+		global, ok := ir.Is[llvm.GlobalOp](op)
+		if !ok || global.IsDeclaration() {
+			continue
+		}
+		layout := global.Layout()
+		if total += layout.Size; total > isel.MaxGlobalSize {
+			return op.Errorf("takes the module's globals over the limit of %d bytes", isel.MaxGlobalSize)
+		}
+		if layout.Align > objfile.MaxAlign {
+			return op.Errorf("has an alignment over the limit of %d bytes", objfile.MaxAlign)
+		}
+	}
+	return nil
 }
 
 // Forget says that [Compiler.Extend] is about to compile some functions anew. It returns their

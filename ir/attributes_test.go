@@ -58,6 +58,13 @@ func TestFloatsFinerThanF64KeepTheirBits(t *testing.T) {
 	}
 }
 
+func TestIntegersTooLongForDecimalReadBack(t *testing.T) {
+	literal := "-0x" + strings.Repeat("f", 60_000) + " : i300000"
+	got, err := reprint(opWith(literal))
+	require.NoError(t, err)
+	assert.True(t, strings.Contains(got, literal))
+}
+
 func TestDamagedAttributesAreRefusedOrStable(t *testing.T) {
 	random, samples := rand.New(rand.NewPCG(1, 2)), attributeSamples(t)
 	for range 20000 {

@@ -7,6 +7,9 @@ import "strings"
 // for more text than can be printed.
 const maxAliasExpansion = 1 << 24
 
+// maxGrowth bounds, beyond that, how many times its own length all the uses of aliases may add to a text.
+const maxGrowth = 100
+
 // alias is what "!name" or "#name" stands for: a type or an attribute.
 type alias struct {
 	typ   Type
@@ -23,6 +26,7 @@ type aliasTable struct {
 	wideBits  int
 	// The sizes and the greatest depth of the aliases used in the latest definition.
 	expansion, deepest int
+	growth             int // The sizes of all the aliases used outside definitions.
 }
 
 func newAliasTable() aliasTable {
@@ -39,7 +43,7 @@ func (p *Parser) aliasDefinition() {
 	}
 	p.Expect("=")
 	var a alias
-	start := p.start()
+	start, growth := p.start(), p.growth
 	p.expansion, p.deepest = 0, 0
 	if name[0] == '!' {
 		a.typ = p.Type()
@@ -53,7 +57,7 @@ func (p *Parser) aliasDefinition() {
 	if aliased, ok := a.attr.(Aliased); ok && aliased.Alias() != "" {
 		a.size = len(name) // It is printed once, however often it is used.
 	}
-	p.aliases[name] = a
+	p.aliases[name], p.growth = a, growth
 }
 
 func (p *Parser) aliasUse() alias {
@@ -70,5 +74,12 @@ func (p *Parser) aliasNamed(name token) alias {
 	if p.expansion, p.deepest = p.expansion+a.size, max(p.deepest, p.depth+a.depth); p.depth+a.depth > MaxNesting {
 		p.Failf(p.locOf(name), "nesting is deeper than %d levels", MaxNesting)
 	}
+	p.grow(p.locOf(name), a.size)
 	return a
+}
+
+func (p *Parser) grow(loc Loc, size int) {
+	if p.growth += size; p.growth > 2*maxAliasExpansion+maxGrowth*len(p.text) {
+		p.Failf(loc, "aliases expand to more than %d times the length of the text", maxGrowth)
+	}
 }

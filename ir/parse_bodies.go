@@ -101,6 +101,7 @@ func (p *Parser) readSkipped() {
 	}
 	for _, w := range workers {
 		p.deferred = append(p.deferred, w.deferred...)
+		p.grow(p.Loc(), w.growth)
 	}
 	p.skipped = p.skipped[:0]
 }
@@ -108,9 +109,9 @@ func (p *Parser) readSkipped() {
 // readAlone reports whether a body could be read with no knowledge of the others.
 func (p *Parser) readAlone(body *skippedBody) bool {
 	p.lexer, p.depth, p.defaultDialect = body.lexer, body.depth, body.region.op.def.DefaultDialect
-	// An op mostly takes one line, of at least this length.
-	const shortLine = 16
-	body.region.Arena().ops.reserve(min(body.lines, (body.end-p.end)/shortLine))
+	// An op mostly takes one line, of at least this length. But the text has yet to prove valid.
+	const shortLine, mostOps = 16, 1 << 12
+	body.region.Arena().ops.reserve(min(body.lines, (body.end-p.end)/shortLine, mostOps))
 	err := catch(func() {
 		p.readBody(body.region, body.args)
 		p.checkForwardValues()

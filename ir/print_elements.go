@@ -1,5 +1,10 @@
 package ir
 
+import (
+	"fmt"
+	"math/big"
+)
+
 // mostListedElements is how many numbers a dense attribute may have before it is printed in hexadecimal.
 const mostListedElements = 100
 
@@ -20,11 +25,20 @@ func (p *Printer) number(t Type, bits Int) {
 func (p *Printer) integer(x Int, isUnsigned bool) {
 	switch {
 	case isUnsigned:
-		p.text = x.BigUnsigned().Append(p.text, 10)
+		p.bigInteger(x.BigUnsigned())
 	case x.isWide():
-		p.text = x.BigSigned().Append(p.text, 10)
+		p.bigInteger(x.BigSigned())
 	default:
 		p.Integer(x.Signed())
+	}
+}
+
+func (p *Printer) bigInteger(x *big.Int) {
+	const bitsPerDigit = 3 // At least.
+	if x.BitLen() > bitsPerDigit*maxDecimalDigits {
+		p.text = fmt.Appendf(p.text, "%#x", x)
+	} else {
+		p.text = x.Append(p.text, 10)
 	}
 }
 

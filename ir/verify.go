@@ -37,6 +37,9 @@ func (v *verifier) firstFault(op *Op) error {
 	return err
 }
 
+// maxFaults bounds the functions whose faults are reported.
+const maxFaults = 100
+
 // symbols checks the isolated ops directly inside a symbol table, on all cores.
 func (v *verifier) symbols(table *Op) error {
 	var ops []*Op
@@ -61,6 +64,7 @@ func (v *verifier) symbols(table *Op) error {
 		v.symbolUsers = append(v.symbolUsers, list...)
 	}
 	faults = Faults(errors.Join(faults...))
+	faults = faults[:min(len(faults), maxFaults)]
 	if v.inSymbol = len(faults) > 0; len(faults) == 1 {
 		return faults[0]
 	}

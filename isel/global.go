@@ -13,6 +13,9 @@ import (
 // MaxGlobalSize is the size of the largest global, in bytes.
 const MaxGlobalSize = 1 << 30
 
+// MaxInitializedSize is how far into a global its last byte other than zero may be.
+const MaxInitializedSize = 1 << 28
+
 // Global compiles an llvm.mlir.global that is not a declaration.
 func (c *Compiler) Global(op *ir.Op) (*asm.Symbol, error) {
 	g, ok := ir.Is[llvm.GlobalOp](op)
@@ -35,6 +38,9 @@ func (c *Compiler) Global(op *ir.Op) (*asm.Symbol, error) {
 		im.initialize(body)
 	} else if g.Value() != nil {
 		im.putAttr(op, 0, g.GlobalType(), g.Value())
+	}
+	if im.isTooLarge {
+		return nil, op.Errorf("has initial data over the limit of %d bytes", MaxInitializedSize)
 	}
 	if im.err != nil {
 		return nil, im.err
@@ -63,6 +69,8 @@ type image struct {
 	relocs map[int64]asm.Reloc // By offset.
 	terms  []term              // The scalars of an initializer, by id.
 	err    error
+
+	isTooLarge bool
 }
 
 // A term is a number, or the address of a symbol plus a number.
@@ -82,8 +90,11 @@ func sizeOf(t ir.Type) int64 {
 	return layout.Size
 }
 
-// room returns the size bytes at offset.
+// room returns the size bytes at offset, or none if they are over the limit.
 func (im *image) room(offset, size int64) []byte {
+	if im.isTooLarge = im.isTooLarge || offset+size > MaxInitializedSize; im.isTooLarge {
+		return nil
+	}
 	if more := int(offset+size) - len(im.data); more > 0 {
 		im.data = append(im.data, make([]byte, more)...)
 	}
@@ -228,6 +239,13 @@ func (g grid) offset(i int64) (offset int64) {
 	return offset
 }
 
+// repeat fills room with its first n bytes.
+func repeat(room []byte, n int) {
+	for n < len(room) {
+		n += copy(room[n:], room[:n])
+	}
+}
+
 // putElements reports whether a has the elements that t needs.
 func (im *image) putElements(op *ir.Op, offset int64, t ir.Type, a ir.ElementsAttr) bool {
 	g, size := gridOf(t), sizeOf(t)
@@ -247,11 +265,14 @@ func (im *image) putElements(op *ir.Op, offset int64, t ir.Type, a ir.ElementsAt
 		case strings.Trim(bytes, "\x00") == "":
 		case isExact:
 			room := im.room(offset, size)
-			for n := copy(room, bytes); n < len(room); { // A splat doubles until it is full.
-				n += copy(room[n:], room[:n])
-			}
+			repeat(room, copy(room, bytes))
+		case a.IsSplat() && sizeOf(g.elem)*g.count == size:
+			room := im.room(offset, size)
+			im.putAttr(op, offset, g.elem, a.At(0))
+			repeat(room, int(sizeOf(g.elem)))
 		default:
-			for i := int64(0); i < g.count && im.err == nil; i++ {
+			im.room(offset, size)
+			for i := int64(0); i < g.count && im.err == nil && !im.isTooLarge; i++ {
 				im.putAttr(op, offset+g.offset(i), g.elem, a.At(i))
 			}
 		}

@@ -211,7 +211,11 @@ func (op AllocaOp) Print(p *ir.Printer) {
 	p.Value(op.ArraySize())
 	p.Text(" x ")
 	p.Type(op.ElemType())
-	p.AttrDict(op.Op, elemType.Name, "inalloca")
+	if op.Alignment() == 0 {
+		p.AttrDict(op.Op, elemType.Name, "inalloca", alignment.Name)
+	} else {
+		p.AttrDict(op.Op, elemType.Name, "inalloca")
+	}
 	p.Text(" : ")
 	p.FunctionalType(op.Operands(), op.Results())
 }

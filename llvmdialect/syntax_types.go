@@ -1,7 +1,6 @@
 package llvm
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/ksc/ksc/ir"
@@ -10,7 +9,7 @@ import (
 // typeParser reads one type of this dialect, with those inside it.
 type typeParser struct {
 	*ir.Parser
-	open []string // The names of the structs being read.
+	open map[string]bool // The names of the structs being read.
 }
 
 func parseType(p *ir.Parser, mnemonic string) ir.Type { return typeParser{Parser: p}.named(mnemonic) }
@@ -58,7 +57,7 @@ func (p typeParser) structure() ir.Type {
 	loc, name, isNamed := p.Loc(), "", !p.At("(") && !p.AtKeyword()
 	if isNamed {
 		name = p.Quoted()
-		switch isOpen := slices.Contains(p.open, name); {
+		switch isOpen := p.open[name]; {
 		case p.At(">") && isOpen:
 			return StructType{name: name, isNamed: true, isReference: true}
 		case p.At(">"):
@@ -69,7 +68,11 @@ func (p typeParser) structure() ir.Type {
 		if p.Expect(","); p.Accept("opaque") {
 			return StructType{name: name, isNamed: true, isOpaque: true}
 		}
-		p.open = append(p.open, name)
+		if p.open == nil {
+			p.open = map[string]bool{}
+		}
+		p.open[name] = true
+		defer delete(p.open, name)
 	}
 	var fields []ir.Type
 	packed := p.Accept("packed")
@@ -174,7 +177,11 @@ func appendNestedType(text []byte, t ir.Type) []byte {
 	case TargetType:
 		text = append(append(text, "target<"...), ir.AttrString(ir.StringAttr(t.Name))...)
 		for _, param := range t.Types.Items() {
-			text = append(append(text, ", "...), param.String()...)
+			if text = append(text, ", "...); ir.IsA[TargetType](param) {
+				text = appendNestedType(append(text, typePrefix...), param)
+			} else {
+				text = append(text, param.String()...)
+			}
 		}
 		for _, param := range t.Integers.Items() {
 			text = strconv.AppendInt(append(text, ", "...), param, 10)

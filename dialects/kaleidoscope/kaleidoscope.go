@@ -49,6 +49,14 @@ func (VarType) IsType() {}
 
 func (VarType) String() string { return "!kaleidoscope.var" }
 
+// Verify implements [ir.Verifier].
+func (op VarOp) Verify() error {
+	if op.ArgumentNumber() < 0 {
+		return op.Errorf("attribute 'argumentNumber' must not be negative")
+	}
+	return nil
+}
+
 // Variable implements [ir.NamedSlot].
 func (op VarOp) Variable() *ir.Variable {
 	if op.Loc().Scope() == nil {

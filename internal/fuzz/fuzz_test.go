@@ -22,7 +22,10 @@ func FuzzKaleidoscope(f *testing.F) {
 	fuzz(f, kaleidoscopeSeeds(f), kaleidoscopeEditor, kaleidoscopeProperty)
 }
 
-func FuzzMLIR(f *testing.F) { fuzz(f, mlirSeeds(f), mlirEditor, mlirProperty) }
+func FuzzMLIR(f *testing.F) {
+	found := texts(f, "testdata", words("found.txtar"), ".mlir")
+	fuzz(f, append(mlirSeeds(f), found...), mlirEditor, mlirProperty)
+}
 
 func fuzz(f *testing.F, seeds []string, e *editor, p property) {
 	for _, text := range seeds {

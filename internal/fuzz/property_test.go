@@ -49,6 +49,9 @@ func (p property) check(text string) (isValid bool, fault error) {
 // judge returns a fault unless err is nil, or blames the source and says where.
 func judge(source *ir.Source, err error) error {
 	for _, part := range ir.Faults(err) {
+		if crash, ok := errors.AsType[*ir.InternalError](part); ok {
+			return fmt.Errorf("%w\n%s", crash, crash.Stack)
+		}
 		d, isDiagnostic := errors.AsType[*ir.Diagnostic](part)
 		if !isDiagnostic || part.Error() != d.Error() { // Only the compiler's own faults are wrapped.
 			return fmt.Errorf("not a diagnostic: %w", part)

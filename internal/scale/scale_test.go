@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/scale"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/objfile"
@@ -29,36 +30,11 @@ var (
 	timeout = flag.Duration("patience", 20*time.Second, "how long one compilation may take")
 )
 
-// shape is a family of programs. Its text is a template: what stands between « and » is
-// repeated n times, with $i counting from 0 and $j from 1, while $k counts down to 0.
-// $n is n, and $r is a scattered number below n. The last repeat stops at any |.
+// shape is a family of programs, as a template for [scale.Expand].
 type shape struct {
 	name string // With the extension of its language.
 	n    int    // The smaller size that is measured.
 	text string
-}
-
-func (s shape) program(n int) string {
-	var text strings.Builder
-	for rest := strings.ReplaceAll(s.text, "$n", strconv.Itoa(n)); rest != ""; {
-		var once, repeated string
-		once, rest, _ = strings.Cut(rest, "«")
-		repeated, rest, _ = strings.Cut(rest, "»")
-		text.WriteString(once)
-		parts := strings.Split(repeated, "$")
-		for i := range n {
-			counters := map[byte]int{'i': i, 'j': i + 1, 'k': n - 1 - i, 'r': i * 7919 % n}
-			item := parts[0]
-			for _, part := range parts[1:] {
-				item += strconv.Itoa(counters[part[0]]) + part[1:]
-			}
-			if i == n-1 {
-				item, _, _ = strings.Cut(item, "|")
-			}
-			text.WriteString(strings.Replace(item, "|", "", 1))
-		}
-	}
-	return text.String()
 }
 
 func shapes() []shape { return slices.Concat(kaleidoscopeShapes, mlirShapes) }
@@ -67,7 +43,7 @@ func TestShapesCompile(t *testing.T) {
 	for _, s := range shapes() {
 		for _, unoptimized := range []bool{false, true} {
 			options := ksc.Options{Unoptimized: unoptimized, Debug: true, Passes: passes.Options{VerifyEach: true}}
-			_, err := ksc.Build(objfile.Relocatable, options, ir.NewSource(s.name, s.program(100)))
+			_, err := ksc.Build(objfile.Relocatable, options, ir.NewSource(s.name, scale.Expand(s.text, 100)))
 			assert.NoError(t, err)
 		}
 	}
@@ -116,7 +92,7 @@ func BenchmarkTenfold(b *testing.B) {
 		b.Run(s.name, func(b *testing.B) {
 			paths := []string{filepath.Join(dir, "small-"+s.name), filepath.Join(dir, s.name)}
 			for i, n := range []int{s.n, 10 * s.n} {
-				require.NoError(b, os.WriteFile(paths[i], []byte(s.program(n)), 0o600))
+				require.NoError(b, os.WriteFile(paths[i], []byte(scale.Expand(s.text, n)), 0o600))
 			}
 			for _, command := range s.commands() {
 				b.Run(command, func(b *testing.B) {

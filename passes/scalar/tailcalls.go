@@ -40,7 +40,7 @@ func (t *tailCalls) run(body *ir.Region) {
 		marked, canMark := call.(ir.TailCall)
 		b.After(op)
 		switch terminator := op.Next(); {
-		case call.Callee() == body.Op().SymbolName() && !function.IsOpaque():
+		case call.Callee() == body.Op().SymbolName() && !function.IsOpaque() && ir.HaveSameTypes(call.Arguments(), body.Entry().Args()):
 			if start == nil {
 				start = makeLoopHead(body, function.JumpDef())
 			}

@@ -19,14 +19,19 @@ var errAbandoned = errors.New("the item was abandoned")
 
 // plainLines reads lines with no prompt and no editing.
 func plainLines(r io.Reader) func(continues bool) (string, error) {
-	stream := &io.LimitedReader{R: r}
-	buffered := bufio.NewReaderSize(stream, 64<<10)
+	buffered := bufio.NewReaderSize(r, 64<<10)
 	return func(bool) (string, error) {
-		stream.N = ir.MaxSourceSize
-		line, err := buffered.ReadString('\n')
-		switch {
-		case stream.N == 0:
-			return "", fatalError{ir.TooLong(standardInputName)}
+		var pieces []string
+		err := bufio.ErrBufferFull
+		for size := 0; errors.Is(err, bufio.ErrBufferFull); {
+			var piece []byte
+			piece, err = buffered.ReadSlice('\n')
+			if size += len(piece); size > ir.MaxSourceSize {
+				return "", fatalError{ir.TooLong(standardInputName)}
+			}
+			pieces = append(pieces, string(piece))
+		}
+		switch line := strings.Join(pieces, ""); {
 		case line != "":
 			return line, nil
 		case errors.Is(err, io.EOF):

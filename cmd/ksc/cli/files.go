@@ -71,6 +71,7 @@ func writeWhole(path string, mode fs.FileMode, write func(io.Writer) error) (err
 		}
 	}()
 	if path == standardStream {
+		path = "the standard output"
 		return write(os.Stdout)
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {

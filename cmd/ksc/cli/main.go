@@ -63,6 +63,9 @@ func dispatch(args []string, in *inputs) (err error) {
 func conclude(err error, args []string, in *inputs) (status int) {
 	crash, crashed := errors.AsType[*ir.InternalError](err)
 	exit, exited := errors.AsType[*libc.Exit](err)
+	if errors.Is(err, flag.ErrHelp) {
+		_, err = fmt.Print(usage)
+	}
 	_, isUsage := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
@@ -72,9 +75,6 @@ func conclude(err error, args []string, in *inputs) (status int) {
 		return exitCrash
 	case exited:
 		return exit.Status
-	case errors.Is(err, flag.ErrHelp):
-		fmt.Print(usage)
-		return 0
 	case isUsage:
 		help := "ksc -h"
 		if args[0] == "opt" {

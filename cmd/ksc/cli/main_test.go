@@ -4,11 +4,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ksc/ksc/internal/scale"
 	"github.com/ksc/ksc/internal/testenv"
 )
 
@@ -24,7 +27,7 @@ func TestScripts(t *testing.T) {
 			env.Values[scriptTest{}] = env.T()
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"need": need, "status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"capped": capped, "expand": expand, "need": need, "status": status},
 	})
 }
 
@@ -45,6 +48,23 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if got != "exit status "+args[0] {
 		ts.Fatalf("got %s, want %s", got, args[0])
+	}
+}
+
+// capped is status with 2 GiB of address space. No Go stack trace may appear.
+func capped(ts *testscript.TestScript, _ bool, args []string) {
+	status(ts, false, append([]string{args[0], "sh", "-c", `ulimit -v 2097152 && exec "$@"`, "sh"}, args[1:]...))
+	if stderr := ts.ReadFile("stderr"); strings.Contains(stderr, "goroutine ") {
+		ts.Fatalf("there is a stack trace")
+	}
+}
+
+// expand takes a count, and replaces some files with what [scale.Expand] makes of them.
+func expand(ts *testscript.TestScript, _ bool, args []string) {
+	n, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	for _, name := range args[1:] {
+		ts.Check(os.WriteFile(ts.MkAbs(name), []byte(scale.Expand(ts.ReadFile(name), n)), 0o600))
 	}
 }
 

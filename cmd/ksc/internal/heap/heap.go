@@ -20,6 +20,7 @@ func Tune(inputSize int) {
 		reuseStart   = 36 << 20
 	)
 	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(-1)
+	limit = min(limit, fitAddressSpace())
 	if inputSize >= largeInput {
 		// Page faults would take half of the time. Another core can take them in advance.
 		size := min(inputSize*heapPerInput, reuseStart)
@@ -27,11 +28,24 @@ func Tune(inputSize int) {
 		runtime.GC()
 		go populate(start, uintptr(size))
 	}
-	debug.SetMemoryLimit(min(limit, max(largeHeap, min(int64(inputSize)*mostPerInput, hugeHeap)), addressSpace()/8))
+	debug.SetMemoryLimit(min(limit, max(largeHeap, min(int64(inputSize)*mostPerInput, hugeHeap))))
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)
 	}, struct{}{})
+}
+
+// fitAddressSpace keeps the threads within "ulimit -v", and returns what that leaves for the heap.
+func fitAddressSpace() int64 {
+	const (
+		reserved  = 1750 << 20 // By Go, libc and the JIT, at the start.
+		perThread = 256 << 20  // Libc gives each a stack and an arena, and they must not take most of the rest.
+	)
+	spare := max(addressSpace()-reserved, addressSpace()/8)
+	if threads := max(2, spare/perThread); threads < int64(runtime.GOMAXPROCS(0)) {
+		runtime.GOMAXPROCS(int(threads))
+	}
+	return spare
 }
 
 // grow returns the address of size bytes of garbage, untouched, at the end of the heap.

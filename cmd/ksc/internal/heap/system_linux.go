@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// addressSpace returns the limit that "ulimit -v" sets. Go itself reserves over 1 GiB of it.
+// addressSpace returns the limit that "ulimit -v" sets.
 func addressSpace() int64 {
 	limit := unix.Rlimit{Cur: math.MaxInt64}
 	_ = unix.Getrlimit(unix.RLIMIT_AS, &limit)
