@@ -58,7 +58,7 @@ func (r *Runtime) Compile(inputs ...ksc.Input) (*Module, error) {
 	return &Module{runtime: r, program: loaded, signatures: program.Signatures}, nil
 }
 
-// Close frees the module's memory. Calls that are in progress go on, and the last of them frees it.
+// Close frees the module's memory. Calls that are in progress go on, and it is freed soon after them.
 // Later calls fail with [ErrClosed].
 func (m *Module) Close() error {
 	if m.ownsRuntime {

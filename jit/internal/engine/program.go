@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/ksc/ksc/asm"
@@ -17,7 +18,7 @@ type Program struct {
 	id         uint64
 	closed     atomic.Bool
 	usesC      bool
-	load       *load // Nil once it is freed.
+	load       *load
 	code, data span  // By address.
 	exports    map[string]uint64
 }
@@ -89,16 +90,17 @@ func (p *Program) Run(ctx context.Context, c *Call) error {
 	if why := status(callC(e.gates.adapt, unsafe.Pointer(c))); why != statusReturned {
 		return p.carryOn(ctx, s, c, why)
 	}
-	return p.leave(s)
+	s.release()
+	return nil
 }
 
-func (p *Program) carryOn(ctx context.Context, s *slot, c *Call, why status) (err error) {
-	defer func() { err = join(err, p.leave(s)) }()
+func (p *Program) carryOn(ctx context.Context, s *slot, c *Call, why status) error {
+	defer s.release()
 	return p.engine.serve(ctx, s.stack, c, why)
 }
 
-func (p *Program) runWithCare(ctx context.Context, s *slot, c *Call) (err error) {
-	defer func() { err = join(err, p.leave(s)) }()
+func (p *Program) runWithCare(ctx context.Context, s *slot, c *Call) error {
+	defer s.owner.Store(0) // Whoever is next reads the stack that this may have given the slot.
 	if p.closed.Load() {
 		return ErrClosed
 	}
@@ -121,30 +123,26 @@ func join(first, second error) error {
 	return errors.Join(first, second)
 }
 
-// leave and Close each write their own word and then read the other's, so one of them sees both.
-func (p *Program) leave(s *slot) error {
-	if s.owner.Store(0); p.closed.Load() {
-		return p.freeIfIdle()
-	}
-	return nil
-}
-
-// Close frees the program's memory. If calls are in progress, they continue, and the last of them frees it.
+// Close frees the program's memory. If calls are in progress, they continue, and it is freed soon after them.
 func (p *Program) Close() error {
-	p.closed.Store(true)
-	return p.freeIfIdle()
-}
-
-func (p *Program) freeIfIdle() error {
-	e := p.engine
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if p.load == nil || e.slots.has(p.id) {
+	if p.closed.Swap(true) {
 		return nil
 	}
+	return p.freeWhenIdle(100 * time.Microsecond)
+}
+
+// freeWhenIdle looks again and again, so that the end of a call has nothing to check. A call takes
+// its slot and then reads closed, so either it sees that, or this sees the slot.
+func (p *Program) freeWhenIdle(wait time.Duration) error {
+	e := p.engine
+	if e.slots.has(p.id) {
+		time.AfterFunc(wait, func() { _ = p.freeWhenIdle(min(2*wait, time.Second)) }) // Nobody is left to tell of a failure.
+		return nil
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	e.free(p.load)
 	delete(e.programs, p)
-	p.load = nil
 	e.running--
 	return e.collect()
 }
