@@ -37,6 +37,7 @@ type status int32
 const (
 	statusReturned status = iota
 	statusTrapped
+	statusClosed
 	statusCallOut // Plus the number of a thunk. The code can be resumed.
 )
 
@@ -91,7 +92,7 @@ func (e *Engine) begin(args []Value, prepare func() (uint64, *load, error)) (a a
 	if e.closed {
 		return a, ErrClosed
 	}
-	s, err := e.slots.take(ownCall)
+	s, err := e.slots.takeShared(ownCall)
 	if err != nil {
 		return a, err
 	}

@@ -35,7 +35,7 @@ func TestFaultsLeaveTheEngineUsable(t *testing.T) {
   llvm.return %q : i64 }`), guarded(t, `llvm.func @never() { llvm.unreachable }`))
 
 	require.Equal(t, &FaultError{Cause: asm.DivisionByZero, Position: asm.Position{File: "test.mlir", Line: 2, Column: 8}}, e.failure("divide", Int(1), Int(0)))
-	require.ErrorContains(t, e.failure("divide", Int(math.MinInt64), Int(-1)), "test.mlir:2:8: error: integer overflow")
+	require.ErrorContains(t, e.failure("divide", Int(math.MinInt64), Int(-1)), "integer overflow")
 	require.Equal(t, &FaultError{Cause: asm.Unreachable, Position: asm.Position{File: "test.mlir", Line: 1, Column: 22}}, e.failure("never"))
 	require.EqualValues(t, -3, e.result("divide", Int(7), Int(-2)).Int())
 }

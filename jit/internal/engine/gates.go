@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"errors"
+	"fmt"
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"github.com/ksc/ksc/asm"
@@ -22,6 +25,7 @@ type gates struct {
 // The offsets of a frame's words.
 const (
 	frameCall        = unsafe.Offsetof(frame{}.call)
+	callDoor         = unsafe.Offsetof(Call{}.door)
 	callAdapter      = unsafe.Offsetof(Call{}.Adapter)
 	frameCallOut     = unsafe.Offsetof(frame{}.callOut)
 	frameTarget      = unsafe.Offsetof(frame{}.target)
@@ -50,6 +54,9 @@ type gateAssembler interface {
 	moveResults(direction)
 	callTarget()
 	callAdapter()
+	jumpThroughDoor()
+	// refuse returns from a C function with a status.
+	refuse(status)
 	jumpToCallOut()
 	Finish(name string) *asm.Symbol
 }
@@ -126,6 +133,31 @@ func (e *Engine) placeGates() (g gates, err error) {
 		*addrs[0], addrs = addr, addrs[1:]
 	}
 	return g, nil
+}
+
+// doorway is code that a call may reach after its engine has gone, so it stays for good.
+type doorway struct {
+	knock  uint64 // A C function of a [Call]: jumps to where its door leads.
+	refuse uint64
+}
+
+var placeDoorway = sync.OnceValues(func() (doorway, error) {
+	knock, refuse := newGateAssembler(), newGateAssembler()
+	knock.jumpThroughDoor()
+	refuse.refuse(statusClosed)
+	first := knock.Finish("").Data
+	address, err := placeForGood(append(first, refuse.Finish("").Data...))
+	return doorway{address, address + uint64(len(first))}, err
+})
+
+// placeForGood gives code a page of its own, which is never freed.
+func placeForGood(code []byte) (uint64, error) {
+	mem, err := mapMemory(pageSize())
+	if err != nil {
+		return 0, fmt.Errorf("cannot map a page for code: %w", err)
+	}
+	copy(mem, code)
+	return addressOf(mem), errors.Join(protect(mem, readExecute), syncCode(mem[:len(code)]))
 }
 
 // assembleThunk returns a function that calls out with the given status.

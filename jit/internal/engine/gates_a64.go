@@ -120,3 +120,14 @@ func (a *gatesARM64) jumpToCallOut() {
 	a.move(fromFrame, frameCallOut, arm64.X16)
 	a.Emit(asm.I(arm64.BR, wordSize, arm64.X16))
 }
+
+func (a *gatesARM64) jumpThroughDoor() {
+	a.Emit(asm.I(arm64.LDR, wordSize, arm64.X16).WithMem(asm.At(arm64.X0, int32(callDoor))))
+	a.Emit(asm.I(arm64.LDAR, wordSize, arm64.X16, arm64.X16))
+	a.Emit(asm.I(arm64.BR, wordSize, arm64.X16))
+}
+
+func (a *gatesARM64) refuse(why status) {
+	a.Emit(asm.I(arm64.MOVI, 4, arm64.X0).WithImm(int64(why)))
+	a.justReturn()
+}

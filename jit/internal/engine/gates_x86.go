@@ -92,3 +92,13 @@ func (a *gatesAMD64) callAdapter() {
 }
 
 func (a *gatesAMD64) jumpToCallOut() { a.onFrame(amd64.JMPM, frameCallOut) }
+
+func (a *gatesAMD64) jumpThroughDoor() {
+	a.Emit(asm.I(amd64.MOV, wordSize, amd64.RAX).WithMem(asm.At(intArgsAMD64[0], int32(callDoor))))
+	a.Emit(asm.I(amd64.JMPM, wordSize).WithMem(asm.At(amd64.RAX, 0)))
+}
+
+func (a *gatesAMD64) refuse(why status) {
+	a.setStatus(why)
+	a.justReturn()
+}

@@ -14,12 +14,13 @@ import (
 
 // Program is code whose names are its own, and which nothing replaces. So its calls take no lock.
 type Program struct {
-	engine     *Engine
-	id         uint64
-	closed     atomic.Bool
+	engine *Engine
+	id     uint64
+	door   atomic.Uint64 // Where a call goes next: to the gate, or to be refused.
+	doorway
 	usesC      bool
 	load       *load
-	code, data span  // By address.
+	code, data span // By address.
 	exports    map[string]uint64
 }
 
@@ -27,6 +28,7 @@ type Program struct {
 // block may be on a goroutine's stack, which moves while Go runs.
 type Call struct {
 	frame uint64
+	door  uint64 // The address of its program's.
 	// Adapter is the function that is run, on the address of the block. Callee is for it to read.
 	Adapter, Callee uint64
 }
@@ -45,6 +47,10 @@ func (e *Engine) Link(objects []*asm.Object, usesC bool) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	doorway, err := placeDoorway()
+	if err != nil {
+		return nil, err
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closed {
@@ -60,7 +66,8 @@ func (e *Engine) Link(objects []*asm.Object, usesC bool) (*Program, error) {
 	}
 	e.lastOwner++
 	e.running++ // For all that the engine knows, it is.
-	p := &Program{engine: e, id: e.lastOwner, usesC: usesC, load: l, exports: map[string]uint64{}}
+	p := &Program{engine: e, doorway: doorway, id: e.lastOwner, usesC: usesC, load: l, exports: map[string]uint64{}}
+	p.door.Store(e.gates.adapt)
 	base := addressOf(l.chunk.mem)
 	p.code, p.data = span{base + l.code.start, base + l.code.end}, span{base + l.data.start, base + l.data.end}
 	for symbol, address := range image.Exports() {
@@ -74,34 +81,39 @@ func (e *Engine) Link(objects []*asm.Object, usesC bool) (*Program, error) {
 func (p *Program) Address(name string) uint64 { return p.exports[name] }
 
 // Run makes a call, with the errors of [Engine.Call]. The context may be nil.
-func (p *Program) Run(ctx context.Context, c *Call) error {
-	e := p.engine
-	s := e.slots.preferred(uintptr(unsafe.Pointer(&ctx)))
-	if !s.owner.CompareAndSwap(0, p.id) {
-		var err error
-		if s, err = e.slots.take(p.id); err != nil {
+//
+// A call takes a slot and then looks whether the program is closed; Close does the same the other
+// way round. With a fence between the two steps, one of them sees the other. Leaving Go is such a
+// fence, so the call looks afterwards, at the door, and pays for none of its own.
+func (p *Program) Run(ctx context.Context, c *Call) (err error) {
+	s := p.engine.slots.takeOwn(p.id)
+	if s == nil {
+		if s, err = p.engine.slots.takeShared(p.id); err != nil {
 			return err
 		}
 	}
-	if p.closed.Load() || s.stack == nil || p.usesC || ctx != nil && ctx.Done() != nil {
+	if s.stack == nil || p.usesC || ctx != nil && ctx.Done() != nil {
 		return p.runWithCare(ctx, s, c)
 	}
-	c.frame = s.stack.frameAddress()
-	if why := status(callC(e.gates.adapt, unsafe.Pointer(c))); why != statusReturned {
+	c.frame, c.door = s.stack.frameAddress(), uint64(uintptr(unsafe.Pointer(&p.door)))
+	if why := status(callC(p.doorway.knock, unsafe.Pointer(c))); why != statusReturned {
 		return p.carryOn(ctx, s, c, why)
 	}
-	s.release()
+	s.set(0)
 	return nil
 }
 
 func (p *Program) carryOn(ctx context.Context, s *slot, c *Call, why status) error {
-	defer s.release()
+	defer s.set(0)
+	if why == statusClosed {
+		return ErrClosed
+	}
 	return p.engine.serve(ctx, s.stack, c, why)
 }
 
 func (p *Program) runWithCare(ctx context.Context, s *slot, c *Call) error {
 	defer s.owner.Store(0) // Whoever is next reads the stack that this may have given the slot.
-	if p.closed.Load() {
+	if s.owner.Store(p.id); p.door.Load() == p.doorway.refuse {
 		return ErrClosed
 	}
 	if err := p.engine.furnish(s); err != nil {
@@ -125,14 +137,13 @@ func join(first, second error) error {
 
 // Close frees the program's memory. If calls are in progress, they continue, and it is freed soon after them.
 func (p *Program) Close() error {
-	if p.closed.Swap(true) {
+	if p.door.Swap(p.doorway.refuse) == p.doorway.refuse {
 		return nil
 	}
 	return p.freeWhenIdle(100 * time.Microsecond)
 }
 
-// freeWhenIdle looks again and again, so that the end of a call has nothing to check. A call takes
-// its slot and then reads closed, so either it sees that, or this sees the slot.
+// freeWhenIdle looks again and again, so that the end of a call has nothing to check.
 func (p *Program) freeWhenIdle(wait time.Duration) error {
 	e := p.engine
 	if e.slots.has(p.id) {

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"errors"
-	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -52,16 +50,10 @@ func (c *catcher) watch(s *stack) *watch {
 // installCatcher puts a handler in front of Go's, for good.
 var installCatcher = sync.OnceValues(func() (*catcher, error) {
 	c := new(catcher)
-	code := assembleHandler(uint64(uintptr(unsafe.Pointer(c))))
-	mem, err := mapMemory(pageSize())
-	if err != nil {
-		return nil, fmt.Errorf("cannot map a signal handler: %w", err)
-	}
-	copy(mem, code)
-	err = errors.Join(protect(mem, readExecute), syncCode(mem[:len(code)]))
+	handler, err := placeForGood(assembleHandler(uint64(uintptr(unsafe.Pointer(c)))))
 	for signal, cause := range crashCauses {
 		if cause != 0 && err == nil {
-			err = chainHandler(signal, addressOf(mem), &c.previous[signal])
+			err = chainHandler(signal, handler, &c.previous[signal])
 		}
 	}
 	return c, err // Even with an error, some signal may lead to c.
