@@ -38,3 +38,10 @@ func TestImportsPointDown(t *testing.T) {
 		}
 	}
 }
+
+func TestAProgramThatOnlyCompilesIsStatic(t *testing.T) {
+	all := testenv.Run(t, "", "go", "list", "-deps", ".", "./dialects/...", "./passes/...", "./ir/...")
+	for _, dynamic := range []string{"purego", "runtime/cgo", "\nnet\n", "\nos/user\n", "\nplugin\n"} {
+		assert.NotContains(t, all, dynamic)
+	}
+}

@@ -2,6 +2,7 @@ package llvm
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
@@ -35,6 +36,7 @@ func allRules(libmPrefix string, fail failure) []rewrite.Rule {
 }
 
 func conversion(name, summary string, rules func() []rewrite.Rule) *passes.Pass {
+	rules = sync.OnceValue(rules)
 	return &passes.Pass{Name: name, Summary: summary, New: func() passes.Runner {
 		c := rewrite.NewConverter(ConvertType, rules()...)
 		c.Materialize = materializeBundle

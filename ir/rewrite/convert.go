@@ -59,8 +59,13 @@ func NewConverter(convertType func(ir.Type) ir.Type, rules ...Rule) *Converter {
 	}
 	c := &Converter{convertType: convertType}
 	c.OnCreate = c.enqueue
+	size := 0
 	for _, rule := range rules {
-		*ir.At(&c.rules, rule.root.ID()) = rule
+		size = max(size, rule.root.ID()+1)
+	}
+	c.rules = make([]Rule, size)
+	for _, rule := range rules {
+		c.rules[rule.root.ID()] = rule
 	}
 	return c
 }

@@ -2,6 +2,7 @@ package legalize
 
 import (
 	"math"
+	"sync"
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
@@ -37,7 +38,7 @@ func (t *ruleTable) add(when need, expand expansion, defs ...*ir.OpDef) {
 	}
 }
 
-func rulesByID() []rule {
+var rulesByID = sync.OnceValue(func() []rule {
 	var t ruleTable
 	t.addStructure()
 	t.addIntegers()
@@ -46,7 +47,7 @@ func rulesByID() []rule {
 	t.addFloatIntrinsics()
 	t.addHints()
 	return t
-}
+})
 
 func resultType(op *ir.Op) ir.Type { return op.Result().Type() }
 func resultWidth(op *ir.Op) int    { return ir.BitWidth(resultType(op)) }
