@@ -3,6 +3,7 @@ package ksc
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/ksc/ksc/frontend"
@@ -18,6 +19,8 @@ type Host struct {
 	// Function, if set, is asked for each function that neither the program, nor ksc's own
 	// libraries, nor the System has. If it returns nil, [libc.Math] is the last to be asked.
 	Function func(name string) interp.Function
+
+	externs []string // Function is the first to be asked for these.
 }
 
 // Interpret runs the files of a program from [Entry], as they are parsed, with no pass and no
@@ -28,6 +31,7 @@ func Interpret(ctx context.Context, options Options, host Host, inputs ...Input)
 	if err != nil {
 		return err
 	}
+	host.externs = options.Externs
 	defer options.Passes.Timing.Start("interpret")()
 	_, err = interp.New(host.Options(), modulesOf(units)...).Call(ctx, Entry)
 	return err
@@ -38,8 +42,8 @@ func Interpret(ctx context.Context, options Options, host Host, inputs ...Input)
 func (h *Host) Options() interp.Options {
 	parsed := map[string]*ir.ModuleOp{}
 	return interp.Options{Extern: h.extern, Library: func(name string) (*ir.ModuleOp, error) {
-		if source := librarySource(name); source != nil && parsed[name] == nil {
-			module, err := ir.Parse(source, registry())
+		if parsed[name] == nil && HasFunction(name) && !slices.Contains(h.externs, name) {
+			module, err := ir.Parse(librarySource(name), registry())
 			if err != nil {
 				return nil, err
 			}
@@ -52,7 +56,7 @@ func (h *Host) Options() interp.Options {
 func (h *Host) extern(name string) interp.Function {
 	name = strings.TrimPrefix(name, llvm.LibmPrefix)
 	found := h.System.Function(name)
-	if found == nil && h.Function != nil {
+	if h.Function != nil && (found == nil || slices.Contains(h.externs, name)) {
 		found = h.Function(name)
 	}
 	if found == nil {

@@ -51,7 +51,9 @@ func librarySource(name string) *ir.Source {
 }
 
 // HasFunction reports whether a function comes with ksc: one of Kaleidoscope's library or of MLIR's runner libraries.
-func HasFunction(name string) bool { return librarySource(name) != nil }
+func HasFunction(name string) bool {
+	return slices.Contains(frontend.LibraryNames(), name) || runner.Has(name)
+}
 
 // Support compiles a weak definition of a function that comes with ksc. It returns nil for any other name.
 // The object's calls into libc go there whatever names a program defines.

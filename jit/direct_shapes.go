@@ -22,6 +22,9 @@ type (
 	}
 )
 
+// noContext costs less to pass and to test than an empty one.
+var noContext context.Context
+
 type block[In, R any] struct {
 	in  In
 	out R
@@ -56,9 +59,9 @@ func (shape0[R]) entry(e *entry, variable unsafe.Pointer) {
 	case e.bridge.hasContext:
 		store(variable, func(ctx context.Context) (R, error) { return invoke[R](ctx, e, in{}) })
 	case e.bridge.hasError:
-		store(variable, func() (R, error) { return invoke[R](nil, e, in{}) })
+		store(variable, func() (R, error) { return invoke[R](noContext, e, in{}) })
 	default:
-		store(variable, func() R { return must(invoke[R](nil, e, in{})) })
+		store(variable, func() R { return must(invoke[R](noContext, e, in{})) })
 	}
 }
 
@@ -82,9 +85,9 @@ func (shape1[R, A]) entry(e *entry, variable unsafe.Pointer) {
 	case e.bridge.hasContext:
 		store(variable, func(ctx context.Context, a A) (R, error) { return invoke[R](ctx, e, in{a}) })
 	case e.bridge.hasError:
-		store(variable, func(a A) (R, error) { return invoke[R](nil, e, in{a}) })
+		store(variable, func(a A) (R, error) { return invoke[R](noContext, e, in{a}) })
 	default:
-		store(variable, func(a A) R { return must(invoke[R](nil, e, in{a})) })
+		store(variable, func(a A) R { return must(invoke[R](noContext, e, in{a})) })
 	}
 }
 
@@ -108,9 +111,9 @@ func (shape2[R, A, B]) entry(e *entry, variable unsafe.Pointer) {
 	case e.bridge.hasContext:
 		store(variable, func(ctx context.Context, a A, b B) (R, error) { return invoke[R](ctx, e, in{a, b}) })
 	case e.bridge.hasError:
-		store(variable, func(a A, b B) (R, error) { return invoke[R](nil, e, in{a, b}) })
+		store(variable, func(a A, b B) (R, error) { return invoke[R](noContext, e, in{a, b}) })
 	default:
-		store(variable, func(a A, b B) R { return must(invoke[R](nil, e, in{a, b})) })
+		store(variable, func(a A, b B) R { return must(invoke[R](noContext, e, in{a, b})) })
 	}
 }
 
@@ -134,9 +137,9 @@ func (shape3[R, A, B, C]) entry(e *entry, variable unsafe.Pointer) {
 	case e.bridge.hasContext:
 		store(variable, func(ctx context.Context, a A, b B, c C) (R, error) { return invoke[R](ctx, e, in{a, b, c}) })
 	case e.bridge.hasError:
-		store(variable, func(a A, b B, c C) (R, error) { return invoke[R](nil, e, in{a, b, c}) })
+		store(variable, func(a A, b B, c C) (R, error) { return invoke[R](noContext, e, in{a, b, c}) })
 	default:
-		store(variable, func(a A, b B, c C) R { return must(invoke[R](nil, e, in{a, b, c})) })
+		store(variable, func(a A, b B, c C) R { return must(invoke[R](noContext, e, in{a, b, c})) })
 	}
 }
 

@@ -231,7 +231,8 @@ func TestGoFunctions(t *testing.T) {
 			}
 			return down(ctx, n-1)
 		}),
-		"weigh": jit.Func(func(a, b, c, d float64) float64 { return a + 10*b + 100*c + 1000*d }),
+		"putchard": jit.Func(func(x float64) float64 { return x }),
+		"weigh":    jit.Func(func(a, b, c, d float64) float64 { return a + 10*b + 100*c + 1000*d }),
 	}
 	const text = "extern sin(x); extern step(n); extern weigh(a b c d); def down(n) step(n) + 1; def others() sin(0) + weigh(1, 2, 3, 4)"
 	m := compile(t, jit.Options{Functions: functions}, "p.ks", text)
@@ -253,7 +254,7 @@ func TestGoFunctions(t *testing.T) {
 	for _, interpret := range []bool{false, true} {
 		var output strings.Builder
 		options := jit.Options{Functions: functions, Output: &output, Interpret: interpret}
-		require.NoError(t, jit.Run(t.Context(), options, ksc.Text("p.ks", text+"; extern printd(x); printd(others())")))
+		require.NoError(t, jit.Run(t.Context(), options, ksc.Text("p.ks", text+"; extern printd(x); extern putchard(x); printd(putchard(others()))")))
 		assert.Equal(t, "4363.000000\n", output.String())
 	}
 	_, err = jit.Compile(jit.Options{Functions: functions}, ksc.Text("p.ks", "extern weigh(a); def f() weigh(1)"))

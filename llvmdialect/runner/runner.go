@@ -17,13 +17,20 @@ var (
 	memrefsText string
 )
 
+// Has reports whether there is a function of that name.
+func Has(name string) bool {
+	return defines(scalarsText, name) || defines(memrefsText, name) || typedWrapper(name) != ""
+}
+
+func defines(text, name string) bool { return strings.Contains(text, "llvm.func weak @"+name+"(") }
+
 // Source returns a module in the llvm and scf dialects with a weak definition
 // of the named function, or nil if there is no such function. What it prints goes to ksc.write.
 func Source(name string) *ir.Source {
 	text := scalarsText
-	switch defines := func(text string) bool { return strings.Contains(text, "llvm.func weak @"+name+"(") }; {
-	case defines(scalarsText):
-	case defines(memrefsText):
+	switch {
+	case defines(scalarsText, name):
+	case defines(memrefsText, name):
 		text += memrefsText
 	default:
 		wrapper := typedWrapper(name)

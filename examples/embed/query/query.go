@@ -43,16 +43,19 @@ func build(columns []string, filter, value string) (ir.ModuleOp, error) {
 	tableType := ir.MemRefOf(ir.F64, int64(len(columns)), ir.Dynamic)
 
 	fn.Define(b, "query", []ir.Type{tableType}, []ir.Type{ir.I64, ir.F64}, func(args []*ir.Value) []*ir.Value {
-		t.table = args[0]
-		zero, one := arith.IntConstant(b, ir.Index, 0), arith.IntConstant(b, ir.Index, 1)
-		totals := []*ir.Value{arith.IntConstant(b, ir.I64, 0), arith.FloatConstant(b, ir.F64, 0)}
-		return scf.ForWith(b, zero, memref.Dim(b, t.table, one), one, totals, func(row *ir.Value, totals []*ir.Value) []*ir.Value {
-			t.row = row
+		table, first, step := args[0], arith.IntConstant(b, ir.Index, 0), arith.IntConstant(b, ir.Index, 1)
+		rows := memref.Dim(b, table, step)
+		zero, one := arith.FloatConstant(b, ir.F64, 0), arith.FloatConstant(b, ir.F64, 1)
+		totals := scf.ForWith(b, first, rows, step, []*ir.Value{zero, zero}, func(row *ir.Value, totals []*ir.Value) []*ir.Value {
+			for column := range columns { // The optimiser drops those that are not used.
+				t.cells = append(t.cells, memref.Load(b, table, arith.IntConstant(b, ir.Index, int64(column)), row))
+			}
 			passes := t.translate("filter", filter, ir.I1)
 			// A select has no branch to mispredict.
-			term := arith.Select(b, passes, t.translate("value", value, ir.F64), arith.FloatConstant(b, ir.F64, 0))
-			return []*ir.Value{arith.AddI(b, totals[0], arith.ExtUI(b, ir.I64, passes)), arith.AddF(b, totals[1], term)}
+			add := func(total, x *ir.Value) *ir.Value { return arith.AddF(b, total, arith.Select(b, passes, x, zero)) }
+			return []*ir.Value{add(totals[0], one), add(totals[1], t.translate("value", value, ir.F64))}
 		})
+		return []*ir.Value{arith.FPToSI(b, ir.I64, totals[0]), totals[1]}
 	})
 	return module, t.err
 }

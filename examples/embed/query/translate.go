@@ -9,16 +9,15 @@ import (
 	"strconv"
 
 	"github.com/ksc/ksc/dialects/arith"
-	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/ub"
 	"github.com/ksc/ksc/ir"
 )
 
 // translator turns expressions into ops that compute them for one row.
 type translator struct {
-	b          *ir.Builder
-	columns    []string
-	table, row *ir.Value
+	b       *ir.Builder
+	columns []string
+	cells   []*ir.Value // The row's, by column.
 
 	source *ir.Source
 	files  *token.FileSet
@@ -70,7 +69,7 @@ func (t *translator) typed(e ast.Expr, want ir.Type) *ir.Value {
 			return t.fail(t.place(e.Pos()).Errorf("there is no column '%s'%s", e.Name, ir.Suggest(e.Name, t.columns)), want)
 		}
 		if isNumber {
-			return memref.Load(t.b, t.table, arith.IntConstant(t.b, ir.Index, int64(column)), t.row)
+			return t.cells[column]
 		}
 	case *ast.UnaryExpr:
 		if e.Op == token.SUB && isNumber {
