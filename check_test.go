@@ -48,7 +48,7 @@ func.func @main() {
 func runWithPass(t *testing.T, text string, change func(op *ir.Op), args ...string) error {
 	t.Helper()
 	suspect := passes.BodyPass("suspect", "", func(_ *struct{}, body *ir.Region) { body.Walk(change) })
-	command, err := ksc.ParseOpt(args, ksc.Dialects(), append(ksc.Passes(), suspect), io.Discard)
+	command, err := ksc.ParseOpt(args, io.Discard, ksc.Extension{Passes: []*passes.Pass{suspect}})
 	require.NoError(t, err)
 	return command.Run(io.Discard, ir.NewSource("p.mlir", text))
 }

@@ -58,12 +58,17 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 		return nil, err
 	}
 	c := &Compiler{options: options, destination: destination, defined: map[string]bool{}, declarations: isel.Declarations{}}
-	if options.Passes.DiscardBodies = true; options.CheckPasses {
-		options.Passes.Inspect = c.inspect
-	}
 	steps := append(pipeline(options, &c.library, llvm.ConvertForBackEnd), legalize.Pass(options.Target.abi(), c.declarations), c.generateCode(level))
-	c.manager = passes.NewManager(options.Passes, passes.Nested{Steps: steps})
+	c.manager = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
 	return c, nil
+}
+
+func (c *Compiler) passOptions() passes.Options {
+	options := c.options.Passes
+	if options.DiscardBodies = true; c.options.CheckPasses {
+		options.Inspect = c.inspect
+	}
+	return options
 }
 
 // Language returns the settings of a Kaleidoscope front end that suits the compiler.
@@ -126,7 +131,7 @@ func isDefinition(op *ir.Op) bool {
 	return op.Regions()[0].Entry() != nil
 }
 
-// Compile uses up a unit, whose IR must be valid, and returns its machine code.
+// Compile uses up a unit, whose IR must be valid and in ksc's own dialects, and returns its machine code.
 // Private functions that nothing leads to are left out.
 func (c *Compiler) Compile(unit *passes.Unit) (*asm.Object, error) {
 	c.library.Reset()

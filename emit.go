@@ -56,6 +56,9 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 	unit := units[0]
 	var steps []passes.Step
 	if stage > MLIR {
+		if err := extensions(options.Extensions).lower(unit, options.Unoptimized, options.Passes); err != nil {
+			return err
+		}
 		var library inline.Library
 		library.Survey(unit)
 		steps, err = pipeline(options, &library, llvm.ConvertAll), lowerGlobals(unit)

@@ -61,6 +61,8 @@ type Options struct {
 	// CheckPasses interprets a whole program before the passes and after each. If one changes
 	// what it does, the error is a [*PassError]. It is also an error if the program faults at first.
 	CheckPasses bool
+	// Extensions add dialects, and the passes that lower them.
+	Extensions []Extension
 	// Passes holds the bound on goroutines and the aids for debugging the compiler.
 	// VerifyEach also checks register allocation. DiscardBodies is the driver's to set.
 	Passes passes.Options

@@ -16,7 +16,11 @@ func (o Options) moduleOf(input Input) (module ir.ModuleOp, err error) {
 	defer o.Passes.Timing.Start("parse")()
 	switch input := input.(type) {
 	case *ir.Source:
-		if module, err = ir.Parse(input, registry()); err == nil {
+		var known *ir.Registry
+		if known, err = extensions(o.Extensions).registry(); err != nil {
+			return module, err
+		}
+		if module, err = ir.Parse(input, known); err == nil {
 			err = ir.Verify(module.Op)
 		}
 	case ir.ModuleOp:

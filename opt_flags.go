@@ -54,10 +54,17 @@ type OptCommand struct {
 	Reply string
 }
 
-// ParseOpt reads arguments that are spelt as mlir-opt's are. A program with dialects or
-// passes of its own adds them to [Dialects] and [Passes]. Dumps and traces will go to log.
-func ParseOpt(args []string, dialects []*ir.Dialect, catalog passes.Catalog, log io.Writer) (*OptCommand, error) {
-	c := &OptCommand{Opt: Opt{Registry: ir.NewRegistry(dialects...)}, Output: "-"}
+// ParseOpt reads arguments that are spelt as mlir-opt's are. Dumps and traces will go to log.
+func ParseOpt(args []string, log io.Writer, added ...Extension) (*OptCommand, error) {
+	known, err := extensions(added).registry()
+	if err != nil {
+		return nil, err
+	}
+	catalog, err := extensions(added).catalog()
+	if err != nil {
+		return nil, err
+	}
+	c := &OptCommand{Opt: Opt{Registry: known}, Output: "-"}
 	var pipeline string
 	flags := c.flags(&pipeline, catalog, log)
 	for ; len(args) > 0; args = args[1:] {
@@ -66,7 +73,6 @@ func ParseOpt(args []string, dialects []*ir.Dialect, catalog passes.Catalog, log
 		if !isFlag {
 			flag, isFlag = flags["mlir-"+name]
 		}
-		var err error
 		switch {
 		case args[0] == "-" || !strings.HasPrefix(args[0], "-"):
 			if c.Input != "" {
@@ -98,7 +104,6 @@ func ParseOpt(args []string, dialects []*ir.Dialect, catalog passes.Catalog, log
 	if len(c.Steps) > 0 {
 		return nil, errors.New("give the passes either by name or with --pass-pipeline, not both")
 	}
-	var err error
 	c.Steps, err = catalog.Parse(pipeline, c.Registry)
 	return c, err
 }

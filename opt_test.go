@@ -18,7 +18,7 @@ import (
 // runOpt returns what "ksc opt" prints, and then what it logs.
 func runOpt(text string, args ...string) (string, error) {
 	var out, log strings.Builder
-	c, err := ksc.ParseOpt(args, ksc.Dialects(), ksc.Passes(), &log)
+	c, err := ksc.ParseOpt(args, &log)
 	if err != nil {
 		return "", err
 	}
@@ -185,7 +185,7 @@ func TestOptWithAPassOfOnesOwn(t *testing.T) {
 		Name: "tag", OnModule: true, New: tag("plain"), Options: []passes.Option{{Name: "text"}},
 		Configure: func(values map[string]string) (func() passes.Runner, error) { return tag(values["text"]), nil },
 	}
-	c, err := ksc.ParseOpt([]string{"-p", "builtin.module(tag{text={a, b}})"}, nil, passes.Catalog{own}, io.Discard)
+	c, err := ksc.ParseOpt([]string{"-p", "builtin.module(tag{text={a, b}})"}, io.Discard, ksc.Extension{Passes: passes.Catalog{own}})
 	require.NoError(t, err)
 	var out strings.Builder
 	require.NoError(t, c.Run(&out, ir.NewSource("", "")))

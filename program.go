@@ -56,6 +56,9 @@ func (c *Compiler) compileInputs(ctx context.Context, inputs []Input, export boo
 		if c.checker != nil {
 			c.checker.inHand = i
 		}
+		if err := extensions(c.options.Extensions).lower(unit, c.options.Unoptimized, c.passOptions()); err != nil {
+			return nil, err
+		}
 		for op := range unit.Module.Body().Ops() {
 			program.Places[op.SymbolName()] = op.Loc()
 		}
@@ -64,7 +67,7 @@ func (c *Compiler) compileInputs(ctx context.Context, inputs []Input, export boo
 		}
 		object, err := c.Compile(unit)
 		if err != nil {
-			return nil, err
+			return nil, extensions(c.options.Extensions).explain(err, inputs)
 		}
 		program.Objects = append(program.Objects, object)
 	}

@@ -113,3 +113,15 @@ func (r *Region) Walk(visit func(*Op)) {
 		}
 	}
 }
+
+// WalkAll visits the op and then every op inside it, in isolated ops too. The visitor must not erase or move them.
+func (op *Op) WalkAll(visit func(*Op)) {
+	visit(op)
+	for _, r := range op.Regions() {
+		for b := r.first; b != nil; b = b.next {
+			for inner := b.first; inner != nil; inner = inner.next {
+				inner.WalkAll(visit)
+			}
+		}
+	}
+}

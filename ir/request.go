@@ -21,6 +21,9 @@ func (op *Op) Request(name string, build func(b *Builder)) {
 	op.extra.requests = append(op.extra.requests, Request{name, build})
 }
 
+// Requests returns what an isolated op has asked for and is still waiting for, oldest first.
+func (op *Op) Requests() []Request { return op.extra.requests }
+
 // AddRequested puts at the start of a module the symbols that it and the ops in it have
 // asked for and that it lacks, and returns the new ops.
 func AddRequested(module *Op) (added []*Op) {

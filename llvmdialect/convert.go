@@ -4,6 +4,14 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/cf"
+	fn "github.com/ksc/ksc/dialects/func"
+	"github.com/ksc/ksc/dialects/index"
+	"github.com/ksc/ksc/dialects/math"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/dialects/ub"
+	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
 	"github.com/ksc/ksc/passes"
@@ -11,22 +19,24 @@ import (
 
 // The conversions into this dialect. They may run in any order.
 var (
-	ConvertArith  = conversion("convert-arith-to-llvm", "lowers the arith dialect to the llvm dialect", ArithRules)
-	ConvertMath   = conversion("convert-math-to-llvm", "lowers the math dialect to the llvm dialect", MathRules)
-	ConvertIndex  = conversion("convert-index-to-llvm", "lowers the index dialect to the llvm dialect", IndexRules)
-	ConvertUB     = conversion("convert-ub-to-llvm", "lowers the ub dialect to the llvm dialect", UBRules)
-	ConvertCF     = conversion("convert-cf-to-llvm", "lowers the cf dialect to the llvm dialect", CFRules)
-	ConvertFunc   = conversion("convert-func-to-llvm", "lowers the func dialect to the llvm dialect", FuncRules)
-	ConvertMemRef = conversion("finalize-memref-to-llvm", "lowers the memref dialect to the llvm dialect", MemRefRules)
-	ConvertVector = conversion("convert-vector-to-llvm", "lowers vector.print to calls of the runner's library", VectorRules)
-	ConvertAll    = conversion("convert-to-llvm", "lowers arith, math, index, ub, cf, func and memref to the llvm dialect in one sweep", Rules)
+	ConvertArith  = conversion("convert-arith-to-llvm", "lowers the arith dialect to the llvm dialect", ArithRules, arith.Dialect)
+	ConvertMath   = conversion("convert-math-to-llvm", "lowers the math dialect to the llvm dialect", MathRules, math.Dialect)
+	ConvertIndex  = conversion("convert-index-to-llvm", "lowers the index dialect to the llvm dialect", IndexRules, index.Dialect)
+	ConvertUB     = conversion("convert-ub-to-llvm", "lowers the ub dialect to the llvm dialect", UBRules, ub.Dialect)
+	ConvertCF     = conversion("convert-cf-to-llvm", "lowers the cf dialect to the llvm dialect", CFRules, cf.Dialect)
+	ConvertFunc   = conversion("convert-func-to-llvm", "lowers the func dialect to the llvm dialect", FuncRules, fn.Dialect)
+	ConvertMemRef = conversion("finalize-memref-to-llvm", "lowers the memref dialect to the llvm dialect", MemRefRules, memref.Dialect)
+	ConvertVector = conversion("convert-vector-to-llvm", "lowers vector.print to calls of the runner's library", VectorRules, vector.Dialect)
+	ConvertAll    = conversion("convert-to-llvm", "lowers arith, math, index, ub, cf, func and memref to the llvm dialect in one sweep", Rules, convertible...)
 )
 
 // ConvertForBackEnd is [ConvertAll] for code that ksc itself will compile. Its calls into
 // libm cannot reach the program's own functions, and a failed assertion says where it is.
 var ConvertForBackEnd = conversion("convert-to-llvm", "lowers every dialect for instruction selection", func() []rewrite.Rule {
 	return allRules(LibmPrefix, reportAssertion)
-})
+}, convertible...)
+
+var convertible = []*ir.Dialect{arith.Dialect, math.Dialect, index.Dialect, ub.Dialect, cf.Dialect, fn.Dialect, memref.Dialect, vector.Dialect}
 
 // Rules returns the rules of every dialect.
 func Rules() []rewrite.Rule { return allRules("", printAndAbort) }
@@ -35,9 +45,9 @@ func allRules(libmPrefix string, fail failure) []rewrite.Rule {
 	return slices.Concat(ArithRules(), MathRules(), mathCallRules(libmPrefix), IndexRules(), UBRules(), cfRules(fail), FuncRules(), MemRefRules(), VectorRules())
 }
 
-func conversion(name, summary string, rules func() []rewrite.Rule) *passes.Pass {
+func conversion(name, summary string, rules func() []rewrite.Rule, lowers ...*ir.Dialect) *passes.Pass {
 	rules = sync.OnceValue(rules)
-	return &passes.Pass{Name: name, Summary: summary, New: func() passes.Runner {
+	return &passes.Pass{Name: name, Summary: summary, Lowers: lowers, Creates: []*ir.Dialect{Dialect}, New: func() passes.Runner {
 		c := rewrite.NewConverter(ConvertType, rules()...)
 		c.Materialize = materializeBundle
 		return c.Run

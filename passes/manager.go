@@ -17,7 +17,7 @@ import (
 type Options struct {
 	// Workers bounds the goroutines; 0 means one for each core. It never changes the result.
 	Workers int
-	// VerifyEach verifies the IR after every pass.
+	// VerifyEach verifies the IR after every pass, and checks [Pass.Creates].
 	VerifyEach bool
 	// PrintBeforeEach and PrintAfterEach, if set, get the IR around every pass, and Trace
 	// gets each rewrite that is tried, all in an order that Workers does not change.
@@ -276,6 +276,9 @@ func (w *worker) runPass(j *job, op *ir.Op, pass *Pass) error {
 			run = pass.NewTraced(&w.trace)
 		} else {
 			run = pass.New()
+		}
+		if w.options.VerifyEach && len(pass.Lowers)+len(pass.Creates) > 0 {
+			run = pass.heldToDeclaration(run)
 		}
 		w.runners[pass] = run
 	}

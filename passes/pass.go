@@ -18,6 +18,13 @@ type Pass struct {
 	// OnModule says that the pass is given a whole module, and not each function in it.
 	OnModule bool
 
+	// Lowers lists the dialects whose ops the pass does away with, and Creates those of the ops that it may
+	// make, besides builtin. The driver orders the passes of extensions by them. If either
+	// is set, [Options.VerifyEach] checks that the pass creates no others.
+	Lowers, Creates []*ir.Dialect
+	// Optimizes, if set, is a dialect before whose lowering an optimising driver runs the pass.
+	Optimizes *ir.Dialect
+
 	// Options are the settings that a pipeline's text may give.
 	Options []Option
 	// Configure returns what replaces New when some of the options are given, by name.

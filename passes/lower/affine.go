@@ -16,6 +16,8 @@ import (
 var Affine = &passes.Pass{
 	Name:    "lower-affine",
 	Summary: "lower the affine dialect to scf, memref and arith",
+	Lowers:  []*ir.Dialect{affine.Dialect},
+	Creates: []*ir.Dialect{scf.Dialect, memref.Dialect, arith.Dialect},
 	New:     func() passes.Runner { return rewrite.NewConverter(nil, affineRules()...).Run },
 }
 
@@ -23,6 +25,7 @@ var Affine = &passes.Pass{
 var ExpandIndexOps = &passes.Pass{
 	Name:    "affine-expand-index-ops",
 	Summary: "lower affine.linearize_index and affine.delinearize_index to arith",
+	Creates: []*ir.Dialect{arith.Dialect},
 	New:     func() passes.Runner { return rewrite.NewConverter(nil, indexRules()...).Run },
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // ExpandArith writes rounded divisions, minima, maxima and scaling casts with plainer ops of arith.
-var ExpandArith = rulePass("arith-expand", "expand the arith ops that a target may lack", func() []rewrite.Rule {
+var ExpandArith = rulePass("arith-expand", "expand the arith ops that a target may lack", []*ir.Dialect{arith.Dialect}, func() []rewrite.Rule {
 	var rules []rewrite.Rule
 	add := func(def *ir.OpDef, expand Expansion) {
 		rules = append(rules, rewrite.RuleFor(def, func(c *rewrite.Converter, op *ir.Op) error {
@@ -36,8 +36,9 @@ var ExpandArith = rulePass("arith-expand", "expand the arith ops that a target m
 	return rules
 })
 
-func rulePass(name, summary string, rules func() []rewrite.Rule) *passes.Pass {
-	return &passes.Pass{Name: name, Summary: summary, New: func() passes.Runner { return rewrite.NewConverter(nil, rules()...).Run }}
+// rulePass returns a pass that expands some ops and changes no type.
+func rulePass(name, summary string, creates []*ir.Dialect, rules func() []rewrite.Rule) *passes.Pass {
+	return &passes.Pass{Name: name, Summary: summary, Creates: creates, New: func() passes.Runner { return rewrite.NewConverter(nil, rules()...).Run }}
 }
 
 // Expansion builds an op's result from its operands with other ops.

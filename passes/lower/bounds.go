@@ -214,6 +214,8 @@ func (c checker) extent(array *ir.Value) extent {
 		isEmpty = arith.OrI(b, isEmpty, arith.CmpI(b, arith.IntEQ, c.widen(size), zero))
 	}
 	base := arith.IndexCastUI(b, exact, memref.ExtractAlignedPointerAsIndex(b, array))
-	at := func(position *ir.Value) *ir.Value { return arith.AddI(b, base, arith.MulI(b, position, c.elementSize(array))) }
+	at := func(position *ir.Value) *ir.Value {
+		return arith.AddI(b, base, arith.MulI(b, position, c.elementSize(array)))
+	}
 	return extent{at(low), at(arith.AddI(b, high, c.number(1))), isEmpty}
 }

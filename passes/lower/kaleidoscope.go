@@ -12,6 +12,8 @@ import (
 var KaleidoscopeToMemRef = &passes.Pass{
 	Name:    "convert-kaleidoscope-to-memref",
 	Summary: "lower variables to stack memory",
+	Lowers:  []*ir.Dialect{kaleidoscope.Dialect},
+	Creates: []*ir.Dialect{memref.Dialect},
 	New: func() passes.Runner {
 		var body *ir.Region
 		converter := rewrite.NewConverter(variableToMemRef,

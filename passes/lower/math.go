@@ -10,7 +10,7 @@ import (
 )
 
 // MathToLibm turns scalar math ops into calls of C's math library.
-var MathToLibm = rulePass("convert-math-to-libm", "lower math ops to calls of the C library", func() []rewrite.Rule {
+var MathToLibm = rulePass("convert-math-to-libm", "lower math ops to calls of the C library", []*ir.Dialect{fn.Dialect, arith.Dialect}, func() []rewrite.Rule {
 	return rulesWhere(hasLibmType, func(c *rewrite.Converter, op *ir.Op) error { return CallLibm(c, op, "") },
 		math.AbsFDef, math.CeilDef, math.FloorDef, math.TruncDef, math.RoundDef, math.RoundEvenDef, math.FmaDef,
 		math.SinDef, math.CosDef, math.TanDef, math.AsinDef, math.AcosDef, math.AtanDef, math.Atan2Def,
@@ -20,7 +20,7 @@ var MathToLibm = rulePass("convert-math-to-libm", "lower math ops to calls of th
 })
 
 // MathToFuncs turns scalar integer powers into calls of functions that it adds to the module.
-var MathToFuncs = rulePass("convert-math-to-funcs", "lower integer powers to calls of generated functions", func() []rewrite.Rule {
+var MathToFuncs = rulePass("convert-math-to-funcs", "lower integer powers to calls of generated functions", []*ir.Dialect{fn.Dialect, arith.Dialect, cf.Dialect}, func() []rewrite.Rule {
 	return rulesWhere(ir.IsNumber, CallPower, math.IPowIDef, math.FPowIDef)
 })
 

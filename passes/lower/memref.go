@@ -6,29 +6,24 @@ import (
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
-	"github.com/ksc/ksc/passes"
 )
 
 // These passes state some memref ops in terms of simpler ones. The conversion to the llvm
 // dialect needs none of them.
 var (
-	ExpandStridedMetadata = memRefExpansion("expand-strided-metadata", "compute the offsets, sizes and strides of views with arith ops",
-		func() []rewrite.Rule {
+	ExpandStridedMetadata = rulePass("expand-strided-metadata", "compute the offsets, sizes and strides of views with arith ops",
+		[]*ir.Dialect{memref.Dialect, arith.Dialect}, func() []rewrite.Rule {
 			return []rewrite.Rule{
 				rewrite.RuleFor(memref.SubViewDef, expandView),
 				rewrite.RuleFor(memref.ExpandShapeDef, expandView),
 				rewrite.RuleFor(memref.CollapseShapeDef, expandView),
 			}
 		})
-	ExpandRealloc = memRefExpansion("expand-realloc", "turn memref.realloc into a test, an allocation and a copy",
-		func() []rewrite.Rule { return []rewrite.Rule{rewrite.NewRule(expandRealloc)} })
-	ExpandMemRef = memRefExpansion("memref-expand", "turn each ranked memref.reshape into a memref.reinterpret_cast",
-		func() []rewrite.Rule { return []rewrite.Rule{rewrite.NewRule(expandReshape)} })
+	ExpandRealloc = rulePass("expand-realloc", "turn memref.realloc into a test, an allocation and a copy",
+		[]*ir.Dialect{memref.Dialect, arith.Dialect, scf.Dialect}, func() []rewrite.Rule { return []rewrite.Rule{rewrite.NewRule(expandRealloc)} })
+	ExpandMemRef = rulePass("memref-expand", "turn each ranked memref.reshape into a memref.reinterpret_cast",
+		[]*ir.Dialect{memref.Dialect, arith.Dialect}, func() []rewrite.Rule { return []rewrite.Rule{rewrite.NewRule(expandReshape)} })
 )
-
-func memRefExpansion(name, summary string, rules func() []rewrite.Rule) *passes.Pass {
-	return &passes.Pass{Name: name, Summary: summary, New: func() passes.Runner { return rewrite.NewConverter(nil, rules()...).Run }}
-}
 
 func expandView(c *rewrite.Converter, op *ir.Op) error {
 	a, base := memref.IndexArithmetic(&c.Builder), op.Operand(0)

@@ -14,6 +14,8 @@ import (
 var SCFToCF = &passes.Pass{
 	Name:    "convert-scf-to-cf",
 	Summary: "lower structured control flow to branches",
+	Lowers:  []*ir.Dialect{scf.Dialect},
+	Creates: []*ir.Dialect{cf.Dialect, arith.Dialect},
 	New:     func() passes.Runner { return new(flattener).run },
 }
 

@@ -1,4 +1,9 @@
-// Package cli is the ksc command: its flags, its terminal and its exit statuses.
+// Package cli is the ksc command: its flags, its terminal and its exit statuses. A dialect gets
+// an opt tool, a runner and a compiler of its own from one line:
+//
+//	func main() { cli.Main(regex.Extension) }
+//
+// It is for a main package only, because it tunes Go's heap and handles the process's signals.
 package cli
 
 import (
@@ -34,8 +39,10 @@ const (
 var errReported = errors.New("there were errors")
 
 // Main runs the command with the arguments of the process, and exits.
-func Main() {
-	os.Exit(run(os.Args[1:]))
+func Main(extensions ...ksc.Extension) {
+	var in inputs
+	args := os.Args[1:]
+	os.Exit(conclude(dispatch(args, &in, extensions), args, &in))
 }
 
 // usageError is a wrong call.
@@ -43,20 +50,15 @@ type usageError struct{ error }
 
 func (e usageError) Unwrap() error { return e.error }
 
-func run(args []string) (status int) {
-	var in inputs
-	return conclude(dispatch(args, &in), args, &in)
-}
-
-func dispatch(args []string, in *inputs) (err error) {
+func dispatch(args []string, in *inputs, extensions []ksc.Extension) (err error) {
 	defer ir.Recover(&err, "command")
 	switch subcommand := cmp.Or(args[:min(len(args), 1)]...); subcommand {
 	case "opt":
-		return opt(args[1:], in)
+		return opt(args[1:], in, extensions)
 	case "translate":
 		return translate(args[1:], in)
 	}
-	return compile(args, in)
+	return compile(args, in, extensions)
 }
 
 // conclude says how the command ended, and returns its exit status.
@@ -91,11 +93,12 @@ func conclude(err error, args []string, in *inputs) (status int) {
 }
 
 // compile runs every form of the command but opt and translate.
-func compile(args []string, in *inputs) error {
+func compile(args []string, in *inputs, extensions []ksc.Extension) error {
 	c, err := parseCommand(args)
 	if err != nil {
 		return usageError{err}
 	}
+	c.options.Extensions = extensions
 	if timing := c.options.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 // opt runs "ksc opt".
-func opt(args []string, in *inputs) error {
-	c, err := ksc.ParseOpt(args, ksc.Dialects(), ksc.Passes(), os.Stderr)
+func opt(args []string, in *inputs, extensions []ksc.Extension) error {
+	c, err := ksc.ParseOpt(args, os.Stderr, extensions...)
 	if err != nil {
 		return usageError{err}
 	}
