@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -120,9 +121,20 @@ func (o Options) buildEntry(module ir.ModuleOp, main *ir.Op, result ir.Type) {
 	b.Loc = module.Loc()
 	entry := llvm.Func(b, Entry, llvm.FuncOf(llvm.Void, nil, false))
 	b.AtEnd(entry.AddEntry())
+	symbols := ir.Symbols(module.Op)
 	call := func(name string, result ir.Type, arguments ...*ir.Value) *ir.Value {
-		op := llvm.Call(b, result, arguments...)
-		op.SetCallee(name)
+		if symbols[name] == nil {
+			b.Within(module.Body(), func() {
+				symbols[name] = llvm.Func(b, name, llvm.FuncOf(llvm.Void, ir.TypesOf(arguments), false)).Op
+			})
+		}
+		var op *ir.Op
+		if symbols[name].Def() == llvm.FuncDef {
+			op = llvm.Call(b, result, arguments...).Op
+		} else {
+			op = b.Create(fn.CallDef, result, arguments...)
+		}
+		op.SetAttr("callee", ir.SymbolAttr(name))
 		op.SetAttr("no_inline", ir.UnitAttr{})
 		return op.Result()
 	}
@@ -132,7 +144,10 @@ func (o Options) buildEntry(module ir.ModuleOp, main *ir.Op, result ir.Type) {
 	if result == nil {
 		call(main.SymbolName(), nil)
 	} else {
-		value := call(main.SymbolName(), llvm.ConvertType(result))
+		value := call(main.SymbolName(), result)
+		if lowered := llvm.ConvertType(result); lowered != result {
+			value = ir.UnrealizedCast(b, []ir.Type{lowered}, value).Result()
+		}
 		if o.MainResult == "" {
 			call("ksc.flush", nil)
 		}
