@@ -1,8 +1,6 @@
 package llvm
 
 import (
-	"slices"
-
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
 )
@@ -51,24 +49,10 @@ func (op SelectOp) Fold() ir.Folded {
 
 // Patterns implements [rewrite.Canonicalizer].
 func (CondBrOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{rewrite.NewPattern("decided-branch", func(r *rewrite.Rewriter, op CondBrOp) rewrite.Result { return takeDecidedEdge(r, op.Op, op) })}
+	return []rewrite.Pattern{rewrite.DecidedBranch[CondBrOp]("decided-branch", BrDef)}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
 func (SwitchOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{rewrite.NewPattern("decided-switch", func(r *rewrite.Rewriter, op SwitchOp) rewrite.Result { return takeDecidedEdge(r, op.Op, op) })}
-}
-
-// A branch on a constant, or whose edges are all equal, is a jump.
-func takeDecidedEdge(r *rewrite.Rewriter, op *ir.Op, chooser ir.Chooser) rewrite.Result {
-	edges := op.Successors()
-	if selector, ok := op.Operand(0).IntConstant(); ok {
-		return r.TakeEdge(&edges[chooser.Choice(selector)], BrDef)
-	}
-	for i := 1; i < len(edges); i++ {
-		if edges[i].Target() != edges[0].Target() || !slices.Equal(ir.ValuesOf(edges[i].Args()), ir.ValuesOf(edges[0].Args())) {
-			return rewrite.Decline("the selector matters")
-		}
-	}
-	return r.TakeEdge(&edges[0], BrDef)
+	return []rewrite.Pattern{rewrite.DecidedBranch[SwitchOp]("decided-switch", BrDef)}
 }

@@ -1,6 +1,31 @@
 package rewrite
 
-import "github.com/ksc/ksc/ir"
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+)
+
+// DecidedBranch returns the pattern that turns a branch into a jump if its selector is a
+// constant, or if all its edges are equal.
+func DecidedBranch[T interface {
+	ir.Wrapper
+	ir.Chooser
+}](name string, jump *ir.OpDef) Pattern {
+	return NewPattern(name, func(r *Rewriter, branch T) Result {
+		op := struct{ *ir.Op }(branch).Op
+		edges := op.Successors()
+		if selector, ok := op.Operand(0).IntConstant(); ok {
+			return r.TakeEdge(&edges[branch.Choice(selector)], jump)
+		}
+		for i := 1; i < len(edges); i++ {
+			if edges[i].Target() != edges[0].Target() || !slices.Equal(ir.ValuesOf(edges[i].Args()), ir.ValuesOf(edges[0].Args())) {
+				return Decline("the selector matters")
+			}
+		}
+		return r.TakeEdge(&edges[0], jump)
+	})
+}
 
 // TakeEdge replaces a branch with a jump along one of its edges.
 //
