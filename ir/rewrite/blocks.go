@@ -80,6 +80,11 @@ func bypass(r *Rewriter, b *ir.Block) {
 	if onward.Target().OnlyPredecessor() != nil {
 		return // It will absorb its successor instead.
 	}
+	// Else every arm of a chain of ifs would come to pass the variables that any other one sets.
+	const mostAdded = 8
+	if b.OnlyPredecessor() == nil && len(onward.Args()) > len(b.Args())+mostAdded {
+		return
+	}
 	for edge := range b.Predecessors() {
 		if edge.Op().IsWide() && len(edge.Args()) != len(onward.Args()) {
 			return
