@@ -38,6 +38,12 @@ type Verifier interface {
 	Verify() error
 }
 
+// ConstantVerifier is a [Verifier] with rules about those operands that are constants. Folding may
+// break them in code that never runs, so [VerifyAfterPass] leaves them out.
+type ConstantVerifier interface {
+	VerifyConstants() error
+}
+
 // RegionVerifier is an op with rules about the ops inside it.
 type RegionVerifier interface {
 	// VerifyRegions runs once those ops are valid.

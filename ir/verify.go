@@ -6,12 +6,17 @@ import "errors"
 // or joins the first of each function that has one; see [Faults]. It reads nothing beside an
 // isolated op, so the uses of symbols are checked only when the op that holds those
 // symbols is. It changes nothing.
-func Verify(op *Op) (err error) {
+func Verify(op *Op) error { return verify(op, false) }
+
+// VerifyAfterPass is [Verify] without the rules of [ConstantVerifier]s.
+func VerifyAfterPass(op *Op) error { return verify(op, true) }
+
+func verify(op *Op, isAfterPass bool) (err error) {
 	defer Recover(&err, "verify")
 	if op.block == nil || op.block.region == nil {
 		return op.Errorf("has been erased")
 	}
-	v := verifier{root: op}
+	v := verifier{root: op, isAfterPass: isAfterPass}
 	for outer := op; !outer.Has(Isolated) && outer.block != nil && outer.Parent() != nil; {
 		outer = outer.Parent()
 		if _, ok := outer.Typed().(Function); ok {
@@ -26,7 +31,8 @@ func Verify(op *Op) (err error) {
 // dominance last; so once there is a fault, a second walk finds the one that it would report.
 func (v *verifier) firstFault(op *Op) error {
 	v.inSymbol = false
-	again := verifier{root: v.root, function: v.function, symbolTables: v.symbolTables, isolation: v.isolation, ignoresDominance: true}
+	again := verifier{root: v.root, function: v.function, symbolTables: v.symbolTables, isolation: v.isolation}
+	again.ignoresDominance, again.isAfterPass = true, v.isAfterPass
 	err := v.op(op, false)
 	if err == nil || v.inSymbol {
 		return err
@@ -52,7 +58,7 @@ func (v *verifier) symbols(table *Op) error {
 	inParallel(len(ops), func() func(i int) {
 		inner := new(verifier)
 		return func(i int) {
-			inner.affineRoles = nil
+			inner.affineRoles, inner.isAfterPass = nil, v.isAfterPass
 			inner.root, inner.symbolTables, inner.isolation, inner.symbolUsers = ops[i], 1, 1, nil
 			if faults[i] = inner.firstFault(ops[i]); faults[i] != nil {
 				inner = new(verifier)
@@ -77,6 +83,7 @@ type verifier struct {
 	root     *Op
 	function *Op // The nearest that holds the op being checked.
 
+	isAfterPass      bool
 	ignoresDominance bool
 	inSymbol         bool // The fault is one that [verifier.symbols] found.
 
@@ -136,6 +143,13 @@ func (v *verifier) op(op *Op, isUnreachable bool) error {
 	}
 	if err := op.VerifyAlone(); err != nil {
 		return err
+	}
+	if op.def.has(verifiesItself) && !v.isAfterPass {
+		if own, ok := op.Typed().(ConstantVerifier); ok {
+			if err := own.VerifyConstants(); err != nil {
+				return err
+			}
+		}
 	}
 	if op.Has(NeedsAffineScope) {
 		if err := v.affineOperands(op); err != nil {

@@ -305,7 +305,7 @@ func (w *worker) observe(j *job, op *ir.Op, name string, isHalfDone bool, run Ru
 	}
 	w.dump(j, op, w.options.PrintAfterEach, "After", name)
 	if w.options.VerifyEach && !isHalfDone {
-		if err := ir.Verify(op); err != nil {
+		if err := ir.VerifyAfterPass(op); err != nil {
 			return fmt.Errorf("%w\nnote: pass '%s' left this IR invalid", err, name)
 		}
 	}

@@ -89,6 +89,16 @@ func (op ParallelOp) Ranges() []Range {
 	return ranges
 }
 
+// VerifyConstants implements [ir.ConstantVerifier].
+func (op ParallelOp) VerifyConstants() error {
+	for _, r := range op.Ranges() {
+		if step, ok := r.Step.IntConstant(); ok && step.Signed() <= 0 {
+			return op.Errorf("constant step operand must be positive")
+		}
+	}
+	return nil
+}
+
 // Verify implements [ir.Verifier].
 func (op ParallelOp) Verify() error {
 	rank := len(op.Step())
@@ -97,11 +107,6 @@ func (op ParallelOp) Verify() error {
 	}
 	if len(op.LowerBound()) != rank || len(op.UpperBound()) != rank {
 		return op.Errorf("expects as many lower bounds and upper bounds as steps")
-	}
-	for _, r := range op.Ranges() {
-		if step, ok := r.Step.IntConstant(); ok && step.Signed() <= 0 {
-			return op.Errorf("constant step operand must be positive")
-		}
 	}
 	if !endsWith(op.Body(), ReduceDef) {
 		return op.Errorf("expects body to terminate with 'scf.reduce'")
