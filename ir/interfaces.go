@@ -32,6 +32,15 @@ func DefinedBy[T Wrapper](v *Value) (T, bool) { return Is[T](v.op) }
 //	if call, ok := op.Typed().(ir.Call); ok { ... }
 func (op *Op) Typed() TypedOp { return op.def.wrap(op) }
 
+// Implementer returns op as an interface I, if its generated type has those methods. The op may be nil.
+// A dialect's own interface is thus any Go interface.
+func Implementer[I any](op *Op) (typed I, ok bool) {
+	if op != nil {
+		typed, ok = op.Typed().(I)
+	}
+	return typed, ok
+}
+
 // Verifier is an op with rules beyond its declaration.
 type Verifier interface {
 	// Verify runs once the op is known to match its declaration, before the ops inside it are checked.

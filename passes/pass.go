@@ -53,6 +53,13 @@ func BodyPass[T any](name, summary string, run func(state *T, body *ir.Region)) 
 	}}
 }
 
+// Creating returns the pass with [Pass.Creates] set.
+func (p *Pass) Creating(dialects ...*ir.Dialect) *Pass {
+	copied := *p
+	copied.Creates = dialects
+	return &copied
+}
+
 // Step is a [*Pass], a [Nested] pipeline or a [Throughout].
 type Step interface{ isStep() }
 

@@ -4,13 +4,26 @@
 //
 //	//go:generate go run github.com/ksc/ksc/ir/opgen
 //
-// The command writes ops_gen.go. It compiles only the declarations that Dialect
-// refers to, so the rest of the package may already use the types that it will write.
+// The command writes ops_gen.go. For an op "add_one" that holds:
+//
+//	type AddOneOp struct{ *ir.Op }          // With a method for each operand, attribute and region.
+//	var AddOneDef *ir.OpDef                 // Its declaration.
+//	func AddOne(b *ir.Builder, ...) ...     // Its builder.
+//
+// A builder takes the result types that cannot be inferred, the required attributes, the operands and the
+// successors. It returns the op's result if that is all there is to the op, and else the op.
+//
+// It compiles only the declarations that Dialect refers to, so the rest of the package may
+// already use what it will write. A mistake in an op's format is reported here.
 package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"go/importer"
+	"go/token"
+	"io"
 	"log"
 	"os"
 	"os/exec"
@@ -22,6 +35,8 @@ import (
 )
 
 const outputFile = "ops_gen.go"
+
+var errNoDialect = errors.New("the package has no variable named Dialect")
 
 const program = `package main
 
@@ -52,7 +67,7 @@ func main() {
 func run() error {
 	var pkg struct {
 		Dir, ImportPath, Name string
-		GoFiles               []string
+		GoFiles, Imports      []string
 	}
 	listing, err := goCommand("list", "-e", "-json")
 	if err != nil {
@@ -61,11 +76,14 @@ func run() error {
 	if err := json.Unmarshal(listing, &pkg); err != nil {
 		return err
 	}
+	if pkg.Name == "main" {
+		return errors.New("a dialect needs a package that can be imported, and main cannot")
+	}
 	// The generator itself needs all of package ir, so that one is not pruned.
 	irPath, variable, files := reflect.TypeFor[ir.Op]().PkgPath(), "Builtin", map[string]string{}
 	if pkg.ImportPath != irPath {
 		variable = "Dialect"
-		if files, err = prune(pkg.GoFiles, variable); err != nil {
+		if files, err = prunePackage(pkg.GoFiles, pkg.Imports, variable); err != nil {
 			return err
 		}
 	}
@@ -76,6 +94,22 @@ func run() error {
 		return err
 	}
 	return os.WriteFile(outputFile, source, 0o666)
+}
+
+// prunePackage is [prune] with the imports as the go command compiles them.
+func prunePackage(names, imports []string, root string) (map[string]string, error) {
+	listing, err := goCommand(append([]string{"list", "-export", "-f", "{{.ImportPath}} {{.Export}}"}, imports...)...)
+	if err != nil {
+		return nil, err
+	}
+	compiled := map[string]string{}
+	for line := range strings.Lines(string(listing)) {
+		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
+		compiled[path] = file
+	}
+	positions := token.NewFileSet()
+	open := func(path string) (io.ReadCloser, error) { return os.Open(compiled[path]) }
+	return prune(names, root, importer.ForCompiler(positions, "gc", open), positions)
 }
 
 // runWithOverlay runs a Go program as if the files of dir had the given contents.

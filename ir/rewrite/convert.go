@@ -41,6 +41,9 @@ type Converter struct {
 	// Materialize, if set, is given each result of a cast from several values that is still in
 	// use at the end. It builds the converted value, or returns nil to leave the cast.
 	Materialize func(b *ir.Builder, v *ir.Value) *ir.Value
+	// Discards, if set, is a dialect whose ops are erased at the end if they have no effect and nothing
+	// uses them. Those that only describe something to the ops that have rules then need none.
+	Discards *ir.Dialect
 
 	rules       []Rule // By the id of the declaration.
 	convertType func(ir.Type) ir.Type
@@ -103,10 +106,27 @@ func (c *Converter) Run(root *ir.Op) error {
 			}
 		}
 	}
+	if c.Discards != nil {
+		c.discard()
+	}
 	if reconcile(c.casts); c.Materialize != nil {
 		c.materialize()
 	}
 	return nil
+}
+
+func (c *Converter) discard() {
+	var pending []*ir.Op
+	c.root.Regions()[0].Walk(func(op *ir.Op) { pending = append(pending, op) })
+	for len(pending) > 0 {
+		op := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; op != nil && op.Block() != nil && op.Def().Dialect() == c.Discards && isDead(op) {
+			for _, use := range op.Operands() {
+				pending = append(pending, use.Value().Op())
+			}
+			op.Erase()
+		}
+	}
 }
 
 func (c *Converter) materialize() {

@@ -14,7 +14,8 @@ import (
 // CheckBounds puts assertions round the ops of the memref dialect: an index is within its dimension,
 // an allocation has all its elements, and a view has no memory that its source lacks. So an access
 // stays in memory that the function was given or has made. Run it after [Affine].
-var CheckBounds = passes.BodyPass("generate-runtime-verification", "assert that each memref access and view is in bounds", checkBounds)
+var CheckBounds = passes.BodyPass("generate-runtime-verification", "assert that each memref access and view is in bounds", checkBounds).
+	Creating(arith.Dialect, cf.Dialect, memref.Dialect, scf.Dialect)
 
 func checkBounds(ops *[]*ir.Op, body *ir.Region) {
 	*ops = (*ops)[:0]
