@@ -1,0 +1,3 @@
+// Package tutorials has only tests: that the examples work in a module of their own,
+// and that the Go in the manual is theirs.
+package tutorials

@@ -1,0 +1,115 @@
+package tutorials
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ksc/ksc/internal/testenv"
+)
+
+const module = "github.com/ksc/ksc"
+
+func read(t *testing.T, path ...string) string {
+	text, err := os.ReadFile(filepath.Join(path...))
+	require.NoError(t, err)
+	return string(text)
+}
+
+func write(t *testing.T, path, text string) {
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o666))
+}
+
+func goFiles(t *testing.T, dir string) (paths []string) {
+	require.NoError(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".go" {
+			paths = append(paths, path)
+		}
+		return err
+	}))
+	return paths
+}
+
+// outsideModule is a folder with a module that requires ours.
+type outsideModule string
+
+func newOutsideModule(t *testing.T, files string) outsideModule {
+	m, root := outsideModule(t.TempDir()), testenv.Root(t)
+	require.NoError(t, os.CopyFS(string(m), os.DirFS(files)))
+	// Our requirements are a superset of its own, and are all in the module cache.
+	for _, name := range []string{"go.mod", "go.sum"} {
+		write(t, filepath.Join(string(m), name), read(t, root, name))
+	}
+	m.run(t, "", "go", "mod", "edit", "-module=example.com/outside", "-require="+module+"@v0.0.0", "-replace="+module+"="+root)
+	return m
+}
+
+func (m outsideModule) run(t *testing.T, stdin, program string, args ...string) string {
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Stdin, cmd.Env = string(m), strings.NewReader(stdin), append(os.Environ(), "GOWORK=off")
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s\n%s", cmd, output)
+	return string(output)
+}
+
+func TestExamplesWorkInAnotherModule(t *testing.T) {
+	testenv.Native(t)
+	examples := filepath.Join(testenv.Root(t), "examples")
+	entries, err := os.ReadDir(examples)
+	require.NoError(t, err)
+	for _, entry := range entries {
+		if len(goFiles(t, filepath.Join(examples, entry.Name()))) == 0 {
+			continue
+		}
+		t.Run(entry.Name(), func(t *testing.T) {
+			m, generated := newOutsideModule(t, filepath.Join(examples, entry.Name())), map[string]string{}
+			for _, path := range goFiles(t, string(m)) {
+				if strings.HasSuffix(path, "_gen.go") {
+					generated[path] = read(t, path)
+					require.NoError(t, os.Remove(path))
+				} else {
+					write(t, path, strings.ReplaceAll(read(t, path), module+"/examples/"+entry.Name(), "example.com/outside"))
+				}
+			}
+			m.run(t, "", "go", "generate", "./...")
+			for path, want := range generated {
+				assert.Equal(t, want, read(t, path))
+			}
+			assert.Contains(t, m.run(t, "", "go", "test", "./..."), "ok  \texample.com/outside")
+		})
+	}
+}
+
+func TestTheGeneratorCompilesOnlyWhatItMust(t *testing.T) {
+	m := newOutsideModule(t, "testdata/awkward")
+	m.run(t, "", "go", "generate")
+	m.run(t, "", "go", "vet")
+}
+
+// Indentation aside, each snippet stands in an example, which has tests.
+func TestGoInTheManualIsReal(t *testing.T) {
+	root, code := testenv.Root(t), ""
+	squeezed := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	for _, path := range goFiles(t, root) {
+		if strings.HasPrefix(path, filepath.Join(root, "examples")) || filepath.Base(path) == "example_test.go" {
+			code += squeezed(read(t, path)) + "\n"
+		}
+	}
+	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	require.NoError(t, err)
+	snippets := 0
+	for _, page := range append(pages, filepath.Join(root, "README.md")) {
+		for _, found := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(t, page), -1) {
+			snippets++
+			assert.True(t, strings.Contains(code, squeezed(found[1])), "%s has code that no example has:\n%s", filepath.Base(page), found[1])
+		}
+	}
+	assert.NotZero(t, snippets)
+}
