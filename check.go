@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"time"
 
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
@@ -78,14 +77,9 @@ func isFailure(end error) bool {
 	return ok
 }
 
-// run gives the program a clock that is the same each time.
 func (c *passChecker) run() (b behaviour, steps int64) {
 	var output strings.Builder
-	clock := time.Unix(0, 0)
-	c.host.System = libc.System{Output: &output, Errors: &output, Now: func() time.Time {
-		clock = clock.Add(time.Second)
-		return clock
-	}}
+	c.host.System = libc.System{Output: &output, Errors: &output, Repeatable: true}
 	machine := interp.New(c.options, c.modules...)
 	results, end := machine.Call(c.ctx, c.entry)
 	for _, result := range results {
@@ -94,10 +88,14 @@ func (c *passChecker) run() (b behaviour, steps int64) {
 			fmt.Fprintln(&output, "result:", x.Int().BigSigned())
 		case ir.FloatAttr:
 			fmt.Fprintln(&output, "result:", x.Float())
+		case interp.Poison:
+			end = fmt.Errorf("'%s' returns poison", c.entry)
+		case *interp.Bytes:
+			end = fmt.Errorf("'%s' returns an aggregate, or a value that was never set", c.entry)
 		}
 	}
-	// Addresses, and the sign of a NaN, are free to change.
-	arbitrary := regexp.MustCompile(`-(nan)|(0x)[0-9a-f]{9,}`)
+	// The sign of a NaN, and the address that printMemref gives, are free to change.
+	arbitrary := regexp.MustCompile(`-(nan)|(base@ = )0x[0-9a-f]+`)
 	return behaviour{arbitrary.ReplaceAllString(output.String(), "$1$2"), end}, machine.Steps()
 }
 
@@ -137,13 +135,12 @@ func (c *passChecker) culprit(before, after ir.ModuleOp) string {
 	return ""
 }
 
-// differenceFrom returns "" if a later run is as good as this one. A failure may come to print its message.
+// differenceFrom returns "" if a later run is as good as this one. An assertion may come to print its message and abort.
 func (b behaviour) differenceFrom(later behaviour) string {
-	bothFail := isFailure(b.end) && isFailure(later.end)
-	switch {
-	case bothFail && strings.HasPrefix(later.output, b.output):
+	switch message, printedMore := strings.CutPrefix(later.output, b.output); {
+	case printedMore && message != "" && isFailure(b.end) && isFailure(later.end) && strings.HasSuffix(b.end.Error()+"\n", ": "+message):
 		return ""
-	case !isChosen(later.end) || !bothFail && ending(b.end) != ending(later.end):
+	case ending(b.end) != ending(later.end):
 		return fmt.Sprintf("  before: %s\n  after:  %s", ending(b.end), ending(later.end))
 	case b.output == later.output:
 		return ""

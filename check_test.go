@@ -104,3 +104,14 @@ func TestAPanicInAPassIsAnError(t *testing.T) {
 	assert.Equal(t, "internal compiler error in 'suspect', on function 'triangle': runtime error: index out of range [2] with length 2", crash.Error())
 	assert.Contains(t, crash.Stack, "check_test.go")
 }
+
+func TestCheckPassesTellsOneFailedAssertionFromAnother(t *testing.T) {
+	const text = `func.func @main() { %no = arith.constant false  cf.assert %no, "first"  cf.assert %no, "second"  return }`
+	require.NoError(t, runWithPass(t, text, func(*ir.Op) {}, "--check-passes", "--suspect", "--convert-to-llvm"))
+	err := runWithPass(t, text, func(op *ir.Op) {
+		if op.Attr("msg") == ir.StringAttr("first") {
+			op.Erase()
+		}
+	}, "--check-passes", "--suspect")
+	assert.Regexp(t, "(?s)pass 'suspect'.*first.*second", err.Error())
+}

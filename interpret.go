@@ -11,6 +11,7 @@ import (
 	"github.com/ksc/ksc/ir/interp"
 	"github.com/ksc/ksc/ir/interp/libc"
 	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/llvmdialect/runner"
 )
 
 // Host is what an interpreted program can reach outside itself.
@@ -83,16 +84,16 @@ func (h *Host) support(name string) interp.Function {
 			put(f, string(f.Read(f.IntOf(args[0]).Unsigned(), f.IntOf(args[1]).Signed())))
 			return nil
 		}
-	case "ksc.put_unbuffered":
+	case runner.PutUnbuffered:
 		return func(f *interp.Frame, args []interp.Value) []interp.Value {
 			put(f, f.String(args[0]))
 			return nil
 		}
-	case "ksc.flush":
+	case runner.Flush:
 		return func(*interp.Frame, []interp.Value) []interp.Value { return nil }
-	case "ksc.fail":
+	case llvm.Fail:
 		return func(f *interp.Frame, args []interp.Value) []interp.Value {
-			f.Stop(&interp.Failure{Message: f.String(args[0])})
+			f.Stop(&interp.Failure{Message: f.String(args[0]), IsAssertion: true})
 			return nil
 		}
 	}

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/llvmdialect/runner"
+	"github.com/ksc/ksc/objfile"
 )
 
 // moduleOf returns a valid module that is the compiler's own.
@@ -31,10 +34,24 @@ func (o Options) moduleOf(input Input) (module ir.ModuleOp, err error) {
 	default:
 		err = errors.New("an input is nil")
 	}
+	if err == nil {
+		err = checkDeclarations(module)
+	}
 	if err == nil && o.Debug {
 		addScopes(module)
 	}
 	return module, err
+}
+
+// checkDeclarations keeps a program from calling the run-time support's own functions.
+func checkDeclarations(module ir.ModuleOp) error {
+	for op := range module.Body().Ops() {
+		if _, isFunction := op.Typed().(ir.Function); isFunction && strings.HasPrefix(op.SymbolName(), objfile.PrivatePrefix) &&
+			(len(op.Regions()) == 0 || op.Regions()[0].Entry() == nil) {
+			return op.Loc().Errorf("'%s' cannot be declared: names that start with '%s' are ksc's own", op.SymbolName(), objfile.PrivatePrefix)
+		}
+	}
+	return nil
 }
 
 // addScopes gives each function debug information, with the lines that its locations name.
@@ -149,8 +166,9 @@ func (o Options) buildEntry(module ir.ModuleOp, main *ir.Op, result ir.Type) {
 			value = ir.UnrealizedCast(b, []ir.Type{lowered}, value).Result()
 		}
 		if o.MainResult == "" {
-			call("ksc.flush", nil)
+			call(runner.Flush, nil)
 		}
+		b.Loc = main.Loc()
 		printer, wide := widenResult(b, value)
 		call(printer, nil, wide)
 	}

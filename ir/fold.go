@@ -106,6 +106,21 @@ func EvalUnaryFloat(f func(x float64) float64) Eval {
 	}
 }
 
+// FMA returns a * b + c, rounded once. They are numbers of type t, which has from 16 to 64 bits.
+func FMA(t FloatType, a, b, c float64) FloatAttr {
+	sum := math.FMA(a, b, c)
+	if t == F64 || math.IsInf(sum, 0) || math.IsNaN(sum) || math.Float64bits(sum)&1 == 1 {
+		return FloatAttrOf(t, sum)
+	}
+	// An inexact sum must be made odd, or it could pass for a tie in t. The product is exact.
+	product := a * b
+	part := sum - product
+	if lost := (product - (sum - part)) + (c - part); lost != 0 {
+		sum = math.Nextafter(sum, math.Copysign(math.MaxFloat64, lost))
+	}
+	return FloatAttrOf(t, sum)
+}
+
 // result rounds what was computed as an f64. It returns nil if t has more precision than
 // that, or has nothing to stand for the value.
 func (t FloatType) result(value float64) Attribute {

@@ -27,11 +27,11 @@ func (r *Runtime) adapterFor(b *bridge) (uint64, error) {
 		if err != nil {
 			return 0, err
 		}
-		program, err := r.engine.Link([]*asm.Object{object}, false) // It lasts as long as the runtime.
+		address, err := r.engine.LinkForGood(object, name)
 		if err != nil {
 			return 0, err
 		}
-		r.adapters[key] = program.Address(name)
+		r.adapters[key] = address
 	}
 	return r.adapters[key], nil
 }

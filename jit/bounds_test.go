@@ -30,6 +30,7 @@ func TestBoundsChecks(t *testing.T) {
 		{"%a = memref.alloca(%n) : " + six + "  %u = memref.cast %a : " + six + " to memref<*xi64>  memref.cast %u : memref<*xi64> to memref<4xi64>", []int{4}, []int{3}},
 		{"memref.expand_shape %m [[0, 1]] output_shape [%n, 2] : " + six + " into memref<?x2xi64>", []int{3}, []int{4, -1}},
 		{"memref.reinterpret_cast %m to offset: [%n], sizes: [2], strides: [%c2] : " + six + " to memref<2xi64, strided<[?], offset: ?>>", []int{0, 3}, []int{-1, 4}},
+		{"%a = memref.alloca(%n) : " + six + "  %b:4 = memref.extract_strided_metadata %a : " + six + " -> memref<i64>, index, index, index  memref.store %x, %b#0[] : memref<i64>", []int{1}, []int{0}},
 		{"%a = memref.alloca() : memref<16xi8>  memref.view %a[%n][] : memref<16xi8> to memref<2xi32>", []int{0, 8}, []int{9, -1}},
 	} {
 		for _, unoptimized := range []bool{false, true} {

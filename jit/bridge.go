@@ -65,6 +65,8 @@ func bridgeBetween(t reflect.Type, declared ksc.Signature, d direction) (*bridge
 	switch {
 	case t.Kind() != reflect.Func:
 		return nil, errors.New("that is not the type of a function")
+	case t.IsVariadic():
+		return nil, errors.New("that is variadic")
 	case !declared.IsPlain:
 		return nil, errors.New("it is not a function with C's convention and fixed parameters")
 	}
@@ -191,9 +193,11 @@ func (p passage) get(block []uint64, owner *engine.Program) reflect.Value {
 		return reflect.SliceAt(p.goType.Elem(), start, count).Convert(p.goType)
 	}
 	view := reflect.Zero(p.goType).Interface().(anyView)
-	allocated := words[0]
-	if owner == nil || owner.Contains(allocated) {
-		allocated = 0
+	switch {
+	case owner == nil:
+		return reflect.ValueOf(view.from(words, 0))
+	case owner.Contains(words[alignedWord]): // The view may outlive the module.
+		return reflect.ValueOf(view.from(words, 0).clone())
 	}
-	return reflect.ValueOf(view.from(words, allocated))
+	return reflect.ValueOf(view.from(words, words[allocatedWord]))
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/ksc/ksc"
@@ -14,6 +13,7 @@ import (
 	"github.com/ksc/ksc/ir/interp"
 	"github.com/ksc/ksc/ir/interp/libc"
 	"github.com/ksc/ksc/jit/internal/engine"
+	"github.com/ksc/ksc/llvmdialect/runner"
 )
 
 // interpret runs a program in the interpreter. Its calls on numbers go to Go's functions and to this
@@ -21,9 +21,9 @@ import (
 func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
 	host := ksc.Host{System: libc.System{Output: r.output, Errors: os.Stderr}, Function: func(name string) interp.Function {
 		switch name {
-		case "ksc.flush":
+		case runner.Flush:
 			return func(f *interp.Frame, _ []interp.Value) []interp.Value { return stopOn(f, r.output.Flush()) }
-		case "ksc.put_unbuffered":
+		case runner.PutUnbuffered:
 			return func(f *interp.Frame, args []interp.Value) []interp.Value {
 				return stopOn(f, r.output.overtake(f.String(args[0])))
 			}
@@ -36,16 +36,40 @@ func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
 		if exists, _ := r.engine.Has(asm.Ref{Name: name, Library: true}); !exists || !r.allows(name) {
 			return nil
 		}
-		return func(f *interp.Frame, args []interp.Value) []interp.Value { return r.callNative(ctx, f, name, args) }
+		native := func(f *interp.Frame, args []interp.Value) []interp.Value { return r.callNative(ctx, f, name, args) }
+		if libc.Math(name) != nil {
+			return libc.Pure(native)
+		}
+		return native
 	}}
 	err := ksc.Interpret(ctx, r.options.Options, host, inputs...)
-	if failure, ok := errors.AsType[*interp.Failure](err); ok {
-		if strings.Contains(failure.Message, ErrAssertion.Error()) {
-			return faultFrom(failure.Message, ErrAssertion)
-		}
+	failure, failed := errors.AsType[*interp.Failure](err)
+	panicked, didPanic := errors.AsType[hostPanic](err)
+	switch {
+	case didPanic:
+		panic(panicked.value)
+	case failed && failure.IsAssertion:
+		return faultFrom(failure.Message, ErrAssertion)
+	case failed:
 		return faultFrom(failure.Message, ErrTrap)
+	case errors.Is(err, interp.ErrStackOverflow):
+		return &Fault{Err: ErrStackOverflow, Message: err.Error()}
 	}
 	return err
+}
+
+// hostPanic carries the panic of a Go function past the interpreter, which would take it for its own.
+type hostPanic struct{ value any }
+
+func (hostPanic) Error() string { return "a Go function panicked" }
+
+func (call callback) guarded(ctx context.Context, block unsafe.Pointer) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = hostPanic{value}
+		}
+	}()
+	return call(ctx, block)
 }
 
 func stopOn(f *interp.Frame, err error) []interp.Value {
@@ -73,7 +97,7 @@ func (function Function) interpret(ctx context.Context, f *interp.Frame, name st
 	for i, arg := range args {
 		block[i] = ir.BitsOf(f.Need(arg)).Unsigned()
 	}
-	stopOn(f, call(ctx, unsafe.Pointer(&block[0])))
+	stopOn(f, call.guarded(ctx, unsafe.Pointer(&block[0])))
 	for _, p := range b.out {
 		results = append(results, ir.NumberOf(p.irType, ir.UintOf(ir.BitWidth(p.irType), block[p.word])))
 	}

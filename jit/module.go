@@ -78,14 +78,18 @@ func (m *Module) Close() error {
 //	memref<2x3xT>        []T, of that many elements, in row-major order
 //	any ranked memref    View[T], which is also the only form for a result
 //
-// Nothing is copied. The code must not keep the address of Go's memory after it returns.
+// Nothing is copied but a result that is one of the module's globals. The code must not keep the address of Go's memory after it returns.
 //
 // F may take a [context.Context] first, whose end stops the code, and may return an error last. That is a
 // [*Fault], [ErrClosed], or what a [Function] returned. If F has no error to return, it panics with it.
 //
-// A call allocates nothing if it has up to three arguments that are slices for memref<?xT> or numbers of 64 bits, and
-// at most one result, which is such a number or a bool. Others go through package reflect.
+// A call is direct if it has up to three arguments that are slices for memref<?xT> or numbers of 64 bits; at most one
+// result, which is such a number or a bool; and an error if it has a context. It then allocates only to watch a context
+// that can end. Other calls go through package reflect.
 func Lookup[F any](m *Module, name string) (f F, err error) {
+	if m.program.IsClosed() {
+		return f, ErrClosed
+	}
 	declared := m.signatures[name]
 	if !declared.IsDefined {
 		defined := slices.DeleteFunc(slices.Collect(maps.Keys(m.signatures)), func(name string) bool { return !m.signatures[name].IsDefined })
@@ -146,6 +150,13 @@ func (e *entry) tryByReflection(args, results []reflect.Value) error {
 		if err := p.put(block[header:], args[i]); err != nil {
 			return fmt.Errorf("argument %d of '%s' %w", i, e.name, err)
 		}
+	}
+	if slices.ContainsFunc(b.out, func(p passage) bool { return p.form == asDescriptor }) {
+		release, err := e.program.Hold() // A result may be in it.
+		if err != nil {
+			return explain(err)
+		}
+		defer release()
 	}
 	call := (*engine.Call)(unsafe.Pointer(&block[0]))
 	*call = e.call

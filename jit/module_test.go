@@ -151,6 +151,8 @@ func TestSlicesAndViewsAreMemRefs(t *testing.T) {
 	same.Set(-1, 0, 2)
 	assert.Equal(t, []int32{-1, 6}, []int32{data[1], same.At(0, 0)})
 	made, global := lookup[func(int) jit.View[int32]](t, m, "iota")(4), lookup[func() jit.View[int32]](t, m, "global")()
+	require.NoError(t, m.Close())
+	assert.Equal(t, jit.ErrClosed.Error(), lookupError[func([]float64) float64](m, "sum"))
 	assert.Equal(t, [][]int32{{0, 1, 2, 3}, {8, 9}}, [][]int32{made.Elements(), global.Elements()})
 	require.NoError(t, errors.Join(made.Free(), made.Free(), global.Free(), same.Free()))
 
@@ -256,6 +258,7 @@ func TestGoFunctions(t *testing.T) {
 		options := jit.Options{Functions: functions, Output: &output, Interpret: interpret}
 		require.NoError(t, jit.Run(t.Context(), options, ksc.Text("p.ks", text+"; extern printd(x); extern putchard(x); printd(putchard(others()))")))
 		assert.Equal(t, "4363.000000\n", output.String())
+		assert.PanicsWithValue(t, "a quarter", func() { _ = jit.Run(t.Context(), options, ksc.Text("p.ks", text+"; down(0.25)")) })
 	}
 	_, err = jit.Compile(jit.Options{Functions: functions}, ksc.Text("p.ks", "extern weigh(a); def f() weigh(1)"))
 	require.ErrorContains(t, err, "p.ks:1:8: error: 'weigh' cannot be Go's func(float64, float64, float64, float64) float64: its type is (f64) -> f64")
@@ -298,7 +301,8 @@ func TestTheEmbedderDecidesWhatCodeReaches(t *testing.T) {
 		return err.Error()
 	}
 	assert.Contains(t, refusal(jit.Options{}, "getpid"), "p.mlir:1:1: error: 'getpid' is outside the program, and the options do not allow it")
-	assert.Contains(t, refusal(jit.Options{}, "ksc.libm.getpid"), "'getpid' is outside the program")
+	assert.Contains(t, refusal(jit.Options{}, "ksc.libm.getpid"), "names that start with 'ksc.' are ksc's own")
+	assert.Equal(t, "<nil>", refusal(jit.Options{}, "ilogb"))
 	assert.Contains(t, refusal(jit.Options{}, "nowhere"), "p.mlir:1:1: error: extern 'nowhere' has no definition")
 	assert.Equal(t, "<nil>", refusal(jit.Options{Allow: func(name string) bool { return name == "getpid" }}, "getpid"))
 
@@ -345,4 +349,24 @@ func TestModulesOfOneRuntimeKeepApart(t *testing.T) {
 	_, err = r.Compile(ksc.Text("d.ks", "def f() 1"))
 	require.ErrorIs(t, err, jit.ErrClosed)
 	require.NoError(t, errors.Join(second.Close(), r.Close()))
+}
+
+// The adapter is in neither the first chunk of memory nor the last, nor that of its module.
+func TestClosingARuntimeSparesACallInProgress(t *testing.T) {
+	testenv.Native(t)
+	var r *jit.Runtime
+	r, err := jit.NewRuntime(jit.Options{Functions: map[string]jit.Function{"close": jit.Func(func() (float64, error) { return 1, r.Close() })}})
+	require.NoError(t, err)
+	m, err := r.Compile(ksc.Text("p.ks", "extern close(); def f() close() + 1"))
+	require.NoError(t, err)
+	fill := func() {
+		for range 600 {
+			_, err := r.Compile(ksc.Text("p.ks", "def g() 1"))
+			require.NoError(t, err)
+		}
+	}
+	fill()
+	f := lookup[func() float64](t, m, "f")
+	fill()
+	assert.InDelta(t, 2, f(), 0)
 }

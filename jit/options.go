@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ksc/ksc"
-	"github.com/ksc/ksc/ir/interp/libc"
 	"github.com/ksc/ksc/jit/internal/engine"
 )
 
@@ -20,7 +19,8 @@ type Options struct {
 	// [IsBasic] does, and all that the Libraries have. It guards against mistakes, and is no sandbox:
 	// the llvm dialect can compute any address.
 	Allow func(name string) bool
-	// Output gets what code prints, from one goroutine at a time.
+	// Output gets what code prints, from one goroutine at a time: others that print wait for it.
+	// So it must not use the runtime or its modules.
 	Output io.Writer
 	// LineBuffered is for [Run] and sessions, which otherwise pass on output in blocks, and when the
 	// code returns. A [Module] passes on each piece as it is printed.
@@ -40,9 +40,17 @@ type Options struct {
 // IsBasic reports whether a name is that of a function of libm, of one that comes with ksc, such as
 // printd, or of one of C's that allocate and copy memory, as memrefs need.
 func IsBasic(name string) bool {
-	others := []string{"malloc", "calloc", "realloc", "aligned_alloc", "free", "memcpy", "memmove", "memset", "abort", "ldexp", "ldexpf"}
-	return libc.Math(strings.TrimPrefix(name, "__")) != nil || slices.Contains(others, name) || ksc.HasFunction(name)
+	has := func(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
+	bare := strings.TrimPrefix(name, "__") // As Apple has exp10.
+	return has(mathNames, bare) || has(mathNames, strings.TrimSuffix(bare, "f")) || has(memoryNames, name) || ksc.HasFunction(name)
 }
+
+const (
+	memoryNames = "malloc calloc realloc aligned_alloc free memcpy memmove memset abort"
+	mathNames   = `acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 fabs fdim floor
+		fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround modf nearbyint
+		nextafter pow remainder remquo rint round roundeven scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn`
+)
 
 // HasLibraryFunction reports whether this machine's libc or libm has a function.
 // It suits [ksc.Options.HasLibraryFunction].

@@ -10,6 +10,8 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/jit/internal/engine"
+	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/llvmdialect/runner"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -45,7 +47,7 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 	r.output = newOutput(options.Output, mode, func() { r.engine.FlushLibc() })
 	r.engine, err = engine.New(engine.Options{
 		Host: map[string]engine.HostFunc{
-			frontend.Write: engine.WriteTo(r.output), "ksc.flush": r.flush, "ksc.put_unbuffered": r.putUnbuffered, "ksc.fail": fail, "abort": abort,
+			frontend.Write: engine.WriteTo(r.output), runner.Flush: r.flush, runner.PutUnbuffered: r.putUnbuffered, llvm.Fail: fail, "abort": abort,
 		},
 		Provide: r.provide, Libraries: r.libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,
 	})

@@ -86,8 +86,8 @@ func (v View[T]) Elements() (elements []T) {
 }
 
 // Free gives back the memory of a result that compiled code allocated, and has no more use for. Nothing else
-// does, not even [Module.Close]. No copy of the view may be used or freed afterwards. If the memory is Go's
-// or a global's, Free only empties the view.
+// does, not even [Module.Close]. No copy of the view may be used or freed afterwards. If the memory is Go's,
+// Free only empties the view.
 func (v *View[T]) Free() error {
 	allocated := v.allocated
 	if *v = (View[T]{}); allocated == 0 {
@@ -102,6 +102,7 @@ type anyView interface {
 	element() reflect.Type
 	parts() (start unsafe.Pointer, l layout)
 	from(descriptor []uint64, allocated uint64) anyView
+	clone() anyView
 }
 
 func (View[T]) goType() reflect.Type  { return reflect.TypeFor[View[T]]() }
@@ -109,6 +110,11 @@ func (View[T]) element() reflect.Type { return reflect.TypeFor[T]() }
 
 func (v View[T]) parts() (unsafe.Pointer, layout) {
 	return unsafe.Pointer(unsafe.SliceData(v.data)), v.layout
+}
+
+func (v View[T]) clone() anyView {
+	v.data = slices.Clone(v.data)
+	return v
 }
 
 func (View[T]) from(descriptor []uint64, allocated uint64) anyView {

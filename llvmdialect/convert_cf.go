@@ -42,9 +42,12 @@ func printAndAbort(c *rewrite.Converter, op cf.AssertOp) {
 	callRuntime(c, "abort", nil)
 }
 
-// reportAssertion calls a function that the driver supplies, which spares a JIT's process.
+// Fail names a function that the driver supplies, which spares a JIT's process. It takes the report
+// of a failed assertion, as a C string, and does not return.
+const Fail = "ksc.fail"
+
 func reportAssertion(c *rewrite.Converter, op cf.AssertOp) {
-	callRuntime(c, "ksc.fail", nil, cString(c, op.Report()))
+	callRuntime(c, Fail, nil, cString(c, op.Report()))
 }
 
 // lowerAssertions lowers the first assertion of a block and all after it. It goes backwards,

@@ -39,6 +39,9 @@ func (op AndOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 2) }
 func (op OrOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 2) }
 
 // Interpret implements [interp.Op].
+func (op XOrOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 2) }
+
+// Interpret implements [interp.Op].
 func (op ShlOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 1) }
 
 // Interpret implements [interp.Op].

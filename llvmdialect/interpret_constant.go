@@ -29,11 +29,11 @@ func (op GlobalOp) IsWeak() bool { return op.Linkage().IsWeak() }
 // Size implements [interp.Global].
 func (op GlobalOp) Size(f *interp.Frame) int64 { return f.SizeOf(op.GlobalType()) }
 
-// Initialize implements [interp.Global]. As in a file, what is not given is zero.
+// Initialize implements [interp.Global].
 func (op GlobalOp) Initialize(f *interp.Frame, address uint64) {
 	t := op.GlobalType()
 	if values := f.Run(op.Initializer()); len(values) == 1 {
-		f.Store(address, t, f.NewAggregate(t, values[0]).Freeze().Value(t))
+		f.Store(address, t, values[0])
 	} else if op.Value() != nil {
 		storeConstant(f, address, t, op.Value())
 	}

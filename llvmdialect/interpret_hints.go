@@ -7,6 +7,12 @@ import (
 
 // These ops only tell an optimiser, a debugger or another thread something.
 
+func discard(f *interp.Frame, op *ir.Op) {
+	if !f.Poisoned(op) {
+		f.Unset(address(f, op.Operand(0)))
+	}
+}
+
 func passOn(f *interp.Frame, op *ir.Op) { f.Set(op, f.Value(op.Operand(0))) }
 
 // Interpret implements [interp.Op].
@@ -37,10 +43,10 @@ func (PrefetchOp) Interpret(*interp.Frame) {}
 func (FenceOp) Interpret(*interp.Frame) {}
 
 // Interpret implements [interp.Op].
-func (LifetimeStartOp) Interpret(*interp.Frame) {}
+func (op LifetimeStartOp) Interpret(f *interp.Frame) { discard(f, op.Op) }
 
 // Interpret implements [interp.Op].
-func (LifetimeEndOp) Interpret(*interp.Frame) {}
+func (op LifetimeEndOp) Interpret(f *interp.Frame) { discard(f, op.Op) }
 
 // Interpret implements [interp.Op].
 func (InvariantEndOp) Interpret(*interp.Frame) {}

@@ -10,6 +10,6 @@ func (op AssertOp) Report() string {
 // Interpret implements [interp.Op].
 func (op AssertOp) Interpret(f *interp.Frame) {
 	if f.Int(op.Arg()).IsZero() {
-		f.Stop(&interp.Failure{Message: op.Report()})
+		f.Stop(&interp.Failure{Message: op.Report(), IsAssertion: true})
 	}
 }

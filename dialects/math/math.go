@@ -132,18 +132,7 @@ func evalFMA(op *ir.Op, in []ir.Attribute) ir.Attribute {
 	if t.Width() < 16 || t.Width() > 64 {
 		return nil
 	}
-	a, b, c := in[0].(ir.FloatAttr).Float(), in[1].(ir.FloatAttr).Float(), in[2].(ir.FloatAttr).Float()
-	sum := gomath.FMA(a, b, c)
-	if t == ir.F64 || !isFinite(sum) || gomath.Float64bits(sum)&1 == 1 {
-		return ir.FloatAttrOf(t, sum)
-	}
-	// An inexact sum must be made odd, or it could pass for a tie in t. The product is exact.
-	product := a * b
-	part := sum - product
-	if lost := (product - (sum - part)) + (c - part); lost != 0 {
-		sum = gomath.Nextafter(sum, gomath.Copysign(gomath.MaxFloat64, lost))
-	}
-	return ir.FloatAttrOf(t, sum)
+	return ir.FMA(t, in[0].(ir.FloatAttr).Float(), in[1].(ir.FloatAttr).Float(), in[2].(ir.FloatAttr).Float())
 }
 
 // exact declares a function whose result IEEE 754 fixes, so that it can be folded.

@@ -20,7 +20,7 @@ func geometryAtRunTime(m *interp.MemRef) Geometry {
 func setView(f *interp.Frame, op *ir.Op, m *interp.MemRef, g Geometry) {
 	t, isRanked := op.Result().Type().(ir.MemRefType)
 	if !isRanked {
-		f.SetMemRef(op, g.over(m))
+		f.Set(op, g.over(m))
 		return
 	}
 	declared, isStrided := GeometryOf(t)
@@ -38,7 +38,7 @@ func setView(f *interp.Frame, op *ir.Op, m *interp.MemRef, g Geometry) {
 		settle(&g.Sizes[i], declared.Sizes[i], true)
 		settle(&g.Strides[i], declared.Strides[i], !isEmpty && g.Sizes[i].Static != 1)
 	}
-	if f.SetMemRef(op, g.over(m)); !fits {
+	if f.Set(op, g.over(m)); !fits {
 		f.SetPoison(op, "the array does not have the shape and layout of the result's type")
 	}
 }

@@ -107,19 +107,16 @@ func BenchmarkQuery(b *testing.B) {
 
 		var machine vm.VM
 		var env exprRow
-		filterCode, err := expr.Compile(q.filter, expr.Env(&env))
+		code, err := expr.Compile(q.filter+" ? "+q.value+" : nil", expr.Env(&env))
 		require.NoError(b, err)
-		valueCode, err := expr.Compile(q.value, expr.Env(&env))
-		require.NoError(b, err)
-		measure("expr", func() totals {
-			return sumWhere(func(row int) bool {
-				env = exprRow{s.price[row], s.quantity[row], s.region[row]}
-				passes, _ := machine.Run(filterCode, &env) // An error fails the assertion of the type.
-				return passes.(bool)
-			}, func(int) float64 {
-				x, _ := machine.Run(valueCode, &env)
-				return x.(float64)
-			})
+		measure("expr", func() (t totals) {
+			for row := range rows {
+				env.Price, env.Quantity, env.Region = s.price[row], s.quantity[row], s.region[row]
+				if x, _ := machine.Run(code, &env); x != nil { // An error gives the wrong totals.
+					t.count, t.sum = t.count+1, t.sum+x.(float64)
+				}
+			}
+			return t
 		})
 	}
 }

@@ -158,9 +158,9 @@ func (f *Frame) adapt(values []Value, from, to []ir.Type) []Value {
 	if size != wanted || len(from) == len(to) && !slices.EqualFunc(from, to, f.isAlike) {
 		f.Faultf("passes values of types %v where %v are expected", from, to)
 	}
-	image := unset(size)
+	image := f.newBytes(size)
 	for i, v := range values {
-		image.slice(sources[i], f.SizeOf(from[i])).encode(v)
+		image.slice(sources[i], f.SizeOf(from[i])).encode(f.inMemory(v, from[i]))
 	}
 	adapted := make([]Value, len(to))
 	for i, t := range to {

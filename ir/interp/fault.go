@@ -13,7 +13,10 @@ type Fault struct{ *ir.Diagnostic }
 func (f *Fault) Unwrap() error { return f.Diagnostic }
 
 // Failure is an end that the program chose, such as a failed assertion or a trap.
-type Failure struct{ Message string }
+type Failure struct {
+	Message     string
+	IsAssertion bool
+}
 
 func (f *Failure) Error() string { return f.Message }
 

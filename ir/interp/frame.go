@@ -27,8 +27,9 @@ type Frame struct {
 	stack   int // Its height on entry.
 }
 
-// MaxDepth is how deep calls and the regions in them may nest.
-const MaxDepth = 1 << 19
+// MaxDepth is how deep calls and the regions in them may nest. A region that an [Op] runs counts for
+// several, as Go's own stack must not overflow and nothing says how much of it the op takes.
+const MaxDepth, opDepth = 1 << 19, 8
 
 // Value returns what v is now.
 func (f *Frame) Value(v *ir.Value) Value { return f.values[v.ID()] }
@@ -111,10 +112,17 @@ func (f *Frame) Branch(edge *ir.Edge) { f.edge = edge }
 
 // Run runs a region of the op in hand, and returns the operands of the terminator that ends it.
 func (f *Frame) Run(r *ir.Region, args ...Value) []Value {
-	if last := f.run(r, args); last != nil {
+	if last := f.runForOp(r, args); last != nil {
 		return f.Values(last.Operands())
 	}
 	return nil
+}
+
+func (f *Frame) runForOp(r *ir.Region, args []Value) *ir.Op {
+	f.machine.depth += opDepth
+	last := f.run(r, args)
+	f.machine.depth -= opDepth
+	return last
 }
 
 // run returns the terminator that leaves the region, or nil if it is empty or a tail call leaves it.

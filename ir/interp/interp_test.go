@@ -70,10 +70,12 @@ func TestUndefinedBehaviourIsReportedAtItsOp(t *testing.T) {
 		"%x = arith.addi %least, %minus overflow<nsw> : i32" + printIt: "'arith.addi' op gives poison: its operands break the promise",
 		"%x = llvm.or disjoint %least, %minus : i32" + printIt:         "'llvm.or' op gives poison",
 		"%x = arith.shli %minus, %minus : i32" + printIt:               "'arith.shli' op gives poison: it has no result",
-		"%b = ub.poison : i1\nscf.if %b { }":                           "'scf.if' op depends on a poison value",
-		"arith.divui %least, %zero : i32":                              "divides by zero",
-		"arith.divsi %least, %minus : i32":                             "divides the least integer by -1",
-		"scf.for %i = %c0 to %c2 step %c0 { }":                         "has a step of 0",
+		"%far = arith.constant 1073741824 : i32  %q = llvm.getelementptr %p[%far] : (!llvm.ptr, i32) -> !llvm.ptr, i64  %n = memref.alloc() : memref<i64>\nllvm.load %q : !llvm.ptr -> i8": "where nothing was allocated",
+		"%a = llvm.alloca %eight x i32 : (i64) -> !llvm.ptr  llvm.store %zero, %a : i32, !llvm.ptr  llvm.intr.lifetime.end %a : !llvm.ptr  %x = llvm.load %a : !llvm.ptr -> i32" + printIt: "never set",
+		"%b = ub.poison : i1\nscf.if %b { }":   "'scf.if' op depends on a poison value",
+		"arith.divui %least, %zero : i32":      "divides by zero",
+		"arith.divsi %least, %minus : i32":     "divides the least integer by -1",
+		"scf.for %i = %c0 to %c2 step %c0 { }": "has a step of 0",
 		"%most = arith.constant 2147483647 : i32  %big = arith.constant 2000000000 : i32\nscf.for %i = %zero to %most step %big : i32 { }": "has a counter that overflows",
 	} {
 		_, err := load(t, prelude+body+"\nreturn }", 0).Call(t.Context(), "main")
@@ -104,7 +106,9 @@ func TestWhatIsUndefinedDoesNoHarmUntilItDecidesSomething(t *testing.T) {
   // A bit-field is set and read, in a word whose other bits never are.
   %old = llvm.load %p : !llvm.ptr -> i32
   %cleared = llvm.and %old, %high : i32
-  %new = llvm.or %cleared, %five : i32
+  %set = llvm.or %cleared, %low : i32
+  %two = llvm.xor %low, %five : i32
+  %new = llvm.xor %set, %two : i32
   llvm.store %new, %p : i32, !llvm.ptr
   %word = llvm.load %p : !llvm.ptr -> i32
   %field = llvm.and %word, %low : i32
@@ -129,6 +133,12 @@ func.func @down(%n: i32) -> i32 {
   } else { scf.yield %n : i32 }
   return %r : i32
 }
+func.func @wide() { scf.forall (%i, %j, %k, %l) in (1, 1, 1, 1) { func.call @wide() : () -> () }  return }
+func.func @vast() {
+  %a = llvm.mlir.undef : !llvm.array<100000000000 x i64>
+  %b = builtin.unrealized_conversion_cast %a : !llvm.array<100000000000 x i64> to !llvm.array<100000000000 x f64>
+  return
+}
 func.func @huge() { %m = memref.alloc() : memref<1000000000000xf32>  return }`
 
 func TestLimitsEndACallAndLeaveTheMachineFit(t *testing.T) {
@@ -142,8 +152,12 @@ func TestLimitsEndACallAndLeaveTheMachineFit(t *testing.T) {
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 	_, err = m.Call(t.Context(), "deep", ir.IntegerAttrOf(ir.I32, 0))
 	require.ErrorIs(t, err, interp.ErrStackOverflow)
+	_, err = m.Call(t.Context(), "wide")
+	require.ErrorIs(t, err, interp.ErrStackOverflow)
+	_, err = m.Call(t.Context(), "vast")
+	require.ErrorContains(t, err, "a value of over")
 	_, err = m.Call(t.Context(), "huge")
-	require.ErrorContains(t, err, "p.mlir:13:26: error: 'memref.alloc' op cannot be interpreted: the program needs more than")
+	require.ErrorContains(t, err, "p.mlir:19:26: error: 'memref.alloc' op cannot be interpreted: the program needs more than")
 	_, err = m.Call(t.Context(), "down", ir.FloatAttrOf(ir.F32, 0))
 	require.EqualError(t, err, "argument 0 of 'down' must be of type 'i32'")
 

@@ -43,6 +43,7 @@ func (f *Frame) Count(r Range) iter.Seq[ir.Int] {
 // Grid visits each point of some ranges of indices, in row-major order.
 func (f *Frame) Grid(ranges []Range, visit func(point []Value)) {
 	point := make([]Value, len(ranges))
+	f.machine.depth += len(ranges)
 	var from func(dimension int)
 	from = func(dimension int) {
 		if dimension == len(ranges) {
@@ -55,6 +56,7 @@ func (f *Frame) Grid(ranges []Range, visit func(point []Value)) {
 		}
 	}
 	from(0)
+	f.machine.depth -= len(ranges)
 }
 
 // Loop runs a loop whose one region takes a counter and the op's results so far, and gives the next ones.
@@ -64,7 +66,7 @@ func (f *Frame) Loop(op *ir.Op, r Range, initial []ir.Use) {
 	args := f.appendValues(make([]Value, 1, 1+len(initial)), initial)
 	for i := range f.Count(r) {
 		args[0] = ir.IntegerAttrOfInt(counter, i)
-		args = f.appendValues(args[:1], f.run(body, args).Operands())
+		args = f.appendValues(args[:1], f.runForOp(body, args).Operands())
 	}
 	f.Set(op, args[1:]...)
 }

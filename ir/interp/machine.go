@@ -74,9 +74,9 @@ func (m *Machine) Call(ctx context.Context, name string, args ...Value) (results
 			return nil, fmt.Errorf("argument %d of '%s' must be of type '%s'", i, name, inputs[i])
 		}
 	}
-	outer, depth, stack := m.ctx, m.depth, m.memory.StackHeight()
+	outer, depth, values, stack := m.ctx, m.depth, m.memory.frameValues, m.memory.StackHeight()
 	defer func() {
-		m.ctx, m.depth = outer, depth
+		m.ctx, m.depth, m.memory.frameValues = outer, depth, values
 		m.memory.ReleaseStack(stack)
 		switch stopped := recover().(type) {
 		case nil:

@@ -167,30 +167,40 @@ func (f *Frame) CallLibrary(name string, operands ...Value) Value {
 	return f.callExtern(invocation{&symbol{name: name, extern: function}, args, types}, types[:1])[0].(ir.FloatAttr).Convert(t)
 }
 
-// EvaluateBitwise runs an op with an [ir.OpDef.Eval] in which no bit of the result falls as a bit of
-// its first operands rises. Bits that were never set then spoil only the bits that depend on them,
-// as C's bit-fields need.
+// EvaluateBitwise runs an op with an [ir.OpDef.Eval] in which each bit of the result depends on at most one
+// bit of each of its first operands. Bits that were never set then spoil only the bits that depend on
+// them, as C's bit-fields need.
 func (f *Frame) EvaluateBitwise(op *ir.Op, count int) {
-	var bounds [2][]Value
+	var cases [][]Value // With the unset bits of each operand all clear, and all set.
 	var origin *ir.Op
 	for i := range count {
-		if partial, ok := f.Value(op.Operand(i)).(*Bytes); ok && ir.IsInteger(op.Operand(i).Type()) {
-			if origin = partial.origin; bounds[0] == nil {
-				bounds[0], bounds[1] = f.Values(op.Operands()), f.Values(op.Operands())
-			}
-			bounds[0][i], bounds[1][i] = partial.bounds(op.Operand(i).Type())
+		partial, ok := f.Value(op.Operand(i)).(*Bytes)
+		if !ok || !ir.IsInteger(op.Operand(i).Type()) {
+			continue
+		}
+		if origin = partial.origin; cases == nil {
+			cases = append(cases, f.Values(op.Operands()))
+		}
+		for _, low := range cases {
+			high := slices.Clone(low)
+			low[i], high[i] = partial.bounds(op.Operand(i).Type())
+			cases = append(cases, high)
 		}
 	}
-	if bounds[0] == nil || slices.ContainsFunc(bounds[0], func(v Value) bool { return !isNumber(v) }) {
+	if cases == nil || slices.ContainsFunc(cases[0], func(v Value) bool { return !isNumber(v) }) {
 		f.evaluate(op)
 		return
 	}
-	low, high := op.Def().Eval(op, bounds[0]), op.Def().Eval(op, bounds[1])
-	if low == nil {
+	first := op.Def().Eval(op, cases[0])
+	if first == nil {
 		f.SetPoison(op, undefinedFor)
 		return
 	}
-	bits := ir.BitsOf(low)
-	partial := &Bytes{bits.AppendBytes(nil), bits.Xor(ir.BitsOf(high)).Not().AppendBytes(nil), origin}
+	bits := ir.BitsOf(first)
+	known := ir.IntOf(bits.Width(), -1)
+	for _, operands := range cases[1:] {
+		known = known.And(bits.Xor(ir.BitsOf(op.Def().Eval(op, operands))).Not())
+	}
+	partial := &Bytes{bits.And(known).AppendBytes(nil), known.AppendBytes(nil), origin}
 	f.Set(op, partial.decode(op.Result().Type(), origin))
 }

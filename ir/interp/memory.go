@@ -8,10 +8,11 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// The limits on what a program holds at one time, in bytes.
+// The limits on what a program holds at one time, in bytes. The interpreter needs as much again.
 const (
 	MaxMemory = 1 << 31
 	MaxStack  = 1 << 28
+	MaxValue  = 1 << 26
 )
 
 // An address is the number of a block and a place in that block's window. The block stands in the
@@ -21,6 +22,7 @@ const (
 	windowBits = 33
 	blockStart = 1 << (windowBits - 1)
 	maxBlocks  = 1 << (63 - windowBits)
+	blockStep  = 1021 // Odd, so that every number comes round; and a stray index seldom finds another block.
 )
 
 const (
@@ -103,10 +105,10 @@ func (f *Frame) allocate(kind storage, size int64, origin *ir.Op) *block {
 	if f.checkRoom(size); m.blocks == nil {
 		m.blocks = map[uint64]*block{}
 	}
-	for m.last = m.last%(maxBlocks-1) + 1; m.blocks[m.last] != nil; {
-		m.last = m.last%(maxBlocks-1) + 1
+	for m.last += blockStep; m.last%maxBlocks == 0 || m.blocks[m.last%maxBlocks] != nil; {
+		m.last += blockStep
 	}
-	b := &block{Bytes: unset(size), number: m.last, storage: kind}
+	b := &block{Bytes: unset(size), number: m.last % maxBlocks, storage: kind}
 	b.origin, m.blocks[b.number] = origin, b
 	m.used[kind] += b.cost()
 	return b
@@ -163,13 +165,13 @@ func (b *block) allocation() note { return note{b.origin, "the memory comes from
 // live returns the block of an address that the op in hand does something with.
 func (f *Frame) live(verb string, address uint64) *block {
 	b := f.machine.memory.find(address)
-	switch number := address >> windowBits; {
+	switch number, last := address>>windowBits, f.machine.memory.last; {
 	case b != nil && b.freedBy == nil:
 	case b != nil:
 		f.fault(verb+" memory that has been freed", note{b.freedBy, "it was freed here"}, b.allocation())
 	case address < 1<<16:
 		f.fault(verb + " memory through a null pointer")
-	case number == 0 || number > f.machine.memory.last:
+	case number == 0 || number > last || last < maxBlocks && number%blockStep != 0:
 		f.fault(fmt.Sprintf("%s memory at %#x, where nothing was allocated", verb, address))
 	default:
 		f.fault(verb + " memory that is gone: it was on the stack of a function or scope that has ended, or was freed long ago")
@@ -207,7 +209,13 @@ func (f *Frame) Load(address uint64, t ir.Type) Value {
 
 // Store puts a value of type t at an address.
 func (f *Frame) Store(address uint64, t ir.Type, v Value) {
-	f.write(address, f.storedSize(t)).encode(v)
+	f.write(address, f.storedSize(t)).encode(f.inMemory(v, t))
+}
+
+// Unset makes the memory from an address to the end of its allocation as if it had never been written.
+func (f *Frame) Unset(address uint64) {
+	b, _ := f.access("writes", address, 0)
+	f.write(address, int64(len(b.data))-int64(address-b.address())).encode(nil)
 }
 
 // Copy copies bytes, set or not, between places that may overlap.

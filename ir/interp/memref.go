@@ -6,7 +6,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// MemRef is the value of a ranked memref. In memory it is MLIR's descriptor: these fields,
+// MemRef is the value of a memref. In memory a ranked one is MLIR's descriptor: these fields,
 // a word each. An unranked memref is two words: its rank, and the address of such a descriptor.
 type MemRef struct {
 	Allocated, Aligned uint64
@@ -46,20 +46,19 @@ func (f *Frame) MemRef(v *ir.Value) *MemRef {
 	return descriptor.memRef(int(rank))
 }
 
-// SetMemRef gives an op its one result, a memref that is ranked or not.
-func (f *Frame) SetMemRef(op *ir.Op, m *MemRef) {
-	t := op.Result().Type()
-	if ir.IsA[ir.MemRefType](t) {
-		f.Set(op, m)
-		return
+// inMemory returns a value as memory or lowered code must have it. An unranked memref gets its
+// descriptor only now. That stays on the heap, since nothing says how long it is needed.
+func (f *Frame) inMemory(v Value, t ir.Type) Value {
+	m, ok := v.(*MemRef)
+	if !ok || !ir.IsA[ir.UnrankedMemRefType](t) {
+		return v
 	}
-	// The descriptor is on the heap, and stays there, since nothing says how long it is needed.
-	descriptor := f.allocate(heap, descriptorSize(len(m.Sizes)), op)
+	descriptor := f.allocate(heap, descriptorSize(len(m.Sizes)), f.op)
 	descriptor.encode(m)
 	pair := f.NewAggregate(t, nil)
 	pair.Set(0, ir.I64, Index(int64(len(m.Sizes))))
 	pair.Set(wordSize, ir.I64, Address(descriptor.address()))
-	f.Set(op, pair.Value(t))
+	return pair.Value(t)
 }
 
 // Element returns the address of an element of a memref. Each index must be within its dimension.

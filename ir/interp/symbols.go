@@ -149,8 +149,15 @@ func (f *Frame) AddressOf(name string) uint64 {
 	b := inner.allocate(static, global.Size(inner), s.op)
 	markKnown(b.known)
 	s.address = b.address() // Before its value, which may lead back here.
+	isReady := false
+	defer func() {
+		if !isReady {
+			s.address = 0
+		}
+	}()
 	global.Initialize(inner, s.address)
-	b.isConstant = global.Constant()
+	markKnown(b.known) // As in a file, what is not given is zero.
+	b.isConstant, isReady = global.Constant(), true
 	f.leave(inner)
 	return s.address
 }

@@ -43,6 +43,15 @@ func unset(size int64) Bytes {
 	return Bytes{data: both[:size:size], known: both[size:]}
 }
 
+// newBytes is unset for a value that is not in the program's memory, and so is not counted there.
+func (f *Frame) newBytes(size int64) Bytes {
+	if size > MaxValue {
+		f.Refuse("it has a value of over %d bytes", MaxValue)
+	}
+	f.Spend(size / bytesPerStep)
+	return unset(size)
+}
+
 // Address returns an address as a value.
 func Address(address uint64) ir.IntegerAttr { return ir.IntegerAttrOf(ir.I64, int64(address)) }
 
@@ -110,7 +119,7 @@ func suits(v Value, t ir.Type) bool {
 		return v.Type() == t
 	case *MemRef:
 		ranked, ok := t.(ir.MemRefType)
-		return ok && ranked.Shape.Len() == len(v.Sizes)
+		return ok && ranked.Shape.Len() == len(v.Sizes) || ir.IsA[ir.UnrankedMemRefType](t)
 	case Poison, *Bytes:
 		return true
 	}
@@ -222,7 +231,7 @@ func (f *Frame) Member(whole Value, offset int64, t ir.Type) Value {
 	case *Bytes:
 		return whole.slice(offset, f.storedSize(t)).decode(t, whole.origin)
 	}
-	image := unset(offset + f.storedSize(t))
+	image := f.newBytes(offset + f.storedSize(t))
 	image.encode(whole)
 	return image.slice(offset, f.storedSize(t)).decode(t, f.op)
 }
@@ -235,10 +244,7 @@ type Aggregate struct {
 
 // NewAggregate starts a value of type t as a copy of another.
 func (f *Frame) NewAggregate(t ir.Type, from Value) Aggregate {
-	size := f.SizeOf(t)
-	f.checkRoom(size)
-	f.Spend(size / bytesPerStep)
-	a := Aggregate{f, unset(size)}
+	a := Aggregate{f, f.newBytes(f.SizeOf(t))}
 	a.bytes.encode(from)
 	a.bytes.origin = f.op
 	return a

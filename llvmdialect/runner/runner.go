@@ -17,6 +17,14 @@ var (
 	memrefsText string
 )
 
+// These name functions that whoever links the library supplies.
+const (
+	// Flush passes on what has been printed.
+	Flush = "ksc.flush"
+	// PutUnbuffered prints a C string ahead of that.
+	PutUnbuffered = "ksc.put_unbuffered"
+)
+
 // Has reports whether there is a function of that name.
 func Has(name string) bool {
 	return defines(scalarsText, name) || defines(memrefsText, name) || typedWrapper(name) != ""

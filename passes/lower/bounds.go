@@ -12,8 +12,8 @@ import (
 )
 
 // CheckBounds puts assertions round the ops of the memref dialect: an index is within its dimension,
-// an allocation has all its elements, and a view has no memory that its source lacks. So an access
-// stays in memory that the function was given or has made. Run it after [Affine].
+// an allocation has all its elements, and a view has no memory that its source lacks.
+// Run it after [Affine].
 var CheckBounds = passes.BodyPass("generate-runtime-verification", "assert that each memref access and view is in bounds", checkBounds).
 	Creating(arith.Dialect, cf.Dialect, memref.Dialect, scf.Dialect)
 
@@ -43,6 +43,9 @@ func (c checker) check(op *ir.Op) {
 	switch typed := op.Typed().(type) {
 	case memref.PrefetchOp:
 	case access:
+		if metadata, ok := ir.DefinedBy[memref.ExtractStridedMetadataOp](typed.Memref()); ok {
+			c.requireInside(typed.Memref(), metadata.Source())
+		}
 		for i, index := range ir.ValuesOf(typed.Indices()) {
 			c.require(arith.IntULT, index, c.size(typed.Memref(), i), "an index is out of bounds")
 		}
@@ -187,15 +190,19 @@ const beyondSource = "a view goes beyond the array that it is made from"
 
 // checkView takes the base buffer of an array to stand for that array. It passes over unranked memrefs.
 func (c checker) checkView(op *ir.Op) {
-	b, source := c.Builder, op.Operand(0)
+	source := op.Operand(0)
 	if metadata, ok := ir.DefinedBy[memref.ExtractStridedMetadataOp](source); ok {
 		source = metadata.Source()
 	}
-	if !hasStrides(source) || !hasStrides(op.Result()) {
+	c.After(op)
+	c.requireInside(op.Result(), source)
+}
+
+func (c checker) requireInside(view, source *ir.Value) {
+	if !hasStrides(source) || !hasStrides(view) {
 		return
 	}
-	c.After(op)
-	outer, inner := c.extent(source), c.extent(op.Result())
+	b, outer, inner := c.Builder, c.extent(source), c.extent(view)
 	isInside := arith.AndI(b, arith.CmpI(b, arith.IntSLE, outer.first, inner.first), arith.CmpI(b, arith.IntSLE, inner.end, outer.end))
 	c.assert(arith.Select(b, outer.isEmpty, inner.isEmpty, arith.OrI(b, inner.isEmpty, isInside)), beyondSource)
 }

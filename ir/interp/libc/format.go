@@ -55,6 +55,9 @@ func (c *call) convert(v conversion, written string) string {
 		return v.pad("", c.ReadString(c.address(), int64(min(uint64(v.precision), math.MaxInt64))), false)
 	case "p":
 		if address := c.address(); address != 0 {
+			if c.hidesAddresses {
+				address = 1
+			}
 			return v.pad("0x", strconv.FormatUint(address, 16), false)
 		}
 		return v.pad("", "(nil)", false)

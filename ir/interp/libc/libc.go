@@ -18,8 +18,10 @@ import (
 type System struct {
 	// Output and Errors are the standard streams. Where one is nil, its text is discarded.
 	Output, Errors io.Writer
-	// Now, if set, replaces the clock.
-	Now func() time.Time
+	// Repeatable makes the clock gain a second at each reading, and prints every address alike.
+	Repeatable bool
+
+	readings int64
 }
 
 // Exit says that the program called exit.
@@ -30,7 +32,8 @@ func (e *Exit) Error() string { return fmt.Sprintf("the program exited with stat
 // call is the arguments of a function, to be taken in order.
 type call struct {
 	*interp.Frame
-	args []interp.Value
+	args           []interp.Value
+	hidesAddresses bool
 }
 
 func (c *call) next() interp.Value {
@@ -56,7 +59,7 @@ func (s *System) Function(name string) interp.Function {
 		return nil
 	}
 	return func(f *interp.Frame, args []interp.Value) []interp.Value {
-		return []interp.Value{ir.IntegerAttrOf(ir.I64, body(&call{f, args}))}
+		return []interp.Value{ir.IntegerAttrOf(ir.I64, body(&call{f, args, s.Repeatable}))}
 	}
 }
 
@@ -103,11 +106,10 @@ func (c *call) put(stream io.Writer, text string) int64 {
 
 // readClock has one clock for every kind.
 func (s *System) readClock(c *call) int64 {
-	now := time.Now
-	if s.Now != nil {
-		now = s.Now
+	t, _, at := time.Now(), c.next(), c.address()
+	if s.readings++; s.Repeatable {
+		t = time.Unix(s.readings, 0)
 	}
-	t, _, at := now(), c.next(), c.address()
 	c.Store(at, ir.I64, ir.IntegerAttrOf(ir.I64, t.Unix()))
 	c.Store(at+8, ir.I64, ir.IntegerAttrOf(ir.I64, int64(t.Nanosecond())))
 	return 0

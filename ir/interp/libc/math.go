@@ -15,7 +15,7 @@ func Math(name string) interp.Function {
 	if f := mathFunctions()[name]; f != nil {
 		return computing(f, ir.F64)
 	}
-	if f := mathFunctions()[strings.TrimSuffix(name, "f")]; f != nil {
+	if f := inSingle(name); f != nil {
 		return computing(f, ir.F32)
 	}
 	return nil
@@ -24,17 +24,38 @@ func Math(name string) interp.Function {
 // mathFunction takes its own arguments.
 type mathFunction func(next func() float64) float64
 
-// computing lets poison through, since a call may be all that is left of an op that could not fault.
 func computing(compute mathFunction, t ir.FloatType) interp.Function {
+	return Pure(func(f *interp.Frame, args []interp.Value) []interp.Value {
+		c := call{Frame: f, args: args}
+		return []interp.Value{ir.FloatAttrOf(t, compute(func() float64 { return c.FloatOf(c.next()) }))}
+	})
+}
+
+// Pure returns a function on numbers whose result is undefined if an argument is, rather than a fault.
+// A call may be all that is left of an op that could not fault.
+func Pure(function interp.Function) interp.Function {
 	return func(f *interp.Frame, args []interp.Value) []interp.Value {
 		for _, arg := range args {
-			if _, isPoison := arg.(interp.Poison); isPoison {
+			switch arg.(type) {
+			case interp.Poison:
 				return []interp.Value{arg}
+			case *interp.Bytes:
+				return nil
 			}
 		}
-		c := call{f, args}
-		return []interp.Value{ir.FloatAttrOf(t, compute(func() float64 { return c.FloatOf(c.next()) }))}
+		return function(f, args)
 	}
+}
+
+// inSingle has the functions on floats that are not those on doubles, rounded.
+func inSingle(name string) mathFunction {
+	switch name {
+	case "nextafterf":
+		return func(next func() float64) float64 { return float64(math.Nextafter32(float32(next()), float32(next()))) }
+	case "fmaf":
+		return func(next func() float64) float64 { return ir.FMA(ir.F32, next(), next(), next()).Float() }
+	}
+	return mathFunctions()[strings.TrimSuffix(name, "f")]
 }
 
 var mathFunctions = sync.OnceValue(func() map[string]mathFunction {

@@ -53,15 +53,8 @@ func (e *Engine) Link(objects []*asm.Object, usesC bool) (*Program, error) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.closed {
-		return nil, ErrClosed
-	}
-	l, err := e.place(image)
+	l, err := e.placePublished(image)
 	if err != nil {
-		return nil, err
-	}
-	if err := e.memory.publish(); err != nil {
-		e.free(l)
 		return nil, err
 	}
 	e.lastOwner++
@@ -75,6 +68,45 @@ func (e *Engine) Link(objects []*asm.Object, usesC bool) (*Program, error) {
 	}
 	e.programs[p] = struct{}{}
 	return p, nil
+}
+
+// LinkForGood loads an object of one function that lasts as long as the engine, and returns its address.
+func (e *Engine) LinkForGood(object *asm.Object, name string) (uint64, error) {
+	image, err := objfile.Link([]*asm.Object{object}, objfile.LinkOptions{Entry: name})
+	if err != nil {
+		return 0, err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	_, err = e.placePublished(image)
+	return image.Entry(), err
+}
+
+func (e *Engine) placePublished(image *objfile.Image) (*load, error) {
+	if e.closed {
+		return nil, ErrClosed
+	}
+	l, err := e.place(image)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.memory.publish(); err != nil {
+		e.free(l)
+		return nil, err
+	}
+	return l, nil
+}
+
+// IsClosed reports whether Close has been called.
+func (p *Program) IsClosed() bool { return p.door.Load() == p.refuse }
+
+// Hold keeps the program's memory, even if it is closed meanwhile, until release is called.
+func (p *Program) Hold() (release func(), err error) {
+	s, err := p.engine.slots.takeShared(p.id)
+	if err != nil {
+		return nil, err
+	}
+	return func() { s.owner.Store(0) }, nil
 }
 
 // Address returns where a public symbol is, or zero.
@@ -113,7 +145,7 @@ func (p *Program) carryOn(ctx context.Context, s *slot, c *Call, why status) err
 
 func (p *Program) runWithCare(ctx context.Context, s *slot, c *Call) error {
 	defer s.owner.Store(0) // Whoever is next reads the stack that this may have given the slot.
-	if s.owner.Store(p.id); p.door.Load() == p.doorway.refuse {
+	if s.owner.Store(p.id); p.IsClosed() {
 		return ErrClosed
 	}
 	if err := p.engine.furnish(s); err != nil {
@@ -152,6 +184,7 @@ func (p *Program) freeWhenIdle(wait time.Duration) error {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	e.slots.shrinkShared()
 	e.free(p.load)
 	delete(e.programs, p)
 	e.running--

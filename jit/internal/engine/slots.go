@@ -20,7 +20,8 @@ var ErrTooManyCalls = errors.New("stack overflow: 10000 calls into native code a
 type slot struct {
 	owner atomic.Uint64 // Zero if it is free.
 	stack *stack        // Nil until it is needed.
-	_     [48]byte      // Neighbours are for other cores.
+	used  atomic.Bool   // Since its stack was last shrunk. Only shared slots keep this.
+	_     [44]byte      // Neighbours are for other cores.
 }
 
 // set comes after all earlier stores, but perhaps also after a later load. On amd64 that is
@@ -68,6 +69,7 @@ func (t *slots) takeOwn(owner uint64) (s *slot) {
 func (t *slots) takeShared(owner uint64) (*slot, error) {
 	for _, s := range *t.shared.Load() {
 		if s.owner.Load() == 0 && s.owner.CompareAndSwap(0, owner) {
+			s.used.Store(true)
 			return s, nil
 		}
 	}
@@ -78,9 +80,22 @@ func (t *slots) takeShared(owner uint64) (*slot, error) {
 	}
 	s := new(slot)
 	s.owner.Store(owner)
+	s.used.Store(true)
 	shared := append(*t.shared.Load(), s)
 	t.shared.Store(&shared)
 	return s, nil
+}
+
+// shrinkShared gives back the pages of idle stacks, of which there may be thousands.
+func (t *slots) shrinkShared() {
+	for _, s := range *t.shared.Load() {
+		if s.used.Load() && s.owner.CompareAndSwap(0, ownCall) {
+			if s.used.Store(false); s.stack != nil {
+				s.stack.shrink()
+			}
+			s.owner.Store(0)
+		}
+	}
 }
 
 func (t *slots) has(owner uint64) bool {
