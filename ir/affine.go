@@ -62,16 +62,16 @@ func (e AffineExpr) LHS() AffineExpr { return e.operands.Value().lhs }
 // RHS returns the right operand of a binary expression.
 func (e AffineExpr) RHS() AffineExpr { return e.operands.Value().rhs }
 
-// IsSymbolic reports whether the expression uses no dimension.
-func (e AffineExpr) IsSymbolic() bool { return !e.hasDims }
+// isSymbolic reports whether the expression uses no dimension.
+func (e AffineExpr) isSymbolic() bool { return !e.hasDims }
 
 // IsPureAffine reports whether the expression multiplies and divides only by constants.
 func (e AffineExpr) IsPureAffine() bool {
 	return !e.IsBinary() || (e.kind == AffineAdd || e.RHS().kind == AffineConstant) && e.LHS().IsPureAffine() && e.RHS().IsPureAffine()
 }
 
-// KnownDivisor returns the largest number that is known to divide the expression; 0 for zero.
-func (e AffineExpr) KnownDivisor() int64 {
+// knownDivisor returns the largest number that is known to divide the expression; 0 for zero.
+func (e AffineExpr) knownDivisor() int64 {
 	if e.kind == AffineDim || e.kind == AffineSymbol || e.value == math.MinInt64 {
 		return 1
 	}
@@ -137,7 +137,7 @@ func (k AffineKind) apply(a, b int64) (result int64, ok bool) {
 }
 
 func (k AffineKind) divisor(lhs, rhs AffineExpr) int64 {
-	a, b := lhs.KnownDivisor(), rhs.KnownDivisor()
+	a, b := lhs.knownDivisor(), rhs.knownDivisor()
 	switch k {
 	case AffineAdd, AffineMod:
 		for b != 0 {
@@ -224,7 +224,7 @@ func recognizeMod(lhs, rhs AffineExpr) (AffineExpr, bool) {
 	return lhs, false
 }
 
-func (e AffineExpr) isMultipleOf(c int64) bool { return e.KnownDivisor()%c == 0 }
+func (e AffineExpr) isMultipleOf(c int64) bool { return e.knownDivisor()%c == 0 }
 
 func (k AffineKind) simplifyDivision(lhs, rhs AffineExpr) (AffineExpr, bool) {
 	c := rhs.value

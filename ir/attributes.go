@@ -110,8 +110,8 @@ func (a OpaqueAttr) Type() Type { return a.Of }
 // DistinctAttr gives an attribute an identity: it equals only copies of itself.
 type DistinctAttr struct{ value *Attribute }
 
-// NewDistinct returns an attribute that differs from every other.
-func NewDistinct(value Attribute) DistinctAttr { return DistinctAttr{&value} }
+// newDistinct returns an attribute that differs from every other.
+func newDistinct(value Attribute) DistinctAttr { return DistinctAttr{&value} }
 
 // Value returns the attribute that was given an identity.
 func (a DistinctAttr) Value() Attribute { return *a.value }

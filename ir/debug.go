@@ -108,9 +108,6 @@ func (op *Op) Bindings() iter.Seq[*Binding] {
 	}
 }
 
-// HasBindings reports whether any op in the arena has had a binding.
-func (a *Arena) HasBindings() bool { return a.bindings.inUse > 0 }
-
 // joinBindings returns one ring with the bindings of first and then those of second.
 func joinBindings(first, second *Binding) *Binding {
 	switch {

@@ -37,14 +37,8 @@ func (a DirectiveArgs) Attr(i int) Attribute { return a.Op.AttrAt(a.elements[i].
 // SetAttr sets an argument that is an attribute.
 func (a DirectiveArgs) SetAttr(i int, value Attribute) { a.Op.SetAttrAt(a.elements[i].index, value) }
 
-// Region returns an argument that is one region.
-func (a DirectiveArgs) Region(i int) *Region { return a.Op.Regions()[a.elements[i].index] }
-
 // Operands returns, for printing, an argument that is a group of operands.
 func (a DirectiveArgs) Operands(i int) []Use { return a.Op.operandsIn(a.elements[i].groups) }
-
-// Refs returns, while parsing, what has been read of an argument that is a group of operands.
-func (a DirectiveArgs) Refs(i int) []OperandRef { return a.groups[a.elements[i].groups.first].refs }
 
 // SetOperands sets an argument that is a group of operands.
 func (a DirectiveArgs) SetOperands(i int, refs ...OperandRef) {

@@ -129,8 +129,8 @@ type DenseStringsAttr struct {
 	strings List[string]
 }
 
-// DenseStringsOf returns the constant with the given elements, or a splat of the only one.
-func DenseStringsOf(t Shaped, elements ...string) DenseStringsAttr {
+// denseStringsOf returns the constant with the given elements, or a splat of the only one.
+func denseStringsOf(t Shaped, elements ...string) DenseStringsAttr {
 	if len(elements) > 1 && slices.Equal(elements[1:], elements[:len(elements)-1]) {
 		elements = elements[:1]
 	}

@@ -94,7 +94,7 @@ func (p *Printer) Function(op *Op, elided ...string) {
 		if attrs := entriesAt(argAttrs, i); body.first != nil && len(attrs) > 0 {
 			p.Type(inputs[i])
 			p.Text(" ")
-			p.WithoutNewAliases(func() { p.dictionary(attrs) })
+			p.withoutNewAliases(func() { p.dictionary(attrs) })
 		} else {
 			p.attributedType(inputs[i], attrs)
 		}

@@ -189,7 +189,7 @@ func (p *Printer) genericOp(op *Op) {
 	}
 	// MLIR looks for aliases in the regions, then the types, then the attributes.
 	missed := p.missed
-	p.WithoutNewAliases(func() { p.properties(op, nil, true) })
+	p.withoutNewAliases(func() { p.properties(op, nil, true) })
 	if regions := op.Regions(); len(regions) > 0 {
 		p.list(" (", len(regions), func(i int) {
 			entry := regions[i].first
@@ -198,7 +198,7 @@ func (p *Printer) genericOp(op *Op) {
 	}
 	if attrs := op.DiscardableAttrs().Entries(); len(attrs) > 0 {
 		p.Text(" ")
-		p.WithoutNewAliases(func() { p.dictionary(attrs) })
+		p.withoutNewAliases(func() { p.dictionary(attrs) })
 	}
 	p.Text(" : ")
 	if p.FunctionalType(operands, op.Results()); p.missed != missed {

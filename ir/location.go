@@ -109,9 +109,6 @@ func (l Loc) outerForm() locForm {
 	return l.origin.form
 }
 
-// Metadata returns the attribute of a fused location, or nil.
-func (l Loc) Metadata() Attribute { return l.outerForm().metadata }
-
 // placedArgument is where the text declares an argument of a block.
 type placedArgument struct {
 	value *Value
@@ -168,12 +165,12 @@ func (l Loc) Caller() (caller Loc, inlined bool) {
 	return l.origin.caller, l.origin.caller.origin != nil
 }
 
-// CalledFrom returns the location of this code once it is inlined at call.
-func (l Loc) CalledFrom(call Loc) Loc {
+// calledFrom returns the location of this code once it is inlined at call.
+func (l Loc) calledFrom(call Loc) Loc {
 	if l.origin == nil {
 		return call
 	}
-	return l.withCaller(l.origin.caller.CalledFrom(call))
+	return l.withCaller(l.origin.caller.calledFrom(call))
 }
 
 func (l Loc) withCaller(caller Loc) Loc {

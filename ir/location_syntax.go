@@ -152,7 +152,7 @@ func (p *Parser) callSiteLocation() Loc {
 	if _, inlined := callee.Caller(); inlined || callee.origin == nil || caller.origin == nil {
 		return p.shared(callee.as(locForm{kind: callSiteLoc, parts: ListOf(callee, caller)}))
 	}
-	return p.shared(callee.CalledFrom(caller))
+	return p.shared(callee.calledFrom(caller))
 }
 
 // fusedLocation drops unknown and repeated parts, and opens those fused with the same metadata, as MLIR does.

@@ -81,7 +81,7 @@ func (p *Parser) distinctAttribute() DistinctAttr {
 	}
 	p.Expect(">")
 	if _, known := p.distinct[id]; !known {
-		p.distinct[id] = NewDistinct(value)
+		p.distinct[id] = newDistinct(value)
 	}
 	if p.distinct[id].Value() != value {
 		p.Failf(loc, "referenced attribute does not match previous definition")

@@ -121,7 +121,7 @@ func (p *Parser) elementsOf(loc Loc, l elementsLiteral, t Shaped) ElementsAttr {
 	case !IsNumber(scalar):
 		var elements []string
 		p.reread(l, func() { elements = append(elements, p.Quoted()) })
-		return DenseStringsOf(t, elements...)
+		return denseStringsOf(t, elements...)
 	case l.start.token.kind == stringToken:
 		return p.hexElements(l.start.token, t)
 	}

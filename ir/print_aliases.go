@@ -92,7 +92,7 @@ func (p *Printer) aliasFor(key aliasKey, name string, body func()) *outputAlias 
 	if a == nil {
 		outer, level, deepest := fragment{p.text, p.holes}, p.level, p.deepest
 		p.text, p.holes, p.level, p.deepest = nil, nil, 0, 0
-		p.WithoutNewAliases(body)
+		p.withoutNewAliases(body)
 		a = &outputAlias{fragment: fragment{p.text, p.holes}, key: key, name: name, depth: max(p.deepest, 1), size: len(p.text)}
 		p.text, p.holes, p.level, p.deepest = outer.text, outer.holes, level, deepest
 		for _, h := range a.holes {
@@ -127,9 +127,9 @@ func (p *Printer) define(a *outputAlias, isLeading bool) {
 	}
 }
 
-// WithoutNewAliases calls body for text in which MLIR does not look for aliases, such as the
+// withoutNewAliases calls body for text in which MLIR does not look for aliases, such as the
 // attributes of a function's named arguments. It uses only those that other text brings about.
-func (p *Printer) WithoutNewAliases(body func()) {
+func (p *Printer) withoutNewAliases(body func()) {
 	p.muted++
 	body()
 	p.muted--
@@ -248,6 +248,6 @@ func AttrString(a Attribute) string { return inlineString(func(p *Printer) { p.A
 
 func inlineString(body func(*Printer)) string {
 	var p Printer
-	p.WithoutNewAliases(func() { body(&p) })
+	p.withoutNewAliases(func() { body(&p) })
 	return p.finishString(false)
 }

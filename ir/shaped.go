@@ -66,8 +66,8 @@ type VectorElement interface {
 	IsVectorElement()
 }
 
-// MemRefElement is a type of another dialect that a memref may hold.
-type MemRefElement interface {
+// memRefElement is a type of another dialect that a memref may hold.
+type memRefElement interface {
 	Type
 	IsMemRefElement()
 }
@@ -219,10 +219,10 @@ func addStrides(e AffineExpr, factor int64, strides []int64, offset *int64) bool
 		return addStrides(e.LHS(), factor, strides, offset) && addStrides(e.RHS(), factor, strides, offset)
 	case AffineMul:
 		term, scale := e.LHS(), e.RHS()
-		if !scale.IsSymbolic() {
+		if !scale.isSymbolic() {
 			term, scale = scale, term
 		}
-		return scale.IsSymbolic() && addStrides(term, MulSizes(factor, sizeOf(scale)), strides, offset)
+		return scale.isSymbolic() && addStrides(term, MulSizes(factor, sizeOf(scale)), strides, offset)
 	default:
 		return false
 	}

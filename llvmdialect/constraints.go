@@ -10,8 +10,8 @@ var (
 	anyValue     = ir.Constraint{Summary: "LLVM dialect-compatible type", Accepts: IsCompatible}
 	sized        = ir.Constraint{Summary: "LLVM type with size", Accepts: isLoadable}
 	primitive    = ir.Constraint{Summary: "primitive LLVM type", Accepts: func(t ir.Type) bool { return IsCompatible(t) && t != Void && !ir.IsA[FuncType](t) }}
-	aggregate    = ir.Constraint{Summary: "LLVM aggregate type", Accepts: IsAggregate}
-	nonAggregate = ir.Constraint{Summary: "LLVM-compatible non-aggregate type", Accepts: func(t ir.Type) bool { return IsCompatible(t) && !IsAggregate(t) }}
+	aggregate    = ir.Constraint{Summary: "LLVM aggregate type", Accepts: isAggregate}
+	nonAggregate = ir.Constraint{Summary: "LLVM-compatible non-aggregate type", Accepts: func(t ir.Type) bool { return IsCompatible(t) && !isAggregate(t) }}
 	pointer      = ir.Constraint{Summary: "LLVM pointer type", Accepts: ir.IsA[PointerType]}
 	integer      = ir.Constraint{Summary: "signless integer", Accepts: ir.IsA[ir.IntegerType]}
 
@@ -59,8 +59,8 @@ func isScalar(t ir.Type) bool {
 
 func isVector(t ir.Type) bool { return ir.IsA[ir.VectorType](t) && isScalar(laneOf(t)) }
 
-// IsAggregate reports whether t is an array or a struct.
-func IsAggregate(t ir.Type) bool { return ir.IsA[StructType](t) || ir.IsA[ArrayType](t) }
+// isAggregate reports whether t is an array or a struct.
+func isAggregate(t ir.Type) bool { return ir.IsA[StructType](t) || ir.IsA[ArrayType](t) }
 
 // IsCompatible reports whether LLVM has t, and every type inside it.
 func IsCompatible(t ir.Type) bool {

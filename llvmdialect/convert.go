@@ -19,15 +19,15 @@ import (
 
 // The conversions into this dialect. They may run in any order.
 var (
-	ConvertArith  = conversion("convert-arith-to-llvm", "lowers the arith dialect to the llvm dialect", ArithRules, arith.Dialect)
-	ConvertMath   = conversion("convert-math-to-llvm", "lowers the math dialect to the llvm dialect", MathRules, math.Dialect)
-	ConvertIndex  = conversion("convert-index-to-llvm", "lowers the index dialect to the llvm dialect", IndexRules, index.Dialect)
-	ConvertUB     = conversion("convert-ub-to-llvm", "lowers the ub dialect to the llvm dialect", UBRules, ub.Dialect)
-	ConvertCF     = conversion("convert-cf-to-llvm", "lowers the cf dialect to the llvm dialect", CFRules, cf.Dialect)
-	ConvertFunc   = conversion("convert-func-to-llvm", "lowers the func dialect to the llvm dialect", FuncRules, fn.Dialect)
-	ConvertMemRef = conversion("finalize-memref-to-llvm", "lowers the memref dialect to the llvm dialect", MemRefRules, memref.Dialect)
-	ConvertVector = conversion("convert-vector-to-llvm", "lowers vector.print to calls of the runner's library", VectorRules, vector.Dialect)
-	ConvertAll    = conversion("convert-to-llvm", "lowers arith, math, index, ub, cf, func and memref to the llvm dialect in one sweep", Rules, convertible...)
+	ConvertArith  = conversion("convert-arith-to-llvm", "lowers the arith dialect to the llvm dialect", arithRules, arith.Dialect)
+	ConvertMath   = conversion("convert-math-to-llvm", "lowers the math dialect to the llvm dialect", mathRules, math.Dialect)
+	ConvertIndex  = conversion("convert-index-to-llvm", "lowers the index dialect to the llvm dialect", indexRules, index.Dialect)
+	ConvertUB     = conversion("convert-ub-to-llvm", "lowers the ub dialect to the llvm dialect", ubRules, ub.Dialect)
+	ConvertCF     = conversion("convert-cf-to-llvm", "lowers the cf dialect to the llvm dialect", branchRules, cf.Dialect)
+	ConvertFunc   = conversion("convert-func-to-llvm", "lowers the func dialect to the llvm dialect", funcRules, fn.Dialect)
+	ConvertMemRef = conversion("finalize-memref-to-llvm", "lowers the memref dialect to the llvm dialect", memRefRules, memref.Dialect)
+	ConvertVector = conversion("convert-vector-to-llvm", "lowers vector.print to calls of the runner's library", vectorRules, vector.Dialect)
+	ConvertAll    = conversion("convert-to-llvm", "lowers arith, math, index, ub, cf, func and memref to the llvm dialect in one sweep", standardRules, convertible...)
 )
 
 // ConvertForBackEnd is [ConvertAll] for code that ksc itself will compile. Its calls into
@@ -38,11 +38,11 @@ var ConvertForBackEnd = conversion("convert-to-llvm", "lowers every dialect for 
 
 var convertible = []*ir.Dialect{arith.Dialect, math.Dialect, index.Dialect, ub.Dialect, cf.Dialect, fn.Dialect, memref.Dialect, vector.Dialect}
 
-// Rules returns the rules of every dialect.
-func Rules() []rewrite.Rule { return allRules("", printAndAbort) }
+// standardRules returns the rules of every dialect, as MLIR has them.
+func standardRules() []rewrite.Rule { return allRules("", printAndAbort) }
 
 func allRules(libmPrefix string, fail failure) []rewrite.Rule {
-	return slices.Concat(ArithRules(), MathRules(), mathCallRules(libmPrefix), IndexRules(), UBRules(), cfRules(fail), FuncRules(), MemRefRules(), VectorRules())
+	return slices.Concat(arithRules(), mathRules(), mathCallRules(libmPrefix), indexRules(), ubRules(), cfRules(fail), funcRules(), memRefRules(), vectorRules())
 }
 
 func conversion(name, summary string, rules func() []rewrite.Rule, lowers ...*ir.Dialect) *passes.Pass {

@@ -6,8 +6,8 @@ import (
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
-// CFRules returns the rules that lower the cf dialect. A failed assertion calls puts and abort.
-func CFRules() []rewrite.Rule { return cfRules(printAndAbort) }
+// branchRules returns the rules that lower the cf dialect. A failed assertion calls puts and abort.
+func branchRules() []rewrite.Rule { return cfRules(printAndAbort) }
 
 // failure builds the calls that end the program when an assertion fails.
 type failure func(c *rewrite.Converter, op cf.AssertOp)

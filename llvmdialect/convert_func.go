@@ -8,9 +8,9 @@ import (
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
-// FuncRules returns the rules that lower the func dialect. A memref is passed as the fields
+// funcRules returns the rules that lower the func dialect. A memref is passed as the fields
 // of its descriptor and returned whole, and several results make one struct.
-func FuncRules() []rewrite.Rule {
+func funcRules() []rewrite.Rule {
 	return []rewrite.Rule{
 		rewrite.NewRule(lowerFunc), rewrite.NewRule(lowerFuncConstant),
 		memRefRule(lowerCall), memRefRule(lowerCallIndirect), memRefRule(lowerReturn),

@@ -23,9 +23,9 @@ const (
 	zeroClasses      = 1<<5 | 1<<6
 )
 
-// MathRules returns the rules that lower the ops of the math dialect that need no function.
+// mathRules returns the rules that lower the ops of the math dialect that need no function.
 // The formulas are MLIR's, so that results have the same bits.
-func MathRules() []rewrite.Rule {
+func mathRules() []rewrite.Rule {
 	own := append(slices.Clip(intrinsicOps), twin{FMADef, math.FmaDef}, twin{CtPopDef, math.CtPopDef})
 	twins := append(arithTwins(), own...)
 	formula := func(source *ir.OpDef, build func(b *ir.Builder, x, one *ir.Value) *ir.Value) rewrite.Rule {
@@ -56,7 +56,7 @@ func MathRules() []rewrite.Rule {
 }
 
 // mathCallRules lower the rest of the math dialect. They make ops of arith and func, and
-// come after [MathRules], whose rule for fpowi they replace.
+// come after [mathRules], whose rule for fpowi they replace.
 func mathCallRules(libmPrefix string) []rewrite.Rule {
 	rules := []rewrite.Rule{rewrite.RuleFor(math.IPowIDef, lower.CallPower), rewrite.RuleFor(math.FPowIDef, lower.CallPower)}
 	for _, def := range []*ir.OpDef{math.AsinhDef, math.AcoshDef, math.AtanhDef, math.CbrtDef, math.ErfDef, math.ErfcDef} {

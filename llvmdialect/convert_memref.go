@@ -8,8 +8,8 @@ import (
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
-// MemRefRules returns the rules that lower the memref dialect. Like MLIR, it has none for DMA.
-func MemRefRules() []rewrite.Rule {
+// memRefRules returns the rules that lower the memref dialect. Like MLIR, it has none for DMA.
+func memRefRules() []rewrite.Rule {
 	return []rewrite.Rule{
 		memRefRule(lowerAlloc), memRefRule(lowerAlloca), memRefRule(lowerRealloc), memRefRule(lowerDealloc), memRefRule(lowerAllocaScope),
 		memRefRule(lowerGlobal), memRefRule(lowerGetGlobal),

@@ -11,8 +11,8 @@ import (
 	"github.com/ksc/ksc/passes/lower"
 )
 
-// ArithRules returns the rules that lower the arith dialect.
-func ArithRules() []rewrite.Rule {
+// arithRules returns the rules that lower the arith dialect.
+func arithRules() []rewrite.Rule {
 	// A later rule takes the place of an earlier one for the same op.
 	return append(twinRules(arithTwins()),
 		rewrite.RuleFor(arith.IndexCastDef, resizeBy(SExtDef)),
@@ -38,8 +38,8 @@ func arithTwins() []twin {
 	})
 }
 
-// IndexRules returns the rules that lower the index dialect.
-func IndexRules() []rewrite.Rule {
+// indexRules returns the rules that lower the index dialect.
+func indexRules() []rewrite.Rule {
 	rules := []rewrite.Rule{
 		rewrite.RuleFor(index.CastSDef, resizeBy(SExtDef)),
 		rewrite.RuleFor(index.CastUDef, resizeBy(ZExtDef)),
@@ -63,8 +63,8 @@ func IndexRules() []rewrite.Rule {
 	return rules
 }
 
-// UBRules returns the rules that lower the ub dialect.
-func UBRules() []rewrite.Rule {
+// ubRules returns the rules that lower the ub dialect.
+func ubRules() []rewrite.Rule {
 	return []rewrite.Rule{becomes(ub.PoisonDef, PoisonDef), becomes(ub.UnreachableDef, UnreachableDef)}
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
-// VectorRules returns the rules for the vector dialect.
-func VectorRules() []rewrite.Rule { return []rewrite.Rule{rewrite.NewRule(lowerPrint)} }
+// vectorRules returns the rules for the vector dialect.
+func vectorRules() []rewrite.Rule { return []rewrite.Rule{rewrite.NewRule(lowerPrint)} }
 
 func lowerPrint(c *rewrite.Converter, op vector.PrintOp) error {
 	if op.PrintsString() {

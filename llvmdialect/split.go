@@ -17,7 +17,7 @@ type memberAccess struct {
 func (op AllocaOp) Split(b *ir.Builder) {
 	t := op.ElemType()
 	whole, isSized := op.StaticLayout()
-	if count, _ := op.ArraySize().IntConstant(); !isSized || !count.IsOne() || !IsAggregate(t) || op.Result().Type() != Ptr {
+	if count, _ := op.ArraySize().IntConstant(); !isSized || !count.IsOne() || !isAggregate(t) || op.Result().Type() != Ptr {
 		return
 	}
 	accesses, derived, ok := memberAccesses(op.Result(), t)

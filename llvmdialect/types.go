@@ -162,7 +162,7 @@ func (t FuncType) Result() ir.Type {
 	return t.Results.Items()[0]
 }
 
-func isStorable(t ir.Type) bool { return IsAggregate(t) || isScalar(t) || isVector(t) }
+func isStorable(t ir.Type) bool { return isAggregate(t) || isScalar(t) || isVector(t) }
 
 // layoutOf is [ir.LayoutOf] for the types that this dialect can keep in memory.
 func layoutOf(t ir.Type) (ir.Layout, bool) {

@@ -1,5 +1,6 @@
 // Package affine is MLIR's dialect of loops, conditions and memory accesses whose bounds
 // and subscripts are affine functions of loop counters and of values that no loop changes.
+// [ForEach], [ForWith], [LoadAt] and [StoreAt] build the common cases.
 package affine
 
 import (

@@ -30,7 +30,7 @@ var generalOps = []*ir.OpDef{
 		Name:    "select",
 		Summary: "chooses one of two values",
 		Operands: []ir.ValueDef{
-			{Name: "condition", Type: Booleans},
+			{Name: "condition", Type: booleans},
 			{Name: "true_value"},
 			{Name: "false_value", From: "true_value"},
 		},
@@ -41,7 +41,7 @@ var generalOps = []*ir.OpDef{
 
 // The types that ops apply to: each holds scalars, and vectors and tensors of them.
 var (
-	Booleans = ir.Constraint{Summary: "bool-like", Accepts: func(t ir.Type) bool { return t == ir.I1 }}.OrShaped()
+	booleans = ir.Constraint{Summary: "bool-like", Accepts: func(t ir.Type) bool { return t == ir.I1 }}.OrShaped()
 	Integers = ir.IntOrIndex.OrShaped()
 	Floats   = ir.FloatLike.OrShaped()
 
@@ -50,7 +50,7 @@ var (
 
 // BooleanFor declares a result that has an i1 for each element of an operand.
 func BooleanFor(operand, name string) ir.ValueDef {
-	return ir.ValueDef{Name: name, Type: Booleans, From: operand, Derive: booleansLike}
+	return ir.ValueDef{Name: name, Type: booleans, From: operand, Derive: booleansLike}
 }
 
 func booleansLike(t ir.Type) ir.Type { return ir.WithElement(t, ir.I1) }

@@ -164,25 +164,25 @@ func toInteger(convert func(ir.FloatAttr, int) (ir.Int, bool)) ir.Eval {
 }
 
 // Verify implements [ir.Verifier].
-func (op ExtSIOp) Verify() error { return VerifyWidens(op.Op) }
+func (op ExtSIOp) Verify() error { return verifyWidens(op.Op) }
 
 // Verify implements [ir.Verifier].
-func (op ExtUIOp) Verify() error { return VerifyWidens(op.Op) }
+func (op ExtUIOp) Verify() error { return verifyWidens(op.Op) }
 
 // Verify implements [ir.Verifier].
-func (op ExtFOp) Verify() error { return VerifyWidens(op.Op) }
+func (op ExtFOp) Verify() error { return verifyWidens(op.Op) }
 
 // Verify implements [ir.Verifier].
-func (op ScalingExtFOp) Verify() error { return VerifyWidens(op.Op) }
+func (op ScalingExtFOp) Verify() error { return verifyWidens(op.Op) }
 
 // Verify implements [ir.Verifier].
-func (op TruncIOp) Verify() error { return VerifyNarrows(op.Op) }
+func (op TruncIOp) Verify() error { return verifyNarrows(op.Op) }
 
 // Verify implements [ir.Verifier].
-func (op TruncFOp) Verify() error { return VerifyNarrows(op.Op) }
+func (op TruncFOp) Verify() error { return verifyNarrows(op.Op) }
 
 // Verify implements [ir.Verifier].
-func (op ScalingTruncFOp) Verify() error { return VerifyNarrows(op.Op) }
+func (op ScalingTruncFOp) Verify() error { return verifyNarrows(op.Op) }
 
 // Verify implements [ir.Verifier].
 func (op IndexCastOp) Verify() error { return VerifyIndexCast(op.Op) }
@@ -205,11 +205,11 @@ func (op FPToUIOp) Verify() error { return verifyCast(op.Op, true) }
 // Verify implements [ir.Verifier].
 func (op BitcastOp) Verify() error { return verifyCast(op.Op, width(op.In()) == width(op.Result())) }
 
-// VerifyWidens checks that a cast's result has more bits than its operand.
-func VerifyWidens(op *ir.Op) error { return verifyCast(op, width(op.Result()) > width(op.Operand(0))) }
+// verifyWidens checks that a cast's result has more bits than its operand.
+func verifyWidens(op *ir.Op) error { return verifyCast(op, width(op.Result()) > width(op.Operand(0))) }
 
-// VerifyNarrows checks that a cast's result has fewer bits than its operand.
-func VerifyNarrows(op *ir.Op) error { return verifyCast(op, width(op.Result()) < width(op.Operand(0))) }
+// verifyNarrows checks that a cast's result has fewer bits than its operand.
+func verifyNarrows(op *ir.Op) error { return verifyCast(op, width(op.Result()) < width(op.Operand(0))) }
 
 // VerifyIndexCast checks that exactly one side of a cast is index.
 func VerifyIndexCast(op *ir.Op) error {

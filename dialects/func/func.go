@@ -1,4 +1,5 @@
 // Package fn is MLIR's func dialect, whose name Go reserves: functions, calls and returns.
+// [Define] builds a whole function, and [Declare] names one that is defined elsewhere.
 package fn
 
 import (

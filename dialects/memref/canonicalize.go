@@ -215,7 +215,7 @@ func (SubViewOp) Patterns() []rewrite.Pattern {
 
 func subviewOfAll(r *rewrite.Rewriter, op SubViewOp) rewrite.Result {
 	source := typeOf(op.Source())
-	isWhole := len(op.Operands()) == 1 && source.Shape == typeOf(op.Result()).Shape && CanCast(source, op.Result().Type())
+	isWhole := len(op.Operands()) == 1 && source.Shape == typeOf(op.Result()).Shape && canCast(source, op.Result().Type())
 	for i := range source.Shape.Len() {
 		isWhole = isWhole && op.StaticOffsets()[i] == 0 && op.StaticStrides()[i] == 1
 	}

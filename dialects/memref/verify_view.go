@@ -68,14 +68,14 @@ func incompatibleCast(op *ir.Op) error {
 
 // Verify implements [ir.Verifier].
 func (op CastOp) Verify() error {
-	if !CanCast(op.Source().Type(), op.Result().Type()) {
+	if !canCast(op.Source().Type(), op.Result().Type()) {
 		return incompatibleCast(op.Op)
 	}
 	return nil
 }
 
-// CanCast reports whether a memref.cast may join two memref types.
-func CanCast(from, to ir.Type) bool {
+// canCast reports whether a memref.cast may join two memref types.
+func canCast(from, to ir.Type) bool {
 	if ir.ElementOf(from) != ir.ElementOf(to) || SpaceOf(from) != SpaceOf(to) || !ir.CompatibleShapes(from, to) {
 		return false
 	}

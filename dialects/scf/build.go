@@ -6,9 +6,6 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// Each function here calls its closures once, with the builder inside the new op, and
-// leaves the builder behind that op. The slices that it hands out are the caller's to change.
-
 // ForEach makes a loop whose counter goes from lower to below upper, by a positive step.
 func ForEach(b *ir.Builder, lower, upper, step *ir.Value, body func(i *ir.Value)) {
 	ForWith(b, lower, upper, step, nil, func(i *ir.Value, _ []*ir.Value) []*ir.Value {

@@ -204,8 +204,8 @@ func (op ForallOp) Verify() error {
 	return nil
 }
 
-// Combiner is an op that may stand in an [InParallelOp].
-type Combiner interface {
+// combinerOf is an op that may stand in an [InParallelOp].
+type combinerOf interface {
 	// Destination returns the output of the loop that the op writes part of.
 	Destination() *ir.Value
 }
@@ -217,7 +217,7 @@ func (op InParallelOp) VerifyRegions() error {
 	}
 	outputs := op.Block().Args()[len(ForallOp{op.Parent()}.StaticStep()):]
 	for inner := range op.Body().Entry().Ops() {
-		combiner, ok := inner.Typed().(Combiner)
+		combiner, ok := inner.Typed().(combinerOf)
 		if !ok {
 			return op.Errorf("expected only ops that combine results in parallel")
 		}

@@ -1,5 +1,8 @@
 // Package scf is MLIR's dialect of structured control flow: conditionals and loops
 // whose bodies are regions.
+//
+// [ForEach], [ForWith], [WhileDo], [IfThen] and [IfElse] build them whole. Each calls its closures once, with the
+// builder inside the new op, and leaves the builder behind that op. The slices that they hand out are the caller's to change.
 package scf
 
 import (

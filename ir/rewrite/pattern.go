@@ -1,5 +1,8 @@
 // Package rewrite changes IR by local rules. A [Driver] applies folds and [Pattern]s
 // until none applies; a [Converter] lowers ops, and their types, to another dialect.
+//
+// A dialect gives its patterns to the canonicalize pass by implementing [Canonicalizer] on its
+// ops' types. Its lowering is a pass whose runner is [Converter.Run] or [Converter.RunAndRetype].
 package rewrite
 
 import "github.com/ksc/ksc/ir"
