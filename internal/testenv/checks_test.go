@@ -18,6 +18,9 @@ func TestEveryTestThatCanGenerateCodeImportsThisPackage(t *testing.T) {
 	const module = "github.com/ksc/ksc"
 	generating := 0
 	for line := range strings.Lines(testenv.Run(t, "", "go", "list", "-test", "-f", `{{.ImportPath}}: {{join .Deps " "}} `, module+"/...")) {
+		if strings.HasPrefix(line, module+"/examples/") {
+			continue // They may import nothing internal. Package tutorials runs their tests, which then inherit the setting.
+		}
 		if name, deps, _ := strings.Cut(line, ":"); strings.HasSuffix(name, ".test") && strings.Contains(deps, module+"/isel ") {
 			generating++
 			assert.True(t, strings.Contains(deps, module+"/internal/testenv "), "%s must import testenv, if only as _", name)

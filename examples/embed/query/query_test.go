@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	_ "github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/jit"
 )
 
