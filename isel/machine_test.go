@@ -61,6 +61,10 @@ func (m machine) tryCompile(t *testing.T, text string) (*asm.Object, error) {
 	module, err := ir.Parse(ir.NewSource("test.mlir", text), ir.NewRegistry(llvm.Dialect))
 	require.NoError(t, err)
 	require.NoError(t, ir.Verify(module.Op))
+	return m.compileModule(module)
+}
+
+func (m machine) compileModule(module ir.ModuleOp) (*asm.Object, error) {
 	symbols := ir.Symbols(module.Op)
 	m.Defined = func(name string) bool {
 		if global, ok := ir.Is[llvm.GlobalOp](symbols[name]); ok {

@@ -2,6 +2,7 @@ package isel_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,18 +17,16 @@ import (
 )
 
 // follow has gdb unwind at every instruction of one call of each function, in the order of their calls.
-func (m machine) follow(t *testing.T, object *asm.Object, program, input string, functions ...string) {
+func (m machine) follow(t *testing.T, object *asm.Object, program string, functions ...string) {
 	testenv.Native(t)
 	exe := m.link(t, m.gcc(), object, program)
-	stdin, scriptFile, socket := exe+".in", exe+".gdb", filepath.Join(filepath.Dir(exe), "s")
-	require.NoError(t, os.WriteFile(stdin, []byte(input), 0o600))
+	scriptFile, socket := exe+".gdb", filepath.Join(filepath.Dir(exe), "s")
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 
-	gdb, script, preserved := "gdb", "starti <"+stdin+" >/dev/null\n", "pc rsp rbp rbx r12 r13 r14 r15"
+	gdb, script, preserved := "gdb", "starti >/dev/null\n", "pc rsp rbp rbx r12 r13 r14 r15"
 	if m.arch == asm.ARM64 {
 		qemu := exec.CommandContext(ctx, testenv.Tool(t, "qemu-aarch64"), "-cpu", "cortex-a57", "-L", armRoot, "-g", socket, exe)
-		qemu.Stdin = strings.NewReader(input)
 		require.NoError(t, qemu.Start())
 		t.Cleanup(func() { _ = qemu.Wait() }) // It ends by being killed.
 		require.Eventually(t, func() bool { _, err := os.Stat(socket); return err == nil }, time.Minute, 5*time.Millisecond)
@@ -53,13 +52,24 @@ func (m machine) follow(t *testing.T, object *asm.Object, program, input string,
 	require.Equal(t, len(functions), strings.Count(string(output), "FOLLOWED"))
 }
 
+// manyLiveValues returns a function that needs every preserved register and some slots, and ends in a tail call.
+func manyLiveValues() string {
+	var loads, stores strings.Builder
+	for i := range 24 {
+		t := []string{"i64", "f64"}[i%2]
+		fmt.Fprintf(&loads, "%%p%d = llvm.getelementptr %%cells[%[1]d] : (!llvm.ptr) -> !llvm.ptr, i64\n%%x%[1]d = llvm.load %%p%[1]d : !llvm.ptr -> %s\n", i, t)
+		fmt.Fprintf(&stores, "llvm.store %%x%d, %%cells : %s, !llvm.ptr\n", i, t)
+	}
+	return "llvm.func @idle() { llvm.return }\nllvm.func @crowded(%cells: !llvm.ptr) {\n" + loads.String() +
+		"llvm.call @idle() : () -> ()\n" + stores.String() + "llvm.call tail @idle() : () -> ()\nllvm.return }"
+}
+
 func TestUnwindingAtEveryInstruction(t *testing.T) {
 	each(t, []machine{v2, aapcs}, func(t *testing.T, m machine) {
-		m.follow(t, m.compile(t, testdata(t, "program.mlir")), testdata(t, "program.c"), "", "apply_last", "dynamic_frame", "big_frame", "join_cycle")
-		m.guarded().follow(t, m.guarded().compile(t, testdata(t, "guarded.mlir")), testdata(t, "guarded.c"), "", "recurse", "huge_frame", "huge_alloca", "spin")
+		m.follow(t, m.compile(t, testdata(t, "program.mlir")), testdata(t, "program.c"), "apply_last", "dynamic_frame", "big_frame", "join_cycle")
+		m.guarded().follow(t, m.guarded().compile(t, testdata(t, "guarded.mlir")), testdata(t, "guarded.c"), "recurse", "huge_frame", "huge_alloca", "spin")
 		mlir, c := manyArguments()
-		m.follow(t, m.compile(t, mlir), c, "", "wide", "wide")
-		object, c, input, trials := m.randomTrials(t, 1, 3)
-		m.follow(t, object, c, input, trials[len(trials)-1].entry)
+		m.follow(t, m.compile(t, mlir), c, "wide", "wide")
+		m.follow(t, m.compile(t, manyLiveValues()), "void crowded(long *); long cells[24]; int main(void) { crowded(cells); }", "crowded")
 	})
 }
