@@ -23,7 +23,7 @@ import (
 )
 
 // QuickPrograms is how many programs the tests run, from seed 0.
-const QuickPrograms = 1600
+const QuickPrograms = 2000
 
 // Options say what to run.
 type Options struct {

@@ -60,7 +60,7 @@ func Native() []Engine {
 		"--memref-expand --expand-strided-metadata --canonicalize --lower-affine --convert-scf-to-cf --arith-expand --mem2reg --sccp " +
 		"--remove-dead-values --canonicalize --cse --symbol-dce"
 	return append(engines, checkPasses, Engine{
-		Name: "ksc opt", only: []*language{portableMLIR, anyMLIR}, Commands: []string{"ksc opt " + otherPasses + " -o passed.mlir FILE", "ksc run -O0 passed.mlir"},
+		Name: "ksc opt", only: []*language{anyMLIR}, Commands: []string{"ksc opt " + otherPasses + " -o passed.mlir FILE", "ksc run -O0 passed.mlir"},
 	})
 }
 

@@ -134,7 +134,13 @@ func (g *generator) graph() {
 			g.keep(blocks[i].args...)
 			g.fill(g.IntN(3))
 		}
-		edges := mapped(targets, func(target int) edge { return edge{blocks[target], g.operands(typesOf(blocks[target].args))} })
+		edges := mapped(targets, func(target int) edge {
+			to := blocks[target]
+			if i > 0 && slices.Equal(typesOf(to.args), typesOf(blocks[i].args)) {
+				return edge{to, g.passOn(blocks[i].args)}
+			}
+			return edge{to, g.operands(typesOf(to.args))}
+		})
 		if slices.Min(targets) <= i {
 			left := g.binary("arith.subi", g.load(fuel), g.int(i32, 1))
 			g.store(left, fuel)

@@ -36,10 +36,11 @@ func (g *generator) compute() { g.keep(g.value(g.dataType(), pick(g, 1, 2, 2, 3)
 // crowd keeps more values alive than there are registers.
 func (g *generator) crowd() {
 	t := pick(g, g.scalars...)
-	for range pick(g, 8, 16, 34) {
-		g.keep(g.input(t))
+	table := g.global("inputs_"+t.name, t, tableSize)
+	for range pick(g, 8, 16, 16, 34) {
+		g.keep(g.load(table, g.int(index, g.IntN(tableSize))))
 	}
-	g.budget += 40
+	g.budget += 30
 }
 
 // value returns an expression of up to the given depth, or a value that is in scope.
@@ -70,7 +71,7 @@ func (g *generator) leaf(t *typ) *value {
 	}
 	switch {
 	case isAggregate(t):
-		return g.assemble(t, 0)
+		return g.assemble(t)
 	case roll == 9:
 		return g.constant(t)
 	case t == i1 && roll > 1:
@@ -82,6 +83,22 @@ func (g *generator) leaf(t *typ) *value {
 // operands returns values to pass on. Many are there already, so that they must be moved.
 func (g *generator) operands(types []*typ) []*value {
 	return mapped(types, func(t *typ) *value { return g.value(t, pick(g, 0, 0, 1, 2)/(1+len(types)/6)) })
+}
+
+// passOn returns operands for the types of some values. Often they are those values, which have changed places.
+func (g *generator) passOn(values []*value) []*value {
+	if g.oneIn(1+len(values)/2) || !all(typesOf(values), isData) {
+		return g.operands(typesOf(values))
+	}
+	values = slices.Clone(values)
+	g.Shuffle(len(values), func(i, j int) {
+		if values[i].t == values[j].t {
+			values[i], values[j] = values[j], values[i]
+		}
+	})
+	i := g.IntN(len(values))
+	values[i] = g.value(values[i].t, g.IntN(3))
+	return values
 }
 
 // pair returns the operands of a binary op. Often one is constant, or the two are much alike.

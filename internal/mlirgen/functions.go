@@ -87,7 +87,7 @@ func (g *generator) argument(t *typ) *value {
 
 func (g *generator) chooseSignature(tail *function) *function {
 	f := &function{name: fmt.Sprint("f", len(g.functions))}
-	for range pick(g, g.IntN(4), g.IntN(4), g.IntN(10), g.IntN(maxParameters-8)) {
+	for range pick(g, g.IntN(4), g.IntN(4), g.IntN(4), g.IntN(10), g.IntN(maxParameters-8)) {
 		t := g.dataType()
 		if len(f.params) > 0 && g.oneIn(3) {
 			t = pick(g, f.params...)
@@ -131,7 +131,7 @@ func (g *generator) defineFunction(budget int) *function {
 		header += " attributes {no_inline}"
 	}
 	g.define(header, func() {
-		g.function, g.budget, g.round = f, budget, g.convert(params[0], index).within(0, rounds-1)
+		g.function, g.round = f, g.convert(params[0], index).within(0, rounds-1)
 		g.round.role = affineSymbol
 		g.share(g.round)
 		if budget == 0 {
@@ -200,7 +200,7 @@ func (g *generator) recur(f *function, depth *value) {
 		g.fill(1)
 		return g.operands(f.results)
 	})
-	f.isCalled = false
+	f.isCalled = false // That is, by any other.
 }
 
 // defineMain calls f in each round.

@@ -10,7 +10,6 @@ import (
 func llvmValues() dialect {
 	isPlain := func(t *typ) bool { return isInteger(t) && t != i1 }
 	producers := []producer{
-		{12, isAggregate, (*generator).assemble},
 		{12, isAggregate, func(g *generator, t *typ, depth int) *value {
 			i := g.IntN(len(t.members))
 			if inner := t.members[i]; isAggregate(inner) && g.oneIn(2) {
@@ -131,7 +130,7 @@ func (g *generator) extract(whole *value, i int) *value {
 	return g.op(whole.t.members[i], "llvm.extractvalue %s[%d] : %s", whole, i, whole.t)
 }
 
-func (g *generator) assemble(t *typ, _ int) *value {
+func (g *generator) assemble(t *typ) *value {
 	start := pick(g, "poison", "undef", "zero")
 	whole := g.op(t, "llvm.mlir.%s : %s", start, t)
 	for _, i := range g.Perm(len(t.members)) {

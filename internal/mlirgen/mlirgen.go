@@ -81,10 +81,10 @@ func Program(seed uint64, portable bool) string {
 	g.chooseFavourites()
 	g.chooseOps()
 	g.declareInputs()
-	for range pick(g, 0, 1, 1, 2, 3) {
+	for range pick(g, 0, 0, 1, 1, 2, 3) {
 		g.defineFunction(pick(g, 0, 10, 20, 50))
 	}
-	g.defineMain(g.defineFunction(pick(g, 40, 80, 140)))
+	g.defineMain(g.defineFunction(pick(g, 35, 60, 110)))
 	return g.module.String()
 }
 

@@ -110,7 +110,8 @@ func (g *generator) countedLoop(header, trailer, terminator string, counter *val
 	g.region(trips, func() {
 		g.share(counter)
 		g.share(carried...)
-		g.yield(terminator, types)
+		g.fill(g.IntN(4))
+		g.line("%s %s", terminator, typed(g.passOn(carried)))
 	})
 	g.line("}")
 	g.keep(results...)

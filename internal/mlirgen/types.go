@@ -136,7 +136,10 @@ func (g *generator) dataType() *typ {
 // carriedTypes returns types for values that pass along an edge: mostly a few, and often alike,
 // so that they can change places.
 func (g *generator) carriedTypes() (types []*typ) {
-	for range pick(g, 0, 1, 1, 1, 2, 2, 3, 4, pick(g, 2, 6, 18)) {
+	if g.oneIn(25) { // More than there are registers.
+		return slices.Repeat([]*typ{pick(g, g.scalars...)}, pick(g, 18, 18, 34))
+	}
+	for range pick(g, 0, 1, 1, 1, 2, 2, 3, 4, 6) {
 		t := g.dataType()
 		if len(types) > 0 && g.oneIn(2) {
 			t = pick(g, types...)
