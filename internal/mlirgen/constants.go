@@ -24,6 +24,7 @@ func wrapped(x *big.Int, bits int) *big.Int {
 // chooseFavourites picks the numbers that recur among constants and inputs, so that
 // comparisons are often ties.
 func (g *generator) chooseFavourites() {
+	g.favoursSpecials = g.oneIn(3)
 	for range 3 {
 		g.favouriteInts = append(g.favouriteInts, g.unusualInteger(g.scalar(isIntegral).bits))
 		g.favouriteReals = append(g.favouriteReals, g.unusualReal(pick(g, f32, f64)))
@@ -77,7 +78,7 @@ func (g *generator) unusualInteger(bits int) *big.Int {
 
 func (g *generator) someReal(t *typ) float64 {
 	switch roll := g.IntN(10); {
-	case roll < 4:
+	case roll < 4, roll < 8 && g.favoursSpecials:
 		return pick(g, 0, 0, math.Copysign(0, -1), math.Copysign(0, -1), 1, 1, -1, 2, math.NaN(), math.NaN(), math.Inf(1), math.Inf(-1))
 	case roll < 6:
 		return pick(g, g.favouriteReals...)
@@ -88,7 +89,9 @@ func (g *generator) someReal(t *typ) float64 {
 func (g *generator) unusualReal(t *typ) float64 {
 	bitsOf := func(x float64) uint64 { return ir.FloatAttrOf(t.format, x).Bits() }
 	var bits uint64
-	switch g.IntN(6) {
+	switch g.IntN(7) {
+	case 6: // Few digits, as an immediate has.
+		bits = bitsOf(math.Ldexp(float64(g.between(32, 63)), g.between(-10, 2)))
 	case 0:
 		bits = bitsOf(float64(g.IntN(12)) / 2)
 	case 1: // Next to the limit of an integer type, or to a tie.

@@ -14,7 +14,8 @@ func expressions() dialect {
 				yes, no := g.pair(t, depth)
 				return g.choose(condition, yes, no)
 			}},
-			{2, isScalar, (*generator).chooseCompared},
+			{2, isIntegral, (*generator).chooseCompared},
+			{6, isFloat, (*generator).chooseCompared},
 			{1, isScalar, (*generator).chooseTwice},
 			{1, isScalar, (*generator).chooseTruth},
 			{1, isScalar, (*generator).tableConstant},
@@ -106,6 +107,9 @@ func (g *generator) pair(t *typ, depth int) (x, y *value) {
 	switch roll := g.IntN(20); {
 	case !isScalar(t) || roll < 9:
 		return g.value(t, depth), g.value(t, depth)
+	case roll < 11 && isFloat(t): // Perhaps two zeros.
+		x = g.value(t, depth)
+		return x, g.negate(x)
 	case roll < 15:
 		return g.value(t, depth), g.constant(t)
 	case roll < 17:

@@ -56,15 +56,16 @@ type generator struct {
 	types    map[string]*typ
 
 	// These give a program its character.
-	producers      []producer
-	statements     []statement
-	fitting        map[*typ][]producer
-	scalars        []*typ // Repeated by weight.
-	aggregates     []*typ
-	favouriteInts  []*big.Int
-	favouriteReals []float64
-	llvmShare      int  // In how many of 4 cases an op is spelt in the llvm dialect.
-	prints         bool // Whether each observation is printed, rather than a digest of them.
+	producers       []producer
+	statements      []statement
+	fitting         map[*typ][]producer
+	scalars         []*typ // Repeated by weight.
+	aggregates      []*typ
+	favouriteInts   []*big.Int
+	favouriteReals  []float64
+	favoursSpecials bool // Whether most floats are zeros, NaN and the like.
+	llvmShare       int  // In how many of 4 cases an op is spelt in the llvm dialect.
+	prints          bool // Whether each observation is printed, rather than a digest of them.
 
 	functions []*function
 	body

@@ -46,8 +46,8 @@ var faults = []fault{
 		"a.values[byEnd[0]].slot.end < v.slot.start", "byEnd[0] != r && a.values[byEnd[0]].slot.end <= v.slot.start",
 	},
 	{
-		"allocation: a cycle's temporary is also the scratch slot", "regalloc/edges.go",
-		"a.temporary(scratchTemporary, size)", "a.temporary(cycleTemporary, size)",
+		"allocation: an edge stores the wrong one of the unsaved values", "regalloc/edges.go",
+		"stillDirty |= asm.Reg(v.reg).Set()", "stillDirty |= asm.Reg(b.reg).Set()",
 	},
 	{
 		"allocation: a register that needs no move is taken for spare", "regalloc/edges.go",
