@@ -258,8 +258,8 @@ func (p *Printer) attrDict(before string, op *Op, elided []string, more ...Named
 	if op.attr == nil && op.extra == nil {
 		return
 	}
-	entries := append(p.entries[:0], more...)
-	entries = append(entries, op.DiscardableAttrs().Entries()...)
+	entries := p.entries[:0]
+	entries = append(append(entries, more...), op.DiscardableAttrs().Entries()...)
 	for i := range op.def.Attrs {
 		if a, name := op.storedAttr(i), op.def.Attrs[i].Name; a != nil && name != "" && !slices.Contains(elided, name) {
 			entries = append(entries, NamedAttr{name, a})
