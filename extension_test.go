@@ -159,7 +159,7 @@ func TestFaultsOfExtensions(t *testing.T) {
 		return changed(lowerLow(arith.MulI), func(p *passes.Pass) { p.Creates = list })
 	}
 	idle := changed(lowerHigh(), func(p *passes.Pass) { p.New = func() passes.Runner { return rewrite.NewConverter(nil).Run } })
-	unchecked := extended(lowerHigh(), lowerLow(func(b *ir.Builder, x, y *ir.Value) *ir.Value { return arith.AddF(b, x, y) }))
+	unchecked := extended(lowerHigh(), lowerLow(arith.AddF))
 	unchecked.Passes.VerifyEach = false
 	for want, options := range map[string]ksc.Options{
 		"unknown dialect 'high'": {},
@@ -180,4 +180,24 @@ func TestFaultsOfExtensions(t *testing.T) {
 	module := indexFunction(func(b *ir.Builder, n *ir.Value) values { return b.Create(squareDef, ir.Index, n).Results() })
 	_, err = ksc.Build(objfile.Relocatable, ksc.Options{}, module)
 	assert.ErrorContains(t, err, "no extension has a pass that lowers dialect 'high'")
+}
+
+// A dialect may have ops that stand directly in the module, and its lowering may turn them into functions.
+func TestALoweringOfTheWholeModule(t *testing.T) {
+	testenv.Native(t)
+	top := ir.Define(&ir.Dialect{Name: "top", Ops: [][]*ir.OpDef{{{Name: "answer", Attrs: ir.SymbolAttrs(), Traits: ir.Symbol}}}})
+	answer := top.Bind("answer", func(op *ir.Op) ir.TypedOp { return squareOp{op} })
+	pass := &passes.Pass{Name: "lower-top", OnModule: true, Lowers: dialects(top), Creates: dialects(fn.Dialect, arith.Dialect), New: func() passes.Runner {
+		return rewrite.NewConverter(nil, rewrite.RuleFor(answer, func(c *rewrite.Converter, op *ir.Op) error {
+			b := &c.Builder
+			fn.Define(b, op.SymbolName(), nil, []ir.Type{ir.Index}, func(values) values { return values{number(b, 42)} })
+			return c.Replace(op)
+		})).Run
+	}}
+	module, err := jit.Compile(jit.Options{Options: extended(pass)}, ksc.Text("a.mlir", `"top.answer"() <{sym_name = "f"}> : () -> ()`))
+	require.NoError(t, err)
+	defer module.Close()
+	f, err := jit.Lookup[func() int](module, "f")
+	require.NoError(t, err)
+	assert.Equal(t, 42, f())
 }

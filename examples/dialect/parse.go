@@ -52,6 +52,11 @@ func (p *parser) fail(loc ir.Loc, message string) {
 	}
 }
 
+// atAny reports whether one of some bytes is next.
+func (p *parser) atAny(bytes string) bool {
+	return p.rest != "" && strings.IndexByte(bytes, p.rest[0]) >= 0
+}
+
 func (p *parser) accept(text string) (ok bool) {
 	p.rest, ok = strings.CutPrefix(p.rest, text)
 	return ok
@@ -100,7 +105,7 @@ func (p *parser) alternatives() *ir.Value {
 // sequence nests to the right, so that the first item is the head of the outermost op.
 func (p *parser) sequence() *ir.Value {
 	var items []*ir.Value
-	for p.rest != "" && !strings.Contains("|)$", p.rest[:1]) {
+	for p.rest != "" && !p.atAny("|)$") {
 		items = append(items, p.repeat(p.atom()))
 	}
 	v := Empty(p.at(p.loc()))
@@ -188,9 +193,9 @@ func (p *parser) literal(special string) (c byte) {
 	switch {
 	case p.rest == "":
 		p.fail(loc, "the pattern ends too soon")
-	case isEscaped && !strings.Contains(`\.+*?()|[]{}^$-`, p.rest[:1]):
+	case isEscaped && !p.atAny(`\.+*?()|[]{}^$-`):
 		p.fail(loc, "unknown escape")
-	case !isEscaped && strings.Contains(special, p.rest[:1]):
+	case !isEscaped && p.atAny(special):
 		p.fail(loc, "unexpected "+strconv.Quote(p.rest[:1]))
 	default:
 		c, p.rest = p.rest[0], p.rest[1:]

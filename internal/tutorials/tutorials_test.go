@@ -47,13 +47,13 @@ func newOutsideModule(t *testing.T, files string) outsideModule {
 	for _, name := range []string{"go.mod", "go.sum"} {
 		write(t, filepath.Join(string(m), name), read(t, root, name))
 	}
-	m.run(t, "", "go", "mod", "edit", "-module=example.com/outside", "-require="+module+"@v0.0.0", "-replace="+module+"="+root)
+	m.goCommand(t, "mod", "edit", "-module=example.com/outside", "-require="+module+"@v0.0.0", "-replace="+module+"="+root)
 	return m
 }
 
-func (m outsideModule) run(t *testing.T, stdin, program string, args ...string) string {
-	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Stdin, cmd.Env = string(m), strings.NewReader(stdin), append(os.Environ(), "GOWORK=off")
+func (m outsideModule) goCommand(t *testing.T, args ...string) string {
+	cmd := exec.Command("go", args...)
+	cmd.Dir, cmd.Env = string(m), append(os.Environ(), "GOWORK=off")
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s\n%s", cmd, output)
 	return string(output)
@@ -78,19 +78,19 @@ func TestExamplesWorkInAnotherModule(t *testing.T) {
 					write(t, path, strings.ReplaceAll(read(t, path), module+"/examples/"+entry.Name(), "example.com/outside"))
 				}
 			}
-			m.run(t, "", "go", "generate", "./...")
+			m.goCommand(t, "generate", "./...")
 			for path, want := range generated {
 				assert.Equal(t, want, read(t, path))
 			}
-			assert.Contains(t, m.run(t, "", "go", "test", "./..."), "ok  \texample.com/outside")
+			assert.Contains(t, m.goCommand(t, "test", "./..."), "ok  \texample.com/outside")
 		})
 	}
 }
 
 func TestTheGeneratorCompilesOnlyWhatItMust(t *testing.T) {
 	m := newOutsideModule(t, "testdata/awkward")
-	m.run(t, "", "go", "generate")
-	m.run(t, "", "go", "vet")
+	m.goCommand(t, "generate")
+	m.goCommand(t, "vet")
 }
 
 // Indentation aside, each snippet stands in a file that is compiled and tested.
