@@ -55,7 +55,7 @@ type cost struct{ seconds, kilobytes float64 }
 // measure leaves the peak of memory to GNU time: a child of this process would inherit ours.
 func (c *cost) measure(b *testing.B, command ...string) {
 	report := filepath.Join(b.TempDir(), "peak")
-	cmd := exec.Command(testenv.Tool(b, "time"), append([]string{"-o", report, "-f", "%M", "timeout", timeout.String()}, command...)...)
+	cmd := exec.Command(testenv.Tool(b, "time"), append([]string{"-o", report, "-f", "%M", "timeout", strconv.Itoa(int(timeout.Seconds()))}, command...)...)
 	output, err := cmd.CombinedOutput()
 	require.NoError(b, err, "%s", output[:min(len(output), 500)])
 	peak, err := os.ReadFile(report)
