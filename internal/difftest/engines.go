@@ -79,8 +79,9 @@ var kaleidoscopeLibrary string
 
 // LLVM returns the engines that use MLIR's and LLVM's own tools.
 func LLVM() []Engine {
+	// There is no --arith-expand, which takes the two zeros to be equal in a minimum.
 	const lowering = "--expand-realloc --memref-expand --expand-strided-metadata --affine-expand-index-ops --lower-affine " +
-		"--convert-math-to-funcs --convert-scf-to-cf --arith-expand --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts"
+		"--convert-math-to-funcs --convert-scf-to-cf --convert-arith-to-llvm --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts"
 	return []Engine{
 		{Name: "LLVM", only: []*language{portableMLIR}, Commands: []string{
 			"mlir-opt-22 " + lowering + " -o lowered.mlir FILE",

@@ -10,6 +10,8 @@ type spelling struct{ arith, index, llvm string }
 
 func (g *generator) spell(s spelling, types ...*typ) string {
 	switch {
+	case g.portable && s.arith == "floordivsi" && types[0].bits > 64: // MLIR's expansion has a -1 of only 64 bits.
+		return "arith.divsi"
 	case g.portable && s.index == "floordivs": // MLIR's lowering of it can overflow.
 	case types[0] == index && s.index != "" && g.oneIn(2):
 		return "index." + s.index
