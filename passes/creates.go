@@ -15,13 +15,15 @@ func (p *Pass) heldToDeclaration(run Runner) Runner {
 		if err := run(root); err != nil {
 			return err
 		}
+		allowed := p.Creates
 		check := func(op *ir.Op) {
 			dialect := op.Def().Dialect()
-			if err == nil && before[op] != op.Def() && dialect != ir.Builtin && !slices.Contains(p.Creates, dialect) {
+			if err == nil && before[op] != op.Def() && dialect != ir.Builtin && !slices.Contains(allowed, dialect) {
 				err = op.Errorf("was made by pass '%s', which does not declare that it creates that dialect", p.Name)
 			}
 		}
 		root.WalkAll(check)
+		allowed = slices.Concat(p.Creates, p.Lowers) // A new symbol goes through this pass in its turn.
 		for _, request := range root.Requests()[min(requested, len(root.Requests())):] {
 			scratch := ir.NewModule(root.Loc())
 			b := ir.NewBuilder(scratch.Body())
