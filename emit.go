@@ -56,7 +56,7 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 	unit := units[0]
 	var steps []passes.Step
 	if stage > MLIR {
-		if err := extensions(options.Extensions).lower(unit, options.Unoptimized, options.Passes); err != nil {
+		if err := extensions(options.Extensions).lower(unit, options, options.Passes); err != nil {
 			return err
 		}
 		var library inline.Library

@@ -17,8 +17,8 @@ type Extension struct {
 	Dialects []*ir.Dialect
 	// Passes may all be named to "ksc opt". The compiler runs those that set [passes.Pass.Lowers]
 	// before its own, each after any that create what it lowers, and otherwise in this order.
-	// Unless [Options.Unoptimized] is set, each is preceded by mem2reg, cse, canonicalize and
-	// the passes whose [passes.Pass.Optimizes] is a dialect that it lowers.
+	// Unless [Options.Unoptimized] is set, each is preceded by the passes whose [passes.Pass.Optimizes] is a
+	// dialect that it lowers, and those by mem2reg, cse and canonicalize, unless bounds are checked. Nothing is inlined yet.
 	Passes []*passes.Pass
 }
 
@@ -93,6 +93,12 @@ func (all extensions) lowerings() (ordered []*passes.Pass, err error) {
 			return p != later && slices.ContainsFunc(p.Creates, func(d *ir.Dialect) bool { return slices.Contains(later.Lowers, d) })
 		})
 	}
+	for _, pass := range all.passes() {
+		isLowered := func(p *passes.Pass) bool { return slices.Contains(p.Lowers, pass.Optimizes) }
+		if pass.Optimizes != nil && !slices.ContainsFunc(waiting, isLowered) {
+			return nil, fmt.Errorf("pass '%s' would never run: no extension lowers dialect '%s', which it optimises", pass.Name, pass.Optimizes.Name)
+		}
+	}
 	for len(waiting) > 0 {
 		path := []int{0}
 		for next := feederOf(waiting[0]); next >= 0; next = feederOf(waiting[next]) {
@@ -114,7 +120,7 @@ func (all extensions) lowerings() (ordered []*passes.Pass, err error) {
 
 // lower takes a unit to ksc's own dialects. It takes the module as a whole, before the pipeline, so that
 // a lowering may add and remove symbols and calls, and what it makes is optimised like any other code.
-func (all extensions) lower(unit *passes.Unit, unoptimized bool, options passes.Options) error {
+func (all extensions) lower(unit *passes.Unit, o Options, options passes.Options) error {
 	if len(all) == 0 {
 		return nil
 	}
@@ -122,11 +128,14 @@ func (all extensions) lower(unit *passes.Unit, unoptimized bool, options passes.
 	if err != nil {
 		return err
 	}
+	unit.DropUnreachable()
 	module := unit.Build()
 	for _, lowering := range lowerings {
 		var steps []passes.Step
-		if !unoptimized {
-			steps = append(steps, passes.Throughout{scalar.Mem2Reg, scalar.CSE, scalar.Canonicalize()})
+		if !o.Unoptimized {
+			if !o.CheckBounds { // These would drop or change accesses before they have their checks.
+				steps = append(steps, passes.Throughout{scalar.Mem2Reg, scalar.CSE, scalar.Canonicalize()})
+			}
 			for _, pass := range all.passes() {
 				if slices.Contains(lowering.Lowers, pass.Optimizes) {
 					steps = append(steps, stepOf(pass))
@@ -137,7 +146,7 @@ func (all extensions) lower(unit *passes.Unit, unoptimized bool, options passes.
 			return err
 		}
 		// The rest of the compiler takes valid IR on trust.
-		if err := ir.Verify(module.Op); err != nil {
+		if err := ir.VerifyAfterPass(module.Op); err != nil {
 			return fmt.Errorf("%w\nnote: the IR is invalid after pass '%s'", err, lowering.Name)
 		}
 	}

@@ -56,7 +56,7 @@ func (c *Compiler) compileInputs(ctx context.Context, inputs []Input, export boo
 		if c.checker != nil {
 			c.checker.inHand = i
 		}
-		if err := extensions(c.options.Extensions).lower(unit, c.options.Unoptimized, c.passOptions()); err != nil {
+		if err := extensions(c.options.Extensions).lower(unit, c.options, c.passOptions()); err != nil {
 			return nil, err
 		}
 		for op := range unit.Module.Body().Ops() {

@@ -174,8 +174,13 @@ func (r *run) checkBatch(s sandbox, b batch) error {
 			for i := 0; i < agreed && failure == nil; i++ {
 				failure = narrow(s, engine, b.part(i, i+1))
 			}
-		} else if want.err != nil || !s.run(engine, b.file, text).agreesWith(want) {
-			failure = narrow(s, engine, b)
+		} else if got := s.run(engine, b.file, text); !got.agreesWith(want) {
+			// Only a busy machine excuses a failure that does not come again.
+			if failure = narrow(s, engine, b); failure == nil && !got.timedOut && !want.timedOut {
+				failure = &Failure{Seeds: b.seeds, Engine: engine, Text: text, language: b.language, want: want, got: got, once: true}
+			} else if want.timedOut {
+				want = s.run(interpreter, b.file, text)
+			}
 		}
 		if err := r.record(s.ctx, engine, agreed, failure); err != nil || failure != nil {
 			return err

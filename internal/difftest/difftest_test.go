@@ -42,6 +42,9 @@ func TestEngines(t *testing.T) {
 			testenv.Tool(t, "qemu-aarch64")
 			engines = append(engines, Emulated()...)
 		})
+		for _, cpu := range Lacking() {
+			t.Run(cpu.String(), func(t *testing.T) { t.Skip("this machine lacks it") })
+		}
 		agree(t, QuickPrograms, engines)
 	})
 	t.Run("LLVM agrees", func(t *testing.T) {
@@ -49,6 +52,14 @@ func TestEngines(t *testing.T) {
 			testenv.Tool(t, tool)
 		}
 		agree(t, 60, append(LLVM(), Native()[0]))
+	})
+
+	t.Run("a failure need not repeat", func(t *testing.T) {
+		script := filepath.Join(t.TempDir(), "once.sh")
+		require.NoError(t, os.WriteFile(script, []byte("test -e seen || { touch seen; exit 1; }"), 0o600))
+		result := run(t, Options{Engines: []Engine{{Name: "flaky", Commands: []string{"sh " + script, "ksc run FILE"}}}, Programs: 2})
+		require.Len(t, result.Failures, 1)
+		assert.Contains(t, result.Failures[0].String(), "a second run did not fail")
 	})
 
 	// These engines spoil a program on its way to ksc.

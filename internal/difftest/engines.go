@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -33,6 +34,16 @@ var interpreter = Engine{Name: "the interpreter", Commands: []string{"ksc run -i
 // checkPasses names the pass that changes what a program prints.
 var checkPasses = Engine{Name: "-check-passes", Commands: []string{"ksc run -check-passes FILE"}, oneIn: 100}
 
+// Lacking returns the CPUs beyond the first whose code this amd64 machine cannot run.
+func Lacking() (cpus []ksc.CPU) {
+	for _, cpu := range []ksc.CPU{ksc.X86V3, ksc.X86V4} {
+		if _, err := ksc.NewCompiler(ksc.Options{CPU: cpu}, ksc.Memory); err != nil && runtime.GOARCH == "amd64" {
+			cpus = append(cpus, cpu)
+		}
+	}
+	return cpus
+}
+
 // Native returns the engines that need only ksc: each level of optimisation and each CPU that this machine has.
 func Native() []Engine {
 	inMemory := func(flags string) Engine {
@@ -43,7 +54,7 @@ func Native() []Engine {
 		engines = append(engines, inMemory("-O2"))
 	}
 	for _, cpu := range []ksc.CPU{ksc.X86V2, ksc.X86V3, ksc.X86V4} {
-		if _, err := ksc.NewCompiler(ksc.Options{CPU: cpu}, ksc.Memory); err != nil {
+		if runtime.GOARCH != "amd64" || slices.Contains(Lacking(), cpu) {
 			continue
 		}
 		// The options that should change nothing each go with one CPU.
@@ -83,12 +94,12 @@ func LLVM() []Engine {
 	const lowering = "--expand-realloc --memref-expand --expand-strided-metadata --affine-expand-index-ops --lower-affine " +
 		"--convert-math-to-funcs --convert-scf-to-cf --convert-arith-to-llvm --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts"
 	return []Engine{
-		{Name: "LLVM", only: []*language{portableMLIR}, Commands: []string{
+		{Name: "LLVM, from MLIR", only: []*language{portableMLIR}, Commands: []string{
 			"mlir-opt-22 " + lowering + " -o lowered.mlir FILE",
 			// The CPU's own conversion to bf16 takes subnormal numbers for zero.
 			"mlir-runner-22 --mattr=-avx512bf16,-avxneconvert --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so lowered.mlir",
 		}},
-		{Name: "LLVM", only: []*language{kaleidoscope}, Commands: []string{
+		{Name: "LLVM, from Kaleidoscope", only: []*language{kaleidoscope}, Commands: []string{
 			"ksc -O0 -emit=llvm-ir -o case.ll FILE", "lli-22 --extra-module=kaleidoscope.ll case.ll",
 		}},
 	}
@@ -103,8 +114,9 @@ type sandbox struct {
 
 // An outcome is what a program printed, or why it did not end well.
 type outcome struct {
-	output string
-	err    error
+	output   string
+	err      error
+	timedOut bool
 }
 
 func (o outcome) agreesWith(other outcome) bool {
@@ -125,8 +137,11 @@ func (s sandbox) run(engine Engine, file, text string) outcome {
 	var last outcome
 	for _, command := range engine.Commands {
 		if last = s.execute(strings.Fields(strings.ReplaceAll(command, "FILE", file)), timeLimit(text)); last.err != nil {
-			break
+			return last
 		}
+	}
+	if last.output == "" { // Every program prints.
+		last.err = errors.New("there is no output")
 	}
 	return last
 }
@@ -152,10 +167,11 @@ func (s sandbox) execute(words []string, limit time.Duration) outcome {
 	cmd := exec.CommandContext(ctx, program, words[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, &stdout, &stderr
 	err := cmd.Run()
-	if err != nil && ctx.Err() != nil {
+	timedOut := err != nil && ctx.Err() != nil
+	if timedOut {
 		err = fmt.Errorf("%s did not end in %v", words[0], limit.Round(time.Second))
 	} else if err != nil {
 		err = fmt.Errorf("%s: %w\n%.1000s", words[0], err, &stderr.buffer)
 	}
-	return outcome{stdout.buffer.String(), err}
+	return outcome{stdout.buffer.String(), err, timedOut}
 }

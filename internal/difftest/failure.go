@@ -13,6 +13,7 @@ type Failure struct {
 
 	language  *language
 	want, got outcome
+	once      bool  // It did not happen on a second run.
 	culprit   error // What -check-passes says.
 }
 
@@ -32,8 +33,8 @@ func (f *Failure) try(s sandbox, text string) bool {
 
 // shrink makes the program as small as it can, while that stays well defined and fails in the same way.
 func (f *Failure) shrink(s sandbox) {
-	if f.want.err != nil {
-		return // Any undefined program would do.
+	if f.want.err != nil || f.once {
+		return // Any undefined program would do, or no program.
 	}
 	f.language.shrink(f.Text, func(text string) bool {
 		smaller := *f
@@ -58,6 +59,9 @@ func (f Failure) String() string {
 		problem = firstDifference(f.got.output, f.want.output)
 	}
 	fmt.Fprintf(&report, "seed %s fails on %s: %s\n", strings.Trim(fmt.Sprint(f.Seeds), "[]"), engine.Name, strings.TrimSpace(problem.Error()))
+	if f.once {
+		report.WriteString("a second run did not fail\n")
+	}
 	if f.culprit != nil {
 		fmt.Fprintf(&report, "with -check-passes, %s\n", strings.TrimSpace(f.culprit.Error()))
 	}

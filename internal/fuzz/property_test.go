@@ -46,6 +46,8 @@ func (p property) check(text string) (isValid bool, fault error) {
 	return p(text)
 }
 
+var givesLocations = regexp.MustCompile(`(^|[^l])loc(\s|//.*\n)*\(`)
+
 // judge returns a fault unless err is nil, or blames the source and says where.
 func judge(source *ir.Source, err error) error {
 	for _, part := range ir.Faults(err) {
@@ -57,7 +59,7 @@ func judge(source *ir.Source, err error) error {
 			return fmt.Errorf("not a diagnostic: %w", part)
 		}
 		// A text may say that its ops have no location, and bytecode has no lines.
-		if d.Loc.Source() == nil && !strings.Contains(source.Text, "loc") && !strings.HasPrefix(source.Text, "ML") {
+		if d.Loc.Source() == nil && !givesLocations.MatchString(source.Text) && !strings.HasPrefix(source.Text, "ML") {
 			return fmt.Errorf("no location: %w", part)
 		}
 	}

@@ -27,7 +27,7 @@ func (in *inputs) read(path string) (*ir.Source, error) {
 
 // reportCrash says that ksc itself has failed, and where the reproducer is.
 func reportCrash(crash *ir.InternalError, args []string, in *inputs) {
-	fmt.Fprintf(os.Stderr, "ksc: %v\nThis is a fault in ksc, not in your program.\n", crash)
+	fmt.Fprintf(os.Stderr, "ksc: %v\nThis is a fault in the compiler, not in your program.\n", crash)
 	file, err := os.CreateTemp("", "ksc-crash-*.txt")
 	if err == nil {
 		_, err = file.WriteString(reproducer(crash, args, in))

@@ -35,6 +35,9 @@ func main() {
 		return
 	}
 	options.Engines = slices.Concat(difftest.Native(), difftest.Emulated())
+	for _, cpu := range difftest.Lacking() {
+		fmt.Printf("skipping %s, which this machine lacks\n", cpu)
+	}
 	if *withLLVM {
 		options.Engines = append(options.Engines, difftest.LLVM()...)
 	}

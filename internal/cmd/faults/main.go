@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,45 +18,56 @@ import (
 )
 
 func main() {
+	chosen := slices.DeleteFunc(faults, func(f fault) bool { return !strings.Contains(f.name, strings.Join(os.Args[1:], " ")) })
+	if len(chosen) == 0 {
+		log.Fatal("no fault has such a name")
+	}
+	if failure, err := quickRun(nil); err != nil || failure != nil {
+		log.Fatal("the run does not pass without a fault: ", err, failure)
+	}
 	status := 0
-	for _, f := range faults {
-		if !strings.Contains(f.name, strings.Join(os.Args[1:], " ")) {
+	for _, f := range chosen {
+		switch failure, err := quickRun(&f); {
+		case err != nil:
+			fmt.Printf("FAILED  %s: %v\n", f.name, err)
+		case failure == nil:
+			fmt.Printf("ESCAPED %s\n", f.name)
+		default:
+			first, _, _ := strings.Cut(failure.String(), "\n")
+			fmt.Printf("caught  %s: %.160s\n", f.name, first)
 			continue
 		}
-		if failure, err := f.catch(); err != nil {
-			fmt.Printf("FAILED  %s: %v\n", f.name, err)
-			status = 1
-		} else {
-			fmt.Printf("caught  %s: seed %d on %s\n", f.name, failure.Seeds[0], failure.Engine.Name)
-		}
+		status = 1
 	}
 	os.Exit(status)
 }
 
-func (f fault) catch() (failure difftest.Failure, err error) {
+// quickRun returns the first failure of ksc with a fault, if one is given.
+func quickRun(f *fault) (failure *difftest.Failure, err error) {
 	dir, err := os.MkdirTemp("", "fault")
 	if err != nil {
-		return failure, err
+		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	overlay, err := f.writeOverlay(dir)
-	if err != nil {
-		return failure, err
+	var flags []string
+	if f != nil {
+		overlay, err := f.writeOverlay(dir)
+		if err != nil {
+			return nil, err
+		}
+		flags = []string{"-overlay", overlay}
 	}
-	compiler, err := difftest.Build(dir, "-overlay", overlay)
+	compiler, err := difftest.Build(dir, flags...)
 	if err != nil {
-		return failure, err
+		return nil, err
 	}
 	result, err := difftest.Run(context.Background(), difftest.Options{
 		KSC: compiler, Engines: slices.Concat(difftest.Native(), difftest.Emulated()), Programs: difftest.QuickPrograms, MaxFailures: 1,
 	})
-	if err != nil {
-		return failure, err
+	if len(result.Failures) > 0 {
+		failure = &result.Failures[0]
 	}
-	if len(result.Failures) == 0 {
-		return failure, errors.New("it was not caught")
-	}
-	return result.Failures[0], nil
+	return failure, err
 }
 
 // writeOverlay writes the faulty file, and returns the path of one that tells go build to use it.
