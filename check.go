@@ -2,6 +2,7 @@ package ksc
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"regexp"
@@ -37,6 +38,7 @@ type passChecker struct {
 	entry   string
 	modules []ir.ModuleOp // As they were at first, but for the one in hand, which is as the last pass left it.
 	inHand  int
+	digest  string // Of the text that was last run.
 	host    Host
 	options interp.Options
 	first   behaviour
@@ -52,14 +54,18 @@ type behaviour struct {
 const slowdown, leastSteps = 200, 1 << 22
 
 // newPassChecker fails if the program has no one behaviour that passes must keep.
-func newPassChecker(ctx context.Context, entry string, modules ...ir.ModuleOp) (*passChecker, error) {
+func newPassChecker(ctx context.Context, entry string, memory int64, modules ...ir.ModuleOp) (*passChecker, error) {
 	c := &passChecker{ctx: ctx, entry: entry}
 	for _, module := range modules {
 		c.modules = append(c.modules, module.Clone())
 	}
 	c.options = c.host.Options()
+	c.options.Memory = memory
 	var steps int64
 	if c.first, steps = c.run(); !isChosen(c.first.end) {
+		if steps == 0 { // It could not be started.
+			return nil, c.first.end
+		}
 		return nil, fmt.Errorf("%w\nnote: the passes cannot be checked, because the program does this before any of them", c.first.end)
 	}
 	c.options.MaxSteps = max(slowdown*steps, leastSteps)
@@ -101,8 +107,11 @@ func (c *passChecker) run() (b behaviour, steps int64) {
 
 // inspect is [passes.Options.Inspect] for the module in hand.
 func (c *passChecker) inspect(pass string, module ir.ModuleOp) error {
-	before := c.modules[c.inHand]
-	if c.modules[c.inHand] = module; before.String() == module.String() {
+	before, last, digest := c.modules[c.inHand], c.digest, sha256.New()
+	if err := ir.Print(digest, module.Op, ir.PrintOptions{Generic: true}); err != nil {
+		return err
+	}
+	if c.modules[c.inHand], c.digest = module, string(digest.Sum(nil)); c.digest == last {
 		return nil
 	}
 	now, _ := c.run()

@@ -1,6 +1,7 @@
 package ksc
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,9 +54,25 @@ func (all extensions) dialects() []*ir.Dialect {
 	return list
 }
 
+// check refuses a pass that cannot be run.
+func (all extensions) check() error {
+	for _, pass := range all.passes() {
+		if pass == nil {
+			return errors.New("an extension has a nil pass")
+		}
+		if pass.New == nil {
+			return fmt.Errorf("pass '%s' has no New", pass.Name)
+		}
+	}
+	return nil
+}
+
 func (all extensions) registry() (*ir.Registry, error) {
 	if len(all) == 0 {
 		return registry(), nil
+	}
+	if err := all.check(); err != nil {
+		return nil, err
 	}
 	dialects := all.dialects()
 	if name := repeated(dialects, func(d *ir.Dialect) string { return d.Name }); name != "" {
@@ -87,6 +104,9 @@ func repeated[T any](items []T, nameOf func(T) string) string {
 
 // lowerings returns the passes that lower a dialect, each after those that create it.
 func (all extensions) lowerings() (ordered []*passes.Pass, err error) {
+	if err := all.check(); err != nil {
+		return nil, err
+	}
 	waiting := slices.DeleteFunc(all.passes(), func(p *passes.Pass) bool { return len(p.Lowers) == 0 })
 	feederOf := func(later *passes.Pass) int {
 		return slices.IndexFunc(waiting, func(p *passes.Pass) bool {
@@ -130,7 +150,7 @@ func (all extensions) lower(unit *passes.Unit, o Options, options passes.Options
 	}
 	unit.DropUnreachable()
 	module := unit.Build()
-	for _, lowering := range lowerings {
+	for i, lowering := range lowerings {
 		var steps []passes.Step
 		if !o.Unoptimized {
 			if !o.CheckBounds { // These would drop or change accesses before they have their checks.
@@ -145,13 +165,20 @@ func (all extensions) lower(unit *passes.Unit, o Options, options passes.Options
 		if err := passes.NewManager(options, append(steps, stepOf(lowering))...).Run(&passes.Unit{Module: module}); err != nil {
 			return err
 		}
+		isGone := func(d *ir.Dialect) bool {
+			lowers := func(p *passes.Pass) bool { return slices.Contains(p.Lowers, d) }
+			return isForeign(d) && lowers(lowering) && !slices.ContainsFunc(lowerings[i+1:], lowers)
+		}
+		if err := checkLowered(module, lowerings[i:i+1], isGone); err != nil {
+			return err
+		}
 		// The rest of the compiler takes valid IR on trust.
 		if err := ir.VerifyAfterPass(module.Op); err != nil {
 			return fmt.Errorf("%w\nnote: the IR is invalid after pass '%s'", err, lowering.Name)
 		}
 	}
 	*unit = *passes.UnitOf(module)
-	return checkLowered(module, lowerings)
+	return checkLowered(module, lowerings, isForeign)
 }
 
 func stepOf(pass *passes.Pass) passes.Step {
@@ -161,12 +188,13 @@ func stepOf(pass *passes.Pass) passes.Step {
 	return passes.Throughout{pass}
 }
 
-// checkLowered refuses the first op that is not of ksc's own dialects.
-func checkLowered(module ir.ModuleOp, lowerings []*passes.Pass) (err error) {
-	own := extensions(nil).dialects()
+func isForeign(d *ir.Dialect) bool { return d != ir.Builtin && !slices.Contains(Dialects(), d) }
+
+// checkLowered refuses the first op of a dialect that should be gone.
+func checkLowered(module ir.ModuleOp, lowerings []*passes.Pass, isGone func(*ir.Dialect) bool) (err error) {
 	module.WalkAll(func(op *ir.Op) {
 		dialect := op.Def().Dialect()
-		if err != nil || dialect == nil || slices.Contains(own, dialect) {
+		if err != nil || dialect == nil || !isGone(dialect) {
 			return
 		}
 		err = op.Errorf("cannot be compiled: no extension has a pass that lowers dialect '%s'", dialect.Name)
@@ -184,7 +212,7 @@ func checkLowered(module ir.ModuleOp, lowerings []*passes.Pass) (err error) {
 func (all extensions) explain(err error, inputs []Input) error {
 	for _, input := range inputs {
 		if module, ok := input.(ir.ModuleOp); ok && len(all) == 0 {
-			if cause := checkLowered(module, nil); cause != nil {
+			if cause := checkLowered(module, nil, isForeign); cause != nil {
 				return cause
 			}
 		}

@@ -174,7 +174,7 @@ func TestFaultsOfExtensions(t *testing.T) {
 		_, err := runHigh(t, options)
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := ksc.ParseOpt(nil, io.Discard, ksc.Extension{Passes: []*passes.Pass{{Name: "cse"}}})
+	_, err := ksc.ParseOpt(nil, io.Discard, ksc.Extension{Passes: []*passes.Pass{{Name: "cse", New: lowerHigh().New}}})
 	assert.EqualError(t, err, "two passes are named 'cse'")
 
 	module := indexFunction(func(b *ir.Builder, n *ir.Value) values { return b.Create(squareDef, ir.Index, n).Results() })

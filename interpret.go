@@ -34,7 +34,9 @@ func Interpret(ctx context.Context, options Options, host Host, inputs ...Input)
 	}
 	host.externs = options.Externs
 	defer options.Passes.Timing.Start("interpret")()
-	_, err = interp.New(host.Options(), modulesOf(units)...).Call(ctx, Entry)
+	settings := host.Options()
+	settings.Memory = options.InterpreterMemory
+	_, err = interp.New(settings, modulesOf(units)...).Call(ctx, Entry)
 	return err
 }
 

@@ -63,6 +63,8 @@ type Options struct {
 	CheckPasses bool
 	// Extensions add dialects, and the passes that lower them.
 	Extensions []Extension
+	// InterpreterMemory, unless it is zero, is about how many bytes the interpreter may take.
+	InterpreterMemory int64
 	// Passes holds the bound on goroutines and the aids for debugging the compiler.
 	// VerifyEach also checks register allocation. DiscardBodies is the driver's to set.
 	Passes passes.Options

@@ -2,7 +2,6 @@ package ksc
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -31,8 +30,6 @@ func (o Options) moduleOf(input Input) (module ir.ModuleOp, err error) {
 		if err = ir.Verify(input.Op); err == nil {
 			module = input.Clone()
 		}
-	default:
-		err = errors.New("an input is nil")
 	}
 	if err == nil {
 		err = checkDeclarations(module)
@@ -48,7 +45,7 @@ func checkDeclarations(module ir.ModuleOp) error {
 	for op := range module.Body().Ops() {
 		if _, isFunction := op.Typed().(ir.Function); isFunction && strings.HasPrefix(op.SymbolName(), objfile.PrivatePrefix) &&
 			(len(op.Regions()) == 0 || op.Regions()[0].Entry() == nil) {
-			return op.Loc().Errorf("'%s' cannot be declared: names that start with '%s' are ksc's own", op.SymbolName(), objfile.PrivatePrefix)
+			return op.Errorf("cannot declare '%s': names that start with '%s' are ksc's own", op.SymbolName(), objfile.PrivatePrefix)
 		}
 	}
 	return nil

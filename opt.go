@@ -68,7 +68,7 @@ func (o *Opt) transform(manager *passes.Manager, source *ir.Source) (ir.ModuleOp
 		}
 	}
 	if o.CheckPasses != "" {
-		checker, err := newPassChecker(context.Background(), o.CheckPasses, module)
+		checker, err := newPassChecker(context.Background(), o.CheckPasses, 0, module)
 		if err != nil {
 			return module, err
 		}

@@ -2,6 +2,7 @@ package ksc
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -46,7 +47,7 @@ func (c *Compiler) compileInputs(ctx context.Context, inputs []Input, export boo
 		return nil, err
 	}
 	if c.options.CheckPasses && !export {
-		if c.checker, err = newPassChecker(ctx, Entry, modulesOf(units)...); err != nil {
+		if c.checker, err = newPassChecker(ctx, Entry, c.options.InterpreterMemory, modulesOf(units)...); err != nil {
 			return nil, err
 		}
 		defer func() { c.checker = nil }()
@@ -108,6 +109,9 @@ func (o Options) load(inputs []Input, export bool) (units []*passes.Unit, err er
 	}
 	var modules []ir.ModuleOp
 	for _, input := range inputs {
+		if input == nil || input == (ir.ModuleOp{}) || input == (*ir.Source)(nil) {
+			return nil, errors.New("an input is nil")
+		}
 		if !o.isKaleidoscope(input) {
 			module, err := o.moduleOf(input)
 			if err != nil {

@@ -106,7 +106,7 @@ func (p *Parser) integerSet() IntegerSet {
 
 func (p *affineParser) operator() string {
 	if p.operators++; p.operators > maxAffineOperators {
-		p.Failf(p.Loc(), "affine expression has more than %d operators", maxAffineOperators)
+		p.Failf(p.Loc(), "affine expression has more than %d operators and parentheses", maxAffineOperators)
 	}
 	return p.next()
 }

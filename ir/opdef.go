@@ -50,6 +50,9 @@ type OpDef struct {
 	// BreaksPromise, if set, reports whether some operands belie the op's flags, so that its
 	// result is poison. Folding need not ask, as any value may stand for poison.
 	BreaksPromise func(op *Op, operands []Attribute) bool
+	// Bitwise, if it is not zero, says that each bit of the result depends on at most one bit of each of so many
+	// first operands. The interpreter then follows bits that were never set, as bit-fields need.
+	Bitwise int
 	// Library names the function on doubles in C's math library that a scalar op stands for.
 	// An op without an Eval means what that does, and is never folded, as its last bit is up to the target.
 	Library string

@@ -92,7 +92,7 @@ func (p *Parser) elementsType(loc Loc, t Type) Shaped {
 		p.Failf(loc, "elements literal type must have static shape")
 	}
 	if _, ok := ElementCount(shaped); !ok {
-		p.Failf(loc, "elements literal type has too many elements")
+		p.Failf(loc, "elements literal type has too many elements: the limit is 2^63 - 1")
 	}
 	return shaped
 }

@@ -138,7 +138,7 @@ func (s *Selector) surveyRareOp(op *ir.Op, v *value) {
 
 func (s *Selector) requireLayout(op *ir.Op, t ir.Type) {
 	if !hasLayout(t) {
-		s.refuse(op, unsupported+"'%s' has no size, or is too large", t)
+		s.refuse(op, unsupported+"'%s' has no size, or one of over 2^47 bytes", t)
 	}
 }
 

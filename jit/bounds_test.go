@@ -19,6 +19,7 @@ func TestBoundsChecks(t *testing.T) {
 	}{
 		{"memref.load %m[%n] : " + six, []int{0, 5}, []int{-1, 6, math.MinInt}},
 		{"affine.store %x, %m[symbol(%n) * 2 + 1] : " + six, []int{0, 2}, []int{-1, 3}},
+		{"memref.dim %m, %n : " + six, []int{0}, []int{1, -1}},
 		{"memref.atomic_rmw addi %x, %m[%n] : (i64, " + six + ") -> i64", []int{5}, []int{6}},
 		{"%a = memref.alloca() : memref<2x3xi64>  memref.store %x, %a[%c0, %n] : memref<2x3xi64>", []int{2}, []int{3}},
 		{"memref.subview %m[%n] [2] [%c2] : " + six + " to memref<2xi64, strided<[?], offset: ?>>", []int{0, 3}, []int{-1, 4}},

@@ -23,8 +23,11 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string {
-	if f.Line == 0 {
+	switch {
+	case f.Line == 0:
 		return f.Message
+	case f.Column == 0:
+		return fmt.Sprintf("%s:%d: error: %s", f.File, f.Line, f.Message)
 	}
 	return fmt.Sprintf("%s:%d:%d: error: %s", f.File, f.Line, f.Column, f.Message)
 }
@@ -76,7 +79,7 @@ func explain(err error) error {
 }
 
 // reportPattern splits the text of an assertion or a trap, which is all that an executable has too.
-var reportPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(?:(.*?):(\d+):(\d+)|.*?): error: (.*)$`) })
+var reportPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^(?:(.*?):(\d+)(?::(\d+))?|.*?): error: (.*)$`) })
 
 func faultFrom(report string, cause error) *Fault {
 	parts := reportPattern().FindStringSubmatch(report)

@@ -16,8 +16,6 @@ import (
 // Function is a Go function that compiled code can call. [Func] makes one.
 type Function struct {
 	value reflect.Value
-	// variable holds the function. Going through it lets a call be direct.
-	variable unsafe.Pointer
 	// direct is [directFor], so that a program that calls no Go function does not link all the shapes.
 	direct func(*bridge) shape
 }
@@ -28,9 +26,7 @@ type Function struct {
 //
 // It runs on the goroutine that called the code, and may call that or any other module. It may take that call's context
 // first, and may return an error last, which ends that call with the error. A panic in it goes on in the caller.
-func Func[F any](f F) Function {
-	return Function{reflect.ValueOf(f), unsafe.Pointer(&f), directFor}
-}
+func Func[F any](f F) Function { return Function{reflect.ValueOf(f), directFor} }
 
 // callback is a Go function that takes its arguments from a block, and leaves its results there.
 type callback func(ctx context.Context, block unsafe.Pointer) error
@@ -45,7 +41,9 @@ func (f Function) callbackFor(name string, declared ksc.Signature, place ir.Loc)
 		return nil, nil, place.Errorf("'%s' cannot be Go's %s: %v", name, f.value.Type(), err)
 	}
 	if direct := f.direct(b); direct != nil {
-		return direct.callback(b, f.variable), b, nil
+		variable := reflect.New(f.value.Type())
+		variable.Elem().Set(f.value)
+		return direct.callback(b, variable.UnsafePointer()), b, nil
 	}
 	return func(ctx context.Context, block unsafe.Pointer) error {
 		return f.callByReflection(ctx, b, unsafe.Slice((*uint64)(block), b.words))

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/ksc/ksc"
-	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 	"github.com/ksc/ksc/ir/interp/libc"
@@ -33,7 +33,7 @@ func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
 				return function.interpret(ctx, f, name, args)
 			}
 		}
-		if exists, _ := r.engine.Has(asm.Ref{Name: name, Library: true}); !exists || !r.allows(name) {
+		if isFunction, _ := HasLibraryFunction(name); !isFunction && !r.isInLibraries(name) || !r.allows(name) {
 			return nil
 		}
 		native := func(f *interp.Frame, args []interp.Value) []interp.Value { return r.callNative(ctx, f, name, args) }
@@ -53,7 +53,7 @@ func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
 	case failed:
 		return faultFrom(failure.Message, ErrTrap)
 	case errors.Is(err, interp.ErrStackOverflow):
-		return &Fault{Err: ErrStackOverflow, Message: err.Error()}
+		return faultFrom(strings.SplitN(err.Error(), "\n", 2)[0], ErrStackOverflow)
 	}
 	return err
 }

@@ -1,11 +1,14 @@
 package jit
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/interp/libc"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -65,11 +68,17 @@ func (r *Runtime) prepare(program *ksc.Program, isDefined func(name string) bool
 			continue
 		}
 		exists, err := r.engine.Has(ref)
+		declared, isDeclared := program.Signatures[name]
 		switch {
 		case err != nil:
 			return l, err
+		case !exists && len(r.options.Functions) > 0:
+			hint := ir.Suggest(name, slices.Collect(maps.Keys(r.options.Functions)))
+			l.missing = append(l.missing, place.Errorf("extern '%s' has no definition, and is in neither a library nor the Go functions%s", name, hint))
 		case !exists:
 			l.missing = append(l.missing, ksc.Unresolved(place, name))
+		case isDeclared && !ref.Library && !r.isInLibraries(name) && !suitsLibm(name, declared):
+			return l, place.Errorf("'%s' has no definition but libm's, which is of another type", name)
 		case !r.allows(name):
 			return l, place.Errorf("'%s' is outside the program, and the options do not allow it", name)
 		case !IsBasic(name) || r.isInLibraries(name):
@@ -80,6 +89,21 @@ func (r *Runtime) prepare(program *ksc.Program, isDefined func(name string) bool
 		r.output.stopBuffering()
 	}
 	return l, nil
+}
+
+// suitsLibm is false for a declaration that has the name of a math function, but cannot be meant for it.
+func suitsLibm(name string, declared ksc.Signature) bool {
+	var float ir.Type
+	switch {
+	case isMath(name):
+		float = ir.F64
+	case isMath(strings.TrimSuffix(name, "f")):
+		float = ir.F32
+	default:
+		return true
+	}
+	isOther := func(t ir.Type) bool { return t != float && (ir.IsA[ir.FloatType](t) || libc.Math(name) != nil) }
+	return slices.Contains(declared.Inputs, float) && !slices.ContainsFunc(slices.Concat(declared.Inputs, declared.Results), isOther)
 }
 
 func (r *Runtime) isInLibraries(name string) bool {

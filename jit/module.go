@@ -40,6 +40,9 @@ func Compile(options Options, inputs ...ksc.Input) (*Module, error) {
 // Compile makes a module of the parts of a program. Each outside symbol that it uses must exist and be allowed.
 // If it has top-level expressions of Kaleidoscope, its function [ksc.Entry] runs them.
 func (r *Runtime) Compile(inputs ...ksc.Input) (*Module, error) {
+	if r.engine == nil {
+		return nil, errors.New("a Runtime must come from NewRuntime")
+	}
 	var program *ksc.Program
 	if err := r.withCompiler(func(compiler *ksc.Compiler) (err error) {
 		program, err = compiler.CompileLibrary(inputs...)
@@ -61,7 +64,10 @@ func (r *Runtime) Compile(inputs ...ksc.Input) (*Module, error) {
 // Close frees the module's memory. Calls that are in progress go on, and it is freed soon after them.
 // Later calls fail with [ErrClosed].
 func (m *Module) Close() error {
-	if m.ownsRuntime {
+	switch {
+	case m == nil || m.program == nil:
+		return nil
+	case m.ownsRuntime:
 		return m.runtime.Close()
 	}
 	return m.program.Close()
@@ -87,7 +93,7 @@ func (m *Module) Close() error {
 // result, which is such a number or a bool; and an error if it has a context. It then allocates only to watch a context
 // that can end. Other calls go through package reflect.
 func Lookup[F any](m *Module, name string) (f F, err error) {
-	if m.program.IsClosed() {
+	if m == nil || m.program == nil || m.program.IsClosed() {
 		return f, ErrClosed
 	}
 	declared := m.signatures[name]

@@ -17,7 +17,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/cf"
+	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
 	"github.com/ksc/ksc/objfile"
 )
@@ -221,7 +225,7 @@ func TestGoFunctions(t *testing.T) {
 	var down func(context.Context, float64) (float64, error)
 	errOdd := errors.New("odd")
 	functions := map[string]jit.Function{
-		"sin": jit.Func(func(float64) float64 { return 42 }),
+		"sin": jit.Func[any](func(float64) float64 { return 42 }),
 		"step": jit.Func(func(ctx context.Context, n float64) (float64, error) {
 			switch n {
 			case 0:
@@ -302,7 +306,11 @@ func TestTheEmbedderDecidesWhatCodeReaches(t *testing.T) {
 	}
 	assert.Contains(t, refusal(jit.Options{}, "getpid"), "p.mlir:1:1: error: 'getpid' is outside the program, and the options do not allow it")
 	assert.Contains(t, refusal(jit.Options{}, "ksc.libm.getpid"), "names that start with 'ksc.' are ksc's own")
-	assert.Equal(t, "<nil>", refusal(jit.Options{}, "ilogb"))
+	_, err := jit.Compile(jit.Options{}, ksc.Text("p.mlir", `func.func private @log(i64) -> i64
+		func.func @f(%x: i64) -> i64 { %y = call @log(%x) : (i64) -> i64  return %y : i64 }`))
+	require.ErrorContains(t, err, "'log' has no definition but libm's, which is of another type")
+	assert.EqualValues(t, 3, lookup[func(float64) int32](t, compile(t, jit.Options{}, "p.mlir", `func.func private @ilogb(f64) -> i32
+		func.func @f(%x: f64) -> i32 { %y = call @ilogb(%x) : (f64) -> i32  return %y : i32 }`), "f")(9))
 	assert.Contains(t, refusal(jit.Options{}, "nowhere"), "p.mlir:1:1: error: extern 'nowhere' has no definition")
 	assert.Equal(t, "<nil>", refusal(jit.Options{Allow: func(name string) bool { return name == "getpid" }}, "getpid"))
 
@@ -310,7 +318,7 @@ func TestTheEmbedderDecidesWhatCodeReaches(t *testing.T) {
 	var output strings.Builder
 	lookup[func()](t, compile(t, jit.Options{Output: &output}, "p.ks", printing), ksc.Entry)()
 	assert.Equal(t, "1.000000\n", output.String())
-	_, err := jit.Compile(jit.Options{Allow: func(name string) bool { return name == "cos" }}, ksc.Text("p.ks", printing))
+	_, err = jit.Compile(jit.Options{Allow: func(name string) bool { return name == "cos" }}, ksc.Text("p.ks", printing))
 	require.ErrorContains(t, err, "'printd' is outside the program")
 }
 
@@ -369,4 +377,27 @@ func TestClosingARuntimeSparesACallInProgress(t *testing.T) {
 	f := lookup[func() float64](t, m, "f")
 	fill()
 	assert.InDelta(t, 2, f(), 0)
+}
+
+func TestMistakesInGoAreErrors(t *testing.T) {
+	testenv.Native(t)
+	for _, input := range []ksc.Input{nil, ir.ModuleOp{}, (*ir.Source)(nil)} {
+		m, err := jit.Compile(jit.Options{}, input)
+		require.EqualError(t, err, "an input is nil")
+		require.NoError(t, m.Close())
+		assert.Equal(t, jit.ErrClosed.Error(), lookupError[func()](m, "f"))
+	}
+	build := func(body func(b *ir.Builder)) (*jit.Module, error) {
+		program := ir.NewModule(ir.Loc{})
+		b := ir.NewBuilder(program.Body())
+		b.LocateInGo()
+		fn.Define(b, "f", nil, nil, func([]*ir.Value) []*ir.Value { body(b); return nil })
+		return jit.Compile(jit.Options{}, program)
+	}
+	_, err := build(func(b *ir.Builder) { arith.FloatConstant(b, ir.I64, 1) })
+	require.ErrorContains(t, err, "'arith.constant' op")
+	m, err := build(func(b *ir.Builder) { cf.Assert(b, "no", arith.IntConstant(b, ir.I1, 0)) })
+	require.NoError(t, err)
+	defer m.Close()
+	assert.Regexp(t, `module_test.go:\d+: error: assertion failed: no$`, lookup[func() error](t, m, "f")().Error())
 }

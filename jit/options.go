@@ -40,10 +40,12 @@ type Options struct {
 // IsBasic reports whether a name is that of a function of libm, of one that comes with ksc, such as
 // printd, or of one of C's that allocate and copy memory, as memrefs need.
 func IsBasic(name string) bool {
-	has := func(list, name string) bool { return slices.Contains(strings.Fields(list), name) }
 	bare := strings.TrimPrefix(name, "__") // As Apple has exp10.
-	return has(mathNames, bare) || has(mathNames, strings.TrimSuffix(bare, "f")) || has(memoryNames, name) || ksc.HasFunction(name)
+	return isMath(bare) || isMath(strings.TrimSuffix(bare, "f")) || isAmong(name, memoryNames) || ksc.HasFunction(name)
 }
+
+func isMath(name string) bool        { return isAmong(name, mathNames) }
+func isAmong(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
 
 const (
 	memoryNames = "malloc calloc realloc aligned_alloc free memcpy memmove memset abort"

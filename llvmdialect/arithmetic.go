@@ -185,7 +185,7 @@ const sharedTraits = ir.Pure | ir.Costly | ir.Commutative | ir.SameTypes | ir.Sa
 func like(goName, name string, source *ir.OpDef, attrs ...ir.AttrDef) *ir.OpDef {
 	return &ir.OpDef{
 		Name: name, GoName: goName, Attrs: attrs,
-		Summary: source.Summary, Traits: source.Traits & sharedTraits, Eval: source.Eval, BreaksPromise: source.BreaksPromise, Library: source.Library,
+		Summary: source.Summary, Traits: source.Traits & sharedTraits, Eval: source.Eval, BreaksPromise: source.BreaksPromise, Bitwise: source.Bitwise, Library: source.Library,
 	}
 }
 

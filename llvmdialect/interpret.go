@@ -33,33 +33,6 @@ func freeze(f *interp.Frame, op *ir.Op, v interp.Value) {
 }
 
 // Interpret implements [interp.Op].
-func (op AndOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 2) }
-
-// Interpret implements [interp.Op].
-func (op OrOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 2) }
-
-// Interpret implements [interp.Op].
-func (op XOrOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 2) }
-
-// Interpret implements [interp.Op].
-func (op ShlOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 1) }
-
-// Interpret implements [interp.Op].
-func (op LShrOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 1) }
-
-// Interpret implements [interp.Op].
-func (op AShrOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 1) }
-
-// Interpret implements [interp.Op].
-func (op TruncOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 1) }
-
-// Interpret implements [interp.Op].
-func (op ZExtOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 1) }
-
-// Interpret implements [interp.Op].
-func (op SExtOp) Interpret(f *interp.Frame) { f.EvaluateBitwise(op.Op, 1) }
-
-// Interpret implements [interp.Op].
 func (op BitcastOp) Interpret(f *interp.Frame) {
 	if from, to := op.Arg().Type(), op.Result().Type(); isVector(from) || isVector(to) {
 		f.Refuse("it has a vector")

@@ -13,8 +13,9 @@ func (op ConstantOp) Interpret(f *interp.Frame) {
 		return
 	}
 	defer f.ReleaseStack(f.StackHeight())
+	zeros := f.NewAggregate(t, nil).Freeze().Value(t)
 	scratch := f.AllocateStack(f.SizeOf(t))
-	f.Fill(scratch, ir.I8, ir.IntegerAttrOf(ir.I8, 0), f.SizeOf(t))
+	f.Store(scratch, t, zeros)
 	storeConstant(f, scratch, t, op.Value())
 	f.Set(op.Op, f.Load(scratch, t))
 }

@@ -60,7 +60,7 @@ func (op ConstantOp) Verify() error {
 	switch a := op.AttrAt(0).(type) {
 	case ir.IntegerAttr:
 		if !ir.IntOrIndex.Accepts(a.Type()) {
-			return op.Errorf("integer return type must be signless")
+			return op.Errorf("integer return type must be signless, but is '%s'", a.Type())
 		}
 	case ir.FloatAttr, interface{ Shaped() ir.Shaped }:
 	default:
@@ -125,7 +125,13 @@ func IntConstant(b *ir.Builder, t ir.Type, value int64) *ir.Value {
 
 // FloatConstant makes a constant of a floating-point type, or a static shape full of it.
 func FloatConstant(b *ir.Builder, t ir.Type, value float64) *ir.Value {
-	return Constant(b, spread(t, ir.FloatAttrOf(ir.ElementOf(t).(ir.FloatType), value)))
+	float, ok := ir.ElementOf(t).(ir.FloatType)
+	if !ok {
+		mistake := Constant(b, ir.FloatAttrOf(ir.F64, value))
+		mistake.SetType(t) // For the verifier to find.
+		return mistake
+	}
+	return Constant(b, spread(t, ir.FloatAttrOf(float, value)))
 }
 
 // spread returns a number in each element of t, or nil if t has no static shape.

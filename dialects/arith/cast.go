@@ -8,8 +8,8 @@ import (
 )
 
 var castOps = []*ir.OpDef{
-	castOp("ExtSI", "extsi", "widens an integer, keeping its sign", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeSigned)),
-	castOp("ExtUI", "extui", "widens an integer with zeros", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeUnsigned)),
+	bitwise(1, castOp("ExtSI", "extsi", "widens an integer, keeping its sign", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeSigned))),
+	bitwise(1, castOp("ExtUI", "extui", "widens an integer with zeros", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeUnsigned))),
 	with(truncating(castOp("TruncI", "trunci", "keeps the low bits of an integer", fixedWidthIntegers, fixedWidthIntegers, resizing(ir.Int.ResizeUnsigned))),
 		"$in (`overflow` `` $overflowFlags^)?"+castTail, overflowFlags.Defaulted("overflowFlags", 0)),
 	castOp("IndexCast", "index_cast", "converts between index and a signed integer", indexCastable, indexCastable, resizing(ir.Int.ResizeSigned)),
@@ -90,7 +90,7 @@ func truncating(def *ir.OpDef) *ir.OpDef {
 		x, width := ir.BitsOf(in[0]), width(op.Result())
 		return promisesOf(op).isBrokenBy(!x.FitsSigned(width), !x.FitsUnsigned(width))
 	}
-	return def
+	return bitwise(1, def)
 }
 
 func scaling(def *ir.OpDef) *ir.OpDef {

@@ -18,12 +18,12 @@ var integerOps = []*ir.OpDef{
 	integerOp("FloorDivSI", "floordivsi", "divides signed integers, rounding down", divides, ir.EvalPartialInt(ir.Int.FloorQuoSigned)),
 	integerOp("RemSI", "remsi", "is the remainder of signed division", divides, ir.EvalPartialInt(ir.Int.RemSigned)),
 	integerOp("RemUI", "remui", "is the remainder of unsigned division", divides, ir.EvalPartialInt(ir.Int.RemUnsigned)),
-	integerOp("AndI", "andi", "is bitwise and", commutes, ir.EvalInt(ir.Int.And)),
-	integerOp("OrI", "ori", "is bitwise or", commutes, ir.EvalInt(ir.Int.Or)),
-	integerOp("XOrI", "xori", "is bitwise exclusive or", commutes, ir.EvalInt(ir.Int.Xor)),
-	wrapping(integerOp("ShLI", "shli", "shifts left", ir.Pure, ir.EvalPartialInt(ir.Int.Shl)), ir.Int.ShlOverflows),
-	exact(integerOp("ShRSI", "shrsi", "shifts right, keeping the sign", ir.Pure, ir.EvalPartialInt(ir.Int.ShrSigned)), shiftsOutOnes),
-	exact(integerOp("ShRUI", "shrui", "shifts right, filling with zeros", ir.Pure, ir.EvalPartialInt(ir.Int.ShrUnsigned)), shiftsOutOnes),
+	bitwise(2, integerOp("AndI", "andi", "is bitwise and", commutes, ir.EvalInt(ir.Int.And))),
+	bitwise(2, integerOp("OrI", "ori", "is bitwise or", commutes, ir.EvalInt(ir.Int.Or))),
+	bitwise(2, integerOp("XOrI", "xori", "is bitwise exclusive or", commutes, ir.EvalInt(ir.Int.Xor))),
+	bitwise(1, wrapping(integerOp("ShLI", "shli", "shifts left", ir.Pure, ir.EvalPartialInt(ir.Int.Shl)), ir.Int.ShlOverflows)),
+	bitwise(1, exact(integerOp("ShRSI", "shrsi", "shifts right, keeping the sign", ir.Pure, ir.EvalPartialInt(ir.Int.ShrSigned)), shiftsOutOnes)),
+	bitwise(1, exact(integerOp("ShRUI", "shrui", "shifts right, filling with zeros", ir.Pure, ir.EvalPartialInt(ir.Int.ShrUnsigned)), shiftsOutOnes)),
 	integerOp("MaxSI", "maxsi", "is the greater of two signed integers", commutes, extreme(IntSGT)),
 	integerOp("MaxUI", "maxui", "is the greater of two unsigned integers", commutes, extreme(IntUGT)),
 	integerOp("MinSI", "minsi", "is the lesser of two signed integers", commutes, extreme(IntSLT)),
@@ -46,6 +46,11 @@ func integerOp(goName, name, summary string, traits ir.Trait, eval ir.Eval) *ir.
 		Results:  ir.Values(Integers, "result"),
 		Format:   "$lhs `,` $rhs attr-dict `:` type($result)",
 	}
+}
+
+func bitwise(operands int, def *ir.OpDef) *ir.OpDef {
+	def.Bitwise = operands
+	return def
 }
 
 func wrapping(def *ir.OpDef, overflows func(x, y ir.Int) (signed, unsigned bool)) *ir.OpDef {

@@ -50,7 +50,7 @@ func binaryOps() []*ir.OpDef {
 	defs, values := make([]*ir.OpDef, len(binaries)), ir.Values(ir.IndexLike, "lhs", "rhs", "result")
 	for i, op := range binaries {
 		defs[i] = &ir.OpDef{
-			Name: op.name, GoName: op.goName, Summary: op.meaning.Summary, Eval: op.meaning.Eval,
+			Name: op.name, GoName: op.goName, Summary: op.meaning.Summary, Eval: op.meaning.Eval, Bitwise: op.meaning.Bitwise,
 			Traits:   op.meaning.Traits &^ ir.Elementwise,
 			Operands: values[:2],
 			Results:  values[2:],

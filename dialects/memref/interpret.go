@@ -105,7 +105,9 @@ func (op CopyOp) Interpret(f *interp.Frame) {
 			copyPart(d+1, source+i*from.Strides[d], target+i*to.Strides[d])
 		}
 	}
-	copyPart(0, from.Offset, to.Offset)
+	if !slices.Contains(from.Sizes, 0) {
+		copyPart(0, from.Offset, to.Offset)
+	}
 }
 
 // update replaces an element, and gives an op the one that was there.

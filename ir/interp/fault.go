@@ -27,6 +27,15 @@ var (
 	ErrTooLong = errors.New("the program runs for too long")
 )
 
+// overflowed is [ErrStackOverflow] with a place.
+type overflowed struct{ *ir.Diagnostic }
+
+func (o overflowed) Unwrap() []error { return []error{o.Diagnostic, ErrStackOverflow} }
+
+func (f *Frame) overflow() {
+	f.Stop(overflowed{f.inProgram().op.Loc().Errorf("%v in the interpreter, which has less room than compiled code", ErrStackOverflow)})
+}
+
 // stop is the panic that takes an error to [Machine.Call], so that no op need pass one on.
 type stop struct{ error }
 
@@ -85,7 +94,7 @@ func (f *Frame) Need(v Value) Value {
 		}
 		f.fault("depends on a poison value", note{v.Origin, text})
 	case *Bytes:
-		f.fault("depends on a value that was never set", note{v.origin, "the value comes from here"})
+		f.fault("depends on a value that was never set, or that was stored as poison", note{v.origin, "the value comes from here"})
 	}
 	return v
 }

@@ -131,8 +131,8 @@ func (f *Frame) run(r *ir.Region, args []Value) (last *ir.Op) {
 	if block == nil {
 		return nil
 	}
-	if m.depth++; m.depth > MaxDepth {
-		f.Stop(ErrStackOverflow)
+	if m.depth++; m.depth > m.maxDepth {
+		f.overflow()
 	}
 	f.bind(block.Args(), args)
 	for op := block.First(); op != nil && f.tail.callee == nil; {
@@ -166,7 +166,7 @@ func (f *Frame) enter(s *symbol) (inner *Frame) {
 	}
 	*inner = Frame{machine: m, scope: s.scope, caller: f, op: s.op, values: slices.Grow(inner.values[:0], count)[:count], stack: m.memory.StackHeight()}
 	if m.memory.frameValues += count; m.memory.frameValues > maxFrameValues {
-		f.Stop(ErrStackOverflow)
+		f.overflow()
 	}
 	return inner
 }

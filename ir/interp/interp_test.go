@@ -106,7 +106,7 @@ func TestWhatIsUndefinedDoesNoHarmUntilItDecidesSomething(t *testing.T) {
   // A bit-field is set and read, in a word whose other bits never are.
   %old = llvm.load %p : !llvm.ptr -> i32
   %cleared = llvm.and %old, %high : i32
-  %set = llvm.or %cleared, %low : i32
+  %set = arith.ori %cleared, %low : i32
   %two = llvm.xor %low, %five : i32
   %new = llvm.xor %set, %two : i32
   llvm.store %new, %p : i32, !llvm.ptr

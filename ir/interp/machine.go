@@ -26,6 +26,8 @@ type Options struct {
 	Extern func(name string) Function
 	// MaxSteps, unless it is zero, ends the program with [ErrTooLong] after about that many ops.
 	MaxSteps int64
+	// Memory, unless it is zero, is about how many bytes the interpreter may take. It lowers [MaxMemory] and [MaxDepth].
+	Memory int64
 }
 
 // Machine holds the memory of a program, which lasts from one call to the next.
@@ -38,17 +40,23 @@ type Machine struct {
 	memory   memory
 	meanings []meaning // By the id of a declaration.
 
-	ctx     context.Context //nolint:containedctx // Of the call in progress.
-	steps   int64
-	pollAt  int64
-	depth   int
-	scratch []Value // The operands of the op in hand.
-	spare   []*Frame
+	ctx             context.Context //nolint:containedctx // Of the call in progress.
+	steps           int64
+	pollAt          int64
+	depth, maxDepth int
+	maxMemory       int64
+	scratch         []Value // The operands of the op in hand.
+	spare           []*Frame
 }
 
 // New returns a machine for a program of some valid modules, which share their public names.
 func New(options Options, modules ...ir.ModuleOp) *Machine {
 	m := &Machine{options: options, outside: map[string]*symbol{}, externs: map[string]Function{}}
+	// Each byte has a shadow. Go's stack doubles as it grows, and the old one is garbage for a while.
+	const perByte, perLevel = 4, 4 << 10
+	if m.maxDepth, m.maxMemory = MaxDepth, MaxMemory; options.Memory > 0 {
+		m.maxDepth, m.maxMemory = int(min(MaxDepth, options.Memory/perLevel)), min(MaxMemory, options.Memory/perByte)
+	}
 	for _, module := range modules {
 		m.program = append(m.program, newScope(module, false))
 	}

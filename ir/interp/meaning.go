@@ -42,6 +42,8 @@ func findMeaning(def *ir.OpDef) meaning {
 		}
 	}
 	switch traits := def.Traits; {
+	case def.Bitwise > 0:
+		return (*Frame).evaluateBitwise
 	case def.Eval != nil || def.Library != "":
 		return (*Frame).evaluate
 	case traits&ir.ConstantLike != 0:
@@ -167,15 +169,13 @@ func (f *Frame) CallLibrary(name string, operands ...Value) Value {
 	return f.callExtern(invocation{&symbol{name: name, extern: function}, args, types}, types[:1])[0].(ir.FloatAttr).Convert(t)
 }
 
-// EvaluateBitwise runs an op with an [ir.OpDef.Eval] in which each bit of the result depends on at most one
-// bit of each of its first operands. Bits that were never set then spoil only the bits that depend on
-// them, as C's bit-fields need.
-func (f *Frame) EvaluateBitwise(op *ir.Op, count int) {
+// evaluateBitwise lets bits that were never set spoil only the bits that depend on them.
+func (f *Frame) evaluateBitwise(op *ir.Op) {
 	var cases [][]Value // With the unset bits of each operand all clear, and all set.
 	var origin *ir.Op
-	for i := range count {
+	for i := range op.Def().Bitwise {
 		partial, ok := f.Value(op.Operand(i)).(*Bytes)
-		if !ok || !ir.IsInteger(op.Operand(i).Type()) {
+		if !ok || ir.IntegerWidth(op.Operand(i).Type()) == 0 {
 			continue
 		}
 		if origin = partial.origin; cases == nil {

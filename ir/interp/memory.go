@@ -92,15 +92,15 @@ func (m *memory) ReleaseStack(height int) {
 }
 
 func (f *Frame) checkRoom(size int64) {
-	if used := f.machine.memory.used; uint64(size) > MaxMemory || size+used[heap]+used[static] > MaxMemory {
-		f.Refuse("the program needs more than the limit of %d bytes of memory", int64(MaxMemory))
+	if used, most := f.machine.memory.used, f.machine.maxMemory; uint64(size) > uint64(most) || size+used[heap]+used[static]+used[stack] > most {
+		f.Refuse("the program needs more than the limit of %d bytes of memory", most)
 	}
 }
 
 func (f *Frame) allocate(kind storage, size int64, origin *ir.Op) *block {
 	m := &f.machine.memory
 	if kind == stack && (uint64(size) > MaxStack || size+m.used[stack] > MaxStack) {
-		f.Stop(ErrStackOverflow)
+		f.overflow()
 	}
 	if f.checkRoom(size); m.blocks == nil {
 		m.blocks = map[uint64]*block{}

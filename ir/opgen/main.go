@@ -14,7 +14,8 @@
 // successors. It returns the op's result if that is all there is to the op, and else the op.
 //
 // It compiles only the declarations that Dialect refers to, so the rest of the package may
-// already use what it will write. A mistake in an op's format is reported here.
+// already use what it will write. A mistake in a declaration is reported here, and so is a method that
+// just misses one of the commonest interfaces.
 package main
 
 import (
@@ -49,6 +50,7 @@ import (
 )
 
 func main() {
+	log.SetFlags(0)
 	source, err := generate.Source(dialect.%s, %q)
 	if err != nil {
 		log.Fatal(err)
@@ -83,6 +85,9 @@ func run() error {
 	irPath, variable, files := reflect.TypeFor[ir.Op]().PkgPath(), "Builtin", map[string]string{}
 	if pkg.ImportPath != irPath {
 		variable = "Dialect"
+		if err := checkMethods(pkg.GoFiles); err != nil {
+			return err
+		}
 		if files, err = prunePackage(pkg.GoFiles, pkg.Imports, variable); err != nil {
 			return err
 		}

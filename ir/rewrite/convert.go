@@ -242,8 +242,11 @@ func (c *Converter) retype(op *ir.Op, v *ir.Value) error {
 	return nil
 }
 
-// Replace erases op, with values in place of its results. It returns nil, for a rule to return.
+// Replace erases op, with values in place of its results. Its error is for a rule to return.
 func (c *Converter) Replace(op *ir.Op, values ...*ir.Value) error {
+	if len(values) < len(op.Results()) || slices.Contains(values[:len(op.Results())], nil) {
+		return op.Errorf("cannot be lowered: its rule gives no value for one of its %d results", len(op.Results()))
+	}
 	for i, result := range op.Results() {
 		if result.MoveBindings(values[i]); result.IsUsed() {
 			c.Before(op)

@@ -150,11 +150,17 @@ func (d *Driver) fold(op *ir.Op) bool {
 	if constant := op.Def().Dialect().Constant; folded.Constant != nil && constant != nil {
 		d.r.Before(op)
 		holder := d.r.Create(constant, op.Result().Type())
+		if typed, ok := folded.Constant.(ir.TypedAttr); ok && constant.Results[0].From != "" {
+			holder.Result().SetType(typed.Type())
+		}
 		holder.SetAttrAt(0, folded.Constant)
 		folded.Value = holder.Result()
 	}
 	if folded.Value == nil || folded.Value == op.Result() {
 		return false
+	}
+	if got, want := folded.Value.Type(), op.Result().Type(); got != want {
+		panic(fmt.Sprintf("the fold of '%s' gives a value of type '%s', not '%s'", op.Name(), got, want))
 	}
 	d.r.Replace(op, folded.Value)
 	return true

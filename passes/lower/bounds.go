@@ -49,6 +49,8 @@ func (c checker) check(op *ir.Op) {
 		for i, index := range ir.ValuesOf(typed.Indices()) {
 			c.require(arith.IntULT, index, c.size(typed.Memref(), i), "an index is out of bounds")
 		}
+	case memref.DimOp:
+		c.require(arith.IntULT, typed.Index(), memref.Rank(c.Builder, typed.Source()), "there is no such dimension")
 	case memref.CopyOp:
 		c.checkCopy(typed.Source(), typed.Target())
 	case memref.SubViewOp:

@@ -102,6 +102,9 @@ func compile(args []string, in *inputs, extensions []ksc.Extension) error {
 	if timing := c.options.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}
+	if c.interpret || c.options.CheckPasses {
+		c.options.InterpreterMemory = heap.Spare()
+	}
 	if c.options.Target.IsHost() {
 		c.options.HasLibraryFunction = jit.HasLibraryFunction
 	}

@@ -54,6 +54,8 @@ func repl(options jit.Options, in *inputs) (err error) {
 // fatalError is a failure to read input or write output, after which the loop cannot go on.
 type fatalError struct{ error }
 
+func (e fatalError) Unwrap() error { return e.error }
+
 func isFatal(err error) bool {
 	_, fatal := errors.AsType[fatalError](err)
 	_, crashed := errors.AsType[*ir.InternalError](err)

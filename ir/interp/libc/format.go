@@ -66,7 +66,7 @@ func (c *call) convert(v conversion, written string) string {
 	case "f", "F", "e", "E", "g", "G":
 		return v.float(c.FloatOf(c.next()))
 	}
-	c.Refuse("there is no conversion %q", written)
+	c.Refuse("the interpreter's printf has no conversion %q", written)
 	return ""
 }
 

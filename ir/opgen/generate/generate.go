@@ -16,6 +16,9 @@ import (
 
 // Source returns the generated file of a dialect that is declared in the named package.
 func Source(d *ir.Dialect, packageName string) ([]byte, error) {
+	if err := check(d); err != nil {
+		return nil, err
+	}
 	g := generator{packageName: packageName, imports: map[string]bool{}}
 	dialect := "Dialect"
 	if d == ir.Builtin {
@@ -24,9 +27,6 @@ func Source(d *ir.Dialect, packageName string) ([]byte, error) {
 		g.imports[reflect.TypeFor[ir.Op]().PkgPath()] = true
 	}
 	for def := range d.All() {
-		if err := def.CheckFormat(); err != nil {
-			return nil, err
-		}
 		g.op(dialect, def)
 	}
 	body := g.out.String()
@@ -49,10 +49,7 @@ type generator struct {
 func (g *generator) printf(format string, args ...any) { fmt.Fprintf(&g.out, format+"\n", args...) }
 
 func (g *generator) op(dialect string, def *ir.OpDef) {
-	name := def.GoName
-	if name == "" {
-		name = exported(def.Name)
-	}
+	name := goName(def)
 	g.printf("\n// %sOp is %s, which %s.", name, def.FullName(), def.Summary)
 	g.printf("type %sOp struct{ *ir.Op }", name)
 	g.printf("\n// %[1]sDef declares [%[1]sOp].", name)
@@ -67,7 +64,7 @@ func (g *generator) op(dialect string, def *ir.OpDef) {
 func (g *generator) accessors(receiver string, def *ir.OpDef) {
 	method := func(name, signature, body string, args ...any) {
 		// An operand named "operand" must not hide the method that every op has.
-		if _, taken := reflect.TypeFor[*ir.Op]().MethodByName(name); !taken {
+		if _, taken := reflect.TypeFor[*ir.Op]().MethodByName(name); !taken && name != "Op" {
 			g.printf("func (op %s) %s%s { %s }", receiver, name, signature, fmt.Sprintf(body, args...))
 		}
 	}

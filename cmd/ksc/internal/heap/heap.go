@@ -35,13 +35,16 @@ func Tune(inputSize int) {
 	}, struct{}{})
 }
 
+// Spare returns what "ulimit -v" leaves for the heap.
+func Spare() int64 {
+	const reserved = 1750 << 20 // By Go, libc and the JIT, at the start.
+	return max(addressSpace()-reserved, addressSpace()/8)
+}
+
 // fitAddressSpace keeps the threads within "ulimit -v", and returns what that leaves for the heap.
 func fitAddressSpace() int64 {
-	const (
-		reserved  = 1750 << 20 // By Go, libc and the JIT, at the start.
-		perThread = 256 << 20  // Libc gives each a stack and an arena, and they must not take most of the rest.
-	)
-	spare := max(addressSpace()-reserved, addressSpace()/8)
+	const perThread = 256 << 20 // Libc gives each a stack and an arena, and they must not take most of the rest.
+	spare := Spare()
 	if threads := max(2, spare/perThread); threads < int64(runtime.GOMAXPROCS(0)) {
 		runtime.GOMAXPROCS(int(threads))
 	}
