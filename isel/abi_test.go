@@ -73,7 +73,7 @@ func TestCallsBothWaysWithC(t *testing.T) {
 	each(t, machines, func(t *testing.T, m machine) {
 		object := m.compile(t, mlir.String())
 		for _, cc := range [][]string{m.gcc(), {"clang-22", "--target=" + m.triple()}} {
-			require.Equal(t, fmt.Sprint(functions), m.run(t, m.link(t, cc, object, program), ""), cc)
+			require.Equal(t, fmt.Sprint(functions), m.run(t, m.link(t, cc, object, program)), cc)
 		}
 	})
 	each(t, []machine{apple}, func(t *testing.T, m machine) {

@@ -26,7 +26,7 @@ record 0 6 1 576 24 ok
 	each(t, machines, func(t *testing.T, m machine) {
 		object := m.compile(t, mlir)
 		for _, cc := range [][]string{m.gcc(), {"clang-22", "--target=" + m.triple()}} {
-			require.Equal(t, want, m.run(t, m.link(t, cc, object, program), ""), cc)
+			require.Equal(t, want, m.run(t, m.link(t, cc, object, program)), cc)
 		}
 	})
 	each(t, []machine{apple}, func(t *testing.T, m machine) {
@@ -68,7 +68,7 @@ func (c *comparison) run(t *testing.T) {
 		int main(void) { int ran = 0;` + c.c.String() + `printf("%d", ran); }`
 	each(t, machines, func(t *testing.T, m machine) {
 		exe := m.link(t, append(m.gcc(), "-w", "-fwrapv"), m.compile(t, c.mlir.String()), "#pragma GCC optimize 0\n"+program)
-		require.Equal(t, fmt.Sprint(c.count), m.run(t, exe, ""))
+		require.Equal(t, fmt.Sprint(c.count), m.run(t, exe))
 	})
 }
 

@@ -127,17 +127,17 @@ func (m machine) link(t *testing.T, cc []string, object *asm.Object, program str
 }
 
 // run returns what an executable prints.
-func (m machine) run(t *testing.T, exe, input string) string {
+func (m machine) run(t *testing.T, exe string) string {
 	testenv.Native(t)
 	if m.arch == asm.ARM64 {
-		return testenv.Run(t, input, "qemu-aarch64", "-L", armRoot, exe)
+		return testenv.Run(t, "", "qemu-aarch64", "-L", armRoot, exe)
 	}
 	if runtime.GOARCH != "amd64" || m.Level >= amd64.V3 && (!cpu.X86.HasAVX2 || !cpu.X86.HasBMI2) {
 		t.Skip("this processor cannot run", m.name)
 	}
-	return testenv.Run(t, input, exe)
+	return testenv.Run(t, "", exe)
 }
 
 func (m machine) runWithC(t *testing.T, mlir, program string) string {
-	return m.run(t, m.link(t, m.gcc(), m.compile(t, mlir), program), "")
+	return m.run(t, m.link(t, m.gcc(), m.compile(t, mlir), program))
 }

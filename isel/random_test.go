@@ -63,7 +63,7 @@ func TestRandomProgramsMatchInterpreter(t *testing.T) {
 	each(t, []machine{apple, aapcs.guarded()}, func(t *testing.T, m machine) {
 		object, err := m.compileModule(m.legalized(t, source))
 		require.NoError(t, err)
-		require.Equal(t, want.String(), m.run(t, m.link(t, m.gcc(), object, testdata(t, "random.c")), ""))
+		require.Equal(t, want.String(), m.run(t, m.link(t, m.gcc(), object, testdata(t, "random.c"))))
 	})
 }
 

@@ -57,7 +57,8 @@ func compileStressed(compile func(...ksc.Input) (*jit.Module, error), number int
 
 func (s *stressed) use(random *rand.Rand) error {
 	n := random.IntN(5)
-	got, want, err := 0.0, 0.0, error(nil)
+	var got, want float64
+	var err error
 	switch random.IntN(8) {
 	case 0:
 		ctx, cancel := context.WithTimeout(context.Background(), time.Duration(n)*50*time.Microsecond)

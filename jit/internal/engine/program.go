@@ -128,7 +128,7 @@ func (p *Program) Run(ctx context.Context, c *Call) (err error) {
 		return p.runWithCare(ctx, s, c)
 	}
 	c.frame, c.door = s.stack.frameAddress(), uint64(uintptr(unsafe.Pointer(&p.door)))
-	if why := status(callC(p.doorway.knock, unsafe.Pointer(c))); why != statusReturned {
+	if why := status(callC(p.knock, unsafe.Pointer(c))); why != statusReturned {
 		return p.carryOn(ctx, s, c, why)
 	}
 	s.set(0)
@@ -169,7 +169,7 @@ func join(first, second error) error {
 
 // Close frees the program's memory. If calls are in progress, they continue, and it is freed soon after them.
 func (p *Program) Close() error {
-	if p.door.Swap(p.doorway.refuse) == p.doorway.refuse {
+	if p.door.Swap(p.refuse) == p.refuse {
 		return nil
 	}
 	return p.freeWhenIdle(100 * time.Microsecond)
