@@ -65,7 +65,7 @@ func (g *generator) branchDialect(edges ...edge) string {
 	for _, e := range edges {
 		types = append(types, typesOf(e.args)...)
 	}
-	if g.inLLVM(types...) {
+	if !g.portable && g.inLLVM(types...) { // MLIR merges like blocks, which can hand an index to an llvm branch.
 		return "llvm"
 	}
 	return "cf"

@@ -106,6 +106,9 @@ func (g *generator) chooseSignature(tail *function) *function {
 	}
 	if f.isLLVM = len(f.results) <= 1 && g.inLLVM(slices.Concat(f.params, f.results)...); f.isLLVM {
 		f.convention = pick(g, "", "fastcc", "tailcc")
+		if g.portable && f.convention == "tailcc" && slices.ContainsFunc(f.params, func(t *typ) bool { return t.bits > 64 }) {
+			f.convention = "fastcc" // LLVM's code crashes when it passes one on the stack.
+		}
 	}
 	return f
 }

@@ -120,6 +120,8 @@ func (g *generator) convertAs(x *value, t *typ, isSigned bool) *value {
 		return x
 	case isFloat(t) && x.t == index:
 		return g.convertAs(g.convert(x, i64), t, isSigned)
+	case g.portable && t == bf16 && x.t.bits > 24: // LLVM goes through f32, and so rounds twice.
+		return g.reformat(g.convertAs(x, f32, isSigned), t)
 	case isFloat(t):
 		signed, unsigned = spelling{"sitofp", "", "sitofp"}, spelling{"uitofp", "", "uitofp"}
 	case x.t == index || t == index:
