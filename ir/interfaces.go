@@ -114,6 +114,20 @@ func ChoiceOf(condition Int) int {
 	return 0
 }
 
+// VerifyArms checks an op whose two regions are those of an if: then, and an else that may be empty.
+func VerifyArms(op *Op) error {
+	then, otherwise := op.Regions()[0].Entry(), op.Regions()[1].Entry()
+	switch {
+	case then == nil:
+		return op.Errorf("must have a then block")
+	case otherwise == nil && len(op.Results()) > 0:
+		return op.Errorf("must have an else block if defining values")
+	case len(then.Args()) > 0 || otherwise != nil && len(otherwise.Args()) > 0:
+		return op.Errorf("blocks must have no arguments")
+	}
+	return nil
+}
+
 // Aggregate is an op with the [StackAllocates] trait whose memory has parts.
 type Aggregate interface {
 	// Split replaces the op with one for each part that is used, if every access is to a

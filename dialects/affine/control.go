@@ -107,18 +107,10 @@ func (op ForOp) Verify() error {
 
 // Verify implements [ir.Verifier].
 func (op IfOp) Verify() error {
-	then, otherwise := op.ThenRegion().Entry(), op.ElseRegion().Entry()
-	switch {
-	case len(op.Operands()) != op.Condition().Map.Inputs():
+	if len(op.Operands()) != op.Condition().Map.Inputs() {
 		return op.Errorf("operand count and condition integer set dimension and symbol count must match")
-	case then == nil:
-		return op.Errorf("must have a then block")
-	case otherwise == nil && len(op.Results()) > 0:
-		return op.Errorf("must have an else block if defining values")
-	case len(then.Args()) > 0 || otherwise != nil && len(otherwise.Args()) > 0:
-		return op.Errorf("blocks must have no arguments")
 	}
-	return nil
+	return ir.VerifyArms(op.Op)
 }
 
 // Verify implements [ir.Verifier].

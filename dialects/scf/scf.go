@@ -96,18 +96,7 @@ var Dialect = ir.Define(&ir.Dialect{Name: "scf", Ops: [][]*ir.OpDef{{
 }, parallelOps}})
 
 // Verify implements [ir.Verifier].
-func (op IfOp) Verify() error {
-	then, otherwise := op.ThenRegion().Entry(), op.ElseRegion().Entry()
-	switch {
-	case then == nil:
-		return op.Errorf("must have a then block")
-	case otherwise == nil && len(op.Results()) > 0:
-		return op.Errorf("must have an else block if defining values")
-	case len(then.Args()) > 0 || otherwise != nil && len(otherwise.Args()) > 0:
-		return op.Errorf("blocks must have no arguments")
-	}
-	return nil
-}
+func (op IfOp) Verify() error { return ir.VerifyArms(op.Op) }
 
 // Verify implements [ir.Verifier].
 func (op ForOp) Verify() error {
