@@ -5,13 +5,17 @@ import (
 
 	"github.com/ksc/ksc/dialects/affine"
 	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/bufferization"
 	"github.com/ksc/ksc/dialects/cf"
+	"github.com/ksc/ksc/dialects/complex"
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/index"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/dialects/linalg"
 	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/dialects/tensor"
 	"github.com/ksc/ksc/dialects/ub"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
@@ -26,14 +30,18 @@ func Dialects() []*ir.Dialect {
 	return []*ir.Dialect{
 		affine.Dialect,
 		arith.Dialect,
+		bufferization.Dialect,
 		cf.Dialect,
+		complex.Dialect,
 		fn.Dialect,
 		index.Dialect,
 		kaleidoscope.Dialect,
+		linalg.Dialect,
 		llvm.Dialect,
 		math.Dialect,
 		memref.Dialect,
 		scf.Dialect,
+		tensor.Dialect,
 		ub.Dialect,
 		vector.Dialect,
 	}

@@ -1,20 +1,26 @@
 package ksc
 
 import (
+	"slices"
+
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/bufferize"
+	"github.com/ksc/ksc/passes/complexes"
 	"github.com/ksc/ksc/passes/inline"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/scalar"
+	"github.com/ksc/ksc/passes/structured"
 	"github.com/ksc/ksc/passes/symbols"
+	"github.com/ksc/ksc/passes/vectors"
 )
 
 // Passes returns every pass that a pipeline can name, with those options of MLIR's
 // that make no difference here.
 func Passes() []*passes.Pass {
 	const indexWidth = "index-bitwidth=0|64"
-	return []*passes.Pass{
+	return slices.Concat(bufferize.Named(), structured.Named(), vectors.Named(), complexes.Named(), []*passes.Pass{
 		scalar.Canonicalize().Ignoring("top-down", "region-simplify", "max-iterations", "max-num-rewrites", "test-convergence"),
 		scalar.CSE,
 		scalar.DeadCode.Ignoring("canonicalize"),
@@ -48,5 +54,5 @@ func Passes() []*passes.Pass {
 		llvm.ConvertMemRef.Ignoring(indexWidth, "use-aligned-alloc", "use-generic-functions=false|0"),
 		llvm.ConvertVector,
 		llvm.ConvertAll.Ignoring("dynamic", "allow-pattern-rollback"),
-	}
+	})
 }

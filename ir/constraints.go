@@ -6,11 +6,12 @@ var (
 	AnyInteger   = Constraint{Summary: "integer", Accepts: IsInteger}
 	RankedTensor = Constraint{Summary: "ranked tensor of any type values", Accepts: IsA[TensorType]}
 
+	AnyRankTensor = Constraint{Summary: "tensor of any type values", Accepts: IsTensor}
 	AnyRankMemRef = Constraint{Summary: "ranked or unranked memref of any type values", Accepts: IsMemRef}
 )
 
-// isTensor reports whether t is a ranked or unranked tensor type.
-func isTensor(t Type) bool { return IsA[TensorType](t) || IsA[UnrankedTensorType](t) }
+// IsTensor reports whether t is a ranked or unranked tensor type.
+func IsTensor(t Type) bool { return IsA[TensorType](t) || IsA[UnrankedTensorType](t) }
 
 // IsMemRef reports whether t is a ranked or unranked memref type.
 func IsMemRef(t Type) bool { return IsA[MemRefType](t) || IsA[UnrankedMemRefType](t) }
@@ -18,7 +19,7 @@ func IsMemRef(t Type) bool { return IsA[MemRefType](t) || IsA[UnrankedMemRefType
 // OrShaped returns a constraint that also holds vectors and tensors of what c holds.
 // This is what MLIR means by "-like".
 func (c Constraint) OrShaped() Constraint {
-	isContainer := func(t Type) bool { return IsA[VectorType](t) || isTensor(t) }
+	isContainer := func(t Type) bool { return IsA[VectorType](t) || IsTensor(t) }
 	summary, accepts := c.Summary, c.Accepts
 	switch {
 	case c.Only != nil:

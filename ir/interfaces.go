@@ -128,6 +128,13 @@ func VerifyArms(op *Op) error {
 	return nil
 }
 
+// DestinationStyle is an op that is given what it writes to. Given memrefs, it changes them.
+// Given tensors, it has a result for each, which is that tensor with the changes.
+type DestinationStyle interface {
+	// Destinations returns those operands, which stand side by side.
+	Destinations() []Use
+}
+
 // Aggregate is an op with the [StackAllocates] trait whose memory has parts.
 type Aggregate interface {
 	// Split replaces the op with one for each part that is used, if every access is to a

@@ -66,9 +66,7 @@ func (f *Frame) Element(v *ir.Value, indices []int64) uint64 {
 	m := f.MemRef(v)
 	position := m.Offset
 	for i, index := range indices {
-		if index < 0 || index >= m.Sizes[i] {
-			f.Faultf("is out of bounds: index %d is %d, but that dimension has size %d", i, index, m.Sizes[i])
-		}
+		f.checkIndex(i, index, m.Sizes[i])
 		position += index * m.Strides[i]
 	}
 	return m.Aligned + uint64(position*f.SizeOf(ir.ElementOf(v.Type())))

@@ -9,7 +9,7 @@ import (
 
 // Value is what an SSA value holds at run time. A number is an [ir.IntegerAttr] or an
 // [ir.FloatAttr], and an address an integer of 64 bits. Otherwise it is [Poison], a [*MemRef],
-// [*Bytes], or something that only one dialect knows. A value never changes.
+// an [*Array], [*Bytes], or something that only one dialect knows. A value never changes.
 type Value = ir.Attribute
 
 // Poison is a value of any type that must not decide anything.
