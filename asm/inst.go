@@ -58,6 +58,7 @@ type Class uint8
 const (
 	Int    Class = iota
 	Vector       // Also holds scalar floats.
+	Mask         // A bit for each lane of a vector.
 	NumClasses
 )
 

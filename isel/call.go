@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"slices"
+
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -12,6 +14,8 @@ type Call struct {
 	Callee  asm.Mem
 	Pointer asm.Reg
 	Args    asm.RegSet
+	// WideArgs says that a vector of over 16 bytes is among them.
+	WideArgs bool
 }
 
 func (s *Selector) assignParams() argArea {
@@ -100,7 +104,7 @@ func (s *Selector) passArgs(op *ir.Op, args []ir.Use, stack asm.Mem) (set asm.Re
 }
 
 func (s *Selector) describe(op llvm.CallOp) Call {
-	var c Call
+	c := Call{WideArgs: s.Frame.VectorBytes > 0 && slices.ContainsFunc(op.Arguments(), func(arg ir.Use) bool { return s.Kind(arg.Value()) > V16 })}
 	switch pointer := op.Target(); {
 	case pointer != nil:
 		c.Pointer = s.Reg(pointer)

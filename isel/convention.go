@@ -2,8 +2,8 @@ package isel
 
 import "github.com/ksc/ksc/asm"
 
-// Convention is how a target's C functions pass scalars. Arguments take the next
-// register of their class, and when there is none, the next word of the stack.
+// Convention is how a target's C functions pass scalars and vectors. Arguments take the next
+// register of their class, and when there is none, the next word of the stack, or as much as they need.
 type Convention struct {
 	Args    [asm.NumClasses][]asm.Reg
 	Results [asm.NumClasses][2]asm.Reg
@@ -59,7 +59,7 @@ func (a *assigner) next(k Kind) (asm.Reg, int32) {
 		a.used[class]++
 		return a.Args[class][n], 0
 	}
-	size := int32(stackWord)
+	size := max(stackWord, int32(k.Size()))
 	if a.packs() {
 		size = int32(k.Size())
 	}

@@ -22,6 +22,8 @@ type Frame struct {
 	// Dynamic says that the frame has a pointer of its own, as it must if the stack pointer moves.
 	Dynamic          bool
 	Calls, TailCalls bool
+	// VectorBytes is the size of the largest vector in the function, or zero.
+	VectorBytes uint8
 
 	// The prologue sets the rest. Depth is the distance from the stack pointer up to the
 	// incoming arguments, and PointerAt that up to where a frame pointer points.

@@ -133,6 +133,9 @@ func widthOf(t ir.Type) int {
 	if ir.IsNumber(t) {
 		return ir.BitWidth(t)
 	}
+	if ir.IsA[ir.VectorType](t) {
+		return 0
+	}
 	return int(kindOf(t).Bits())
 }
 

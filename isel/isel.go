@@ -48,7 +48,10 @@ type Target interface {
 	// suit [asm.Func.NewConst]. For a [asm.MemGOT], the address is the word there.
 	Constant(class asm.Class, size uint8, bits int64) asm.Inst
 	Address(m asm.Mem) asm.Inst
+	// VectorConstant is Constant for a vector or a mask.
+	VectorConstant(k Kind, bytes string) asm.Inst
 
+	// Load and Store take any kind but [Mask], at any alignment.
 	Load(k Kind, dst asm.Reg, from asm.Mem)
 	Store(k Kind, src asm.Reg, to asm.Mem)
 

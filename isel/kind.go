@@ -19,6 +19,11 @@ const (
 	I64
 	F32
 	F64
+	// The vectors, by their bytes, and a mask register. See package simd.
+	V16
+	V32
+	V64
+	Mask
 )
 
 // firstSpecialSpace is where the address spaces start that have another base or size.
@@ -45,6 +50,23 @@ func kindOf(t ir.Type) Kind {
 		if t.AddrSpace < firstSpecialSpace {
 			return I64
 		}
+	case ir.VectorType:
+		return vectorKind(t)
+	}
+	return 0
+}
+
+func vectorKind(t ir.VectorType) Kind {
+	lane := kindOf(t.Elem)
+	if t.Shape.Len() != 1 || t.Scalable.Len() > 0 {
+		return 0
+	} else if lane == I1 {
+		return Mask
+	}
+	for k := V16; k <= V64; k++ {
+		if int64(k.Size()) == t.Shape.Items()[0]*int64(lane.Size()) {
+			return k
+		}
 	}
 	return 0
 }
@@ -55,7 +77,7 @@ func (k Kind) regSize() uint8 { return max(k, I64).Size() }
 // Size returns how many bytes a value takes in memory.
 func (k Kind) Size() uint8 { return sizes[k] }
 
-var sizes = [...]uint8{I1: 1, I8: 1, I16: 2, I32: 4, I64: 8, F32: 4, F64: 8}
+var sizes = [...]uint8{I1: 1, I8: 1, I16: 2, I32: 4, I64: 8, F32: 4, F64: 8, V16: 16, V32: 32, V64: 64, Mask: 8}
 
 // Bits returns the width of a value.
 func (k Kind) Bits() int64 {
@@ -66,11 +88,17 @@ func (k Kind) Bits() int64 {
 }
 
 // IsFloat reports whether k is F32 or F64.
-func (k Kind) IsFloat() bool { return k >= F32 }
+func (k Kind) IsFloat() bool { return k == F32 || k == F64 }
+
+// IsVector reports whether k is a vector or a mask.
+func (k Kind) IsVector() bool { return k >= V16 }
 
 // Class returns the class of register that holds a value.
 func (k Kind) Class() asm.Class {
-	if k.IsFloat() {
+	switch {
+	case k == Mask:
+		return asm.Mask
+	case k >= F32:
 		return asm.Vector
 	}
 	return asm.Int

@@ -29,7 +29,7 @@ func (s *Selector) resultsOf(t ir.Type) (fields [maxFields]returned, count int, 
 	for i, field := range record.Fields() {
 		k := kindOf(field)
 		regs, n := &s.convention.Results[k.Class()], &used[k.Class()]
-		if k == 0 || *n == len(regs) {
+		if k == 0 || k == Mask || *n == len(regs) {
 			return fields, 0, false
 		}
 		fields[i] = returned{k, regs[*n]}

@@ -18,11 +18,16 @@ type Selector struct {
 	// DefineMask selects the code that sets dst to the [Selector.Mask] of op's result.
 	// A target that asks for masks sets it.
 	DefineMask func(dst asm.Reg, op *ir.Op)
+	// AddVectorRules calls [Selector.VectorRule]. Most programs never need it.
+	AddVectorRules func()
 
 	target     Target
 	convention *Convention
 	buffer     *asm.Buffer
 	rules      []func(*ir.Op) // By the id of the declaration.
+
+	vectorRules     []func(*ir.Op)
+	vectorConstants map[string]asm.Reg
 
 	fn        llvm.FuncOp
 	name      string
@@ -107,6 +112,7 @@ func (s *Selector) selectFunction(fn llvm.FuncOp) error {
 	s.Func.Reset()
 	s.variadics, s.tables = variadics{}, s.tables[:0]
 	s.buffer.Reset()
+	clear(s.vectorConstants)
 	s.fn, s.name, s.err, s.Frame = fn, fn.SymName(), nil, Frame{}
 	s.code, s.runs, s.constants = s.code[:0], s.runs[:0], [len(s.constants)]constant{}
 	s.start = s.buffer.NewLabel()
@@ -161,7 +167,11 @@ func (s *Selector) selectBlock(b *ir.Block) {
 			s.selectAtomic(op)
 		} else if v.hasEffect || v.reg != asm.NoReg && v.form == computed {
 			s.runs = append(s.runs, len(s.code))
-			s.rules[op.Def().ID()](op)
+			if v.isVector {
+				s.vectorRules[op.Def().ID()](op)
+			} else {
+				s.rules[op.Def().ID()](op)
+			}
 		}
 	}
 	s.op, s.runs = b.First(), append(s.runs, len(s.code))

@@ -32,8 +32,10 @@ func (s *Selector) survey(order []*ir.Block) {
 			if s.err != nil {
 				return
 			}
-			if s.surveyOp(op, v); v.form == computed && !v.isAtomic && !s.hasRule(op) {
-				s.refuse(op, "cannot be compiled to machine code")
+			if s.Frame.VectorBytes == 0 || !s.involvesVectors(op, v) || !s.surveyVector(op, v) {
+				if s.surveyOp(op, v); v.form == computed && !v.isAtomic && !s.hasRule(op) {
+					s.refuse(op, "cannot be compiled to machine code")
+				}
 			}
 			if v.epoch = epoch; v.hasEffect {
 				epoch++
@@ -53,7 +55,9 @@ func (s *Selector) hasRule(op *ir.Op) bool {
 func (s *Selector) surveyType(op *ir.Op, of *ir.Value) *value {
 	v := &s.values[of.ID()]
 	if v.kind = kindOf(of.Type()); v.kind == 0 && (of.Op() == nil || !s.surveyStruct(op, v)) {
-		s.refuse(op, "has a value of type '%s'; machine code can hold only i1, i8, i16, i32, i64, f32, f64 and pointers", of.Type())
+		s.refuse(op, "has a value of type '%s'; machine code can hold only i1, i8, i16, i32, i64, f32, f64, pointers and whole registers of them", of.Type())
+	} else if v.kind.IsVector() {
+		s.meetVector(v.kind)
 	}
 	return v
 }

@@ -1,6 +1,9 @@
 package isel
 
 import (
+	"encoding/binary"
+	"strings"
+
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -18,6 +21,7 @@ type value struct {
 	maskable    bool
 	isPlainLoad bool
 	isAtomic    bool
+	isVector    bool // It is for a vector rule.
 }
 
 // A form says how a value gets into a register. Only a computed one or a field has a live range.
@@ -28,6 +32,7 @@ const (
 	alias         // It is the low bits of another.
 	field         // It is part of a struct that an op gives in several registers.
 	literal
+	literalVector
 	symbol
 	local
 )
@@ -59,6 +64,9 @@ func (s *Selector) Reg(of *ir.Value) asm.Reg {
 		v.reg = s.field(v.bits, v.kind)
 	case literal:
 		v.reg = s.Const(v.kind, v.bits)
+	case literalVector:
+		bytes, _ := s.Bytes(of)
+		v.reg = s.VectorConst(v.kind, bytes)
 	default:
 		m, fixed := s.FixedAddress(of)
 		if !fixed {
@@ -101,8 +109,14 @@ type constant struct {
 	size  uint8
 }
 
-// Const returns a register that holds a constant.
-func (s *Selector) Const(k Kind, bits int64) asm.Reg { return s.constant(k.Class(), k.regSize(), bits) }
+// Const returns a register that holds a constant. A vector has the bits in each of its words.
+func (s *Selector) Const(k Kind, bits int64) asm.Reg {
+	if k.IsVector() {
+		word := string(binary.LittleEndian.AppendUint64(nil, uint64(bits)))
+		return s.VectorConst(k, strings.Repeat(word, int(k.Size())/len(word)))
+	}
+	return s.constant(k.Class(), k.regSize(), bits)
+}
 
 // Lanes returns a 16-byte vector register with bits in both its halves.
 func (s *Selector) Lanes(bits int64) asm.Reg { return s.constant(asm.Vector, 16, bits) }
