@@ -33,7 +33,8 @@ type BlockData struct {
 	InnerLoop bool
 }
 
-// Edge is a way out of a block, with values for the parameters of its target.
+// Edge is a way out of a block, with values for the parameters of its target. A
+// parameter that is narrower than its value takes the low bytes.
 type Edge struct {
 	To   Block
 	Args Span

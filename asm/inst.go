@@ -217,6 +217,10 @@ type Machine struct {
 	Forms []Form // By opcode.
 	// Allocatable holds the registers of each class. Lower numbers are preferred.
 	Allocatable [NumClasses]RegSet
-	// Preserved holds the registers that survive a call.
-	Preserved RegSet
+	// Preserved holds the registers that survive a call, and PartlyPreserved those
+	// among them of which only the low [PreservedPart] bytes do.
+	Preserved, PartlyPreserved RegSet
 }
+
+// PreservedPart is how many bytes of a partly preserved register survive a call.
+const PreservedPart = 8

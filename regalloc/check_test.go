@@ -160,18 +160,20 @@ type walk struct {
 	m      *asm.Machine
 	f      *asm.Func
 	values map[asm.Reg]int
-	regs   [asm.FirstVirtual][4]int
+	regs   [asm.FirstVirtual]register
 	memory map[int32]int
 	clock  int
 }
 
-func (w *walk) words(r asm.Reg) (words [4]int) {
+type register [8]int
+
+func (w *walk) words(r asm.Reg) (words register) {
 	id := w.values[r]
 	if w.f.ConstDef(r) != nil {
 		id = -int(r)
 	}
 	for i := range w.f.Value(r).Size / 8 {
-		words[i] = 4*id + int(i)
+		words[i] = len(words)*id + int(i)
 	}
 	return words
 }
@@ -182,7 +184,7 @@ func (w *walk) define(reg, r asm.Reg) {
 	w.regs[reg] = w.words(r)
 }
 
-func (w *walk) load(m asm.Mem, size uint8) (words [4]int) {
+func (w *walk) load(m asm.Mem, size uint8) (words register) {
 	for i := range int32(size / 8) {
 		words[i] = w.memory[m.Disp+8*i]
 	}
@@ -205,6 +207,7 @@ func (w *walk) moves(code []asm.Inst) []asm.Inst {
 		switch in := code[0]; in.Op {
 		case asm.Copy:
 			w.regs[in.Regs[0]] = w.regs[in.Regs[1]]
+			clear(w.regs[in.Regs[0]][in.Size/8:])
 		case asm.Reload:
 			w.regs[in.Regs[0]] = w.load(in.Mem, in.Size)
 		case asm.Remat:
@@ -230,7 +233,7 @@ func (w *walk) block(original, code []asm.Inst) bool {
 		}
 		code = w.moves(code)
 		got, form := code[0], w.m.Forms[want.Op]
-		if form.Traits&asm.Commutes != 0 && !w.holds(got, got.Regs[1], want.Regs[1]) {
+		if form.Traits&asm.Commutes != 0 && (!w.holds(got, got.Regs[1], want.Regs[1]) || !w.holds(got, got.Regs[2], want.Regs[2])) {
 			want.Regs[1], want.Regs[2] = want.Regs[2], want.Regs[1]
 		}
 		ok := w.holds(got, got.Mem.Base, want.Mem.Base) && w.holds(got, got.Mem.Index, want.Mem.Index)
@@ -245,9 +248,12 @@ func (w *walk) block(original, code []asm.Inst) bool {
 		}
 		if want.Op == call {
 			form.Writes = ^w.m.Preserved
+			for reg := range w.m.PartlyPreserved.All() {
+				clear(w.regs[reg][1:])
+			}
 		}
 		for reg := range form.Writes.All() {
-			w.regs[reg] = [4]int{}
+			w.regs[reg] = register{}
 		}
 		for i, role := range form.Roles {
 			if role&asm.Def != 0 {
@@ -272,7 +278,7 @@ func goesWrong(rng *rand.Rand, m *asm.Machine, f, allocated *asm.Func) bool {
 		}
 		var args []int
 		for _, arg := range f.Args(edge) {
-			args = append(args, w.words(arg)[0]/4)
+			args = append(args, w.words(arg)[0]/len(register{}))
 		}
 		for i, param := range f.Params(edge.To) {
 			w.values[param] = args[i]
@@ -284,7 +290,7 @@ func goesWrong(rng *rand.Rand, m *asm.Machine, f, allocated *asm.Func) bool {
 
 // Many changes to a move are harmless, so it takes another judge to say which must be refused.
 func TestCheckRefusesWhateverGoesWrongOnSomePath(t *testing.T) {
-	m, harmful, harmless := machine(4), 0, 0
+	m, harmful, harmless := partlyPreserving(4), 0, 0
 	for seed := range uint64(1500) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		f := randomFunc(seed, 2+int(seed%23), 2, 3, 12)

@@ -49,7 +49,7 @@ func (a *Allocator) enter(b *block) {
 	if b.heads(a) {
 		a.enterLoop(&a.loops[b.loop])
 	} else {
-		a.placeParams(a.candidates, ^asm.RegSet(0))
+		a.placeParams(a.candidates, false)
 	}
 	if !b.inherits {
 		b.entry = a.save()
@@ -91,16 +91,23 @@ func (a *Allocator) merge(preds []pred) {
 	if l := a.block.loop; l != 0 && !a.loops[l].hasCall {
 		return
 	}
-	for reg := range (a.regs.held &^ a.machine.Preserved).All() {
-		next := a.useFrom(a.holder(reg), a.pos)
-		if int(holders[reg]) < len(preds) && next > min(a.calls[0], a.loops[a.block.loop].last) {
+	for reg := range a.regs.held.All() {
+		if int(holders[reg]) < len(preds) && !a.survives(reg) && a.useFrom(a.holder(reg), a.pos) > min(a.calls[0], a.loops[a.block.loop].last) {
 			a.release(reg)
 		}
 	}
 }
 
-// placeParams defines the parameters of the block, in preferred registers if it can.
-func (a *Allocator) placeParams(params []candidate, preferred asm.RegSet) {
+// lasting returns the registers that could keep v all through some code.
+func (a *Allocator) lasting(v *value, hasCall bool) asm.RegSet {
+	if hasCall {
+		return a.machine.Allocatable[v.class] & a.preserved(v)
+	}
+	return a.machine.Allocatable[v.class]
+}
+
+// placeParams defines the parameters of the block, in lasting registers if it can.
+func (a *Allocator) placeParams(params []candidate, hasCall bool) {
 	if len(params) == 0 {
 		return
 	}
@@ -113,7 +120,7 @@ func (a *Allocator) placeParams(params []candidate, preferred asm.RegSet) {
 	isLoop, rest := a.block.heads(a), params[:0]
 	for _, p := range params {
 		v := &a.values[p.value]
-		free, first, second := narrow(a.free(v.class), preferred), a.hint(v), p.reg
+		free, first, second := narrow(a.free(v.class), a.lasting(v, hasCall)), a.hint(v), p.reg
 		if isLoop {
 			first, second = second, first
 		}
@@ -140,7 +147,7 @@ func (a *Allocator) placeParams(params []candidate, preferred asm.RegSet) {
 			}
 			a.release(a.leastNeeded(others))
 		}
-		a.defineParam(p.value, a.choose(v, asm.NoReg, narrow(a.free(v.class), preferred)))
+		a.defineParam(p.value, a.choose(v, asm.NoReg, narrow(a.free(v.class), a.lasting(v, hasCall))))
 	}
 }
 
@@ -159,15 +166,16 @@ func (a *Allocator) enterLoop(l *loop) {
 		const forCopies = 1
 		room[class] = a.machine.Allocatable[class].Len() - int(l.peak[class]-l.through[class]) - forCopies
 	}
-	numParams, allowed := len(a.candidates), ^asm.RegSet(0)
+	numParams := len(a.candidates)
 	if l.hasCall {
-		allowed = a.machine.Preserved
 		var safe [asm.NumClasses]int
 		for _, p := range a.candidates {
-			safe[a.values[p.value].class]--
+			if v := &a.values[p.value]; a.lasting(v, true) != 0 {
+				safe[v.class]--
+			}
 		}
 		for class := range room {
-			room[class] = min(room[class], safe[class]+(a.machine.Allocatable[class]&allowed).Len())
+			room[class] = min(room[class], safe[class]+(a.machine.Allocatable[class]&a.machine.Preserved).Len())
 		}
 	}
 
@@ -177,7 +185,8 @@ func (a *Allocator) enterLoop(l *loop) {
 	homeless := outsiders[:0]
 	for _, c := range outsiders {
 		v := &a.values[c.value]
-		fits := room[v.class] > 0 && (c.need > 0 || allowed.Has(c.reg))
+		allowed := a.lasting(v, l.hasCall)
+		fits := room[v.class] > 0 && (c.need > 0 && allowed != 0 || allowed.Has(c.reg))
 		if fits {
 			room[v.class]--
 		}
@@ -192,13 +201,13 @@ func (a *Allocator) enterLoop(l *loop) {
 			homeless = append(homeless, c)
 		}
 	}
-	a.placeParams(params, allowed)
+	a.placeParams(params, l.hasCall)
 	for _, r := range a.f.Params(a.block.id) {
 		l.params |= asm.Reg(a.values[r].reg).Set()
 	}
 	for _, c := range homeless {
 		v := &a.values[c.value]
-		if free := a.free(v.class) & allowed; free != 0 {
+		if free := a.free(v.class) & a.lasting(v, l.hasCall); free != 0 {
 			a.bind(c.value, a.choose(v, asm.NoReg, free), c.dirty)
 			v.home = v.reg
 			if v.constant {

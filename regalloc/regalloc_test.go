@@ -30,7 +30,7 @@ const (
 	numOpcodes
 )
 
-const firstVector = 17
+const firstVector, firstMask = 17, 33
 
 func machine(regsPerClass int) *asm.Machine {
 	const use, def, mem = asm.Use, asm.Def, asm.Use | asm.MayBeMemory
@@ -52,9 +52,17 @@ func machine(regsPerClass int) *asm.Machine {
 	bank := asm.RegSet(1)<<regsPerClass - 1
 	return &asm.Machine{
 		Forms:       forms[:],
-		Allocatable: [asm.NumClasses]asm.RegSet{bank, bank << (firstVector - 1)},
+		Allocatable: [asm.NumClasses]asm.RegSet{bank, bank << (firstVector - 1), 0b1111 << (firstMask - 1)},
 		Preserved:   bank &^ (bank >> (regsPerClass / 3)),
 	}
+}
+
+// partlyPreserving is machine, but calls keep the low bytes of some vector registers.
+func partlyPreserving(regsPerClass int) *asm.Machine {
+	m := machine(regsPerClass)
+	m.PartlyPreserved = m.Preserved << (firstVector - 1)
+	m.Preserved |= m.PartlyPreserved
+	return m
 }
 
 func inst(op asm.Opcode, regs ...asm.Reg) asm.Inst {
@@ -63,8 +71,11 @@ func inst(op asm.Opcode, regs ...asm.Reg) asm.Inst {
 	return in
 }
 
-// The generator's values are of three kinds.
-var kinds = [...]asm.Value{{Class: asm.Int, Size: 8}, {Class: asm.Vector, Size: 8}, {Class: asm.Vector, Size: 32}}
+// The kinds of the generator's values. Within a class, they widen.
+var kinds = [...]asm.Value{
+	{Class: asm.Int, Size: 8}, {Class: asm.Vector, Size: 8}, {Class: asm.Vector, Size: 16},
+	{Class: asm.Vector, Size: 32}, {Class: asm.Vector, Size: 64}, {Class: asm.Mask, Size: 8},
+}
 
 type scope [len(kinds)][]asm.Reg
 
@@ -75,7 +86,11 @@ type generator struct {
 	reach   int // How far back operands come from.
 }
 
+// old returns a value of a kind, or now and then a wider one whose low bytes stand for it.
 func (g *generator) old(kind int) asm.Reg {
+	for kind+1 < len(kinds) && kinds[kind+1].Class == kinds[kind].Class && g.IntN(4) == 0 {
+		kind++
+	}
 	all := g.visible[kind]
 	return all[len(all)-1-g.IntN(min(len(all), 1+g.IntN(g.reach)))]
 }
@@ -110,7 +125,7 @@ func (g *generator) instruction() {
 		}
 	default:
 		in := inst(op, g.fresh(kind), x, y)
-		in.Size = 8 << (2 * g.IntN(2))
+		in.Size = 8 << g.IntN(4)
 		f.Append(in)
 	}
 }
@@ -152,7 +167,10 @@ func randomFunc(seed uint64, blocks, instsPerBlock, maxParams, reach int) *asm.F
 			g.visible[kind] = slices.Clone(all[max(0, len(all)-reach):])
 		}
 		if b == 0 {
-			g.f.Append(inst(asm.Copy, g.fresh(0), 2), inst(asm.Copy, g.fresh(1), firstVector), inst(immediate, g.fresh(2)))
+			g.f.Append(inst(asm.Copy, g.fresh(0), 2), inst(asm.Copy, g.fresh(1), firstVector))
+			for kind := 2; kind < len(kinds); kind++ {
+				g.f.Append(inst(immediate, g.fresh(kind)))
+			}
 		}
 		for i, kind := range paramKinds[b] {
 			g.visible[kind] = append(g.visible[kind], g.f.Params(id)[i])
@@ -204,16 +222,15 @@ func dominators(preds [][]int) []int {
 }
 
 func TestRandomFunctions(t *testing.T) {
-	for _, regs := range []int{4, 6, 15} {
-		m := machine(regs)
+	for i, m := range []*asm.Machine{machine(4), partlyPreserving(4), partlyPreserving(6), machine(15), partlyPreserving(15)} {
 		a := regalloc.New(m)
-		for seed := range uint64(600) {
+		for seed := range uint64(400) {
 			blocks := 1 + int(seed%17)
 			if seed%50 == 0 {
 				blocks = 150
 			}
 			f := randomFunc(seed, blocks, 1+int(seed%7), []int{0, 2, 5, 30}[seed%4], []int{3, 10, 60}[seed%3])
-			require.NoError(t, regalloc.Check(m, f, a.Allocate(f)), "seed %d, %d registers", seed, regs)
+			require.NoError(t, regalloc.Check(m, f, a.Allocate(f)), "seed %d, machine %d", seed, i)
 		}
 	}
 }
@@ -271,6 +288,20 @@ func TestSlotsAreReused(t *testing.T) {
 	}
 	f.Append(inst(ret))
 	require.EqualValues(t, 8, regalloc.New(machine(6)).Allocate(f).SpillSize)
+}
+
+func TestOnlyScalarsStayInPartlyPreservedRegisters(t *testing.T) {
+	f, m := &asm.Func{}, partlyPreserving(6)
+	f.Place(f.NewBlock())
+	scalar, vector := f.NewReg(asm.Vector, 8), f.NewReg(asm.Vector, 16)
+	f.Append(inst(immediate, vector), inst(immediate, scalar), inst(call), inst(consume, scalar), inst(consume, vector), inst(ret))
+	result := regalloc.New(m).Allocate(f)
+	require.NoError(t, regalloc.Check(m, f, result))
+	require.EqualValues(t, 16, result.SpillSize)
+
+	trusting := *m
+	trusting.PartlyPreserved = 0
+	require.ErrorContains(t, regalloc.Check(m, f, regalloc.New(&trusting).Allocate(f)), "something else in place of value")
 }
 
 func BenchmarkAllocate(b *testing.B) {

@@ -81,7 +81,7 @@ func (a *Allocator) vacate(reg asm.Reg, avoid asm.RegSet) {
 	v := a.holder(reg)
 	free := a.free(v.class) &^ avoid
 	if a.callComesFirst(v) {
-		free &= a.machine.Preserved
+		free &= a.preserved(v)
 	}
 	if free == 0 || v.constant {
 		a.evict(reg)
@@ -98,6 +98,17 @@ func (a *Allocator) move(from, to asm.Reg) {
 	a.bind(r, to, dirty)
 }
 
+// preserved returns the registers in which v would survive a call.
+func (a *Allocator) preserved(v *value) asm.RegSet {
+	if v.size > asm.PreservedPart {
+		return a.machine.Preserved &^ a.machine.PartlyPreserved
+	}
+	return a.machine.Preserved
+}
+
+// survives reports whether what reg holds would survive a call.
+func (a *Allocator) survives(reg asm.Reg) bool { return a.preserved(a.holder(reg)).Has(reg) }
+
 // callComesFirst reports whether this block makes a call before v's next use.
 func (a *Allocator) callComesFirst(v *value) bool {
 	return a.calls[0] <= a.block.last && a.calls[0] < a.useFrom(v, a.pos+1)
@@ -105,7 +116,7 @@ func (a *Allocator) callComesFirst(v *value) bool {
 
 // doomed reports whether a call will take reg from its value before that is used again.
 func (a *Allocator) doomed(reg asm.Reg) bool {
-	return (a.regs.held &^ a.machine.Preserved).Has(reg) && a.callComesFirst(a.holder(reg))
+	return a.regs.held.Has(reg) && !a.survives(reg) && a.callComesFirst(a.holder(reg))
 }
 
 // hint returns the register that would save v a move, or NoReg.
@@ -134,7 +145,7 @@ func narrow(set, preferred asm.RegSet) asm.RegSet {
 // choose returns the best of some free registers for v.
 func (a *Allocator) choose(v *value, hint asm.Reg, free asm.RegSet) asm.Reg {
 	if a.calls[0] < v.end {
-		free = narrow(free, a.machine.Preserved)
+		free = narrow(free, a.preserved(v))
 	}
 	if free.Has(hint) {
 		return hint

@@ -59,7 +59,7 @@ func (a *Allocator) define(r, reg asm.Reg) {
 	next := &a.values[v.follows]
 	switch {
 	case !next.param:
-	case next.inMemory && !v.param && next.slot.end <= v.def:
+	case next.inMemory && !v.param && next.size == v.size && next.slot.end <= v.def:
 		// The parameter is dead, so its next value may as well be spilled in its place.
 		v.slotOwner, next.slot.end = v.follows, v.end
 	case next.defRank > a.block.rank && a.hint(next) == asm.NoReg:
@@ -93,8 +93,11 @@ func (a *Allocator) scanInst(in asm.Inst) {
 	if form.Traits&asm.Commutes != 0 && in.Regs[2] != asm.NoReg && a.betterSwapped(&in, tied) {
 		in.Regs[1], in.Regs[2] = in.Regs[2], in.Regs[1]
 	}
-	// A tied input that is loaded just for this instruction need not be kept.
-	borrowed := tied && a.values[in.Regs[1]].reg == 0
+	var input tiedInput
+	if tied {
+		v := &a.values[in.Regs[1]]
+		input = tiedInput{size: v.size, borrowed: v.reg == 0}
+	}
 
 	inputs := a.placeInputs(&in, form)
 	for reg := range (inputs & a.regs.held).All() {
@@ -104,6 +107,13 @@ func (a *Allocator) scanInst(in asm.Inst) {
 	}
 
 	clobbered := a.clobbers(form)
+	if form.Traits&asm.Calls != 0 {
+		for reg := range (a.machine.PartlyPreserved & a.regs.held).All() {
+			if !a.survives(reg) {
+				a.vacate(reg, inputs|clobbered)
+			}
+		}
+	}
 	for reg := range (clobbered & a.regs.held).All() {
 		a.vacate(reg, inputs|clobbered)
 	}
@@ -113,7 +123,7 @@ func (a *Allocator) scanInst(in asm.Inst) {
 		v, avoid := &a.values[in.Regs[i]], outputs|form.Writes
 		switch role := form.Roles[i]; {
 		case role&asm.Tied != 0:
-			in.Regs[0] = a.placeTied(v, in.Regs[1], borrowed, inputs, avoid)
+			in.Regs[0] = a.placeTied(v, in.Regs[1], input, inputs, avoid)
 			in.Regs[1] = in.Regs[0]
 		case role&asm.Early != 0:
 			in.Regs[i] = a.take(v, a.hint(v), avoid|inputs)
@@ -242,13 +252,18 @@ func (a *Allocator) fold(in *asm.Inst, i int) bool {
 	return true
 }
 
+type tiedInput struct {
+	size     uint8 // It may differ from that of the result.
+	borrowed bool  // It is loaded just for this instruction, so need not be kept.
+}
+
 // placeTied returns an empty register for the result v that starts out equal to src.
-func (a *Allocator) placeTied(v *value, src asm.Reg, borrowed bool, inputs, avoid asm.RegSet) asm.Reg {
+func (a *Allocator) placeTied(v *value, src asm.Reg, input tiedInput, inputs, avoid asm.RegSet) asm.Reg {
 	if !(avoid | a.regs.pinned).Has(src) {
 		switch {
 		case !a.regs.held.Has(src):
 			return src
-		case borrowed:
+		case input.borrowed:
 			a.release(src)
 			return src
 		case a.doomed(src):
@@ -263,6 +278,6 @@ func (a *Allocator) placeTied(v *value, src asm.Reg, borrowed bool, inputs, avoi
 		}
 	}
 	reg := a.take(v, a.hint(v), avoid|inputs)
-	a.emitCopy(reg, src, a.widest[v.class])
+	a.emitCopy(reg, src, input.size)
 	return reg
 }

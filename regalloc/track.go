@@ -221,13 +221,15 @@ func (t *tracker) holderOf(reg asm.Reg) asm.Reg {
 	return asm.NoReg
 }
 
-// hold notes that r is in reg, and reports whether that is of interest.
+// hold notes that r is in reg, and reports whether that is of interest. It is not
+// if a call could spoil a part of r and leave the rest.
 func (t *tracker) hold(reg, r asm.Reg) bool {
-	if t.named[r] {
-		t.holders[reg] = r
-		t.holding |= reg.Set()
+	if !t.named[r] || (t.machine.Preserved &^ t.preserved(&t.values[r])).Has(reg) {
+		return false
 	}
-	return t.named[r]
+	t.holders[reg] = r
+	t.holding |= reg.Set()
+	return true
 }
 
 // put notes that r is in reg from offset on.

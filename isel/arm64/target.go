@@ -70,10 +70,10 @@ func New(opts isel.Options) *isel.Compiler {
 	t.intrinsicRules()
 
 	return isel.NewCompiler(t.Selector, t, asm.Machine{
-		Forms:       forms(),
-		Allocatable: [asm.NumClasses]asm.RegSet{asm.Int: between(a64.X0, a64.X15) | between(a64.X19, a64.X27), asm.Vector: a64.VectorRegs},
-		// A call preserves only the low half of v8 to v15, so no rule makes a value of over 8 bytes.
-		Preserved: between(a64.X19, a64.X27) | between(a64.V8, a64.V15),
+		Forms:           forms(),
+		Allocatable:     [asm.NumClasses]asm.RegSet{asm.Int: between(a64.X0, a64.X15) | between(a64.X19, a64.X27), asm.Vector: a64.VectorRegs},
+		Preserved:       between(a64.X19, a64.X27) | between(a64.V8, a64.V15),
+		PartlyPreserved: between(a64.V8, a64.V15),
 	})
 }
 

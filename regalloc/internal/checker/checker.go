@@ -275,6 +275,11 @@ func (c *checker) outputs(want, got *asm.Inst, form *asm.Form, inputs asm.RegSet
 	clobbered := form.Writes
 	if form.Traits&asm.Calls != 0 {
 		clobbered |= ^c.machine.Preserved
+		for reg := range c.machine.PartlyPreserved.All() {
+			for lane := wordsOf(asm.PreservedPart); lane < c.lanes; lane++ {
+				c.write(c.register(reg)+place(lane), content{})
+			}
+		}
 	}
 	for _, class := range c.machine.Allocatable {
 		for reg := range (clobbered & class).All() {
