@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/internal/shape"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
 )
@@ -17,85 +18,28 @@ func indexConstant(b *ir.Builder, n int64) *ir.Value {
 	return arith.Constant(b, ir.IntegerAttrOf(ir.Index, n))
 }
 
-func (e Extent) folded() ir.Folded {
-	if e.Static != ir.Dynamic {
-		return ir.Folded{Constant: ir.IntegerAttrOf(ir.Index, e.Static)}
-	}
-	return ir.Folded{Value: e.Value}
-}
-
 // Fold implements [ir.Folder].
-func (op DimOp) Fold() ir.Folded { return sizeOf(op.Source(), ExtentOf(op.Index()).Static).folded() }
-
-// sizeOf returns a size of v, as far as its type or the op that made it says.
-func sizeOf(v *ir.Value, dimension int64) Extent {
-	shape, _ := v.Type().(ir.Shaped).Sizes()
-	if dimension < 0 || dimension >= int64(len(shape)) {
-		return Known(ir.Dynamic)
-	}
-	if shape[dimension] != ir.Dynamic || v.Op() == nil {
-		return Known(shape[dimension])
-	}
-	at := func(static []int64, operands []ir.Use, i int) Extent {
-		if static[i] != ir.Dynamic {
-			return Known(static[i])
-		}
-		return ExtentOf(operands[ir.DynamicCount(static[:i])].Value())
-	}
-	switch op := v.Op().Typed().(type) {
-	case AllocOp, AllocaOp:
-		return at(shape, v.Op().Operands(), int(dimension))
-	case ViewOp:
-		return at(shape, op.Sizes(), int(dimension))
-	case ReinterpretCastOp:
-		return at(op.StaticSizes(), op.Sizes(), int(dimension))
-	case ExpandShapeOp:
-		return at(op.StaticOutputShape(), op.OutputShape(), int(dimension))
-	case SubViewOp:
-		kept, _ := op.keptDimensions()
-		return at(op.StaticSizes(), op.Sizes(), kept[dimension])
-	}
-	return Known(ir.Dynamic)
-}
+func (op DimOp) Fold() ir.Folded { return KnownSize(op.Source(), ExtentOf(op.Index()).Static).Folded() }
 
 // Fold implements [ir.Folder].
 func (op RankOp) Fold() ir.Folded {
 	if t, ok := op.Memref().Type().(ir.MemRefType); ok {
-		return Known(int64(t.Shape.Len())).folded()
+		return Known(int64(t.Shape.Len())).Folded()
 	}
 	return ir.Folded{}
 }
 
-// foldRoundTrip folds an op that gives the type of its operand, or undoes a T.
-func foldRoundTrip[T ir.Wrapper](op *ir.Op) ir.Folded {
-	source := op.Operand(0)
-	if _, ok := ir.DefinedBy[T](source); ok && source.Type() != op.Result().Type() {
-		source = source.Op().Operand(0)
-	}
-	return ir.FoldIf(source.Type() == op.Result().Type(), source)
-}
+// Fold implements [ir.Folder].
+func (op CastOp) Fold() ir.Folded { return shape.FoldRoundTrip[CastOp](op.Op) }
 
 // Fold implements [ir.Folder].
-func (op CastOp) Fold() ir.Folded { return foldRoundTrip[CastOp](op.Op) }
+func (op MemorySpaceCastOp) Fold() ir.Folded { return shape.FoldRoundTrip[MemorySpaceCastOp](op.Op) }
 
 // Fold implements [ir.Folder].
-func (op MemorySpaceCastOp) Fold() ir.Folded { return foldRoundTrip[MemorySpaceCastOp](op.Op) }
-
-// Fold implements [ir.Folder]. Dynamic sizes might be shared out in another way than before.
-func (op ExpandShapeOp) Fold() ir.Folded {
-	if ir.DynamicCount(typeOf(op.Result()).Shape.Items()) > 1 {
-		return ir.Folded{}
-	}
-	return foldRoundTrip[CollapseShapeOp](op.Op)
-}
+func (op ExpandShapeOp) Fold() ir.Folded { return shape.FoldReshape[CollapseShapeOp](op.Op) }
 
 // Fold implements [ir.Folder].
-func (op CollapseShapeOp) Fold() ir.Folded {
-	if expand, ok := ir.DefinedBy[ExpandShapeOp](op.Src()); ok && expand.Reassociation() != op.Reassociation() {
-		return ir.Folded{}
-	}
-	return foldRoundTrip[ExpandShapeOp](op.Op)
-}
+func (op CollapseShapeOp) Fold() ir.Folded { return shape.FoldReshape[ExpandShapeOp](op.Op) }
 
 // Fold implements [ir.Folder].
 func (op TransposeOp) Fold() ir.Folded {
@@ -155,18 +99,16 @@ func castTo(b *ir.Builder, t ir.Type, v *ir.Value) *ir.Value {
 func constantSizes(r *rewrite.Rewriter, op AllocOp) rewrite.Result {
 	t := typeOf(op.Result())
 	sizes := IndexArithmetic(&r.Builder).Mixed(t.Shape.Items(), op.DynamicSizes())
-	dynamic, shape := dynamics(sizes), statics(sizes)
-	if len(dynamic) == len(op.DynamicSizes()) || slices.ContainsFunc(shape, isNegative) {
+	dynamic, static := Dynamics(sizes), Statics(sizes)
+	if len(dynamic) == len(op.DynamicSizes()) || slices.ContainsFunc(static, shape.IsNegative) {
 		return rewrite.Decline("no size is a valid constant")
 	}
-	t.Shape = ir.ListOf(shape...)
+	t.Shape = ir.ListOf(static...)
 	exact := r.Create(op.Def(), t, append(dynamic, ir.ValuesOf(op.SymbolOperands())...)...)
 	exact.SetOperandGroups(int32(len(dynamic)), int32(len(op.SymbolOperands())))
 	exact.SetAttrAt(0, op.AttrAt(0))
 	return r.Replace(op.Op, Cast(&r.Builder, op.Result().Type(), exact.Result()))
 }
-
-func isNegative(n int64) bool { return n < 0 && n != ir.Dynamic }
 
 // neverRead erases an array that is only stored to and freed.
 func neverRead(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
@@ -227,22 +169,17 @@ func subviewOfAll(r *rewrite.Rewriter, op SubViewOp) rewrite.Result {
 
 // subviewOfConstants moves constant operands, and what a cast of the source hides, into the type.
 func subviewOfConstants(r *rewrite.Rewriter, op SubViewOp) rewrite.Result {
-	a, source := IndexArithmetic(&r.Builder), op.Source()
+	slice, source := op.Slice().Folded(), op.Source()
 	if uncast(source) != source && forgetsOnly(source, uncast(source)) {
 		source = uncast(source)
 	}
-	offsets, sizes, strides := a.Mixed(op.StaticOffsets(), op.Offsets()), a.Mixed(op.StaticSizes(), op.Sizes()), a.Mixed(op.StaticStrides(), op.Strides())
-	if source == op.Source() && len(dynamics(slices.Concat(offsets, sizes, strides))) == len(op.Operands())-1 {
+	if source == op.Source() && slice.Equals(op.Slice()) {
 		return rewrite.Decline("its type says all that is known")
 	}
-	if slices.ContainsFunc(statics(slices.Concat(offsets, sizes)), isNegative) ||
-		outOfBounds(typeOf(source).Shape.Items(), statics(offsets), statics(sizes), statics(strides)) >= 0 {
+	if !slice.MayFit(shape.Of(source)) {
 		return rewrite.Decline("it is out of bounds")
 	}
-	kept, _ := op.keptDimensions()
-	exact := SubView(&r.Builder, op.Result().Type(), statics(offsets), statics(sizes), statics(strides),
-		source, dynamics(offsets), dynamics(sizes), dynamics(strides)...)
-	exact.SetType(SubViewOp{exact.Op()}.slice(Arithmetic{}, staticGeometry(source)).pick(kept).typeLike(typeOf(source)))
+	exact := ViewSlice(&r.Builder, source, slice, op.KeptDimensions())
 	return r.Replace(op.Op, castTo(&r.Builder, op.Result().Type(), exact))
 }
 

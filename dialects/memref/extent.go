@@ -25,6 +25,36 @@ func ExtentOf(v *ir.Value) Extent {
 	return Extent{ir.Dynamic, v}
 }
 
+// Extents returns those of a list in which each [ir.Dynamic] stands for the next of some operands.
+func Extents(static []int64, operands []ir.Use) []Extent {
+	extents := make([]Extent, len(static))
+	for i, n := range static {
+		if extents[i].Static = n; n == ir.Dynamic && len(operands) > 0 {
+			extents[i].Value, operands = operands[0].Value(), operands[1:]
+		}
+	}
+	return extents
+}
+
+// FoldExtents returns the extents with each value that is a constant made static.
+func FoldExtents(extents []Extent) []Extent {
+	folded := slices.Clone(extents)
+	for i, e := range extents {
+		if e.Value != nil {
+			folded[i] = ExtentOf(e.Value)
+		}
+	}
+	return folded
+}
+
+// Folded returns e as what an op of the index type folds to.
+func (e Extent) Folded() ir.Folded {
+	if e.Static != ir.Dynamic {
+		return ir.Folded{Constant: ir.IntegerAttrOf(ir.Index, e.Static)}
+	}
+	return ir.Folded{Value: e.Value}
+}
+
 // Arithmetic computes with extents, and builds ops only for what is not static.
 // The zero Arithmetic builds nothing, which is how types are inferred.
 type Arithmetic struct {
@@ -35,6 +65,9 @@ type Arithmetic struct {
 	// running is set instead while the op is being interpreted, and so every extent is known.
 	running *interp.Frame
 }
+
+// RunningArithmetic returns the [Arithmetic] of an op that is being interpreted.
+func RunningArithmetic(f *interp.Frame) Arithmetic { return Arithmetic{running: f} }
 
 func (a Arithmetic) onlyTypes() bool { return a.Builder == nil && a.running == nil }
 
@@ -99,14 +132,15 @@ func (a Arithmetic) denseStrides(sizes []Extent, stride Extent) []Extent {
 // Mixed returns the extents of a list in which each [ir.Dynamic] stands for the next of
 // some operands. Those that are constants count as static, unless only types matter.
 func (a Arithmetic) Mixed(static []int64, operands []ir.Use) []Extent {
-	extents := make([]Extent, len(static))
-	for i, n := range static {
-		switch extents[i].Static = n; {
-		case n != ir.Dynamic || a.onlyTypes():
+	extents := Extents(static, operands)
+	for i, e := range extents {
+		switch {
+		case e.Value == nil || a.onlyTypes():
+			extents[i].Value = nil
 		case a.running != nil:
-			extents[i], operands = Known(a.running.Int(operands[0].Value()).Signed()), operands[1:]
+			extents[i] = Known(a.running.Int(e.Value).Signed())
 		default:
-			extents[i], operands = ExtentOf(operands[0].Value()), operands[1:]
+			extents[i] = ExtentOf(e.Value)
 		}
 	}
 	return extents
@@ -132,7 +166,7 @@ func staticGeometry(v *ir.Value) Geometry {
 
 // typeLike returns the type with this geometry, and the elements and memory space of t.
 func (g Geometry) typeLike(t ir.MemRefType) ir.MemRefType {
-	t.Shape, t.Layout = ir.ListOf(statics(g.Sizes)...), ir.StridedOf(statics(g.Strides), g.Offset.Static)
+	t.Shape, t.Layout = ir.ListOf(Statics(g.Sizes)...), ir.StridedOf(Statics(g.Strides), g.Offset.Static)
 	return t
 }
 
@@ -140,7 +174,8 @@ func (g Geometry) equals(other Geometry) bool {
 	return g.Offset == other.Offset && slices.Equal(g.Sizes, other.Sizes) && slices.Equal(g.Strides, other.Strides)
 }
 
-func statics(extents []Extent) []int64 {
+// Statics returns the number of each extent, or [ir.Dynamic].
+func Statics(extents []Extent) []int64 {
 	numbers := make([]int64, len(extents))
 	for i, e := range extents {
 		numbers[i] = e.Static
@@ -148,7 +183,8 @@ func statics(extents []Extent) []int64 {
 	return numbers
 }
 
-func dynamics(extents []Extent) (values []*ir.Value) {
+// Dynamics returns the values of those extents that have one.
+func Dynamics(extents []Extent) (values []*ir.Value) {
 	for _, e := range extents {
 		if e.Value != nil {
 			values = append(values, e.Value)

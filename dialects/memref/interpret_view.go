@@ -7,7 +7,7 @@ import (
 
 // over returns the memory of m with a geometry that is all known.
 func (g Geometry) over(m *interp.MemRef) *interp.MemRef {
-	return &interp.MemRef{Allocated: m.Allocated, Aligned: m.Aligned, Offset: g.Offset.Static, Sizes: statics(g.Sizes), Strides: statics(g.Strides)}
+	return &interp.MemRef{Allocated: m.Allocated, Aligned: m.Aligned, Offset: g.Offset.Static, Sizes: Statics(g.Sizes), Strides: Statics(g.Strides)}
 }
 
 func geometryAtRunTime(m *interp.MemRef) Geometry {

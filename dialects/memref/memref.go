@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/internal/shape"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -226,29 +227,6 @@ func conversion(name, summary string) *ir.OpDef {
 	}
 }
 
-var (
-	sliceOperands = slices.Concat(ir.Many(ir.IndexLike, "offsets"), ir.Many(ir.IndexLike, "sizes"), ir.Many(ir.IndexLike, "strides"))
-	sliceAttrs    = []ir.AttrDef{
-		{Name: "static_offsets", Kind: ir.I64ArrayKind},
-		{Name: "static_sizes", Kind: ir.I64ArrayKind},
-		{Name: "static_strides", Kind: ir.I64ArrayKind},
-	}
-	reassociation = ir.AttrDef{Name: "reassociation", Kind: ir.ArrayKind, Accepts: isIndexLists, Summary: "an array of 64-bit integer arrays"}
-)
-
-func isIndexLists(a ir.Attribute) bool {
-	isArrayOf := func(a ir.Attribute, accepts func(ir.Attribute) bool) bool {
-		array, ok := a.(ir.ArrayAttr)
-		return ok && !slices.ContainsFunc(array.Items(), func(item ir.Attribute) bool { return !accepts(item) })
-	}
-	return isArrayOf(a, func(group ir.Attribute) bool {
-		return isArrayOf(group, func(item ir.Attribute) bool {
-			n, ok := item.(ir.IntegerAttr)
-			return ok && n.Type() == ir.I64
-		})
-	})
-}
-
 var viewOps = []*ir.OpDef{
 	conversion("cast", "changes what the type says of an array's shape and layout"),
 	conversion("memory_space_cast", "refers to the same array through another memory space"),
@@ -272,43 +250,25 @@ var viewOps = []*ir.OpDef{
 		Name:     "subview",
 		GoName:   "SubView",
 		Summary:  "views a slice of an array, perhaps without some dimensions of size one",
-		Attrs:    sliceAttrs,
-		Operands: slices.Concat(ir.Values(ir.AnyMemRef, "source"), sliceOperands),
+		Attrs:    shape.SliceAttrs,
+		Operands: slices.Concat(ir.Values(ir.AnyMemRef, "source"), shape.SliceOperands),
 		Results:  ir.Values(ir.AnyMemRef, "result"),
 		Traits:   ir.Pure,
-		Format: "$source `` custom<DynamicIndexList>($offsets, $static_offsets) custom<DynamicIndexList>($sizes, $static_sizes) " +
-			"custom<DynamicIndexList>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)",
+		Format:   "$source " + shape.SliceFormat + " attr-dict `:` type($source) `to` type($result)",
 	},
 	{
 		Name:     "reinterpret_cast",
 		Summary:  "views an array's memory with a new offset, sizes and strides",
-		Attrs:    sliceAttrs,
-		Operands: slices.Concat(ir.Values(ir.AnyRankMemRef, "source"), sliceOperands),
+		Attrs:    shape.SliceAttrs,
+		Operands: slices.Concat(ir.Values(ir.AnyRankMemRef, "source"), shape.SliceOperands),
 		Results:  ir.Values(strided, "result"),
 		Traits:   ir.Pure,
 		Format: "$source `to` `offset` `` `:` custom<DynamicIndexList>($offsets, $static_offsets) " +
 			"`` `,` `sizes` `` `:` custom<DynamicIndexList>($sizes, $static_sizes) " +
 			"`` `,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides) attr-dict `:` type($source) `to` type($result)",
 	},
-	{
-		Name:     "expand_shape",
-		Summary:  "views each dimension of an array as several",
-		Attrs:    []ir.AttrDef{reassociation, {Name: "static_output_shape", Kind: ir.I64ArrayKind}},
-		Operands: slices.Concat(ir.Values(strided, "src"), ir.Many(ir.IndexLike, "output_shape")),
-		Results:  ir.Values(strided, "result"),
-		Traits:   ir.Pure,
-		Format: "$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape) " +
-			"attr-dict `:` type($src) `into` type($result)",
-	},
-	{
-		Name:     "collapse_shape",
-		Summary:  "views each group of contiguous dimensions as one",
-		Attrs:    []ir.AttrDef{reassociation},
-		Operands: ir.Values(strided, "src"),
-		Results:  ir.Values(strided, "result"),
-		Traits:   ir.Pure,
-		Format:   "$src $reassociation attr-dict `:` type($src) `into` type($result)",
-	},
+	shape.Expansion("views each dimension of an array as several", strided),
+	shape.Collapse("views each group of contiguous dimensions as one", strided),
 	{
 		Name:     "transpose",
 		Summary:  "views an array with its dimensions in another order",

@@ -3,6 +3,7 @@ package memref
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/internal/shape"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -32,14 +33,7 @@ func verifyAllocation(op *ir.Op, sizes, symbols []ir.Use) error {
 	if len(symbols) != expected {
 		return op.Errorf("has %d symbol operands, but its layout has %d symbols", len(symbols), expected)
 	}
-	return verifyDynamicSizes(op, len(sizes))
-}
-
-func verifyDynamicSizes(op *ir.Op, count int) error {
-	if dynamic := ir.DynamicCount(typeOf(op.Result()).Shape.Items()); count != dynamic {
-		return op.Errorf("has %d sizes for %d dynamic dimensions", count, dynamic)
-	}
-	return nil
+	return shape.VerifyDynamicSizes(op, len(sizes))
 }
 
 // Verify implements [ir.Verifier].
@@ -50,7 +44,7 @@ func (op ReallocOp) Verify() error {
 	if err := verifySameMemory(op.Op); err != nil {
 		return err
 	}
-	return verifyDynamicSizes(op.Op, len(op.Operands())-1)
+	return shape.VerifyDynamicSizes(op.Op, len(op.Operands())-1)
 }
 
 // Verify implements [ir.Verifier].
@@ -86,28 +80,23 @@ func (op DistinctObjectsOp) Verify() error {
 	return nil
 }
 
-func verifyIndices(op *ir.Op, memref *ir.Value, indices []ir.Use) error {
-	if rank := typeOf(memref).Shape.Len(); len(indices) != rank {
-		return op.Errorf("has %d indices for a memref of rank %d", len(indices), rank)
-	}
-	return nil
+// Verify implements [ir.Verifier].
+func (op LoadOp) Verify() error { return shape.VerifyIndices(op.Op, op.Memref(), op.Indices()) }
+
+// Verify implements [ir.Verifier].
+func (op StoreOp) Verify() error { return shape.VerifyIndices(op.Op, op.Memref(), op.Indices()) }
+
+// Verify implements [ir.Verifier].
+func (op DmaWaitOp) Verify() error {
+	return shape.VerifyIndices(op.Op, op.TagMemRef(), op.TagIndices())
 }
-
-// Verify implements [ir.Verifier].
-func (op LoadOp) Verify() error { return verifyIndices(op.Op, op.Memref(), op.Indices()) }
-
-// Verify implements [ir.Verifier].
-func (op StoreOp) Verify() error { return verifyIndices(op.Op, op.Memref(), op.Indices()) }
-
-// Verify implements [ir.Verifier].
-func (op DmaWaitOp) Verify() error { return verifyIndices(op.Op, op.TagMemRef(), op.TagIndices()) }
 
 // Verify implements [ir.Verifier].
 func (op PrefetchOp) Verify() error {
 	if hint := op.LocalityHint(); hint < 0 || hint > 3 {
 		return op.Errorf("has locality %d, which is not from 0 to 3", hint)
 	}
-	return verifyIndices(op.Op, op.Memref(), op.Indices())
+	return shape.VerifyIndices(op.Op, op.Memref(), op.Indices())
 }
 
 // Verify implements [ir.Verifier].
@@ -116,7 +105,7 @@ func (op AtomicRMWOp) Verify() error {
 	if op.Kind() != AtomicAssign && isFloat != (name[len(name)-1] == 'f') {
 		return op.Errorf("with kind '%s' does not apply to '%s'", name, op.Value().Type())
 	}
-	return verifyIndices(op.Op, op.Memref(), op.Indices())
+	return shape.VerifyIndices(op.Op, op.Memref(), op.Indices())
 }
 
 // Verify implements [ir.Verifier].
@@ -136,7 +125,7 @@ func (op GenericAtomicRMWOp) Verify() (err error) {
 	if op.Yield() == nil {
 		return op.Errorf("needs a body that ends with one 'memref.atomic_yield'")
 	}
-	return verifyIndices(op.Op, op.Memref(), op.Indices())
+	return shape.VerifyIndices(op.Op, op.Memref(), op.Indices())
 }
 
 // Yield returns the op that gives the new element, or nil unless there is exactly one.

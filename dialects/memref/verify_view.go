@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ksc/ksc/dialects/internal/shape"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -24,13 +25,6 @@ func HasIdentityLayout(t ir.MemRefType) bool {
 
 // The checks below compare an op's first operand with its result.
 
-func verifySameElements(op *ir.Op) error {
-	if from, to := op.Operand(0).Type(), op.Result().Type(); ir.ElementOf(from) != ir.ElementOf(to) {
-		return op.Errorf("has different element types in '%s' and '%s'", from, to)
-	}
-	return nil
-}
-
 func verifySameSpace(op *ir.Op) error {
 	if from, to := op.Operand(0).Type(), op.Result().Type(); SpaceOf(from) != SpaceOf(to) {
 		return op.Errorf("has different memory spaces in '%s' and '%s'", from, to)
@@ -38,7 +32,9 @@ func verifySameSpace(op *ir.Op) error {
 	return nil
 }
 
-func verifySameMemory(op *ir.Op) error { return cmp.Or(verifySameElements(op), verifySameSpace(op)) }
+func verifySameMemory(op *ir.Op) error {
+	return cmp.Or(shape.VerifySameElements(op), verifySameSpace(op))
+}
 
 func verifyRowMajor(op *ir.Op) error {
 	for _, v := range [...]*ir.Value{op.Operand(0), op.Result()} {
@@ -62,14 +58,10 @@ func wrongResult(op *ir.Op, expected Geometry) error {
 	return op.Errorf("expected result type '%s', but found '%s'", expected.typeLike(t), t)
 }
 
-func incompatibleCast(op *ir.Op) error {
-	return op.Errorf("operand type '%s' and result type '%s' are cast incompatible", op.Operand(0).Type(), op.Result().Type())
-}
-
 // Verify implements [ir.Verifier].
 func (op CastOp) Verify() error {
 	if !canCast(op.Source().Type(), op.Result().Type()) {
-		return incompatibleCast(op.Op)
+		return shape.IncompatibleCast(op.Op)
 	}
 	return nil
 }
@@ -96,37 +88,15 @@ func (op MemorySpaceCastOp) Verify() error {
 	from, fromIsRanked := op.Source().Type().(ir.MemRefType)
 	to, toIsRanked := op.Result().Type().(ir.MemRefType)
 	if fromIsRanked != toIsRanked || from.Shape != to.Shape || from.Layout != to.Layout {
-		return incompatibleCast(op.Op)
+		return shape.IncompatibleCast(op.Op)
 	}
-	return verifySameElements(op.Op)
-}
-
-// verifyMixed checks a list of numbers in which operands stand for the dynamic ones.
-func verifyMixed(op *ir.Op, what string, length int, static []int64, operands []ir.Use) error {
-	switch {
-	case len(static) != length:
-		return op.Errorf("expected %d %s values, got %d", length, what, len(static))
-	case ir.DynamicCount(static) != len(operands):
-		return op.Errorf("expected %d dynamic %s values, got %d", ir.DynamicCount(static), what, len(operands))
-	case what != "stride" && slices.ContainsFunc(static, isNegative):
-		return op.Errorf("has a negative %s", what)
-	}
-	return nil
-}
-
-// verifySlice checks the three lists of a subview, or of a reinterpret_cast, which has the same parts.
-func verifySlice(op SubViewOp, offsets, rank int) error {
-	return cmp.Or(
-		verifyMixed(op.Op, "offset", offsets, op.StaticOffsets(), op.Offsets()),
-		verifyMixed(op.Op, "size", rank, op.StaticSizes(), op.Sizes()),
-		verifyMixed(op.Op, "stride", rank, op.StaticStrides(), op.Strides()),
-		verifySameMemory(op.Op))
+	return shape.VerifySameElements(op.Op)
 }
 
 // Verify implements [ir.Verifier].
 func (op ReinterpretCastOp) Verify() error {
 	result := staticGeometry(op.Result())
-	if err := verifySlice(SubViewOp(op), 1, len(result.Sizes)); err != nil {
+	if err := cmp.Or(shape.VerifySlice(op.Op, 1, len(result.Sizes)), verifySameMemory(op.Op)); err != nil {
 		return err
 	}
 	given := op.Apply(Arithmetic{}, Geometry{})
@@ -143,8 +113,8 @@ func (g Geometry) follows(other Geometry) bool {
 
 // Verify implements [ir.Verifier].
 func (op SubViewOp) Verify() error {
-	shape := typeOf(op.Source()).Shape.Items()
-	if err := verifySlice(op, len(shape), len(shape)); err != nil {
+	sizes := shape.Of(op.Source())
+	if err := cmp.Or(shape.VerifySlice(op.Op, len(sizes), len(sizes)), verifySameMemory(op.Op)); err != nil {
 		return err
 	}
 	if !isStrided(typeOf(op.Source())) || !isStrided(typeOf(op.Result())) {
@@ -154,21 +124,7 @@ func (op SubViewOp) Verify() error {
 	if _, ok := op.keptDimensions(); !ok || whole.Offset != staticGeometry(op.Result()).Offset {
 		return op.Errorf("expected result type '%s' or a rank-reduced version", whole.typeLike(typeOf(op.Result())))
 	}
-	if i := outOfBounds(shape, op.StaticOffsets(), op.StaticSizes(), op.StaticStrides()); i >= 0 {
-		return op.Errorf("slice along dimension %d runs out of bounds", i)
-	}
-	return nil
-}
-
-// outOfBounds returns the first dimension that a slice is known to leave, or -1.
-func outOfBounds(shape, offsets, sizes, strides []int64) int {
-	for i, bound := range shape {
-		last := ir.AddSizes(offsets[i], ir.MulSizes(ir.AddSizes(sizes[i], -1), strides[i]))
-		if bound != ir.Dynamic && max(offsets[i], last) >= bound {
-			return i
-		}
-	}
-	return -1
+	return shape.VerifyWithin(op.Op, sizes)
 }
 
 // Verify implements [ir.Verifier].
@@ -180,88 +136,38 @@ func (op TransposeOp) Verify() error {
 	return verifyGeometry(op.Op, op.Apply(Arithmetic{}, source))
 }
 
-// verifyReassociation checks that some groups of the expanded dimensions make the collapsed ones.
-func verifyReassociation(op *ir.Op, reassociation ir.ArrayAttr, collapsed, expanded []int64) error {
-	switch {
-	case len(collapsed) > len(expanded):
-		return op.Errorf("has a collapsed rank of %d, which is above the expanded rank of %d", len(collapsed), len(expanded))
-	case reassociation.Len() != len(collapsed):
-		return op.Errorf("has %d reassociation groups, but needs %d", reassociation.Len(), len(collapsed))
-	case len(collapsed) == 0 && slices.ContainsFunc(expanded, func(size int64) bool { return size != 1 }):
-		return op.Errorf("can join a memref of rank 0 only with sizes of one")
-	}
-	next := 0
-	for i, group := range reassociation.Items() {
-		first, size := next, int64(1)
-		for _, index := range group.(ir.ArrayAttr).Items() {
-			if ir.BitsOf(index).Signed() != int64(next) || next == len(expanded) {
-				return op.Errorf("reassociation indices must count up from 0 and stay below %d", len(expanded))
-			}
-			size = ir.MulSizes(size, expanded[next])
-			next++
-		}
-		if slices.Contains(expanded[first:next], ir.Dynamic) {
-			size = ir.Dynamic
-		}
-		if first == next || size != collapsed[i] {
-			return op.Errorf("collapsed dimension %d must be the product of its group, and dynamic only if that is", i)
-		}
-	}
-	if len(collapsed) > 0 && next != len(expanded) {
-		return op.Errorf("has groups for %d of its %d expanded dimensions", next, len(expanded))
-	}
-	return nil
-}
-
 // verifyReshaped checks the layout of the result of an expand_shape or a collapse_shape.
-func verifyReshaped(op *ir.Op, view StridedView) error {
-	source, result := typeOf(op.Operand(0)), typeOf(op.Result())
-	if HasIdentityLayout(source) {
-		if result.Layout != nil {
-			return op.Errorf("expected a result with no layout, but found '%s'", result)
-		}
-		return verifySameMemory(op)
-	}
-	expected := view.Apply(Arithmetic{}, staticGeometry(op.Operand(0)))
-	if expected.Sizes = staticGeometry(op.Result()).Sizes; result != expected.typeLike(source) {
-		return wrongResult(op, expected)
+func verifyReshaped(op *ir.Op) error {
+	if expected := Reshaped(op); op.Result().Type() != expected {
+		return op.Errorf("expected result type '%s', but found '%s'", expected, op.Result().Type())
 	}
 	return nil
 }
 
 // Verify implements [ir.Verifier].
 func (op ExpandShapeOp) Verify() error {
-	shape := typeOf(op.Result()).Shape.Items()
-	if err := cmp.Or(
-		verifyReassociation(op.Op, op.Reassociation(), typeOf(op.Src()).Shape.Items(), shape),
-		verifyMixed(op.Op, "size", len(shape), op.StaticOutputShape(), op.OutputShape()),
-	); err != nil {
+	if err := shape.VerifyExpansion(op.Op); err != nil {
 		return err
 	}
-	for i, size := range shape {
-		if size != ir.Dynamic && size != op.StaticOutputShape()[i] {
-			return op.Errorf("has an output shape that differs from its type in dimension %d", i)
-		}
-	}
-	return verifyReshaped(op.Op, op)
+	return verifyReshaped(op.Op)
 }
 
 // Verify implements [ir.Verifier].
 func (op CollapseShapeOp) Verify() error {
-	if err := verifyReassociation(op.Op, op.Reassociation(), typeOf(op.Result()).Shape.Items(), typeOf(op.Src()).Shape.Items()); err != nil {
+	if err := shape.VerifyCollapse(op.Op); err != nil {
 		return err
 	}
 	var types Arithmetic
 	source := staticGeometry(op.Src())
 	strides := op.Apply(types, source).Strides
-	for group, s := range spansOf(op.Reassociation()) {
-		for i, dense := range types.denseStrides(source.Sizes[s.first:s.end], strides[group])[:s.end-s.first-1] {
-			if source.Sizes[s.first+i].Static != 1 && !mayEqual(dense, source.Strides[s.first+i]) && typeOf(op.Src()).Layout != nil {
+	for group, s := range shape.Spans(op.Reassociation()) {
+		for i, dense := range types.denseStrides(source.Sizes[s.First:s.End], strides[group])[:s.End-s.First-1] {
+			if source.Sizes[s.First+i].Static != 1 && !mayEqual(dense, source.Strides[s.First+i]) && typeOf(op.Src()).Layout != nil {
 				return op.Errorf("cannot collapse dimensions that are not contiguous")
 			}
 		}
 	}
-	return verifyReshaped(op.Op, op)
+	return verifyReshaped(op.Op)
 }
 
 // Verify implements [ir.Verifier].
@@ -269,10 +175,10 @@ func (op ReshapeOp) Verify() error {
 	if result, ok := op.Result().Type().(ir.MemRefType); ok && typeOf(op.Shape()).Shape.Items()[0] != int64(result.Shape.Len()) {
 		return op.Errorf("needs a shape operand with the static length %d, the rank of its result", result.Shape.Len())
 	}
-	return cmp.Or(verifySameElements(op.Op), verifyRowMajor(op.Op))
+	return cmp.Or(shape.VerifySameElements(op.Op), verifyRowMajor(op.Op))
 }
 
 // Verify implements [ir.Verifier].
 func (op ViewOp) Verify() error {
-	return cmp.Or(verifyRowMajor(op.Op), verifySameSpace(op.Op), verifyDynamicSizes(op.Op, len(op.Sizes())))
+	return cmp.Or(verifyRowMajor(op.Op), verifySameSpace(op.Op), shape.VerifyDynamicSizes(op.Op, len(op.Sizes())))
 }

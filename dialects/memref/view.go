@@ -3,6 +3,7 @@ package memref
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/internal/shape"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -24,45 +25,27 @@ func (op ReinterpretCastOp) Apply(a Arithmetic, _ Geometry) Geometry {
 
 // Apply implements [StridedView].
 func (op SubViewOp) Apply(a Arithmetic, source Geometry) Geometry {
-	whole := op.slice(a, source)
-	kept, _ := op.keptDimensions()
-	return whole.pick(kept)
+	return op.slice(a, source).pick(op.KeptDimensions())
 }
 
 // slice returns the geometry of the result before any dimension is dropped.
 func (op SubViewOp) slice(a Arithmetic, source Geometry) Geometry {
-	g := Geometry{source.Offset, a.Mixed(op.StaticSizes(), op.Sizes()), a.Mixed(op.StaticStrides(), op.Strides())}
-	for i, offset := range a.Mixed(op.StaticOffsets(), op.Offsets()) {
-		g.Offset = a.Add(g.Offset, a.Mul(offset, source.Strides[i]))
-		g.Strides[i] = a.Mul(g.Strides[i], source.Strides[i])
-	}
-	return g
+	s := Slice{a.Mixed(op.StaticOffsets(), op.Offsets()), a.Mixed(op.StaticSizes(), op.Sizes()), a.Mixed(op.StaticStrides(), op.Strides())}
+	return s.within(a, source)
 }
 
 // keptDimensions returns the dimension of the source for each of the result, or false if
 // the result's sizes and strides do not come from dropping some of size one.
 func (op SubViewOp) keptDimensions() (kept []int, ok bool) {
 	whole, result := op.slice(Arithmetic{}, staticGeometry(op.Source())), staticGeometry(op.Result())
-	kept = make([]int, len(result.Sizes))
-	left := len(kept)
-	for i, size := range slices.Backward(whole.Sizes) {
-		if left > 0 && size == result.Sizes[left-1] && whole.Strides[i] == result.Strides[left-1] {
-			left--
-			kept[left] = i
-		} else if size.Static != 1 {
-			return nil, false
-		}
-	}
-	return kept, left == 0
+	return shape.KeptDimensions(op.StaticSizes(), len(result.Sizes), func(i, j int) bool {
+		return whole.Sizes[i] == result.Sizes[j] && whole.Strides[i] == result.Strides[j]
+	})
 }
 
 // pick returns the geometry with only the given dimensions, in that order.
 func (g Geometry) pick(dimensions []int) Geometry {
-	picked := Geometry{Offset: g.Offset}
-	for _, i := range dimensions {
-		picked.Sizes, picked.Strides = append(picked.Sizes, g.Sizes[i]), append(picked.Strides, g.Strides[i])
-	}
-	return picked
+	return Geometry{g.Offset, shape.Pick(g.Sizes, dimensions), shape.Pick(g.Strides, dimensions)}
 }
 
 // Apply implements [StridedView].
@@ -74,17 +57,46 @@ func (op TransposeOp) Apply(_ Arithmetic, source Geometry) Geometry {
 	return source.pick(order)
 }
 
-// span is the dimensions from first up to end, which a reshape treats as one.
-type span struct{ first, end int }
-
-// spansOf returns the groups of a reassociation whose indices count up from zero.
-func spansOf(reassociation ir.ArrayAttr) (spans []span) {
-	first := 0
-	for _, group := range reassociation.Items() {
-		spans = append(spans, span{first, first + group.(ir.ArrayAttr).Len()})
-		first = spans[len(spans)-1].end
+// Reassociation returns the attribute of an expand_shape or a collapse_shape whose groups have so many dimensions each.
+func Reassociation(lengths ...int) ir.ArrayAttr {
+	groups, next := make([]ir.Attribute, len(lengths)), int64(0)
+	for i, length := range lengths {
+		group := make([]ir.Attribute, length)
+		for j := range group {
+			group[j] = ir.IntegerAttrOf(ir.I64, next)
+			next++
+		}
+		groups[i] = ir.ArrayAttr{List: ir.ListOf(group...)}
 	}
-	return spans
+	return ir.ArrayAttr{List: ir.ListOf(groups...)}
+}
+
+// Reshaped returns the type that an expand_shape or a collapse_shape must have, given its sizes.
+func Reshaped(op *ir.Op) ir.MemRefType {
+	source, sizes := typeOf(op.Operand(0)), shape.Of(op.Result())
+	if HasIdentityLayout(source) {
+		return ir.MemRefType{Shape: ir.ListOf(sizes...), Elem: source.Elem, Space: source.Space}
+	}
+	g := op.Typed().(StridedView).Apply(Arithmetic{}, staticGeometry(op.Operand(0)))
+	g.Sizes = Extents(sizes, nil)
+	return g.typeLike(source)
+}
+
+// IsCollapsible reports whether the dimensions of each group in a strided memref are known to leave no gaps.
+func IsCollapsible(t ir.MemRefType, reassociation ir.ArrayAttr) bool {
+	g, _ := GeometryOf(t)
+	for _, s := range shape.Spans(reassociation) {
+		next, isInnermost := int64(0), true // The stride that would leave no gap.
+		for i := s.End - 1; i >= s.First && t.Layout != nil; i-- {
+			if size, stride := g.Sizes[i].Static, g.Strides[i].Static; size != 1 {
+				if !isInnermost && (stride != next || stride == ir.Dynamic) {
+					return false
+				}
+				next, isInnermost = ir.MulSizes(stride, size), false
+			}
+		}
+	}
+	return true
 }
 
 // Apply implements [StridedView].
@@ -95,8 +107,8 @@ func (op ExpandShapeOp) Apply(a Arithmetic, source Geometry) Geometry {
 			g.Sizes[i] = Known(size)
 		}
 	}
-	for i, s := range spansOf(op.Reassociation()) {
-		g.Strides = append(g.Strides, a.denseStrides(g.Sizes[s.first:s.end], source.Strides[i])...)
+	for i, s := range shape.Spans(op.Reassociation()) {
+		g.Strides = append(g.Strides, a.denseStrides(g.Sizes[s.First:s.End], source.Strides[i])...)
 	}
 	for len(g.Strides) < len(g.Sizes) { // The source has rank 0.
 		g.Strides = append(g.Strides, Known(1))
@@ -106,17 +118,17 @@ func (op ExpandShapeOp) Apply(a Arithmetic, source Geometry) Geometry {
 
 // Apply implements [StridedView].
 func (op CollapseShapeOp) Apply(a Arithmetic, source Geometry) Geometry {
-	g, shape := Geometry{Offset: source.Offset}, typeOf(op.Src()).Shape.Items()
-	for _, s := range spansOf(op.Reassociation()) {
-		last := s.end - 1
-		for last > s.first && shape[last] == 1 { // Its stride means nothing.
+	g, sizes := Geometry{Offset: source.Offset}, typeOf(op.Src()).Shape.Items()
+	for _, s := range shape.Spans(op.Reassociation()) {
+		last := s.End - 1
+		for last > s.First && sizes[last] == 1 { // Its stride means nothing.
 			last--
 		}
 		stride := source.Strides[last]
-		if a.onlyTypes() && last > s.first && shape[last] == ir.Dynamic {
+		if a.onlyTypes() && last > s.First && sizes[last] == ir.Dynamic {
 			stride = Known(ir.Dynamic) // The size may turn out to be one.
 		}
-		g.Sizes, g.Strides = append(g.Sizes, a.Product(source.Sizes[s.first:s.end])), append(g.Strides, stride)
+		g.Sizes, g.Strides = append(g.Sizes, a.Product(source.Sizes[s.First:s.End])), append(g.Strides, stride)
 	}
 	return g
 }
@@ -156,6 +168,6 @@ func Reinterpret(b *ir.Builder, t ir.MemRefType, source *ir.Value, g Geometry) *
 		}
 	}
 	offset := []Extent{exact.Offset}
-	return ReinterpretCast(b, t, statics(offset), statics(exact.Sizes), statics(exact.Strides),
-		source, dynamics(offset), dynamics(exact.Sizes), dynamics(exact.Strides)...)
+	return ReinterpretCast(b, t, Statics(offset), Statics(exact.Sizes), Statics(exact.Strides),
+		source, Dynamics(offset), Dynamics(exact.Sizes), Dynamics(exact.Strides)...)
 }

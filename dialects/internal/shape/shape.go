@@ -1,0 +1,47 @@
+package shape
+
+import "github.com/ksc/ksc/ir"
+
+// Of returns the sizes of an array, which are none if it is unranked.
+func Of(array *ir.Value) []int64 {
+	sizes, _ := array.Type().(ir.Shaped).Sizes()
+	return sizes
+}
+
+// VerifyIndices checks that an op has a subscript for each dimension of an array.
+func VerifyIndices(op *ir.Op, array *ir.Value, indices []ir.Use) error {
+	if rank := len(Of(array)); len(indices) != rank {
+		return op.Errorf("has %d indices for an array of rank %d", len(indices), rank)
+	}
+	return nil
+}
+
+// VerifyDynamicSizes checks that an op is given as many sizes as the type of its result leaves open.
+func VerifyDynamicSizes(op *ir.Op, count int) error {
+	if dynamic := ir.DynamicCount(Of(op.Result())); count != dynamic {
+		return op.Errorf("has %d sizes for %d dynamic dimensions", count, dynamic)
+	}
+	return nil
+}
+
+// VerifySameElements checks that an op's first operand and its result have one element type.
+func VerifySameElements(op *ir.Op) error {
+	if from, to := op.Operand(0).Type(), op.Result().Type(); ir.ElementOf(from) != ir.ElementOf(to) {
+		return op.Errorf("has different element types in '%s' and '%s'", from, to)
+	}
+	return nil
+}
+
+// IncompatibleCast is the error of a cast that cannot join its two types.
+func IncompatibleCast(op *ir.Op) error {
+	return op.Errorf("operand type '%s' and result type '%s' are cast incompatible", op.Operand(0).Type(), op.Result().Type())
+}
+
+// FoldRoundTrip folds an op that gives the type of its operand, or undoes a T.
+func FoldRoundTrip[T ir.Wrapper](op *ir.Op) ir.Folded {
+	source := op.Operand(0)
+	if _, ok := ir.DefinedBy[T](source); ok && source.Type() != op.Result().Type() {
+		source = source.Op().Operand(0)
+	}
+	return ir.FoldIf(source.Type() == op.Result().Type(), source)
+}
