@@ -6,6 +6,7 @@ import "slices"
 // the interfaces of this file with methods written beside its declaration.
 type TypedOp interface {
 	// Declaration returns the declaration of every op of this type. It works on the zero value.
+	// For an [OpDef.Family], which has many, it returns nil.
 	Declaration() *OpDef
 }
 

@@ -16,6 +16,9 @@ type OpDef struct {
 	GoName string
 	// HasOwnBuilder says that the function of that name is written by hand.
 	HasOwnBuilder bool
+	// Family, if set, names a Go type, written by hand, that the op shares with others of its
+	// dialect. The op then gets no type, accessors or builder of its own.
+	Family string
 	// Summary says what the op does, as a phrase that follows its name: "adds two integers".
 	Summary string
 

@@ -207,7 +207,7 @@ func (p *Parser) op(block *Block) {
 	names := p.resultNames()
 	isGeneric := p.token.kind == stringToken
 	b := Builder{Loc: p.Loc(), block: block}
-	op := b.Create(p.opName(), nil)
+	op := b.Create(p.OpName(), nil)
 	if isGeneric {
 		p.genericOp(op)
 	} else {
@@ -248,7 +248,8 @@ func (p *Parser) nameResults(op *Op, names []resultName) {
 	}
 }
 
-func (p *Parser) opName() *OpDef {
+// OpName reads the name of an op.
+func (p *Parser) OpName() *OpDef {
 	name := p.token.text
 	if p.token.kind == stringToken {
 		name = unquote(name)

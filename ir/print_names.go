@@ -8,8 +8,14 @@ import (
 // ResultNamer is an op whose one result has a name in the custom form, not a number.
 type ResultNamer interface {
 	// AppendResultName appends a name that starts with a letter and is not "arg" and a
-	// number. The printer makes it unique.
+	// number. The printer makes it unique. With no name, the result gets a number after all.
 	AppendResultName(name []byte) []byte
+}
+
+// ArgumentNamer is an op that names the arguments of its regions' entry blocks in the custom form.
+type ArgumentNamer interface {
+	// ArgumentName returns a name like those of a [ResultNamer].
+	ArgumentName(arg *Value) string
 }
 
 // namer gives values and blocks the names that MLIR would. It names all that is
@@ -117,14 +123,18 @@ func (n *namer) nameNested(first int) {
 
 func (n *namer) nameRegion(r *Region) {
 	table, nested, blocks := n.table(r.arena), len(n.nested), int32(0)
+	argumentNamer, namesArguments := Implementer[ArgumentNamer](r.op)
 	for b := r.first; b != nil; b = b.next {
 		blocks++
 		*At(&table.blocks, b.ID()) = blocks
 		for _, arg := range b.args {
-			if b == r.first {
-				*At(&table.values, arg.ID()) = valueName{argumentName, increment(&n.counters.arguments)}
-			} else {
-				*At(&table.values, arg.ID()) = valueName{numberName, increment(&n.counters.values)}
+			switch name := At(&table.values, arg.ID()); {
+			case b != r.first:
+				*name = valueName{numberName, increment(&n.counters.values)}
+			case namesArguments && !n.isGeneric:
+				*name = valueName{hintName, n.uniqueHint(append(n.scratch[:0], argumentNamer.ArgumentName(arg)...))}
+			default:
+				*name = valueName{argumentName, increment(&n.counters.arguments)}
 			}
 		}
 		for op := b.first; op != nil; op = op.next {
@@ -156,8 +166,12 @@ func (n *namer) nameResults(table *nameTable, op *Op) {
 		return
 	}
 	var name valueName
+	var text []byte
 	if !n.isGeneric && op.def.syntax().namesResult {
-		name = valueName{hintName, n.uniqueHint(op.Typed().(ResultNamer).AppendResultName(n.scratch[:0]))}
+		text = op.Typed().(ResultNamer).AppendResultName(n.scratch[:0])
+	}
+	if len(text) > 0 {
+		name = valueName{hintName, n.uniqueHint(text)}
 	} else {
 		name = valueName{numberName, increment(&n.counters.values)}
 	}

@@ -103,6 +103,13 @@ func (p *Printer) comma(i int) {
 // Newline starts a line, indented as far as the op being printed.
 func (p *Printer) Newline() { p.newline() }
 
+// Indented calls lines with the indentation one level deeper.
+func (p *Printer) Indented(lines func()) {
+	p.indent++
+	lines()
+	p.indent--
+}
+
 func (p *Printer) newline() {
 	const spaces = "                                                                "
 	if len(p.text) >= flushSize {

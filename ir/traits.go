@@ -18,6 +18,7 @@ const (
 	// StackAllocates says that this memory lasts until the function returns.
 	StackAllocates
 	// RecursiveEffects says that the op has the effects of the ops inside it, and ends if they do.
+	// If it is a [DestinationStyle], it also reads the memrefs that it is given and writes those that are destinations.
 	RecursiveEffects
 	// Costly says that the op takes far longer than a branch, so speculating it does not pay.
 	Costly
@@ -79,7 +80,15 @@ func (op *Op) IsRemovable() bool {
 		read, varies := op.Typed().(OrderedRead)
 		return !varies || !read.IsOrdered()
 	}
+	if traits&RecursiveEffects != 0 && op.writesDestination() {
+		return false
+	}
 	return traits&Terminator == 0 && traits&(NoMemoryEffect|OnlyAllocates|RecursiveEffects) != 0
+}
+
+func (op *Op) writesDestination() bool {
+	style, ok := op.Typed().(DestinationStyle)
+	return ok && slices.ContainsFunc(style.Destinations(), func(use Use) bool { return IsMemRef(use.Value().Type()) })
 }
 
 // CanSpeculate reports whether the op may run where it was not going to. Even a [Pure] op

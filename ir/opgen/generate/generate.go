@@ -27,7 +27,11 @@ func Source(d *ir.Dialect, packageName string) ([]byte, error) {
 		g.imports[reflect.TypeFor[ir.Op]().PkgPath()] = true
 	}
 	for def := range d.All() {
-		g.op(dialect, def)
+		if def.Family != "" {
+			g.member(dialect, def)
+		} else {
+			g.op(dialect, def)
+		}
 	}
 	body := g.out.String()
 	if d == ir.Builtin {
@@ -44,9 +48,21 @@ type generator struct {
 	out         bytes.Buffer
 	packageName string
 	imports     map[string]bool
+	families    []string // Those met so far.
 }
 
 func (g *generator) printf(format string, args ...any) { fmt.Fprintf(&g.out, format+"\n", args...) }
+
+// member binds an op to the type of its family.
+func (g *generator) member(dialect string, def *ir.OpDef) {
+	if !slices.Contains(g.families, def.Family) {
+		g.families = append(g.families, def.Family)
+		g.printf("\nfunc as%[1]s(op *ir.Op) ir.TypedOp { return %[1]s{op} }", def.Family)
+		g.printf("\n// Declaration implements [ir.TypedOp].\nfunc (%s) Declaration() *ir.OpDef { return nil }", def.Family)
+	}
+	g.printf("\n// %sDef declares %s, a [%s] that %s.", goName(def), def.FullName(), def.Family, def.Summary)
+	g.printf("var %sDef = %s.Bind(%q, as%s)", goName(def), dialect, def.Name, def.Family)
+}
 
 func (g *generator) op(dialect string, def *ir.OpDef) {
 	name := goName(def)
