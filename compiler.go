@@ -58,7 +58,7 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 		return nil, err
 	}
 	c := &Compiler{options: options, destination: destination, defined: map[string]bool{}, declarations: isel.Declarations{}}
-	steps := append(pipeline(options, &c.library, llvm.ConvertForBackEnd), legalize.Pass(options.Target.abi(), c.declarations), c.generateCode(level))
+	steps := append(pipeline(options, &c.library, llvm.ConvertForBackEnd), legalize.Pass(options.Target.abi(), backEnds[options.Target.Arch].vectors(level), c.declarations), c.generateCode(level))
 	c.manager = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
 	return c, nil
 }

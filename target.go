@@ -12,6 +12,7 @@ import (
 	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/amd64"
 	"github.com/ksc/ksc/isel/arm64"
+	"github.com/ksc/ksc/isel/simd"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -25,12 +26,13 @@ type Target struct {
 type backEnd struct {
 	names       []string // Go's first.
 	newCompiler func(isel.Options) *isel.Compiler
+	vectors     func(isel.Level) simd.Machine
 	disassemble func(*asm.Symbol) string
 }
 
 var backEnds = [...]backEnd{
-	asm.AMD64: {[]string{"amd64", "x86_64"}, amd64.New, amd64asm.Disassemble},
-	asm.ARM64: {[]string{"arm64", "aarch64"}, arm64.New, arm64asm.Disassemble},
+	asm.AMD64: {[]string{"amd64", "x86_64"}, amd64.New, amd64.Vectors, amd64asm.Disassemble},
+	asm.ARM64: {[]string{"arm64", "aarch64"}, arm64.New, arm64.Vectors, arm64asm.Disassemble},
 }
 
 var systemNames = [...]string{objfile.Linux: "linux", objfile.Darwin: "darwin"}

@@ -15,6 +15,7 @@ import (
 	"github.com/ksc/ksc/isel/amd64"
 	"github.com/ksc/ksc/isel/arm64"
 	"github.com/ksc/ksc/isel/legalize"
+	"github.com/ksc/ksc/isel/simd"
 	"github.com/ksc/ksc/jit"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -46,7 +47,8 @@ func (m machine) legalized(t testing.TB, source *ir.Source) ir.ModuleOp {
 	for op := range module.Body().Ops() {
 		declarations.Add(op)
 	}
-	run := legalize.Pass(abi, declarations).New()
+	vectors := map[asm.Arch]func(isel.Level) simd.Machine{asm.AMD64: amd64.Vectors, asm.ARM64: arm64.Vectors}[m.arch]
+	run := legalize.Pass(abi, vectors(m.Level), declarations).New()
 	for op := range module.Body().Ops() {
 		require.NoError(t, run(op))
 	}

@@ -2,6 +2,7 @@ package legalize
 
 import (
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -26,6 +27,13 @@ var (
 	AppleARM64 = ABI{IntRegisters: 8, FloatRegisters: 8, Packed: true}
 )
 
+// A target is what one goroutine knows of the machine.
+type target struct {
+	ABI
+	vectors simd.Machine
+	types   map[vectorKey]ir.Type
+}
+
 // resultRegisters is how many results of each class a function can leave in registers.
 const resultRegisters = 2
 
@@ -40,12 +48,15 @@ type signature struct {
 	hidden bool
 }
 
-// carriers returns the types in which the parts of a value travel. A half is the low bits of an f32.
-func carriers(t ir.Type) (types []ir.Type) {
+// carriers returns the types in which the parts of a value travel. A half is the low bits of
+// an f32, and a mask is lanes.
+func (tg *target) carriers(t ir.Type) (types []ir.Type) {
 	scalars(t, func(scalar ir.Type, _ int64) {
-		part, count := partsOf(scalar)
+		part, count := tg.partsOfLeaf(scalar)
 		if isHalf(scalar) {
 			part = ir.F32
+		} else if simd.IsMaskRegister(part) {
+			part = tg.vectorOf(integer(maskWidth), simd.Lanes(part))
 		}
 		for range count {
 			types = append(types, part)
@@ -54,12 +65,14 @@ func carriers(t ir.Type) (types []ir.Type) {
 	return types
 }
 
-func (abi ABI) signature(result ir.Type, args []ir.Type, named int) signature {
+func isFloatClass(t ir.Type) bool { return ir.IsA[ir.FloatType](t) || isVector(t) }
+
+func (tg *target) signature(result ir.Type, args []ir.Type, named int) signature {
 	s := signature{result: llvm.Void}
 	if result != llvm.Void {
-		types, floats := carriers(result), 0
+		types, floats := tg.carriers(result), 0
 		for _, t := range types {
-			if ir.IsA[ir.FloatType](t) {
+			if isFloatClass(t) {
 				floats++
 			}
 		}
@@ -77,13 +90,13 @@ func (abi ABI) signature(result ir.Type, args []ir.Type, named int) signature {
 	var stack int64
 	hole := -1
 	push := func(t ir.Type, isNamed bool) int {
-		used, limit := &ints, abi.IntRegisters
-		if ir.IsA[ir.FloatType](t) {
-			used, limit = &floats, abi.FloatRegisters
+		used, limit := &ints, tg.IntRegisters
+		if isFloatClass(t) {
+			used, limit = &floats, tg.FloatRegisters
 		}
-		if *used < limit && (isNamed || !abi.Packed) {
+		if *used < limit && (isNamed || !tg.Packed) {
 			*used++
-		} else if layout, _ := ir.LayoutOf(t); abi.Packed && isNamed {
+		} else if layout, _ := ir.LayoutOf(t); tg.Packed && isNamed || isVector(t) {
 			stack = (stack+layout.Size-1)&-layout.Size + layout.Size
 		} else {
 			stack = (stack+7)&^7 + 8
@@ -96,18 +109,18 @@ func (abi ABI) signature(result ir.Type, args []ir.Type, named int) signature {
 	}
 	s.named = len(s.params)
 	for i, arg := range args {
-		types, isNamed := carriers(arg), i < named
-		isPair, inRegisters := ir.IsA[ir.IntegerType](arg) && len(types) == 2, isNamed || !abi.Packed
-		if isPair && inRegisters && (ints == abi.IntRegisters-1 || abi.EvenPairs && ints%2 == 1) {
-			if padding := push(ir.I64, isNamed); abi.BackFills {
+		types, isNamed := tg.carriers(arg), i < named
+		isPair, inRegisters := ir.IsA[ir.IntegerType](arg) && len(types) == 2, isNamed || !tg.Packed
+		if isPair && inRegisters && (ints == tg.IntRegisters-1 || tg.EvenPairs && ints%2 == 1) {
+			if padding := push(ir.I64, isNamed); tg.BackFills {
 				hole = padding
 			}
 		}
-		if isPair && (!inRegisters || ints == abi.IntRegisters) && (stack+7)&8 != 0 {
+		if isPair && (!inRegisters || ints == tg.IntRegisters) && (stack+7)&8 != 0 {
 			push(ir.I64, isNamed)
 		}
 		for _, t := range types {
-			if hole >= 0 && !isPair && !ir.IsA[ir.FloatType](t) {
+			if hole >= 0 && !isPair && !isFloatClass(t) {
 				s.params[hole], s.places, hole = t, append(s.places, hole), -1
 			} else {
 				s.places = append(s.places, push(t, isNamed))

@@ -2,12 +2,13 @@ package legalize
 
 import (
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
 func (l *legalizer) expandExtract(op *ir.Op, x []value) value {
-	t, first := member(x[0].t, llvm.ExtractValueOp{Op: op}.Position())
-	return l.concat(t, value{t, x[0].parts[first : first+countParts(t)]})
+	t, first := l.member(x[0].t, llvm.ExtractValueOp{Op: op}.Position())
+	return l.concat(t, value{t, x[0].parts[first : first+l.countParts(t)]})
 }
 
 // expandInsert reuses the list of an aggregate that nothing else will read, so a chain takes
@@ -17,8 +18,8 @@ func (l *legalizer) expandInsert(op *ir.Op, x []value) value {
 	if op.Operand(0).OnlyUse() == nil {
 		whole = l.concat(whole.t, whole)
 	}
-	_, first := member(whole.t, llvm.InsertValueOp{Op: op}.Position())
-	copy(whole.parts[first:], x[1].parts)
+	_, first := l.member(whole.t, llvm.InsertValueOp{Op: op}.Position())
+	copy(whole.parts[first:], l.canonical(x[1]).parts)
 	return whole
 }
 
@@ -26,7 +27,7 @@ func (l *legalizer) expandConstant(op *ir.Op, _ []value) value {
 	var pieces []value
 	l.flattenConstant(op, op.Result().Type(), op.Attr("value"), &pieces)
 	x := l.concat(op.Result().Type(), pieces...)
-	if len(x.parts) != countParts(x.t) {
+	if len(x.parts) != l.countParts(x.t) {
 		return l.misfit(op)
 	}
 	return x
@@ -36,11 +37,24 @@ func (l *legalizer) expandConstant(op *ir.Op, _ []value) value {
 func (l *legalizer) flattenConstant(op *ir.Op, t ir.Type, a ir.Attribute, pieces *[]value) {
 	elements := func(count int64, at func(int64) ir.Attribute) {
 		var i int64
-		scalars(t, func(scalar ir.Type, _ int64) {
-			if i < count {
-				l.flattenConstant(op, scalar, at(i), pieces)
+		scalars(t, func(leaf ir.Type, _ int64) {
+			first, size := len(*pieces), 1
+			if isVector(leaf) {
+				size = simd.Lanes(leaf)
 			}
-			i++
+			if i+int64(size) > count {
+				return
+			} else if x, ok := l.denseVector(leaf, i, at); ok {
+				*pieces, i = append(*pieces, x), i+int64(size)
+				return
+			}
+			for range size {
+				l.flattenConstant(op, ir.ElementOf(leaf), at(i), pieces)
+				i++
+			}
+			if isVector(leaf) && len(*pieces) == first+size {
+				*pieces = append((*pieces)[:first], l.canonical(l.fromElements((*pieces)[first:])))
+			}
 		})
 	}
 	switch a := a.(type) {
@@ -74,4 +88,13 @@ func (l *legalizer) flattenConstant(op *ir.Op, t ir.Type, a ir.Attribute, pieces
 			l.refuse(op, "has a kind of value that cannot be compiled to machine code")
 		}
 	}
+}
+
+// denseVector returns a vector from the elements of a constant, starting at first, if they suit its lanes as they are.
+func (e *emitter) denseVector(t ir.Type, first int64, at func(int64) ir.Attribute) (value, bool) {
+	typed, ok := at(first).(ir.TypedAttr)
+	if !isVector(t) || !ok || typed.Type() != ir.ElementOf(t) || widthOf(t) > wordBits {
+		return value{}, false
+	}
+	return e.constantVector(t, func(i int) int64 { return ir.BitsOf(at(first + int64(i))).Signed() }), true
 }

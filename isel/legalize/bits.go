@@ -17,11 +17,7 @@ func (e *emitter) countable(x value) value {
 // count returns a count of the bits of a countable integer. Like all counts here, it is
 // an i64, and is defined for zero.
 func (e *emitter) count(def *ir.OpDef, x value) value {
-	n := e.emit(def, x.t, x)
-	if i := def.AttrIndex("is_zero_poison"); i >= 0 {
-		n.only().Op().SetAttrAt(i, ir.BoolAttrOf(false))
-	}
-	return e.resize(n, wordBits, unsigned)
+	return e.resize(e.emit(def, x.t, x), wordBits, unsigned)
 }
 
 func (e *emitter) ones(x value) value {
@@ -104,7 +100,7 @@ func (e *emitter) funnel(def *ir.OpDef, high, low, amount value) value {
 	default:
 		amount = e.divide(llvm.URemDef, amount, e.number(amount.t, width))
 	}
-	if n, ok := e.resize(amount, wordBits, unsigned).known(); ok && n > 0 {
+	if n, ok := e.resize(amount, min(container(amount.width()), wordBits), unsigned).known(); ok && n > 0 {
 		return e.or(e.shiftBy(def, kept, int(n)), e.shiftBy(opposite, other, int(width)-int(n)))
 	}
 	rest := e.sub(e.number(amount.t, width-1), amount)
@@ -143,7 +139,7 @@ func (e *emitter) saturated(def *ir.OpDef, isSigned bool, x, y value) value {
 	result, overflows := e.checked(def, isSigned, x, y)
 	switch {
 	case isSigned: // The true result has x's sign.
-		return e.choose(overflows, e.xor(e.fill(x, signed), e.exact(ir.MaxSigned(x.width()))), result)
+		return e.choose(overflows, e.xor(e.fill(x, signed), e.exactLike(x, ir.MaxSigned(x.width()))), result)
 	case def == llvm.SubDef:
 		return e.choose(overflows, e.number(x.t, 0), result)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -15,8 +16,8 @@ func attrsAt(all ir.ArrayAttr, i int) (dict ir.DictAttr) {
 }
 
 // setAttrs gives a function or call the attributes of its scalar arguments and result, in their new places.
-func (s *signature) setAttrs(op *ir.Op, result ir.Type, args []ir.Type, attrs ir.ArrayAttr) {
-	if !isLegal(s.result) || isAggregate(result) {
+func (tg *target) setAttrs(s signature, op *ir.Op, result ir.Type, args []ir.Type, attrs ir.ArrayAttr) {
+	if !isLegal(s.result) || isAggregate(result) || isVector(result) {
 		op.SetAttr("res_attrs", nil)
 	}
 	if attrs.Len() == 0 {
@@ -24,10 +25,10 @@ func (s *signature) setAttrs(op *ir.Op, result ir.Type, args []ir.Type, attrs ir
 	}
 	moved, at := slices.Repeat([]ir.Attribute{ir.DictAttr{}}, len(s.params)), 0
 	for i, t := range args {
-		if !isAggregate(t) {
+		if !isAggregate(t) && !isVector(t) {
 			moved[s.places[at]] = attrsAt(attrs, i)
 		}
-		at += countParts(t)
+		at += tg.countParts(t)
 	}
 	op.SetAttr("arg_attrs", ir.ArrayAttr{List: ir.ListOf(moved...)})
 }
@@ -54,9 +55,11 @@ func (e *emitter) send(x value, attrs ir.DictAttr) []*ir.Value {
 	if isSigned := attrs.Get("llvm.signext") != nil; ir.IsA[ir.IntegerType](x.t) && (isSigned || attrs.Get("llvm.zeroext") != nil) {
 		return e.filled(x, isSigned).parts
 	}
-	sent := e.concat(x.t, x).parts
-	for i, t := range carriers(x.t) {
-		if sent[i].Type() != t {
+	sent := e.concat(x.t, e.canonical(x)).parts
+	for i, t := range e.carriers(x.t) {
+		if simd.IsMaskRegister(sent[i].Type()) {
+			sent[i] = e.maskAsLanes(e.whole(sent[i]), maskWidth).only()
+		} else if sent[i].Type() != t {
 			sent[i] = e.bitcast(e.resizePart(sent[i], ir.I32, unsigned), t).only()
 		}
 	}
@@ -67,7 +70,9 @@ func (e *emitter) send(x value, attrs ir.DictAttr) []*ir.Value {
 func (e *emitter) receive(t ir.Type, next func() *ir.Value) value {
 	return e.generate(t, func(part ir.Type) *ir.Value {
 		v := next()
-		if v.Type() != part {
+		if simd.IsMaskRegister(part) {
+			v = e.isNegative(e.whole(v)).only()
+		} else if v.Type() != part {
 			v = e.resize(e.bitsOf(e.whole(v)), 16, unsigned).only()
 		}
 		return v
@@ -190,8 +195,8 @@ func illegalTypes(fn llvm.FuncOp) (illegal []ir.Type) {
 // retype gives a function its legal type.
 func (e *emitter) retype(fn llvm.FuncOp) signature {
 	t := fn.Type()
-	s := e.abi.signature(t.Result(), t.Params.Items(), t.Params.Len())
-	s.setAttrs(fn.Op, t.Result(), t.Params.Items(), fn.ArgAttrs())
+	s := e.signature(t.Result(), t.Params.Items(), t.Params.Len())
+	e.setAttrs(s, fn.Op, t.Result(), t.Params.Items(), fn.ArgAttrs())
 	fn.SetFunctionType(s.funcType(t.Variadic))
 	return s
 }
@@ -230,7 +235,7 @@ func (l *legalizer) expandCall(op *ir.Op, operands []value) value {
 	if variadic, ok := call.VarCalleeType().(llvm.FuncType); ok {
 		named = variadic.Params.Len()
 	}
-	s := l.abi.signature(result, types, named)
+	s := l.signature(result, types, named)
 
 	// A tail call stays one if its result can be returned just as it comes.
 	isTail := call.TailCallKind() == llvm.Tail || call.TailCallKind() == llvm.MustTail
@@ -246,7 +251,7 @@ func (l *legalizer) expandCall(op *ir.Op, operands []value) value {
 		passed = slices.Insert(passed, 0, call.Target())
 	}
 	twin := llvm.CallOp{Op: l.copyOf(op, orNil(s.result), passed...)}
-	s.setAttrs(twin.Op, result, types, attrs)
+	l.setAttrs(s, twin.Op, result, types, attrs)
 	if call.IsVariadic() {
 		twin.SetVarCalleeType(s.funcType(true))
 	}

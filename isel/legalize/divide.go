@@ -12,6 +12,8 @@ func (e *emitter) divide(def *ir.OpDef, x, y value) value {
 	switch {
 	case x.isOdd():
 		return e.divide(def, e.filled(x, isSigned), e.filled(y, isSigned)).as(x.t)
+	case x.isVector():
+		return e.divideVectors(def, x, y)
 	case len(x.parts) == 1:
 		return e.emit(def, x.t, x, y)
 	case def == llvm.UDivDef:

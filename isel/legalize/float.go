@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -15,7 +16,7 @@ type format struct {
 }
 
 func formatOf(t ir.Type) format {
-	float := t.(ir.FloatType)
+	float := ir.ElementOf(t).(ir.FloatType)
 	fraction := float.Precision() - 1
 	return format{fraction, 1<<(float.Width()-fraction-2) - 1}
 }
@@ -24,23 +25,29 @@ func (f format) infinity() int64 { return (2*f.bias + 1) << f.fraction }
 func (f format) quietBit() int64 { return 1 << (f.fraction - 1) }
 
 // These return the bits of a float, with the sign alone, without it, or with its opposite.
-func (e *emitter) signBit(x value) value { return e.and(e.bitsOf(x), e.exact(ir.MinSigned(x.width()))) }
+func (e *emitter) signBit(x value) value {
+	return e.and(e.bitsOf(x), e.exactLike(x, ir.MinSigned(x.width())))
+}
 func (e *emitter) magnitude(x value) value {
-	return e.and(e.bitsOf(x), e.exact(ir.MaxSigned(x.width())))
+	return e.and(e.bitsOf(x), e.exactLike(x, ir.MaxSigned(x.width())))
 }
 func (e *emitter) flipSign(x value) value {
-	return e.xor(e.bitsOf(x), e.exact(ir.MinSigned(x.width())))
+	return e.xor(e.bitsOf(x), e.exactLike(x, ir.MinSigned(x.width())))
 }
 
 // convert changes the type of a float, with at most one rounding.
 func (e *emitter) convert(x value, t ir.Type) value {
-	switch {
-	case x.t == t:
+	switch t = ir.ElementOf(t); {
+	case x.elem() == t:
 		return x
-	case isHalf(x.t):
+	case isHalf(x.elem()):
 		return e.convert(e.fromHalf(x), t)
 	case isHalf(t):
 		return e.toHalf(x, t)
+	case x.isVector() && t == ir.F64:
+		return e.widen(simd.FPExtDef, x, t)
+	case x.isVector():
+		return e.narrow(simd.FPTruncDef, x, t)
 	case t == ir.F64:
 		return e.emit(llvm.FPExtDef, t, x)
 	}
@@ -49,7 +56,7 @@ func (e *emitter) convert(x value, t ir.Type) value {
 
 // promoted returns a float in the narrowest legal type that holds it.
 func (e *emitter) promoted(x value) value {
-	if isHalf(x.t) {
+	if isHalf(x.elem()) {
 		return e.fromHalf(x)
 	}
 	return x
@@ -57,22 +64,27 @@ func (e *emitter) promoted(x value) value {
 
 func (e *emitter) fromHalf(x value) value {
 	widen := func(bits value, by int) value { return e.shl(e.resize(bits, 32, unsigned), by) }
-	if x.t == ir.BF16 {
+	if x.elem() == ir.BF16 {
 		return e.bitcast(widen(e.bitsOf(x), 16), ir.F32)
 	}
-	if bits, ok := x.known(); ok {
+	if x.isVector() && e.vectors.Has(simd.FPExtDef, ir.I16) {
+		return e.widen(simd.FPExtDef, x, ir.F32)
+	} else if bits, ok := x.known(); ok && !x.isVector() {
 		return e.whole(llvm.Constant(&e.b, ir.FloatAttrOfBits(ir.F16, bits).Convert(ir.F32)))
 	}
 	// In f32's fields, the number is too small by the difference of the biases, even if subnormal.
 	from, to, magnitude := formatOf(x.t), formatOf(ir.F32), e.magnitude(x)
 	tiny := e.bitcast(widen(magnitude, to.fraction-from.fraction), ir.F32)
-	bits := e.bitsOf(e.emit(llvm.FMulDef, ir.F32, tiny, e.float(ir.F32, math.Ldexp(1, int(to.bias-from.bias)))))
-	bits = e.choose(e.compareTo(arith.IntUGE, magnitude, from.infinity()), e.or(bits, e.number(ir.I32, to.infinity())), bits)
+	bits := e.bitsOf(e.emit(llvm.FMulDef, ir.F32, tiny, e.float(tiny.t, math.Ldexp(1, int(to.bias-from.bias)))))
+	bits = e.choose(e.compareTo(arith.IntUGE, magnitude, from.infinity()), e.or(bits, e.number(bits.t, to.infinity())), bits)
 	return e.bitcast(e.or(bits, widen(e.signBit(x), 16)), ir.F32)
 }
 
 // toHalf rounds an f32 or f64 to the nearest f16 or bf16, and a tie to the even one.
 func (e *emitter) toHalf(x value, t ir.Type) value {
+	if t == ir.F16 && x.elem() == ir.F32 && e.has(simd.FPTruncDef, x) {
+		return e.narrow(simd.FPTruncDef, x, t)
+	}
 	from, to, magnitude := formatOf(x.t), formatOf(t), e.magnitude(x)
 	number := func(n int64) value { return e.number(magnitude.t, n) }
 	dropped, rebias := from.fraction-to.fraction, (from.bias-to.bias)<<from.fraction
@@ -103,6 +115,9 @@ func (e *emitter) arithmetic(def *ir.OpDef, operands ...value) value {
 }
 
 func (e *emitter) compareFloats(p arith.FloatPredicate, x, y value) value {
+	if x.isVector() {
+		return e.compareFloatVectors(p, e.promoted(x), e.promoted(y))
+	}
 	return e.whole(llvm.FCmp(&e.b, p, e.promoted(x).only(), e.promoted(y).only()))
 }
 
@@ -113,6 +128,8 @@ func (e *emitter) toFloat(x value, t ir.Type, isSigned bool) value {
 		def = llvm.SIToFPDef
 	}
 	switch {
+	case x.isVector():
+		return e.toFloatVector(x, ir.ElementOf(t), isSigned)
 	case len(x.parts) == 1 && !isHalf(t):
 		return e.emit(def, t, e.filled(x, isSigned))
 	case len(x.parts) == 1 && t == ir.F16: // What f32 must round is infinite in f16.
@@ -141,7 +158,9 @@ func (e *emitter) toFloat(x value, t ir.Type, isSigned bool) value {
 
 // toInteger rounds a float toward zero. The result is arbitrary if it does not fit.
 func (e *emitter) toInteger(x value, t ir.Type, isSigned bool) value {
-	if part, count := partsOf(t); count == 1 && isSigned {
+	if x.isVector() {
+		return e.toIntegerVector(e.promoted(x), widthOf(t), isSigned)
+	} else if part, count := partsOf(t); count == 1 && isSigned {
 		return e.emit(llvm.FPToSIDef, part, e.promoted(x)).as(t)
 	} else if count == 1 {
 		return e.emit(llvm.FPToUIDef, part, e.promoted(x)).as(t)
@@ -178,7 +197,7 @@ func (e *emitter) extremeFloat(p arith.FloatPredicate, keepsNaN bool, a, b value
 // and the quiet NaNs, and then all the others in rising order.
 func (e *emitter) isInClasses(x value, mask uint64) value {
 	f, bits := formatOf(x.t), e.bitsOf(x)
-	result := e.number(ir.I1, 0)
+	result := e.number(ir.BoolOfShape(x.t), 0)
 	test := func(class int, of value, from, to int64) {
 		if mask>>class&1 != 0 {
 			result = e.or(result, e.compareTo(arith.IntULT, e.sub(of, e.number(of.t, from)), to-from))

@@ -8,10 +8,10 @@ import (
 // callHelper calls a function of the compiler's own, whose result has the type of x. The
 // module gets one copy for each such type, whose body define builds.
 func (e *emitter) callHelper(stem string, define func(e *emitter, x, y value), x, y value) value {
-	name, abi, types := "ksc."+stem+"."+x.t.String(), e.abi, []ir.Type{x.t, y.t}
-	s := abi.signature(x.t, types, len(types))
+	name, abi, types := "ksc."+stem+"."+x.t.String(), e.ABI, []ir.Type{x.t, y.t}
+	s := e.signature(x.t, types, len(types))
 	e.fn.Request(name, func(b *ir.Builder) {
-		inner := emitter{abi: abi, fn: llvm.Func(b, name, s.funcType(false)), b: ir.Builder{Loc: b.Loc}}
+		inner := emitter{target: &target{ABI: abi}, fn: llvm.Func(b, name, s.funcType(false)), b: ir.Builder{Loc: b.Loc}}
 		inner.fn.SetLinkage(llvm.Internal)
 		inner.fn.Body().AddBlock()
 		params := inner.enter(s, types)

@@ -1,6 +1,8 @@
 package legalize
 
 import (
+	"math/bits"
+
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -14,6 +16,9 @@ const (
 
 // resize truncates or extends an integer.
 func (e *emitter) resize(x value, width int, isSigned bool) value {
+	if x.isVector() {
+		return e.resizeVector(x, width, isSigned)
+	}
 	t := integer(width)
 	part, count := partsOf(t)
 	if width <= x.width() {
@@ -92,10 +97,14 @@ func (e *emitter) wrapping(def *ir.OpDef, x, y value) value {
 		return x
 	case x.isOdd():
 		return e.wrapping(def, x.raw(), y.raw()).as(x.t)
-	case len(x.parts) == 1:
+	case x.isMask():
+		return e.wrappingMasks(def, x, y)
+	case x.isSingle():
 		m, knowsX := x.known()
 		if n, knowsY := y.known(); knowsX && knowsY && def == llvm.AndDef {
 			return e.number(x.t, int64(m&n)) // So that a constant stays one when it is widened.
+		} else if x.isVector() && def == llvm.MulDef && knowsY && n&(n-1) == 0 {
+			return e.shl(x, bits.TrailingZeros64(n))
 		}
 		return e.emit(def, x.t, x, y)
 	}
@@ -168,6 +177,8 @@ func (e *emitter) shiftBy(def *ir.OpDef, x value, n int) value {
 		return x
 	case x.isOdd():
 		return e.shiftBy(def, e.shiftable(def, x), n).as(x.t)
+	case x.isVector():
+		return e.shiftVector(def, x, n)
 	case len(x.parts) == 1:
 		return e.emit(def, x.t, x, e.number(x.t, int64(n)))
 	}
@@ -193,7 +204,7 @@ func (e *emitter) shift(def *ir.OpDef, x, amount value) value {
 	switch {
 	case x.isOdd():
 		return e.shift(def, e.shiftable(def, x), amount).as(x.t)
-	case len(x.parts) == 1:
+	case x.isSingle():
 		return e.emit(def, x.t, x, amount)
 	}
 	low, high := x.halves()
@@ -216,6 +227,8 @@ func (e *emitter) compare(p arith.IntPredicate, x, y value) value {
 	switch {
 	case x.isOdd():
 		return e.compare(p, e.filled(x, isSigned), e.filled(y, isSigned))
+	case x.isVector():
+		return e.compareVectors(p, x, y)
 	case len(x.parts) == 1:
 		return e.whole(llvm.ICmp(&e.b, p, x.only(), y.only()))
 	case p == arith.IntEQ || p == arith.IntNE:

@@ -1,9 +1,11 @@
 // Package legalize rewrites a function of the llvm dialect so that it holds only what
-// instruction selection has rules for: i1, i8, i16, i32, i64, f32, f64 and pointers.
+// instruction selection has rules for: i1, i8, i16, i32, i64, f32, f64, pointers, and the
+// vector registers of package simd.
 //
 // Every other value becomes a list of such parts, and every op on it becomes ops on them.
 // The expansions are written on whole values of any type, and call one another: a
 // saturating add of i100 is an add of i100, which is one of i128, which is two of i64.
+// Only the most basic ones tell vectors from scalars, so the others serve both.
 package legalize
 
 import (
@@ -11,18 +13,19 @@ import (
 
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/isel"
+	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
 )
 
 // Pass returns the pass for a target that passes arguments as abi says. It reads
 // the declarations, which may be nil, as each function comes.
-func Pass(abi ABI, declarations isel.Declarations) *passes.Pass {
+func Pass(abi ABI, vectors simd.Machine, declarations isel.Declarations) *passes.Pass {
 	return &passes.Pass{
 		Name:    "legalize",
 		Summary: "expand the types and ops of the llvm dialect that machine code lacks",
 		New: func() passes.Runner {
-			return (&legalizer{emitter: emitter{abi: abi}, declarations: declarations, rules: rulesByID()}).run
+			return (&legalizer{emitter: emitter{target: &target{ABI: abi, vectors: vectors}}, declarations: declarations, rules: rulesByID()}).run
 		},
 	}
 }
@@ -71,6 +74,7 @@ func (l *legalizer) run(op *ir.Op) error {
 		return nil
 	}
 	l.fn, l.err, l.slots, l.slab = fn, nil, nil, nil
+	l.memo, l.derivations, l.forks = nil, nil, nil
 	l.split, l.stale, l.edges = ir.Zeroed(l.split, body.Arena().NumValues()), l.stale[:0], l.edges[:0]
 	l.dominance.Compute(body)
 	for block := range body.Blocks() {
@@ -82,7 +86,7 @@ func (l *legalizer) run(op *ir.Op) error {
 		return l.err
 	}
 	for _, block := range l.dominance.Preorder() {
-		if !block.IsEntry() && !allLegal(block.Args()) {
+		if l.stretch++; !block.IsEntry() && !allLegal(block.Args()) {
 			l.splitArgs(block)
 		}
 		for op := block.First(); op != nil && l.err == nil; op = l.next {
@@ -94,6 +98,7 @@ func (l *legalizer) run(op *ir.Op) error {
 		}
 	}
 	l.connect()
+	l.splitForks()
 	return nil
 }
 
@@ -123,11 +128,13 @@ func allLegal(values []*ir.Value) bool {
 	return true
 }
 
-func (l *legalizer) ruleFor(op *ir.Op) *rule {
-	if id := op.Def().ID(); id < len(l.rules) {
-		return &l.rules[id]
+func (l *legalizer) ruleFor(op *ir.Op) *rule { return lookUp(l.rules, op) }
+
+func lookUp(rules []rule, op *ir.Op) *rule {
+	if id := op.Def().ID(); id < len(rules) {
+		return &rules[id]
 	}
-	return &l.rules[0] // No declaration has this id.
+	return &rules[0] // No declaration has this id.
 }
 
 func (l *legalizer) refuse(op *ir.Op, format string, args ...any) {
@@ -188,12 +195,16 @@ func (l *legalizer) rewrite(op *ir.Op) {
 	}
 	l.b.Before(op)
 	expand := r.expand
-	if expand == nil {
+	if op.Result() != nil && isVector(resultType(op)) || slices.ContainsFunc(l.operands, value.isVector) {
+		if expand = lookUp(vectorRules(), op).expand; expand == nil {
+			expand = (*legalizer).expandElements
+		}
+	} else if expand == nil {
 		expand = (*legalizer).unsupported
 	}
 	x := expand(l, op, l.operands)
 	if result := op.Result(); result != nil && result.IsUsed() && l.err == nil {
-		if x.t != result.Type() && !slices.Equal(carriers(x.t), carriers(result.Type())) {
+		if x.t != result.Type() && (x.isVector() || isVector(result.Type()) || !slices.Equal(l.carriers(x.t), l.carriers(result.Type()))) {
 			l.misfit(op)
 			return
 		}
@@ -244,7 +255,7 @@ func (l *legalizer) branch(op *ir.Op, operands ...*ir.Value) *ir.Op {
 	for i := range edges {
 		var parts []*ir.Value
 		for _, arg := range ir.ValuesOf(edges[i].Args()) {
-			parts = append(parts, l.valueOf(arg).parts...)
+			parts = append(parts, l.canonical(l.valueOf(arg)).parts...)
 		}
 		l.edges = append(l.edges, pendingEdge{twin, edges[i].Target(), parts})
 	}

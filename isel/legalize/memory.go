@@ -24,44 +24,83 @@ func eachPiece(width int, visit func(start, width int)) {
 	}
 }
 
-// load reads a value. Each access that it makes has this volatile flag, which may be nil.
-func (e *emitter) load(t ir.Type, address *ir.Value, volatile ir.Attribute) value {
-	read := func(t ir.Type, offset int64) value {
-		v := llvm.Load(&e.b, t, e.displaced(address, offset))
-		v.Op().SetAttr(volatileFlag, volatile)
-		return e.whole(v)
+// A place is where an access goes. Its volatile flag may be nil.
+type place struct {
+	address  *ir.Value
+	offset   int64
+	volatile ir.Attribute
+}
+
+func (p place) plus(bytes int) place {
+	p.offset += int64(bytes)
+	return p
+}
+
+// read and write make one access.
+func (e *emitter) read(t ir.Type, from place) value {
+	v := llvm.Load(&e.b, t, e.displaced(from.address, from.offset))
+	v.Op().SetAttr(volatileFlag, from.volatile)
+	return e.whole(v)
+}
+
+func (e *emitter) write(x value, to place) {
+	llvm.Store(&e.b, x.only(), e.displaced(to.address, to.offset)).SetAttr(volatileFlag, to.volatile)
+}
+
+func (e *emitter) loadScalar(t ir.Type, from place) value {
+	if isLegal(t) {
+		return e.read(t, from)
 	}
-	whole, at := e.blank(t, countParts(t)), 0
-	scalars(t, func(scalar ir.Type, offset int64) {
-		if isLegal(scalar) {
-			at += copy(whole.parts[at:], read(scalar, offset).parts)
-			return
+	x := e.number(integer(container(ir.BitWidth(t))), 0)
+	eachPiece(ir.BitWidth(t), func(start, width int) {
+		x = e.or(x, e.shl(e.resize(e.read(integer(width), from.plus(start/8)), x.width(), unsigned), start))
+	})
+	return x.as(t)
+}
+
+func (e *emitter) storeScalar(x value, to place) {
+	if isLegal(x.t) {
+		e.write(x, to)
+		return
+	}
+	width := x.width()
+	x = e.filled(e.bitsOf(x), unsigned)
+	eachPiece(width, func(start, width int) { e.write(e.resize(e.lshr(x, start), width, unsigned), to.plus(start/8)) })
+}
+
+func (e *emitter) load(t ir.Type, address *ir.Value, volatile ir.Attribute) value {
+	whole, at := e.blank(t, e.countParts(t)), 0
+	scalars(t, func(leaf ir.Type, offset int64) {
+		if from := (place{address, offset, volatile}); isVector(leaf) {
+			at += copy(whole.parts[at:], e.loadVector(leaf, from).parts)
+		} else {
+			at += copy(whole.parts[at:], e.loadScalar(leaf, from).parts)
 		}
-		x := e.number(integer(container(ir.BitWidth(scalar))), 0)
-		eachPiece(ir.BitWidth(scalar), func(start, width int) {
-			x = e.or(x, e.shl(e.resize(read(integer(width), offset+int64(start/8)), x.width(), unsigned), start))
-		})
-		at += copy(whole.parts[at:], x.parts)
 	})
 	return whole
 }
 
 func (e *emitter) store(whole value, address *ir.Value, volatile ir.Attribute) {
-	write := func(x value, offset int64) {
-		llvm.Store(&e.b, x.only(), e.displaced(address, offset)).SetAttr(volatileFlag, volatile)
+	e.eachLeaf(whole, func(x value, offset int64) {
+		if to := (place{address, offset, volatile}); x.isVector() {
+			e.storeVector(x, to)
+		} else {
+			e.storeScalar(x, to)
+		}
+	})
+}
+
+// eachLeaf visits the scalars and vectors in a value, with their offsets in memory.
+func (e *emitter) eachLeaf(whole value, visit func(x value, offset int64)) {
+	if !isAggregate(whole.t) {
+		visit(whole, 0)
+		return
 	}
 	rest := whole.parts
-	scalars(whole.t, func(scalar ir.Type, offset int64) {
-		count := countParts(scalar)
-		x := value{scalar, rest[:count]}
-		if rest = rest[count:]; isLegal(scalar) {
-			write(x, offset)
-			return
-		}
-		x = e.filled(e.bitsOf(x), unsigned)
-		eachPiece(ir.BitWidth(scalar), func(start, width int) {
-			write(e.resize(e.lshr(x, start), width, unsigned), offset+int64(start/8))
-		})
+	scalars(whole.t, func(leaf ir.Type, offset int64) {
+		count := e.countParts(leaf)
+		visit(value{leaf, rest[:count]}, offset)
+		rest = rest[count:]
 	})
 }
 

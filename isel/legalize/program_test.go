@@ -11,6 +11,7 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/isel/amd64"
 	"github.com/ksc/ksc/isel/legalize"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -213,7 +214,7 @@ func TestCallsBothWaysWithC(t *testing.T) {
 
 func legalized(t *testing.T, function string) (string, error) {
 	op := parse(t, function).Body().First()
-	if err := legalize.Pass(legalize.SystemV, nil).New()(op); err != nil {
+	if err := legalize.Pass(legalize.SystemV, amd64.Vectors(amd64.V2), nil).New()(op); err != nil {
 		return "", err
 	}
 	require.NoError(t, ir.Verify(op))
@@ -245,7 +246,7 @@ func TestRefusals(t *testing.T) {
 	for body, want := range map[string]string{
 		"%x = llvm.load %p : !llvm.ptr -> f80":                                          "'llvm.load' op has a value of type 'f80'",
 		"%x = llvm.mlir.zero : !llvm.struct<(i8, f128)>":                                "'llvm.mlir.zero' op has a value of type '!llvm.struct<(i8, f128)>'",
-		"%x = llvm.mlir.poison : vector<4xf32>":                                         "'llvm.mlir.poison' op has a value of type 'vector<4xf32>'",
+		"%x = llvm.mlir.poison : vector<[4]xf32>":                                       "'llvm.mlir.poison' op has a value of type 'vector<[4]xf32>'",
 		"%x = llvm.mlir.undef : i1025":                                                  "integers of 1 to 1024 bits",
 		"%x = llvm.load %p : !llvm.ptr -> !llvm.array<99999999999 x i8>":                "over the limit of 4096 scalars",
 		"%x = llvm.mlir.zero : !llvm.array<99999999999 x array<99999999 x struct<()>>>": "over the limit of 4096 scalars",
@@ -264,7 +265,7 @@ func BenchmarkNothingToDo(b *testing.B) {
 		fmt.Fprintf(&text, "%%v%d = llvm.fadd %%v%d, %%v0 : f64\n", i+1, i)
 	}
 	op := parse(b, "llvm.func @f(%v0: f64) {\n"+text.String()+"llvm.return\n}").Body().First()
-	run := legalize.Pass(legalize.SystemV, nil).New()
+	run := legalize.Pass(legalize.SystemV, amd64.Vectors(amd64.V2), nil).New()
 	for b.Loop() {
 		require.NoError(b, run(op))
 	}

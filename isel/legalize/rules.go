@@ -50,7 +50,7 @@ var rulesByID = sync.OnceValue(func() []rule {
 })
 
 func resultType(op *ir.Op) ir.Type { return op.Result().Type() }
-func resultWidth(op *ir.Op) int    { return ir.BitWidth(resultType(op)) }
+func resultWidth(op *ir.Op) int    { return widthOf(resultType(op)) }
 
 func (t *ruleTable) addStructure() {
 	t.add(ifIllegal, (*legalizer).expandConstant, llvm.ConstantDef)
@@ -63,7 +63,8 @@ func (t *ruleTable) addStructure() {
 	t.add(ifIllegal, (*legalizer).expandSwitch, llvm.SwitchDef)
 	t.add(ifIllegal, withWords(signed), llvm.GEPDef)
 	t.add(ifIllegal, withWords(unsigned), llvm.AllocaDef, llvm.IntToPtrDef, llvm.MemcpyDef, llvm.MemmoveDef, llvm.MemsetDef)
-	t.add(ifIllegal, func(l *legalizer, op *ir.Op, _ []value) value { return l.zero(resultType(op)) }, llvm.ZeroDef, llvm.UndefDef, llvm.PoisonDef)
+	t.add(ifIllegal, func(l *legalizer, op *ir.Op, _ []value) value { return l.zero(resultType(op)) }, llvm.ZeroDef, llvm.UndefDef)
+	t.add(ifIllegal, func(l *legalizer, op *ir.Op, _ []value) value { return l.undefined(resultType(op)) }, llvm.PoisonDef)
 	t.add(ifIllegal, func(l *legalizer, _ *ir.Op, x []value) value { return l.choose(x[0], x[1], x[2]) }, llvm.SelectDef)
 	t.add(ifIllegal, func(l *legalizer, op *ir.Op, x []value) value { return l.bitcast(x[0], resultType(op)) }, llvm.BitcastDef)
 	t.add(ifIllegal, func(l *legalizer, op *ir.Op, x []value) value {
@@ -85,6 +86,30 @@ func (t *ruleTable) addStructure() {
 // binary returns the expansion that passes an op's kind and two operands to a method.
 func binary(method func(e *emitter, def *ir.OpDef, x, y value) value) expansion {
 	return func(l *legalizer, op *ir.Op, x []value) value { return method(&l.emitter, op.Def(), x[0], x[1]) }
+}
+
+// combine applies one of the ops that a reduction can repeat.
+func (e *emitter) combine(def *ir.OpDef, x, y value) value {
+	if e.has(def, x) {
+		return e.emit(def, x.t, x, y)
+	}
+	switch def {
+	case llvm.SMinDef:
+		return e.extreme(arith.IntSLT, x, y)
+	case llvm.SMaxDef:
+		return e.extreme(arith.IntSGT, x, y)
+	case llvm.UMinDef:
+		return e.extreme(arith.IntULT, x, y)
+	case llvm.UMaxDef:
+		return e.extreme(arith.IntUGT, x, y)
+	case llvm.MinNumDef, llvm.MinimumDef:
+		return e.extremeFloat(arith.FloatOLT, def == llvm.MinimumDef, x, y)
+	case llvm.MaxNumDef, llvm.MaximumDef:
+		return e.extremeFloat(arith.FloatOGT, def == llvm.MaximumDef, x, y)
+	case llvm.FAddDef, llvm.FMulDef:
+		return e.arithmetic(def, x, y)
+	}
+	return e.wrapping(def, x, y)
 }
 
 func (t *ruleTable) addIntegers() {
@@ -112,13 +137,7 @@ func (t *ruleTable) addIntegerIntrinsics() {
 	unary(llvm.CtlzDef, unlessCountable, (*emitter).leadingZeros)
 	unary(llvm.CttzDef, unlessCountable, (*emitter).trailingZeros)
 
-	extreme := func(def *ir.OpDef, p arith.IntPredicate) {
-		t.add(always, func(l *legalizer, _ *ir.Op, x []value) value { return l.extreme(p, x[0], x[1]) }, def)
-	}
-	extreme(llvm.SMinDef, arith.IntSLT)
-	extreme(llvm.SMaxDef, arith.IntSGT)
-	extreme(llvm.UMinDef, arith.IntULT)
-	extreme(llvm.UMaxDef, arith.IntUGT)
+	t.add(always, binary((*emitter).combine), llvm.SMinDef, llvm.SMaxDef, llvm.UMinDef, llvm.UMaxDef)
 
 	order := func(def *ir.OpDef, less arith.IntPredicate) {
 		t.add(always, func(l *legalizer, op *ir.Op, x []value) value {
@@ -156,15 +175,19 @@ func (t *ruleTable) addFloats() {
 	inF32 := func(l *legalizer, op *ir.Op, x []value) value { return l.arithmetic(op.Def(), x...) }
 	t.add(ifIllegal, inF32, llvm.FAddDef, llvm.FSubDef, llvm.FMulDef, llvm.FDivDef, llvm.FRemDef, llvm.Exp10Def)
 	t.add(ifIllegal, inF32, llvm.Intrinsics...)
-	t.add(ifIllegal, func(l *legalizer, _ *ir.Op, x []value) value { // In f32, the sum would be rounded twice.
+	t.add(ifIllegal, func(l *legalizer, _ *ir.Op, x []value) value {
+		if !isHalf(x[0].elem()) {
+			return l.emit(llvm.FMADef, x[0].t, x...)
+		}
+		// In f32, the sum would be rounded twice.
 		return l.convert(l.arithmetic(llvm.FMADef, l.convert(x[0], ir.F64), l.convert(x[1], ir.F64), l.convert(x[2], ir.F64)), x[0].t)
 	}, llvm.FMADef)
 
 	// These change only the sign, even of a NaN.
-	t.add(ifIllegal, func(l *legalizer, _ *ir.Op, x []value) value { return l.flipSign(x[0]).as(x[0].t) }, llvm.FNegDef)
-	t.add(ifIllegal, func(l *legalizer, _ *ir.Op, x []value) value { return l.magnitude(x[0]).as(x[0].t) }, llvm.FAbsDef)
+	t.add(ifIllegal, func(l *legalizer, _ *ir.Op, x []value) value { return l.bitcast(l.flipSign(x[0]), x[0].t) }, llvm.FNegDef)
+	t.add(ifIllegal, func(l *legalizer, _ *ir.Op, x []value) value { return l.bitcast(l.magnitude(x[0]), x[0].t) }, llvm.FAbsDef)
 	t.add(ifIllegal, func(l *legalizer, _ *ir.Op, x []value) value {
-		return l.or(l.magnitude(x[0]), l.signBit(x[1])).as(x[0].t)
+		return l.bitcast(l.or(l.magnitude(x[0]), l.signBit(x[1])), x[0].t)
 	}, llvm.CopySignDef)
 
 	t.add(ifIllegal, func(l *legalizer, op *ir.Op, x []value) value {
@@ -180,13 +203,7 @@ func (t *ruleTable) addFloats() {
 }
 
 func (t *ruleTable) addFloatIntrinsics() {
-	extreme := func(p arith.FloatPredicate, skipsNaN, keepsNaN *ir.OpDef) {
-		t.add(always, func(l *legalizer, op *ir.Op, x []value) value {
-			return l.extremeFloat(p, op.Def() == keepsNaN, x[0], x[1])
-		}, skipsNaN, keepsNaN)
-	}
-	extreme(arith.FloatOLT, llvm.MinNumDef, llvm.MinimumDef)
-	extreme(arith.FloatOGT, llvm.MaxNumDef, llvm.MaximumDef)
+	t.add(always, binary((*emitter).combine), llvm.MinNumDef, llvm.MinimumDef, llvm.MaxNumDef, llvm.MaximumDef)
 
 	// The rounding mode is always the default.
 	t.add(always, func(l *legalizer, _ *ir.Op, x []value) value { return l.arithmetic(llvm.RoundEvenDef, x[0]) }, llvm.RintDef, llvm.NearbyIntDef)
@@ -231,13 +248,14 @@ func (t *ruleTable) addFloatIntrinsics() {
 	}, llvm.FrExpDef)
 }
 
-// addHints drops what only an optimiser reads. Selection gives undef one value, so it needs no freezing.
+// addHints drops what only an optimiser reads.
 func (t *ruleTable) addHints() {
 	t.add(always, func(*legalizer, *ir.Op, []value) value { return value{} },
 		llvm.AssumeDef, llvm.PrefetchDef, llvm.LifetimeStartDef, llvm.LifetimeEndDef, llvm.InvariantEndDef,
 		llvm.DbgDeclareDef, llvm.DbgValueDef, llvm.DbgLabelDef)
 	t.add(always, func(l *legalizer, _ *ir.Op, x []value) value { return l.concat(x[0].t, x[0]) },
-		llvm.FreezeDef, llvm.ExpectDef, llvm.ExpectWithProbabilityDef, llvm.SSACopyDef, llvm.LaunderInvariantGroupDef, llvm.StripInvariantGroupDef)
+		llvm.ExpectDef, llvm.ExpectWithProbabilityDef, llvm.SSACopyDef, llvm.LaunderInvariantGroupDef, llvm.StripInvariantGroupDef)
+	t.add(always, func(l *legalizer, _ *ir.Op, x []value) value { return l.freeze(x[0]) }, llvm.FreezeDef)
 	t.add(always, func(l *legalizer, op *ir.Op, _ []value) value { return l.zero(resultType(op)) }, llvm.InvariantStartDef)
 	t.add(always, func(l *legalizer, op *ir.Op, _ []value) value {
 		return l.whole(llvm.Constant(&l.b, ir.BoolAttrOf(op.Operand(0).Constant() != nil)))

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -19,15 +20,36 @@ const wordBits = 64
 // A value is a value of any type, as parts of legal types:
 //   - An integer fills its container, lowest word first. The bits beyond its width are undefined.
 //   - An f16 or bf16 is its encoding, as an i16.
+//   - A vector is whole registers, as its [layout] says, whose lanes are its elements' parts.
 //   - An aggregate is the parts of its members, in order.
 type value struct {
 	t     ir.Type
 	parts []*ir.Value
 }
 
-func (x value) only() *ir.Value    { return x.parts[0] }
-func (x value) width() int         { return ir.BitWidth(x.t) }
-func (x value) as(t ir.Type) value { return value{t, x.parts} }
+func (x value) only() *ir.Value { return x.parts[0] }
+func (x value) width() int      { return widthOf(x.t) }
+
+// as gives the parts another type. Here and in the emitter, a scalar type asked of a vector is that of its elements.
+func (x value) as(t ir.Type) value {
+	if x.isVector() && !isVector(t) {
+		t = ir.WithElement(x.t, t)
+	}
+	return value{t, x.parts}
+}
+
+// isSingle reports whether an integer, or each element of a vector, is one part.
+func (x value) isSingle() bool { return len(x.parts) == 1 || x.isVector() }
+
+// widthOf returns the bits in a scalar, or in an element of a vector.
+func widthOf(t ir.Type) int {
+	if vector, ok := t.(ir.VectorType); ok {
+		if t = vector.Elem; ir.IsA[llvm.PointerType](t) {
+			return wordBits
+		}
+	}
+	return ir.BitWidth(t)
+}
 
 // halves splits an integer of several words that fills its container.
 func (x value) halves() (low, high value) {
@@ -43,13 +65,20 @@ func constantOf(part *ir.Value) (n ir.Int, ok bool) {
 	return n, ok
 }
 
-// known returns the lowest word of an integer, if that is a constant.
+// known returns the lowest word of an integer, if that is a constant. A vector must repeat it.
 func (x value) known() (uint64, bool) {
 	n, ok := constantOf(x.parts[0])
+	if x.isVector() {
+		n, ok = x.knownSplat()
+	}
 	return n.Unsigned(), ok
 }
 
 func (x value) isZero() bool {
+	if x.isVector() {
+		n, ok := x.known()
+		return ok && n == 0
+	}
 	for _, part := range x.parts {
 		if n, ok := constantOf(part); !ok || !n.IsZero() {
 			return false
@@ -99,23 +128,32 @@ func partsOf(scalar ir.Type) (part ir.Type, count int) {
 	return scalar, 1
 }
 
-func countParts(t ir.Type) (count int) {
+// partsOfLeaf is partsOf for a scalar or a vector.
+func (tg *target) partsOfLeaf(t ir.Type) (part ir.Type, count int) {
+	if isVector(t) {
+		l := tg.layoutOf(simd.Lanes(t), ir.ElementOf(t))
+		return tg.partType(l), l.parts
+	}
+	return partsOf(t)
+}
+
+func (tg *target) countParts(t ir.Type) (count int) {
 	switch t := t.(type) {
 	case llvm.StructType:
 		for _, field := range t.Fields() {
-			count += countParts(field)
+			count += tg.countParts(field)
 		}
 	case llvm.ArrayType:
 		if t.Len() > 0 {
-			count = int(t.Len()) * countParts(t.Elem())
+			count = int(t.Len()) * tg.countParts(t.Elem())
 		}
 	default:
-		_, count = partsOf(t)
+		_, count = tg.partsOfLeaf(t)
 	}
 	return count
 }
 
-// eachScalar visits the scalars of a type in order, with their offsets in memory. It
+// eachScalar visits the scalars and vectors of a type in order, with their offsets in memory. It
 // stops early, and returns false, if visit does. An aggregate with no members is visited as nil.
 func eachScalar(t ir.Type, offset int64, visit func(scalar ir.Type, offset int64) bool) bool {
 	switch t := t.(type) {
@@ -157,14 +195,22 @@ func obstacle(t ir.Type) (reason string) {
 	}
 	count := 0
 	eachScalar(t, 0, func(scalar ir.Type, _ int64) bool {
+		vector, isVector := scalar.(ir.VectorType)
+		if count++; isVector {
+			lanes, _ := ir.ElementCount(vector)
+			held := int64(container(max(widthOf(vector), 8)))
+			scalar, count = vector.Elem, count+int(min(lanes, 8*simd.MinBytes*MaxScalars+1)*held-1)/(8*simd.MinBytes)
+		}
 		width, isInteger := scalar.(ir.IntegerType)
-		switch count++; {
+		switch {
+		case isVector && (vector.Scalable.Len() > 0 || vector.Shape.Len() != 1):
+			reason = "machine code can hold only vectors of one dimension and a fixed size"
 		case count > MaxScalars:
-			reason = fmt.Sprintf("that is over the limit of %d scalars in one value, so keep it in memory", MaxScalars)
+			reason = fmt.Sprintf("that is over the limit of %d scalars in one value, with %d bytes of a vector for one, so keep it in memory", MaxScalars, simd.MinBytes)
 		case isInteger && (width == 0 || width > MaxIntegerWidth):
 			reason = fmt.Sprintf("machine code can hold integers of 1 to %d bits", MaxIntegerWidth)
 		case scalar != nil && !isInteger && !isHalf(scalar) && !isLegal(scalar):
-			reason = "machine code can hold only integers, f16, bf16, f32, f64, pointers, and structs and arrays of them"
+			reason = "machine code can hold only integers, f16, bf16, f32, f64, pointers, and vectors, structs and arrays of them"
 		}
 		return reason == ""
 	})
@@ -172,142 +218,18 @@ func obstacle(t ir.Type) (reason string) {
 }
 
 // member returns the type of a member of an aggregate, and the index of its first part.
-func member(t ir.Type, position []int64) (inner ir.Type, first int) {
+func (tg *target) member(t ir.Type, position []int64) (inner ir.Type, first int) {
 	for _, i := range position {
 		switch outer := t.(type) {
 		case llvm.StructType:
 			for _, field := range outer.Fields()[:i] {
-				first += countParts(field)
+				first += tg.countParts(field)
 			}
 			t = outer.Fields()[i]
 		case llvm.ArrayType:
 			t = outer.Elem()
-			first += int(i) * countParts(t)
+			first += int(i) * tg.countParts(t)
 		}
 	}
 	return t, first
 }
-
-// An emitter adds legal ops to a function.
-type emitter struct {
-	abi    ABI
-	fn     llvm.FuncOp
-	hidden *ir.Value // Where the function leaves its result, if that is too large for registers.
-	slots  map[ir.Type]*ir.Value
-	b      ir.Builder
-	slab   []*ir.Value
-}
-
-// blank returns a value whose parts are yet to be set.
-func (e *emitter) blank(t ir.Type, count int) value {
-	if count > len(e.slab) {
-		e.slab = make([]*ir.Value, max(count, 256))
-	}
-	parts := e.slab[:count:count]
-	e.slab = e.slab[count:]
-	return value{t, parts}
-}
-
-func (e *emitter) whole(v *ir.Value) value {
-	x := e.blank(v.Type(), 1)
-	x.parts[0] = v
-	return x
-}
-
-// concat returns a value with the parts of others, in a list of its own.
-func (e *emitter) concat(t ir.Type, pieces ...value) value {
-	count := 0
-	for _, piece := range pieces {
-		count += len(piece.parts)
-	}
-	x, at := e.blank(t, count), 0
-	for _, piece := range pieces {
-		at += copy(x.parts[at:], piece.parts)
-	}
-	return x
-}
-
-func (e *emitter) join(low, high value) value { return e.concat(integer(2*low.width()), low, high) }
-
-func (e *emitter) pair(first, second value) value {
-	return e.concat(llvm.StructOf(false, first.t, second.t), first, second)
-}
-
-// generate returns a value with a new part of each type that it needs.
-func (e *emitter) generate(t ir.Type, newPart func(ir.Type) *ir.Value) value {
-	x, at := e.blank(t, countParts(t)), 0
-	scalars(t, func(scalar ir.Type, _ int64) {
-		part, count := partsOf(scalar)
-		for range count {
-			x.parts[at] = newPart(part)
-			at++
-		}
-	})
-	return x
-}
-
-// emit makes one op, on legal types.
-func (e *emitter) emit(def *ir.OpDef, result ir.Type, operands ...value) value {
-	var buffer [3]*ir.Value
-	parts := buffer[:0]
-	for _, x := range operands {
-		parts = append(parts, x.only())
-	}
-	return e.whole(e.b.Create(def, result, parts...).Result())
-}
-
-func (e *emitter) choose(condition, yes, no value) value {
-	x := e.blank(yes.t, len(yes.parts))
-	for i, part := range yes.parts {
-		if x.parts[i] = part; part != no.parts[i] {
-			x.parts[i] = llvm.Select(&e.b, condition.only(), part, no.parts[i])
-		}
-	}
-	return x
-}
-
-func (e *emitter) zero(t ir.Type) value {
-	return e.generate(t, func(part ir.Type) *ir.Value {
-		if ir.IsA[ir.IntegerType](part) {
-			return llvm.IntConstant(&e.b, part, 0)
-		}
-		return llvm.Zero(&e.b, part)
-	})
-}
-
-// number returns an integer constant, extended with its sign.
-func (e *emitter) number(t ir.Type, n int64) value {
-	part, count := partsOf(t)
-	x := e.blank(t, count)
-	for i := range x.parts {
-		x.parts[i], n = llvm.IntConstant(&e.b, part, n), n>>63
-	}
-	return x
-}
-
-func (e *emitter) exact(n ir.Int) value {
-	t := integer(n.Width())
-	part, count := partsOf(t)
-	x := e.blank(t, count)
-	for i := range x.parts {
-		if i > 0 {
-			n, _ = n.ShrUnsigned(ir.IntOf(n.Width(), wordBits))
-		}
-		x.parts[i] = llvm.IntConstant(&e.b, part, int64(n.Unsigned()))
-	}
-	return x
-}
-
-func (e *emitter) float(t ir.Type, x float64) value {
-	return e.whole(llvm.Constant(&e.b, ir.FloatAttrOf(t.(ir.FloatType), x)))
-}
-
-// bitcast reads the bits of a scalar as another type.
-func (e *emitter) bitcast(x value, t ir.Type) value {
-	if part, _ := partsOf(t); part != x.only().Type() {
-		return e.emit(llvm.BitcastDef, t, x)
-	}
-	return x.as(t)
-}
-
-func (e *emitter) bitsOf(x value) value { return e.bitcast(x, integer(x.width())) }
