@@ -49,7 +49,7 @@ func describe(l *listing.Listing, at int) (text string, size int) {
 	return text, 4
 }
 
-// targetName shows a label, or what inst reads from the pool: a float, or the first lane of a mask.
+// targetName shows a label, or what inst reads from the pool: a float, or the halves of a vector.
 func targetName(l *listing.Listing, inst uint32, target int) string {
 	size := 4 << (inst >> 30)
 	switch {
@@ -60,5 +60,5 @@ func targetName(l *listing.Listing, inst uint32, target int) string {
 	case size == 8:
 		return fmt.Sprintf("=%v", math.Float64frombits(bin.LittleEndian.Uint64(l.Data[target:])))
 	}
-	return fmt.Sprintf("=%#x", bin.LittleEndian.Uint64(l.Data[target:]))
+	return fmt.Sprintf("={%#x, %#x}", bin.LittleEndian.Uint64(l.Data[target:]), bin.LittleEndian.Uint64(l.Data[target+8:]))
 }

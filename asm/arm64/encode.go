@@ -28,7 +28,7 @@ func (a *Assembler) Emit(in asm.Inst) { a.Encode(&in) }
 
 // Encode is Emit without the copy.
 func (a *Assembler) Encode(in *asm.Inst) {
-	r := &table[in.Op]
+	r := rowOf(in.Op)
 	word, sh := r.bits, &shapes[r.shape]
 	if in.Size == 8 {
 		word ^= r.wide
@@ -87,6 +87,8 @@ func (a *Assembler) Encode(in *asm.Inst) {
 		a.moveImmediate(in.Size, in.Regs[0], in.Imm)
 	case anyAddress:
 		a.address(in.Regs[0], in.Mem)
+	default:
+		a.put(word | vectorFields(r.operand, in))
 	}
 }
 

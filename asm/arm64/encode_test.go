@@ -25,7 +25,7 @@ type twins struct {
 }
 
 var (
-	placeholder = regexp.MustCompile(`(\b[RWXFSDVBP]|\*)[0-3]`)
+	placeholder = regexp.MustCompile(`(\b[RWXFSDVBHP]|\*)[0-3]`)
 	conditions  = strings.Fields("eq ne hs lo mi pl vs vc hi ls ge lt gt le")
 )
 
@@ -175,6 +175,8 @@ func TestEveryFormMatchesLLVM(t *testing.T) {
 		l.addAccesses(step, inst(LDR))
 	}
 	l.addImmediates(t)
+	l.addVectors()
+	l.add(asm.I(VMOVI, 16, V3).WithImm(-1), "movi V0.2d, #-1")
 	l.addLongForms()
 	l.addBranches()
 	l.addReaches()
@@ -192,7 +194,8 @@ func TestEveryFormMatchesLLVM(t *testing.T) {
 func (l *twins) addAccesses(step int, in asm.Inst) {
 	names := map[asm.Opcode][]string{ // By the logarithm of the size.
 		LDR: {"ldrb W0", "ldrh W0", "ldr W0", "ldr X0"}, STR: {"strb W0", "strh W0", "str W0", "str X0"},
-		LDRS: {"ldrsb X0", "ldrsh X0", "ldrsw X0"}, LDRF: {2: "ldr F0", "ldr F0", "ldr F0"}, STRF: {2: "str F0", "str F0", "str F0"},
+		LDRS: {"ldrsb X0", "ldrsh X0", "ldrsw X0"},
+		LDRF: {"ldr B0", "ldr H0", "ldr F0", "ldr F0", "ldr F0"}, STRF: {"str B0", "str H0", "str F0", "str F0", "str F0"},
 		LDP: {2: "ldp R0, R1", "ldp R0, R1"}, STP: {2: "stp R0, R1", "stp R0, R1"},
 		LDPF: {2: "ldp F0, F1", "ldp F0, F1", "ldp F0, F1"}, STPF: {2: "stp F0, F1", "stp F0, F1", "stp F0, F1"},
 	}

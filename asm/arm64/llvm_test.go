@@ -188,6 +188,8 @@ func TestOperandsThatDoNotFitAreNotTruncated(t *testing.T) {
 		pair.WithMem(asm.At(SP, 512)), pair.WithMem(asm.At(SP, -520)), pair.WithMem(asm.At(SP, 4)),
 		single.WithMem(asm.At(SP, 256)).WithCond(PreIndex), single.WithMem(asm.At(SP, -257)).WithCond(PostIndex),
 		single.WithMem(asm.Mem{Kind: asm.MemBase, Base: SP, Index: X1, Shift: 2}),
+		asm.I(DUP, 4, V0, V1).WithImm(4), asm.I(INS, 8, V0, V0, V1).WithImm(LaneMove(0, 2)), asm.I(SHL, 1, V0, V1).WithImm(8), asm.I(USHR, 1, V0, V1),
+		asm.I(EXT, 1, V0, V1, V2).WithImm(16), asm.I(SXTL, 1, V0, V1), asm.I(VMOVI, 16, V0).WithImm(0x1234),
 	} {
 		require.Panics(t, func() { new(Assembler).Emit(in) }, "%+v", in)
 	}

@@ -52,7 +52,7 @@ const (
 	STR                               // Mem = a
 	LDP                               // d, d = Mem, whose Disp IsPairOffset
 	STP                               // Mem = a, b
-	LDRF                              // These four are the same for vector registers. Size may be 16.
+	LDRF                              // These four are the same for vector registers. Size may be 16, and in the first two 1 or 2.
 	STRF                              //
 	LDPF                              //
 	STPF                              //
@@ -114,8 +114,7 @@ const (
 	DMB                               // A full barrier in the inner shareable domain.
 	ISB                               // Discards the instructions that have been fetched ahead.
 	BRKDEBUG                          // The breakpoint that debuggers step over.
-	// NumOpcodes is where a client's pseudo-instructions may start.
-	NumOpcodes
+	firstVector
 )
 
 // A shape gives the roles of an instruction's Regs, and the lowest bit of each one's field.
@@ -139,6 +138,7 @@ const (
 	binary
 	ternary
 	insert
+	merge
 	duplicate
 	test
 	compare
@@ -156,6 +156,7 @@ var shapes = [...]shape{
 	binary:         {[4]asm.Role{def, use, use}, [4]uint8{rd, rn, rm}},
 	ternary:        {[4]asm.Role{def, use, use, use}, [4]uint8{rd, rn, rm, ra}},
 	insert:         {[4]asm.Role{def | asm.Tied, use, use, use}, [4]uint8{rd, rd, rn, rm}},
+	merge:          {[4]asm.Role{def | asm.Tied, use, use}, [4]uint8{rd, rd, rn}},
 	duplicate:      {[4]asm.Role{def, use}, [4]uint8{rd, rm}},
 	test:           {[4]asm.Role{use}, [4]uint8{rn}},
 	compare:        {[4]asm.Role{use, use}, [4]uint8{rn, rm}},
@@ -189,6 +190,20 @@ const (
 	anyMove
 	anyConstant
 	anyAddress
+	// These are for vectors.
+	lanes
+	narrowLanes
+	half
+	extendedHalf
+	leftShift
+	rightShift
+	firstByte
+	factorLane
+	oneLane
+	twoLanes
+	loadedLanes
+	accessedLane
+	repeatedBits
 )
 
 // A row holds the bits of an instruction on 4 bytes, and those that differ on 8.
@@ -207,7 +222,7 @@ const (
 	vector = 1 << 26
 )
 
-var table = [NumOpcodes]row{
+var table = [firstVector]row{
 	MOV:  {0x2A0003E0, sf, duplicate, anyMove},
 	MOVI: {0, 0, result, anyConstant},
 	MOVZ: {0x52800000, sf, result, halfword},
@@ -326,12 +341,19 @@ var table = [NumOpcodes]row{
 	BRKDEBUG: {0xD43E0000, 0, bare, none},
 }
 
+func rowOf(op asm.Opcode) *row {
+	if op < firstVector {
+		return &table[op]
+	}
+	return &vectorTable[op]
+}
+
 // Forms returns what the register allocator needs to know about each opcode.
 // A call reads the registers in its Inst.Imm.
 func Forms() []asm.Form {
 	forms := make([]asm.Form, NumOpcodes)
 	for op := asm.FirstOpcode; op < NumOpcodes; op++ {
-		forms[op].Roles = shapes[table[op].shape].roles
+		forms[op].Roles = shapes[rowOf(op).shape].roles
 	}
 	forms[BL].Traits = asm.Calls | asm.ReadsImm
 	forms[BLR].Traits = asm.Calls | asm.ReadsImm
