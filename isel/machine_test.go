@@ -15,6 +15,7 @@ import (
 	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/amd64"
 	"github.com/ksc/ksc/isel/arm64"
+	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/objfile"
 )
@@ -58,7 +59,7 @@ func (m machine) compiler() *isel.Compiler {
 }
 
 func (m machine) tryCompile(t *testing.T, text string) (*asm.Object, error) {
-	module, err := ir.Parse(ir.NewSource("test.mlir", text), ir.NewRegistry(llvm.Dialect))
+	module, err := ir.Parse(ir.NewSource("test.mlir", text), ir.NewRegistry(llvm.Dialect, simd.Dialect))
 	require.NoError(t, err)
 	require.NoError(t, ir.Verify(module.Op))
 	return m.compileModule(module)

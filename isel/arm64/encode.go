@@ -27,6 +27,8 @@ func (t *target) Encode(in *asm.Inst, rest []asm.Inst) {
 	case asm.Unpop:
 		t.asm.Emit(asm.I(a64.ADDI, 8, a64.SP, a64.SP).WithImm(-in.Imm))
 		return
+	case same:
+		return
 	case asm.SetStack:
 		*in = asm.I(a64.MOV, 8, a64.SP, in.Regs[0])
 	case asm.Switch:
@@ -56,6 +58,9 @@ func (t *target) Encode(in *asm.Inst, rest []asm.Inst) {
 func realOpcode(in *asm.Inst) asm.Opcode {
 	if in.Op > asm.Reload {
 		return in.Op
+	}
+	if in.Op == asm.Copy && in.Size == vectorBytes {
+		return a64.VMOV
 	}
 	if in.Regs[0] >= a64.V0 {
 		return [...]asm.Opcode{asm.Copy: a64.FMOV, asm.Spill: a64.STRF, asm.Reload: a64.LDRF}[in.Op]

@@ -17,9 +17,12 @@ const (
 	compareSwap
 )
 
+// same gives its operand as its result. It has no code, but the allocator may need a copy.
+const same = compareSwap + 1
+
 func forms() []asm.Form {
 	update := asm.Form{Roles: [4]asm.Role{asm.Def | asm.Early, asm.Use, asm.Use, asm.Use}}
-	return append(a64.Forms(), update, update, update)
+	return append(a64.Forms(), update, update, update, asm.Form{Roles: [4]asm.Role{asm.Def | asm.Tied, asm.Use}})
 }
 
 func (t *target) intrinsicRules() {

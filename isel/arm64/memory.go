@@ -21,7 +21,7 @@ const volatile = 1
 func (t *target) Address(m asm.Mem) asm.Inst { return asm.I(a64.ADR, 8).WithMem(m) }
 
 func access(k isel.Kind, integer, float asm.Opcode, reg asm.Reg) asm.Inst {
-	if k.IsFloat() {
+	if k.Class() == asm.Vector {
 		return asm.I(float, k.Size(), reg)
 	}
 	return asm.I(integer, k.Size(), reg)
@@ -54,7 +54,10 @@ func (t *target) selectLoad(op *ir.Op) {
 }
 
 func (t *target) selectStore(op *ir.Op) {
-	v := op.Operand(0)
+	v, pointer, isVolatile := op.Operand(0), op.Operand(1), llvm.StoreOp{Op: op}.Volatile()
+	if t.Frame.VectorBytes > 0 && t.storeLane(v, pointer, isVolatile) {
+		return
+	}
 	k := t.Kind(v)
 	in := asm.I(a64.STR, k.Size(), a64.ZR)
 	switch bits, known := t.Widened(v, false); {
@@ -66,7 +69,7 @@ func (t *target) selectStore(op *ir.Op) {
 	default:
 		in = access(k, a64.STR, a64.STRF, t.Reg(v))
 	}
-	t.emitAccess(in, op.Operand(1), llvm.StoreOp{Op: op}.Volatile())
+	t.emitAccess(in, pointer, isVolatile)
 }
 
 // index returns a register with the index v, and whether only its low 32 bits hold it.

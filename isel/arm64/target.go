@@ -68,6 +68,7 @@ func New(opts isel.Options) *isel.Compiler {
 	t.conditionRules()
 	t.memoryRules()
 	t.intrinsicRules()
+	t.AddVectorRules = t.vectorRules
 
 	return isel.NewCompiler(t.Selector, t, asm.Machine{
 		Forms:           forms(),
