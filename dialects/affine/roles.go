@@ -12,6 +12,9 @@ import (
 // directly in any scope is in the one of its user, and there is no need to search outwards.
 type roles struct{ known ir.AffineRoles }
 
+// RoleOf returns what a value may stand for. It adds to known, which may be empty.
+func RoleOf(v *ir.Value, known ir.AffineRoles) ir.AffineRole { return roles{known}.of(v) }
+
 func isTopLevel(v *ir.Value) bool {
 	holder := v.Block().Region().Op()
 	return holder == nil || holder.Has(ir.AffineScope)

@@ -187,3 +187,27 @@ func elementOf(v *ir.Value) ir.Type {
 	}
 	return v.Type()
 }
+
+// IndexOps returns the ops of the body that ask for a loop's counter.
+func (op StructuredOp) IndexOps() (found []IndexOp) {
+	for inner := range op.Body().Ops() {
+		if index, ok := ir.Is[IndexOp](inner); ok {
+			found = append(found, index)
+		}
+	}
+	return found
+}
+
+// BodyEffects reports whether the body itself, besides the op, may read memory, and whether it may do more than that.
+func (op StructuredOp) BodyEffects() (reads, writes bool) {
+	op.Regions()[0].Walk(func(inner *ir.Op) {
+		switch {
+		case inner.Has(ir.NoMemoryEffect), inner.Has(ir.Terminator), inner.Def() == IndexDef:
+		case !inner.IsRemovable():
+			reads, writes = true, true
+		case len(inner.Regions()) == 0:
+			reads = true
+		}
+	})
+	return reads, writes
+}

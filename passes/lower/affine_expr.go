@@ -86,3 +86,8 @@ func (x *expander) divide(kind ir.AffineKind, n *ir.Value, divisor ir.AffineExpr
 	q := arith.DivSI(b, n, d)
 	return arith.Select(b, arith.CmpI(b, missed, n, arith.MulI(b, q, d)), arith.AddI(b, q, x.constant(correction)), q)
 }
+
+// AffineDivision builds n mod, floordiv or ceildiv a positive constant.
+func AffineDivision(b *ir.Builder, kind ir.AffineKind, n *ir.Value, divisor ir.AffineExpr) *ir.Value {
+	return (&expander{Builder: b}).divide(kind, n, divisor)
+}

@@ -1,7 +1,53 @@
 // Package structured transforms and lowers the linalg dialect.
 package structured
 
-import "github.com/ksc/ksc/passes"
+import (
+	"github.com/ksc/ksc/dialects/linalg"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
+)
 
 // Named returns the passes that a pipeline can name.
-func Named() []*passes.Pass { return nil }
+func Named() []*passes.Pass {
+	return []*passes.Pass{FromElementwise, Generalize, Decompose, ToLoops, ToAffineLoops, ToParallelLoops}
+}
+
+// Generalize turns each structured op into a linalg.generic.
+var Generalize = walkPass("linalg-generalize-named-ops", "spell out the maps and the body of each named linalg op", func(op *ir.Op) {
+	if structured, ok := linalg.AsStructured(op); ok {
+		structured.Generalize()
+	}
+})
+
+// Decompose turns the ops of the linalg dialect that are not structured into ones that are.
+var Decompose = walkPass("linalg-decompose-ops", "rewrite softmax, pack, unpack and the Winograd transforms as linalg.generic", decompose)
+
+// composite is an op that can be built from structured ones.
+type composite interface {
+	// Decompose returns the destination as those leave it, or nil if it cannot.
+	Decompose(b *ir.Builder) *ir.Value
+}
+
+func decompose(op *ir.Op) {
+	if op.Def().Dialect() != linalg.Dialect {
+		return
+	}
+	if whole, ok := ir.Implementer[composite](op); ok {
+		var b ir.Builder
+		b.Before(op)
+		if v := whole.Decompose(&b); v != nil {
+			replace(op, v)
+		}
+	}
+}
+
+func replace(op *ir.Op, values ...*ir.Value) {
+	for i, result := range op.Results() {
+		result.ReplaceUses(values[i])
+	}
+	op.Erase()
+}
+
+func walkPass(name, summary string, visit func(*ir.Op)) *passes.Pass {
+	return passes.BodyPass(name, summary, func(_ *struct{}, body *ir.Region) { body.Walk(visit) })
+}
