@@ -9,9 +9,9 @@ import (
 )
 
 // Einsum returns the maps that Einstein's notation stands for: "mk,kn->mn" are those of a matrix product.
-// Each letter is a loop; first come those of the destinations, then the others, in the order of
-// the last operand to have them. An operand with no letters is a scalar. If a letter is used as a capital too, then in the first
-// operand it means the sum of the two counters, so "w,W->w" is a convolution.
+// Each letter is a loop. Those of the last operand come first, then any more of the one before, and so on.
+// An operand with no letters is a scalar. In the first operand, a letter that is also used as
+// a capital means the sum of the two counters, so "w,W->w" is a convolution.
 func Einsum(notation string) []ir.AffineMap { return einsum(notation, "", nil, nil) }
 
 // einsum is [Einsum] with any order of loops, and factors for the two counters of each window.

@@ -56,6 +56,9 @@ func (op StructuredOp) VerifyRegions() error {
 		return err
 	}
 	maps := op.IndexingMaps()
+	if cached := op.Attr(memoizedMaps); cached != nil && op.kind().indexing != "" && cached != mapArray(maps) {
+		return op.Errorf("attribute '%s' must have the maps that the op implies", memoizedMaps)
+	}
 	if err := op.verifyOperands(maps); err != nil {
 		return err
 	}

@@ -71,14 +71,10 @@ func (op StructuredOp) verifyContract() error {
 	}
 	contracts := false
 	for loop, iterator := range IteratorsOf(maps) {
-		switch lhs, rhs := UsesLoop(maps[0], loop), UsesLoop(maps[1], loop); {
-		case !lhs && !rhs:
-			return op.Errorf("loop #%d indexes neither input", loop)
-		case iterator == Reduction && lhs != rhs:
+		if iterator == Reduction && (!UsesLoop(maps[0], loop) || !UsesLoop(maps[1], loop)) {
 			return op.Errorf("loop #%d must index the destination or both inputs", loop)
-		case iterator == Reduction:
-			contracts = true
 		}
+		contracts = contracts || iterator == Reduction
 	}
 	if !contracts {
 		return op.Errorf("must have a loop that indexes both inputs and not the destination")
