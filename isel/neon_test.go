@@ -76,11 +76,10 @@ type kernels struct {
 }
 
 // add takes a body in which $T and $R are the types of the inputs and the result, $E is a lane
-// of the first, and $2 and $1 are the types of ops on two and one of it.
+// of $T, and $2 is the type of an op on two of it.
 func (k *kernels) add(in, result laneType, input []byte, body string, want func(i int) int64) {
-	text := strings.NewReplacer("$T", in.vector(), "$R", result.vector(), "$E", in.name).Replace(
-		strings.NewReplacer("$2", "($T, $T) -> $T", "$1", "($T) -> $T").Replace(fmt.Sprintf(
-			"llvm.func @kernel%d(%%a: $T, %%b: $T, %%c: $T, %%p: !llvm.ptr) -> $R {\n%s\nllvm.return %%r : $R }\n", len(k.all), body)))
+	text := fmt.Sprintf("llvm.func @kernel%d(%%a: $T, %%b: $T, %%c: $T, %%p: !llvm.ptr) -> $R {\n%s\nllvm.return %%r : $R }\n", len(k.all), body)
+	text = strings.NewReplacer("$T", in.vector(), "$R", result.vector(), "$E", in.name).Replace(strings.ReplaceAll(text, "$2", "($T, $T) -> $T"))
 	k.mlir.WriteString(text)
 	added := kernel{body: text, input: input, result: result}
 	for i := range result.count() {
@@ -275,7 +274,13 @@ func (k *kernels) addIntegerFolds(l laneType, input []byte) {
 }
 
 func (k *kernels) addWideningFolds(l, wide laneType, input []byte) {
-	n := l.count()
+	n, word := l.count(), integerLanes[3]
+	last := l.at(input, n-1)
+	for cast, want := range map[string]int64{"zext": last, "sext": l.signed(last)} {
+		k.add(l, word, input, fmt.Sprintf(`%%x = "simd.lane"(%%a) <{index = %d}> : ($T) -> $E
+			%%y = llvm.%s %%x : $E to i64
+			%%r = "simd.splat"(%%y) : (i64) -> $R`, n-1, cast), func(int) int64 { return want })
+	}
 	for variant := range 16 {
 		var body string
 		var operand [2]func(i int) int64
@@ -327,7 +332,7 @@ func TestNEONFolds(t *testing.T) {
 			k.addIntegerFolds(l, l.bytes(func(int) int64 { return pick(rng, 0, int64(rng.Uint64()), int64(rng.Uint64())) }))
 		}
 		if l.size < 8 {
-			k.addWideningFolds(l, integerLanes[i+1], l.bytes(func(int) int64 { return int64(rng.Uint64()) }))
+			k.addWideningFolds(l, integerLanes[i+1], l.bytes(func(i int) int64 { return int64(rng.Uint64()) | int64(i%2)<<(8*l.size-1) }))
 		}
 	}
 	for _, l := range floatLanes {

@@ -135,6 +135,7 @@ const (
 	INS   // d = a, with a lane of b in one of its own; Imm is from LaneMove.
 	INSR  // d = a, with the integer b in the lane Imm
 	UMOV  // Integer d = the lane Imm of a
+	SMOV  // The same, with its sign; Size is not 8.
 	LD1R  // d = the memory at a*, in every lane
 	LD1   // d = a, with the memory at b* in the lane Imm
 	ST1   // The memory at b* = the lane Imm of a.
@@ -283,6 +284,7 @@ var vectorTable = [NumOpcodes]row{
 	INS:   {0x6E000400, 0, merge, twoLanes},
 	INSR:  {0x4E001C00, 0, merge, oneLane},
 	UMOV:  {0x0E003C00, whole, unary, oneLane},
+	SMOV:  {0x4E002C00, 0, unary, oneLane},
 	LD1R:  {0x4D40C000, 0, unary, loadedLanes},
 	LD1:   {0x0D400000, 1 << 10, merge, accessedLane},
 	ST1:   {0x0D000000, 1 << 10, storeAt, accessedLane},

@@ -76,6 +76,7 @@ var vectorForms = []struct {
 	{15, "V0.E[@], V2.E[$]", map[asm.Opcode]string{INS: "ins"}},
 	{15, "V0.E[@], R2", map[asm.Opcode]string{INSR: "ins"}},
 	{15, "R0, V1.E[@]", map[asm.Opcode]string{UMOV: "umov"}},
+	{7, "X0, V1.E[@]", map[asm.Opcode]string{SMOV: "smov"}},
 	{15, "{V0.T}, [P1]", map[asm.Opcode]string{LD1R: "ld1r"}},
 	{15, "{V0.E}[@], [P2]", map[asm.Opcode]string{LD1: "ld1"}},
 	{15, "{V0.E}[@], [P1]", map[asm.Opcode]string{ST1: "st1"}},

@@ -219,6 +219,9 @@ func (t *target) Extend(v *ir.Value, signed bool) asm.Inst {
 		}
 		return t.withAddress(asm.I(a64.LDR, k.Size()), pointer)
 	}
+	if l, ok := t.asLane(v); ok && t.Absorbable(v) {
+		return t.extendLane(l, signed)
+	}
 	switch field := a64.Extract(0, k.Bits()); {
 	case signed:
 		return asm.I(a64.SBFM, 8, out, t.Reg(v)).WithImm(field)

@@ -39,11 +39,7 @@ func (t *target) narrowToIntegers(op *ir.Op, opcode asm.Opcode) asm.Inst {
 }
 
 func (t *target) pack(op *ir.Op, opcode asm.Opcode) asm.Inst {
-	x, y := t.Reg(op.Operand(0)), op.Operand(1)
-	if t.IsUndefined(y) {
-		return asm.I(a64.XTN, t.laneSize(y), out, x)
-	}
-	return asm.I(opcode, t.laneSize(op.Result()), out, x, t.Reg(y))
+	return asm.I(opcode, t.laneSize(op.Result()), out, t.Reg(op.Operand(0)), t.Reg(op.Operand(1)))
 }
 
 // An extendedHalf is half of a vector of integers, with lanes twice as wide.

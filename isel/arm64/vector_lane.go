@@ -66,6 +66,14 @@ func (t *target) extractLane(op *ir.Op, _ asm.Opcode) asm.Inst {
 	return t.lanewise(op, opcode).WithImm(simd.LaneOp{Op: op}.Index())
 }
 
+func (t *target) extendLane(l lane, signed bool) asm.Inst {
+	opcode := a64.UMOV
+	if signed {
+		opcode = a64.SMOV
+	}
+	return asm.I(opcode, t.laneSize(l.of), out, t.Reg(l.of)).WithImm(l.index)
+}
+
 func (t *target) insertLane(op *ir.Op, _ asm.Opcode) asm.Inst {
 	vector, x, index := op.Operand(0), op.Operand(1), simd.WithLaneOp{Op: op}.Index()
 	size, isAlone := t.laneSize(vector), t.IsUndefined(t.Unaliased(vector))
