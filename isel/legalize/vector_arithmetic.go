@@ -18,7 +18,7 @@ func (e *emitter) has(def *ir.OpDef, x value) bool {
 	case llvm.AddDef, llvm.SubDef, llvm.AndDef, llvm.OrDef, llvm.XOrDef, llvm.FAddDef, llvm.FSubDef, llvm.FMulDef, llvm.FDivDef, llvm.SqrtDef:
 		return true
 	}
-	return e.vectors.Has(def, x.lane())
+	return def != nil && e.vectors.Has(def, x.lane())
 }
 
 // lanewise is [emitter.emit] for vectors. The result has lanes as wide as the operands'.
