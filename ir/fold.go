@@ -1,10 +1,13 @@
 package ir
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Eval computes an op's one result from the values of its operands. It returns nil
-// where the result is undefined, as for a division by zero. [Fold] calls it only if
-// every operand is an [IntegerAttr] or a [FloatAttr].
+// where the result is undefined, as for a division by zero. Every operand is an [IntegerAttr] or a
+// [FloatAttr]: an op on vectors or tensors is evaluated lane by lane, so the type to give is [Op.ResultElement].
 type Eval func(op *Op, operands []Attribute) Attribute
 
 // Folder is an op that can sometimes name its one result without making new ops.
@@ -54,8 +57,49 @@ func evaluate(op *Op) Attribute {
 }
 
 // Evaluate returns the constant that an op with an [OpDef.Eval] gives for some operands.
-// It returns nil unless they are all scalar constants and the result is the same on every target.
+// It returns nil unless they are all numbers, splats or small arrays, and the result is the same on every target.
 func Evaluate(op *Op, operands []Attribute) Attribute {
+	if t, ok := op.Result().typ.(Shaped); ok {
+		return evaluateLanes(op, t, operands)
+	}
+	return evaluateNumbers(op, operands)
+}
+
+// MaxFoldedElements is the most elements that a fold computes one by one.
+const MaxFoldedElements = 1 << 10
+
+func evaluateLanes(op *Op, t Shaped, operands []Attribute) Attribute {
+	count, isStatic := ElementCount(t)
+	distinct := int64(1)
+	for i, operand := range operands {
+		if dense, ok := operand.(DenseAttr); ok {
+			// A constant of the llvm dialect may be written in another type than it has.
+			if have, want := dense.typ.Element(), ElementOf(op.Operand(i).typ); dense.Len() != count || have != want && (have != Index || want != I64) {
+				return nil
+			}
+			if !dense.IsSplat() {
+				distinct = count
+			}
+		}
+	}
+	if !isStatic || count == 0 || distinct > MaxFoldedElements {
+		return nil
+	}
+	results, lane := make([]Attribute, distinct), slices.Clone(operands)
+	for position := range distinct {
+		for i, operand := range operands {
+			if dense, ok := operand.(DenseAttr); ok {
+				lane[i] = dense.At(position)
+			}
+		}
+		if results[position] = evaluateNumbers(op, lane); results[position] == nil {
+			return nil
+		}
+	}
+	return DenseOf(t, results...)
+}
+
+func evaluateNumbers(op *Op, operands []Attribute) Attribute {
 	for _, operand := range operands {
 		switch operand.(type) {
 		case IntegerAttr, FloatAttr:
@@ -79,7 +123,7 @@ func EvalInt(f func(x, y Int) Int) Eval {
 func EvalPartialInt(f func(x, y Int) (result Int, defined bool)) Eval {
 	return func(op *Op, operands []Attribute) Attribute {
 		if result, defined := f(operands[0].(IntegerAttr).value, operands[1].(IntegerAttr).value); defined {
-			return IntegerAttr{op.Result().typ, result}
+			return IntegerAttr{op.ResultElement(), result}
 		}
 		return nil
 	}
@@ -100,7 +144,7 @@ func EvalFloat(f func(x, y float64) float64) Eval {
 func EvalUnaryFloat(f func(x float64) float64) Eval {
 	return func(op *Op, operands []Attribute) Attribute {
 		if x := operands[0].(FloatAttr); x.typ.Width() <= 64 {
-			return op.Result().typ.(FloatType).result(f(x.Float()))
+			return op.ResultElement().(FloatType).result(f(x.Float()))
 		}
 		return nil
 	}

@@ -81,6 +81,9 @@ func (op *Op) Become(def *OpDef) {
 // Result returns the first result, or nil if there is none.
 func (op *Op) Result() *Value { return op.result[0] }
 
+// ResultElement returns the type of the first result, or of its elements if it has a shape.
+func (op *Op) ResultElement() Type { return ElementOf(op.result[0].typ) }
+
 // Results returns the results. The slice is the op's own, and changes with it.
 func (op *Op) Results() []*Value {
 	switch {

@@ -143,6 +143,11 @@ func (p *Printer) bareOp(op *Op) {
 		}
 		p.Text(" = ")
 	}
+	p.OpWithoutResults(op)
+}
+
+// OpWithoutResults prints an op from its name on, with no location.
+func (p *Printer) OpWithoutResults(op *Op) {
 	if p.options.Generic {
 		p.genericOp(op)
 	} else {

@@ -13,6 +13,9 @@ const (
 	Speculatable
 	// OnlyReads says that the op's one effect is to read memory.
 	OnlyReads
+	// OnlyTouchesOperands says that the op's only effects are on the memrefs among its operands.
+	// So given none, as when it works on tensors, it is as if it had [NoMemoryEffect].
+	OnlyTouchesOperands
 	// OnlyAllocates says that the op's one effect is to make the memory that it returns.
 	OnlyAllocates
 	// StackAllocates says that this memory lasts until the function returns.
@@ -65,6 +68,9 @@ const (
 	SameShapes
 	// Pinned says that others name the op by way of its function, so it cannot be copied.
 	Pinned
+	// Qualifies says that the op changes the meaning of the one op in its region, as a mask does.
+	// That op must be neither moved nor simplified on its own.
+	Qualifies
 	// Unregistered marks an [UnregisteredOp].
 	Unregistered
 
@@ -83,7 +89,13 @@ func (op *Op) IsRemovable() bool {
 	if traits&RecursiveEffects != 0 && op.writesDestination() {
 		return false
 	}
-	return traits&Terminator == 0 && traits&(NoMemoryEffect|OnlyAllocates|RecursiveEffects) != 0
+	return traits&Terminator == 0 && (traits&(OnlyAllocates|RecursiveEffects) != 0 || op.OnlyComputes())
+}
+
+// OnlyComputes reports whether the op, leaving aside any ops inside it, neither reads nor writes memory.
+func (op *Op) OnlyComputes() bool {
+	return op.Has(NoMemoryEffect) ||
+		op.Has(OnlyTouchesOperands) && !slices.ContainsFunc(op.operands, func(use Use) bool { return IsMemRef(use.value.typ) })
 }
 
 func (op *Op) writesDestination() bool {

@@ -109,6 +109,20 @@ func (v *Value) reinterpreted(a FloatAttr) Attribute {
 	return IntegerAttr{v.typ, a.Encoding()}
 }
 
+// SplatConstant returns the constant that v is, or has in every element. It is nil if there is none.
+func (v *Value) SplatConstant() Attribute {
+	switch a := v.Constant().(type) {
+	case DenseAttr:
+		if a.IsSplat() && a.Len() > 0 {
+			return a.At(0)
+		}
+	case ElementsAttr:
+	default:
+		return a
+	}
+	return nil
+}
+
 // IntConstant returns v's value if it is a constant integer.
 func (v *Value) IntConstant() (Int, bool) {
 	a, ok := v.Constant().(IntegerAttr)

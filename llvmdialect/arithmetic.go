@@ -229,7 +229,7 @@ func castOp(goName, name string, source *ir.OpDef, from, to ir.Constraint, suits
 	def := p.madeBy(like(goName, name, source, p.attrs...))
 	def.Operands, def.Results, def.Format = ir.Values(from, "arg"), result(to), castFormat(p)
 	def.Eval = func(op *ir.Op, operands []ir.Attribute) ir.Attribute {
-		if t := op.Result().Type(); !ir.IsNumber(t) || !suits(ir.BitWidth(op.Operand(0).Type()), ir.BitWidth(t)) {
+		if t := op.ResultElement(); !ir.IsNumber(t) || !suits(ir.BitWidth(ir.ElementOf(op.Operand(0).Type())), ir.BitWidth(t)) {
 			return nil
 		}
 		return source.Eval(op, operands)

@@ -10,7 +10,7 @@ import (
 )
 
 func integerResultOf(op *ir.Op, x *big.Int) ir.Attribute {
-	t := op.Result().Type()
+	t := op.ResultElement()
 	if !ir.IsA[ir.IntegerType](t) {
 		return nil
 	}
@@ -93,7 +93,7 @@ func evalMulAdd(op *ir.Op, in []ir.Attribute) ir.Attribute {
 // roundingToInteger gives nothing for a number that does not fit, where LLVM allows any result.
 func roundingToInteger(round func(float64) float64) ir.Eval {
 	return func(op *ir.Op, in []ir.Attribute) ir.Attribute {
-		if x, ok := arith.ExactFloat(in[0]); ok && ir.IsA[ir.IntegerType](op.Result().Type()) {
+		if x, ok := arith.ExactFloat(in[0]); ok && ir.IsA[ir.IntegerType](op.ResultElement()) {
 			return arith.FPToSIDef.Eval(op, []ir.Attribute{ir.FloatAttrOf(ir.F64, round(x))})
 		}
 		return nil
@@ -102,7 +102,7 @@ func roundingToInteger(round func(float64) float64) ir.Eval {
 
 // scalable returns the float that an op scales, if its result has that type, which is one that C has or promotes.
 func scalable(op *ir.Op, in []ir.Attribute) (x float64, t ir.FloatType, ok bool) {
-	t, _ = op.Result().Type().(ir.FloatType)
+	t, _ = op.ResultElement().(ir.FloatType)
 	x, ok = arith.ExactFloat(in[0])
 	return x, t, ok && ir.Type(t) == in[0].(ir.FloatAttr).Type() && t.Width() >= 16
 }
@@ -142,7 +142,7 @@ func evalLdExp(op *ir.Op, in []ir.Attribute) ir.Attribute {
 func evalIsFPClass(op *ir.Op, in []ir.Attribute) ir.Attribute {
 	number := in[0].(ir.FloatAttr)
 	t := number.Type().(ir.FloatType)
-	if t.Width() < 16 || t.Width() > 64 || op.Result().Type() != ir.I1 {
+	if t.Width() < 16 || t.Width() > 64 || op.ResultElement() != ir.I1 {
 		return nil
 	}
 	x, quietBit := number.Float(), number.Bits()>>(t.Precision()-2)&1

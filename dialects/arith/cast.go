@@ -27,7 +27,7 @@ var castOps = []*ir.OpDef{
 	castOp("FPToSI", "fptosi", "truncates a float to a signed integer", Floats, fixedWidthIntegers, toInteger(ir.FloatAttr.ToSigned)),
 	castOp("FPToUI", "fptoui", "truncates a float to an unsigned integer", Floats, fixedWidthIntegers, toInteger(ir.FloatAttr.ToUnsigned)),
 	castOp("Bitcast", "bitcast", "reads the same bits as another type", bitCastable, bitCastable, func(op *ir.Op, in []ir.Attribute) ir.Attribute {
-		return ir.NumberOf(op.Result().Type(), ir.BitsOf(in[0]))
+		return ir.NumberOf(op.ResultElement(), ir.BitsOf(in[0]))
 	}),
 }
 
@@ -100,7 +100,7 @@ func scaling(def *ir.OpDef) *ir.OpDef {
 
 func resizing(convert func(ir.Int, int) ir.Int) ir.Eval {
 	return func(op *ir.Op, in []ir.Attribute) ir.Attribute {
-		t := op.Result().Type()
+		t := op.ResultElement()
 		return ir.IntegerAttrOfInt(t, convert(in[0].(ir.IntegerAttr).Int(), ir.IntegerWidth(t)))
 	}
 }
@@ -108,7 +108,7 @@ func resizing(convert func(ir.Int, int) ir.Int) ir.Eval {
 // resizeFloat declines a result that an unusual type would have to round.
 func resizeFloat(op *ir.Op, in []ir.Attribute) ir.Attribute {
 	x := in[0].(ir.FloatAttr)
-	nearest := x.Convert(op.Result().Type().(ir.FloatType))
+	nearest := x.Convert(op.ResultElement().(ir.FloatType))
 	mode, _ := op.Attr(roundingMode.Name).(ir.EnumAttr)
 	switch {
 	case nearest.Convert(x.Type().(ir.FloatType)) == x:
@@ -146,7 +146,7 @@ func isIEEE(t ir.Type) bool {
 
 func toFloat(convert func(ir.Int, ir.FloatType) ir.FloatAttr) ir.Eval {
 	return func(op *ir.Op, in []ir.Attribute) ir.Attribute {
-		if t := op.Result().Type().(ir.FloatType); isIEEE(t) {
+		if t := op.ResultElement().(ir.FloatType); isIEEE(t) {
 			return convert(in[0].(ir.IntegerAttr).Int(), t)
 		}
 		return nil
@@ -155,7 +155,7 @@ func toFloat(convert func(ir.Int, ir.FloatType) ir.FloatAttr) ir.Eval {
 
 func toInteger(convert func(ir.FloatAttr, int) (ir.Int, bool)) ir.Eval {
 	return func(op *ir.Op, in []ir.Attribute) ir.Attribute {
-		t := op.Result().Type()
+		t := op.ResultElement()
 		if x, defined := convert(in[0].(ir.FloatAttr), ir.IntegerWidth(t)); defined {
 			return ir.IntegerAttrOfInt(t, x)
 		}

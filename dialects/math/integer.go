@@ -28,7 +28,7 @@ func unary(goName, name, summary string, f func(ir.Int) ir.Int) *ir.OpDef {
 		Results:  ir.Values(arith.Integers, "result"),
 		Format:   "$operand attr-dict `:` type($result)",
 		Eval: func(op *ir.Op, in []ir.Attribute) ir.Attribute {
-			return ir.IntegerAttrOfInt(op.Result().Type(), f(in[0].(ir.IntegerAttr).Int()))
+			return ir.IntegerAttrOfInt(op.ResultElement(), f(in[0].(ir.IntegerAttr).Int()))
 		},
 	}
 }

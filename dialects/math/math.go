@@ -128,7 +128,7 @@ func class(goName, name, summary string, holds func(float64, ir.FloatType) bool)
 }
 
 func evalFMA(op *ir.Op, in []ir.Attribute) ir.Attribute {
-	t := op.Result().Type().(ir.FloatType)
+	t := op.ResultElement().(ir.FloatType)
 	if t.Width() < 16 || t.Width() > 64 {
 		return nil
 	}

@@ -56,7 +56,8 @@ var (
 		Name: "alignment", Kind: ir.I64Kind, Optional: true,
 		Accepts: isPowerOfTwo, Summary: "a 64-bit signless integer that is a positive power of two",
 	}
-	accessAttrs = []ir.AttrDef{alignment, {Name: "nontemporal", Kind: ir.BoolKind, Optional: true, Default: ir.BoolAttrOf(false)}}
+	// AccessAttrs declares the attributes of a load or a store: its alignment, and then whether it is nontemporal.
+	AccessAttrs = []ir.AttrDef{alignment, {Name: "nontemporal", Kind: ir.BoolKind, Optional: true, Default: ir.BoolAttrOf(false)}}
 )
 
 func allocation(name, summary string, traits ir.Trait) *ir.OpDef {
@@ -148,7 +149,7 @@ var accessOps = []*ir.OpDef{
 	{
 		Name:     "load",
 		Summary:  "reads an element",
-		Attrs:    accessAttrs,
+		Attrs:    AccessAttrs,
 		Operands: element(ir.AnyMemRef),
 		Results:  ofElementType("result"),
 		Traits:   ir.OnlyReads,
@@ -157,7 +158,7 @@ var accessOps = []*ir.OpDef{
 	{
 		Name:     "store",
 		Summary:  "writes an element",
-		Attrs:    accessAttrs,
+		Attrs:    AccessAttrs,
 		Operands: slices.Concat(ofElementType("value"), element(ir.AnyMemRef)),
 		Format:   "$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
 	},

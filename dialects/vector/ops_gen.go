@@ -3,8 +3,715 @@
 package vector
 
 import (
+	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
 )
+
+// ExtractOp is vector.extract, which gives the element or the smaller vector at a position.
+type ExtractOp struct{ *ir.Op }
+
+// ExtractDef declares [ExtractOp].
+var ExtractDef = Dialect.Bind("extract", func(op *ir.Op) ir.TypedOp { return ExtractOp{op} })
+
+func (ExtractOp) Declaration() *ir.OpDef       { return ExtractDef }
+func (op ExtractOp) Source() *ir.Value         { return op.Operand(0) }
+func (op ExtractOp) DynamicPosition() []ir.Use { return op.OperandGroup(1) }
+func (op ExtractOp) StaticPosition() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op ExtractOp) SetStaticPosition(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// InsertOp is vector.insert, which replaces the element or the smaller vector at a position.
+type InsertOp struct{ *ir.Op }
+
+// InsertDef declares [InsertOp].
+var InsertDef = Dialect.Bind("insert", func(op *ir.Op) ir.TypedOp { return InsertOp{op} })
+
+func (InsertOp) Declaration() *ir.OpDef       { return InsertDef }
+func (op InsertOp) ValueToStore() *ir.Value   { return op.Operand(0) }
+func (op InsertOp) Dest() *ir.Value           { return op.Operand(1) }
+func (op InsertOp) DynamicPosition() []ir.Use { return op.OperandGroup(2) }
+func (op InsertOp) StaticPosition() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op InsertOp) SetStaticPosition(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// ExtractStridedSliceOp is vector.extract_strided_slice, which gives a range of each leading dimension.
+type ExtractStridedSliceOp struct{ *ir.Op }
+
+// ExtractStridedSliceDef declares [ExtractStridedSliceOp].
+var ExtractStridedSliceDef = Dialect.Bind("extract_strided_slice", func(op *ir.Op) ir.TypedOp { return ExtractStridedSliceOp{op} })
+
+func (ExtractStridedSliceOp) Declaration() *ir.OpDef       { return ExtractStridedSliceDef }
+func (op ExtractStridedSliceOp) Source() *ir.Value         { return op.Operand(0) }
+func (op ExtractStridedSliceOp) Offsets() ir.ArrayAttr     { a, _ := op.AttrAt(0).(ir.ArrayAttr); return a }
+func (op ExtractStridedSliceOp) SetOffsets(v ir.ArrayAttr) { op.SetAttrAt(0, v) }
+func (op ExtractStridedSliceOp) Sizes() ir.ArrayAttr       { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op ExtractStridedSliceOp) SetSizes(v ir.ArrayAttr)   { op.SetAttrAt(1, v) }
+func (op ExtractStridedSliceOp) Strides() ir.ArrayAttr     { a, _ := op.AttrAt(2).(ir.ArrayAttr); return a }
+func (op ExtractStridedSliceOp) SetStrides(v ir.ArrayAttr) { op.SetAttrAt(2, v) }
+
+// InsertStridedSliceOp is vector.insert_strided_slice, which replaces a block of a vector.
+type InsertStridedSliceOp struct{ *ir.Op }
+
+// InsertStridedSliceDef declares [InsertStridedSliceOp].
+var InsertStridedSliceDef = Dialect.Bind("insert_strided_slice", func(op *ir.Op) ir.TypedOp { return InsertStridedSliceOp{op} })
+
+func (InsertStridedSliceOp) Declaration() *ir.OpDef       { return InsertStridedSliceDef }
+func (op InsertStridedSliceOp) ValueToStore() *ir.Value   { return op.Operand(0) }
+func (op InsertStridedSliceOp) Dest() *ir.Value           { return op.Operand(1) }
+func (op InsertStridedSliceOp) Offsets() ir.ArrayAttr     { a, _ := op.AttrAt(0).(ir.ArrayAttr); return a }
+func (op InsertStridedSliceOp) SetOffsets(v ir.ArrayAttr) { op.SetAttrAt(0, v) }
+func (op InsertStridedSliceOp) Strides() ir.ArrayAttr     { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op InsertStridedSliceOp) SetStrides(v ir.ArrayAttr) { op.SetAttrAt(1, v) }
+
+// FromElementsOp is vector.from_elements, which makes a vector of scalars, in row-major order.
+type FromElementsOp struct{ *ir.Op }
+
+// FromElementsDef declares [FromElementsOp].
+var FromElementsDef = Dialect.Bind("from_elements", func(op *ir.Op) ir.TypedOp { return FromElementsOp{op} })
+
+func (FromElementsOp) Declaration() *ir.OpDef { return FromElementsDef }
+func (op FromElementsOp) Elements() []ir.Use  { return op.OperandGroup(0) }
+
+// FromElements makes a new [FromElementsOp].
+func FromElements(b *ir.Builder, destType ir.Type, elements ...*ir.Value) *ir.Value {
+	op := b.Create(FromElementsDef, destType, elements...)
+	return op.Result()
+}
+
+// ToElementsOp is vector.to_elements, which gives every element, in row-major order.
+type ToElementsOp struct{ *ir.Op }
+
+// ToElementsDef declares [ToElementsOp].
+var ToElementsDef = Dialect.Bind("to_elements", func(op *ir.Op) ir.TypedOp { return ToElementsOp{op} })
+
+func (ToElementsOp) Declaration() *ir.OpDef { return ToElementsDef }
+func (op ToElementsOp) Source() *ir.Value   { return op.Operand(0) }
+
+// StepOp is vector.step, which is 0, 1, 2 and so on.
+type StepOp struct{ *ir.Op }
+
+// StepDef declares [StepOp].
+var StepDef = Dialect.Bind("step", func(op *ir.Op) ir.TypedOp { return StepOp{op} })
+
+func (StepOp) Declaration() *ir.OpDef { return StepDef }
+
+// Step makes a new [StepOp].
+func Step(b *ir.Builder, resultType ir.Type) *ir.Value {
+	op := b.Create(StepDef, resultType)
+	return op.Result()
+}
+
+// BroadcastOp is vector.broadcast, which repeats a scalar or a vector along new leading dimensions, and those of size one.
+type BroadcastOp struct{ *ir.Op }
+
+// BroadcastDef declares [BroadcastOp].
+var BroadcastDef = Dialect.Bind("broadcast", func(op *ir.Op) ir.TypedOp { return BroadcastOp{op} })
+
+func (BroadcastOp) Declaration() *ir.OpDef { return BroadcastDef }
+func (op BroadcastOp) Source() *ir.Value   { return op.Operand(0) }
+
+// Broadcast makes a new [BroadcastOp].
+func Broadcast(b *ir.Builder, resultType ir.Type, source *ir.Value) *ir.Value {
+	op := b.Create(BroadcastDef, resultType, source)
+	return op.Result()
+}
+
+// ShapeCastOp is vector.shape_cast, which gives the same elements, in the same order, another shape.
+type ShapeCastOp struct{ *ir.Op }
+
+// ShapeCastDef declares [ShapeCastOp].
+var ShapeCastDef = Dialect.Bind("shape_cast", func(op *ir.Op) ir.TypedOp { return ShapeCastOp{op} })
+
+func (ShapeCastOp) Declaration() *ir.OpDef { return ShapeCastDef }
+func (op ShapeCastOp) Source() *ir.Value   { return op.Operand(0) }
+
+// ShapeCast makes a new [ShapeCastOp].
+func ShapeCast(b *ir.Builder, resultType ir.Type, source *ir.Value) *ir.Value {
+	op := b.Create(ShapeCastDef, resultType, source)
+	return op.Result()
+}
+
+// BitcastOp is vector.bitcast, which reads the bits of each row as elements of another type.
+type BitcastOp struct{ *ir.Op }
+
+// BitcastDef declares [BitcastOp].
+var BitcastDef = Dialect.Bind("bitcast", func(op *ir.Op) ir.TypedOp { return BitcastOp{op} })
+
+func (BitcastOp) Declaration() *ir.OpDef { return BitcastDef }
+func (op BitcastOp) Source() *ir.Value   { return op.Operand(0) }
+
+// Bitcast makes a new [BitcastOp].
+func Bitcast(b *ir.Builder, resultType ir.Type, source *ir.Value) *ir.Value {
+	op := b.Create(BitcastDef, resultType, source)
+	return op.Result()
+}
+
+// TransposeOp is vector.transpose, which puts the dimensions in another order.
+type TransposeOp struct{ *ir.Op }
+
+// TransposeDef declares [TransposeOp].
+var TransposeDef = Dialect.Bind("transpose", func(op *ir.Op) ir.TypedOp { return TransposeOp{op} })
+
+func (TransposeOp) Declaration() *ir.OpDef { return TransposeDef }
+func (op TransposeOp) Vector() *ir.Value   { return op.Operand(0) }
+func (op TransposeOp) Permutation() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op TransposeOp) SetPermutation(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// ShuffleOp is vector.shuffle, which picks along the first dimension of two vectors that are laid end to end.
+type ShuffleOp struct{ *ir.Op }
+
+// ShuffleDef declares [ShuffleOp].
+var ShuffleDef = Dialect.Bind("shuffle", func(op *ir.Op) ir.TypedOp { return ShuffleOp{op} })
+
+func (ShuffleOp) Declaration() *ir.OpDef { return ShuffleDef }
+func (op ShuffleOp) V1() *ir.Value       { return op.Operand(0) }
+func (op ShuffleOp) V2() *ir.Value       { return op.Operand(1) }
+func (op ShuffleOp) Mask() []int64       { a, _ := op.AttrAt(0).(ir.DenseArrayAttr); return a.Items() }
+func (op ShuffleOp) SetMask(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// InterleaveOp is vector.interleave, which takes elements from two vectors in turn.
+type InterleaveOp struct{ *ir.Op }
+
+// InterleaveDef declares [InterleaveOp].
+var InterleaveDef = Dialect.Bind("interleave", func(op *ir.Op) ir.TypedOp { return InterleaveOp{op} })
+
+func (InterleaveOp) Declaration() *ir.OpDef { return InterleaveDef }
+func (op InterleaveOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op InterleaveOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// Interleave makes a new [InterleaveOp].
+func Interleave(b *ir.Builder, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(InterleaveDef, InterleaveDef.Results[0].Derive(lhs.Type()), lhs, rhs)
+	return op.Result()
+}
+
+// DeinterleaveOp is vector.deinterleave, which gives the even and the odd elements of each row.
+type DeinterleaveOp struct{ *ir.Op }
+
+// DeinterleaveDef declares [DeinterleaveOp].
+var DeinterleaveDef = Dialect.Bind("deinterleave", func(op *ir.Op) ir.TypedOp { return DeinterleaveOp{op} })
+
+func (DeinterleaveOp) Declaration() *ir.OpDef { return DeinterleaveDef }
+func (op DeinterleaveOp) Source() *ir.Value   { return op.Operand(0) }
+func (op DeinterleaveOp) Res1() *ir.Value     { return op.ResultGroup(0)[0] }
+func (op DeinterleaveOp) Res2() *ir.Value     { return op.ResultGroup(1)[0] }
+
+// Deinterleave makes a new [DeinterleaveOp].
+func Deinterleave(b *ir.Builder, source *ir.Value) DeinterleaveOp {
+	op := b.Create(DeinterleaveDef, DeinterleaveDef.Results[0].Derive(source.Type()), source)
+	op.AddResult(DeinterleaveDef.Results[1].Derive(source.Type()))
+	return DeinterleaveOp{op}
+}
+
+// FMAOp is vector.fma, which multiplies and adds, and rounds once.
+type FMAOp struct{ *ir.Op }
+
+// FMADef declares [FMAOp].
+var FMADef = Dialect.Bind("fma", func(op *ir.Op) ir.TypedOp { return FMAOp{op} })
+
+func (FMAOp) Declaration() *ir.OpDef { return FMADef }
+func (op FMAOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op FMAOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op FMAOp) Acc() *ir.Value      { return op.Operand(2) }
+
+// FMA makes a new [FMAOp].
+func FMA(b *ir.Builder, lhs *ir.Value, rhs *ir.Value, acc *ir.Value) *ir.Value {
+	op := b.Create(FMADef, lhs.Type(), lhs, rhs, acc)
+	return op.Result()
+}
+
+// ReductionOp is vector.reduction, which combines the elements of a row, in order.
+type ReductionOp struct{ *ir.Op }
+
+// ReductionDef declares [ReductionOp].
+var ReductionDef = Dialect.Bind("reduction", func(op *ir.Op) ir.TypedOp { return ReductionOp{op} })
+
+func (ReductionOp) Declaration() *ir.OpDef { return ReductionDef }
+func (op ReductionOp) Vector() *ir.Value   { return op.Operand(0) }
+func (op ReductionOp) Acc() *ir.Value      { return op.OptionalOperand(1) }
+func (op ReductionOp) Kind() Kind          { a, _ := op.AttrAt(0).(ir.EnumAttr); return Kind(a.Value) }
+func (op ReductionOp) SetKind(v Kind)      { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
+func (op ReductionOp) Fastmath() arith.FastMath {
+	a, _ := op.AttrAt(1).(ir.EnumAttr)
+	return arith.FastMath(a.Value)
+}
+func (op ReductionOp) SetFastmath(v arith.FastMath) {
+	op.SetAttrAt(1, op.Def().Attrs[1].Enum.Attr(uint32(v)))
+}
+
+// Reduction makes a new [ReductionOp].
+func Reduction(b *ir.Builder, kind Kind, vector *ir.Value, acc *ir.Value) *ir.Value {
+	op := b.Create(ReductionDef, ReductionDef.Results[0].Derive(vector.Type()), vector)
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(kind)))
+	op.AddOperands(ir.IfPresent(acc)...)
+	return op.Result()
+}
+
+// MultiReductionOp is vector.multi_reduction, which combines the elements along some dimensions with an accumulator, in row-major order.
+type MultiReductionOp struct{ *ir.Op }
+
+// MultiReductionDef declares [MultiReductionOp].
+var MultiReductionDef = Dialect.Bind("multi_reduction", func(op *ir.Op) ir.TypedOp { return MultiReductionOp{op} })
+
+func (MultiReductionOp) Declaration() *ir.OpDef { return MultiReductionDef }
+func (op MultiReductionOp) Source() *ir.Value   { return op.Operand(0) }
+func (op MultiReductionOp) Acc() *ir.Value      { return op.Operand(1) }
+func (op MultiReductionOp) Kind() Kind          { a, _ := op.AttrAt(0).(ir.EnumAttr); return Kind(a.Value) }
+func (op MultiReductionOp) SetKind(v Kind)      { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
+func (op MultiReductionOp) ReductionDims() []int64 {
+	a, _ := op.AttrAt(1).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op MultiReductionOp) SetReductionDims(v []int64) {
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// MultiReduction makes a new [MultiReductionOp].
+func MultiReduction(b *ir.Builder, kind Kind, reductionDims []int64, source *ir.Value, acc *ir.Value) *ir.Value {
+	op := b.Create(MultiReductionDef, acc.Type(), source, acc)
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(kind)))
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(reductionDims...)})
+	return op.Result()
+}
+
+// ScanOp is vector.scan, which gives the running combination along one dimension, and its last value.
+type ScanOp struct{ *ir.Op }
+
+// ScanDef declares [ScanOp].
+var ScanDef = Dialect.Bind("scan", func(op *ir.Op) ir.TypedOp { return ScanOp{op} })
+
+func (ScanOp) Declaration() *ir.OpDef         { return ScanDef }
+func (op ScanOp) Source() *ir.Value           { return op.Operand(0) }
+func (op ScanOp) InitialValue() *ir.Value     { return op.Operand(1) }
+func (op ScanOp) Dest() *ir.Value             { return op.ResultGroup(0)[0] }
+func (op ScanOp) AccumulatedValue() *ir.Value { return op.ResultGroup(1)[0] }
+func (op ScanOp) Kind() Kind                  { a, _ := op.AttrAt(0).(ir.EnumAttr); return Kind(a.Value) }
+func (op ScanOp) SetKind(v Kind)              { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
+func (op ScanOp) ReductionDim() int64         { a, _ := op.AttrAt(1).(ir.IntegerAttr); return a.Int().Signed() }
+func (op ScanOp) SetReductionDim(v int64)     { op.SetAttrAt(1, ir.IntegerAttrOf(ir.I64, v)) }
+func (op ScanOp) Inclusive() bool {
+	a, _ := op.AttrAt(2).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op ScanOp) SetInclusive(v bool) { op.SetAttrAt(2, ir.BoolAttrOf(v)) }
+
+// Scan makes a new [ScanOp].
+func Scan(b *ir.Builder, kind Kind, reductionDim int64, inclusive bool, source *ir.Value, initialValue *ir.Value) ScanOp {
+	op := b.Create(ScanDef, source.Type(), source, initialValue)
+	op.AddResult(initialValue.Type())
+	op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(kind)))
+	op.SetAttrAt(1, ir.IntegerAttrOf(ir.I64, reductionDim))
+	op.SetAttrAt(2, ir.BoolAttrOf(inclusive))
+	return ScanOp{op}
+}
+
+// OuterProductOp is vector.outerproduct, which multiplies each element of a row by another row or a scalar; a sum of floats with the accumulator is fused.
+type OuterProductOp struct{ *ir.Op }
+
+// OuterProductDef declares [OuterProductOp].
+var OuterProductDef = Dialect.Bind("outerproduct", func(op *ir.Op) ir.TypedOp { return OuterProductOp{op} })
+
+func (OuterProductOp) Declaration() *ir.OpDef { return OuterProductDef }
+func (op OuterProductOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op OuterProductOp) RHS() *ir.Value      { return op.Operand(1) }
+func (op OuterProductOp) Acc() *ir.Value      { return op.OptionalOperand(2) }
+func (op OuterProductOp) Kind() Kind          { a, _ := op.AttrAt(0).(ir.EnumAttr); return Kind(a.Value) }
+func (op OuterProductOp) SetKind(v Kind)      { op.SetAttrAt(0, op.Def().Attrs[0].Enum.Attr(uint32(v))) }
+
+// ContractOp is vector.contract, which combines the products of two vectors along some dimensions with an accumulator.
+type ContractOp struct{ *ir.Op }
+
+// ContractDef declares [ContractOp].
+var ContractDef = Dialect.Bind("contract", func(op *ir.Op) ir.TypedOp { return ContractOp{op} })
+
+func (ContractOp) Declaration() *ir.OpDef             { return ContractDef }
+func (op ContractOp) LHS() *ir.Value                  { return op.Operand(0) }
+func (op ContractOp) RHS() *ir.Value                  { return op.Operand(1) }
+func (op ContractOp) Acc() *ir.Value                  { return op.Operand(2) }
+func (op ContractOp) IndexingMaps() ir.ArrayAttr      { a, _ := op.AttrAt(0).(ir.ArrayAttr); return a }
+func (op ContractOp) SetIndexingMaps(v ir.ArrayAttr)  { op.SetAttrAt(0, v) }
+func (op ContractOp) IteratorTypes() ir.ArrayAttr     { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op ContractOp) SetIteratorTypes(v ir.ArrayAttr) { op.SetAttrAt(1, v) }
+func (op ContractOp) Kind() Kind                      { a, _ := op.AttrAt(2).(ir.EnumAttr); return Kind(a.Value) }
+func (op ContractOp) SetKind(v Kind)                  { op.SetAttrAt(2, op.Def().Attrs[2].Enum.Attr(uint32(v))) }
+
+// TransferReadOp is vector.transfer_read, which reads a block of a memref or a tensor, with padding for what is masked off or out of bounds.
+type TransferReadOp struct{ *ir.Op }
+
+// TransferReadDef declares [TransferReadOp].
+var TransferReadDef = Dialect.Bind("transfer_read", func(op *ir.Op) ir.TypedOp { return TransferReadOp{op} })
+
+func (TransferReadOp) Declaration() *ir.OpDef              { return TransferReadDef }
+func (op TransferReadOp) Base() *ir.Value                  { return op.Operand(0) }
+func (op TransferReadOp) Indices() []ir.Use                { return op.OperandGroup(1) }
+func (op TransferReadOp) Padding() *ir.Value               { return op.OperandGroup(2)[0].Value() }
+func (op TransferReadOp) Mask() *ir.Value                  { return op.OptionalOperand(3) }
+func (op TransferReadOp) PermutationMap() ir.AffineMap     { a, _ := op.AttrAt(0).(ir.AffineMap); return a }
+func (op TransferReadOp) SetPermutationMap(v ir.AffineMap) { op.SetAttrAt(0, v) }
+func (op TransferReadOp) InBounds() ir.ArrayAttr           { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op TransferReadOp) SetInBounds(v ir.ArrayAttr)       { op.SetAttrAt(1, v) }
+
+// TransferWriteOp is vector.transfer_write, which writes a block of a memref or a tensor, but for what is masked off or out of bounds.
+type TransferWriteOp struct{ *ir.Op }
+
+// TransferWriteDef declares [TransferWriteOp].
+var TransferWriteDef = Dialect.Bind("transfer_write", func(op *ir.Op) ir.TypedOp { return TransferWriteOp{op} })
+
+func (TransferWriteOp) Declaration() *ir.OpDef     { return TransferWriteDef }
+func (op TransferWriteOp) ValueToStore() *ir.Value { return op.Operand(0) }
+func (op TransferWriteOp) Base() *ir.Value         { return op.Operand(1) }
+func (op TransferWriteOp) Indices() []ir.Use       { return op.OperandGroup(2) }
+func (op TransferWriteOp) Mask() *ir.Value         { return op.OptionalOperand(3) }
+func (op TransferWriteOp) PermutationMap() ir.AffineMap {
+	a, _ := op.AttrAt(0).(ir.AffineMap)
+	return a
+}
+func (op TransferWriteOp) SetPermutationMap(v ir.AffineMap) { op.SetAttrAt(0, v) }
+func (op TransferWriteOp) InBounds() ir.ArrayAttr           { a, _ := op.AttrAt(1).(ir.ArrayAttr); return a }
+func (op TransferWriteOp) SetInBounds(v ir.ArrayAttr)       { op.SetAttrAt(1, v) }
+
+// LoadOp is vector.load, which reads a block of a memref, or an element that is a vector.
+type LoadOp struct{ *ir.Op }
+
+// LoadDef declares [LoadOp].
+var LoadDef = Dialect.Bind("load", func(op *ir.Op) ir.TypedOp { return LoadOp{op} })
+
+func (LoadOp) Declaration() *ir.OpDef  { return LoadDef }
+func (op LoadOp) Base() *ir.Value      { return op.Operand(0) }
+func (op LoadOp) Indices() []ir.Use    { return op.OperandGroup(1) }
+func (op LoadOp) Alignment() int64     { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op LoadOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+func (op LoadOp) Nontemporal() bool {
+	a, _ := op.AttrAt(1).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op LoadOp) SetNontemporal(v bool) { op.SetAttrAt(1, ir.BoolAttrOf(v)) }
+
+// Load makes a new [LoadOp].
+func Load(b *ir.Builder, resultType ir.Type, base *ir.Value, indices ...*ir.Value) *ir.Value {
+	op := b.Create(LoadDef, resultType, base)
+	op.AddOperands(indices...)
+	return op.Result()
+}
+
+// StoreOp is vector.store, which writes a block of a memref, or an element that is a vector.
+type StoreOp struct{ *ir.Op }
+
+// StoreDef declares [StoreOp].
+var StoreDef = Dialect.Bind("store", func(op *ir.Op) ir.TypedOp { return StoreOp{op} })
+
+func (StoreOp) Declaration() *ir.OpDef     { return StoreDef }
+func (op StoreOp) ValueToStore() *ir.Value { return op.Operand(0) }
+func (op StoreOp) Base() *ir.Value         { return op.Operand(1) }
+func (op StoreOp) Indices() []ir.Use       { return op.OperandGroup(2) }
+func (op StoreOp) Alignment() int64        { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op StoreOp) SetAlignment(v int64)    { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+func (op StoreOp) Nontemporal() bool {
+	a, _ := op.AttrAt(1).(ir.IntegerAttr)
+	return a == ir.BoolAttrOf(true)
+}
+func (op StoreOp) SetNontemporal(v bool) { op.SetAttrAt(1, ir.BoolAttrOf(v)) }
+
+// Store makes a new [StoreOp].
+func Store(b *ir.Builder, valueToStore *ir.Value, base *ir.Value, indices ...*ir.Value) StoreOp {
+	op := b.Create(StoreDef, nil, valueToStore, base)
+	op.AddOperands(indices...)
+	return StoreOp{op}
+}
+
+// MaskedLoadOp is vector.maskedload, which reads the lanes where a mask is true.
+type MaskedLoadOp struct{ *ir.Op }
+
+// MaskedLoadDef declares [MaskedLoadOp].
+var MaskedLoadDef = Dialect.Bind("maskedload", func(op *ir.Op) ir.TypedOp { return MaskedLoadOp{op} })
+
+func (MaskedLoadOp) Declaration() *ir.OpDef { return MaskedLoadDef }
+func (op MaskedLoadOp) Base() *ir.Value     { return op.Operand(0) }
+func (op MaskedLoadOp) Indices() []ir.Use   { return op.OperandGroup(1) }
+func (op MaskedLoadOp) Mask() *ir.Value     { return op.OperandGroup(2)[0].Value() }
+func (op MaskedLoadOp) PassThru() *ir.Value { return op.OperandGroup(3)[0].Value() }
+func (op MaskedLoadOp) Alignment() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MaskedLoadOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// MaskedLoad makes a new [MaskedLoadOp].
+func MaskedLoad(b *ir.Builder, base *ir.Value, indices []*ir.Value, mask *ir.Value, passThru *ir.Value) *ir.Value {
+	op := b.Create(MaskedLoadDef, passThru.Type(), base)
+	op.AddOperands(indices...)
+	op.AddOperands(mask)
+	op.AddOperands(passThru)
+	return op.Result()
+}
+
+// MaskedStoreOp is vector.maskedstore, which writes the lanes where a mask is true.
+type MaskedStoreOp struct{ *ir.Op }
+
+// MaskedStoreDef declares [MaskedStoreOp].
+var MaskedStoreDef = Dialect.Bind("maskedstore", func(op *ir.Op) ir.TypedOp { return MaskedStoreOp{op} })
+
+func (MaskedStoreOp) Declaration() *ir.OpDef     { return MaskedStoreDef }
+func (op MaskedStoreOp) Base() *ir.Value         { return op.Operand(0) }
+func (op MaskedStoreOp) Indices() []ir.Use       { return op.OperandGroup(1) }
+func (op MaskedStoreOp) Mask() *ir.Value         { return op.OperandGroup(2)[0].Value() }
+func (op MaskedStoreOp) ValueToStore() *ir.Value { return op.OperandGroup(3)[0].Value() }
+func (op MaskedStoreOp) Alignment() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op MaskedStoreOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// MaskedStore makes a new [MaskedStoreOp].
+func MaskedStore(b *ir.Builder, base *ir.Value, indices []*ir.Value, mask *ir.Value, valueToStore *ir.Value) MaskedStoreOp {
+	op := b.Create(MaskedStoreDef, nil, base)
+	op.AddOperands(indices...)
+	op.AddOperands(mask)
+	op.AddOperands(valueToStore)
+	return MaskedStoreOp{op}
+}
+
+// ExpandLoadOp is vector.expandload, which reads consecutive elements into the lanes where a mask is true.
+type ExpandLoadOp struct{ *ir.Op }
+
+// ExpandLoadDef declares [ExpandLoadOp].
+var ExpandLoadDef = Dialect.Bind("expandload", func(op *ir.Op) ir.TypedOp { return ExpandLoadOp{op} })
+
+func (ExpandLoadOp) Declaration() *ir.OpDef { return ExpandLoadDef }
+func (op ExpandLoadOp) Base() *ir.Value     { return op.Operand(0) }
+func (op ExpandLoadOp) Indices() []ir.Use   { return op.OperandGroup(1) }
+func (op ExpandLoadOp) Mask() *ir.Value     { return op.OperandGroup(2)[0].Value() }
+func (op ExpandLoadOp) PassThru() *ir.Value { return op.OperandGroup(3)[0].Value() }
+func (op ExpandLoadOp) Alignment() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op ExpandLoadOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// ExpandLoad makes a new [ExpandLoadOp].
+func ExpandLoad(b *ir.Builder, base *ir.Value, indices []*ir.Value, mask *ir.Value, passThru *ir.Value) *ir.Value {
+	op := b.Create(ExpandLoadDef, passThru.Type(), base)
+	op.AddOperands(indices...)
+	op.AddOperands(mask)
+	op.AddOperands(passThru)
+	return op.Result()
+}
+
+// CompressStoreOp is vector.compressstore, which writes the lanes where a mask is true to consecutive elements.
+type CompressStoreOp struct{ *ir.Op }
+
+// CompressStoreDef declares [CompressStoreOp].
+var CompressStoreDef = Dialect.Bind("compressstore", func(op *ir.Op) ir.TypedOp { return CompressStoreOp{op} })
+
+func (CompressStoreOp) Declaration() *ir.OpDef     { return CompressStoreDef }
+func (op CompressStoreOp) Base() *ir.Value         { return op.Operand(0) }
+func (op CompressStoreOp) Indices() []ir.Use       { return op.OperandGroup(1) }
+func (op CompressStoreOp) Mask() *ir.Value         { return op.OperandGroup(2)[0].Value() }
+func (op CompressStoreOp) ValueToStore() *ir.Value { return op.OperandGroup(3)[0].Value() }
+func (op CompressStoreOp) Alignment() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op CompressStoreOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// CompressStore makes a new [CompressStoreOp].
+func CompressStore(b *ir.Builder, base *ir.Value, indices []*ir.Value, mask *ir.Value, valueToStore *ir.Value) CompressStoreOp {
+	op := b.Create(CompressStoreDef, nil, base)
+	op.AddOperands(indices...)
+	op.AddOperands(mask)
+	op.AddOperands(valueToStore)
+	return CompressStoreOp{op}
+}
+
+// GatherOp is vector.gather, which reads, for each lane where a mask is true, the element that is so many past a given one.
+type GatherOp struct{ *ir.Op }
+
+// GatherDef declares [GatherOp].
+var GatherDef = Dialect.Bind("gather", func(op *ir.Op) ir.TypedOp { return GatherOp{op} })
+
+func (GatherOp) Declaration() *ir.OpDef  { return GatherDef }
+func (op GatherOp) Base() *ir.Value      { return op.Operand(0) }
+func (op GatherOp) Offsets() []ir.Use    { return op.OperandGroup(1) }
+func (op GatherOp) Indices() *ir.Value   { return op.OperandGroup(2)[0].Value() }
+func (op GatherOp) Mask() *ir.Value      { return op.OperandGroup(3)[0].Value() }
+func (op GatherOp) PassThru() *ir.Value  { return op.OperandGroup(4)[0].Value() }
+func (op GatherOp) Alignment() int64     { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op GatherOp) SetAlignment(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// Gather makes a new [GatherOp].
+func Gather(b *ir.Builder, base *ir.Value, offsets []*ir.Value, indices *ir.Value, mask *ir.Value, passThru *ir.Value) *ir.Value {
+	op := b.Create(GatherDef, passThru.Type(), base)
+	op.AddOperands(offsets...)
+	op.AddOperands(indices)
+	op.AddOperands(mask)
+	op.AddOperands(passThru)
+	return op.Result()
+}
+
+// ScatterOp is vector.scatter, which writes each lane where a mask is true, in order, to the element that is so many past a given one.
+type ScatterOp struct{ *ir.Op }
+
+// ScatterDef declares [ScatterOp].
+var ScatterDef = Dialect.Bind("scatter", func(op *ir.Op) ir.TypedOp { return ScatterOp{op} })
+
+func (ScatterOp) Declaration() *ir.OpDef     { return ScatterDef }
+func (op ScatterOp) Base() *ir.Value         { return op.Operand(0) }
+func (op ScatterOp) Offsets() []ir.Use       { return op.OperandGroup(1) }
+func (op ScatterOp) Indices() *ir.Value      { return op.OperandGroup(2)[0].Value() }
+func (op ScatterOp) Mask() *ir.Value         { return op.OperandGroup(3)[0].Value() }
+func (op ScatterOp) ValueToStore() *ir.Value { return op.OperandGroup(4)[0].Value() }
+func (op ScatterOp) Alignment() int64        { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op ScatterOp) SetAlignment(v int64)    { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// TypeCastOp is vector.type_cast, which views the last dimensions of a memref as elements that are vectors.
+type TypeCastOp struct{ *ir.Op }
+
+// TypeCastDef declares [TypeCastOp].
+var TypeCastDef = Dialect.Bind("type_cast", func(op *ir.Op) ir.TypedOp { return TypeCastOp{op} })
+
+func (TypeCastOp) Declaration() *ir.OpDef { return TypeCastDef }
+func (op TypeCastOp) Memref() *ir.Value   { return op.Operand(0) }
+
+// TypeCast makes a new [TypeCastOp].
+func TypeCast(b *ir.Builder, resultType ir.Type, memref *ir.Value) *ir.Value {
+	op := b.Create(TypeCastDef, resultType, memref)
+	return op.Result()
+}
+
+// ConstantMaskOp is vector.constant_mask, which is true below a constant bound in every dimension.
+type ConstantMaskOp struct{ *ir.Op }
+
+// ConstantMaskDef declares [ConstantMaskOp].
+var ConstantMaskDef = Dialect.Bind("constant_mask", func(op *ir.Op) ir.TypedOp { return ConstantMaskOp{op} })
+
+func (ConstantMaskOp) Declaration() *ir.OpDef { return ConstantMaskDef }
+func (op ConstantMaskOp) MaskDimSizes() []int64 {
+	a, _ := op.AttrAt(0).(ir.DenseArrayAttr)
+	return a.Items()
+}
+func (op ConstantMaskOp) SetMaskDimSizes(v []int64) {
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+
+// ConstantMask makes a new [ConstantMaskOp].
+func ConstantMask(b *ir.Builder, resultType ir.Type, maskDimSizes []int64) *ir.Value {
+	op := b.Create(ConstantMaskDef, resultType)
+	op.SetAttrAt(0, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(maskDimSizes...)})
+	return op.Result()
+}
+
+// CreateMaskOp is vector.create_mask, which is true below a bound in every dimension.
+type CreateMaskOp struct{ *ir.Op }
+
+// CreateMaskDef declares [CreateMaskOp].
+var CreateMaskDef = Dialect.Bind("create_mask", func(op *ir.Op) ir.TypedOp { return CreateMaskOp{op} })
+
+func (CreateMaskOp) Declaration() *ir.OpDef { return CreateMaskDef }
+func (op CreateMaskOp) Bounds() []ir.Use    { return op.OperandGroup(0) }
+
+// CreateMask makes a new [CreateMaskOp].
+func CreateMask(b *ir.Builder, resultType ir.Type, bounds ...*ir.Value) *ir.Value {
+	op := b.Create(CreateMaskDef, resultType, bounds...)
+	return op.Result()
+}
+
+// MaskOp is vector.mask, which confines the one op inside it to the lanes where a mask is true.
+type MaskOp struct{ *ir.Op }
+
+// MaskDef declares [MaskOp].
+var MaskDef = Dialect.Bind("mask", func(op *ir.Op) ir.TypedOp { return MaskOp{op} })
+
+func (MaskOp) Declaration() *ir.OpDef    { return MaskDef }
+func (op MaskOp) Mask() *ir.Value        { return op.Operand(0) }
+func (op MaskOp) Passthru() *ir.Value    { return op.OptionalOperand(1) }
+func (op MaskOp) MaskRegion() *ir.Region { return op.Regions()[0] }
+
+// YieldOp is vector.yield, which gives the results of a vector.mask.
+type YieldOp struct{ *ir.Op }
+
+// YieldDef declares [YieldOp].
+var YieldDef = Dialect.Bind("yield", func(op *ir.Op) ir.TypedOp { return YieldOp{op} })
+
+func (YieldOp) Declaration() *ir.OpDef { return YieldDef }
+func (op YieldOp) Values() []ir.Use    { return op.OperandGroup(0) }
+
+// Yield makes a new [YieldOp].
+func Yield(b *ir.Builder, values ...*ir.Value) YieldOp {
+	op := b.Create(YieldDef, nil, values...)
+	return YieldOp{op}
+}
+
+// VScaleOp is vector.vscale, which is the number by which the hardware multiplies a scalable size.
+type VScaleOp struct{ *ir.Op }
+
+// VScaleDef declares [VScaleOp].
+var VScaleDef = Dialect.Bind("vscale", func(op *ir.Op) ir.TypedOp { return VScaleOp{op} })
+
+func (VScaleOp) Declaration() *ir.OpDef { return VScaleDef }
+
+// VScale makes a new [VScaleOp].
+func VScale(b *ir.Builder) *ir.Value {
+	op := b.Create(VScaleDef, VScaleDef.Results[0].Type.Only)
+	return op.Result()
+}
+
+// ScalableExtractOp is vector.scalable.extract, which gives a part of a scalable row.
+type ScalableExtractOp struct{ *ir.Op }
+
+// ScalableExtractDef declares [ScalableExtractOp].
+var ScalableExtractDef = Dialect.Bind("scalable.extract", func(op *ir.Op) ir.TypedOp { return ScalableExtractOp{op} })
+
+func (ScalableExtractOp) Declaration() *ir.OpDef { return ScalableExtractDef }
+func (op ScalableExtractOp) Source() *ir.Value   { return op.Operand(0) }
+func (op ScalableExtractOp) Pos() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op ScalableExtractOp) SetPos(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// ScalableExtract makes a new [ScalableExtractOp].
+func ScalableExtract(b *ir.Builder, resultType ir.Type, pos int64, source *ir.Value) *ir.Value {
+	op := b.Create(ScalableExtractDef, resultType, source)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, pos))
+	return op.Result()
+}
+
+// ScalableInsertOp is vector.scalable.insert, which replaces a part of a scalable row.
+type ScalableInsertOp struct{ *ir.Op }
+
+// ScalableInsertDef declares [ScalableInsertOp].
+var ScalableInsertDef = Dialect.Bind("scalable.insert", func(op *ir.Op) ir.TypedOp { return ScalableInsertOp{op} })
+
+func (ScalableInsertOp) Declaration() *ir.OpDef     { return ScalableInsertDef }
+func (op ScalableInsertOp) ValueToStore() *ir.Value { return op.Operand(0) }
+func (op ScalableInsertOp) Dest() *ir.Value         { return op.Operand(1) }
+func (op ScalableInsertOp) Pos() int64 {
+	a, _ := op.AttrAt(0).(ir.IntegerAttr)
+	return a.Int().Signed()
+}
+func (op ScalableInsertOp) SetPos(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+
+// ScalableInsert makes a new [ScalableInsertOp].
+func ScalableInsert(b *ir.Builder, pos int64, valueToStore *ir.Value, dest *ir.Value) *ir.Value {
+	op := b.Create(ScalableInsertDef, dest.Type(), valueToStore, dest)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, pos))
+	return op.Result()
+}
 
 // PrintOp is vector.print, which writes a value and some punctuation, or a string, to standard output.
 type PrintOp struct{ *ir.Op }

@@ -1,56 +1,129 @@
-// Package vector is MLIR's vector dialect, as far as printing.
+// Package vector is MLIR's dialect of values with a fixed shape: their rearrangement, their
+// reductions and products, and their transfer to and from memrefs and tensors.
+//
+// Floats are combined in the order that MLIR's default lowering has, so that the bits are the same.
+// Scalable vectors are read, checked and printed, and no more.
 package vector
 
 import (
-	"reflect"
+	"slices"
 
+	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
 )
 
 //go:generate go run ../../ir/opgen
 
-// Punctuation is what a print op writes after its value.
-type Punctuation uint32
+// Dialect is the vector dialect.
+var Dialect = ir.Define(&ir.Dialect{
+	Name:     "vector",
+	Constant: arith.ConstantDef,
+	Enums:    []*ir.Enum{kinds, iterators, punctuation},
+	Ops:      [][]*ir.OpDef{elementOps, shapeOps, arithmeticOps, memoryOps, maskOps, scalableOps, printOps},
+})
 
-// The kinds of punctuation.
-const (
-	NoPunctuation Punctuation = iota
-	NewLine
-	Comma
-	Open
-	Close
-)
-
-var punctuation = &ir.Enum{
-	Go: reflect.TypeFor[Punctuation](), Mnemonic: "vector.punctuation",
-	Cases: []string{"no_punctuation", "newline", "comma", "open", "close"},
+func vectorWhere(summary string, accepts func(ir.VectorType) bool) ir.Constraint {
+	return ir.Constraint{Summary: summary, Accepts: func(t ir.Type) bool {
+		vector, ok := t.(ir.VectorType)
+		return ok && accepts(vector)
+	}}
 }
 
-var printable = ir.Constraint{Summary: "a number or a vector", Accepts: func(t ir.Type) bool {
-	return ir.IntegerWidth(t) > 0 || ir.IsA[ir.FloatType](t) || ir.IsA[ir.VectorType](t)
-}}
+var (
+	anyVector   = ir.Constraint{Summary: "a vector", Accepts: ir.IsA[ir.VectorType]}
+	fixedVector = vectorWhere("a vector that is not scalable", isFixed)
+	withRank    = vectorWhere("a vector of rank 1 or more", func(t ir.VectorType) bool { return t.Shape.Len() > 0 })
+	anyMask     = vectorWhere("a vector of i1", func(t ir.VectorType) bool { return t.Elem == ir.I1 })
+	maskVector  = vectorWhere("a vector of i1 of rank 1 or more", func(t ir.VectorType) bool { return t.Elem == ir.I1 && t.Shape.Len() > 0 })
+)
 
-// Dialect is the vector dialect.
-var Dialect = ir.Define(&ir.Dialect{Name: "vector", Enums: []*ir.Enum{punctuation}, Ops: [][]*ir.OpDef{{
-	{
-		Name:     "print",
-		Summary:  "writes a value and some punctuation, or a string, to standard output",
-		Operands: ir.Maybe(printable, "source"),
-		Attrs: []ir.AttrDef{
-			punctuation.Defaulted("punctuation", uint32(NewLine)),
-			{Name: "stringLiteral", Kind: ir.StringKind, Optional: true},
-		},
-		Format: "($source^ `:` type($source))? oilist(`str` $stringLiteral | `punctuation` $punctuation) attr-dict",
-	},
-}}})
+func isFixed(t ir.VectorType) bool { return t.Scalable.Len() == 0 }
 
-// PrintsString reports whether the op has a string, which may be empty.
-func (op PrintOp) PrintsString() bool { return op.Attr("stringLiteral") != nil }
+// TypeOf returns the type of a value that is a vector.
+func TypeOf(v *ir.Value) ir.VectorType { return v.Type().(ir.VectorType) }
 
-// Verify implements [ir.Verifier].
-func (op PrintOp) Verify() error {
-	if op.PrintsString() && (op.Source() != nil || op.Punctuation() != NewLine) {
-		return op.Errorf("cannot have a value or punctuation as well as a string")
+// ShapeOf returns the shape of a vector, and none for a scalar. The caller must not change it.
+func ShapeOf(v *ir.Value) []int64 {
+	t, _ := v.Type().(ir.VectorType)
+	return t.Shape.Items()
+}
+
+// dimension is a size of a vector, which the hardware multiplies if it is scalable.
+type dimension struct {
+	size       int64
+	isScalable bool
+}
+
+// dimensionsOf returns the dimensions of a vector type, and none for a scalar.
+func dimensionsOf(t ir.Type) []dimension {
+	vector, _ := t.(ir.VectorType)
+	dims := make([]dimension, vector.Shape.Len())
+	for i, size := range vector.Shape.Items() {
+		dims[i] = dimension{size, !isFixed(vector) && vector.Scalable.Items()[i]}
 	}
-	return nil
+	return dims
+}
+
+func vectorWith(elem ir.Type, dims []dimension) ir.VectorType {
+	shape, scalable := make([]int64, len(dims)), make([]bool, len(dims))
+	for i, d := range dims {
+		shape[i], scalable[i] = d.size, d.isScalable
+	}
+	t := ir.VectorOf(elem, shape...)
+	if slices.Contains(scalable, true) {
+		t.Scalable = ir.ListOf(scalable...)
+	}
+	return t
+}
+
+// vectorOrScalar is vectorWith, but gives elem itself for no dimensions.
+func vectorOrScalar(elem ir.Type, dims []dimension) ir.Type {
+	if len(dims) == 0 {
+		return elem
+	}
+	return vectorWith(elem, dims)
+}
+
+// pick returns the items at some positions.
+func pick[T any, P int | int64](items []T, positions []P) []T {
+	picked := make([]T, len(positions))
+	for i, position := range positions {
+		picked[i] = items[position]
+	}
+	return picked
+}
+
+// arrayOf declares an attribute that is an array of what accepts holds.
+func arrayOf(name, summary string, accepts func(ir.Attribute) bool) ir.AttrDef {
+	return ir.AttrDef{Name: name, Kind: ir.ArrayKind, Summary: summary, Accepts: func(a ir.Attribute) bool {
+		return !slices.ContainsFunc(a.(ir.ArrayAttr).Items(), func(item ir.Attribute) bool { return !accepts(item) })
+	}}
+}
+
+func isIntegerOf(t ir.Type) func(ir.Attribute) bool {
+	return func(a ir.Attribute) bool {
+		n, ok := a.(ir.IntegerAttr)
+		return ok && n.Type() == t
+	}
+}
+
+// mapped returns what f makes of each item.
+func mapped[From, To any](items []From, f func(From) To) []To {
+	results := make([]To, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+func arrayAttrOf[T any](items []T, attr func(T) ir.Attribute) ir.ArrayAttr {
+	return ir.ArrayAttr{List: ir.ListOf(mapped(items, attr)...)}
+}
+
+func integersAttr(integers []int64) ir.ArrayAttr {
+	return arrayAttrOf(integers, func(n int64) ir.Attribute { return ir.IntegerAttrOf(ir.I64, n) })
+}
+
+func integersIn(a ir.ArrayAttr) []int64 {
+	return mapped(a.Items(), func(item ir.Attribute) int64 { return ir.BitsOf(item).Signed() })
 }

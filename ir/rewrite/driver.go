@@ -94,6 +94,9 @@ func (d *Driver) simplify(op *ir.Op) {
 		if len(op.Successors()) == 0 {
 			r.revisitHolder(op.Block())
 		}
+	case op.Block().Region() != r.root && op.Parent().Has(ir.Qualifies):
+		r.Revisit(op.Parent())
+		return
 	case isDead(op):
 		r.Erase(op)
 		return
@@ -109,6 +112,10 @@ func (d *Driver) simplify(op *ir.Op) {
 }
 
 func isDead(op *ir.Op) bool {
+	if op.Has(ir.Qualifies) {
+		inner := op.Regions()[0].Entry().First()
+		return !op.IsUsed() && (inner.Has(ir.Terminator) || inner.IsRemovable())
+	}
 	// What is dead inside goes first, and then brings the driver back here.
 	return !op.IsUsed() && op.IsRemovable() && isHollow(op)
 }

@@ -39,7 +39,7 @@ func (h *hoister) region(r *ir.Region, guarded int32) {
 func (h *hoister) op(op *ir.Op, here, guarded int32) {
 	depth := here
 	switch {
-	case op.Has(ir.Isolated):
+	case op.Has(ir.Isolated), op.Has(ir.Qualifies):
 	case op.Has(ir.Loop):
 		h.loops = append(h.loops, op)
 		for _, r := range op.Regions() {

@@ -28,12 +28,12 @@ func (c *cse) enter(block *ir.Block) (height int) {
 	height = len(c.dominating)
 	for op := range block.Ops() {
 		switch {
-		case op.Has(ir.Isolated), op.Has(ir.Terminator):
+		case op.Has(ir.Isolated), op.Has(ir.Terminator), op.Has(ir.Qualifies):
 		case len(op.Regions()) > 0:
 			for _, r := range op.Regions() {
 				c.region(r)
 			}
-		case op.Has(ir.NoMemoryEffect):
+		case op.OnlyComputes():
 			c.reuse(op)
 		}
 	}

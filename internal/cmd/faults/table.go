@@ -23,7 +23,7 @@ var faults = []fault{
 	},
 	{
 		"pass: CSE reuses a load after a store", "passes/scalar/cse.go",
-		"case op.Has(ir.NoMemoryEffect):", "case op.Has(ir.NoMemoryEffect), op.Has(ir.OnlyReads):",
+		"case op.OnlyComputes():", "case op.OnlyComputes(), op.Has(ir.OnlyReads):",
 	},
 	{
 		"pass: SROA takes [0, 1] for [1, 0]", "dialects/memref/slot.go",

@@ -1,0 +1,78 @@
+package vector
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+)
+
+// Iterator says what a contraction does along one dimension of its iteration space.
+type Iterator uint32
+
+// The iterators.
+const (
+	Parallel Iterator = iota
+	Reducing
+)
+
+var iterators = &ir.Enum{Go: reflect.TypeFor[Iterator](), Mnemonic: "vector.iterator_type", Cases: []string{"parallel", "reduction"}}
+
+// Contraction is the indexing of a [ContractOp].
+type Contraction struct {
+	Iterators []Iterator
+	// LHS, RHS and Acc give the iterator that each dimension of that operand runs along.
+	LHS, RHS, Acc []int
+}
+
+// Contract makes a new [ContractOp].
+func Contract(b *ir.Builder, kind Kind, c Contraction, lhs, rhs, acc *ir.Value) *ir.Value {
+	op := ContractOp{b.Create(ContractDef, acc.Type(), lhs, rhs, acc)}
+	op.SetIndexingMaps(arrayAttrOf([][]int{c.LHS, c.RHS, c.Acc}, func(dims []int) ir.Attribute { return mapOf(len(c.Iterators), dims) }))
+	op.SetIteratorTypes(arrayAttrOf(c.Iterators, func(i Iterator) ir.Attribute { return iterators.Attr(uint32(i)) }))
+	op.SetKind(kind)
+	return op.Result()
+}
+
+// Contraction returns the op's indexing.
+func (op ContractOp) Contraction() Contraction {
+	dims := mapped(op.IndexingMaps().Items(), func(m ir.Attribute) []int { return dimsOf(m.(ir.AffineMap)) })
+	each := mapped(op.IteratorTypes().Items(), func(a ir.Attribute) Iterator { return Iterator(a.(ir.EnumAttr).Value) })
+	return Contraction{each, dims[0], dims[1], dims[2]}
+}
+
+// Bounds returns how far each iterator runs.
+func (op ContractOp) Bounds() []int64 {
+	return mapped(op.iterationSpace(), func(d dimension) int64 { return d.size })
+}
+
+func (op ContractOp) iterationSpace() []dimension {
+	c := op.Contraction()
+	space := make([]dimension, len(c.Iterators))
+	for operand, dims := range [][]int{c.LHS, c.RHS} {
+		for i, d := range dimensionsOf(op.Operand(operand).Type()) {
+			space[dims[i]] = d
+		}
+	}
+	return space
+}
+
+// AddsAccumulatorLast says in which order floats are summed. The products, never fused, are taken in the row-major
+// order of the iterators. As a rule their sum starts from the accumulator; if this is true, it starts from +0
+// and the accumulator comes last.
+//
+// MLIR peels off the parallel iterators, those that both sides share first and those of the right side last.
+// It does the latter if that leads to an unmasked matrix times a vector, with the reduction inside.
+func (op ContractOp) AddsAccumulatorLast() bool {
+	c := op.Contraction()
+	reducing := slices.Index(c.Iterators, Reducing)
+	if op.Kind() != Add || MaskAround(op.Op) != nil || slices.Contains(c.Iterators[reducing+1:], Reducing) {
+		return false
+	}
+	for _, d := range slices.Backward(slices.Concat(c.LHS, c.RHS)) {
+		if slices.Contains(c.LHS, d) != slices.Contains(c.RHS, d) {
+			return d < reducing
+		}
+	}
+	return false
+}
