@@ -3,6 +3,7 @@ package memref
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/internal/shape"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 )
@@ -135,13 +136,8 @@ func (op GenericAtomicRMWOp) Interpret(f *interp.Frame) {
 
 // Interpret implements [interp.Op].
 func (op DimOp) Interpret(f *interp.Frame) {
-	if f.Poisoned(op.Op) {
-		return
-	}
-	if sizes, i := f.MemRef(op.Source()).Sizes, f.Int(op.Index()).Unsigned(); i < uint64(len(sizes)) {
-		f.Set(op.Op, interp.Index(sizes[i]))
-	} else {
-		f.SetPoison(op.Op, "there is no such dimension")
+	if !f.Poisoned(op.Op) {
+		shape.InterpretDim(f, op.Op, f.MemRef(op.Source()).Sizes)
 	}
 }
 

@@ -149,6 +149,11 @@ func (op ExpandShapeOp) Verify() error {
 	if err := shape.VerifyExpansion(op.Op); err != nil {
 		return err
 	}
+	for i, size := range shape.Of(op.Result()) {
+		if size != ir.Dynamic && size != op.StaticOutputShape()[i] {
+			return op.Errorf("has an output shape that differs from its type in dimension %d", i)
+		}
+	}
 	return verifyReshaped(op.Op)
 }
 

@@ -1,6 +1,8 @@
 package scf
 
 import (
+	"slices"
+
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 )
@@ -38,11 +40,8 @@ func (op ParallelOp) Interpret(f *interp.Frame) {
 	f.Set(op.Op, results...)
 }
 
-// Interpret implements [interp.Op].
+// Interpret implements [interp.Op]. The body is given copies of the outputs, which the ops that end it change in place.
 func (op ForallOp) Interpret(f *interp.Frame) {
-	if len(op.Results()) > 0 {
-		f.Refuse("it has outputs")
-	}
 	var parts [gridParts][]int64
 	for part := range parts {
 		dynamic := f.Indices(op.OperandGroup(part))
@@ -57,5 +56,14 @@ func (op ForallOp) Interpret(f *interp.Frame) {
 	for i, step := range parts[steps] {
 		ranges = append(ranges, interp.IndexRange(parts[lowerBounds][i], parts[upperBounds][i], step))
 	}
-	f.Grid(ranges, func(point []interp.Value) { f.Run(op.Body(), point...) })
+	outputs := make([]interp.Value, len(op.Outputs()))
+	for i, output := range op.Outputs() {
+		outputs[i] = f.CopyArray(f.Array(output.Value()))
+	}
+	writes := op.Body().Entry().Last().Regions()[0]
+	f.Grid(ranges, func(point []interp.Value) {
+		f.Run(op.Body(), slices.Concat(point, outputs)...)
+		f.Run(writes)
+	})
+	f.Set(op.Op, outputs...)
 }

@@ -83,11 +83,16 @@ func ParallelInsertSlice(b *ir.Builder, source, dest *ir.Value, slice memref.Sli
 
 // Collapse makes a [CollapseShapeOp] whose groups have so many dimensions each.
 func Collapse(b *ir.Builder, source *ir.Value, lengths ...int) *ir.Value {
-	groups, sizes := memref.Reassociation(lengths...), make([]int64, len(lengths))
-	for i, s := range shape.Spans(groups) {
-		sizes[i] = shape.Product(shape.Of(source)[s.First:s.End])
+	groups := memref.Reassociation(lengths...)
+	return CollapseShape(b, withSizes(source, collapsedSizes(shape.Of(source), groups)), groups, source)
+}
+
+func collapsedSizes(expanded []int64, reassociation ir.ArrayAttr) []int64 {
+	sizes := make([]int64, reassociation.Len())
+	for i, s := range shape.Spans(reassociation) {
+		sizes[i] = shape.Product(expanded[s.First:s.End])
 	}
-	return CollapseShape(b, withSizes(source, sizes), groups, source)
+	return sizes
 }
 
 // Expand makes an [ExpandShapeOp] that gives a tensor the sizes, of which so many come from each of its own.
@@ -111,6 +116,7 @@ func PadWith(b *ir.Builder, source *ir.Value, low, high []memref.Extent, padding
 	return op.Result()
 }
 
+// paddedSizes returns the sizes after padding, which crops where it is negative.
 func paddedSizes(sizes, low, high []int64) []int64 {
 	padded := make([]int64, len(sizes))
 	for i, size := range sizes {

@@ -154,9 +154,9 @@ var elementOps = []*ir.OpDef{
 	},
 }
 
-func insertion(name, summary string, traits ir.Trait, results []ir.ValueDef) *ir.OpDef {
+func insertion(name, summary string, traits ir.Trait, results []ir.ValueDef, parents ...string) *ir.OpDef {
 	return &ir.OpDef{
-		Name: name, Summary: summary, Traits: traits, HasOwnBuilder: true,
+		Name: name, Summary: summary, Traits: traits, Parents: parents, HasOwnBuilder: true,
 		Attrs:    shape.SliceAttrs,
 		Operands: slices.Concat(ir.Values(ir.RankedTensor, "source", "dest"), shape.SliceOperands),
 		Results:  results,
@@ -175,7 +175,7 @@ var sliceOps = []*ir.OpDef{
 		Format:   "$source " + shape.SliceFormat + " attr-dict `:` type($source) `to` type($result)",
 	},
 	insertion("insert_slice", "gives a tensor with a slice replaced", ir.NoMemoryEffect, likeDest),
-	insertion("parallel_insert_slice", "replaces a slice of an output of the scf.forall around it", 0, nil),
+	insertion("parallel_insert_slice", "replaces a slice of an output of the scf.forall around it", 0, nil, "scf.forall.in_parallel"),
 }
 
 func conversion(name, summary string, tensors ir.Constraint) *ir.OpDef {

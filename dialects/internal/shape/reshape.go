@@ -77,13 +77,15 @@ func Product(sizes []int64) int64 {
 }
 
 // verifyReassociation checks that an op's groups of the expanded dimensions make the collapsed ones.
+// As in MLIR, only a tensor may leave it to run time that the sizes outside all groups are one.
 func verifyReassociation(op *ir.Op, collapsed, expanded []int64) error {
+	isNotOne := func(size int64) bool { return size != 1 && (size != ir.Dynamic || ir.IsMemRef(op.Result().Type())) }
 	switch count := groupsOf(op).Len(); {
 	case len(collapsed) > len(expanded):
 		return op.Errorf("has a collapsed rank of %d, which is above the expanded rank of %d", len(collapsed), len(expanded))
 	case count != len(collapsed):
 		return op.Errorf("has %d reassociation groups, but needs %d", count, len(collapsed))
-	case len(collapsed) == 0 && Product(expanded) != 1:
+	case len(collapsed) == 0 && slices.ContainsFunc(expanded, isNotOne):
 		return op.Errorf("can join an array of rank 0 only with sizes of one")
 	}
 	next := 0
@@ -113,15 +115,7 @@ func VerifyCollapse(op *ir.Op) error {
 // VerifyExpansion checks the shapes of an expand_shape.
 func VerifyExpansion(op *ir.Op) error {
 	shape, given := Of(op.Result()), op.AttrAt(1).(ir.DenseArrayAttr).Items()
-	if err := cmp.Or(verifyReassociation(op, Of(op.Operand(0)), shape), VerifySizes(op, "size", len(shape), given, op.Operands()[1:])); err != nil {
-		return err
-	}
-	for i, size := range shape {
-		if size != ir.Dynamic && size != given[i] {
-			return op.Errorf("has an output shape that differs from its type in dimension %d", i)
-		}
-	}
-	return nil
+	return cmp.Or(verifyReassociation(op, Of(op.Operand(0)), shape), VerifySizes(op, "size", len(shape), given, op.Operands()[1:]))
 }
 
 // FoldReshape folds an expand_shape or a collapse_shape that changes nothing, or undoes an Inverse.

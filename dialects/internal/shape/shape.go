@@ -1,6 +1,9 @@
 package shape
 
-import "github.com/ksc/ksc/ir"
+import (
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/interp"
+)
 
 // Of returns the sizes of an array, which are none if it is unranked.
 func Of(array *ir.Value) []int64 {
@@ -35,6 +38,15 @@ func VerifySameElements(op *ir.Op) error {
 // IncompatibleCast is the error of a cast that cannot join its two types.
 func IncompatibleCast(op *ir.Op) error {
 	return op.Errorf("operand type '%s' and result type '%s' are cast incompatible", op.Operand(0).Type(), op.Result().Type())
+}
+
+// InterpretDim gives an op the size that its second operand chooses.
+func InterpretDim(f *interp.Frame, op *ir.Op, sizes []int64) {
+	if i := f.Int(op.Operand(1)).Unsigned(); i < uint64(len(sizes)) {
+		f.Set(op, interp.Index(sizes[i]))
+	} else {
+		f.SetPoison(op, "there is no such dimension")
+	}
 }
 
 // FoldRoundTrip folds an op that gives the type of its operand, or undoes a T.
