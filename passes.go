@@ -50,6 +50,7 @@ func Passes() []*passes.Pass {
 		llvm.ConvertArith.Ignoring(indexWidth),
 		llvm.ConvertCF.Ignoring(indexWidth),
 		llvm.ConvertFunc.Ignoring(indexWidth, "use-bare-ptr-memref-call-conv=false|0"),
+		llvm.ConvertComplex,
 		llvm.ConvertMath.Ignoring("approximate-log1p"),
 		llvm.ConvertMemRef.Ignoring(indexWidth, "use-aligned-alloc", "use-generic-functions=false|0"),
 		llvm.ConvertVector,

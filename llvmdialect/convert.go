@@ -6,6 +6,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/cf"
+	"github.com/ksc/ksc/dialects/complex"
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/index"
 	"github.com/ksc/ksc/dialects/math"
@@ -36,13 +37,13 @@ var ConvertForBackEnd = conversion("convert-to-llvm", "lowers every dialect for 
 	return allRules(LibmPrefix, reportAssertion)
 }, convertible...)
 
-var convertible = []*ir.Dialect{arith.Dialect, math.Dialect, index.Dialect, ub.Dialect, cf.Dialect, fn.Dialect, memref.Dialect, vector.Dialect}
+var convertible = []*ir.Dialect{arith.Dialect, complex.Dialect, math.Dialect, index.Dialect, ub.Dialect, cf.Dialect, fn.Dialect, memref.Dialect, vector.Dialect}
 
 // standardRules returns the rules of every dialect, as MLIR has them.
 func standardRules() []rewrite.Rule { return allRules("", printAndAbort) }
 
 func allRules(libmPrefix string, fail failure) []rewrite.Rule {
-	return slices.Concat(arithRules(), mathRules(), mathCallRules(libmPrefix), indexRules(), ubRules(), cfRules(fail), funcRules(), memRefRules(), vectorRules())
+	return slices.Concat(arithRules(), complexRules(complex.Improved), mathRules(), mathCallRules(libmPrefix), indexRules(), ubRules(), cfRules(fail), funcRules(), memRefRules(), vectorRules())
 }
 
 func conversion(name, summary string, rules func() []rewrite.Rule, lowers ...*ir.Dialect) *passes.Pass {
@@ -55,7 +56,7 @@ func conversion(name, summary string, rules func() []rewrite.Rule, lowers ...*ir
 }
 
 // ConvertType returns the type that stands for t in this dialect, or nil if none does.
-// An index becomes an i64, a function its address and a memref its descriptor.
+// An index becomes an i64, a function its address, a complex number a struct of its parts and a memref its descriptor.
 func ConvertType(t ir.Type) ir.Type {
 	switch t.(type) {
 	case ir.IntegerType, PointerType:
@@ -64,6 +65,8 @@ func ConvertType(t ir.Type) ir.Type {
 		return ir.I64
 	case ir.SignedType, ir.UnsignedType:
 		return ir.IntegerType(ir.IntegerWidth(t))
+	case ir.ComplexType:
+		return pairType(t.(ir.ComplexType))
 	case ir.FunctionType:
 		return Ptr
 	case ir.MemRefType, ir.UnrankedMemRefType:

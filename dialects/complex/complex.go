@@ -11,7 +11,12 @@ import (
 //go:generate go run ../../ir/opgen
 
 // Dialect is the complex dialect.
-var Dialect = ir.Define(&ir.Dialect{Name: "complex", Ops: [][]*ir.OpDef{partOps, arithmeticOps}})
+var Dialect = ir.Define(&ir.Dialect{
+	Name:      "complex",
+	Constant:  arith.ConstantDef, // Only parts fold to constants.
+	ParseAttr: parseAttr,
+	Ops:       [][]*ir.OpDef{partOps, arithmeticOps},
+})
 
 var numbers = ir.Constraint{Summary: "complex type with floating-point elements", Accepts: func(t ir.Type) bool {
 	return ir.IsA[ir.FloatType](partType(t))

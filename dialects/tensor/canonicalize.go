@@ -119,7 +119,7 @@ func (ExtractSliceOp) Patterns() []rewrite.Pattern {
 	return []rewrite.Pattern{
 		rewrite.NewPattern("extract-slice-of-constants", extractSliceOfConstants),
 		rewrite.NewPattern("extract-slice-of-empty", func(r *rewrite.Rewriter, op ExtractSliceOp) rewrite.Result {
-			if _, ok := ir.DefinedBy[EmptyOp](op.Source()); !ok || !op.Source().HasOneUse() {
+			if _, ok := ir.DefinedBy[EmptyOp](op.Source()); !ok || op.Source().OnlyUse() == nil {
 				return rewrite.Decline("the source is not an empty tensor of its own")
 			}
 			return r.Replace(op.Op, Empty(&r.Builder, op.Result().Type(), ir.ValuesOf(op.Sizes())...))

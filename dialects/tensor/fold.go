@@ -137,7 +137,7 @@ func (op CastOp) Fold() ir.Folded { return shape.FoldRoundTrip[CastOp](op.Op) }
 
 // Fold implements [ir.Folder].
 func (op BitcastOp) Fold() ir.Folded {
-	if op.Source().Constant() != nil && op.Source().Type() != op.Dest().Type() {
+	if op.Source().Constant() != nil && op.Source().Type() != op.Result().Type() {
 		return foldConstant(op.Op, true)
 	}
 	return shape.FoldRoundTrip[BitcastOp](op.Op)

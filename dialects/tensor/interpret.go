@@ -236,7 +236,7 @@ func (op BitcastOp) Interpret(f *interp.Frame) {
 	if f.Poisoned(op.Op) {
 		return
 	}
-	converted, elem := f.CopyArray(f.Array(op.Source())), ir.ElementOf(op.Dest().Type())
+	converted, elem := f.CopyArray(f.Array(op.Source())), ir.ElementOf(op.Result().Type())
 	for i, element := range converted.Elements {
 		converted.Elements[i] = f.Member(element, 0, elem)
 	}

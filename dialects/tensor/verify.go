@@ -154,7 +154,7 @@ func (op ParallelInsertSliceOp) Verify() error { return InsertSliceOp(op).Verify
 
 // Verify implements [ir.Verifier].
 func (op CastOp) Verify() error {
-	if from, to := op.Source().Type(), op.Dest().Type(); ir.ElementOf(from) != ir.ElementOf(to) || !ir.CompatibleShapes(from, to) {
+	if from, to := op.Source().Type(), op.Result().Type(); ir.ElementOf(from) != ir.ElementOf(to) || !ir.CompatibleShapes(from, to) {
 		return shape.IncompatibleCast(op.Op)
 	}
 	return nil
@@ -162,7 +162,7 @@ func (op CastOp) Verify() error {
 
 // Verify implements [ir.Verifier].
 func (op BitcastOp) Verify() error {
-	if from, to := op.Source().Type(), op.Dest().Type(); ir.BitWidth(ir.ElementOf(from)) != ir.BitWidth(ir.ElementOf(to)) || !ir.CompatibleShapes(from, to) {
+	if from, to := op.Source().Type(), op.Result().Type(); ir.BitWidth(ir.ElementOf(from)) != ir.BitWidth(ir.ElementOf(to)) || !ir.CompatibleShapes(from, to) {
 		return shape.IncompatibleCast(op.Op)
 	}
 	return nil

@@ -33,12 +33,13 @@ type Options struct {
 // Machine holds the memory of a program, which lasts from one call to the next.
 // It never changes the IR. It is for one goroutine at a time.
 type Machine struct {
-	options  Options
-	program  []*scope
-	outside  map[string]*symbol // What Library and Extern gave.
-	externs  map[string]Function
-	memory   memory
-	meanings []meaning // By the id of a declaration.
+	options    Options
+	program    []*scope
+	outside    map[string]*symbol // What Library and Extern gave.
+	externs    map[string]Function
+	memory     memory
+	meanings   []meaning // By the id of a declaration.
+	expansions map[*ir.Op]expansion
 
 	ctx             context.Context //nolint:containedctx // Of the call in progress.
 	steps           int64
@@ -51,7 +52,7 @@ type Machine struct {
 
 // New returns a machine for a program of some valid modules, which share their public names.
 func New(options Options, modules ...ir.ModuleOp) *Machine {
-	m := &Machine{options: options, outside: map[string]*symbol{}, externs: map[string]Function{}}
+	m := &Machine{options: options, outside: map[string]*symbol{}, externs: map[string]Function{}, expansions: map[*ir.Op]expansion{}}
 	// Each byte has a shadow. Go's stack doubles as it grows, and the old one is garbage for a while.
 	const perByte, perLevel = 4, 4 << 10
 	if m.maxDepth, m.maxMemory = MaxDepth, MaxMemory; options.Memory > 0 {
