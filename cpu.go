@@ -22,7 +22,7 @@ const (
 	// Native is the highest level that this machine has.
 	Native
 	X86V2 // SSE4.2
-	X86V3 // AVX2 and BMI2
+	X86V3 // AVX2, BMI2, FMA and F16C
 	X86V4 // AVX-512
 )
 
@@ -40,7 +40,7 @@ func (c CPU) String() string { return cpuNames[c] }
 
 func hostCPU() CPU {
 	switch x := &cpu.X86; {
-	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasFMA || !x.HasLZCNT:
+	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasFMA || !x.HasF16C || !x.HasLZCNT:
 		return X86V2
 	case !x.HasAVX512F || !x.HasAVX512VL || !x.HasAVX512DQ || !x.HasAVX512BW || !x.HasAVX512CD:
 		return X86V3

@@ -1,9 +1,11 @@
 package amd64
 
 import (
+	"bytes"
 	bin "encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/arch/x86/x86asm"
@@ -23,7 +25,8 @@ type line struct {
 	reloc *asm.Reloc
 }
 
-// decode corrects x86asm, which drops the rip from an address after a VEX prefix.
+// decode corrects x86asm, which drops the rip from an address after a VEX prefix,
+// and under EVEX gives some conversions a ymm register for half of an xmm one.
 func decode(code []byte) (x86asm.Inst, error) {
 	inst, err := x86asm.Decode(code, 64)
 	for i, arg := range inst.Args {
@@ -35,7 +38,20 @@ func decode(code []byte) (x86asm.Inst, error) {
 			inst.Args[i] = m
 		}
 	}
+	switch inst.Op {
+	case x86asm.VCVTPS2PD, x86asm.VCVTDQ2PD, x86asm.VCVTPH2PS:
+		correctHalf(&inst.Args[1], inst.Args[0])
+	case x86asm.VCVTPD2PS, x86asm.VCVTTPD2DQ, x86asm.VCVTPS2PH:
+		correctHalf(&inst.Args[0], inst.Args[1])
+	}
 	return inst, err
+}
+
+func correctHalf(half *x86asm.Arg, whole x86asm.Arg) {
+	h, _ := (*half).(x86asm.Reg)
+	if w, _ := whole.(x86asm.Reg); x86asm.X0 <= w && w <= x86asm.X31 && x86asm.Y0 <= h && h <= x86asm.Y31 {
+		*half = h - x86asm.Y0 + x86asm.X0
+	}
 }
 
 // displacement returns the distance from the end of an instruction that arg names.
@@ -92,17 +108,27 @@ func targetName(l *listing.Listing, ln line, target int) string {
 	return l.Label(target)
 }
 
-// constant shows what inst reads from the pool: a float, or the first lane of a mask.
+// constant shows what inst reads from the pool: a float, or else words from the lowest up, until they repeat.
 func constant(data []byte, inst x86asm.Inst) string {
 	mnemonic := strings.TrimSuffix(inst.Op.String(), "_XMM")
 	if from, _, converts := strings.Cut(mnemonic, "2"); converts {
 		mnemonic = from
 	}
-	switch {
+	switch broadcast := strings.HasPrefix(mnemonic, "VBROADCAST"); {
+	case broadcast && strings.HasSuffix(mnemonic, "SS"): // It may be of integers.
+		return fmt.Sprintf("=%#x", bin.LittleEndian.Uint32(data))
 	case strings.HasSuffix(mnemonic, "SS") || len(data) < 8:
 		return fmt.Sprintf("=%v", math.Float32frombits(bin.LittleEndian.Uint32(data)))
-	case strings.HasSuffix(mnemonic, "SD"):
+	case !broadcast && inst.MemBytes <= 8 && strings.HasSuffix(mnemonic, "SD"):
 		return fmt.Sprintf("=%v", math.Float64frombits(bin.LittleEndian.Uint64(data)))
 	}
-	return fmt.Sprintf("=%#x", bin.LittleEndian.Uint64(data))
+	data = data[:min(max(inst.MemBytes, 8), len(data)&^7)]
+	for len(data)%16 == 0 && bytes.Equal(data[:len(data)/2], data[len(data)/2:]) {
+		data = data[:len(data)/2]
+	}
+	var words []string
+	for word := range slices.Chunk(data, 8) {
+		words = append(words, fmt.Sprintf("%#x", bin.LittleEndian.Uint64(word)))
+	}
+	return "=" + strings.Join(words, " ")
 }

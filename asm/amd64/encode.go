@@ -3,6 +3,7 @@ package amd64
 import (
 	bin "encoding/binary"
 	"math"
+	"math/bits"
 
 	"github.com/ksc/ksc/asm"
 )
@@ -11,7 +12,7 @@ import (
 // assembler's input, its instructions must exist: operands are not checked.
 type Assembler struct {
 	asm.Buffer
-	// VEX selects the AVX encoding of the SSE instructions.
+	// VEX selects the AVX encoding of the SSE instructions, and so EVEX for those that need it.
 	VEX bool
 }
 
@@ -42,7 +43,7 @@ func (a *Assembler) Encode(in *asm.Inst) {
 		a.moveImmediate(in)
 		return
 	}
-	r := &table[in.Op]
+	r := rowOf(in.Op)
 	sh, c := &shapes[r.shape], r.code
 
 	var ext byte
@@ -99,12 +100,9 @@ func (a *Assembler) Encode(in *asm.Inst) {
 	if r.flags&locked != 0 {
 		a.Code = append(a.Code, 0xF0)
 	}
+	dispUnit := int32(1)
 	if r.usesVEX(a.VEX) {
-		var vvvv byte
-		if sh.vvvv != absent {
-			vvvv = number(in.Regs[sh.vvvv])
-		}
-		a.vexOpcode(c, ext, vvvv, r.flags&packed != 0 && in.Size == 32)
+		dispUnit = a.avxOpcode(in, r, c, ext)
 	} else {
 		a.legacyOpcode(c, ext)
 	}
@@ -117,19 +115,19 @@ func (a *Assembler) Encode(in *asm.Inst) {
 	case rm != asm.NoReg:
 		a.Code = append(a.Code, 0xC0|reg&7<<3|number(rm)&7)
 	default:
-		a.address(reg&7<<3, &in.Mem, immSize)
+		a.address(reg&7<<3, &in.Mem, dispUnit, immSize)
 	}
 	if immSize != 0 {
 		a.immediate(imm, immSize)
 	}
 }
 
-// extension returns the fourth bit of the number of an optional integer register.
+// extension returns the fourth bit of the number of an optional register.
 func extension(r asm.Reg) byte {
-	if r >= R8 {
-		return 1
+	if r == asm.NoReg {
+		return 0
 	}
-	return 0
+	return number(r) >> 3
 }
 
 // moveImmediate encodes the forms of mov that have the register in the opcode.
@@ -166,28 +164,9 @@ func (a *Assembler) legacyOpcode(c code, ext byte) {
 	a.Code = out
 }
 
-func (a *Assembler) vexOpcode(c code, ext, vvvv byte, long bool) {
-	last := ^vvvv & 15 << 3
-	if long {
-		last |= 4
-	}
-	switch c.prefix {
-	case 0x66:
-		last |= 1
-	case 0xF3:
-		last |= 2
-	case 0xF2:
-		last |= 3
-	}
-	if ext&^rexR == 0 && c.escape == x0F {
-		a.Code = append(a.Code, 0xC5, ^ext&rexR<<5|last, c.opcode)
-	} else {
-		a.Code = append(a.Code, 0xC4, ^ext<<5|c.escape, ext&rexW<<4|last, c.opcode)
-	}
-}
-
 // address encodes the ModRM byte, whose reg field is given, and what follows it.
-func (a *Assembler) address(modRM byte, m *asm.Mem, immSize int) {
+// A displacement of one byte counts in units.
+func (a *Assembler) address(modRM byte, m *asm.Mem, unit int32, immSize int) {
 	const hasSIB, noIndex, noBase = 4, 4, 5
 	if m.Kind != asm.MemBase {
 		a.Code = append(a.Code, modRM|noBase)
@@ -198,14 +177,15 @@ func (a *Assembler) address(modRM byte, m *asm.Mem, immSize int) {
 		a.distance(*m, kind, immSize)
 		return
 	}
-	base, dispSize := number(m.Base)&7, 0
+	base, disp, dispSize := number(m.Base)&7, m.Disp, 0
+	units := disp >> bits.TrailingZeros32(uint32(unit))
 	switch {
 	case m.Base == asm.NoReg:
 		base, dispSize = noBase, 4
-	case m.Disp != int32(int8(m.Disp)):
+	case disp != int32(int8(units))*unit:
 		modRM, dispSize = modRM|0x80, 4
-	case m.Disp != 0 || base == noBase: // rbp and r13 always have a displacement.
-		modRM, dispSize = modRM|0x40, 1
+	case disp != 0 || base == noBase: // rbp and r13 always have a displacement.
+		modRM, disp, dispSize = modRM|0x40, units, 1
 	}
 	switch {
 	case m.Index != asm.NoReg:
@@ -215,7 +195,7 @@ func (a *Assembler) address(modRM byte, m *asm.Mem, immSize int) {
 	default:
 		a.Code = append(a.Code, modRM|base)
 	}
-	a.immediate(int64(m.Disp), dispSize)
+	a.immediate(int64(disp), dispSize)
 }
 
 // distance leaves a field for the distance to m from the end of the instruction.

@@ -83,17 +83,17 @@ func sizesOf(op asm.Opcode, vex bool) []uint8 {
 }
 
 func mnemonic(in asm.Inst, vex bool) string {
-	r := &table[in.Op]
+	r := rowOf(in.Op)
 	name := r.name
 	switch {
-	case r.flags&scalar != 0, r.shape == fused:
+	case r.flags&scalar != 0, in.Op == FMADDS:
 		name += map[uint8]string{4: "s", 8: "d"}[in.Size]
 	case r.flags&plusCond != 0:
 		name += strings.Fields("o no b ae e ne be a s ns p np l ge le g")[in.Cond]
-	case name == "movd" && in.Size == 8:
-		name = "movq"
+	case in.Op >= MOVS && r.flags&wide != 0 && in.Size == 8 && !strings.HasPrefix(name, "cvt"):
+		name = strings.TrimSuffix(name, "d") + "q"
 	}
-	if vex && r.flags&sse != 0 {
+	if in.Op >= MOVS && r.usesVEX(vex) {
 		name = "v" + name
 	}
 	return strings.ToUpper(name)
@@ -191,7 +191,7 @@ func immediates(op asm.Opcode, size uint8) []int64 {
 }
 
 func eachForm(visit func(op asm.Opcode, size uint8, vex bool)) {
-	for op := asm.FirstOpcode; op < NumOpcodes; op++ {
+	for op := asm.FirstOpcode; op < firstVector; op++ {
 		for _, vex := range []bool{false, true} {
 			for _, size := range sizesOf(op, vex) {
 				if !vex || table[op].flags&(sse|vexOnly) != 0 {

@@ -21,7 +21,7 @@ import (
 // float of the instruction's size, V for a vector of it, A for a mere address, and B, W, D, Q,
 // S or L (a double) for their own. I is the immediate, C the condition and P the precision.
 // What is in braces is there only under VEX.
-var texts = [NumOpcodes]string{
+var texts = [firstVector]string{
 	MOV: "mov R0, R1", MOVI: "mov R0, I", STORE: "mov R1, R0", STOREI: "mov R0, I", LEA: "lea R0, A1",
 	MOVZXB: "movzx R0, B1", MOVZXW: "movzx R0, W1", MOVSXB: "movsx R0, B1", MOVSXW: "movsx R0, W1", MOVSXD: "movsxd R0, D1",
 	ADD: "add R0, R2", OR: "or R0, R2", AND: "and R0, R2", SUB: "sub R0, R2", XOR: "xor R0, R2", IMUL: "imul R0, R2", CMOV: "cmovC R0, R2",
@@ -47,7 +47,7 @@ var (
 	onlyVEX     = regexp.MustCompile(`\{(.*?)\}`)
 	placeholder = regexp.MustCompile(`[A-Z][0-3]?`)
 	conditions  = strings.Fields("o no b ae e ne be a s ns p np l ge le g")
-	widths      = strings.Fields("byte word dword qword xmmword ymmword")
+	widths      = strings.Fields("byte word dword qword xmmword ymmword zmmword")
 	lowNames    = [...][]string{
 		strings.Fields("al cl dl bl spl bpl sil dil b"), strings.Fields("ax cx dx bx sp bp si di w"),
 		strings.Fields("eax ecx edx ebx esp ebp esi edi d"), append(strings.Fields("rax rcx rdx rbx rsp rbp rsi rdi"), ""),
@@ -56,15 +56,17 @@ var (
 
 func registerText(r asm.Reg, size uint8) string {
 	switch {
+	case r >= K0:
+		return fmt.Sprint("k", r-K0)
 	case r >= X0:
-		return fmt.Sprint(string("xy"[size/32]), "mm", r-X0)
+		return fmt.Sprint(string("xyz"[size/32]), "mm", r-X0)
 	case r >= R8:
 		return fmt.Sprint("r", r-RAX, lowNames[bits.TrailingZeros8(size)][8])
 	}
 	return lowNames[bits.TrailingZeros8(size)][r-RAX]
 }
 
-func addressText(m asm.Mem) string {
+func addressText(m asm.Mem, indexSize uint8) string {
 	if m.Kind == asm.MemLabel {
 		return "[rip + here]"
 	}
@@ -73,7 +75,7 @@ func addressText(m asm.Mem) string {
 		text += registerText(m.Base, 8) + " + "
 	}
 	if m.Index != asm.NoReg {
-		text += fmt.Sprintf("%d*%s + ", 1<<m.Shift, registerText(m.Index, 8))
+		text += fmt.Sprintf("%d*%s + ", 1<<m.Shift, registerText(m.Index, indexSize))
 	}
 	return fmt.Sprintf("%s%d]", text, m.Disp)
 }
@@ -109,9 +111,9 @@ func textOf(in asm.Inst, template string) string {
 		if r := in.Regs[p[1]-'0']; r != asm.NoReg {
 			return registerText(r, size)
 		} else if p[0] == 'A' {
-			return addressText(in.Mem)
+			return addressText(in.Mem, 8)
 		}
-		return widths[bits.TrailingZeros8(size)] + " ptr " + addressText(in.Mem)
+		return widths[bits.TrailingZeros8(size)] + " ptr " + addressText(in.Mem, 8)
 	})
 }
 

@@ -46,15 +46,42 @@ const (
 	X13
 	X14
 	X15
+	X16
+	X17
+	X18
+	X19
+	X20
+	X21
+	X22
+	X23
+	X24
+	X25
+	X26
+	X27
+	X28
+	X29
+	X30
+	X31
+	K0
+	K1
+	K2
+	K3
+	K4
+	K5
+	K6
+	K7
 )
 
 // The registers of each class.
 const (
 	IntRegs    asm.RegSet = 0xFFFF << (RAX - 1)
 	VectorRegs asm.RegSet = 0xFFFF << (X0 - 1)
+	// The rest need AVX-512. K0 cannot mask an instruction.
+	HighVectorRegs asm.RegSet = 0xFFFF << (X16 - 1)
+	MaskRegs       asm.RegSet = 0xFE << (K0 - 1)
 )
 
-// number returns the four bits that encode r.
+// number returns the low four of the bits that encode r.
 func number(r asm.Reg) byte { return byte(r-1) & 15 }
 
 // The conditions, in the order of their encoding: c^1 is the opposite of c.
@@ -77,4 +104,6 @@ const (
 	Greater
 	// Always makes a branch unconditional.
 	Always
+	// Broadcast, as the Cond of a vector instruction, repeats one lane from memory. See [BroadcastSize].
+	Broadcast
 )

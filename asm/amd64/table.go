@@ -103,128 +103,10 @@ const (
 	XORPS                              // d, a, m
 	BLENDVPD                           // d = b ? m : a, written d, a, m, b (AVX)
 	FMADDS                             // d = a*b + m, rounded once; d is a (FMA)
-	// NumOpcodes is where a client's pseudo-instructions may start.
-	NumOpcodes
+	firstVector
 )
 
-// A shape gives the roles of an instruction's Regs, and the field that each goes in.
-type shape struct {
-	roles [4]asm.Role
-	// Indices into Regs, or absent. Without reg, that field holds the row's digit.
-	reg, rm, vvvv int8
-}
-
-const (
-	absent = -1
-	use    = asm.Use
-	def    = asm.Def
-	tied   = asm.Def | asm.Tied
-	useMem = asm.Use | asm.MayBeMemory
-)
-
-type roles = [4]asm.Role
-
-const (
-	bare = iota
-	unary
-	load
-	store
-	extract
-	binary
-	compare
-	update
-	inspect
-	memory
-	produce
-	consume
-	zeroing
-	shiftx
-	blend
-	exchange
-	fused
-)
-
-var shapes = [...]shape{
-	bare:     {roles{}, absent, absent, absent},
-	unary:    {roles{def, useMem}, 0, 1, absent},
-	load:     {roles{def}, 0, 1, absent},
-	store:    {roles{use}, 0, 1, absent},
-	extract:  {roles{def, use}, 1, 0, absent},
-	binary:   {roles{tied, use, useMem}, 0, 2, 1},
-	compare:  {roles{use, useMem}, 0, 1, absent},
-	update:   {roles{tied, use}, absent, 0, absent},
-	inspect:  {roles{useMem}, absent, 0, absent},
-	memory:   {roles{}, absent, 0, absent},
-	produce:  {roles{def}, absent, 0, absent},
-	consume:  {roles{use}, absent, 0, absent},
-	zeroing:  {roles{def}, 0, 0, 0},
-	shiftx:   {roles{def, useMem, use}, 0, 1, 2},
-	blend:    {roles{def, use, useMem, use}, 0, 2, 1},
-	exchange: {roles{tied, use}, 0, 2, absent},
-	fused:    {roles{tied, use, use, useMem}, 0, 3, 2},
-}
-
-// flags say how a row's encoding varies.
-type flags uint32
-
-const (
-	wide      flags = 1 << iota // Size 8 sets the W bit.
-	word                        // Size 2 adds the prefix 66.
-	narrow                      // Size 1 clears the opcode's low bit.
-	byteRM                      // The r/m operand is a byte whatever the Size.
-	scalar                      // Size 4 adds the prefix F3, and 8 adds F2.
-	packed                      // Size is the vector's length.
-	sse                         // Has a VEX encoding too.
-	vexOnly                     // Has no other.
-	plusCond                    // The condition is added to the opcode.
-	plusReg                     // So is the r/m register, and there is no ModRM byte.
-	imm8                        // An 8-bit immediate follows.
-	imm16                       // A 16-bit one.
-	immSized                    // One of Size bytes, but at most 4.
-	immShort                    // Opcode bit 1 selects a sign-extended byte instead.
-	relative                    // The distance to Mem follows.
-	locked                      // It has the prefix F0.
-	digitOnly                   // Its ModRM byte names no operand.
-
-	anySize  = wide | word | narrow
-	aluImm   = anySize | immSized | immShort
-	oneFloat = sse | scalar
-	vector   = sse | packed
-)
-
-// A row is one form of an instruction.
-type row struct {
-	name string
-	// code is the opcode as Intel writes it: mandatory prefix, escape bytes, opcode.
-	code   code
-	shape  uint8
-	flags  flags
-	traits asm.Traits
-	// The fixed registers.
-	reads, writes asm.RegSet
-}
-
-type code struct {
-	prefix, escape, opcode, digit byte
-}
-
-// The escapes, numbered as VEX does.
-const (
-	x0F = iota + 1
-	x0F38
-	x0F3A
-)
-
-const (
-	rax asm.RegSet = 1 << (RAX - 1)
-	rcx asm.RegSet = 1 << (RCX - 1)
-	rdx asm.RegSet = 1 << (RDX - 1)
-
-	commutes = asm.Commutes
-	calls    = asm.Calls | asm.ReadsImm
-)
-
-var table = [NumOpcodes]row{
+var table = [firstVector]row{
 	MOV:    {"mov", code{0, 0, 0x8B, 0}, unary, anySize, asm.Loads, 0, 0},
 	MOVI:   {"mov", code{0, 0, 0xC7, 0}, produce, wide | immSized, 0, 0, 0},
 	STORE:  {"mov", code{0, 0, 0x89, 0}, store, anySize, 0, 0, 0},
@@ -312,39 +194,23 @@ var table = [NumOpcodes]row{
 	DIVS:      {"divs", code{0, x0F, 0x5E, 0}, binary, oneFloat, 0, 0, 0},
 	MINS:      {"mins", code{0, x0F, 0x5D, 0}, binary, oneFloat, 0, 0, 0},
 	MAXS:      {"maxs", code{0, x0F, 0x5F, 0}, binary, oneFloat, 0, 0, 0},
-	CMPS:      {"cmps", code{0, x0F, 0xC2, 0}, binary, oneFloat | imm8, 0, 0, 0},
+	CMPS:      {"cmps", code{0, x0F, 0xC2, 0}, binary, oneFloat | imm8 | noEVEX, 0, 0, 0},
 	SQRTS:     {"sqrts", code{0, x0F, 0x51, 0}, binary, oneFloat, 0, 0, 0},
-	ROUNDSS:   {"roundss", code{0x66, x0F3A, 0x0A, 0}, binary, sse | imm8, 0, 0, 0},
-	ROUNDSD:   {"roundsd", code{0x66, x0F3A, 0x0B, 0}, binary, sse | imm8, 0, 0, 0},
-	CVTSS2SD:  {"cvtss2sd", code{0xF3, x0F, 0x5A, 0}, binary, sse, 0, 0, 0},
-	CVTSD2SS:  {"cvtsd2ss", code{0xF2, x0F, 0x5A, 0}, binary, sse, 0, 0, 0},
+	ROUNDSS:   {"roundss", code{0x66, x0F3A, 0x0A, 0}, binary, sse | imm8 | mem4, 0, 0, 0},
+	ROUNDSD:   {"roundsd", code{0x66, x0F3A, 0x0B, 0}, binary, sse | imm8 | mem8 | evexW, 0, 0, 0},
+	CVTSS2SD:  {"cvtss2sd", code{0xF3, x0F, 0x5A, 0}, binary, sse | mem4, 0, 0, 0},
+	CVTSD2SS:  {"cvtsd2ss", code{0xF2, x0F, 0x5A, 0}, binary, sse | mem8 | evexW, 0, 0, 0},
 	CVTSI2SS:  {"cvtsi2ss", code{0xF3, x0F, 0x2A, 0}, binary, sse | wide, 0, 0, 0},
 	CVTSI2SD:  {"cvtsi2sd", code{0xF2, x0F, 0x2A, 0}, binary, sse | wide, 0, 0, 0},
-	CVTTSS2SI: {"cvttss2si", code{0xF3, x0F, 0x2C, 0}, unary, sse | wide, 0, 0, 0},
-	CVTTSD2SI: {"cvttsd2si", code{0xF2, x0F, 0x2C, 0}, unary, sse | wide, 0, 0, 0},
-	UCOMISS:   {"ucomiss", code{0, x0F, 0x2E, 0}, compare, sse, 0, 0, 0},
-	UCOMISD:   {"ucomisd", code{0x66, x0F, 0x2E, 0}, compare, sse, 0, 0, 0},
+	CVTTSS2SI: {"cvttss2si", code{0xF3, x0F, 0x2C, 0}, unary, sse | wide | mem4, 0, 0, 0},
+	CVTTSD2SI: {"cvttsd2si", code{0xF2, x0F, 0x2C, 0}, unary, sse | wide | mem8, 0, 0, 0},
+	UCOMISS:   {"ucomiss", code{0, x0F, 0x2E, 0}, compare, sse | mem4, 0, 0, 0},
+	UCOMISD:   {"ucomisd", code{0x66, x0F, 0x2E, 0}, compare, sse | mem8 | evexW, 0, 0, 0},
 
-	ANDPS:    {"andps", code{0, x0F, 0x54, 0}, binary, vector, commutes, 0, 0},
-	ANDNPS:   {"andnps", code{0, x0F, 0x55, 0}, binary, vector, 0, 0, 0},
-	ORPS:     {"orps", code{0, x0F, 0x56, 0}, binary, vector, commutes, 0, 0},
-	XORPS:    {"xorps", code{0, x0F, 0x57, 0}, binary, vector, commutes, 0, 0},
-	BLENDVPD: {"vblendvpd", code{0x66, x0F3A, 0x4B, 0}, blend, vexOnly | packed, 0, 0, 0},
-	FMADDS:   {"vfmadd213s", code{0x66, x0F38, 0xA9, 0}, fused, vexOnly | wide, 0, 0, 0},
+	ANDPS:    {"andps", code{0, x0F, 0x54, 0}, binary, vector | by4, commutes, 0, 0},
+	ANDNPS:   {"andnps", code{0, x0F, 0x55, 0}, binary, vector | by4, 0, 0, 0},
+	ORPS:     {"orps", code{0, x0F, 0x56, 0}, binary, vector | by4, commutes, 0, 0},
+	XORPS:    {"xorps", code{0, x0F, 0x57, 0}, binary, vector | by4, commutes, 0, 0},
+	BLENDVPD: {"blendvpd", code{0x66, x0F3A, 0x4B, 0}, blend, avx | noEVEX, 0, 0, 0},
+	FMADDS:   {"fmadd213s", code{0x66, x0F38, 0xA9, 0}, fused, vexOnly | wide, 0, 0, 0},
 }
-
-// Forms returns the operand constraints of each opcode, for an Assembler with
-// the given VEX setting.
-func Forms(vex bool) []asm.Form {
-	forms := make([]asm.Form, NumOpcodes)
-	for op := range table {
-		r := &table[op]
-		forms[op] = asm.Form{Roles: shapes[r.shape].roles, Traits: r.traits, Reads: r.reads, Writes: r.writes}
-		if r.usesVEX(vex) && r.shape != fused {
-			forms[op].Roles[0] &^= asm.Tied
-		}
-	}
-	return forms
-}
-
-func (r *row) usesVEX(vex bool) bool { return r.flags&vexOnly != 0 || vex && r.flags&sse != 0 }
