@@ -176,6 +176,7 @@ func (s *Selector) tailCall(op llvm.CallOp) bool {
 	s.op = op.Op // Selection goes on from before the call.
 	s.Frame.TailCalls, s.Frame.TailRoom = true, max(s.Frame.TailRoom, -shift)
 	c := s.describe(op)
+	s.Frame.LeavesWide = s.Frame.LeavesWide || c.WideArgs
 
 	// A return address on the stack stays just below the arguments.
 	if shift != 0 && s.convention.PushesReturnAddress {

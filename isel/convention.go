@@ -22,6 +22,8 @@ type Convention struct {
 	// TailPointer takes the address of an indirect tail call. It passes nothing, and
 	// the epilogue leaves it alone.
 	TailPointer asm.Reg
+	// VectorsOnly holds the vector registers that a function does without unless it has vectors.
+	VectorsOnly asm.RegSet
 	// DWARFNumber returns the number by which debuggers know a register.
 	DWARFNumber func(asm.Reg) uint8
 	LoopAlign   uint8

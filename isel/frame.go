@@ -24,6 +24,8 @@ type Frame struct {
 	Calls, TailCalls bool
 	// VectorBytes is the size of the largest vector in the function, or zero.
 	VectorBytes uint8
+	// LeavesWide says that one of over 16 bytes goes with a return or a tail call.
+	LeavesWide bool
 
 	// The prologue sets the rest. Depth is the distance from the stack pointer up to the
 	// incoming arguments, and PointerAt that up to where a frame pointer points.

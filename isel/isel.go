@@ -81,11 +81,11 @@ type Target interface {
 // goroutine. It reads nothing outside the op that it is given, which must be valid, and
 // may rewrite some of the ops inside.
 type Compiler struct {
-	s         *Selector
-	machine   asm.Machine
-	allocator *regalloc.Allocator
-	intRegs   asm.RegSet
-	debugger  debugger
+	s           *Selector
+	machine     asm.Machine
+	allocator   *regalloc.Allocator
+	allocatable [asm.NumClasses]asm.RegSet
+	debugger    debugger
 }
 
 // NewCompiler completes a selector that target has given its rules.
@@ -102,7 +102,7 @@ func NewCompiler(s *Selector, target Target, machine asm.Machine) *Compiler {
 	if s.Guarded {
 		machine.Allocatable[asm.Int] &^= s.convention.Context.Set()
 	}
-	c := &Compiler{s: s, machine: machine, intRegs: machine.Allocatable[asm.Int]}
+	c := &Compiler{s: s, machine: machine, allocatable: machine.Allocatable}
 	c.allocator, c.debugger.Selector = regalloc.New(&c.machine), s
 	return c
 }
@@ -122,7 +122,9 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 		c.debugger.survey()
 	}
 
-	c.machine.Allocatable[asm.Int] = c.intRegs
+	if c.machine.Allocatable = c.allocatable; s.Frame.VectorBytes == 0 {
+		c.machine.Allocatable[asm.Vector] &^= s.convention.VectorsOnly
+	}
 	// macOS walks the stack by frame pointers. Where there is a link register, they are always kept.
 	s.Frame.Dynamic = s.Frame.Dynamic || s.Apple && s.Frame.Calls && s.convention.PushesReturnAddress
 	if s.Frame.Dynamic {

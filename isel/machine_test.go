@@ -30,6 +30,7 @@ type machine struct {
 var (
 	v2       = machine{"v2", asm.AMD64, isel.Options{Level: amd64.V2}}
 	v3       = machine{"v3", asm.AMD64, isel.Options{Level: amd64.V3}}
+	v4       = machine{"v4", asm.AMD64, isel.Options{Level: amd64.V4}}
 	aapcs    = machine{"arm64", asm.ARM64, isel.Options{}}
 	apple    = machine{"apple", asm.ARM64, isel.Options{Apple: true}}
 	machines = []machine{v2, v3, aapcs}
@@ -133,7 +134,7 @@ func (m machine) run(t *testing.T, exe string) string {
 	if m.arch == asm.ARM64 {
 		return testenv.Run(t, "", "qemu-aarch64", "-L", armRoot, exe)
 	}
-	if runtime.GOARCH != "amd64" || m.Level >= amd64.V3 && (!cpu.X86.HasAVX2 || !cpu.X86.HasBMI2) {
+	if runtime.GOARCH != "amd64" || m.Level >= amd64.V3 && (!cpu.X86.HasAVX2 || !cpu.X86.HasBMI2) || m.Level >= amd64.V4 && !cpu.X86.HasAVX512VL {
 		t.Skip("this processor cannot run", m.name)
 	}
 	return testenv.Run(t, "", exe)

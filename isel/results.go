@@ -104,6 +104,7 @@ func (s *Selector) receiveResult(result *ir.Value) {
 func (s *Selector) passResult(result *ir.Value) (set asm.RegSet) {
 	if k := s.Kind(result); k != 0 {
 		reg := s.convention.Results[k.Class()][0]
+		s.Frame.LeavesWide = s.Frame.LeavesWide || k > V16
 		s.Copy(reg, s.promoted(result, extensionOf(s.fn.ResAttrs(), 0)))
 		return reg.Set()
 	}
@@ -126,6 +127,7 @@ func (s *Selector) passResult(result *ir.Value) (set asm.RegSet) {
 			s.Copy(f.reg, s.Const(f.kind, 0))
 		}
 		set |= f.reg.Set()
+		s.Frame.LeavesWide = s.Frame.LeavesWide || f.kind > V16
 	}
 	return set
 }

@@ -18,7 +18,10 @@ func (s *Selector) VectorRule(rule func(*ir.Op), defs ...*ir.OpDef) {
 }
 
 // Lane returns the kind of the lanes of a vector.
-func (s *Selector) Lane(v *ir.Value) Kind { return kindOf(ir.ElementOf(v.Type())) }
+func (s *Selector) Lane(v *ir.Value) Kind { return LaneOf(v.Type()) }
+
+// LaneOf is [Selector.Lane] for a type. A scalar is its own lane.
+func LaneOf(t ir.Type) Kind { return kindOf(ir.ElementOf(t)) }
 
 // IsUndefined reports whether any bits will do for v.
 func (s *Selector) IsUndefined(v *ir.Value) bool {

@@ -27,7 +27,7 @@ func runOnEach(t *testing.T, mlir, c, want string) {
 	})
 }
 
-var vectorMachines = []machine{aapcs}
+var vectorMachines = []machine{v2, v3, v4, aapcs}
 
 // C calls each function of ours, which passes its arguments back to C in reverse.
 func TestVectorsToAndFromC(t *testing.T) {

@@ -25,9 +25,12 @@ type line struct {
 	reloc *asm.Reloc
 }
 
-// decode corrects x86asm, which drops the rip from an address after a VEX prefix,
-// and under EVEX gives some conversions a ymm register for half of an xmm one.
+// decode corrects x86asm, which drops the rip from an address after a VEX prefix, reads on past
+// a vzeroupper, and under EVEX gives some conversions a ymm register for half of an xmm one.
 func decode(code []byte) (x86asm.Inst, error) {
+	if zeroUpper := []byte{0xC5, 0xF8, 0x77}; bytes.HasPrefix(code, zeroUpper) {
+		code = zeroUpper
+	}
 	inst, err := x86asm.Decode(code, 64)
 	for i, arg := range inst.Args {
 		if m, ok := arg.(x86asm.Mem); ok {

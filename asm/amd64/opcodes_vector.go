@@ -25,7 +25,6 @@ const (
 	PMULLD
 	PMULLQ
 	PMULUDQ
-	PMULDQ
 	PMADDWD
 	PSADBW
 	PMADDUBSW
@@ -107,7 +106,6 @@ const (
 	PTERNLOGD // Imm is the truth table.
 	PERMT2W   // b picks from a and m.
 	PERMT2D
-	PERMT2Q
 
 	// One input: d, m.
 
@@ -225,7 +223,6 @@ const (
 	PERMQI // d, m, Imm
 	PERMW  // d = the lanes of m that a picks
 	PERMD
-	PERMQ
 	PERM2F128 // d, a, m, Imm
 	SHUFF32X4
 	ALIGND
@@ -255,9 +252,10 @@ const (
 
 	PINSRB // d = a with the integer m
 	PINSRW
-	PINSRD   // Also pinsrq.
-	INSERTPS // d, a, m; Imm also says which lane of a register m
-	PEXTRB   // Integer d, a
+	PINSRD     // Also pinsrq.
+	INSERTPS   // d = a with the float m; Imm is 16 times the lane
+	MOVELANEPS // d, a, b; Imm also has 64 times the lane of b
+	PEXTRB     // Integer d, a
 	PEXTRW
 	PEXTRD
 	STORELANEB // Mem = a

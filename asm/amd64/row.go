@@ -68,7 +68,7 @@ var shapes = [...]shape{
 
 	shifted:      {roles{tied, use}, absent, 1, 0, absent},
 	transfer:     {roles{def, use}, 0, 1, absent, absent},
-	combine:      {roles{def, use, use}, 0, 2, 1, absent},
+	combine:      {roles{tied, use, use}, 0, 2, 1, absent},
 	bySigns:      {roles{def, use}, 0, 2, 1, absent},
 	storeBySigns: {roles{use, use}, 0, 2, 1, absent},
 	blendMasked:  {roles{def, use, useMem, use}, 0, 2, 1, 3},
@@ -201,9 +201,9 @@ func MemSize(in *asm.Inst) uint8 {
 }
 
 // Forms returns the operand constraints of each opcode, for an Assembler with
-// the given VEX setting.
-func Forms(vex bool) []asm.Form {
-	forms := make([]asm.Form, NumOpcodes)
+// the given VEX setting, and then those of some pseudo-instructions.
+func Forms(vex bool, pseudo ...asm.Form) []asm.Form {
+	forms := make([]asm.Form, NumOpcodes, int(NumOpcodes)+len(pseudo))
 	for op := asm.FirstOpcode; op < NumOpcodes; op++ {
 		r := rowOf(op)
 		forms[op] = asm.Form{Roles: shapes[r.shape].roles, Traits: r.traits, Reads: r.reads, Writes: r.writes}
@@ -211,7 +211,7 @@ func Forms(vex bool) []asm.Form {
 			forms[op].Roles[0] &^= asm.Tied
 		}
 	}
-	return forms
+	return append(forms, pseudo...)
 }
 
 func (r *row) usesVEX(vex bool) bool { return r.flags&vexOnly != 0 || vex && r.flags&sse != 0 }

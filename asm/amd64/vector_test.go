@@ -75,13 +75,13 @@ func vectorSizesOf(op asm.Opcode, vex bool) []uint8 {
 		return []uint8{1}
 	case PINSRW, PEXTRW, STORELANEW:
 		return []uint8{2}
-	case INSERTPS:
+	case INSERTPS, MOVELANEPS:
 		return []uint8{4}
 	case PERM2F128:
 		return []uint8{32}
 	case INSERTF32X8, EXTRACTF32X8, STOREF32X8:
 		return []uint8{64}
-	case PERMQI, PERMD, PERMQ, SHUFF32X4, INSERTF128, EXTRACTF128, STOREF128, BROADCASTSD, BROADCASTF128:
+	case PERMQI, PERMD, SHUFF32X4, INSERTF128, EXTRACTF128, STOREF128, BROADCASTSD, BROADCASTF128:
 		return []uint8{32, 64}
 	}
 	switch {
@@ -247,7 +247,7 @@ func TestVectorFormsDecode(t *testing.T) {
 	register := regexp.MustCompile(`\b([xyz]mm\d+|k\d)\b`)
 	wrong := map[asm.Opcode]bool{}
 	for _, s := range samples() {
-		inst, err := decode(s.code)
+		inst, err := decode(append(s.code, 0xC3))
 		text := x86asm.IntelSyntax(inst, 0, nil)
 		ok := err == nil && inst.Len == len(s.code) && strings.EqualFold(strings.TrimSuffix(inst.Op.String(), "_XMM"), s.name) &&
 			slices.Equal(register.FindAllString(text, -1), register.FindAllString(s.String(), -1))

@@ -137,7 +137,6 @@ func (t *target) selectSelect(op *ir.Op) {
 }
 
 // extremum matches a choice between the two floats that its condition compares.
-// Minsd gives its first input if that is strictly less, and else its second.
 func (t *target) extremum(cond, yes, no *ir.Value) (asm.Inst, bool) {
 	cond, negated := t.StripNot(cond)
 	cmp, ok := ir.DefinedBy[llvm.FCmpOp](cond)
@@ -147,27 +146,31 @@ func (t *target) extremum(cond, yes, no *ir.Value) (asm.Inst, bool) {
 	if negated {
 		yes, no = no, yes
 	}
-	p := cmp.Predicate()
-	if cmp.LHS() == no && cmp.RHS() == yes {
-		p = p.Swapped()
-	} else if cmp.LHS() != yes || cmp.RHS() != no {
+	switch x, y, isMax, ok := asExtremum(cmp.Predicate(), cmp.Op, yes, no, isNonZero); {
+	case !ok:
 		return asm.Inst{}, false
+	case isMax:
+		return x86.I(x86.MAXS, t.Kind(x).Size(), out, t.Reg(x), t.Reg(y)), true
+	default:
+		return x86.I(x86.MINS, t.Kind(x).Size(), out, t.Reg(x), t.Reg(y)), true
+	}
+}
+
+// asExtremum returns the inputs for a minimum or maximum instruction that chooses as cmp does.
+// Minsd gives its first input if that is strictly less, and else its second.
+func asExtremum(p arith.FloatPredicate, cmp *ir.Op, yes, no *ir.Value, isNonZero func(*ir.Value) bool) (x, y *ir.Value, isMax, ok bool) {
+	if cmp.Operand(0) == no && cmp.Operand(1) == yes {
+		p = p.Swapped()
+	} else if cmp.Operand(0) != yes || cmp.Operand(1) != no {
+		return nil, nil, false, false
 	}
 	if p >= arith.FloatUEQ {
 		p, yes, no = p.Negated().Swapped(), no, yes
 	}
 	// Equal floats are the same float, unless they are zeros.
 	tiesAreSame := isNonZero(yes) || isNonZero(no)
-	in := x86.I(x86.MINS, t.Kind(yes).Size())
-	switch {
-	case p == arith.FloatOLT || p == arith.FloatOLE && tiesAreSame:
-	case p == arith.FloatOGT || p == arith.FloatOGE && tiesAreSame:
-		in.Op = x86.MAXS
-	default:
-		return asm.Inst{}, false
-	}
-	in.Regs[1], in.Regs[2] = t.Reg(yes), t.Reg(no)
-	return in, true
+	isMax = p == arith.FloatOGT || p == arith.FloatOGE && tiesAreSame
+	return yes, no, isMax, isMax || p == arith.FloatOLT || p == arith.FloatOLE && tiesAreSame
 }
 
 func isNonZero(v *ir.Value) bool {
@@ -216,6 +219,9 @@ func (t *target) blend(cond *ir.Value, yes, no asm.Reg) asm.Inst {
 		return keepWhere(mask, true, yes)
 	case yes == asm.NoReg:
 		return keepWhere(mask, false, no)
+	case t.hasHighRegs():
+		const firstChooses = 0xCA
+		return x86.I(x86.PTERNLOGD, 16, out, mask, yes, no).WithImm(firstChooses)
 	case t.asm.VEX:
 		return x86.I(x86.BLENDVPD, 16, out, no, yes, mask)
 	}
@@ -261,6 +267,10 @@ func (t *target) compareToMask(p arith.FloatPredicate, x, y *ir.Value) asm.Inst 
 	}
 	var in asm.Inst
 	switch {
+	case t.hasHighRegs():
+		in = cmp(p, x, y)
+		in.Op = x86.CMPSK
+		return x86.I(x86.PMOVM2Q, 16, out, t.Fresh(isel.Mask, in))
 	case t.asm.VEX || maskPredicates[p] < 8:
 		in = cmp(p, x, y)
 	case p == arith.FloatONE:

@@ -10,7 +10,32 @@ import (
 const (
 	orderedEqual asm.Cond = x86.Always + 2 + iota
 	unorderedOrUnequal
+	// afterClearing marks a call that [target.clearUpper] precedes. That has to wait for the call's spills.
+	afterClearing
 )
+
+// The pseudo-instructions. The last two are the instruction Imm, with a register for it to use up
+// and a mask, which is left out if it is full.
+const (
+	same    = x86.NumOpcodes + iota // d is a, seen as a register of another size
+	gather                          // d, the spare register, the mask
+	scatter                         // The spare register, a, the mask
+)
+
+var pseudoForms = [...]asm.Form{
+	{Roles: [4]asm.Role{asm.Def | asm.Tied, asm.Use}},
+	{Roles: [4]asm.Role{asm.Def | asm.Early, asm.Def | asm.Early, asm.Use}},
+	{Roles: [4]asm.Role{asm.Def | asm.Early, asm.Use, asm.Use}},
+}
+
+func (t *target) usesWideRegs() bool { return t.Frame.VectorBytes > 16 }
+
+// clearUpper is for the ways out of a function. Code without VEX is slow while any wide register is in use.
+func (t *target) clearUpper() {
+	if t.usesWideRegs() {
+		t.asm.Emit(x86.I(x86.ZEROUPPER, 0))
+	}
+}
 
 // Finish implements isel.Encoder.
 func (t *target) Finish(name string) *asm.Symbol { return t.asm.Finish(name) }
@@ -19,15 +44,24 @@ func (t *target) Finish(name string) *asm.Symbol { return t.asm.Finish(name) }
 func (t *target) Encode(in *asm.Inst, rest []asm.Inst) {
 	switch in.Op {
 	case asm.Copy:
-		in.Op = byClass(in, x86.MOV, x86.MOVAPS, x86.MOVAPS)
+		in.Op = byClass(in, x86.MOV, x86.MOVAPS, x86.MOVAPS, x86.KMOV)
 	case asm.Reload:
-		in.Op = byClass(in, x86.MOV, x86.MOVS, x86.MOVUPS)
+		in.Op = byClass(in, x86.MOV, x86.MOVS, x86.MOVUPS, x86.KMOV)
 	case asm.Spill:
-		in.Op = byClass(in, x86.STORE, x86.STORES, x86.STOREUPS)
+		in.Op = byClass(in, x86.STORE, x86.STORES, x86.STOREUPS, x86.KSTORE)
 	case x86.MOVI:
 		if in.Imm == 0 && !readsFlags(rest) {
 			*in = x86.I(x86.XOR, 4, in.Regs[0], in.Regs[0], in.Regs[0])
 		}
+	case x86.CALL, x86.CALLM:
+		if in.Cond == afterClearing {
+			t.clearUpper()
+		}
+	case same:
+		return
+	case gather, scatter:
+		t.encodeScattered(in)
+		return
 	case asm.Unpop:
 		*in = x86.I(x86.SUBI, 8, x86.RSP, x86.RSP).WithImm(in.Imm)
 	case asm.SetStack:
@@ -49,10 +83,12 @@ func (t *target) Encode(in *asm.Inst, rest []asm.Inst) {
 }
 
 // byClass picks the opcode that moves the first operand of in.
-func byClass(in *asm.Inst, integer, scalar, vector asm.Opcode) asm.Opcode {
+func byClass(in *asm.Inst, integer, scalar, vector, mask asm.Opcode) asm.Opcode {
 	switch {
 	case in.Regs[0] < x86.X0:
 		return integer
+	case in.Regs[0] >= x86.K0:
+		return mask
 	case in.Size <= 8:
 		return scalar
 	}

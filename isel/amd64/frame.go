@@ -62,6 +62,9 @@ func (t *target) pop(reg asm.Reg) {
 // epilogue leaves the stack pointer shift bytes above where it was on entry.
 func (t *target) epilogue(shift int32) {
 	f := &t.Frame
+	if !f.LeavesWide {
+		t.clearUpper()
+	}
 	if f.Dynamic {
 		t.asm.Emit(x86.I(x86.LEA, 8, x86.RSP).WithMem(asm.At(x86.RBP, t.size-f.PointerAt)))
 		t.Unwind.Lowered(-t.size)
@@ -110,6 +113,7 @@ func (t *target) TailCall(callee asm.Mem, shift int32) {
 
 // Trap implements isel.Encoder.
 func (t *target) Trap(bool) {
+	t.clearUpper()
 	t.asm.Emit(x86.I(x86.CALLM, 8).WithMem(asm.At(context, asm.ContextTrap)))
 }
 

@@ -24,7 +24,7 @@ func (t *target) Address(m asm.Mem) asm.Inst {
 
 var loads = [...]asm.Opcode{
 	isel.I1: x86.MOVZXB, isel.I8: x86.MOVZXB, isel.I16: x86.MOVZXW, isel.I32: x86.MOV, isel.I64: x86.MOV,
-	isel.F32: x86.MOVS, isel.F64: x86.MOVS,
+	isel.F32: x86.MOVS, isel.F64: x86.MOVS, isel.V16: x86.MOVUPS, isel.V32: x86.MOVUPS, isel.V64: x86.MOVUPS,
 }
 
 // TableEntry implements isel.Target.
@@ -42,6 +42,8 @@ func (t *target) Store(k isel.Kind, src asm.Reg, to asm.Mem) {
 	op := x86.STORE
 	if k.IsFloat() {
 		op = x86.STORES
+	} else if k.IsVector() {
+		op = x86.STOREUPS
 	}
 	t.Emit(x86.I(op, k.Size(), src).WithMem(to))
 }
@@ -53,6 +55,9 @@ func (t *target) selectLoad(op *ir.Op) {
 func (t *target) selectStore(op *ir.Op) {
 	v, to := op.Operand(0), t.address(op.Operand(1))
 	k := t.Kind(v)
+	if t.Frame.VectorBytes > 0 && t.storePart(v, to) {
+		return
+	}
 	if k == isel.I1 {
 		t.Store(k, t.Extended(v, false), to)
 	} else if imm, ok := t.immediate(v); ok {

@@ -14,8 +14,8 @@ import (
 // The levels of the x86-64 psABI.
 const (
 	V2 isel.Level = iota // SSE4.2.
-	V3                   // AVX2, BMI2, LZCNT and FMA.
-	V4                   // AVX-512, which scalar code has no use for.
+	V3                   // AVX2, BMI2, LZCNT, FMA and F16C.
+	V4                   // AVX-512 F, VL, DQ, BW and CD.
 )
 
 const (
@@ -43,11 +43,16 @@ var systemV = isel.Convention{
 	Context:             context,
 	TailPointer:         scratch,
 	DWARFNumber:         dwarfNumber,
+	VectorsOnly:         x86.HighVectorRegs,
 	LoopAlign:           32,
 }
 
 func dwarfNumber(r asm.Reg) uint8 {
 	switch {
+	case r >= x86.K0:
+		return uint8(r-x86.K0) + 118
+	case r >= x86.X16:
+		return uint8(r-x86.X16) + 67
 	case r >= x86.X0:
 		return uint8(r-x86.X0) + 17
 	case r >= x86.R8:
@@ -66,7 +71,7 @@ type target struct {
 func New(opts isel.Options) *isel.Compiler {
 	t := &target{asm: x86.Assembler{VEX: opts.Level >= V3}}
 	t.Selector = isel.NewSelector(opts, &systemV, &t.asm.Buffer)
-	t.DefineMask = t.defineMask
+	t.DefineMask, t.AddVectorRules = t.defineMask, t.addVectorRules
 	t.integerRules()
 	t.floatRules()
 	t.conditionRules()
@@ -74,14 +79,21 @@ func New(opts isel.Options) *isel.Compiler {
 	t.intrinsicRules()
 
 	machine := asm.Machine{
-		Forms:       x86.Forms(t.asm.VEX),
+		Forms:       x86.Forms(t.asm.VEX, pseudoForms[:]...),
 		Allocatable: [asm.NumClasses]asm.RegSet{asm.Int: x86.IntRegs &^ x86.RSP.Set(), asm.Vector: x86.VectorRegs},
 		Preserved:   x86.RBX.Set() | x86.RBP.Set() | x86.R12.Set() | x86.R13.Set() | x86.R14.Set() | x86.R15.Set(),
+	}
+	if opts.Level >= V4 {
+		machine.Allocatable[asm.Vector] |= x86.HighVectorRegs
+		machine.Allocatable[asm.Mask] = x86.MaskRegs
 	}
 	return isel.NewCompiler(t.Selector, t, machine)
 }
 
 const out = isel.Out
+
+// hasHighRegs reports whether the current function may get registers that only EVEX can name.
+func (t *target) hasHighRegs() bool { return t.Level >= V4 && t.Frame.VectorBytes > 0 }
 
 // Constant implements isel.Target.
 func (t *target) Constant(class asm.Class, size uint8, bits int64) asm.Inst {
@@ -106,6 +118,9 @@ func (t *target) Call(c isel.Call) {
 	in := x86.I(x86.CALL, 0).WithMem(c.Callee)
 	if c.Pointer != asm.NoReg {
 		in = x86.I(x86.CALLM, 8, c.Pointer)
+	}
+	if t.usesWideRegs() && !c.WideArgs {
+		in.Cond = afterClearing
 	}
 	t.Emit(in.WithImm(int64(c.Args)))
 }
