@@ -53,7 +53,8 @@ func Passes() []*passes.Pass {
 		llvm.ConvertComplex,
 		llvm.ConvertMath.Ignoring("approximate-log1p"),
 		llvm.ConvertMemRef.Ignoring(indexWidth, "use-aligned-alloc", "use-generic-functions=false|0"),
-		llvm.ConvertVector,
+		llvm.ConvertVector.Ignoring("reassociate-fp-reductions", "force-32bit-vector-indices", "use-vector-alignment", "vector-contract-lowering", "vector-transpose-lowering",
+			"enable-amx", "enable-arm-bf16", "enable-arm-i8mm", "enable-arm-neon", "enable-arm-sve", "enable-x86vector"),
 		llvm.ConvertAll.Ignoring("dynamic", "allow-pattern-rollback"),
 	})
 }

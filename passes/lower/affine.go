@@ -7,17 +7,18 @@ import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
 	"github.com/ksc/ksc/passes"
 )
 
-// Affine turns the affine dialect into scf, memref and arith.
+// Affine turns the affine dialect into scf, memref, vector and arith.
 var Affine = &passes.Pass{
 	Name:    "lower-affine",
-	Summary: "lower the affine dialect to scf, memref and arith",
+	Summary: "lower the affine dialect to scf, memref, vector and arith",
 	Lowers:  []*ir.Dialect{affine.Dialect},
-	Creates: []*ir.Dialect{scf.Dialect, memref.Dialect, arith.Dialect},
+	Creates: []*ir.Dialect{scf.Dialect, memref.Dialect, vector.Dialect, arith.Dialect},
 	New:     func() passes.Runner { return rewrite.NewConverter(nil, affineRules()...).Run },
 }
 
@@ -49,7 +50,6 @@ func indexRules() []rewrite.Rule {
 }
 
 func affineRules() []rewrite.Rule {
-	refuse := func(_ *expander, op *ir.Op) error { return op.Errorf("cannot be lowered: vectors are not supported") }
 	return append(indexRules(),
 		extremeRule(affine.ApplyDef, nil),
 		extremeRule(affine.MinDef, arith.MinSI),
@@ -59,8 +59,8 @@ func affineRules() []rewrite.Rule {
 		accessRule(affine.PrefetchDef, memref.PrefetchDef, 0),
 		accessRule(affine.DmaWaitDef, memref.DmaWaitDef, 0),
 		affineRule(affine.DmaStartDef, (*expander).lowerDmaStart),
-		affineRule(affine.VectorLoadDef, refuse),
-		affineRule(affine.VectorStoreDef, refuse),
+		accessRule(affine.VectorLoadDef, vector.LoadDef, 0),
+		accessRule(affine.VectorStoreDef, vector.StoreDef, 1),
 		affineRule(affine.ForDef, (*expander).lowerFor),
 		affineRule(affine.IfDef, (*expander).lowerIf),
 		affineRule(affine.ParallelDef, (*expander).lowerParallel),

@@ -7,27 +7,31 @@ import (
 	"github.com/ksc/ksc/dialects/cf"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 )
 
 // CheckBounds puts assertions round the ops of the memref dialect: an index is within its dimension,
 // an allocation has all its elements, and a view has no memory that its source lacks.
-// Run it after [Affine].
+// It also checks the lanes that ops of the vector dialect touch. Run it after [Affine], and before vectors are lowered.
 var CheckBounds = passes.BodyPass("generate-runtime-verification", "assert that each memref access and view is in bounds", checkBounds).
-	Creating(arith.Dialect, cf.Dialect, memref.Dialect, scf.Dialect)
+	Creating(arith.Dialect, cf.Dialect, memref.Dialect, scf.Dialect, vector.Dialect)
 
 func checkBounds(ops *[]*ir.Op, body *ir.Region) {
 	*ops = (*ops)[:0]
 	body.Walk(func(op *ir.Op) {
-		if op.Def().Dialect() == memref.Dialect {
+		if d := op.Def().Dialect(); d == memref.Dialect || d == vector.Dialect {
 			*ops = append(*ops, op)
 		}
 	})
 	for _, op := range *ops {
 		c := checker{&ir.Builder{Loc: op.Loc()}}
-		c.Before(op)
-		c.check(op)
+		if c.Before(op); op.Def().Dialect() == vector.Dialect {
+			c.checkVector(op)
+		} else {
+			c.check(op)
+		}
 	}
 }
 

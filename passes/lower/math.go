@@ -5,12 +5,14 @@ import (
 	"github.com/ksc/ksc/dialects/cf"
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/math"
+	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
+	"github.com/ksc/ksc/passes/vectors"
 )
 
-// MathToLibm turns scalar math ops into calls of C's math library.
-var MathToLibm = rulePass("convert-math-to-libm", "lower math ops to calls of the C library", []*ir.Dialect{fn.Dialect, arith.Dialect}, func() []rewrite.Rule {
+// MathToLibm turns math ops into calls of C's math library, one for each element of a vector.
+var MathToLibm = rulePass("convert-math-to-libm", "lower math ops to calls of the C library", []*ir.Dialect{fn.Dialect, vector.Dialect, arith.Dialect}, func() []rewrite.Rule {
 	return rulesWhere(hasLibmType, func(c *rewrite.Converter, op *ir.Op) error { return CallLibm(c, op, "") },
 		math.AbsFDef, math.CeilDef, math.FloorDef, math.TruncDef, math.RoundDef, math.RoundEvenDef, math.FmaDef,
 		math.SinDef, math.CosDef, math.TanDef, math.AsinDef, math.AcosDef, math.AtanDef, math.Atan2Def,
@@ -19,17 +21,17 @@ var MathToLibm = rulePass("convert-math-to-libm", "lower math ops to calls of th
 		math.PowFDef, math.SqrtDef, math.CbrtDef, math.ErfDef, math.ErfcDef)
 })
 
-// MathToFuncs turns scalar integer powers into calls of functions that it adds to the module.
-var MathToFuncs = rulePass("convert-math-to-funcs", "lower integer powers to calls of generated functions", []*ir.Dialect{fn.Dialect, arith.Dialect, cf.Dialect}, func() []rewrite.Rule {
+// MathToFuncs turns integer powers into calls of functions that it adds to the module.
+var MathToFuncs = rulePass("convert-math-to-funcs", "lower integer powers to calls of generated functions", []*ir.Dialect{fn.Dialect, vector.Dialect, arith.Dialect, cf.Dialect}, func() []rewrite.Rule {
 	return rulesWhere(ir.IsNumber, CallPower, math.IPowIDef, math.FPowIDef)
 })
 
-// rulesWhere returns rules that lower the ops whose type passes a test, and leave the rest.
+// rulesWhere returns rules that lower the ops on scalars and vectors whose element type passes a test, and leave the rest.
 func rulesWhere(applies func(ir.Type) bool, lower func(*rewrite.Converter, *ir.Op) error, defs ...*ir.OpDef) []rewrite.Rule {
 	rules := make([]rewrite.Rule, len(defs))
 	for i, def := range defs {
 		rules[i] = rewrite.RuleFor(def, func(c *rewrite.Converter, op *ir.Op) error {
-			if !applies(op.Result().Type()) {
+			if t := op.Result().Type(); ir.IsA[ir.TensorType](t) || ir.IsA[ir.UnrankedTensorType](t) || !applies(ir.ElementOf(t)) {
 				return nil
 			}
 			return lower(c, op)
@@ -44,11 +46,22 @@ func unsupportedType(op *ir.Op) error {
 	return op.Errorf("cannot be lowered: type '%s' is not supported", op.Result().Type())
 }
 
+// laneByLane leaves ops on scalars, which the converter then takes in their turn.
+func laneByLane(c *rewrite.Converter, op *ir.Op) error {
+	result, err := vectors.LaneByLane(&c.Builder, op)
+	if err != nil {
+		return err
+	}
+	return c.Replace(op, result)
+}
+
 // CallLibm replaces a math op with a call of its C function, with a prefix before that
 // name. A type narrower than f32 goes by way of that.
 func CallLibm(c *rewrite.Converter, op *ir.Op, prefix string) error {
 	t, name := op.Result().Type(), op.Def().Library
-	if !hasLibmType(t) {
+	if ir.IsA[ir.VectorType](t) {
+		return laneByLane(c, op)
+	} else if !hasLibmType(t) {
 		return unsupportedType(op)
 	}
 	computed := t
@@ -83,7 +96,9 @@ func callHelper(b *ir.Builder, user *ir.Op, name string, body func(b *ir.Builder
 
 // CallPower replaces a math.ipowi or math.fpowi with a call of a function that computes it.
 func CallPower(c *rewrite.Converter, op *ir.Op) error {
-	if !ir.IsNumber(op.Result().Type()) {
+	if t := op.Result().Type(); ir.IsA[ir.VectorType](t) {
+		return laneByLane(c, op)
+	} else if !ir.IsNumber(t) {
 		return unsupportedType(op)
 	}
 	name, body := "__mlir_math_"+op.Def().Name+"_"+op.Operand(0).Type().String(), integerPower

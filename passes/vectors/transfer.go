@@ -1,0 +1,118 @@
+package vectors
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/dialects/vector"
+	"github.com/ksc/ksc/ir"
+)
+
+// windowOf returns the window of a transfer of a vector of type t, and the dimension of t that each of its own is.
+func (l *lowerer) windowOf(transfer vector.Transfer, t ir.VectorType) (w window, order []int, err error) {
+	array := transfer.Base.Type().(ir.MemRefType)
+	cell := ir.Type(ir.VectorOf(t.Elem, t.Shape.Items()[min(len(transfer.Dims), t.Shape.Len()):]...))
+	if _, _, isStrided := array.StridesAndOffset(); !isStrided {
+		return w, nil, l.op.Errorf("cannot be lowered: '%s' has no strides", array)
+	} else if array.Elem != t.Elem && array.Elem != cell {
+		return w, nil, l.op.Errorf("cannot be lowered: '%s' is not made of the elements of '%s'", t, array)
+	}
+	order = transfer.MaskDims()
+	w = window{
+		array: transfer.Base, start: extentsOf(transfer.Indices), dims: at(transfer.Dims, order), shape: at(t.Shape.Items(), order),
+		isChecked: mapped(order, func(d int) bool { return !transfer.InBounds[d] }),
+	}
+	if transfer.Mask != nil {
+		w.mask = l.grid(transfer.Mask)
+	}
+	return w, order, nil
+}
+
+// readVector reads in the order of memory, and then transposes and broadcasts.
+func (l *lowerer) readVector(from vector.Transfer, padding *ir.Value) error {
+	t := vector.TypeOf(l.op.Result())
+	w, order, err := l.windowOf(from, t)
+	if err != nil {
+		return err
+	}
+	cell, hasCells := ir.ElementOf(from.Base.Type()).(ir.VectorType)
+	if !hasCells {
+		l.define(l.arrange(l.read(w, padding), order, shapeOf(t)))
+		return nil
+	}
+	g, r := newGrid(t.Elem, slices.Concat(w.shape, shapeOf(cell))), l.walk(w, false)
+	l.eachPlace(r, false, func(p place) {
+		part := l.grid(l.readAt(r, p, cell, func() *ir.Value { return padding }))
+		for i := range int64(len(part.rows)) {
+			g.rows[p.number.Static*int64(len(part.rows))+i] = l.row(part, i)
+		}
+	})
+	l.define(l.arrange(g, cellOrder(order, from, cell), shapeOf(t)))
+	return nil
+}
+
+// cellOrder adds to the order of a window of cells the dimensions that a cell has as a grid.
+func cellOrder(order []int, transfer vector.Transfer, cell ir.VectorType) []int {
+	if cell.Shape.Len() == 0 {
+		return append(order, vector.Repeated)
+	}
+	return append(order, upTo(len(transfer.Dims), len(transfer.Dims)+cell.Shape.Len())...)
+}
+
+func (l *lowerer) writeVector(to vector.Transfer, value *ir.Value) error {
+	t := vector.TypeOf(value)
+	w, order, err := l.windowOf(to, t)
+	if err != nil {
+		return err
+	}
+	g := l.grid(value)
+	cell, hasCells := ir.ElementOf(to.Base.Type()).(ir.VectorType)
+	if hasCells {
+		order = append(order, upTo(len(order), t.Shape.Len())...)
+	}
+	if len(order) > 0 {
+		g = l.reorder(g, upTo(0, len(order)), order)
+	}
+	if !hasCells {
+		l.write(w, g)
+		return nil
+	}
+	g = l.reshape(g, slices.Concat(w.shape, shapeOf(cell)))
+	r, height := l.walk(w, false), product(outer(shapeOf(cell)))
+	l.eachPlace(r, false, func(p place) {
+		l.writeAt(r, p, func() *ir.Value {
+			return l.whole(gridOf(shapeOf(cell), func(i int64, _ []int64) *ir.Value { return l.row(g, p.number.Static*height+i) }), cell)
+		})
+	})
+	return nil
+}
+
+// blockAt returns the transfer that a load or a store of a vector of type t is.
+func (l *lowerer) blockAt(array *ir.Value, indices []ir.Use, mask *ir.Value, t ir.VectorType) (vector.Transfer, error) {
+	rank := t.Shape.Len()
+	if ir.IsA[ir.VectorType](ir.ElementOf(array.Type())) {
+		rank = 0
+	}
+	if rank > len(indices) || rank == 0 && mask != nil {
+		return vector.Transfer{}, l.op.Errorf("cannot be lowered: '%s' is no block of '%s'", t, array.Type())
+	}
+	return vector.Transfer{
+		Base: array, Indices: ir.ValuesOf(indices), Mask: mask,
+		Dims: upTo(len(indices)-rank, len(indices)), InBounds: slices.Repeat([]bool{true}, rank),
+	}, nil
+}
+
+func (l *lowerer) load(array *ir.Value, indices []ir.Use, mask, passthru *ir.Value) error {
+	from, err := l.blockAt(array, indices, mask, vector.TypeOf(l.op.Result()))
+	if err != nil {
+		return err
+	}
+	return l.readVector(from, passthru)
+}
+
+func (l *lowerer) store(array *ir.Value, indices []ir.Use, mask, value *ir.Value) error {
+	to, err := l.blockAt(array, indices, mask, vector.TypeOf(value))
+	if err != nil {
+		return err
+	}
+	return l.writeVector(to, value)
+}
