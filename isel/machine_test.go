@@ -34,6 +34,8 @@ var (
 	aapcs    = machine{"arm64", asm.ARM64, isel.Options{}}
 	apple    = machine{"apple", asm.ARM64, isel.Options{Apple: true}}
 	machines = []machine{v2, v3, aapcs}
+	// V4 makes no difference to a function without vectors.
+	vectorMachines = []machine{v2, v3, v4, aapcs}
 )
 
 const armRoot = "/usr/aarch64-linux-gnu"

@@ -1,8 +1,6 @@
 package isel_test
 
 import (
-	"encoding/binary"
-	"encoding/hex"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -14,121 +12,6 @@ import (
 )
 
 // These tests give arm64's vector rules the shapes that they look for, which random programs seldom have.
-
-// A laneType is one of the six that a register can have.
-type laneType struct {
-	name string
-	size int
-}
-
-var (
-	integerLanes = []laneType{{"i8", 1}, {"i16", 2}, {"i32", 4}, {"i64", 8}}
-	floatLanes   = []laneType{{"f32", 4}, {"f64", 8}}
-)
-
-func (l laneType) count() int     { return 16 / l.size }
-func (l laneType) vector() string { return fmt.Sprintf("vector<%dx%s>", l.count(), l.name) }
-
-// at returns a lane of some bytes, without its sign.
-func (l laneType) at(bytes []byte, i int) int64 {
-	var word [8]byte
-	copy(word[:], bytes[i*l.size:][:l.size])
-	return int64(binary.LittleEndian.Uint64(word[:]))
-}
-
-func (l laneType) signed(x int64) int64 { return x << (64 - 8*l.size) >> (64 - 8*l.size) }
-
-func (l laneType) float(x int64) float64 {
-	if l.size == 4 {
-		return float64(math.Float32frombits(uint32(x)))
-	}
-	return math.Float64frombits(uint64(x))
-}
-
-func (l laneType) bits(x float64) int64 {
-	if l.size == 4 {
-		return int64(math.Float32bits(float32(x)))
-	}
-	return int64(math.Float64bits(x))
-}
-
-func (l laneType) bytes(lanes func(i int) int64) (bytes []byte) {
-	for i := range 3 * l.count() {
-		bytes = append(bytes, binary.LittleEndian.AppendUint64(nil, uint64(lanes(i)))[:l.size]...)
-	}
-	return bytes
-}
-
-// unchecked is the value of a lane that may hold anything.
-const unchecked = math.MinInt64 + 12345
-
-// A kernel makes %r from the vectors %a, %b and %c, which are also in a row at %p.
-type kernel struct {
-	body   string
-	input  []byte
-	result laneType
-	want   []int64
-}
-
-type kernels struct {
-	all  []kernel
-	mlir strings.Builder
-}
-
-// add takes a body in which $T and $R are the types of the inputs and the result, $E is a lane
-// of $T, and $2 is the type of an op on two of it.
-func (k *kernels) add(in, result laneType, input []byte, body string, want func(i int) int64) {
-	text := fmt.Sprintf("llvm.func @kernel%d(%%a: $T, %%b: $T, %%c: $T, %%p: !llvm.ptr) -> $R {\n%s\nllvm.return %%r : $R }\n", len(k.all), body)
-	text = strings.NewReplacer("$T", in.vector(), "$R", result.vector(), "$E", in.name).Replace(strings.ReplaceAll(text, "$2", "($T, $T) -> $T"))
-	k.mlir.WriteString(text)
-	added := kernel{body: text, input: input, result: result}
-	for i := range result.count() {
-		added.want = append(added.want, want(i))
-	}
-	k.all = append(k.all, added)
-}
-
-func (k *kernels) check(t *testing.T) {
-	var names, rows []string
-	for i, kernel := range k.all {
-		names = append(names, fmt.Sprint("kernel", i))
-		rows = append(rows, fmt.Sprintf(`{kernel%d, {"%s"}}`, i, strings.ReplaceAll(fmt.Sprintf(" % x", kernel.input), " ", `\x`)))
-	}
-	lines := strings.Fields(aapcs.runWithC(t, k.mlir.String(), `#include <stdio.h>
-		typedef unsigned char V __attribute__((vector_size(16)));
-		typedef V kernel(V, V, V, void *);
-		kernel `+strings.Join(names, ", ")+`;
-		struct { kernel *f; union { char bytes[49]; V v[3]; } in; } rows[] = {`+strings.Join(rows, ",\n")+`};
-		int main(void) {
-			for (int i = 0; i < sizeof rows / sizeof *rows; i++) {
-				V *in = rows[i].in.v, r = rows[i].f(in[0], in[1], in[2], in);
-				for (int j = 0; j < 16; j++) printf("%02x", r[j]);
-				puts("");
-			}
-		}`))
-	require.Len(t, lines, len(k.all))
-	for n, kernel := range k.all {
-		got, err := hex.DecodeString(lines[n])
-		require.NoError(t, err)
-		for i, want := range kernel.want {
-			if l := kernel.result; want != unchecked {
-				require.Equal(t, l.signed(want), l.signed(l.at(got, i)), "lane %d of %s on %x", i, kernel.body, kernel.input)
-			}
-		}
-	}
-}
-
-func shuffleText(result, x, y string, picks []int) string {
-	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(picks), "[]"), " ", ", ")
-	return fmt.Sprintf("%s = \"simd.shuffle\"(%s, %s) <{picks = array<i32: %s>}> : $2\n", result, x, y, list)
-}
-
-func lanesOf(n int, lane func(i int) int) (lanes []int) {
-	for i := range n {
-		lanes = append(lanes, lane(i))
-	}
-	return lanes
-}
 
 // permutations returns the shuffles of n lanes that NEON has an instruction for.
 func permutations(n int) (all [][]int) {
@@ -148,8 +31,6 @@ func permutations(n int) (all [][]int) {
 	return all
 }
 
-var distinctBytes = integerLanes[0].bytes(func(i int) int64 { return int64(0x71 + 5*i) })
-
 func TestNEONShuffles(t *testing.T) {
 	t.Parallel()
 	rng := rand.New(rand.NewPCG(1, 2))
@@ -157,21 +38,6 @@ func TestNEONShuffles(t *testing.T) {
 	var short []int // The kernels that need one instruction at most.
 	for narrowest, l := range integerLanes {
 		n := l.count()
-		add := func(second string, picks []int) {
-			const others = "%zero = llvm.mlir.zero : $T\n%poison = llvm.mlir.poison : $T\n"
-			k.add(l, l, distinctBytes, others+shuffleText("%r", "%a", second, picks), func(i int) int64 {
-				switch from := picks[i]; {
-				case from < 0 || from >= n && second == "%poison":
-					return unchecked
-				case from >= n && second == "%zero":
-					return 0
-				case second == "%a":
-					return l.at(distinctBytes, from%n)
-				default:
-					return l.at(distinctBytes, from)
-				}
-			})
-		}
 		for _, wide := range integerLanes[narrowest:] {
 			for _, widePicks := range permutations(wide.count()) {
 				ratio := wide.size / l.size
@@ -181,61 +47,26 @@ func TestNEONShuffles(t *testing.T) {
 						picks[rng.IntN(n)] = -1
 					}
 					short = append(short, len(k.all))
-					add("%b", picks)
+					k.addShuffle(l, "%b", picks)
 
 					picks = slices.Clone(picks)
 					for range 1 + rng.IntN(2) {
 						picks[rng.IntN(n)] = rng.IntN(2 * n)
 					}
-					add(pick(rng, "%b", "%b", "%b", "%a", "%zero", "%poison"), picks)
+					k.addShuffle(l, pick(rng, "%b", "%b", "%b", "%a", "%zero", "%poison"), picks)
 				}
 			}
 		}
 		for range 60 {
 			limit := pick(rng, 0, n, n, 2*n, 2*n, 2*n, 2*n)
-			add(pick(rng, "%b", "%b", "%a", "%zero", "%poison"), lanesOf(n, func(int) int { return rng.IntN(limit+1) - 1 }))
+			k.addShuffle(l, pick(rng, "%b", "%b", "%a", "%zero", "%poison"), lanesOf(n, func(int) int { return rng.IntN(limit+1) - 1 }))
 		}
 	}
-	k.check(t)
+	k.check(t, aapcs)
 	symbols := aapcs.compile(t, k.mlir.String()).Symbols
 	for _, i := range short {
 		require.LessOrEqual(t, len(symbols[i].Data), 8, k.all[i].body)
 	}
-}
-
-func TestNEONLaneMoves(t *testing.T) {
-	t.Parallel()
-	var k kernels
-	for _, l := range slices.Concat(integerLanes, floatLanes) {
-		n, at := l.count(), func(i int) int64 { return l.at(distinctBytes, i) }
-		for _, from := range []int{0, n - 1} {
-			lane := fmt.Sprintf("\"simd.lane\"(%%b) <{index = %d}> : ($T) -> $E\n", from)
-			address := fmt.Sprintf("%%q = llvm.getelementptr %%p[%d] : (!llvm.ptr) -> !llvm.ptr, $E\n", n+from)
-			// Each sets %x to the same lane of %b.
-			for _, scalar := range []string{
-				"%x = " + lane,
-				address + "%x = llvm.load %q : !llvm.ptr -> $E\n",
-				address + "%x = llvm.load volatile %q : !llvm.ptr -> $E\n",
-				"%y = " + lane + "llvm.store %y, %p : $E, !llvm.ptr\n%x = llvm.load %p : !llvm.ptr -> $E\n",
-				"%y = " + lane + "llvm.br ^next(%y : $E)\n^next(%x: $E):\n",
-			} {
-				k.add(l, l, distinctBytes, scalar+`%r = "simd.splat"(%x) : ($E) -> $T`, func(int) int64 { return at(n + from) })
-				for _, to := range []int{0, n - 1} {
-					for _, base := range []string{"%a", "%zero", "%poison"} {
-						body := fmt.Sprintf("%%zero = llvm.mlir.zero : $T\n%%poison = llvm.mlir.poison : $T\n%s"+
-							`%%r = "simd.with_lane"(%s, %%x) <{index = %d}> : ($T, $E) -> $T`, scalar, base, to)
-						k.add(l, l, distinctBytes, body, func(i int) int64 {
-							if i == to {
-								return at(n + from)
-							}
-							return map[string]int64{"%a": at(i), "%poison": unchecked}[base]
-						})
-					}
-				}
-			}
-		}
-	}
-	k.check(t)
 }
 
 func (k *kernels) addIntegerFolds(l laneType, input []byte) {
@@ -343,5 +174,5 @@ func TestNEONFolds(t *testing.T) {
 	k.add(double, single, input, `%x = "simd.fptrunc"(%a) : ($T) -> $R
 		%y = "simd.fptrunc"(%b) : ($T) -> $R
 		%r = "simd.shuffle"(%x, %y) <{picks = array<i32: 0, 1, 4, 5>}> : ($R, $R) -> $R`, func(i int) int64 { return single.bits(double.float(double.at(input, i))) })
-	k.check(t)
+	k.check(t, aapcs)
 }

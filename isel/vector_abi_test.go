@@ -27,8 +27,6 @@ func runOnEach(t *testing.T, mlir, c, want string) {
 	})
 }
 
-var vectorMachines = []machine{v2, v3, v4, aapcs}
-
 // C calls each function of ours, which passes its arguments back to C in reverse.
 func TestVectorsToAndFromC(t *testing.T) {
 	types := [][2]string{{"$V", "V"}, {"$V", "V"}, {"f32", "float"}, {"i8", "signed char"}}
