@@ -24,6 +24,9 @@ type Dialect struct {
 	Records []*RecordDef
 	// ParseAttr is like ParseType for any other attribute, which is a [CustomAttr].
 	ParseAttr func(p *Parser, mnemonic string) Attribute
+	// VerifyAttr checks an attribute whose name has the dialect's prefix. It is on an op of any
+	// dialect, or else on an argument of the function that op is.
+	VerifyAttr func(op *Op, attr NamedAttr, isOnArgument bool) *Diagnostic
 
 	bound int // How many declarations have their types.
 }
@@ -31,8 +34,14 @@ type Dialect struct {
 // lastDefID counts declarations, which happens while packages are initialised.
 var lastDefID atomic.Int32
 
+// attrVerifiers lists the dialects that have a VerifyAttr. It too grows while packages are initialised.
+var attrVerifiers []*Dialect
+
 // Define completes the declarations of a dialect and returns it.
 func Define(d *Dialect) *Dialect {
+	if d.VerifyAttr != nil {
+		attrVerifiers = append(attrVerifiers, d)
+	}
 	count, size := 0, 0
 	for def := range d.All() {
 		count, size = count+1, size+len(d.Name)+len(".")+len(def.Name)

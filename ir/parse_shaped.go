@@ -95,9 +95,7 @@ func (p *Parser) tensorType() Type {
 
 func (p *Parser) memRefType(start Loc) Type {
 	shape, isRanked := p.rank()
-	t := MemRefOf(p.elementType(func(t Type) bool {
-		return IsNumber(t) || IsA[ComplexType](t) || IsA[VectorType](t) || IsMemRef(t) || IsA[memRefElement](t)
-	}, "invalid memref element type"), shape...)
+	t := MemRefOf(p.elementType(IsMemRefElement, "invalid memref element type"), shape...)
 	for p.Accept(",") {
 		switch loc, a := p.Loc(), p.Attribute(); {
 		case layoutRank(a) < 0 && t.Space != nil:

@@ -72,6 +72,11 @@ type memRefElement interface {
 	IsMemRefElement()
 }
 
+// IsMemRefElement reports whether a memref may hold a t.
+func IsMemRefElement(t Type) bool {
+	return IsNumber(t) || IsA[ComplexType](t) || IsA[VectorType](t) || IsMemRef(t) || IsA[memRefElement](t)
+}
+
 // VectorOf returns the type of a vector with the given sizes.
 func VectorOf(elem Type, shape ...int64) VectorType {
 	return VectorType{Shape: ListOf(shape...), Elem: elem}

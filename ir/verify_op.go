@@ -27,7 +27,28 @@ func (op *Op) checkDeclaration() *Diagnostic {
 	if err := op.checkEdges(); err != nil {
 		return err
 	}
+	if op.extra != nil {
+		if err := op.askDialectsAbout(op.extra.discardable, false); err != nil {
+			return err
+		}
+	}
 	return op.checkPlace()
+}
+
+// askDialectsAbout shows each attribute to the [Dialect.VerifyAttr] of the dialect that it is named after.
+func (op *Op) askDialectsAbout(attrs DictAttr, areOnArgument bool) *Diagnostic {
+	for _, attr := range attrs.Entries() {
+		prefix, _, hasPrefix := strings.Cut(attr.Name, ".")
+		for _, d := range attrVerifiers {
+			if !hasPrefix || d.Name != prefix {
+				continue
+			}
+			if err := d.VerifyAttr(op, attr, areOnArgument); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (c Count) allows(n int) bool { return n == 1 || n == 0 && c != One || n > 1 && c == Variadic }

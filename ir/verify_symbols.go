@@ -64,7 +64,11 @@ func checkSignatureAttrs(op *Op, name string, count int) *Diagnostic {
 		if !ok {
 			return op.Errorf("attribute '%s' must hold only dictionaries", name)
 		}
-		if err := op.checkDialectAttrs(dict); err != nil {
+		err := op.checkDialectAttrs(dict)
+		if err == nil && name == "arg_attrs" {
+			err = op.askDialectsAbout(dict, true)
+		}
+		if err != nil {
 			return err
 		}
 	}
