@@ -65,7 +65,7 @@ func (op StructuredOp) VerifyRegions() error {
 	if err := op.verifySizes(maps); err != nil {
 		return err
 	}
-	if err := op.verifyArguments(); err != nil {
+	if err := op.verifyArguments(len(op.Operands())); err != nil {
 		return err
 	}
 	if k := op.kind(); k.hasImpliedBody() && k.body == accumulates && op.arity() == 2 && k.windows() == 0 {
@@ -141,12 +141,13 @@ func (op StructuredOp) verifySizes(maps []ir.AffineMap) error {
 	return nil
 }
 
-func (op StructuredOp) verifyArguments() error {
+// verifyArguments checks how many the body has, and the types of so many.
+func (op StructuredOp) verifyArguments(count int) error {
 	args := op.Body().Args()
 	if len(args) != len(op.Operands()) {
 		return op.Errorf("has %d operands, but its body has %d arguments", len(op.Operands()), len(args))
 	}
-	for i, arg := range args {
+	for i, arg := range args[:count] {
 		if want := elementOf(op.Operand(i)); arg.Type() != want {
 			return op.Errorf("argument #%d of its body must be '%s', as its operand's elements are, but is '%s'", i, want, arg.Type())
 		}

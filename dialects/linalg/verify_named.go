@@ -143,7 +143,7 @@ func (op StructuredOp) verifyMap() error {
 	if err := op.verifyShapes(op.Inputs(), shapeOf(op.Destinations()[0].Value())); err != nil {
 		return err
 	}
-	return op.verifyArguments()
+	return op.verifyArguments(op.inputCount())
 }
 
 func (op StructuredOp) verifyReduce() error {
@@ -160,7 +160,7 @@ func (op StructuredOp) verifyReduce() error {
 	if err := op.verifyShapes(op.Destinations(), without(shape, dimensions)); err != nil {
 		return err
 	}
-	return op.verifyArguments()
+	return op.verifyArguments(len(op.Operands()))
 }
 
 func (op StructuredOp) verifyTranspose() error {
