@@ -101,6 +101,13 @@ func Softmax(b *ir.Builder, input, destination *ir.Value, dimension int64) *ir.V
 	return destination
 }
 
+// Winograd makes one of the kinds of [WinogradOp].
+func Winograd(b *ir.Builder, def *ir.OpDef, size WinogradSize, input, destination *ir.Value) *ir.Value {
+	op := b.Create(def, destination.Type(), input, destination)
+	op.SetAttrAt(0, winogradSizes.Attr(uint32(size)))
+	return op.Result()
+}
+
 // Output returns a destination as the op leaves it: its result, or the memref itself.
 func (op StructuredOp) Output(i int) *ir.Value {
 	if i < len(op.Results()) {

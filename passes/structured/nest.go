@@ -8,7 +8,6 @@ import (
 	"github.com/ksc/ksc/dialects/linalg"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
-	"github.com/ksc/ksc/dialects/tensor"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes/lower"
 )
@@ -49,120 +48,6 @@ const never = -1
 type computedExpr struct {
 	expr  ir.AffineExpr
 	value *ir.Value
-}
-
-func (n *nest) plan() error {
-	maps := n.op.IndexingMaps()
-	for _, m := range maps {
-		if slices.ContainsFunc(m.Results.Items(), hasBadDivisor) {
-			return n.op.Errorf("cannot be lowered: a subscript has a divisor that is not a positive constant")
-		}
-	}
-	n.planLoops()
-	if len(n.bands) > ir.MaxNesting {
-		return n.op.Errorf("cannot be lowered: it has more than %d loops", ir.MaxNesting)
-	}
-	counters := make([]ir.AffineExpr, len(n.loops))
-	for i, l := range n.loops {
-		if l.depth > 0 {
-			counters[i] = ir.DimExpr(i)
-		}
-	}
-	n.operands = make([]access, len(maps))
-	for i, m := range maps {
-		a := &n.operands[i]
-		a.array, a.element, a.loadAt, a.storeAt = n.op.Operand(i), n.op.Operand(i), never, never
-		for _, e := range m.Results.Items() {
-			a.subscripts = append(a.subscripts, e.Replace(counters, nil))
-		}
-	}
-	n.planAccesses(maps)
-	return nil
-}
-
-func hasBadDivisor(e ir.AffineExpr) bool {
-	if !e.IsBinary() {
-		return false
-	}
-	divisor, isConstant := e.RHS().Constant()
-	return e.Kind() > ir.AffineMul && (!isConstant || divisor < 1) || hasBadDivisor(e.LHS()) || hasBadDivisor(e.RHS())
-}
-
-func (n *nest) planLoops() {
-	iterators := n.op.Iterators()
-	n.loops = make([]loop, len(iterators))
-	for i, d := range n.op.LoopDimensions() {
-		l, size := &n.loops[i], tensor.Size(&n.b, n.op.Operand(d.Operand), d.Index)
-		if l.size, l.static = size.Value, size.Static; l.static == 1 {
-			continue
-		}
-		if n.style == affineLoops && l.size != nil && !n.isSymbol(l.size) {
-			n.style = plainLoops // No affine loop can have that bound here.
-		}
-		l.isParallel = n.style == parallelLoops && iterators[i] == linalg.Parallel
-		if last := len(n.bands) - 1; l.isParallel && last >= 0 && n.bands[last][0].isParallel {
-			n.bands[last] = append(n.bands[last], l)
-		} else {
-			n.bands = append(n.bands, []*loop{l})
-		}
-		l.depth = len(n.bands)
-	}
-}
-
-// planAccesses moves a load out of loops only if no store in them can change its element, and
-// a store only if no load in them can see that it is missing.
-func (n *nest) planAccesses(maps []ir.AffineMap) {
-	innermost, inputs := len(n.bands), len(n.op.Inputs())
-	bodyReads, bodyWrites := n.op.BodyEffects()
-	overlaps := func(operand, first, end int) bool {
-		for i := first; i < end; i++ {
-			other := n.operands[i].array
-			if i != operand && ir.IsMemRef(other.Type()) && (i >= inputs || n.op.Reads(i)) && mayAlias(n.operands[operand].array, other) {
-				return true
-			}
-		}
-		return false
-	}
-	for i := range n.operands {
-		a := &n.operands[i]
-		if i >= inputs {
-			a.storeAt = innermost
-		}
-		if !ir.IsMemRef(a.array.Type()) || !n.op.Reads(i) {
-			continue
-		}
-		if a.loadAt = n.leastDepth(a, maps[i], i >= inputs); a.loadAt < innermost && (bodyWrites || overlaps(i, inputs, len(n.operands))) {
-			a.loadAt = innermost
-		}
-		if i >= inputs && !bodyReads && !overlaps(i, 0, inputs) {
-			a.storeAt = a.loadAt
-		}
-	}
-}
-
-// leastDepth returns how far out an access could go if nothing else touched memory.
-func (n *nest) leastDepth(a *access, m ir.AffineMap, isCarried bool) (depth int) {
-	for _, e := range a.subscripts {
-		depth = max(depth, n.depthOf(e))
-	}
-	// A counter alone is in bounds wherever it is known. Any other subscript need only be so if all loops run.
-	isInBounds := linalg.IsProjectedPermutation(m)
-	for _, l := range n.loops {
-		if l.static == ir.Dynamic && !isInBounds || l.isParallel && isCarried {
-			depth = max(depth, l.depth)
-		}
-	}
-	return depth
-}
-
-func (n *nest) depthOf(e ir.AffineExpr) int {
-	switch {
-	case e.IsBinary():
-		return max(n.depthOf(e.LHS()), n.depthOf(e.RHS()))
-	case e.Kind() == ir.AffineDim:
-		return n.loops[e.Position()].depth
-	}
-	return 0
 }
 
 // build makes all that is at a depth or below it.
@@ -276,13 +161,9 @@ func (n *nest) inlineBody() {
 	for i, a := range n.operands {
 		elements[i] = a.element
 	}
-	yield, place := n.op.Body().Last(), linalg.Yield(&n.b)
-	n.op.Body().MergeBefore(place.Op, elements...)
-	for i := range yield.Operands() {
-		n.operands[len(n.op.Inputs())+i].element = yield.Operand(i)
+	for i, element := range moveBody(&n.b, n.op, elements) {
+		n.operands[len(n.op.Inputs())+i].element = element
 	}
-	yield.Erase()
-	place.Erase()
 }
 
 func (n *nest) load(a *access) *ir.Value {

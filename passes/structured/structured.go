@@ -9,7 +9,7 @@ import (
 
 // Named returns the passes that a pipeline can name.
 func Named() []*passes.Pass {
-	return []*passes.Pass{FromElementwise, Generalize, Decompose, ToLoops, ToAffineLoops, ToParallelLoops}
+	return []*passes.Pass{FromElementwise, Generalize, Decompose, FuseElementwise, ToLoops, ToAffineLoops, ToParallelLoops}
 }
 
 // Generalize turns each structured op into a linalg.generic.
@@ -50,4 +50,14 @@ func replace(op *ir.Op, values ...*ir.Value) {
 
 func walkPass(name, summary string, visit func(*ir.Op)) *passes.Pass {
 	return passes.BodyPass(name, summary, func(_ *struct{}, body *ir.Region) { body.Walk(visit) })
+}
+
+// moveBody moves the ops of a body to the end of b's block, with some elements for its arguments, and returns what it yields.
+func moveBody(b *ir.Builder, op linalg.StructuredOp, elements []*ir.Value) []*ir.Value {
+	yield, place := op.Body().Last(), linalg.Yield(b)
+	op.Body().MergeBefore(place.Op, elements...)
+	values := ir.ValuesOf(yield.Operands())
+	yield.Erase()
+	place.Erase()
+	return values
 }
