@@ -11,7 +11,8 @@ import (
 
 // Decomposable is an op that stands for simpler ops on tensors.
 type Decomposable interface {
-	// Decompose builds those, and returns what can replace the op's result.
+	// Decompose builds those, and returns what can replace the op's result, if it has one.
+	// It builds nothing and returns nil if the op has no meaning for its types.
 	Decompose(b *ir.Builder) *ir.Value
 }
 

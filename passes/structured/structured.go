@@ -3,6 +3,7 @@ package structured
 
 import (
 	"github.com/ksc/ksc/dialects/linalg"
+	"github.com/ksc/ksc/dialects/tensor"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 )
@@ -22,17 +23,11 @@ var Generalize = walkPass("linalg-generalize-named-ops", "spell out the maps and
 // Decompose turns the ops of the linalg dialect that are not structured into ones that are.
 var Decompose = walkPass("linalg-decompose-ops", "rewrite softmax, pack, unpack and the Winograd transforms as linalg.generic", decompose)
 
-// composite is an op that can be built from structured ones.
-type composite interface {
-	// Decompose returns the destination as those leave it, or nil if it cannot.
-	Decompose(b *ir.Builder) *ir.Value
-}
-
 func decompose(op *ir.Op) {
 	if op.Def().Dialect() != linalg.Dialect {
 		return
 	}
-	if whole, ok := ir.Implementer[composite](op); ok {
+	if whole, ok := ir.Implementer[tensor.Decomposable](op); ok {
 		var b ir.Builder
 		b.Before(op)
 		if v := whole.Decompose(&b); v != nil {
