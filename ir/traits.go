@@ -13,7 +13,7 @@ const (
 	Speculatable
 	// OnlyReads says that the op's one effect is to read memory.
 	OnlyReads
-	// OnlyTouchesOperands says that the op's only effects are on the memrefs among its operands.
+	// OnlyTouchesOperands says that the op's only effects, besides those of any ops inside it, are on the memrefs among its operands.
 	// So given none, as when it works on tensors, it is as if it had [NoMemoryEffect].
 	OnlyTouchesOperands
 	// OnlyAllocates says that the op's one effect is to make the memory that it returns.
@@ -21,7 +21,6 @@ const (
 	// StackAllocates says that this memory lasts until the function returns.
 	StackAllocates
 	// RecursiveEffects says that the op has the effects of the ops inside it, and ends if they do.
-	// If it is a [DestinationStyle], it also reads the memrefs that it is given and writes those that are destinations.
 	RecursiveEffects
 	// Costly says that the op takes far longer than a branch, so speculating it does not pay.
 	Costly
@@ -86,9 +85,6 @@ func (op *Op) IsRemovable() bool {
 		read, varies := op.Typed().(OrderedRead)
 		return !varies || !read.IsOrdered()
 	}
-	if traits&RecursiveEffects != 0 && op.writesDestination() {
-		return false
-	}
 	return traits&Terminator == 0 && (traits&(OnlyAllocates|RecursiveEffects) != 0 || op.OnlyComputes())
 }
 
@@ -96,11 +92,6 @@ func (op *Op) IsRemovable() bool {
 func (op *Op) OnlyComputes() bool {
 	return op.Has(NoMemoryEffect) ||
 		op.Has(OnlyTouchesOperands) && !slices.ContainsFunc(op.operands, func(use Use) bool { return IsMemRef(use.value.typ) })
-}
-
-func (op *Op) writesDestination() bool {
-	style, ok := op.Typed().(DestinationStyle)
-	return ok && slices.ContainsFunc(style.Destinations(), func(use Use) bool { return IsMemRef(use.Value().Type()) })
 }
 
 // CanSpeculate reports whether the op may run where it was not going to. Even a [Pure] op

@@ -187,7 +187,7 @@ func declareStructured() []*ir.OpDef {
 		k, def := &kinds[i], &defs[i]
 		def.Name, def.Summary, def.Family = k.name, k.summary, "StructuredOp"
 		def.Operands, def.Attrs, def.Results, def.Regions = forms[k.form].operands, forms[k.form].attrs, results, regions
-		def.Traits = ir.RecursiveEffects | ir.SingleBlock
+		def.Traits = ir.OnlyTouchesOperands | ir.SingleBlock
 		table[i] = def
 	}
 	return table

@@ -120,7 +120,7 @@ var compositeOps = []*ir.OpDef{
 		Operands:      ir.Values(anyArray, "input", "output"),
 		Attrs:         []ir.AttrDef{{Name: "dimension", Kind: ir.I64Kind}},
 		Results:       ir.Many(ir.RankedTensor, "result"),
-		Traits:        ir.RecursiveEffects,
+		Traits:        ir.OnlyTouchesOperands | ir.Costly,
 		Format:        "attr-dict `dimension` `(` $dimension `)` " + insAndOuts + " (`->` type($result)^)?",
 	},
 	relayout("pack", "cuts dimensions of a tensor into tiles, which become its innermost dimensions",

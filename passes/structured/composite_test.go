@@ -62,9 +62,15 @@ func TestPackAndUnpack(t *testing.T) {
 	}
 }
 
-func numbers(t *testing.T, text string) (values []float64) {
+// numbers returns the elements that a program gives.
+func numbers(t *testing.T, text string) []float64 {
 	t.Helper()
-	for word := range strings.FieldsSeq(interpret(t, parse(t, text))) {
+	return parseNumbers(t, interpret(t, parse(t, text)))
+}
+
+func parseNumbers(t *testing.T, text string) (values []float64) {
+	t.Helper()
+	for word := range strings.FieldsSeq(text) {
 		value, err := strconv.ParseFloat(word, 64)
 		require.NoError(t, err)
 		values = append(values, value)

@@ -41,7 +41,7 @@ func interpret(t *testing.T, module ir.ModuleOp) string {
 	t.Helper()
 	results, err := interp.New(new(ksc.Host).Options(), module).Call(t.Context(), "main")
 	if err != nil {
-		require.NoError(t, err, module.String())
+		require.Fail(t, err.Error(), module.String())
 	}
 	var text strings.Builder
 	for _, result := range results {
