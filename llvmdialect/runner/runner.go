@@ -1,5 +1,5 @@
 // Package runner holds, as IR, the functions of MLIR's runner libraries: those that
-// vector.print and memref.copy lower to, and those that tests call to print and compare memrefs.
+// vector.print and memref.copy lower to, and those that tests call to print, compare, sort and shuffle memrefs.
 package runner
 
 import (
@@ -15,6 +15,10 @@ var (
 	scalarsText string
 	//go:embed memrefs.mlir
 	memrefsText string
+	//go:embed random.mlir
+	randomText string
+	//go:embed sort.mlir
+	sortTemplate string
 )
 
 // These name functions that whoever links the library supplies.
@@ -27,7 +31,15 @@ const (
 
 // Has reports whether there is a function of that name.
 func Has(name string) bool {
-	return defines(scalarsText, name) || defines(memrefsText, name) || typedWrapper(name) != ""
+	return defines(scalarsText, name) || defines(memrefsText, name) || furtherText(name) != ""
+}
+
+// furtherText returns the text that follows memrefs.mlir and defines a function, or "".
+func furtherText(name string) string {
+	if defines(randomText, name) {
+		return randomText
+	}
+	return typedWrapper(name) + sortFunction(name)
 }
 
 func defines(text, name string) bool { return strings.Contains(text, "llvm.func weak @"+name+"(") }
@@ -41,11 +53,11 @@ func Source(name string) *ir.Source {
 	case defines(memrefsText, name):
 		text += memrefsText
 	default:
-		wrapper := typedWrapper(name)
-		if wrapper == "" {
+		further := furtherText(name)
+		if further == "" {
 			return nil
 		}
-		text += memrefsText + wrapper
+		text += memrefsText + further
 	}
 	return ir.NewSource("runner.mlir", expandStrings(reachableFrom(name, text)))
 }

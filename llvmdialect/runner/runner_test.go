@@ -3,6 +3,7 @@ package runner_test
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -54,11 +55,26 @@ func.func @main() {
   return
 }`
 
-func TestPrintsWhatMLIRsLibraryDoes(t *testing.T) {
+// requireSameOutput runs a program with MLIR's libraries, and with ours.
+func requireSameOutput(t *testing.T, text string) {
+	t.Helper()
 	testenv.Native(t)
 	dir := strings.TrimSpace(testenv.Run(t, "", "llvm-config-22", "--libdir"))
 	libraries := fmt.Sprintf("--shared-libs=%s,%s", filepath.Join(dir, "libmlir_runner_utils.so"), filepath.Join(dir, "libmlir_c_runner_utils.so"))
+	source := ir.NewSource("test.mlir", text)
+	var lowered, got strings.Builder
+	require.NoError(t, ksc.Emit(&lowered, ksc.LLVMDialect, ksc.Options{}, source))
+	theirs := exec.Command(testenv.Tool(t, "mlir-runner-22"), "--entry-point-result=void", libraries)
+	theirs.Stdin = strings.NewReader(lowered.String())
+	want, err := theirs.Output()
+	require.NoError(t, err)
+	require.NotEmpty(t, want)
+	require.NoError(t, jit.Run(context.Background(), jit.Options{Output: &got}, source))
 	address := regexp.MustCompile(`0x[0-9a-f]+`)
+	require.Equal(t, address.ReplaceAllString(string(want), ""), address.ReplaceAllString(got.String(), ""))
+}
+
+func TestPrintsWhatMLIRsLibraryDoes(t *testing.T) {
 	for suffix, elem := range map[string]string{
 		"I8": "i8", "I16": "i16", "I32": "i32", "I64": "i64", "Ind": "index", "F16": "f16", "BF16": "bf16", "F32": "f32", "F64": "f64",
 	} {
@@ -66,14 +82,19 @@ func TestPrintsWhatMLIRsLibraryDoes(t *testing.T) {
 		if strings.Contains(elem, "f") {
 			dot = ".25"
 		}
-		source := ir.NewSource("test.mlir", strings.NewReplacer("SUFFIX", suffix, "ELEM", elem, "DOT", dot).Replace(program))
-		var lowered, got strings.Builder
-		require.NoError(t, ksc.Emit(&lowered, ksc.LLVMDialect, ksc.Options{}, source))
-		theirs := exec.Command(testenv.Tool(t, "mlir-runner-22"), "--entry-point-result=void", libraries)
-		theirs.Stdin = strings.NewReader(lowered.String())
-		want, err := theirs.Output()
-		require.NoError(t, err, suffix)
-		require.NoError(t, jit.Run(context.Background(), jit.Options{Output: &got}, source))
-		require.Equal(t, address.ReplaceAllString(string(want), ""), address.ReplaceAllString(got.String(), ""), suffix)
+		t.Run(suffix, func(t *testing.T) {
+			requireSameOutput(t, strings.NewReplacer("SUFFIX", suffix, "ELEM", elem, "DOT", dot).Replace(program))
+		})
+	}
+}
+
+func TestServicesAreThoseOfMLIRsLibrary(t *testing.T) {
+	programs, err := filepath.Glob("testdata/*.mlir")
+	require.NoError(t, err)
+	require.NotEmpty(t, programs)
+	for _, path := range programs {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		t.Run(filepath.Base(path), func(t *testing.T) { requireSameOutput(t, string(text)) })
 	}
 }

@@ -172,19 +172,30 @@ llvm.func weak @printFlops(%flops: f64) {
   llvm.return
 }
 
-llvm.func weak @rtclock() -> f64 {
+llvm.func weak @_mlir_ciface_nanoTime() -> i64 {
+  %now = llvm.call @ksc.nanoseconds() : () -> i64
+  llvm.return %now : i64
+}
+
+llvm.func private @ksc.nanoseconds() -> i64 {
   %two = llvm.mlir.constant(2 : i64) : i64
   %time = llvm.alloca %two x i64 : (i64) -> !llvm.ptr
   %CLOCK_REALTIME = llvm.mlir.constant(0 : i32) : i32
   %0 = llvm.call @clock_gettime(%CLOCK_REALTIME, %time) : (i32, !llvm.ptr) -> i32
   %tv_nsec = llvm.getelementptr %time[1] : (!llvm.ptr) -> !llvm.ptr, i64
   %seconds = llvm.load %time : !llvm.ptr -> i64
-  %nanoseconds = llvm.load %tv_nsec : !llvm.ptr -> i64
-  %whole = llvm.sitofp %seconds : i64 to f64
+  %fraction = llvm.load %tv_nsec : !llvm.ptr -> i64
+  %billion = llvm.mlir.constant(1000000000 : i64) : i64
+  %whole = llvm.mul %seconds, %billion : i64
+  %now = llvm.add %whole, %fraction : i64
+  llvm.return %now : i64
+}
+
+llvm.func weak @rtclock() -> f64 {
+  %nanoseconds = llvm.call @ksc.nanoseconds() : () -> i64
   %count = llvm.sitofp %nanoseconds : i64 to f64
   %billion = llvm.mlir.constant(1.0e9 : f64) : f64
-  %fraction = llvm.fdiv %count, %billion : f64
-  %now = llvm.fadd %whole, %fraction : f64
+  %now = llvm.fdiv %count, %billion : f64
   llvm.return %now : f64
 }
 

@@ -85,6 +85,33 @@ func complexOf(suffix, t string, size int) element {
   %same = llvm.and %real, %imaginary : i1`, "$T", t)}
 }
 
+// printTile prints a vector<4x4xf32>, with MLIR's uneven spaces between the rows.
+func printTile() string {
+	var text strings.Builder
+	for row, before := range [...]string{"(", ",   ", ",   ", ",  "} {
+		for column, format := range [...]string{before + "(%g", ", %g", ", %g", `, %g\29`} {
+			lane := fmt.Sprint("%lane", 4*row+column)
+			if row == 3 && column == 3 {
+				format += `\29`
+			}
+			fmt.Fprintf(&text, "\n  %s = llvm.getelementptr %%x[%d] : (!llvm.ptr) -> !llvm.ptr, f32", lane, 4*row+column)
+			text.WriteString(printFloat(lane, "f32", format))
+		}
+	}
+	return text.String()
+}
+
+// sortFunction returns the function of that name, if it is one that sorts.
+func sortFunction(name string) string {
+	switch suffix, isSort := strings.CutPrefix(name, "_mlir_ciface_stdSort"); {
+	case isSort && suffix == "I64":
+		return fill(sortTemplate, "$NAME", name, "$T", "i64", "$LESS", `llvm.icmp "slt"`)
+	case isSort && (suffix == "F32" || suffix == "F64"):
+		return fill(sortTemplate, "$NAME", name, "$T", strings.ToLower(suffix), "$LESS", `llvm.fcmp "olt"`)
+	}
+	return ""
+}
+
 // typedWrapper returns the function of that name, if it is one that hands a memref and
 // a description of its elements to a function that serves all types.
 func typedWrapper(name string) string {
@@ -92,7 +119,11 @@ func typedWrapper(name string) string {
 	if !strings.HasPrefix(stem, "printMemref") && !strings.HasPrefix(stem, "verifyMemRef") {
 		return ""
 	}
-	for _, e := range elements() {
+	kinds := elements()
+	if name == "_mlir_ciface_printMemrefVector4x4xf32" { // Its memref has rank 2.
+		stem, kinds = "printMemref2d", []element{{"", 64, printTile(), sameBytes}}
+	}
+	for _, e := range kinds {
 		kind, matches := strings.CutSuffix(stem, e.suffix)
 		if parameters, body := wrapperBody(kind, hasInterface); matches && body != "" {
 			return fill(`
@@ -119,8 +150,9 @@ llvm.func weak @$NAME {
 // and on the C interface passing the address of that pair, or of a ranked descriptor.
 func wrapperBody(kind string, hasInterface bool) (parameters, body string) {
 	const (
-		printCall  = "\nllvm.call @ksc.print_memref(%title, %rank, %memref, %size, %print) : (!llvm.ptr, i64, !llvm.ptr, i64, !llvm.ptr) -> ()\nllvm.return"
-		shapeCall  = "\nllvm.call @ksc.print_shape(%title, %rank, %memref) : (!llvm.ptr, i64, !llvm.ptr) -> ()\nllvm.return"
+		printCall = "\nllvm.call @ksc.print_memref(%title, %rank, %memref, %size, %print) : (!llvm.ptr, i64, !llvm.ptr, i64, !llvm.ptr) -> ()\nllvm.return"
+		shapeCall = "\nllvm.call @ksc.print_shape(%title, %rank, %memref) : (!llvm.ptr, i64, !llvm.ptr) -> ()" +
+			"\nllvm.call @printNewline() : () -> ()\nllvm.return"
 		verifyCall = "\n%errors = llvm.call @ksc.verify(%rank, %memref, %otherRank, %other, %size, %print, %equal) : " +
 			"(i64, !llvm.ptr, i64, !llvm.ptr, i64, !llvm.ptr, !llvm.ptr) -> i64\nllvm.return %errors : i64"
 		unranked = `%title = string("Unranked Memref ")`
