@@ -256,7 +256,12 @@ func (im *image) putElements(op *ir.Op, offset int64, t ir.Type, a ir.ElementsAt
 		return count == g.count
 	}
 	// The attribute's bytes are those of memory, unless there is padding or a change of type.
-	isExact := a.Shaped().Element() == g.elem && int64(widthOf(g.elem)+7)/8*g.count == size
+	given, numbers := a.Shaped().Element(), g.count
+	isSameType := given == g.elem
+	if pair, ok := given.(ir.ComplexType); ok {
+		isSameType, given, numbers = llvm.ConvertType(pair) == g.elem, pair.Elem, 2*g.count
+	}
+	isExact := isSameType && int64(widthOf(given)+7)/8*numbers == size
 	switch a := a.(type) {
 	case ir.ResourceAttr:
 		if isExact = isExact && int64(len(a.Resource.Data)) == size; isExact {

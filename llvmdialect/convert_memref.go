@@ -233,6 +233,8 @@ func lowerGlobal(c *rewrite.Converter, op memref.GlobalOp) error {
 	case ir.DenseAttr:
 		if global.SetValue(value); len(shape) == 0 && ir.IsNumber(stored) {
 			global.SetValue(ir.NumberOf(stored, ir.BitsOf(value.At(0))))
+		} else if len(shape) == 0 && ir.IsA[ir.ComplexType](t.Elem) {
+			global.SetValue(pairAttr(stored, value.At(0).(ir.ArrayAttr)))
 		}
 	default:
 		global.SetValue(value)
