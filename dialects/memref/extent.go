@@ -66,6 +66,9 @@ type Arithmetic struct {
 	running *interp.Frame
 }
 
+// RunningArithmetic returns the [Arithmetic] of an op that is being interpreted.
+func RunningArithmetic(f *interp.Frame) Arithmetic { return Arithmetic{running: f} }
+
 func (a Arithmetic) onlyTypes() bool { return a.Builder == nil && a.running == nil }
 
 // Value returns e as a value.
