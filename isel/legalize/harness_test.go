@@ -67,15 +67,22 @@ type engine struct {
 	run  func(t *testing.T, text string) string
 }
 
-var inMemory = engine{"jit", func(t *testing.T, text string) string {
-	testenv.Native(t)
-	var out bytes.Buffer
-	emit := jit.Func(func(bytes unsafe.Pointer, count int64) { out.Write(unsafe.Slice((*byte)(bytes), count)) })
-	options := jit.Options{Functions: map[string]jit.Function{"emit": emit}, Allow: func(string) bool { return true }}
-	options.Main, options.Passes.VerifyEach = "run", true
-	require.NoError(t, jit.Run(t.Context(), options, parse(t, text)))
-	return out.String()
-}}
+var inMemory = onCPU(ksc.DefaultCPU)
+
+func onCPU(cpu ksc.CPU) engine {
+	return engine{cpu.String(), func(t *testing.T, text string) string {
+		testenv.Native(t)
+		var out bytes.Buffer
+		emit := jit.Func(func(bytes unsafe.Pointer, count int64) { out.Write(unsafe.Slice((*byte)(bytes), count)) })
+		options := jit.Options{Functions: map[string]jit.Function{"emit": emit}, Allow: func(string) bool { return true }}
+		options.Main, options.CPU, options.Passes.VerifyEach = "run", cpu, true
+		if _, err := ksc.NewCompiler(options.Options, ksc.Memory); err != nil {
+			t.Skip(err)
+		}
+		require.NoError(t, jit.Run(t.Context(), options, parse(t, text)))
+		return out.String()
+	}}
+}
 
 const driver = `#include <stdio.h>
 void run(void);
