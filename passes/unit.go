@@ -12,6 +12,10 @@ type Unit struct {
 	Module ir.ModuleOp
 	// Functions lists the module's definitions, in its order.
 	Functions []Function
+
+	// The rest says what [UnitOf] found in the functions, so that a driver can leave out passes.
+	Dialects               []*ir.Dialect
+	HasTensors, HasVectors bool
 }
 
 // Function is a function that a [Unit] defines.
@@ -28,16 +32,45 @@ type Function struct {
 func UnitOf(module ir.ModuleOp) *Unit {
 	unit := &Unit{Module: module}
 	for op := range module.Body().Ops() {
-		if _, ok := op.Typed().(ir.Function); !ok || op.Regions()[0].Entry() == nil {
+		function, ok := op.Typed().(ir.Function)
+		if !ok {
+			continue
+		}
+		inputs, results := function.Signature()
+		for _, types := range [...][]ir.Type{inputs, results} {
+			for _, t := range types {
+				unit.noteType(t)
+			}
+		}
+		if op.Regions()[0].Entry() == nil {
 			continue
 		}
 		f := Function{Op: op}
 		op.Regions()[0].Walk(func(inner *ir.Op) {
+			unit.note(inner)
 			inner.SymbolUses(func(path []string) { f.References = append(f.References, path[0]) })
 		})
 		unit.Functions = append(unit.Functions, f)
 	}
 	return unit
+}
+
+func (u *Unit) note(op *ir.Op) {
+	if d := op.Def().Dialect(); !slices.Contains(u.Dialects, d) {
+		u.Dialects = append(u.Dialects, d)
+	}
+	for _, result := range op.Results() {
+		u.noteType(result.Type())
+	}
+}
+
+func (u *Unit) noteType(t ir.Type) {
+	switch t.(type) {
+	case ir.TensorType, ir.UnrankedTensorType:
+		u.HasTensors = true
+	case ir.VectorType:
+		u.HasVectors = true
+	}
 }
 
 // Build builds every body now, and returns the module.

@@ -55,11 +55,11 @@ var (
 	counts    = []int{1, 2, 3, 4, 4, 5, 7, 8, 8, 12, 16, 16, 17, 24, 32, 33, 64, 70}
 )
 
-func pick[T any](p *vectorProgram, choices ...T) T { return choices[p.IntN(len(choices))] }
+func oneOf[T any](p *vectorProgram, choices ...T) T { return choices[p.IntN(len(choices))] }
 
-func (p *vectorProgram) anyElem() ir.Type { return pick(p, pick(p, intElems, floats)...) }
+func (p *vectorProgram) anyElem() ir.Type { return oneOf(p, oneOf(p, intElems, floats)...) }
 
-func (p *vectorProgram) plainElem() ir.Type { return pick(p, pick(p, plainInts, floats)...) }
+func (p *vectorProgram) plainElem() ir.Type { return oneOf(p, oneOf(p, plainInts, floats)...) }
 
 func (p *vectorProgram) name() string {
 	p.names++
@@ -94,8 +94,8 @@ func (p *vectorProgram) bits(elem ir.Type) ir.Int {
 	if !ok {
 		return randomInt(p.Rand, ir.BitWidth(elem))
 	}
-	x := pick(p, p.NormFloat64()*math.Exp2(float64(p.IntN(40)-10)), float64(p.IntN(9)-4)/2, float64(p.IntN(200)-100),
-		pick(p, math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 1e-40, 6e-8, 65520, 1<<31, 1<<63))
+	x := oneOf(p, p.NormFloat64()*math.Exp2(float64(p.IntN(40)-10)), float64(p.IntN(9)-4)/2, float64(p.IntN(200)-100),
+		oneOf(p, math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 1e-40, 6e-8, 65520, 1<<31, 1<<63))
 	return ir.FloatAttrOf(float, x).Encoding()
 }
 
@@ -167,7 +167,7 @@ func (p *vectorProgram) operand(like vec) vec {
 		}
 	}
 	if like.elem == ir.I1 && like.count > 0 {
-		switch run := pick(p, p.IntN(like.count+1), like.count); p.IntN(4) {
+		switch run := oneOf(p, p.IntN(like.count+1), like.count); p.IntN(4) {
 		case 0:
 			return p.fresh(like, func(i int) ir.Int { return ir.IntOf(1, int64(i-run)>>63) })
 		case 1, 2:
@@ -193,7 +193,7 @@ func (p *vectorProgram) observe(v vec) {
 }
 
 func (p *vectorProgram) function(number int) {
-	p.start, p.count, p.pool, p.used = p.body.Len(), pick(p, counts...), nil, 0
+	p.start, p.count, p.pool, p.used = p.body.Len(), oneOf(p, counts...), nil, 0
 	first := len(p.outputs)
 	p.line("llvm.func @f%d(%%out: !llvm.ptr) attributes {no_inline} {", number)
 	for steps := 1 + p.IntN(6); steps > 0; steps-- {

@@ -13,11 +13,11 @@ var pointer = vec{elem: llvm.Ptr}
 
 // step adds an op, mostly on values like one given. It returns nothing for a store.
 func (p *vectorProgram) step(like vec) vec {
-	arithmetic := pick(p, p.integers, p.divide, p.shift)
+	arithmetic := oneOf(p, p.integers, p.divide, p.shift)
 	if like.isFloat() {
 		arithmetic = p.floats
 	}
-	return pick(p, arithmetic, arithmetic, arithmetic, p.compare, p.choose, p.convert, p.convert, p.bitcast,
+	return oneOf(p, arithmetic, arithmetic, arithmetic, p.compare, p.choose, p.convert, p.convert, p.bitcast,
 		p.shuffle, p.shuffle, p.lanes, p.reduce, p.masked, p.masked, p.travel)(like)
 }
 
@@ -25,21 +25,21 @@ func (p *vectorProgram) integers(like vec) vec {
 	x := p.operand(like)
 	switch p.IntN(8) {
 	case 0:
-		op := pick(p, [2]string{"intr.ctpop"}, [2]string{"intr.bitreverse"}, [2]string{"intr.abs", "is_int_min_poison = false"},
+		op := oneOf(p, [2]string{"intr.ctpop"}, [2]string{"intr.bitreverse"}, [2]string{"intr.abs", "is_int_min_poison = false"},
 			[2]string{"intr.ctlz", "is_zero_poison = false"}, [2]string{"intr.cttz", "is_zero_poison = false"}, [2]string{"freeze"})
 		if like.width()%16 == 0 && p.IntN(5) == 0 {
 			op = [2]string{"intr.bswap"}
 		}
 		return p.generic(like, op[0], op[1], x)
 	case 1:
-		return p.generic(like, pick(p, "intr.fshl", "intr.fshr"), "", x, p.operand(like), p.operand(like))
+		return p.generic(like, oneOf(p, "intr.fshl", "intr.fshr"), "", x, p.operand(like), p.operand(like))
 	case 2:
 		record := fmt.Sprintf("!llvm.struct<(%s, %s)>", like.t(), like.with(ir.I1).t())
-		op := "intr." + pick(p, "sadd", "uadd", "ssub", "usub", "smul", "umul") + ".with.overflow"
+		op := "intr." + oneOf(p, "sadd", "uadd", "ssub", "usub", "smul", "umul") + ".with.overflow"
 		both, i := p.def(like, "%s -> %s", genericText(op, "", []vec{x, p.operand(like)}), record), p.IntN(2)
 		return p.def([]vec{like, like.with(ir.I1)}[i], "llvm.extractvalue %s[%d] : %s", both.name, i, record)
 	}
-	return p.generic(like, pick(p, "add", "sub", "mul", "mul", "and", "or", "xor", "intr.smin", "intr.smax", "intr.umin", "intr.umax",
+	return p.generic(like, oneOf(p, "add", "sub", "mul", "mul", "and", "or", "xor", "intr.smin", "intr.smax", "intr.umin", "intr.umax",
 		"intr.sadd.sat", "intr.uadd.sat", "intr.ssub.sat", "intr.usub.sat"), "", x, p.operand(like))
 }
 
@@ -54,18 +54,18 @@ func (p *vectorProgram) divide(like vec) vec {
 			}
 		}
 	})
-	return p.generic(like, pick(p, "sdiv", "udiv", "srem", "urem"), "", p.operand(like), divisor)
+	return p.generic(like, oneOf(p, "sdiv", "udiv", "srem", "urem"), "", p.operand(like), divisor)
 }
 
 func (p *vectorProgram) shift(like vec) vec {
 	amount := func(int) ir.Int {
-		return ir.IntOf(like.width(), pick(p, p.Int64N(int64(like.width())), int64(like.width()-1)))
+		return ir.IntOf(like.width(), oneOf(p, p.Int64N(int64(like.width())), int64(like.width()-1)))
 	}
 	by := p.fresh(like, amount)
 	if n := amount(0); p.IntN(2) == 0 {
 		by = p.constant(like, func(int) ir.Int { return n })
 	}
-	return p.generic(like, pick(p, "shl", "lshr", "ashr"), "", p.operand(like), by)
+	return p.generic(like, oneOf(p, "shl", "lshr", "ashr"), "", p.operand(like), by)
 }
 
 // numeric replaces the NaNs of a value, whose bits depend on the machine.
@@ -81,7 +81,7 @@ func (p *vectorProgram) floats(like vec) vec {
 	x := p.operand(like)
 	switch p.IntN(8) {
 	case 0, 1:
-		return p.generic(like, pick(p, "fneg", "intr.fabs", "intr.sqrt", "intr.floor", "intr.ceil", "intr.trunc", "intr.round", "intr.roundeven", "intr.rint"), "", x)
+		return p.generic(like, oneOf(p, "fneg", "intr.fabs", "intr.sqrt", "intr.floor", "intr.ceil", "intr.trunc", "intr.round", "intr.roundeven", "intr.rint"), "", x)
 	case 2:
 		return p.generic(like, "intr.fma", "", x, p.operand(like), p.operand(like))
 	case 3:
@@ -89,7 +89,7 @@ func (p *vectorProgram) floats(like vec) vec {
 	case 4:
 		return p.generic(like.with(ir.I1), "intr.is.fpclass", fmt.Sprintf("bit = %d : i32", p.IntN(256)<<2|3*p.IntN(2)), x)
 	}
-	return p.generic(like, pick(p, "fadd", "fsub", "fmul", "fdiv", "intr.minnum", "intr.maxnum", "intr.minimum", "intr.maximum"), "", x, p.operand(like))
+	return p.generic(like, oneOf(p, "fadd", "fsub", "fmul", "fdiv", "intr.minnum", "intr.maxnum", "intr.minimum", "intr.maximum"), "", x, p.operand(like))
 }
 
 func (p *vectorProgram) compare(like vec) vec {
@@ -101,8 +101,8 @@ func (p *vectorProgram) compare(like vec) vec {
 }
 
 func (p *vectorProgram) choose(like vec) vec {
-	condition := p.operand(pick(p, like.with(ir.I1), like.with(ir.I1), vec{elem: ir.I1}))
-	like = pick(p, like, like.with(p.anyElem()))
+	condition := p.operand(oneOf(p, like.with(ir.I1), like.with(ir.I1), vec{elem: ir.I1}))
+	like = oneOf(p, like, like.with(p.anyElem()))
 	return p.generic(like, "select", "", condition, p.operand(like), p.operand(like))
 }
 
@@ -114,7 +114,7 @@ func (p *vectorProgram) convert(like vec) vec {
 	case x.isFloat() && to.isFloat():
 		return p.generic(to, map[bool]string{true: "fpext", false: "fptrunc"}[to.width() > x.width()], "", x)
 	case to.isFloat():
-		return p.generic(to, pick(p, "sitofp", "uitofp"), "", x)
+		return p.generic(to, oneOf(p, "sitofp", "uitofp"), "", x)
 	case x.isFloat():
 		op, low, high := "fptoui", 0.0, math.Ldexp(1, to.width())
 		if isSigned {
@@ -129,7 +129,7 @@ func (p *vectorProgram) convert(like vec) vec {
 	case to.width() < x.width():
 		return p.generic(to, "trunc", "", x)
 	}
-	return p.generic(to, pick(p, "sext", "zext"), "", x)
+	return p.generic(to, oneOf(p, "sext", "zext"), "", x)
 }
 
 func (p *vectorProgram) bitcast(like vec) vec {
@@ -145,8 +145,8 @@ func (p *vectorProgram) bitcast(like vec) vec {
 }
 
 func (p *vectorProgram) shuffle(like vec) vec {
-	to, n, k := vec{elem: like.elem, count: pick(p, like.count, like.count, pick(p, counts...))}, like.count, p.IntN(2*like.count)
-	pattern := pick(p,
+	to, n, k := vec{elem: like.elem, count: oneOf(p, like.count, like.count, oneOf(p, counts...))}, like.count, p.IntN(2*like.count)
+	pattern := oneOf(p,
 		func(int) int { return p.IntN(2 * n) }, func(int) int { return p.IntN(n) }, func(int) int { return k },
 		func(i int) int { return i + k }, func(i int) int { return 2*i + k%2 }, func(i int) int { return i/2 + i%2*n },
 		func(i int) int { return i + p.IntN(2)*n }, func(i int) int { return i ^ k })
@@ -158,7 +158,7 @@ func (p *vectorProgram) shuffle(like vec) vec {
 }
 
 func (p *vectorProgram) lanes(like vec) vec {
-	scalar, index := vec{elem: like.elem}, vec{elem: pick(p, ir.I32, ir.I64)}
+	scalar, index := vec{elem: like.elem}, vec{elem: oneOf(p, ir.I32, ir.I64)}
 	at := p.fresh(index, func(int) ir.Int { return ir.IntOf(index.width(), p.Int64N(int64(like.count))) })
 	switch p.IntN(5) {
 	case 0:
@@ -178,11 +178,11 @@ func (p *vectorProgram) reduce(like vec) vec {
 	scalar := vec{elem: like.elem}
 	switch {
 	case !like.isFloat():
-		return p.generic(scalar, prefix+pick(p, "add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"), "", p.operand(like))
+		return p.generic(scalar, prefix+oneOf(p, "add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"), "", p.operand(like))
 	case p.IntN(3) == 0:
-		return p.generic(scalar, prefix+pick(p, "fadd", "fmul"), "", p.operand(scalar), p.operand(like))
+		return p.generic(scalar, prefix+oneOf(p, "fadd", "fmul"), "", p.operand(scalar), p.operand(like))
 	}
-	return p.generic(scalar, prefix+pick(p, "fmin", "fmax", "fminimum", "fmaximum"), "", p.operand(like))
+	return p.generic(scalar, prefix+oneOf(p, "fmin", "fmax", "fminimum", "fmaximum"), "", p.operand(like))
 }
 
 func (p *vectorProgram) masked(like vec) vec {
@@ -197,7 +197,7 @@ func (p *vectorProgram) masked(like vec) vec {
 	} else {
 		address = p.room(like)
 	}
-	op, properties := pick(p, [2]string{"load", "store"}, [2]string{"expandload", "compressstore"}, [2]string{"gather", "scatter"}), aligned
+	op, properties := oneOf(p, [2]string{"load", "store"}, [2]string{"expandload", "compressstore"}, [2]string{"gather", "scatter"}), aligned
 	if op[0] == "expandload" {
 		properties = ""
 	} else if op[0] == "gather" {
@@ -212,9 +212,9 @@ func (p *vectorProgram) masked(like vec) vec {
 
 // addresses returns those of some elements of an array, by way of indices that may be negative.
 func (p *vectorProgram) addresses(array, like vec) vec {
-	group, middle := pick(p, 1, 1, 1, 3), like.count/2
+	group, middle := oneOf(p, 1, 1, 1, 3), like.count/2
 	stride := fmt.Sprintf("!llvm.array<%d x %s>", group, like.elem)
-	index := like.with(pick(p, plainInts...))
+	index := like.with(oneOf(p, plainInts...))
 	indices := p.fresh(index, func(int) ir.Int { return ir.IntOf(index.width(), int64((p.IntN(like.count)-middle)/group)) })
 	base := p.def(pointer, "llvm.getelementptr %s[%d] : (!llvm.ptr) -> !llvm.ptr, %s", array.name, middle, like.elem)
 	all := like.with(llvm.Ptr)
@@ -243,7 +243,7 @@ func (p *vectorProgram) travel(like vec) vec {
 		count := 1 + p.IntN(11)
 		params, args := make([]string, count), make([]string, count)
 		for i := range params {
-			params[i], args[i] = fmt.Sprintf("%%a%d: %s", i, t), pick(p, x, y).name
+			params[i], args[i] = fmt.Sprintf("%%a%d: %s", i, t), oneOf(p, x, y).name
 		}
 		fmt.Fprintf(&p.globals, "llvm.func @%s(%s) -> %s attributes {no_inline} {\nllvm.return %%a%d : %[3]s\n}\n", label, strings.Join(params, ", "), t, p.IntN(count))
 		return p.def(like, "llvm.call @%s(%s) : (%s) -> %s", label, strings.Join(args, ", "), t+strings.Repeat(", "+t, count-1), t)
