@@ -34,9 +34,10 @@ type Compiler struct {
 	options     Options
 	destination Destination
 	library     inline.Library
-	manager     *passes.Manager
-	support     *Compiler    // For run-time support, once some is needed.
-	checker     *passChecker // For the program in hand, if its passes are checked.
+	level       isel.Level
+	managers    map[bool]*passes.Manager // By [hasArrays].
+	support     *Compiler                // For run-time support, once some is needed.
+	checker     *passChecker             // For the program in hand, if its passes are checked.
 
 	// These describe the module in hand.
 	defined      map[string]bool
@@ -57,10 +58,20 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 	if options.found, err = options.FindLibraries(); err != nil {
 		return nil, err
 	}
-	c := &Compiler{options: options, destination: destination, defined: map[string]bool{}, declarations: isel.Declarations{}}
-	steps := append(pipeline(options, &c.library, llvm.ConvertForBackEnd), legalize.Pass(options.Target.abi(), backEnds[options.Target.Arch].vectors(level), c.declarations), c.generateCode(level))
-	c.manager = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
-	return c, nil
+	return &Compiler{
+		options: options, destination: destination, level: level,
+		managers: map[bool]*passes.Manager{}, defined: map[string]bool{}, declarations: isel.Declarations{},
+	}, nil
+}
+
+func (c *Compiler) manager(withArrays bool) *passes.Manager {
+	if c.managers[withArrays] == nil {
+		target := c.options.Target
+		steps := append(pipeline(c.options, withArrays, &c.library, llvm.ConvertForBackEnd),
+			legalize.Pass(target.abi(), backEnds[target.Arch].vectors(c.level), c.declarations), c.generateCode())
+		c.managers[withArrays] = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
+	}
+	return c.managers[withArrays]
 }
 
 func (c *Compiler) passOptions() passes.Options {
@@ -92,9 +103,9 @@ func (t Target) abi() legalize.ABI {
 }
 
 // generateCode returns the pass that selects instructions, allocates registers and encodes.
-func (c *Compiler) generateCode(level isel.Level) *passes.Pass {
+func (c *Compiler) generateCode() *passes.Pass {
 	options := isel.Options{
-		Level:           level,
+		Level:           c.level,
 		Apple:           c.options.Target.OS == objfile.Darwin,
 		Guarded:         c.destination == Memory,
 		CheckAllocation: c.options.Passes.VerifyEach,
@@ -150,6 +161,7 @@ func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
 func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	defer ir.Recover(&err, "driver")
 	unit.DropUnreachable()
+	withArrays := hasArrays(unit)
 	if err := lowerGlobals(unit); err != nil {
 		return nil, err
 	}
@@ -179,7 +191,7 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	}
 	c.library.Survey(unit)
 	c.symbols = nil
-	if err := c.manager.Run(unit); err != nil {
+	if err := c.manager(withArrays).Run(unit); err != nil {
 		return nil, err
 	}
 	symbols := slices.DeleteFunc(c.symbols, func(s *asm.Symbol) bool { return s == nil })

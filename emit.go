@@ -61,7 +61,7 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 		}
 		var library inline.Library
 		library.Survey(unit)
-		steps, err = pipeline(options, &library, llvm.ConvertAll), lowerGlobals(unit)
+		steps, err = pipeline(options, hasArrays(unit), &library, llvm.ConvertAll), lowerGlobals(unit)
 	}
 	if options.Passes.DiscardBodies = false; err == nil {
 		err = passes.NewManager(options.Passes, passes.Nested{Steps: steps}).Run(unit)

@@ -5,17 +5,26 @@ import (
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/complexes"
 	"github.com/ksc/ksc/passes/inline"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/scalar"
+	"github.com/ksc/ksc/passes/structured"
+	"github.com/ksc/ksc/passes/vectors"
 )
 
 // pipeline returns the passes that take one function to the llvm dialect, by way of a conversion.
-func pipeline(options Options, library *inline.Library, convert *passes.Pass) []passes.Step {
+func pipeline(options Options, withArrays bool, library *inline.Library, convert *passes.Pass) []passes.Step {
 	first := []passes.Step{lower.Affine}
+	if withArrays {
+		first = append(first, structured.ToLoops, complexes.ToStandard)
+	}
 	if options.CheckBounds {
 		first = append(first, lower.CheckBounds)
+	}
+	if withArrays {
+		first = append(first, vectors.Lower)
 	}
 	if options.Unoptimized {
 		return append(first,

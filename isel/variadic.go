@@ -49,7 +49,7 @@ func (s *Selector) surveyVaStart(op *ir.Op) {
 // saveVariadics stores the argument registers that no parameter has.
 func (s *Selector) saveVariadics() {
 	s.list = s.list[:0]
-	kinds := [...]Kind{asm.Int: I64, asm.Vector: F64}
+	kinds := [...]Kind{asm.Int: I64, asm.Vector: V16}
 	for class := range s.convention.VaList.Rows {
 		for _, reg := range s.unnamed(class) {
 			s.list = append(s.list, s.Temp(kinds[class]))

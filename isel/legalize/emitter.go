@@ -14,7 +14,7 @@ type emitter struct {
 	b      ir.Builder
 	slab   []*ir.Value
 
-	stretch     int // It changes wherever the ops so far may not have run.
+	block, arm  int // Numbers for the block in hand, and if it is not zero, for the arm of a fork in it.
 	memo        map[memoKey]*ir.Value
 	derivations map[*ir.Value]derivation // By the first part of the result.
 	forks       []fork

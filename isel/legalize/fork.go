@@ -18,17 +18,13 @@ type fork struct {
 // either returns what one of two functions gives, and runs only the ops of that one. Neither may call it again.
 func (e *emitter) either(condition value, yes, no func() value) value {
 	f := fork{condition: condition.only()}
-	mark := func(i int) {
-		f.marks[i] = llvm.Poison(&e.b, ir.I1).Op()
-		e.stretch++
-	}
 	var result value
 	for i, arm := range [...]func() value{yes, no} {
-		mark(i)
+		f.marks[i], e.arm = llvm.Poison(&e.b, ir.I1).Op(), 2*len(e.forks)+i+1
 		result = e.canonical(arm())
 		f.results[i] = result.parts
 	}
-	mark(2)
+	f.marks[2], e.arm = llvm.Poison(&e.b, ir.I1).Op(), 0
 	joined := e.blank(result.t, len(result.parts))
 	for i, part := range result.parts {
 		joined.parts[i] = llvm.Undef(&e.b, part.Type())

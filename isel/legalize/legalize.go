@@ -37,13 +37,14 @@ type legalizer struct {
 	rules        []rule // By the id of the declaration.
 	dominance    ir.Dominance
 
-	split    [][]*ir.Value // By id, the parts of each value of an illegal type.
-	operands []value
-	next     *ir.Op // The op after the one in hand.
-	stale    []staleArgs
-	edges    []pendingEdge
-	admitted ir.Type // The last one, since a chain of ops has the same.
-	err      error
+	split      [][]*ir.Value // By id, the parts of each value of an illegal type.
+	operands   []value
+	next       *ir.Op // The op after the one in hand.
+	stale      []staleArgs
+	edges      []pendingEdge
+	admitted   ir.Type // The last one, since a chain of ops has the same.
+	hasVectors bool
+	err        error
 }
 
 // staleArgs is the leading arguments of a block, which those after them have replaced.
@@ -74,7 +75,7 @@ func (l *legalizer) run(op *ir.Op) error {
 		return nil
 	}
 	l.fn, l.err, l.slots, l.slab = fn, nil, nil, nil
-	l.memo, l.derivations, l.forks = nil, nil, nil
+	l.memo, l.derivations, l.forks, l.hasVectors = nil, nil, nil, false
 	l.split, l.stale, l.edges = ir.Zeroed(l.split, body.Arena().NumValues()), l.stale[:0], l.edges[:0]
 	l.dominance.Compute(body)
 	for block := range body.Blocks() {
@@ -86,7 +87,7 @@ func (l *legalizer) run(op *ir.Op) error {
 		return l.err
 	}
 	for _, block := range l.dominance.Preorder() {
-		if l.stretch++; !block.IsEntry() && !allLegal(block.Args()) {
+		if l.block = block.ID(); !block.IsEntry() && !allLegal(block.Args()) {
 			l.splitArgs(block)
 		}
 		for op := block.First(); op != nil && l.err == nil; op = l.next {
@@ -98,8 +99,23 @@ func (l *legalizer) run(op *ir.Op) error {
 		}
 	}
 	l.connect()
-	l.splitForks()
+	if l.splitForks(); l.hasVectors {
+		sweep(body)
+	}
 	return nil
+}
+
+// sweep erases the ops that were looked through. Selection would skip them, but would not fold a load that they use.
+func sweep(body *ir.Region) {
+	for block := body.Last(); block != nil; block = block.Prev() {
+		for op := block.Last().Prev(); op != nil; {
+			prev := op.Prev()
+			if op.IsRemovable() && !op.IsUsed() {
+				op.Erase()
+			}
+			op = prev
+		}
+	}
 }
 
 // isFinished reports whether a function needs nothing. Operands need no look of their
@@ -196,6 +212,7 @@ func (l *legalizer) rewrite(op *ir.Op) {
 	l.b.Before(op)
 	expand := r.expand
 	if op.Result() != nil && isVector(resultType(op)) || slices.ContainsFunc(l.operands, value.isVector) {
+		l.hasVectors = true
 		if expand = lookUp(vectorRules(), op).expand; expand == nil {
 			expand = (*legalizer).expandElements
 		}

@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -215,18 +216,17 @@ func (x value) knownSplat() (n ir.Int, ok bool) {
 	return ir.IntOf(ir.BitWidth(x.lane()), x.knownAt(0)), true
 }
 
-// A memoKey names something that was made from a register, in a stretch of code with no way in but the top.
+// A memoKey names something that was made from a register, and where.
 type memoKey struct {
-	def     *ir.OpDef
-	from    *ir.Value
-	variant int
-	stretch int
+	def                 *ir.OpDef
+	from                *ir.Value
+	variant, block, arm int
 }
 
 // once makes a value unless the same was made a little earlier, as no later pass merges equal ops.
 func (e *emitter) once(def *ir.OpDef, from *ir.Value, variant int, create func() *ir.Value) *ir.Value {
-	key := memoKey{def, from, variant, e.stretch}
-	v := e.memo[key]
+	key := memoKey{def, from, variant, e.block, e.arm}
+	v := cmp.Or(e.memo[memoKey{def, from, variant, e.block, 0}], e.memo[key])
 	if v == nil {
 		if v = create(); e.memo == nil {
 			e.memo = map[memoKey]*ir.Value{}
