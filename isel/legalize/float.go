@@ -177,9 +177,32 @@ func (e *emitter) toInteger(x value, t ir.Type, isSigned bool) value {
 	return e.choose(e.isNegative(exponent), e.resize(e.toInteger(x, ir.I64, signed), width, signed), large)
 }
 
+// boundedBy is [emitter.extremeFloat] for a vector and a constant with which one comparison will do.
+func (e *emitter) boundedBy(p arith.FloatPredicate, keepsNaN bool, x, bound value) (value, bool) {
+	if !x.isVector() || x.lane() != x.elem() || x.isWide() {
+		return value{}, false
+	}
+	bits, isKnown := bound.knownSplat()
+	if !isKnown {
+		return value{}, false
+	}
+	switch n := ir.NumberOf(x.elem(), bits).(ir.FloatAttr).Float(); {
+	case math.IsNaN(n), n == 0 && (math.Signbit(n) || p == arith.FloatOLT):
+		return value{}, false
+	case !keepsNaN:
+		return e.choose(e.compareFloats(p, x, bound), x, bound), true
+	case n == 0: // The sum turns -0 into +0.
+		return e.arithmetic(llvm.FAddDef, e.choose(e.compareFloats(p, bound, x), bound, x), bound), true
+	}
+	return e.choose(e.compareFloats(p, bound, x), bound, x), true
+}
+
 // extremeFloat returns the lesser of two floats for FloatOLT, and the greater for FloatOGT,
 // with -0 below +0. Of a NaN and a number, it returns the NaN only if asked to.
 func (e *emitter) extremeFloat(p arith.FloatPredicate, keepsNaN bool, a, b value) value {
+	if bounded, ok := e.boundedBy(p, keepsNaN, a, b); ok {
+		return bounded
+	}
 	x, y := e.promoted(a), e.promoted(b)
 	merge := llvm.AndDef
 	if p == arith.FloatOLT {
