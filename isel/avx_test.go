@@ -2,6 +2,7 @@ package isel_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -9,8 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/ksc/ksc/asm/amd64"
+	x86 "github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/isel/amd64"
 )
 
 // These tests give amd64's vector rules the shapes that they look for, which random programs seldom have.
@@ -108,7 +110,7 @@ func TestAVXShufflesOfOneInstruction(t *testing.T) {
 		l := lanes[slices.IndexFunc(lanes, func(l laneType) bool { return l.name == c.lane })]
 		var k kernels
 		k.addShuffle(l.in(len(picks)*l.size), "%b", picks)
-		require.Regexp(t, `^kernel0:\n +`+c.want+` .*\n +ret\n$`, amd64.Disassemble(c.m.compile(t, k.mlir.String()).Symbols[0]))
+		require.Regexp(t, `^kernel0:\n +`+c.want+` .*\n +ret\n$`, x86.Disassemble(c.m.compile(t, k.mlir.String()).Symbols[0]))
 	}
 }
 
@@ -156,10 +158,7 @@ func TestAVXUnderPressure(t *testing.T) {
 	const count = 40
 	eachRegister(t, func(k *kernels, m machine, register int) {
 		l := integerLanes[2].in(register)
-		n, mask := l.count(), "$T"
-		if m.name == v4.name {
-			mask = fmt.Sprintf("vector<%dxi1>", n)
-		}
+		n, mask := l.count(), m.maskFor(l)
 		at := func(i int) int64 { return l.at(distinctBytes, i) }
 		k.mlir.WriteString(strings.ReplaceAll("llvm.func @twice(%x: $T) -> $T {\n%r = llvm.add %x, %x : $T\nllvm.return %r : $T }\n", "$T", l.vector()))
 		k.mlir.WriteString("llvm.func @sched_yield() -> i32\n")
@@ -218,11 +217,54 @@ func TestWideRegistersAreClearedUnlessPassed(t *testing.T) {
 		}`
 	var exits []string
 	for _, sym := range v3.guarded().compile(t, program).Symbols {
-		for line := range strings.Lines(amd64.Disassemble(sym)) {
+		for line := range strings.Lines(x86.Disassemble(sym)) {
 			if name := strings.Fields(line)[0]; slices.Contains([]string{"vzeroupper", "call", "jmp", "ret"}, name) {
 				exits = append(exits, name)
 			}
 		}
 	}
 	require.Equal(t, "vzeroupper call call vzeroupper ret vzeroupper call jmp vzeroupper call", strings.Join(exits, " "))
+}
+
+func (k *kernels) addChoicesOfFloats(m machine, l laneType) {
+	n, mask := l.count(), m.maskFor(l)
+	values := []float64{0, math.Copysign(0, -1), math.NaN(), 2, -3}
+	value := func(i int) float64 { return values[(i+i/n*(i/5+1))%len(values)] }
+	input := l.bytes(func(i int) int64 { return l.bits(value(i)) })
+	const others = "%two = llvm.mlir.constant(dense<2.0> : $T) : $T\n%zero = llvm.mlir.constant(dense<-0.0> : $T) : $T\n%first = llvm.load %p : !llvm.ptr -> $T\n"
+	for _, p := range amd64.Vectors(m.Level).FloatPredicates {
+		for _, operands := range [][4]string{
+			{"%a", "%b", "%a", "%b"}, {"%a", "%b", "%b", "%a"}, {"%two", "%a", "%a", "%two"}, {"%a", "%zero", "%a", "%zero"}, {"%first", "%b", "%a", "%c"},
+		} {
+			body := fmt.Sprintf("%%m = \"simd.fcmp\"(%s, %s) <{predicate = %d}> : ($T, $T) -> %s\n%%r = \"simd.blend\"(%%m, %s, %s) : (%[4]s, $T, $T) -> $T",
+				operands[0], operands[1], p, mask, operands[2], operands[3])
+			k.add(l, l, input, others+body, func(i int) int64 {
+				named := map[string]float64{"%a": value(i), "%first": value(i), "%b": value(n + i), "%c": value(2*n + i), "%two": 2, "%zero": values[1]}
+				if p.Holds(named[operands[0]], named[operands[1]]) {
+					return l.bits(named[operands[2]])
+				}
+				return l.bits(named[operands[3]])
+			})
+		}
+	}
+}
+
+// A choice between the floats that are compared is one instruction only where zeros and NaNs come out the same.
+func TestAVXChoicesOfFloats(t *testing.T) {
+	t.Parallel()
+	testenv.Native(t)
+	each(t, []machine{v2, v3, v4}, func(t *testing.T, m machine) {
+		var k kernels
+		for _, l := range floatLanes {
+			k.addChoicesOfFloats(m, l.in(16<<m.Level))
+		}
+		k.check(t, m)
+	})
+}
+
+func (m machine) maskFor(l laneType) string {
+	if m.Level == amd64.V4 {
+		return fmt.Sprintf("vector<%dxi1>", l.count())
+	}
+	return fmt.Sprintf("vector<%dxi%d>", l.count(), 8*l.size)
 }

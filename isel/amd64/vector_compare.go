@@ -74,11 +74,29 @@ func (u unit) compareToBits(op *ir.Op) asm.Inst {
 	if p >= arith.IntULT {
 		opcodes = ints(x86.PCMPUBK, x86.PCMPUWK, x86.PCMPUDK, x86.PCMPUQK)
 	}
-	return plain(u, op, opcodes[u.lane]).WithImm(intImmediates[p])
+	in, swapped := u.comparison(op, opcodes[u.lane])
+	if swapped {
+		p = p.Swapped()
+	}
+	return in.WithImm(intImmediates[p])
 }
 
 func (u unit) compareFloatLanes(op *ir.Op, opcode asm.Opcode) asm.Inst {
-	return plain(u, op, opcode).WithImm(maskPredicates[simd.FCmpOp{Op: op}.Predicate()])
+	p := arith.FloatPredicate(simd.FCmpOp{Op: op}.Predicate())
+	in, swapped := u.comparison(op, opcode)
+	if swapped {
+		p = p.Swapped()
+	}
+	return in.WithImm(maskPredicates[p])
+}
+
+// comparison puts second the operand that may be in memory. Without VEX, not every predicate could be swapped to suit.
+func (u unit) comparison(op *ir.Op, opcode asm.Opcode) (in asm.Inst, swapped bool) {
+	x, y := op.Operand(0), op.Operand(1)
+	if swapped = u.asm.VEX && u.vectorFoldability(x) > u.vectorFoldability(y); swapped {
+		x, y = y, x
+	}
+	return u.withVector(u.inst(opcode, u.Reg(x)), 2, y), swapped
 }
 
 func moveBits(u unit, op *ir.Op, opcode asm.Opcode) asm.Inst {
