@@ -34,36 +34,35 @@ func freeze(f *interp.Frame, op *ir.Op, v interp.Value) {
 
 // Interpret implements [interp.Op].
 func (op BitcastOp) Interpret(f *interp.Frame) {
-	if from, to := op.Arg().Type(), op.Result().Type(); isVector(from) || isVector(to) {
-		f.Refuse("it has a vector")
-	}
-	f.Set(op.Op, f.Member(f.Value(op.Arg()), 0, op.Result().Type()))
+	from, to := op.Arg().Type(), op.Result().Type()
+	f.Set(op.Op, f.Reinterpret(f.Value(op.Arg()), from, to))
+}
+
+// computeLanes runs an op that cannot fault, and gives poison in each lane where an operand is undefined.
+func computeLanes(f *interp.Frame, op *ir.Op, compute func() interp.Value) {
+	f.EachLane(op, func() {
+		if !f.Poisoned(op) {
+			f.Set(op, compute())
+		}
+	})
 }
 
 // resize gives an op the low bits of an integer or an address, widened with zeros.
 func resize(f *interp.Frame, op *ir.Op, width int) {
-	if !f.Poisoned(op) {
-		f.Set(op, interp.Number(op.Result().Type(), f.Int(op.Operand(0)).ResizeUnsigned(width)))
-	}
+	computeLanes(f, op, func() interp.Value {
+		return interp.Number(op.ResultElement(), f.Int(op.Operand(0)).ResizeUnsigned(width))
+	})
 }
 
 // Interpret implements [interp.Op].
-func (op PtrToIntOp) Interpret(f *interp.Frame) {
-	f.NeedNumber(op.Result().Type())
-	resize(f, op.Op, ir.BitWidth(op.Result().Type()))
-}
+func (op PtrToIntOp) Interpret(f *interp.Frame) { resize(f, op.Op, ir.BitWidth(op.ResultElement())) }
 
 // Interpret implements [interp.Op].
-func (op IntToPtrOp) Interpret(f *interp.Frame) {
-	f.NeedNumber(op.Arg().Type())
-	resize(f, op.Op, ir.IndexWidth)
-}
+func (op IntToPtrOp) Interpret(f *interp.Frame) { resize(f, op.Op, ir.IndexWidth) }
 
 // Interpret implements [interp.Op].
 func (op PtrMaskOp) Interpret(f *interp.Frame) {
-	if f.NeedNumber(op.Mask().Type()); !f.Poisoned(op.Op) {
-		f.Set(op.Op, interp.Address(f.Int(op.Ptr()).Unsigned()&uint64(f.Int(op.Mask()).Signed())))
-	}
+	computeLanes(f, op.Op, func() interp.Value { return interp.Address(address(f, op.Ptr()) & uint64(f.Int(op.Mask()).Signed())) })
 }
 
 // offsetOf returns where a member is in an aggregate.
@@ -92,28 +91,44 @@ func (op InsertValueOp) Interpret(f *interp.Frame) {
 	f.Set(op.Op, whole.Value(t))
 }
 
-// setPair gives an op a struct of two values, of the types that its result must have.
+// setPair gives an op a struct of two values, of the types that its result must have. Compute gives one lane of each.
 func setPair(f *interp.Frame, op *ir.Op, first, second ir.Type, compute func() (x, y interp.Value)) {
 	t := StructOf(false, first, second)
-	if op.Result().Type() != t || !isScalar(first) {
-		f.Refuse("its result is not a struct of two scalars that suit it")
+	if op.Result().Type() != t || !sameLanes(first, second) {
+		f.Refuse("its result is not a struct of two values that suit it")
 	}
-	if !f.Poisoned(op) {
-		pair := f.NewAggregate(t, nil)
-		x, y := compute()
-		pair.Set(0, first, x)
-		pair.Set(t.Offset(1), second, y)
-		f.Set(op, pair.Value(t))
+	var members [2][]interp.Value
+	f.EachLane(op, func() {
+		var x, y interp.Value
+		if f.Poisoned(op) {
+			x, y = f.Value(op.Result()), f.Value(op.Result())
+		} else {
+			x, y = compute()
+		}
+		members[0], members[1] = append(members[0], x), append(members[1], y)
+	})
+	if _, isPoison := members[0][0].(interp.Poison); isPoison && !isVector(first) {
+		f.Set(op, members[0][0])
+		return
 	}
+	pair := f.NewAggregate(t, nil)
+	for i, lanes := range members {
+		member := lanes[0]
+		if isVector(first) {
+			member = row(lanes)
+		}
+		pair.Set(t.Offset(i), t.Fields()[i], member)
+	}
+	f.Set(op, pair.Value(t))
 }
 
 // interpretChecked runs an op that says whether its arithmetic wraps.
 func interpretChecked(f *interp.Frame, op *ir.Op, compute func(x, y ir.Int) ir.Int, overflows func(x, y ir.Int) (signed, unsigned bool), isSigned bool) {
 	t := op.Operand(0).Type()
-	setPair(f, op, t, ir.I1, func() (result, wraps interp.Value) {
+	setPair(f, op, t, ir.BoolOfShape(t), func() (result, wraps interp.Value) {
 		x, y := f.Int(op.Operand(0)), f.Int(op.Operand(1))
 		signed, unsigned := overflows(x, y)
-		return ir.NumberOf(t, compute(x, y)), ir.BoolAttrOf(isSigned && signed || !isSigned && unsigned)
+		return ir.NumberOf(laneOf(t), compute(x, y)), ir.BoolAttrOf(isSigned && signed || !isSigned && unsigned)
 	})
 }
 
@@ -157,7 +172,7 @@ func (op SinCosOp) Interpret(f *interp.Frame) {
 // Interpret implements [interp.Op].
 func (op FrExpOp) Interpret(f *interp.Frame) {
 	power, _ := MemberType(op.Result().Type(), []int64{1})
-	if !ir.IsA[ir.IntegerType](power) {
+	if !ir.IsA[ir.IntegerType](laneOf(power)) {
 		f.Refuse("its result has no integer for the exponent")
 	}
 	setPair(f, op.Op, op.In().Type(), power, func() (fraction, exponent interp.Value) {
@@ -166,7 +181,7 @@ func (op FrExpOp) Interpret(f *interp.Frame) {
 			f.Refuse("there is no arithmetic for its types")
 		}
 		x, n := gomath.Frexp(x)
-		return ir.FloatAttrOf(op.In().Type().(ir.FloatType), x), ir.IntegerAttrOf(power, int64(n))
+		return ir.FloatAttrOf(laneOf(op.In().Type()).(ir.FloatType), x), ir.IntegerAttrOf(laneOf(power), int64(n))
 	})
 }
 

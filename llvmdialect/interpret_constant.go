@@ -20,6 +20,14 @@ func (op ConstantOp) Interpret(f *interp.Frame) {
 	f.Set(op.Op, f.Load(scratch, t))
 }
 
+// innermost returns the type that nested arrays hold.
+func innermost(t ir.Type) ir.Type {
+	for ir.IsA[ArrayType](t) {
+		t = t.(ArrayType).elem
+	}
+	return t
+}
+
 func isNumberFor(t ir.Type, a ir.Attribute) bool {
 	return (ir.IsNumber(t) || ir.IsA[PointerType](t)) && (is[ir.IntegerAttr](a) || is[ir.FloatAttr](a))
 }
@@ -61,6 +69,13 @@ func storeConstant(f *interp.Frame, address uint64, t ir.Type, a ir.Attribute) {
 			member, _ := MemberType(t, []int64{int64(i)})
 			storeConstant(f, address+uint64(offsetOf(f, t, []int64{int64(i)})), member, item)
 		}
+	case isElements && isVector(innermost(t)):
+		lanes, _ := ir.ElementCount(innermost(t).(ir.VectorType))
+		rows := ir.VectorOf(element, length/lanes, lanes) // It has the same layout.
+		if given, _ := ir.ElementCount(elements.Shaped()); given != length || f.SizeOf(rows) != f.SizeOf(t) {
+			f.Refuse("its value is not one of type '%s'", t)
+		}
+		f.Store(address, rows, f.Constant(rows, elements))
 	case isElements && f.SizeOf(t) == length*f.SizeOf(element):
 		f.StoreElements(address, element, elements)
 	default:

@@ -36,14 +36,12 @@ func (op AddressOfOp) Interpret(f *interp.Frame) {
 
 // Interpret implements [interp.Op].
 func (op GEPOp) Interpret(f *interp.Frame) {
-	if f.SizeOf(op.ElemType()); isVector(op.Result().Type()) {
-		f.Refuse("it has a vector")
-	}
-	if !f.Poisoned(op.Op) {
+	f.SizeOf(op.ElemType()) // It refuses a type that has none.
+	computeLanes(f, op.Op, func() interp.Value {
 		var scaled int64
 		fixed := op.Offset(func(index *ir.Value, stride int64) { scaled += f.Int(index).Signed() * stride })
-		f.Set(op.Op, interp.Address(address(f, op.Base())+uint64(fixed+scaled)))
-	}
+		return interp.Address(address(f, op.Base()) + uint64(fixed+scaled))
+	})
 }
 
 // Interpret implements [interp.Op].

@@ -70,6 +70,18 @@ func (op StoreOp) Interpret(f *interp.Frame) {
 }
 
 // Interpret implements [interp.Op].
+func (op VectorLoadOp) Interpret(f *interp.Frame) {
+	view, blank := f.View(op.Memref()), f.NewVector(op.Result().Type().(ir.VectorType), nil)
+	f.Set(op.Op, view.Gather(blank, nil, view.Block(Application{op.Map(), op.Indices()}.evaluate(f), blank.Shape)))
+}
+
+// Interpret implements [interp.Op].
+func (op VectorStoreOp) Interpret(f *interp.Frame) {
+	view, value := f.View(op.Memref()), f.Array(op.Value())
+	view.Scatter(value, nil, view.Block(Application{op.Map(), op.Indices()}.evaluate(f), value.Shape))
+}
+
+// Interpret implements [interp.Op].
 func (PrefetchOp) Interpret(*interp.Frame) {}
 
 func rangeOf(f *interp.Frame, lower, upper Application, step int64) interp.Range {

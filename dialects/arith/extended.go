@@ -56,9 +56,9 @@ func (op MulSIExtendedOp) Interpret(f *interp.Frame) { interpretExtended(f, op.O
 func (op MulUIExtendedOp) Interpret(f *interp.Frame) { interpretExtended(f, op.Op) }
 
 func interpretExtended(f *interp.Frame, op *ir.Op) {
-	if f.NeedNumber(op.Result().Type()); !f.Poisoned(op) {
+	if !f.Poisoned(op) {
 		low, high := op.Typed().(Extended).Eval(f.Int(op.Operand(0)), f.Int(op.Operand(1)))
-		f.Set(op, ir.NumberOf(op.Result().Type(), low), ir.NumberOf(op.Results()[1].Type(), high))
+		f.Set(op, ir.NumberOf(op.ResultElement(), low), ir.NumberOf(ir.ElementOf(op.Results()[1].Type()), high))
 	}
 }
 

@@ -8,24 +8,21 @@ import (
 
 // These ops mean MLIR's formulas for them, rounded at each step, so that results have the same bits.
 
-func one(f *interp.Frame, op *ir.Op) interp.Value {
-	f.NeedNumber(op.Result().Type())
-	return ir.FloatAttrOf(op.Result().Type().(ir.FloatType), 1)
-}
+func one(op *ir.Op) interp.Value { return ir.FloatAttrOf(op.ResultElement().(ir.FloatType), 1) }
 
 // Interpret implements [interp.Op].
 func (op ExpM1Op) Interpret(f *interp.Frame) {
-	f.Set(op.Op, f.Apply(arith.SubFDef, op.Op, f.Apply(ExpDef, op.Op, f.Value(op.Operand(0))), one(f, op.Op)))
+	f.Set(op.Op, f.Apply(arith.SubFDef, op.Op, f.Apply(ExpDef, op.Op, f.Value(op.Operand(0))), one(op.Op)))
 }
 
 // Interpret implements [interp.Op].
 func (op Log1pOp) Interpret(f *interp.Frame) {
-	f.Set(op.Op, f.Apply(LogDef, op.Op, f.Apply(arith.AddFDef, op.Op, one(f, op.Op), f.Value(op.Operand(0)))))
+	f.Set(op.Op, f.Apply(LogDef, op.Op, f.Apply(arith.AddFDef, op.Op, one(op.Op), f.Value(op.Operand(0)))))
 }
 
 // Interpret implements [interp.Op].
 func (op RsqrtOp) Interpret(f *interp.Frame) {
-	f.Set(op.Op, f.Apply(arith.DivFDef, op.Op, one(f, op.Op), f.Apply(SqrtDef, op.Op, f.Value(op.Operand(0)))))
+	f.Set(op.Op, f.Apply(arith.DivFDef, op.Op, one(op.Op), f.Apply(SqrtDef, op.Op, f.Value(op.Operand(0)))))
 }
 
 // Interpret implements [interp.Op].
@@ -36,7 +33,7 @@ func (op SincosOp) Interpret(f *interp.Frame) {
 
 // Interpret implements [interp.Op]. The least exponent, which has no negation, is the greatest and then one factor more.
 func (op FPowIOp) Interpret(f *interp.Frame) {
-	unit := one(f, op.Op)
+	unit := one(op.Op)
 	if f.Poisoned(op.Op) {
 		return
 	}

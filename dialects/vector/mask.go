@@ -51,6 +51,8 @@ func Mask(b *ir.Builder, mask, passthru *ir.Value, masked *ir.Op) MaskOp {
 // off is that of the passthru, if there is one.
 func (op MaskOp) Masked() *ir.Op { return op.MaskRegion().Entry().Last().Prev() }
 
+func (op MaskOp) yielded() []*ir.Value { return ir.ValuesOf(op.MaskRegion().Entry().Last().Operands()) }
+
 // MaskAround returns the mask of the [MaskOp] that holds an op, or nil if none does.
 func MaskAround(op *ir.Op) *ir.Value {
 	if holder, ok := ir.Is[MaskOp](op.Parent()); ok {
@@ -66,4 +68,14 @@ func (op MultiReductionOp) ReducedDims() []bool {
 		isReduced[d] = slices.Contains(op.ReductionDims(), int64(d))
 	}
 	return isReduced
+}
+
+// keptDims returns the dimensions of the source that the result has.
+func (op MultiReductionOp) keptDims() (kept []int) {
+	for d, isReduced := range op.ReducedDims() {
+		if !isReduced {
+			kept = append(kept, d)
+		}
+	}
+	return kept
 }

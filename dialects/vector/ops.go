@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -163,6 +164,7 @@ var arithmeticOps = []*ir.OpDef{
 		Operands: ir.Values(floatVector, "lhs", "rhs", "acc"),
 		Results:  ir.Values(floatVector, "result"),
 		Traits:   ir.Pure | ir.SameTypes | ir.Elementwise,
+		Eval:     math.FmaDef.Eval,
 		Format:   "$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)",
 	},
 	{

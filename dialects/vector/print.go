@@ -2,6 +2,7 @@ package vector
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
@@ -98,16 +99,39 @@ func (op PrintOp) Interpret(f *interp.Frame) {
 		return
 	}
 	if v := op.Source(); v != nil {
-		printer, resize := PrinterFor(v.Type()), ir.Int.ResizeUnsigned
-		if printer.Name == "" {
-			f.Refuse("there is no way to print a value of type '%s'", v.Type())
+		shape := ShapeOf(v)
+		if ir.IsA[ir.VectorType](v.Type()) && len(shape) == 0 {
+			shape = []int64{1}
 		}
-		if printer.IsSigned {
-			resize = ir.Int.ResizeSigned
-		}
-		f.Call(printer.Name, ir.NumberOf(printer.Takes, resize(ir.BitsOf(f.Need(f.Value(v))), ir.BitWidth(printer.Takes))))
+		printNested(f, ir.ElementOf(v.Type()), shape, lanesOf(f, v))
 	}
 	if printer := op.Punctuation().Printer(); printer != "" {
 		f.Call(printer)
 	}
+}
+
+// printNested prints some numbers, with parentheses for each dimension of their shape.
+func printNested(f *interp.Frame, elem ir.Type, shape []int64, lanes []interp.Value) {
+	if len(shape) == 0 {
+		printNumber(f, elem, lanes[0])
+		return
+	}
+	before := Open
+	for part := range slices.Chunk(lanes, len(lanes)/int(shape[0])) {
+		f.Call(before.Printer())
+		printNested(f, elem, shape[1:], part)
+		before = Comma
+	}
+	f.Call(Close.Printer())
+}
+
+func printNumber(f *interp.Frame, t ir.Type, number interp.Value) {
+	printer, resize := PrinterFor(t), ir.Int.ResizeUnsigned
+	if printer.Name == "" {
+		f.Refuse("there is no way to print a value of type '%s'", t)
+	}
+	if printer.IsSigned {
+		resize = ir.Int.ResizeSigned
+	}
+	f.Call(printer.Name, ir.NumberOf(printer.Takes, resize(ir.BitsOf(f.Need(number)), ir.BitWidth(printer.Takes))))
 }

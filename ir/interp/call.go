@@ -149,9 +149,14 @@ type signature struct{ inputs, results []ir.Type }
 
 // adapt passes values between code at two levels. Once it is lowered, a memref is a struct or
 // else each of its fields, and several results are one struct. They all have the same bytes.
+// A tensor is passed as a memref of a copy.
 func (f *Frame) adapt(values []Value, from, to []ir.Type) []Value {
 	if slices.Equal(from, to) || len(to) == 0 {
 		return values
+	}
+	values, from = slices.Clone(values), slices.Clone(from)
+	for i := range values {
+		values[i], from[i] = f.asMemRef(values[i], from[i])
 	}
 	sources, size := f.offsets(from)
 	targets, wanted := f.offsets(to)
@@ -164,7 +169,7 @@ func (f *Frame) adapt(values []Value, from, to []ir.Type) []Value {
 	}
 	adapted := make([]Value, len(to))
 	for i, t := range to {
-		if adapted[i] = image.slice(targets[i], f.SizeOf(t)).decode(t, f.op); len(from) == len(to) && !isNumber(values[i]) && isScalar(t) {
+		if adapted[i] = f.decode(image.slice(targets[i], f.SizeOf(t)), t, f.op); len(from) == len(to) && !isNumber(values[i]) && isScalar(t) {
 			adapted[i] = values[i] // It keeps its origin.
 		}
 	}
@@ -201,7 +206,7 @@ func throughCInterface(twin *symbol, declaration ir.Function) Function {
 			call.args, call.types = []Value{Address(area)}, []ir.Type{ir.I64}
 		}
 		for i, t := range inputs {
-			arg := args[i]
+			arg, t := f.asMemRef(args[i], t)
 			if ir.IsMemRef(t) {
 				address := f.AllocateStack(f.SizeOf(t))
 				f.Store(address, t, arg)

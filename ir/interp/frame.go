@@ -9,6 +9,7 @@ import (
 // Op is an op that says for itself what it does.
 type Op interface {
 	// Interpret sets each of the op's results. A terminator with successors calls [Frame.Branch].
+	// An [ir.Elementwise] op sees only scalars: see [Frame.EachLane].
 	Interpret(f *Frame)
 }
 

@@ -169,9 +169,9 @@ func TestLimitsEndACallAndLeaveTheMachineFit(t *testing.T) {
 // A new op must either be interpreted or be added here, among those that do not compile either.
 func TestEveryOpThatCompilesIsInterpreted(t *testing.T) {
 	exempt := []string{
-		`\.dma_|vector_(load|store)|arith\.scaling_`,
-		`llvm\.intr\.(vector|masked|matrix|coro|experimental|eh|threadlocal|get|vscale|stepvector|(var\.|ptr\.)?annotation)`,
-		`llvm\.((insert|extract)element|shufflevector|invoke|landingpad|resume|inline_asm|indirectbr|block(address|tag)|dso_local_equivalent)`,
+		`\.dma_|arith\.scaling_|^vector\.(vscale|scalable)`,
+		`llvm\.intr\.(coro|experimental|eh|threadlocal|vscale|(var\.|ptr\.)?annotation)`,
+		`llvm\.(invoke|landingpad|resume|inline_asm|indirectbr|block(address|tag)|dso_local_equivalent)`,
 		`llvm\.(mlir\.(none|alias|global_[cd]tors|ifunc)|comdat|linker_options|module_flags)`, // The driver reads some of these.
 	}
 	for _, dialect := range ksc.Dialects() {

@@ -2,7 +2,8 @@
 // stops at undefined behaviour with the place of the op.
 //
 // It names no op. A scalar op means what its [ir.OpDef.Eval] says, as it does to constant
-// folding. Constants, branches, choices and calls are known by their traits and interfaces.
+// folding, and on vectors and tensors it means that in each lane.
+// Constants, branches, choices and calls are known by their traits and interfaces.
 // Any other op takes part by implementing [Op].
 package interp
 

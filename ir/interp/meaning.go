@@ -31,7 +31,11 @@ func (m *Machine) meaningOf(def *ir.OpDef) meaning {
 func findMeaning(def *ir.OpDef) meaning {
 	switch def.Zero().(type) {
 	case Op:
-		return func(f *Frame, op *ir.Op) { op.Typed().(Op).Interpret(f) }
+		own := func(f *Frame, op *ir.Op) { op.Typed().(Op).Interpret(f) }
+		if def.Traits&ir.Elementwise != 0 {
+			return lanewise(own)
+		}
+		return own
 	case ir.Chooser:
 		return (*Frame).choose
 	case ir.Call:
@@ -43,9 +47,9 @@ func findMeaning(def *ir.OpDef) meaning {
 	}
 	switch traits := def.Traits; {
 	case def.Bitwise > 0:
-		return (*Frame).evaluateBitwise
+		return lanewise((*Frame).evaluateBitwise)
 	case def.Eval != nil || def.Library != "":
-		return (*Frame).evaluate
+		return lanewise((*Frame).evaluate)
 	case traits&ir.ConstantLike != 0:
 		return (*Frame).constant
 	case traits&ir.Jump != 0:
@@ -60,11 +64,6 @@ func findMeaning(def *ir.OpDef) meaning {
 		return func(*Frame, *ir.Op) {} // The op around it reads its operands.
 	}
 	return nil
-}
-
-func (f *Frame) constant(op *ir.Op) {
-	f.NeedNumber(op.Result().Type())
-	f.values[op.Result().ID()] = op.AttrAt(0)
 }
 
 // NeedNumber refuses the op in hand unless t is the type of one number.
@@ -85,13 +84,18 @@ func (f *Frame) choose(op *ir.Op) {
 				f.values[result.ID()] = f.Value(last.Operand(i))
 			}
 		}
+	case isArray(op.Operand(0).Type()):
+		f.EachLane(op, func() { f.chooseOperand(op, chooser) })
 	default:
-		f.NeedNumber(op.Operand(0).Type())
-		if spoilt := undefined(f.Value(op.Operand(0)), op.Operand(0).Type()); spoilt != nil {
-			f.Set(op, spoilt)
-		} else {
-			f.Set(op, f.Value(op.Operand(1+chooser.Choice(f.Int(op.Operand(0))))))
-		}
+		f.chooseOperand(op, chooser)
+	}
+}
+
+func (f *Frame) chooseOperand(op *ir.Op, chooser ir.Chooser) {
+	if spoilt := undefined(f.Value(op.Operand(0)), op.Operand(0).Type()); spoilt != nil {
+		f.Set(op, spoilt)
+	} else {
+		f.Set(op, f.Value(op.Operand(1+chooser.Choice(f.Int(op.Operand(0))))))
 	}
 }
 
@@ -105,7 +109,7 @@ func (f *Frame) evaluate(op *ir.Op) {
 }
 
 // Apply returns what a scalar op of some kind would give for the operands, if it had the
-// result type of op. It heeds op's flags only if op is of that kind.
+// type of op's result, or of its elements. It heeds op's flags only if op is of that kind.
 func (f *Frame) Apply(def *ir.OpDef, op *ir.Op, operands ...Value) Value {
 	for i, operand := range operands {
 		switch operand := operand.(type) {
@@ -113,12 +117,12 @@ func (f *Frame) Apply(def *ir.OpDef, op *ir.Op, operands ...Value) Value {
 		case Poison:
 			return operand
 		case *Bytes:
-			if def == op.Def() && !isScalar(op.Operand(i).Type()) {
+			if def == op.Def() && !isScalar(laneOf(op.Operand(i).Type())) {
 				f.NeedNumber(op.Operand(i).Type())
 			}
 			return Unset(operand.origin)
 		default:
-			f.NeedNumber(op.Result().Type())
+			f.Refuse("it has an operand that is not a number")
 		}
 	}
 	if def.Eval == nil {
@@ -130,7 +134,7 @@ func (f *Frame) Apply(def *ir.OpDef, op *ir.Op, operands ...Value) Value {
 		return result
 	case result != nil:
 		return Poison{op, "its operands break the promise of its flags"}
-	case ir.IntegerWidth(op.Result().Type()) == 0 || slices.ContainsFunc(operands, isUnusualFloat):
+	case ir.IntegerWidth(op.ResultElement()) == 0 || slices.ContainsFunc(operands, isUnusualFloat):
 		f.Refuse("there is no arithmetic for its types")
 	case op.Has(ir.Speculatable):
 	case f.IntOf(operands[len(operands)-1]).IsZero():
@@ -175,7 +179,7 @@ func (f *Frame) evaluateBitwise(op *ir.Op) {
 	var origin *ir.Op
 	for i := range op.Def().Bitwise {
 		partial, ok := f.Value(op.Operand(i)).(*Bytes)
-		if !ok || ir.IntegerWidth(op.Operand(i).Type()) == 0 {
+		if !ok || ir.IntegerWidth(laneOf(op.Operand(i).Type())) == 0 {
 			continue
 		}
 		if origin = partial.origin; cases == nil {
@@ -183,7 +187,7 @@ func (f *Frame) evaluateBitwise(op *ir.Op) {
 		}
 		for _, low := range cases {
 			high := slices.Clone(low)
-			low[i], high[i] = partial.bounds(op.Operand(i).Type())
+			low[i], high[i] = partial.bounds(laneOf(op.Operand(i).Type()))
 			cases = append(cases, high)
 		}
 	}
@@ -201,6 +205,6 @@ func (f *Frame) evaluateBitwise(op *ir.Op) {
 	for _, operands := range cases[1:] {
 		known = known.And(bits.Xor(ir.BitsOf(op.Def().Eval(op, operands))).Not())
 	}
-	partial := &Bytes{bits.And(known).AppendBytes(nil), known.AppendBytes(nil), origin}
-	f.Set(op, partial.decode(op.Result().Type(), origin))
+	partial := Bytes{bits.And(known).AppendBytes(nil), known.AppendBytes(nil), origin}
+	f.Set(op, f.decode(partial, op.ResultElement(), origin))
 }

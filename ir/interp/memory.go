@@ -204,7 +204,7 @@ func (f *Frame) write(address uint64, size int64) Bytes {
 
 // Load returns the value of type t at an address.
 func (f *Frame) Load(address uint64, t ir.Type) Value {
-	return f.read(address, f.storedSize(t)).decode(t, f.inProgram().op)
+	return f.decode(f.read(address, f.storedSize(t)), t, f.inProgram().op)
 }
 
 // Store puts a value of type t at an address.
@@ -237,7 +237,7 @@ func (f *Frame) CopyApart(to, from uint64, size int64) {
 func (f *Frame) Fill(address uint64, t ir.Type, v Value, count int64) {
 	if size := f.SizeOf(t); count != 0 && size != 0 {
 		all := f.write(address, ir.MulSizes(size, count))
-		all.slice(0, size).encode(v)
+		all.slice(0, size).encode(f.inMemory(v, t))
 		for done := size; done < size*count; done *= 2 {
 			copy(all.data[done:], all.data[:done])
 			copy(all.known[done:], all.known[:done])

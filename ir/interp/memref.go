@@ -49,6 +49,9 @@ func (f *Frame) MemRef(v *ir.Value) *MemRef {
 // inMemory returns a value as memory or lowered code must have it. An unranked memref gets its
 // descriptor only now. That stays on the heap, since nothing says how long it is needed.
 func (f *Frame) inMemory(v Value, t ir.Type) Value {
+	if a, ok := v.(*Array); ok && ir.IsA[ir.VectorType](t) {
+		return f.pack(a, t.(ir.VectorType))
+	}
 	m, ok := v.(*MemRef)
 	if !ok || !ir.IsA[ir.UnrankedMemRefType](t) {
 		return v
@@ -70,42 +73,4 @@ func (f *Frame) Element(v *ir.Value, indices []int64) uint64 {
 		position += index * m.Strides[i]
 	}
 	return m.Aligned + uint64(position*f.SizeOf(ir.ElementOf(v.Type())))
-}
-
-// StoreElements puts the elements of a constant one after another in memory that holds zeros.
-// An element is a number, or has the layout of a complex one.
-func (f *Frame) StoreElements(address uint64, element ir.Type, a ir.ElementsAttr) {
-	size := f.SizeOf(element)
-	count, _ := ir.ElementCount(a.Shaped())
-	pair, isComplex := a.Shaped().Element().(ir.ComplexType)
-	if isComplex && f.SizeOf(pair) != size || !isComplex && (!ir.IsNumber(element) || !ir.IsNumber(a.Shaped().Element())) {
-		f.Refuse("its elements are not of type '%s'", element)
-	}
-	valueOf := func(constant ir.Attribute) Value {
-		if !isComplex {
-			return NumberAs(element, constant)
-		}
-		both := f.NewAggregate(pair, constant.(ir.ArrayAttr).Items()[0])
-		both.Set(size/2, pair.Elem, constant.(ir.ArrayAttr).Items()[1])
-		return both.Value(pair)
-	}
-	switch a := a.(type) {
-	case ir.DenseAttr:
-		if a.IsSplat() {
-			f.Fill(address, element, valueOf(a.At(0)), count)
-			return
-		}
-		for i := range count {
-			f.Store(address+uint64(i*size), element, valueOf(a.At(i)))
-		}
-	case ir.ResourceAttr:
-		if int64(len(a.Resource.Data)) != count*size {
-			f.Refuse("resource '%s' does not have the bytes that it needs", a.Resource.Name)
-		}
-		f.Write(address, a.Resource.Data)
-	case ir.SparseAttr:
-		for position, constant := range a.Entries() {
-			f.Store(address+uint64(position*size), element, valueOf(constant))
-		}
-	}
 }

@@ -101,7 +101,7 @@ func undefined(v Value, t ir.Type) Value {
 	case Poison:
 		return v
 	case *Bytes:
-		if isScalar(t) || ir.IsA[ir.MemRefType](t) || ir.IsMemRef(t) && !bytes.isKnown(2*8*wordSize) {
+		if isScalar(laneOf(t)) || ir.IsA[ir.MemRefType](t) || ir.IsMemRef(t) && !bytes.isKnown(2*8*wordSize) {
 			return Unset(bytes.origin)
 		}
 	}
@@ -120,6 +120,9 @@ func suits(v Value, t ir.Type) bool {
 	case *MemRef:
 		ranked, ok := t.(ir.MemRefType)
 		return ok && ranked.Shape.Len() == len(v.Sizes) || ir.IsA[ir.UnrankedMemRefType](t)
+	case *Array:
+		return isArray(t) && hasShape(t, v.Shape) && int64(len(v.Elements)) == countOf(v.Shape) &&
+			!slices.ContainsFunc(v.Elements, func(element Value) bool { return !suits(element, ir.ElementOf(t)) })
 	case Poison, *Bytes:
 		return true
 	}
@@ -145,10 +148,14 @@ func (f *Frame) layoutOf(t ir.Type) ir.Layout {
 // SizeOf returns the distance in bytes between two values of a type in an array.
 func (f *Frame) SizeOf(t ir.Type) int64 { return f.layoutOf(t).Size }
 
-// storedSize is SizeOf without the padding of a scalar.
+// storedSize is SizeOf without the padding of a scalar, or of a vector of one row.
 func (f *Frame) storedSize(t ir.Type) int64 {
 	if width := widthOf(t); width > 0 {
 		return int64(width+7) / 8
+	}
+	if vector, ok := t.(ir.VectorType); ok && vector.Shape.Len() <= 1 {
+		p := f.packingOf(vector)
+		return (p.lanes*p.laneBits + 7) / 8
 	}
 	return f.SizeOf(t)
 }
@@ -200,12 +207,15 @@ func (b Bytes) isKnown(bits int) bool {
 }
 
 // decode returns a copy of the bytes as a value of type t.
-func (b Bytes) decode(t ir.Type, origin *ir.Op) Value {
+func (f *Frame) decode(b Bytes, t ir.Type, origin *ir.Op) Value {
 	if width := widthOf(t); width > 0 && b.isKnown(width) {
 		return Number(t, ir.IntOfBytes(width, string(b.data[:(width+7)/8])))
 	}
 	if ranked, ok := t.(ir.MemRefType); ok && b.isKnown(8*int(descriptorSize(ranked.Shape.Len()))) {
 		return b.memRef(ranked.Shape.Len())
+	}
+	if vector, ok := t.(ir.VectorType); ok {
+		return f.unpack(b, vector, origin)
 	}
 	clone := unset(int64(len(b.data)))
 	copy(clone.data, b.data)
@@ -229,11 +239,11 @@ func (f *Frame) Member(whole Value, offset int64, t ir.Type) Value {
 	case Poison:
 		return whole
 	case *Bytes:
-		return whole.slice(offset, f.storedSize(t)).decode(t, whole.origin)
+		return f.decode(whole.slice(offset, f.storedSize(t)), t, whole.origin)
 	}
 	image := f.newBytes(offset + f.storedSize(t))
 	image.encode(whole)
-	return image.slice(offset, f.storedSize(t)).decode(t, f.op)
+	return f.decode(image.slice(offset, f.storedSize(t)), t, f.op)
 }
 
 // Aggregate is a value that is being put together.
@@ -245,14 +255,14 @@ type Aggregate struct {
 // NewAggregate starts a value of type t as a copy of another.
 func (f *Frame) NewAggregate(t ir.Type, from Value) Aggregate {
 	a := Aggregate{f, f.newBytes(f.SizeOf(t))}
-	a.bytes.encode(from)
+	a.bytes.encode(f.inMemory(from, t))
 	a.bytes.origin = f.op
 	return a
 }
 
 // Set replaces the member of type t at an offset.
 func (a Aggregate) Set(offset int64, t ir.Type, member Value) {
-	a.bytes.slice(offset, a.frame.storedSize(t)).encode(member)
+	a.bytes.slice(offset, a.frame.storedSize(t)).encode(a.frame.inMemory(member, t))
 }
 
 // Freeze makes each bit that is not set yet a zero.
@@ -263,8 +273,8 @@ func (a Aggregate) Freeze() Aggregate {
 
 // Value returns the finished value, of type t.
 func (a Aggregate) Value(t ir.Type) Value {
-	if isScalar(t) || ir.IsA[ir.MemRefType](t) {
-		return a.bytes.decode(t, a.bytes.origin)
+	if isScalar(t) || ir.IsA[ir.MemRefType](t) || ir.IsA[ir.VectorType](t) {
+		return a.frame.decode(a.bytes, t, a.bytes.origin)
 	}
 	return &a.bytes
 }
