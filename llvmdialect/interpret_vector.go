@@ -29,8 +29,8 @@ func setLanes(f *interp.Frame, op *ir.Op, elem ir.Type, lane func(i int64) inter
 	f.Set(op, result)
 }
 
-// laneNumber returns the lane that an operand names. If there is none it makes the op's result poison.
-func laneNumber(f *interp.Frame, op *ir.Op, position *ir.Value, a *interp.Array) (lane int64, ok bool) {
+// chosenLane returns the lane that an operand names. If there is none it makes the op's result poison.
+func chosenLane(f *interp.Frame, op *ir.Op, position *ir.Value, a *interp.Array) (lane int64, ok bool) {
 	x, isNumber := f.Value(position).(ir.IntegerAttr)
 	if lane = count(x.Int()); !isNumber || lane < 0 || lane >= int64(len(a.Elements)) {
 		f.SetPoison(op, "there is no such lane")
@@ -42,7 +42,7 @@ func laneNumber(f *interp.Frame, op *ir.Op, position *ir.Value, a *interp.Array)
 // Interpret implements [interp.Op].
 func (op ExtractElementOp) Interpret(f *interp.Frame) {
 	a := f.Array(op.Vector())
-	if lane, ok := laneNumber(f, op.Op, op.Position(), a); ok {
+	if lane, ok := chosenLane(f, op.Op, op.Position(), a); ok {
 		f.Set(op.Op, a.Elements[lane])
 	}
 }
@@ -50,7 +50,7 @@ func (op ExtractElementOp) Interpret(f *interp.Frame) {
 // Interpret implements [interp.Op].
 func (op InsertElementOp) Interpret(f *interp.Frame) {
 	a := f.CopyArray(f.Array(op.Vector()))
-	if lane, ok := laneNumber(f, op.Op, op.Position(), a); ok {
+	if lane, ok := chosenLane(f, op.Op, op.Position(), a); ok {
 		a.Elements[lane] = f.Value(op.Value())
 		f.Set(op.Op, a)
 	}

@@ -68,7 +68,7 @@ func gatherConstants(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	}
 	both, ok := ir.Evaluate(op, []ir.Attribute{inner.Operand(1).Constant(), k}).(ir.TypedAttr)
 	if !ok {
-		return rewrite.Decline("the ops do not both have a scalar constant")
+		return rewrite.Decline("the ops do not both have a constant that folds")
 	}
 	return r.Replace(op, r.Create(op.Def(), both.Type(), inner.Operand(0), Constant(&r.Builder, both)).Result())
 }

@@ -145,15 +145,6 @@ func spread(t ir.Type, number ir.TypedAttr) ir.TypedAttr {
 	return nil
 }
 
-// numberIn returns the constant that v is, or has in every element, or nil.
-func numberIn(v *ir.Value) ir.Attribute {
-	a := v.Constant()
-	if dense, ok := a.(ir.DenseAttr); ok && dense.IsSplat() && dense.Len() > 0 {
-		return dense.At(0)
-	}
-	return a
-}
-
 // foldToInt folds an op to an integer in each element of its result.
 func foldToInt(op *ir.Op, value int64) ir.Folded {
 	t := op.Result().Type()

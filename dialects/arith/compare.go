@@ -203,7 +203,7 @@ func FoldCompare(op *ir.Op, p IntPredicate) ir.Folded {
 // Fold implements [ir.Folder]: the predicates that ignore their operands, and a NaN.
 func (op CmpFOp) Fold() ir.Folded {
 	isNaN := func(v *ir.Value) bool {
-		x, ok := ExactFloat(numberIn(v))
+		x, ok := ExactFloat(v.SplatConstant())
 		return ok && math.IsNaN(x)
 	}
 	if p := op.Predicate(); p == FloatFalse || p == FloatTrue || isNaN(op.LHS()) || isNaN(op.RHS()) {

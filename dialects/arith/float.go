@@ -67,7 +67,7 @@ func ExactFloat(a ir.Attribute) (x float64, ok bool) {
 
 // isFloat reports whether v is the constant x, with the same sign if that is a zero.
 func isFloat(v *ir.Value, x float64) bool {
-	value, ok := ExactFloat(numberIn(v))
+	value, ok := ExactFloat(v.SplatConstant())
 	return ok && math.Float64bits(value) == math.Float64bits(x)
 }
 
@@ -95,7 +95,7 @@ func (op NegFOp) Fold() ir.Folded {
 
 // foldExtreme folds a minimum or maximum of equal operands, or of one and an identity.
 func foldExtreme(op *ir.Op, isIdentity func(float64) bool) ir.Folded {
-	y, isConstant := ExactFloat(numberIn(op.Operand(1)))
+	y, isConstant := ExactFloat(op.Operand(1).SplatConstant())
 	return ir.FoldIf(op.Operand(0) == op.Operand(1) || isConstant && isIdentity(y), op.Operand(0))
 }
 

@@ -92,7 +92,7 @@ func exact(def *ir.OpDef, isInexact func(x, y ir.Int) bool) *ir.OpDef {
 
 // isInt reports whether v is a constant that passes a test.
 func isInt(v *ir.Value, test func(ir.Int) bool) bool {
-	x, ok := numberIn(v).(ir.IntegerAttr)
+	x, ok := v.SplatConstant().(ir.IntegerAttr)
 	return ok && test(x.Int())
 }
 

@@ -60,13 +60,16 @@ func (op ContractOp) iterationSpace() []dimension {
 // AddsAccumulatorLast says in which order floats are summed. The products, never fused, are taken in the row-major
 // order of the iterators. As a rule their sum starts from the accumulator; if this is true, it starts from +0
 // and the accumulator comes last.
-//
-// MLIR peels off the parallel iterators, those that both sides share first and those of the right side last.
-// It does the latter if that leads to an unmasked matrix times a vector, with the reduction inside.
 func (op ContractOp) AddsAccumulatorLast() bool {
+	return MaskAround(op.Op) == nil && op.isDotProducts()
+}
+
+// isDotProducts reports whether MLIR's lowering comes to a matrix times a vector, with the reduction inside.
+// It peels off the parallel iterators: those that both sides share first, and those of the right side last.
+func (op ContractOp) isDotProducts() bool {
 	c := op.Contraction()
 	reducing := slices.Index(c.Iterators, Reducing)
-	if op.Kind() != Add || MaskAround(op.Op) != nil || slices.Contains(c.Iterators[reducing+1:], Reducing) {
+	if op.Kind() != Add || slices.Contains(c.Iterators[reducing+1:], Reducing) {
 		return false
 	}
 	for _, d := range slices.Backward(slices.Concat(c.LHS, c.RHS)) {

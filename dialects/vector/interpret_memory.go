@@ -51,24 +51,16 @@ func lineFrom(view *interp.View, indices []int64) (start, stride int64) {
 	return interp.Offset(view.Strides, indices), view.Strides[len(indices)-1]
 }
 
-// packedFrom places the lanes that are on in a mask side by side.
-func packedFrom(f *interp.Frame, view *interp.View, indices []ir.Use, mask, value *ir.Value) interp.Placement {
-	if !slices.Equal(ShapeOf(mask), ShapeOf(value)) {
-		f.Refuse("its mask does not have the shape of its vector")
-	}
-	return interp.Consecutive(lineFrom(view, f.Indices(indices)))
-}
-
 // Interpret implements [interp.Op].
 func (op ExpandLoadOp) Interpret(f *interp.Frame) {
 	view := f.View(op.Base())
-	f.Set(op.Op, view.Gather(f.Array(op.PassThru()), f.Array(op.Mask()), packedFrom(f, view, op.Indices(), op.Mask(), op.PassThru())))
+	f.Set(op.Op, view.Gather(f.Array(op.PassThru()), f.Array(op.Mask()), interp.Consecutive(lineFrom(view, f.Indices(op.Indices())))))
 }
 
 // Interpret implements [interp.Op].
 func (op CompressStoreOp) Interpret(f *interp.Frame) {
 	view := f.View(op.Base())
-	view.Scatter(f.Array(op.ValueToStore()), f.Array(op.Mask()), packedFrom(f, view, op.Indices(), op.Mask(), op.ValueToStore()))
+	view.Scatter(f.Array(op.ValueToStore()), f.Array(op.Mask()), interp.Consecutive(lineFrom(view, f.Indices(op.Indices()))))
 }
 
 // indexedFrom places each lane as many elements past a given one as a vector of signed indices says.
