@@ -14,7 +14,7 @@ func.func @generic(%v: !v, %i: memref<?xindex>) {
   ^bb0(%x: f32, %y: f32):
     linalg.yield %y, %x : f32, f32
   } -> (!v, !v)
-  linalg.generic {indexing_maps = [#all], iterator_types = [#linalg.iterator_type<reduction>], mark} outs(%i : memref<?xindex>) {
+  linalg.generic {indexing_maps = [#all], iterator_types = ["reduction"], mark} outs(%i : memref<?xindex>) {
   ^bb0(%x: index):
     %n = linalg.index 0 : index
     linalg.yield %n {mark} : index
