@@ -152,8 +152,8 @@ func (op StructuredOp) parseNamed(p *ir.Parser) {
 	}
 	start := p.Loc()
 	op.parseOperands(p)
-	syntax.ParseResults(p, op.Op)
 	p.AttrDict(op.Op)
+	syntax.ParseResults(p, op.Op)
 	if want := op.arity() + 1; len(op.Operands()) != want {
 		p.Failf(p.Loc(), "'%s' op takes %d operands, but was given %d", op.Name(), want, len(op.Operands()))
 	}

@@ -45,7 +45,7 @@ func.func @functional(%v: !v, %m: !m, %i: memref<4xi32>, %s: memref<i32>) {
 
 func.func @named(%v: !v, %m: !m, %b: !b, %i: tensor<4x4xi8>, %z: tensor<4x4xcomplex<f64>>, %x: f64, %seed: i32) {
   %0 = linalg.matmul indexing_maps = [#ik, #kj, #ij] {cast = #linalg.type_fn<cast_signed>} ins(%m, %m : !m, !m) outs(%m : !m) -> !m
-  %1 = linalg.matmul indexing_maps = [#ki, #k, #ij] ins(%i, %v : tensor<4x4xi8>, !v) outs(%m : !m) -> !m {cast = #linalg.type_fn<cast_unsigned>}
+  %1 = linalg.matmul indexing_maps = [#ki, #k, #ij] ins(%i, %v : tensor<4x4xi8>, !v) outs(%m : !m) {cast = #linalg.type_fn<cast_unsigned>} -> !m
   %2 = linalg.contract indexing_maps = [#ik, #kj, #ij] {mark} ins(%z, %z : tensor<4x4xcomplex<f64>>, tensor<4x4xcomplex<f64>>) outs(%z : tensor<4x4xcomplex<f64>>) -> tensor<4x4xcomplex<f64>>
   %3 = linalg.batch_reduce_matmul ins(%b, %b : !b, !b) outs(%m : !m) -> !m
   %4 = linalg.elementwise kind=#linalg.elementwise_kind<max_signed> ins(%m, %m : !m, !m) outs(%m : !m) -> !m
