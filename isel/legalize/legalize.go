@@ -83,6 +83,7 @@ func (l *legalizer) run(op *ir.Op) error {
 			block.Erase()
 		}
 	}
+	first := body.Entry().First() // What receives the parameters goes before it, and is legal.
 	if l.splitParams(); l.err != nil {
 		return l.err
 	}
@@ -90,7 +91,10 @@ func (l *legalizer) run(op *ir.Op) error {
 		if l.block = block.ID(); !block.IsEntry() && !allLegal(block.Args()) {
 			l.splitArgs(block)
 		}
-		for op := block.First(); op != nil && l.err == nil; op = l.next {
+		if !block.IsEntry() {
+			first = block.First()
+		}
+		for op := first; op != nil && l.err == nil; op = l.next {
 			l.next = op.Next()
 			l.rewrite(op)
 		}
@@ -268,13 +272,17 @@ func (l *legalizer) splitArgs(block *ir.Block) {
 
 // branch rebuilds a terminator with these operands of its own.
 func (l *legalizer) branch(op *ir.Op, operands ...*ir.Value) *ir.Op {
-	twin, edges := l.copyOf(op, nil, operands...), op.Successors()
+	first, edges := len(l.edges), op.Successors()
 	for i := range edges {
 		var parts []*ir.Value
 		for _, arg := range ir.ValuesOf(edges[i].Args()) {
 			parts = append(parts, l.canonical(l.valueOf(arg)).parts...)
 		}
-		l.edges = append(l.edges, pendingEdge{twin, edges[i].Target(), parts})
+		l.edges = append(l.edges, pendingEdge{nil, edges[i].Target(), parts})
+	}
+	twin := l.copyOf(op, nil, operands...) // After the ops that make masks canonical.
+	for i := range edges {
+		l.edges[first+i].from = twin
 	}
 	return twin
 }
