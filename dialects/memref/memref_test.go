@@ -6,48 +6,21 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/dialects/arith"
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/internal/dialecttest"
 	"github.com/ksc/ksc/internal/testenv"
-	"github.com/ksc/ksc/ir"
-	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/scalar"
 )
 
 //go:embed testdata/ops.mlir
 var everyOp string
 
-func load(text string) (ir.ModuleOp, error) {
-	module, err := ir.Parse(ir.NewSource("test.mlir", text), ir.NewRegistry(arith.Dialect, fn.Dialect, memref.Dialect))
-	if err != nil {
-		return module, err
-	}
-	return module, ir.Verify(module.Op)
-}
+var dialects = dialecttest.Dialects{memref.Dialect, arith.Dialect, fn.Dialect}
 
-// after returns a module's text once some passes have run on its last function.
-func after(t *testing.T, text string, steps ...*passes.Pass) string {
-	t.Helper()
-	module, err := load(text)
-	require.NoError(t, err)
-	for _, pass := range steps {
-		require.NoError(t, pass.New()(module.Body().Last()))
-		require.NoError(t, ir.Verify(module.Op))
-	}
-	var printed strings.Builder
-	require.NoError(t, ir.Print(&printed, module.Op, ir.PrintOptions{}))
-	return strings.TrimSpace(printed.String())
-}
-
-func TestTextIsMLIRs(t *testing.T) {
-	for def := range memref.Dialect.All() {
-		assert.Regexp(t, def.FullName()+"[ (]", everyOp)
-	}
-	assert.Equal(t, strings.TrimSpace(testenv.Run(t, everyOp, "mlir-opt-22")), after(t, everyOp))
-}
+func TestTextIsMLIRs(t *testing.T) { dialects.CheckText(t, everyOp) }
 
 func TestWrongViewsAreRefused(t *testing.T) {
 	for op, want := range map[string]string{
@@ -60,7 +33,7 @@ func TestWrongViewsAreRefused(t *testing.T) {
 		"transpose %m (i, j) -> (j, i) : !m to memref<6x4xf32>":                              "strided<[1, 6]>",
 		"reinterpret_cast %m to offset: [1], sizes: [2], strides: [1] : !m to memref<2xf32>": "offset: 1",
 	} {
-		_, err := load("!m = memref<4x6xf32> !gaps = memref<4x6xf32, strided<[8, 1]>>\n" +
+		_, err := dialects.Load("!m = memref<4x6xf32> !gaps = memref<4x6xf32, strided<[8, 1]>>\n" +
 			"func.func @f(%m: !m, %gaps: !gaps) {\nmemref." + op + "\nreturn }")
 		assert.ErrorContains(t, err, "test.mlir:3:1", op)
 		assert.ErrorContains(t, err, want, op)
@@ -94,7 +67,7 @@ func TestCanonicalFormsAreMLIRs(t *testing.T) {
 			return %x : f32`,
 	} {
 		text = "func.func @f" + text + "}"
-		assert.Equal(t, strings.TrimSpace(testenv.Run(t, text, "mlir-opt-22", "--canonicalize")), after(t, text, scalar.Canonicalize()), name)
+		assert.Equal(t, strings.TrimSpace(testenv.Run(t, text, "mlir-opt-22", "--canonicalize")), dialects.After(t, text, scalar.Canonicalize()), name)
 	}
 }
 
@@ -108,8 +81,8 @@ func TestArraysSplitIntoValues(t *testing.T) {
 		%z = memref.load %m[%c0, INDEX] : memref<2x2xf32>
 		return %z : f32
 	}`
-	split := after(t, strings.Replace(text, "INDEX", "%c1", 1), scalar.SROA, scalar.Mem2Reg)
+	split := dialects.After(t, strings.Replace(text, "INDEX", "%c1", 1), scalar.SROA, scalar.Mem2Reg)
 	assert.NotContains(t, split, "memref")
 	assert.Contains(t, split, "return %arg0")
-	assert.Contains(t, after(t, strings.Replace(text, "INDEX", "%i", 1), scalar.SROA), "memref.alloca() : memref<2x2xf32>")
+	assert.Contains(t, dialects.After(t, strings.Replace(text, "INDEX", "%i", 1), scalar.SROA), "memref.alloca() : memref<2x2xf32>")
 }
