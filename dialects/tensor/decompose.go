@@ -28,10 +28,9 @@ func (op ConcatOp) Decompose(b *ir.Builder) *ir.Value {
 	sizes[along] = total
 	joined := emptyOfType(b, typeOf(op.Result()), sizes)
 	for i, input := range op.Inputs() {
-		if !parts[i].MayFit(typeOf(joined).Shape.Items()) && slices.Contains(parts[i].Sizes, memref.Known(0)) {
-			continue // Even an empty slice may not start at the end.
+		if parts[i].MayFit(typeOf(joined).Shape.Items()) { // One that starts at the end has no elements.
+			joined = InsertSlice(b, input.Value(), joined, parts[i])
 		}
-		joined = InsertSlice(b, input.Value(), joined, parts[i])
 	}
 	return joined
 }

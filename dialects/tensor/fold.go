@@ -162,7 +162,7 @@ func (op CollapseShapeOp) Fold() ir.Folded {
 // Fold implements [ir.Folder]: the type leaves the elements only one way to lie, or they are constants.
 func (op ReshapeOp) Fold() ir.Folded {
 	t, isRanked := op.Result().Type().(ir.TensorType)
-	if sizes := t.Shape.Items(); isRanked && t == op.Source().Type() && ir.DynamicCount(sizes) <= 1 && !slices.Contains(sizes, 0) {
+	if isRanked && t == op.Source().Type() && !shape.IsOpen(t.Shape.Items()) {
 		return ir.Folded{Value: op.Source()}
 	}
 	return foldConstant(op.Op, true)

@@ -118,13 +118,18 @@ func VerifyExpansion(op *ir.Op) error {
 	return cmp.Or(verifyReassociation(op, Of(op.Operand(0)), shape), VerifySizes(op, "size", len(shape), given, op.Operands()[1:]))
 }
 
+// IsOpen reports whether one number of elements could be shared out among some sizes in several ways.
+func IsOpen(sizes []int64) bool {
+	dynamic := ir.DynamicCount(sizes)
+	return dynamic > 1 || dynamic == 1 && slices.Contains(sizes, 0)
+}
+
 // FoldReshape folds an expand_shape or a collapse_shape that changes nothing, or undoes an Inverse.
 func FoldReshape[Inverse ir.Wrapper](op *ir.Op) ir.Folded {
 	source := op.Operand(0)
-	if _, ok := ir.DefinedBy[Inverse](source); ok && source.Type() != op.Result().Type() && ir.DynamicCount(Of(op.Result())) > 1 {
-		// Several dynamic sizes might be shared out in another way than before.
+	if _, ok := ir.DefinedBy[Inverse](source); ok && source.Type() != op.Result().Type() && IsOpen(Of(op.Result())) {
 		sharesOut := func(s Span) bool {
-			return len(Of(op.Result())) > len(Of(source)) && ir.DynamicCount(Of(op.Result())[s.First:s.End]) > 1
+			return len(Of(op.Result())) > len(Of(source)) && IsOpen(Of(op.Result())[s.First:s.End])
 		}
 		if groupsOf(source.Op()) != groupsOf(op) || slices.ContainsFunc(Spans(groupsOf(op)), sharesOut) {
 			return ir.Folded{}
