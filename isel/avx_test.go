@@ -3,6 +3,7 @@ package isel_test
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -147,6 +148,33 @@ func TestAVXHalvesAndBroadcasts(t *testing.T) {
 				k.add(l, l, distinctBytes, repeated+"%r = llvm.xor %b, %s : $T", func(i int) int64 { return at(1) ^ at(n+i) })
 				k.add(l, l, distinctBytes, "%x = llvm.mlir.constant(3 : $E) : $E\n%s = \"simd.splat\"(%x) : ($E) -> $T\n%r = llvm.ashr %a, %s : $T",
 					func(i int) int64 { return l.signed(at(i)) >> 3 })
+			}
+		}
+	})
+}
+
+func TestAVXSequencesOnBits(t *testing.T) {
+	t.Parallel()
+	eachRegister(t, func(k *kernels, _ machine, register int) {
+		rng := rand.New(rand.NewPCG(5, uint64(register)))
+		for _, l := range integerLanes {
+			l, width := l.in(register), 8*l.size
+			input := l.bytes(func(i int) int64 {
+				if i >= l.count() {
+					return rng.Int64N(int64(width))
+				}
+				return int64(rng.Uint64()>>(64-rng.IntN(width+1))) << pick(rng, 0, rng.IntN(width))
+			})
+			for body, want := range map[string]func(x uint64, n int64) int64{
+				"llvm.intr.ctpop(%a) : ($T) -> $T":                             func(x uint64, _ int64) int64 { return int64(bits.OnesCount64(x)) },
+				"llvm.intr.bitreverse(%a) : ($T) -> $T":                        func(x uint64, _ int64) int64 { return int64(bits.Reverse64(x) >> (64 - width)) },
+				`"llvm.intr.ctlz"(%a) <{is_zero_poison = false}> : ($T) -> $T`: func(x uint64, _ int64) int64 { return int64(width - bits.Len64(x)) },
+				`"llvm.intr.cttz"(%a) <{is_zero_poison = false}> : ($T) -> $T`: func(x uint64, _ int64) int64 { return int64(min(width, bits.TrailingZeros64(x))) },
+				"llvm.shl %a, %b : $T":                                         func(x uint64, n int64) int64 { return int64(x << n) },
+				"llvm.lshr %a, %b : $T":                                        func(x uint64, n int64) int64 { return int64(x >> n) },
+				"llvm.ashr %a, %b : $T":                                        func(x uint64, n int64) int64 { return l.signed(int64(x)) >> n },
+			} {
+				k.add(l, l, input, "%r = "+body, func(i int) int64 { return want(uint64(l.at(input, i)), l.at(input, l.count()+i)) })
 			}
 		}
 	})

@@ -121,9 +121,6 @@ var zeroingMoves = byLane{
 
 func (u unit) selectBlend(op *ir.Op) asm.Inst {
 	mask, yes, no := op.Operand(0), op.Operand(1), op.Operand(2)
-	if inner, ok := u.complemented(mask); ok {
-		mask, yes, no = inner, no, yes
-	}
 	if cmp, ok := ir.DefinedBy[simd.FCmpOp](mask); ok {
 		if x, y, isMax, ok := asExtremum(arith.FloatPredicate(cmp.Predicate()), cmp.Op, yes, no, u.hasNoZero); ok && isMax {
 			return u.inst(u.lane.Pick(x86.MAXPS, x86.MAXPD), u.Reg(x), u.Reg(y))
