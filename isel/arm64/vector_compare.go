@@ -85,8 +85,10 @@ func (t *target) blend(op *ir.Op, _ asm.Opcode) asm.Inst {
 	if opposite, ok := t.complemented(mask); ok {
 		mask, yes, no = opposite, no, yes
 	}
-	// An argument of this block is likely to be a value that a loop carries, and that this replaces.
-	isCarried := func(v *ir.Value) bool { return v.Op() == nil && t.Nearby(v) && !v.Block().IsEntry() }
+	// The result is likely to be wanted where an argument of this block is: for the next trip of a loop, or to return.
+	isCarried := func(v *ir.Value) bool {
+		return v.Op() == nil && t.Nearby(v) && (!v.Block().IsEntry() || op.Next().Def() == llvm.ReturnDef)
+	}
 	maskIsNeeded := !t.soleUse(mask) && !isCarried(yes)
 	switch {
 	case t.isFilledWith(no, 0):

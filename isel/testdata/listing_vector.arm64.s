@@ -38,8 +38,7 @@ leaky:
     movi v1.4s, #0x3e, lsl #24
     fmul v1.4s, v0.4s, v1.4s
     fcmle v2.4s, v0.4s, #0
-    bif v1.16b, v0.16b, v2.16b
-    mov v0.16b, v1.16b
+    bit v0.16b, v1.16b, v2.16b
     ret
 transpose:
     ldp q0, q1, [x0]
