@@ -114,6 +114,24 @@ func (e *emitter) arithmetic(def *ir.OpDef, operands ...value) value {
 	return e.convert(e.emit(def, wide[0].t, wide...), operands[0].t)
 }
 
+// fused returns a*b + c, rounded once. In f64 the product of narrower floats is exact. The sum is
+// rounded to odd, so that it cannot pass for a tie when it is rounded again.
+func (e *emitter) fused(a, b, c value) value {
+	if a.elem() == ir.F64 {
+		return e.emit(llvm.FMADef, a.t, a, b, c)
+	}
+	minus := func(x, y value) value { return e.arithmetic(llvm.FSubDef, x, y) }
+	product, addend := e.arithmetic(llvm.FMulDef, e.convert(a, ir.F64), e.convert(b, ir.F64)), e.convert(c, ir.F64)
+	sum := e.arithmetic(llvm.FAddDef, product, addend)
+	taken := minus(sum, product)
+	lost := e.arithmetic(llvm.FAddDef, minus(product, minus(sum, taken)), minus(addend, taken))
+
+	bits := e.bitsOf(sum)
+	truncated := e.sub(bits, e.lshr(e.xor(bits, e.bitsOf(lost)), wordBits-1))
+	isInexact := e.compareFloats(arith.FloatONE, lost, e.float(lost.t, 0))
+	return e.convert(e.choose(isInexact, e.bitcast(e.or(truncated, e.number(bits.t, 1)), sum.t), sum), a.t)
+}
+
 func (e *emitter) compareFloats(p arith.FloatPredicate, x, y value) value {
 	if x.isVector() {
 		return e.compareFloatVectors(p, e.promoted(x), e.promoted(y))

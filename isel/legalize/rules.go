@@ -175,13 +175,7 @@ func (t *ruleTable) addFloats() {
 	inF32 := func(l *legalizer, op *ir.Op, x []value) value { return l.arithmetic(op.Def(), x...) }
 	t.add(ifIllegal, inF32, llvm.FAddDef, llvm.FSubDef, llvm.FMulDef, llvm.FDivDef, llvm.FRemDef, llvm.Exp10Def)
 	t.add(ifIllegal, inF32, llvm.Intrinsics...)
-	t.add(ifIllegal, func(l *legalizer, _ *ir.Op, x []value) value {
-		if !isHalf(x[0].elem()) {
-			return l.emit(llvm.FMADef, x[0].t, x...)
-		}
-		// In f32, the sum would be rounded twice.
-		return l.convert(l.arithmetic(llvm.FMADef, l.convert(x[0], ir.F64), l.convert(x[1], ir.F64), l.convert(x[2], ir.F64)), x[0].t)
-	}, llvm.FMADef)
+	t.add(ifIllegal, func(l *legalizer, _ *ir.Op, x []value) value { return l.fused(x[0], x[1], x[2]) }, llvm.FMADef)
 
 	// These change only the sign, even of a NaN.
 	t.add(ifIllegal, func(l *legalizer, _ *ir.Op, x []value) value { return l.bitcast(l.flipSign(x[0]), x[0].t) }, llvm.FNegDef)
