@@ -222,7 +222,7 @@ func lowerGlobal(c *rewrite.Converter, op memref.GlobalOp) error {
 	global := Global(&c.Builder, op.SymName(), stored)
 	global.SetConstant(op.Constant())
 	global.SetAttr(alignment.Name, op.Attr(alignment.Name))
-	if op.InitialValue() != nil && op.IsPrivate() {
+	if op.IsPrivate() {
 		global.SetLinkage(Private)
 	}
 	switch value := op.InitialValue().(type) {

@@ -60,8 +60,8 @@ func (op AllocaScopeOp) Interpret(f *interp.Frame) {
 	f.Set(op.Op, f.Run(op.BodyRegion())...)
 }
 
-// IsDeclaration implements [interp.Global].
-func (op GlobalOp) IsDeclaration() bool { return op.InitialValue() == nil }
+// IsDeclaration implements [interp.Global]. As in MLIR, a private global with no value is not looked for elsewhere.
+func (op GlobalOp) IsDeclaration() bool { return op.InitialValue() == nil && !op.IsPrivate() }
 
 // Size implements [interp.Global].
 func (op GlobalOp) Size(f *interp.Frame) int64 {

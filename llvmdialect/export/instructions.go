@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ksc/ksc/ir"
@@ -171,17 +172,27 @@ func (e *exporter) callOf(callee string, operands []ir.Use, further string) stri
 		t = result.Type()
 	}
 	arguments := join(ir.ValuesOf(operands), func(i int, v *ir.Value) string {
-		return e.typ(v.Type()) + e.passing("arg_attrs", i) + " " + e.value(v)
+		promises := e.passing("arg_attrs", i)
+		if e.op.Def().AttrIndex("alignment") >= 0 && i == slices.IndexFunc(e.op.Def().Operands, isAddress) {
+			promises += e.number("alignment", " align ", "")
+		}
+		return e.typ(v.Type()) + promises + " " + e.value(v)
 	})
 	return fmt.Sprintf("%s%s%s %s(%s) %s", e.modifiers(), e.convention(), e.result(t), callee, strings.TrimPrefix(arguments+further, ", "), e.functionAttributes())
 }
 
+// isAddress reports whether an operand of a masked intrinsic is the one that its alignment is about.
+func isAddress(operand ir.ValueDef) bool { return operand.Name == "data" || operand.Name == "ptrs" }
+
 // immediates lists the attributes that are the last arguments of an intrinsic, in their order.
-var immediates = []string{"is_int_min_poison", "is_zero_poison", "bit", "len", "isVolatile", "rw", "hint", "cache", "failureKind", "prob"}
+var immediates = []string{
+	"is_int_min_poison", "is_zero_poison", "bit", "len", "isVolatile", "rw", "hint", "cache", "failureKind", "prob",
+	"pos", "rows", "columns", "lhs_rows", "lhs_columns", "rhs_columns",
+}
 
 // intrinsic relies on LLVM to declare the function, and to add the types to its name.
 func (e *exporter) intrinsic(name string) string {
-	for _, family := range []string{"masked.", "matrix.", "experimental.", "invariant.", "vector.insert", "vector.extract"} {
+	for _, family := range []string{"experimental.", "invariant."} {
 		if strings.HasPrefix(name, family) { // Their attributes become arguments in ways of their own.
 			e.refuse()
 		}
@@ -190,6 +201,9 @@ func (e *exporter) intrinsic(name string) string {
 		name = "va_" + rest
 	}
 	var further string
+	if strings.HasPrefix(name, "masked.") && e.op.Result() != nil && len(e.op.Operands()) == 2 {
+		further = ", " + e.typ(e.op.Result().Type()) + " poison" // There is nothing to pass through.
+	}
 	for _, attr := range immediates {
 		if a, ok := e.op.Attr(attr).(ir.TypedAttr); ok && e.op.Def().AttrIndex(attr) >= 0 {
 			further += ", " + e.typ(a.Type()) + " " + e.literal(a.Type(), a)

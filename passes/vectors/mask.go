@@ -1,6 +1,8 @@
 package vectors
 
 import (
+	"slices"
+
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/vector"
@@ -22,13 +24,16 @@ func unmask(op *ir.Op) (made []*ir.Op, ok bool) {
 		}
 		return arith.AndI(b, holder.Mask(), own)
 	}
-	results := ir.ValuesOf(holder.MaskRegion().Entry().Last().Operands())
+	results, isOn, otherwise := ir.ValuesOf(holder.MaskRegion().Entry().Last().Operands()), holder.Mask(), holder.Passthru()
 	switch masked := subject(op).Typed().(type) {
 	case vector.MaskOp:
 	case vector.TransferReadOp:
 		from := masked.Transfer()
 		from.Mask = joined(from.Mask)
 		results[0] = vector.TransferRead(b, masked.VectorType(), from, masked.Padding())
+		if otherwise != nil {
+			isOn = maskOfLanes(b, isOn, from, masked.VectorType())
+		}
 	case vector.TransferWriteOp:
 		to := masked.Transfer()
 		to.Mask = joined(to.Mask)
@@ -37,18 +42,32 @@ func unmask(op *ir.Op) (made []*ir.Op, ok bool) {
 		operands := ir.ValuesOf(masked.Operands())
 		operands[len(operands)-2] = joined(masked.Mask())
 		results = copyOnto(b, masked.Op, operands, func(t ir.Type) ir.Type { return t }).Results()
+		if t := vector.TypeOf(results[0]); otherwise == nil && ir.IsNumber(t.Elem) {
+			otherwise = arith.Constant(b, ir.DenseOf(t, ir.ZeroOf(t.Elem)))
+		}
 	default:
 		return nil, false
 	}
 	for i, result := range op.Results() {
 		v := results[i]
-		if holder.Passthru() != nil {
-			v = arith.Select(b, holder.Mask(), v, holder.Passthru())
+		if otherwise != nil {
+			v = arith.Select(b, isOn, v, otherwise)
 		}
 		result.ReplaceUses(v)
 	}
 	op.Erase()
 	return made, true
+}
+
+// maskOfLanes returns the mask of a transfer in the shape of its vector, whose type is t.
+func maskOfLanes(b *ir.Builder, mask *ir.Value, transfer vector.Transfer, t ir.VectorType) *ir.Value {
+	all, governed := upTo(0, t.Shape.Len()), transfer.MaskDims()
+	order := append(without(all, governed...), governed...)
+	wide := ir.VectorOf(ir.I1, at(t.Shape.Items(), order)...)
+	if len(governed) == 0 {
+		mask = vector.Extract(b, mask, 0)
+	}
+	return vector.Transpose(b, vector.Broadcast(b, wide, mask), mapped(all, func(d int) int64 { return int64(slices.Index(order, d)) })...)
 }
 
 // boxMask returns a mask that is true below a bound in every dimension.
