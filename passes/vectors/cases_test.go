@@ -97,7 +97,9 @@ func (w *writer) shape(rank int) []int {
 	return shape
 }
 
-func (w *writer) elem() string { return oneOf(w, "f32", "f32", "f64", "i8", "i16", "i32", "i64", "index") }
+func (w *writer) elem() string {
+	return oneOf(w, "f32", "f32", "f64", "i8", "i16", "i32", "i64", "index")
+}
 
 func (w *writer) anyElem() string { return oneOf(w, w.elem(), w.elem(), w.elem(), "i1", "i4", "f16") }
 
@@ -112,8 +114,8 @@ func (w *writer) do(format string, args ...any) { fmt.Fprintf(&w.body, "  "+form
 
 func (w *writer) let(typ, format string, args ...any) value {
 	w.count++
-	v := value{fmt.Sprint("%v", w.count), typ}
-	w.do("%s = "+format, append([]any{v}, args...)...)
+	v := value{fmt.Sprintf("%%v%d", w.count), typ}
+	w.do("%s = %s", v, fmt.Sprintf(format, args...))
 	return v
 }
 
@@ -273,7 +275,7 @@ func (w *writer) elements() {
 	shape, elem := w.shape(w.IntN(3)), w.anyElem()
 	v := w.vector(shape, elem)
 	w.do("%%e:%d = vector.to_elements %s : %s", total(shape), v, v.typ)
-	w.show(w.let(v.typ, "vector.from_elements %s : %s", list(each(w.Perm(total(shape)), func(i int) string { return fmt.Sprint("%e#", i) })), v.typ))
+	w.show(w.let(v.typ, "vector.from_elements %s : %s", list(each(w.Perm(total(shape)), func(i int) string { return fmt.Sprintf("%%e#%d", i) })), v.typ))
 	steps := vec(w.shape(1), "index")
 	w.show(w.let(steps, "vector.step : %s", steps))
 }

@@ -116,7 +116,11 @@ func (w *writer) cells() {
 	t := "memref<3x" + cell + ">"
 	array := w.let(t, "memref.%s() : %s", oneOf(w, "alloc", "alloca"), t)
 	for i := range 3 {
-		w.do("vector.store %s, %s[%s] : %s, %s", w.vector(inner, elem), array, w.index(i), t, cell)
+		if v, i := w.vector(inner, elem), w.index(i); len(inner) == 1 {
+			w.do("vector.store %s, %s[%s] : %s, %s", v, array, i, t, cell)
+		} else {
+			w.do("memref.store %s, %s[%s] : %s", v, array, i, t)
+		}
 	}
 	v := w.vector(slices.Concat(outer, inner), elem)
 	w.do("vector.transfer_write %s, %s[%s] : %s, %s", v, array, w.index(w.IntN(3)), v.typ, t)

@@ -31,7 +31,11 @@ func (l *lowerer) print(op vector.PrintOp) error {
 		put(nil, vector.Close)
 	}
 	descend(g.shape, memref.Known(0))
-	if op.Punctuation() != vector.NoPunctuation {
+	switch op.Punctuation() {
+	case vector.NoPunctuation:
+	case vector.NewLine: // A bare vector.print cannot be read back: the next op's result would be taken for its operand.
+		vector.Print(l.Builder, nil).SetStringLiteral("\n")
+	default:
 		put(nil, op.Punctuation())
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/dialects/ub"
@@ -43,7 +44,7 @@ func Named() []*passes.Pass { return []*passes.Pass{Lower, lowerMask, lowerMulti
 func pass(name, summary string, selects func(*ir.Op) bool) *passes.Pass {
 	return &passes.Pass{
 		Name: name, Summary: summary,
-		Creates: []*ir.Dialect{vector.Dialect, arith.Dialect, memref.Dialect, scf.Dialect, ub.Dialect},
+		Creates: []*ir.Dialect{vector.Dialect, arith.Dialect, math.Dialect, memref.Dialect, scf.Dialect, ub.Dialect},
 		New:     func() passes.Runner { return (&lowerer{selects: selects, mayBranch: true}).run },
 	}
 }
