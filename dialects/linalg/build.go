@@ -18,7 +18,7 @@ func Generic(b *ir.Builder, maps []ir.AffineMap, loops []Iterator, inputs, desti
 	if loops == nil {
 		loops = IteratorsOf(maps)
 	}
-	op.setLoops(maps, loops)
+	op.SetLoops(maps, loops)
 	op.addBody(b, body)
 	return op
 }

@@ -137,7 +137,7 @@ func (op StructuredOp) Generalize() {
 	op.Become(GenericDef)
 	op.SetAttr(memoizedMaps, nil)
 	op.setInputCount(inputs)
-	op.setLoops(maps, loops)
+	op.SetLoops(maps, loops)
 }
 
 // memoizedMaps is a cache that MLIR leaves on named ops, and shows in the generic form.
@@ -149,8 +149,8 @@ func (op StructuredOp) setInputCount(inputs int) {
 	}
 }
 
-// setLoops is for a linalg.generic.
-func (op StructuredOp) setLoops(maps []ir.AffineMap, loops []Iterator) {
+// SetLoops changes the maps and the iterators of a linalg.generic.
+func (op StructuredOp) SetLoops(maps []ir.AffineMap, loops []Iterator) {
 	op.SetAttrAt(0, mapArray(maps))
 	op.SetAttrAt(1, arrayOf(loops, func(loop Iterator) ir.Attribute { return iterators.Attr(uint32(loop)) }))
 }

@@ -81,6 +81,11 @@ func TestNamedOps(t *testing.T) {
 			require.NotContains(t, requireSameMeaning(t, text, structured.ToLoops), "linalg.")
 		}
 	})
+	t.Run("names come back", func(t *testing.T) {
+		for _, text := range programs {
+			require.NotContains(t, requireSameMeaning(t, text, structured.Generalize, structured.Specialize), "linalg.generic")
+		}
+	})
 	t.Run("MLIR gives the same maps and bodies", func(t *testing.T) {
 		const separator = "\n// -----\n"
 		generalize := func(texts []string) []string {

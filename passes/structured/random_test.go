@@ -111,11 +111,12 @@ func TestLoopsKeepMeaningWhateverOverlaps(t *testing.T) {
 		pipelines := [][]*passes.Pass{
 			{structured.ToLoops}, {structured.ToAffineLoops}, {structured.ToParallelLoops},
 			{scalar.Canonicalize(), scalar.DeadCode, loops.Hoist, scalar.CSE, structured.ToLoops},
+			{structured.FoldUnitDims, scalar.Canonicalize(), structured.Specialize, structured.ToLoops},
 		}
-		all.WriteString(requireSameMeaning(t, buildProgram(seed, false, genericInMemory), pipelines[seed%4]...))
+		all.WriteString(requireSameMeaning(t, buildProgram(seed, false, genericInMemory), pipelines[seed%5]...))
 	}
 	require.NotContains(t, all.String(), "linalg.")
-	for _, made := range []string{"iter_args", "collapse_shape", "scf.parallel", "affine.for"} {
+	for _, made := range []string{"iter_args", "collapse_shape", "subview", "scf.parallel", "affine.for"} {
 		require.Contains(t, all.String(), made)
 	}
 }
@@ -160,4 +161,13 @@ func TestRewritesOnTensorsKeepMeaning(t *testing.T) {
 		}
 		require.Less(t, after, before*9/10, pass.Name)
 	}
+}
+
+func TestUnitDimensionsOfTensorsFold(t *testing.T) {
+	inserts := 0
+	for seed := range uint64(100) {
+		after := requireSameMeaning(t, buildProgram(seed, true, chainOnTensors), structured.Generalize, structured.FoldUnitDims, structured.Specialize)
+		inserts += strings.Count(after, "insert_slice")
+	}
+	require.Greater(t, inserts, 50)
 }

@@ -10,13 +10,20 @@ import (
 
 // Named returns the passes that a pipeline can name.
 func Named() []*passes.Pass {
-	return []*passes.Pass{FromElementwise, Generalize, Decompose, FuseElementwise, ToLoops, ToAffineLoops, ToParallelLoops}
+	return []*passes.Pass{FromElementwise, Generalize, Specialize, Decompose, FuseElementwise, FoldUnitDims, ToLoops, ToAffineLoops, ToParallelLoops}
 }
 
 // Generalize turns each structured op into a linalg.generic.
 var Generalize = walkPass("linalg-generalize-named-ops", "spell out the maps and the body of each named linalg op", func(op *ir.Op) {
 	if structured, ok := linalg.AsStructured(op); ok {
 		structured.Generalize()
+	}
+})
+
+// Specialize gives each linalg.generic that is like a named op that name.
+var Specialize = walkPass("linalg-specialize-generic-ops", "turn each linalg.generic into the named op that does the same", func(op *ir.Op) {
+	if op.Def() == linalg.GenericDef {
+		linalg.StructuredOp{Op: op}.Specialize()
 	}
 })
 
