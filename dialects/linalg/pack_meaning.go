@@ -152,24 +152,22 @@ func (t tiling) runningSizes(f *interp.Frame) []int64 {
 // Interpret implements [interp.Op].
 func (op PackOp) Interpret(f *interp.Frame) {
 	t := op.tiling()
-	sizes, plain, packed := t.runningSizes(f), readable(f, t.plain), writable(f, t.packed)
-	for _, point := range ir.Points(packed.shape) {
+	sizes, plain, packed := t.runningSizes(f), f.View(t.plain), f.Destination(t.packed, op.Result())
+	for _, point := range ir.Points(packed.Sizes) {
 		subscripts := plainSubscripts(t, point, func(tile int, outer, inner int64) int64 { return outer*sizes[tile] + inner })
-		if op.PaddingValue() != nil && slices.ContainsFunc(t.tiled, func(d int64) bool { return subscripts[d] >= plain.shape[d] }) {
-			packed.set(point, f.Value(op.PaddingValue()))
+		if op.PaddingValue() != nil && slices.ContainsFunc(t.tiled, func(d int64) bool { return subscripts[d] >= plain.Sizes[d] }) {
+			packed.Set(point, f.Value(op.PaddingValue()))
 		} else {
-			packed.set(point, plain.get(subscripts))
+			packed.Set(point, plain.Get(subscripts))
 		}
 	}
-	setResults(f, op.Op, packed)
 }
 
 // Interpret implements [interp.Op].
 func (op UnpackOp) Interpret(f *interp.Frame) {
 	t := op.tiling()
-	sizes, plain, packed := t.runningSizes(f), writable(f, t.plain), readable(f, t.packed)
-	for _, point := range ir.Points(plain.shape) {
-		plain.set(point, packed.get(packedSubscripts(t, point, func(tile int, i int64) (outer, inner int64) { return i / sizes[tile], i % sizes[tile] })))
+	sizes, plain, packed := t.runningSizes(f), f.Destination(t.plain, op.Result()), f.View(t.packed)
+	for _, point := range ir.Points(plain.Sizes) {
+		plain.Set(point, packed.Get(packedSubscripts(t, point, func(tile int, i int64) (outer, inner int64) { return i / sizes[tile], i % sizes[tile] })))
 	}
-	setResults(f, op.Op, plain)
 }

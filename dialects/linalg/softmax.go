@@ -62,30 +62,29 @@ func (op SoftmaxOp) Decompose(b *ir.Builder) *ir.Value {
 
 // Interpret implements [interp.Op].
 func (op SoftmaxOp) Interpret(f *interp.Frame) {
-	input, output, t, d := readable(f, op.Input()), writable(f, op.Output()), needFloat(f, op.Input()), op.Dimension()
-	if !slices.Equal(input.shape, output.shape) {
+	input, output, t, d := f.View(op.Input()), f.Destination(op.Output(), op.Result()), needFloat(f, op.Input()), op.Dimension()
+	if !slices.Equal(input.Sizes, output.Sizes) {
 		f.Faultf("has an input and an output of different shapes")
 	}
-	rows := slices.Clone(input.shape)
+	rows := slices.Clone(input.Sizes)
 	rows[d] = min(rows[d], 1)
 	for _, start := range ir.Points(rows) {
 		point := slices.Clone(start)
 		each := func(visit func()) {
-			for point[d] = 0; point[d] < input.shape[d]; point[d]++ {
+			for point[d] = 0; point[d] < input.Sizes[d]; point[d]++ {
 				f.Spend(1)
 				visit()
 			}
 		}
 		var greatest, sum interp.Value = ir.FloatAttrOf(t, stdmath.Inf(-1)), ir.FloatAttrOf(t, 0)
-		each(func() { greatest = f.Apply(arith.MaxNumFDef, op.Op, input.get(point), greatest) })
+		each(func() { greatest = f.Apply(arith.MaxNumFDef, op.Op, input.Get(point), greatest) })
 		each(func() {
-			power := f.Apply(math.ExpDef, op.Op, f.Apply(arith.SubFDef, op.Op, input.get(point), greatest))
-			output.set(point, power)
+			power := f.Apply(math.ExpDef, op.Op, f.Apply(arith.SubFDef, op.Op, input.Get(point), greatest))
+			output.Set(point, power)
 			sum = f.Apply(arith.AddFDef, op.Op, power, sum)
 		})
-		each(func() { output.set(point, f.Apply(arith.DivFDef, op.Op, output.get(point), sum)) })
+		each(func() { output.Set(point, f.Apply(arith.DivFDef, op.Op, output.Get(point), sum)) })
 	}
-	setResults(f, op.Op, output)
 }
 
 func needFloat(f *interp.Frame, array *ir.Value) ir.FloatType {

@@ -49,7 +49,7 @@ func (op StructuredOp) adopt(maps []ir.AffineMap) bool {
 	case windowForm:
 		op.adoptWindows(input)
 	case transposeForm, broadcastForm:
-		if !IsProjectedPermutation(input) || !maps[1].IsIdentity() || input.IsIdentity() {
+		if !isArray(op.Operand(0).Type()) || !IsProjectedPermutation(input) || !maps[1].IsIdentity() || input.IsIdentity() {
 			return false
 		}
 		for loop := range input.Dims {

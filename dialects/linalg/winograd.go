@@ -199,21 +199,20 @@ func (op WinogradOp) Decompose(b *ir.Builder) *ir.Value {
 // Interpret implements [interp.Op].
 func (op WinogradOp) Interpret(f *interp.Frame) {
 	t := needFloat(f, op.Operand(0))
-	p, input, output := op.plan(t), readable(f, op.Operand(0)), writable(f, op.Operand(1))
+	p, input, output := op.plan(t), f.View(op.Operand(0)), f.Destination(op.Operand(1), op.Result())
 	matrix, _ := p.matrix.Shaped().Sizes()
-	for _, point := range ir.Points(output.shape) {
+	for _, point := range ir.Points(output.Sizes) {
 		var elements []interp.Value
 		for _, m := range slices.Concat(p.rows[0], p.rows[1]) {
 			entry := subscriptsAt(f, m, point)
 			elements = append(elements, p.matrix.At(f.Position(&interp.Array{Shape: matrix}, entry)))
 		}
 		for _, m := range p.tile {
-			elements = append(elements, input.get(subscriptsAt(f, m, point)))
+			elements = append(elements, input.Get(subscriptsAt(f, m, point)))
 		}
 		f.Spend(int64(len(elements)))
-		output.set(point, transformTile(p, append(elements, output.get(point)),
+		output.Set(point, transformTile(p, append(elements, output.Get(point)),
 			func(x float64) interp.Value { return ir.FloatAttrOf(t, x) },
 			func(def *ir.OpDef, x, y interp.Value) interp.Value { return f.Apply(def, op.Op, x, y) }))
 	}
-	setResults(f, op.Op, output)
 }

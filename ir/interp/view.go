@@ -30,13 +30,24 @@ func (f *Frame) View(v *ir.Value) *View {
 
 // Update calls change with a view to store to. For a tensor that is a copy, which becomes the result of op.
 func (f *Frame) Update(op *ir.Op, v *ir.Value, change func(*View)) {
+	change(f.Destination(v, op.Result()))
+}
+
+// Destination returns a view to store to. For a tensor that is a copy, which becomes the value of a result.
+func (f *Frame) Destination(v, result *ir.Value) *View {
 	view := f.View(v)
 	if view.tensor != nil {
 		view.tensor = f.CopyArray(view.tensor)
-		f.Set(op, view.tensor)
+		f.values[result.ID()] = view.tensor
 	}
-	change(view)
+	return view
 }
+
+// Get returns the element at some indices.
+func (v *View) Get(indices []int64) Value { return v.Load(v.Position(indices)) }
+
+// Set replaces the element at some indices.
+func (v *View) Set(indices []int64, element Value) { v.Store(v.Position(indices), element) }
 
 // RowMajor returns the strides of an array with no gaps.
 func RowMajor(shape []int64) []int64 {

@@ -131,7 +131,7 @@ func chainOnTensors(p *program) []*ir.Value {
 		for i, d := range permutation {
 			sizes[d] = shape[i]
 		}
-		switch choice := p.IntN(7); {
+		switch choice := p.IntN(9); {
 		case depth == 0:
 			return p.blur(destination, 4)
 		case choice == 0:
@@ -140,6 +140,13 @@ func chainOnTensors(p *program) []*ir.Value {
 			return linalg.Copy(p.Builder, next(shape, depth-1), destination)
 		case choice < 4:
 			return linalg.Transpose(p.Builder, p.sharpen(next(sizes, depth-1), sizes), destination, permutation...)
+		case choice == 5:
+			return linalg.Elementwise(p.Builder, linalg.FunctionSub, []*ir.Value{next(shape, depth-1), next(shape, 0)}, destination)
+		case choice == 6:
+			rows := slices.Concat([]int64{2}, shape)
+			return linalg.Reduce(p.Builder, p.sharpen(next(rows, depth-1), rows), destination, []int64{0}, func(element, sofar *ir.Value) *ir.Value {
+				return arith.SubI(p.Builder, element, sofar)
+			})
 		case choice == 4:
 			sizes = append(sizes, 2) // A reduction.
 			m.Dims++

@@ -52,9 +52,14 @@ func foldUnitDims(generic *ir.Op) {
 }
 
 func cannotBeSliced(v *ir.Value) bool {
-	t, isMemRef := v.Type().(ir.MemRefType)
-	_, _, isStrided := t.StridesAndOffset()
-	return isMemRef && !isStrided
+	switch t := v.Type().(type) {
+	case ir.TensorType:
+		return slices.Contains(t.Shape.Items(), 0)
+	case ir.MemRefType:
+		_, _, isStrided := t.StridesAndOffset()
+		return !isStrided || slices.Contains(t.Shape.Items(), 0)
+	}
+	return false
 }
 
 // isInExpression reports whether a counter is part of a larger subscript. Without it, that might
