@@ -5,6 +5,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
+	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -90,9 +93,7 @@ func (tb *table) addFloatIntrinsics() {
 	tb.addFloat("intr.minnum(%a, %b) : (T, T) -> T", func(a, b, _ float64) float64 { return min(either(a, b), either(b, a)) })
 	tb.addFloat("intr.maxnum(%a, %b) : (T, T) -> T", func(a, b, _ float64) float64 { return max(either(a, b), either(b, a)) })
 	tb.addFloat("intr.fmuladd(%a, %b, %c) : (T, T, T) -> T", func(a, b, c float64) float64 { return tb.round(a*b) + c })
-	if t != ir.F32 {
-		tb.addFloat("intr.fma(%a, %b, %c) : (T, T, T) -> T", math.FMA)
-	}
+	tb.addFloat("intr.fma(%a, %b, %c) : (T, T, T) -> T", func(a, b, c float64) float64 { return ir.FMA(t, a, b, c).Float() })
 	tb.addFloat("mlir.constant(-1.5 : T) : T", func(_, _, _ float64) float64 { return -1.5 })
 	withPower := func(name string, f func(x float64, n int) float64) {
 		tb.add(t, func(x row) (ir.Int, bool) {
@@ -165,4 +166,23 @@ func TestHalvesAgreeWithLLVM(t *testing.T) {
 		tb.addArithmetic()
 	}
 	check(t, tables, inMemory, byLLVM)
+}
+
+// The square of each number is halfway between two others, and the addend is too small to show in an f64.
+func TestAFusedSumThatIsNearlyATieIsRoundedOnce(t *testing.T) {
+	var tables []*table
+	for float, x := range map[ir.FloatType]float64{ir.BF16: 1 + 0x1p-4, ir.F32: 1 + 0x1p-12} {
+		bits := func(x float64) ir.Int { return ir.FloatAttrOf(float, x).Encoding() }
+		above, below := bits(x*x*(1+0x1p-40)), bits(x*x*(1-0x1p-40))
+		require.NotEqual(t, above, below)
+		tb := &table{t: float, rows: []row{{bits(x), bits(x), bits(0x1p-100), above}, {bits(x), bits(x), bits(-0x1p-100), below}}}
+		want := func(x row) (ir.Int, bool) { return x[3], true }
+		tb.add(float, want, "%%r = llvm.intr.fma(%%a, %%b, %%c) : (T, T, T) -> T")
+		tb.add(float, want, `%%x = llvm.bitcast %%a : T to vector<1xT>
+			%%y = llvm.bitcast %%c : T to vector<1xT>
+			%%z = llvm.intr.fma(%%x, %%x, %%y) : (vector<1xT>, vector<1xT>, vector<1xT>) -> vector<1xT>
+			%%r = llvm.bitcast %%z : vector<1xT> to T`)
+		tables = append(tables, tb)
+	}
+	check(t, tables, onCPU(ksc.X86V2), onARM64)
 }
