@@ -20,7 +20,9 @@ func (op AllocTensorOp) Bufferize(r Rewriter) {
 }
 
 // Access implements [Bufferizable].
-func (MaterializeInDestinationOp) Access(operand int) Access { return [...]Access{Reads, Writes}[operand] }
+func (MaterializeInDestinationOp) Access(operand int) Access {
+	return [...]Access{Reads, Writes}[operand]
+}
 
 // InStep implements [Pointwise].
 func (MaterializeInDestinationOp) InStep(_, _ int) bool { return true }

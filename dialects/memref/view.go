@@ -102,7 +102,7 @@ func IsCollapsible(t ir.MemRefType, reassociation ir.ArrayAttr) bool {
 // Apply implements [StridedView].
 func (op ExpandShapeOp) Apply(a Arithmetic, source Geometry) Geometry {
 	g := Geometry{Offset: source.Offset, Sizes: a.Mixed(op.StaticOutputShape(), op.OutputShape())}
-	for i, size := range typeOf(op.Result()).Shape.Items() {
+	for i, size := range shape.Of(op.Result()) {
 		if size != ir.Dynamic || a.onlyTypes() {
 			g.Sizes[i] = Known(size)
 		}
@@ -118,7 +118,7 @@ func (op ExpandShapeOp) Apply(a Arithmetic, source Geometry) Geometry {
 
 // Apply implements [StridedView].
 func (op CollapseShapeOp) Apply(a Arithmetic, source Geometry) Geometry {
-	g, sizes := Geometry{Offset: source.Offset}, typeOf(op.Src()).Shape.Items()
+	g, sizes := Geometry{Offset: source.Offset}, shape.Of(op.Src())
 	for _, s := range shape.Spans(op.Reassociation()) {
 		last := s.End - 1
 		for last > s.First && sizes[last] == 1 { // Its stride means nothing.

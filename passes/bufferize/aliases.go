@@ -1,0 +1,59 @@
+package bufferize
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/dialects/bufferization"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/ir"
+)
+
+// This file says what ops do with the memrefs that they are given.
+
+func isMemRef(v *ir.Value) bool { return ir.IsMemRef(v.Type()) }
+
+// viewedBy returns the operand in whose memory the memrefs that op gives are sure to be, or nil.
+func viewedBy(op *ir.Op) (source *ir.Value) {
+	if op.Def() == memref.ReshapeDef {
+		return op.Operand(0)
+	}
+	if !op.Has(ir.NoMemoryEffect) || !slices.ContainsFunc(op.Results(), isMemRef) {
+		return nil
+	}
+	for i := range op.Operands() {
+		if v := op.Operand(i); isMemRef(v) {
+			if source != nil {
+				return nil
+			}
+			source = v
+		}
+	}
+	return source
+}
+
+// needsMemory reports whether a use needs more of a memref than its sizes and strides, which outlast it.
+func needsMemory(use *ir.Use) bool {
+	op := use.Op()
+	return op.Def() != memref.DimDef && op.Def() != memref.RankDef && viewedBy(op) != use.Value()
+}
+
+// takesAddress reports whether op gives something through which a memref can be used unseen.
+func takesAddress(op *ir.Op) bool {
+	return op.Def() == memref.ExtractAlignedPointerAsIndexDef || op.Def() == ir.UnrealizedCastDef || op.Def() == bufferization.ToTensorDef && isInPlace(bufferization.ToTensorOp{Op: op})
+}
+
+// isLost reports whether a use frees a memref, or sends it where it cannot be followed.
+func isLost(use *ir.Use) bool {
+	switch op := use.Op(); {
+	case op.Def() == memref.DeallocDef || op.Def() == memref.ReallocDef || op.Def() == bufferization.DeallocDef:
+		return true
+	case op.Has(ir.Terminator):
+		return !op.Has(ir.Returns) && !passesOn(op)
+	case len(op.Regions()) > 0 && flowsOf(op) == nil && slices.ContainsFunc(op.Results(), isMemRef):
+		return true
+	default: // It may be stored as an element of another operand.
+		return len(op.Operands()) <= maxLooks && slices.ContainsFunc(op.Operands(), func(other ir.Use) bool {
+			return isMemRef(other.Value()) && ir.ElementOf(other.Value().Type()) == use.Value().Type()
+		})
+	}
+}

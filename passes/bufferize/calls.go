@@ -1,0 +1,245 @@
+package bufferize
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/dialects/bufferization"
+	"github.com/ksc/ksc/ir"
+)
+
+// contract is what the callers of a function rely on. A function never frees an argument.
+type contract struct {
+	arguments []bufferization.Access
+	results   []outcome
+}
+
+// outcome says where a result is.
+type outcome struct {
+	kind      outcomeKind
+	arguments []int
+}
+
+type outcomeKind uint8
+
+const (
+	fresh outcomeKind = iota // In a buffer of its own, which the caller takes over.
+	same                     // It is the buffer of the one argument.
+	part                     // Somewhere in that.
+	lent                     // In any of the arguments, or in a constant.
+)
+
+func (o outcome) equals(other outcome) bool {
+	return o.kind == other.kind && slices.Equal(o.arguments, other.arguments)
+}
+
+// firstArgument returns the position among a call's operands of its first argument.
+func firstArgument(call *ir.Op) int {
+	return len(call.Operands()) - len(call.Typed().(ir.Call).Arguments())
+}
+
+// outcomeOf returns the outcome of a call's result. The callee may be unknown.
+func (f *function) outcomeOf(result int) outcome {
+	if f == nil {
+		return outcome{}
+	}
+	return f.promise().results[result]
+}
+
+// promise returns the function's contract. One that is asked for before the analysis is done, as
+// in a recursion, starts from the best that could be, and gives way until the body bears it out.
+func (f *function) promise() *contract {
+	if f.contract != nil {
+		return f.contract
+	}
+	f.contract = &contract{make([]bufferization.Access, len(f.inputs)), make([]outcome, len(f.outputs))}
+	if f.body.Entry() == nil {
+		for i := range f.inputs {
+			if access, ok := bufferization.AccessNamed(f.argumentAttr(i, bufferization.AccessAttr)); ok {
+				f.contract.arguments[i] = access
+			} else {
+				f.contract.arguments[i] = bufferization.Reads | bufferization.Writes
+			}
+		}
+	}
+	for i := range f.outputs {
+		f.contract.results[i] = f.guess(i, 0)
+	}
+	return f.contract
+}
+
+// guess returns the first argument from some position on that a result could be, and no earlier result is taken for.
+func (f *function) guess(result, from int) outcome {
+	for i := from; i < len(f.inputs) && !f.isOpen && ir.IsTensor(f.outputs[result]); i++ {
+		guess := outcome{same, []int{i}}
+		if f.inputs[i] == f.outputs[result] && !slices.ContainsFunc(f.contract.results[:result], guess.equals) {
+			return guess
+		}
+	}
+	return outcome{}
+}
+
+// mayOverwriteArgument reports whether the function may write the buffer of an argument.
+func (f *function) mayOverwriteArgument(i int) bool {
+	if access, ok := bufferization.AccessNamed(f.argumentAttr(i, bufferization.AccessAttr)); f.isValue || ok && access&bufferization.Writes == 0 {
+		return false
+	}
+	if writable := f.argumentAttr(i, bufferization.WritableAttr); writable != nil {
+		return writable == ir.BoolAttrOf(true)
+	}
+	return !f.settings.isWhole || f.op.IsPrivate()
+}
+
+func (f *function) argumentAttr(i int, name string) ir.Attribute {
+	if all, ok := f.op.Attr("arg_attrs").(ir.ArrayAttr); ok {
+		return all.Items()[i].(ir.DictAttr).Get(name)
+	}
+	return nil
+}
+
+// analyze finds the function's plan. It reports whether that broke a promise, which it has then replaced.
+func (f *function) analyze() (isBroken bool, err error) {
+	a := &analysis{
+		function: f, order: f.ordered, tenants: make([]*tenant, f.body.Arena().NumValues()), parts: parts{}, blockStart: -1,
+		plan: plan{edits: map[*ir.Use]edit{}, idle: map[*ir.Op]bool{}, givenAway: map[*ir.Op]bool{}},
+	}
+	a.findReads()
+	args := f.body.Entry().Args()
+	for i, arg := range args {
+		if f.isTensor(arg) {
+			s := newStorage(argument, -1, f.mayOverwriteArgument(i))
+			s.index = i
+			s.whole.house(a.tenant(arg), false)
+		}
+	}
+	a.region(f.body, nil)
+
+	found := &contract{make([]bufferization.Access, len(args)), make([]outcome, len(f.outputs))}
+	for i, arg := range args {
+		if f.isTensor(arg) && len(a.tenant(arg).reads) > 0 {
+			found.arguments[i] |= bufferization.Reads
+		}
+		if f.isTensor(arg) && a.placeOf(arg).storage.isWritten {
+			found.arguments[i] |= bufferization.Writes
+		}
+	}
+	for i := range f.outputs {
+		found.results[i] = a.outcome(i)
+	}
+	if f.contract == nil {
+		f.contract = found
+	} else {
+		isBroken = f.giveWay(found)
+	}
+	a.makeFresh()
+	f.decided = a.plan
+	return isBroken, a.err
+}
+
+// giveWay weakens the contract towards what was found, and reports whether it changed.
+func (f *function) giveWay(found *contract) (isChanged bool) {
+	for i, access := range found.arguments {
+		isChanged = isChanged || access&^f.contract.arguments[i] != 0
+		f.contract.arguments[i] |= access
+	}
+	for i, promised := range f.contract.results {
+		if promised.kind == fresh || promised.equals(found.results[i]) {
+			continue
+		}
+		if f.contract.results[i], isChanged = (outcome{}), true; promised.kind == same {
+			f.contract.results[i] = f.guess(i, promised.arguments[0]+1)
+		}
+	}
+	return isChanged
+}
+
+// outcome returns what all the returns have in common for one result.
+func (a *analysis) outcome(result int) outcome {
+	if a.isOpen || len(a.returns) == 0 || !a.isTensor(a.returns[0].Operand(result)) {
+		return outcome{}
+	}
+	var places []*place
+	for _, op := range a.returns {
+		places = append(places, a.placeOf(op.Operand(result)))
+	}
+	all := borrow(places, position(len(a.ops)))
+	if all == nil || all.mayBeLocal || slices.ContainsFunc(all.lenders, func(s *storage) bool { return s.origin != argument }) {
+		return outcome{}
+	}
+	o := outcome{kind: lent}
+	for _, s := range all.lenders {
+		o.arguments = append(o.arguments, s.index)
+	}
+	if len(all.lenders) != 1 {
+		return o
+	}
+	switch s := all.lenders[0]; {
+	case slices.ContainsFunc(places, func(p *place) bool { return p.storage != s }):
+	case slices.ContainsFunc(places, func(p *place) bool { return p != &s.whole }) || !ir.CompatibleShapes(a.inputs[s.index], a.outputs[result]):
+		o.kind = part
+	default:
+		o.kind = same
+	}
+	return o
+}
+
+// makeFresh copies each returned tensor that should have a buffer of its own, and has none.
+func (a *analysis) makeFresh() {
+	for _, op := range a.returns {
+		for i := range op.Operands() {
+			if !a.isTensor(op.Operand(i)) || a.contract.results[i].kind != fresh {
+				continue
+			}
+			if s := a.placeOf(op.Operand(i)).storage; s.origin == local && s.claimedBy != op {
+				s.claimedBy = op
+			} else {
+				a.detach(&op.Operands()[i], false)
+			}
+		}
+	}
+}
+
+func (a *analysis) call(op *ir.Op) {
+	callee, first := a.callee(op), firstArgument(op)
+	places := make([]*place, len(op.Operands())-first)
+	for i := range places {
+		if v := op.Operand(first + i); a.isTensor(v) {
+			if places[i] = a.placeOf(v); a.access(op, first+i)&bufferization.Writes != 0 {
+				places[i] = a.write(op, first+i, a.access(op, first+i))
+			}
+		}
+	}
+	for i, result := range op.Results() {
+		if !a.isTensor(result) {
+			continue
+		}
+		var sources []*place
+		o := callee.outcomeOf(i)
+		for _, index := range o.arguments {
+			sources = append(sources, places[index])
+		}
+		placeFor(o.kind, sources, a.start(op)).house(a.tenant(result), false)
+	}
+}
+
+// placeFor returns the place of a call's result, given those of the arguments that its outcome names.
+func placeFor(kind outcomeKind, sources []*place, born position) *place {
+	switch kind {
+	case same:
+		return sources[0]
+	case part:
+		p := sources[0].somePart(false)
+		p.isSliced = true
+		return p
+	case lent:
+		s := borrow(sources, born)
+		if s == nil { // They are too many to keep track of.
+			for _, p := range sources {
+				p.storage.freeze()
+			}
+			s = newStorage(borrowed, born, false)
+			s.mayBeLocal = true
+		}
+		return &s.whole
+	}
+	return newPlace(born)
+}

@@ -1,0 +1,175 @@
+package bufferize
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/ksc/ksc/dialects/bufferization"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/ir"
+)
+
+// claim is an op's wish to spoil a place.
+type claim struct {
+	op      *ir.Op
+	operand int
+	place   *place
+	// isBlind says that the op does not need what is there.
+	isBlind bool
+	// isFirst says that the op's other operands in the same storage will be copied beforehand.
+	isFirst bool
+	// spared, if set, is an operand that will be copied beforehand.
+	spared *ir.Use
+}
+
+func (c claim) use() *ir.Use { return &c.op.Operands()[c.operand] }
+
+// mayWrite reports whether a claim can be granted.
+//
+// Only storage that is made inside the innermost loop is written. Were an op to need the elements of any other,
+// the next run would need them too; and one that does not is as well off with a new buffer. So all the
+// tenants that matter are of the present run, and no read that comes earlier in the order is still to happen.
+func (a *analysis) mayWrite(c claim) bool {
+	s := c.place.storage
+	switch {
+	case !s.isWritable || s.claimedBy == c.op || s.born < a.loopStart():
+		return false
+	case c.isBlind && (s.isMoved || s.born < a.blockStart):
+		return false // It may have moved on the way here, which no read of it is there to rule out.
+	}
+	return a.isUnopposed(c)
+}
+
+// mayMove reports whether the storage of an operand is the function's to hand on, with nothing else left in it.
+func (a *analysis) mayMove(op *ir.Op, operand int, isFirst bool) bool {
+	s := a.placeOf(op.Operand(operand)).storage
+	return s.origin == local && !s.hasBlanks && a.mayWrite(claim{op: op, operand: operand, place: &s.whole, isFirst: isFirst})
+}
+
+// isUnopposed reports whether no tenant has a read to come that the claim would spoil. It evicts those that have none at all.
+func (a *analysis) isUnopposed(c claim) bool {
+	s, now := c.place.storage, a.start(c.op)
+	a.looks = 0
+	for i := len(s.tenants) - 1; i >= 0; i-- {
+		if t, last := s.tenants[i], len(s.tenants)-1; t.last < now {
+			s.tenants[i], s.tenants = s.tenants[last], s.tenants[:last]
+		} else if a.looks++; a.looks > maxLooks || !t.place.isApartFrom(c.place) && a.opposes(t, c) {
+			return false
+		}
+	}
+	return true
+}
+
+// opposes looks at the reads of t in the rest of each block around the claim, which leaves out the other arms of conditions.
+func (a *analysis) opposes(t *tenant, c claim) bool {
+	home := t.value.Block().Region()
+	for from, block := a.start(c.op), c.op.Block(); from <= t.last || t.liveIn != nil; {
+		first := sort.Search(len(t.reads), func(i int) bool { return t.reads[i].at >= from })
+		for _, r := range t.reads[first:] {
+			if r.at > a.end(block.Last()) {
+				break
+			}
+			if a.looks++; a.looks > maxLooks || !a.survives(t, r, c) {
+				return true
+			}
+		}
+		if r := block.Region(); r == home || r == a.body {
+			return leadsTo(block, t.liveIn)
+		}
+		holder := block.Region().Op()
+		from, block = a.end(holder)+1, holder.Block()
+	}
+	return false
+}
+
+// survives reports whether a read gets what it needs in spite of a claim.
+func (a *analysis) survives(t *tenant, r read, c claim) bool {
+	if r.use == nil {
+		return false
+	}
+	op := r.use.Op()
+	if op == c.op {
+		if _, isCopied := a.edits[r.use]; isCopied || c.isFirst || r.use == c.use() || r.use == c.spared {
+			return true
+		}
+		pointwise, ok := op.Typed().(bufferization.Pointwise)
+		return ok && t.place == c.place && pointwise.InStep(operandIndex(r.use), c.operand)
+	}
+	sliced, ok := op.Typed().(memref.Sliced)
+	if !ok {
+		return false
+	}
+	switch access := a.access(op, operandIndex(r.use)); {
+	case access&bufferization.Writes != 0: // It keeps only what is outside the slice.
+		return c.place.isIn(a.parts.of(t.place, sliced))
+	case access&bufferization.Views != 0:
+		return c.place.isApartFrom(a.parts.of(t.place, sliced))
+	}
+	return false
+}
+
+func operandIndex(use *ir.Use) int {
+	operands := use.Op().Operands()
+	for i := range operands {
+		if &operands[i] == use {
+			return i
+		}
+	}
+	return -1
+}
+
+// findReads gives each tensor the list of its reads. A view reads its source only if it is read itself.
+func (a *analysis) findReads() {
+	for at := position(len(a.ops) - 1); at >= 0; at-- {
+		op := a.ops[at]
+		if op.Def() == bufferization.ToBufferDef && a.isTensor(op.Operand(0)) {
+			a.findBufferReads(op.Result())
+		}
+		if loop, ok := op.Typed().(bufferization.SharedLoop); ok {
+			a.keepUnwritten(op, loop.Shared())
+		}
+		for i := range op.Operands() {
+			if !a.isTensor(op.Operand(i)) {
+				continue
+			}
+			access := a.access(op, i)
+			if access&bufferization.Reads != 0 || access&bufferization.Views != 0 && len(a.tenant(op.Result()).reads) > 0 {
+				t := a.tenant(op.Operand(i))
+				t.reads = append(t.reads, read{at, &op.Operands()[i]})
+			}
+		}
+	}
+	for _, t := range a.tenants {
+		if t != nil && len(t.reads) > 0 {
+			a.sortReads(t)
+		}
+	}
+}
+
+// keepUnwritten has the end of a parallel loop read each output that its terminator does not write.
+func (a *analysis) keepUnwritten(loop *ir.Op, outputs []*ir.Value) {
+	for _, output := range outputs {
+		t := a.tenant(output)
+		if !slices.ContainsFunc(t.reads, func(r read) bool {
+			return anchorOf(r.use.Op()).Has(ir.Terminator) && a.access(r.use.Op(), operandIndex(r.use))&bufferization.Writes != 0
+		}) {
+			t.reads = append(t.reads, read{at: a.end(loop)})
+		}
+	}
+}
+
+func (a *analysis) sortReads(t *tenant) {
+	slices.SortFunc(t.reads, func(x, y read) int { return int(x.at - y.at) })
+	t.last = t.reads[len(t.reads)-1].at
+	if home := t.value.Block(); !home.Region().HasOneBlock() {
+		positions := make([]position, len(t.reads))
+		for i, r := range t.reads {
+			positions[i] = r.at
+		}
+		var blocks []*ir.Block
+		blocks, t.liveIn = a.liveBlocks(home, positions)
+		for _, block := range blocks {
+			t.last = max(t.last, a.end(block.Last()))
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package bufferize
+
+import (
+	"github.com/ksc/ksc/ir"
+)
+
+// position is the place of an op in an [order].
+type position = int32
+
+// order numbers the ops of a body so that each comes after those that dominate it, and the
+// ops inside it come straight after it.
+type order struct {
+	ops    []*ir.Op   // By position.
+	starts []position // By op id.
+	ends   []position // By op id: the position of the last op inside, or its own.
+}
+
+// orderOf first erases the blocks that cannot be reached, which have no place in such an order.
+func orderOf(body *ir.Region) *order {
+	count := body.Arena().NumValues()
+	o := &order{starts: make([]position, count), ends: make([]position, count)}
+	o.number(body)
+	return o
+}
+
+func (o *order) number(r *ir.Region) {
+	eraseUnreachable(r)
+	eachBlock(r, func(block *ir.Block) {
+		for op := range block.Ops() {
+			o.starts[op.ID()], o.ops = position(len(o.ops)), append(o.ops, op)
+			for _, inner := range regionsOf(op) {
+				o.number(inner)
+			}
+			o.ends[op.ID()] = position(len(o.ops) - 1)
+		}
+	})
+}
+
+func (o *order) start(op *ir.Op) position { return o.starts[op.ID()] }
+func (o *order) end(op *ir.Op) position   { return o.ends[op.ID()] }
+
+// opIn returns the op directly in a region that is at a position, or holds the one that is.
+func (o *order) opIn(r *ir.Region, at position) *ir.Op {
+	op := o.ops[at]
+	for op.Block().Region() != r {
+		op = op.Parent()
+	}
+	return op
+}
+
+// liveBlocks returns the blocks at whose start a value is still to be used, given its own block and the
+// positions of its uses. They are all in the same region.
+func (o *order) liveBlocks(home *ir.Block, uses []position) (list []*ir.Block, set map[*ir.Block]bool) {
+	if home.Region().HasOneBlock() {
+		return nil, nil
+	}
+	add := func(block *ir.Block) {
+		if block == home || set[block] {
+			return
+		}
+		if set == nil {
+			set = map[*ir.Block]bool{}
+		}
+		set[block], list = true, append(list, block)
+	}
+	for _, at := range uses {
+		add(o.opIn(home.Region(), at).Block())
+	}
+	for i := 0; i < len(list); i++ {
+		for edge := range list[i].Predecessors() {
+			add(edge.Op().Block())
+		}
+	}
+	return list, set
+}
+
+// leadsTo reports whether some successor of a block is in a set.
+func leadsTo(block *ir.Block, set map[*ir.Block]bool) bool {
+	edges := block.Successors()
+	for i := 0; i < len(edges) && set != nil; i++ {
+		if set[edges[i].Target()] {
+			return true
+		}
+	}
+	return false
+}
+
+// regionsOf returns the regions of an op that belong to the same body as it does.
+func regionsOf(op *ir.Op) []*ir.Region {
+	if op.Has(ir.Isolated) {
+		return nil
+	}
+	return op.Regions()
+}
+
+// eachBlock visits the blocks of a region that can be reached, each after those that dominate it.
+func eachBlock(r *ir.Region, visit func(*ir.Block)) {
+	ir.WalkDominators(r, func(block *ir.Block) struct{} {
+		visit(block)
+		return struct{}{}
+	}, func(struct{}) {})
+}
+
+func eraseUnreachable(r *ir.Region) {
+	if r.Entry() == r.Last() {
+		return
+	}
+	reached := map[*ir.Block]bool{}
+	eachBlock(r, func(block *ir.Block) { reached[block] = true })
+	for block := range r.Blocks() {
+		if !reached[block] {
+			block.Erase()
+		}
+	}
+}
+
+// anchorOf returns the op in front of which new ops may be put on behalf of op. That is op itself,
+// unless it is in a region that can hold nothing else.
+func anchorOf(op *ir.Op) *ir.Op {
+	if holder := op.Parent(); holder.Has(ir.Qualifies) || holder.Has(ir.Terminator|ir.NoTerminator) {
+		return holder
+	}
+	return op
+}
