@@ -217,20 +217,9 @@ var accessOps = []*ir.OpDef{
 	},
 }
 
-func conversion(name, summary string) *ir.OpDef {
-	return &ir.OpDef{
-		Name:     name,
-		Summary:  summary,
-		Operands: ir.Values(ir.AnyRankMemRef, "source"),
-		Results:  ir.Values(ir.AnyRankMemRef, "dest"),
-		Traits:   ir.Pure,
-		Format:   "$source attr-dict `:` type($source) `to` type($dest)",
-	}
-}
-
 var viewOps = []*ir.OpDef{
-	conversion("cast", "changes what the type says of an array's shape and layout"),
-	conversion("memory_space_cast", "refers to the same array through another memory space"),
+	shape.Conversion("cast", "changes what the type says of an array's shape and layout", ir.AnyRankMemRef),
+	shape.Conversion("memory_space_cast", "refers to the same array through another memory space", ir.AnyRankMemRef),
 	{
 		Name:     "assume_alignment",
 		Summary:  "promises that an array's address is a multiple of some number",
@@ -299,28 +288,9 @@ var viewOps = []*ir.OpDef{
 	},
 }
 
-var hasDimensions = ir.Constraint{Summary: "an unranked memref, or one of rank 1 or more", Accepts: func(t ir.Type) bool {
-	memref, isRanked := t.(ir.MemRefType)
-	return isRanked && memref.Shape.Len() > 0 || ir.IsA[ir.UnrankedMemRefType](t)
-}}
-
 var queryOps = []*ir.OpDef{
-	{
-		Name:     "dim",
-		Summary:  "gives the size of one dimension",
-		Operands: slices.Concat(ir.Values(hasDimensions, "source"), ir.Values(ir.IndexLike, "index")),
-		Results:  ir.Values(ir.IndexLike, "result"),
-		Traits:   ir.NoMemoryEffect,
-		Format:   "attr-dict $source `,` $index `:` type($source)",
-	},
-	{
-		Name:     "rank",
-		Summary:  "gives the number of dimensions",
-		Operands: ir.Values(ir.AnyRankMemRef, "memref"),
-		Results:  ir.Values(ir.IndexLike, "result"),
-		Traits:   ir.Pure,
-		Format:   "$memref attr-dict `:` type($memref)",
-	},
+	shape.Dim("memref", ir.IsMemRef),
+	shape.Rank("memref", ir.AnyRankMemRef),
 	{
 		Name:     "extract_aligned_pointer_as_index",
 		Summary:  "gives the address from which an array's offset counts",

@@ -178,32 +178,17 @@ var sliceOps = []*ir.OpDef{
 	insertion("parallel_insert_slice", "replaces a slice of an output of the scf.forall around it", 0, nil, "scf.forall.in_parallel"),
 }
 
-func conversion(name, summary string, tensors ir.Constraint) *ir.OpDef {
-	return &ir.OpDef{
-		Name:     name,
-		Summary:  summary,
-		Operands: ir.Values(tensors, "source"),
-		Results:  ir.Values(tensors, "dest"),
-		Traits:   ir.Pure,
-		Format:   "$source attr-dict `:` type($source) `to` type($dest)",
-	}
-}
-
 var (
 	ofNumbers = ir.Constraint{Summary: "tensor of integer or floating-point values", Accepts: func(t ir.Type) bool {
 		return ir.IsTensor(t) && (ir.IsInteger(ir.ElementOf(t)) || ir.IsA[ir.FloatType](ir.ElementOf(t)))
-	}}
-	hasDimensions = ir.Constraint{Summary: "an unranked tensor, or one of rank 1 or more", Accepts: func(t ir.Type) bool {
-		tensor, isRanked := t.(ir.TensorType)
-		return isRanked && tensor.Shape.Len() > 0 || ir.IsA[ir.UnrankedTensorType](t)
 	}}
 	listOfSizes = ranked("1D tensor of signless integer or index values",
 		func(t ir.TensorType) bool { return t.Shape.Len() == 1 && ir.IntOrIndex.Accepts(t.Elem) })
 )
 
 var shapeOps = []*ir.OpDef{
-	conversion("cast", "changes what the type says of a tensor's shape", ir.AnyRankTensor),
-	conversion("bitcast", "takes the bits of each element as another type of the same width", ofNumbers),
+	shape.Conversion("cast", "changes what the type says of a tensor's shape", ir.AnyRankTensor),
+	shape.Conversion("bitcast", "takes the bits of each element as another type of the same width", ofNumbers),
 	shape.Expansion("splits each dimension of a tensor into several", ir.RankedTensor),
 	shape.Collapse("joins each group of dimensions into one", ir.RankedTensor),
 	{
@@ -214,20 +199,6 @@ var shapeOps = []*ir.OpDef{
 		Traits:   ir.NoMemoryEffect,
 		Format:   "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
 	},
-	{
-		Name:     "dim",
-		Summary:  "gives the size of one dimension",
-		Operands: slices.Concat(ir.Values(hasDimensions, "source"), ir.Values(ir.IndexLike, "index")),
-		Results:  ir.Values(ir.IndexLike, "result"),
-		Traits:   ir.NoMemoryEffect,
-		Format:   "attr-dict $source `,` $index `:` type($source)",
-	},
-	{
-		Name:     "rank",
-		Summary:  "gives the number of dimensions",
-		Operands: ir.Values(ir.AnyRankTensor, "tensor"),
-		Results:  ir.Values(ir.IndexLike, "result"),
-		Traits:   ir.Pure,
-		Format:   "$tensor attr-dict `:` type($tensor)",
-	},
+	shape.Dim("tensor", ir.IsTensor),
+	shape.Rank("tensor", ir.AnyRankTensor),
 }

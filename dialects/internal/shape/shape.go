@@ -5,6 +5,49 @@ import (
 	"github.com/ksc/ksc/ir/interp"
 )
 
+// Conversion declares an op that gives an array another type.
+func Conversion(name, summary string, arrays ir.Constraint) *ir.OpDef {
+	return &ir.OpDef{
+		Name:     name,
+		Summary:  summary,
+		Operands: ir.Values(arrays, "source"),
+		Results:  ir.Values(arrays, "dest"),
+		Traits:   ir.Pure,
+		Format:   "$source attr-dict `:` type($source) `to` type($dest)",
+	}
+}
+
+// Dim declares the dim op for one kind of array: "memref" or "tensor".
+func Dim(kind string, isOfKind func(ir.Type) bool) *ir.OpDef {
+	hasDimensions := ir.Constraint{Summary: "an unranked " + kind + ", or one of rank 1 or more", Accepts: func(t ir.Type) bool {
+		if !isOfKind(t) {
+			return false
+		}
+		sizes, isRanked := t.(ir.Shaped).Sizes()
+		return !isRanked || len(sizes) > 0
+	}}
+	return &ir.OpDef{
+		Name:     "dim",
+		Summary:  "gives the size of one dimension",
+		Operands: []ir.ValueDef{{Name: "source", Type: hasDimensions}, {Name: "index", Type: ir.IndexLike}},
+		Results:  ir.Values(ir.IndexLike, "result"),
+		Traits:   ir.NoMemoryEffect,
+		Format:   "attr-dict $source `,` $index `:` type($source)",
+	}
+}
+
+// Rank declares the rank op for one kind of array, after which its operand is named.
+func Rank(kind string, arrays ir.Constraint) *ir.OpDef {
+	return &ir.OpDef{
+		Name:     "rank",
+		Summary:  "gives the number of dimensions",
+		Operands: ir.Values(arrays, kind),
+		Results:  ir.Values(ir.IndexLike, "result"),
+		Traits:   ir.Pure,
+		Format:   "$" + kind + " attr-dict `:` type($" + kind + ")",
+	}
+}
+
 // Of returns the sizes of an array, which are none if it is unranked.
 func Of(array *ir.Value) []int64 {
 	sizes, _ := array.Type().(ir.Shaped).Sizes()
