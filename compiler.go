@@ -161,6 +161,9 @@ func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
 func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	defer ir.Recover(&err, "driver")
 	unit.DropUnreachable()
+	if err := c.options.lowerTensors(unit, c.passOptions()); err != nil {
+		return nil, err
+	}
 	withArrays := hasArrays(unit)
 	if err := lowerGlobals(unit); err != nil {
 		return nil, err

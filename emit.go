@@ -59,6 +59,9 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 		if err := extensions(options.Extensions).lower(unit, options, options.Passes); err != nil {
 			return err
 		}
+		if err := options.lowerTensors(unit, options.Passes); err != nil {
+			return err
+		}
 		var library inline.Library
 		library.Survey(unit)
 		steps, err = pipeline(options, hasArrays(unit), &library, llvm.ConvertAll), lowerGlobals(unit)

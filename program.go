@@ -60,6 +60,9 @@ func (c *Compiler) compileInputs(ctx context.Context, inputs []Input, export boo
 		if err := extensions(c.options.Extensions).lower(unit, c.options, c.passOptions()); err != nil {
 			return nil, err
 		}
+		if err := c.options.lowerTensors(unit, c.passOptions()); err != nil { // Before the signatures are noted.
+			return nil, err
+		}
 		for op := range unit.Module.Body().Ops() {
 			program.Places[op.SymbolName()] = op.Loc()
 		}
