@@ -114,7 +114,9 @@ func (p *Parser) elements(op *Op, groups []parsedGroup, elements []element) {
 		case propDictElement:
 			p.properties(op, func(Loc, NamedAttr) bool { return false })
 		case attrDictElement:
-			p.AttrDict(op)
+			if p.At("{") {
+				p.checkedAttrDict(op)
+			}
 		case keywordAttrDictElement:
 			p.AttrDictWithKeyword(op)
 		case optionalElement:
@@ -123,6 +125,17 @@ func (p *Parser) elements(op *Op, groups []parsedGroup, elements []element) {
 			} else {
 				p.elements(op, groups, e.otherwise)
 			}
+		}
+	}
+}
+
+// checkedAttrDict reports an attribute of the wrong kind at its dictionary, as MLIR does for a format.
+func (p *Parser) checkedAttrDict(op *Op) {
+	loc := p.Loc()
+	p.AttrDict(op)
+	for i := range op.def.Attrs {
+		if d, a := &op.def.Attrs[i], op.storedAttr(i); a != nil && !d.allows(a) {
+			p.Failf(loc, "'%s' op attribute '%s' must be %s", op.Name(), d.Name, d.summary())
 		}
 	}
 }

@@ -119,12 +119,14 @@ func (op *Op) checkAttrs() *Diagnostic {
 		switch d, a := &op.def.Attrs[i], op.storedAttr(i); {
 		case a == nil && d.IsRequired():
 			return op.Errorf("requires attribute '%s'", d.Name)
-		case a != nil && (!d.accepts(a) || d.Accepts != nil && !d.Accepts(a)):
+		case a != nil && !d.allows(a):
 			return op.Errorf("attribute '%s' must be %s", d.Name, d.summary())
 		}
 	}
 	return nil
 }
+
+func (d *AttrDef) allows(a Attribute) bool { return d.accepts(a) && (d.Accepts == nil || d.Accepts(a)) }
 
 func (d *AttrDef) accepts(a Attribute) bool {
 	switch a := a.(type) {

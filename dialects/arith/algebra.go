@@ -10,12 +10,12 @@ import (
 
 // Patterns implements [rewrite.Canonicalizer].
 func (AddIOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyPattern[AddIOp]("gather-offsets", gatherOffsets), rewrite.NewPattern("add-negated", addNegated)}
+	return []rewrite.Pattern{rewrite.SharedPattern[AddIOp]("gather-offsets", gatherOffsets), rewrite.NewPattern("add-negated", addNegated)}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
 func (SubIOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyPattern[SubIOp]("gather-offsets", gatherOffsets)}
+	return []rewrite.Pattern{rewrite.SharedPattern[SubIOp]("gather-offsets", gatherOffsets)}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
@@ -51,14 +51,9 @@ func (CmpIOp) Patterns() []rewrite.Pattern {
 // Patterns implements [rewrite.Canonicalizer].
 func (DivFOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{cancelNegations[DivFOp]()} }
 
-// anyPattern returns a pattern for ops of type T from a function that serves several types.
-func anyPattern[T ir.Wrapper](name string, apply func(*rewrite.Rewriter, *ir.Op) rewrite.Result) rewrite.Pattern {
-	return rewrite.NewPattern(name, func(r *rewrite.Rewriter, op T) rewrite.Result { return apply(r, struct{ *ir.Op }(op).Op) })
-}
-
 // GatherConstants returns the pattern (x op j) op k = x op (j op k), for an associative op on integers.
 func GatherConstants[T ir.Wrapper]() rewrite.Pattern {
-	return anyPattern[T]("gather-constants", gatherConstants)
+	return rewrite.SharedPattern[T]("gather-constants", gatherConstants)
 }
 
 func gatherConstants(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
@@ -136,7 +131,7 @@ func beforeExtension(op *ir.Op) (x, y *ir.Value, ok bool) {
 
 // ext(x) op ext(y) = ext(x op y), for a bitwise op.
 func narrowLogic[T ir.Wrapper]() rewrite.Pattern {
-	return anyPattern[T]("narrow-logic", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	return rewrite.SharedPattern[T]("narrow-logic", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		x, y, ok := beforeExtension(op)
 		if !ok {
 			return rewrite.Decline("its operands are not widened alike")
@@ -165,7 +160,7 @@ func constantToRight(r *rewrite.Rewriter, op CmpIOp) rewrite.Result {
 
 // -x op -y = x op y, for a product or quotient of floats.
 func cancelNegations[T ir.Wrapper]() rewrite.Pattern {
-	return anyPattern[T]("cancel-negations", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	return rewrite.SharedPattern[T]("cancel-negations", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		x, lhsIsNegated := ir.DefinedBy[NegFOp](op.Operand(0))
 		y, rhsIsNegated := ir.DefinedBy[NegFOp](op.Operand(1))
 		if !lhsIsNegated || !rhsIsNegated {

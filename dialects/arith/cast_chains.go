@@ -21,7 +21,7 @@ func (IndexCastOp) Patterns() []rewrite.Pattern { return resizePatterns[IndexCas
 func (IndexCastUIOp) Patterns() []rewrite.Pattern { return resizePatterns[IndexCastUIOp]() }
 
 func resizePatterns[T ir.Wrapper]() []rewrite.Pattern {
-	return []rewrite.Pattern{anyPattern[T]("resize-once", resizeOnce)}
+	return []rewrite.Pattern{rewrite.SharedPattern[T]("resize-once", resizeOnce)}
 }
 
 func isExtension(op *ir.Op) bool { return op != nil && (op.Def() == ExtSIDef || op.Def() == ExtUIDef) }

@@ -80,7 +80,7 @@ func (MulUIExtendedOp) Patterns() []rewrite.Pattern {
 // simplifyExtended turns an [Extended] op into its plain form where the second result is
 // unused or known. alwaysFits tells the right operands that make that result zero.
 func simplifyExtended[T ir.Wrapper](plain func(b *ir.Builder, x, y *ir.Value) *ir.Value, alwaysFits func(ir.Int) bool) []rewrite.Pattern {
-	return []rewrite.Pattern{anyPattern[T]("extended-to-plain", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	return []rewrite.Pattern{rewrite.SharedPattern[T]("extended-to-plain", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		b, lhs, rhs, rest := &r.Builder, op.Operand(0), op.Operand(1), op.Results()[1]
 		x, lhsIsConstant := lhs.IntConstant()
 		y, rhsIsConstant := rhs.IntConstant()

@@ -9,11 +9,6 @@ import (
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
-// anyOp returns a pattern for ops of type T whose function serves other kinds too.
-func anyOp[T ir.Wrapper](name string, apply func(*rewrite.Rewriter, *ir.Op) rewrite.Result) rewrite.Pattern {
-	return rewrite.NewPattern(name, func(r *rewrite.Rewriter, op T) rewrite.Result { return apply(r, struct{ *ir.Op }(op).Op) })
-}
-
 // refine gives an op's result more exact sizes, and casts it back for its users.
 func refine(r *rewrite.Rewriter, op *ir.Op, sizes []int64) rewrite.Result {
 	if v, exact := op.Result(), withSizes(op.Result(), sizes); exact != v.Type() {
@@ -51,17 +46,17 @@ func constantSizes(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 
 // Patterns implements [rewrite.Canonicalizer].
 func (EmptyOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyOp[EmptyOp]("empty-of-constant-sizes", constantSizes)}
+	return []rewrite.Pattern{rewrite.SharedPattern[EmptyOp]("empty-of-constant-sizes", constantSizes)}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
 func (SplatOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyOp[SplatOp]("splat-of-constant-sizes", constantSizes)}
+	return []rewrite.Pattern{rewrite.SharedPattern[SplatOp]("splat-of-constant-sizes", constantSizes)}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
 func (GenerateOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyOp[GenerateOp]("generate-of-constant-sizes", constantSizes)}
+	return []rewrite.Pattern{rewrite.SharedPattern[GenerateOp]("generate-of-constant-sizes", constantSizes)}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
@@ -142,7 +137,7 @@ func extractSliceOfConstants(r *rewrite.Rewriter, op ExtractSliceOp) rewrite.Res
 // Patterns implements [rewrite.Canonicalizer].
 func (InsertSliceOp) Patterns() []rewrite.Pattern {
 	return []rewrite.Pattern{
-		anyOp[InsertSliceOp]("insert-slice-of-constants", insertSliceOfConstants),
+		rewrite.SharedPattern[InsertSliceOp]("insert-slice-of-constants", insertSliceOfConstants),
 		rewrite.NewPattern("insert-slice-again", func(r *rewrite.Rewriter, op InsertSliceOp) rewrite.Result {
 			if earlier, ok := ir.DefinedBy[InsertSliceOp](op.Dest()); ok && earlier.Slice().Equals(op.Slice()) {
 				return r.SetOperand(op.Op, 1, earlier.Dest())
@@ -154,7 +149,7 @@ func (InsertSliceOp) Patterns() []rewrite.Pattern {
 
 // Patterns implements [rewrite.Canonicalizer].
 func (ParallelInsertSliceOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyOp[ParallelInsertSliceOp]("parallel-insert-slice-of-constants", insertSliceOfConstants)}
+	return []rewrite.Pattern{rewrite.SharedPattern[ParallelInsertSliceOp]("parallel-insert-slice-of-constants", insertSliceOfConstants)}
 }
 
 // insertSliceOfConstants makes static the constant operands, and the sizes that a cast of the source hides.
@@ -193,12 +188,12 @@ func skipSameConversion(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 
 // Patterns implements [rewrite.Canonicalizer].
 func (CastOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyOp[CastOp]("cast-of-cast", skipSameConversion)}
+	return []rewrite.Pattern{rewrite.SharedPattern[CastOp]("cast-of-cast", skipSameConversion)}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
 func (BitcastOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyOp[BitcastOp]("bitcast-of-bitcast", skipSameConversion)}
+	return []rewrite.Pattern{rewrite.SharedPattern[BitcastOp]("bitcast-of-bitcast", skipSameConversion)}
 }
 
 // composeReshapes makes one of two expansions, or of two collapses.
@@ -221,13 +216,13 @@ func composeReshapes(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 
 // Patterns implements [rewrite.Canonicalizer].
 func (ExpandShapeOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyOp[ExpandShapeOp]("expand-of-expand", composeReshapes)}
+	return []rewrite.Pattern{rewrite.SharedPattern[ExpandShapeOp]("expand-of-expand", composeReshapes)}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
 func (CollapseShapeOp) Patterns() []rewrite.Pattern {
 	return []rewrite.Pattern{
-		anyOp[CollapseShapeOp]("collapse-of-collapse", composeReshapes),
+		rewrite.SharedPattern[CollapseShapeOp]("collapse-of-collapse", composeReshapes),
 		rewrite.NewPattern("collapse-of-cast", func(r *rewrite.Rewriter, op CollapseShapeOp) rewrite.Result {
 			source := uncast(op.Src())
 			sizes := collapsedSizes(shape.Of(source), op.Reassociation())

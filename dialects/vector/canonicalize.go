@@ -66,14 +66,9 @@ func (ToElementsOp) Patterns() []rewrite.Pattern {
 	return []rewrite.Pattern{rewrite.NewPattern("known-elements", knownElements)}
 }
 
-// anyPattern returns a pattern for ops of type T from a function that serves several types.
-func anyPattern[T ir.Wrapper](name string, apply func(*rewrite.Rewriter, *ir.Op) rewrite.Result) rewrite.Pattern {
-	return rewrite.NewPattern(name, func(r *rewrite.Rewriter, op T) rewrite.Result { return apply(r, struct{ *ir.Op }(op).Op) })
-}
-
 // castOnce is for an op of which two in a row do what the second would alone.
 func castOnce[T ir.Wrapper]() rewrite.Pattern {
-	return anyPattern[T]("cast-once", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	return rewrite.SharedPattern[T]("cast-once", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		if inner := op.Operand(0).Op(); inner != nil && inner.Def() == op.Def() {
 			return r.SetOperand(op, 0, inner.Operand(0))
 		}
@@ -94,7 +89,7 @@ func splatOf(v *ir.Value) *ir.Value {
 
 // keepSplat returns the patterns of a [rearranger]: some of its own, and that one scalar, however arranged, is a broadcast.
 func keepSplat[T ir.Wrapper](own ...rewrite.Pattern) []rewrite.Pattern {
-	return append(own, anyPattern[T]("keep-splat", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	return append(own, rewrite.SharedPattern[T]("keep-splat", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		scalar := splatOf(op.Operand(0))
 		if scalar == nil || slices.ContainsFunc(op.Operands(), func(use ir.Use) bool { return splatOf(use.Value()) != scalar }) {
 			return rewrite.Decline("its lanes are not all one scalar")

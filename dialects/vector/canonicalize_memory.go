@@ -10,22 +10,22 @@ import (
 
 // Patterns implements [rewrite.Canonicalizer].
 func (MaskedLoadOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyPattern[MaskedLoadOp]("load-all", accessAll)}
+	return []rewrite.Pattern{rewrite.SharedPattern[MaskedLoadOp]("load-all", accessAll)}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
 func (ExpandLoadOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyPattern[ExpandLoadOp]("load-all", accessAll)}
+	return []rewrite.Pattern{rewrite.SharedPattern[ExpandLoadOp]("load-all", accessAll)}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
 func (MaskedStoreOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyPattern[MaskedStoreOp]("store-all", accessAll), writeNothing[MaskedStoreOp]()}
+	return []rewrite.Pattern{rewrite.SharedPattern[MaskedStoreOp]("store-all", accessAll), writeNothing[MaskedStoreOp]()}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
 func (CompressStoreOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{anyPattern[CompressStoreOp]("store-all", accessAll), writeNothing[CompressStoreOp]()}
+	return []rewrite.Pattern{rewrite.SharedPattern[CompressStoreOp]("store-all", accessAll), writeNothing[CompressStoreOp]()}
 }
 
 // Patterns implements [rewrite.Canonicalizer].
@@ -34,8 +34,8 @@ func (ScatterOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{writeNo
 // Patterns implements [rewrite.Canonicalizer].
 func (TransferReadOp) Patterns() []rewrite.Pattern {
 	return []rewrite.Pattern{
-		anyPattern[TransferReadOp]("prove-in-bounds", proveInBounds),
-		anyPattern[TransferReadOp]("drop-full-mask", dropFullMask),
+		rewrite.SharedPattern[TransferReadOp]("prove-in-bounds", proveInBounds),
+		rewrite.SharedPattern[TransferReadOp]("drop-full-mask", dropFullMask),
 		rewrite.NewPattern("read-nothing", readNothing),
 	}
 }
@@ -43,8 +43,8 @@ func (TransferReadOp) Patterns() []rewrite.Pattern {
 // Patterns implements [rewrite.Canonicalizer].
 func (TransferWriteOp) Patterns() []rewrite.Pattern {
 	return []rewrite.Pattern{
-		anyPattern[TransferWriteOp]("prove-in-bounds", proveInBounds),
-		anyPattern[TransferWriteOp]("drop-full-mask", dropFullMask),
+		rewrite.SharedPattern[TransferWriteOp]("prove-in-bounds", proveInBounds),
+		rewrite.SharedPattern[TransferWriteOp]("drop-full-mask", dropFullMask),
 		writeNothing[TransferWriteOp](),
 	}
 }
@@ -78,7 +78,7 @@ func accessAll(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 }
 
 func writeNothing[T ir.Wrapper]() rewrite.Pattern {
-	return anyPattern[T]("write-nothing", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	return rewrite.SharedPattern[T]("write-nothing", func(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		if access := op.Typed().(maskedAccess); isAll(access.Mask(), false) {
 			return r.Replace(op, access.Base())
 		}

@@ -133,13 +133,15 @@ func (op ContractOp) Parse(p *ir.Parser) {
 		return iterators.Attr(uint32(i))
 	}))
 	refs := p.Operands()
-	types := slices.Clone(parseTypes(p, op.Op, 2))
+	p.AttrDict(op.Op)
+	p.Expect(":")
+	types := slices.Clone(p.Types())
 	p.Expect("into")
 	op.AddResult(p.Type())
-	if len(refs) != 3 {
-		p.Failf(op.Loc(), "'%s' op takes three operands", op.Name())
+	if len(refs) != 3 || len(types) < 2 { // MLIR passes over any further types.
+		p.Failf(op.Loc(), "'%s' op takes three operands, and the types of the first two", op.Name())
 	}
-	p.AddOperands(op.Op, refs, append(types, op.Result().Type()))
+	p.AddOperands(op.Op, refs, append(types[:2], op.Result().Type()))
 }
 
 // Print implements [ir.CustomSyntax].

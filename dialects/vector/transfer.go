@@ -96,10 +96,7 @@ func transferRank(base ir.Type, t ir.VectorType) int {
 // defaultDims returns the [Transfer.Dims] that the text leaves out, or false if there are none.
 func defaultDims(base ir.Type, t ir.VectorType) (dims []int, ok bool) {
 	rank, count := len(sizesOf(base)), transferRank(base, t)
-	switch {
-	case rank == 0 && slices.Equal(t.Shape.Items(), []int64{1}):
-		return []int{Repeated}, true
-	case count < 0 || count > rank:
+	if count < 0 || count > rank {
 		return nil, false
 	}
 	return lastDims(rank, count), true

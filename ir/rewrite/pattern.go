@@ -17,8 +17,13 @@ type Pattern struct {
 // NewPattern returns a pattern for ops of type T. The function matches first and
 // edits last, through the rewriter: if it declines, it must have changed nothing.
 func NewPattern[T ir.Wrapper](name string, apply func(r *Rewriter, op T) Result) Pattern {
+	return SharedPattern[T](name, func(r *Rewriter, op *ir.Op) Result { return apply(r, T{op}) })
+}
+
+// SharedPattern is [NewPattern] with a function that serves several types of op.
+func SharedPattern[T ir.Wrapper](name string, apply func(r *Rewriter, op *ir.Op) Result) Pattern {
 	var zero T
-	return Pattern{name, zero.Declaration(), func(r *Rewriter, op *ir.Op) Result { return apply(r, T{op}) }}
+	return Pattern{name, zero.Declaration(), apply}
 }
 
 // Canonicalizer is an op with patterns that bring it to its simplest form.
