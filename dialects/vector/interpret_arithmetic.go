@@ -47,6 +47,10 @@ func stridesAlong(iterators int, dims []int, v *ir.Value) []int64 {
 
 // Interpret implements [interp.Op].
 func (op MultiReductionOp) Interpret(f *interp.Frame) {
+	if op.IsIdentity() {
+		f.Set(op.Op, f.Array(op.Source()))
+		return
+	}
 	combine, mask := combiner(f, op.Op, op.Kind()), optionalArray(f, MaskAround(op.Op))
 	source, results := f.Array(op.Source()), slices.Clone(lanesOf(f, op.Acc()))
 	strides := stridesAlong(len(source.Shape), op.keptDims(), op.Acc())

@@ -79,3 +79,6 @@ func (op MultiReductionOp) keptDims() (kept []int) {
 	}
 	return kept
 }
+
+// IsIdentity reports whether no dimension is reduced. As in MLIR the result is then the source, whatever the accumulator and the mask.
+func (op MultiReductionOp) IsIdentity() bool { return len(op.ReductionDims()) == 0 }

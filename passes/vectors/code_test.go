@@ -36,6 +36,8 @@ func TestCodeUsesWholeRows(t *testing.T) {
 		{matrix, "vector<4x8xf32>", read + "{in_bounds = [true, true]} : memref<?x?xf32>, T", map[string]int{"vector.load": 4, "scf.if": 0}},
 		{matrix, "vector<4x8xf32>", read + ": memref<?x?xf32>, T", map[string]int{"vector.maskedload": 4, "scf.if": 0}},
 		{matrix, "vector<8xf32>", read + "{permutation_map = affine_map<(i, j) -> (i)>} : memref<?x?xf32>, T", map[string]int{"vector.gather": 1, "memref.load": 0}},
+		{"%m: memref<?xf32, strided<[?]>>, %i: index, %p: f32", "vector<8xf32>", "%r = vector.transfer_read %m[%i], %p : memref<?xf32, strided<[?]>>, T",
+			map[string]int{"scf.if": 1, "vector.maskedload": 1, "vector.gather": 1}},
 		{matrix, "f32", "%v = vector.transfer_read %m[%i, %i], %p : memref<?x?xf32>, vector<4096x64xf32>\nvector.print %v : vector<4096x64xf32>\n%r = arith.negf %p : T",
 			map[string]int{"vector.maskedload": 1, "vector.store": 1, "vector.load": 0, "memref.load": 1}},
 	} {

@@ -153,6 +153,10 @@ func (l *lowerer) foldAlongLanes(f fold, s space, terms, mask field) {
 }
 
 func (l *lowerer) multiReduction(op vector.MultiReductionOp) error {
+	if op.IsIdentity() {
+		l.define(l.reshape(l.grid(op.Source()), vector.ShapeOf(op.Source())))
+		return nil
+	}
 	shape, isReduced := vector.ShapeOf(op.Source()), op.ReducedDims()
 	all := upTo(0, len(shape))
 	return l.fold(fold{

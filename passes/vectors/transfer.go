@@ -79,9 +79,8 @@ func (l *lowerer) writeVector(to vector.Transfer, value *ir.Value) error {
 	g = l.reshape(g, slices.Concat(w.shape, shapeOf(cell)))
 	r, height := l.walk(w, false), product(outer(shapeOf(cell)))
 	l.eachPlace(r, false, func(p place) {
-		l.writeAt(r, p, func() *ir.Value {
-			return l.whole(gridOf(shapeOf(cell), func(i int64, _ []int64) *ir.Value { return l.row(g, p.number.Static*height+i) }), cell)
-		})
+		part := gridOf(shapeOf(cell), func(i int64, _ []int64) *ir.Value { return l.row(g, p.number.Static*height+i) })
+		l.writeAt(r, p, l.whole(part, cell))
 	})
 	return nil
 }

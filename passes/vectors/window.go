@@ -6,7 +6,6 @@ import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
-	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -36,6 +35,7 @@ type rowWalk struct {
 	// If the lanes are not side by side, the rows are gathered from a view whose last dimension is theirs.
 	view      *ir.Value
 	viewOrder []int
+	hasRows   *ir.Value // If set, an i1 that says whether a stride that the type leaves open is 1 after all.
 }
 
 // walk prepares for the rows of a window. One of cells, each a single load, has no dimension for lanes.
@@ -59,6 +59,9 @@ func (l *lowerer) walk(w window, hasLanes bool) *rowWalk {
 		r.view = l.transposedView(w.array, r.viewOrder)
 	} else if !hasRows(t) {
 		r.view, r.viewOrder = w.array, upTo(0, end+1)
+		if _, g := memref.Metadata(l.Builder, w.array); l.mayBranch && last(g.Strides).Static == ir.Dynamic {
+			r.hasRows = arith.CmpI(l.Builder, arith.IntEQ, last(g.Strides).Value, l.index(memref.Known(1)))
+		}
 	}
 	return r
 }
@@ -135,85 +138,6 @@ func (l *lowerer) count(n int64, inLoop bool, build func(i memref.Extent)) {
 	scf.ForEach(l.Builder, number(0), number(n), number(1), func(i *ir.Value) { build(memref.ExtentOf(i)) })
 }
 
-// guards returns the condition under which a row or cell is touched at all, and the mask of its lanes. Either may be nil.
-func (l *lowerer) guards(r *rowWalk, p place) (condition, mask *ir.Value) {
-	if mask = r.lanes; r.mask != nil {
-		mask = l.both(mask, l.rowAt(r.mask, p.number))
-	}
-	switch {
-	case r.outerRank == len(r.dims) && mask != nil:
-		return l.both(p.isThere, l.element(mask, 0)), nil
-	case r.outerRank == len(r.dims), p.isThere == nil, mask == nil && l.mayBranch:
-		return p.isThere, mask
-	}
-	return nil, l.both(l.splat(p.isThere, last(r.shape)), mask)
-}
-
-// readAt returns the row or cell at a place, with padding for what is not read.
-func (l *lowerer) readAt(r *rowWalk, p place, t ir.Type, padding func() *ir.Value) *ir.Value {
-	if p.isNever {
-		return padding()
-	}
-	b := l.Builder
-	condition, mask := l.guards(r, p)
-	read := func() []*ir.Value {
-		switch {
-		case r.outerRank == len(r.dims) || mask == nil && last(r.shape) == 1:
-			cell := memref.Load(b, r.array, p.indices...)
-			if cell.Type() != t {
-				cell = l.splat(cell, 1)
-			}
-			return []*ir.Value{cell}
-		case r.view != nil:
-			n := last(r.shape)
-			return []*ir.Value{vector.Gather(b, r.view, at(p.indices, r.viewOrder), l.step(ir.I32, n), l.orAll(mask, n), padding())}
-		case mask != nil:
-			return []*ir.Value{vector.MaskedLoad(b, r.array, p.indices, mask, padding())}
-		}
-		return []*ir.Value{vector.Load(b, t, r.array, p.indices...)}
-	}
-	if condition == nil {
-		return read()[0]
-	}
-	return scf.IfElse(b, condition, read, func() []*ir.Value { return []*ir.Value{padding()} })[0]
-}
-
-// writeAt writes the row or cell that value builds.
-func (l *lowerer) writeAt(r *rowWalk, p place, value func() *ir.Value) {
-	if p.isNever {
-		return
-	}
-	b := l.Builder
-	condition, mask := l.guards(r, p)
-	write := func() {
-		switch v := value(); {
-		case r.outerRank == len(r.dims) || mask == nil && last(r.shape) == 1:
-			if v.Type() != ir.ElementOf(r.array.Type()) {
-				v = l.element(v, 0)
-			}
-			memref.Store(b, v, r.array, p.indices...)
-		case r.view != nil:
-			vector.Scatter(b, r.view, at(p.indices, r.viewOrder), l.step(ir.I32, lanesOf(v)), l.orAll(mask, lanesOf(v)), v)
-		case mask != nil:
-			vector.MaskedStore(b, r.array, p.indices, mask, v)
-		default:
-			vector.Store(b, v, r.array, p.indices...)
-		}
-	}
-	if condition == nil {
-		write()
-	} else {
-		scf.IfThen(b, condition, write)
-	}
-}
-
-func (l *lowerer) orAll(mask *ir.Value, n int64) *ir.Value {
-	if mask == nil {
-		return l.prefixMask(n, memref.Known(n))
-	}
-	return mask
-}
-
 // gridShape returns the shape of the grid that holds a window of scalars. With no dimensions it is one cell.
 func (w window) gridShape() []int64 {
 	if len(w.shape) == 0 {
@@ -259,5 +183,5 @@ func (l *lowerer) write(w window, g *grid) {
 		g, w.mask = l.buffered(g), l.buffered(w.mask)
 	}
 	r := l.walk(w, len(w.dims) > 0)
-	l.eachPlace(r, inLoops, func(p place) { l.writeAt(r, p, func() *ir.Value { return l.rowAt(g, p.number) }) })
+	l.eachPlace(r, inLoops, func(p place) { l.writeAt(r, p, l.rowAt(g, p.number)) })
 }
