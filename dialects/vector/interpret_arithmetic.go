@@ -3,7 +3,6 @@ package vector
 import (
 	"slices"
 
-	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
@@ -53,9 +52,11 @@ func (op MultiReductionOp) Interpret(f *interp.Frame) {
 	}
 	combine, mask := combiner(f, op.Op, op.Kind()), optionalArray(f, MaskAround(op.Op))
 	source, results := f.Array(op.Source()), slices.Clone(lanesOf(f, op.Acc()))
-	strides := stridesAlong(len(source.Shape), op.keptDims(), op.Acc())
-	for lane, point := range ir.Points(source.Shape) {
-		if result := &results[interp.Offset(strides, point)]; f.IsOn(mask, lane) {
+	kept, reduced := op.Dims()
+	order := slices.Concat(reduced, kept)
+	strides := pick(interp.RowMajor(source.Shape), order)
+	for n, point := range ir.Points(pick(source.Shape, order)) {
+		if lane, result := interp.Offset(strides, point), &results[n%int64(len(results))]; f.IsOn(mask, lane) {
 			*result = combine(*result, source.Elements[lane])
 		}
 	}
@@ -128,16 +129,12 @@ func (op ContractOp) Interpret(f *interp.Frame) {
 
 // widened returns the elements of an operand in the type of the result.
 func (op ContractOp) widened(f *interp.Frame, v *ir.Value) []interp.Value {
-	from, to := TypeOf(v).Elem, op.ResultElement()
-	if from == to {
+	cast, ok := op.Promotion()
+	if !ok {
+		f.Refuse("the elements of its operands do not extend to '%s'", op.ResultElement())
+	}
+	if cast == nil {
 		return lanesOf(f, v)
 	}
-	extend := arith.ExtSIDef
-	if ir.IsA[ir.FloatType](to) {
-		extend = arith.ExtFDef
-	}
-	if !ir.IsNumber(from) || ir.IsA[ir.FloatType](from) != ir.IsA[ir.FloatType](to) || ir.BitWidth(from) >= ir.BitWidth(to) {
-		f.Refuse("'%s' cannot be widened to '%s'", from, to)
-	}
-	return mapped(lanesOf(f, v), func(x interp.Value) interp.Value { return f.Apply(extend, op.Op, x) })
+	return mapped(lanesOf(f, v), func(x interp.Value) interp.Value { return f.Apply(cast, op.Op, x) })
 }

@@ -1,10 +1,6 @@
 package vector
 
-import (
-	"slices"
-
-	"github.com/ksc/ksc/ir"
-)
+import "github.com/ksc/ksc/ir"
 
 // Maskable is an op that a [MaskOp] may hold. A lane that is masked off is not read, written or
 // combined. Where the op has an accumulator, such a lane leaves that as it is.
@@ -60,25 +56,3 @@ func MaskAround(op *ir.Op) *ir.Value {
 	}
 	return nil
 }
-
-// ReducedDims returns, for each dimension of the source, whether it is reduced.
-func (op MultiReductionOp) ReducedDims() []bool {
-	isReduced := make([]bool, len(ShapeOf(op.Source())))
-	for d := range isReduced {
-		isReduced[d] = slices.Contains(op.ReductionDims(), int64(d))
-	}
-	return isReduced
-}
-
-// keptDims returns the dimensions of the source that the result has.
-func (op MultiReductionOp) keptDims() (kept []int) {
-	for d, isReduced := range op.ReducedDims() {
-		if !isReduced {
-			kept = append(kept, d)
-		}
-	}
-	return kept
-}
-
-// IsIdentity reports whether no dimension is reduced. As in MLIR the result is then the source, whatever the accumulator and the mask.
-func (op MultiReductionOp) IsIdentity() bool { return len(op.ReductionDims()) == 0 }

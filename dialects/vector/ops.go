@@ -178,7 +178,7 @@ var arithmeticOps = []*ir.OpDef{
 	},
 	{
 		Name:     "multi_reduction",
-		Summary:  "combines the elements along some dimensions with an accumulator, in row-major order",
+		Summary:  "combines the elements along some dimensions with an accumulator, in order",
 		Attrs:    []ir.AttrDef{kinds.Required("kind"), {Name: "reduction_dims", Kind: ir.I64ArrayKind}},
 		Operands: slices.Concat(ir.Values(withRank, "source"), ir.Values(ir.AnyType, "acc")),
 		Results:  like("acc", "dest"),

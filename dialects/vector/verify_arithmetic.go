@@ -25,7 +25,8 @@ func (op ReductionOp) Verify() error {
 // Verify implements [ir.Verifier]. Like MLIR's, it does not ask whether the kind suits the elements.
 func (op MultiReductionOp) Verify() error {
 	t := TypeOf(op.Source())
-	return verifyResult(op.Op, vectorOrScalar(t.Elem, pick(dimensionsOf(t), op.keptDims())))
+	kept, _ := op.Dims()
+	return verifyResult(op.Op, vectorOrScalar(t.Elem, pick(dimensionsOf(t), kept)))
 }
 
 // Verify implements [ir.Verifier].

@@ -39,12 +39,14 @@ func (l *lowerer) reduction(op vector.ReductionOp) {
 	l.defineValue(0, result)
 }
 
-// fold combines the terms at the points of a space with an accumulator, in row-major order.
+// fold combines the terms at the points of a space with an accumulator, in order.
 type fold struct {
 	kind  vector.Kind
 	shape []int64
 	acc   *ir.Value
 	kept  []int // The dimension that each of the accumulator's runs along.
+	// reduced lists the other dimensions, the slowest first.
+	reduced []int
 	// accComesLast says that the terms are summed from zero, and then added to the accumulator.
 	accComesLast bool
 	// naturalLanes is the dimension along which no operand needs transposing, or negative.
@@ -52,14 +54,12 @@ type fold struct {
 	terms        func(space) field
 }
 
-func (f fold) reduced() []int { return without(upTo(0, len(f.shape)), f.kept...) }
-
 // fewLanes is a number of results that is not worth a transposition.
 const fewLanes = 3
 
 // space chooses the lanes. They run across results if they can: that keeps the order, and is all elementwise.
 func (f fold) space() space {
-	across, reduced := -1, f.reduced()
+	across, reduced := -1, f.reduced
 	for _, d := range f.kept {
 		if across < 0 || f.shape[d] > 1 {
 			across = d
@@ -106,7 +106,7 @@ func (l *lowerer) foldAcrossLanes(f fold, s space, terms, mask field) {
 	if f.accComesLast {
 		sums = filled(acc.shape, l.constant(f.kind.Start(acc.elem), acc.lanes()))
 	}
-	s.points(point, f.reduced(), func(int64) {
+	s.points(point, f.reduced, func(int64) {
 		s.points(point, outer(order), func(i int64) {
 			sums.rows[i] = l.choose(mask.orNil(point), l.combine(f.kind, sums.rows[i], terms(point)), sums.rows[i])
 		})
@@ -130,7 +130,7 @@ func (l *lowerer) foldAlongLanes(f fold, s space, terms, mask field) {
 		if !f.accComesLast {
 			sum = acc
 		}
-		s.points(point, outer(f.reduced()), func(int64) {
+		s.points(point, outer(f.reduced), func(int64) {
 			switch row := l.orNeutral(f.kind, mask.orNil(point), terms(point)); {
 			case partial == nil:
 				partial = row
@@ -157,22 +157,27 @@ func (l *lowerer) multiReduction(op vector.MultiReductionOp) error {
 		l.define(l.reshape(l.grid(op.Source()), vector.ShapeOf(op.Source())))
 		return nil
 	}
-	shape, isReduced := vector.ShapeOf(op.Source()), op.ReducedDims()
+	if op.Kind().Def(op.ResultElement()) == nil {
+		return op.Errorf("cannot be lowered: '%s' does not apply to '%s'", op.Kind(), op.ResultElement())
+	}
+	shape := vector.ShapeOf(op.Source())
+	kept, reduced := op.Dims()
 	all := upTo(0, len(shape))
 	return l.fold(fold{
 		kind: op.Kind(), shape: shape, acc: op.Acc(), naturalLanes: last(all),
-		kept:  slices.DeleteFunc(slices.Clone(all), func(d int) bool { return isReduced[d] }),
+		kept: kept, reduced: reduced,
 		terms: func(s space) field { return l.layValue(op.Source(), all, s) },
 	})
 }
 
 func (l *lowerer) contract(op vector.ContractOp) error {
 	c, elem := op.Contraction(), ir.ElementOf(op.Acc().Type())
-	lhs, rhs := l.promote(l.grid(op.LHS()), elem), l.promote(l.grid(op.RHS()), elem)
-	if lhs == nil || rhs == nil {
+	cast, ok := op.Promotion()
+	if !ok {
 		return op.Errorf("cannot be lowered: the elements of its operands do not extend to '%s'", elem)
 	}
-	f := fold{kind: op.Kind(), shape: op.Bounds(), acc: op.Acc(), kept: c.Acc, naturalLanes: -1}
+	lhs, rhs := l.promote(l.grid(op.LHS()), cast, elem), l.promote(l.grid(op.RHS()), cast, elem)
+	f := fold{kind: op.Kind(), shape: op.Bounds(), acc: op.Acc(), kept: c.Acc, reduced: without(upTo(0, len(c.Iterators)), c.Acc...), naturalLanes: -1}
 	if f.accComesLast = isOrdered(f.kind, elem) && op.AddsAccumulatorLast(); last(c.LHS) == last(c.RHS) {
 		f.naturalLanes = last(c.LHS)
 	}
@@ -183,23 +188,10 @@ func (l *lowerer) contract(op vector.ContractOp) error {
 	return l.fold(f)
 }
 
-// promote returns a grid with its elements extended to another type, or nil if they cannot be.
-func (l *lowerer) promote(g *grid, elem ir.Type) *grid {
-	isWider := ir.BitWidth(elem) > ir.BitWidth(g.elem)
-	var cast *ir.OpDef
-	switch {
-	case g.elem == elem:
+// promote returns a grid with its elements extended to another type by a cast, which may be nil.
+func (l *lowerer) promote(g *grid, cast *ir.OpDef, elem ir.Type) *grid {
+	if cast == nil {
 		return g
-	case isWider && ir.IsA[ir.FloatType](g.elem) && ir.IsA[ir.FloatType](elem):
-		cast = arith.ExtFDef
-	case isWider && ir.IsA[ir.IntegerType](g.elem) && ir.IsA[ir.IntegerType](elem):
-		cast = arith.ExtSIDef
-	case ir.IsA[ir.IntegerType](g.elem) && elem == ir.Index:
-		cast = arith.IndexCastDef
-	case ir.IsA[ir.IntegerType](g.elem) && ir.IsA[ir.FloatType](elem):
-		cast = arith.SIToFPDef
-	default:
-		return nil
 	}
 	t := ir.VectorOf(elem, g.lanes())
 	return gridOf(g.shape, func(i int64, _ []int64) *ir.Value { return l.Create(cast, t, l.row(g, i)).Result() })

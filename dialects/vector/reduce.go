@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -79,3 +80,40 @@ func (op ContractOp) isDotProducts() bool {
 	}
 	return false
 }
+
+// Promotion returns the op of the arith dialect that takes the elements of both sides to the type of the result.
+// It is nil if they have that type, and is not ok if they cannot be given it.
+func (op ContractOp) Promotion() (cast *ir.OpDef, ok bool) {
+	from, to := TypeOf(op.LHS()).Elem, op.ResultElement()
+	isInteger, isWider := ir.IsA[ir.IntegerType](from), ir.BitWidth(to) > ir.BitWidth(from)
+	switch {
+	case isWider && ir.IsA[ir.FloatType](from) && ir.IsA[ir.FloatType](to):
+		cast = arith.ExtFDef
+	case isWider && isInteger && ir.IsA[ir.IntegerType](to):
+		cast = arith.ExtSIDef
+	case isInteger && to == ir.Index:
+		cast = arith.IndexCastDef
+	case isInteger && ir.IsA[ir.FloatType](to):
+		cast = arith.SIToFPDef
+	}
+	return cast, cast != nil || from == to
+}
+
+// Dims returns the dimensions of the source that the result keeps, and those that are reduced, the slowest first.
+// As in MLIR, that is the order in which they are listed, unless they are the leading dimensions.
+func (op MultiReductionOp) Dims() (kept, reduced []int) {
+	rank := len(ShapeOf(op.Source()))
+	kept = lastDims(rank, rank)
+	for _, d := range op.ReductionDims() {
+		if i := slices.Index(kept, int(d)); i >= 0 {
+			kept, reduced = slices.Delete(kept, i, i+1), append(reduced, int(d))
+		}
+	}
+	if slices.Equal(kept, lastDims(rank, len(kept))) {
+		slices.Sort(reduced)
+	}
+	return kept, reduced
+}
+
+// IsIdentity reports whether no dimension is reduced. As in MLIR the result is then the source, whatever the accumulator and the mask.
+func (op MultiReductionOp) IsIdentity() bool { return len(op.ReductionDims()) == 0 }
