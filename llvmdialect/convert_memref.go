@@ -120,6 +120,9 @@ func allocate(c *rewrite.Converter, v *ir.Value, count memref.Extent, align int6
 	b, a := &c.Builder, words(&c.Builder)
 	elem, _ := layoutOf(elementOf(v))
 	bytes := a.Mul(count, memref.Known(elem.Size))
+	if ir.IsA[ir.VectorType](ir.ElementOf(v.Type())) {
+		elem.Align = elem.Size & -elem.Size // As in MLIR, a vector of any rank is at a multiple of its size.
+	}
 	if align = max(align, elem.Align); align <= mallocAlignment {
 		allocated = callRuntime(c, "malloc", Ptr, a.Value(bytes))
 		return allocated, allocated

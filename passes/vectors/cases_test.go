@@ -344,6 +344,10 @@ func (w *writer) contract() {
 func (w *writer) outerProduct() {
 	shape, elem := w.shape(1+w.IntN(2)), w.elem()
 	x, y, acc := w.vector(shape[:1], elem), w.vectorOrScalar(shape[1:], elem), w.vector(shape, elem)
+	if w.chance(2) {
+		array, _ := w.array([]int{shape[0] + 1}, elem, true)
+		x = w.let(x.typ, "vector.transfer_read %s[%s], %s {in_bounds = [true]} : %s, %s", array, w.index(1), w.vectorOrScalar(nil, elem), array.typ, x.typ)
+	}
 	w.show(w.let(acc.typ, "vector.outerproduct %s, %s : %s, %s", x, y, x.typ, y.typ))
 	w.masked(shape, acc.typ, "vector.outerproduct %s, %s, %s {kind = #vector.kind<%s>} : %s, %s", x, y, acc, w.kind(elem), x.typ, y.typ)
 }

@@ -58,6 +58,7 @@ func TestRefusals(t *testing.T) {
 		"operations on rows": function("%v: vector<1024x1024xf32>, %b: vector<4x1024x8xf32>, %a: T", "vector<1024x4x8xf32>",
 			`%r = vector.contract {iterator_types = ["parallel", "parallel", "parallel", "reduction"], indexing_maps = [affine_map<(i, j, l, k) -> (i, k)>, `+
 				"affine_map<(i, j, l, k) -> (j, k, l)>, affine_map<(i, j, l, k) -> (i, j, l)>]} %v, %b, %a : vector<1024x1024xf32>, vector<4x1024x8xf32> into T"),
+		"before the definition":    "\n%0 = vector.broadcast %1 : vector<2xindex> to vector<2x2xindex>\n%1 = vector.step : vector<2xindex>",
 		"not made of the elements": function("%m: memref<?xi8>, %i: index, %p: i8", "vector<4xi32>", "%r = vector.transfer_read %m[%i], %p : memref<?xi8>, T"),
 	} {
 		_, err := apply(text, vectors.Lower)

@@ -146,8 +146,11 @@ func (l *lowerer) step(elem ir.Type, n int64) *ir.Value {
 	return l.integers(elem, n, func(i int64) int64 { return i })
 }
 
-// splatted returns the scalar that a row is known to repeat, or nil.
-func splatted(row *ir.Value) *ir.Value {
+// scalarIn returns the scalar that a lane of a row was made from, or nil.
+func scalarIn(row *ir.Value, i int64) *ir.Value {
+	if elements, ok := ir.DefinedBy[vector.FromElementsOp](row); ok {
+		return elements.Operand(int(i))
+	}
 	if broadcast, ok := ir.DefinedBy[vector.BroadcastOp](row); ok && broadcast.Source().Type() == ir.ElementOf(row.Type()) {
 		return broadcast.Source()
 	}
@@ -155,7 +158,7 @@ func splatted(row *ir.Value) *ir.Value {
 }
 
 func (l *lowerer) element(row *ir.Value, i int64) *ir.Value {
-	if scalar := splatted(row); scalar != nil {
+	if scalar := scalarIn(row, i); scalar != nil {
 		return scalar
 	}
 	return vector.Extract(l.Builder, row, i)
@@ -163,7 +166,7 @@ func (l *lowerer) element(row *ir.Value, i int64) *ir.Value {
 
 // repeatLane returns a row of n lanes that are all one lane of another.
 func (l *lowerer) repeatLane(row *ir.Value, i, n int64) *ir.Value {
-	if scalar := splatted(row); scalar != nil {
+	if scalar := scalarIn(row, i); scalar != nil {
 		return l.splat(scalar, n)
 	}
 	return l.pick(slices.Repeat([]lane{{row, i}}, int(n)))

@@ -21,11 +21,12 @@ type lowerer struct {
 	// mayBranch allows ops of scf where they only make the code smaller or faster.
 	mayBranch bool
 
-	body    *ir.Region
-	pending []*ir.Op
-	grids   []*grid  // By value id, for the vectors that are not rows.
-	husks   []*ir.Op // Lowered, but ops that are not may want their results.
-	made    []*ir.Op // With the constants that were taken apart: any may end up unused.
+	body      *ir.Region
+	pending   []*ir.Op
+	isPending []bool   // By op id.
+	grids     []*grid  // By value id, for the vectors that are not rows.
+	husks     []*ir.Op // Lowered, but ops that are not may want their results.
+	made      []*ir.Op // With the constants that were taken apart: any may end up unused.
 
 	op   *ir.Op    // Being replaced. It may be a vector.mask.
 	mask *ir.Value // Its mask, if it is.
@@ -37,7 +38,7 @@ func (l *lowerer) run(root *ir.Op) error {
 	if l.body.Walk(func(op *ir.Op) { hasWork = hasWork || l.wants(op) }); !hasWork {
 		return nil
 	}
-	l.pending, l.grids, l.husks, l.made = l.pending[:0], l.grids[:0], l.husks[:0], l.made[:0]
+	l.pending, l.isPending, l.grids, l.husks, l.made = l.pending[:0], l.isPending[:0], l.grids[:0], l.husks[:0], l.made[:0]
 	l.Builder = &ir.Builder{OnCreate: func(op *ir.Op) { l.made = append(l.made, op) }}
 	l.collectIn(l.body)
 	for _, op := range l.pending {
@@ -102,7 +103,7 @@ func (l *lowerer) collect(op *ir.Op) {
 			l.collect(op)
 		}
 	} else {
-		l.pending = append(l.pending, op)
+		l.pending, *ir.At(&l.isPending, op.ID()) = append(l.pending, op), true
 	}
 }
 
@@ -120,6 +121,12 @@ func (l *lowerer) replace(op *ir.Op) error {
 	if err := checkTypes(inner); err != nil {
 		return err
 	}
+	for _, v := range ir.ValuesOf(inner.Operands()) {
+		if v.Op() != nil && *ir.At(&l.isPending, v.Op().ID()) { // Only a graph region allows that.
+			return inner.Errorf("cannot be lowered: it comes before the definition of an operand")
+		}
+	}
+	l.isPending[op.ID()] = false
 	l.Before(op)
 	l.Loc = inner.Loc()
 	if err := l.lower(inner); err != nil {

@@ -3,6 +3,7 @@ package vectors
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 )
@@ -35,7 +36,10 @@ func (l *lowerer) readVector(from vector.Transfer, padding *ir.Value) error {
 		return err
 	}
 	cell, hasCells := ir.ElementOf(from.Base.Type()).(ir.VectorType)
-	if !hasCells {
+	if isFactor(l.op.Result()) && len(w.dims) == 1 && !w.isChecked[0] && w.mask == nil && !hasCells {
+		l.define(l.readScalars(w))
+		return nil
+	} else if !hasCells {
 		l.define(l.arrange(l.read(w, padding), order, shapeOf(t)))
 		return nil
 	}
@@ -48,6 +52,24 @@ func (l *lowerer) readVector(from vector.Transfer, padding *ir.Value) error {
 	})
 	l.define(l.arrange(g, cellOrder(order, from, cell), shapeOf(t)))
 	return nil
+}
+
+// isFactor reports whether a vector is only the left side of outer products, which broadcast each of its elements.
+func isFactor(v *ir.Value) bool {
+	for use := range v.Uses() {
+		if user, ok := ir.Is[vector.OuterProductOp](use.Op()); !ok || use != &user.Operands()[0] || len(vector.ShapeOf(user.RHS())) == 0 {
+			return false
+		}
+	}
+	return v.IsUsed()
+}
+
+// readScalars reads a row one element at a time: a broadcast from memory costs no shuffle.
+func (l *lowerer) readScalars(w window) *grid {
+	var elements []*ir.Value
+	r := l.walk(w, false)
+	l.eachPlace(r, false, func(p place) { elements = append(elements, memref.Load(l.Builder, r.array, p.indices...)) })
+	return l.fromElements(w.shape, elements)
 }
 
 // cellOrder adds to the order of a window of cells the dimensions that a cell has as a grid.

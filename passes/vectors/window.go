@@ -40,7 +40,14 @@ type rowWalk struct {
 
 // walk prepares for the rows of a window. One of cells, each a single load, has no dimension for lanes.
 func (l *lowerer) walk(w window, hasLanes bool) *rowWalk {
-	r := &rowWalk{window: w, outerRank: len(w.dims), room: make([]memref.Extent, len(w.dims))}
+	outerRank := len(w.dims)
+	if hasLanes {
+		outerRank--
+	}
+	if product(w.shape[:outerRank]) > 1 && w.mask == nil && !slices.Contains(w.isChecked, true) {
+		w = l.rebased(w)
+	}
+	r := &rowWalk{window: w, outerRank: outerRank, room: make([]memref.Extent, len(w.dims))}
 	for i, d := range w.dims {
 		if w.isChecked[i] {
 			r.room[i] = l.room(w.array, d, w.start[d])
@@ -49,7 +56,6 @@ func (l *lowerer) walk(w window, hasLanes bool) *rowWalk {
 	if !hasLanes {
 		return r
 	}
-	r.outerRank--
 	n, room, t := last(w.shape), last(r.room), w.array.Type().(ir.MemRefType)
 	if last(w.isChecked) && (room.Static == ir.Dynamic || room.Static < n) {
 		r.lanes = l.prefixMask(n, room)
@@ -64,6 +70,25 @@ func (l *lowerer) walk(w window, hasLanes bool) *rowWalk {
 		}
 	}
 	return r
+}
+
+// rebased returns a window as the whole of a view, so that its rows share the work of finding its start.
+func (l *lowerer) rebased(w window) window {
+	if !slices.ContainsFunc(w.start, func(e memref.Extent) bool { return e.Static == ir.Dynamic }) {
+		return w
+	}
+	a, t := l.indices(), w.array.Type().(ir.MemRefType)
+	base, g := memref.Metadata(l.Builder, w.array)
+	sizes, strides := slices.Repeat([]int64{1}, len(w.start)), make([]int64, len(w.start))
+	for i, d := range w.dims {
+		sizes[d] = w.shape[i]
+	}
+	for d, start := range w.start {
+		g.Offset, strides[d] = a.Add(g.Offset, a.Mul(start, g.Strides[d])), g.Strides[d].Static
+	}
+	g.Sizes, t.Shape, t.Layout = known(sizes), ir.ListOf(sizes...), ir.StridedOf(strides, g.Offset.Static)
+	w.array, w.start = memref.Reinterpret(l.Builder, t, base, g), make([]memref.Extent, len(w.start))
+	return w
 }
 
 func (l *lowerer) room(array *ir.Value, d int, start memref.Extent) memref.Extent {
