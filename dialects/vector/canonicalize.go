@@ -126,7 +126,7 @@ func knownElements(r *rewrite.Rewriter, op ToElementsOp) rewrite.Result {
 		return r.Replace(op.Op, slices.Repeat([]*ir.Value{scalar}, len(op.Results()))...)
 	}
 	lanes := constantLanes(op.Source())
-	if lanes == nil || !arith.Integers.Accepts(op.Source().Type()) && !arith.Floats.Accepts(op.Source().Type()) {
+	if lanes == nil || hasSign(op.Result().Type()) {
 		return rewrite.Decline("its lanes are not known")
 	}
 	return r.Replace(op.Op, mapped(op.Results(), func(v *ir.Value) *ir.Value {

@@ -23,6 +23,9 @@ func constantLanes(v *ir.Value) func(lane int64) ir.Attribute {
 	return nil
 }
 
+// hasSign reports whether t is an integer type that is not signless, and so cannot be that of a scalar constant.
+func hasSign(t ir.Type) bool { return ir.IsInteger(t) && !ir.IsA[ir.IntegerType](t) }
+
 // foldToSplat folds an op to a number in each lane.
 func foldToSplat(op *ir.Op, number ir.Attribute) ir.Folded {
 	if t, ok := op.Result().Type().(ir.VectorType); ok {
@@ -213,7 +216,7 @@ func (op ExtractOp) Fold() ir.Folded {
 		return ir.FoldIf(insert.ValueToStore().Type() == t, insert.ValueToStore())
 	}
 	lanes := constantLanes(source)
-	if lanes == nil {
+	if lanes == nil || hasSign(t) {
 		return ir.Folded{}
 	}
 	if splat := source.SplatConstant(); splat != nil {

@@ -164,9 +164,10 @@ func TestSimplifications(t *testing.T) {
 		"%a = vector.insert %r, %v[0] : !r into !v  %y = vector.extract %a[%i] : !r from !v":                                                                                                         "insert %arg1, %arg0 [0]; extract %0[%arg4]",
 		"%a = vector.broadcast %x : f32 to !v  %b = vector.shape_cast %a : !v to vector<4x2xf32>  %c = vector.transpose %b, [1, 0] : vector<4x2xf32> to !v  %y = vector.extract %c[%i] : !r from !v": "broadcast %arg3",
 		"%a = vector.shuffle %r, %s [7, 6, 5, 4] : !r, !r  %b = vector.extract %a[1] : f32 from !r  %y = vector.insert %b, %r[%c1] : f32 into !r":                                                    "extract %arg2[2]; insert %0, %arg1 [1]",
-		"%y = vector.shuffle %r, %s [4, -1, 6, 7] : !r, !r":                                                                                             "",
-		"%e:4 = vector.to_elements %r : !r  %y = vector.from_elements %e#0, %e#1, %e#2, %e#3 : !r":                                                      "",
-		"%a = vector.step : vector<4xindex>  %b = arith.index_cast %a : vector<4xindex> to vector<4xi32>  %y = vector.bitcast %b : vector<4xi32> to !r": "",
+		"%y = vector.shuffle %r, %s [4, -1, 6, 7] : !r, !r":                                                                                                                                                     "",
+		"%e:4 = vector.to_elements %r : !r  %y = vector.from_elements %e#0, %e#1, %e#2, %e#3 : !r":                                                                                                              "",
+		"%a = vector.step : vector<4xindex>  %b = arith.index_cast %a : vector<4xindex> to vector<4xi32>  %y = vector.bitcast %b : vector<4xi32> to !r":                                                         "",
+		"%a = arith.constant dense<7> : vector<2xui32>  %b = vector.extract %a[1] : ui32 from vector<2xui32>  %c = vector.broadcast %b : ui32 to vector<4xui32>  %y = vector.bitcast %c : vector<4xui32> to !r": "extract %cst[1]; broadcast %0; bitcast %1",
 
 		"%y = vector.maskedload %m[%i, %i], %all, %r : !m, !k, !r into !r":                                                           "load %arg6[%arg4, %arg4]",
 		"vector.compressstore %m[%i, %i], %none, %r : !m, !k, !r  %y = vector.expandload %m[%i, %i], %none, %r : !m, !k, !r into !r": "",

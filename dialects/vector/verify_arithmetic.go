@@ -87,7 +87,7 @@ func (op ContractOp) verifyMaps() error {
 
 // Verify implements [ir.Verifier].
 func (op ContractOp) Verify() error {
-	if elem := TypeOf(op.LHS()).Elem; ir.IsInteger(elem) && !ir.IsA[ir.IntegerType](elem) {
+	if elem := TypeOf(op.LHS()).Elem; hasSign(elem) {
 		return op.Errorf("needs integers to be signless, not '%s'", elem)
 	}
 	if err := cmp.Or(verifyElements(op.Op, op.LHS(), op.RHS()), op.verifyMaps()); err != nil {
