@@ -56,6 +56,7 @@ func (s settings) runWhole(op *ir.Op) error {
 
 // manage places and frees the buffers that bufferization has made in a function.
 func (f *function) manage() error {
+	f.recycle()
 	if f.settings.isOptimizing {
 		promote(f.body, smallBuffers, f.owns)
 	}
@@ -150,7 +151,7 @@ func toStack() *passes.Pass {
 	}, func(o options) (passes.Runner, error) {
 		each, err := o.number("max-alloc-size-in-bytes", 1024)
 		return onFunction(func(function *ir.Op) error {
-			promote(function.Regions()[0], stackLimits{each, math.MaxInt64}, isAlloc)
+			promote(function.Regions()[0], stackLimits{each: each, total: math.MaxInt64, keepsAlignment: true}, isAlloc)
 			return nil
 		}), err
 	}).Ignoring("max-rank-of-allocated-memref")

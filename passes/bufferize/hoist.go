@@ -13,7 +13,7 @@ import (
 func escapes(body *ir.Region, isApart func(*ir.Value) bool) []bool {
 	found := make([]bool, body.Arena().NumValues())
 	for _, op := range slices.Backward(orderOf(body).ops) {
-		passes := op.Has(ir.Terminator) || flowsOf(op) != nil
+		passes := op.Has(ir.Terminator) || flowsOf(op) != nil || takesAddress(op)
 		passes = passes || slices.ContainsFunc(op.Results(), func(result *ir.Value) bool { return found[result.ID()] && !isApart(result) })
 		for i := range op.Operands() {
 			if use := &op.Operands()[i]; isMemRef(use.Value()) && (passes || isLost(use)) {
@@ -142,7 +142,10 @@ func (h *hoister) move(op *ir.Op, depth int) {
 }
 
 // stackLimits says how many bytes may move from the heap to the stack.
-type stackLimits struct{ each, total int64 }
+type stackLimits struct {
+	each, total    int64
+	keepsAlignment bool
+}
 
 // promote puts the small buffers of a function that never leave it on the stack.
 func promote(body *ir.Region, limits stackLimits, accepts func(*ir.Value) bool) {
@@ -161,7 +164,10 @@ func promote(body *ir.Region, limits stackLimits, accepts func(*ir.Value) bool) 
 				}
 				if size := bytesIn(op.Result().Type().(ir.MemRefType)); size != ir.Dynamic && size <= min(limits.each, limits.total) {
 					limits.total -= size
-					op.Become(memref.AllocaDef)
+					alignment := op.Attr("alignment")
+					if op.Become(memref.AllocaDef); limits.keepsAlignment {
+						op.SetAttr("alignment", alignment)
+					}
 					if first := body.Entry().First(); block != body.Entry() {
 						op.MoveBefore(first)
 					}

@@ -17,6 +17,7 @@ type order struct {
 
 // orderOf first erases the blocks that cannot be reached, which have no place in such an order.
 func orderOf(body *ir.Region) *order {
+	eraseUnreachable(body)
 	count := body.Arena().NumValues()
 	o := &order{starts: make([]position, count), ends: make([]position, count)}
 	o.number(body)
@@ -24,7 +25,6 @@ func orderOf(body *ir.Region) *order {
 }
 
 func (o *order) number(r *ir.Region) {
-	eraseUnreachable(r)
 	eachBlock(r, func(block *ir.Block) {
 		for op := range block.Ops() {
 			o.starts[op.ID()], o.ops = position(len(o.ops)), append(o.ops, op)
@@ -102,14 +102,20 @@ func eachBlock(r *ir.Region, visit func(*ir.Block)) {
 }
 
 func eraseUnreachable(r *ir.Region) {
-	if r.Entry() == r.Last() {
-		return
+	var reached map[*ir.Block]bool
+	if r.Entry() != r.Last() {
+		reached = map[*ir.Block]bool{}
+		eachBlock(r, func(block *ir.Block) { reached[block] = true })
 	}
-	reached := map[*ir.Block]bool{}
-	eachBlock(r, func(block *ir.Block) { reached[block] = true })
 	for block := range r.Blocks() {
-		if !reached[block] {
+		if reached != nil && !reached[block] {
 			block.Erase()
+			continue
+		}
+		for op := range block.Ops() {
+			for _, inner := range regionsOf(op) {
+				eraseUnreachable(inner)
+			}
 		}
 	}
 }

@@ -30,11 +30,6 @@ func makesBlank(op *ir.Op) bool {
 // prepare leaves the function with only what the analysis knows about.
 func (f *function) prepare() error {
 	eraseUnreachable(f.body)
-	f.body.Walk(func(op *ir.Op) {
-		for _, r := range regionsOf(op) {
-			eraseUnreachable(r)
-		}
-	})
 	f.simplify()
 	removeIdleLanes(f.body, f.isTensor)
 	if f.settings.isOptimizing {
@@ -62,7 +57,7 @@ func (f *function) simplify() {
 			continue
 		}
 		// What is done for one edge must not be done for the others.
-		for e := range op.Successors() {
+		for e := len(op.Successors()) - 1; e >= 0; e-- {
 			if edge := &op.Successors()[e]; len(op.Successors()) > 1 && slices.ContainsFunc(edge.Target().Args(), f.isTensor) {
 				splitEdge(edge)
 			}
@@ -124,7 +119,8 @@ func (f *function) isKnown(op *ir.Op) bool {
 	case tensor.Decomposable:
 		return false
 	case ir.DestinationStyle:
-		return len(op.Results()) == 0 || ir.HaveSameTypes(typed.Destinations(), op.Results())
+		writesMemRefs := !slices.ContainsFunc(ir.ValuesOf(typed.Destinations()), f.isTensor)
+		return writesMemRefs && len(op.Results()) == 0 || ir.HaveSameTypes(typed.Destinations(), op.Results())
 	}
 	return flowsOf(op) != nil
 }
