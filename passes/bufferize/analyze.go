@@ -132,10 +132,10 @@ func (a *analysis) op(op *ir.Op) {
 		if a.placeOf(typed.Tensor()).storage.origin != foreign {
 			a.dropped = append(a.dropped, op)
 		}
-	case ir.Call:
-		a.call(op)
 	default:
 		switch {
+		case isCall(op):
+			a.call(op)
 		case op.Has(ir.Returns):
 			a.returns = append(a.returns, op)
 		case len(op.Successors()) > 0:

@@ -31,7 +31,12 @@ func TestCountsOfBuffersAndCopies(t *testing.T) {
 	for _, file := range archive.Files[1:] {
 		t.Run(file.Name, func(t *testing.T) {
 			want, _, _ := strings.Cut(string(file.Data), "\n")
-			seen := check(t, string(archive.Files[0].Data)+string(file.Data), pipelines...)
+			want, _, isForDriver := strings.Cut(want, ",")
+			ways := pipelines
+			if isForDriver {
+				ways = [][]passes.Step{bufferize.Steps(false)}
+			}
+			seen := check(t, string(archive.Files[0].Data)+string(file.Data), ways...)
 			assert.NotEmpty(t, seen.output)
 			assert.Equal(t, want, fmt.Sprint("// ", seen.allocs, seen.peak, seen.copies))
 		})

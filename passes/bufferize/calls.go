@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dialects/bufferization"
+	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -32,8 +33,16 @@ func (o outcome) equals(other outcome) bool {
 	return o.kind == other.kind && slices.Equal(o.arguments, other.arguments)
 }
 
+func isCall(op *ir.Op) bool {
+	_, ok := op.Typed().(ir.Call)
+	return ok || op.Def() == fn.CallIndirectDef
+}
+
 // firstArgument returns the position among a call's operands of its first argument.
 func firstArgument(call *ir.Op) int {
+	if call.Def() == fn.CallIndirectDef {
+		return 1
+	}
 	return len(call.Operands()) - len(call.Typed().(ir.Call).Arguments())
 }
 

@@ -38,9 +38,8 @@ func freeBuffers(body *ir.Region, isNew func(*ir.Value) bool, handsOver func(res
 func freeAll(function *ir.Op) error {
 	return freeBuffers(function.Regions()[0], func(v *ir.Value) bool {
 		op := v.Op()
-		_, isCall := op.Typed().(ir.Call)
 		isHeap := op.Def() == memref.AllocDef || op.Def() == memref.ReallocDef || op.Def() == bufferization.CloneDef
-		return isCall || isHeap && op.Attr(bufferization.ManualAttr) == nil
+		return isCall(op) || isHeap && op.Attr(bufferization.ManualAttr) == nil
 	}, func(int) bool { return true })
 }
 

@@ -246,7 +246,7 @@ func (f *function) connectJunction(l *layouts, j junction) {
 }
 
 func (f *function) connect(l *layouts, op *ir.Op) {
-	if _, isCall := op.Typed().(ir.Call); isCall {
+	if isCall(op) {
 		f.connectCall(l, op)
 		return
 	}
@@ -287,7 +287,7 @@ func (f *function) connect(l *layouts, op *ir.Op) {
 }
 
 func (f *function) connectCall(l *layouts, op *ir.Op) {
-	callee, arguments := f.callee(op), op.Typed().(ir.Call).Arguments()
+	callee, arguments := f.callee(op), op.Operands()[firstArgument(op):]
 	for i := range arguments {
 		if v := arguments[i].Value(); callee != nil && f.isTensor(v) {
 			callee.parameters[i].follow(f.cell(l, v))

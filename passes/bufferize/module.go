@@ -149,24 +149,30 @@ func (m *module) calleesFirst() (sorted []*function) {
 	return sorted
 }
 
-// settle analyses some functions until each keeps the promises that the others rely on.
+// settle analyses some functions until each keeps the promises that the others rely on. A new promise
+// goes all round a recursion before the function that made it is held to it.
 func settle(functions []*function) error {
-	queue, isQueued := slices.Clone(functions), map[*function]bool{}
-	for _, f := range functions {
-		isQueued[f] = true
+	var pending []*function
+	isPending := map[*function]bool{}
+	push := func(f *function) {
+		if f.ordered != nil && !isPending[f] {
+			isPending[f], pending = true, append(pending, f)
+		}
 	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		f := queue[0]
+	for _, f := range slices.Backward(functions) {
+		push(f)
+	}
+	for len(pending) > 0 {
+		f := pending[len(pending)-1]
+		pending, isPending[f] = pending[:len(pending)-1], false
 		isBroken, err := f.analyze()
-		if isQueued[f] = false; err != nil {
+		if err != nil {
 			return err
 		}
-		if !isBroken {
-			continue
-		}
-		for _, affected := range append([]*function{f}, f.callers...) {
-			if affected.ordered != nil && !isQueued[affected] {
-				isQueued[affected], queue = true, append(queue, affected)
+		if isBroken {
+			push(f)
+			for _, caller := range f.callers {
+				push(caller)
 			}
 		}
 	}

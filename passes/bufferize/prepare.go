@@ -110,12 +110,12 @@ func (f *function) isKnown(op *ir.Op) bool {
 	case op.Has(ir.ConstantLike):
 		_, hasElements := op.AttrAt(0).(ir.ElementsAttr)
 		return hasElements
+	case isCall(op):
+		return f.settings.crossesFunctions && (firstArgument(op) > 0 || f.callee(op) != nil)
 	}
 	switch typed := op.Typed().(type) {
 	case bufferization.Bufferizable:
 		return true
-	case ir.Call:
-		return f.settings.crossesFunctions && (typed.Callee() == "" || f.callee(op) != nil)
 	case tensor.Decomposable:
 		return false
 	case ir.DestinationStyle:
@@ -177,10 +177,9 @@ func (f *function) fenceOff() (err error) {
 }
 
 func (f *function) checkMayStay(op *ir.Op) error {
-	_, isCall := op.Typed().(ir.Call)
 	switch {
 	case f.settings.allowsUnknown || !f.settings.covers(op):
-	case !f.settings.crossesFunctions && (isCall || op == f.op || op.Has(ir.Returns)):
+	case !f.settings.crossesFunctions && (isCall(op) || op == f.op || op.Has(ir.Returns)):
 	case op.Has(ir.Elementwise):
 		return op.Errorf("cannot be bufferized; 'convert-elementwise-to-linalg' makes it an op that can")
 	default:

@@ -94,15 +94,16 @@ func (r *rewriter) rewriteOp(op *ir.Op) {
 	case bufferization.DeallocTensorOp:
 		memref.Dealloc(&r.b, ranked(typed.Tensor()))
 		op.Erase()
-	case ir.Call:
-		r.call(op)
 	case ir.DestinationStyle:
 		bufferization.DropResults(op)
 	default:
-		if op.Has(ir.Returns) {
+		switch {
+		case isCall(op):
+			r.call(op)
+		case op.Has(ir.Returns):
 			r.conformAll(op.Operands(), r.signatureTypes(r.outputs, r.results))
 			removeOperands(op, r.droppedResults())
-		} else {
+		default:
 			r.constant(op)
 		}
 	}
@@ -133,7 +134,7 @@ func (r *rewriter) constant(op *ir.Op) {
 }
 
 func (r *rewriter) call(op *ir.Op) {
-	arguments, callee := op.Typed().(ir.Call).Arguments(), r.callee(op)
+	arguments, callee := op.Operands()[firstArgument(op):], r.callee(op)
 	if callee == nil {
 		r.conformAll(arguments, op.Operand(0).Type().(ir.FunctionType).Inputs.Items())
 		for _, result := range op.Results() {
