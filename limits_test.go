@@ -44,6 +44,7 @@ func TestLimitsOnBothSides(t *testing.T) {
 		{"integer.mlir", "func.func @f(%x: i$n) -> i$n {\n%y = arith.addi %x, %x : i$n\nreturn %y : i$n\n}", 1024, "1 to 1024 bits"},
 		{"scalars.mlir", "llvm.func @f(%p: !llvm.ptr) {\n%v = llvm.load %p : !llvm.ptr -> !llvm.array<$n x i8>\n" +
 			"llvm.store %v, %p : !llvm.array<$n x i8>, !llvm.ptr\nllvm.return\n}", 4096, "limit of 4096 scalars"},
+		{"vector.mlir", "func.func @f(%x: vector<$nxf32>) -> vector<$nxf32> {\n%y = arith.addf %x, %x : vector<$nxf32>\nreturn %y : vector<$nxf32>\n}", 16_384, "limit of 4096 scalars"},
 		{"frame.mlir", keep, 1 << 30, "stack frame over the limit"},
 		{"globals.mlir", "memref.global @a : memref<$nxi8> = dense<0>\nmemref.global @b : memref<$nxi8> = dense<0>", 1 << 29, "globals over the limit"},
 	} {

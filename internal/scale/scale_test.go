@@ -37,7 +37,7 @@ type shape struct {
 	text string
 }
 
-func shapes() []shape { return slices.Concat(kaleidoscopeShapes, mlirShapes) }
+func shapes() []shape { return slices.Concat(kaleidoscopeShapes, mlirShapes, arrayShapes) }
 
 func TestShapesCompile(t *testing.T) {
 	for _, s := range shapes() {
@@ -79,12 +79,16 @@ func (s shape) commands() (commands []string) {
 	return commands
 }
 
+func buildCommand(b *testing.B) string {
+	compiler := filepath.Join(b.TempDir(), "ksc")
+	testenv.Run(b, "", "go", "build", "-o", compiler, filepath.Join(testenv.Root(b), "cmd", "ksc"))
+	return compiler
+}
+
 // BenchmarkTenfold reports how many times the CPU time and the peak memory of the command
 // grow when its input has ten times as many parts.
 func BenchmarkTenfold(b *testing.B) {
-	dir := b.TempDir()
-	compiler := filepath.Join(dir, "ksc")
-	testenv.Run(b, "", "go", "build", "-o", compiler, filepath.Join(testenv.Root(b), "cmd", "ksc"))
+	dir, compiler := b.TempDir(), buildCommand(b)
 	if *inputs != "" {
 		dir = *inputs
 	}

@@ -92,7 +92,7 @@ func TestMLIRConformance(t *testing.T) {
 		}
 	}
 	for _, suite := range suites {
-		args := append([]string{testenv.Shared(t, "conform.py"), "--ksc", testenv.Tool(t, "ksc"), "--tier=core"}, suite...)
+		args := append([]string{testenv.Shared(t, "conform.py"), "--ksc", testenv.Tool(t, "ksc")}, suite...)
 		output, err := exec.Command(testenv.Tool(t, "python3"), args...).CombinedOutput()
 		require.NoError(t, err, "%v\n%s", args, output)
 	}
