@@ -108,7 +108,7 @@ func rename(c *rewrite.Converter, op *ir.Op, target *ir.OpDef) error {
 
 // convertAttr returns a as the target declares it, or nil for a set with no flags.
 func convertAttr(a ir.Attribute, target *ir.AttrDef) ir.Attribute {
-	if elements, ok := a.(ir.DenseAttr); ok {
+	if elements, ok := a.(ir.ElementsAttr); ok {
 		return convertElements(elements)
 	} else if target.Enum == nil {
 		return a

@@ -33,16 +33,37 @@ func convertVector(t ir.VectorType) ir.Type {
 	return whole
 }
 
-// convertElements returns a constant vector with the type of its elements converted, and a rank of at least 1.
-func convertElements(a ir.DenseAttr) ir.DenseAttr {
+// maxDenseBytes bounds a sparse constant that is written out in full.
+const maxDenseBytes = 1 << 24
+
+// convertElements returns a constant vector as a dense one of rank at least 1, with the type of its elements converted.
+func convertElements(a ir.ElementsAttr) ir.Attribute {
 	t, ok := a.Type().(ir.VectorType)
-	if t.Elem = ConvertType(t.Elem); !ok || t.Elem == nil {
+	count, fits := ir.ElementCount(t)
+	if t.Elem = ConvertType(t.Elem); !ok || !fits || !ir.IsNumber(t.Elem) {
 		return a
 	}
 	if t.Shape.Len() == 0 {
 		t.Shape = ir.ListOf[int64](1)
 	}
-	return ir.DenseOfBytes(t, a.Bytes())
+	size := int64(ir.BitWidth(t.Elem)+7) / 8
+	switch a := a.(type) {
+	case ir.DenseAttr:
+		return ir.DenseOfBytes(t, a.Bytes())
+	case ir.ResourceAttr:
+		if int64(len(a.Resource.Data)) == ir.MulSizes(count, size) {
+			return ir.DenseOfBytes(t, a.Resource.Data)
+		}
+	case ir.SparseAttr:
+		if count <= maxDenseBytes/max(size, 1) {
+			data := make([]byte, count*size)
+			for i, number := range a.Entries() {
+				copy(data[i*size:], ir.BitsOf(number).AppendBytes(nil))
+			}
+			return ir.DenseOfBytes(t, string(data))
+		}
+	}
+	return a
 }
 
 // vectorRules returns the rules for the ops that [vectors.IsCore] accepts.

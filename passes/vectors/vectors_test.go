@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -136,6 +137,18 @@ func TestLoweringInStepsRunsUnderLLVM(t *testing.T) {
 		code := strings.Replace(exported.String(), "@main(", "@run(", 1) + "define i32 @main() {\n  call void @run()\n  ret i32 0\n}\n"
 		assertSame(t, want, testenv.Run(t, code, "lli-22", "-O0", "--dlopen="+library), "LLVM's code")
 	})
+}
+
+func TestOtherDialectsTakeVectors(t *testing.T) {
+	testenv.Native(t)
+	text, err := os.ReadFile("testdata/others.mlir")
+	require.NoError(t, err)
+	want := mustRun(t, string(text), interpreted)
+	require.Contains(t, want, "( ( 0, 0.966105, 0 ), ( 0, 0, 0.999593 ) )\n")
+	assert.Equal(t, want, mustRun(t, string(text), jit.Options{}))
+	calls := mustApply(t, string(text), lower.MathToLibm, lower.MathToFuncs, lower.ExpandArith).String()
+	assert.NotRegexp(t, `math\.(erf|exp|cbrt|ipowi)`, calls)
+	assert.Equal(t, want, mustRun(t, calls, jit.Options{Options: ksc.Options{Unoptimized: true}}))
 }
 
 func TestNativeCodeKeepsMeaning(t *testing.T) {
