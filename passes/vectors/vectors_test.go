@@ -121,7 +121,7 @@ func TestLoweringKeepsMeaning(t *testing.T) {
 			}
 		})
 		assertSame(t, want, mustRun(t, rows.String(), interpreted), "rows")
-		checked := mustApply(t, text, lower.CheckBounds, vectors.Lower, lower.SCFToCF, llvm.ConvertAll)
+		checked := mustApply(t, text, lower.CheckBounds, llvm.ConvertVector, lower.SCFToCF, llvm.ConvertAll)
 		assertSame(t, want, mustRun(t, checked.String(), interpreted), "checked code in the llvm dialect")
 	})
 }
