@@ -169,9 +169,9 @@ func describePasses(catalog passes.Catalog) string {
 	var text strings.Builder
 	for _, name := range slices.Sorted(slices.Values(catalog.Names())) {
 		pass := catalog.Find(name)
-		fmt.Fprintf(&text, "  --%-32s%s\n", name, pass.Summary)
+		fmt.Fprintf(&text, "  --%-35s %s\n", name, pass.Summary)
 		for _, option := range pass.Options {
-			fmt.Fprintf(&text, "      %-32s%s\n", option.Name, option.Summary)
+			fmt.Fprintf(&text, "      %-35s %s\n", option.Name, option.Summary)
 		}
 	}
 	return text.String()
