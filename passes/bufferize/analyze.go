@@ -204,14 +204,22 @@ func (a *analysis) view(op *ir.Op, source *place) *place {
 func (a *analysis) write(op *ir.Op, operand int, access bufferization.Access) *place {
 	t := a.tenant(op.Operand(operand))
 	c := claim{op: op, operand: operand, place: t.place, isBlind: t.isBlank || access&bufferization.Reads == 0}
-	if sliced, ok := op.Typed().(memref.Sliced); ok {
+	sliced, isSliced := op.Typed().(memref.Sliced)
+	if callee := a.callee(op); callee != nil && callee.body.Entry() == nil {
+		c.place = &t.place.storage.whole // It is given the address of that, and nothing says that it keeps to its part.
+	}
+	switch {
+	case isSliced:
 		if c.place = a.parts.of(t.place, sliced); a.insert(c) {
 			return t.place
 		}
-	} else if a.mayOverwrite(t, c) || a.insists(t, c) {
-		return a.grant(c)
-	} else if reused := a.reuse(c); reused != nil {
-		return reused
+	case a.mayOverwrite(t, c) || a.insists(t, c):
+		c.grant()
+		return t.place
+	default:
+		if reused := a.reuse(c); reused != nil {
+			return reused
+		}
 	}
 	return a.detach(c.use(), c.isBlind)
 }
@@ -223,10 +231,7 @@ func (a *analysis) mayOverwrite(t *tenant, c claim) bool {
 	return !a.settings.copyBeforeWrite && !isUntouched && a.mayWrite(c)
 }
 
-func (a *analysis) grant(c claim) *place {
-	c.place.storage.isWritten, c.place.storage.claimedBy = true, c.op
-	return c.place
-}
+func (c claim) grant() { c.place.storage.isWritten, c.place.storage.claimedBy = true, c.op }
 
 // detach gives an operand a new buffer.
 func (a *analysis) detach(use *ir.Use, isBlind bool) *place {
@@ -256,7 +261,7 @@ func (a *analysis) insert(c claim) bool {
 		}
 		a.detach(source, false) // It is the smaller of the two.
 	}
-	a.grant(c)
+	c.grant()
 	return true
 }
 
@@ -276,7 +281,8 @@ func (a *analysis) reuse(c claim) *place {
 		// Another's memory might have to be copied first by the caller, and a part might be left with gaps.
 		if t.place.storage.origin == local && !t.isBlank && !t.place.isSliced && pointwise.InStep(i, c.operand) && a.mayWrite(instead) {
 			a.edits[c.use()] = edit{reuse: input}
-			return a.grant(instead)
+			instead.grant()
+			return t.place
 		}
 	}
 	return nil

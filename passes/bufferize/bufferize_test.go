@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -121,5 +122,30 @@ func TestOutsideProgramsLeakNothing(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, string(want), strings.ReplaceAll(address.ReplaceAllString(seen.output, "base@ = 0x0"), "-nan", "nan"))
 		})
+	}
+}
+
+// Other people's tests of other passes make a wide sample of ops.
+func TestOutsideTextsBecomeValid(t *testing.T) {
+	paths, err := filepath.Glob(filepath.Join(testenv.Shared(t, "mlir", "text"), "*.mlir"))
+	require.NoError(t, err)
+	refusal := regexp.MustCompile("cannot be bufferized outside a function")
+	fromElementwise := passes.Throughout{structured.FromElementwise}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		for i, chunk := range strings.Split(string(text), "// -----\n") {
+			if !strings.Contains(chunk, "tensor<") && !strings.Contains(chunk, "bufferization.") {
+				continue
+			}
+			for _, steps := range [][]passes.Step{
+				append([]passes.Step{fromElementwise}, bufferize.Steps(true)...),
+				named(t, "one-shot-bufferize allow-unknown-ops", "buffer-deallocation-pipeline", "convert-bufferization-to-memref"),
+			} {
+				if err := apply(parse(t, chunk), steps); err != nil {
+					assert.Regexp(t, refusal, err.Error(), "%s, chunk %d", path, i)
+				}
+			}
+		}
 	}
 }

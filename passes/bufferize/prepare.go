@@ -180,7 +180,7 @@ func (f *function) checkMayStay(op *ir.Op) error {
 	switch {
 	case f.settings.allowsUnknown || !f.settings.covers(op):
 	case !f.settings.crossesFunctions && (isCall(op) || op == f.op || op.Has(ir.Returns)):
-	case op.Has(ir.Elementwise):
+	case op.Has(ir.Elementwise) && ir.IsA[ir.TensorType](op.Result().Type()):
 		return op.Errorf("cannot be bufferized; 'convert-elementwise-to-linalg' makes it an op that can")
 	default:
 		return op.Errorf("cannot be bufferized")

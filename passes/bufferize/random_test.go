@@ -73,12 +73,20 @@ var tensorTemplates = []string{
 		"=H = vector.mask %m { vector.transfer_write %v, $H[%c0] : vector<4xi32>, !H } : vector<4xi1> -> !H",
 	"=W = scf.forall (%i) = (0) to (8) step (4) shared_outs(%o = $W) -> !W {\n%s = tensor.extract_slice %o[%i] [4] [1] : !W to !H\n" +
 		"%u = linalg.add ins(%s, $H : !H, !H) outs(%s : !H) -> !H\nscf.forall.in_parallel { tensor.parallel_insert_slice %u into %o[%i] [4] [1] : !H into !W } }",
+	"=W = scf.for %i = %c0 to %c#4 step %c1 iter_args(%a = $W) -> !W {\n%n = tensor.generate { ^bb0(%j: index): %k = arith.xori %j, %i : index\n" +
+		"%x = tensor.extract %a[%k] : !W\n tensor.yield %x : i32 } : !W\n scf.yield %n : !W }",
+	"=W = bufferization.materialize_in_destination $W in $E : (!W, !W) -> !W",
+	"bufferization.dealloc_tensor $E : !W",
+	"=W = memref.alloca_scope -> !W { %a = tensor.insert $N into $W[$I] : !W\n memref.alloca_scope.return %a : !W }",
+	"%a, %b = linalg.generic {indexing_maps = [#id, #id, #id], iterator_types = [\"parallel\"]} ins($W : !W) outs($W, $W : !W, !W) {\n" +
+		"^bb0(%x: i32, %y: i32, %z: i32): linalg.yield %z, %x : i32, i32 } -> (!W, !W)\n=W = linalg.sub ins(%a, %b : !W, !W) outs(%b : !W) -> !W",
 	"func.call @whole($W) : (!W) -> ()",
 	"func.call @whole($W) : (!W) -> ()",
 	"func.call @half($H) : (!H) -> ()",
 }
 
 const tensorPrelude = `
+#id = affine_map<(i) -> (i)>
 !W = tensor<8xi32>
 !H = tensor<4xi32>
 !M = tensor<2x4xi32>
