@@ -7,7 +7,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// PoisonIndex, in a position or in the mask of a shuffle, gives poison.
+// PoisonIndex gives poison, in a position or in the mask of a shuffle.
 const PoisonIndex = -1
 
 // partType returns the type of what a position of some length picks from a vector.

@@ -94,7 +94,7 @@ func readNothing(r *rewrite.Rewriter, op TransferReadOp) rewrite.Result {
 }
 
 func dropFullMask(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-	t := op.Typed().(Transferer).Transfer()
+	t := op.Typed().(AnyTransfer).Transfer()
 	if !isAll(t.Mask, true) {
 		return rewrite.Decline("it has no mask that is all true")
 	}
@@ -107,7 +107,7 @@ func dropFullMask(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 
 // proveInBounds marks each dimension of a transfer that is repeated, or has a constant index that leaves room. The op may be nil.
 func proveInBounds(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
-	transfer, ok := ir.Implementer[Transferer](op)
+	transfer, ok := ir.Implementer[AnyTransfer](op)
 	if !ok {
 		return rewrite.Decline("there is no transfer")
 	}

@@ -108,7 +108,7 @@ type transferStep struct {
 
 // eachStep calls take for each element of a transfer, in row-major order.
 func eachStep(f *interp.Frame, op *ir.Op, view *interp.View, take func(transferStep)) {
-	t, vector := op.Typed().(Transferer).Transfer(), op.Typed().(Transferer).VectorType()
+	t, vector := op.Typed().(AnyTransfer).Transfer(), op.Typed().(AnyTransfer).VectorType()
 	shape := vector.Shape.Items()
 	if len(t.Dims) > len(shape) || vectorOrScalar(vector.Elem, dimensionsOf(vector)[len(t.Dims):]) != ir.ElementOf(t.Base.Type()) {
 		f.Refuse("'%s' is not made of the elements of '%s'", vector, t.Base.Type())

@@ -262,7 +262,7 @@ func Reduction(b *ir.Builder, kind Kind, vector *ir.Value, acc *ir.Value) *ir.Va
 	return op.Result()
 }
 
-// MultiReductionOp is vector.multi_reduction, which combines the elements along some dimensions with an accumulator, in row-major order.
+// MultiReductionOp is vector.multi_reduction, which combines the elements along some dimensions with an accumulator, in order.
 type MultiReductionOp struct{ *ir.Op }
 
 // MultiReductionDef declares [MultiReductionOp].

@@ -200,7 +200,7 @@ func finishTransfer(p *ir.Parser, op *ir.Op, base ir.Type, t ir.VectorType, mask
 
 // printTransfer prints from the base to the colon.
 func printTransfer(p *ir.Printer, op *ir.Op, indices []ir.Use, padding *ir.Value) {
-	t := op.Typed().(Transferer).Transfer()
+	t := op.Typed().(AnyTransfer).Transfer()
 	p.Value(t.Base)
 	syntax.PrintOperands(p, "[", indices, "]")
 	printOptionalOperand(p, padding)

@@ -24,28 +24,28 @@ type Transfer struct {
 // Repeated stands in [Transfer.Dims] for a dimension along which a read is broadcast.
 const Repeated = -1
 
-// Transferer is a [TransferReadOp] or a [TransferWriteOp].
-type Transferer interface {
+// AnyTransfer is a [TransferReadOp] or a [TransferWriteOp].
+type AnyTransfer interface {
 	Maskable
 	Transfer() Transfer
 	// VectorType returns the type of what is read or written.
 	VectorType() ir.VectorType
 }
 
-// Transfer implements [Transferer].
+// Transfer implements [AnyTransfer].
 func (op TransferReadOp) Transfer() Transfer {
 	return transferOf(op.Base(), op.Indices(), op.PermutationMap(), op.InBounds(), op.Mask())
 }
 
-// Transfer implements [Transferer].
+// Transfer implements [AnyTransfer].
 func (op TransferWriteOp) Transfer() Transfer {
 	return transferOf(op.Base(), op.Indices(), op.PermutationMap(), op.InBounds(), op.Mask())
 }
 
-// VectorType implements [Transferer].
+// VectorType implements [AnyTransfer].
 func (op TransferReadOp) VectorType() ir.VectorType { return TypeOf(op.Result()) }
 
-// VectorType implements [Transferer].
+// VectorType implements [AnyTransfer].
 func (op TransferWriteOp) VectorType() ir.VectorType { return TypeOf(op.ValueToStore()) }
 
 func transferOf(base *ir.Value, indices []ir.Use, m ir.AffineMap, inBounds ir.ArrayAttr, mask *ir.Value) Transfer {

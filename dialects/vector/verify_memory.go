@@ -115,7 +115,7 @@ func (op TypeCastOp) Verify() error {
 }
 
 func verifyTransfer(op *ir.Op, indices []ir.Use, m ir.AffineMap) error {
-	t, vector := op.Typed().(Transferer).Transfer(), op.Typed().(Transferer).VectorType()
+	t, vector := op.Typed().(AnyTransfer).Transfer(), op.Typed().(AnyTransfer).VectorType()
 	if err := verifyIndices(op, t.Base, indices); err != nil {
 		return err
 	}

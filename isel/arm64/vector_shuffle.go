@@ -67,8 +67,9 @@ func (p *picks) run(start, n int) (number int, ok bool) {
 // widest returns the same shuffle on lanes that are as wide as can be.
 func (p picks) widest() picks {
 	for p.count > 2 {
-		wider, ok := picks{count: p.count / 2}, false
+		wider := picks{count: p.count / 2}
 		for i := range wider.count {
+			var ok bool
 			if wider.from[i], ok = p.run(2*i, 2); !ok {
 				return p
 			}

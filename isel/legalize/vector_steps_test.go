@@ -198,9 +198,10 @@ func (p *vectorProgram) masked(like vec) vec {
 		address = p.room(like)
 	}
 	op, properties := oneOf(p, [2]string{"load", "store"}, [2]string{"expandload", "compressstore"}, [2]string{"gather", "scatter"}), aligned
-	if op[0] == "expandload" {
+	switch op[0] {
+	case "expandload":
 		properties = ""
-	} else if op[0] == "gather" {
+	case "gather":
 		address = p.addresses(address, like)
 	}
 	if reads {

@@ -19,7 +19,7 @@ var (
 
 var interpreted = engine{"interpreter", func(t *testing.T, text string) string {
 	var out bytes.Buffer
-	emit := func(f *interp.Frame, args []interp.Value) []interp.Value {
+	var emit interp.Function = func(f *interp.Frame, args []interp.Value) []interp.Value { //nolint:unparam // The interpreter sets the signature.
 		out.Write(f.Read(f.IntOf(args[0]).Unsigned(), f.IntOf(args[1]).Signed()))
 		return nil
 	}

@@ -34,7 +34,7 @@ func (c checker) checkVector(op *ir.Op) {
 	}
 	block := vector.Transfer{Base: access.Base(), Indices: ir.ValuesOf(vector.StartOf(access))}
 	switch typed := access.(type) {
-	case vector.Transferer:
+	case vector.AnyTransfer:
 		block = typed.Transfer()
 	case interface{ Indices() *ir.Value }:
 		c.checkSteps(block, typed.Indices(), mask)

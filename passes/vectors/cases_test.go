@@ -61,13 +61,6 @@ func sized(shape []int, elem string) string {
 
 func vec(shape []int, elem string) string { return "vector<" + sized(shape, elem) + ">" }
 
-func vecOrScalar(shape []int, elem string) string {
-	if len(shape) == 0 {
-		return elem
-	}
-	return vec(shape, elem)
-}
-
 func mapOf(inputs int, dims []int) string {
 	name := func(d int) string {
 		if d < 0 {

@@ -66,7 +66,7 @@ func splitPosition(g *grid, position []memref.Extent) (rows, lane []memref.Exten
 func (l *lowerer) extract(op vector.ExtractOp) {
 	g, t := l.grid(op.Source()), op.Result().Type()
 	if isOutside(g.shape, op.Position()) {
-		l.defineValue(0, ub.Poison(l.Builder, t))
+		l.defineValue(ub.Poison(l.Builder, t))
 		return
 	}
 	position, index := splitPosition(g, op.Position())
@@ -78,7 +78,7 @@ func (l *lowerer) extract(op vector.ExtractOp) {
 	})
 	if len(index) > 0 {
 		if element := vector.ExtractAt(l.Builder, part.rows[0], index...); element.Type() == t {
-			l.defineValue(0, element)
+			l.defineValue(element)
 		} else {
 			l.define(l.grid(element))
 		}
@@ -89,7 +89,7 @@ func (l *lowerer) extract(op vector.ExtractOp) {
 
 func (l *lowerer) insert(op vector.InsertOp) {
 	if isOutside(shapeOf(op.Dest().Type()), op.Position()) {
-		l.defineValue(0, ub.Poison(l.Builder, op.Dest().Type()))
+		l.defineValue(ub.Poison(l.Builder, op.Dest().Type()))
 		return
 	}
 	value, g := op.ValueToStore(), l.changeable(op.Dest())

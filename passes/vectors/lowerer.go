@@ -183,7 +183,7 @@ func (l *lowerer) lower(op *ir.Op) error {
 	case vector.ToElementsOp:
 		l.toElements(op)
 	case vector.StepOp:
-		l.defineValue(0, l.step(ir.Index, vector.ShapeOf(op.Result())[0]))
+		l.defineValue(l.step(ir.Index, vector.ShapeOf(op.Result())[0]))
 
 	case vector.BroadcastOp:
 		l.broadcast(op)
@@ -256,5 +256,5 @@ func (l *lowerer) define(results ...*grid) {
 	}
 }
 
-// defineValue gives one result of the present op.
-func (l *lowerer) defineValue(i int, v *ir.Value) { l.op.Results()[i].ReplaceUses(v) }
+// defineValue gives the first result of the present op.
+func (l *lowerer) defineValue(v *ir.Value) { l.op.Results()[0].ReplaceUses(v) }

@@ -36,7 +36,7 @@ func (l *lowerer) orNeutral(kind vector.Kind, mask, row *ir.Value) *ir.Value {
 func (l *lowerer) reduction(op vector.ReductionOp) {
 	result := vector.Reduction(l.Builder, op.Kind(), l.orNeutral(op.Kind(), l.mask, l.row(l.grid(op.Vector()), 0)), op.Acc())
 	vector.ReductionOp{Op: result.Op()}.SetFastmath(op.Fastmath())
-	l.defineValue(0, result)
+	l.defineValue(result)
 }
 
 // fold combines the terms at the points of a space with an accumulator, in order.
@@ -148,7 +148,7 @@ func (l *lowerer) foldAlongLanes(f fold, s space, terms, mask field) {
 	if ir.IsA[ir.VectorType](f.acc.Type()) {
 		l.define(l.fromElements(shapeOf(f.acc.Type()), results))
 	} else {
-		l.defineValue(0, results[0])
+		l.defineValue(results[0])
 	}
 }
 

@@ -33,7 +33,7 @@ var (
 	}).Ignoring("lowering-strategy=inner-parallel|inner-reduction")
 
 	toSCF = pass("convert-vector-to-scf", "lower transfers and the printing of vectors to loops and ops on rows", func(op *ir.Op) bool {
-		transfer, ok := op.Typed().(vector.Transferer)
+		transfer, ok := op.Typed().(vector.AnyTransfer)
 		return op.Def() == vector.PrintDef || ok && ir.IsMemRef(transfer.Transfer().Base.Type())
 	}).Ignoring("full-unroll", "lower-scalable", "lower-tensors=false|0", "target-rank")
 )
@@ -97,7 +97,7 @@ func isOnRows(op *ir.Op) bool {
 	case vector.PrintOp:
 		return !isRow(op.Source().Type())
 	case vector.Access:
-		_, isTransfer := op.(vector.Transferer)
+		_, isTransfer := op.(vector.AnyTransfer)
 		return !isTransfer && hasRows(op.Base().Type().(ir.MemRefType))
 	}
 	return false
