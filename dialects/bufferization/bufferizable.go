@@ -123,7 +123,7 @@ func IsDestination(op *ir.Op, operand int) (index int, ok bool) {
 	return 0, false
 }
 
-// Updating is the Access of an [ir.DestinationStyle] op that reads all its operands and changes its destinations.
+// Updating is the [Bufferizable.Access] of an [ir.DestinationStyle] op that reads all its operands and changes its destinations.
 func Updating(op *ir.Op, operand int) Access {
 	if _, ok := IsDestination(op, operand); ok {
 		return Reads | Writes

@@ -182,16 +182,16 @@ func (ExtractSliceOp) Access(int) bufferization.Access { return views }
 
 // Layout implements [bufferization.View].
 func (op ExtractSliceOp) Layout(source ir.MemRefType) ir.Attribute {
-	return sliceLayout(op, source).Layout
+	return sliceType(op, source).Layout
 }
 
-// sliceLayout returns the type of the subview for a slice.
-func sliceLayout(op memref.Sliced, source ir.MemRefType) ir.MemRefType {
+// sliceType returns the type of the subview for a slice. The list of kept dimensions may be empty, but nil would mean all.
+func sliceType(op memref.Sliced, source ir.MemRefType) ir.MemRefType {
 	return op.Slice().TypeIn(source, append([]int{}, op.KeptDimensions()...))
 }
 
 func viewSlice(b *ir.Builder, op memref.Sliced, source *ir.Value) *ir.Value {
-	return op.Slice().Create(b, memref.SubViewDef, sliceLayout(op, source.Type().(ir.MemRefType)), source).Result()
+	return op.Slice().Create(b, memref.SubViewDef, sliceType(op, source.Type().(ir.MemRefType)), source).Result()
 }
 
 // Bufferize implements [bufferization.Bufferizable].

@@ -200,7 +200,7 @@ func (a *analysis) view(op *ir.Op, source *place) *place {
 	return source
 }
 
-// write finds a place that op may change, with the elements of an operand if it reads them.
+// write finds a place that op may change, with the elements of an operand if it needs them.
 func (a *analysis) write(op *ir.Op, operand int, access bufferization.Access) *place {
 	t := a.tenant(op.Operand(operand))
 	c := claim{op: op, operand: operand, place: t.place, isBlind: t.isBlank || access&bufferization.Reads == 0}

@@ -20,13 +20,13 @@ type shape struct {
 }
 
 const (
-	update1   = "tensor.insert %x into %t$i[%i] : !t\n"
+	insertion = "tensor.insert %x into %t$i[%i] : !t\n"
 	returning = "return %t$n : !t\n"
 	deepest   = 4000
 )
 
 var shapes = []shape{
-	{"updates", "«%t$j = " + update1 + "»" + returning, 100000},
+	{"updates", "«%t$j = " + insertion + "»" + returning, 100000},
 	{"one-empty", "%e = tensor.empty() : !t\n«%f$i = linalg.fill ins(%x : f32) outs(%e : !t) -> !t\n" +
 		"%t$j = linalg.add ins(%t$i, %f$i : !t, !t) outs(%e : !t) -> !t\n»" + returning, 50000},
 	{"tiles", "«%s$i = tensor.extract_slice %t$i[%i] [4] [1] : !t to !h\n%u$i = tensor.insert %x into %s$i[%i] : !h\n" +
@@ -34,7 +34,7 @@ var shapes = []shape{
 	{"views-of-views", "«%s$i = tensor.extract_slice %t$i[0] [8] [1] : !t to !t\n%t$j = tensor.insert %x into %s$i[%i] : !t\n»" + returning, 50000},
 	{"readers", "«%s$i = tensor.extract_slice %t0[%i] [4] [1] : !t to !h\n» «%y$i = tensor.extract %s$i[%i] : !h\n» return %t0 : !t\n", 50000},
 	{"all-alive", "«%a$i = tensor.splat %x : !t\n» «%t$j = linalg.add ins(%t$i, %a$r : !t, !t) outs(%t$i : !t) -> !t\n»" + returning, 50000},
-	{"ifs", "«%t$j = scf.if %c -> !t {\n%u = " + update1 + "scf.yield %u : !t\n} else {\nscf.yield %t$i : !t\n}\n»" + returning, 25000},
+	{"ifs", "«%t$j = scf.if %c -> !t {\n%u = " + insertion + "scf.yield %u : !t\n} else {\nscf.yield %t$i : !t\n}\n»" + returning, 25000},
 	{"selects", "«%a$i = tensor.splat %x : !t\n%t$j = arith.select %c, %a$i, %t$i : !t\n»" + returning, 50000},
 	{"loops", "«%t$j = scf.for %k = %i to %i step %i iter_args(%a = %t$i) -> !t {\n%u = tensor.insert %x into %a[%k] : !t\nscf.yield %u : !t\n}\n»" + returning, 33000},
 	{"nested-loops", "«%r$i = scf.for %k$i = %i to %i step %i iter_args(%t$j = %t$i) -> !t {\n» %r$n = tensor.splat %x : !t\n" +
@@ -43,10 +43,10 @@ var shapes = []shape{
 		"«scf.yield %r$n : !t\n}\n» return %r0 : !t\n", deepest},
 	{"lanes", "«%a$i = tensor.splat %x : !t\n» %r:$n = scf.for %k = %i to %i step %i iter_args(«%b$i = %a$i|, ») -> («!t|, ») {\n" +
 		"scf.yield «%b$r|, » : «!t|, »\n}\nreturn %r#1 : !t\n", 50000},
-	{"blocks", "«%t$j = " + update1 + "cf.br ^b$i\n^b$i:\n»" + returning, 50000},
+	{"blocks", "«%t$j = " + insertion + "cf.br ^b$i\n^b$i:\n»" + returning, 50000},
 	{"diamonds", "«cf.cond_br %c, ^a$i, ^b$i(%t$i : !t)\n^a$i:\n%u$i = tensor.splat %x : !t\ncf.br ^b$i(%u$i : !t)\n^b$i(%t$j: !t):\n»" + returning, 33000},
 	{"recursion", "%r = call @f0(%t0, %x, %i) : (!t, f32, index) -> !t\nreturn %r : !t\n}\n" +
-		"«func.func private @f$i(%t$i: !t, %x: f32, %i: index) -> !t {\n%u = " + update1 + "%r = call @f$j(%u, %x, %i) : (!t, f32, index) -> !t\nreturn %r : !t\n}\n»" +
+		"«func.func private @f$i(%t$i: !t, %x: f32, %i: index) -> !t {\n%u = " + insertion + "%r = call @f$j(%u, %x, %i) : (!t, f32, index) -> !t\nreturn %r : !t\n}\n»" +
 		"func.func private @f$n(%t: !t, %x: f32, %i: index) -> !t {\n%r = call @f0(%t, %x, %i) : (!t, f32, index) -> !t\nreturn %r : !t\n", 33000},
 }
 
