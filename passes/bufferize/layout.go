@@ -254,6 +254,10 @@ func (f *function) connect(l *layouts, op *ir.Op) {
 		l.fix(f.cell(l, op.Result()), plainest(tensor.Buffer().Type()))
 		return
 	}
+	if f.isBroadcast(op.Result()) {
+		l.fix(f.cell(l, op.Result()), broadcastLayout(op.Result().Type()))
+		return
+	}
 	var outputs []*ir.Value
 	if loop, ok := op.Typed().(bufferization.SharedLoop); ok {
 		outputs = loop.Shared()

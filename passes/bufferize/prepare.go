@@ -32,6 +32,7 @@ func (f *function) prepare() error {
 	eraseUnreachable(f.body)
 	f.simplify()
 	removeIdleLanes(f.body, f.isTensor)
+	f.confineBroadcasts()
 	if f.settings.isOptimizing {
 		eliminateEmpties(f.body)
 	}

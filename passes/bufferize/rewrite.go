@@ -122,14 +122,17 @@ func (r *rewriter) toBuffer(op bufferization.ToBufferOp) {
 }
 
 func (r *rewriter) constant(op *ir.Op) {
-	elements := op.AttrAt(0).(ir.ElementsAttr)
-	buffer := memref.GetGlobal(&r.b, op.Result().Type(), "")
-	r.constants = append(r.constants, pendingConstant{memref.GetGlobalOp{Op: buffer.Op()}, elements})
-	if dense, ok := elements.(ir.DenseAttr); ok && dense.IsSplat() && dense.Len() > 0 {
-		if elem := dense.Shaped().Element(); ir.IntOrIndex.Accepts(elem) || ir.IsA[ir.FloatType](elem) {
-			r.splats[buffer] = dense.At(0).(ir.TypedAttr)
-		}
+	elements, t, splat := op.AttrAt(0).(ir.ElementsAttr), op.Result().Type().(ir.MemRefType), splatOf(op.Result())
+	if t.Layout != nil { // It is a broadcast.
+		elements = ir.DenseOf(ir.TensorOf(t.Elem), splat)
 	}
+	buffer := memref.GetGlobal(&r.b, bufferType(elements.Shaped(), nil), "")
+	r.constants = append(r.constants, pendingConstant{memref.GetGlobalOp{Op: buffer.Op()}, elements})
+	if t.Layout != nil {
+		g, _ := memref.GeometryOf(t)
+		buffer = memref.Reinterpret(&r.b, t, buffer, g)
+	}
+	r.splats[buffer] = splat
 	r.Replace(op, buffer)
 }
 
