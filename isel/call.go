@@ -127,7 +127,12 @@ func (s *Selector) selectCall(op *ir.Op) {
 func (s *Selector) call(op *ir.Op, c Call, args []ir.Use, calleePops bool) {
 	area := s.areaOf(op, args, calleePops)
 	s.Frame.Calls, s.Frame.Outgoing = true, max(s.Frame.Outgoing, area.size)
-	c.Args = s.passArgs(op, args, asm.At(s.convention.StackPointer, 0))
+	top, before := asm.At(s.convention.StackPointer, 0), asm.NoReg
+	if area.align != 0 {
+		before = s.Fresh(I64, s.target.Address(top))
+		s.setStack(s.apply(AndConstant, before, -int64(area.align)))
+	}
+	c.Args = s.passArgs(op, args, top)
 	s.target.Call(c)
 	if area.popped != 0 {
 		// No one offset from the stack pointer holds both before this call and during it.
@@ -136,6 +141,9 @@ func (s *Selector) call(op *ir.Op, c Call, args []ir.Use, calleePops bool) {
 	}
 	if result := op.Result(); result != nil {
 		s.receiveResult(result)
+	}
+	if before != asm.NoReg {
+		s.setStack(before)
 	}
 }
 

@@ -43,6 +43,7 @@ type assigner struct {
 	*Convention
 	used  [asm.NumClasses]int
 	stack int32
+	align int32 // What the arguments on the stack need, if that is more than it always has.
 	// named is how many arguments of a variadic call are still to come before the others.
 	named    int
 	variadic bool
@@ -54,16 +55,20 @@ func (a *assigner) packs() bool { return a.Packed && !a.pastNamed() }
 func (a *assigner) pastNamed() bool { return a.variadic && a.named < 0 }
 
 // next returns the register of the next argument, or else its offset on the stack.
+// A variadic callee saves only 16 bytes of each register, so an unnamed vector of more gets none.
 func (a *assigner) next(k Kind) (asm.Reg, int32) {
 	class := k.Class()
 	a.named--
-	if n := a.used[class]; n < len(a.Args[class]) && (!a.Packed || !a.pastNamed()) {
+	if n := a.used[class]; n < len(a.Args[class]) && (!a.pastNamed() || !a.Packed && k <= V16) {
 		a.used[class]++
 		return a.Args[class][n], 0
 	}
 	size := max(stackWord, int32(k.Size()))
 	if a.packs() {
 		size = int32(k.Size())
+	}
+	if size > stackAlign {
+		a.align = max(a.align, size)
 	}
 	a.stack = asm.AlignUp(a.stack, size) + size
 	return asm.NoReg, a.stack - size
@@ -74,14 +79,16 @@ type argArea struct {
 	size int32
 	// popped is how much of it the callee removes: all under tailcc, else none.
 	popped int32
+	// align is zero unless it holds a wide vector, which C expects to be aligned to its size.
+	align int32
 }
 
 func (a *assigner) area(calleePops bool) argArea {
 	if calleePops {
 		size := asm.AlignUp(a.stack, stackAlign)
-		return argArea{size, size}
+		return argArea{size: size, popped: size}
 	}
-	return argArea{size: a.stack}
+	return argArea{size: a.stack, align: a.align}
 }
 
 // canJump reports whether a function with these incoming arguments can leave it to
@@ -90,5 +97,5 @@ func (incoming argArea) canJump(callee argArea) (shift int32, ok bool) {
 	if incoming.popped == incoming.size && callee.popped == callee.size {
 		return incoming.size - callee.size, true
 	}
-	return 0, incoming.popped == 0 && callee.popped == 0 && callee.size <= incoming.size
+	return 0, incoming.popped == 0 && callee.popped == 0 && callee.size <= incoming.size && callee.align <= incoming.align
 }

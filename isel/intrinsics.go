@@ -64,9 +64,11 @@ func (s *Selector) selectStackSave(op *ir.Op) {
 	s.Define(op, s.target.Address(asm.At(s.convention.StackPointer, 0)))
 }
 
-func (s *Selector) selectStackRestore(op *ir.Op) {
+func (s *Selector) selectStackRestore(op *ir.Op) { s.setStack(s.Reg(op.Operand(0))) }
+
+func (s *Selector) setStack(to asm.Reg) {
 	s.Frame.Dynamic = true
-	s.Emit(asm.I(asm.SetStack, 8, s.Reg(op.Operand(0))))
+	s.Emit(asm.I(asm.SetStack, 8, to))
 }
 
 // maxInlineBytes is the most that is copied or filled without a call.

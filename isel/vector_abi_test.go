@@ -120,3 +120,55 @@ func TestVectorsOutliveCalls(t *testing.T) {
 			return 0;
 		}`, fmt.Sprint(trips+4*vectors+floats))
 }
+
+// C may load a wide vector from the stack with an instruction that needs it aligned, and takes an unnamed one only from there.
+func TestWideVectorsOnTheStackAreAligned(t *testing.T) {
+	const mlir = `llvm.func @named($NINE)
+		llvm.func @unnamed(i32, ...)
+		llvm.func @ours(%p: !llvm.ptr, %depth: i64) {
+			%room = llvm.alloca %depth x i8 : (i64) -> !llvm.ptr
+			%v = llvm.load %p : !llvm.ptr -> $V
+			%n = llvm.mlir.constant(1 : i32) : i32
+			llvm.store %n, %room : i32, !llvm.ptr
+			llvm.call @named(%v, %v, %v, %v, %v, %v, %v, %v, %v) : ($NINE) -> ()
+			llvm.call @unnamed(%n, %v) vararg(!llvm.func<void (i32, ...)>) : (i32, $V) -> ()
+			llvm.call @fixed(%p) : (!llvm.ptr) -> ()
+			llvm.return
+		}
+		llvm.func @fixed(%p: !llvm.ptr) {
+			%v = llvm.load %p : !llvm.ptr -> $V
+			llvm.call tail @named(%v, %v, %v, %v, %v, %v, %v, %v, %v) : ($NINE) -> ()
+			llvm.return
+		}`
+	const c = `
+		int printf(const char *, ...);
+		typedef int V __attribute__((vector_size(4*LANES)));
+		void ours(V *, long);
+		int right;
+		void named(V a, V b, V c, V d, V e, V f, V g, V h, V last) {
+			unsigned long at = (unsigned long)__builtin_frame_address(0) + 16;
+			right += at % sizeof last == 0 && last[LANES - 1] == 7;
+		}
+		void unnamed(int n, ...) {
+			__builtin_va_list list;
+			__builtin_va_start(list, n);
+			right += __builtin_va_arg(list, V)[LANES - 1] == 7;
+		}
+		int main(void) {
+			V v = {0};
+			v[LANES - 1] = 7;
+			for (int i = 1; i <= 4; i++) ours(&v, 16*i);
+			printf("%d", right);
+			return 0;
+		}`
+	each(t, []machine{v3, v4}, func(t *testing.T, m machine) {
+		lanes, feature := 8, "avx2"
+		if m.Level == v4.Level {
+			lanes, feature = 16, "avx512f"
+		}
+		text := strings.ReplaceAll(mlir, "$NINE", strings.Repeat("$V, ", 8)+"$V")
+		text = strings.ReplaceAll(text, "$V", fmt.Sprintf("vector<%dxi32>", lanes))
+		m.CheckAllocation = true
+		require.Equal(t, "12", m.runWithC(t, text, fmt.Sprintf("#pragma GCC target(%q)\n#define LANES %d", feature, lanes)+c))
+	})
+}
