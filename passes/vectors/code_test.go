@@ -58,6 +58,10 @@ func TestRefusals(t *testing.T) {
 		"operations on rows": function("%v: vector<1024x1024xf32>, %b: vector<4x1024x8xf32>, %a: T", "vector<1024x4x8xf32>",
 			`%r = vector.contract {iterator_types = ["parallel", "parallel", "parallel", "reduction"], indexing_maps = [affine_map<(i, j, l, k) -> (i, k)>, `+
 				"affine_map<(i, j, l, k) -> (j, k, l)>, affine_map<(i, j, l, k) -> (i, j, l)>]} %v, %b, %a : vector<1024x1024xf32>, vector<4x1024x8xf32> into T"),
+		"'vector<4000000000xf32>' is over": function("%x: f32", "vector<4000000000xf32>", "%r = vector.broadcast %x : f32 to T"),
+		"not in a vector.mask":             "func.func @f() {\nvector.yield\n}",
+		"elements that are vectors": function("%m: memref<8xvector<4xf32>>, %i: index, %k: vector<2xi1>, %p: vector<4xf32>", "vector<2x4xf32>",
+			"%r = vector.mask %k { vector.transfer_read %m[%i], %p : memref<8xvector<4xf32>>, T } : vector<2xi1> -> T"),
 		"before the definition":    "\n%0 = vector.broadcast %1 : vector<2xindex> to vector<2x2xindex>\n%1 = vector.step : vector<2xindex>",
 		"not made of the elements": function("%m: memref<?xi8>, %i: index, %p: i8", "vector<4xi32>", "%r = vector.transfer_read %m[%i], %p : memref<?xi8>, T"),
 	} {
@@ -65,6 +69,13 @@ func TestRefusals(t *testing.T) {
 		require.ErrorContains(t, err, want)
 		assert.ErrorContains(t, err, "in.mlir:2:")
 	}
+}
+
+// A NaN or an infinity stands for each lane that is off, and under the op's own flags would make its result poison.
+func TestAMaskedReductionKeepsOnlyTheFlagsThatStillHold(t *testing.T) {
+	text := function("%v: vector<4xf32>, %k: vector<4xi1>", "f32",
+		"%r = vector.mask %k { vector.reduction <maxnumf>, %v fastmath<reassoc,nnan,ninf> : vector<4xf32> into T } : vector<4xi1> -> T")
+	assert.Contains(t, mustApply(t, text, vectors.Lower).String(), "fastmath<reassoc>")
 }
 
 // The block that makes a row stands after the one that uses it, and another cannot run at all.

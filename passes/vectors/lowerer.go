@@ -236,6 +236,8 @@ func (l *lowerer) lower(op *ir.Op) error {
 		l.asOneRow(op.Op)
 	case vector.PrintOp:
 		return l.print(op)
+	case vector.YieldOp:
+		return op.Errorf("cannot be lowered: it is not in a vector.mask")
 	default:
 		return l.op.Errorf("cannot be lowered: scalable vectors are not supported")
 	}

@@ -13,7 +13,7 @@ import (
 // returns what takes its place. It returns false for any other op.
 func unmask(op *ir.Op) (made []*ir.Op, ok bool) {
 	holder, ok := ir.Is[vector.MaskOp](op)
-	if !ok {
+	if !ok || movesCells(subject(op)) {
 		return nil, false
 	}
 	b := &ir.Builder{OnCreate: func(op *ir.Op) { made = append(made, op) }}
@@ -57,6 +57,12 @@ func unmask(op *ir.Op) (made []*ir.Op, ok bool) {
 	}
 	op.Erase()
 	return made, true
+}
+
+// movesCells reports whether an op is an access to an array of vectors, which cannot have a mask of its own.
+func movesCells(op *ir.Op) bool {
+	access, ok := op.Typed().(vector.Access)
+	return ok && ir.IsA[ir.VectorType](ir.ElementOf(access.Base().Type()))
 }
 
 // maskOfLanes returns the mask of a transfer in the shape of its vector, whose type is t.

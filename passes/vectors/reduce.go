@@ -35,7 +35,11 @@ func (l *lowerer) orNeutral(kind vector.Kind, mask, row *ir.Value) *ir.Value {
 
 func (l *lowerer) reduction(op vector.ReductionOp) {
 	result := vector.Reduction(l.Builder, op.Kind(), l.orNeutral(op.Kind(), l.mask, l.row(l.grid(op.Vector()), 0)), op.Acc())
-	vector.ReductionOp{Op: result.Op()}.SetFastmath(op.Fastmath())
+	flags := op.Fastmath()
+	if l.mask != nil { // They promise nothing of the neutral lanes, which may be just those.
+		flags &^= arith.NoNaNs | arith.NoInfinities
+	}
+	vector.ReductionOp{Op: result.Op()}.SetFastmath(flags)
 	l.defineValue(result)
 }
 

@@ -16,6 +16,8 @@ func (l *lowerer) windowOf(transfer vector.Transfer, t ir.VectorType) (w window,
 		return w, nil, l.op.Errorf("cannot be lowered: '%s' has no strides", array)
 	} else if array.Elem != t.Elem && array.Elem != cell {
 		return w, nil, l.op.Errorf("cannot be lowered: '%s' is not made of the elements of '%s'", t, array)
+	} else if l.mask != nil {
+		return w, nil, l.op.Errorf("cannot be lowered: it masks a transfer of elements that are vectors")
 	}
 	order = transfer.MaskDims()
 	w = window{

@@ -78,7 +78,7 @@ func IsSeam(op *ir.Op) bool {
 }
 
 func isOnRows(op *ir.Op) bool {
-	if hasType(op, func(t ir.Type) bool { return ir.IsA[ir.VectorType](t) && !isRow(t) || ir.IsA[ir.TensorType](t) }) {
+	if hasType(op, isBeyondRows) {
 		return false
 	}
 	switch op := op.Typed().(type) {
@@ -101,6 +101,14 @@ func isOnRows(op *ir.Op) bool {
 		return !isTransfer && hasRows(op.Base().Type().(ir.MemRefType))
 	}
 	return false
+}
+
+// isBeyondRows reports whether a type is a tensor, or a vector that is not a row within the limit.
+func isBeyondRows(t ir.Type) bool {
+	if v, ok := t.(ir.VectorType); ok {
+		return !isRow(t) || v.Shape.Items()[0] > maxElements
+	}
+	return ir.IsA[ir.TensorType](t)
 }
 
 func isRow(t ir.Type) bool {
