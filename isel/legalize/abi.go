@@ -49,12 +49,14 @@ type signature struct {
 }
 
 // carriers returns the types in which the parts of a value travel. A half is the low bits of
-// an f32, and a mask is lanes.
+// an f32, a vector of 8 bytes is an f64, and a mask is lanes.
 func (tg *target) carriers(t ir.Type) (types []ir.Type) {
 	scalars(t, func(scalar ir.Type, _ int64) {
 		part, count := tg.partsOfLeaf(scalar)
 		if isHalf(scalar) {
 			part = ir.F32
+		} else if isPlain(scalar) && bitsIn(scalar) == wordBits {
+			part = ir.F64
 		} else if simd.IsMaskRegister(part) {
 			part = tg.vectorOf(integer(maskWidth), simd.Lanes(part))
 		}
@@ -94,7 +96,7 @@ func (tg *target) signature(result ir.Type, args []ir.Type, named int) signature
 		if isFloatClass(t) {
 			used, limit = &floats, tg.FloatRegisters
 		}
-		if *used < limit && (isNamed || !tg.Packed) {
+		if isWide := isVector(t) && sizeOf(t) > simd.MinBytes; *used < limit && (isNamed || !tg.Packed && !isWide) {
 			*used++
 		} else if layout, _ := ir.LayoutOf(t); tg.Packed && isNamed || isVector(t) {
 			stack = (stack+layout.Size-1)&-layout.Size + layout.Size

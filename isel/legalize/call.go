@@ -57,9 +57,13 @@ func (e *emitter) send(x value, attrs ir.DictAttr) []*ir.Value {
 	}
 	sent := e.concat(x.t, e.canonical(x)).parts
 	for i, t := range e.carriers(x.t) {
-		if simd.IsMaskRegister(sent[i].Type()) {
+		switch part := sent[i].Type(); {
+		case part == t:
+		case simd.IsMaskRegister(part):
 			sent[i] = e.maskAsLanes(e.whole(sent[i]), maskWidth).only()
-		} else if sent[i].Type() != t {
+		case isVector(part):
+			sent[i] = e.laneOf(e.recast(sent[i], t), 0)
+		default:
 			sent[i] = e.bitcast(e.resizePart(sent[i], ir.I32, unsigned), t).only()
 		}
 	}
@@ -69,13 +73,16 @@ func (e *emitter) send(x value, attrs ir.DictAttr) []*ir.Value {
 // receive makes a value from the parts that next yields as they arrive.
 func (e *emitter) receive(t ir.Type, next func() *ir.Value) value {
 	return e.generate(t, func(part ir.Type) *ir.Value {
-		v := next()
-		if simd.IsMaskRegister(part) {
-			v = e.isNegative(e.whole(v)).only()
-		} else if v.Type() != part {
-			v = e.resize(e.bitsOf(e.whole(v)), 16, unsigned).only()
+		switch x := e.whole(next()); {
+		case x.t == part:
+			return x.only()
+		case simd.IsMaskRegister(part):
+			return e.isNegative(x).only()
+		case isVector(part):
+			return e.recast(e.fromElements([]value{x}).only(), ir.ElementOf(part))
+		default:
+			return e.resize(e.bitsOf(x), 16, unsigned).only()
 		}
-		return v
 	})
 }
 

@@ -38,6 +38,7 @@ type legalizer struct {
 	dominance    ir.Dominance
 
 	split      [][]*ir.Value // By id, the parts of each value of an illegal type.
+	isUnshared []bool        // By id, whether the one user of a vector may change its list of parts.
 	operands   []value
 	next       *ir.Op // The op after the one in hand.
 	stale      []staleArgs
@@ -75,7 +76,7 @@ func (l *legalizer) run(op *ir.Op) error {
 		return nil
 	}
 	l.fn, l.err, l.slots, l.slab = fn, nil, nil, nil
-	l.memo, l.derivations, l.forks, l.hasVectors = nil, nil, nil, false
+	l.memo, l.derivations, l.forks, l.isUnshared, l.hasVectors = nil, nil, nil, nil, false
 	l.split, l.stale, l.edges = ir.Zeroed(l.split, body.Arena().NumValues()), l.stale[:0], l.edges[:0]
 	l.dominance.Compute(body)
 	for block := range body.Blocks() {

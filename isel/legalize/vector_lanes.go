@@ -129,20 +129,34 @@ func knownBits(part *ir.Value) (int64, bool) {
 	return n.Signed(), ok && ir.IsA[ir.IntegerType](part.Type())
 }
 
-// withElement returns a vector with one element replaced.
-func (e *emitter) withElement(x value, i int, element value) value {
+// expandInsertElement hands its list of parts on to a like op that is its only user, so a chain takes linear time.
+func (l *legalizer) expandInsertElement(op *ir.Op, operands []value) value {
+	x, element, index := operands[0], operands[1], l.resize(operands[2], wordBits, unsigned)
+	i, isKnown := index.known()
+	if !isKnown {
+		return l.withElementAt(x, index, element)
+	}
+	t := x.t
 	if x.isMask() {
-		width := e.widthOfMask(x)
-		return e.withElement(e.maskAsLanes(x, width), i, e.resize(element, width, signed)).as(x.t)
+		width := l.widthOfMask(x)
+		x, element = l.maskAsLanes(x, width), l.resize(element, width, signed)
 	}
-	y := e.concat(x.t, x)
+	if !*ir.At(&l.isUnshared, op.Operand(0).ID()) {
+		x = l.concat(x.t, x)
+	}
+	*ir.At(&l.isUnshared, op.Result().ID()) = op.Result().OnlyUse() != nil
+	l.setElement(x, int(min(i, uint64(x.count()-1))), element)
+	return value{t, x.parts}
+}
+
+// setElement changes the list of parts of a vector that is not a mask.
+func (e *emitter) setElement(x value, i int, element value) {
 	if x.isWide() {
-		copy(y.parts[i*len(element.parts):], element.parts)
-	} else {
-		lanes := simd.Lanes(x.parts[0].Type())
-		y.parts[i/lanes] = e.withLane(x.parts[i/lanes], i%lanes, e.asLane(element))
+		copy(x.parts[i*len(element.parts):], element.parts)
+		return
 	}
-	return y
+	lanes := simd.Lanes(x.parts[0].Type())
+	x.parts[i/lanes] = e.withLane(x.parts[i/lanes], i%lanes, e.asLane(element))
 }
 
 // fromElements returns the vector of some scalars.
@@ -244,12 +258,8 @@ func (e *emitter) elementAt(x, index value) value {
 	return e.load(stored, address, nil).as(x.elem())
 }
 
-// withElementAt is withElement for such an index.
+// withElementAt returns a vector with the element at such an index replaced.
 func (e *emitter) withElementAt(x, index, element value) value {
-	index = e.resize(index, wordBits, unsigned)
-	if i, ok := index.known(); ok {
-		return e.withElement(x, int(min(i, uint64(x.count()-1))), element)
-	}
 	width := min(container(x.width()), wordBits)
 	if width < maskWidth && x.count() > 1<<width || x.isMask() {
 		width = maskWidth

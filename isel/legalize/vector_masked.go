@@ -122,6 +122,9 @@ func (e *emitter) accessScattered(a maskedAccess) value {
 
 	count, lanes := a.data.count(), simd.Lanes(offsets.parts[0].Type())
 	pieces := make([]value, len(offsets.parts))
+	if len(pieces) > 1 { // A mask is sliced as lanes, so make those once.
+		a.mask = e.maskAsLanes(a.mask, e.widthOfMask(a.mask)).as(a.mask.t)
+	}
 	for i, part := range offsets.parts {
 		data, mask := e.slice(a.data, i*lanes, lanes), a.mask
 		if len(pieces) > 1 {
@@ -149,10 +152,10 @@ func (e *emitter) accessElements(a maskedAccess) value {
 	if a.address.isVector() {
 		d = e.takeApart(a.address)
 	}
-	elements := make([]value, a.data.count())
+	elements, isKnown := make([]value, a.data.count()), a.mask.isConstant()
 	for i := range elements {
 		isOn, address := e.element(a.mask, i), next
-		if a.mask.isConstant() && a.mask.knownAt(i) == 0 {
+		if isKnown && a.mask.knownAt(i) == 0 {
 			elements[i] = e.zero(elem)
 			continue
 		}
@@ -166,7 +169,7 @@ func (e *emitter) accessElements(a maskedAccess) value {
 			layout, _ := ir.LayoutOf(elem)
 			address = e.displaced(address, int64(i)*layout.Size)
 		}
-		if !a.mask.isConstant() {
+		if !isKnown {
 			spare := e.slotFor(elem)
 			if spare.Type() != address.Type() {
 				spare = llvm.AddrSpaceCast(&e.b, address.Type(), spare)

@@ -134,7 +134,7 @@ func (t *ruleTable) addMoves() {
 		return l.reinterpret(x[0], resultType(op))
 	}, llvm.BitcastDef)
 	t.add(always, func(l *legalizer, _ *ir.Op, x []value) value { return l.elementAt(x[0], x[1]) }, llvm.ExtractElementDef)
-	t.add(always, func(l *legalizer, _ *ir.Op, x []value) value { return l.withElementAt(x[0], x[2], x[1]) }, llvm.InsertElementDef)
+	t.add(always, (*legalizer).expandInsertElement, llvm.InsertElementDef)
 	t.add(always, func(l *legalizer, op *ir.Op, x []value) value {
 		picks := llvm.ShuffleVectorOp{Op: op}.Mask()
 		return l.shuffle(len(picks), func(i int) int {

@@ -3,11 +3,15 @@ package legalize_test
 import (
 	"bytes"
 	"flag"
+	"fmt"
+	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 )
@@ -61,4 +65,58 @@ func TestVectorsOfAnyTypeGiveTheInterpretersBits(t *testing.T) {
 			}
 		}, onCPU(ksc.X86V2), onCPU(ksc.X86V3), onCPU(ksc.X86V4), onARM64)
 	}
+}
+
+// The last three are on the stack, where C gives each of them one word.
+func TestVectorsOfEightBytesToAndFromC(t *testing.T) {
+	const count = 11
+	var params, reversed, cParams, values, checks []string
+	for i := range count {
+		params, reversed = append(params, fmt.Sprintf("%%a%d: vector<4xi16>", i)), append(reversed, fmt.Sprint("%a", count-1-i))
+		cParams, values = append(cParams, fmt.Sprint("V a", i)), append(values, fmt.Sprintf("(V){%d, 0, 0, -%[1]d}", i))
+		checks = append(checks, fmt.Sprintf("(a%d[0] == %d && a%[1]d[3] == -%d)", i, count-1-i))
+	}
+	join := func(parts []string) string { return strings.Join(parts, ", ") }
+	mlir := fmt.Sprintf(`llvm.func @theirs(%s) -> vector<4xi16>
+		llvm.func @ours(%s) -> vector<4xi16> {
+			%%r = llvm.call @theirs(%s) : (%[1]s) -> vector<4xi16>
+			%%sum = llvm.add %%r, %%a10 : vector<4xi16>
+			llvm.return %%sum : vector<4xi16>
+		}`, strings.Repeat("vector<4xi16>, ", count-1)+"vector<4xi16>", join(params), join(reversed))
+	c := fmt.Sprintf(`int printf(const char *, ...);
+		typedef short V __attribute__((vector_size(8)));
+		V ours(%s);
+		V theirs(%[1]s) { return (V){0, 0, %s, 1}; }
+		int main(void) { V r = ours(%s); printf("%%d %%d", r[2], r[3]); }`, join(cParams), strings.Join(checks, " + "), join(values))
+	for _, arch := range []asm.Arch{asm.AMD64, asm.ARM64} {
+		assert.Equal(t, "11 -9", runWithC(t, arch, mlir, c), arch)
+	}
+}
+
+// A chain of insertions changes one list of registers, which must not be that of a vector that is read elsewhere.
+func TestInsertionsLeaveOtherVectorsAlone(t *testing.T) {
+	text := strings.ReplaceAll(`llvm.func @emit(!llvm.ptr, i64)
+		llvm.func @show(%v: T) attributes {no_inline} {
+			%size = llvm.mlir.constant(3 : i64) : i64
+			%p = llvm.alloca %size x T : (i64) -> !llvm.ptr
+			llvm.store %v, %p : T, !llvm.ptr
+			llvm.call @emit(%p, %size) : (!llvm.ptr, i64) -> ()
+			llvm.return
+		}
+		llvm.func @run() {
+			%dots = llvm.mlir.constant(dense<46> : T) : T
+			%x = llvm.mlir.constant(120 : i8) : i8
+			%0 = llvm.mlir.constant(0 : i64) : i64
+			%1 = llvm.mlir.constant(1 : i64) : i64
+			%2 = llvm.mlir.constant(2 : i64) : i64
+			%a = llvm.insertelement %x, %dots[%0 : i64] : T
+			%same = llvm.intr.ssa.copy %a : T
+			%b = llvm.insertelement %x, %a[%1 : i64] : T
+			%c = llvm.insertelement %x, %b[%2 : i64] : T
+			llvm.call @show(%dots) : (T) -> ()
+			llvm.call @show(%same) : (T) -> ()
+			llvm.call @show(%c) : (T) -> ()
+			llvm.return
+		}`, "T", "vector<80xi8>")
+	assert.Equal(t, "...x..xxx", runWithC(t, asm.AMD64, text, driver))
 }
