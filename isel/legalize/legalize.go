@@ -226,13 +226,30 @@ func (l *legalizer) rewrite(op *ir.Op) {
 	}
 	x := expand(l, op, l.operands)
 	if result := op.Result(); result != nil && result.IsUsed() && l.err == nil {
-		if x.t != result.Type() && (x.isVector() || isVector(result.Type()) || !slices.Equal(l.carriers(x.t), l.carriers(result.Type()))) {
+		if !x.suits(result.Type()) {
 			l.misfit(op)
 			return
 		}
 		l.replace(result, x)
 	}
 	op.Erase()
+}
+
+// suits reports whether the parts of x can stand for a value of some type.
+func (x value) suits(t ir.Type) bool {
+	return x.t == t || !x.isVector() && !isVector(t) && slices.Equal(leavesOf(x.t), leavesOf(t))
+}
+
+// leavesOf returns the vectors of a type, among the parts of its scalars.
+func leavesOf(t ir.Type) (leaves []ir.Type) {
+	scalars(t, func(leaf ir.Type, _ int64) {
+		count := 1
+		if !isVector(leaf) && !isHalf(leaf) {
+			leaf, count = partsOf(leaf)
+		}
+		leaves = append(leaves, slices.Repeat([]ir.Type{leaf}, count)...)
+	})
+	return leaves
 }
 
 // misfit refuses an intrinsic whose result the verifier, like MLIR's, does not tie to its operands.

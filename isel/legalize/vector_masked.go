@@ -192,6 +192,9 @@ func (e *emitter) accessElements(a maskedAccess) value {
 
 // expandAddresses serves a getelementptr that gives a vector.
 func (l *legalizer) expandAddresses(op *ir.Op, x []value) value {
+	if !linesUp(op, x) {
+		return l.misfit(op)
+	}
 	count := simd.Lanes(resultType(op))
 	wide := func(x value) value {
 		if !x.isVector() {

@@ -15,10 +15,16 @@ var vectorRules = sync.OnceValue(func() []rule {
 	var t ruleTable
 	for _, def := range []*ir.OpDef{
 		llvm.ConstantDef, llvm.ZeroDef, llvm.UndefDef, llvm.PoisonDef, llvm.InsertValueDef, llvm.ExtractValueDef, llvm.LoadDef, llvm.StoreDef,
-		llvm.CallDef, llvm.ReturnDef, llvm.BrDef, llvm.CondBrDef, llvm.SwitchDef, llvm.SelectDef, llvm.FreezeDef, llvm.SSACopyDef, llvm.DbgValueDef,
+		llvm.CallDef, llvm.ReturnDef, llvm.BrDef, llvm.CondBrDef, llvm.SwitchDef, llvm.FreezeDef, llvm.SSACopyDef, llvm.DbgValueDef,
 	} {
 		t.add(always, rulesByID()[def.ID()].expand, def)
 	}
+	t.add(always, func(l *legalizer, op *ir.Op, x []value) value {
+		if x[0].isVector() && !linesUp(op, x) {
+			return l.misfit(op)
+		}
+		return l.choose(x[0], x[1], x[2])
+	}, llvm.SelectDef)
 	t.addLanewise()
 	t.addMoves()
 	t.addReductions()
@@ -26,6 +32,12 @@ var vectorRules = sync.OnceValue(func() []rule {
 	t.addMatrices()
 	return t
 })
+
+// linesUp reports whether an op gives a vector with as many elements as each among its operands has. The verifier does not always ask.
+func linesUp(op *ir.Op, operands []value) bool {
+	t := resultType(op)
+	return isVector(t) && !slices.ContainsFunc(operands, func(x value) bool { return x.isVector() && x.count() != simd.Lanes(t) })
+}
 
 // addLanewise lists the ops whose scalar expansions are written in terms that also suit vectors.
 func (t *ruleTable) addLanewise() {
@@ -98,6 +110,8 @@ func (l *legalizer) expandElements(op *ir.Op, operands []value) value {
 	results := l.unroll(operands, func(x []value) value { return l.expandScalar(model, x) })
 	if l.err != nil {
 		return value{}
+	} else if !results[0].suits(scalar) {
+		return l.misfit(op)
 	}
 	fields, at := make([]value, len(elems)), 0
 	for i, elem := range elems {

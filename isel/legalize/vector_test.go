@@ -120,3 +120,20 @@ func TestInsertionsLeaveOtherVectorsAlone(t *testing.T) {
 		}`, "T", "vector<80xi8>")
 	assert.Equal(t, "...x..xxx", runWithC(t, asm.AMD64, text, driver))
 }
+
+// MLIR's verifier accepts these, and LLVM's would not.
+func TestVectorsThatDoNotLineUpAreRefused(t *testing.T) {
+	const index = "{elem_type = i8, rawConstantIndices = array<i32: -2147483648>}"
+	for _, c := range []struct{ op, a, b, result string }{
+		{`"llvm.select"(%a, %b, %b) : (A, B, B)`, "vector<5xi1>", "vector<9xi64>", "vector<9xi64>"},
+		{`"llvm.select"(%a, %b, %b) : (A, B, B)`, "vector<1xi1>", "i32", "i32"},
+		{`"llvm.getelementptr"(%a, %b) ` + index + " : (A, B)", "vector<3x!llvm.ptr>", "i64", "!llvm.ptr"},
+		{`"llvm.getelementptr"(%a, %b) ` + index + " : (A, B)", "!llvm.ptr", "vector<3xi64>", "vector<9x!llvm.ptr>"},
+		{`"llvm.intr.umul.with.overflow"(%a, %b) : (A, B)`, "vector<9xi64>", "vector<9xi64>", "!llvm.struct<(vector<9xi8>, vector<9xi1>)>"},
+		{`"llvm.intr.uadd.with.overflow"(%a, %b) : (A, B)`, "vector<2xi32>", "vector<2xi32>", "!llvm.struct<(f64, vector<2xi1>)>"},
+	} {
+		text := "llvm.func @f(%a: A, %b: B) -> R {\n%r = " + c.op + " -> R\nllvm.return %r : R\n}"
+		_, err := legalized(t, strings.NewReplacer("A,", c.a+",", "B", c.b, " R", " "+c.result).Replace(text))
+		assert.ErrorContains(t, err, "cannot give a result of type", c.op)
+	}
+}
