@@ -39,6 +39,6 @@ func ExampleEinsum() {
 		fmt.Println(ir.AttrString(maps[0]), linalg.IteratorsOf(maps))
 	}
 	// Output:
-	// affine_map<(d0, d1, d2) -> (d0, d2)> [0 0 1]
-	// affine_map<(d0, d1) -> (d0 + d1)> [0 1]
+	// affine_map<(d0, d1, d2) -> (d0, d2)> [parallel parallel reduction]
+	// affine_map<(d0, d1) -> (d0 + d1)> [parallel reduction]
 }

@@ -37,6 +37,9 @@ const (
 
 var iterators = &ir.Enum{Mnemonic: "linalg.iterator_type", Cases: []string{"parallel", "reduction"}}
 
+// String returns the name that the kind has in text.
+func (i Iterator) String() string { return iterators.Cases[i] }
+
 const castUnsigned = 1
 
 var casts = &ir.Enum{Mnemonic: "linalg.type_fn", Cases: []string{"cast_signed", "cast_unsigned"}}
