@@ -9,6 +9,8 @@ import (
 // plan is what must change in a function so that every op can then work in place.
 type plan struct {
 	edits map[*ir.Use]edit
+	// copiedSlices holds each slice that gets a buffer of its own, so that its source can be written.
+	copiedSlices map[*ir.Op]bool
 	// idle holds the insertions whose source is in its place already.
 	idle map[*ir.Op]bool
 	// givenAway holds each to_buffer whose result is a copy that is the program's to free.
@@ -25,7 +27,7 @@ type edit struct {
 	isBlank bool
 }
 
-// analysis finds the plan of a function, in one walk that gives each tensor a place. It changes nothing.
+// analysis finds the plan of a function, in a walk that gives each tensor a place. It changes nothing.
 type analysis struct {
 	*function
 	*order
@@ -35,10 +37,31 @@ type analysis struct {
 	parts   parts
 	returns []*ir.Op
 	err     error
+	// blamed holds the slices that alone kept some larger tensor from being written in place.
+	blamed map[*ir.Op]bool
 
 	loops      []position // The start of each loop around the op in hand.
 	blockStart position   // Of the innermost block around it that has neighbours.
 	looks      int        // How many reads and tenants the claim in hand has been held against.
+}
+
+// walk analyses the function, given which slices are copied.
+func (f *function) walk(copiedSlices map[*ir.Op]bool) *analysis {
+	a := &analysis{
+		function: f, order: f.ordered, tenants: make([]*tenant, f.body.Arena().NumValues()), parts: parts{}, blockStart: -1,
+		plan:   plan{edits: map[*ir.Use]edit{}, copiedSlices: copiedSlices, idle: map[*ir.Op]bool{}, givenAway: map[*ir.Op]bool{}},
+		blamed: map[*ir.Op]bool{},
+	}
+	a.findReads()
+	for i, arg := range f.body.Entry().Args() {
+		if f.isTensor(arg) {
+			s := newStorage(argument, -1, f.mayOverwriteArgument(i))
+			s.index = i
+			s.whole.house(a.tenant(arg), false)
+		}
+	}
+	a.region(f.body, nil)
+	return a
 }
 
 func (a *analysis) tenant(v *ir.Value) *tenant {
@@ -193,6 +216,12 @@ func (a *analysis) ordinary(op *ir.Op) {
 func (a *analysis) view(op *ir.Op, source *place) *place {
 	switch typed := op.Typed().(type) {
 	case memref.Sliced:
+		switch {
+		case a.copiedSlices[op]:
+			return newPlace(a.start(op))
+		case mayRepeat(typed.Slice().Folded()):
+			return &borrow([]*place{source}, a.start(op)).whole // A write to one of its elements would change others.
+		}
 		return a.parts.of(source, typed)
 	case bufferization.View:
 		return source.somePart(true)
@@ -220,6 +249,7 @@ func (a *analysis) write(op *ir.Op, operand int, access bufferization.Access) *p
 		if reused := a.reuse(c); reused != nil {
 			return reused
 		}
+		a.blameSlices(c)
 	}
 	return a.detach(c.use(), c.isBlind)
 }
@@ -257,6 +287,7 @@ func (a *analysis) insert(c claim) bool {
 	}
 	if !a.mayOverwrite(dest, c) {
 		if c.spared = source; !a.mayOverwrite(dest, c) {
+			a.blameSlices(c)
 			return false
 		}
 		a.detach(source, false) // It is the smaller of the two.

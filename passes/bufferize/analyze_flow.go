@@ -78,6 +78,7 @@ func (a *analysis) enter(loop *ir.Op, operand int, lane *carried) {
 	t := a.tenant(loop.Operand(operand))
 	c := claim{op: loop, operand: operand, place: t.place, isBlind: t.isBlank, isFirst: true}
 	if !a.mayOverwrite(t, c) {
+		a.blameSlices(c)
 		a.detach(c.use(), false)
 		lane.root().isMixed = true
 		return

@@ -1,11 +1,12 @@
 // Package bufferize turns tensors into buffers, and frees those.
 //
-// Bufferization takes four steps. The analysis walks each function once, callees first, and gives every tensor a
+// Bufferization takes four steps. The analysis walks each function, callees first, and gives every tensor a
 // place in some storage. An op writes its operand in place unless a tensor that lives there is still to be read;
-// otherwise it gets a new buffer, and a copy if it needs the elements. Each lane of a loop and each argument of a
-// block has a storage to itself, which is handed on if nothing else is left in it, so that who owns a buffer is
-// nearly always known. Second, the copies become ops. Third, layouts spread from where buffers are made through
-// the whole module. Last, each op rewrites itself, through the interface Bufferizable, knowing that it can work in place.
+// otherwise it gets a new buffer, and a copy if it needs the elements, or a few slices in its way are copied.
+// Each lane of a loop and each argument of a block has a storage to itself, which is handed on if nothing else is
+// left in it, so that who owns a buffer is nearly always known. Second, the copies become ops. Third, layouts spread
+// from where buffers are made through the whole module. Last, each op rewrites itself, through the interface
+// Bufferizable, knowing that it can work in place.
 //
 // Freeing works on memrefs, so it serves hand-written code too. Each buffer has one owner at a time, and is freed
 // after the last use of anything that may be in it. A lane gets a flag only if it owns on some paths and not on others.

@@ -54,7 +54,8 @@ func TestText(t *testing.T) {
 		if input.Name != "driver" {
 			steps = named(t, input.Name)
 		}
-		module, got := parse(t, string(input.Data)), ""
+		module := parse(t, string(input.Data))
+		var got string
 		if err := apply(module, steps); err != nil {
 			got, _, _ = strings.Cut(err.Error(), "\n")
 		} else {

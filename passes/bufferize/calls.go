@@ -107,21 +107,11 @@ func (f *function) argumentAttr(i int, name string) ir.Attribute {
 
 // analyze finds the function's plan. It reports whether that broke a promise, which it has then replaced.
 func (f *function) analyze() (isBroken bool, err error) {
-	a := &analysis{
-		function: f, order: f.ordered, tenants: make([]*tenant, f.body.Arena().NumValues()), parts: parts{}, blockStart: -1,
-		plan: plan{edits: map[*ir.Use]edit{}, idle: map[*ir.Op]bool{}, givenAway: map[*ir.Op]bool{}},
+	a := f.walk(nil)
+	if len(a.blamed) > 0 {
+		a = f.walk(a.blamed)
 	}
-	a.findReads()
 	args := f.body.Entry().Args()
-	for i, arg := range args {
-		if f.isTensor(arg) {
-			s := newStorage(argument, -1, f.mayOverwriteArgument(i))
-			s.index = i
-			s.whole.house(a.tenant(arg), false)
-		}
-	}
-	a.region(f.body, nil)
-
 	found := &contract{make([]bufferization.Access, len(args)), make([]outcome, len(f.outputs))}
 	for i, arg := range args {
 		if f.isTensor(arg) && len(a.tenant(arg).reads) > 0 {

@@ -1,6 +1,7 @@
 package bufferize
 
 import (
+	"iter"
 	"slices"
 	"sort"
 
@@ -25,19 +26,18 @@ type claim struct {
 func (c claim) use() *ir.Use { return &c.op.Operands()[c.operand] }
 
 // mayWrite reports whether a claim can be granted.
+func (a *analysis) mayWrite(c claim) bool { return a.isClaimable(c) && a.isUnopposed(c) }
+
+// isClaimable reports whether only the tenants of a storage can stand against a claim.
 //
 // Only storage that is made inside the innermost loop is written. Were an op to need the elements of any other,
 // the next run would need them too; and one that does not is as well off with a new buffer. So all the
 // tenants that matter are of the present run, and no read that comes earlier in the order is still to happen.
-func (a *analysis) mayWrite(c claim) bool {
+func (a *analysis) isClaimable(c claim) bool {
 	s := c.place.storage
-	switch {
-	case !s.isWritable || s.claimedBy == c.op || s.born < a.loopStart():
-		return false
-	case c.isBlind && (s.isMoved || s.born < a.blockStart):
-		return false // It may have moved on the way here, which no read of it is there to rule out.
-	}
-	return a.isUnopposed(c)
+	// It may have moved on the way here, which a blind claim has no read to rule out.
+	mayBeGone := c.isBlind && (s.isMoved || s.born < a.blockStart)
+	return s.isWritable && s.claimedBy != c.op && s.born >= a.loopStart() && !mayBeGone
 }
 
 // mayMove reports whether the storage of an operand is the function's to hand on, with nothing else left in it.
@@ -46,18 +46,26 @@ func (a *analysis) mayMove(op *ir.Op, operand int, isFirst bool) bool {
 	return s.origin == local && !s.hasBlanks && a.mayWrite(claim{op: op, operand: operand, place: &s.whole, isFirst: isFirst})
 }
 
-// isUnopposed reports whether no tenant has a read to come that the claim would spoil. It evicts those that have none at all.
 func (a *analysis) isUnopposed(c claim) bool {
-	s, now := c.place.storage, a.start(c.op)
-	a.looks = 0
-	for i := len(s.tenants) - 1; i >= 0; i-- {
-		if t, last := s.tenants[i], len(s.tenants)-1; t.last < now {
-			s.tenants[i], s.tenants = s.tenants[last], s.tenants[:last]
-		} else if a.looks++; a.looks > maxLooks || !t.place.isApartFrom(c.place) && a.opposes(t, c) {
-			return false
-		}
+	for range a.opponents(c) {
+		return false
 	}
 	return true
+}
+
+// opponents yields each tenant with a read to come that the claim may spoil. It evicts those that have none at all.
+func (a *analysis) opponents(c claim) iter.Seq[*tenant] {
+	return func(yield func(*tenant) bool) {
+		s, now := c.place.storage, a.start(c.op)
+		a.looks = 0
+		for i := len(s.tenants) - 1; i >= 0; i-- {
+			if t, last := s.tenants[i], len(s.tenants)-1; t.last < now {
+				s.tenants[i], s.tenants = s.tenants[last], s.tenants[:last]
+			} else if a.looks++; (a.looks > maxLooks || !t.place.isApartFrom(c.place) && a.opposes(t, c)) && !yield(t) {
+				return
+			}
+		}
+	}
 }
 
 // opposes looks at the reads of t in the rest of each block around the claim, which leaves out the other arms of conditions.

@@ -242,6 +242,11 @@ func (f *function) applyPlan() {
 			}
 		}
 	}
+	for _, op := range f.ordered.ops {
+		if f.decided.copiedSlices[op] {
+			copySlice(&b, op.Result())
+		}
+	}
 	for _, op := range f.decided.dropped {
 		op.Erase()
 	}

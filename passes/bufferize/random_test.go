@@ -40,6 +40,7 @@ var tensorTemplates = []string{
 	"=N = arith.constant #99 : i32",
 	"=H = tensor.extract_slice $W[#5] [4] [1] : !W to !H",
 	"=H = tensor.extract_slice $W[$I] [4] [1] : !W to !H",
+	"=H = tensor.extract_slice $W[#2] [4] [#3] : !W to !H",
 	"=H = tensor.extract_slice $D[#2] [4] [2] : !D to !H",
 	"=H = tensor.extract_slice $M[#2, 0] [1, 4] [1, 1] : !M to !H",
 	"=W = tensor.insert_slice $H into $W[#5] [4] [1] : !H into !W",
@@ -47,6 +48,7 @@ var tensorTemplates = []string{
 	"=W = tensor.insert_slice $W into $E[0] [8] [1] : !W into !W",
 	"=M = tensor.insert_slice $H into $M[#2, 0] [1, 4] [1, 1] : !H into !M",
 	"=H = tensor.extract_slice $W1[$I1] [4] [1] : !W to !H\n@H\n=W = tensor.insert_slice ^H into $W1[$I1] [4] [1] : !H into !W",
+	"=H = tensor.extract_slice $W1[$I] [4] [1] : !W to !H\n=W = tensor.insert_slice $H into $W1[$I] [4] [1] : !H into !W\n@H",
 	"=H = tensor.extract_slice $W1[4] [4] [1] : !W to !H\n@H\n=W = tensor.insert_slice ^H into $W1[4] [4] [1] : !H into !W",
 	"%s = tensor.extract_slice $E1[0] [4] [1] : !W to !H\n=H = linalg.fill ins($N : i32) outs(%s : !H) -> !H\n" +
 		"%t = tensor.insert_slice ^H into $E1[0] [4] [1] : !H into !W\n=W = tensor.insert_slice $H into %t[4] [4] [1] : !H into !W",
@@ -256,8 +258,8 @@ func (g *generator) statement(depth int, types string) {
 	}
 	names, enter := g.define(types)
 	results, list := strings.Join(names, ", "), g.types(types)
-	arm := func(opening, yield string) {
-		g.nested(depth-1, func() { g.printf("%s {", opening) }, func() { g.printf("%s %s }", yield, g.values(types)) })
+	arm := func(opening string) {
+		g.nested(depth-1, func() { g.printf("%s {", opening) }, func() { g.printf("scf.yield %s }", g.values(types)) })
 	}
 	starts := func() (string, func()) {
 		args, enter := g.define(types)
@@ -268,11 +270,11 @@ func (g *generator) statement(depth int, types string) {
 	}
 	switch g.IntN(10) {
 	case 0, 1:
-		arm(fmt.Sprintf("%s = scf.if %s -> (%s)", results, g.coin(), list), "scf.yield")
-		arm("else", "scf.yield")
+		arm(fmt.Sprintf("%s = scf.if %s -> (%s)", results, g.coin(), list))
+		arm("else")
 	case 2:
-		arm(fmt.Sprintf("%s = scf.index_switch %s -> %s case 1", results, g.pick('I'), list), "scf.yield")
-		arm("default", "scf.yield")
+		arm(fmt.Sprintf("%s = scf.index_switch %s -> %s case 1", results, g.pick('I'), list))
+		arm("default")
 	case 3, 4, 5:
 		inits, enterArgs := starts()
 		counter, enterCounter := g.define("I")

@@ -169,6 +169,16 @@ func (known parts) of(p *place, op memref.Sliced) *place {
 	return known[key]
 }
 
+// mayRepeat reports whether a slice may have one element of its source several times, by a stride of zero.
+func mayRepeat(slice memref.Slice) bool {
+	for i, stride := range slice.Strides {
+		if slice.Sizes[i].Static != 1 && (stride.Static == 0 || stride.Static == ir.Dynamic) {
+			return true
+		}
+	}
+	return false
+}
+
 // at returns the place of some depth that p is in, or nil if there is none near.
 func (p *place) at(depth int) *place {
 	if p.depth < depth || p.depth-depth > maxPlaceSteps {
