@@ -1,6 +1,5 @@
 // C's main, for a program in a process of its own. start_OS.mlir supplies the rest.
 
-llvm.func @aligned_alloc(i64, i64) -> !llvm.ptr
 llvm.func @sigaltstack(!llvm.ptr, !llvm.ptr) -> i32
 llvm.func @sigaction(i32, !llvm.ptr, !llvm.ptr) -> i32
 llvm.func @raise(i32) -> i32
@@ -12,6 +11,7 @@ llvm.func @ksc.flush()
 
 llvm.mlir.global private @ksc.stack_top(0 : i64) : i64
 llvm.mlir.global private constant @ksc.overflow_message("error: stack overflow\0A")
+llvm.mlir.global private @ksc.spare_stack(#llvm.zero) {alignment = 16} : !llvm.array<131072 x i8>
 
 llvm.func weak @ksc.start() -> i32 {
   %one = llvm.mlir.constant(1 : i64) : i64
@@ -19,9 +19,8 @@ llvm.func weak @ksc.start() -> i32 {
   %top = llvm.mlir.addressof @ksc.stack_top : !llvm.ptr
   llvm.store %marker, %top : !llvm.ptr, !llvm.ptr
 
-  %align = llvm.mlir.constant(16 : i64) : i64
-  %size = llvm.mlir.constant(0x20000 : i64) : i64
-  %spare_stack = llvm.call @aligned_alloc(%align, %size) : (i64, i64) -> !llvm.ptr
+  %size = llvm.mlir.constant(131072 : i64) : i64
+  %spare_stack = llvm.mlir.addressof @ksc.spare_stack : !llvm.ptr
   %handler = llvm.mlir.addressof @ksc.on_fault : !llvm.ptr
   llvm.call @ksc.guard_stack(%handler, %spare_stack, %size) : (!llvm.ptr, !llvm.ptr, i64) -> ()
 

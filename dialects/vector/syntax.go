@@ -307,10 +307,7 @@ func (op MaskOp) Print(p *ir.Printer) {
 	p.Text(" }")
 	p.AttrDict(op.Op)
 	printTypes(p, op.Operands()[:1])
-	if len(op.Results()) > 0 {
-		p.Text(" -> ")
-		p.ValueTypes(op.Results())
-	}
+	syntax.PrintBareResults(p, op.Op) // MLIR leaves out the parentheses round several, and cannot read that.
 }
 
 // AppendResultName implements [ir.ResultNamer].

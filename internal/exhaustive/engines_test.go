@@ -132,11 +132,12 @@ func computesOnIntegers(def *ir.OpDef) bool {
 }
 
 func TestEveryIntegerOpHasCases(t *testing.T) {
-	// These compute nothing from their operands' values, or nothing that ksc can run.
+	// These compute no number from their operands' values, or nothing that ksc can run.
 	others := strings.Fields(`func.call memref.alloc memref.alloca llvm.alloca llvm.call llvm.invoke llvm.landingpad
 		llvm.call_intrinsic llvm.inline_asm llvm.intr.is.constant llvm.intr.get.active.lane.mask
 		llvm.intr.experimental.constrained.uitofp llvm.intr.experimental.constrained.sitofp
-		llvm.intr.experimental.constrained.fptrunc llvm.intr.experimental.constrained.fpext`)
+		llvm.intr.experimental.constrained.fptrunc llvm.intr.experimental.constrained.fpext
+		complex.bitcast tensor.empty tensor.from_elements tensor.splat vector.from_elements vector.broadcast vector.create_mask`)
 	cases := allCases()
 	for _, dialect := range ksc.Dialects() {
 		for def := range dialect.All() {

@@ -14,6 +14,10 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
+	"github.com/ksc/ksc/isel/amd64"
+	"github.com/ksc/ksc/isel/legalize"
+	"github.com/ksc/ksc/isel/simd"
+	"github.com/ksc/ksc/passes"
 )
 
 var (
@@ -21,16 +25,25 @@ var (
 	vectorPrograms = flag.Uint64("programs", 1, "how many of them to run")
 )
 
-var interpreted = engine{"interpreter", func(t *testing.T, text string) string {
+// onceLegal is the interpreter on what selection would get.
+func onceLegal(name string, abi legalize.ABI, vectors simd.Machine) engine {
+	return engine{"interpreted for " + name, func(t *testing.T, text string) string {
+		module := parse(t, text)
+		require.NoError(t, passes.NewManager(passes.Options{}, passes.Throughout{legalize.Pass(abi, vectors, nil)}).Run(passes.UnitOf(module)))
+		return interpret(t, module)
+	}}
+}
+
+func interpret(t *testing.T, module ir.ModuleOp) string {
 	var out bytes.Buffer
 	var emit interp.Function = func(f *interp.Frame, args []interp.Value) []interp.Value { //nolint:unparam // The interpreter sets the signature.
 		out.Write(f.Read(f.IntOf(args[0]).Unsigned(), f.IntOf(args[1]).Signed()))
 		return nil
 	}
 	host := ksc.Host{Function: func(name string) interp.Function { return map[string]interp.Function{"emit": emit}[name] }}
-	require.NoError(t, ksc.Interpret(t.Context(), ksc.Options{Main: "run"}, host, parse(t, text)))
+	require.NoError(t, ksc.Interpret(t.Context(), ksc.Options{Main: "run"}, host, module))
 	return out.String()
-}}
+}
 
 // isSame reports whether two outputs differ only in their NaNs.
 func (o output) isSame(got, want string) bool {
@@ -50,7 +63,7 @@ func TestVectorsOfAnyTypeGiveTheInterpretersBits(t *testing.T) {
 	const functions, mostFailures = 600, 3
 	for seed := *vectorSeed; seed < *vectorSeed+*vectorPrograms; seed++ {
 		p, text := newVectorProgram(seed, functions)
-		expected := interpreted.run(t, text)
+		expected := interpret(t, parse(t, text))
 		each(t, func(t *testing.T, e engine) {
 			got, want, failures := e.run(t, text), expected, 0
 			require.Len(t, got, len(want))
@@ -63,7 +76,8 @@ func TestVectorsOfAnyTypeGiveTheInterpretersBits(t *testing.T) {
 				}
 				got, want = got[o.size:], want[o.size:]
 			}
-		}, onCPU(ksc.X86V2), onCPU(ksc.X86V3), onCPU(ksc.X86V4), onARM64)
+		}, onCPU(ksc.X86V2), onCPU(ksc.X86V3), onCPU(ksc.X86V4), onARM64,
+			onceLegal("SSE", legalize.SystemV, amd64.Vectors(amd64.V2)), onceLegal("AVX-512", legalize.SystemV, amd64.Vectors(amd64.V4)))
 	}
 }
 

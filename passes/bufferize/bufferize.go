@@ -15,6 +15,9 @@ package bufferize
 import (
 	"math"
 
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 )
@@ -83,7 +86,7 @@ func Named() []*passes.Pass {
 		onFunctions("bufferization-lower-deallocations", "turn each bufferization.dealloc into comparisons and frees",
 			func(function *ir.Op) error { return lowerOps(function, false) }),
 		onFunctions("convert-bufferization-to-memref", "turn each bufferization.clone and dealloc into ops on memrefs",
-			func(function *ir.Op) error { return lowerOps(function, true) }),
+			func(function *ir.Op) error { return lowerOps(function, true) }).Creating(arith.Dialect, memref.Dialect, scf.Dialect),
 		onBodies("buffer-hoisting", "move allocations out of conditions", func(body *ir.Region) { hoist(body, false, isAlloc) }),
 		onBodies("buffer-loop-hoisting", "move allocations out of loops", func(body *ir.Region) { hoist(body, true, isAlloc) }),
 		toStack(),

@@ -15,6 +15,7 @@ import (
 // buffers builds ops that make, copy and fill buffers. It is the [bufferization.Rewriter].
 type buffers struct {
 	b         ir.Builder
+	served    *ir.OpDef // The kind of op that the builder is in front of.
 	alignment int64
 	// onAllocate, if set, is told of each buffer that must be freed.
 	onAllocate func(*ir.Value)
@@ -104,6 +105,11 @@ func (r *buffers) clone(v *ir.Value, t ir.Type) *ir.Value {
 	return r.conform(buffer, t)
 }
 
+func (r *buffers) before(op *ir.Op) {
+	r.b.Before(op)
+	r.served = op.Def()
+}
+
 // allocateFitted makes a buffer that can be cast to t. If there is none, it records the error and returns nil.
 func (r *buffers) allocateFitted(t ir.MemRefType, sizes []memref.Extent) *ir.Value {
 	if dense := t.WithLayout(nil); implies(dense, t) {
@@ -112,7 +118,7 @@ func (r *buffers) allocateFitted(t ir.MemRefType, sizes []memref.Extent) *ir.Val
 	g, length, ok := bufferization.Fitted(memref.IndexArithmetic(&r.b), t, sizes)
 	if !ok {
 		if r.err == nil {
-			r.err = r.b.Loc.Errorf("no new buffer can have the layout of '%s'", t)
+			r.err = r.b.Loc.Errorf("'%s' op needs a new buffer, and none can have the layout of '%s'", r.served.FullName(), t)
 		}
 		return nil
 	}

@@ -19,11 +19,11 @@ func lowerOps(root *ir.Op, lowersClones bool) error {
 		switch typed := op.Typed().(type) {
 		case bufferization.CloneOp:
 			if lowersClones {
-				r.b.Before(op)
+				r.before(op)
 				r.lowerClone(typed)
 			}
 		case bufferization.DeallocOp:
-			r.b.Before(op)
+			r.before(op)
 			r.lowerDealloc(typed)
 		}
 	})
@@ -77,7 +77,7 @@ func simplifyDeallocs(function *ir.Op) error {
 		}
 		var memrefs, conditions []*ir.Value
 		kept, owns := dealloc.Retained()[0].Value(), never
-		r.b.Before(op)
+		r.before(op)
 		for i, buffer := range ir.ValuesOf(dealloc.Memrefs()) {
 			if condition := dealloc.Conditions()[i].Value(); viewRoot(buffer) == viewRoot(kept) {
 				owns = r.or(owns, condition)

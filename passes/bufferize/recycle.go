@@ -34,7 +34,7 @@ func (f *function) recycle() {
 			if !f.owns(next) || !isAlloc(next) || next.Block() != body || escaping[old.ID()] || !keepsShape(first, old, next) {
 				continue
 			}
-			r.b.Before(loop)
+			r.before(loop)
 			enter.add(r.AllocateLike(first, ir.ElementOf(first.Type())))
 			again.add(old)
 			for _, to := range j.receivers {

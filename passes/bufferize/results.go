@@ -157,13 +157,13 @@ func (o outParameters) move(r *buffers, f *revision, result int, t ir.MemRefType
 				v.ReplaceUses(out)
 				v.Op().Erase()
 			} else {
-				r.b.Before(op)
+				r.before(op)
 				r.Copy(v, out)
 			}
 		}
 	}
 	for _, call := range f.calls {
-		r.b.Before(call)
+		r.before(call)
 		if buffer := r.allocateFitted(t, memref.Extents(t.Shape.Items(), nil)); buffer != nil {
 			buffer = r.conform(buffer, t)
 			call.AddOperands(buffer)

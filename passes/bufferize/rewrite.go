@@ -47,13 +47,13 @@ func (f *function) rewrite() error {
 		}
 	})
 	for _, op := range f.work {
-		r.b.Before(anchorOf(op))
+		r.before(anchorOf(op))
 		r.rewriteOp(op)
 	}
 	eachJunction(f.body, func(_ *ir.Op, junctions []junction) {
 		for _, j := range junctions {
 			for _, s := range j.senders {
-				r.b.Before(s.op)
+				r.before(s.op)
 				r.conformAll(s.uses(), ir.TypesOf(j.lanes()))
 			}
 		}

@@ -3,13 +3,17 @@ package structured
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/complex"
 	"github.com/ksc/ksc/dialects/linalg"
+	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/dialects/tensor"
 	"github.com/ksc/ksc/ir"
 )
 
 // FromElementwise turns each [ir.Elementwise] op on ranked tensors into a linalg.generic around that op on elements.
-var FromElementwise = walkPass("convert-elementwise-to-linalg", "rewrite arithmetic on tensors as linalg.generic", fromElementwise)
+var FromElementwise = walkPass("convert-elementwise-to-linalg", "rewrite arithmetic on tensors as linalg.generic", fromElementwise).
+	Creating(linalg.Dialect, tensor.Dialect, arith.Dialect, math.Dialect, complex.Dialect)
 
 func fromElementwise(op *ir.Op) {
 	if !op.Has(ir.Elementwise) || op.Result() == nil || !isRankedTensor(op.Result()) || len(op.Regions()) > 0 {
