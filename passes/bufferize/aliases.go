@@ -37,11 +37,6 @@ func needsMemory(use *ir.Use) bool {
 	return op.Def() != memref.DimDef && op.Def() != memref.RankDef && viewedBy(op) != use.Value()
 }
 
-// takesAddress reports whether op gives something through which a memref can be used unseen.
-func takesAddress(op *ir.Op) bool {
-	return op.Def() == memref.ExtractAlignedPointerAsIndexDef || op.Def() == ir.UnrealizedCastDef || op.Def() == bufferization.ToTensorDef && isInPlace(bufferization.ToTensorOp{Op: op})
-}
-
 // isLost reports whether a use frees a memref, or sends it where it cannot be followed.
 func isLost(use *ir.Use) bool {
 	switch op := use.Op(); {

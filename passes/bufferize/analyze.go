@@ -46,13 +46,15 @@ type analysis struct {
 }
 
 // walk analyses the function, given which slices are copied.
-func (f *function) walk(copiedSlices map[*ir.Op]bool) *analysis {
+func (f *function) walk(copiedSlices map[*ir.Op]bool) (*analysis, error) {
 	a := &analysis{
 		function: f, order: f.ordered, tenants: make([]*tenant, f.body.Arena().NumValues()), parts: parts{}, blockStart: -1,
 		plan:   plan{edits: map[*ir.Use]edit{}, copiedSlices: copiedSlices, idle: map[*ir.Op]bool{}, givenAway: map[*ir.Op]bool{}},
 		blamed: map[*ir.Op]bool{},
 	}
-	a.findReads()
+	if err := a.findReads(); err != nil {
+		return nil, err
+	}
 	for i, arg := range f.body.Entry().Args() {
 		if f.isTensor(arg) {
 			s := newStorage(argument, -1, f.mayOverwriteArgument(i))
@@ -61,7 +63,7 @@ func (f *function) walk(copiedSlices map[*ir.Op]bool) *analysis {
 		}
 	}
 	a.region(f.body, nil)
-	return a
+	return a, nil
 }
 
 func (a *analysis) tenant(v *ir.Value) *tenant {

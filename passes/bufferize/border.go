@@ -81,36 +81,49 @@ type fate struct {
 	isOutOfSight bool
 }
 
-func (m *module) fateOf(buffer *ir.Value) (f fate) {
-	type alias struct {
-		value      *ir.Value
-		isInCallee bool
+func (m *module) fateOf(buffer *ir.Value) fate { return m.follow(buffer, false) }
+
+// fateInCallee is the same for all that pass a memref to one parameter, and so is found once.
+func (m *module) fateInCallee(parameter *ir.Value) fate {
+	f, isKnown := m.fates[parameter]
+	if !isKnown {
+		f = m.follow(parameter, true)
+		m.fates[parameter] = f
 	}
-	seen := map[*ir.Value]bool{}
-	for pending := []alias{{value: buffer}}; len(pending) > 0; pending = pending[1:] {
-		here := pending[0]
-		follow := func(v *ir.Value, isInCallee bool) {
-			if isMemRef(v) && !seen[v] {
-				seen[v], pending = true, append(pending, alias{v, isInCallee})
-			}
+	return f
+}
+
+// follow finds the fate of a memref. The ops of a callee are not listed.
+func (m *module) follow(buffer *ir.Value, isInCallee bool) (f fate) {
+	seen, pending := map[*ir.Value]bool{}, []*ir.Value{buffer}
+	add := func(v *ir.Value) {
+		if isMemRef(v) && !seen[v] {
+			seen[v], pending = true, append(pending, v)
 		}
-		for use := range here.value.Uses() {
+	}
+	for ; len(pending) > 0; pending = pending[1:] {
+		for use := range pending[0].Uses() {
 			op := use.Op()
-			if !here.isInCallee && op.Def() == memref.DeallocDef {
+			if !isInCallee && op.Def() == memref.DeallocDef {
 				f.frees = append(f.frees, op)
 				continue
 			}
-			if !here.isInCallee {
+			if !isInCallee {
 				f.users = append(f.users, op)
 			}
 			f.isOutOfSight = f.isOutOfSight || takesAddress(op)
 			f.escapes = f.escapes || isLost(use) || op.Has(ir.Terminator) || flowsOf(op) != nil
 			switch callee := m.callee(op); {
 			case callee != nil && callee.body.Entry() != nil:
-				follow(callee.body.Entry().Args()[operandIndex(use)-firstArgument(op)], true)
-			case viewedBy(op) == here.value:
+				if parameter := callee.body.Entry().Args()[operandIndex(use)-firstArgument(op)]; isInCallee {
+					add(parameter)
+				} else {
+					there := m.fateInCallee(parameter)
+					f.escapes, f.isOutOfSight = f.escapes || there.escapes, f.isOutOfSight || there.isOutOfSight
+				}
+			case viewedBy(op) == use.Value():
 				for _, result := range op.Results() {
-					follow(result, here.isInCallee)
+					add(result)
 				}
 			case op.Def() != bufferization.CloneDef && slices.ContainsFunc(op.Results(), isMemRef):
 				f.escapes = true

@@ -45,6 +45,7 @@ func (s settings) runWhole(op *ir.Op) error {
 	}
 	m := survey(op, s)
 	changed, err := m.run()
+	m.findAddressTakers()
 	for _, f := range changed {
 		if err == nil {
 			err = f.manage()
@@ -72,7 +73,7 @@ func (f *function) manage() error {
 		}
 	}
 	isNew := func(v *ir.Value) bool { return f.owns(v) && !v.Op().Has(ir.StackAllocates) }
-	return freeBuffers(f.body, isNew, func(result int) bool { return handsOver[result] })
+	return freeBuffers(f.body, convention{isNew: isNew, exposes: f.exposes, handsOver: func(result int) bool { return handsOver[result] }})
 }
 
 // Named returns the passes that a pipeline can name.

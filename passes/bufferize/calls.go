@@ -12,7 +12,14 @@ import (
 type contract struct {
 	arguments []bufferization.Access
 	results   []outcome
+
+	// In a recursion: the arguments that each result is yet to be taken for, and how often it has given way.
+	guesses  [][]int
+	retreats int
 }
+
+// Each retreat has the recursion analysed again, so the last goes all the way.
+const maxGuesses, maxRetreats = 8, 24
 
 // outcome says where a result is.
 type outcome struct {
@@ -60,7 +67,7 @@ func (f *function) promise() *contract {
 	if f.contract != nil {
 		return f.contract
 	}
-	f.contract = &contract{make([]bufferization.Access, len(f.inputs)), make([]outcome, len(f.outputs))}
+	f.contract = f.emptyContract()
 	if f.body.Entry() == nil {
 		for i := range f.inputs {
 			if access, ok := bufferization.AccessNamed(f.argumentAttr(i, bufferization.AccessAttr)); ok {
@@ -71,20 +78,33 @@ func (f *function) promise() *contract {
 		}
 	}
 	for i := range f.outputs {
-		f.contract.results[i] = f.guess(i, 0)
+		f.contract.guessAgain(i)
 	}
 	return f.contract
 }
 
-// guess returns the first argument from some position on that a result could be, and no earlier result is taken for.
-func (f *function) guess(result, from int) outcome {
-	for i := from; i < len(f.inputs) && !f.isOpen && ir.IsTensor(f.outputs[result]); i++ {
-		guess := outcome{same, []int{i}}
-		if f.inputs[i] == f.outputs[result] && !slices.ContainsFunc(f.contract.results[:result], guess.equals) {
-			return guess
+// emptyContract lists as guesses for the nth result of a type the nth argument of that type, and some later ones.
+func (f *function) emptyContract() *contract {
+	c := &contract{arguments: make([]bufferization.Access, len(f.inputs)), results: make([]outcome, len(f.outputs)), guesses: make([][]int, len(f.outputs))}
+	ofType := map[ir.Type][]int{}
+	for i, t := range f.inputs {
+		if !f.isOpen && ir.IsTensor(t) {
+			ofType[t] = append(ofType[t], i)
 		}
 	}
-	return outcome{}
+	for i, t := range f.outputs {
+		if arguments := ofType[t]; len(arguments) > 0 {
+			c.guesses[i], ofType[t] = arguments[:min(len(arguments), maxGuesses)], arguments[1:]
+		}
+	}
+	return c
+}
+
+// guessAgain takes a result for the next argument that it could be, or else for a new buffer.
+func (c *contract) guessAgain(result int) {
+	if c.results[result] = (outcome{}); len(c.guesses[result]) > 0 {
+		c.results[result], c.guesses[result] = outcome{same, c.guesses[result][:1]}, c.guesses[result][1:]
+	}
 }
 
 // mayOverwriteArgument reports whether the function may write the buffer of an argument.
@@ -107,12 +127,15 @@ func (f *function) argumentAttr(i int, name string) ir.Attribute {
 
 // analyze finds the function's plan. It reports whether that broke a promise, which it has then replaced.
 func (f *function) analyze() (isBroken bool, err error) {
-	a := f.walk(nil)
-	if len(a.blamed) > 0 {
-		a = f.walk(a.blamed)
+	a, err := f.walk(nil)
+	if err == nil && len(a.blamed) > 0 {
+		a, err = f.walk(a.blamed)
+	}
+	if err != nil {
+		return false, err
 	}
 	args := f.body.Entry().Args()
-	found := &contract{make([]bufferization.Access, len(args)), make([]outcome, len(f.outputs))}
+	found := f.emptyContract()
 	for i, arg := range args {
 		if f.isTensor(arg) && len(a.tenant(arg).reads) > 0 {
 			found.arguments[i] |= bufferization.Reads
@@ -127,7 +150,7 @@ func (f *function) analyze() (isBroken bool, err error) {
 	if f.contract == nil {
 		f.contract = found
 	} else {
-		isBroken = f.giveWay(found)
+		isBroken = f.contract.giveWay(found)
 	}
 	a.makeFresh()
 	f.decided = a.plan
@@ -135,20 +158,27 @@ func (f *function) analyze() (isBroken bool, err error) {
 }
 
 // giveWay weakens the contract towards what was found, and reports whether it changed.
-func (f *function) giveWay(found *contract) (isChanged bool) {
+func (c *contract) giveWay(found *contract) (isChanged bool) {
 	for i, access := range found.arguments {
-		isChanged = isChanged || access&^f.contract.arguments[i] != 0
-		f.contract.arguments[i] |= access
+		isChanged = isChanged || access&^c.arguments[i] != 0
+		c.arguments[i] |= access
 	}
-	for i, promised := range f.contract.results {
-		if promised.kind == fresh || promised.equals(found.results[i]) {
-			continue
-		}
-		if f.contract.results[i], isChanged = (outcome{}), true; promised.kind == same {
-			f.contract.results[i] = f.guess(i, promised.arguments[0]+1)
+	for i, promised := range c.results {
+		if promised.kind != fresh && !promised.equals(found.results[i]) {
+			c.guessAgain(i)
+			isChanged = true
 		}
 	}
-	return isChanged
+	if !isChanged {
+		return false
+	}
+	if c.retreats++; c.retreats == maxRetreats {
+		clear(c.results)
+		for i := range c.arguments {
+			c.arguments[i] = bufferization.Reads | bufferization.Writes
+		}
+	}
+	return true
 }
 
 // outcome returns what all the returns have in common for one result.

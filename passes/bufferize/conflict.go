@@ -2,7 +2,6 @@ package bufferize
 
 import (
 	"iter"
-	"slices"
 	"sort"
 
 	"github.com/ksc/ksc/dialects/bufferization"
@@ -124,60 +123,4 @@ func operandIndex(use *ir.Use) int {
 		}
 	}
 	return -1
-}
-
-// findReads gives each tensor the list of its reads. A view reads its source only if it is read itself.
-func (a *analysis) findReads() {
-	for at := position(len(a.ops) - 1); at >= 0; at-- {
-		op := a.ops[at]
-		if op.Def() == bufferization.ToBufferDef && a.isTensor(op.Operand(0)) {
-			a.findBufferReads(op.Result())
-		}
-		if loop, ok := op.Typed().(bufferization.SharedLoop); ok {
-			a.keepUnwritten(op, loop.Shared())
-		}
-		for i := range op.Operands() {
-			if !a.isTensor(op.Operand(i)) {
-				continue
-			}
-			access := a.access(op, i)
-			if access&bufferization.Reads != 0 || access&bufferization.Views != 0 && len(a.tenant(op.Result()).reads) > 0 {
-				t := a.tenant(op.Operand(i))
-				t.reads = append(t.reads, read{at, &op.Operands()[i]})
-			}
-		}
-	}
-	for _, t := range a.tenants {
-		if t != nil && len(t.reads) > 0 {
-			a.sortReads(t)
-		}
-	}
-}
-
-// keepUnwritten has the end of a parallel loop read each output that its terminator does not write.
-func (a *analysis) keepUnwritten(loop *ir.Op, outputs []*ir.Value) {
-	for _, output := range outputs {
-		t := a.tenant(output)
-		if !slices.ContainsFunc(t.reads, func(r read) bool {
-			return anchorOf(r.use.Op()).Has(ir.Terminator) && a.access(r.use.Op(), operandIndex(r.use))&bufferization.Writes != 0
-		}) {
-			t.reads = append(t.reads, read{at: a.end(loop)})
-		}
-	}
-}
-
-func (a *analysis) sortReads(t *tenant) {
-	slices.SortFunc(t.reads, func(x, y read) int { return int(x.at - y.at) })
-	t.last = t.reads[len(t.reads)-1].at
-	if home := t.value.Block(); !home.Region().HasOneBlock() {
-		positions := make([]position, len(t.reads))
-		for i, r := range t.reads {
-			positions[i] = r.at
-		}
-		var blocks []*ir.Block
-		blocks, t.liveIn = a.liveBlocks(home, positions)
-		for _, block := range blocks {
-			t.last = max(t.last, a.end(block.Last()))
-		}
-	}
 }

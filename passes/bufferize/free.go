@@ -14,14 +14,16 @@ import (
 type freer struct {
 	*ownership
 	buffers
-	// handsOver says which of the function's results its caller is to free.
-	handsOver func(result int) bool
-	flagged   map[*ir.Value]bool // The lanes, by their first receiver, that have a flag.
+	flagged map[*ir.Value]bool // The lanes, by their first receiver, that have a flag.
 }
 
-// freeBuffers frees each buffer that isNew picks, soon after its last use, unless it is returned.
-func freeBuffers(body *ir.Region, isNew func(*ir.Value) bool, handsOver func(result int) bool) error {
-	f := &freer{ownership: findHoldings(body, isNew), handsOver: handsOver, flagged: map[*ir.Value]bool{}}
+// freeBuffers frees each new buffer soon after its last use, unless it is returned.
+func freeBuffers(body *ir.Region, c convention) error {
+	o, err := findHoldings(body, c)
+	if err != nil {
+		return err
+	}
+	f := &freer{ownership: o, flagged: map[*ir.Value]bool{}}
 	steps := f.plan()
 	eachJunction(body, func(_ *ir.Op, junctions []junction) {
 		for _, j := range junctions {
@@ -36,11 +38,12 @@ func freeBuffers(body *ir.Region, isNew func(*ir.Value) bool, handsOver func(res
 
 // freeAll is [freeBuffers] under MLIR's convention: whoever makes a buffer or gets one from a call must free it.
 func freeAll(function *ir.Op) error {
-	return freeBuffers(function.Regions()[0], func(v *ir.Value) bool {
+	isNew := func(v *ir.Value) bool {
 		op := v.Op()
 		isHeap := op.Def() == memref.AllocDef || op.Def() == memref.ReallocDef || op.Def() == bufferization.CloneDef
 		return isCall(op) || isHeap && op.Attr(bufferization.ManualAttr) == nil
-	}, func(int) bool { return true })
+	}
+	return freeBuffers(function.Regions()[0], convention{isNew: isNew, exposes: takesAddress, handsOver: func(int) bool { return true }})
 }
 
 // addFlags gives a junction one more lane for each that only sometimes owns its memory.

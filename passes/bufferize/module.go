@@ -13,6 +13,7 @@ type module struct {
 	functions []*function
 	byName    map[string]*function
 	globals   globals
+	fates     map[*ir.Value]fate // Of the memref parameters that have been asked about.
 }
 
 // function is a function on its way from tensors to buffers.
@@ -25,6 +26,7 @@ type function struct {
 	isValue bool
 	// isOpen says that some callers or the body cannot be seen, so that its signature must follow from its type.
 	isOpen           bool
+	takesAddresses   bool
 	callers, callees []*function
 
 	stays    []bool // By value id: whether it is to remain a tensor.
@@ -52,7 +54,7 @@ func eachModule(op *ir.Op, visit func(module *ir.Op) error) error {
 
 // survey lists the functions of a module and the calls between them.
 func survey(op *ir.Op, s settings) *module {
-	m := &module{settings: s, byName: map[string]*function{}, globals: globals{module: op}}
+	m := &module{settings: s, byName: map[string]*function{}, globals: globals{module: op}, fates: map[*ir.Value]fate{}}
 	for inner := range op.Regions()[0].Entry().Ops() {
 		if typed, ok := inner.Typed().(ir.Function); ok {
 			f := &function{module: m, op: inner, body: inner.Regions()[0]}

@@ -48,43 +48,6 @@ func (o *order) opIn(r *ir.Region, at position) *ir.Op {
 	return op
 }
 
-// liveBlocks returns the blocks at whose start a value is still to be used, given its own block and the
-// positions of its uses. They are all in the same region.
-func (o *order) liveBlocks(home *ir.Block, uses []position) (list []*ir.Block, set map[*ir.Block]bool) {
-	if home.Region().HasOneBlock() {
-		return nil, nil
-	}
-	add := func(block *ir.Block) {
-		if block == home || set[block] {
-			return
-		}
-		if set == nil {
-			set = map[*ir.Block]bool{}
-		}
-		set[block], list = true, append(list, block)
-	}
-	for _, at := range uses {
-		add(o.opIn(home.Region(), at).Block())
-	}
-	for i := 0; i < len(list); i++ {
-		for edge := range list[i].Predecessors() {
-			add(edge.Op().Block())
-		}
-	}
-	return list, set
-}
-
-// leadsTo reports whether some successor of a block is in a set.
-func leadsTo(block *ir.Block, set map[*ir.Block]bool) bool {
-	edges := block.Successors()
-	for i := 0; i < len(edges) && set != nil; i++ {
-		if set[edges[i].Target()] {
-			return true
-		}
-	}
-	return false
-}
-
 // regionsOf returns the regions of an op that belong to the same body as it does.
 func regionsOf(op *ir.Op) []*ir.Region {
 	if op.Has(ir.Isolated) {

@@ -18,7 +18,9 @@ type holding struct {
 	flag              *ir.Value
 	// isLost says that the program does something with it that rules out freeing.
 	isLost bool
-	liveIn map[*ir.Block]bool
+	// isExposed says that the program may have its address.
+	isExposed bool
+	liveIn    map[*ir.Block]bool
 
 	// While a block is being planned:
 	holder     *ir.Block // The one that must see to it; nil once that is done.
@@ -29,18 +31,30 @@ type holding struct {
 
 func (h *holding) isSureToOwn() bool { return h.mayOwn && !h.mayBorrow }
 
+// convention is what freeing must be told about a function.
+type convention struct {
+	// isNew picks the results of ops that own their memory.
+	isNew func(*ir.Value) bool
+	// exposes picks the ops that may take the address of an operand.
+	exposes func(*ir.Op) bool
+	// handsOver picks the function's results that its caller is to free.
+	handsOver func(result int) bool
+}
+
 // ownership is what is to be freed in a function.
 type ownership struct {
 	*order
-	body     *ir.Region
-	holdings []*holding // By value id. Nil for a memref that has nothing to do with any owner.
-	all      []*holding
-	liveIn   map[*ir.Block][]*holding
+	convention
+	body      *ir.Region
+	holdings  []*holding // By value id. Nil for a memref that has nothing to do with any owner.
+	all       []*holding
+	liveIn    map[*ir.Block][]*holding
+	dominance map[*ir.Region]*ir.Dominance
 }
 
-// findHoldings gives the memrefs of a body their holdings and uses. isNew picks the results that own their memory.
-func findHoldings(body *ir.Region, isNew func(*ir.Value) bool) *ownership {
-	o := &ownership{order: orderOf(body), body: body, liveIn: map[*ir.Block][]*holding{}}
+// findHoldings gives the memrefs of a body their holdings and uses.
+func findHoldings(body *ir.Region, c convention) (*ownership, error) {
+	o := &ownership{order: orderOf(body), convention: c, body: body, liveIn: map[*ir.Block][]*holding{}, dominance: map[*ir.Region]*ir.Dominance{}}
 	o.holdings = make([]*holding, body.Arena().NumValues())
 	inputs := map[*holding][]*ir.Value{}
 	eachJunction(body, func(_ *ir.Op, junctions []junction) {
@@ -59,18 +73,25 @@ func findHoldings(body *ir.Region, isNew func(*ir.Value) bool) *ownership {
 		}
 	})
 	for _, op := range o.ops {
-		o.visit(op, isNew)
+		o.visit(op)
 	}
 	o.spreadLosses(inputs)
+	live := o.liveness()
 	for _, h := range o.all {
+		if h.isExposed {
+			o.keepInScope(h)
+		}
 		slices.Sort(h.uses)
-		var blocks []*ir.Block
-		blocks, h.liveIn = o.liveBlocks(h.value.Block(), h.uses)
+		blocks, set, err := live.blocks(h.value, h.uses)
+		if err != nil {
+			return nil, err
+		}
+		h.liveIn = set
 		for _, block := range blocks {
 			o.liveIn[block] = append(o.liveIn[block], h)
 		}
 	}
-	return o
+	return o, nil
 }
 
 func (o *ownership) of(v *ir.Value) *holding { return o.holdings[v.ID()] }
@@ -81,7 +102,7 @@ func (o *ownership) add(v *ir.Value) *holding {
 	return h
 }
 
-func (o *ownership) visit(op *ir.Op, isNew func(*ir.Value) bool) {
+func (o *ownership) visit(op *ir.Op) {
 	var sources []*holding
 	for i := range op.Operands() {
 		use := &op.Operands()[i]
@@ -92,20 +113,22 @@ func (o *ownership) visit(op *ir.Op, isNew func(*ir.Value) bool) {
 		if sources = append(sources, h); needsMemory(use) {
 			h.uses = append(h.uses, o.start(op))
 		}
-		if takesAddress(op) {
-			h.uses = append(h.uses, o.start(op.Block().Last()))
-		}
 		h.isLost = h.isLost || isLost(use) || o.isPastFreeing(h, op)
+	}
+	if sources != nil && o.exposes(op) {
+		for _, h := range sources {
+			h.isExposed = true
+		}
 	}
 	for _, result := range op.Results() {
 		switch {
 		case !isMemRef(result) || o.of(result) != nil:
-		case isNew(result):
+		case o.isNew(result):
 			o.add(result).mayOwn = true
 		case viewedBy(op) != nil:
 			o.holdings[result.ID()] = o.of(viewedBy(op))
 		case sources != nil:
-			o.add(result).sources = slices.Clone(sources)
+			o.add(result).sources = slices.Clip(sources)
 		}
 	}
 }

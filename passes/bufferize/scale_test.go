@@ -69,6 +69,40 @@ func TestLargeFunctionsNeedNoCopiesOrFlags(t *testing.T) {
 	}
 }
 
+func TestTooManyLiveTensorsAreRefused(t *testing.T) {
+	s := shape{body: "«%a$i = tensor.splat %x : !t\n» «cf.br ^b$i\n^b$i:\n» «%y$i = tensor.extract %a$i[%i] : !t\n» return %t0 : !t\n"}
+	assert.ErrorContains(t, apply(parse(t, s.text(1600)), bufferize.Steps(false)), "test.mlir:3:1: error: 'func.func' op has too many tensors")
+}
+
+// Each round of the analysis finds one more argument to be written, and one more result not to be its argument.
+func TestARecursionThatSettlesSlowlyKeepsItsMeaning(t *testing.T) {
+	text := scale.Expand(`!t = tensor<1xi32>
+		func.func private @show(i32)
+		func.func private @f(%depth: i32, «%a$i: !t|, ») -> («!t|, ») {
+		  %c0 = arith.constant 0 : index
+		  %one = arith.constant 1 : i32
+		  %less = arith.subi %depth, %one : i32
+		  %goes = arith.cmpi sgt, %depth, %one : i32
+		  %a$n = tensor.insert %depth into %a0[%c0] : !t
+		  cf.cond_br %goes, ^more, ^done
+		^more:
+		  %r:$n = call @f(%less, «%a$j|, ») : (i32, «!t|, ») -> («!t|, »)
+		  return «%r#$i|, » : «!t|, »
+		^done:
+		  return «%a$j|, » : «!t|, »
+		}
+		func.func @main() {
+		  %c0 = arith.constant 0 : index
+		  %depth = arith.constant $n : i32
+		  %t = tensor.splat %depth : !t
+		  %r:$n = call @f(%depth, «%t|, ») : (i32, «!t|, ») -> («!t|, »)
+		  «%x$i = tensor.extract %r#$i[%c0] : !t
+		  call @show(%x$i) : (i32) -> ()
+		  » return
+		}`, 40)
+	assert.Contains(t, check(t, text, everyPipeline(t)...).output, "2 : i32")
+}
+
 func BenchmarkGrowth(b *testing.B) {
 	for _, s := range shapes {
 		for _, n := range []int{s.n / 4, s.n} {
