@@ -79,7 +79,7 @@ func (e *emitter) exactMask(mask value, width int) value {
 	return mask
 }
 
-// accessPart makes the op for one register, and returns what it reads.
+// accessPart makes the op for one register. If that reads, data gives only its type.
 func (e *emitter) accessPart(a maskedAccess, data *ir.Value, operands ...*ir.Value) *ir.Op {
 	if a.reads() {
 		return e.b.Create(a.def, data.Type(), operands...)
