@@ -55,9 +55,9 @@ func TestRefusals(t *testing.T) {
 		"scalable vectors":       function("%x: f32", "vector<[4]xf32>", "%r = vector.broadcast %x : f32 to T"),
 		"in 65536 rows":          function("%x: T", "vector<65537x2xf32>", "%r = arith.negf %x : T"),
 		"of 1048576 elements":    function("%x: f32", "vector<4294967296x4294967296xf32>", "%r = vector.broadcast %x : f32 to T"),
-		"operations on rows": function("%v: vector<1024x1024xf32>, %b: vector<4x1024x8xf32>, %a: T", "vector<1024x4x8xf32>",
+		"of 4194304 products": function("%v: vector<16x16xf32>, %b: vector<32x16x1024xf32>, %a: T", "vector<16x32x1024xf32>",
 			`%r = vector.contract {iterator_types = ["parallel", "parallel", "parallel", "reduction"], indexing_maps = [affine_map<(i, j, l, k) -> (i, k)>, `+
-				"affine_map<(i, j, l, k) -> (j, k, l)>, affine_map<(i, j, l, k) -> (i, j, l)>]} %v, %b, %a : vector<1024x1024xf32>, vector<4x1024x8xf32> into T"),
+				"affine_map<(i, j, l, k) -> (j, k, l)>, affine_map<(i, j, l, k) -> (i, j, l)>]} %v, %b, %a : vector<16x16xf32>, vector<32x16x1024xf32> into T"),
 		"'vector<4000000000xf32>' is over": function("%x: f32", "vector<4000000000xf32>", "%r = vector.broadcast %x : f32 to T"),
 		"not in a vector.mask":             "func.func @f() {\nvector.yield\n}",
 		"elements that are vectors": function("%m: memref<8xvector<4xf32>>, %i: index, %k: vector<2xi1>, %p: vector<4xf32>", "vector<2x4xf32>",

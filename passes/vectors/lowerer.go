@@ -7,11 +7,11 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// The limits. Each row costs code, and so does each step of a contraction.
+// The limits. Each row costs code, and so does each register of a contraction's products.
 const (
 	maxElements = 1 << 20
 	maxRows     = 1 << 16
-	maxSteps    = 1 << 20
+	maxTerms    = 1 << 22
 )
 
 // lowerer lowers the ops that it selects, one function after another.

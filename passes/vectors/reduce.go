@@ -80,18 +80,14 @@ func (f fold) space() space {
 	return space{f.shape, across}
 }
 
-func (l *lowerer) fold(f fold) error {
+func (l *lowerer) fold(f fold) {
 	s := f.space()
-	if steps := product(at(f.shape, without(upTo(0, len(f.shape)), s.lane))); steps == ir.Dynamic || steps > maxSteps {
-		return subject(l.op).Errorf("cannot be lowered: it is over the limit of %d operations on rows", maxSteps)
-	}
 	terms, mask := f.terms(s), l.layValue(l.mask, upTo(0, len(f.shape)), s)
 	if slices.Contains(f.kept, s.lane) {
 		l.foldAcrossLanes(f, s, terms, mask)
 	} else {
 		l.foldAlongLanes(f, s, terms, mask)
 	}
-	return nil
 }
 
 // orNil returns the row at a point of a field, or nil if there is no field.
@@ -167,11 +163,12 @@ func (l *lowerer) multiReduction(op vector.MultiReductionOp) error {
 	shape := vector.ShapeOf(op.Source())
 	kept, reduced := op.Dims()
 	all := upTo(0, len(shape))
-	return l.fold(fold{
+	l.fold(fold{
 		kind: op.Kind(), shape: shape, acc: op.Acc(), naturalLanes: last(all),
 		kept: kept, reduced: reduced,
 		terms: func(s space) field { return l.layValue(op.Source(), all, s) },
 	})
+	return nil
 }
 
 func (l *lowerer) contract(op vector.ContractOp) error {
@@ -179,6 +176,9 @@ func (l *lowerer) contract(op vector.ContractOp) error {
 	cast, ok := op.Promotion()
 	if !ok {
 		return op.Errorf("cannot be lowered: the elements of its operands do not extend to '%s'", elem)
+	}
+	if terms := product(op.Bounds()); terms == ir.Dynamic || terms > maxTerms {
+		return op.Errorf("cannot be lowered: it is over the limit of %d products", maxTerms)
 	}
 	lhs, rhs := l.promote(l.grid(op.LHS()), cast, elem), l.promote(l.grid(op.RHS()), cast, elem)
 	f := fold{kind: op.Kind(), shape: op.Bounds(), acc: op.Acc(), kept: c.Acc, reduced: without(upTo(0, len(c.Iterators)), c.Acc...), naturalLanes: -1}
@@ -189,7 +189,8 @@ func (l *lowerer) contract(op vector.ContractOp) error {
 		x, y := l.lay(lhs, c.LHS, s), l.lay(rhs, c.RHS, s)
 		return func(point []int64) *ir.Value { return l.combine(vector.Mul, x(point), y(point)) }
 	}
-	return l.fold(f)
+	l.fold(f)
+	return nil
 }
 
 // promote returns a grid with its elements extended to another type by a cast, which may be nil.

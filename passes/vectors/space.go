@@ -81,10 +81,6 @@ func (s space) sample(dims []int, f field) *grid {
 // lanesLast returns some dimensions, with that of the lanes moved to the end.
 func (s space) lanesLast(dims []int) []int { return append(without(dims, s.lane), s.lane) }
 
-func without(dims []int, unwanted ...int) []int {
-	return slices.DeleteFunc(slices.Clone(dims), func(d int) bool { return slices.Contains(unwanted, d) })
-}
-
 // arrange returns a grid of a shape, along whose dimensions dims those of g run.
 func (l *lowerer) arrange(g *grid, dims []int, shape []int64) *grid {
 	all := upTo(0, len(shape))

@@ -1,0 +1,65 @@
+package vectors
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+)
+
+func last[T any](list []T) T    { return list[len(list)-1] }
+func outer[T any](list []T) []T { return list[:len(list)-1] }
+
+func product(sizes []int64) int64 {
+	n := int64(1)
+	for _, size := range sizes {
+		n = ir.MulSizes(n, size)
+	}
+	return n
+}
+
+// ordinal returns the place in row-major order of a point, which may lack the last dimensions of the shape.
+func ordinal(shape, point []int64) (n int64) {
+	for i, index := range point {
+		n = n*shape[i] + index
+	}
+	return n
+}
+
+// pointAt undoes ordinal.
+func pointAt(shape []int64, n int64) []int64 {
+	point := make([]int64, len(shape))
+	for i, size := range slices.Backward(shape) {
+		point[i], n = n%size, n/size
+	}
+	return point
+}
+
+func without(dims []int, unwanted ...int) []int {
+	return slices.DeleteFunc(slices.Clone(dims), func(d int) bool { return slices.Contains(unwanted, d) })
+}
+
+// mapped returns what f makes of each item.
+func mapped[From, To any](items []From, f func(From) To) []To {
+	results := make([]To, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+// listOf returns what f makes of each number below n.
+func listOf[N int | int64, T any](n N, f func(N) T) []T {
+	results := make([]T, n)
+	for i := range results {
+		results[i] = f(N(i))
+	}
+	return results
+}
+
+// upTo returns the numbers from first to below end.
+func upTo(first, end int) []int { return listOf(end-first, func(i int) int { return first + i }) }
+
+// at returns the items at some positions.
+func at[T any](items []T, positions []int) []T {
+	return mapped(positions, func(i int) T { return items[i] })
+}
