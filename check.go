@@ -100,9 +100,9 @@ func (c *passChecker) run() (b behaviour, steps int64) {
 			end = fmt.Errorf("'%s' returns an aggregate, or a value that was never set", c.entry)
 		}
 	}
-	// The sign of a NaN, and the address that printMemref gives, are free to change.
-	arbitrary := regexp.MustCompile(`-(nan)|(base@ = )0x[0-9a-f]+`)
-	return behaviour{arbitrary.ReplaceAllString(output.String(), "$1$2"), end}, machine.Steps()
+	// The sign of a NaN is free to change. So is where printMemref says that its elements are, as they may be a tensor's.
+	arbitrary := regexp.MustCompile(`-(nan)|(base@ = )0x[0-9a-f]+|( offset = )-?\d+|( strides = )\[[-\d, ]*\]`)
+	return behaviour{arbitrary.ReplaceAllString(output.String(), "$1$2$3$4"), end}, machine.Steps()
 }
 
 // inspect is [passes.Options.Inspect] for the module in hand.

@@ -37,7 +37,7 @@ func TestSamplesHaveEveryOp(t *testing.T) {
 				generic += got
 				want := testenv.Run(t, readFile(t, path), "mlir-opt-22", form, "--allow-unregistered-dialect")
 				if strings.Contains(want, "linalg.memoized_indexing_maps") { // A cache, which only MLIR prints.
-					got = testenv.Run(t, got, "mlir-opt-22", form)
+					got, want = testenv.Run(t, got, "mlir-opt-22"), testenv.Run(t, want, "mlir-opt-22")
 				}
 				assert.Equal(t, want, got, path)
 			}

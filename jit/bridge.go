@@ -116,9 +116,9 @@ func formOf(goType reflect.Type, irType ir.Type, d direction) (f form, ok bool) 
 		return 0, false
 	}
 	if view, isView := reflect.TypeAssert[anyView](reflect.Zero(goType)); isView && goType.Kind() == reflect.Struct && view.goType() == goType {
-		return asDescriptor, suits(view.element(), t.Elem)
+		return asDescriptor, suitsInMemory(view.element(), t.Elem)
 	}
-	if goType.Kind() != reflect.Slice || !suits(goType.Elem(), t.Elem) {
+	if goType.Kind() != reflect.Slice || !suitsInMemory(goType.Elem(), t.Elem) {
 		return 0, false
 	}
 	// A slice suits a layout that leaves things open, but such a memref need not be a slice.
@@ -141,6 +141,17 @@ func suits(goType reflect.Type, irType ir.Type) bool {
 	}
 	zero := reflect.Zero(goType)
 	return (zero.CanInt() || zero.CanUint()) && ir.IntegerWidth(irType) == goType.Bits()
+}
+
+// suitsInMemory is suits for the elements of an array, which need not fit a register.
+func suitsInMemory(goType reflect.Type, irType ir.Type) bool {
+	switch goType.Kind() {
+	case reflect.Complex64:
+		return irType == ir.ComplexType{Elem: ir.F32}
+	case reflect.Complex128:
+		return irType == ir.ComplexType{Elem: ir.F64}
+	}
+	return suits(goType, irType)
 }
 
 // String returns all that an adapter depends on.

@@ -11,7 +11,8 @@ import (
 
 // Element is a type of which a memref can be made.
 type Element interface {
-	~bool | ~float32 | ~float64 | ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
+	~bool | ~float32 | ~float64 | ~complex64 | ~complex128 |
+		~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
 }
 
 // View is some elements of a slice, seen as an array of any rank: Go's form of a memref. Element (i, j, ...) is

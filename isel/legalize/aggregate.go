@@ -1,6 +1,9 @@
 package legalize
 
 import (
+	"cmp"
+	"maps"
+
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -66,6 +69,11 @@ func (l *legalizer) flattenConstant(op *ir.Op, t ir.Type, a ir.Attribute, pieces
 		}
 	case ir.DenseAttr:
 		elements(a.Len(), a.At)
+	case ir.SparseAttr:
+		if elem := a.Shaped().Element(); ir.IsNumber(elem) {
+			entries, zero := maps.Collect(a.Entries()), ir.NumberOf(elem, ir.IntOf(ir.BitWidth(elem), 0))
+			elements(a.Len(), func(i int64) ir.Attribute { return cmp.Or(entries[i], ir.Attribute(zero)) })
+		}
 	case ir.StringAttr:
 		elements(int64(len(a)), func(i int64) ir.Attribute { return ir.IntegerAttrOf(ir.I8, int64(a[i])) })
 	case ir.IntegerAttr:

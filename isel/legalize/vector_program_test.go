@@ -95,7 +95,7 @@ func (p *vectorProgram) bits(elem ir.Type) ir.Int {
 		return randomInt(p.Rand, ir.BitWidth(elem))
 	}
 	x := oneOf(p, p.NormFloat64()*math.Exp2(float64(p.IntN(40)-10)), float64(p.IntN(9)-4)/2, float64(p.IntN(200)-100),
-		oneOf(p, math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 1e-40, 6e-8, 65520, 1<<31, 1<<63))
+		oneOf(p, math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 1e-40, 6e-8, 0.5-0x1p-25, 0x1p-54-0.5, 0x1p23+1, 0x1p52+1, 65520, 1<<31, 1<<63))
 	return ir.FloatAttrOf(float, x).Encoding()
 }
 

@@ -151,3 +151,16 @@ func TestVectorsThatDoNotLineUpAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, "cannot give a result of type", c.op)
 	}
 }
+
+func TestASparseConstantHasZerosElsewhere(t *testing.T) {
+	const text = `llvm.func @emit(!llvm.ptr, i64)
+		llvm.func @run() {
+			%size = llvm.mlir.constant(5 : i64) : i64
+			%out = llvm.alloca %size x i8 : (i64) -> !llvm.ptr
+			%v = llvm.mlir.constant(sparse<[[1], [3]], [7, 9]> : vector<5xi8>) : vector<5xi8>
+			llvm.store %v, %out {alignment = 1} : vector<5xi8>, !llvm.ptr
+			llvm.call @emit(%out, %size) : (!llvm.ptr, i64) -> ()
+			llvm.return
+		}`
+	require.Equal(t, "\x00\x07\x00\x09\x00", inMemory.run(t, text))
+}
