@@ -52,7 +52,7 @@ func.func @memory(%a: memref<?x8xf32>, %t: tensor<8xf32>, %s: memref<f32>, %w: m
   %e = vector.transfer_write %v, %t[%i], %m {in_bounds = [false]} : vector<2xf32>, tensor<8xf32>
   %f = vector.mask %m, %v { vector.transfer_read %t[%i], %x : tensor<8xf32>, vector<2xf32> } {note} : vector<2xi1> -> vector<2xf32>
   vector.mask %m { vector.transfer_write %v, %a[%i, %i] : vector<2xf32>, memref<?x8xf32> } : vector<2xi1>
-  %g:2 = vector.mask %m { vector.yield %x, %v : f32, vector<2xf32> } : vector<2xi1> -> (f32, vector<2xf32>)
+  %g = vector.mask %m { vector.yield %v : vector<2xf32> } : vector<2xi1> -> vector<2xf32>
   %h = vector.load %a[%i, %i] {alignment = 8, nontemporal = true} : memref<?x8xf32>, vector<2x2xf32>
   vector.store %v, %w[%i] : memref<4xvector<2xf32>>, vector<2xf32>
   %j = vector.maskedload %a[%i, %i], %m, %v : memref<?x8xf32>, vector<2xi1>, vector<2xf32> into vector<2xf32>
