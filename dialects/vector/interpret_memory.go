@@ -127,7 +127,7 @@ func eachStep(f *interp.Frame, op *ir.Op, view *interp.View, take func(transferS
 		for i, d := range t.Dims {
 			if d != Repeated {
 				indices[d] = start[d] + point[i]
-				step.isSkipped = step.isSkipped || !t.InBounds[i] && indices[d] >= view.Sizes[d]
+				step.isSkipped = step.isSkipped || !t.InBounds[i] && start[d] >= view.Sizes[d]-point[i] // The sum may overflow.
 			}
 		}
 		if !step.isSkipped {

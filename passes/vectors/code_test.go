@@ -99,6 +99,19 @@ func TestBlocksInAnyOrder(t *testing.T) {
 	assert.Equal(t, "( ( 3, 4 ), ( 3, 4 ) )\n", mustRun(t, mustApply(t, text, vectors.Lower).String(), interpreted))
 }
 
+func TestATransferFromTheLargestIndexIsAllPadding(t *testing.T) {
+	const text = `func.func @main() {
+	  %m = memref.alloca() : memref<4xi32>
+	  %far = arith.constant 9223372036854775807 : index
+	  %padding = arith.constant 7 : i32
+	  %v = vector.transfer_read %m[%far], %padding : memref<4xi32>, vector<2xi32>
+	  vector.print %v : vector<2xi32>
+	  return
+	}`
+	assert.Equal(t, "( 7, 7 )\n", mustRun(t, text, interpreted))
+	assert.Equal(t, "( 7, 7 )\n", mustRun(t, mustApply(t, text, vectors.Lower).String(), interpreted))
+}
+
 func TestBoundsChecksSeeEachLane(t *testing.T) {
 	const text = `func.func @main() {
 	  %m = memref.alloca() : memref<3x4xf32>
