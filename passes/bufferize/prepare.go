@@ -99,7 +99,7 @@ func simplified(b *ir.Builder, op *ir.Op) *ir.Value {
 func (f *function) isKnown(op *ir.Op) bool {
 	switch {
 	case op.Has(ir.Returns) || op == f.op:
-		return f.crossesBoundary()
+		return f.crossesBoundary() || !f.signatureMentionsTensors()
 	case len(op.Successors()) > 0:
 		return op.Has(ir.Pure)
 	case op.Has(ir.Terminator):
@@ -124,6 +124,10 @@ func (f *function) isKnown(op *ir.Op) bool {
 		return writesMemRefs && len(op.Results()) == 0 || ir.HaveSameTypes(typed.Destinations(), op.Results())
 	}
 	return flowsOf(op) != nil
+}
+
+func (f *function) signatureMentionsTensors() bool {
+	return slices.ContainsFunc(f.inputs, mentions) || slices.ContainsFunc(f.outputs, mentions)
 }
 
 // crossesBoundary reports whether the function's signature is to have buffers.

@@ -202,7 +202,7 @@ func (m *module) signatureTypes(types []ir.Type, cells []*cell) []ir.Type {
 }
 
 func (f *function) rewriteSignature() {
-	if !f.crossesBoundary() || !slices.ContainsFunc(f.inputs, mentions) && !slices.ContainsFunc(f.outputs, mentions) {
+	if !f.crossesBoundary() || !f.signatureMentionsTensors() {
 		return
 	}
 	setSignature(f.op, f.signatureTypes(f.inputs, f.parameters), f.signatureTypes(f.outputs, f.results), f.droppedResults())
