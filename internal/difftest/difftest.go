@@ -23,7 +23,7 @@ import (
 )
 
 // QuickPrograms is how many programs the tests run, from seed 0.
-const QuickPrograms = 2000
+const QuickPrograms = 1600
 
 // Options say what to run.
 type Options struct {
@@ -31,6 +31,7 @@ type Options struct {
 	Engines     []Engine
 	First       uint64 // The first seed.
 	Programs    int
+	OnlyArrays  bool // Whether to skip the seeds of all other programs.
 	MaxFailures int  // The run ends once it has so many.
 	Shrink      bool // Whether to make failures small.
 }
@@ -54,9 +55,13 @@ type language struct {
 }
 
 var (
-	portableMLIR = &language{"case.mlir", func(seed uint64) string { return mlirgen.Program(seed, true) }, mlirgen.Join, shrinkMLIR}
-	anyMLIR      = &language{"case.mlir", func(seed uint64) string { return mlirgen.Program(seed, false) }, mlirgen.Join, shrinkMLIR}
-	kaleidoscope = &language{"case.ks", func(seed uint64) string { text, _ := ksgen.Program(seed); return text }, ksgen.Join, shrinkKaleidoscope}
+	portableMLIR   = &language{"case.mlir", func(seed uint64) string { return mlirgen.Program(seed, true) }, mlirgen.Join, shrinkMLIR}
+	anyMLIR        = &language{"case.mlir", func(seed uint64) string { return mlirgen.Program(seed, false) }, mlirgen.Join, shrinkMLIR}
+	portableArrays = &language{"case.mlir", func(seed uint64) string { return mlirgen.ArrayProgram(seed, true) }, mlirgen.Join, shrinkMLIR}
+	anyArrays      = &language{"case.mlir", func(seed uint64) string { return mlirgen.ArrayProgram(seed, false) }, mlirgen.Join, shrinkMLIR}
+	kaleidoscope   = &language{"case.ks", func(seed uint64) string { text, _ := ksgen.Program(seed); return text }, ksgen.Join, shrinkKaleidoscope}
+
+	arrays = []*language{portableArrays, anyArrays}
 )
 
 func languageOf(seed uint64) *language {
@@ -65,6 +70,11 @@ func languageOf(seed uint64) *language {
 		return kaleidoscope
 	case 6, 5:
 		return anyMLIR
+	case 4:
+		if seed%32 == 4 {
+			return portableArrays
+		}
+		return anyArrays
 	}
 	return portableMLIR
 }
@@ -116,8 +126,10 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	r := &run{Options: options, Result: Result{Agreed: map[string]int{}}}
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for done := 0; done < r.Programs && running.Err() == nil; done += batchSize {
-		group.Go(func() error { return r.checkSeeds(running, r.First+uint64(done), min(batchSize, r.Programs-done)) })
+	for seeds := range slices.Chunk(r.seeds(), batchSize) {
+		if running.Err() == nil {
+			group.Go(func() error { return r.checkSeeds(running, seeds) })
+		}
 	}
 	if err := group.Wait(); !errors.Is(err, errEnough) && err != nil {
 		return r.Result, err
@@ -131,6 +143,15 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	return r.Result, ctx.Err()
 }
 
+func (o Options) seeds() (seeds []uint64) {
+	for seed := o.First; len(seeds) < o.Programs; seed++ {
+		if !o.OnlyArrays || slices.Contains(arrays, languageOf(seed)) {
+			seeds = append(seeds, seed)
+		}
+	}
+	return seeds
+}
+
 func inSandbox(ctx context.Context, ksc string, work func(sandbox) error) error {
 	dir, err := os.MkdirTemp("", "difftest")
 	if err != nil {
@@ -139,12 +160,12 @@ func inSandbox(ctx context.Context, ksc string, work func(sandbox) error) error 
 	return errors.Join(work(sandbox{ctx, ksc, dir}), os.RemoveAll(dir))
 }
 
-func (r *run) checkSeeds(ctx context.Context, first uint64, count int) error {
+func (r *run) checkSeeds(ctx context.Context, seeds []uint64) error {
 	return inSandbox(ctx, r.KSC, func(s sandbox) error {
-		for _, l := range []*language{portableMLIR, anyMLIR, kaleidoscope} {
+		for _, l := range []*language{portableMLIR, anyMLIR, portableArrays, anyArrays, kaleidoscope} {
 			b := batch{language: l}
-			for i := range uint64(count) {
-				if seed := first + i; languageOf(seed) == l {
+			for _, seed := range seeds {
+				if languageOf(seed) == l {
 					b.seeds, b.programs = append(b.seeds, seed), append(b.programs, l.generate(seed))
 				}
 			}

@@ -77,6 +77,21 @@ func TestEngines(t *testing.T) {
 		assert.Less(t, strings.Count(failure.Text, "\n"), 40, failure.Text)
 		assert.Regexp(t, `(?s)^seed \d+ fails on spoiled: line \d+ .*&& ksc run -O0 case.mlir\n$`, failure.String())
 	})
+	for _, op := range []string{"tensor.insert_slice", "vector.contract"} {
+		t.Run("a program shrinks to its "+op, func(t *testing.T) {
+			s, shortest := sandbox{t.Context(), compiler, t.TempDir()}, ""
+			for _, seed := range (Options{Programs: 40, OnlyArrays: true}).seeds() {
+				if _, text := Program(seed); strings.Contains(text, op) && (shortest == "" || len(text) < len(shortest)) {
+					shortest = text
+				}
+			}
+			small := shrinkMLIR(shortest, func(text string) bool {
+				return strings.Contains(text, op) && s.run(interpreter, anyArrays.file, text).err == nil
+			})
+			assert.Contains(t, small, op)
+			assert.Less(t, strings.Count(small, "\n"), 40, small)
+		})
+	}
 	t.Run("wrong Kaleidoscope shrinks", func(t *testing.T) {
 		failure := spoiled(t, kaleidoscope, "s/+/-/")
 		assert.Less(t, len(failure.Text), 400, failure.Text)

@@ -70,9 +70,23 @@ func Native() []Engine {
 	const otherPasses = "--inline --sccp --canonicalize --cse --sroa --mem2reg --loop-invariant-code-motion --expand-realloc " +
 		"--memref-expand --expand-strided-metadata --canonicalize --lower-affine --convert-scf-to-cf --arith-expand --mem2reg --sccp " +
 		"--remove-dead-values --canonicalize --cse --symbol-dce"
-	return append(engines, checkPasses, Engine{
-		Name: "ksc opt", only: []*language{anyMLIR}, Commands: []string{"ksc opt " + otherPasses + " -o passed.mlir FILE", "ksc run -O0 passed.mlir"},
-	})
+	const arrayPasses = "--canonicalize --cse --convert-elementwise-to-linalg --linalg-generalize-named-ops --linalg-fuse-elementwise-ops " +
+		"--linalg-fold-unit-extent-dims --canonicalize --linalg-specialize-generic-ops --eliminate-empty-tensors --one-shot-bufferize=bufferize-function-boundaries " +
+		"--canonicalize --convert-linalg-to-affine-loops --lower-vector-mask --lower-vector-multi-reduction --convert-vector-to-scf"
+	through := func(name, passes string, only ...*language) Engine {
+		return Engine{Name: name, only: only, Commands: []string{"ksc opt " + passes + " -o passed.mlir FILE", "ksc run -O0 passed.mlir"}}
+	}
+	return append(engines, checkPasses, through("ksc opt", otherPasses, anyMLIR), through("ksc opt, on arrays", arrayPasses, arrays...))
+}
+
+// Valgrind returns the engines that watch executables for a bad access, and for a buffer that is freed twice or never.
+func Valgrind() (engines []Engine) {
+	for _, flags := range []string{"-O0", "-O2 -cpu=x86-64-v3"} {
+		engines = append(engines, Engine{Name: "valgrind " + flags, only: arrays, Commands: []string{
+			"ksc " + flags + " -o case FILE", "valgrind -q --error-exitcode=1 --undef-value-errors=no --leak-check=full ./case",
+		}})
+	}
+	return engines
 }
 
 // Emulated returns the engines that run arm64 code under qemu.
@@ -93,12 +107,13 @@ func LLVM() []Engine {
 	// There is no --arith-expand, which takes the two zeros to be equal in a minimum.
 	const lowering = "--expand-realloc --memref-expand --expand-strided-metadata --affine-expand-index-ops --lower-affine " +
 		"--convert-math-to-funcs --convert-scf-to-cf --convert-arith-to-llvm --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts"
+	const arrayLowering = "--convert-elementwise-to-linalg '--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops' " +
+		"--convert-bufferization-to-memref --convert-linalg-to-loops --lower-vector-mask --lower-vector-multi-reduction --convert-vector-to-scf --convert-complex-to-standard "
+	// The CPU's own conversion to bf16 takes subnormal numbers for zero.
+	const run = "mlir-runner-22 --mattr=-avx512bf16,-avxneconvert --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so lowered.mlir"
 	return []Engine{
-		{Name: "LLVM, from MLIR", only: []*language{portableMLIR}, Commands: []string{
-			"mlir-opt-22 " + lowering + " -o lowered.mlir FILE",
-			// The CPU's own conversion to bf16 takes subnormal numbers for zero.
-			"mlir-runner-22 --mattr=-avx512bf16,-avxneconvert --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so lowered.mlir",
-		}},
+		{Name: "LLVM, from MLIR", only: []*language{portableMLIR}, Commands: []string{"mlir-opt-22 " + lowering + " -o lowered.mlir FILE", run}},
+		{Name: "LLVM, from arrays", only: []*language{portableArrays}, Commands: []string{"mlir-opt-22 " + arrayLowering + lowering + " -o lowered.mlir FILE", run}},
 		{Name: "LLVM, from Kaleidoscope", only: []*language{kaleidoscope}, Commands: []string{
 			"ksc -O0 -emit=llvm-ir -o case.ll FILE", "lli-22 --extra-module=kaleidoscope.ll case.ll",
 		}},
@@ -136,7 +151,7 @@ func (s sandbox) run(engine Engine, file, text string) outcome {
 	}
 	var last outcome
 	for _, command := range engine.Commands {
-		if last = s.execute(strings.Fields(strings.ReplaceAll(command, "FILE", file)), timeLimit(text)); last.err != nil {
+		if last = s.execute(wordsOf(strings.ReplaceAll(command, "FILE", file)), timeLimit(text)); last.err != nil {
 			return last
 		}
 	}
@@ -144,6 +159,18 @@ func (s sandbox) run(engine Engine, file, text string) outcome {
 		last.err = errors.New("there is no output")
 	}
 	return last
+}
+
+// wordsOf splits a command as a shell does, if any quotes are single and stand around a whole word.
+func wordsOf(command string) (words []string) {
+	for i, part := range strings.Split(command, "'") {
+		if i%2 == 1 {
+			words = append(words, part)
+		} else {
+			words = append(words, strings.Fields(part)...)
+		}
+	}
+	return words
 }
 
 // cappedBuffer fails rather than take all that an endless loop prints.

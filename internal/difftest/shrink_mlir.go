@@ -22,7 +22,7 @@ func shrinkMLIR(text string, fails func(string) bool) string {
 	registry := ir.NewRegistry(ksc.Dialects()...)
 	changes := []change{
 		dropEffect, takeEdge(0), takeEdge(1), unwrap(0), unwrap(1), dropDeadLanes,
-		toConstant(0), toOperand(0), toOperand(1), toConstant(1), dropResult, dropParameter, mergeBlocks,
+		toConstant(0), toOperand(0), toOperand(1), toOperand(2), toConstant(1), callDirectly, dropResult, dropParameter, mergeBlocks,
 	}
 	var edits []edit
 	for _, c := range changes {
@@ -114,17 +114,24 @@ func dropEffect(op *ir.Op) func() {
 	return op.Erase
 }
 
+// numberBefore makes a number, or an array that is full of it.
 func numberBefore(op *ir.Op, t ir.Type, n int64) *ir.Value {
 	b := ir.NewBuilder(op.Block())
 	b.Before(op)
-	if ir.IsA[ir.FloatType](t) {
+	if ir.IsA[ir.FloatType](ir.ElementOf(t)) {
 		return arith.FloatConstant(b, t, float64(n))
 	}
 	return arith.IntConstant(b, t, n)
 }
 
 // isUsedNumber reports whether a constant could take the place of a value.
-func isUsedNumber(v *ir.Value) bool { return v.IsUsed() && ir.IsNumber(v.Type()) }
+func isUsedNumber(v *ir.Value) bool {
+	t := v.Type()
+	if shaped, ok := t.(ir.Shaped); ok && ir.HasStaticShape(shaped) && !ir.IsA[*ir.MemRefType](t) {
+		t = ir.ElementOf(t)
+	}
+	return v.IsUsed() && ir.IsNumber(t)
+}
 
 func toConstant(n int64) change {
 	return func(op *ir.Op) func() {
@@ -233,6 +240,26 @@ func mergeBlocks(op *ir.Op) func() {
 		target, args := edge.Target(), ir.ValuesOf(edge.Args())
 		edge.Redirect(op.Block())
 		target.MergeBefore(op, args...)
+		op.Erase()
+	}
+}
+
+// callDirectly lets the callee's parameters and results be dropped.
+func callDirectly(op *ir.Op) func() {
+	call, ok := ir.Is[fn.CallIndirectOp](op)
+	if !ok {
+		return nil
+	}
+	callee, ok := ir.DefinedBy[fn.ConstantOp](call.Callee())
+	if !ok {
+		return nil
+	}
+	return func() {
+		b := ir.NewBuilder(op.Block())
+		b.Before(op)
+		for i, result := range fn.Call(b, ir.TypesOf(op.Results()), callee.Value(), ir.ValuesOf(call.CalleeOperands())...).Results() {
+			op.Results()[i].ReplaceUses(result)
+		}
 		op.Erase()
 	}
 }

@@ -50,9 +50,10 @@ type body struct {
 	names    int
 	function *function
 	round    *value
-	budget   int // How many more ops it should have.
-	trips    int // At most how often the next op runs in one call.
-	cost     int // At most how many ops run in one call.
+	budget   int  // How many more ops it should have.
+	trips    int  // At most how often the next op runs in one call.
+	cost     int  // At most how many ops run in one call.
+	lifted   *typ // If set, each scalar stands for an array of this kind and shape.
 	view
 }
 
@@ -63,6 +64,11 @@ const (
 )
 
 func (g *generator) line(format string, args ...any) {
+	for i, arg := range args {
+		if t, ok := arg.(*typ); ok && g.lifted != nil {
+			args[i] = g.withElement(g.lifted, t)
+		}
+	}
 	g.text = append(g.text, strings.Repeat("  ", g.indent)...)
 	g.text = append(fmt.Appendf(g.text, format, args...), '\n')
 	g.budget--
@@ -168,13 +174,17 @@ func (g *generator) fill(count int) {
 // settle observes what the scope has kept, and frees its heap. Only a terminator and its operands may follow.
 func (g *generator) settle() {
 	g.observe(g.unobserved)
-	for _, buffer := range g.heap {
-		g.line("memref.dealloc %s : %s", buffer, buffer.t)
-	}
+	g.free(g.heap)
 	if len(g.heap) > 0 {
 		g.dropMemory()
 	}
 	g.unobserved, g.heap = nil, nil
+}
+
+func (g *generator) free(buffers []*value) {
+	for _, buffer := range buffers {
+		g.line("memref.dealloc %s : %s", buffer, buffer.t)
+	}
 }
 
 // dropMemory forgets all that leads to the scope's own memory.

@@ -118,6 +118,9 @@ func realLiteral(t *typ, x float64) string {
 }
 
 func (g *generator) someLiteral(t *typ) string {
+	if isComplex(t) {
+		return fmt.Sprintf("(%s, %s)", g.someLiteral(t.elem), g.someLiteral(t.elem))
+	}
 	if isFloat(t) {
 		return realLiteral(t, g.someReal(t))
 	}
@@ -136,13 +139,22 @@ func (g *generator) llvmLiteral(t *typ, text string) *value {
 }
 
 func (g *generator) literal(t *typ, text string) *value {
+	if g.lifted != nil {
+		return g.lane(t, func(array *typ) *value { return g.dense(array, text) })
+	}
 	if g.inLLVM(t) {
 		return g.llvmLiteral(t, text)
 	}
 	return g.op(t, "arith.constant %s", attribute(t, text))
 }
 
-func (g *generator) constant(t *typ) *value          { return g.literal(t, g.someLiteral(t)) }
+func (g *generator) constant(t *typ) *value {
+	if g.lifted != nil {
+		return g.lane(t, g.arrayConstant)
+	}
+	return g.literal(t, g.someLiteral(t))
+}
+
 func (g *generator) exact(t *typ, x *big.Int) *value { return g.literal(t, integerLiteral(t, x)) }
 func (g *generator) int(t *typ, n int) *value        { return g.exact(t, big.NewInt(int64(n))) }
 func (g *generator) real(t *typ, x float64) *value   { return g.literal(t, realLiteral(t, x)) }

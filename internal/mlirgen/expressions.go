@@ -6,8 +6,9 @@ import (
 	"slices"
 )
 
-func expressions() dialect {
+func choices() dialect {
 	return dialect{
+		isLanewise: true,
 		producers: []producer{
 			{4, isData, func(g *generator, t *typ, depth int) *value {
 				condition := g.value(i1, depth+g.IntN(2))
@@ -18,6 +19,13 @@ func expressions() dialect {
 			{6, isFloat, (*generator).chooseCompared},
 			{1, isScalar, (*generator).chooseTwice},
 			{1, isScalar, (*generator).chooseTruth},
+		},
+	}
+}
+
+func expressions() dialect {
+	return dialect{
+		producers: []producer{
 			{1, isScalar, (*generator).tableConstant},
 			{1, isScalar, func(g *generator, t *typ, depth int) *value {
 				return g.choose(g.compare("ult", g.round, g.int(index, rounds)), g.value(t, depth), g.op(t, "ub.poison : %s", t))
@@ -49,11 +57,14 @@ func (g *generator) value(t *typ, depth int) (v *value) {
 	if !isData(t) {
 		return g.find(func(v *value) bool { return v.t == t && !v.isVariable })
 	}
-	if g.fitting[t] == nil {
-		g.fitting[t] = filtered(g.producers, func(p producer) bool { return p.fits(t) })
-	}
-	if producers := g.fitting[t]; depth > 0 && len(producers) > 0 && !g.oneIn(8) {
-		v = pick(g, producers...).write(g, t, depth-1)
+	switch {
+	case depth <= 0:
+	case g.lifted != nil && g.oneIn(4):
+		v = g.lane(t, func(array *typ) *value { return g.value(array, depth-1) })
+	case g.lifted != nil:
+		v = g.produce(&g.laneProducers, t, depth)
+	case !isArray(t) || g.canAffordArrays():
+		v = g.produce(&g.producers, t, depth)
 	}
 	if v == nil {
 		v = g.leaf(t)
@@ -62,10 +73,21 @@ func (g *generator) value(t *typ, depth int) (v *value) {
 	return v
 }
 
+// produce returns the result of some producer, or nil.
+func (g *generator) produce(from *menu, t *typ, depth int) *value {
+	if producers := from.fitting(t); len(producers) > 0 && !g.oneIn(8) {
+		return pick(g, producers...).write(g, t, depth-1)
+	}
+	return nil
+}
+
 func (g *generator) leaf(t *typ) *value {
 	hasType, roll := func(v *value) bool { return v.t == t }, g.IntN(10)
 	if latest := filtered(g.recent[max(0, len(g.recent)-5):], hasType); roll < 3 && len(latest) > 0 {
 		return pick(g, latest...)
+	}
+	if g.lifted != nil {
+		return g.lane(t, g.leaf)
 	}
 	if shared := g.find(hasType); roll < 8 && shared != nil {
 		return shared
@@ -73,6 +95,10 @@ func (g *generator) leaf(t *typ) *value {
 	switch {
 	case isAggregate(t):
 		return g.assemble(t)
+	case isComplex(t):
+		return g.newComplex(t, 0)
+	case isArray(t):
+		return g.newArray(t)
 	case roll == 9:
 		return g.constant(t)
 	case t == i1 && roll > 1:
@@ -183,6 +209,9 @@ func (g *generator) global(name string, t *typ, size int) *value {
 
 // input returns a value that the compiler cannot know, and that differs from round to round.
 func (g *generator) input(t *typ) *value {
+	if g.lifted != nil {
+		return g.lane(t, g.arrayInput)
+	}
 	if !slices.Contains(g.scalars, t) {
 		if from := g.scalar(isFloat); from != nil && isFloat(t) {
 			return g.reformat(g.input(from), t)
@@ -222,7 +251,9 @@ func (g *generator) tableConstant(t *typ, _ int) *value {
 }
 
 // inLLVM decides whether an op on these types is spelt in the llvm dialect.
-func (g *generator) inLLVM(types ...*typ) bool { return g.IntN(4) < g.llvmShare && all(types, isLLVM) }
+func (g *generator) inLLVM(types ...*typ) bool {
+	return g.IntN(4) < g.llvmShare && all(types, isLLVM) && (g.lifted == nil || isLLVM(g.lifted))
+}
 
 func (g *generator) unary(name string, x *value) *value { return g.op(x.t, "%s %s : %s", name, x, x.t) }
 
@@ -236,9 +267,9 @@ func (g *generator) cast(name string, x *value, t *typ) *value {
 
 func (g *generator) choose(condition, yes, no *value) *value {
 	if g.inLLVM(yes.t) {
-		return g.op(yes.t, "llvm.select %s, %s, %s : i1, %s", condition, yes, no, yes.t)
+		return g.op(yes.t, "llvm.select %s, %s, %s : %s, %s", condition, yes, no, i1, yes.t)
 	}
-	return g.op(yes.t, "arith.select %s, %s, %s : %s", condition, yes, no, yes.t)
+	return g.op(yes.t, "arith.select %s, %s, %s : %s, %s", condition, yes, no, i1, yes.t)
 }
 
 func (g *generator) not(x *value) *value { return g.binary("arith.xori", x, g.int(x.t, -1)) }
@@ -256,7 +287,7 @@ func (g *generator) compare(predicate string, x, y *value) *value {
 		class = "f"
 	}
 	switch {
-	case x.t == index && g.oneIn(2):
+	case x.t == index && g.lifted == nil && g.oneIn(2):
 		return g.op(i1, "index.cmp %s(%s, %s)", predicate, x, y)
 	case g.inLLVM(x.t) && predicate != "false" && predicate != "true":
 		return g.op(i1, "llvm.%scmp %q %s, %s : %s", class, predicate, x, y, x.t)

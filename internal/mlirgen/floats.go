@@ -62,7 +62,7 @@ func floats() dialect {
 				return nil
 			}
 			mode := pick(g, "to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
-			return g.op(t, "arith.truncf %s %s : f64 to %s", g.value(f64, depth), mode, t)
+			return g.op(t, "arith.truncf %s %s : %s to %s", g.value(f64, depth), mode, f64, t)
 		}},
 		{1, isFloat, func(g *generator, t *typ, depth int) *value {
 			if g.portable && !isMachineFloat(t) { // LLVM rounds twice.
@@ -72,8 +72,7 @@ func floats() dialect {
 		}},
 		{1, isFloat, func(g *generator, t *typ, depth int) *value {
 			x, y := g.pair(t, depth)
-			either := g.binary(pick(g, "arith.maxnumf", "arith.minnumf"), x, y) // Of two zeros, it may be either.
-			return g.op(t, "arith.addf %s, %s {%s} : %s", either, g.real(t, 0), Guard, t)
+			return g.withoutMinusZero(g.binary(pick(g, "arith.maxnumf", "arith.minnumf"), x, y))
 		}},
 	}
 	plain := func(weight int, spellings ...spelling) {
@@ -86,7 +85,7 @@ func floats() dialect {
 	}
 	plain(3, spelling{"addf", "", "fadd"}, spelling{"subf", "", "fsub"}, spelling{"mulf", "", "fmul"}, spelling{"divf", "", "fdiv"})
 	plain(1, spelling{"remf", "", "frem"}, spelling{arith: "maximumf"}, spelling{arith: "minimumf"})
-	return dialect{producers: producers}
+	return dialect{producers: producers, isLanewise: true}
 }
 
 func (g *generator) negate(x *value) *value {
@@ -100,7 +99,12 @@ func (g *generator) bitcast(x *value, t *typ) *value {
 // withoutNaN returns x, or if that is a NaN, a number that is otherwise rare.
 func (g *generator) withoutNaN(x *value) *value {
 	isNaN := g.op(i1, "arith.cmpf uno, %s, %[1]s {%s} : %s", x, Guard, x.t)
-	return g.op(x.t, "arith.select %s, %s, %s {%s} : %s", isNaN, g.real(x.t, 77), x, Guard, x.t)
+	return g.op(x.t, "arith.select %s, %s, %s {%s} : %s, %s", isNaN, g.real(x.t, 77), x, Guard, i1, x.t)
+}
+
+// withoutMinusZero hides which of two zeros an op has chosen.
+func (g *generator) withoutMinusZero(x *value) *value {
+	return g.op(x.t, "arith.addf %s, %s {%s} : %s", x, g.real(x.t, 0), Guard, x.t)
 }
 
 func (g *generator) bitsOf(x *value) *value {

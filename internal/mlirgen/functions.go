@@ -62,7 +62,8 @@ func (g *generator) call(f *function, depth *value) []*value {
 		args = append(args, g.argument(t))
 	}
 	results := mapped(f.results, func(t *typ) *typ { return g.ownedBy(g.scope, t) })
-	switch isIndirect := g.oneIn(8); {
+	hasTensors := slices.ContainsFunc(slices.Concat(f.params, f.results), isTensor) // MLIR bufferizes only direct calls.
+	switch isIndirect := g.oneIn(8) && (!g.portable || !hasTensors); {
 	case f.isLLVM && isIndirect:
 		address := g.op(nil, "llvm.mlir.addressof @%s : !llvm.ptr", f.name)
 		return g.ops(results, "llvm.call %s %s(%s) : !llvm.ptr, %s", f.convention, address, commas(args), f.signature())
@@ -179,8 +180,10 @@ func (g *generator) leaveIf(condition *value, results func() []*value) {
 	exit, rest := g.newBlock(nil), g.newBlock(nil)
 	g.branchIf(condition, edge{to: exit}, edge{to: rest})
 	g.startBlock(exit)
-	leave := g.enter(1)
-	g.leave(results())
+	heap, leave := g.heap, g.enter(1)
+	values := results()
+	g.free(heap)
+	g.leave(values)
 	leave()
 	g.startBlock(rest)
 }

@@ -13,7 +13,7 @@ func (g *generator) spell(s spelling, types ...*typ) string {
 	case g.portable && s.arith == "floordivsi" && types[0].bits > 64: // MLIR's expansion has a -1 of only 64 bits.
 		return "arith.divsi"
 	case g.portable && s.index == "floordivs": // MLIR's lowering of it can overflow.
-	case types[0] == index && s.index != "" && g.oneIn(2):
+	case types[0] == index && s.index != "" && g.lifted == nil && g.oneIn(2):
 		return "index." + s.index
 	case s.llvm != "" && g.inLLVM(types...):
 		return "llvm." + s.llvm
@@ -107,7 +107,7 @@ func integers() dialect {
 			return g.apply(d.spelling, x, y)
 		}})
 	}
-	return dialect{producers: producers}
+	return dialect{producers: producers, isLanewise: true}
 }
 
 // convert takes an integer or index to any scalar type, as signed or as unsigned.
@@ -289,7 +289,7 @@ func (g *generator) extended(t *typ, depth int) *value {
 	x, y := g.pair(t, depth)
 	var results []*value
 	if g.oneIn(3) {
-		results = g.ops([]*typ{t, i1}, "arith.addui_extended %s, %s : %s, i1", x, y, t)
+		results = g.ops([]*typ{t, i1}, "arith.addui_extended %s, %s : %s, %s", x, y, t, i1)
 	} else {
 		results = g.ops([]*typ{t, t}, "arith.%s_extended %s, %s : %s", pick(g, "mulsi", "mului"), x, y, t)
 	}

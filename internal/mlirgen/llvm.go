@@ -97,7 +97,7 @@ func (g *generator) structType(packing string, members ...*typ) *typ {
 	return g.intern(typ{kind: aggregateKind, name: fmt.Sprintf("!llvm.struct<%s(%s)>", packing, commas(members)), members: members})
 }
 
-func (g *generator) arrayType(count int, member *typ) *typ {
+func (g *generator) llvmArrayType(count int, member *typ) *typ {
 	return g.intern(typ{
 		kind: aggregateKind, name: fmt.Sprintf("!llvm.array<%d x %s>", count, member), members: slices.Repeat([]*typ{member}, count), isArray: true,
 	})
@@ -113,7 +113,7 @@ func (g *generator) llvmType() *typ {
 
 func (g *generator) aggregateType() *typ {
 	if g.oneIn(3) {
-		return g.arrayType(g.between(1, 3), g.llvmType())
+		return g.llvmArrayType(g.between(1, 3), g.llvmType())
 	}
 	var members []*typ
 	for range g.between(1, 4) {

@@ -28,7 +28,7 @@ func memrefs() dialect {
 				return nil
 			}},
 			{2, isIndex, func(g *generator, _ *typ, _ int) *value {
-				if buffer := g.find(func(v *value) bool { return len(v.t.shape.sizes) > 0 && !v.isVariable }); buffer != nil {
+				if buffer := g.find(func(v *value) bool { return isMemRef(v.t) && v.t.rank() > 0 && !v.isVariable }); buffer != nil {
 					return g.measure(buffer)
 				}
 				return nil
@@ -74,19 +74,25 @@ func (g *generator) position(buffer *value) []*value {
 }
 
 func (g *generator) someShape() shape {
-	s := denseShape(pick(g, []int{g.between(1, 12)}, []int{g.between(1, 4), g.between(1, 4)}, []int{2, g.between(1, 3), 2})...)
-	return s.withStatic(mapped(s.sizes, func(size int) int { return pick(g, size, size, dynamic) }))
+	return g.partlyDynamic(pick(g, []int{g.between(1, 12)}, []int{g.between(1, 4), g.between(1, 4)}, []int{2, g.between(1, 3), 2}))
 }
 
-// allocate returns memory whose elements have no value yet, by memref.alloc or memref.alloca.
-func (g *generator) allocate(op string, elem *typ, s shape) *value {
-	var sizes []*value
+func (g *generator) partlyDynamic(sizes []int) shape {
+	return shape{sizes: sizes, static: mapped(sizes, func(size int) int { return pick(g, size, size, dynamic) })}
+}
+
+func (g *generator) dynamicSizes(s shape) (sizes []*value) {
 	for i, size := range s.static {
 		if size == dynamic {
 			sizes = append(sizes, g.known(s.sizes[i]))
 		}
 	}
-	t := g.memrefType(elem, s, g.scope)
+	return sizes
+}
+
+// allocate returns memory whose elements have no value yet, by memref.alloc or memref.alloca.
+func (g *generator) allocate(op string, elem *typ, s shape) *value {
+	sizes, t := g.dynamicSizes(s), g.memrefType(elem, s, g.scope)
 	buffer := g.op(t, "memref.%s(%s)%s : %s", op, commas(sizes), pick(g, "", "", "", " {alignment = 64}"), t)
 	if op == "alloc" {
 		g.heap = append(g.heap, buffer)
@@ -179,18 +185,18 @@ func (g *generator) aroundStore(t *typ, load func() *value, store func(*value)) 
 	}
 }
 
-// elements returns scalars that depend on all that is in a memref.
+// elements returns scalars that depend on all that is in a memref, a tensor or a vector.
 func (g *generator) elements(buffer *value) (scalars []*value) {
 	sizes := buffer.t.shape.sizes
 	if buffer.t.shape.count() <= unrolled {
-		g.eachPosition(sizes, func(position []*value) { scalars = append(scalars, g.load(buffer, position...)) })
-		return scalars
+		g.eachPosition(sizes, func(position []*value) { scalars = append(scalars, g.element(buffer, position...)) })
+		return g.contents(scalars)
 	}
 	zero, one := g.int(index, 0), g.int(index, 1)
 	var sumFrom func(sum *value, position []*value) *value
 	sumFrom = func(sum *value, position []*value) *value {
 		if len(position) == len(sizes) {
-			return g.digest([]*value{sum, g.load(buffer, position...)})
+			return g.digest(g.contents([]*value{sum, g.element(buffer, position...)}))
 		}
 		size, counter, carried := sizes[len(position)], g.fresh(index), g.fresh(i64)
 		result := g.op(i64, "scf.for %s = %s to %s step %s iter_args(%s = %s) -> (i64) {", counter, zero, g.int(index, size), one, carried, sum)

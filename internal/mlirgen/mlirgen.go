@@ -6,7 +6,7 @@
 // few ops and constants, which brings up the coincidences that patterns look for.
 //
 // To add a dialect, write a function that returns its producers and statements, and list it
-// in [dialects].
+// in [dialects] or [generator.chooseArrays].
 package mlirgen
 
 import (
@@ -37,16 +37,33 @@ type statement struct {
 type dialect struct {
 	producers  []producer
 	statements []statement
+	isLanewise bool // Its producers work on each element of arrays too.
 }
 
 // dialects returns those that every program may use, and those that some go without.
 func dialects() (basic, optional []dialect) {
-	return []dialect{expressions(), integers(), floats(), calls()},
+	return []dialect{choices(), expressions(), integers(), floats(), calls()},
 		[]dialect{structuredControl(), branches(), affine(), memrefs(), llvmValues(), llvmMemory()}
 }
 
 // rounds is how often a program's code runs, each time on other inputs.
 const rounds = 4
+
+// A menu is some producers, repeated by weight.
+type menu struct {
+	all    []producer
+	byType map[*typ][]producer
+}
+
+func (m *menu) fitting(t *typ) []producer {
+	if m.byType == nil {
+		m.byType = map[*typ][]producer{}
+	}
+	if m.byType[t] == nil {
+		m.byType[t] = filtered(m.all, func(p producer) bool { return p.fits(t) })
+	}
+	return m.byType[t]
+}
 
 type generator struct {
 	*rand.Rand
@@ -56,11 +73,13 @@ type generator struct {
 	types    map[string]*typ
 
 	// These give a program its character.
-	producers       []producer
+	producers       menu
+	laneProducers   menu
 	statements      []statement
-	fitting         map[*typ][]producer
 	scalars         []*typ // Repeated by weight.
 	aggregates      []*typ
+	arrays          []*typ // Vectors, tensors and complex numbers.
+	favouriteSizes  []int
 	favouriteInts   []*big.Int
 	favouriteReals  []float64
 	favoursSpecials bool // Whether most floats are zeros, NaN and the like.
@@ -74,18 +93,34 @@ type generator struct {
 // Program returns the program for a seed. Its entry is @main. A portable one leaves out the few
 // things that MLIR 22's own tools refuse or get wrong.
 func Program(seed uint64, portable bool) string {
-	g := &generator{
-		Rand: rand.New(rand.NewPCG(seed, 0)), portable: portable, declared: map[string]bool{}, types: map[string]*typ{}, fitting: map[*typ][]producer{},
-	}
+	g := newGenerator(seed, portable)
+	g.chooseOps()
+	return g.program(35, 60, 110)
+}
+
+// ArrayProgram is like [Program], but much of its work is on vectors, tensors or complex numbers.
+func ArrayProgram(seed uint64, portable bool) string {
+	g := newGenerator(seed, portable)
+	g.chooseOps()
+	g.chooseArrays()
+	return g.program(40, 70, 120)
+}
+
+func newGenerator(seed uint64, portable bool) *generator {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), portable: portable, declared: map[string]bool{}, types: map[string]*typ{}}
 	g.llvmShare, g.prints = pick(g, 0, 0, 0, 1, 4), g.oneIn(4)
 	g.chooseTypes()
 	g.chooseFavourites()
-	g.chooseOps()
+	return g
+}
+
+// program writes a few functions, of which the last has one of the given budgets.
+func (g *generator) program(budgets ...int) string {
 	g.declareInputs()
 	for range pick(g, 0, 0, 1, 1, 2, 3) {
 		g.defineFunction(pick(g, 0, 10, 20, 50))
 	}
-	g.defineMain(g.defineFunction(pick(g, 35, 60, 110)))
+	g.defineMain(g.defineFunction(pick(g, budgets...)))
 	return g.module.String()
 }
 
@@ -104,14 +139,22 @@ func (g *generator) chooseOps() {
 	basic, chosen := dialects()
 	g.Shuffle(len(chosen), func(i, j int) { chosen[i], chosen[j] = chosen[j], chosen[i] })
 	for _, d := range append(basic, chosen[:g.IntN(len(chosen)+1)]...) {
-		for _, p := range d.producers {
-			g.producers = appendTimes(g.producers, p, p.weight*pick(g, 0, 0, 0, 1, 1, 4))
-		}
-		for _, s := range d.statements {
-			g.statements = appendTimes(g.statements, s, s.weight*pick(g, 0, 1, 1, 3))
-		}
+		g.adopt(d, 1)
 	}
 	g.statements = appendTimes(g.statements, statement{write: (*generator).compute}, 1+len(g.statements)/2)
+}
+
+// adopt lets the program use some of a dialect's ops, with their weights multiplied.
+func (g *generator) adopt(d dialect, emphasis int) {
+	for _, p := range d.producers {
+		times := emphasis * p.weight * pick(g, 0, 0, 0, 1, 1, 4)
+		if g.producers.all = appendTimes(g.producers.all, p, times); d.isLanewise {
+			g.laneProducers.all = appendTimes(g.laneProducers.all, p, times)
+		}
+	}
+	for _, s := range d.statements {
+		g.statements = appendTimes(g.statements, s, emphasis*s.weight*pick(g, 0, 1, 1, 3))
+	}
 }
 
 func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }

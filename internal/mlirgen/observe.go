@@ -30,6 +30,10 @@ func (g *generator) contents(values []*value) (scalars []*value) {
 			for i := range v.t.members {
 				scalars = append(scalars, g.contents([]*value{g.extract(v, i)})...)
 			}
+		case complexKind:
+			scalars = append(scalars, g.part("re", v), g.part("im", v))
+		case vectorKind, tensorKind:
+			scalars = append(scalars, g.arrayContents(v)...)
 		case memrefKind:
 			scalars = append(scalars, g.elements(v)...)
 		case pointerKind:

@@ -14,6 +14,9 @@ const (
 	indexKind
 	floatKind
 	aggregateKind
+	complexKind
+	vectorKind
+	tensorKind
 	memrefKind
 	pointerKind
 )
@@ -28,12 +31,14 @@ type typ struct {
 	members []*typ // Of an aggregate.
 	isArray bool
 
-	elem  *typ   // What a memref holds, or a pointer points to.
-	shape shape  // Of a memref.
+	elem  *typ   // What an array or a complex number is made of, or a pointer points to.
+	shape shape  // Of a vector, a tensor or a memref.
 	owner *scope // The memory lasts as long as this. Nil if it outlasts the function.
 }
 
 func (t *typ) String() string { return t.name }
+
+func (t *typ) rank() int { return len(t.shape.sizes) }
 
 var (
 	i1    = &typ{name: "i1", bits: 1}
@@ -57,12 +62,22 @@ func isIntegral(t *typ) bool       { return t.kind <= indexKind }
 func isFloat(t *typ) bool          { return t.kind == floatKind }
 func isScalar(t *typ) bool         { return t.kind <= floatKind }
 func isAggregate(t *typ) bool      { return t.kind == aggregateKind }
-func isData(t *typ) bool           { return t.kind <= aggregateKind }
+func isData(t *typ) bool           { return t.kind <= tensorKind }
+func isComplex(t *typ) bool        { return t.kind == complexKind }
+func isVector(t *typ) bool         { return t.kind == vectorKind }
+func isTensor(t *typ) bool         { return t.kind == tensorKind }
+func isArray(t *typ) bool          { return isVector(t) || isTensor(t) }
 func isMemRef(t *typ) bool         { return t.kind == memrefKind }
 func isPointer(t *typ) bool        { return t.kind == pointerKind }
-func isLLVM(t *typ) bool           { return t != index && !isMemRef(t) }
 func isMachineInteger(t *typ) bool { return slices.Contains(machineIntegers, t) }
 func isMachineFloat(t *typ) bool   { return t == f32 || t == f64 }
+
+func isLLVM(t *typ) bool {
+	if isVector(t) {
+		return t.rank() == 1 && isLLVM(t.elem)
+	}
+	return t != index && t.kind <= aggregateKind || isPointer(t)
+}
 
 // isCounter reports whether t has room for small numbers of either sign.
 func isCounter(t *typ) bool { return isIntegral(t) && t.bits >= 7 }
@@ -125,10 +140,21 @@ func (g *generator) scalar(fits func(*typ) bool) *typ {
 	return nil
 }
 
-// dataType returns one of the program's scalars or aggregates.
+// dataType returns one of the program's scalars, aggregates or arrays.
 func (g *generator) dataType() *typ {
+	if len(g.arrays) > 0 && !g.oneIn(4) {
+		return pick(g, g.arrays...)
+	}
 	if len(g.aggregates) > 0 && g.oneIn(6) {
 		return pick(g, g.aggregates...)
+	}
+	return pick(g, g.scalars...)
+}
+
+// registerType returns one of the program's scalars, or of its short vectors.
+func (g *generator) registerType() *typ {
+	if short := filtered(g.arrays, func(t *typ) bool { return isVector(t) && t.shape.count() <= 16 }); len(short) > 0 && g.oneIn(2) {
+		return pick(g, short...)
 	}
 	return pick(g, g.scalars...)
 }
@@ -137,7 +163,7 @@ func (g *generator) dataType() *typ {
 // so that they can change places.
 func (g *generator) carriedTypes() (types []*typ) {
 	if g.oneIn(25) { // More than there are registers.
-		return slices.Repeat([]*typ{pick(g, g.scalars...)}, pick(g, 18, 18, 34))
+		return slices.Repeat([]*typ{g.registerType()}, pick(g, 18, 18, 34))
 	}
 	for range pick(g, 0, 1, 1, 1, 2, 2, 3, 4, 6) {
 		t := g.dataType()

@@ -71,8 +71,12 @@ func staticText(n int) string {
 	return fmt.Sprint(n)
 }
 
+func (s shape) text(elem *typ) string {
+	return strings.Join(append(mapped(s.static, staticText), elem.name), "x")
+}
+
 func (g *generator) memrefType(elem *typ, s shape, owner *scope) *typ {
-	name := "memref<" + strings.Join(append(mapped(s.static, staticText), elem.name), "x")
+	name := "memref<" + s.text(elem)
 	if !s.isDense() {
 		name += fmt.Sprintf(", strided<[%s], offset: %s>", commas(mapped(s.strides, staticText)), staticText(s.offset))
 	}
@@ -139,20 +143,46 @@ func (g *generator) recast(buffer *value, s shape) *value {
 
 // subview returns a part of the given sizes, that lies below the limits.
 func (g *generator) subview(buffer *value, sizes, limits []int) *value {
-	source := buffer.t.shape
-	part := shape{sizes: sizes, offset: source.offset}
-	var offsets, lengths, steps []string
+	source, where := buffer.t.shape, g.slice(shape{sizes: sizes}, limits)
+	part := shape{sizes: sizes, static: where.lengths, offset: source.offset}
 	for i, stride := range source.staticStrides() {
-		step := g.between(1, min(3, (limits[i]-1)/max(1, sizes[i]-1)+max(0, 2-sizes[i])))
-		offsetText, offset := g.extent(g.IntN(limits[i] - (sizes[i]-1)*step))
-		lengthText, length := g.extent(sizes[i])
-		stepText, staticStep := g.extent(step)
-		offsets, lengths, steps = append(offsets, offsetText), append(lengths, lengthText), append(steps, stepText)
-		part.static, part.strides = append(part.static, length), append(part.strides, staticProduct(stride, staticStep))
-		part.offset = staticSum(part.offset, staticProduct(offset, stride))
+		part.strides = append(part.strides, staticProduct(stride, where.steps[i]))
+		part.offset = staticSum(part.offset, staticProduct(where.offsets[i], stride))
 	}
 	t := g.viewType(buffer, part)
-	return g.op(t, "memref.subview %s[%s] [%s] [%s] : %s to %s", buffer, commas(offsets), commas(lengths), commas(steps), buffer.t, t)
+	return g.op(t, "memref.subview %s%s : %s to %s", buffer, where.text, buffer.t, t)
+}
+
+// A slice is the text for a part of an array, and what that says of it.
+type slice struct {
+	text                    string
+	offsets, lengths, steps []int
+}
+
+// slice places a part below some limits. If the part's shape says which sizes are static, so does the slice.
+func (g *generator) slice(part shape, limits []int) (s slice) {
+	var offsets, lengths, steps []string
+	for i, size := range part.sizes {
+		step := g.between(1, min(3, (limits[i]-1)/max(1, size-1)+max(0, 2-size)))
+		offsetText, offset := g.extent(g.IntN(limits[i] - (size-1)*step))
+		lengthText, length := g.length(part, i)
+		stepText, staticStep := g.extent(step)
+		offsets, lengths, steps = append(offsets, offsetText), append(lengths, lengthText), append(steps, stepText)
+		s.offsets, s.lengths, s.steps = append(s.offsets, offset), append(s.lengths, length), append(s.steps, staticStep)
+	}
+	s.text = fmt.Sprintf("[%s] [%s] [%s]", commas(offsets), commas(lengths), commas(steps))
+	return s
+}
+
+// length is the extent of one size of a shape.
+func (g *generator) length(s shape, i int) (text string, static int) {
+	switch {
+	case s.static == nil:
+		return g.extent(s.sizes[i])
+	case s.static[i] == dynamic:
+		return g.known(s.sizes[i]).name, dynamic
+	}
+	return fmt.Sprint(s.sizes[i]), s.sizes[i]
 }
 
 // dropUnitDimension lowers the rank of a strided matrix that is one row or one column.
@@ -168,13 +198,9 @@ func (g *generator) dropUnitDimension(buffer *value) *value {
 }
 
 func (g *generator) transpose(buffer *value) *value {
-	s, order := buffer.t.shape, g.Perm(len(buffer.t.shape.sizes))
-	permuted := func(list []int) []int { return mapped(order, func(i int) int { return list[i] }) }
-	names := func(order []int) string {
-		return commas(mapped(order, func(i int) string { return fmt.Sprint("d", i) }))
-	}
-	t := g.viewType(buffer, shape{permuted(s.sizes), permuted(s.static), permuted(s.staticStrides()), s.offset})
-	return g.op(t, "memref.transpose %s (%s) -> (%s) : %s to %s", buffer, names(slices.Sorted(slices.Values(order))), names(order), buffer.t, t)
+	s, order := buffer.t.shape, g.Perm(buffer.t.rank())
+	t := g.viewType(buffer, shape{at(s.sizes, order), at(s.static, order), at(s.staticStrides(), order), s.offset})
+	return g.op(t, "memref.transpose %s (%s) -> (%s) : %s to %s", buffer, commas(dimensions(upTo(len(order)))), commas(dimensions(order)), buffer.t, t)
 }
 
 // metadata returns a memref's base, offset, sizes and strides.
@@ -217,7 +243,7 @@ func (g *generator) reshape(buffer *value) *value {
 			flat.static = []int{dynamic}
 		}
 		t := g.viewType(buffer, flat)
-		return g.op(t, "memref.collapse_shape %s [[%s]] : %s into %s", buffer, commas([]int{0, 1, 2}[:len(s.sizes)]), buffer.t, t)
+		return g.op(t, "memref.collapse_shape %s [[%s]] : %s into %s", buffer, commas(upTo(len(s.sizes))), buffer.t, t)
 	}
 	first := fmt.Sprint(rows)
 	if !isStatic {

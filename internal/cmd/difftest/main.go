@@ -22,10 +22,12 @@ func main() {
 	var options difftest.Options
 	flag.Uint64Var(&options.First, "seed", 0, "the first seed")
 	flag.IntVar(&options.Programs, "n", 100_000, "how many programs to run")
+	flag.BoolVar(&options.OnlyArrays, "arrays", false, "run only programs of vectors and tensors")
 	flag.IntVar(&options.MaxFailures, "failures", 1, "stop after so many failures")
 	flag.BoolVar(&options.Shrink, "shrink", true, "make each failure small")
 	flag.StringVar(&options.KSC, "ksc", "", "the compiler to test (default: build this checkout's)")
 	withLLVM := flag.Bool("llvm", false, "compare with LLVM too")
+	withValgrind := flag.Bool("valgrind", false, "run programs of vectors and tensors under valgrind too")
 	only := flag.String("engines", "", "use only the engines whose names match this regular expression")
 	printOnly := flag.Bool("print", false, "print the program of the first seed, and run nothing")
 	flag.Parse()
@@ -40,6 +42,9 @@ func main() {
 	}
 	if *withLLVM {
 		options.Engines = append(options.Engines, difftest.LLVM()...)
+	}
+	if *withValgrind {
+		options.Engines = append(options.Engines, difftest.Valgrind()...)
 	}
 	if err := run(options, *only); err != nil {
 		fmt.Fprintln(os.Stderr, "difftest:", err)
