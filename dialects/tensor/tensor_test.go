@@ -9,12 +9,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/dialects/arith"
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/dialects/tensor"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/internal/dialecttest"
+	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
 	"github.com/ksc/ksc/passes"
@@ -28,10 +30,11 @@ var dialects = dialecttest.Dialects{tensor.Dialect, arith.Dialect, fn.Dialect, s
 
 func TestTextIsMLIRs(t *testing.T) { dialects.CheckText(t, everyOp) }
 
-func interpret(t *testing.T, text string) ([]string, error) {
+func run(t *testing.T, options jit.Options, text string) ([]string, error) {
 	t.Helper()
 	var output strings.Builder
-	err := jit.Run(t.Context(), jit.Options{Interpret: true, Output: &output}, ir.NewSource("test.mlir", text))
+	options.Output = &output
+	err := jit.Run(t.Context(), options, ir.NewSource("test.mlir", text))
 	return strings.Fields(output.String()), err
 }
 
@@ -48,6 +51,7 @@ var decompose = passes.BodyPass("decompose", "", func(b *ir.Builder, body *ir.Re
 })
 
 func TestOpsKeepTheirMeaning(t *testing.T) {
+	testenv.Native(t)
 	var want []string
 	for _, comment := range regexp.MustCompile(`\(\) // (.*)`).FindAllStringSubmatch(everyOp, -1) {
 		want = append(want, strings.Fields(comment[1])...)
@@ -60,9 +64,11 @@ func TestOpsKeepTheirMeaning(t *testing.T) {
 		"decomposed": decomposed,
 		"both":       dialects.After(t, everyOp, scalar.Canonicalize(), decompose, scalar.Canonicalize()),
 	} {
-		got, err := interpret(t, text)
-		require.NoError(t, err, name)
-		assert.Equal(t, want, got, name)
+		for way, options := range map[string]jit.Options{"interpreted": {Interpret: true}, "-O0": {Options: ksc.Options{Unoptimized: true}}, "-O2": {}} {
+			got, err := run(t, options, text)
+			require.NoError(t, err, "%s, %s", name, way)
+			assert.Equal(t, want, got, "%s, %s", name, way)
+		}
 	}
 }
 
@@ -74,7 +80,7 @@ func TestTheInterpreterFindsUndefinedBehaviour(t *testing.T) {
 		"tensor.empty(%three) : tensor<?xi32>":                                            "tensor.empty",
 		"tensor.reshape %t(%sizes) : (tensor<?xi32>, tensor<1xindex>) -> tensor<?xi32>":   "does not fit",
 	} {
-		_, err := interpret(t, `func.func @main() {
+		_, err := run(t, jit.Options{Interpret: true}, `func.func @main() {
 		  %x = arith.constant 1 : i32
 		  %zero = arith.constant 0 : index
 		  %two = arith.constant 2 : index
