@@ -15,6 +15,12 @@ type roles struct{ known ir.AffineRoles }
 // RoleOf returns what a value may stand for. It adds to known, which may be empty.
 func RoleOf(v *ir.Value, known ir.AffineRoles) ir.AffineRole { return roles{known}.of(v) }
 
+// Symbol is an op whose result is a symbol, though it must stay where it is and so is not free of effects.
+type Symbol interface {
+	// IsAffineSymbol only marks the op.
+	IsAffineSymbol()
+}
+
 func isTopLevel(v *ir.Value) bool {
 	holder := v.Block().Region().Op()
 	return holder == nil || holder.Has(ir.AffineScope)
@@ -51,6 +57,9 @@ func (r roles) of(v *ir.Value) ir.AffineRole {
 func (r roles) ofResult(op *ir.Op) ir.AffineRole {
 	if op.Def() == memref.DimDef && len(op.Operands()) == 2 {
 		return r.ofSize(op.Operand(0), op.Operand(1))
+	}
+	if _, ok := op.Typed().(Symbol); ok {
+		return ir.AsSymbol
 	}
 	if !op.Has(ir.NoMemoryEffect) || mayDivideByZero(op) {
 		return ir.NotAffine

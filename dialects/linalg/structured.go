@@ -188,6 +188,9 @@ func elementOf(v *ir.Value) ir.Type {
 	return v.Type()
 }
 
+// IsAffineSymbol implements the Symbol of package affine: a counter is fixed while the body runs.
+func (IndexOp) IsAffineSymbol() {}
+
 // IndexOps returns the ops of the body that ask for a loop's counter.
 func (op StructuredOp) IndexOps() (found []IndexOp) {
 	for inner := range op.Body().Ops() {

@@ -11,6 +11,7 @@ import (
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/lower"
 )
 
 // These passes turn each linalg op on memrefs into loops, which visit its points in the same order. Ops on tensors stay.
@@ -34,11 +35,12 @@ func loopsPass(name, summary string, style loopStyle) *passes.Pass {
 		creates = append(creates, affine.Dialect)
 	}
 	return &passes.Pass{Name: name, Summary: summary, Lowers: []*ir.Dialect{linalg.Dialect}, Creates: creates, New: func() passes.Runner {
-		return func(root *ir.Op) error { return lowerToLoops(root.Regions()[0], style) }
+		return func(root *ir.Op) error { return lowerToLoops(root, style) }
 	}}
 }
 
-func lowerToLoops(body *ir.Region, style loopStyle) error {
+func lowerToLoops(root *ir.Op, style loopStyle) error {
+	body := root.Regions()[0]
 	ops := linalgOps(body)
 	if slices.ContainsFunc(ops, isSoftmaxInMemory) {
 		for _, op := range ops {
@@ -48,7 +50,7 @@ func lowerToLoops(body *ir.Region, style loopStyle) error {
 		}
 		ops = linalgOps(body)
 	}
-	f := function{entry: body.Entry()}
+	f, hadIndices := function{entry: body.Entry()}, slices.ContainsFunc(ops, func(op *ir.Op) bool { return op.Def() == linalg.IndexDef })
 	// Inner ops go first, as an outer one may be erased with all that it holds.
 	for _, op := range slices.Backward(ops) {
 		if structured, ok := linalg.AsStructured(op); ok && !structured.OnTensors() {
@@ -57,7 +59,21 @@ func lowerToLoops(body *ir.Region, style loopStyle) error {
 			}
 		}
 	}
+	// A linalg.index is a symbol, which the counter that takes its place is not.
+	if hadIndices && !keepsAffineRules(body) {
+		return lower.Affine.New()(root)
+	}
 	return nil
+}
+
+func keepsAffineRules(body *ir.Region) bool {
+	keeps, roles := true, ir.AffineRoles{}
+	body.Walk(func(op *ir.Op) {
+		if user, ok := op.Typed().(ir.AffineUser); ok && keeps {
+			keeps = user.VerifyRoles(roles) == nil
+		}
+	})
+	return keeps
 }
 
 func linalgOps(body *ir.Region) (ops []*ir.Op) {

@@ -60,3 +60,29 @@ func TestKnownResults(t *testing.T) {
 		require.Equal(t, parseNumbers(t, c.want), got, strings.Fields(c.op)[0])
 	}
 }
+
+func TestACounterIsAnAffineSymbol(t *testing.T) {
+	for subscript, want := range map[string]string{"3 - %i": "40 30", "symbol(%twice)": "10 30"} {
+		text := `!t = tensor<2xi32>
+		memref.global constant @table : memref<4xi32> = dense<[10, 20, 30, 40]>
+		func.func @main() -> !t {
+			%table = memref.get_global @table : memref<4xi32>
+			%m = memref.alloca() : memref<2xi32>
+			linalg.generic {iterator_types = ["parallel"], indexing_maps = [affine_map<(i) -> (i)>]} outs(%m : memref<2xi32>) {
+			^bb0(%old: i32):
+				%i = linalg.index 0 : index
+				%twice = arith.addi %i, %i : index
+				%x = affine.load %table[` + subscript + `] : memref<4xi32>
+				linalg.yield %x : i32
+			}
+			%t = bufferization.to_tensor %m : memref<2xi32> to !t
+			return %t : !t
+		}`
+		require.Equal(t, parseNumbers(t, want), numbers(t, text))
+		for _, pass := range []*passes.Pass{structured.ToLoops, structured.ToAffineLoops, structured.ToParallelLoops} {
+			lowered := transform(t, text, pass).String()
+			require.Equal(t, parseNumbers(t, want), numbers(t, lowered), pass.Name)
+			require.Equal(t, pass == structured.ToAffineLoops && subscript == "3 - %i", strings.Contains(lowered, "affine.load"), pass.Name)
+		}
+	}
+}
