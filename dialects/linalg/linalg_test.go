@@ -16,6 +16,7 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/dialects/tensor"
+	"github.com/ksc/ksc/internal/scale"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
@@ -161,4 +162,12 @@ func TestEffectsDependOnOperands(t *testing.T) {
 	for _, op := range []string{"fill", "softmax", "generic", "index"} {
 		assert.Equal(t, 2, strings.Count(inLoop, "linalg."+op), op)
 	}
+}
+
+func TestTooManyOperandsAreRefused(t *testing.T) {
+	_, err := load(scale.Expand(`func.func @f(%m: memref<2xf32>) {
+		linalg.map ins(«%m|, » : «memref<2xf32>|, ») outs(%m : memref<2xf32>) («%e$i: f32, »%old: f32) { linalg.yield %old : f32 }
+		return
+	}`, 4096))
+	assert.ErrorContains(t, err, "test.mlir:2:3: error: 'linalg.map' op has more than 4096 operands")
 }

@@ -36,8 +36,13 @@ func (op StructuredOp) Verify() error {
 	return nil
 }
 
+// maxOperands bounds the work of the passes, which compare the operands of an op in pairs.
+const maxOperands = 4096
+
 func (op StructuredOp) verifyArity() error {
 	switch k := op.kind(); {
+	case len(op.Operands()) > maxOperands:
+		return op.Errorf("has more than %d operands", maxOperands)
 	case !k.hasImpliedBody():
 	case k.form == elementwiseForm && op.AttrAt(1) == nil:
 		return op.Errorf("requires attribute 'kind'")
