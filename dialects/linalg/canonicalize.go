@@ -3,6 +3,7 @@ package linalg
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/internal/shape"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/tensor"
 	"github.com/ksc/ksc/ir"
@@ -65,7 +66,7 @@ func absorbCasts(r *rewrite.Rewriter, op StructuredOp) rewrite.Result {
 }
 
 func isAsStatic(v, other *ir.Value) bool {
-	return isArray(v.Type()) && slices.EqualFunc(shapeOf(v), shapeOf(other), func(m, n int64) bool { return m == n || n == ir.Dynamic })
+	return isArray(v.Type()) && shape.Refines(shapeOf(v), shapeOf(other))
 }
 
 // movedInput returns the input whose elements the op only moves, to all of its one destination, or -1.

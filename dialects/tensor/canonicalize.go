@@ -78,7 +78,7 @@ func padOfConstants(r *rewrite.Rewriter, op PadOp) rewrite.Result {
 			sizes[i] = declared
 		}
 	}
-	if slices.ContainsFunc(sizes, shape.IsNegative) || !refines(sizes, shape.Of(op.Result())) {
+	if slices.ContainsFunc(sizes, shape.IsNegative) || !shape.Refines(sizes, shape.Of(op.Result())) {
 		return rewrite.Decline("the constants belie its type")
 	}
 	r.SetOperand(op.Op, 0, source)
@@ -165,7 +165,7 @@ func insertSliceOfConstants(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	switch {
 	case slice.Equals(insert.Slice()):
 		return rewrite.Decline("its type says all that is known")
-	case !slice.MayFit(shape.Of(insert.Dest())) || !refines(sizes, shape.Of(source)):
+	case !slice.MayFit(shape.Of(insert.Dest())) || !shape.Refines(sizes, shape.Of(source)):
 		return rewrite.Decline("it is out of bounds")
 	case op.Def() == InsertSliceDef:
 		return r.Replace(op, InsertSlice(&r.Builder, CastTo(&r.Builder, withSizes(source, sizes), source), insert.Dest(), slice))

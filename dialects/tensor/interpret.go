@@ -34,7 +34,7 @@ func newResult(f *interp.Frame, op *ir.Op, sizes []int64, element interp.Value) 
 // suits reports whether a tensor's type allows some sizes.
 func suits(sizes []int64, tensor *ir.Value) bool {
 	t, isRanked := tensor.Type().(ir.TensorType)
-	return !isRanked || refines(sizes, t.Shape.Items())
+	return !isRanked || shape.Refines(sizes, t.Shape.Items())
 }
 
 func declaredSizes(f *interp.Frame, op *ir.Op, dynamic []ir.Use) []int64 {

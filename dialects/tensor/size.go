@@ -67,7 +67,7 @@ func uncast(v *ir.Value) *ir.Value {
 	if cast, ok := ir.DefinedBy[CastOp](v); ok {
 		from, isRanked := cast.Source().Type().(ir.TensorType)
 		to, staysRanked := v.Type().(ir.TensorType)
-		if isRanked && from.Encoding == to.Encoding && (!staysRanked || refines(from.Shape.Items(), to.Shape.Items())) {
+		if isRanked && from.Encoding == to.Encoding && (!staysRanked || shape.Refines(from.Shape.Items(), to.Shape.Items())) {
 			return cast.Source()
 		}
 	}

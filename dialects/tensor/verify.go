@@ -37,15 +37,10 @@ func (op PadOp) Verify() error {
 	); err != nil {
 		return err
 	}
-	if padded := paddedSizes(sizes, op.StaticLow(), op.StaticHigh()); !refines(shape.Of(op.Result()), padded) {
+	if padded := paddedSizes(sizes, op.StaticLow(), op.StaticHigh()); !shape.Refines(shape.Of(op.Result()), padded) {
 		return op.Errorf("has type '%s', but its padding gives the sizes %s", op.Result().Type(), sizesText(padded))
 	}
 	return nil
-}
-
-// refines reports whether some sizes say all that others do.
-func refines(sizes, others []int64) bool {
-	return slices.EqualFunc(sizes, others, func(size, other int64) bool { return size == other || other == ir.Dynamic })
 }
 
 // sizesText returns "[2, ?, 4]".

@@ -12,29 +12,10 @@ import (
 
 func isMemRef(v *ir.Value) bool { return ir.IsMemRef(v.Type()) }
 
-// viewedBy returns the operand in whose memory the memrefs that op gives are sure to be, or nil.
-func viewedBy(op *ir.Op) (source *ir.Value) {
-	if op.Def() == memref.ReshapeDef {
-		return op.Operand(0)
-	}
-	if !op.Has(ir.NoMemoryEffect) || !slices.ContainsFunc(op.Results(), isMemRef) {
-		return nil
-	}
-	for i := range op.Operands() {
-		if v := op.Operand(i); isMemRef(v) {
-			if source != nil {
-				return nil
-			}
-			source = v
-		}
-	}
-	return source
-}
-
 // needsMemory reports whether a use needs more of a memref than its sizes and strides, which outlast it.
 func needsMemory(use *ir.Use) bool {
 	op := use.Op()
-	return op.Def() != memref.DimDef && op.Def() != memref.RankDef && viewedBy(op) != use.Value()
+	return op.Def() != memref.DimDef && op.Def() != memref.RankDef && memref.ViewedBy(op) != use.Value()
 }
 
 // isLost reports whether a use frees a memref, or sends it where it cannot be followed.

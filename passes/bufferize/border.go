@@ -121,7 +121,7 @@ func (m *module) follow(buffer *ir.Value, isInCallee bool) (f fate) {
 					there := m.fateInCallee(parameter)
 					f.escapes, f.isOutOfSight = f.escapes || there.escapes, f.isOutOfSight || there.isOutOfSight
 				}
-			case viewedBy(op) == use.Value():
+			case memref.ViewedBy(op) == use.Value():
 				for _, result := range op.Results() {
 					add(result)
 				}

@@ -3,6 +3,7 @@ package bufferize
 import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/bufferization"
+	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -79,7 +80,7 @@ func simplifyDeallocs(function *ir.Op) error {
 		kept, owns := dealloc.Retained()[0].Value(), never
 		r.before(op)
 		for i, buffer := range ir.ValuesOf(dealloc.Memrefs()) {
-			if condition := dealloc.Conditions()[i].Value(); viewRoot(buffer) == viewRoot(kept) {
+			if condition := dealloc.Conditions()[i].Value(); memref.ViewRoot(buffer) == memref.ViewRoot(kept) {
 				owns = r.or(owns, condition)
 			} else {
 				memrefs, conditions = append(memrefs, buffer), append(conditions, condition)
@@ -94,12 +95,4 @@ func simplifyDeallocs(function *ir.Op) error {
 		r.Replace(op, owns)
 	})
 	return nil
-}
-
-// viewRoot returns the memref that v is a view of, through a few ops at most.
-func viewRoot(v *ir.Value) *ir.Value {
-	for steps := 0; steps < maxPlaceSteps && v.Op() != nil && viewedBy(v.Op()) != nil; steps++ {
-		v = viewedBy(v.Op())
-	}
-	return v
 }

@@ -3,6 +3,7 @@ package bufferize
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -125,8 +126,8 @@ func (o *ownership) visit(op *ir.Op) {
 		case !isMemRef(result) || o.of(result) != nil:
 		case o.isNew(result):
 			o.add(result).mayOwn = true
-		case viewedBy(op) != nil:
-			o.holdings[result.ID()] = o.of(viewedBy(op))
+		case memref.ViewedBy(op) != nil:
+			o.holdings[result.ID()] = o.of(memref.ViewedBy(op))
 		case sources != nil:
 			o.add(result).sources = slices.Clip(sources)
 		}

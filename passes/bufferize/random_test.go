@@ -21,6 +21,7 @@ var (
 var tensorTemplates = []string{
 	"=W = arith.constant dense<[#9, #9, 3, 4, 5, 6, 7, 8]> : !W",
 	"=W = arith.constant dense<#9> : !W",
+	"%k = arith.constant dense<#9> : tensor<100xi32>\n=W = tensor.extract_slice %k[#9] [8] [1] : tensor<100xi32> to !W",
 	"=E = tensor.empty() : !W",
 	"=W = linalg.fill ins($N : i32) outs($E : !W) -> !W",
 	"=W = linalg.fill ins($N : i32) outs($W : !W) -> !W",
@@ -69,6 +70,8 @@ var tensorTemplates = []string{
 	"=H = tensor.splat $N : !H",
 	"=W = bufferization.alloc_tensor() copy($W) : !W",
 	"%m = bufferization.to_buffer $W : !W to memref<8xi32>\nmemref.store $N, %m[%c#8] : memref<8xi32>\n@W\n=W = bufferization.to_tensor %m : memref<8xi32> to !W",
+	"%m = bufferization.to_buffer $W : !W to memref<8xi32>\nmemref.store $N, %m[%c#8] : memref<8xi32>\n=W = bufferization.to_tensor %m restrict writable : memref<8xi32> to !W",
+	"%m = bufferization.to_buffer $W read_only : !W to memref<8xi32>\n=W = bufferization.to_tensor %m restrict : memref<8xi32> to !W",
 	"%m = bufferization.to_buffer $W read_only : !W to memref<8xi32>\n@W\n=N = memref.load %m[%c#8] : memref<8xi32>",
 	"%v = vector.transfer_read $W[$I], $N : !W, vector<4xi32>\n=W = vector.transfer_write %v, $W[$I] : vector<4xi32>, !W",
 	"%v = vector.transfer_read $W[$I], $N : !W, vector<4xi32>\n%m = vector.create_mask $I : vector<4xi1>\n" +

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dialects/linalg"
+	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/tensor"
 	"github.com/ksc/ksc/ir"
 )
@@ -84,7 +85,7 @@ func (n *nest) planAccesses(maps []ir.AffineMap) {
 	overlaps := func(operand, first, end int) bool {
 		for i := first; i < end; i++ {
 			other := n.operands[i].array
-			if i != operand && ir.IsMemRef(other.Type()) && (i >= inputs || n.op.Reads(i)) && mayAlias(n.operands[operand].array, other) {
+			if i != operand && ir.IsMemRef(other.Type()) && (i >= inputs || n.op.Reads(i)) && memref.MayAlias(n.operands[operand].array, other) {
 				return true
 			}
 		}

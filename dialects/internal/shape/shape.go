@@ -1,6 +1,8 @@
 package shape
 
 import (
+	"slices"
+
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 )
@@ -52,6 +54,11 @@ func Rank(kind string, arrays ir.Constraint) *ir.OpDef {
 func Of(array *ir.Value) []int64 {
 	sizes, _ := array.Type().(ir.Shaped).Sizes()
 	return sizes
+}
+
+// Refines reports whether some sizes say all that others do.
+func Refines(sizes, others []int64) bool {
+	return slices.EqualFunc(sizes, others, func(size, other int64) bool { return size == other || other == ir.Dynamic })
 }
 
 // VerifyIndices checks that an op has a subscript for each dimension of an array.
