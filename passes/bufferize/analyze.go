@@ -221,7 +221,7 @@ func (a *analysis) view(op *ir.Op, source *place) *place {
 		switch {
 		case a.copiedSlices[op]:
 			return newPlace(a.start(op))
-		case mayRepeat(typed.Slice().Folded()):
+		case mayRepeat(typed.Slice().Folded()) && !a.mustStay(op):
 			return &borrow([]*place{source}, a.start(op)).whole // A write to one of its elements would change others.
 		}
 		return a.parts.of(source, typed)

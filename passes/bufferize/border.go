@@ -55,11 +55,30 @@ func (a *analysis) toBuffer(op bufferization.ToBufferOp) {
 	}
 }
 
+// pins reports whether op makes an operand pinned. The ops that come later must have been asked.
+func (a *analysis) pins(op *ir.Op, operand int, access bufferization.Access) bool {
+	result, isDestination := bufferization.IsDestination(op, operand)
+	if isDestination && op.Def() == bufferization.MaterializeInDestinationDef {
+		return true
+	}
+	return (isDestination || access&bufferization.Views != 0) && result < len(op.Results()) && a.tenant(op.Results()[result]).isPinned
+}
+
+// mustStay reports whether the program has asked for a view to be written in just the storage that it can see.
+func (a *analysis) mustStay(view *ir.Op) bool {
+	return a.tenant(view.Result()).isPinned && a.placeOf(view.Operand(0)).storage.isVisible()
+}
+
+// isVisible reports whether the storage can be written, and has a name outside the tensors of the function.
+func (s *storage) isVisible() bool {
+	return s.isWritable && (s.origin == argument || s.origin == foreign)
+}
+
 // insists reports whether a claim that mayWrite refuses is granted all the same, because the program has asked for
 // just that buffer. If that cannot be, and the program could tell, it is an error.
 func (a *analysis) insists(t *tenant, c claim) bool {
 	s := t.place.storage
-	if c.op.Def() != bufferization.MaterializeInDestinationDef || !s.isWritable || s.origin != argument && s.origin != foreign {
+	if c.op.Def() != bufferization.MaterializeInDestinationDef || !s.isVisible() {
 		return false
 	}
 	outermost, _ := slices.BinarySearch(a.loops, s.born+1)

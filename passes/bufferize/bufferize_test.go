@@ -69,6 +69,32 @@ func TestText(t *testing.T) {
 	}
 }
 
+// A slice with a stride that may be zero, or that is in the way of a write, is otherwise copied.
+func TestASliceThatIsMaterializedInIsNotCopied(t *testing.T) {
+	for _, stride := range []string{"2", "%stride"} {
+		seen, err := observe(t, after(t, `!t = tensor<4xi32>
+			!h = tensor<2xi32>
+			func.func private @show(i32)
+			func.func @main() {
+			  %c1 = arith.constant 1 : index
+			  %stride = arith.addi %c1, %c1 : index
+			  %seven = arith.constant 7 : i32
+			  %m = memref.alloca() : memref<4xi32>
+			  linalg.fill ins(%seven : i32) outs(%m : memref<4xi32>)
+			  %t = bufferization.to_tensor %m restrict writable : memref<4xi32> to !t
+			  %s = tensor.extract_slice %t[0] [2] [`+stride+`] : !t to !h
+			  %other = tensor.insert %seven into %t[%c1] : !t
+			  %sum = linalg.add ins(%s, %s : !h, !h) outs(%s : !h) -> !h
+			  %r = bufferization.materialize_in_destination %sum in %s : (!h, !h) -> !h
+			  %x = memref.load %m[%stride] : memref<4xi32>
+			  call @show(%x) : (i32) -> ()
+			  return
+			}`, bufferize.Steps(false)), "main")
+		require.NoError(t, err)
+		assert.Equal(t, "14 : i32\n", seen.output, stride)
+	}
+}
+
 // The interpreter knows bufferization.dealloc by itself. Each memref here is one of two buffers.
 func TestLoweredDeallocFreesTheSame(t *testing.T) {
 	for bits := range 1 << 7 {

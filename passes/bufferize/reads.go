@@ -22,6 +22,9 @@ func (a *analysis) findReads() error {
 				continue
 			}
 			access := a.access(op, i)
+			if a.pins(op, i, access) {
+				a.tenant(op.Operand(i)).isPinned = true
+			}
 			if access&bufferization.Reads != 0 || access&bufferization.Views != 0 && len(a.tenant(op.Result()).reads) > 0 {
 				t := a.tenant(op.Operand(i))
 				t.reads = append(t.reads, read{at, &op.Operands()[i]})

@@ -23,7 +23,7 @@ func (a *analysis) blameSlices(c claim) {
 	whole := a.placeOf(c.use().Value())
 	for t := range a.opponents(c) {
 		slice := a.sliceBehind(t.value)
-		if slice == nil || len(found) == maxBlamed {
+		if slice == nil || len(found) == maxBlamed || a.mustStay(slice) {
 			return
 		}
 		if part := a.tenant(slice.Result()); part.isBlank || part.place == whole || !part.place.isIn(whole) {

@@ -61,9 +61,11 @@ type tenant struct {
 	place *place
 	// isBlank says that no element is set, so that nothing can spoil it.
 	isBlank bool
-	reads   []read // In order.
-	last    position
-	liveIn  map[*ir.Block]bool
+	// isPinned says that a materialize_in_destination is to write it, or something that comes from it in place.
+	isPinned bool
+	reads    []read // In order.
+	last     position
+	liveIn   map[*ir.Block]bool
 }
 
 // read is where the elements of a tenant are needed. The use is nil if no operand stands for that.
