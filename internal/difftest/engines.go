@@ -84,6 +84,7 @@ func Valgrind() (engines []Engine) {
 	for _, flags := range []string{"-O0", "-O2 -cpu=x86-64-v3"} {
 		engines = append(engines, Engine{Name: "valgrind " + flags, only: arrays, Commands: []string{
 			"ksc " + flags + " -o case FILE", "valgrind -q --error-exitcode=1 --undef-value-errors=no --leak-check=full ./case",
+			"./case", // Valgrind's own floats are not exact, so the output is taken from a plain run.
 		}})
 	}
 	return engines

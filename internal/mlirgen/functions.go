@@ -180,7 +180,8 @@ func (g *generator) leaveIf(condition *value, results func() []*value) {
 	exit, rest := g.newBlock(nil), g.newBlock(nil)
 	g.branchIf(condition, edge{to: exit}, edge{to: rest})
 	g.startBlock(exit)
-	heap, leave := g.heap, g.enter(1)
+	heap := g.heap
+	leave := g.enter(1)
 	values := results()
 	g.free(heap)
 	g.leave(values)

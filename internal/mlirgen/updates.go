@@ -15,6 +15,8 @@ func updates() dialect {
 			{4, onTensor(func(g *generator, v *value) { g.keep(g.update(v, 1)) })},
 			{3, onTensor((*generator).readAfterUpdate)},
 			{3, onTensor((*generator).updateInLoop)},
+			{2, onTensor((*generator).reuseDestination)},
+			{1, onTensor((*generator).shift)},
 			{1, onTensor((*generator).grow)},
 		},
 	}
@@ -43,7 +45,11 @@ func (g *generator) updateSlice(dest *value, depth int) *value {
 		return g.insertSlice(g.value(t, depth), dest, place)
 	}
 	part := g.extractSlice(dest, place, t)
-	if !g.oneIn(4) {
+	switch g.IntN(5) {
+	case 0:
+	case 1: // From a slice that may overlap it.
+		part = g.simpleLinalg("copy", part, g.sliceOf(dest, t))
+	default:
 		part = g.update(part, depth-1)
 	}
 	if g.oneIn(3) {
@@ -105,6 +111,32 @@ func (g *generator) readAfterUpdate(like *value) {
 	}
 	g.keep(g.update(old, 1))
 	g.keep(g.contents([]*value{view})...)
+}
+
+// reuseDestination overwrites a tensor whose buffer another has taken over, perhaps by way of a loop or a condition.
+func (g *generator) reuseDestination(like *value) {
+	old := g.value(like.t, 2)
+	updated := func() *value { return g.update(old, 0) }
+	switch g.IntN(3) {
+	case 0:
+		g.keep(updated())
+	case 1:
+		g.keep(g.either(g.value(i1, 1), old.t, updated, func() *value { return g.value(old.t, 1) }))
+	default:
+		g.keep(g.onlyIf(g.value(i1, 1), old, func() *value { return g.value(old.t, 1) }))
+	}
+	g.keep(g.overwrite(old, true, 0))
+}
+
+// shift computes a slice of a new tensor from another that mostly overlaps it.
+func (g *generator) shift(like *value) {
+	whole := g.arrayInput(g.tensorType(like.t.elem, g.larger(like.t.shape.sizes)))
+	place, from := g.placeIn(whole.t, like.t), g.sliceOf(whole, like.t)
+	part := g.simpleLinalg("copy", g.extractSlice(whole, place, like.t), from)
+	if g.oneIn(2) {
+		part = g.insertSlice(part, whole, place)
+	}
+	g.keep(part)
 }
 
 // updateInLoop carries tensors that are updated on each trip. They may start as one, and change places.
