@@ -28,6 +28,11 @@ func linalg() dialect {
 				g.structured(dest, 1)
 				g.keep(buffer)
 			}},
+			{4, onTensor(func(g *generator, v *value) { // So that the ops of high rank have their share.
+				if sizes := g.smaller(g.someSizes(len(pick(g, namedOps...).dest))); hasArithmetic(v.t.elem) {
+					g.keep(g.named(g.value(g.tensorType(v.t.elem, sizes), 0), 0))
+				}
+			})},
 			{1, onTensor((*generator).pack)},
 		},
 	}

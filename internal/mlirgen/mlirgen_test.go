@@ -10,7 +10,7 @@ import (
 
 func TestArrayProgramsHaveTheMainOps(t *testing.T) {
 	seen, opName := map[string]bool{}, regexp.MustCompile(` [a-z]+\.[a-z0-9_.]+`)
-	for seed := range uint64(400) {
+	for seed := range uint64(600) {
 		for _, name := range opName.FindAllString(ArrayProgram(seed, false), -1) {
 			seen[name[1:]] = true
 		}
