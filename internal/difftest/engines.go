@@ -108,7 +108,9 @@ func LLVM() []Engine {
 	// There is no --arith-expand, which takes the two zeros to be equal in a minimum.
 	const lowering = "--expand-realloc --memref-expand --expand-strided-metadata --affine-expand-index-ops --lower-affine " +
 		"--convert-math-to-funcs --convert-scf-to-cf --convert-arith-to-llvm --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts"
-	const arrayLowering = "--convert-elementwise-to-linalg '--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops' " +
+	// Without the last two options, MLIR's bufferization gets some programs wrong and refuses others.
+	const arrayLowering = "--convert-elementwise-to-linalg '--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops " +
+		"copy-before-write function-boundary-type-conversion=identity-layout-map' " +
 		"--convert-bufferization-to-memref --convert-linalg-to-loops --lower-vector-mask --lower-vector-multi-reduction --convert-vector-to-scf --convert-complex-to-standard "
 	// The CPU's own conversion to bf16 takes subnormal numbers for zero.
 	const run = "mlir-runner-22 --mattr=-avx512bf16,-avxneconvert --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so lowered.mlir"
