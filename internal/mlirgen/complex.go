@@ -9,6 +9,9 @@ func complexNumbers() dialect {
 			return g.binary(pick(g, "complex.add", "complex.sub", "complex.mul"), x, y)
 		}},
 		{2, isComplex, func(g *generator, t *typ, depth int) *value {
+			if g.portable { // MLIR folds (x + y) - y to x, which is not exact.
+				return nil
+			}
 			x, y := g.pair(t, depth)
 			return g.binary(pick(g, "complex.add", "complex.sub"), g.binary(pick(g, "complex.add", "complex.sub"), x, y), pick(g, x, y))
 		}},
