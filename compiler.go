@@ -67,8 +67,9 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 func (c *Compiler) manager(withArrays bool) *passes.Manager {
 	if c.managers[withArrays] == nil {
 		target := c.options.Target
-		steps := append(pipeline(c.options, withArrays, &c.library, llvm.ConvertForBackEnd),
-			legalize.Pass(target.abi(), backEnds[target.Arch].vectors(c.level), c.declarations), c.generateCode())
+		vectors := backEnds[target.Arch].vectors(c.level)
+		steps := append(pipeline(c.options, withArrays, vectors.Bytes, &c.library, llvm.ConvertForBackEnd),
+			legalize.Pass(target.abi(), vectors, c.declarations), c.generateCode())
 		c.managers[withArrays] = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
 	}
 	return c.managers[withArrays]

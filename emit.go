@@ -62,14 +62,20 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 		if err := options.lowerTensors(unit, options.Passes); err != nil {
 			return err
 		}
+		target := options.Target.orDefault()
+		level, err := options.CPU.level(target, File)
+		if err != nil {
+			return err
+		}
 		var library inline.Library
 		library.Survey(unit)
-		steps, err = pipeline(options, hasArrays(unit), &library, llvm.ConvertAll), lowerGlobals(unit)
+		steps = pipeline(options, hasArrays(unit), backEnds[target.Arch].vectors(level).Bytes, &library, llvm.ConvertAll)
+		if err := lowerGlobals(unit); err != nil {
+			return err
+		}
 	}
-	if options.Passes.DiscardBodies = false; err == nil {
-		err = passes.NewManager(options.Passes, passes.Nested{Steps: steps}).Run(unit)
-	}
-	if err != nil {
+	options.Passes.DiscardBodies = false
+	if err := passes.NewManager(options.Passes, passes.Nested{Steps: steps}).Run(unit); err != nil {
 		return err
 	}
 	if stage == LLVMIR {

@@ -10,6 +10,7 @@ import (
 	"github.com/ksc/ksc/passes/inline"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
+	"github.com/ksc/ksc/passes/memory"
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
 	"github.com/ksc/ksc/passes/symbols"
@@ -32,6 +33,7 @@ func Passes() []*passes.Pass {
 		symbols.DeadSymbols,
 		loops.Hoist,
 		loops.Rotate,
+		memory.Forward,
 		lower.Affine,
 		lower.CheckBounds,
 		lower.ExpandIndexOps,

@@ -1,6 +1,8 @@
 package ksc
 
 import (
+	"errors"
+
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -9,13 +11,15 @@ import (
 	"github.com/ksc/ksc/passes/inline"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
+	"github.com/ksc/ksc/passes/memory"
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
+	"github.com/ksc/ksc/passes/vectorize"
 	"github.com/ksc/ksc/passes/vectors"
 )
 
 // pipeline returns the passes that take one function to the llvm dialect, by way of a conversion.
-func pipeline(options Options, withArrays bool, library *inline.Library, convert *passes.Pass) []passes.Step {
+func pipeline(options Options, withArrays bool, vectorSize int, library *inline.Library, convert *passes.Pass) []passes.Step {
 	first := []passes.Step{lower.Affine}
 	if withArrays {
 		first = append(first, structured.ToLoops, complexes.ToStandard)
@@ -34,7 +38,7 @@ func pipeline(options Options, withArrays bool, library *inline.Library, convert
 			scalar.TailCalls,
 		)
 	}
-	canonicalize := scalar.Canonicalize(scf.IfToSelect())
+	canonicalize := scalar.Canonicalize(scf.IfToSelect(), loops.Unroll())
 	return append(first,
 		// Structured control flow.
 		scalar.SROA,
@@ -42,19 +46,33 @@ func pipeline(options Options, withArrays bool, library *inline.Library, convert
 		library.Inline(), // Callees are simplified already; what follows fits them to their calls.
 		canonicalize,
 		scalar.DeadCode,
-		loops.Hoist, // Before rotation, which copies what is left in a loop's test.
-		scalar.CSE,  // After hoisting, which brings equal ops together.
+		loops.Hoist,    // Before rotation, which copies what is left in a loop's test.
+		scalar.CSE,     // After hoisting, which brings equal ops together.
+		memory.Forward, // After that, which makes equal indices one value.
 		library.Publish(),
+		vectorize.Loops(vectorSize), // In each caller, which knows more of the arrays and the bounds.
 		loops.Rotate,
 		lower.KaleidoscopeToMemRef,
 
 		// Blocks and branches.
-		lower.SCFToCF,
+		lower.SCFToRotatedCF,
 		canonicalize, // Decides the guards of rotated loops, and removes empty blocks.
 		convert,
+		shareAddresses,
 		scalar.TailCalls, // Last, because only llvm.call can carry the mark.
 	)
 }
+
+// shareAddresses hoists and merges the arithmetic that conversion has given each access to a row or a view.
+var shareAddresses = &passes.Pass{Name: "share-addresses", Summary: "compute the address of each row once", New: func() passes.Runner {
+	hoist, merge := loops.Hoist.New(), scalar.CSE.New()
+	return func(op *ir.Op) error {
+		if !llvm.HasRowAddresses(op.Regions()[0]) {
+			return nil
+		}
+		return errors.Join(hoist(op), merge(op))
+	}
+}}
 
 // lowerGlobals takes the ops that stand directly in the module to the llvm dialect.
 func lowerGlobals(unit *passes.Unit) error {

@@ -210,6 +210,9 @@ func (d descriptor) element(elem ir.Type, indices []ir.Use) *ir.Value {
 		base, position = advance(d.b, elem, base, position), memref.Known(0)
 	}
 	for i := range indices {
+		if i == len(indices)-1 && position.Value != nil { // So is this for every element of a row.
+			base, position = advance(d.b, elem, base, position), memref.Known(0)
+		}
 		position = a.Add(position, a.Mul(memref.ExtentOf(indices[i].Value()), d.extent(stridesField, i)))
 	}
 	return advance(d.b, elem, base, position)

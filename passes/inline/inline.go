@@ -3,6 +3,8 @@ package inline
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/cf"
+	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 )
@@ -112,6 +114,16 @@ func (in *inliner) expand(call *ir.Op, body *ir.Region, jumpDef *ir.OpDef) {
 		}
 		call.Erase()
 	case !call.Parent().Has(ir.SingleBlock):
+		in.expandBlocks(call, body, jumpDef)
+	case call.Parent().Def().Dialect() == scf.Dialect && jumpDef.Dialect() == cf.Dialect:
+		var b ir.Builder
+		b.Before(call)
+		holder := scf.ExecuteRegion(&b, ir.TypesOf(call.Results()))
+		for i, result := range call.Results() {
+			result.ReplaceUses(holder.Results()[i])
+		}
+		b.AtEnd(holder.Body().AddBlock())
+		call.MoveBefore(scf.Yield(&b, call.Results()...).Op)
 		in.expandBlocks(call, body, jumpDef)
 	}
 }

@@ -16,7 +16,8 @@ import (
 
 // Limits on size, in ops other than constants and terminators.
 const (
-	smallSize = 30 // Of a body that is inlined anywhere.
+	smallSize   = 30 // Of a body that is inlined anywhere.
+	privateSize = 80 // Of a private function that is inlined in any loop.
 	// Of a private function with one caller, which is inlined where that calls it in a
 	// loop; and of all that one caller takes in this way.
 	soleCallerSize, soleCallerGrowth = 300, 600
@@ -41,11 +42,11 @@ type Library struct {
 	bodies      map[string]template
 	inlinedInto map[string]map[string]bool // From a callee to its callers.
 	inlined     map[string][]string        // From a caller to its callees.
-	oneCaller   map[string]bool
-	references  map[string][]string // By caller.
-	awaited     map[string]int      // By callee: how many references have yet to be inlined or passed over.
-	histories   map[string]history  // Of the functions that have yet to be published.
-	anySize     bool                // Whether every body up to hugeSize counts as small.
+	limits      map[string]int             // For each private function, how large it may be and still be inlined in a loop.
+	references  map[string][]string        // By caller.
+	awaited     map[string]int             // By callee: how many references have yet to be inlined or passed over.
+	histories   map[string]history         // Of the functions that have yet to be published.
+	anySize     bool                       // Whether every body up to hugeSize counts as small.
 }
 
 type template struct {
@@ -71,7 +72,7 @@ func (l *Library) Reset() { l.bodies = nil }
 func (l *Library) Survey(unit *passes.Unit) {
 	if l.bodies == nil {
 		l.bodies, l.inlined = map[string]template{}, map[string][]string{}
-		l.inlinedInto, l.oneCaller = map[string]map[string]bool{}, map[string]bool{}
+		l.inlinedInto, l.limits = map[string]map[string]bool{}, map[string]int{}
 		l.histories = map[string]history{}
 	}
 	l.awaited, l.references = map[string]int{}, map[string][]string{}
@@ -83,12 +84,14 @@ func (l *Library) Survey(unit *passes.Unit) {
 			l.references[f.Op.SymbolName()] = f.References
 		}
 	}
-	clear(l.oneCaller)
+	clear(l.limits)
 	for _, f := range unit.Functions {
 		name := f.Op.SymbolName()
 		delete(l.bodies, name)
 		if l.awaited[name] == 1 && f.Op.IsPrivate() {
-			l.oneCaller[name] = true
+			l.limits[name] = soleCallerSize
+		} else if f.Op.IsPrivate() {
+			l.limits[name] = privateSize
 		}
 	}
 }
@@ -167,10 +170,8 @@ func (l *Library) Publish() *passes.Pass {
 }
 
 func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
-	name, limit := body.Op().SymbolName(), l.smallSize()
-	if l.oneCaller[name] && !l.anySize {
-		limit = soleCallerSize
-	}
+	name := body.Op().SymbolName()
+	limit := max(l.smallSize(), l.limits[name])
 	h, isWanted := l.isWanted(name)
 	if !isWanted {
 		return

@@ -1,4 +1,4 @@
-// Package loops holds the passes that transform structured loops.
+// Package loops holds the passes that transform loops.
 package loops
 
 import (
@@ -7,33 +7,93 @@ import (
 )
 
 // Hoist moves each pure op out of all the loops that do not change its operands. An
-// op that has an effect or can fault stays, because the loop may not run.
+// op that has an effect or can fault stays, because the loop may not run. Directly in
+// a function, a loop may also be made of branches.
 var Hoist = passes.BodyPass("loop-invariant-code-motion", "move computations out of loops", (*hoister).run)
 
 type hoister struct {
-	loops []*ir.Op // Around the present op, outermost first.
-	depth []int32  // By value id: how many loops are around its definition.
+	loops []level // Around the present op, outermost first.
+	depth []int32 // By value id: how many loops are around its definition.
+	nest  nest
+	jump  *ir.OpDef
+}
+
+// A level is a loop, and the way out of it.
+type level struct {
+	// before is the op to move things in front of. A cycle gets one when it is needed, on its entrance.
+	before   *ir.Op
+	entrance *ir.Edge
+	// floor is the depth of the innermost loop so far that nothing can leave.
+	floor int32
 }
 
 func (h *hoister) run(body *ir.Region) {
-	h.depth = ir.Zeroed(h.depth, body.Arena().NumValues())
-	h.region(body, 0)
+	h.depth, h.loops = ir.Zeroed(h.depth, body.Arena().NumValues()), h.loops[:0]
+	if function, ok := body.Op().Typed().(ir.Function); ok && !body.HasOneBlock() && h.nest.find(body) {
+		h.jump = function.JumpDef()
+		ir.WalkDominators(body, h.enter, h.leave)
+	} else {
+		h.region(body, 0, 0)
+	}
+}
+
+// A hidden level is that of a cycle whose exit has led to another at the same depth.
+type hidden struct {
+	level
+	depth int32
+}
+
+func (h *hoister) enter(block *ir.Block) (old hidden) {
+	c := h.nest.innermost[block.ID()]
+	here := c.depthOrZero()
+	if c != nil && c.header == block {
+		inner := level{entrance: h.nest.entrance(c), floor: h.floor(here - 1)}
+		if inner.entrance == nil || inner.entrance.Op().IsWide() {
+			inner.floor = here
+		}
+		old = h.push(here-1, inner)
+	}
+	h.block(block, here, here)
+	return old
+}
+
+func (h *hoister) push(outside int32, l level) hidden {
+	at := ir.At(&h.loops, int(outside))
+	old := hidden{*at, outside + 1}
+	*at = l
+	return old
+}
+
+func (h *hoister) leave(old hidden) {
+	if old.depth > 0 {
+		h.loops[old.depth-1] = old.level
+	}
+}
+
+func (h *hoister) floor(depth int32) int32 {
+	if depth == 0 {
+		return 0
+	}
+	return h.loops[depth-1].floor
 }
 
 // region hoists the ops of r. A costly op may not leave the outermost guarded loops,
 // because inside them it is under a condition.
-func (h *hoister) region(r *ir.Region, guarded int32) {
-	here := int32(len(h.loops))
+func (h *hoister) region(r *ir.Region, here, guarded int32) {
 	if r.Entry() != r.Last() {
 		guarded = here
 	}
 	ir.WalkDominators(r, func(block *ir.Block) struct{} {
-		h.setDepth(block.Args(), here)
-		for op := range block.Ops() {
-			h.op(op, here, guarded)
-		}
+		h.block(block, here, guarded)
 		return struct{}{}
 	}, func(struct{}) {})
+}
+
+func (h *hoister) block(block *ir.Block, here, guarded int32) {
+	h.setDepth(block.Args(), here)
+	for op := range block.Ops() {
+		h.op(op, here, guarded)
+	}
 }
 
 func (h *hoister) op(op *ir.Op, here, guarded int32) {
@@ -41,30 +101,49 @@ func (h *hoister) op(op *ir.Op, here, guarded int32) {
 	switch {
 	case op.Has(ir.Isolated), op.Has(ir.Qualifies):
 	case op.Has(ir.Loop):
-		h.loops = append(h.loops, op)
+		old := h.push(here, level{before: op, floor: h.floor(here)})
 		for _, r := range op.Regions() {
-			h.region(r, guarded)
+			h.region(r, here+1, guarded)
 		}
-		h.loops = h.loops[:here]
+		h.leave(old)
 	case op.Has(ir.GraphRegions): // Its ops may mean anything, and come in any order.
 	case len(op.Regions()) > 0:
 		for _, r := range op.Regions() {
-			h.region(r, here)
+			h.region(r, here, here)
 		}
 	case here > 0 && op.CanSpeculate() && !op.Has(ir.Terminator):
-		if depth = 0; op.Has(ir.Costly) {
-			depth = guarded
+		if depth = h.floor(here); op.Has(ir.Costly) {
+			depth = max(depth, guarded)
 		}
 		operands := op.Operands()
 		for i := range operands {
 			depth = max(depth, h.depth[operands[i].Value().ID()])
 		}
 		if depth < here {
-			op.MoveBefore(h.loops[depth])
-			op.SetLoc(h.loops[depth].Loc()) // A debugger must not stop at a line that has not been reached.
+			before := h.exit(&h.loops[depth])
+			op.MoveBefore(before)
+			op.SetLoc(before.Loc()) // A debugger must not stop at a line that has not been reached.
+		} else {
+			depth = here
 		}
 	}
 	h.setDepth(op.Results(), depth)
+}
+
+// exit returns the op in front of which things run once for each time that a loop is entered.
+func (h *hoister) exit(l *level) *ir.Op {
+	if l.before != nil {
+		return l.before
+	}
+	if l.before = l.entrance.Op(); !l.before.Has(ir.Jump) {
+		header := l.entrance.Target()
+		b := ir.NewBuilder(header.Region().AddBlock())
+		b.Block().MoveBefore(header)
+		b.Loc = l.before.Loc()
+		l.before = b.Jump(h.jump, header, ir.ValuesOf(l.entrance.Args())...)
+		l.entrance.Redirect(b.Block())
+	}
+	return l.before
 }
 
 func (h *hoister) setDepth(values []*ir.Value, depth int32) {

@@ -19,12 +19,20 @@ var SCFToCF = &passes.Pass{
 	New:     func() passes.Runner { return new(flattener).run },
 }
 
+// SCFToRotatedCF is [SCFToCF] with the test of each counted loop at its end, so that each pass takes one branch.
+var SCFToRotatedCF = func() *passes.Pass {
+	pass := *SCFToCF
+	pass.New = func() passes.Runner { return (&flattener{rotates: true}).run }
+	return &pass
+}()
+
 // flattener works from the outside in, and from the end of each block backwards, so
 // that each op and each block moves at most once.
 type flattener struct {
 	ir.Builder
-	values []*ir.Value
-	err    error
+	rotates bool
+	values  []*ir.Value
+	err     error
 }
 
 func (f *flattener) run(op *ir.Op) error {
@@ -50,6 +58,8 @@ func (f *flattener) op(op *ir.Op) {
 		f.lowerIf(scf.IfOp{Op: op})
 	case op.Def() == scf.WhileDef:
 		f.lowerWhile(scf.WhileOp{Op: op})
+	case op.Def() == scf.ForDef && f.rotates:
+		f.lowerRotatedFor(scf.ForOp{Op: op})
 	case op.Def() == scf.ForDef:
 		f.lowerFor(scf.ForOp{Op: op})
 	case op.Def() == scf.ExecuteRegionDef:
@@ -168,12 +178,7 @@ func (f *flattener) lowerFor(op scf.ForOp) {
 	cf.Br(&f.Builder, head, op.LowerBound()).Dest().AddArgs(f.valuesOf(op.InitArgs())...)
 
 	f.AtEnd(head)
-	below := arith.IntSLT
-	if op.UnsignedCmp() {
-		below = arith.IntULT
-	}
-	more := arith.CmpI(&f.Builder, below, head.Args()[0], op.UpperBound())
-	cf.CondBr(&f.Builder, more, body, head.Args(), rest)
+	cf.CondBr(&f.Builder, op.Continues(&f.Builder, head.Args()[0]), body, head.Args(), rest)
 
 	yield := body.Last()
 	f.Before(yield)
@@ -181,6 +186,37 @@ func (f *flattener) lowerFor(op scf.ForOp) {
 	cf.Br(&f.Builder, head, next).Dest().AddArgs(f.valuesOf(yield.Operands())...)
 	yield.Erase()
 	replace(op.Op, head.Args()[1:])
+}
+
+func (f *flattener) lowerRotatedFor(op scf.ForOp) {
+	body, yield := op.Body().Entry(), op.Body().Entry().Last()
+	trips, _ := op.Trips()
+	rest := f.spread(op.Op)
+	enter := func(counter *ir.Value, carried []ir.Use) {
+		branch := cf.CondBr(&f.Builder, op.Continues(&f.Builder, counter), body, []*ir.Value{counter}, rest)
+		branch.Successors()[0].AddArgs(f.valuesOf(carried)...)
+		if trips == 0 {
+			branch.Successors()[1].AddArgs(f.values...)
+		}
+	}
+	if trips == 0 {
+		enter(op.LowerBound(), op.InitArgs())
+	} else {
+		cf.Br(&f.Builder, body, op.LowerBound()).Dest().AddArgs(f.valuesOf(op.InitArgs())...)
+	}
+
+	f.AtEnd(body)
+	f.Loc = op.Loc()
+	enter(arith.AddI(&f.Builder, body.Args()[0], op.Step()), yield.Operands())
+	results := f.values
+	if trips == 0 {
+		for _, result := range op.Results() {
+			rest.AddArg(result.Type())
+		}
+		results = rest.Args()
+	}
+	yield.Erase()
+	replace(op.Op, results)
 }
 
 func (f *flattener) lowerParallel(op scf.ParallelOp) {

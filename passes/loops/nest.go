@@ -1,0 +1,90 @@
+package loops
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+)
+
+// A cycle is a loop made of branches: a header, and the blocks that it dominates and that lead back to it.
+type cycle struct {
+	header    *ir.Block
+	parent    *cycle
+	outermost *cycle // So far, while the nest is being found. It may be out of date.
+	depth     int32
+}
+
+// A nest is the cycles of one region.
+type nest struct {
+	dominance ir.Dominance
+	innermost []*cycle // By block id.
+	pending   []*ir.Block
+}
+
+// find takes the headers from the inside out, and steps over a whole inner cycle at a time.
+func (n *nest) find(r *ir.Region) (hasCycles bool) {
+	n.dominance.Compute(r)
+	n.innermost = ir.Zeroed(n.innermost, r.Arena().NumBlocks())
+	var cycles []*cycle
+	for _, header := range slices.Backward(n.dominance.Preorder()) {
+		if n.addPredecessors(header, header); len(n.pending) > 0 {
+			cycles = append(cycles, n.gather(header))
+		}
+	}
+	for _, c := range slices.Backward(cycles) {
+		c.depth = c.parent.depthOrZero() + 1
+	}
+	return len(cycles) > 0
+}
+
+func (c *cycle) depthOrZero() int32 {
+	if c == nil {
+		return 0
+	}
+	return c.depth
+}
+
+// addPredecessors notes those of a block's that a header dominates.
+func (n *nest) addPredecessors(block, header *ir.Block) {
+	for edge := range block.Predecessors() {
+		if from := edge.Op().Block(); n.dominance.IsReachable(from) && n.dominance.Dominates(header, from) {
+			n.pending = append(n.pending, from)
+		}
+	}
+}
+
+func (n *nest) gather(header *ir.Block) *cycle {
+	c := &cycle{header: header}
+	c.outermost, n.innermost[header.ID()] = c, c
+	for len(n.pending) > 0 {
+		block := n.pending[len(n.pending)-1]
+		n.pending = n.pending[:len(n.pending)-1]
+		inner := n.innermost[block.ID()]
+		if inner == nil {
+			n.innermost[block.ID()] = c
+			n.addPredecessors(block, header)
+			continue
+		}
+		for inner.outermost != inner {
+			inner, inner.outermost = inner.outermost, inner.outermost.outermost
+		}
+		if inner != c {
+			inner.parent, inner.outermost = c, c
+			n.addPredecessors(inner.header, header)
+		}
+	}
+	return c
+}
+
+// entrance returns the one edge that leads into a cycle, or nil if there are more.
+func (n *nest) entrance(c *cycle) (only *ir.Edge) {
+	for edge := range c.header.Predecessors() {
+		if from := edge.Op().Block(); n.dominance.IsReachable(from) && !n.dominance.Dominates(c.header, from) {
+			if only != nil {
+				return nil
+			}
+			only = edge
+		}
+	}
+	return only
+}

@@ -1,0 +1,54 @@
+package loops
+
+import (
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/rewrite"
+)
+
+// Unroll returns the pattern that replaces a short loop with a copy of its body for each pass.
+// It trades size for speed, so it is not a canonicalisation.
+func Unroll() rewrite.Pattern { return rewrite.NewPattern("unroll-for", unroll) }
+
+// The most passes of a loop that is unrolled, and the most ops in all the copies.
+const mostTrips, mostUnrolled = 8, 64
+
+func unroll(r *rewrite.Rewriter, loop scf.ForOp) rewrite.Result {
+	trips, ok := loop.Trips()
+	if !ok || trips == 0 || trips > mostTrips {
+		return rewrite.Decline("the loop may run many times")
+	}
+	body := loop.Body().Entry()
+	for op := body.First(); op != nil; op = op.Next() {
+		if len(op.Regions()) > 0 || op.Has(ir.StackAllocates) || op.Has(ir.Pinned) || !op.IsRemovable() && len(op.Results()) > 0 {
+			return rewrite.Decline("the body does far more than the loop adds")
+		}
+	}
+	if spend(loop.Body(), mostUnrolled/int(trips)) < 0 {
+		return rewrite.Decline("the body is too long")
+	}
+	counter, _ := loop.LowerBound().IntConstant()
+	step, _ := loop.Step().IntConstant()
+	carried, before := ir.ValuesOf(loop.InitArgs()), loop.Prev()
+	var cloner ir.Cloner
+	for range trips {
+		cloner.Reset()
+		cloner.Map(loop.Counter(), arith.Constant(&r.Builder, ir.IntegerAttrOfInt(loop.Counter().Type(), counter)))
+		for i, v := range carried {
+			cloner.Map(body.Args()[1+i], v)
+		}
+		cloner.Body(loop.Op, body)
+		for i := range carried {
+			carried[i] = cloner.Lookup(body.Last().Operand(i))
+		}
+		counter = counter.Add(step)
+	}
+	for op := loop.Prev(); op != before; op = op.Prev() {
+		r.Revisit(op)
+	}
+	if outer, ok := ir.Is[scf.ForOp](loop.Parent()); ok {
+		r.Revisit(outer.Op)
+	}
+	return r.Replace(loop.Op, carried...)
+}

@@ -1,0 +1,207 @@
+// Package vectorize runs several passes of an innermost loop side by side, in the lanes of vectors.
+//
+// The results keep their bits: a reduction is regrouped only if its order cannot matter. The loop itself
+// stays, for the passes that are left over, and for all of them if its arrays turn out to overlap.
+package vectorize
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/dialects/vector"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
+)
+
+// Loops returns the pass for a machine whose vector registers have some bytes.
+func Loops(registerSize int) *passes.Pass {
+	return passes.BodyPass("vectorize-loops", "run the passes of inner loops side by side", func(e *emitter, body *ir.Region) {
+		if e.facts == nil {
+			e.facts, e.scalars, e.vectors = map[*ir.Value]fact{}, map[*ir.Value]*ir.Value{}, map[*ir.Value]*ir.Value{}
+		}
+		e.registerSize = int64(registerSize)
+		e.region(body)
+	}).Creating(arith.Dialect, memref.Dialect, scf.Dialect, vector.Dialect)
+}
+
+type emitter struct {
+	plan
+	registerSize, lanes int64
+
+	b                ir.Builder
+	outside          ir.Builder // In front of the new loop.
+	scalars, vectors map[*ir.Value]*ir.Value
+}
+
+func (e *emitter) region(r *ir.Region) {
+	for block := r.Entry(); block != nil; block = block.Next() {
+		for op := block.First(); op != nil; op = op.Next() {
+			if len(op.Regions()) == 0 || op.Has(ir.Isolated) {
+				continue
+			}
+			if loop, ok := ir.Is[scf.ForOp](op); ok && e.analyze(loop) {
+				e.vectorize()
+				continue
+			}
+			for _, inner := range op.Regions() {
+				e.region(inner)
+			}
+		}
+	}
+}
+
+const (
+	leastLanes = 4
+	// mostRegisters is how many one value may take. Several keep the machine busy while each waits for the last.
+	mostRegisters = 4
+	// leastTrips is how many passes pay for a second loop.
+	leastTrips = 16
+	// deepestIndex bounds the ops behind an index, which are repeated in front of the loop.
+	deepestIndex = 4
+)
+
+func (e *emitter) vectorize() {
+	e.lanes = max(min(e.registerSize/int64(e.narrowest), mostRegisters*e.registerSize/int64(e.widest)), leastLanes)
+	trips, isCounted := e.loop.Trips()
+	for isCounted && trips < uint64(e.lanes) {
+		if e.lanes /= 2; trips < leastTrips {
+			return
+		}
+	}
+	hazards, ok := e.hazards(e.lanes)
+	if !ok || isCounted && trips < leastTrips || !slices.ContainsFunc(e.accesses, e.moves) || slices.ContainsFunc(hazards, func(h hazard) bool {
+		return !e.isComputable(h.store.Place(), deepestIndex) || !e.isComputable(h.other.Place(), deepestIndex)
+	}) {
+		return
+	}
+
+	b, loop := &e.b, e.loop
+	b.Before(loop.Op)
+	count := arith.AndI(b, arith.SubI(b, loop.UpperBound(), loop.LowerBound()), e.index(-e.lanes))
+	isWorthwhile := arith.AndI(b, loop.Continues(b, loop.LowerBound()), arith.CmpI(b, arith.IntNE, count, e.index(0)))
+	for _, h := range hazards {
+		isWorthwhile = arith.AndI(b, isWorthwhile, e.isHarmless(h, count))
+	}
+	rest := scf.IfElse(b, isWorthwhile,
+		func() []*ir.Value { return e.vectorLoop(arith.AddI(b, loop.LowerBound(), count)) },
+		func() []*ir.Value { return append([]*ir.Value{loop.LowerBound()}, ir.ValuesOf(loop.InitArgs())...) })
+	loop.SetOperand(0, rest[0])
+	for i, v := range rest[1:] {
+		loop.SetOperand(len(loop.Operands())-len(loop.Results())+i, v)
+	}
+}
+
+func (e *emitter) index(n int64) *ir.Value { return arith.IntConstant(&e.b, ir.Index, n) }
+
+func (e *emitter) typeOf(v *ir.Value) ir.VectorType { return ir.VectorOf(v.Type(), e.lanes) }
+
+// vectorLoop returns where it ends, and then what the first loop carries at that point.
+func (e *emitter) vectorLoop(end *ir.Value) []*ir.Value {
+	b, body := &e.b, e.loop.Body().Entry()
+	clear(e.scalars)
+	clear(e.vectors)
+	kinds, initial := make([]vector.Kind, len(e.reductions)), make([]*ir.Value, len(e.reductions))
+	for lane, arg := range body.Args()[1:] {
+		kinds[lane], _ = kindOf(e.reductions[lane], arg.Type())
+		initial[lane] = arith.Constant(b, ir.DenseOf(e.typeOf(arg), kinds[lane].Neutral(arg.Type())))
+	}
+	sums := scf.ForWith(b, e.loop.LowerBound(), end, e.index(e.lanes), initial, func(i *ir.Value, carried []*ir.Value) []*ir.Value {
+		scf.ForOp{Op: b.Block().Region().Op()}.SetUnsignedCmp(e.loop.UnsignedCmp())
+		e.outside.Before(b.Block().Region().Op())
+		e.scalars[e.loop.Counter()] = i
+		for lane, v := range carried {
+			e.vectors[body.Args()[1+lane]] = v
+		}
+		e.block(body)
+		for lane := range carried {
+			carried[lane] = e.vector(body.Last().Operand(lane))
+		}
+		b.Loc = e.loop.Loc()
+		return carried
+	})
+	for lane, sum := range sums {
+		sums[lane] = vector.Reduction(b, kinds[lane], sum, e.loop.InitArgs()[lane].Value())
+	}
+	return append([]*ir.Value{end}, sums...)
+}
+
+// scalar returns a uniform or linear value as it is in the first lane.
+func (e *emitter) scalar(v *ir.Value) *ir.Value {
+	if copied := e.scalars[v]; copied != nil {
+		return copied
+	}
+	return v
+}
+
+func (e *emitter) vector(v *ir.Value) *ir.Value {
+	if e.vectors[v] != nil {
+		return e.vectors[v]
+	}
+	b, t := &e.b, e.typeOf(v)
+	if e.scalars[v] == nil {
+		b = &e.outside
+	}
+	if constant := v.Constant(); ir.IsNumber(v.Type()) && isPlain(constant) {
+		e.vectors[v] = arith.Constant(&e.outside, ir.DenseOf(t, constant))
+	} else if e.vectors[v] = vector.Broadcast(b, t, e.scalar(v)); e.facts[v].shape == linear {
+		e.vectors[v] = arith.AddI(b, e.vectors[v], vector.Step(&e.outside, t))
+	}
+	return e.vectors[v]
+}
+
+func isPlain(constant ir.Attribute) bool {
+	switch constant.(type) {
+	case ir.IntegerAttr, ir.FloatAttr:
+		return true
+	}
+	return false
+}
+
+// copyOf repeats an op with one result, on other operands.
+func (e *emitter) copyOf(op *ir.Op, result ir.Type, operand func(*ir.Value) *ir.Value) *ir.Value {
+	operands := ir.ValuesOf(op.Operands())
+	for i, v := range operands {
+		operands[i] = operand(v)
+	}
+	twin := e.b.Create(op.Def(), result, operands...)
+	if e.facts[op.Result()].shape != partial { // A promise that a sum does not overflow is not about its parts.
+		for i := range op.Def().Attrs {
+			twin.SetAttrAt(i, op.AttrAt(i))
+		}
+	}
+	return twin.Result()
+}
+
+func (e *emitter) block(block *ir.Block) {
+	for op := block.First(); op != block.Last(); op = op.Next() {
+		e.b.Loc = op.Loc()
+		if access, ok := memref.AccessOf(op); ok && e.moves(access) {
+			e.access(access)
+		} else if choice, ok := ir.Is[scf.IfOp](op); ok {
+			then, otherwise := choice.ThenRegion().Entry(), choice.ElseRegion().Entry()
+			e.block(then)
+			e.block(otherwise)
+			for i, result := range op.Results() {
+				e.vectors[result] = arith.Select(&e.b, e.vector(choice.Condition()), e.vector(then.Last().Operand(i)), e.vector(otherwise.Last().Operand(i)))
+			}
+		} else if result := op.Result(); e.facts[result].shape <= linear {
+			e.scalars[result] = e.copyOf(op, result.Type(), e.scalar)
+		} else {
+			e.vectors[result] = e.copyOf(op, e.typeOf(result), e.vector)
+		}
+	}
+}
+
+func (e *emitter) access(a memref.Access) {
+	place := ir.ValuesOf(a.Place())
+	for i, v := range place {
+		place[i] = e.scalar(v)
+	}
+	if a.IsStore() {
+		vector.Store(&e.b, e.vector(a.Element()), place[0], place[1:]...)
+	} else {
+		e.vectors[a.Result()] = vector.Load(&e.b, e.typeOf(a.Result()), place[0], place[1:]...)
+	}
+}
