@@ -131,10 +131,10 @@ func (p *plan) admits(op *ir.Op) bool {
 		most == linear && op.Def() == arith.SubIDef && p.shapeOf(operands[1:]) == uniform:
 		p.facts[op.Result()] = fact{shape: linear}
 		return true
-	case !op.Has(ir.Elementwise) || op.Def().Eval == nil: // The last bit of the others is up to a library of scalars.
-		return false
 	case op.Def() == arith.SelectDef:
 		return p.pick(op.Result(), op.Operand(0), op.Operand(1), op.Operand(2))
+	case !op.Has(ir.Elementwise) || op.Def().Eval == nil: // The last bit of the others is up to a library of scalars.
+		return false
 	case most == partial:
 		return p.accumulate(op)
 	}

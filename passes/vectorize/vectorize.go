@@ -23,7 +23,7 @@ func Loops(registerSize int) *passes.Pass {
 		}
 		e.registerSize = int64(registerSize)
 		e.region(body)
-	}).Creating(arith.Dialect, memref.Dialect, scf.Dialect, vector.Dialect)
+	})
 }
 
 type emitter struct {

@@ -1,0 +1,194 @@
+package ksc_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/ir/interp/libc"
+	"github.com/ksc/ksc/jit"
+	"github.com/ksc/ksc/passes"
+)
+
+var kernels = flag.Uint64("kernels", 150, "how many random loops over arrays to run")
+
+// A kernel is a random function of three arrays that may overlap, %a0 to %a2, and a table %m. T is their element.
+type kernel struct {
+	*rand.Rand
+	strings.Builder
+	isFloat bool
+	names   int
+	values  []string
+}
+
+func oneOf(k *kernel, choices ...string) string { return choices[k.IntN(len(choices))] }
+
+func (k *kernel) def(format string, args ...any) string {
+	k.names++
+	fmt.Fprintf(k, "%%v%d = %s\n", k.names, fmt.Sprintf(format, args...))
+	return fmt.Sprintf("%%v%d", k.names)
+}
+
+func (k *kernel) value() string { return k.values[len(k.values)-1-k.IntN(min(len(k.values), 4))] }
+
+func (k *kernel) operator() string {
+	if k.isFloat {
+		return oneOf(k, "addf", "subf", "mulf", "maximumf", "minimumf")
+	}
+	return oneOf(k, "addi", "addi", "subi", "muli", "xori", "andi", "ori", "maxsi", "minui")
+}
+
+func (k *kernel) place(counter string) string {
+	moved := func() string {
+		return k.def("arith.%s %s, %s : index", oneOf(k, "addi", "subi"), counter, oneOf(k, "%c1", "%c2", "%c3", "%k", "%c20"))
+	}
+	array := "%a" + oneOf(k, "0", "0", "1", "2")
+	switch k.IntN(12) {
+	case 0:
+		return fmt.Sprintf("%%m[%s, %s] : memref<200x4xT>", oneOf(k, counter, "%k", "%c1"), oneOf(k, "%c1", "%c2", "%k"))
+	case 1, 2:
+		return fmt.Sprintf("%s[%s] : !view", array, oneOf(k, "%k", "%c2", "%c20", "%high"))
+	case 3, 4, 5:
+		return fmt.Sprintf("%s[%s] : !view", array, moved())
+	}
+	return fmt.Sprintf("%s[%s] : !view", array, counter)
+}
+
+func (k *kernel) condition() string {
+	if k.isFloat {
+		return k.def("arith.cmpf olt, %s, %s : T", k.value(), k.value())
+	}
+	return k.def("arith.cmpi slt, %s, %s : T", k.value(), k.value())
+}
+
+func (k *kernel) statements(counter string, depth int) {
+	for range 1 + k.IntN(6) {
+		switch n := k.IntN(24); {
+		case n < 8:
+			k.values = append(k.values, k.def("memref.load %s", k.place(counter)))
+		case n < 12:
+			fmt.Fprintf(k, "memref.store %s, %s\n", k.value(), k.place(counter))
+		case n < 14:
+			place := k.place(counter)
+			old := k.def("memref.load %s", place)
+			fmt.Fprintf(k, "memref.store %s, %s\n", k.def("arith.%s %s, %s : T", k.operator(), old, k.value()), place)
+		case n < 15 && !k.isFloat:
+			k.values = append(k.values, k.def("arith.index_cast %s : index to T", counter))
+		case n < 16:
+			k.values = append(k.values, k.def("arith.select %s, %s, %s : T", k.condition(), k.value(), k.value()))
+		case n < 17 && depth < 2:
+			fmt.Fprintf(k, "scf.if %s {\n", k.condition())
+			k.nested(func() { k.statements(counter, depth+1) })
+		case n < 18 && depth < 2:
+			k.loop(depth + 1)
+		default:
+			k.values = append(k.values, k.def("arith.%s %s, %s : T", k.operator(), k.value(), k.value()))
+		}
+	}
+}
+
+func (k *kernel) nested(body func()) {
+	outer := len(k.values)
+	body()
+	k.values = k.values[:outer]
+	k.WriteString("}\n")
+}
+
+func (k *kernel) loop(depth int) {
+	counter, sum := fmt.Sprintf("%%i%d", depth), fmt.Sprintf("%%sum%d", depth)
+	bounds := oneOf(k, "%low to %high", "%low to %high", "%low to %high", "%c20 to %c23", "%c20 to %c90")
+	result := k.def("scf.for %s = %s step %%c1 iter_args(%s = %s) -> T {", counter, bounds, sum, k.value())
+	k.nested(func() {
+		k.statements(counter, depth)
+		combine := func() string { return k.def("arith.%s %s, %s : T", k.operator(), sum, k.value()) }
+		next := sum
+		switch k.IntN(6) {
+		case 0:
+			next = k.value()
+		case 1:
+			next = k.def("scf.if %s -> T {", k.condition())
+			fmt.Fprintf(k, "scf.yield %s : T } else { scf.yield %s : T }\n", combine(), sum)
+		case 2, 3:
+			next = combine()
+		}
+		fmt.Fprintf(k, "scf.yield %s : T\n", next)
+	})
+	k.values = append(k.values, result)
+}
+
+func randomKernel(seed uint64) string {
+	k := &kernel{Rand: rand.New(rand.NewPCG(seed, 3)), values: []string{"%x"}}
+	t := oneOf(k, "i8", "i16", "i32", "i32", "i64", "f32", "f64")
+	k.isFloat = t[0] == 'f'
+	k.statements("%low", 1)
+	k.loop(0)
+	k.statements("%high", 1)
+	fromBits := map[bool]string{false: "index_cast %mixed : index", true: "sitofp %small : i8"}[k.isFloat]
+	offset := func() int { return k.IntN(2)*200 + []int{0, 0, 1, 2, 7, 64, k.IntN(70)}[k.IntN(7)] }
+	var constants string
+	for _, n := range []int{0, 1, 2, 3, 20, 23, 90, 200, 500} {
+		constants += fmt.Sprintf("%%c%d = arith.constant %[1]d : index\n", n)
+	}
+	return strings.NewReplacer("CONSTANTS", constants, "T", t).Replace(fmt.Sprintf(`!view = memref<200xT, strided<[1], offset: ?>>
+		func.func private @kernel(%%a0: !view, %%a1: !view, %%a2: !view, %%m: memref<200x4xT>, %%low: index, %%high: index, %%k: index, %%x: T) -> T attributes {no_inline} {
+			CONSTANTS %s return %s : T
+		}
+		func.func @main() {
+			CONSTANTS
+			%%all = memref.alloc() : memref<800xT>
+			%%c800 = arith.constant 800 : index
+			scf.for %%i = %%c0 to %%c800 step %%c1 {
+				%%square = arith.muli %%i, %%i : index
+				%%mixed = arith.remui %%square, %%c500 : index
+				%%small = arith.index_cast %%mixed : index to i8
+				%%x = arith.%s to T
+				memref.store %%x, %%all[%%i] : memref<800xT>
+			}
+			%%o0 = arith.constant %d : index
+			%%o1 = arith.constant %d : index
+			%%o2 = arith.constant %d : index
+			%%low = arith.constant %d : index
+			%%high = arith.constant %d : index
+			%%a0 = memref.subview %%all[%%o0] [200] [1] : memref<800xT> to !view
+			%%a1 = memref.subview %%all[%%o1] [200] [1] : memref<800xT> to !view
+			%%a2 = memref.subview %%all[%%o2] [200] [1] : memref<800xT> to !view
+			%%m = memref.expand_shape %%all [[0, 1]] output_shape [200, 4] : memref<800xT> into memref<200x4xT>
+			%%x = memref.load %%all[%%c23] : memref<800xT>
+			%%result = call @kernel(%%a0, %%a1, %%a2, %%m, %%low, %%high, %%c%d, %%x) : (!view, !view, !view, memref<200x4xT>, index, index, index, T) -> T
+			vector.print %%result : T
+			scf.for %%i = %%c0 to %%c800 step %%c1 {
+				%%y = memref.load %%all[%%i] : memref<800xT>
+				vector.print %%y : T
+			}
+			return
+		}`, k.String(), k.value(), fromBits, offset(), offset(), offset(), 20+k.IntN(8), 20+k.IntN(150), k.IntN(4)))
+}
+
+func TestLoopsOverArraysThatMayOverlapKeepTheirMeaning(t *testing.T) {
+	testenv.Native(t)
+	vectorized := uint64(0)
+	for seed := range *kernels {
+		text := randomKernel(seed)
+		var want, got, steps strings.Builder
+		require.NoError(t, ksc.Interpret(t.Context(), ksc.Options{}, ksc.Host{System: libc.System{Output: &want}}, ksc.Text("k.mlir", text)), text)
+		options := ksc.Options{CPU: []ksc.CPU{ksc.X86V2, ksc.Native}[seed%2], Passes: passes.Options{VerifyEach: true}}
+		if options.CPU.Check(ksc.DefaultTarget()) != nil {
+			options.CPU = ksc.Native
+		}
+		require.NoError(t, jit.Run(t.Context(), jit.Options{Options: options, Output: &got}, ksc.Text("k.mlir", text)), text)
+		require.True(t, normalized(want.String()) == normalized(got.String()), "seed %d:\n%s", seed, text)
+
+		require.NoError(t, ksc.Emit(&steps, ksc.LLVMDialect, ksc.Options{}, ksc.Text("k.mlir", text)))
+		if kernel, _, _ := strings.Cut(steps.String(), "@main"); strings.Contains(kernel, "vector<") {
+			vectorized++
+		}
+	}
+	assert.Greater(t, vectorized, *kernels/10)
+}
