@@ -63,12 +63,18 @@ func addScopes(module ir.ModuleOp) {
 			scope.Result = results[0]
 		}
 		op.SetLoc(scope.Place(op.Loc()))
-		op.Regions()[0].Walk(func(inner *ir.Op) {
-			if inner.Loc().Source() != nil {
-				inner.SetLoc(scope.Place(inner.Loc()))
-			}
-		})
+		placeBody(op)
 	}
+}
+
+// placeBody puts the ops of a function in its scope, if it has one.
+func placeBody(function *ir.Op) {
+	scope := function.Loc().Scope()
+	function.Regions()[0].Walk(func(op *ir.Op) {
+		if scope != nil && op.Loc().Source() != nil {
+			op.SetLoc(scope.Place(op.Loc()))
+		}
+	})
 }
 
 func isScalar(t ir.Type) bool {

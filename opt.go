@@ -38,9 +38,14 @@ func (o *Opt) Run(w io.Writer, source *ir.Source) (err error) {
 				return err
 			}
 		}
+		if err := o.reformat(w, part); err == nil {
+			continue
+		} else if !errors.Is(err, ir.ErrOutline) {
+			return err
+		}
 		module, err := o.transform(manager, part)
 		if err == nil {
-			if err := o.print(w, module); err != nil {
+			if err := o.print(w, func() error { return ir.Print(w, module.Op, o.Print) }); err != nil {
 				return err
 			}
 		}
@@ -50,6 +55,18 @@ func (o *Opt) Run(w io.Writer, source *ir.Source) (err error) {
 		failures = append(failures, err)
 	}
 	return errors.Join(failures...)
+}
+
+// reformat does a job that has no passes one function at a time, or else returns [ir.ErrOutline].
+func (o *Opt) reformat(w io.Writer, source *ir.Source) error {
+	if len(o.Steps) > 0 || o.Expectations != IgnoreExpectations || o.Print.Generic || o.Passes.Timing != nil {
+		return ir.ErrOutline
+	}
+	outline := ir.ParseOutline(source, o.Registry)
+	if outline == nil {
+		return ir.ErrOutline
+	}
+	return o.print(w, func() error { return outline.Print(w, o.Print) })
 }
 
 func (o *Opt) transform(manager *passes.Manager, source *ir.Source) (ir.ModuleOp, error) {
@@ -102,10 +119,10 @@ func (o *Opt) verify(module ir.ModuleOp) error {
 	return ir.Verify(module.Op)
 }
 
-func (o *Opt) print(w io.Writer, module ir.ModuleOp) error {
+func (o *Opt) print(w io.Writer, printModule func() error) error {
 	defer o.Passes.Timing.Start("print")()
 	// Like mlir-opt, end a whole file with an empty line.
-	if err := ir.Print(w, module.Op, o.Print); err != nil || o.Print.LocalScope {
+	if err := printModule(); err != nil || o.Print.LocalScope {
 		return err
 	}
 	_, err := fmt.Fprintln(w)

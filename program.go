@@ -42,10 +42,19 @@ func (c *Compiler) CompileLibrary(inputs ...Input) (*Program, error) {
 
 func (c *Compiler) compileInputs(ctx context.Context, inputs []Input, export bool) (_ *Program, err error) {
 	defer ir.Recover(&err, "driver")
+	if outline := c.options.outlineOf(inputs); outline != nil {
+		if program, err := c.compileOutline(ctx, outline, export); err == nil {
+			return program, nil
+		}
+	}
 	units, err := c.options.load(inputs, export)
 	if err != nil {
 		return nil, err
 	}
+	return c.compileUnits(ctx, units, inputs, export)
+}
+
+func (c *Compiler) compileUnits(ctx context.Context, units []*passes.Unit, inputs []Input, export bool) (_ *Program, err error) {
 	if c.options.CheckPasses && !export {
 		if c.checker, err = newPassChecker(ctx, Entry, c.options.InterpreterMemory, modulesOf(units)...); err != nil {
 			return nil, err

@@ -18,6 +18,21 @@ type Arena struct {
 	dominances []*Dominance // Spare ones.
 
 	numValues, numBlocks uint32
+	// Of all the ops that it has ever held.
+	dialects uint64
+	traits   Trait
+}
+
+// MayHold is false only if no op in the arena, but an isolated one, is of the dialect.
+// It saves a pass a walk that would find nothing.
+func (a *Arena) MayHold(d *Dialect) bool { return a.dialects&d.bit != 0 }
+
+// MayHoldTrait is false only if no op in the arena, but an isolated one, has any of the traits.
+func (a *Arena) MayHoldTrait(traits Trait) bool { return a.traits&traits != 0 }
+
+func (a *Arena) note(def *OpDef) {
+	a.dialects |= def.dialect.bit
+	a.traits |= def.Traits
 }
 
 // NumValues returns a bound on every [Value.ID] and [Op.ID] in the arena.
@@ -56,7 +71,7 @@ func (a *Arena) Reclaim(r *Region) {
 	a.bindings.reset()
 	a.places.reset()
 	a.placeRefs.reset()
-	a.numValues, a.numBlocks = 0, 0
+	a.numValues, a.numBlocks, a.dialects, a.traits = 0, 0, 0, 0
 }
 
 // slab hands out zeroed items from chunks that double in size, up to a limit.
@@ -77,8 +92,12 @@ func (s *slab[T]) take(n int) []T {
 	return items
 }
 
-// reserve gives an unused slab a first chunk of n items.
-func (s *slab[T]) reserve(n int) { s.chunks = append(make([][]T, 0, chunkDoublings), make([]T, n)) }
+// reserve gives a slab that has no memory yet a first chunk of n items.
+func (s *slab[T]) reserve(n int) {
+	if s.chunks == nil {
+		s.chunks = append(make([][]T, 0, chunkDoublings), make([]T, n))
+	}
+}
 
 func (s *slab[T]) refill(n int) {
 	for len(s.free) < n {

@@ -11,6 +11,7 @@ type Block struct {
 	places      []*placedArgument
 	preds       *Edge
 	id          uint32
+	isUnread    bool // It stands for a body that an [Outline] has yet to read.
 }
 
 // ID returns a small number that no other block in the same [Arena] has.

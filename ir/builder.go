@@ -50,6 +50,7 @@ func (b *Builder) Create(def *OpDef, result Type, operands ...*Value) *Op {
 	if op.def, op.loc = def, b.Loc; b.callers != nil && b.Loc.origin == nil {
 		op.loc = b.callers.loc()
 	}
+	arena.note(def)
 	op.inlineResult.id = arena.nextValueID()
 	if result != nil {
 		op.inlineResult.typ, op.inlineResult.op = result, op

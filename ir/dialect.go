@@ -28,11 +28,12 @@ type Dialect struct {
 	// dialect, or else on an argument of the function that op is.
 	VerifyAttr func(op *Op, attr NamedAttr, isOnArgument bool) *Diagnostic
 
-	bound int // How many declarations have their types.
+	bound int    // How many declarations have their types.
+	bit   uint64 // In an arena's set of dialects. Two may share one.
 }
 
-// lastDefID counts declarations, which happens while packages are initialised.
-var lastDefID atomic.Int32
+// These count declarations and dialects, which happens while packages are initialised.
+var lastDefID, lastDialectID atomic.Int32
 
 // attrVerifiers lists the dialects that have a VerifyAttr. It too grows while packages are initialised.
 var attrVerifiers []*Dialect
@@ -42,6 +43,7 @@ func Define(d *Dialect) *Dialect {
 	if d.VerifyAttr != nil {
 		attrVerifiers = append(attrVerifiers, d)
 	}
+	d.bit = 1 << (lastDialectID.Add(1) % 64)
 	count, size := 0, 0
 	for def := range d.All() {
 		count, size = count+1, size+len(d.Name)+len(".")+len(def.Name)

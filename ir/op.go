@@ -7,10 +7,10 @@ package ir
 // default. Those fit in the Op itself; the rest is behind one pointer.
 type Op struct {
 	def        *OpDef
-	block      *Block
-	prev, next *Op
-	operands   []Use
 	extra      *opExtra
+	next, prev *Op
+	block      *Block
+	operands   []Use
 	result     [1]*Value // The first result, or nil.
 	attr       Attribute // The first declared attribute.
 	loc        Loc
@@ -73,6 +73,9 @@ func (op *Op) Prev() *Op { return op.prev }
 // results, successors, regions and discardable attributes, and loses its declared ones.
 func (op *Op) Become(def *OpDef) {
 	op.def, op.attr = def, nil
+	if !op.Has(Isolated) { // Its neighbours may be in other goroutines' hands.
+		op.arena().note(def)
+	}
 	if op.extra != nil {
 		op.extra.attrs, op.extra.segments = nil, nil
 	}

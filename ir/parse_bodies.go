@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,12 +16,13 @@ const parallelSize = 64 << 10
 
 // skippedBody is a function's body that is still to be read.
 type skippedBody struct {
-	region *Region
-	args   []Argument
-	lexer  lexer // At the opening brace.
-	end    int   // Of the closing one.
-	lines  int
-	depth  int
+	region  *Region
+	args    []Argument
+	lexer   lexer // At the opening brace.
+	end     int   // Of the closing one.
+	lines   int
+	depth   int
+	symbols []string
 }
 
 // functionBody reads the body of a function, now or later.
@@ -29,7 +31,9 @@ func (p *Parser) functionBody(r *Region, args []Argument) {
 		p.readBody(r, args)
 		return
 	}
-	body := skippedBody{region: r, args: args, lexer: p.lexer, end: closingBrace(p.text, p.end), depth: p.depth}
+	first := len(p.skimmer.symbols)
+	body := skippedBody{region: r, args: args, lexer: p.lexer, end: p.skimmer.closingBrace(&p.lexer), depth: p.depth}
+	body.symbols = slices.Clip(p.skimmer.symbols[first:])
 	text := p.text[p.end:body.end]
 	if body.lines = strings.Count(text, "\n"); body.lines > 0 {
 		p.line, p.lineStart = p.line+body.lines, p.end+strings.LastIndexByte(text, '\n')+1
@@ -45,48 +49,19 @@ func (p *Parser) readBody(r *Region, args []Argument) {
 	}
 }
 
-// endsRun marks the bytes that [closingBrace] must look at.
-var endsRun = [256]bool{'{': true, '}': true, '"': true, '/': true}
-
-// closingBrace returns the end of the brace that closes one just before start, or of the text.
-func closingBrace(text string, start int) int {
-	for i, depth := start, 1; i < len(text); i++ {
-		if !endsRun[text[i]] {
-			continue
-		}
-		switch text[i] {
-		case '{':
-			depth++
-		case '}':
-			if depth--; depth == 0 {
-				return i + 1
-			}
-		case '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
-		case '/':
-			for i < len(text) && text[i] != '\n' {
-				i++
-			}
-		}
-	}
-	return len(text)
-}
-
 // readSkipped reads the bodies that were passed over. It comes before any further alias, which they must not see.
 func (p *Parser) readSkipped() {
 	if len(p.skipped) == 0 {
 		return
 	}
+	if p.leavesBodies {
+		p.Failf(p.Loc(), "the functions must be read before this")
+	}
 	var failed atomic.Bool
 	var mu sync.Mutex
 	var workers []*Parser
 	inParallel(len(p.skipped), func() func(int) {
-		w := newParser(p.source, p.registry)
-		w.aliases = p.aliases
+		w := p.helper()
 		mu.Lock()
 		workers = append(workers, w)
 		mu.Unlock()
@@ -104,6 +79,13 @@ func (p *Parser) readSkipped() {
 		p.grow(p.Loc(), w.growth)
 	}
 	p.skipped = p.skipped[:0]
+}
+
+// helper returns a parser for some of the bodies that p has passed over.
+func (p *Parser) helper() *Parser {
+	w := newParser(p.source, p.registry)
+	w.aliases = p.aliases
+	return w
 }
 
 // readAlone reports whether a body could be read with no knowledge of the others.

@@ -43,8 +43,10 @@ type Parser struct {
 	scratch      []byte
 	unregistered map[string]*OpDef
 
-	skipsBodies bool
-	skipped     []skippedBody
+	skipsBodies  bool
+	leavesBodies bool // To an [Outline].
+	skipped      []skippedBody
+	skimmer      skimmer
 }
 
 // resultName is "%name" or "%name:count" in front of an op.
@@ -114,7 +116,9 @@ func (p *Parser) file() ModuleOp {
 			p.op(module.Body())
 		}
 	}
-	p.readSkipped()
+	if !p.leavesBodies {
+		p.readSkipped()
+	}
 	p.closeBlocks(0)
 	p.checkForwardValues()
 	p.resolveLocations()

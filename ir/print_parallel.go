@@ -32,14 +32,23 @@ func (p *Printer) independentLines() {
 		w := Printer{options: p.options, indent: p.indent + 1, defaultDialect: p.defaultDialect}
 		w.muted = p.muted
 		w.setAside()
-		return func(i int) {
+		line := func(i int) {
 			w.aliases, w.defined, w.earlier = nil, nil, nil
 			w.names.nameWithin(p.independent[i], false)
 			w.newline()
 			w.op(p.independent[i])
 			pieces[i] = piece{append(w.earlier, fragment{slices.Clip(w.text), w.holes}), w.defined, w.err}
 			if w.text, w.holes = w.text[len(w.text):], nil; cap(w.text) < flushSize/4 {
-				w.text = make([]byte, 0, 8*flushSize)
+				w.text = make([]byte, 0, 4*flushSize)
+			}
+		}
+		if p.borrow == nil {
+			return line
+		}
+		var arena Arena
+		return func(i int) {
+			if err := p.borrow(p.independent[i], &arena, func() { line(i) }); err != nil {
+				pieces[i].err = err
 			}
 		}
 	})

@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"bufio"
+	"cmp"
 	"io"
 	"slices"
 	"strconv"
@@ -33,6 +35,8 @@ type Printer struct {
 	preds   []int32
 	// independent is the ops of the outermost module, if other printers are to print them.
 	independent []*Op
+	// borrow, if set, gives one of those its body for as long as it is in use.
+	borrow func(op *Op, arena *Arena, use func()) error
 	aliasState
 }
 
@@ -45,17 +49,21 @@ const flushSize = 32 << 10
 
 // Print writes an op and a newline. The op must be valid unless the form is generic.
 // Nothing is read outside the nearest isolated op, which may be op itself.
-func Print(w io.Writer, op *Op, options PrintOptions) (err error) {
+func Print(w io.Writer, op *Op, options PrintOptions) error {
+	return (&Printer{options: options}).file(w, op)
+}
+
+func (p *Printer) file(w io.Writer, op *Op) (err error) {
 	defer Recover(&err, "print")
-	p := Printer{options: options}
 	p.root(op)
 	p.Text("\n")
-	p.finish(p.muted == 0, func(text []byte) {
-		if p.err == nil && len(text) > 0 {
-			_, p.err = w.Write(text)
-		}
-	})
-	return p.err
+	if p.err != nil {
+		return p.err
+	}
+	// A large module is in a piece for each function, and that would be too many calls of the system.
+	buffered := bufio.NewWriterSize(w, min(2*flushSize, len(p.text)+len(p.earlier)*flushSize))
+	p.finish(p.muted == 0, func(text []byte) { _, _ = buffered.Write(text) }) // Flush repeats any error.
+	return cmp.Or(p.err, buffered.Flush())
 }
 
 // String returns the op's text with no last newline: in custom form if the op is valid, else generic.

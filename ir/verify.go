@@ -1,6 +1,9 @@
 package ir
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // Verify checks an op and all that it holds. The error is the first fault, a [*Diagnostic],
 // or joins the first of each function that has one; see [Faults]. It reads nothing beside an
@@ -58,12 +61,11 @@ func (v *verifier) symbols(table *Op) error {
 	inParallel(len(ops), func() func(i int) {
 		inner := new(verifier)
 		return func(i int) {
-			inner.affineRoles, inner.isAfterPass = nil, v.isAfterPass
-			inner.root, inner.symbolTables, inner.isolation, inner.symbolUsers = ops[i], 1, 1, nil
-			if faults[i] = inner.firstFault(ops[i]); faults[i] != nil {
+			inner.isAfterPass = v.isAfterPass
+			if faults[i] = inner.symbol(ops[i]); faults[i] != nil {
 				inner = new(verifier)
 			}
-			users[i] = inner.symbolUsers
+			users[i] = slices.Clone(inner.symbolUsers)
 		}
 	})
 	for _, list := range users {
@@ -75,6 +77,13 @@ func (v *verifier) symbols(table *Op) error {
 		return faults[0]
 	}
 	return errors.Join(faults...)
+}
+
+// symbol checks an isolated op in a symbol table, and lists the ops in it that use that table.
+// After a fault the verifier is of no further use.
+func (v *verifier) symbol(op *Op) error {
+	v.root, v.symbolTables, v.isolation, v.symbolUsers, v.affineRoles = op, 1, 1, v.symbolUsers[:0], nil
+	return v.firstFault(op)
 }
 
 // verifier walks each region down its dominator tree and marks the values that may be
@@ -213,6 +222,9 @@ func (v *verifier) isOutside(r *Region) bool {
 
 // contents checks the regions of an op, then the rules that relate it to the ops in them.
 func (v *verifier) contents(op *Op) error {
+	if regions := op.Regions(); len(regions) > 0 && regions[0].first != nil && regions[0].first.isUnread {
+		return nil
+	}
 	function, visible, users := v.function, v.visible, len(v.symbolUsers)
 	if _, ok := op.Typed().(Function); ok {
 		if err := checkFunction(op); err != nil {

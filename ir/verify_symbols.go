@@ -106,6 +106,10 @@ func checkSymbols(table *Op, users []*Op) error {
 				Notef(first.loc, "see existing symbol definition here")
 		}
 	}
+	return checkSymbolUsers(users, symbols)
+}
+
+func checkSymbolUsers(users []*Op, symbols SymbolTable) error {
 	for _, op := range users {
 		if call, ok := op.Typed().(Call); ok && call.Callee() != "" {
 			if err := checkCall(op, call, symbols); err != nil {

@@ -34,6 +34,11 @@ type Options struct {
 	DiscardBodies bool
 }
 
+// Prints reports whether anything is printed as the passes run.
+func (o Options) Prints() bool {
+	return o.PrintBeforeEach != nil || o.PrintAfterEach != nil || o.Trace != nil
+}
+
 // Manager runs a pipeline on one module after another, keeping the passes' memory.
 // It is for one goroutine at a time.
 type Manager struct {
@@ -196,13 +201,12 @@ type worker struct {
 }
 
 func (w *worker) runJob(j *job, steps []Step, discard bool) {
-	if f := j.function; f != nil && f.Build != nil {
+	if f := j.function; f != nil && (f.Build != nil || f.Read != nil) {
 		if body := j.op.Regions()[0]; discard {
 			w.arena.Lend(body)
 			defer w.arena.Reclaim(body)
 		}
-		j.err = w.observe(j, j.op, "build", false, func(*ir.Op) error { f.Build(); return nil })
-		f.Build = nil
+		j.err = w.observe(j, j.op, "build", false, f.fill)
 	}
 	public := len(steps)
 	for public > 0 && !publishes(steps[public-1]) {

@@ -26,6 +26,8 @@ type Function struct {
 	// Build fills in the body, and touches nothing outside it. It is called at most
 	// once, on any goroutine. It is nil if the body is there already.
 	Build func()
+	// Read is Build for a body that may prove to be invalid. Only a [Manager] calls it.
+	Read func() error
 }
 
 // UnitOf returns the unit of a module whose bodies are all there.
@@ -45,14 +47,18 @@ func UnitOf(module ir.ModuleOp) *Unit {
 		if op.Regions()[0].Entry() == nil {
 			continue
 		}
-		f := Function{Op: op}
-		op.Regions()[0].Walk(func(inner *ir.Op) {
-			unit.note(inner)
-			inner.SymbolUses(func(path []string) { f.References = append(f.References, path[0]) })
-		})
-		unit.Functions = append(unit.Functions, f)
+		unit.Functions = append(unit.Functions, Function{Op: op, References: unit.Note(op)})
 	}
 	return unit
+}
+
+// Note adds what a function's body holds to what the unit has found, and returns its [Function.References].
+func (u *Unit) Note(function *ir.Op) (references []string) {
+	function.Regions()[0].Walk(func(op *ir.Op) {
+		u.note(op)
+		op.SymbolUses(func(path []string) { references = append(references, path[0]) })
+	})
+	return references
 }
 
 func (u *Unit) note(op *ir.Op) {
@@ -71,6 +77,17 @@ func (u *Unit) noteType(t ir.Type) {
 	case ir.VectorType:
 		u.HasVectors = true
 	}
+}
+
+// fill gives the function its body.
+func (f *Function) fill(*ir.Op) (err error) {
+	if f.Read != nil {
+		err = f.Read()
+	} else {
+		f.Build()
+	}
+	f.Build, f.Read = nil, nil
+	return err
 }
 
 // Build builds every body now, and returns the module.

@@ -45,7 +45,8 @@ type Converter struct {
 	// uses them. Those that only describe something to the ops that have rules then need none.
 	Discards *ir.Dialect
 
-	rules       []Rule // By the id of the declaration.
+	rules       []Rule        // By the id of the declaration.
+	dialects    []*ir.Dialect // Those that have rules.
 	convertType func(ir.Type) ir.Type
 	root        *ir.Op
 	queue       []*ir.Op
@@ -69,6 +70,9 @@ func NewConverter(convertType func(ir.Type) ir.Type, rules ...Rule) *Converter {
 	c.rules = make([]Rule, size)
 	for _, rule := range rules {
 		c.rules[rule.root.ID()] = rule
+		if d := rule.root.Dialect(); !slices.Contains(c.dialects, d) {
+			c.dialects = append(c.dialects, d)
+		}
 	}
 	return c
 }
@@ -92,8 +96,12 @@ func (c *Converter) enqueue(op *ir.Op) {
 // Run lowers an isolated op and its body. The rule for that op itself must change it
 // in place, because other goroutines may be at work on its neighbours.
 func (c *Converter) Run(root *ir.Op) error {
-	c.root, c.queue, c.casts = root, slices.Grow(c.queue[:0], root.Regions()[0].Arena().NumValues()), c.casts[:0]
-	root.Regions()[0].Walk(c.enqueue)
+	c.root, c.queue, c.casts = root, c.queue[:0], c.casts[:0]
+	body := root.Regions()[0]
+	if arena := body.Arena(); slices.ContainsFunc(c.dialects, arena.MayHold) || arena.MayHold(ir.Builtin) {
+		c.queue = slices.Grow(c.queue, arena.NumValues())
+		body.Walk(c.enqueue)
+	}
 	if lower := c.ruleFor(root); lower != nil {
 		if err := lower(c, root); err != nil {
 			return err
@@ -106,7 +114,7 @@ func (c *Converter) Run(root *ir.Op) error {
 			}
 		}
 	}
-	if c.Discards != nil {
+	if c.Discards != nil && body.Arena().MayHold(c.Discards) {
 		c.discard()
 	}
 	if reconcile(c.casts); c.Materialize != nil {

@@ -31,6 +31,9 @@ type binding struct {
 }
 
 func (p *promoter) run(body *ir.Region) {
+	if !body.Arena().MayHoldTrait(ir.OnlyAllocates) {
+		return
+	}
 	p.slots = p.slots[:0]
 	p.slotOf = ir.Zeroed(p.slotOf, body.Arena().NumValues())
 	p.joins.reset(body.Arena())

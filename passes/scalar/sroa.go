@@ -12,6 +12,9 @@ var SROA = passes.BodyPass("sroa", "split stack aggregates into their parts", (*
 type splitter struct{ pending []*ir.Op }
 
 func (s *splitter) run(body *ir.Region) {
+	if !body.Arena().MayHoldTrait(ir.StackAllocates) {
+		return
+	}
 	consider := func(op *ir.Op) {
 		if op.Has(ir.StackAllocates) {
 			s.pending = append(s.pending, op)
