@@ -61,6 +61,10 @@ type buffer struct {
 	relocs []Reloc
 }
 
+func (b *buffer) reserve(bytes, relocs int) {
+	b.data, b.relocs = make([]byte, 0, bytes), make([]Reloc, 0, relocs)
+}
+
 // WriteByte suits the leb128 package.
 func (b *buffer) WriteByte(c byte) error {
 	b.data = append(b.data, c)
@@ -72,7 +76,7 @@ func (b *buffer) bytes(cs ...byte)   { b.data = append(b.data, cs...) }
 func (b *buffer) u16(n uint16)       { b.data = binary.LittleEndian.AppendUint16(b.data, n) }
 func (b *buffer) u32(n uint32)       { b.data = binary.LittleEndian.AppendUint32(b.data, n) }
 func (b *buffer) u64(n uint64)       { b.data = binary.LittleEndian.AppendUint64(b.data, n) }
-func (b *buffer) unsigned(n uint32)  { leb128.EncodeUnsigned(b, uint64(n)) }
+func (b *buffer) unsigned(n uint32)  { b.data = binary.AppendUvarint(b.data, uint64(n)) }
 func (b *buffer) signed(n int64)     { leb128.EncodeSigned(b, n) }
 func (b *buffer) text(s string)      { b.data = append(append(b.data, s...), 0) }
 func (b *buffer) patch(at, n uint32) { binary.LittleEndian.PutUint32(b.data[at:], n) }

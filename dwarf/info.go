@@ -38,6 +38,7 @@ func Sections(functions []*asm.Symbol) []Section {
 	}
 
 	w := &writer{functions: functions}
+	w.reserve()
 	w.abbrev.abbrevs()
 	for i, file := range files.keys {
 		(&unit{writer: w}).write(file, members[i])
@@ -58,6 +59,29 @@ func Sections(functions []*asm.Symbol) []Section {
 type writer struct {
 	functions                       []*asm.Symbol
 	info, abbrev, line, ranges, loc buffer
+}
+
+// reserve makes the room that the sections usually take. To grow them would cost more than to write them.
+func (w *writer) reserve() {
+	var functions, lines, scopes, ranges, variables, locations int
+	for _, f := range w.functions {
+		if f.Debug == nil {
+			continue
+		}
+		functions, lines, scopes = functions+1, lines+len(f.Debug.Lines), scopes+len(f.Debug.Scopes)
+		for i := range f.Debug.Scopes {
+			s := &f.Debug.Scopes[i]
+			ranges, variables = ranges+len(s.Ranges), variables+len(s.Variables)
+			for j := range s.Variables {
+				locations += len(s.Variables[j].Locations)
+			}
+		}
+	}
+	const span = 2 * addressSize
+	w.info.reserve(32*scopes+24*variables, scopes+variables)
+	w.line.reserve(24*functions+6*lines, functions)
+	w.ranges.reserve(span*(2*scopes+ranges), 2*functions+scopes)
+	w.loc.reserve(2*span*variables+(span+8)*locations, variables)
 }
 
 // A table numbers keys in the order that they are first seen.
@@ -90,11 +114,11 @@ type shared[K comparable] struct {
 
 type reference struct {
 	field uint32
-	entry int
+	entry uint32
 }
 
 func (s *shared[K]) refer(info *buffer, key K) {
-	s.references = append(s.references, reference{info.here(), s.index(key)})
+	s.references = append(s.references, reference{info.here(), uint32(s.index(key))})
 	info.u32(0)
 }
 

@@ -21,7 +21,8 @@ type name struct {
 // names is what the items so far have declared.
 type names struct {
 	byText     map[string]*name
-	functions  []*name // In order of declaration.
+	recent     [128]*name // In front of byText, by their last two bytes.
+	functions  []*name    // In order of declaration.
 	operators  [2][128]*name
 	precedence [128]int8 // 0 for a character that is not a binary operator.
 }
@@ -55,11 +56,16 @@ func newNames() *names {
 }
 
 func (n *names) intern(text string) *name {
+	recent := &n.recent[(5*text[max(0, len(text)-2)]+text[len(text)-1])%128]
+	if *recent != nil && (*recent).text == text {
+		return *recent
+	}
 	known := n.byText[text]
 	if known == nil {
 		known = &name{text: text, token: tokName}
 		n.byText[text] = known
 	}
+	*recent = known
 	return known
 }
 

@@ -50,7 +50,7 @@ func (o *AffineOperands) add(ref OperandRef, isSymbol bool) AffineExpr {
 	if o.names == nil {
 		o.names = map[affineName]AffineExpr{}
 	}
-	o.names[affineName{ref.name.text, ref.index}] = e
+	o.names[affineName{ref.text, ref.index}] = e
 	return e
 }
 
@@ -73,7 +73,7 @@ func (p *Parser) bareAffineBody(separator string, result func(*affineParser) Aff
 		if _, known := inputs.names[affineName{text: name.text}]; known {
 			p.Failf(p.locOf(name), "redefinition of identifier '%s'", name.text)
 		}
-		inputs.add(OperandRef{name: name}, isSymbol)
+		inputs.add(refTo(name), isSymbol)
 	}
 	if p.List("(", ")", func() { declare(false) }); p.At("[") {
 		p.List("[", "]", func() { declare(true) })
@@ -182,7 +182,7 @@ func (p *affineParser) term() AffineExpr {
 
 func (p *affineParser) value(isSymbol bool) AffineExpr {
 	ref := p.Operand()
-	if e, known := p.inputs.names[affineName{ref.name.text, ref.index}]; known {
+	if e, known := p.inputs.names[affineName{ref.text, ref.index}]; known {
 		return e
 	}
 	return p.inputs.add(ref, isSymbol)

@@ -63,7 +63,9 @@ func (c *Cloner) Body(before *Op, from *Block) {
 	for op := from.first; op != from.last; op = op.next {
 		c.op(&b, op)
 	}
-	c.bindings(before, from.last)
+	if !c.inlining || from.first != from.last { // A debugger cannot stop in a callee that has no code.
+		c.bindings(before, from.last)
+	}
 	c.resolvePending(before.arena())
 }
 

@@ -254,3 +254,18 @@ func (l *lexer) failAtOffset(offset int, format string, args ...any) {
 type syntaxError struct{ diagnostic *Diagnostic }
 
 func fail(d *Diagnostic) { panic(syntaxError{d}) }
+
+// wordCache stands in front of a map from words, most of which recur soon. It hashes only a few of their bytes.
+type wordCache[V any] [64]cachedWord[V]
+
+type cachedWord[V any] struct {
+	word  string
+	value V
+}
+
+// entry returns the only place that may hold a word, which must not be empty.
+func (c *wordCache[V]) entry(word string) *cachedWord[V] {
+	n := len(word)
+	sample := uint32(n) | uint32(word[n-1])<<8 | uint32(word[max(0, n-2)])<<16 | uint32(word[max(0, n-4)])<<24
+	return &c[sample*0x9E3779B1>>26]
+}

@@ -47,6 +47,12 @@ func (op *Op) SetOperandGroups(sizes ...int32) { op.needExtra().segments = slice
 
 // AddOperands appends to the op's own operands.
 func (op *Op) AddOperands(values ...*Value) {
+	if n := len(op.operands); len(values) == 1 && n < cap(op.operands) && len(op.Successors()) == 0 { // As the parser mostly does.
+		op.operands = op.operands[:n+1]
+		op.operands[n] = Use{op: op}
+		op.operands[n].Set(values[0])
+		return
+	}
 	op.insertOperands(len(op.OwnOperands()), values, 0)
 }
 

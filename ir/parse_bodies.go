@@ -38,7 +38,7 @@ func (p *Parser) functionBody(r *Region, args []Argument) {
 	if body.lines = strings.Count(text, "\n"); body.lines > 0 {
 		p.line, p.lineStart = p.line+body.lines, p.end+strings.LastIndexByte(text, '\n')+1
 	}
-	p.skipped = append(p.skipped, body)
+	Push(&p.skipped, body)
 	p.resumeAt(body.end)
 }
 

@@ -9,15 +9,24 @@ import (
 
 // OperandRef is a value's name as the text has it, before its type is known.
 type OperandRef struct {
-	name  token
-	index int // As in %name#index.
+	// The parts of its token, as a struct of more than four fields is not kept in registers.
+	text         string
+	line, column int32
+	index        int // As in %name#index.
 }
+
+func refTo(name token) OperandRef {
+	return OperandRef{text: name.text, line: name.line, column: name.column}
+}
+
+func (r OperandRef) name() token { return token{r.text, r.line, r.column, valueToken} }
 
 // valueScope maps names to values. A name keeps its slot for the whole parse, so
 // that leaving a region costs only as much as the region defined.
 type valueScope struct {
 	numbered []int32 // The slot of %n, plus one.
 	named    map[string]int32
+	recent   wordCache[int32] // Of named.
 	slots    []binding
 	hidden   []hiddenBinding
 	forward  map[forwardKey]forwardValue
@@ -78,17 +87,25 @@ func (s *valueScope) slot(name string) int32 {
 		}
 		entry := At(&s.numbered, number)
 		if *entry == 0 {
-			s.slots = append(s.slots, binding{})
-			*entry = int32(len(s.slots))
+			*entry = s.newSlot() + 1
 		}
 		return *entry - 1
 	}
-	slot, ok := s.named[name]
-	if !ok {
-		slot = int32(len(s.slots))
-		s.named[name], s.slots = slot, append(s.slots, binding{})
+	cached := s.recent.entry(name)
+	if cached.word != name {
+		slot, ok := s.named[name]
+		if !ok {
+			slot = s.newSlot()
+			s.named[name] = slot
+		}
+		cached.word, cached.value = name, slot
 	}
-	return slot
+	return cached.value
+}
+
+func (s *valueScope) newSlot() int32 {
+	Push(&s.slots, binding{})
+	return int32(len(s.slots) - 1)
 }
 
 func (s *valueScope) isVisible(b *binding) bool { return b.values != nil && b.isolation == s.isolation }
@@ -102,7 +119,7 @@ func (p *Parser) define(name token, values []*Value) {
 	if s.isVisible(b) {
 		fail(p.locOf(name).Errorf("redefinition of SSA value '%s'", name.text).Notef(p.definedAt(b), "previously defined here"))
 	}
-	s.hidden = append(s.hidden, hiddenBinding{slot, *b})
+	Push(&s.hidden, hiddenBinding{slot, *b})
 	*b = binding{values, s.isolation, name.line, name.column}
 	if len(s.forward) == 0 {
 		return
@@ -125,7 +142,11 @@ func (p *Parser) AtOperand() bool { return p.token.kind == valueToken }
 
 // Operand reads a value's name.
 func (p *Parser) Operand() OperandRef {
-	ref := OperandRef{name: p.expectKind(valueToken, "SSA operand")}
+	if p.token.kind != valueToken {
+		p.Expected("SSA operand")
+	}
+	ref := refTo(p.token)
+	p.next()
 	if p.token.kind == hashToken && p.has(p.start()+1, digit) {
 		index, err := strconv.Atoi(p.token.text[1:])
 		if err != nil {
@@ -150,25 +171,34 @@ func (p *Parser) Operands() []OperandRef {
 // may define it later, so make it an operand before reading a region.
 func (p *Parser) Resolve(ref OperandRef, t Type) *Value {
 	s := &p.values
-	slot := s.slot(ref.name.text)
+	slot := s.slot(ref.text)
+	if b := &s.slots[slot]; s.isVisible(b) && ref.index < len(b.values) && b.values[ref.index].typ == t {
+		return b.values[ref.index]
+	}
+	return p.resolveUnusual(ref, t, slot)
+}
+
+// resolveUnusual is [Parser.Resolve] for a value that is defined later, or is used wrongly.
+func (p *Parser) resolveUnusual(ref OperandRef, t Type, slot int32) *Value {
+	s := &p.values
 	var v *Value
 	var prior Loc
 	if b := &s.slots[slot]; s.isVisible(b) {
 		if ref.index >= len(b.values) {
-			p.Failf(p.locOf(ref.name), "reference to invalid result number")
+			p.Failf(p.locOf(ref.name()), "reference to invalid result number")
 		}
 		v, prior = b.values[ref.index], p.definedAt(b)
 	} else {
 		key := forwardKey{slot, s.isolation, ref.index}
 		f, ok := s.forward[key]
 		if !ok {
-			f = forwardValue{&Value{typ: t}, ref.name}
+			f = forwardValue{&Value{typ: t}, ref.name()}
 			s.forward[key] = f
 		}
 		v, prior = f.placeholder, p.locOf(f.firstUse)
 	}
 	if v.typ != t {
-		fail(p.locOf(ref.name).Errorf("use of value '%s' expects different type than prior uses: '%s' vs '%s'", ref.name.text, t, v.typ).
+		fail(p.locOf(ref.name()).Errorf("use of value '%s' expects different type than prior uses: '%s' vs '%s'", ref.text, t, v.typ).
 			Notef(prior, "prior use here"))
 	}
 	return v

@@ -35,6 +35,10 @@ func scalarType(name string) Type {
 		return F32
 	case "index":
 		return Index
+	case "i64":
+		return I64
+	case "i32":
+		return I32
 	}
 	if len(name) > 1 && name[0] == 'i' && byteClasses[name[1]]&digit != 0 {
 		if width, err := strconv.Atoi(name[1:]); err == nil && width <= MaxIntegerWidth {

@@ -40,6 +40,7 @@ type Parser struct {
 	groups  []parsedGroup
 	results []resultName
 
+	recentOps    wordCache[*OpDef] // By their full names.
 	scratch      []byte
 	unregistered map[string]*OpDef
 
@@ -254,6 +255,20 @@ func (p *Parser) nameResults(op *Op, names []resultName) {
 
 // OpName reads the name of an op.
 func (p *Parser) OpName() *OpDef {
+	if p.token.kind != wordToken {
+		return p.findOp()
+	}
+	cached := p.recentOps.entry(p.token.text)
+	if cached.word == p.token.text {
+		p.next()
+		return cached.value
+	}
+	def := p.findOp()
+	cached.word, cached.value = def.fullName, def
+	return def
+}
+
+func (p *Parser) findOp() *OpDef {
 	name := p.token.text
 	if p.token.kind == stringToken {
 		name = unquote(name)
@@ -370,11 +385,11 @@ func (p *Parser) blockHeader(r *Region) *Block {
 
 func (p *Parser) addArgument(block *Block, arg Argument) {
 	if arg.Name.index != 0 {
-		p.Failf(p.locOf(arg.Name.name), "result number not allowed in argument list")
+		p.Failf(p.locOf(arg.Name.name()), "result number not allowed in argument list")
 	}
 	v := block.AddArg(arg.Type)
-	p.define(arg.Name.name, block.args[v.index:v.index+1])
-	p.place(v.placeAt(p.locOf(arg.Name.name)), arg.written)
+	p.define(arg.Name.name(), block.args[v.index:v.index+1])
+	p.place(v.placeAt(p.locOf(arg.Name.name())), arg.written)
 }
 
 // Body is [Parser.Region] for a region that always has a block, and in which the text

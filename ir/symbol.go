@@ -5,7 +5,7 @@ type SymbolTable map[string]*Op
 
 // Symbols returns the symbols directly inside op. Of two with one name it holds the first.
 func Symbols(op *Op) SymbolTable {
-	table := SymbolTable{}
+	table := make(SymbolTable, op.Regions()[0].arena.NumValues())
 	for symbol := range op.Regions()[0].first.Ops() {
 		if name := symbol.SymbolName(); name != "" && table[name] == nil {
 			table[name] = symbol

@@ -9,6 +9,15 @@ func At[T any](table *[]T, id int) *T {
 	return &(*table)[id]
 }
 
+// Push appends to a list that may grow long. Doubling leaves a third of the garbage that append does.
+func Push[T any](list *[]T, item T) {
+	n := len(*list)
+	if n == cap(*list) {
+		extend(list, n+1)
+	}
+	*list = append((*list)[:n], item)
+}
+
 func extend[T any](table *[]T, size int) {
 	old := *table
 	if size <= cap(old) {

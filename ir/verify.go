@@ -34,12 +34,13 @@ func verify(op *Op, isAfterPass bool) (err error) {
 // dominance last; so once there is a fault, a second walk finds the one that it would report.
 func (v *verifier) firstFault(op *Op) error {
 	v.inSymbol = false
-	again := verifier{root: v.root, function: v.function, symbolTables: v.symbolTables, isolation: v.isolation}
-	again.ignoresDominance, again.isAfterPass = true, v.isAfterPass
+	function, symbolTables, isolation := v.function, v.symbolTables, v.isolation
 	err := v.op(op, false)
 	if err == nil || v.inSymbol {
 		return err
 	}
+	again := verifier{root: v.root, function: function, symbolTables: symbolTables, isolation: isolation}
+	again.ignoresDominance, again.isAfterPass = true, v.isAfterPass
 	if earlier := again.op(op, false); earlier != nil {
 		return earlier
 	}
@@ -120,7 +121,7 @@ type dominator struct {
 func (v *verifier) show(values []*Value) {
 	for _, value := range values {
 		*At(&v.visible, value.ID()) = value
-		v.shown = append(v.shown, value)
+		Push(&v.shown, value)
 	}
 }
 

@@ -45,7 +45,7 @@ const leastRounds, blockVisits = 8, 100_000
 func (d *Driver) Run(body *ir.Region) error {
 	r := &d.r
 	r.root, r.OnCreate = body, r.Revisit
-	r.queue, r.queued = r.queue[:0], ir.Zeroed(r.queued, body.Arena().NumValues())
+	r.queue, r.queued = slices.Grow(r.queue[:0], body.Arena().NumValues()), ir.Zeroed(r.queued, body.Arena().NumValues())
 	d.constants.Reset(body.Arena().NumValues() / 16)
 	d.budget, d.cycle = rewritesPerOp*(body.Arena().NumValues()+1), nil
 
