@@ -49,6 +49,9 @@ func (k *kernel) place(counter string) string {
 	moved := func() string {
 		return k.def("arith.%s %s, %s : index", oneOf(k, "addi", "subi"), counter, oneOf(k, "%c1", "%c2", "%c3", "%k", "%c20"))
 	}
+	if k.IntN(8) == 0 {
+		counter = k.def("arith.subi %%c190, %s : index", counter)
+	}
 	array := "%a" + oneOf(k, "0", "0", "1", "2")
 	switch k.IntN(12) {
 	case 0:
@@ -81,6 +84,9 @@ func (k *kernel) statements(counter string, depth int) {
 			fmt.Fprintf(k, "memref.store %s, %s\n", k.def("arith.%s %s, %s : T", k.operator(), old, k.value()), place)
 		case n < 15 && !k.isFloat:
 			k.values = append(k.values, k.def("arith.index_cast %s : index to T", counter))
+		case n < 16 && !k.isFloat && k.IntN(2) == 0:
+			divisor := k.def("arith.constant %s : T", oneOf(k, "2", "8", "7", "-3"))
+			k.values = append(k.values, k.def("arith.%s %s, %s : T", oneOf(k, "divsi", "divui", "remsi", "remui"), k.value(), divisor))
 		case n < 16:
 			k.values = append(k.values, k.def("arith.select %s, %s, %s : T", k.condition(), k.value(), k.value()))
 		case n < 17 && depth < 2:
@@ -103,8 +109,28 @@ func (k *kernel) nested(body func()) {
 
 func (k *kernel) loop(depth int) {
 	counter, sum := fmt.Sprintf("%%i%d", depth), fmt.Sprintf("%%sum%d", depth)
-	bounds := oneOf(k, "%low to %high", "%low to %high", "%low to %high", "%c20 to %c23", "%c20 to %c90")
-	result := k.def("scf.for %s = %s step %%c1 iter_args(%s = %s) -> T {", counter, bounds, sum, k.value())
+	bounds, start := oneOf(k, "%low to %high", "%low to %high", "%low to %high", "%c20 to %c23", "%c20 to %c90"), k.value()
+	yield := "scf.yield %s : T\n"
+	var result string
+	if k.IntN(3) > 0 {
+		result = k.def("scf.for %s = %s step %%c1 iter_args(%s = %s) -> T {", counter, bounds, sum, start)
+	} else {
+		from, to, _ := strings.Cut(bounds, " to ")
+		predicate, step := oneOf(k, "slt", "sle"), "addi"
+		if k.IntN(2) == 0 {
+			from, to, predicate, step = to, from, oneOf(k, "sgt", "sge"), "subi"
+		}
+		k.names++
+		result = fmt.Sprintf("%%v%d", k.names)
+		fmt.Fprintf(k, `%s, %[1]s_end = scf.while (%[2]s = %[3]s, %[4]s = %[5]s) : (index, T) -> (T, index) {
+			%%more%[9]d = arith.cmpi %[6]s, %[2]s, %[7]s : index
+			scf.condition(%%more%[9]d) %[4]s, %[2]s : T, index
+		} do { ^body(%[4]s: T, %[2]s: index):
+			%%next%[9]d = arith.%[8]s %[2]s, %%c1 : index
+			`, result, counter, from, sum, start, predicate, to, step, depth)
+		yield = fmt.Sprintf("scf.yield %%%%next%d, %%s : index, T\n", depth)
+		defer fmt.Fprintf(k, "memref.store %s, %%a2[%[1]s_end] : !view\n", result)
+	}
 	k.nested(func() {
 		k.statements(counter, depth)
 		combine := func() string { return k.def("arith.%s %s, %s : T", k.operator(), sum, k.value()) }
@@ -118,7 +144,7 @@ func (k *kernel) loop(depth int) {
 		case 2, 3:
 			next = combine()
 		}
-		fmt.Fprintf(k, "scf.yield %s : T\n", next)
+		fmt.Fprintf(k, yield, next)
 	})
 	k.values = append(k.values, result)
 }
@@ -133,7 +159,7 @@ func randomKernel(seed uint64) string {
 	fromBits := map[bool]string{false: "index_cast %mixed : index", true: "sitofp %small : i8"}[k.isFloat]
 	offset := func() int { return k.IntN(2)*200 + []int{0, 0, 1, 2, 7, 64, k.IntN(70)}[k.IntN(7)] }
 	var constants string
-	for _, n := range []int{0, 1, 2, 3, 20, 23, 90, 200, 500} {
+	for _, n := range []int{0, 1, 2, 3, 20, 23, 90, 190, 200, 500} {
 		constants += fmt.Sprintf("%%c%d = arith.constant %[1]d : index\n", n)
 	}
 	return strings.NewReplacer("CONSTANTS", constants, "T", t).Replace(fmt.Sprintf(`!view = memref<200xT, strided<[1], offset: ?>>

@@ -38,7 +38,7 @@ func pipeline(options Options, withArrays bool, vectorSize int, library *inline.
 			scalar.TailCalls,
 		)
 	}
-	canonicalize := scalar.Canonicalize(scf.IfToSelect(), loops.Unroll())
+	canonicalize := scalar.Canonicalize(scf.IfToSelect(), loops.Count(), loops.Unroll())
 	return append(first,
 		// Structured control flow.
 		scalar.SROA,
@@ -67,7 +67,7 @@ func pipeline(options Options, withArrays bool, vectorSize int, library *inline.
 var shareAddresses = &passes.Pass{Name: "share-addresses", Summary: "compute the address of each row once", New: func() passes.Runner {
 	hoist, merge := loops.Hoist.New(), scalar.CSE.New()
 	return func(op *ir.Op) error {
-		if !llvm.HasRowAddresses(op.Regions()[0]) {
+		if !llvm.HasCompoundAddresses(op.Regions()[0]) {
 			return nil
 		}
 		return errors.Join(hoist(op), merge(op))

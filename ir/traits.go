@@ -24,6 +24,8 @@ const (
 	RecursiveEffects
 	// Costly says that the op takes far longer than a branch, so speculating it does not pay.
 	Costly
+	// Divides says that the op can fault, and is costly, only if its last operand is 0, or -1, or not a constant.
+	Divides
 	// Commutative says that the op's two operands may be swapped.
 	Commutative
 	// ConstantLike says that the op's one result is the value of its first attribute.
@@ -97,7 +99,19 @@ func (op *Op) OnlyComputes() bool {
 // CanSpeculate reports whether the op may run where it was not going to. Even a [Pure] op
 // reads an unranked memref's descriptor, which only a test before it may have shown to be fit.
 func (op *Op) CanSpeculate() bool {
-	return op.Has(Pure) && !slices.ContainsFunc(op.Operands(), func(use Use) bool { return IsA[UnrankedMemRefType](use.Value().Type()) })
+	return op.hasPlainDivisor() ||
+		op.Has(Pure) && !slices.ContainsFunc(op.Operands(), func(use Use) bool { return IsA[UnrankedMemRefType](use.Value().Type()) })
+}
+
+// IsCostly reports whether the op takes far longer than a branch.
+func (op *Op) IsCostly() bool { return op.Has(Costly) && !op.hasPlainDivisor() }
+
+func (op *Op) hasPlainDivisor() bool {
+	if !op.Has(Divides) {
+		return false
+	}
+	n, ok := op.Operand(len(op.operands) - 1).IntConstant()
+	return ok && n.Width() <= 64 && !n.IsZero() && !n.IsAllOnes()
 }
 
 // OrderedRead is an op with the [OnlyReads] trait of which some instances have an effect all the same.

@@ -156,20 +156,3 @@ func exchangeUntilStored(c *rewrite.Converter, op *ir.Op, address *ir.Value, bod
 	CondBr(b, Extract(b, outcome, 1), tail, nil, body, seen)
 	return c.Replace(op, seen)
 }
-
-// HasRowAddresses reports whether some address in a body is reached by way of another, as conversion
-// does for an element of a row or a view.
-func HasRowAddresses(body *ir.Region) bool {
-	for block := body.Entry(); block != nil; block = block.Next() {
-		for op := block.First(); op != nil; op = op.Next() {
-			if op.Def() == GEPDef {
-				if _, ok := ir.DefinedBy[GEPOp](op.Operand(0)); ok || isProduct(op.Operand(len(op.Operands())-1)) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-func isProduct(v *ir.Value) bool { return v.Op() != nil && v.Op().Def() == MulDef }

@@ -45,7 +45,24 @@ func (OrIOp) Patterns() []rewrite.Pattern {
 
 // Patterns implements [rewrite.Canonicalizer].
 func (CmpIOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{rewrite.NewPattern("constant-to-right", constantToRight), rewrite.NewPattern("narrow-equality", narrowEquality)}
+	return []rewrite.Pattern{rewrite.NewPattern("constant-to-right", constantToRight), rewrite.NewPattern("narrow-equality", narrowEquality),
+		rewrite.NewPattern("mask-for-multiple", maskForMultiple)}
+}
+
+// Whether x rem 2^k is zero depends only on the low bits of x, whatever its sign.
+func maskForMultiple(r *rewrite.Rewriter, op CmpIOp) rewrite.Result {
+	remainder, ok := ir.DefinedBy[RemSIOp](op.LHS())
+	if !ok || op.Predicate() > IntNE || !isInt(op.RHS(), ir.Int.IsZero) {
+		return rewrite.Decline("it does not test a signed remainder for zero")
+	}
+	n, ok := remainder.RHS().IntConstant()
+	if !ok {
+		return rewrite.Decline("the divisor is not a constant")
+	}
+	if mask := n.Sub(ir.IntOf(n.Width(), 1)); !n.IsNegative() && !n.IsZero() && n.And(mask).IsZero() {
+		return r.SetOperand(op.Op, 0, AndI(&r.Builder, remainder.LHS(), Constant(&r.Builder, ir.IntegerAttrOfInt(op.LHS().Type(), mask))))
+	}
+	return rewrite.Decline("the divisor is not a power of two")
 }
 
 // Patterns implements [rewrite.Canonicalizer].

@@ -5,7 +5,7 @@ import "github.com/ksc/ksc/ir"
 const commutes = ir.Pure | ir.Commutative
 
 // A division is not speculatable, because it can fault.
-const divides = ir.NoMemoryEffect | ir.Costly
+const divides = ir.NoMemoryEffect | ir.Costly | ir.Divides
 
 var integerOps = []*ir.OpDef{
 	wrapping(integerOp("AddI", "addi", "adds two integers", commutes, ir.EvalInt(ir.Int.Add)), ir.Int.AddOverflows),

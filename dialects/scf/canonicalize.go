@@ -52,7 +52,7 @@ func ifToSelect(r *rewrite.Rewriter, op IfOp) rewrite.Result {
 	cost := len(op.Results())
 	for _, arm := range arms {
 		for inner := arm.First(); inner != arm.Last() && cost <= speculationBudget; inner = inner.Next() {
-			if cost++; !inner.CanSpeculate() || inner.Has(ir.Costly) {
+			if cost++; !inner.CanSpeculate() || inner.IsCostly() {
 				return rewrite.Decline("an arm has an effect, can fault, or is costly")
 			}
 		}

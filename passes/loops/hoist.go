@@ -11,6 +11,12 @@ import (
 // a function, a loop may also be made of branches.
 var Hoist = passes.BodyPass("loop-invariant-code-motion", "move computations out of loops", (*hoister).run)
 
+// A Regrouper is a pure op of which a part may be the same on every pass of a loop.
+type Regrouper interface {
+	// Regroup makes that part ops of its own, in front of this one.
+	Regroup(b *ir.Builder, staysSame func(*ir.Value) bool)
+}
+
 type hoister struct {
 	loops []level // Around the present op, outermost first.
 	depth []int32 // By value id: how many loops are around its definition.
@@ -112,7 +118,10 @@ func (h *hoister) op(op *ir.Op, here, guarded int32) {
 			h.region(r, here, here)
 		}
 	case here > 0 && op.CanSpeculate() && !op.Has(ir.Terminator):
-		if depth = h.floor(here); op.Has(ir.Costly) {
+		if regrouper, ok := op.Typed().(Regrouper); ok && h.floor(here) < here {
+			h.regroup(op, regrouper, here, guarded)
+		}
+		if depth = h.floor(here); op.IsCostly() {
 			depth = max(depth, guarded)
 		}
 		operands := op.Operands()
@@ -128,6 +137,17 @@ func (h *hoister) op(op *ir.Op, here, guarded int32) {
 		}
 	}
 	h.setDepth(op.Results(), depth)
+}
+
+func (h *hoister) regroup(op *ir.Op, regrouper Regrouper, here, guarded int32) {
+	var made []*ir.Op
+	b := ir.Builder{OnCreate: func(op *ir.Op) { made = append(made, op) }}
+	b.Before(op)
+	regrouper.Regroup(&b, func(v *ir.Value) bool { return h.depth[v.ID()] < here })
+	for _, part := range made {
+		ir.At(&h.depth, part.Result().ID())
+		h.op(part, here, guarded)
+	}
 }
 
 // exit returns the op in front of which things run once for each time that a loop is entered.

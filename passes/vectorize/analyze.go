@@ -15,14 +15,15 @@ type shape uint8
 
 const (
 	uniform shape = iota // It stays the same.
-	linear               // It is the counter plus something uniform.
+	linear               // It is something uniform plus the counter, or minus it.
 	varying
 	partial // It is part of a reduction, and so means nothing until the lanes are combined.
 )
 
 type fact struct {
 	shape shape
-	lane  int // Of a partial value, among those that the loop carries.
+	falls bool // Of a linear value.
+	lane  int  // Of a partial value, among those that the loop carries.
 }
 
 // A plan is what is known of a loop whose passes can run side by side, if its accesses allow.
@@ -34,6 +35,8 @@ type plan struct {
 	// These are sizes in bytes, of the narrowest element in memory and of the widest that is computed.
 	narrowest, widest int
 	ops               int
+	// These say whether some access rises, and whether some falls. If they fall, the first lane has the last pass.
+	rises, falls bool
 }
 
 // mostOps bounds the body. A longer one has enough to do in each pass.
@@ -59,17 +62,17 @@ func (p *plan) analyze(loop scf.ForOp) bool {
 	*p = plan{loop: loop, facts: p.facts, accesses: p.accesses[:0], reductions: ir.Zeroed(p.reductions, len(loop.Results())), narrowest: 8, widest: 1}
 	p.facts[loop.Counter()] = fact{shape: linear}
 	for lane, arg := range body.Args()[1:] {
-		p.facts[arg], p.widest = fact{partial, lane}, max(p.widest, laneSize(arg.Type()))
+		p.facts[arg], p.widest = fact{shape: partial, lane: lane}, max(p.widest, laneSize(arg.Type()))
 	}
 	if !p.admitsBlock(body) {
 		return false
 	}
 	for lane, def := range p.reductions {
-		if def == nil || p.facts[body.Last().Operand(lane)] != (fact{partial, lane}) {
+		if def == nil || p.facts[body.Last().Operand(lane)] != (fact{shape: partial, lane: lane}) {
 			return false
 		}
 	}
-	return true
+	return p.rises != p.falls
 }
 
 // mayReduce is a quick first look at the values that a loop carries.
@@ -127,10 +130,10 @@ func (p *plan) admits(op *ir.Op) bool {
 	switch most := p.shapeOf(operands); {
 	case most == uniform:
 		return true
-	case most == linear && op.Def() == arith.AddIDef && min(p.shapeOf(operands[:1]), p.shapeOf(operands[1:])) == uniform,
-		most == linear && op.Def() == arith.SubIDef && p.shapeOf(operands[1:]) == uniform:
-		p.facts[op.Result()] = fact{shape: linear}
+	case most == linear && p.staysLinear(op):
 		return true
+	case op.Has(ir.Divides) && laneSize(op.Result().Type()) > 4: // That would go element by element.
+		return false
 	case op.Def() == arith.SelectDef:
 		return p.pick(op.Result(), op.Operand(0), op.Operand(1), op.Operand(2))
 	case !op.Has(ir.Elementwise) || op.Def().Eval == nil: // The last bit of the others is up to a library of scalars.
@@ -139,6 +142,28 @@ func (p *plan) admits(op *ir.Op) bool {
 		return p.accumulate(op)
 	}
 	return p.compute(op.Result(), fact{shape: varying}, ir.ValuesOf(operands)...)
+}
+
+// staysLinear notes the result of an op on a linear value, if that is linear too.
+func (p *plan) staysLinear(op *ir.Op) bool {
+	f := p.facts[op.Operand(0)]
+	switch op.Def() {
+	case arith.AddIDef, arith.SubIDef:
+		second := p.facts[op.Operand(1)]
+		if f.shape == second.shape {
+			return false
+		} else if second.shape == linear {
+			f = fact{shape: linear, falls: second.falls != (op.Def() == arith.SubIDef)}
+		}
+	case arith.IndexCastDef, arith.IndexCastUIDef:
+		if ir.BitWidth(op.Result().Type()) != ir.IndexWidth {
+			return false
+		}
+	default:
+		return false
+	}
+	p.facts[op.Result()] = f
+	return true
 }
 
 // compute notes a value that becomes a vector, and those that it needs as vectors.
@@ -204,6 +229,8 @@ func (p *plan) admitsAccess(a memref.Access) bool {
 	} else if p.shapeOf(place[:last]) != uniform || p.shapeOf(place[last:]) != linear || !a.HasUnitStride() {
 		return false
 	}
+	falls := p.facts[place[last].Value()].falls
+	p.rises, p.falls = p.rises || !falls, p.falls || falls
 	p.narrowest, p.widest = min(p.narrowest, laneSize(element.Type())), max(p.widest, laneSize(element.Type()))
 	if !a.IsStore() {
 		p.facts[element] = fact{shape: varying}

@@ -9,7 +9,7 @@ import (
 // A hazard is a store and another access that may meet, for all that is known before the loop runs.
 type hazard struct{ store, other memref.Access }
 
-const mostHazards = 8
+const mostHazards = 12
 
 func (p *plan) moves(a memref.Access) bool { return p.shapeOf(a.Place()) != uniform }
 
@@ -21,7 +21,7 @@ func (p *plan) hazards(lanes int64) (found []hazard, ok bool) {
 				continue
 			}
 			distance, isKnown := store.Distance(other)
-			if j < i {
+			if j < i != p.falls {
 				distance = -distance
 			}
 			// The later access must not touch what the earlier one is yet to, in a later lane.
@@ -35,13 +35,13 @@ func (p *plan) hazards(lanes int64) (found []hazard, ok bool) {
 	return found, len(found) <= mostHazards
 }
 
-// firstAddress returns where an access goes in the first pass of the loop, and how many bytes it takes.
-func (e *emitter) firstAddress(a memref.Access) (address *ir.Value, size int64) {
-	numbers, array := memref.IndexArithmetic(&e.b), e.atStart(a.Array())
+// lowestAddress returns the lowest address that an access goes to, and how many bytes it takes.
+func (e *emitter) lowestAddress(a memref.Access) (address *ir.Value, size int64) {
+	numbers, array := memref.IndexArithmetic(&e.b), e.atLowest(a.Array())
 	_, g := memref.Metadata(&e.b, array)
 	position := g.Offset
 	for i, index := range a.Place()[1:] {
-		position = numbers.Add(position, numbers.Mul(memref.ExtentOf(e.atStart(index.Value())), g.Strides[i]))
+		position = numbers.Add(position, numbers.Mul(memref.ExtentOf(e.atLowest(index.Value())), g.Strides[i]))
 	}
 	size = int64(laneSize(a.Element().Type()))
 	return arith.AddI(&e.b, memref.ExtractAlignedPointerAsIndex(&e.b, array), numbers.Value(numbers.Mul(position, memref.Known(size)))), size
@@ -50,8 +50,8 @@ func (e *emitter) firstAddress(a memref.Access) (address *ir.Value, size int64) 
 // isHarmless tests a hazard, for a loop of some passes.
 func (e *emitter) isHarmless(h hazard, passes *ir.Value) *ir.Value {
 	b := &e.b
-	store, storeSize := e.firstAddress(h.store)
-	other, otherSize := e.firstAddress(h.other)
+	store, storeSize := e.lowestAddress(h.store)
+	other, otherSize := e.lowestAddress(h.other)
 	storeReach, otherReach := arith.MulI(b, passes, e.index(storeSize)), e.index(otherSize)
 	if e.moves(h.other) {
 		otherReach = arith.MulI(b, passes, otherReach)
@@ -82,12 +82,12 @@ func (p *plan) isComputable(operands []ir.Use, depth int) bool {
 // holds reports whether an op that an access can see is in the loop.
 func (p *plan) holds(op *ir.Op) bool { return op.Block() == p.loop.Body().Entry() }
 
-// atStart returns what such a value is in the first pass.
-func (e *emitter) atStart(v *ir.Value) *ir.Value {
+// atLowest returns what such a value is in the pass that has the lowest addresses.
+func (e *emitter) atLowest(v *ir.Value) *ir.Value {
 	if v == e.loop.Counter() {
-		return e.loop.LowerBound()
+		return e.lowestPass
 	} else if v.Op() == nil || !e.holds(v.Op()) {
 		return v
 	}
-	return e.copyOf(v.Op(), v.Type(), e.atStart)
+	return e.copyOf(v.Op(), v.Type(), e.atLowest)
 }

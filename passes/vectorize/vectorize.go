@@ -30,6 +30,8 @@ type emitter struct {
 	plan
 	registerSize, lanes int64
 
+	lowestPass *ir.Value // The counter in the pass that has the lowest addresses.
+
 	b                ir.Builder
 	outside          ir.Builder // In front of the new loop.
 	scalars, vectors map[*ir.Value]*ir.Value
@@ -59,7 +61,7 @@ const (
 	// leastTrips is how many passes pay for a second loop.
 	leastTrips = 16
 	// deepestIndex bounds the ops behind an index, which are repeated in front of the loop.
-	deepestIndex = 4
+	deepestIndex = 6
 )
 
 func (e *emitter) vectorize() {
@@ -71,7 +73,7 @@ func (e *emitter) vectorize() {
 		}
 	}
 	hazards, ok := e.hazards(e.lanes)
-	if !ok || isCounted && trips < leastTrips || !slices.ContainsFunc(e.accesses, e.moves) || slices.ContainsFunc(hazards, func(h hazard) bool {
+	if !ok || isCounted && trips < leastTrips || slices.ContainsFunc(hazards, func(h hazard) bool {
 		return !e.isComputable(h.store.Place(), deepestIndex) || !e.isComputable(h.other.Place(), deepestIndex)
 	}) {
 		return
@@ -81,11 +83,15 @@ func (e *emitter) vectorize() {
 	b.Before(loop.Op)
 	count := arith.AndI(b, arith.SubI(b, loop.UpperBound(), loop.LowerBound()), e.index(-e.lanes))
 	isWorthwhile := arith.AndI(b, loop.Continues(b, loop.LowerBound()), arith.CmpI(b, arith.IntNE, count, e.index(0)))
+	end := arith.AddI(b, loop.LowerBound(), count)
+	if e.lowestPass = loop.LowerBound(); e.falls {
+		e.lowestPass = arith.SubI(b, end, e.index(1))
+	}
 	for _, h := range hazards {
 		isWorthwhile = arith.AndI(b, isWorthwhile, e.isHarmless(h, count))
 	}
 	rest := scf.IfElse(b, isWorthwhile,
-		func() []*ir.Value { return e.vectorLoop(arith.AddI(b, loop.LowerBound(), count)) },
+		func() []*ir.Value { return e.vectorLoop(end) },
 		func() []*ir.Value { return append([]*ir.Value{loop.LowerBound()}, ir.ValuesOf(loop.InitArgs())...) })
 	loop.SetOperand(0, rest[0])
 	for i, v := range rest[1:] {
@@ -110,7 +116,9 @@ func (e *emitter) vectorLoop(end *ir.Value) []*ir.Value {
 	sums := scf.ForWith(b, e.loop.LowerBound(), end, e.index(e.lanes), initial, func(i *ir.Value, carried []*ir.Value) []*ir.Value {
 		scf.ForOp{Op: b.Block().Region().Op()}.SetUnsignedCmp(e.loop.UnsignedCmp())
 		e.outside.Before(b.Block().Region().Op())
-		e.scalars[e.loop.Counter()] = i
+		if e.scalars[e.loop.Counter()] = i; e.falls {
+			e.scalars[e.loop.Counter()] = arith.AddI(b, i, e.index(e.lanes-1))
+		}
 		for lane, v := range carried {
 			e.vectors[body.Args()[1+lane]] = v
 		}
@@ -146,7 +154,14 @@ func (e *emitter) vector(v *ir.Value) *ir.Value {
 	if constant := v.Constant(); ir.IsNumber(v.Type()) && isPlain(constant) {
 		e.vectors[v] = arith.Constant(&e.outside, ir.DenseOf(t, constant))
 	} else if e.vectors[v] = vector.Broadcast(b, t, e.scalar(v)); e.facts[v].shape == linear {
-		e.vectors[v] = arith.AddI(b, e.vectors[v], vector.Step(&e.outside, t))
+		steps, advance := vector.Step(&e.outside, ir.VectorOf(ir.Index, e.lanes)), arith.AddI
+		if t.Elem != ir.Index {
+			steps = arith.IndexCast(&e.outside, t, steps)
+		}
+		if e.facts[v].falls != e.falls {
+			advance = arith.SubI
+		}
+		e.vectors[v] = advance(b, e.vectors[v], steps)
 	}
 	return e.vectors[v]
 }

@@ -16,6 +16,7 @@ var traits = []struct {
 	{ir.StackAllocates, "StackAllocates", "That memory is on the stack"},
 	{ir.RecursiveEffects, "RecursiveEffects", "It has the effects of the ops inside it"},
 	{ir.Costly, "Costly", "It is too slow to be worth speculating"},
+	{ir.Divides, "Divides", "With a constant divisor other than 0 and -1, it is neither costly nor able to fault"},
 	{ir.Commutative, "Commutative", "Its two operands may be swapped"},
 	{ir.ConstantLike, "ConstantLike", "Its result is the value of its first attribute"},
 	{ir.SameTypes, "SameTypes", "Its operands and results have one type"},
