@@ -62,7 +62,12 @@ func (op ConstantOp) Verify() error {
 		if !ir.IntOrIndex.Accepts(a.Type()) {
 			return op.Errorf("integer return type must be signless, but is '%s'", a.Type())
 		}
-	case ir.FloatAttr, interface{ Shaped() ir.Shaped }:
+	case ir.FloatAttr:
+	case interface{ Shaped() ir.Shaped }:
+		dense, isDense := a.(ir.DenseAttr)
+		if t, ok := a.Shaped().(ir.VectorType); ok && t.Scalable.Len() > 0 && (!isDense || !dense.IsSplat()) {
+			return op.Errorf("must have one value for all the elements of '%s', which is scalable", t)
+		}
 	default:
 		return op.Errorf("value must be an integer, float, or elements attribute")
 	}

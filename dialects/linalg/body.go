@@ -34,8 +34,8 @@ var implementations = [len(functionNames)]struct{ float, integer, boolean, compl
 	FunctionDivUnsigned: {integer: arith.DivUIDef},
 	FunctionMax:         {arith.MaximumFDef, arith.MaxSIDef, arith.MaxSIDef, nil},
 	FunctionMin:         {arith.MinimumFDef, arith.MinSIDef, arith.MinSIDef, nil},
-	FunctionMaxUnsigned: {integer: arith.MaxUIDef, boolean: arith.MaxUIDef},
-	FunctionMinUnsigned: {integer: arith.MinUIDef, boolean: arith.MinUIDef},
+	FunctionMaxUnsigned: {integer: arith.MaxUIDef},
+	FunctionMinUnsigned: {integer: arith.MinUIDef},
 	FunctionPowF:        {float: math.PowFDef},
 }
 
@@ -65,6 +65,9 @@ func (op StructuredOp) function() Function {
 func (k *kind) hasImpliedBody() bool {
 	return k.form != genericForm && k.form != mapForm && k.form != reduceForm
 }
+
+// IsSealed implements [rewrite.Sealed]: the body of a named op is not printed, and must stay what the name says.
+func (op StructuredOp) IsSealed() bool { return op.kind().hasImpliedBody() }
 
 // arity returns how many inputs a named op takes. It has one destination.
 func (op StructuredOp) arity() int {

@@ -171,3 +171,21 @@ func TestTooManyOperandsAreRefused(t *testing.T) {
 	}`, 4096))
 	assert.ErrorContains(t, err, "test.mlir:2:3: error: 'linalg.map' op has more than 4096 operands")
 }
+
+func TestWhatOnlyLooksRightIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"linalg.pooling_nwc_max_unsigned ins(%b, %w : !b, memref<1xi1>) outs(%b : !b)": "cannot apply 'max_unsigned'",
+		"linalg.pooling_nwc_min_unsigned ins(%b, %w : !b, memref<1xi1>) outs(%b : !b)": "cannot apply 'min_unsigned'",
+		`"linalg.elementwise"(%v, %v) <{kind = #linalg.elementwise_kind<exp>, operandSegmentSizes = array<i32: 1, 1>}> ({
+		^bb0(%x: f32, %y: f32):
+		  %e = math.exp %x : f32
+		  linalg.yield %e : f32
+		}) : (memref<2xf32>, memref<2xf32>) -> ()`: "requires attribute 'indexing_maps'",
+		"%c = arith.constant dense<[0, 1]> : vector<[2]xi32>": "which is scalable",
+	} {
+		text = "!b = memref<1x1x1xi1>\nfunc.func @f(%b: !b, %w: memref<1xi1>, %v: memref<2xf32>) {\n" + text + "\nreturn\n}"
+		_, err := load(text)
+		require.ErrorContains(t, err, want)
+		assert.ErrorContains(t, err, "test.mlir:3:")
+	}
+}

@@ -17,6 +17,10 @@ func (op StructuredOp) Verify() error {
 	switch op.kind().form {
 	case windowForm:
 		return op.verifyWindow()
+	case elementwiseForm:
+		if op.AttrAt(0) == nil {
+			return op.Errorf("requires attribute '%s'", mapsAttr.Name)
+		}
 	case matmulForm:
 		return op.verifyMatmul()
 	case contractForm:
