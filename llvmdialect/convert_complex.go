@@ -10,7 +10,7 @@ import (
 	"github.com/ksc/ksc/passes/complexes"
 )
 
-// ConvertComplex lowers the complex dialect, and with it the arith and math dialects, in which its formulas are written.
+// ConvertComplex lowers the complex dialect, and leaves the program's own ops of arith and math.
 // As in MLIR, it divides by the textbook unless an option says otherwise.
 var ConvertComplex = complexes.WithRange(passes.Pass{
 	Name:    "convert-complex-to-llvm",
@@ -18,7 +18,8 @@ var ConvertComplex = complexes.WithRange(passes.Pass{
 	Lowers:  []*ir.Dialect{complex.Dialect},
 	Creates: []*ir.Dialect{Dialect},
 }, complex.Basic, func(division complex.Range) passes.Runner {
-	return rewrite.NewConverter(ConvertType, slices.Concat(complexRules(division), arithRules(), mathRules())...).Run
+	formulas := rewrite.Auxiliary(slices.Concat(arithRules(), mathRules())...)
+	return rewrite.NewConverter(ConvertType, append(complexRules(division), formulas...)...).Run
 })
 
 // pairType returns the struct of two parts that stands for a complex type, or nil.

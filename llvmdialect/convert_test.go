@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/dialects/arith"
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/math"
@@ -16,6 +17,7 @@ import (
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/complexes"
 )
 
 func convert(module ir.ModuleOp, pass *passes.Pass) error {
@@ -77,6 +79,39 @@ func TestPartialConversionsRunInAnyOrder(t *testing.T) {
 		require.Equal(t, want, printed(t, module, false), order)
 	}
 	permute(nil, []*passes.Pass{llvm.ConvertArith, llvm.ConvertMath, llvm.ConvertCF, llvm.ConvertFunc, llvm.ConvertMemRef})
+}
+
+func withAnyDialect(t *testing.T, text string) ir.ModuleOp {
+	t.Helper()
+	module, err := ir.Parse(ir.NewSource("in.mlir", text), ir.NewRegistry(ksc.Dialects()...))
+	require.NoError(t, err)
+	return module
+}
+
+func TestTheComplexConversionLeavesOtherOps(t *testing.T) {
+	module := withAnyDialect(t, `func.func @f(%v: vector<2x4xf32>, %x: f32, %z: complex<f32>) {
+	  %sum = arith.addf %v, %v : vector<2x4xf32>
+	  %root = math.sqrt %x : f32
+	  %length = complex.abs %z : complex<f32>
+	  return
+	}`)
+	require.NoError(t, convert(module, llvm.ConvertComplex))
+	text := printed(t, module, false)
+	assert.Equal(t, 1, strings.Count(text, "arith."), text)
+	assert.Equal(t, 1, strings.Count(text, "math."), text)
+	assert.Contains(t, text, "llvm.intr.sqrt")
+}
+
+func TestConversionsLeaveTheBodyOfANamedOp(t *testing.T) {
+	for _, elem := range []string{"f32", "complex<f32>"} {
+		text := strings.ReplaceAll(`func.func @f(%v: memref<2xT>, %sum: memref<T>) {
+		  linalg.dot ins(%v, %v : memref<2xT>, memref<2xT>) outs(%sum : memref<T>)
+		  return
+		}`, "T", elem)
+		for _, pass := range []*passes.Pass{llvm.ConvertArith, llvm.ConvertComplex, llvm.ConvertAll, complexes.ToStandard} {
+			assert.NoError(t, convert(withAnyDialect(t, text), pass), pass.Name, elem)
+		}
+	}
 }
 
 func TestRequestsBecomeInherent(t *testing.T) {

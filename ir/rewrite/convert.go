@@ -11,6 +11,22 @@ type Rule struct {
 	root  *ir.OpDef
 	lower func(*Converter, *ir.Op) error
 	keeps func(ir.Type) bool
+	// isAuxiliary says that it is only for the ops that other rules make.
+	isAuxiliary bool
+}
+
+// Auxiliary returns some rules for only the ops that other rules make. Those that were there before stay.
+func Auxiliary(rules ...Rule) []Rule {
+	rules = slices.Clone(rules)
+	for i := range rules {
+		rules[i].isAuxiliary = true
+	}
+	return rules
+}
+
+// Sealed is an op whose regions may follow from its name. A [Converter] leaves such regions as they are.
+type Sealed interface {
+	IsSealed() bool
 }
 
 // Keeping returns the rule with the operands of some types left as they are, for it to convert.
@@ -93,6 +109,16 @@ func (c *Converter) enqueue(op *ir.Op) {
 	}
 }
 
+// enqueueOld is enqueue for an op that no rule made.
+func (c *Converter) enqueueOld(op *ir.Op) {
+	if c.ruleFor(op) != nil {
+		if holder, ok := op.Parent().Typed().(Sealed); ok && holder.IsSealed() || c.rules[op.Def().ID()].isAuxiliary {
+			return
+		}
+	}
+	c.enqueue(op)
+}
+
 // Run lowers an isolated op and its body. The rule for that op itself must change it
 // in place, because other goroutines may be at work on its neighbours.
 func (c *Converter) Run(root *ir.Op) error {
@@ -100,7 +126,7 @@ func (c *Converter) Run(root *ir.Op) error {
 	body := root.Regions()[0]
 	if arena := body.Arena(); slices.ContainsFunc(c.dialects, arena.MayHold) || arena.MayHold(ir.Builtin) {
 		c.queue = slices.Grow(c.queue, arena.NumValues())
-		body.Walk(c.enqueue)
+		body.Walk(c.enqueueOld)
 	}
 	if lower := c.ruleFor(root); lower != nil {
 		if err := lower(c, root); err != nil {
