@@ -33,9 +33,9 @@ var (
 )
 
 // ConvertForBackEnd is [ConvertAll] for code that ksc itself will compile. Its calls into
-// libm cannot reach the program's own functions, and a failed assertion says where it is.
+// libm cannot reach the program's own functions, and a failed assertion or [memref.CheckedAttr] allocation says where it is.
 var ConvertForBackEnd = conversion("convert-to-llvm", "lowers every dialect for instruction selection", func() []rewrite.Rule {
-	return allRules(LibmPrefix, reportAssertion)
+	return append(allRules(LibmPrefix, reportAssertion), memRefRule(lowerCheckedAlloc))
 }, convertible...)
 
 var convertible = []*ir.Dialect{arith.Dialect, complex.Dialect, math.Dialect, index.Dialect, ub.Dialect, cf.Dialect, fn.Dialect, memref.Dialect, vector.Dialect}

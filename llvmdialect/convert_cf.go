@@ -67,17 +67,22 @@ func (fail failure) lowerAssertions(c *rewrite.Converter, first cf.AssertOp) err
 }
 
 func (fail failure) lowerAssertion(c *rewrite.Converter, op cf.AssertOp) {
-	rest := op.SplitAfter()
+	c.Before(op.Op)
+	branchToFailure(c, op.Block(), op.SplitAfter(), op.Arg(), func() { fail(c, op) })
+	op.Erase()
+}
+
+// branchToFailure ends a block that was split. It goes on to the rest if a condition holds, and else to what fail builds.
+func branchToFailure(c *rewrite.Converter, block, rest *ir.Block, holds *ir.Value, fail func()) {
 	failed := rest.Region().AddBlock()
-	if op.Parent() != c.Root() {
+	if rest.Region() != c.Root().Regions()[0] {
 		failed.MoveBefore(rest) // Another op may need its own terminator to come last.
 	}
-	c.Before(op.Op)
-	CondBr(&c.Builder, op.Arg(), rest, nil, failed)
+	c.AtEnd(block)
+	CondBr(&c.Builder, holds, rest, nil, failed)
 	c.AtEnd(failed)
-	fail(c, op)
+	fail()
 	Unreachable(&c.Builder)
-	op.Erase()
 }
 
 // splitAfter is [ir.Op.SplitAfter] for rules, which meet ops from front to back. It cuts a

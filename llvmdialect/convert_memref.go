@@ -132,13 +132,46 @@ func allocate(c *rewrite.Converter, v *ir.Value, count memref.Extent, align int6
 	return allocated, ElementAddress(b, ir.I8, allocated, padding)
 }
 
-func lowerAlloc(c *rewrite.Converter, op memref.AllocOp) error {
+func lowerAlloc(c *rewrite.Converter, op memref.AllocOp) error { return replaceAlloc(c, op, false) }
+
+func lowerCheckedAlloc(c *rewrite.Converter, op memref.AllocOp) error {
+	return replaceAlloc(c, op, op.Attr(memref.CheckedAttr) != nil && !op.Parent().Has(ir.SingleBlock))
+}
+
+func replaceAlloc(c *rewrite.Converter, op memref.AllocOp, isChecked bool) error {
 	g, err := resultGeometry(c, op.Op, op.DynamicSizes())
 	if err != nil {
 		return err
 	}
 	allocated, aligned := allocate(c, op.Result(), denseCount(&c.Builder, g), op.Alignment())
+	if isChecked {
+		requireMemory(c, op, allocated)
+	}
 	return c.Replace(op.Op, bundleOf(&c.Builder, op.Result().Type(), allocated, aligned, g))
+}
+
+// requireMemory ends the program in front of an allocation if malloc failed, or was given a size that had wrapped round.
+func requireMemory(c *rewrite.Converter, op memref.AllocOp, allocated *ir.Value) {
+	b := &c.Builder
+	isMade := ICmp(b, arith.IntNE, PtrToInt(b, ir.I64, allocated), word(b, 0))
+	if len(op.DynamicSizes()) > 0 {
+		const beyondMemory = 1 << 62
+		room := beyondMemory / float64(elementSize(op.Result()).Static)
+		for _, size := range op.Result().Type().(ir.MemRefType).Shape.Items() {
+			if size != ir.Dynamic {
+				room /= float64(size)
+			}
+		}
+		count := SIToFP(b, ir.F64, op.Operand(0))
+		for _, size := range op.DynamicSizes()[1:] {
+			count = FMul(b, count, SIToFP(b, ir.F64, size.Value()))
+		}
+		isMade = And(b, isMade, FCmp(b, arith.FloatULT, count, Constant(b, ir.FloatAttrOf(ir.F64, room))))
+	}
+	report := op.Loc().String() + ": error: there is no memory for a buffer of type '" + op.Result().Type().String() + "'"
+	last := op.Prev()
+	branchToFailure(c, last.Block(), splitAfter(last), isMade, func() { callRuntime(c, Fail, nil, cString(c, report)) })
+	c.Before(op.Op)
 }
 
 func lowerAlloca(c *rewrite.Converter, op memref.AllocaOp) error {

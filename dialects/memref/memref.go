@@ -330,3 +330,7 @@ var globalOps = []*ir.OpDef{
 		Format:  "$name `:` type($result) attr-dict",
 	},
 }
+
+// CheckedAttr names a unit attribute of a memref.alloc. It has ksc's machine code end the program, with an error
+// at the op's place, if there is no memory.
+const CheckedAttr = "ksc.checked"

@@ -44,6 +44,8 @@ func (s settings) runWhole(op *ir.Op) error {
 		return nil
 	}
 	m := survey(op, s)
+	written := map[*ir.Op]bool{}
+	m.eachAlloc(func(alloc *ir.Op) { written[alloc] = true })
 	changed, err := m.run()
 	m.findAddressTakers()
 	for _, f := range changed {
@@ -56,7 +58,22 @@ func (s settings) runWhole(op *ir.Op) error {
 			err = lowerOps(f.op, true)
 		}
 	}
+	m.eachAlloc(func(alloc *ir.Op) {
+		if !written[alloc] { // The program has no way to see whether it failed.
+			alloc.SetAttr(memref.CheckedAttr, ir.UnitAttr{})
+		}
+	})
 	return err
+}
+
+func (m *module) eachAlloc(visit func(*ir.Op)) {
+	for _, f := range m.functions {
+		f.body.Walk(func(op *ir.Op) {
+			if op.Def() == memref.AllocDef {
+				visit(op)
+			}
+		})
+	}
 }
 
 // manage places and frees the buffers that bufferization has made in a function.
@@ -73,7 +90,11 @@ func (f *function) manage() error {
 		}
 	}
 	isNew := func(v *ir.Value) bool { return f.owns(v) && !v.Op().Has(ir.StackAllocates) }
-	return freeBuffers(f.body, convention{isNew: isNew, exposes: f.exposes, handsOver: func(result int) bool { return handsOver[result] }})
+	return freeBuffers(f.body, convention{
+		isNew: isNew, exposes: f.exposes,
+		borrows:   func(v *ir.Value) bool { return *ir.At(&f.borrowed, v.ID()) },
+		handsOver: func(result int) bool { return handsOver[result] },
+	})
 }
 
 // Named returns the passes that a pipeline can name.

@@ -45,7 +45,7 @@ func ExampleSteps() {
 	// Output:
 	// module {
 	//   func.func @f(%arg0: memref<8xi32>) -> memref<8xi32> {
-	//     %alloc = memref.alloc() {alignment = 64 : i64} : memref<8xi32>
+	//     %alloc = memref.alloc() {alignment = 64 : i64, ksc.checked} : memref<8xi32>
 	//     memref.copy %arg0, %alloc : memref<8xi32> to memref<8xi32>
 	//     toy.sort %alloc : (memref<8xi32>) -> ()
 	//     toy.sort %alloc : (memref<8xi32>) -> ()

@@ -38,6 +38,9 @@ type function struct {
 	parameters, results []*cell // Nil where there is no tensor.
 	work                []*ir.Op
 	owned               []bool // By value id: whether it is a new buffer that is ours to free.
+	// borrowed marks by value id the tensors that calls give without a buffer of their own. A result that
+	// was a memref all along is in no tensor's buffer, as a bufferization.to_buffer that is returned is a copy.
+	borrowed []bool
 }
 
 // eachModule visits the modules in op, and then op.

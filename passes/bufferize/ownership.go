@@ -3,6 +3,7 @@ package bufferize
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/bufferization"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
 )
@@ -36,6 +37,8 @@ func (h *holding) isSureToOwn() bool { return h.mayOwn && !h.mayBorrow }
 type convention struct {
 	// isNew picks the results of ops that own their memory.
 	isNew func(*ir.Value) bool
+	// borrows is asked of each result of a call that is not new: whether it may be in the memory of an argument.
+	borrows func(*ir.Value) bool
 	// exposes picks the ops that may take the address of an operand.
 	exposes func(*ir.Op) bool
 	// handsOver picks the function's results that its caller is to free.
@@ -128,6 +131,8 @@ func (o *ownership) visit(op *ir.Op) {
 			o.add(result).mayOwn = true
 		case memref.ViewedBy(op) != nil:
 			o.holdings[result.ID()] = o.of(memref.ViewedBy(op))
+		case op.Def() == bufferization.CloneDef || isCall(op) && !o.borrows(result):
+			// It is the program's, and what becomes of it says nothing of the operands.
 		case sources != nil:
 			o.add(result).sources = slices.Clip(sources)
 		}

@@ -162,6 +162,8 @@ func (r *rewriter) call(op *ir.Op) {
 			}
 			result.ReplaceUses(r.conform(given[index], result.Type()))
 			result.SetType(t)
+		default:
+			*ir.At(&r.borrowed, result.ID()) = true
 		}
 	}
 	dropCallResults(op, callee.droppedResults())
