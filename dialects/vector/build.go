@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // PoisonIndex gives poison, in a position or in the mask of a shuffle.
@@ -128,7 +129,7 @@ func laneCount(t ir.VectorType) int64 {
 }
 
 func transposedType(t ir.VectorType, permutation []int64) ir.VectorType {
-	return vectorWith(t.Elem, pick(dimensionsOf(t), permutation))
+	return vectorWith(t.Elem, lists.Pick(dimensionsOf(t), permutation))
 }
 
 // Transpose makes a new [TransposeOp]. Dimension i of the result is dimension permutation[i] of v.

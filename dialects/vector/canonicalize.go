@@ -6,6 +6,7 @@ import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
@@ -103,7 +104,7 @@ func transposeOnce(r *rewrite.Rewriter, op TransposeOp) rewrite.Result {
 	if !ok {
 		return rewrite.Decline("its operand is not a transpose")
 	}
-	return r.Replace(op.Op, Transpose(&r.Builder, inner.Vector(), pick(inner.Permutation(), op.Permutation())...))
+	return r.Replace(op.Op, Transpose(&r.Builder, inner.Vector(), lists.Pick(inner.Permutation(), op.Permutation())...))
 }
 
 func sliceOnce(r *rewrite.Rewriter, op ExtractStridedSliceOp) rewrite.Result {
@@ -129,7 +130,7 @@ func knownElements(r *rewrite.Rewriter, op ToElementsOp) rewrite.Result {
 	if lanes == nil || hasSign(op.Result().Type()) {
 		return rewrite.Decline("its lanes are not known")
 	}
-	return r.Replace(op.Op, mapped(op.Results(), func(v *ir.Value) *ir.Value {
+	return r.Replace(op.Op, lists.Map(op.Results(), func(v *ir.Value) *ir.Value {
 		return arith.Constant(&r.Builder, lanes(int64(v.Index())).(ir.TypedAttr))
 	})...)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // constantLanes returns a function that gives each lane of a constant vector or scalar, or nil if v is not one.
@@ -158,7 +159,7 @@ func foldMask(op *ir.Op, bounds []int64) ir.Folded {
 	switch t := TypeOf(op.Result()); {
 	case slices.Min(bounds) <= 0:
 		return foldToSplat(op, ir.BoolAttrOf(false))
-	case isFixed(t) && isBelow(mapped(t.Shape.Items(), func(size int64) int64 { return size - 1 }), bounds):
+	case isFixed(t) && isBelow(lists.Map(t.Shape.Items(), func(size int64) int64 { return size - 1 }), bounds):
 		return foldToSplat(op, ir.BoolAttrOf(true))
 	}
 	return foldToLanes(op, func(_ int64, point []int64) ir.Attribute { return ir.BoolAttrOf(isBelow(point, bounds)) })

@@ -6,6 +6,7 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // rearranger is an op that only picks elements of its operands, in a way that its attributes fix.
@@ -42,7 +43,7 @@ func (op ShapeCastOp) origins() func([]int64) (int, int64) {
 }
 
 func (op TransposeOp) origins() func([]int64) (int, int64) {
-	return walking(0, pick(interp.RowMajor(ShapeOf(op.Vector())), op.Permutation()))
+	return walking(0, lists.Pick(interp.RowMajor(ShapeOf(op.Vector())), op.Permutation()))
 }
 
 func (op ExtractStridedSliceOp) origins() func([]int64) (int, int64) {
@@ -123,7 +124,7 @@ func generate(f *interp.Frame, op *ir.Op, element func(point []int64) interp.Val
 }
 
 func rearrange(f *interp.Frame, op *ir.Op) {
-	operands := mapped(ir.ValuesOf(op.Operands()), func(v *ir.Value) []interp.Value { return lanesOf(f, v) })
+	operands := lists.Map(ir.ValuesOf(op.Operands()), func(v *ir.Value) []interp.Value { return lanesOf(f, v) })
 	origin := op.Typed().(rearranger).origins()
 	generate(f, op, func(point []int64) interp.Value {
 		if operand, lane := origin(point); lane != PoisonIndex {

@@ -6,6 +6,7 @@ import (
 	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // combiner returns a function that combines two elements of the result of an op.
@@ -54,8 +55,8 @@ func (op MultiReductionOp) Interpret(f *interp.Frame) {
 	source, results := f.Array(op.Source()), slices.Clone(lanesOf(f, op.Acc()))
 	kept, reduced := op.Dims()
 	order := slices.Concat(reduced, kept)
-	strides := pick(interp.RowMajor(source.Shape), order)
-	for n, point := range ir.Points(pick(source.Shape, order)) {
+	strides := lists.Pick(interp.RowMajor(source.Shape), order)
+	for n, point := range ir.Points(lists.Pick(source.Shape, order)) {
 		if lane, result := interp.Offset(strides, point), &results[n%int64(len(results))]; f.IsOn(mask, lane) {
 			*result = combine(*result, source.Elements[lane])
 		}
@@ -136,5 +137,5 @@ func (op ContractOp) widened(f *interp.Frame, v *ir.Value) []interp.Value {
 	if cast == nil {
 		return lanesOf(f, v)
 	}
-	return mapped(lanesOf(f, v), func(x interp.Value) interp.Value { return f.Apply(cast, op.Op, x) })
+	return lists.Map(lanesOf(f, v), func(x interp.Value) interp.Value { return f.Apply(cast, op.Op, x) })
 }

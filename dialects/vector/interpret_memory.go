@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // holdsVectors reports whether the elements of a memref or a tensor are vectors.
@@ -115,10 +116,10 @@ func eachStep(f *interp.Frame, op *ir.Op, view *interp.View, take func(transferS
 	}
 	own, outer := optionalArray(f, t.Mask), optionalArray(f, MaskAround(op))
 	inMask := make([]int64, len(t.Dims))
-	for i, stride := range interp.RowMajor(pick(shape, t.MaskDims())) {
+	for i, stride := range interp.RowMajor(lists.Pick(shape, t.MaskDims())) {
 		inMask[t.MaskDims()[i]] = stride
 	}
-	start := mapped(t.Indices, func(v *ir.Value) int64 { return f.Int(v).Signed() })
+	start := lists.Map(t.Indices, func(v *ir.Value) int64 { return f.Int(v).Signed() })
 	width, indices := laneCount(ir.VectorOf(vector.Elem, shape[len(t.Dims):]...)), slices.Clone(start)
 	for n, point := range ir.Points(shape[:len(t.Dims)]) {
 		lane := interp.Offset(inMask, point)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // Iterator says what a contraction does along one dimension of its iteration space.
@@ -37,14 +38,14 @@ func Contract(b *ir.Builder, kind Kind, c Contraction, lhs, rhs, acc *ir.Value) 
 
 // Contraction returns the op's indexing.
 func (op ContractOp) Contraction() Contraction {
-	dims := mapped(op.IndexingMaps().Items(), func(m ir.Attribute) []int { return dimsOf(m.(ir.AffineMap)) })
-	each := mapped(op.IteratorTypes().Items(), func(a ir.Attribute) Iterator { return Iterator(a.(ir.EnumAttr).Value) })
+	dims := lists.Map(op.IndexingMaps().Items(), func(m ir.Attribute) []int { return dimsOf(m.(ir.AffineMap)) })
+	each := lists.Map(op.IteratorTypes().Items(), func(a ir.Attribute) Iterator { return Iterator(a.(ir.EnumAttr).Value) })
 	return Contraction{each, dims[0], dims[1], dims[2]}
 }
 
 // Bounds returns how far each iterator runs.
 func (op ContractOp) Bounds() []int64 {
-	return mapped(op.iterationSpace(), func(d dimension) int64 { return d.size })
+	return lists.Map(op.iterationSpace(), func(d dimension) int64 { return d.size })
 }
 
 func (op ContractOp) iterationSpace() []dimension {

@@ -1,9 +1,12 @@
 package vector
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // Transfer says which part of a memref or a tensor a [TransferReadOp] or a [TransferWriteOp] touches.
@@ -50,12 +53,12 @@ func (op TransferWriteOp) VectorType() ir.VectorType { return TypeOf(op.ValueToS
 
 func transferOf(base *ir.Value, indices []ir.Use, m ir.AffineMap, inBounds ir.ArrayAttr, mask *ir.Value) Transfer {
 	isTrue := func(a ir.Attribute) bool { return a == ir.BoolAttrOf(true) }
-	return Transfer{base, ir.ValuesOf(indices), dimsOf(m), mapped(inBounds.Items(), isTrue), mask}
+	return Transfer{base, ir.ValuesOf(indices), dimsOf(m), lists.Map(inBounds.Items(), isTrue), mask}
 }
 
 // dimsOf returns the dimension that each result of a map is, or [Repeated].
 func dimsOf(m ir.AffineMap) []int {
-	return mapped(m.Results.Items(), func(e ir.AffineExpr) int {
+	return lists.Map(m.Results.Items(), func(e ir.AffineExpr) int {
 		if e.Kind() == ir.AffineDim {
 			return e.Position()
 		}
@@ -65,7 +68,7 @@ func dimsOf(m ir.AffineMap) []int {
 
 // mapOf undoes dimsOf.
 func mapOf(inputs int, dims []int) ir.AffineMap {
-	return ir.AffineMapOf(inputs, 0, mapped(dims, func(d int) ir.AffineExpr {
+	return ir.AffineMapOf(inputs, 0, lists.Map(dims, func(d int) ir.AffineExpr {
 		if d == Repeated {
 			return ir.ConstantExpr(0)
 		}
@@ -121,7 +124,7 @@ func (t Transfer) MaskDims() []int {
 // MaskType returns the type that the mask must have, given that of the vector.
 func (t Transfer) MaskType(vector ir.VectorType) ir.VectorType {
 	if governed := t.MaskDims(); len(governed) > 0 {
-		return vectorWith(ir.I1, pick(dimensionsOf(vector), governed))
+		return vectorWith(ir.I1, lists.Pick(dimensionsOf(vector), governed))
 	}
 	return ir.VectorOf(ir.I1, 1)
 }
@@ -155,4 +158,25 @@ func (t Transfer) setAttrs(op *ir.Op, vector ir.VectorType) {
 
 func booleansAttr(values []bool) ir.ArrayAttr {
 	return arrayAttrOf(values, func(value bool) ir.Attribute { return ir.BoolAttrOf(value) })
+}
+
+// Both returns the conjunction of two masks or conditions, where nil stands for true.
+func Both(b *ir.Builder, x, y *ir.Value) *ir.Value {
+	if x == nil || y == nil {
+		return cmp.Or(x, y)
+	}
+	return arith.AndI(b, x, y)
+}
+
+// BlockOf returns the transfer, with no mask, that a load or a store of a vector of type t is. It has no
+// dimensions if the elements of the base are vectors, and fewer than t if the base has.
+func BlockOf(access Access, t ir.VectorType) Transfer {
+	block := Transfer{Base: access.Base(), Indices: ir.ValuesOf(StartOf(access))}
+	if ir.IsA[ir.VectorType](ir.ElementOf(block.Base.Type())) {
+		return block
+	}
+	for d := max(0, len(block.Indices)-t.Shape.Len()); d < len(block.Indices); d++ {
+		block.Dims, block.InBounds = append(block.Dims, d), append(block.InBounds, true)
+	}
+	return block
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 //go:generate go run ../../ir/opgen
@@ -84,15 +85,6 @@ func vectorOrScalar(elem ir.Type, dims []dimension) ir.Type {
 	return vectorWith(elem, dims)
 }
 
-// pick returns the items at some positions.
-func pick[T any, P int | int64](items []T, positions []P) []T {
-	picked := make([]T, len(positions))
-	for i, position := range positions {
-		picked[i] = items[position]
-	}
-	return picked
-}
-
 // arrayOf declares an attribute that is an array of what accepts holds.
 func arrayOf(name, summary string, accepts func(ir.Attribute) bool) ir.AttrDef {
 	return ir.AttrDef{Name: name, Kind: ir.ArrayKind, Summary: summary, Accepts: func(a ir.Attribute) bool {
@@ -107,17 +99,8 @@ func isIntegerOf(t ir.Type) func(ir.Attribute) bool {
 	}
 }
 
-// mapped returns what f makes of each item.
-func mapped[From, To any](items []From, f func(From) To) []To {
-	results := make([]To, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}
-
 func arrayAttrOf[T any](items []T, attr func(T) ir.Attribute) ir.ArrayAttr {
-	return ir.ArrayAttr{List: ir.ListOf(mapped(items, attr)...)}
+	return ir.ArrayAttr{List: ir.ListOf(lists.Map(items, attr)...)}
 }
 
 func integersAttr(integers []int64) ir.ArrayAttr {
@@ -125,5 +108,5 @@ func integersAttr(integers []int64) ir.ArrayAttr {
 }
 
 func integersIn(a ir.ArrayAttr) []int64 {
-	return mapped(a.Items(), func(item ir.Attribute) int64 { return ir.BitsOf(item).Signed() })
+	return lists.Map(a.Items(), func(item ir.Attribute) int64 { return ir.BitsOf(item).Signed() })
 }

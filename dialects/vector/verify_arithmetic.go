@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 func verifyKind(op *ir.Op, kind Kind) error {
@@ -26,7 +27,7 @@ func (op ReductionOp) Verify() error {
 func (op MultiReductionOp) Verify() error {
 	t := TypeOf(op.Source())
 	kept, _ := op.Dims()
-	return verifyResult(op.Op, vectorOrScalar(t.Elem, pick(dimensionsOf(t), kept)))
+	return verifyResult(op.Op, vectorOrScalar(t.Elem, lists.Pick(dimensionsOf(t), kept)))
 }
 
 // Verify implements [ir.Verifier].
@@ -110,8 +111,8 @@ func (op ContractOp) Verify() error {
 		return op.Errorf("needs a reduction iterator that both sides have")
 	case isVector != (contracted < len(c.Iterators)) || !isVector && !ir.IsNumber(op.Result().Type()):
 		return op.Errorf("must give a scalar if it reduces every dimension of both sides, and else a vector")
-	case !slices.Equal(result.Shape.Items(), pick(op.Bounds(), c.Acc)):
-		return op.Errorf("needs an accumulator of shape %v", pick(op.Bounds(), c.Acc))
+	case !slices.Equal(result.Shape.Items(), lists.Pick(op.Bounds(), c.Acc)):
+		return op.Errorf("needs an accumulator of shape %v", lists.Pick(op.Bounds(), c.Acc))
 	}
 	return verifyKind(op.Op, op.Kind())
 }

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ksc/ksc/dialects/arith"
@@ -26,13 +25,13 @@ func (c checker) checkVector(op *ir.Op) {
 		row = write.ValueToStore()
 	}
 	if own, ok := access.(interface{ Mask() *ir.Value }); ok {
-		mask = c.both(mask, own.Mask())
+		mask = vector.Both(c.Builder, mask, own.Mask())
 	}
 	t := vector.TypeOf(row)
 	if t.Scalable.Len() > 0 {
 		return // It will be refused.
 	}
-	block := vector.Transfer{Base: access.Base(), Indices: ir.ValuesOf(vector.StartOf(access))}
+	block := vector.BlockOf(access, t)
 	switch typed := access.(type) {
 	case vector.AnyTransfer:
 		block = typed.Transfer()
@@ -45,20 +44,8 @@ func (c checker) checkVector(op *ir.Op) {
 		touched := vector.CreateMask(c.Builder, ir.VectorOf(ir.I1, count), vector.Reduction(c.Builder, vector.Add, ones, nil))
 		c.checkSteps(block, vector.Step(c.Builder, ones.Type()), touched)
 		return
-	default:
-		for d := max(0, len(block.Indices)-t.Shape.Len()); d < len(block.Indices) && ir.ElementOf(block.Base.Type()) == t.Elem; d++ {
-			block.Dims, block.InBounds = append(block.Dims, d), append(block.InBounds, true)
-		}
 	}
 	c.checkBlock(block, t, mask)
-}
-
-// both returns the conjunction of two masks, where nil stands for true.
-func (c checker) both(x, y *ir.Value) *ir.Value {
-	if x == nil || y == nil {
-		return cmp.Or(x, y)
-	}
-	return arith.AndI(c.Builder, x, y)
 }
 
 // checkBlock checks a transfer one dimension at a time, for the steps along it at which any lane is touched.
@@ -74,7 +61,7 @@ func (c checker) checkBlock(block vector.Transfer, t ir.VectorType, mask *ir.Val
 			bounds[i] = arith.SubI(b, c.size(block.Base, d), block.Indices[d])
 		}
 	}
-	touched := c.both(mask, vector.CreateMask(b, maskType, bounds...))
+	touched := vector.Both(c.Builder, mask, vector.CreateMask(b, maskType, bounds...))
 	isIdle := arith.XOrI(b, c.anyTrue(touched, -1), arith.IntConstant(b, ir.I1, 1))
 	for d, start := range block.Indices {
 		i := slices.IndexFunc(governed, func(i int) bool { return block.Dims[i] == d })

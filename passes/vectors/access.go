@@ -5,20 +5,21 @@ import (
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // guards returns the condition under which a row or cell is touched at all, and the mask of its lanes. Either may be nil.
 func (l *lowerer) guards(r *rowWalk, p place) (condition, mask *ir.Value) {
 	if mask = r.lanes; r.mask != nil {
-		mask = l.both(mask, l.rowAt(r.mask, p.number))
+		mask = vector.Both(l.Builder, mask, l.rowAt(r.mask, p.number))
 	}
 	switch {
 	case r.outerRank == len(r.dims) && mask != nil:
-		return l.both(p.isThere, l.element(mask, 0)), nil
+		return vector.Both(l.Builder, p.isThere, l.element(mask, 0)), nil
 	case r.outerRank == len(r.dims), p.isThere == nil, mask == nil && l.mayBranch:
 		return p.isThere, mask
 	}
-	return nil, l.both(l.splat(p.isThere, last(r.shape)), mask)
+	return nil, vector.Both(l.Builder, l.splat(p.isThere, last(r.shape)), mask)
 }
 
 // mover has the ways to read or to write a row or a cell. Each returns what it reads.
@@ -34,7 +35,7 @@ func (l *lowerer) move(r *rowWalk, p place, m mover) []*ir.Value {
 	condition, mask := l.guards(r, p)
 	strided := func() []*ir.Value {
 		n := last(r.shape)
-		return m.strided(at(p.indices, r.viewOrder), l.step(ir.I32, n), l.orAll(mask, n))
+		return m.strided(lists.Pick(p.indices, r.viewOrder), l.step(ir.I32, n), l.orAll(mask, n))
 	}
 	touch := func() []*ir.Value {
 		switch {

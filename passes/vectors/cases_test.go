@@ -150,7 +150,11 @@ func dense(shape []int, element func() string) string {
 }
 
 func (w *writer) vector(shape []int, elem string) value {
-	return w.hidden(vec(shape, elem), "dense<"+dense(shape, func() string { return w.number(elem) })+">")
+	literal := "dense<" + dense(shape, func() string { return w.number(elem) }) + ">"
+	if total(shape) > 4096 { // It is too large to pass to a function.
+		return w.let(vec(shape, elem), "arith.constant %s : %s", literal, vec(shape, elem))
+	}
+	return w.hidden(vec(shape, elem), literal)
 }
 
 func (w *writer) vectorOrScalar(shape []int, elem string) value {
@@ -310,8 +314,16 @@ func (w *writer) multiReduction() {
 	w.masked(shape, acc.typ, "vector.multi_reduction <%s>, %s, %s [%s] : %s to %s", w.kind(elem), v, acc, list(dims[:count]), v.typ, acc.typ)
 }
 
-func (w *writer) contract() {
-	shape, elem := w.shape(1+w.IntN(4)), oneOf(w, "f32", "f32", "f64", "i32")
+func (w *writer) contract() { w.contractOver(w.shape(1 + w.IntN(4))) }
+
+// largeContract has just too many products to be unrolled.
+func (w *writer) largeContract() {
+	shape := oneOf(w, []int{131, 127}, []int{70, 3, 79}, []int{26, 26, 26}, []int{64, 1, 4, 65}, []int{5, 13, 2, 128})
+	w.contractOver(at(shape, w.Perm(len(shape))))
+}
+
+func (w *writer) contractOver(shape []int) {
+	elem := oneOf(w, "f32", "f32", "f64", "i32")
 	var lhs, rhs, kept []int
 	iterators := slices.Repeat([]string{`"parallel"`}, len(shape))
 	for i, d := range w.Perm(len(shape)) {

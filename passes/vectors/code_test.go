@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/vectors"
 )
@@ -51,13 +52,10 @@ func TestCodeUsesWholeRows(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for want, text := range map[string]string{
-		"run one-shot-bufferize": function("%t: tensor<4xf32>, %i: index, %p: f32", "vector<4xf32>", "%r = vector.transfer_read %t[%i], %p : tensor<4xf32>, T"),
-		"scalable vectors":       function("%x: f32", "vector<[4]xf32>", "%r = vector.broadcast %x : f32 to T"),
-		"in 65536 rows":          function("%x: T", "vector<65537x2xf32>", "%r = arith.negf %x : T"),
-		"of 1048576 elements":    function("%x: f32", "vector<4294967296x4294967296xf32>", "%r = vector.broadcast %x : f32 to T"),
-		"of 4194304 products": function("%v: vector<16x16xf32>, %b: vector<32x16x1024xf32>, %a: T", "vector<16x32x1024xf32>",
-			`%r = vector.contract {iterator_types = ["parallel", "parallel", "parallel", "reduction"], indexing_maps = [affine_map<(i, j, l, k) -> (i, k)>, `+
-				"affine_map<(i, j, l, k) -> (j, k, l)>, affine_map<(i, j, l, k) -> (i, j, l)>]} %v, %b, %a : vector<16x16xf32>, vector<32x16x1024xf32> into T"),
+		"run one-shot-bufferize":           function("%t: tensor<4xf32>, %i: index, %p: f32", "vector<4xf32>", "%r = vector.transfer_read %t[%i], %p : tensor<4xf32>, T"),
+		"scalable vectors":                 function("%x: f32", "vector<[4]xf32>", "%r = vector.broadcast %x : f32 to T"),
+		"in 65536 rows":                    function("%x: T", "vector<65537x2xf32>", "%r = arith.negf %x : T"),
+		"of 1048576 elements":              function("%x: f32", "vector<4294967296x4294967296xf32>", "%r = vector.broadcast %x : f32 to T"),
 		"'vector<4000000000xf32>' is over": function("%x: f32", "vector<4000000000xf32>", "%r = vector.broadcast %x : f32 to T"),
 		"not in a vector.mask":             "func.func @f() {\nvector.yield\n}",
 		"elements that are vectors": function("%m: memref<8xvector<4xf32>>, %i: index, %k: vector<2xi1>, %p: vector<4xf32>", "vector<2x4xf32>",
@@ -143,5 +141,49 @@ func TestBoundsChecksSeeEachLane(t *testing.T) {
 		mustRun(t, checked(last), interpreted)
 		_, err := run(t, checked(last+1), interpreted)
 		assert.ErrorContains(t, err, "a lane of a vector is out of bounds", access)
+	}
+}
+
+func TestOnlyUnrollingLimitsAContraction(t *testing.T) {
+	text := function("%v: vector<16x16xf32>, %b: vector<32x16x1024xf32>, %a: T", "vector<16x32x1024xf32>",
+		`%r = vector.contract {iterator_types = ["parallel", "parallel", "parallel", "reduction"], indexing_maps = [affine_map<(i, j, l, k) -> (i, k)>, `+
+			"affine_map<(i, j, l, k) -> (j, k, l)>, affine_map<(i, j, l, k) -> (i, j, l)>]} %v, %b, %a : vector<16x16xf32>, vector<32x16x1024xf32> into T")
+	_, err := apply(text, llvm.ConvertVector)
+	require.ErrorContains(t, err, "in.mlir:2:6: error: 'vector.contract' op cannot be unrolled: it is over the limit of 4194304 products")
+	assert.Equal(t, 1, strings.Count(mustApply(t, text, vectors.Lower).String(), "arith.mulf"))
+}
+
+// Each copy needs a buffer, and so does the vector that is kept over them: in a loop, or into another block.
+func TestBuffersAreSharedWhenTheyAreFree(t *testing.T) {
+	const text = `!m = memref<200x2xi32>
+	func.func @main() {
+	  %m = memref.alloca() : !m
+	  %0 = arith.constant 0 : index
+	  %1 = arith.constant 1 : index
+	  %3 = arith.constant 3 : index
+	  %200 = arith.constant 200 : index
+	  scf.for %i = %0 to %200 step %1 {
+	    %x = arith.index_cast %i : index to i32
+	    %row = vector.broadcast %x : i32 to vector<2xi32>
+	    vector.store %row, %m[%i, %0] : !m, vector<2xi32>
+	  }
+	  %kept = vector.load %m[%0, %0] : !m, vector<40x2xi32>
+	  BETWEEN
+	  scf.for %i = %0 to %3 step %1 {
+	    vector.print %kept : vector<40x2xi32>
+	    %a = vector.load %m[%3, %0] : !m, vector<40x2xi32>
+	    vector.store %a, %m[%i, %0] : !m, vector<40x2xi32>
+	    %b = vector.load %m[%1, %0] : !m, vector<60x2xi32>
+	    vector.store %b, %m[%3, %0] : !m, vector<60x2xi32>
+	    %c = vector.load %m[%0, %0] : !m, vector<50x2xi32>
+	    vector.print %c : vector<50x2xi32>
+	  }
+	  return
+	}`
+	for _, between := range []string{"", "cf.br ^next\n^next:"} {
+		text := strings.Replace(text, "BETWEEN", between, 1)
+		rows := mustApply(t, text, vectors.Lower).String()
+		assert.Equal(t, 3, strings.Count(rows, "memref.alloca"))
+		assert.Equal(t, mustRun(t, text, interpreted), mustRun(t, rows, interpreted))
 	}
 }

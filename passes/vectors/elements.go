@@ -33,23 +33,13 @@ func (l *lowerer) candidates(shape []int64, position []memref.Extent, visit func
 	spaceOf(shape).points(point, open, func(int64) {
 		var isIt *ir.Value
 		for _, d := range open {
-			isIt = l.both(isIt, arith.CmpI(l.Builder, arith.IntEQ, position[d].Value, l.index(memref.Known(point[d]))))
+			isIt = vector.Both(l.Builder, isIt, arith.CmpI(l.Builder, arith.IntEQ, position[d].Value, l.index(memref.Known(point[d]))))
 		}
 		visit(ordinal(shape, point), isIt)
 	})
 }
 
-// both returns the conjunction of two conditions or masks. Here and in choose, nil stands for true.
-func (l *lowerer) both(x, y *ir.Value) *ir.Value {
-	switch {
-	case x == nil:
-		return y
-	case y == nil:
-		return x
-	}
-	return arith.AndI(l.Builder, x, y)
-}
-
+// choose is a selection in which a condition that is nil stands for true.
 func (l *lowerer) choose(condition, yes, no *ir.Value) *ir.Value {
 	if condition == nil || no == nil {
 		return yes

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // copyOnto builds an op like another, with other operands and with the types of its results changed to match.
@@ -22,7 +23,7 @@ func copyOnto(b *ir.Builder, op *ir.Op, operands []*ir.Value, resultType func(ir
 
 // partsOf returns the operands of an op, with what part makes of each vector in its place.
 func partsOf(op *ir.Op, part func(*ir.Value) *ir.Value) []*ir.Value {
-	return mapped(ir.ValuesOf(op.Operands()), func(v *ir.Value) *ir.Value {
+	return lists.Map(ir.ValuesOf(op.Operands()), func(v *ir.Value) *ir.Value {
 		if ir.IsA[ir.VectorType](v.Type()) {
 			return part(v)
 		}
@@ -32,7 +33,7 @@ func partsOf(op *ir.Op, part func(*ir.Value) *ir.Value) []*ir.Value {
 
 // rowByRow repeats an op for each row of its vectors. A pure one is not repeated on the same rows, as those of a splat are.
 func (l *lowerer) rowByRow(op *ir.Op) {
-	results := mapped(op.Results(), func(v *ir.Value) *grid { return newGrid(ir.ElementOf(v.Type()), shapeOf(v.Type())) })
+	results := lists.Map(op.Results(), func(v *ir.Value) *grid { return newGrid(ir.ElementOf(v.Type()), shapeOf(v.Type())) })
 	var previous []*ir.Value
 	var copied *ir.Op
 	for i := range product(outer(shapeOf(op.Operand(len(op.Operands()) - 1).Type()))) {
@@ -54,7 +55,7 @@ func (l *lowerer) asOneRow(op *ir.Op) {
 	flat := []int64{product(shape)}
 	operands := partsOf(op, func(v *ir.Value) *ir.Value { return l.row(l.reshape(l.grid(v), flat), 0) })
 	copied := copyOnto(l.Builder, op, operands, func(t ir.Type) ir.Type { return ir.VectorOf(ir.ElementOf(t), flat...) })
-	l.define(mapped(copied.Results(), func(row *ir.Value) *grid { return l.reshape(l.grid(row), shape) })...)
+	l.define(lists.Map(copied.Results(), func(row *ir.Value) *grid { return l.reshape(l.grid(row), shape) })...)
 }
 
 // LaneByLane builds an elementwise op with one result once for each element of its vectors, and returns the vector of the results.

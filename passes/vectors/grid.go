@@ -6,6 +6,7 @@ import (
 	"github.com/ksc/ksc/dialects/ub"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // grid is a vector that has been taken apart. One of rank 0, or a scalar, is one row of one lane.
@@ -137,6 +138,7 @@ func (l *lowerer) newBuffered(elem ir.Type, shape []int64) *grid {
 	b, g := *l.Builder, newGrid(elem, shape)
 	b.AtStart(l.body.Entry())
 	g.buffer = memref.Alloca(&b, ir.MemRefOf(elem, product(shape)), nil)
+	l.buffers = append(l.buffers, stackBuffer{alloca: g.buffer.Op(), home: l.op.Block()})
 	return g
 }
 
@@ -175,5 +177,5 @@ func (l *lowerer) rowStart(g *grid, i memref.Extent) *ir.Value {
 func (l *lowerer) indices() memref.Arithmetic      { return memref.IndexArithmetic(l.Builder) }
 func (l *lowerer) index(e memref.Extent) *ir.Value { return l.indices().Value(e) }
 
-func known(numbers []int64) []memref.Extent        { return mapped(numbers, memref.Known) }
-func extentsOf(values []*ir.Value) []memref.Extent { return mapped(values, memref.ExtentOf) }
+func known(numbers []int64) []memref.Extent        { return lists.Map(numbers, memref.Known) }
+func extentsOf(values []*ir.Value) []memref.Extent { return lists.Map(values, memref.ExtentOf) }

@@ -8,6 +8,7 @@ import (
 	"github.com/ksc/ksc/dialects/ub"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // lane is one element of a row. With no row it is poison.
@@ -101,7 +102,7 @@ func (l *lowerer) transposeRows(rows []*ir.Value) []*ir.Value {
 			}
 		}
 	}
-	return mapped(columns, l.pick)
+	return lists.Map(columns, l.pick)
 }
 
 // transposeTile takes log n stages of n shuffles. The first ones interleave, and so transpose each square of

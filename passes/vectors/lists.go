@@ -38,15 +38,6 @@ func without(dims []int, unwanted ...int) []int {
 	return slices.DeleteFunc(slices.Clone(dims), func(d int) bool { return slices.Contains(unwanted, d) })
 }
 
-// mapped returns what f makes of each item.
-func mapped[From, To any](items []From, f func(From) To) []To {
-	results := make([]To, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}
-
 // listOf returns what f makes of each number below n.
 func listOf[N int | int64, T any](n N, f func(N) T) []T {
 	results := make([]T, n)
@@ -58,8 +49,3 @@ func listOf[N int | int64, T any](n N, f func(N) T) []T {
 
 // upTo returns the numbers from first to below end.
 func upTo(first, end int) []int { return listOf(end-first, func(i int) int { return first + i }) }
-
-// at returns the items at some positions.
-func at[T any](items []T, positions []int) []T {
-	return mapped(positions, func(i int) T { return items[i] })
-}

@@ -7,7 +7,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// The limits. Each row costs code, and so does each register of a contraction's products.
+// The limits. Each row costs code, and so does each register of the products of a contraction that is unrolled.
 const (
 	maxElements = 1 << 20
 	maxRows     = 1 << 16
@@ -27,6 +27,7 @@ type lowerer struct {
 	grids     []*grid  // By value id, for the vectors that are not rows.
 	husks     []*ir.Op // Lowered, but ops that are not may want their results.
 	made      []*ir.Op // With the constants that were taken apart: any may end up unused.
+	buffers   []stackBuffer
 
 	op   *ir.Op    // Being replaced. It may be a vector.mask.
 	mask *ir.Value // Its mask, if it is.
@@ -39,6 +40,7 @@ func (l *lowerer) run(root *ir.Op) error {
 		return nil
 	}
 	l.pending, l.isPending, l.grids, l.husks, l.made = l.pending[:0], l.isPending[:0], l.grids[:0], l.husks[:0], l.made[:0]
+	l.buffers = l.buffers[:0]
 	l.Builder = &ir.Builder{OnCreate: func(op *ir.Op) { l.made = append(l.made, op) }}
 	l.collectIn(l.body)
 	for _, op := range l.pending {
@@ -60,6 +62,7 @@ func (l *lowerer) run(root *ir.Op) error {
 			op.Erase()
 		}
 	}
+	share(l.body, l.buffers)
 	return nil
 }
 
@@ -219,13 +222,13 @@ func (l *lowerer) lower(op *ir.Op) error {
 	case vector.TransferWriteOp:
 		return l.writeVector(op.Transfer(), op.ValueToStore())
 	case vector.LoadOp:
-		return l.load(op.Base(), op.Indices(), nil, nil)
+		return l.moveBlock(op, nil, nil, nil)
 	case vector.MaskedLoadOp:
-		return l.load(op.Base(), op.Indices(), op.Mask(), op.PassThru())
+		return l.moveBlock(op, op.Mask(), op.PassThru(), nil)
 	case vector.StoreOp:
-		return l.store(op.Base(), op.Indices(), nil, op.ValueToStore())
+		return l.moveBlock(op, nil, nil, op.ValueToStore())
 	case vector.MaskedStoreOp:
-		return l.store(op.Base(), op.Indices(), op.Mask(), op.ValueToStore())
+		return l.moveBlock(op, op.Mask(), nil, op.ValueToStore())
 	case vector.GatherOp:
 		l.rowByRow(op.Op)
 	case vector.ScatterOp:

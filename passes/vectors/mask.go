@@ -7,6 +7,7 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // unmask replaces a vector.mask whose op can take a mask of its own, or that has no op, and
@@ -18,12 +19,7 @@ func unmask(op *ir.Op) (made []*ir.Op, ok bool) {
 	}
 	b := &ir.Builder{OnCreate: func(op *ir.Op) { made = append(made, op) }}
 	b.Before(op)
-	joined := func(own *ir.Value) *ir.Value {
-		if own == nil {
-			return holder.Mask()
-		}
-		return arith.AndI(b, holder.Mask(), own)
-	}
+	joined := func(own *ir.Value) *ir.Value { return vector.Both(b, holder.Mask(), own) }
 	results, isOn, otherwise := ir.ValuesOf(holder.MaskRegion().Entry().Last().Operands()), holder.Mask(), holder.Passthru()
 	switch masked := subject(op).Typed().(type) {
 	case vector.MaskOp:
@@ -69,11 +65,11 @@ func movesCells(op *ir.Op) bool {
 func maskOfLanes(b *ir.Builder, mask *ir.Value, transfer vector.Transfer, t ir.VectorType) *ir.Value {
 	all, governed := upTo(0, t.Shape.Len()), transfer.MaskDims()
 	order := append(without(all, governed...), governed...)
-	wide := ir.VectorOf(ir.I1, at(t.Shape.Items(), order)...)
+	wide := ir.VectorOf(ir.I1, lists.Pick(t.Shape.Items(), order)...)
 	if len(governed) == 0 {
 		mask = vector.Extract(b, mask, 0)
 	}
-	return vector.Transpose(b, vector.Broadcast(b, wide, mask), mapped(all, func(d int) int64 { return int64(slices.Index(order, d)) })...)
+	return vector.Transpose(b, vector.Broadcast(b, wide, mask), lists.Map(all, func(d int) int64 { return int64(slices.Index(order, d)) })...)
 }
 
 // boxMask returns a mask that is true below a bound in every dimension.

@@ -177,14 +177,18 @@ func (l *lowerer) contract(op vector.ContractOp) error {
 	if !ok {
 		return op.Errorf("cannot be lowered: the elements of its operands do not extend to '%s'", elem)
 	}
-	if terms := product(op.Bounds()); terms == ir.Dynamic || terms > maxTerms {
-		return op.Errorf("cannot be lowered: it is over the limit of %d products", maxTerms)
-	}
-	lhs, rhs := l.promote(l.grid(op.LHS()), cast, elem), l.promote(l.grid(op.RHS()), cast, elem)
 	f := fold{kind: op.Kind(), shape: op.Bounds(), acc: op.Acc(), kept: c.Acc, reduced: without(upTo(0, len(c.Iterators)), c.Acc...), naturalLanes: -1}
 	if f.accComesLast = isOrdered(f.kind, elem) && op.AddsAccumulatorLast(); last(c.LHS) == last(c.RHS) {
 		f.naturalLanes = last(c.LHS)
 	}
+	switch terms := product(f.shape); {
+	case l.mayBranch && terms > maxUnrolledTerms:
+		l.contractInLoops(op, f, cast)
+		return nil
+	case terms == ir.Dynamic || terms > maxTerms:
+		return op.Errorf("cannot be unrolled: it is over the limit of %d products; run lower-vector-to-rows first", maxTerms)
+	}
+	lhs, rhs := l.promote(l.grid(op.LHS()), cast, elem), l.promote(l.grid(op.RHS()), cast, elem)
 	f.terms = func(s space) field {
 		x, y := l.lay(lhs, c.LHS, s), l.lay(rhs, c.RHS, s)
 		return func(point []int64) *ir.Value { return l.combine(vector.Mul, x(point), y(point)) }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 func (l *lowerer) scan(op vector.ScanOp) {
@@ -22,7 +23,7 @@ func (l *lowerer) scan(op vector.ScanOp) {
 	s := space{shape, last(others)}
 	order, terms := slices.Insert(slices.Clone(others), 0, d), l.lay(source, dims, s)
 	sums := gridOf(initial.shape, func(i int64, _ []int64) *ir.Value { return l.row(initial, i) })
-	scanned, point := newGrid(source.elem, at(shape, order)), make([]int64, len(shape))
+	scanned, point := newGrid(source.elem, lists.Pick(shape, order)), make([]int64, len(shape))
 	for step := range shape[d] {
 		if point[d] = step; !op.Inclusive() {
 			point[d]--

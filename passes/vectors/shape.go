@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 func (l *lowerer) broadcast(op vector.BroadcastOp) {
@@ -19,7 +20,7 @@ func (l *lowerer) broadcast(op vector.BroadcastOp) {
 }
 
 func (l *lowerer) transpose(op vector.TransposeOp) {
-	order := mapped(op.Permutation(), func(d int64) int { return int(d) })
+	order := lists.Map(op.Permutation(), func(d int64) int { return int(d) })
 	l.define(l.reorder(l.grid(op.Vector()), upTo(0, len(order)), order))
 }
 
@@ -84,7 +85,7 @@ func (l *lowerer) shuffle(op vector.ShuffleOp) {
 			height := product(outer(shape)[1:])
 			return l.row(g, part*height+i%height)
 		}
-		return l.pick(mapped(mask, func(index int64) lane {
+		return l.pick(lists.Map(mask, func(index int64) lane {
 			if index == vector.PoisonIndex {
 				return lane{}
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // space is a box of points that operands are laid over, as by the maps of a contraction.
@@ -62,7 +63,7 @@ func (l *lowerer) layValue(v *ir.Value, dims []int, s space) field {
 
 // points calls visit with some dimensions of a point set to each of their values, in row-major order.
 func (s space) points(point []int64, dims []int, visit func(i int64)) {
-	for i, part := range ir.Points(at(s.shape, dims)) {
+	for i, part := range ir.Points(lists.Pick(s.shape, dims)) {
 		for j, d := range dims {
 			point[d] = part[j]
 		}
@@ -72,7 +73,7 @@ func (s space) points(point []int64, dims []int, visit func(i int64)) {
 
 // sample returns the grid whose dimensions are some of a space, with that of its lanes last.
 func (s space) sample(dims []int, f field) *grid {
-	point, g := make([]int64, len(s.shape)), newGrid(nil, at(s.shape, dims))
+	point, g := make([]int64, len(s.shape)), newGrid(nil, lists.Pick(s.shape, dims))
 	s.points(point, outer(dims), func(i int64) { g.rows[i] = f(point) })
 	g.elem = ir.ElementOf(g.rows[0].Type())
 	return g
@@ -96,8 +97,10 @@ func (l *lowerer) reorder(g *grid, from, to []int) *grid {
 	if len(from) == 0 {
 		return l.reshape(g, g.shape)
 	}
-	positionsIn := func(list, items []int) []int { return mapped(items, func(d int) int { return slices.Index(list, d) }) }
-	return l.arrange(g, positionsIn(to, from), at(g.shape, positionsIn(from, to)))
+	positionsIn := func(list, items []int) []int {
+		return lists.Map(items, func(d int) int { return slices.Index(list, d) })
+	}
+	return l.arrange(g, positionsIn(to, from), lists.Pick(g.shape, positionsIn(from, to)))
 }
 
 // swapWithLast exchanges dimension d of a grid with that of its lanes.

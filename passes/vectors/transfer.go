@@ -1,11 +1,13 @@
 package vectors
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // windowOf returns the window of a transfer of a vector of type t, and the dimension of t that each of its own is.
@@ -21,8 +23,8 @@ func (l *lowerer) windowOf(transfer vector.Transfer, t ir.VectorType) (w window,
 	}
 	order = transfer.MaskDims()
 	w = window{
-		array: transfer.Base, start: extentsOf(transfer.Indices), dims: at(transfer.Dims, order), shape: at(t.Shape.Items(), order),
-		isChecked: mapped(order, func(d int) bool { return !transfer.InBounds[d] }),
+		array: transfer.Base, start: extentsOf(transfer.Indices), dims: lists.Pick(transfer.Dims, order), shape: lists.Pick(t.Shape.Items(), order),
+		isChecked: lists.Map(order, func(d int) bool { return !transfer.InBounds[d] }),
 	}
 	if transfer.Mask != nil {
 		w.mask = l.grid(transfer.Mask)
@@ -109,33 +111,15 @@ func (l *lowerer) writeVector(to vector.Transfer, value *ir.Value) error {
 	return nil
 }
 
-// blockAt returns the transfer that a load or a store of a vector of type t is.
-func (l *lowerer) blockAt(array *ir.Value, indices []ir.Use, mask *ir.Value, t ir.VectorType) (vector.Transfer, error) {
-	rank := t.Shape.Len()
-	if ir.IsA[ir.VectorType](ir.ElementOf(array.Type())) {
-		rank = 0
+// moveBlock lowers a load, for which value is nil, or a store, as the transfer that it is.
+func (l *lowerer) moveBlock(access vector.Access, mask, passthru, value *ir.Value) error {
+	t := vector.TypeOf(cmp.Or(value, l.op.Result()))
+	block, array := vector.BlockOf(access, t), access.Base().Type()
+	if len(block.Dims) < t.Shape.Len() && !ir.IsA[ir.VectorType](ir.ElementOf(array)) || len(block.Dims) == 0 && mask != nil {
+		return l.op.Errorf("cannot be lowered: '%s' is no block of '%s'", t, array)
 	}
-	if rank > len(indices) || rank == 0 && mask != nil {
-		return vector.Transfer{}, l.op.Errorf("cannot be lowered: '%s' is no block of '%s'", t, array.Type())
+	if block.Mask = mask; value == nil {
+		return l.readVector(block, passthru)
 	}
-	return vector.Transfer{
-		Base: array, Indices: ir.ValuesOf(indices), Mask: mask,
-		Dims: upTo(len(indices)-rank, len(indices)), InBounds: slices.Repeat([]bool{true}, rank),
-	}, nil
-}
-
-func (l *lowerer) load(array *ir.Value, indices []ir.Use, mask, passthru *ir.Value) error {
-	from, err := l.blockAt(array, indices, mask, vector.TypeOf(l.op.Result()))
-	if err != nil {
-		return err
-	}
-	return l.readVector(from, passthru)
-}
-
-func (l *lowerer) store(array *ir.Value, indices []ir.Use, mask, value *ir.Value) error {
-	to, err := l.blockAt(array, indices, mask, vector.TypeOf(value))
-	if err != nil {
-		return err
-	}
-	return l.writeVector(to, value)
+	return l.writeVector(block, value)
 }

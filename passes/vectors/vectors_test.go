@@ -31,11 +31,11 @@ var (
 )
 
 // program returns a random program that tries one kind of op several times.
-func program(kind string, first, count uint64) string {
+func program(kind string, write func(*writer), first, count uint64) string {
 	var functions, calls strings.Builder
 	for round := first; round < first+count; round++ {
 		w := writer{Rand: rand.New(rand.NewPCG(*seed, round)), name: fmt.Sprint(kind, round)}
-		cases[kind](&w)
+		write(&w)
 		fmt.Fprintf(&functions, "%sfunc.func @%s() {\n  vector.print str \"%[2]s\\n\"\n%s  return\n}\n", &w.helpers, w.name, &w.body)
 		fmt.Fprintf(&calls, "  func.call @%s() : () -> ()\n", w.name)
 	}
@@ -46,7 +46,7 @@ func forEachKind(t *testing.T, try func(t *testing.T, text, want string)) {
 	t.Helper()
 	for _, kind := range slices.Sorted(maps.Keys(cases)) {
 		t.Run(kind, func(t *testing.T) {
-			text := program(kind, 0, *rounds)
+			text := program(kind, cases[kind], 0, *rounds)
 			try(t, text, mustRun(t, text, interpreted))
 		})
 	}
@@ -157,4 +157,12 @@ func TestNativeCodeKeepsMeaning(t *testing.T) {
 		assertSame(t, want, mustRun(t, text, jit.Options{Options: ksc.Options{Unoptimized: true}}), "-O0")
 		assertSame(t, want, mustRun(t, text, jit.Options{}), "-O2")
 	})
+}
+
+func TestLargeContractionsKeepTheirBits(t *testing.T) {
+	text := program("contract", (*writer).largeContract, 0, *rounds)
+	want, rows := mustRun(t, text, interpreted), mustApply(t, text, vectors.Lower).String()
+	assert.Less(t, strings.Count(rows, "arith.mulf"), 4*int(*rounds))
+	testenv.Native(t)
+	assertSame(t, want, mustRun(t, text, jit.Options{}), "loops")
 }

@@ -6,7 +6,9 @@ import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // hasRows reports whether the last dimension of a memref is scalars side by side.
@@ -105,8 +107,8 @@ func (l *lowerer) room(array *ir.Value, d int, start memref.Extent) memref.Exten
 func (l *lowerer) transposedView(array *ir.Value, order []int) *ir.Value {
 	t := array.Type().(ir.MemRefType)
 	strides, offset, _ := t.StridesAndOffset()
-	t.Shape, t.Layout = ir.ListOf(at(t.Shape.Items(), order)...), ir.StridedOf(at(strides, order), offset)
-	return memref.Transpose(l.Builder, t, ir.AffineMapOf(len(order), 0, mapped(order, ir.DimExpr)...), array)
+	t.Shape, t.Layout = ir.ListOf(lists.Pick(t.Shape.Items(), order)...), ir.StridedOf(lists.Pick(strides, order), offset)
+	return memref.Transpose(l.Builder, t, ir.AffineMapOf(len(order), 0, lists.Map(order, ir.DimExpr)...), array)
 }
 
 // place is where one row or cell of a window is.
@@ -134,7 +136,7 @@ func (l *lowerer) eachPlace(r *rowWalk, inLoops bool, build func(place)) {
 	var descend func(d int, p place, indices []memref.Extent)
 	descend = func(d int, p place, indices []memref.Extent) {
 		if d == r.outerRank {
-			p.indices = mapped(indices, l.index)
+			p.indices = lists.Map(indices, l.index)
 			build(p)
 			return
 		}
@@ -143,7 +145,7 @@ func (l *lowerer) eachPlace(r *rowWalk, inLoops bool, build func(place)) {
 			inner.number, moved[r.dims[d]] = a.Add(a.Mul(p.number, memref.Known(r.shape[d])), i), a.Add(indices[r.dims[d]], i)
 			if r.isChecked[d] && (r.room[d].Static == ir.Dynamic || r.room[d].Static < r.shape[d]) {
 				isBelow, isNever := l.isBelow(i, r.room[d])
-				inner.isThere, inner.isNever = l.both(p.isThere, isBelow), p.isNever || isNever
+				inner.isThere, inner.isNever = vector.Both(l.Builder, p.isThere, isBelow), p.isNever || isNever
 			}
 			descend(d+1, inner, moved)
 		})
