@@ -109,6 +109,7 @@ func (c *Compiler) generateCode() *passes.Pass {
 		Level:           c.level,
 		Apple:           c.options.Target.OS == objfile.Darwin,
 		Guarded:         c.destination == Memory,
+		Unoptimized:     c.options.Unoptimized,
 		CheckAllocation: c.options.Passes.VerifyEach,
 		Declarations:    c.declarations,
 		Defined:         func(name string) bool { return c.defined[name] },

@@ -105,6 +105,9 @@ func (b *Buffer) NewLabel() Label {
 // Bind puts l at the next instruction.
 func (b *Buffer) Bind(l Label) { b.labels[l] = b.here() }
 
+// IsBound reports whether l is at an instruction so far.
+func (b *Buffer) IsBound(l Label) bool { return b.labels[l] != unbound }
+
 // Reach adds the shortest form of an instruction that reaches a label or a constant.
 // Only the [Encoding] knows what inst means.
 func (b *Buffer) Reach(inst uint32, target Mem) {

@@ -29,8 +29,11 @@ type Span struct{ Start, End uint32 }
 // BlockData locates the parts of a block.
 type BlockData struct {
 	Params, Insts, Edges Span
-	// InnerLoop marks the head of a loop that holds no other. The allocator sets it.
-	InnerLoop bool
+
+	// The allocator sets the rest.
+	InnerLoop bool  // It heads a loop that holds no other.
+	Aside     bool  // It has the code of an edge, and is after all the other blocks.
+	Depth     uint8 // How many loops are around it.
 }
 
 // Edge is a way out of a block, with values for the parameters of its target. A

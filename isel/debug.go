@@ -92,7 +92,7 @@ func (d *debugger) addStep(op *ir.Op, lastPos int32) {
 // describe returns the debug information of sym, which was encoded from f.
 func (d *debugger) describe(sym *asm.Symbol, f *asm.Func, allocator *regalloc.Allocator) *asm.Debug {
 	d.findExtents(f)
-	body := asm.Range{Start: d.findLines(f), End: sym.CodeSize}
+	body := asm.Range{Start: d.findLines(), End: sym.CodeSize}
 	debug := &asm.Debug{Lines: slices.Clone(d.lines), Scopes: d.tree.flatten(sym.CodeSize)}
 	if len(d.variables) > 0 {
 		d.locateVariables(allocator, debug.Scopes, body)
@@ -103,20 +103,17 @@ func (d *debugger) describe(sym *asm.Symbol, f *asm.Func, allocator *regalloc.Al
 // findExtents gives each instruction the code from its own mark to the next.
 func (d *debugger) findExtents(f *asm.Func) {
 	d.query.Extents = ir.Zeroed(d.query.Extents, len(f.Insts))
-	marks, placed := d.buffer.Marks(), d.placed
-	for _, b := range f.Layout {
-		span := f.Blocks[b].Insts
-		extents := d.query.Extents[span.Start:span.End]
-		if d.forward[b] != b { // It only jumps, and has been left out.
-			extents[0].Range = asm.Range{Start: marks[0], End: marks[0]}
-			continue
+	marks := d.buffer.Marks()
+	for _, b := range d.placer.placed {
+		// A block that is left out has no code, and variables are not followed through a copy.
+		if span := f.Blocks[b.id].Insts; !b.isExtra {
+			extents := d.query.Extents[span.Start:span.End]
+			for i := range extents {
+				extents[i].Range = asm.Range{Start: marks[i], End: marks[i+1]}
+			}
+			extents[len(extents)-1].Leaves = len(b.targets) == 0 || slices.Contains(b.targets, d.exit)
 		}
-		for i := range extents {
-			extents[i].Range = asm.Range{Start: marks[i], End: marks[i+1]}
-		}
-		targets := placed[0].Targets
-		extents[len(extents)-1].Leaves = len(targets) == 0 || slices.Contains(targets, d.exit)
-		marks, placed = marks[len(extents):], placed[1:]
+		marks = marks[len(b.code):]
 	}
 }
 
@@ -125,15 +122,17 @@ func (d *debugger) findExtents(f *asm.Func) {
 // A statement starts where the line or the inlined call changes, and where a branch may
 // land. The allocator's code has the step that it serves, so it never starts one out of
 // order, and nor does the code of an edge.
-func (d *debugger) findLines(f *asm.Func) (bodyOffset uint32) {
+func (d *debugger) findLines() (bodyOffset uint32) {
 	d.lines = append(d.lines[:0], asm.Line{Position: d.steps[0].position(), Statement: true})
 	last, stated, inPrologue, landing := &d.steps[0], &d.steps[0], true, false
-	for _, b := range f.Layout {
-		isEdge := int(b) >= len(d.Func.Blocks)
+	marks := d.buffer.Marks()
+	for _, b := range d.placer.placed {
+		isEdge := int(b.id) >= len(d.Func.Blocks) || b.code[0].Op == enterOp
 		landing = landing || !isEdge && !inPrologue
-		for i := f.Blocks[b].Insts.Start; i < f.Blocks[b].Insts.End; i++ {
-			at, s := d.query.Extents[i], &d.steps[f.Insts[i].Loc]
-			endsPrologue := inPrologue && f.Insts[i].Loc >= d.bodyStart
+		for i := range b.code {
+			at, s := asm.Range{Start: marks[0], End: marks[1]}, &d.steps[b.code[i].Loc]
+			marks = marks[1:]
+			endsPrologue := inPrologue && b.code[i].Loc >= d.bodyStart
 			if at.Start == at.End || inPrologue && !endsPrologue || s == last && !landing {
 				continue
 			}

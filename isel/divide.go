@@ -10,64 +10,98 @@ import (
 
 func (s *Selector) selectDivide(op *ir.Op) {
 	def, x, y := op.Def(), op.Operand(0), op.Operand(1)
-	signed, remainder := def == llvm.SDivDef || def == llvm.SRemDef, def == llvm.SRemDef || def == llvm.URemDef
+	signed := (def == llvm.SDivDef || def == llvm.SRemDef) && (!s.isNonNegative(x) || !s.isNonNegative(y))
+	remainder := def == llvm.SRemDef || def == llvm.URemDef
 	divisor, known := s.Widened(y, signed)
 	if !known || divisor <= 1 {
-		dividend, by := s.AtWidth(x, signed), s.AtWidth(y, signed)
+		dividend, by, size := s.AtWidth(x, signed), s.AtWidth(y, signed), s.Kind(x).Width()
 		if s.Guarded {
 			s.checkDivision(op, dividend, by, signed)
 		}
-		s.Define(op, s.target.Divide(s.Kind(x).Width(), dividend, by, signed, remainder))
+		if !signed && max(s.Significant(x), s.Significant(y)) <= 32 {
+			size = 4
+		}
+		s.Define(op, s.target.Divide(size, dividend, by, signed, remainder))
 		return
 	}
-	switch dividend := s.Extended(x, signed); {
-	case !remainder:
-		s.Define(op, s.quotient(s.Kind(x), dividend, divisor, signed))
-	case !signed && IsPowerOfTwo(divisor):
-		s.Define(op, s.target.Compute(AndConstant, dividend, asm.NoReg, divisor-1))
-	default:
-		s.Define(op, s.target.Compute(SubtractTimes, dividend, s.Fresh(I64, s.quotient(s.Kind(x), dividend, divisor, signed)), divisor))
-	}
-}
-
-// quotient returns the last of the instructions that divide x by a constant above 1.
-func (s *Selector) quotient(k Kind, x asm.Reg, divisor int64, signed bool) asm.Inst {
-	switch log := int64(Log2(divisor)); {
-	case signed && IsPowerOfTwo(divisor): // A negative x gains divisor-1, so as to round toward zero.
-		return s.target.Compute(ShiftRightSigned, s.compute(AddShifted, x, s.apply(ShiftRightSigned, x, 63), 64-log), asm.NoReg, log)
+	dividend := s.Extended(x, signed)
+	var quotient asm.Inst
+	switch {
 	case signed:
-		magic, n := signedMagic(uint64(divisor))
-		floor := s.apply(ShiftRightSigned, s.compute(AddShifted, s.apply(SignedHigh, x, int64(magic)), x, 0), n)
-		return s.target.Compute(AddShifted, floor, x, 63)
-	case IsPowerOfTwo(divisor):
-		return s.target.Compute(ShiftRight, x, asm.NoReg, log)
-	case k < I64:
-		return s.target.Compute(High, x, asm.NoReg, int64(narrowMagic(uint64(divisor))))
+		quotient = s.signedQuotient(dividend, s.Kind(x).Bits()-1, divisor)
+	case remainder && IsPowerOfTwo(divisor):
+		s.Define(op, s.target.Compute(AndConstant, dividend, asm.NoReg, divisor-1))
+		return
+	default:
+		quotient = s.unsignedQuotient(dividend, s.Significant(x), divisor)
 	}
-	magic, n := unsignedMagic(uint64(divisor))
-	estimate := s.apply(High, x, int64(magic))
-	return s.target.Compute(ShiftRight, s.compute(AddShifted, estimate, s.compute(SubtractTimes, x, estimate, 1), 1), asm.NoReg, n)
+	if remainder {
+		s.Define(op, s.target.Compute(SubtractTimes, dividend, s.Fresh(I64, quotient), divisor))
+	} else {
+		s.Define(op, quotient)
+	}
 }
 
-// These turn 64-bit division by a constant into the high half of a product, as in
-// Granlund and Montgomery, "Division by invariant integers using multiplication".
+// These return the last of the instructions that divide x by a constant above 1, as in Granlund and
+// Montgomery, "Division by invariant integers using multiplication". The magnitude of x has width bits.
 
-// unsignedMagic returns m and shift for a divisor above 1, such that with
-// t = high(m*x), the quotient is (t + (x-t)>>1) >> shift.
-func unsignedMagic(divisor uint64) (m uint64, shift int64) {
-	log := bits.Len64(divisor - 1)
-	m, _ = bits.Div64(1<<log-divisor, 0, divisor)
-	return m + 1, int64(log - 1)
+func (s *Selector) unsignedQuotient(x asm.Reg, width, divisor int64) asm.Inst {
+	twos := int64(Log2(divisor))
+	if IsPowerOfTwo(divisor) {
+		return s.target.Compute(ShiftRight, x, asm.NoReg, twos)
+	}
+	if m, shift := reciprocal(divisor, width, 0); shift < 64 && m != 0 && int64(bits.Len64(m))+width <= 64 {
+		return s.target.Compute(ShiftRight, s.apply(Times, x, int64(m)), asm.NoReg, shift)
+	}
+	switch m, shift := reciprocal(divisor, width, 64); {
+	case m != 0 && shift == 64:
+		return s.target.Compute(High, x, asm.NoReg, int64(m))
+	case m != 0:
+		return s.target.Compute(ShiftRight, s.apply(High, x, int64(m)), asm.NoReg, shift-64)
+	case twos > 0:
+		return s.unsignedQuotient(s.apply(ShiftRight, x, twos), width-twos, divisor>>twos)
+	}
+	// The reciprocal has 65 bits, of which the top one adds x.
+	log := bits.Len64(uint64(divisor))
+	m, _ := bits.Div64(1<<log-uint64(divisor), 0, uint64(divisor))
+	estimate := s.apply(High, x, int64(m+1))
+	return s.target.Compute(ShiftRight, s.compute(AddShifted, estimate, s.compute(SubtractTimes, x, estimate, 1), 1), asm.NoReg, int64(log-1))
 }
 
-// narrowMagic returns m for a divisor above 1, such that the quotient of an x of
-// up to 32 bits is high(m*x).
-func narrowMagic(divisor uint64) uint64 { return ^uint64(0)/divisor + 1 }
+func (s *Selector) signedQuotient(x asm.Reg, width, divisor int64) asm.Inst {
+	if log := int64(Log2(divisor)); IsPowerOfTwo(divisor) { // A negative x gains divisor-1, so as to round toward zero.
+		signs := x
+		if log > 64-width {
+			signs = s.apply(ShiftRightSigned, x, 63)
+		}
+		return s.target.Compute(ShiftRightSigned, s.compute(AddShifted, x, signs, 64-log), asm.NoReg, log)
+	}
+	var product asm.Reg
+	m, shift := reciprocal(divisor, width, 0)
+	if width < 32 {
+		product = s.apply(Times, x, int64(m))
+	} else {
+		m, shift = reciprocal(divisor, width, 64)
+		if product, shift = s.apply(SignedHigh, x, int64(m)), shift-64; int64(m) < 0 {
+			product = s.compute(AddShifted, product, x, 0)
+		}
+	}
+	if shift > 0 {
+		product = s.apply(ShiftRightSigned, product, shift)
+	}
+	return s.target.Compute(AddShifted, product, x, 63) // That is the floor, which is one short if x is negative.
+}
 
-// signedMagic returns m and shift for a divisor above 1, such that in signed
-// arithmetic the quotient is (x + high(m*x))>>shift, plus 1 if x is negative.
-func signedMagic(divisor uint64) (m uint64, shift int64) {
-	log := bits.Len64(divisor - 1)
-	m, _ = bits.Div64(1<<(log-1), 0, divisor)
-	return m + 1, int64(log - 1)
+// reciprocal returns 2^shift / divisor, rounded up, for the first shift from least at which the error
+// is too small to change the quotient of a magnitude of up to 2^width. It is zero if that needs over
+// 64 bits. The divisor is no power of two.
+func reciprocal(divisor, width, least int64) (m uint64, shift int64) {
+	d := uint64(divisor)
+	for shift = max(width, least); shift < 64 || 1<<(shift-64) < d; shift++ {
+		m, rest := bits.Div64(1<<uint64(shift-64), 1<<shift, d)
+		if d-rest <= 1<<min(shift-width, 63) {
+			return m + 1, shift
+		}
+	}
+	return 0, 0
 }

@@ -31,6 +31,8 @@ const noLabel asm.Label = 0
 // encoding is the state of the pass that encodes a function.
 type encoding struct {
 	inst      asm.Inst
+	frame     Frame     // As it is once it is built.
+	next      asm.Label // Of the block that this one falls into.
 	exit      asm.Label // A block that only returns, and is short enough to repeat.
 	entryTrap asm.Label
 	atEntry   rules
@@ -38,22 +40,23 @@ type encoding struct {
 }
 
 // encode marks where each instruction starts and the last ends, if that is asked for.
-func (s *Selector) encode(blocks []Placed, mark bool) *asm.Symbol {
-	s.encoding = encoding{faults: s.faults[:0]}
-	s.Unwind.start(s.Frame.Popped)
-	s.target.Prologue()
-	for i := range blocks {
-		if blocks[i].Code[0].Op == asm.Return && s.Frame.ShortEpilogue {
-			s.exit = blocks[i].Label
-		}
+func (s *Selector) encode(mark bool) *asm.Symbol {
+	blocks := s.placer.placed
+	s.encoding = encoding{faults: s.faults[:0], frame: s.Frame}
+	if s.Unwind.start(s.Frame.Popped); s.framesLate {
+		s.Frame = Frame{VectorBytes: s.frame.VectorBytes, LeavesWide: s.frame.LeavesWide}
 	}
+	s.prologue()
 	for i := range blocks {
 		b := &blocks[i]
-		if b.InnerLoop && s.convention.LoopAlign != 0 {
+		if s.next = noLabel; i+1 < len(blocks) {
+			s.next = blocks[i+1].label
+		}
+		if b.aligned && s.convention.LoopAlign != 0 {
 			s.buffer.Align(s.convention.LoopAlign)
 		}
-		s.buffer.Bind(b.Label)
-		for i := range b.Code {
+		s.buffer.Bind(b.label)
+		for i := range b.code {
 			if mark {
 				s.buffer.Mark()
 			}
@@ -67,27 +70,41 @@ func (s *Selector) encode(blocks []Placed, mark bool) *asm.Symbol {
 	return s.target.Finish(s.name)
 }
 
+func (s *Selector) prologue() {
+	s.target.Prologue()
+	for i := range s.placer.placed {
+		if b := &s.placer.placed[i]; b.code[0].Op == asm.Return && s.Frame.ShortEpilogue {
+			s.exit = b.label
+		}
+	}
+}
+
 // encodeInst leaves the block's code as the allocator made it.
-func (s *Selector) encodeInst(b *Placed, i int) {
+func (s *Selector) encodeInst(b *placed, i int) {
 	in := &s.inst
-	if *in = b.Code[i]; in.Op == asm.Remat {
+	if *in = b.code[i]; in.Op == asm.Remat {
 		*in = *s.Func.ConstDef(asm.Reg(in.Imm))
-		in.Regs[0] = b.Code[i].Regs[0]
+		in.Regs[0] = b.code[i].Regs[0]
 	}
 	switch in.Op {
+	case enterOp:
+		s.Frame, s.exit = s.frame, noLabel
+		s.prologue()
 	case asm.Jump:
-		s.jump(b, b.Targets[0])
+		s.jump(b.targets[0])
 	case asm.Branch:
-		yes, no := b.Targets[0], b.Targets[1]
-		if yes == b.Next || no != b.Next && no <= b.Label {
+		yes, no := b.targets[0], b.targets[1]
+		if yes == s.next || no != s.next && s.buffer.IsBound(no) {
 			yes, no, in.Cond = no, yes, in.Cond^1
 		}
 		if yes != no {
 			s.target.BranchTo(in, yes, no)
 		}
-		s.jump(b, no)
+		s.jump(no)
 	case asm.Switch:
-		s.fillTable(s.tables[in.Imm], b.Targets)
+		if !b.isExtra {
+			s.fillTable(s.tables[in.Imm], b.targets)
+		}
 		s.target.Encode(in, nil)
 	case asm.Fail:
 		s.target.Goto(s.FaultLabel(in))
@@ -106,13 +123,13 @@ func (s *Selector) encodeInst(b *Placed, i int) {
 		if in.Mem.Kind >= asm.MemSpill {
 			in.Mem = s.Locate(in.Mem)
 		}
-		s.target.Encode(in, b.Code[i+1:])
+		s.target.Encode(in, b.code[i+1:])
 	}
 }
 
-func (s *Selector) jump(b *Placed, to asm.Label) {
+func (s *Selector) jump(to asm.Label) {
 	switch to {
-	case b.Next:
+	case s.next:
 	case s.exit:
 		s.leave()
 	default:

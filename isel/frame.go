@@ -1,11 +1,6 @@
 package isel
 
-import (
-	"slices"
-
-	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/ir"
-)
+import "github.com/ksc/ksc/asm"
 
 // MaxFrameSize is the most stack, in bytes, that the fixed variables of a function may take.
 const MaxFrameSize = 1 << 30
@@ -57,54 +52,4 @@ func (s *Selector) Locate(m asm.Mem) asm.Mem {
 		}
 	}
 	return m
-}
-
-// A Placed block is one that is to be encoded, in order.
-type Placed struct {
-	Code      []asm.Inst
-	Label     asm.Label
-	Next      asm.Label   // Of the block that it falls into.
-	Targets   []asm.Label // Where its edges lead.
-	InnerLoop bool
-}
-
-// place gives each block a label, and leaves out those that only jump to another.
-func (s *Selector) place(f *asm.Func) []Placed {
-	const unknown, visiting = ^asm.Block(0), ^asm.Block(1)
-	s.forward = ir.Zeroed(s.forward, len(f.Blocks))
-	first := s.buffer.NewLabel()
-	for b := range f.Blocks {
-		s.buffer.NewLabel()
-		s.forward[b] = unknown
-	}
-	for _, start := range f.Layout {
-		end := start
-		for s.forward[end] == unknown && end != f.Layout[0] && f.Code(end)[0].Op == asm.Jump {
-			s.forward[end], end = visiting, f.Succs(end)[0].To
-		}
-		if s.forward[end] >= visiting { // A cycle of empty blocks keeps one.
-			s.forward[end] = end
-		}
-		for b := start; s.forward[b] == visiting; b = f.Succs(b)[0].To {
-			s.forward[b] = s.forward[end]
-		}
-	}
-
-	s.placed, s.targets = slices.Grow(s.placed[:0], len(f.Layout)), slices.Grow(s.targets[:0], len(f.Edges))
-	for _, b := range f.Layout {
-		if s.forward[b] != b {
-			continue
-		}
-		p := Placed{Code: f.Code(b), Label: first + asm.Label(b), Next: first + asm.Label(len(f.Blocks)), InnerLoop: f.Blocks[b].InnerLoop}
-		start := len(s.targets)
-		for _, e := range f.Succs(b) {
-			s.targets = append(s.targets, first+asm.Label(s.forward[e.To]))
-		}
-		p.Targets = s.targets[start:]
-		if n := len(s.placed); n > 0 {
-			s.placed[n-1].Next = p.Label
-		}
-		s.placed = append(s.placed, p)
-	}
-	return s.placed
 }

@@ -29,6 +29,8 @@ type Options struct {
 	// Guarded code checks its stack against a limit in a context block, on calls and
 	// in loops. See [asm.ContextLimit]. It reports an [asm.Fault] where other code would crash.
 	Guarded bool
+	// Unoptimized leaves out the analyses, and keeps the blocks in the order of the source.
+	Unoptimized bool
 	// Apple selects the variant of the calling convention that macOS has on arm64.
 	Apple bool
 	// CheckAllocation proves each register allocation right. Setting the environment
@@ -90,7 +92,7 @@ type Compiler struct {
 
 // NewCompiler completes a selector that target has given its rules.
 func NewCompiler(s *Selector, target Target, machine asm.Machine) *Compiler {
-	s.target = target
+	s.target, s.forms = target, machine.Forms
 	s.CheckAllocation = s.CheckAllocation || os.Getenv("KSC_CHECK_ALLOCATION") == "1"
 	machine.Forms[asm.Branch].Roles[0] = asm.Use
 	machine.Forms[asm.Return].Traits = asm.ReadsImm
@@ -139,7 +141,8 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 	s.Frame.Saved = allocated.Used & c.machine.Preserved
 	s.Frame.Spills = asm.AlignUp(allocated.SpillSize, stackAlign)
 
-	sym := s.encode(s.place(&allocated.Func), debug)
+	s.place(&allocated.Func)
+	sym := s.encode(debug)
 	if debug {
 		sym.Debug = c.debugger.describe(sym, &allocated.Func, c.allocator)
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // Kind is a type that the back end can hold in a register. A pointer is an I64.
-// The bits of a register beyond the width of its value are undefined.
+// The bits of a register beyond the width of its value are undefined, unless they are known.
 type Kind uint8
 
 // The kinds.

@@ -43,6 +43,8 @@ func (o *orderer) layOut(body *ir.Region) []*ir.Block {
 // search. Every cycle has such a block.
 func (o *orderer) isLoopHead(b *ir.Block) bool { return o.nodes[o.number[b.ID()]].isHead }
 
+func (o *orderer) reaches(b *ir.Block) bool { return o.number[b.ID()] != 0 }
+
 func (o *orderer) search(body *ir.Region) {
 	o.number = ir.Zeroed(o.number, body.Arena().NumBlocks())
 	o.nodes, o.post, o.stack = append(o.nodes[:0], node{}), o.post[:0], o.stack[:0]

@@ -94,6 +94,9 @@ func (s *Selector) Extended(v *ir.Value, signed bool) asm.Reg {
 	if bits, ok := s.Widened(v, signed); ok {
 		return s.Const(I64, bits)
 	}
+	if s.isExtended(v, signed) {
+		return s.Reg(v)
+	}
 	return s.Fresh(I64, s.target.Extend(v, signed))
 }
 

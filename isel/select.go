@@ -24,6 +24,7 @@ type Selector struct {
 	target     Target
 	convention *Convention
 	buffer     *asm.Buffer
+	forms      []asm.Form
 	rules      []func(*ir.Op) // By the id of the declaration.
 
 	vectorRules     []func(*ir.Op)
@@ -45,14 +46,15 @@ type Selector struct {
 	tables    []jumpTable
 	toExpand  []*ir.Op
 
-	op      *ir.Op    // The one being selected.
-	block   asm.Block // The one being ended.
-	code    []asm.Inst
-	runs    []int // Where in code each op's instructions start.
-	list    []asm.Reg
-	forward []asm.Block
-	placed  []Placed
-	targets []asm.Label
+	op    *ir.Op    // The one being selected.
+	block asm.Block // The one being ended.
+	code  []asm.Inst
+	runs  []int // Where in code each op's instructions start.
+	list  []asm.Reg
+
+	placer     placer
+	enter      [2]asm.Inst
+	framesLate bool // Some placed block has enter as its code.
 	encoding
 }
 

@@ -102,10 +102,12 @@ func (s *Selector) surveyOp(op *ir.Op, v *value) {
 		if from := s.Kind(op.Operand(0)); from.Class() == v.kind.Class() && from >= v.kind {
 			s.makeAlias(v, op.Operand(0))
 		}
+	case llvm.ZExtDef, llvm.SExtDef:
+		v.mayBeAlias = true
 	case llvm.FCmpDef:
 		v.maskable = true
 	case llvm.AndDef, llvm.OrDef, llvm.XOrDef, llvm.SelectDef:
-		v.maskable = v.kind == I1
+		v.maskable, v.mayBeAlias = v.kind == I1, v.kind != I1 && op.Def() == llvm.AndDef
 		for i := range op.Operands() {
 			v.maskable = v.maskable && s.Maskable(op.Operand(i))
 		}

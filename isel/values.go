@@ -17,10 +17,12 @@ type value struct {
 	epoch       uint32
 	kind        Kind
 	form        form
+	known       known
 	hasEffect   bool
 	maskable    bool
 	isPlainLoad bool
 	isAtomic    bool
+	mayBeAlias  bool // It is an extension or a mask, which may change nothing.
 	isVector    bool // It is for a vector rule.
 }
 
@@ -29,7 +31,7 @@ type form uint8
 
 const (
 	computed form = iota
-	alias         // It is the low bits of another.
+	alias         // It is in the register of another.
 	field         // It is part of a struct that an op gives in several registers.
 	literal
 	literalVector
@@ -54,6 +56,11 @@ func (s *Selector) Reg(of *ir.Value) asm.Reg {
 	v := &s.values[of.ID()]
 	if v.reg != asm.NoReg {
 		return v.reg
+	}
+	if v.mayBeAlias {
+		if source := s.unchanged(of.Op()); source != nil {
+			s.makeAlias(v, source)
+		}
 	}
 	switch v.form {
 	case computed:

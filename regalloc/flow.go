@@ -1,6 +1,17 @@
 package regalloc
 
-import "github.com/ksc/ksc/asm"
+import (
+	"math"
+	"slices"
+
+	"github.com/ksc/ksc/asm"
+)
+
+// A loop is guessed to run loopWeight times.
+const (
+	loopWeightBits = 3
+	loopWeight     = 1 << loopWeightBits
+)
 
 type block struct {
 	id          asm.Block
@@ -9,7 +20,9 @@ type block struct {
 	preds       asm.Span
 	loopEnd     int32 // The last rank of the loop that this block heads, or -1.
 	loop        int32 // The innermost loop around it; loop 0 is the whole function.
+	depth       uint8
 	weight      int64 // A guess at how often it runs.
+	isEarly     bool  // It may return before the function has any need of a frame.
 
 	entry, exit asm.Span // In Allocator.saved.
 	code        asm.Span
@@ -96,8 +109,40 @@ func (a *Allocator) findLoops() {
 			a.loops = append(a.loops, loop{head: b.rank, end: b.loopEnd, first: b.first, last: a.blocks[b.loopEnd].last, parent: current})
 			current, depth = int32(len(a.loops)-1), depth+1
 		}
-		b.loop, b.weight = current, 1<<(3*min(depth, 10))
+		b.loop, b.depth, b.weight = current, uint8(min(depth, math.MaxUint8)), 1<<(loopWeightBits*min(depth, 10))
 	}
+}
+
+// findEarlyReturns marks the first tests of a function with calls, for as long as one side of each only returns.
+func (a *Allocator) findEarlyReturns() {
+	const maxTests = 4
+	b := &a.blocks[0]
+	for range maxTests {
+		edges := a.f.Succs(b.id)
+		if len(a.calls) == 1 || len(edges) != 2 || b.loop != 0 || a.hasCall(b) {
+			return
+		}
+		exit, rest := &a.blocks[a.rank[edges[0].To]], &a.blocks[a.rank[edges[1].To]]
+		if !a.onlyReturns(exit) {
+			exit, rest = rest, exit
+		}
+		if !a.onlyReturns(exit) {
+			return
+		}
+		b.isEarly, b = true, rest
+	}
+}
+
+func (a *Allocator) hasCall(b *block) bool {
+	i, _ := slices.BinarySearch(a.calls, b.first)
+	return a.calls[i] <= b.last
+}
+
+func (a *Allocator) onlyReturns(b *block) bool {
+	if edges := a.f.Succs(b.id); len(edges) == 1 && !a.hasCall(b) {
+		b = &a.blocks[a.rank[edges[0].To]]
+	}
+	return a.f.Insts[b.last].Op == asm.Return && !a.hasCall(b)
 }
 
 // measurePressure fills in what each loop needs, counting a value as live from its

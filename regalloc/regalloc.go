@@ -92,6 +92,7 @@ func (a *Allocator) Allocate(f *asm.Func) *Result {
 	a.findUses()
 	a.groupUses()
 	a.findHoles()
+	a.findEarlyReturns()
 	a.measurePressure()
 	for rank := range a.blocks {
 		a.scanBlock(&a.blocks[rank])
@@ -117,13 +118,13 @@ func (a *Allocator) assemble() {
 	out.Insts, out.Edges = slices.Grow(out.Insts, len(a.code)), slices.Grow(out.Edges, len(a.f.Edges))
 	stores := slices.DeleteFunc(a.defined, func(r asm.Reg) bool { return !a.values[r].storedAtDef() })
 
-	// An edge with code of its own gets a block. Those that leave a loop go after
+	// An edge with code of its own gets a block. Those that leave or skip a loop go after
 	// everything else; the others follow their branch, the one that falls through last.
 	a.stack = a.stack[:0]
 	for rank := range a.blocks {
 		b := &a.blocks[rank]
 		out.Place(b.id)
-		out.Blocks[b.id].InnerLoop = b.heads(a) && !a.loops[b.loop].hasInner
+		out.Blocks[b.id].InnerLoop, out.Blocks[b.id].Depth = b.heads(a) && !a.loops[b.loop].hasInner, b.depth
 		edges := a.f.Blocks[b.id].Edges
 		for start := b.code.Start; ; stores = stores[1:] {
 			if len(stores) == 0 || a.values[stores[0]].defCode >= b.code.End {
@@ -145,7 +146,9 @@ func (a *Allocator) assemble() {
 		for e := edges.Start; e < edges.End; e++ {
 			to := a.f.Edges[e].To
 			if code := a.edgeCode[e]; code.Start != code.End {
+				depth := min(b.depth, a.blocks[a.rank[to]].depth)
 				to = out.NewBlock()
+				out.Blocks[to].Depth = depth
 			}
 			out.AddEdge(b.id, to)
 		}
@@ -154,7 +157,8 @@ func (a *Allocator) assemble() {
 				via, to := out.Edges[firstEdge+int(e-edges.Start)].To, &a.blocks[a.rank[a.f.Edges[e].To]]
 				switch {
 				case via == to.id || fallsThrough != (to.rank == b.rank+1):
-				case to.rank > b.rank+1 && to.weight < b.weight:
+				case to.rank > b.rank+1 && (to.rank > a.loops[b.loop].end || a.guardsLoop(b)):
+					out.Blocks[via].Aside = true
 					a.stack = append(a.stack, int32(via), int32(e))
 				default:
 					a.placeEdge(via, e)
@@ -165,6 +169,12 @@ func (a *Allocator) assemble() {
 	for i := 0; i < len(a.stack); i += 2 {
 		a.placeEdge(asm.Block(a.stack[i]), uint32(a.stack[i+1]))
 	}
+}
+
+// guardsLoop reports whether a loop starts just after b, or after one more block.
+func (a *Allocator) guardsLoop(b *block) bool {
+	next := &a.blocks[b.rank+1]
+	return next.heads(a) || len(a.f.Succs(next.id)) == 1 && a.blocks[next.rank+1].heads(a)
 }
 
 func (a *Allocator) placeEdge(via asm.Block, edge uint32) {

@@ -144,7 +144,9 @@ func narrow(set, preferred asm.RegSet) asm.RegSet {
 
 // choose returns the best of some free registers for v.
 func (a *Allocator) choose(v *value, hint asm.Reg, free asm.RegSet) asm.Reg {
-	if a.calls[0] < v.end {
+	if a.block.isEarly {
+		free = narrow(free, ^a.machine.Preserved)
+	} else if a.calls[0] < v.end {
 		free = narrow(free, a.preserved(v))
 	}
 	if free.Has(hint) {

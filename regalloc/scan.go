@@ -54,6 +54,9 @@ func (a *Allocator) define(r, reg asm.Reg) {
 	}
 	a.bind(r, reg, true)
 	v.defReg, v.defCode, v.storeGain = uint8(reg), uint32(len(a.code)), -a.block.weight
+	if a.block.isEarly { // A store here would need the frame, so only one in a loop is worse.
+		v.storeGain = 1 - loopWeight
+	}
 	a.defined = append(a.defined, r)
 
 	next := &a.values[v.follows]

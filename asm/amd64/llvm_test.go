@@ -28,6 +28,8 @@ var texts = [firstVector]string{
 	ADDI: "add R0, I", ORI: "or R0, I", ANDI: "and R0, I", SUBI: "sub R0, I", XORI: "xor R0, I", IMULI: "imul R0, R1, I",
 	NEG: "neg R0", NOT: "not R0", SHLI: "shl R0, I", SHRI: "shr R0, I", SARI: "sar R0, I", SHL: "shl R0, cl", SHR: "shr R0, cl", SAR: "sar R0, cl",
 	SHLX: "shlx R0, R1, R2", SHRX: "shrx R0, R1, R2", SARX: "sarx R0, R1, R2", DIV: "div R0", IDIV: "idiv R0", MULW: "mul R0", IMULW: "imul R0",
+	RORI: "ror R0, I", ROR: "ror R0, cl", RORX: "rorx R0, R1, I", ANDN: "andn R0, R1, R2", BLSI: "blsi R0, R1", BLSR: "blsr R0, R1",
+	ADDMI: "add R0, I", ADDM: "add R1, R0", ORM: "or R1, R0", ANDM: "and R1, R0", SUBM: "sub R1, R0", XORM: "xor R1, R0",
 	CMP: "cmp R0, R1", CMPI: "cmp R0, I", TEST: "test R1, R0", TESTI: "test R0, I", SETCC: "setC B0", PUSH: "push Q0", POP: "pop Q0",
 	CALL: "call 1b", CALLM: "call Q0", JMP: "jmp.d32 1b", JMPM: "jmp Q0", RET: "ret", RETI: "ret I", UD2: "ud2", INT3: "int3",
 	BSF: "bsf R0, R1", BSR: "bsr R0, R1", TZCNT: "tzcnt R0, R1", LZCNT: "lzcnt R0, R1", POPCNT: "popcnt R0, R1", BSWAP: "bswap R0",
@@ -136,7 +138,7 @@ func TestEveryFormMatchesLLVM(t *testing.T) {
 		}
 	})
 	got, want := llvmmc.AMD64.Disassemble(t, ours), llvmmc.AMD64.Disassemble(t, llvmmc.AMD64.Assemble(t, lines))
-	byOne, wrong := regexp.MustCompile(`^(s[ah][lr] \w+), 1$`), 0
+	byOne, wrong := regexp.MustCompile(`^((?:s[ah][lr]|ror) \w+), 1$`), 0
 	for i := 0; i < min(len(got), len(want)) && wrong < 10; i++ {
 		if got[i] != want[i] && byOne.ReplaceAllString(got[i], "$1") != want[i] {
 			t.Errorf("%s\nours is %s\nLLVM's is %s", lines[i], got[i], want[i])

@@ -34,6 +34,7 @@ const (
 	consume
 	zeroing
 	shiftx
+	lowestBit
 	blend
 	exchange
 	fused
@@ -48,23 +49,24 @@ const (
 )
 
 var shapes = [...]shape{
-	bare:     {roles{}, absent, absent, absent, absent},
-	unary:    {roles{def, useMem}, 0, 1, absent, absent},
-	load:     {roles{def}, 0, 1, absent, absent},
-	store:    {roles{use}, 0, 1, absent, absent},
-	extract:  {roles{def, use}, 1, 0, absent, absent},
-	binary:   {roles{tied, use, useMem}, 0, 2, 1, absent},
-	compare:  {roles{use, useMem}, 0, 1, absent, absent},
-	update:   {roles{tied, use}, absent, 0, absent, absent},
-	inspect:  {roles{useMem}, absent, 0, absent, absent},
-	memory:   {roles{}, absent, 0, absent, absent},
-	produce:  {roles{def}, absent, 0, absent, absent},
-	consume:  {roles{use}, absent, 0, absent, absent},
-	zeroing:  {roles{def}, 0, 0, 0, absent},
-	shiftx:   {roles{def, useMem, use}, 0, 1, 2, absent},
-	blend:    {roles{def, use, useMem, use}, 0, 2, 1, absent},
-	exchange: {roles{tied, use}, 0, 2, absent, absent},
-	fused:    {roles{tied, use, use, useMem}, 0, 3, 2, absent},
+	bare:      {roles{}, absent, absent, absent, absent},
+	unary:     {roles{def, useMem}, 0, 1, absent, absent},
+	load:      {roles{def}, 0, 1, absent, absent},
+	store:     {roles{use}, 0, 1, absent, absent},
+	extract:   {roles{def, use}, 1, 0, absent, absent},
+	binary:    {roles{tied, use, useMem}, 0, 2, 1, absent},
+	compare:   {roles{use, useMem}, 0, 1, absent, absent},
+	update:    {roles{tied, use}, absent, 0, absent, absent},
+	inspect:   {roles{useMem}, absent, 0, absent, absent},
+	memory:    {roles{}, absent, 0, absent, absent},
+	produce:   {roles{def}, absent, 0, absent, absent},
+	consume:   {roles{use}, absent, 0, absent, absent},
+	zeroing:   {roles{def}, 0, 0, 0, absent},
+	shiftx:    {roles{def, useMem, use}, 0, 1, 2, absent},
+	lowestBit: {roles{def, useMem}, absent, 1, 0, absent},
+	blend:     {roles{def, use, useMem, use}, 0, 2, 1, absent},
+	exchange:  {roles{tied, use}, 0, 2, absent, absent},
+	fused:     {roles{tied, use, use, useMem}, 0, 3, 2, absent},
 
 	shifted:      {roles{tied, use}, absent, 1, 0, absent},
 	transfer:     {roles{def, use}, 0, 1, absent, absent},

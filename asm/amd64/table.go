@@ -41,6 +41,18 @@ const (
 	SHLX                               // d, m, b (BMI2)
 	SHRX                               // d, m, b (BMI2)
 	SARX                               // d, m, b (BMI2)
+	RORI                               // d, a, Imm
+	ROR                                // d, a, by cl
+	RORX                               // d, m, Imm (BMI2)
+	ANDN                               // d = ^a & m (BMI1)
+	BLSI                               // d = m & -m (BMI1)
+	BLSR                               // d = m & (m-1) (BMI1)
+	ADDMI                              // Mem += Imm
+	ADDM                               // Mem += a
+	ORM                                // Mem |= a
+	ANDM                               // Mem &= a
+	SUBM                               // Mem -= a
+	XORM                               // Mem ^= a
 	DIV                                // rax, rdx = rdx:rax divided by m
 	IDIV                               // The same, signed.
 	MULW                               // rdx:rax = rax * m
@@ -143,6 +155,20 @@ var table = [firstVector]row{
 	SHLX: {"shlx", code{0x66, x0F38, 0xF7, 0}, shiftx, vexOnly | wide, 0, 0, 0},
 	SHRX: {"shrx", code{0xF2, x0F38, 0xF7, 0}, shiftx, vexOnly | wide, 0, 0, 0},
 	SARX: {"sarx", code{0xF3, x0F38, 0xF7, 0}, shiftx, vexOnly | wide, 0, 0, 0},
+
+	RORI: {"ror", code{0, 0, 0xC1, 1}, update, anySize | imm8, 0, 0, 0},
+	ROR:  {"ror", code{0, 0, 0xD3, 1}, update, anySize, 0, rcx, 0},
+	RORX: {"rorx", code{0xF2, x0F3A, 0xF0, 0}, unary, vexOnly | wide | imm8, 0, 0, 0},
+	ANDN: {"andn", code{0, x0F38, 0xF2, 0}, binary, vexOnly | wide, 0, 0, 0},
+	BLSI: {"blsi", code{0, x0F38, 0xF3, 3}, lowestBit, vexOnly | wide, 0, 0, 0},
+	BLSR: {"blsr", code{0, x0F38, 0xF3, 1}, lowestBit, vexOnly | wide, 0, 0, 0},
+
+	ADDMI: {"add", code{0, 0, 0x81, 0}, memory, aluImm, 0, 0, 0},
+	ADDM:  {"add", code{0, 0, 0x01, 0}, store, anySize, 0, 0, 0},
+	ORM:   {"or", code{0, 0, 0x09, 0}, store, anySize, 0, 0, 0},
+	ANDM:  {"and", code{0, 0, 0x21, 0}, store, anySize, 0, 0, 0},
+	SUBM:  {"sub", code{0, 0, 0x29, 0}, store, anySize, 0, 0, 0},
+	XORM:  {"xor", code{0, 0, 0x31, 0}, store, anySize, 0, 0, 0},
 
 	DIV:   {"div", code{0, 0, 0xF7, 6}, inspect, wide, 0, rax | rdx, rax | rdx},
 	IDIV:  {"idiv", code{0, 0, 0xF7, 7}, inspect, wide, 0, rax | rdx, rax | rdx},

@@ -96,7 +96,7 @@ func (l *twins) check(t *testing.T) {
 
 var plainForms = map[asm.Opcode]string{
 	MOV: "mov R0, R1", MADD: "madd R0, R1, R2, R3", MSUB: "msub R0, R1, R2, R3", SMULH: "smulh X0, X1, X2", UMULH: "umulh X0, X1, X2",
-	SDIV: "sdiv R0, R1, R2", UDIV: "udiv R0, R1, R2", LSLV: "lsl R0, R1, R2", LSRV: "lsr R0, R1, R2", ASRV: "asr R0, R1, R2",
+	SDIV: "sdiv R0, R1, R2", UDIV: "udiv R0, R1, R2", LSLV: "lsl R0, R1, R2", LSRV: "lsr R0, R1, R2", ASRV: "asr R0, R1, R2", RORV: "ror R0, R1, R2",
 	BR: "br X0", BLR: "blr X0", RET: "ret", BRK: "brk #1", NOP: "nop",
 	FMOV: "fmov F0, F1", FMOVTOV: "fmov F0, R1", FMOVTOR: "fmov R0, F1", VMOV: "mov V0.16b, V1.16b", VZERO: "movi V0.2d, #0",
 	FADD: "fadd F0, F1, F2", FSUB: "fsub F0, F1, F2", FMUL: "fmul F0, F1, F2", FDIV: "fdiv F0, F1, F2", FNMUL: "fnmul F0, F1, F2",
@@ -143,6 +143,7 @@ func TestEveryFormMatchesLLVM(t *testing.T) {
 			}
 			l.add(inst(op).WithImm([]int64{LSL, LSR, ASR}[way]+n), "%s, %s #%d", text, []string{"lsl", "lsr", "asr"}[way], n)
 		}
+		l.add(inst(EXTR).WithImm(n), "extr R0, R1, R2, #%d", n)
 		field := []int64{1, width - n, (width - n + 1) / 2}[way]
 		l.add(inst(UBFM).WithImm(Extract(n, field)), "ubfx R0, R1, #%d, #%d", n, field)
 		l.add(inst(SBFM).WithImm(Extract(n, field)), "sbfx R0, R1, #%d, #%d", n, field)

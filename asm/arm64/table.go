@@ -30,11 +30,13 @@ const (
 	MSUB                              // d = c - a*b
 	SMULH                             // d, a, b; Size is 8.
 	UMULH                             // d, a, b; Size is 8.
-	SDIV                              // d, a, b, here and in the next four
+	SDIV                              // d, a, b, here and in the next five
 	UDIV                              //
 	LSLV                              //
 	LSRV                              //
 	ASRV                              //
+	RORV                              //
+	EXTR                              // d = the low half of a:b >> Imm
 	UBFM                              // d, a, Imm from Extract or Insert
 	SBFM                              // d, a, Imm from Extract or Insert
 	CMP                               // a, b shifted by Imm
@@ -254,6 +256,8 @@ var table = [firstVector]row{
 	LSLV:  {0x1AC02000, sf, binary, none},
 	LSRV:  {0x1AC02400, sf, binary, none},
 	ASRV:  {0x1AC02800, sf, binary, none},
+	RORV:  {0x1AC02C00, sf, binary, none},
+	EXTR:  {0x13800000, sf | 1<<22, binary, modifier},
 	UBFM:  {0x53000000, sf | 1<<22, unary, modifier},
 	SBFM:  {0x13000000, sf | 1<<22, unary, modifier},
 

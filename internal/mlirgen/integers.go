@@ -71,6 +71,8 @@ func integers() dialect {
 		{2, isIntegral, (*generator).undo},
 		{2, isIntegral, (*generator).widenBoth},
 		{2, isWideEnough, (*generator).combineScaled},
+		{3, isWideEnough, (*generator).bitTrick},
+		{3, isWideEnough, (*generator).divideSmall},
 		{2, isCounter, (*generator).promise},
 		{2, isCounter, (*generator).undoPromised},
 		{1, isCounter, (*generator).shiftOrDiscard},
@@ -173,11 +175,15 @@ func (g *generator) divisible(t *typ, isSigned bool, depth int) (x, y *value) {
 func (g *generator) testBits(_ *typ, depth int) *value {
 	t := g.scalar(isIntegral)
 	x := g.value(t, depth)
-	switch g.IntN(3) {
-	case 0:
+	switch choice := g.IntN(5); {
+	case choice == 0:
 		return g.compare(g.predicate(t), x, g.int(t, g.between(-1, 0)))
-	case 1:
+	case choice == 1:
 		x = g.apply(and, x, g.exact(t, powerOfTwo(g.IntN(t.bits))))
+	case choice == 2:
+		x = g.apply(and, g.apply(shiftRight, x, g.int(t, g.IntN(t.bits))), g.exact(t, powerOfTwo(g.IntN(min(3, t.bits)))))
+	case choice == 3 && t.bits > 2:
+		x = g.binary(pick(g, "arith.remsi", "arith.remui"), x, g.exact(t, powerOfTwo(g.IntN(t.bits-1))))
 	default:
 		x = g.apply(and, x, g.value(t, 0))
 	}
@@ -226,7 +232,7 @@ func (g *generator) combineScaled(t *typ, depth int) *value {
 	x, y := g.value(t, depth), g.convert(g.value(pick(g, t, g.scalar(isIntegral)), depth), t)
 	switch g.IntN(4) {
 	case 0:
-		y = g.apply(multiply, y, g.int(t, pick(g, -1, 2, 3, 4, 5, 8, 9, 16, -3, -7)))
+		y = g.apply(multiply, y, g.int(t, pick(g, -1, 2, 3, 4, 5, 7, 8, 9, 10, 16, 17, 24, 31, -3, -7)))
 	case 1, 2:
 		y = g.apply(pick(g, shiftLeft, shiftLeft, shiftRight, shiftRightSigned), y, g.int(t, pick(g, g.IntN(6), g.IntN(t.bits))%t.bits))
 	}
@@ -237,6 +243,44 @@ func (g *generator) combineScaled(t *typ, depth int) *value {
 		x, y = y, x
 	}
 	return g.apply(pick(g, add, add, subtract, subtract, and, or, xor), x, y)
+}
+
+// bitTrick writes a rotation, a field, or a way to find or clear the lowest bit.
+func (g *generator) bitTrick(t *typ, depth int) *value {
+	x, n := g.value(t, depth), g.between(1, t.bits-1)
+	switch choice := g.IntN(5); {
+	case choice == 0:
+		return g.apply(and, x, g.apply(subtract, g.int(t, 0), x))
+	case choice == 1:
+		return g.apply(and, g.apply(subtract, x, g.int(t, 1)), x)
+	case choice == 2:
+		return g.apply(and, g.apply(pick(g, shiftRight, shiftRightSigned), x, g.int(t, n)), g.exact(t, plus(powerOfTwo(g.between(1, t.bits-1)), -1)))
+	case choice == 3 && t.bits&(t.bits-1) == 0:
+		amount, last := g.value(t, 0), g.int(t, t.bits-1)
+		up, down := g.apply(and, amount, last), g.apply(and, g.apply(subtract, g.int(t, 0), amount), last)
+		return g.apply(pick(g, or, or, xor), g.apply(shiftLeft, x, up), g.apply(shiftRight, x, down))
+	}
+	return g.apply(pick(g, or, or, xor, add, subtract), g.apply(shiftLeft, x, g.int(t, n)), g.apply(shiftRight, x, g.int(t, t.bits-n)))
+}
+
+// divideSmall divides a value whose upper bits are plainly zero.
+func (g *generator) divideSmall(t *typ, depth int) *value {
+	small := func(x *value) *value {
+		n := g.between(1, t.bits-1)
+		if g.oneIn(2) {
+			return g.apply(shiftRight, x, g.int(t, n))
+		}
+		return g.apply(and, x, g.exact(t, plus(powerOfTwo(n), -1)))
+	}
+	x := small(g.value(t, depth))
+	if g.oneIn(3) {
+		x = g.apply(pick(g, add, multiply, or), x, small(g.value(t, 0)))
+	}
+	y := g.exact(t, plus(powerOfTwo(g.IntN(t.bits-2)), g.IntN(2)))
+	if g.oneIn(3) {
+		y = g.apply(or, small(g.value(t, 0)), y)
+	}
+	return g.apply(pick(g, divisions[:4]...).spelling, x, y)
 }
 
 // promised writes an op with nsw or nuw, on operands for which that holds. It returns the right one too, which is not zero.

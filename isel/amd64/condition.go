@@ -46,16 +46,18 @@ func (t *target) flags(v *ir.Value) asm.Cond {
 	return cond
 }
 
-// toBit returns the last of the instructions that put a condition in a register.
+// toBit returns the last of the instructions that put a condition in a register, as 0 or 1.
+// Starting from a zero also saves setcc from waiting for whatever the register held.
 func (t *target) toBit(cond asm.Cond) asm.Inst {
-	set := func(cond asm.Cond) asm.Reg { return t.Fresh(isel.I1, x86.I(x86.SETCC, 1).WithCond(cond)) }
+	onZero := func(cond asm.Cond) asm.Inst { return x86.I(setLowByte, 1, out, t.Const(isel.I64, 0)).WithCond(cond) }
+	set := func(cond asm.Cond) asm.Reg { return t.Fresh(isel.I1, onZero(cond)) }
 	switch cond {
 	case orderedEqual:
 		return x86.I(x86.AND, 4, out, set(x86.Equal), set(x86.NoParity))
 	case unorderedOrUnequal:
 		return x86.I(x86.OR, 4, out, set(x86.NotEqual), set(x86.Parity))
 	}
-	return x86.I(x86.SETCC, 1).WithCond(cond)
+	return onZero(cond)
 }
 
 func (t *target) compare(op *ir.Op) asm.Cond {
@@ -74,6 +76,12 @@ var intConditions = [...]asm.Cond{
 func (t *target) compareIntegers(p arith.IntPredicate, x, y *ir.Value) asm.Cond {
 	if t.foldability(x) > t.foldability(y) {
 		p, x, y = p.Swapped(), y, x
+	}
+	if (p == arith.IntEQ || p == arith.IntNE) && t.Kind(x) != isel.I1 && t.Is(y, 0) {
+		if test, ok := t.testZero(x); ok {
+			t.Emit(test)
+			return intConditions[p]
+		}
 	}
 	size := t.Kind(x).Size()
 	switch imm, isImm := t.immediate(y); {

@@ -17,12 +17,16 @@ const (
 // The pseudo-instructions. The last two are the instruction Imm, with a register for it to use up
 // and a mask, which is left out if it is full.
 const (
-	same    = x86.NumOpcodes + iota // d is a, seen as a register of another size
-	gather                          // d, the spare register, the mask
-	scatter                         // The spare register, a, the mask
+	same       = x86.NumOpcodes + iota // d is a, seen as a register of another size
+	sum                                // d = a + m: an add or a lea, whichever saves a move
+	setLowByte                         // d = a, with Cond as its low byte
+	gather                             // d, the spare register, the mask
+	scatter                            // The spare register, a, the mask
 )
 
 var pseudoForms = [...]asm.Form{
+	{Roles: [4]asm.Role{asm.Def | asm.Tied, asm.Use}},
+	{Roles: [4]asm.Role{asm.Def, asm.Use, asm.Use | asm.MayBeMemory}, Traits: asm.Commutes},
 	{Roles: [4]asm.Role{asm.Def | asm.Tied, asm.Use}},
 	{Roles: [4]asm.Role{asm.Def | asm.Early, asm.Def | asm.Early, asm.Use}},
 	{Roles: [4]asm.Role{asm.Def | asm.Early, asm.Use, asm.Use}},
@@ -59,6 +63,10 @@ func (t *target) Encode(in *asm.Inst, rest []asm.Inst) {
 		}
 	case same:
 		return
+	case sum:
+		t.placeSum(in)
+	case setLowByte:
+		in.Op = x86.SETCC
 	case gather, scatter:
 		t.encodeScattered(in)
 		return
@@ -82,6 +90,21 @@ func (t *target) Encode(in *asm.Inst, rest []asm.Inst) {
 	t.asm.Encode(in)
 }
 
+// placeSum turns a sum into a real instruction.
+func (t *target) placeSum(in *asm.Inst) {
+	switch d, a, b := in.Regs[0], in.Regs[1], in.Regs[2]; {
+	case d == a:
+		in.Op = x86.ADD
+	case d == b:
+		*in = x86.I(x86.ADD, in.Size, d, d, a)
+	case b != asm.NoReg:
+		*in = x86.I(x86.LEA, in.Size, d).WithMem(asm.Mem{Kind: asm.MemBase, Base: a, Index: b})
+	default:
+		t.asm.Emit(x86.I(x86.MOV, in.Size, d).WithMem(in.Mem))
+		*in = x86.I(x86.ADD, in.Size, d, d, a)
+	}
+}
+
 // byClass picks the opcode that moves the first operand of in.
 func byClass(in *asm.Inst, integer, scalar, vector, mask asm.Opcode) asm.Opcode {
 	switch {
@@ -102,7 +125,7 @@ func readsFlags(code []asm.Inst) bool {
 	for i := range code[:min(len(code), lookahead)] {
 		switch code[i].Op {
 		case asm.Copy, asm.Spill, asm.Reload, asm.Remat:
-		case x86.CMOV, x86.SETCC, asm.Branch:
+		case x86.CMOV, setLowByte, asm.Branch:
 			return true
 		default:
 			return false

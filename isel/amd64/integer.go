@@ -12,9 +12,9 @@ func (t *target) integerRules() {
 	t.Rule(t.selectAdd, llvm.AddDef)
 	t.Rule(t.selectSub, llvm.SubDef)
 	t.Rule(t.selectMul, llvm.MulDef)
-	t.Rule(func(op *ir.Op) { t.arithmetic(op, x86.AND, x86.ANDI) }, llvm.AndDef)
-	t.Rule(func(op *ir.Op) { t.arithmetic(op, x86.OR, x86.ORI) }, llvm.OrDef)
-	t.Rule(func(op *ir.Op) { t.arithmetic(op, x86.XOR, x86.XORI) }, llvm.XOrDef)
+	t.Rule(t.selectAnd, llvm.AndDef)
+	t.Rule(func(op *ir.Op) { t.combine(op, x86.OR, x86.ORI) }, llvm.OrDef)
+	t.Rule(func(op *ir.Op) { t.combine(op, x86.XOR, x86.XORI) }, llvm.XOrDef)
 	t.Rule(func(op *ir.Op) { t.shift(op, x86.SHLI, x86.SHL, x86.SHLX) }, llvm.ShlDef)
 	t.Rule(func(op *ir.Op) { t.shift(op, x86.SHRI, x86.SHR, x86.SHRX) }, llvm.LShrDef)
 	t.Rule(func(op *ir.Op) { t.shift(op, x86.SARI, x86.SAR, x86.SARX) }, llvm.AShrDef)
@@ -71,7 +71,11 @@ func (t *target) selectAdd(op *ir.Op) {
 		}
 		x, y = y, x
 	}
-	t.binary(op, x86.ADD)
+	if _, inMemory := t.FoldableLoad(y); inMemory {
+		t.binary(op, x86.ADD)
+	} else if !t.rotate(op) {
+		t.Define(op, x86.I(sum, size, out, t.Reg(x), t.Reg(y)))
+	}
 }
 
 // scaled matches a product by 2, 4 or 8 that has one use.
@@ -90,8 +94,10 @@ func (t *target) scaled(v *ir.Value) (index *ir.Value, shift uint8, ok bool) {
 func (t *target) selectSub(op *ir.Op) {
 	if t.Is(op.Operand(0), 0) {
 		t.Define(op, x86.I(x86.NEG, t.Kind(op.Result()).Width(), out, t.Reg(op.Operand(1))))
+	} else if x, n, ok := t.PlusConstant(op.Result()); ok && fitsImmediate(n) {
+		t.Define(op, x86.I(x86.LEA, t.Kind(x).Width()).WithMem(asm.At(t.Reg(x), int32(n))))
 	} else {
-		t.arithmetic(op, x86.SUB, x86.SUBI)
+		t.binary(op, x86.SUB)
 	}
 }
 
@@ -104,21 +110,33 @@ func (t *target) selectMul(op *ir.Op) {
 	}
 }
 
-// times returns the instruction that multiplies x by a constant.
+// times returns the last of the instructions that multiply x by a constant. Two simple ones are quicker than an imul.
 func (t *target) times(size uint8, x asm.Reg, factor int64) asm.Inst {
-	switch {
+	plusScaled := func(x, y asm.Reg, scale int64) asm.Inst {
+		return x86.I(x86.LEA, size).WithMem(asm.Mem{Kind: asm.MemBase, Base: x, Index: y, Shift: isel.Log2(scale)})
+	}
+	shifted := func(x asm.Reg, by int64) asm.Inst { return x86.I(x86.SHLI, size, out, x).WithImm(int64(isel.Log2(by))) }
+	switch twos := factor & -factor; {
 	case isScale(factor - 1):
-		return x86.I(x86.LEA, size).WithMem(asm.Mem{Kind: asm.MemBase, Base: x, Index: x, Shift: isel.Log2(factor - 1)})
+		return plusScaled(x, x, factor-1)
 	case isel.IsPowerOfTwo(factor):
-		return x86.I(x86.SHLI, size, out, x).WithImm(int64(isel.Log2(factor)))
-	case fitsImmediate(factor):
+		return shifted(x, factor)
+	case factor <= 0 || factor>>(8*size-1) != 0:
+	case isScale(factor/twos - 1):
+		return shifted(t.Fresh(isel.I64, plusScaled(x, x, factor/twos-1)), twos)
+	case isel.IsPowerOfTwo(factor - 1):
+		return x86.I(sum, size, out, t.Fresh(isel.I64, shifted(x, factor-1)), x)
+	case isel.IsPowerOfTwo(factor + 1):
+		return x86.I(x86.SUB, size, out, t.Fresh(isel.I64, shifted(x, factor+1)), x)
+	}
+	if fitsImmediate(factor) {
 		return x86.I(x86.IMULI, size, out, x).WithImm(factor)
 	}
 	return x86.I(x86.IMUL, size, out, x, t.Const(isel.I64, factor))
 }
 
 func (t *target) shift(op *ir.Op, byImm, byCL, byReg asm.Opcode) {
-	v, amount := op.Operand(0), op.Operand(1)
+	v, amount := op.Operand(0), t.ShiftCount(op)
 	size := t.Kind(v).Width()
 	var x asm.Reg
 	if byImm == x86.SHLI {
@@ -126,7 +144,7 @@ func (t *target) shift(op *ir.Op, byImm, byCL, byReg asm.Opcode) {
 	} else {
 		x = t.AtWidth(v, byImm == x86.SARI)
 	}
-	switch n, ok := t.Bits(amount); {
+	switch n, ok := t.Bits(op.Operand(1)); {
 	case ok || t.Kind(v) == isel.I1: // An i1 can be shifted only by zero.
 		t.Define(op, x86.I(byImm, size, out, x).WithImm(n&(t.Kind(v).Bits()-1)))
 	case t.Level >= V3:
@@ -170,7 +188,7 @@ func (t *target) Divide(size uint8, x, y asm.Reg, signed, remainder bool) asm.In
 }
 
 var operators = [...]asm.Opcode{
-	isel.AddConstant: x86.ADD, isel.AndConstant: x86.AND, isel.High: x86.MULW, isel.SignedHigh: x86.IMULW,
+	isel.AddConstant: x86.ADD, isel.High: x86.MULW, isel.SignedHigh: x86.IMULW,
 	isel.ShiftRight: x86.SHRI, isel.ShiftRightSigned: x86.SARI,
 }
 
@@ -181,7 +199,7 @@ func (t *target) Compute(op isel.Operator, x, y asm.Reg, n int64) asm.Inst {
 		if n != 0 {
 			y = t.Fresh(isel.I64, x86.I(x86.SHRI, 8, out, y).WithImm(n))
 		}
-		return x86.I(x86.ADD, 8, out, x, y)
+		return x86.I(sum, 8, out, x, y)
 	case isel.SubtractTimes:
 		if n != 1 {
 			y = t.Fresh(isel.I64, t.times(8, y, n))
@@ -193,6 +211,8 @@ func (t *target) Compute(op isel.Operator, x, y asm.Reg, n int64) asm.Inst {
 		if fitsImmediate(n) {
 			return x86.I(x86.LEA, 8).WithMem(asm.At(x, int32(n)))
 		}
+	case isel.AndConstant:
+		return t.masked(8, x, n)
 	case isel.Times:
 		return t.times(8, x, n)
 	case isel.High, isel.SignedHigh:

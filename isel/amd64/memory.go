@@ -62,9 +62,50 @@ func (t *target) selectStore(op *ir.Op) {
 		t.Store(k, t.Extended(v, false), to)
 	} else if imm, ok := t.immediate(v); ok {
 		t.Emit(x86.I(x86.STOREI, k.Size()).WithMem(to).WithImm(imm))
+	} else if in, ok := t.update(v, op.Operand(1)); ok && !(llvm.StoreOp{Op: op}).Volatile() {
+		t.Emit(in.WithMem(to))
 	} else {
 		t.Store(k, t.Reg(v), to)
 	}
+}
+
+// update returns the instruction that stores v by changing what is at pointer, if v is computed from that.
+func (t *target) update(v, pointer *ir.Value) (in asm.Inst, ok bool) {
+	if !t.Absorbable(v) || t.Kind(v) > isel.I64 {
+		return in, false
+	}
+	op := v.Op()
+	switch in.Size = t.Kind(v).Size(); op.Def() {
+	case llvm.AddDef:
+		in.Op = x86.ADDM
+	case llvm.SubDef:
+		in.Op = x86.SUBM
+	case llvm.AndDef:
+		in.Op = x86.ANDM
+	case llvm.OrDef:
+		in.Op = x86.ORM
+	case llvm.XOrDef:
+		in.Op = x86.XORM
+	default:
+		return in, false
+	}
+	isOld := func(v *ir.Value) bool {
+		from, ok := t.FoldableLoad(v)
+		return ok && from == pointer
+	}
+	x, y := op.Operand(0), op.Operand(1)
+	if op.Has(ir.Commutative) && isOld(y) {
+		x, y = y, x
+	}
+	if !isOld(x) {
+		return in, false
+	}
+	if imm, ok := t.immediate(y); ok && in.Op == x86.ADDM {
+		in.Op, in.Imm = x86.ADDMI, imm
+	} else {
+		in.Regs[0] = t.Reg(y)
+	}
+	return in, true
 }
 
 // withOperand makes v the operand i of in, as the memory that it is loaded from if that
@@ -84,14 +125,24 @@ func isScale(stride int64) bool { return stride == 1 || stride == 2 || stride ==
 func (t *target) takeApart(pointer *ir.Value) isel.Sum {
 	s := t.TakeApart(pointer, func(s isel.Sum) bool { return s.Index == nil || isScale(s.Stride) })
 	if s.Index != nil && t.Kind(s.Index) == isel.I64 && t.Nearby(s.Index) {
-		// Another use of the sum would keep both it and its operand in registers.
-		if add, ok := ir.DefinedBy[llvm.AddOp](s.Index); ok && s.Index.OnlyUse() != nil {
-			if imm, ok := t.immediate(add.RHS()); ok && isel.IsNear(s.Offset+imm*s.Stride) {
-				s.Index, s.Offset = add.LHS(), s.Offset+imm*s.Stride
-			}
+		if x, n, ok := t.PlusConstant(s.Index); ok && fitsImmediate(n) && isel.IsNear(s.Offset+n*s.Stride) && onlyIndexes(s.Index) {
+			s.Index, s.Offset = x, s.Offset+n*s.Stride
 		}
 	}
 	return s
+}
+
+// onlyIndexes reports whether v has just a few uses, all in addresses in its own block. To fold
+// it despite another would keep both it and its operand in registers.
+func onlyIndexes(v *ir.Value) bool {
+	const few = 8
+	count := 0
+	for use := range v.Uses() {
+		if count++; count > few || use.Op().Def() != llvm.GEPDef || use.Op().Block() != v.Block() {
+			return false
+		}
+	}
+	return true
 }
 
 func (t *target) operand(s isel.Sum) asm.Mem {

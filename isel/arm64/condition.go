@@ -174,12 +174,11 @@ func (t *target) compareIntegers(p arith.IntPredicate, x, y *ir.Value) asm.Cond 
 // testZero returns the instruction that sets the zero flag if v is zero.
 func (t *target) testZero(v *ir.Value) asm.Inst {
 	k := t.Kind(v)
-	if and, ok := t.absorbed(v, llvm.AndDef); ok {
-		if mask, ok := t.Widened(and.Operand(1), false); ok && a64.IsLogical(k.Width(), mask) {
-			return asm.I(a64.TSTI, k.Width(), t.Reg(and.Operand(0))).WithImm(mask)
-		} else if k >= isel.I32 {
-			return asm.I(a64.TST, k.Width(), t.Reg(and.Operand(0)), t.Reg(and.Operand(1)))
-		}
+	if x, mask, ok := t.Masked(v); ok && a64.IsLogical(k.Width(), mask) {
+		return asm.I(a64.TSTI, k.Width(), t.Reg(x)).WithImm(mask)
+	}
+	if and, ok := t.Absorbed(v, llvm.AndDef); ok && k >= isel.I32 {
+		return asm.I(a64.TST, k.Width(), t.Reg(and.Operand(0)), t.Reg(and.Operand(1)))
 	}
 	if k < isel.I32 {
 		return asm.I(a64.TSTI, 4, t.Reg(v)).WithImm(1<<k.Bits() - 1)
@@ -231,11 +230,13 @@ func (t *target) selectSelect(op *ir.Op) {
 		t.Define(op, asm.I(a64.FCSEL, k.Size(), out, t.Reg(yes), t.Reg(no)).WithCond(cond))
 		return
 	}
-	if t.Is(yes, 1) || t.Is(yes, -1) {
+	if _, ok := t.incremented(yes); ok || t.Is(yes, 1) || t.Is(yes, -1) {
 		yes, no, cond = no, yes, cond^1
 	}
 	in := asm.I(a64.CSEL, k.Width(), out, t.regOrZero(yes), a64.ZR).WithCond(cond)
-	switch {
+	switch x, ok := t.incremented(no); {
+	case ok:
+		in.Op, in.Regs[2] = a64.CSINC, t.Reg(x)
 	case t.Is(no, 1):
 		in.Op = a64.CSINC
 	case t.Is(no, -1):
@@ -244,4 +245,10 @@ func (t *target) selectSelect(op *ir.Op) {
 		in.Regs[2] = t.regOrZero(no)
 	}
 	t.Define(op, in)
+}
+
+// incremented returns the value that v is one more than, if nothing else needs v.
+func (t *target) incremented(v *ir.Value) (*ir.Value, bool) {
+	x, n, ok := t.PlusConstant(v)
+	return x, ok && n == 1 && t.Absorbable(v)
 }

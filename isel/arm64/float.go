@@ -53,7 +53,7 @@ func (t *target) selectFMul(op *ir.Op) {
 // changeSign selects op alone, or together with the op of kind inner that gives its
 // operand. The combined instructions round just as the two would.
 func (t *target) changeSign(op *ir.Op, alone asm.Opcode, inner *ir.OpDef, combined asm.Opcode) {
-	if source, ok := t.absorbed(op.Operand(0), inner); ok {
+	if source, ok := t.Absorbed(op.Operand(0), inner); ok {
 		t.Define(op, t.binary(source, combined))
 	} else {
 		t.unary(op, alone)

@@ -30,11 +30,6 @@ func (t *target) regOrZero(v *ir.Value) asm.Reg {
 	return t.Reg(v)
 }
 
-// absorbed returns the op that gives v, if it is of this kind and may be folded.
-func (t *target) absorbed(v *ir.Value, def *ir.OpDef) (*ir.Op, bool) {
-	return v.Op(), t.Absorbable(v) && v.Op().Def() == def
-}
-
 // foldability says how much is saved if v is an instruction's second operand.
 func (t *target) foldability(v *ir.Value) int {
 	if _, ok := t.Bits(v); ok {
@@ -101,7 +96,10 @@ func (t *target) sum(op *ir.Op, sign int64, plain, extended, withProduct asm.Opc
 	if n, ok := t.Bits(y); ok {
 		return t.plus(size, t.Reg(x), sign*n)
 	}
-	if mul, ok := t.absorbed(y, llvm.MulDef); ok {
+	if in, ok := t.rotation(op); ok {
+		return in
+	}
+	if mul, ok := t.Absorbed(y, llvm.MulDef); ok {
 		if inner, _ := t.shifted(y); inner == y {
 			return asm.I(withProduct, size, out, t.Reg(mul.Operand(0)), t.Reg(mul.Operand(1)), t.regOrZero(x))
 		}
@@ -124,6 +122,15 @@ func (t *target) bitwise(op *ir.Op, plain, inverted, withImm asm.Opcode) asm.Ins
 			return toBit(cond, a64.CSINC)
 		}
 	}
+	if in, ok := t.rotation(op); ok {
+		return in
+	}
+	if mask, ok := t.Bits(y); ok && plain == a64.AND && isel.IsPowerOfTwo(mask+1) && mask > 0 {
+		width := int64(isel.Log2(mask + 1))
+		if inner, shift := t.shifted(x); shift >= a64.LSR && shift%a64.LSR+width <= k.Bits() {
+			return asm.I(a64.UBFM, k.Width(), out, t.Reg(inner)).WithImm(a64.Extract(shift%a64.LSR, width))
+		}
+	}
 	// The bits beyond a narrow value are free, so either extension of a constant will do.
 	for _, signed := range [...]bool{true, false} {
 		switch n, ok := t.Widened(y, signed); {
@@ -133,11 +140,23 @@ func (t *target) bitwise(op *ir.Op, plain, inverted, withImm asm.Opcode) asm.Ins
 			return asm.I(withImm, k.Width(), out, t.Reg(x)).WithImm(n)
 		}
 	}
-	if not, ok := t.absorbed(y, llvm.XOrDef); ok && t.Is(not.Operand(1), -1) {
-		plain, y = inverted, not.Operand(0)
+	if inner, ok := t.Inverted(y); ok {
+		plain, y = inverted, inner
 	}
 	y, shift := t.shifted(y)
 	return asm.I(plain, k.Width(), out, t.Reg(x), t.regOrZero(y)).WithImm(shift)
+}
+
+// rotation returns the instruction for op, if that is a rotation.
+func (t *target) rotation(op *ir.Op) (asm.Inst, bool) {
+	x, amount, ok := t.Rotation(op)
+	if !ok {
+		return asm.Inst{}, false
+	}
+	if n, ok := t.Bits(amount); ok {
+		return asm.I(a64.EXTR, t.Kind(x).Size(), out, t.Reg(x), t.Reg(x)).WithImm(n), true
+	}
+	return asm.I(a64.RORV, t.Kind(x).Size(), out, t.Reg(x), t.Reg(amount)), true
 }
 
 func (t *target) selectMul(op *ir.Op) {
@@ -186,7 +205,7 @@ func (t *target) selectShiftLeft(op *ir.Op) {
 	if n, ok := t.shiftAmount(op); ok {
 		t.Define(op, shiftLeft(size, x, n))
 	} else {
-		t.Define(op, asm.I(a64.LSLV, size, out, x, t.Reg(op.Operand(1))))
+		t.Define(op, asm.I(a64.LSLV, size, out, x, t.Reg(t.ShiftCount(op))))
 	}
 }
 
@@ -195,7 +214,7 @@ func (t *target) shiftRight(op *ir.Op, byImm, byReg asm.Opcode) {
 	if n, ok := t.shiftAmount(op); ok {
 		t.Define(op, asm.I(byImm, k.Width(), out, t.Reg(v)).WithImm(a64.Extract(n, k.Bits()-n)))
 	} else {
-		t.Define(op, asm.I(byReg, k.Width(), out, t.AtWidth(v, byImm == a64.SBFM), t.Reg(op.Operand(1))))
+		t.Define(op, asm.I(byReg, k.Width(), out, t.AtWidth(v, byImm == a64.SBFM), t.Reg(t.ShiftCount(op))))
 	}
 }
 

@@ -74,7 +74,7 @@ func (t *target) selectStore(op *ir.Op) {
 
 // index returns a register with the index v, and whether only its low 32 bits hold it.
 func (t *target) index(v *ir.Value) (reg asm.Reg, isWord bool) {
-	if sext, ok := t.absorbed(v, llvm.SExtDef); ok && t.Kind(sext.Operand(0)) == isel.I32 {
+	if sext, ok := t.Absorbed(v, llvm.SExtDef); ok && t.Kind(sext.Operand(0)) == isel.I32 {
 		v = sext.Operand(0)
 	}
 	return t.AtWidth(v, true), t.Kind(v) == isel.I32

@@ -68,12 +68,12 @@ func (t *target) relate(r relation, x, y *ir.Value) asm.Inst {
 
 // notZero returns the instruction for the opposite of a mask, if that says which lanes are zero.
 func (t *target) notZero(mask *ir.Value) (asm.Inst, bool) {
-	cmp, ok := t.absorbed(mask, simd.ICmpDef)
+	cmp, ok := t.Absorbed(mask, simd.ICmpDef)
 	if !ok || arith.IntPredicate(simd.ICmpOp{Op: cmp}.Predicate()) != arith.IntEQ || !t.isFilledWith(cmp.Operand(1), 0) {
 		return asm.Inst{}, false
 	}
 	x := cmp.Operand(0)
-	if and, ok := t.absorbed(x, llvm.AndDef); ok {
+	if and, ok := t.Absorbed(x, llvm.AndDef); ok {
 		return t.lanewise(and, a64.CMTST), true
 	}
 	return asm.I(a64.CMTST, t.laneSize(x), out, t.Reg(x), t.Reg(x)), true

@@ -43,9 +43,9 @@ func (t *target) multiplyFloats(op *ir.Op, opcode asm.Opcode) asm.Inst {
 
 func (t *target) multiplyAndAdd(op *ir.Op, opcode asm.Opcode) asm.Inst {
 	x, y, byLane := op.Operand(0), op.Operand(1), a64.FMLAE
-	if neg, ok := t.absorbed(x, llvm.FNegDef); ok {
+	if neg, ok := t.Absorbed(x, llvm.FNegDef); ok {
 		x, opcode, byLane = neg.Operand(0), a64.FMLS, a64.FMLSE
-	} else if neg, ok := t.absorbed(y, llvm.FNegDef); ok {
+	} else if neg, ok := t.Absorbed(y, llvm.FNegDef); ok {
 		y, opcode, byLane = neg.Operand(0), a64.FMLS, a64.FMLSE
 	}
 	return addingTo(t.Reg(op.Operand(2)), t.product(x, y, opcode, byLane))

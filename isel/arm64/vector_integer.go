@@ -49,7 +49,7 @@ func (t *target) addLanes(op *ir.Op, opcode asm.Opcode) asm.Inst {
 	size := t.laneSize(op.Result())
 	for i := range 2 {
 		x, y := op.Operand(i), op.Operand(1-i)
-		if mul, ok := t.absorbed(y, llvm.MulDef); ok {
+		if mul, ok := t.Absorbed(y, llvm.MulDef); ok {
 			if in, ok := t.longProduct(mul, a64.SMLAL, a64.UMLAL); ok {
 				return addingTo(t.Reg(x), in)
 			} else if size < 8 {
@@ -72,7 +72,7 @@ func (t *target) subtractLanes(op *ir.Op, opcode asm.Opcode) asm.Inst {
 	if t.isFilledWith(x, 0) {
 		return asm.I(a64.VNEG, size, out, t.Reg(y))
 	}
-	if mul, ok := t.absorbed(y, llvm.MulDef); ok && size < 8 {
+	if mul, ok := t.Absorbed(y, llvm.MulDef); ok && size < 8 {
 		return addingTo(t.Reg(x), t.product(mul.Operand(0), mul.Operand(1), a64.MLS, a64.MLSE))
 	}
 	return t.lanewise(op, opcode)

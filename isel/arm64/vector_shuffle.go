@@ -218,7 +218,7 @@ func (t *target) permute(m permutation, size uint8, x, y *ir.Value) asm.Inst {
 	case a64.EXT:
 		in.Imm = int64(m.n) * int64(size)
 	case a64.ZIP1:
-		if narrow, ok := t.absorbed(y, simd.FPTruncDef); ok && size == 8 {
+		if narrow, ok := t.Absorbed(y, simd.FPTruncDef); ok && size == 8 {
 			return asm.I(a64.FCVTN2, t.laneSize(narrow.Operand(0)), out, t.Reg(x), t.Reg(narrow.Operand(0)))
 		}
 	}

@@ -157,7 +157,9 @@ func (op ZExtOp) Interpret(f *interp.Frame) { mapLanes(f, op.Op, func(x ir.Int) 
 
 // Interpret implements [interp.Op].
 func (op FPExtOp) Interpret(f *interp.Frame) {
-	mapLanes(f, op.Op, func(x ir.Int) ir.Int { return floatOf(x).Convert(floatType(ir.BitWidth(op.ResultElement()))).Encoding() })
+	mapLanes(f, op.Op, func(x ir.Int) ir.Int {
+		return floatOf(x).Convert(floatType(ir.BitWidth(op.ResultElement()))).Encoding()
+	})
 }
 
 // Interpret implements [interp.Op].

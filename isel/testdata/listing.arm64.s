@@ -11,12 +11,14 @@ sum:
     b.lt .L1
     ret
 fib:
+    fmov d1, #2
+    fcmp d0, d1
+    b.ge .L1
+    ret
+.L1:
     stp d8, d9, [sp, #-32]!
     stp x29, x30, [sp, #16]
     add x29, sp, #0x10
-    fmov d1, #2
-    fcmp d0, d1
-    b.lt .L1
     fmov d1, #1
     fmov d8, d0
     fsub d0, d0, d1
@@ -26,7 +28,6 @@ fib:
     fsub d0, d8, d1
     bl fib
     fadd d0, d9, d0
-.L1:
     ldp x29, x30, [sp, #16]
     ldp d8, d9, [sp], #32
     ret
@@ -63,4 +64,16 @@ operands:
     cmp x3, x4
     ccmp x2, #0x3, #0x4, lt
     csel x0, x0, x2, ne
+    ret
+bits:
+    ror w0, w0, #27
+    sub w2, w0, #0x1
+    and w0, w0, w2
+    and w0, w0, #0xff
+    ldr w2, [x1, w0, sxtw #2]
+    add w2, w2, #0x1
+    str w2, [x1, w0, sxtw #2]
+    mov w1, #0xcd
+    mul x0, x0, x1
+    lsr x0, x0, #10
     ret

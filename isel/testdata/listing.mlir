@@ -89,3 +89,24 @@ llvm.func @operands(%p: !llvm.ptr, %i: i32, %x: i64) -> i64 {
   %r = llvm.select %both, %masked, %x : i1, i64
   llvm.return %r : i64
 }
+
+// A rotation is one instruction, and a small value needs no extension, nor a wide product to divide it.
+llvm.func @bits(%x: i32, %table: !llvm.ptr) -> i32 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %five = llvm.mlir.constant(5 : i32) : i32
+  %rest = llvm.mlir.constant(27 : i32) : i32
+  %mask = llvm.mlir.constant(255 : i32) : i32
+  %up = llvm.shl %x, %five : i32
+  %down = llvm.lshr %x, %rest : i32
+  %turned = llvm.or %up, %down : i32
+  %less = llvm.sub %turned, %one : i32
+  %cleared = llvm.and %turned, %less : i32
+  %byte = llvm.and %cleared, %mask : i32
+  %index = llvm.sext %byte : i32 to i64
+  %p = llvm.getelementptr %table[%index] : (!llvm.ptr, i64) -> !llvm.ptr, i32
+  %old = llvm.load %p : !llvm.ptr -> i32
+  %new = llvm.add %old, %one : i32
+  llvm.store %new, %p : i32, !llvm.ptr
+  %r = llvm.sdiv %byte, %five : i32
+  llvm.return %r : i32
+}

@@ -13,9 +13,11 @@ sum:
     jl .L1
     ret
 fib:
-    sub rsp, 0x18
     ucomisd xmm0, qword ptr [=2]
-    jb .L1
+    jnb .L1
+    ret
+.L1:
+    sub rsp, 0x18
     movsd qword ptr [rsp], xmm0
     subsd xmm0, qword ptr [=1]
     call fib
@@ -25,7 +27,6 @@ fib:
     movaps xmm0, xmm1
     call fib
     addsd xmm0, qword ptr [rsp+0x8]
-.L1:
     add rsp, 0x18
     ret
 choose:
@@ -63,13 +64,24 @@ operands:
     mov rdi, rcx
     imul rdi, rdx
     sub rsi, rdi
-    and rsi, 0xff00
+    and esi, 0xff00
     cmp rax, rcx
+    mov eax, 0x0
     setl al
     cmp rdx, 0x3
+    mov ecx, 0x0
     setnz cl
     and eax, ecx
     test al, 0x1
     cmovz rsi, rdx
     mov rax, rsi
+    ret
+bits:
+    ror edi, 0x1b
+    lea eax, [rdi-0x1]
+    and edi, eax
+    movzx eax, dil
+    add dword ptr [rsi+4*rax], 0x1
+    imul rax, rax, 0xcd
+    shr rax, 0xa
     ret

@@ -12,9 +12,11 @@ sum:
     jl .L1
     ret
 fib:
-    sub rsp, 0x18
     vucomisd xmm0, qword ptr [=2]
-    jb .L1
+    jnb .L1
+    ret
+.L1:
+    sub rsp, 0x18
     vmovsd qword ptr [rsp], xmm0
     vsubsd xmm0, xmm0, qword ptr [=1]
     call fib
@@ -23,7 +25,6 @@ fib:
     vsubsd xmm0, xmm1, qword ptr [=2]
     call fib
     vaddsd xmm0, xmm0, qword ptr [rsp+0x8]
-.L1:
     add rsp, 0x18
     ret
 choose:
@@ -56,13 +57,23 @@ operands:
     mov rdi, rcx
     imul rdi, rdx
     sub rsi, rdi
-    and rsi, 0xff00
+    and esi, 0xff00
     cmp rax, rcx
+    mov eax, 0x0
     setl al
     cmp rdx, 0x3
+    mov ecx, 0x0
     setnz cl
     and eax, ecx
     test al, 0x1
     cmovz rsi, rdx
     mov rax, rsi
+    ret
+bits:
+    rorx eax, edi, 0x1b
+    blsr eax, eax
+    movzx eax, al
+    add dword ptr [rsi+4*rax], 0x1
+    imul rax, rax, 0xcd
+    shr rax, 0xa
     ret

@@ -1,0 +1,34 @@
+// The trivial case returns before the frame is built, and the loop's test moves to its bottom.
+llvm.func @count_leaves(%depth: i64) -> i64 {
+  %zero = llvm.mlir.constant(0 : i64) : i64
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %leaf = llvm.icmp "eq" %depth, %zero : i64
+  llvm.cond_br %leaf, ^end(%one : i64), ^loop(%zero, %zero : i64, i64)
+^loop(%i: i64, %sum: i64):
+  %more = llvm.icmp "slt" %i, %depth : i64
+  llvm.cond_br %more, ^body, ^end(%sum : i64)
+^body:
+  %below = llvm.call @count_leaves(%i) : (i64) -> i64
+  %total = llvm.add %sum, %below : i64
+  %next = llvm.add %i, %one : i64
+  llvm.br ^loop(%next, %total : i64, i64)
+^end(%r: i64):
+  llvm.return %r : i64
+}
+
+// Each case of an interpreter picks the next itself.
+llvm.func @interpret(%code: !llvm.ptr, %start: i64) -> i64 {
+  llvm.br ^fetch(%code, %start : !llvm.ptr, i64)
+^fetch(%pc: !llvm.ptr, %x: i64):
+  %op = llvm.load %pc : !llvm.ptr -> i8
+  %next = llvm.getelementptr %pc[1] : (!llvm.ptr) -> !llvm.ptr, i8
+  llvm.switch %op : i8, ^halt [0: ^double, 1: ^square, 2: ^double, 3: ^halt]
+^double:
+  %twice = llvm.add %x, %x : i64
+  llvm.br ^fetch(%next, %twice : !llvm.ptr, i64)
+^square:
+  %squared = llvm.mul %x, %x : i64
+  llvm.br ^fetch(%next, %squared : !llvm.ptr, i64)
+^halt:
+  llvm.return %x : i64
+}
