@@ -218,3 +218,26 @@ func TestLoopsOverArraysThatMayOverlapKeepTheirMeaning(t *testing.T) {
 	}
 	assert.Greater(t, vectorized, *kernels/10)
 }
+
+func TestLoopsThatCountInFloatsKeepTheirMeaning(t *testing.T) {
+	testenv.Native(t)
+	text := "extern printd(x); def binary : 1 (a b) b;\n"
+	for i, counter := range []string{"i = 0, i < n", "i = 3, i < n, 7", "i = 0.5, i < n", "i = 0, i < n, 0.1"} {
+		text += fmt.Sprintf(`def f%d(n) var s = 0.1, t in
+			(for %s in t = (if i * 0.3 < 9 then t + 0.01 * (i + 0.7) else t * 0.999) : s = s + (i * 0.1 + 0.3) * (i * i - 0.2) * 0.3 + t) : printd(s) : printd(t);
+			def g%[1]d(n) var s in (for %[2]s in s = s + (i * 0.37 + 0.3) * (i - 0.2)) : printd(s * 1000000000000);
+			(for n = 0, n < 130, 0.75 in f%[1]d(n) : g%[1]d(n)) : g%[1]d(0 - 5);
+			`, i, counter)
+	}
+	var want, got, steps strings.Builder
+	require.NoError(t, ksc.Interpret(t.Context(), ksc.Options{}, ksc.Host{System: libc.System{Output: &want}}, ksc.Text("k.ks", text)))
+	require.NoError(t, jit.Run(t.Context(), jit.Options{Output: &got}, ksc.Text("k.ks", text)))
+	assert.Equal(t, want.String(), got.String())
+
+	require.NoError(t, ksc.Emit(&steps, ksc.LLVMDialect, ksc.Options{}, ksc.Text("k.ks", text)))
+	for i, isWhole := range []bool{true, true, false, false} {
+		_, function, _ := strings.Cut(steps.String(), fmt.Sprintf("llvm.func @g%d(", i))
+		function, _, _ = strings.Cut(function, "llvm.func")
+		assert.Equal(t, isWhole, strings.Contains(function, "vector<"), i)
+	}
+}

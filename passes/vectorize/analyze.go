@@ -18,6 +18,7 @@ const (
 	linear               // It is something uniform plus the counter, or minus it.
 	varying
 	partial // It is part of a reduction, and so means nothing until the lanes are combined.
+	serial  // It depends on the pass before, and so is computed for one lane after another.
 )
 
 type fact struct {
@@ -28,13 +29,21 @@ type fact struct {
 
 // A plan is what is known of a loop whose passes can run side by side, if its accesses allow.
 type plan struct {
-	loop       scf.ForOp
+	op   *ir.Op
+	body *ir.Block
+	// carried is the arguments of the body, without the counter of a for loop, and inits what they start as.
+	carried []*ir.Value
+	inits   []ir.Use
+	loop    scf.ForOp // Unless it is a while loop, which has a ticker.
+	ticker  ticker
+
 	facts      map[*ir.Value]fact
 	accesses   []memref.Access
 	reductions []*ir.OpDef // By lane.
+	steps      []step
 	// These are sizes in bytes, of the narrowest element in memory and of the widest that is computed.
 	narrowest, widest int
-	ops               int
+	ops, work         int // Work is what vectors would save in each pass.
 	// These say whether some access rises, and whether some falls. If they fall, the first lane has the last pass.
 	rises, falls bool
 }
@@ -53,43 +62,91 @@ func laneSize(t ir.Type) int {
 	return 0
 }
 
-func (p *plan) analyze(loop scf.ForOp) bool {
-	body := loop.Body().Entry()
-	if step, ok := loop.Step().IntConstant(); !ok || loop.Counter().Type() != ir.Index || step.Signed() != 1 || !mayReduce(body.Args()[1:]) {
-		return false
+// analyze reports whether an op is a loop that would gain from vectors.
+func (p *plan) analyze(op *ir.Op) (ok bool) {
+	p.op, p.loop = op, scf.ForOp{}
+	switch op.Def() {
+	case scf.ForDef:
+		p.loop = scf.ForOp{Op: op}
+		p.body, p.inits = p.loop.Body().Entry(), p.loop.InitArgs()
+		p.carried = p.body.Args()[1:]
+		step, isKnown := p.loop.Step().IntConstant()
+		trips, isCounted := p.loop.Trips()
+		ok = isKnown && p.loop.Counter().Type() == ir.Index && step.Signed() == 1 && (!isCounted || trips >= leastTrips)
+	case scf.WhileDef:
+		p.body, p.inits = scf.WhileOp{Op: op}.After().Entry(), op.Operands()
+		p.carried = p.body.Args()
+		p.ticker, ok = tickerOf(scf.WhileOp{Op: op})
 	}
-	clear(p.facts)
-	*p = plan{loop: loop, facts: p.facts, accesses: p.accesses[:0], reductions: ir.Zeroed(p.reductions, len(loop.Results())), narrowest: 8, widest: 1}
-	p.facts[loop.Counter()] = fact{shape: linear}
-	for lane, arg := range body.Args()[1:] {
-		p.facts[arg], p.widest = fact{shape: partial, lane: lane}, max(p.widest, laneSize(arg.Type()))
-	}
-	if !p.admitsBlock(body) {
-		return false
-	}
-	for lane, def := range p.reductions {
-		if def == nil || p.facts[body.Last().Operand(lane)] != (fact{shape: partial, lane: lane}) {
-			return false
-		}
-	}
-	return p.rises != p.falls
+	return ok && isSimple(p.body, mostOps) && (p.try(mayReduce) || slices.ContainsFunc(p.carried, mayReduce) && p.try(func(*ir.Value) bool { return false }))
 }
 
-// mayReduce is a quick first look at the values that a loop carries.
-func mayReduce(carried []*ir.Value) bool {
-	for _, v := range carried {
-		if laneSize(v.Type()) == 0 {
+// isSimple is a quick first look at the ops of a body.
+func isSimple(body *ir.Block, budget int) bool {
+	for op := body.First(); op != body.Last(); op = op.Next() {
+		if _, isAccess := memref.AccessOf(op); budget == 0 || !isAccess && op.Def() != scf.IfDef && !op.CanSpeculate() {
 			return false
 		}
-		for use := range v.Uses() {
-			if def := use.Op().Def(); def != arith.SelectDef && def != scf.YieldDef && def != arith.SubIDef {
-				if _, ok := kindOf(def, v.Type()); !ok {
-					return false
-				}
+		budget--
+	}
+	return true
+}
+
+// try plans with some of the carried values as reductions, and the others as serial.
+func (p *plan) try(isReduction func(*ir.Value) bool) bool {
+	clear(p.facts)
+	p.accesses, p.steps, p.reductions = p.accesses[:0], p.steps[:0], ir.Zeroed(p.reductions, len(p.carried))
+	p.narrowest, p.widest, p.ops, p.work, p.rises, p.falls = 8, 1, 0, 0, false, false
+	if p.loop.Op != nil {
+		p.facts[p.loop.Counter()] = fact{shape: linear}
+	}
+	hasSerial := false
+	for lane, arg := range p.carried {
+		switch {
+		case p.isTicker(lane):
+			p.facts[arg] = fact{shape: varying}
+		case isReduction(arg):
+			p.facts[arg], p.widest = fact{shape: partial, lane: lane}, max(p.widest, laneSize(arg.Type()))
+		default:
+			p.facts[arg], hasSerial = fact{shape: serial}, true
+		}
+	}
+	if !p.admitsBlock(p.body) {
+		return false
+	}
+	for lane, arg := range p.carried {
+		switch next := p.body.Last().Operand(lane); p.facts[arg].shape {
+		case partial:
+			if p.reductions[lane] == nil || p.facts[next] != p.facts[arg] {
+				return false
+			}
+		case serial:
+			if p.facts[next].shape == partial || laneSize(next.Type()) == 0 {
+				return false
 			}
 		}
 	}
-	return true
+	if p.rises && p.falls || p.loop.Op == nil && len(p.accesses) > 0 {
+		return false
+	}
+	return p.work >= leastWork+len(p.steps) || !hasSerial && (p.rises || p.falls)
+}
+
+// leastWork is how many ops vectors must save, besides one for each that stays scalar.
+const leastWork = 3
+
+func (p *plan) isTicker(lane int) bool { return p.loop.Op == nil && lane == p.ticker.lane }
+
+// mayReduce reports whether the uses of a carried value leave it possible that it is a reduction.
+func mayReduce(v *ir.Value) bool {
+	for use := range v.Uses() {
+		if def := use.Op().Def(); def != arith.SelectDef && def != scf.YieldDef && def != arith.SubIDef {
+			if _, ok := kindOf(def, v.Type()); !ok {
+				return false
+			}
+		}
+	}
+	return laneSize(v.Type()) > 0
 }
 
 // kindOf returns the reduction that an op makes, if its result is the same in any order.
@@ -120,7 +177,7 @@ func (p *plan) shapeOf(operands []ir.Use) (most shape) {
 
 func (p *plan) admits(op *ir.Op) bool {
 	if access, ok := memref.AccessOf(op); ok {
-		return op.Block() == p.loop.Body().Entry() && p.admitsAccess(access)
+		return op.Block() == p.body && p.admitsAccess(access)
 	} else if choice, ok := ir.Is[scf.IfOp](op); ok {
 		return p.admitsChoice(choice)
 	} else if !op.CanSpeculate() || len(op.Regions()) > 0 || len(op.Results()) != 1 {
@@ -130,6 +187,8 @@ func (p *plan) admits(op *ir.Op) bool {
 	switch most := p.shapeOf(operands); {
 	case most == uniform:
 		return true
+	case most == serial:
+		return p.addStep(step{op, op.Result(), ir.ValuesOf(operands)})
 	case most == linear && p.staysLinear(op):
 		return true
 	case op.Has(ir.Divides) && laneSize(op.Result().Type()) > 4: // That would go element by element.
@@ -140,6 +199,9 @@ func (p *plan) admits(op *ir.Op) bool {
 		return false
 	case most == partial:
 		return p.accumulate(op)
+	}
+	if op.IsCostly() {
+		p.work += leastWork
 	}
 	return p.compute(op.Result(), fact{shape: varying}, ir.ValuesOf(operands)...)
 }
@@ -169,6 +231,7 @@ func (p *plan) staysLinear(op *ir.Op) bool {
 // compute notes a value that becomes a vector, and those that it needs as vectors.
 func (p *plan) compute(result *ir.Value, f fact, operands ...*ir.Value) bool {
 	p.facts[result] = f
+	p.work++
 	return !slices.ContainsFunc(append(operands, result), func(v *ir.Value) bool {
 		p.widest = max(p.widest, laneSize(v.Type()))
 		return laneSize(v.Type()) == 0
@@ -176,6 +239,9 @@ func (p *plan) compute(result *ir.Value, f fact, operands ...*ir.Value) bool {
 }
 
 func (p *plan) pick(result, condition, yes, no *ir.Value) bool {
+	if operands := []*ir.Value{condition, yes, no}; slices.ContainsFunc(operands, func(v *ir.Value) bool { return p.facts[v].shape == serial }) {
+		return p.addStep(step{nil, result, operands})
+	}
 	f := fact{shape: varying}
 	if x, y := p.facts[yes], p.facts[no]; x.shape == partial || y.shape == partial {
 		if f = x; x != y {
@@ -235,5 +301,5 @@ func (p *plan) admitsAccess(a memref.Access) bool {
 	if !a.IsStore() {
 		p.facts[element] = fact{shape: varying}
 	}
-	return p.facts[element].shape != partial
+	return p.facts[element].shape < partial
 }

@@ -80,7 +80,7 @@ func (p *plan) isComputable(operands []ir.Use, depth int) bool {
 }
 
 // holds reports whether an op that an access can see is in the loop.
-func (p *plan) holds(op *ir.Op) bool { return op.Block() == p.loop.Body().Entry() }
+func (p *plan) holds(op *ir.Op) bool { return op.Block() == p.body }
 
 // atLowest returns what such a value is in the pass that has the lowest addresses.
 func (e *emitter) atLowest(v *ir.Value) *ir.Value {

@@ -1,7 +1,7 @@
 // Package vectorize runs several passes of an innermost loop side by side, in the lanes of vectors.
 //
-// The results keep their bits: a reduction is regrouped only if its order cannot matter. The loop itself
-// stays, for the passes that are left over, and for all of them if its arrays turn out to overlap.
+// The results keep their bits: a reduction is regrouped only if its order cannot matter, and
+// otherwise takes its terms from the lanes in turn. The loop itself stays, for the passes that are left over, and for all of them if its arrays turn out to overlap.
 package vectorize
 
 import (
@@ -43,7 +43,7 @@ func (e *emitter) region(r *ir.Region) {
 			if len(op.Regions()) == 0 || op.Has(ir.Isolated) {
 				continue
 			}
-			if loop, ok := ir.Is[scf.ForOp](op); ok && e.analyze(loop) {
+			if e.analyze(op) {
 				e.vectorize()
 				continue
 			}
@@ -66,14 +66,24 @@ const (
 
 func (e *emitter) vectorize() {
 	e.lanes = max(min(e.registerSize/int64(e.narrowest), mostRegisters*e.registerSize/int64(e.widest)), leastLanes)
-	trips, isCounted := e.loop.Trips()
-	for isCounted && trips < uint64(e.lanes) {
-		if e.lanes /= 2; trips < leastTrips {
-			return
-		}
+	for e.lanes*int64(len(e.steps)) > mostSteps {
+		e.lanes /= 2
+	}
+	switch {
+	case e.lanes < leastLanes:
+	case e.loop.Op == nil:
+		e.vectorizeTicks()
+	default:
+		e.vectorizeCounted()
+	}
+}
+
+func (e *emitter) vectorizeCounted() {
+	for trips, isCounted := e.loop.Trips(); isCounted && trips < uint64(e.lanes); {
+		e.lanes /= 2
 	}
 	hazards, ok := e.hazards(e.lanes)
-	if !ok || isCounted && trips < leastTrips || slices.ContainsFunc(hazards, func(h hazard) bool {
+	if !ok || slices.ContainsFunc(hazards, func(h hazard) bool {
 		return !e.isComputable(h.store.Place(), deepestIndex) || !e.isComputable(h.other.Place(), deepestIndex)
 	}) {
 		return
@@ -91,7 +101,7 @@ func (e *emitter) vectorize() {
 		isWorthwhile = arith.AndI(b, isWorthwhile, e.isHarmless(h, count))
 	}
 	rest := scf.IfElse(b, isWorthwhile,
-		func() []*ir.Value { return e.vectorLoop(end) },
+		func() []*ir.Value { return append([]*ir.Value{end}, e.vectorLoop(loop.LowerBound(), end)...) },
 		func() []*ir.Value { return append([]*ir.Value{loop.LowerBound()}, ir.ValuesOf(loop.InitArgs())...) })
 	loop.SetOperand(0, rest[0])
 	for i, v := range rest[1:] {
@@ -103,36 +113,53 @@ func (e *emitter) index(n int64) *ir.Value { return arith.IntConstant(&e.b, ir.I
 
 func (e *emitter) typeOf(v *ir.Value) ir.VectorType { return ir.VectorOf(v.Type(), e.lanes) }
 
-// vectorLoop returns where it ends, and then what the first loop carries at that point.
-func (e *emitter) vectorLoop(end *ir.Value) []*ir.Value {
-	b, body := &e.b, e.loop.Body().Entry()
+// vectorLoop makes the passes of a range, and returns what the first loop carries after them.
+func (e *emitter) vectorLoop(start, end *ir.Value) []*ir.Value {
+	b := &e.b
 	clear(e.scalars)
 	clear(e.vectors)
-	kinds, initial := make([]vector.Kind, len(e.reductions)), make([]*ir.Value, len(e.reductions))
-	for lane, arg := range body.Args()[1:] {
-		kinds[lane], _ = kindOf(e.reductions[lane], arg.Type())
-		initial[lane] = arith.Constant(b, ir.DenseOf(e.typeOf(arg), kinds[lane].Neutral(arg.Type())))
+	kinds, initial := make([]vector.Kind, len(e.carried)), ir.ValuesOf(e.inits)
+	for lane, arg := range e.carried {
+		if e.isTicker(lane) {
+			initial[lane] = e.firstTicks()
+		} else if e.facts[arg].shape == partial {
+			kinds[lane], _ = kindOf(e.reductions[lane], arg.Type())
+			initial[lane] = arith.Constant(b, ir.DenseOf(e.typeOf(arg), kinds[lane].Neutral(arg.Type())))
+		}
 	}
-	sums := scf.ForWith(b, e.loop.LowerBound(), end, e.index(e.lanes), initial, func(i *ir.Value, carried []*ir.Value) []*ir.Value {
-		scf.ForOp{Op: b.Block().Region().Op()}.SetUnsignedCmp(e.loop.UnsignedCmp())
-		e.outside.Before(b.Block().Region().Op())
-		if e.scalars[e.loop.Counter()] = i; e.falls {
-			e.scalars[e.loop.Counter()] = arith.AddI(b, i, e.index(e.lanes-1))
+	results := scf.ForWith(b, start, end, e.index(e.lanes), initial, e.vectorBody)
+	for lane, arg := range e.carried {
+		if e.isTicker(lane) {
+			results[lane] = vector.Extract(b, results[lane], 0)
+		} else if e.facts[arg].shape == partial {
+			results[lane] = vector.Reduction(b, kinds[lane], results[lane], e.inits[lane].Value())
 		}
-		for lane, v := range carried {
-			e.vectors[body.Args()[1+lane]] = v
-		}
-		e.block(body)
-		for lane := range carried {
-			carried[lane] = e.vector(body.Last().Operand(lane))
-		}
-		b.Loc = e.loop.Loc()
-		return carried
-	})
-	for lane, sum := range sums {
-		sums[lane] = vector.Reduction(b, kinds[lane], sum, e.loop.InitArgs()[lane].Value())
 	}
-	return append([]*ir.Value{end}, sums...)
+	return results
+}
+
+func (e *emitter) vectorBody(counter *ir.Value, carried []*ir.Value) []*ir.Value {
+	loop := scf.ForOp{Op: e.b.Block().Region().Op()}
+	if e.outside.Before(loop.Op); e.loop.Op != nil {
+		loop.SetUnsignedCmp(e.loop.UnsignedCmp())
+		if e.scalars[e.loop.Counter()] = counter; e.falls {
+			e.scalars[e.loop.Counter()] = arith.AddI(&e.b, counter, e.index(e.lanes-1))
+		}
+	}
+	for lane, arg := range e.carried {
+		e.vectors[arg] = carried[lane]
+	}
+	e.block(e.body)
+	e.runSteps(carried)
+	e.b.Loc = e.op.Loc()
+	for lane, arg := range e.carried {
+		if e.isTicker(lane) {
+			carried[lane] = e.nextTicks(carried[lane])
+		} else if e.facts[arg].shape == partial {
+			carried[lane] = e.vector(e.body.Last().Operand(lane))
+		}
+	}
+	return carried
 }
 
 // scalar returns a uniform or linear value as it is in the first lane.
@@ -199,11 +226,14 @@ func (e *emitter) block(block *ir.Block) {
 			e.block(then)
 			e.block(otherwise)
 			for i, result := range op.Results() {
+				if e.facts[result].shape == serial {
+					continue
+				}
 				e.vectors[result] = arith.Select(&e.b, e.vector(choice.Condition()), e.vector(then.Last().Operand(i)), e.vector(otherwise.Last().Operand(i)))
 			}
 		} else if result := op.Result(); e.facts[result].shape <= linear {
 			e.scalars[result] = e.copyOf(op, result.Type(), e.scalar)
-		} else {
+		} else if e.facts[result].shape != serial {
 			e.vectors[result] = e.copyOf(op, e.typeOf(result), e.vector)
 		}
 	}
