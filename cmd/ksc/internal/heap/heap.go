@@ -24,9 +24,10 @@ func Tune(inputSize int) {
 	if inputSize >= largeInput {
 		// Page faults would take half of the time. Another core can take them in advance.
 		size := min(inputSize*heapPerInput, reuseStart)
-		start := grow(size)
+		spare := int(min(2*int64(size), limit/8))
+		start := grow(size + spare)
 		runtime.GC()
-		go populate(start, uintptr(size))
+		go populateLarge(start, uintptr(size), uintptr(spare))
 	}
 	debug.SetMemoryLimit(min(limit, max(largeHeap, min(int64(inputSize)*mostPerInput, hugeHeap))))
 	runtime.AddCleanup(new(*byte), func(struct{}) {
