@@ -14,8 +14,7 @@ type scopeTree struct {
 	// byCall tells copies apart. byOrigin saves following a chain of callers again.
 	byCall   map[scopeCopy]int32
 	byOrigin map[scopeOrigin]int32
-	last     scopeOrigin
-	found    int32 // For last.
+	recent   [32]foundScope // In front of byOrigin, by position.
 
 	current int32 // The innermost whose range is open.
 	ranges  []scopeRange
@@ -56,6 +55,11 @@ type scopeOrigin struct {
 	caller ir.Loc
 }
 
+type foundScope struct {
+	scopeOrigin
+	scope int32
+}
+
 type scopeRange struct {
 	asm.Range
 	scope int32
@@ -73,7 +77,8 @@ func emptied[K comparable](m map[K]int32) map[K]int32 {
 func (t *scopeTree) reset(function *ir.Scope) {
 	t.scopes, t.ranges = append(t.scopes[:0], scope{scopeCopy: scopeCopy{source: function}}), t.ranges[:0]
 	t.byCall, t.byOrigin = emptied(t.byCall), emptied(t.byOrigin)
-	t.last, t.found, t.current = scopeOrigin{source: function}, 0, 0
+	clear(t.recent[:])
+	t.current = 0
 }
 
 // visible returns loc, or if that has no debug information, the nearest call that has.
@@ -89,11 +94,12 @@ func visible(loc ir.Loc) (ir.Loc, bool) {
 // of returns the innermost scope around a visible location.
 func (t *scopeTree) of(loc ir.Loc) int32 {
 	caller, _ := loc.Caller()
-	if origin := (scopeOrigin{loc.Scope(), caller}); origin != t.last {
-		t.found = t.find(origin)
-		t.last = origin
+	origin := scopeOrigin{loc.Scope(), caller}
+	recent := &t.recent[(origin.source.Loc.Line()*5+origin.source.Loc.Column()+caller.Column())%len(t.recent)]
+	if recent.scopeOrigin != origin {
+		recent.scopeOrigin, recent.scope = origin, t.find(origin)
 	}
-	return t.found
+	return recent.scope
 }
 
 func (t *scopeTree) find(origin scopeOrigin) int32 {

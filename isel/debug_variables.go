@@ -178,6 +178,10 @@ func (d *debugger) locateVariables(allocator *regalloc.Allocator, scopes []asm.S
 		}
 		q.Until, d.order = append(q.Until, until), append(d.order, int32(n))
 	}
+	// A debugger cannot stop in a scope that has been left without code.
+	q.Assignments = slices.DeleteFunc(q.Assignments, func(as regalloc.Assignment) bool {
+		return d.tree.scopes[d.variables[as.Variable].scope].ranges == 0
+	})
 	for i := range q.Assignments {
 		as := &q.Assignments[i]
 		if v := &d.variables[as.Variable]; v.hasHome && as.Pos > 0 {

@@ -62,6 +62,7 @@ type tracker struct {
 	// The state.
 	holders  [asm.FirstVirtual]asm.Reg
 	holding  asm.RegSet
+	everIn   []asm.RegSet // By value: where to look for it.
 	followed []followed
 
 	// What the slots hold is known from the start of the block, and the stores since.
@@ -119,7 +120,7 @@ func (t *tracker) prepare() {
 	}
 	t.named, t.unsaved = zeroed(t.named, len(t.values)), zeroed(t.unsaved, len(t.values))
 	t.stores, t.arrivals = zeroed(t.stores, int(t.result.SpillSize/minSlotSize)), zeroed(t.arrivals, len(t.blocks))
-	t.remaining, t.visit, t.holding = 0, 0, 0
+	t.everIn, t.remaining, t.visit, t.holding = zeroed(t.everIn, len(t.values)), 0, 0, 0
 	t.followed, t.held = t.followed[:0], t.held[:0]
 	for i := len(t.Assignments) - 1; i >= 0; i-- {
 		as := &t.Assignments[i]
@@ -229,6 +230,7 @@ func (t *tracker) hold(reg, r asm.Reg) bool {
 	}
 	t.holders[reg] = r
 	t.holding |= reg.Set()
+	t.everIn[r] |= reg.Set()
 	return true
 }
 
@@ -308,10 +310,10 @@ func (t *tracker) locate(f *followed, offset uint32) {
 		f.at.Kind, f.at.Value = asm.InFrame, int64(t.SpillBase+t.slotAddress(f.value).Disp)
 		return
 	}
-	var copies asm.RegSet
-	for reg := range t.holding.All() {
-		if t.holders[reg] == f.value {
-			copies |= reg.Set()
+	copies := t.holding & t.everIn[f.value]
+	for reg := range copies.All() {
+		if t.holders[reg] != f.value {
+			copies &^= reg.Set()
 		}
 	}
 	if f.at.Kind, f.reg = 0, narrow(copies, t.machine.Preserved).First(); copies != 0 {
@@ -328,7 +330,11 @@ func (t *tracker) record(f *followed, end uint32) {
 
 // coalesce sorts a list, because the code of edges is not met in the order of its offsets.
 func coalesce(list []asm.Location) []asm.Location {
-	slices.SortFunc(list, func(x, y asm.Location) int { return cmp.Compare(x.Start, y.Start) })
+	byStart := func(x, y asm.Location) int { return cmp.Compare(x.Start, y.Start) }
+	if slices.IsSortedFunc(list, byStart) {
+		return list
+	}
+	slices.SortFunc(list, byStart)
 	merged := list[:0]
 	for _, l := range list {
 		merged = asm.AppendLocation(merged, l)
