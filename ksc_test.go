@@ -50,14 +50,14 @@ func TestMLIRAcceptsTheLLVMDialect(t *testing.T) {
 }
 
 // generated returns a program from the benchmarks' generator.
-func generated(t testing.TB, args ...string) *ir.Source {
+func generated(t testing.TB, language string, args ...string) *ir.Source {
 	t.Helper()
 	script := testenv.Shared(t, "bench", "gen.py")
-	return ir.NewSource("generated.ks", testenv.Run(t, "", "python3", append([]string{script, "ks"}, args...)...))
+	return ir.NewSource("generated."+language, testenv.Run(t, "", "python3", append([]string{script, language}, args...)...))
 }
 
 func TestOutputDoesNotDependOnWorkers(t *testing.T) {
-	source := generated(t, "--functions=150", "--main")
+	source := generated(t, "ks", "--functions=150", "--main")
 	for _, name := range []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64"} {
 		target, err := ksc.ParseTarget(name)
 		require.NoError(t, err)
@@ -71,14 +71,18 @@ func TestOutputDoesNotDependOnWorkers(t *testing.T) {
 }
 
 func BenchmarkObjectFile(b *testing.B) {
-	for _, shape := range [][]string{{"--shape=many", "--functions=2000"}, {"--shape=one", "--functions=200"}} {
-		source := generated(b, shape...)
-		b.Run(strings.TrimPrefix(shape[0], "--"), func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				_, err := ksc.Build(objfile.Relocatable, ksc.Options{}, source)
-				require.NoError(b, err)
+	for _, language := range []string{"ks", "mlir"} {
+		for shape, functions := range map[string]string{"many": "1000", "one": "150"} {
+			source := generated(b, language, "--seed=99", "--shape="+shape, "--functions="+functions)
+			for flag, options := range map[string]ksc.Options{"O0": {Unoptimized: true}, "O2": {}, "g": {Debug: true}} {
+				b.Run(language+"/"+shape+"/"+flag, func(b *testing.B) {
+					b.ReportAllocs()
+					for b.Loop() {
+						_, err := ksc.Build(objfile.Relocatable, options, source)
+						require.NoError(b, err)
+					}
+				})
 			}
-		})
+		}
 	}
 }

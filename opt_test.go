@@ -193,7 +193,7 @@ func TestOptWithAPassOfOnesOwn(t *testing.T) {
 }
 
 func BenchmarkOpt(b *testing.B) {
-	source := ir.NewSource("", manyFunctions(2000, func(int) string { return "return %v20 : i64" }))
+	source := generated(b, "mlir", "--seed=99")
 	opt := ksc.Opt{Registry: ir.NewRegistry(ksc.Dialects()...)}
 	b.SetBytes(int64(len(source.Text)))
 	for b.Loop() {
