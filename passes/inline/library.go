@@ -22,7 +22,7 @@ const (
 	// loop; and of all that one caller takes in this way.
 	soleCallerSize, soleCallerGrowth = 300, 600
 	hugeSize                         = 100_000 // Past this, functions that each call the last twice would fill memory.
-	recursiveSize                    = 80      // What a function may grow to by inlining itself.
+	recursiveSize                    = 120     // What a function may grow to by inlining itself.
 )
 
 // Each inlined call leaves a location and variables behind even if it leaves no op. So a
