@@ -29,6 +29,7 @@ func Passes() []*passes.Pass {
 		scalar.SCCP,
 		scalar.SROA,
 		scalar.TailCalls,
+		scalar.ThreadJumps,
 		inline.Module.Ignoring("default-pipeline", "op-pipelines", "max-iterations", "inlining-threshold=-1"),
 		symbols.DeadSymbols,
 		loops.Hoist,

@@ -57,6 +57,7 @@ func pipeline(options Options, withArrays bool, vectorSize int, library *inline.
 		// Blocks and branches.
 		lower.SCFToRotatedCF,
 		canonicalize, // Decides the guards of rotated loops, and removes empty blocks.
+		scalar.ThreadJumps,
 		convert,
 		shareAddresses,
 		scalar.TailCalls, // Last, because only llvm.call can carry the mark.

@@ -111,7 +111,7 @@ func (s *Selector) AtWidth(v *ir.Value, signed bool) asm.Reg {
 // Comparison returns the icmp or fcmp that gives v, if the current op may as well repeat it.
 func (s *Selector) Comparison(v *ir.Value) (*ir.Op, bool) {
 	op := v.Op()
-	return op, op != nil && (op.Def() == llvm.ICmpDef || op.Def() == llvm.FCmpDef) && (s.Nearby(v) || v.OnlyUse() != nil)
+	return op, op != nil && (op.Def() == llvm.ICmpDef || op.Def() == llvm.FCmpDef && (s.Nearby(v) || v.OnlyUse() != nil))
 }
 
 // Absorbable reports whether the current op may do the work of the one that gives v, at no loss.

@@ -22,6 +22,7 @@ import (
 	"github.com/ksc/ksc/passes/inline"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
+	"github.com/ksc/ksc/passes/memory"
 	"github.com/ksc/ksc/passes/scalar"
 )
 
@@ -41,7 +42,7 @@ func TestPasses(t *testing.T) {
 	var library inline.Library
 	for _, pass := range []*passes.Pass{
 		scalar.Canonicalize(), scalar.CSE, scalar.DeadCode, scalar.Mem2Reg, scalar.TailCalls,
-		library.Inline(), loops.Hoist, loops.Rotate, lower.SCFToCF, lower.KaleidoscopeToMemRef,
+		library.Inline(), loops.Hoist, loops.Rotate, scalar.ThreadJumps, memory.Forward, lower.SCFToCF, lower.KaleidoscopeToMemRef,
 	} {
 		t.Run(pass.Name, func(t *testing.T) {
 			path := filepath.Join("testdata", pass.Name+".txtar")

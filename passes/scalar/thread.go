@@ -1,0 +1,99 @@
+package scalar
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
+)
+
+// ThreadJumps does away with a block that only branches on what it is passed, as the end of
+// "a and b" does. Each predecessor takes the branch itself, or if it knows the outcome, goes straight on.
+var ThreadJumps = passes.BodyPass("thread-jumps", "branch on a condition where it is computed", func(_ *struct{}, body *ir.Region) {
+	// Backwards, so that a block in a chain is given the targets of those after it.
+	for block := body.Last(); !block.IsEntry(); {
+		previous := block.Prev()
+		if isJunction(block) {
+			thread(block)
+		}
+		block = previous
+	}
+})
+
+func isTwoWay(op *ir.Op) bool {
+	if len(op.Successors()) != 2 || len(op.OwnOperands()) != 1 || op.Operand(0).Type() != ir.I1 {
+		return false
+	}
+	_, chooses := op.Typed().(ir.Chooser)
+	return chooses
+}
+
+func isJunction(block *ir.Block) bool {
+	const mostOperands = 16
+	branch := block.First()
+	if len(block.Args()) == 0 || len(branch.Operands()) > mostOperands || !isTwoWay(branch) || !slices.Contains(block.Args(), branch.Operand(0)) {
+		return false
+	}
+	for _, arg := range block.Args() {
+		for use := range arg.Uses() {
+			if use.Op() != branch {
+				return false
+			}
+		}
+	}
+	return branch.Successors()[0].Target() != block && branch.Successors()[1].Target() != block
+}
+
+func thread(block *ir.Block) {
+	branch := block.First()
+	for binding := range branch.Bindings() { // Control may no longer pass them, so those variables are unknown.
+		for i := range branch.Successors() {
+			branch.Successors()[i].Target().First().Bind(binding.Variable, binding.Loc, nil)
+		}
+	}
+	for _, edge := range slices.Collect(block.Predecessors()) {
+		from, passed := edge.Op(), ir.ValuesOf(edge.Args())
+		inPlace := func(uses []ir.Use) []*ir.Value {
+			values := ir.ValuesOf(uses)
+			for i, v := range values {
+				if v.Op() == nil && v.Block() == block {
+					values[i] = passed[v.Index()]
+				}
+			}
+			return values
+		}
+		condition := inPlace(branch.OwnOperands())[0]
+		if outcome, isKnown := outcomeOn(edge, condition); isKnown && !from.IsWide() {
+			onward := &branch.Successors()[branch.Typed().(ir.Chooser).Choice(outcome)]
+			edge.Redirect(onward.Target(), inPlace(onward.Args())...)
+		} else if from.Has(ir.Jump) && from.Def().Dialect() == branch.Def().Dialect() {
+			var b ir.Builder
+			b.Before(from)
+			b.Loc = branch.Loc()
+			twin := b.Create(branch.Def(), nil, condition)
+			for i := range branch.Def().Attrs {
+				twin.SetAttrAt(i, branch.AttrAt(i))
+			}
+			for _, onward := range []*ir.Edge{&branch.Successors()[0], &branch.Successors()[1]} {
+				twin.AddSuccessor(onward.Target(), inPlace(onward.Args())...)
+			}
+			from.Erase()
+		}
+	}
+	if !block.HasPredecessors() {
+		block.Erase()
+	}
+}
+
+// outcomeOn returns what an i1 must be when an edge is taken.
+func outcomeOn(edge *ir.Edge, condition *ir.Value) (ir.Int, bool) {
+	from := edge.Op()
+	if n, ok := condition.IntConstant(); ok || !isTwoWay(from) || from.Operand(0) != condition {
+		return n, ok
+	}
+	truth, chooser := ir.IntOf(1, 1), from.Typed().(ir.Chooser)
+	if &from.Successors()[chooser.Choice(truth)] == edge {
+		return truth, true
+	}
+	return truth.Not(), &from.Successors()[chooser.Choice(truth.Not())] == edge
+}
