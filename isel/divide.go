@@ -8,10 +8,58 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
+func isRemainder(op *ir.Op) bool { return op.Def() == llvm.SRemDef || op.Def() == llvm.URemDef }
+
+func isSigned(op *ir.Op) bool { return op.Def() == llvm.SDivDef || op.Def() == llvm.SRemDef }
+
+// A pairing has a remainder give the quotient that a later op is for.
+type pairing struct{ remainder, quotient *ir.Op }
+
+// partner returns the op shortly before a division or a remainder that is the other, of the same operands.
+func (s *Selector) partner(op *ir.Op) *ir.Op {
+	const reach = 12
+	other := op.Prev()
+	for n := 0; other != nil && n < reach && !s.Unoptimized; other, n = other.Prev(), n+1 {
+		isDivision := isSigned(other) || isRemainder(other) || other.Def() == llvm.UDivDef
+		if isDivision && isRemainder(other) != isRemainder(op) && isSigned(other) == isSigned(op) &&
+			other.Operand(0) == op.Operand(0) && other.Operand(1) == op.Operand(1) {
+			return other
+		}
+	}
+	return nil
+}
+
 func (s *Selector) selectDivide(op *ir.Op) {
-	def, x, y := op.Def(), op.Operand(0), op.Operand(1)
-	signed := (def == llvm.SDivDef || def == llvm.SRemDef) && (!s.isNonNegative(x) || !s.isNonNegative(y))
-	remainder := def == llvm.SRemDef || def == llvm.URemDef
+	x, y := op.Operand(0), op.Operand(1)
+	signed := isSigned(op) && (!s.isNonNegative(x) || !s.isNonNegative(y))
+	divisor, known := s.Widened(y, signed)
+	byMask := known && !signed && IsPowerOfTwo(divisor)
+
+	var quotient asm.Reg
+	switch partner := s.partner(op); {
+	case s.pairing.remainder == op:
+		s.Define(s.pairing.quotient, s.divide(op, signed, false))
+		quotient, s.pairing = s.Reg(s.pairing.quotient.Result()), pairing{}
+	case partner != nil && !byMask && isRemainder(op):
+		quotient = s.Reg(partner.Result())
+	case partner != nil && !byMask && s.pairing.remainder == nil:
+		s.pairing = pairing{partner, op}
+		s.Reg(partner.Result())
+		return
+	default:
+		s.Define(op, s.divide(op, signed, isRemainder(op)))
+		return
+	}
+	if known {
+		s.Define(op, s.target.Compute(SubtractTimes, s.Extended(x, signed), quotient, divisor))
+	} else {
+		s.Define(op, s.target.Compute(SubtractTimes, s.Extended(x, signed), s.compute(Times, quotient, s.Extended(y, signed), 0), 1))
+	}
+}
+
+// divide returns the last of the instructions for the quotient or the remainder of the operands of op.
+func (s *Selector) divide(op *ir.Op, signed, remainder bool) asm.Inst {
+	x, y := op.Operand(0), op.Operand(1)
 	divisor, known := s.Widened(y, signed)
 	if !known || divisor <= 1 {
 		dividend, by, size := s.AtWidth(x, signed), s.AtWidth(y, signed), s.Kind(x).Width()
@@ -21,25 +69,25 @@ func (s *Selector) selectDivide(op *ir.Op) {
 		if !signed && max(s.Significant(x), s.Significant(y)) <= 32 {
 			size = 4
 		}
-		s.Define(op, s.target.Divide(size, dividend, by, signed, remainder))
-		return
+		return s.target.Divide(size, dividend, by, signed, remainder)
 	}
 	dividend := s.Extended(x, signed)
 	var quotient asm.Inst
 	switch {
 	case signed:
+		if wide, ok := ir.DefinedBy[llvm.SExtOp](x); ok {
+			x = wide.Operand(0)
+		}
 		quotient = s.signedQuotient(dividend, s.Kind(x).Bits()-1, divisor)
 	case remainder && IsPowerOfTwo(divisor):
-		s.Define(op, s.target.Compute(AndConstant, dividend, asm.NoReg, divisor-1))
-		return
+		return s.target.Compute(AndConstant, dividend, asm.NoReg, divisor-1)
 	default:
 		quotient = s.unsignedQuotient(dividend, s.Significant(x), divisor)
 	}
 	if remainder {
-		s.Define(op, s.target.Compute(SubtractTimes, dividend, s.Fresh(I64, quotient), divisor))
-	} else {
-		s.Define(op, quotient)
+		return s.target.Compute(SubtractTimes, dividend, s.Fresh(I64, quotient), divisor)
 	}
+	return quotient
 }
 
 // These return the last of the instructions that divide x by a constant above 1, as in Granlund and
@@ -78,7 +126,7 @@ func (s *Selector) signedQuotient(x asm.Reg, width, divisor int64) asm.Inst {
 	}
 	var product asm.Reg
 	m, shift := reciprocal(divisor, width, 0)
-	if width < 32 {
+	if m != 0 && shift < 64 && int64(bits.Len64(m))+width < 64 {
 		product = s.apply(Times, x, int64(m))
 	} else {
 		m, shift = reciprocal(divisor, width, 64)

@@ -3,6 +3,7 @@ package isel
 import (
 	"math/bits"
 
+	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -104,4 +105,28 @@ func (s *Selector) Masked(v *ir.Value) (x *ir.Value, mask int64, ok bool) {
 		}
 	}
 	return x, mask, ok
+}
+
+// SelectFlags calls set, which sets the flags for the select op, and returns its condition. If the op before
+// selects an integer on the same condition, its flags serve, and what set emits is dropped.
+func (s *Selector) SelectFlags(op *ir.Op, set func(condition *ir.Value) asm.Cond) asm.Cond {
+	start, before := len(s.code), op.Prev()
+	cond := set(op.Operand(0))
+	if before != nil && before.Def() == llvm.SelectDef && before.Operand(0) == op.Operand(0) && s.Kind(op.Result()) != I1 {
+		if v := &s.values[before.Result().ID()]; v.reg != asm.NoReg && I1 < v.kind && v.kind <= I64 {
+			s.code = s.code[:start]
+		}
+	}
+	return cond
+}
+
+// Replaces reports whether the end of v's block passes it to param, whose register it would best take.
+func Replaces(v, param *ir.Value) bool {
+	edges := v.Block().Successors()
+	for i := range edges[:min(len(edges), 2)] {
+		if param.Op() == nil && edges[i].Target() == param.Block() && edges[i].Args()[param.Index()].Value() == v {
+			return true
+		}
+	}
+	return false
 }

@@ -59,6 +59,8 @@ func TestBitIdioms(t *testing.T) {
 		add("%p = llvm.sub %x, #1; %n = llvm.and %x, %p", "X & (X - 1)")
 		add("%p = llvm.add %x, #1; %n = llvm.and %x, %p", "X & (X + 1)")
 		add("%i = llvm.and %y, #3; %n = llvm.ashr %x, %i", "SX >> (Y & 3)")
+		add("%p = llvm.mul %x, #3; %n = llvm.add %p, #1", "X*3 + 1")
+		add("%p = llvm.shl %x, #1; %n = llvm.add %p, #-1", "X*2 - 1")
 		add("%p = llvm.lshr %x, #4; %n = llvm.shl %p, #4", "X >> 4 << 4")
 		add("%p = llvm.add %x, #1; %c = llvm.icmp \"ult\" %x, %y; %n = llvm.select %c, %p, %y : i1, T", "X < Y ? X + 1 : Y")
 		for _, mask := range []int64{7, 15, 0x7F, 0xFF, 0xFFFF, 0x80000001, 0xFFFFFFFF, 1 << 40} {
@@ -96,6 +98,20 @@ func TestDivisionOfSmallValues(t *testing.T) {
 				}
 			}
 		}
+		for _, sign := range []string{"u", "s"} {
+			for divisor, d := range map[string]string{"%q": "(Y & -3 | 1)", "#10": "10", "#8": "8", "#-3": "-3L", "#1": "1"} {
+				x, y := narrowed("a", width, sign == "s"), narrowed("(word)"+d, width, sign == "s")
+				div, rem := "%d = llvm."+sign+"div %x, "+divisor+" : T\n", "%m = llvm."+sign+"rem %x, "+divisor+" : T\n"
+				for _, both := range []string{div + rem, rem + div} {
+					start := "%h = llvm.and %y, #-3 : T\n%q = llvm.or %h, #1 : T\n" + both
+					w.addAt(width, start+"%n = llvm.xor %d, %m : T", fmt.Sprintf("%s / %s ^ %[1]s %% %[2]s", x, y))
+					w.addAt(width, start+"%n = llvm.bitcast %m : T to T", x+" % "+y)
+				}
+			}
+		}
+		for _, d := range []int{3, 7, 16, 300, 32767} {
+			w.addAt(width, fmt.Sprintf("%%h = llvm.trunc %%x : T to i8\n%%p = llvm.sext %%h : i8 to T\n%%n = llvm.sdiv %%p, #%d : T", d), fmt.Sprint("(signed char)a / ", d))
+		}
 		for _, shift := range []int{1, width/2 - 1, width / 2} {
 			for op, operator := range map[string]string{"sdiv": "/", "srem": "%", "udiv": "/"} {
 				w.addAt(width, fmt.Sprintf("%%p = llvm.lshr %%x, #%d : T\n%%h = llvm.lshr %%y, #%[1]d : T\n%%q = llvm.or %%h, #1 : T\n%%n = llvm.%s %%p, %%q : T", shift, op),
@@ -131,6 +147,22 @@ func TestCountersThatWrap(t *testing.T) {
 		}
 	}
 	w.check(t, "0, 5, 63, 126, 127, 128, 200, 255")
+}
+
+func TestGuardsOnTheSign(t *testing.T) {
+	var w twins
+	for predicate, operator := range map[string]string{"sgt": ">", "sge": ">=", "slt": "<"} {
+		for _, n := range []int{-2, -1, 0} {
+			for edges, choice := range map[string]string{"^use(%x : T), ^other": "? SX : 9", "^other, ^use(%x : T)": "? 9 : SX"} {
+				w.addAt(32, fmt.Sprintf(`%%c = llvm.icmp %q %%x, #%d : T
+					llvm.cond_br %%c, %s
+					^other: llvm.fence seq_cst
+					llvm.br ^use(#9 : T)
+					^use(%%v: T): %%n = llvm.srem %%v, #4 : T`, predicate, n, edges), fmt.Sprintf("(SX %s %d %s) %% 4", operator, n, choice))
+			}
+		}
+	}
+	w.check(t, "0, 5, -1, -2, -7")
 }
 
 func TestUpdatesOfMemory(t *testing.T) {

@@ -155,6 +155,9 @@ func (s *Selector) knowParam(param *ir.Value, depth int) (width int, clean bool)
 			continue
 		}
 		x := s.know(arg, depth)
+		if int(x.width) == all && s.isGuarded(e, arg) {
+			x.width--
+		}
 		if width, clean = max(width, int(x.width)), clean && x.clean; width == all && (!clean || all == 64) {
 			return all, false
 		}
@@ -165,27 +168,51 @@ func (s *Selector) knowParam(param *ir.Value, depth int) (width int, clean bool)
 	return max(width, counted), clean
 }
 
+// guard returns how v is known to compare with another value when control takes e.
+func guard(e *ir.Edge, v *ir.Value) (p arith.IntPredicate, other *ir.Value, ok bool) {
+	if before := e.Op().Block().OnlyPredecessor(); before != nil && e.Op().Def() == llvm.BrDef && v.Block() != e.Op().Block() {
+		e = before
+	}
+	if e.Op().Def() != llvm.CondBrDef {
+		return 0, nil, false
+	}
+	test, ok := ir.DefinedBy[llvm.ICmpOp](e.Op().Operand(0))
+	if !ok || test.Operand(0) != v {
+		return 0, nil, false
+	}
+	if e != &e.Op().Successors()[0] {
+		return test.Predicate().Negated(), test.Operand(1), true
+	}
+	return test.Predicate(), test.Operand(1), true
+}
+
+// isGuarded reports whether e is taken only if v is not negative.
+func (s *Selector) isGuarded(e *ir.Edge, v *ir.Value) bool {
+	p, other, ok := guard(e, v)
+	if !ok {
+		return false
+	}
+	n, ok := s.Bits(other)
+	return ok && (p == arith.IntSGT && n >= -1 || p == arith.IntSGE && n >= 0)
+}
+
 // countsUp reports whether e passes next, a step up from param, only while that is below a
 // bound, and how wide it can then be. Param must start with its top two bits clear.
 func (s *Selector) countsUp(e *ir.Edge, param, next *ir.Value, depth int) (width int, ok bool) {
 	add, ok := ir.DefinedBy[llvm.AddOp](next)
-	if !ok || add.LHS() != param || e.Op().Def() != llvm.CondBrDef {
+	if !ok || add.LHS() != param {
 		return 0, false
 	}
-	test, ok := ir.DefinedBy[llvm.ICmpOp](e.Op().Operand(0))
-	if !ok || test.Operand(0) != next {
+	p, limit, ok := guard(e, next)
+	if !ok {
 		return 0, false
-	}
-	p := test.Predicate()
-	if e != &e.Op().Successors()[0] {
-		p = p.Negated()
 	}
 	all := int(s.Kind(param).Bits())
 	step, ok := s.Bits(add.RHS())
 	if !ok || step <= 0 || step>>(all-2) != 0 {
 		return 0, false
 	}
-	switch bound := int(s.know(test.Operand(1), depth).width); p {
+	switch bound := int(s.know(limit, depth).width); p {
 	case arith.IntULT, arith.IntULE:
 		return bound, bound < all-1
 	case arith.IntSLT, arith.IntSLE: // Below any bound there is room for a step of one.

@@ -58,6 +58,11 @@ func (w *twins) addUses(condition, expression string) {
 		w.add(define+"llvm.cond_br %c, ^yes, ^no"+arms, c+" ? a : b^6")
 		w.add(define+"llvm.cond_br %c, ^no, ^yes"+arms, c+" ? b^6 : a")
 		w.add(define+"%r = llvm.select %c, %one, %six : i1, i64", c+" ? 1 : 6")
+		w.add(define+`%zero = llvm.mlir.constant(0 : i64) : i64
+			%dead = llvm.select %c, %a, %b : i1, i64
+			%p = llvm.select %c, %a, %six : i1, i64
+			%q = llvm.select %c, %zero, %b : i1, i64
+			%r = llvm.sub %p, %q : i64`, c+" ? a : 6 - b")
 		w.add(define+`%p = llvm.bitcast %one : i64 to f64
 			%q = llvm.bitcast %six : i64 to f64
 			%s = llvm.select %c, %p, %q : i1, f64

@@ -162,7 +162,7 @@ const (
 	Or                               // x | y
 	AddConstant                      // x + n
 	AndConstant                      // x & n
-	Times                            // x * n
+	Times                            // x * y, or without a y x * n.
 	High                             // The upper half of x * y, or without a y of x * n.
 	SignedHigh                       // The same, signed.
 	ShiftRight                       // x >> n

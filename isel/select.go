@@ -45,6 +45,7 @@ type Selector struct {
 	constants [64]constant
 	tables    []jumpTable
 	toExpand  []*ir.Op
+	pairing   pairing
 
 	op    *ir.Op    // The one being selected.
 	block asm.Block // The one being ended.
@@ -121,6 +122,9 @@ func (s *Selector) selectFunction(fn llvm.FuncOp) error {
 	s.buffer.Bind(s.start)
 
 	order := s.orderer.layOut(fn.Body())
+	if !s.Unoptimized && s.flatten(order) {
+		order = s.orderer.layOut(fn.Body())
+	}
 	if s.survey(order); s.err != nil {
 		return s.err
 	}

@@ -103,6 +103,9 @@ func (a *Allocator) lasting(v *value, hasCall bool) asm.RegSet {
 	if hasCall {
 		return a.machine.Allocatable[v.class] & a.preserved(v)
 	}
+	if a.block.loop != 0 {
+		return a.machine.Allocatable[v.class] &^ a.loops[a.block.loop].written
+	}
 	return a.machine.Allocatable[v.class]
 }
 
@@ -164,7 +167,8 @@ func (a *Allocator) enterLoop(l *loop) {
 	var room [asm.NumClasses]int
 	for class := range room {
 		const forCopies = 1
-		room[class] = a.machine.Allocatable[class].Len() - int(l.peak[class]-l.through[class]) - forCopies
+		all := a.machine.Allocatable[class]
+		room[class] = all.Len() - int(l.peak[class]-l.through[class]) - max(forCopies, (all&l.written).Len())
 	}
 	numParams := len(a.candidates)
 	if l.hasCall {

@@ -47,6 +47,7 @@ type loop struct {
 	// through counts the values that are live all through the loop, and peak the
 	// most that are live at once.
 	through, peak [asm.NumClasses]int32
+	written       asm.RegSet // What its instructions overwrite without naming, other than by calls.
 	params        asm.RegSet // Where the parameters of its head are.
 }
 
@@ -175,7 +176,7 @@ func (a *Allocator) measurePressure() {
 	for i := len(a.loops) - 1; i > 0; i-- {
 		l := &a.loops[i]
 		parent := &a.loops[l.parent]
-		parent.hasCall = parent.hasCall || l.hasCall
+		parent.hasCall, parent.written = parent.hasCall || l.hasCall, parent.written|l.written
 		for c := range live {
 			parent.peak[c] = max(parent.peak[c], l.peak[c])
 		}

@@ -111,6 +111,7 @@ func (a *Allocator) findUses() {
 			if in.Op == asm.Copy || form.Roles[0]&asm.Tied != 0 {
 				a.follow(in.Regs[1], in.Regs[0], b, false)
 			}
+			a.loops[b.loop].written |= form.Writes
 			if form.Traits&asm.Calls != 0 {
 				a.callBuffer = append(a.callBuffer, pos)
 				a.loops[b.loop].hasCall = true

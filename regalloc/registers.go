@@ -152,6 +152,9 @@ func (a *Allocator) choose(v *value, hint asm.Reg, free asm.RegSet) asm.Reg {
 	if free.Has(hint) {
 		return hint
 	}
+	if a.block.loop != 0 {
+		free = narrow(free, ^a.loops[a.block.loop].written)
+	}
 	free = narrow(free, ^a.loops[a.block.loop].params)
 	free = narrow(free, ^a.machine.Preserved|a.result.Used) // Saving another costs a push and a pop.
 	return free.First()

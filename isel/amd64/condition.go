@@ -11,7 +11,7 @@ import (
 
 // An i1 takes one of three forms: the flags, for a branch or cmov just after; the low
 // bit of an integer register; or a mask in a vector register, to choose between floats.
-// Each user of the flags repeats the comparison, so they are never live for long.
+// Each user of the flags, or run of selects, repeats the comparison, so they are never live for long.
 
 func (t *target) conditionRules() {
 	t.Rule(func(op *ir.Op) { t.Define(op, t.toBit(t.compare(op))) }, llvm.ICmpDef, llvm.FCmpDef)
@@ -44,6 +44,16 @@ func (t *target) flags(v *ir.Value) asm.Cond {
 		return cond ^ 1
 	}
 	return cond
+}
+
+// simpleFlags is flags for a user that can test only one of the processor's own conditions.
+func (t *target) simpleFlags(v *ir.Value) asm.Cond {
+	cond := t.flags(v)
+	if cond < orderedEqual {
+		return cond
+	}
+	t.Emit(x86.I(x86.TESTI, 1, t.Fresh(isel.I1, t.toBit(cond))).WithImm(1))
+	return x86.NotEqual
 }
 
 // toBit returns the last of the instructions that put a condition in a register, as 0 or 1.
@@ -132,13 +142,9 @@ func (t *target) selectSelect(op *ir.Op) {
 		}
 		return
 	}
-	c := t.flags(cond)
-	if c >= orderedEqual {
-		t.Emit(x86.I(x86.TESTI, 1, t.Fresh(isel.I1, t.toBit(c))).WithImm(1))
-		c = x86.NotEqual
-	}
-	// The result overwrites the first input, so that should be the one with no other use.
-	if yes.OnlyUse() != nil && no.OnlyUse() == nil {
+	c := t.SelectFlags(op, t.simpleFlags)
+	// The result overwrites the first input, so that should be the one that it replaces, or has no other use.
+	if r := op.Result(); isel.Replaces(r, yes) || !isel.Replaces(r, no) && yes.OnlyUse() != nil && no.OnlyUse() == nil {
 		yes, no, c = no, yes, c^1
 	}
 	t.Define(op, x86.I(x86.CMOV, k.Width(), out, t.Reg(no), t.Reg(yes)).WithCond(c))

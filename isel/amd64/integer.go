@@ -61,7 +61,9 @@ func (t *target) selectAdd(op *ir.Op) {
 	x, y := t.Operands(op, t.foldability)
 	size := t.Kind(x).Width()
 	if imm, ok := t.immediate(y); ok {
-		t.Define(op, x86.I(x86.LEA, size).WithMem(asm.At(t.Reg(x), int32(imm))))
+		m := t.asAddress(x)
+		m.Disp = int32(imm)
+		t.Define(op, x86.I(x86.LEA, size).WithMem(m))
 		return
 	}
 	for range 2 {
@@ -76,6 +78,19 @@ func (t *target) selectAdd(op *ir.Op) {
 	} else if !t.rotate(op) {
 		t.Define(op, x86.I(sum, size, out, t.Reg(x), t.Reg(y)))
 	}
+}
+
+// asAddress returns v as an address with no displacement, folding a product that a lea can make.
+func (t *target) asAddress(v *ir.Value) asm.Mem {
+	if x, shift, ok := t.scaled(v); ok && shift == 1 && t.Nearby(v) {
+		return asm.Mem{Kind: asm.MemBase, Base: t.Reg(x), Index: t.Reg(x)}
+	}
+	if mul, ok := t.Absorbed(v, llvm.MulDef); ok {
+		if factor, ok := t.Bits(mul.Operand(1)); ok && isScale(factor-1) {
+			return asm.Mem{Kind: asm.MemBase, Base: t.Reg(mul.Operand(0)), Index: t.Reg(mul.Operand(0)), Shift: isel.Log2(factor - 1)}
+		}
+	}
+	return asm.At(t.Reg(v), 0)
 }
 
 // scaled matches a product by 2, 4 or 8 that has one use.
@@ -214,6 +229,9 @@ func (t *target) Compute(op isel.Operator, x, y asm.Reg, n int64) asm.Inst {
 	case isel.AndConstant:
 		return t.masked(8, x, n)
 	case isel.Times:
+		if y != asm.NoReg {
+			return x86.I(x86.IMUL, 8, out, x, y)
+		}
 		return t.times(8, x, n)
 	case isel.High, isel.SignedHigh:
 		t.Copy(x86.RAX, t.RegOrConst(y, n))

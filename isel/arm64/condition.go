@@ -10,7 +10,7 @@ import (
 )
 
 // An i1 takes one of two forms: the flags, for a branch or a choice just after, or the
-// low bit of a register. Each user of the flags repeats the comparison, so they are
+// low bit of a register. Each user of the flags, or run of selects, repeats the comparison, so they are
 // never live for long. Nothing that the allocator adds changes them.
 
 func (t *target) conditionRules() {
@@ -225,7 +225,7 @@ func (t *target) selectSelect(op *ir.Op) {
 			return
 		}
 	}
-	cond := t.flags(op.Operand(0))
+	cond := t.SelectFlags(op, t.flags)
 	if k.IsFloat() {
 		t.Define(op, asm.I(a64.FCSEL, k.Size(), out, t.Reg(yes), t.Reg(no)).WithCond(cond))
 		return

@@ -291,5 +291,8 @@ func (t *target) Compute(op isel.Operator, x, y asm.Reg, n int64) asm.Inst {
 	case isel.ShiftRightSigned:
 		return asm.I(a64.SBFM, 8, out, x).WithImm(a64.Extract(n, 64-n))
 	}
+	if y != asm.NoReg {
+		return asm.I(a64.MADD, 8, out, x, y, a64.ZR)
+	}
 	return t.times(8, x, n)
 }

@@ -54,3 +54,27 @@ interpret:
 .L1:
     mov x0, x1
     ret
+search:
+    mov x4, x1
+    mov w3, #0x0
+    b .L2
+.L1:
+    add x5, x3, x4
+    lsr x5, x5, #1
+    ldr x6, [x0, x5, lsl #3]
+    cmp x6, x2
+    csinc x3, x3, x5, ge
+    csel x4, x4, x5, lt
+.L2:
+    cmp x3, x4
+    b.lt .L1
+    cmp x3, x1
+    b.ge .L3
+    ldr x0, [x0, x3, lsl #3]
+    cmp x0, x2
+    b.ne .L3
+    mov x0, x3
+    ret
+.L3:
+    mov x0, x1
+    ret

@@ -32,3 +32,38 @@ llvm.func @interpret(%code: !llvm.ptr, %start: i64) -> i64 {
 ^halt:
   llvm.return %x : i64
 }
+
+// Both arms of a small choice run, and a test that hangs on a load branches for itself.
+llvm.func @search(%a: !llvm.ptr, %n: i64, %key: i64) -> i64 {
+  %zero = llvm.mlir.constant(0 : i64) : i64
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %false = llvm.mlir.constant(false) : i1
+  llvm.br ^loop(%zero, %n : i64, i64)
+^loop(%low: i64, %high: i64):
+  %open = llvm.icmp "slt" %low, %high : i64
+  llvm.cond_br %open, ^probe, ^done
+^probe:
+  %sum = llvm.add %low, %high : i64
+  %middle = llvm.lshr %sum, %one : i64
+  %p = llvm.getelementptr %a[%middle] : (!llvm.ptr, i64) -> !llvm.ptr, i64
+  %x = llvm.load %p : !llvm.ptr -> i64
+  %below = llvm.icmp "slt" %x, %key : i64
+  llvm.cond_br %below, ^above, ^loop(%low, %middle : i64, i64)
+^above:
+  %after = llvm.add %middle, %one : i64
+  llvm.br ^loop(%after, %high : i64, i64)
+^done:
+  %inside = llvm.icmp "slt" %low, %n : i64
+  llvm.cond_br %inside, ^check, ^both(%false : i1)
+^check:
+  %q = llvm.getelementptr %a[%low] : (!llvm.ptr, i64) -> !llvm.ptr, i64
+  %y = llvm.load %q : !llvm.ptr -> i64
+  %same = llvm.icmp "eq" %y, %key : i64
+  llvm.br ^both(%same : i1)
+^both(%found: i1):
+  llvm.cond_br %found, ^hit, ^miss
+^hit:
+  llvm.return %low : i64
+^miss:
+  llvm.return %n : i64
+}

@@ -58,3 +58,28 @@ interpret:
 .L1:
     mov rax, rsi
     ret
+search:
+    mov rcx, rsi
+    xor eax, eax
+    jmp .L2
+    nop
+    nop
+    nop
+.L1:
+    lea r8, [rax+rcx]
+    shr r8, 0x1
+    lea r9, [r8+0x1]
+    cmp rdx, qword ptr [rdi+8*r8]
+    cmovnle rax, r9
+    cmovle rcx, r8
+.L2:
+    cmp rax, rcx
+    jl .L1
+    cmp rax, rsi
+    jnl .L3
+    cmp rdx, qword ptr [rdi+8*rax]
+    jnz .L3
+    ret
+.L3:
+    mov rax, rsi
+    ret
