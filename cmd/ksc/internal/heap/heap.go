@@ -59,8 +59,18 @@ func grow(size int) uintptr {
 	return uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, size))))
 }
 
+// growStack makes room for the smallest job in one step. To move a stack, Go reads the tables
+// of each function on it from the executable, so that is cheapest while there are few.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [20 << 10]byte
+	return frame[i]
+}
+
 // This prepares the memory that even the smallest job will take, before the dialects are declared.
 func init() {
 	const ownPages, smallestJob = 40 << 10, 1 << 20
 	go populate(grow(ownPages)+ownPages, smallestJob)
+	growStack(0)
 }
