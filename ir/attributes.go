@@ -36,10 +36,12 @@ func IntegerAttrOfInt(t Type, value Int) IntegerAttr { return IntegerAttr{t, val
 // BoolAttrOf returns true or false as an i1.
 func BoolAttrOf(value bool) IntegerAttr {
 	if value {
-		return IntegerAttrOf(I1, 1)
+		return trueAttr
 	}
-	return IntegerAttrOf(I1, 0)
+	return falseAttr
 }
+
+var falseAttr, trueAttr = IntegerAttrOf(I1, 0), IntegerAttrOf(I1, 1)
 
 // Type returns the integer's type.
 func (a IntegerAttr) Type() Type { return a.typ }

@@ -84,6 +84,10 @@ func ConvertType(t ir.Type) ir.Type {
 	switch t := t.(type) {
 	case ir.IntegerType, PointerType:
 		return t
+	case ir.FloatType:
+		if t == ir.F64 || t == ir.F32 { // The commonest, which need no more questions.
+			return t
+		}
 	case ir.VectorType:
 		return convertVector(t)
 	case ir.IndexType:

@@ -112,10 +112,14 @@ func describeBundle(b *ir.Builder, v *ir.Value) (d descriptor, ok bool) {
 	first, second, count := ir.Type(ir.I64), Ptr, 2
 	if t, isRanked := v.Type().(ir.MemRefType); isRanked {
 		d.isRanked, d.shape = true, t.Shape.Items()
-		if d.strides, d.offset, ok = t.StridesAndOffset(); !ok {
-			return d, false
+		if t.Layout != nil || len(d.shape) > 0 { // Else it is a variable, as most are at -O0.
+			if d.strides, d.offset, ok = t.StridesAndOffset(); !ok {
+				return d, false
+			}
+			count = d.bundledBefore(stridesField, len(d.strides))
 		}
-		first, second, count = pointerTo(v.Type()), pointerTo(v.Type()), d.bundledBefore(stridesField, len(d.strides))
+		first = pointerTo(v.Type())
+		second = first
 	}
 	cast, isCast := ir.DefinedBy[ir.UnrealizedCastOp](v)
 	if !isCast || len(cast.Results()) != 1 || len(cast.Operands()) != count || cast.Operand(0).Type() != first || cast.Operand(1).Type() != second {

@@ -68,6 +68,9 @@ type Converter struct {
 	queue       []*ir.Op
 	casts       []*ir.Op
 	sourceTypes []ir.Type
+
+	lastHolder   *ir.Op
+	lastIsSealed bool
 }
 
 // NewConverter returns a converter, which keeps its memory from one op to the next.
@@ -111,18 +114,24 @@ func (c *Converter) enqueue(op *ir.Op) {
 
 // enqueueOld is enqueue for an op that no rule made.
 func (c *Converter) enqueueOld(op *ir.Op) {
-	if c.ruleFor(op) != nil {
-		if holder, ok := op.Parent().Typed().(Sealed); ok && holder.IsSealed() || c.rules[op.Def().ID()].isAuxiliary {
-			return
-		}
+	if c.ruleFor(op) == nil || !c.rules[op.Def().ID()].isAuxiliary && !c.isSealed(op.Parent()) {
+		c.enqueue(op)
 	}
-	c.enqueue(op)
+}
+
+// isSealed remembers its last answer, since neighbours have the same holder.
+func (c *Converter) isSealed(holder *ir.Op) bool {
+	if holder != c.lastHolder {
+		sealed, ok := holder.Typed().(Sealed)
+		c.lastHolder, c.lastIsSealed = holder, ok && sealed.IsSealed()
+	}
+	return c.lastIsSealed
 }
 
 // Run lowers an isolated op and its body. The rule for that op itself must change it
 // in place, because other goroutines may be at work on its neighbours.
 func (c *Converter) Run(root *ir.Op) error {
-	c.root, c.queue, c.casts = root, c.queue[:0], c.casts[:0]
+	c.root, c.queue, c.casts, c.lastHolder = root, c.queue[:0], c.casts[:0], nil
 	body := root.Regions()[0]
 	if arena := body.Arena(); slices.ContainsFunc(c.dialects, arena.MayHold) || arena.MayHold(ir.Builtin) {
 		c.queue = slices.Grow(c.queue, arena.NumValues())

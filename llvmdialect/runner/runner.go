@@ -5,6 +5,7 @@ package runner
 import (
 	_ "embed" // For the library's source.
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ksc/ksc/ir"
@@ -65,24 +66,33 @@ func Source(name string) *ir.Source {
 // reachableFrom returns the text of a function and of those that it leads to, as parsing
 // the rest would show in start-up. Each function starts a line.
 func reachableFrom(root, text string) string {
-	const start = "\nllvm.func "
-	nameIn := func(text string) string { return text[:strings.IndexAny(text, "( ")] }
-	unread := map[string]string{}
-	for _, function := range strings.Split(text, start)[1:] {
-		_, rest, _ := strings.Cut(function, "@")
-		unread[nameIn(rest)] = function
-	}
 	var reached strings.Builder
-	for pending := []string{root}; len(pending) > 0; pending = pending[1:] {
-		if function, ok := unread[pending[0]]; ok {
-			delete(unread, pending[0])
-			reached.WriteString(start + function)
-			for _, rest := range strings.Split(function, "@")[1:] {
-				pending = append(pending, nameIn(rest))
+	for names, next := []string{root}, 0; next < len(names); next++ {
+		function := functionIn(text, names[next])
+		reached.WriteString(function)
+		for _, rest, found := strings.Cut(function, "@"); found; _, rest, found = strings.Cut(rest, "@") {
+			if name := rest[:strings.IndexAny(rest, "( ")]; !slices.Contains(names, name) {
+				names = append(names, name)
 			}
 		}
 	}
 	return reached.String() + "\n"
+}
+
+// functionIn returns the text that defines or declares a function, from the end of the line before, or "".
+func functionIn(text, name string) string {
+	const start = "\nllvm.func "
+	for from, symbol := 0, "@"+name+"("; ; {
+		at := strings.Index(text[from:], symbol)
+		if at < 0 {
+			return ""
+		}
+		from += at + 1
+		if line := strings.LastIndexByte(text[:from], '\n'); line >= 0 && strings.HasPrefix(text[line:], start) {
+			rest, _, _ := strings.Cut(text[from:], start)
+			return text[line : from+len(rest)]
+		}
+	}
 }
 
 // expandStrings turns each string("...") into the address of a global with that text and a zero.
