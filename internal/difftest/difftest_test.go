@@ -72,8 +72,8 @@ func TestEngines(t *testing.T) {
 		return result.Failures[0]
 	}
 	t.Run("wrong MLIR shrinks", func(t *testing.T) {
-		failure := spoiled(t, portableMLIR, "s/arith.subi/arith.addi/")
-		assert.Contains(t, failure.Text, "arith.subi")
+		failure := spoiled(t, portableMLIR, "s/arith.mulf/arith.addf/")
+		assert.Contains(t, failure.Text, "arith.mulf")
 		assert.Less(t, strings.Count(failure.Text, "\n"), 40, failure.Text)
 		assert.Regexp(t, `(?s)^seed \d+ fails on spoiled: line \d+ .*&& ksc run -O0 case.mlir\n$`, failure.String())
 	})
