@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/scale"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir/interp/libc"
 	"github.com/ksc/ksc/jit"
@@ -240,4 +241,165 @@ func TestLoopsThatCountInFloatsKeepTheirMeaning(t *testing.T) {
 		function, _, _ = strings.Cut(function, "llvm.func")
 		assert.Equal(t, isWhole, strings.Contains(function, "vector<"), i)
 	}
+}
+
+// requireSameRun checks that a program prints what it does in the interpreter, and returns its llvm dialect.
+func requireSameRun(t *testing.T, text string) string {
+	t.Helper()
+	testenv.Native(t)
+	var want, got, lowered strings.Builder
+	options, source := ksc.Options{Passes: passes.Options{VerifyEach: true}}, ksc.Text("k.mlir", text)
+	require.NoError(t, ksc.Interpret(t.Context(), ksc.Options{}, ksc.Host{System: libc.System{Output: &want}}, source), text)
+	require.NoError(t, jit.Run(t.Context(), jit.Options{Options: options, Output: &got}, source), text)
+	require.Equal(t, want.String(), got.String(), text)
+	require.NoError(t, ksc.Emit(&lowered, ksc.LLVMDialect, options, source))
+	return lowered.String()
+}
+
+// atEveryDistance runs a loop on 36 elements of two arrays, as one slides over the other, and prints a hash of their memory.
+const atEveryDistance = `func.func private @kernel(%from: memref<?xFROM>, %to: memref<?xi64>, %n: index) attributes {no_inline} {
+	%c0 = arith.constant 0 : index
+	%c1 = arith.constant 1 : index
+	%last = arith.subi %n, %c1 : index
+	scf.for %i = %c0 to %n step %c1 {
+		%down = arith.subi %last, %i : index
+		%y = memref.load %from[READ] : memref<?xFROM>
+		%wide = WIDEN
+		%next = arith.index_cast %i : index to i64
+		%z = arith.addi %wide, %next : i64
+		memref.store %z, %to[WRITTEN] : memref<?xi64>
+	}
+	return
+}
+func.func @main() {
+	%c0 = arith.constant 0 : index
+	%c1 = arith.constant 1 : index
+	%c4 = arith.constant 4 : index
+	%n = arith.constant 36 : index
+	%middle = arith.constant 304 : index
+	%end = arith.constant 608 : index
+	%words = arith.constant 112 : index
+	%prime = arith.constant 1000003 : i64
+	%bytes = memref.alloc() : memref<896xi8>
+	%all = memref.view %bytes[%c0][] : memref<896xi8> to memref<112xi64>
+	%to = memref.view %bytes[%middle][%n] : memref<896xi8> to memref<?xi64>
+	scf.for %i = %c0 to %words step %c1 { memref.store %prime, %all[%i] : memref<112xi64> }
+	scf.for %start = %c0 to %end step %c4 {
+		%from = memref.view %bytes[%start][%n] : memref<896xi8> to memref<?xFROM>
+		func.call @kernel(%from, %to, %n) : (memref<?xFROM>, memref<?xi64>, index) -> ()
+		%hash = scf.for %i = %c0 to %words step %c1 iter_args(%h = %prime) -> i64 {
+			%x = memref.load %all[%i] : memref<112xi64>
+			%sum = arith.addi %h, %x : i64
+			%mixed = arith.muli %sum, %prime : i64
+			memref.store %mixed, %all[%i] : memref<112xi64>
+			scf.yield %mixed : i64
+		}
+		vector.print %hash : i64
+	}
+	return
+}`
+
+func TestVectorLoopsKeepTheirMeaningAtEveryDistance(t *testing.T) {
+	for from, widen := range map[string]string{"i64": "arith.muli %y, %y : i64", "i32": "arith.extsi %y : i32 to i64"} {
+		for _, places := range [][2]string{{"%i", "%i"}, {"%down", "%down"}, {"%c1", "%i"}, {"%c1", "%down"}} {
+			text := strings.NewReplacer("FROM", from, "WIDEN", widen, "READ", places[0], "WRITTEN", places[1]).Replace(atEveryDistance)
+			kernel, _, _ := strings.Cut(requireSameRun(t, text), "@main")
+			assert.Contains(t, kernel, "vector<", text)
+		}
+	}
+}
+
+func TestVectorLoopsKeepTheirMeaningAtEveryKnownDistance(t *testing.T) {
+	for base, far := range map[string]string{"arith.subi %i, %far": "0", "arith.subi %far, %i": "20"} {
+		lowered := requireSameRun(t, scale.Expand(`«func.func private @kernel$i(%a: memref<99xi64>, %low: index, %high: index, %far: index) attributes {no_inline} {
+			%c1 = arith.constant 1 : index
+			%c9 = arith.constant 9 : index
+			%shift = arith.constant $i : index
+			scf.for %i = %low to %high step %c1 {
+				%base = `+base+` : index
+				%from = arith.addi %base, %c9 : index
+				%to = arith.addi %base, %shift : index
+				%x = memref.load %a[%from] : memref<99xi64>
+				%square = arith.muli %x, %x : i64
+				%y = arith.addi %square, %x : i64
+				memref.store %y, %a[%to] : memref<99xi64>
+			}
+			return
+		}
+		»func.func @main() {
+			%c0 = arith.constant 0 : index
+			%c1 = arith.constant 1 : index
+			%c99 = arith.constant 99 : index
+			%high = arith.constant 20 : index
+			%far = arith.constant `+far+` : index
+			%a = memref.alloc() : memref<99xi64>
+			«scf.for %i = %c0 to %c99 step %c1 {
+				%x = arith.index_cast %i : index to i64
+				memref.store %x, %a[%i] : memref<99xi64>
+			}
+			call @kernel$i(%a, %c0, %high, %far) : (memref<99xi64>, index, index, index) -> ()
+			%v$i = vector.load %a[%c0] : memref<99xi64>, vector<40xi64>
+			vector.print %v$i : vector<40xi64>
+			»return
+		}`, 19))
+		lowered, _, _ = strings.Cut(lowered, "@main")
+		assert.Contains(t, lowered, "vector<")
+	}
+}
+
+func TestAVectorLoopMayTakeAViewInEachPass(t *testing.T) {
+	assert.Contains(t, requireSameRun(t, `!view = memref<?xindex, strided<[1], offset: ?>>
+		func.func @main() {
+			%c0 = arith.constant 0 : index
+			%c1 = arith.constant 1 : index
+			%n = arith.constant 40 : index
+			%all = memref.alloc() : memref<99xindex>
+			%c99 = arith.constant 99 : index
+			scf.for %i = %c0 to %c99 step %c1 { memref.store %i, %all[%i] : memref<99xindex> }
+			%sum = scf.for %i = %c0 to %n step %c1 iter_args(%s = %c0) -> index {
+				%start = memref.load %all[%n] : memref<99xindex>
+				%view = memref.subview %all[%start] [%start] [1] : memref<99xindex> to !view
+				%x = memref.load %view[%i] : !view
+				%next = arith.addi %s, %x : index
+				scf.yield %next : index
+			}
+			vector.print %sum : index
+			return
+		}`), "vector.reduce.add")
+}
+
+// Its bound may be the largest integer, and then no count of passes would do.
+func TestALoopUpToAWidenedBoundKeepsItsTest(t *testing.T) {
+	var lowered strings.Builder
+	require.NoError(t, ksc.Emit(&lowered, ksc.LLVMDialect, ksc.Options{}, ksc.Text("k.mlir", `func.func @count(%x: i8) {
+		%one = arith.constant 1 : i64
+		%odd = arith.extsi %x : i8 to i63
+		%bound = arith.extui %odd : i63 to i64
+		scf.while (%i = %one) : (i64) -> i64 {
+			%more = arith.cmpi sle, %i, %bound : i64
+			scf.condition(%more) %i : i64
+		} do { ^body(%i: i64):
+			vector.print %i : i64
+			%next = arith.addi %i, %one : i64
+			scf.yield %next : i64
+		}
+		return
+	}`)))
+	assert.Contains(t, lowered.String(), `llvm.icmp "sle"`)
+}
+
+func TestAddressesOnAChainOfIndicesTakeLinearCode(t *testing.T) {
+	const accesses = 200
+	var lowered strings.Builder
+	require.NoError(t, ksc.Emit(&lowered, ksc.LLVMDialect, ksc.Options{}, ksc.Text("k.mlir", scale.Expand(`
+		func.func @f(%m: memref<?xindex>, %zero: index, %n: index, %k: index) {
+			%one = arith.constant 1 : index
+			scf.for %i0 = %zero to %n step %one {
+				«%t$i = arith.addi %i$i, %k : index
+				%i$j = arith.addi %t$i, %one : index
+				memref.store %n, %m[%i$j] : memref<?xindex>
+			»}
+			return
+		}`, accesses))))
+	assert.Less(t, strings.Count(lowered.String(), "getelementptr"), 5*accesses)
 }

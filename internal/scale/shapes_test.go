@@ -70,6 +70,19 @@ const (
 )
 
 var mlirShapes = []shape{
+	// What the passes for loops and branches work on.
+	{"index-chain.mlir", 2000, mlirFunction(`scf.for %i0 = %zero to %n step %one {
+		«%t$i = arith.addi %i$i, %n : index
+		%i$j = arith.addi %t$i, %one : index
+		memref.store %x, %m[%i$j] : memref<?xi64>
+		»}
+		return %x : i64`)},
+	{"short-loops.mlir", 2000, mlirFunction(`%four = arith.constant 4 : index
+		scf.for %i = %zero to %four step %one {
+		«scf.for %j = %zero to %four step %one { memref.store %x, %m[%j] : memref<?xi64> }
+		»}
+		return %x : i64`)},
+
 	// Many symbols.
 	{"functions.mlir", 3000, "«func.func @f$i(%x: i64) -> i64 {\n%c = arith.constant $i : i64\n%y = arith.muli %x, %c : i64\nreturn %y : i64\n}\n»"},
 	{"call-chain.mlir", 3000, "func.func private @f$n(i64) -> i64\nfunc.func @f(%x: i64) -> i64 {\n%y = call @f0(%x) : (i64) -> i64\nreturn %y : i64\n}\n" +

@@ -55,7 +55,7 @@ func stepperOf(loop scf.WhileOp) (s stepper, ok bool) {
 
 const modestDepth = 4
 
-// isModest reports whether an integer is plainly far from both ends of its range. A loop that takes in
+// isModest reports whether an integer as wide as an index is plainly far from both ends of its range. A loop that takes in
 // its bound would never end if that were one of them.
 func isModest(v *ir.Value, depth int) bool {
 	if n, ok := v.IntConstant(); ok {
@@ -69,7 +69,8 @@ func isModest(v *ir.Value, depth int) bool {
 	case arith.AddIDef, arith.SubIDef:
 		return isModest(op.Operand(0), depth-1) && isModest(op.Operand(1), depth-1)
 	case arith.IndexCastDef, arith.ExtSIDef, arith.ExtUIDef:
-		return ir.BitWidth(op.Operand(0).Type()) <= 32 || isModest(op.Operand(0), depth-1)
+		width := ir.BitWidth(op.Operand(0).Type())
+		return width <= 32 || width == ir.IndexWidth && isModest(op.Operand(0), depth-1)
 	case arith.ShRUIDef, arith.ShRSIDef:
 		n, ok := op.Operand(1).IntConstant()
 		return ok && n.Signed() >= 8

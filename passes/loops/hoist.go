@@ -13,7 +13,7 @@ var Hoist = passes.BodyPass("loop-invariant-code-motion", "move computations out
 
 // A Regrouper is a pure op of which a part may be the same on every pass of a loop.
 type Regrouper interface {
-	// Regroup makes that part ops of its own, in front of this one.
+	// Regroup makes that part pure ops of its own, in front of this one.
 	Regroup(b *ir.Builder, staysSame func(*ir.Value) bool)
 }
 
@@ -103,7 +103,6 @@ func (h *hoister) block(block *ir.Block, here, guarded int32) {
 }
 
 func (h *hoister) op(op *ir.Op, here, guarded int32) {
-	depth := here
 	switch {
 	case op.Has(ir.Isolated), op.Has(ir.Qualifies):
 	case op.Has(ir.Loop):
@@ -121,24 +120,31 @@ func (h *hoister) op(op *ir.Op, here, guarded int32) {
 		if regrouper, ok := op.Typed().(Regrouper); ok && h.floor(here) < here {
 			h.regroup(op, regrouper, here, guarded)
 		}
-		if depth = h.floor(here); op.IsCostly() {
-			depth = max(depth, guarded)
-		}
-		operands := op.Operands()
-		for i := range operands {
-			depth = max(depth, h.depth[operands[i].Value().ID()])
-		}
-		if depth < here {
-			before := h.exit(&h.loops[depth])
-			op.MoveBefore(before)
-			op.SetLoc(before.Loc()) // A debugger must not stop at a line that has not been reached.
-		} else {
-			depth = here
-		}
+		h.lift(op, here, guarded)
+		return
 	}
-	h.setDepth(op.Results(), depth)
+	h.setDepth(op.Results(), here)
 }
 
+// lift moves a pure op as far out as its operands allow.
+func (h *hoister) lift(op *ir.Op, here, guarded int32) {
+	depth := h.floor(here)
+	if op.IsCostly() {
+		depth = max(depth, guarded)
+	}
+	operands := op.Operands()
+	for i := range operands {
+		depth = max(depth, h.depth[operands[i].Value().ID()])
+	}
+	if depth < here {
+		before := h.exit(&h.loops[depth])
+		op.MoveBefore(before)
+		op.SetLoc(before.Loc()) // A debugger must not stop at a line that has not been reached.
+	}
+	h.setDepth(op.Results(), min(depth, here))
+}
+
+// regroup does not regroup the parts in turn, or each op on a long chain would unpick all of it.
 func (h *hoister) regroup(op *ir.Op, regrouper Regrouper, here, guarded int32) {
 	var made []*ir.Op
 	b := ir.Builder{OnCreate: func(op *ir.Op) { made = append(made, op) }}
@@ -146,7 +152,7 @@ func (h *hoister) regroup(op *ir.Op, regrouper Regrouper, here, guarded int32) {
 	regrouper.Regroup(&b, func(v *ir.Value) bool { return h.depth[v.ID()] < here })
 	for _, part := range made {
 		ir.At(&h.depth, part.Result().ID())
-		h.op(part, here, guarded)
+		h.lift(part, here, guarded)
 	}
 }
 

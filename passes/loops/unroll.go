@@ -19,14 +19,14 @@ func unroll(r *rewrite.Rewriter, loop scf.ForOp) rewrite.Result {
 	if !ok || trips == 0 || trips > mostTrips {
 		return rewrite.Decline("the loop may run many times")
 	}
+	if spend(loop.Body(), mostUnrolled/int(trips)) < 0 { // First, as it looks at only so many ops.
+		return rewrite.Decline("the body is too long")
+	}
 	body := loop.Body().Entry()
 	for op := body.First(); op != nil; op = op.Next() {
 		if len(op.Regions()) > 0 || op.Has(ir.StackAllocates) || op.Has(ir.Pinned) || !op.IsRemovable() && len(op.Results()) > 0 {
 			return rewrite.Decline("the body does far more than the loop adds")
 		}
-	}
-	if spend(loop.Body(), mostUnrolled/int(trips)) < 0 {
-		return rewrite.Decline("the body is too long")
 	}
 	counter, _ := loop.LowerBound().IntConstant()
 	step, _ := loop.Step().IntConstant()

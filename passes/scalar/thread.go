@@ -28,11 +28,19 @@ func isTwoWay(op *ir.Op) bool {
 	return chooses
 }
 
+// These bound the work for one block. In a chain, the edges that one hands on may come to the next.
+const mostJunctionOperands, mostJunctionEdges = 16, 32
+
 func isJunction(block *ir.Block) bool {
-	const mostOperands = 16
 	branch := block.First()
-	if len(block.Args()) == 0 || len(branch.Operands()) > mostOperands || !isTwoWay(branch) || !slices.Contains(block.Args(), branch.Operand(0)) {
+	if len(block.Args()) == 0 || len(branch.Operands()) > mostJunctionOperands || !isTwoWay(branch) || !slices.Contains(block.Args(), branch.Operand(0)) {
 		return false
+	}
+	edges := 0
+	for range block.Predecessors() {
+		if edges++; edges > mostJunctionEdges {
+			return false
+		}
 	}
 	for _, arg := range block.Args() {
 		for use := range arg.Uses() {

@@ -43,7 +43,9 @@ type plan struct {
 	steps      []step
 	// These are sizes in bytes, of the narrowest element in memory and of the widest that is computed.
 	narrowest, widest int
-	ops, work         int // Work is what vectors would save in each pass.
+
+	ops  int // Those admitted so far.
+	work int // What vectors would save in each pass, in ops.
 	// These say whether some access rises, and whether some falls. If they fall, the first lane has the last pass.
 	rises, falls bool
 }
@@ -78,7 +80,11 @@ func (p *plan) analyze(op *ir.Op) (ok bool) {
 		p.carried = p.body.Args()
 		p.ticker, ok = tickerOf(scf.WhileOp{Op: op})
 	}
-	return ok && isSimple(p.body, mostOps) && (p.try(mayReduce) || slices.ContainsFunc(p.carried, mayReduce) && p.try(func(*ir.Value) bool { return false }))
+	if !ok || !isSimple(p.body, mostOps) {
+		return false
+	}
+	// What looked like a reduction may still do as a serial value.
+	return p.try(mayReduce) || slices.ContainsFunc(p.carried, mayReduce) && p.try(func(*ir.Value) bool { return false })
 }
 
 // isSimple is a quick first look at the ops of a body.

@@ -21,7 +21,7 @@ func (p *plan) hazards(lanes int64) (found []hazard, ok bool) {
 				continue
 			}
 			distance, isKnown := store.Distance(other)
-			if j < i != p.falls {
+			if isEarlier := j < i; isEarlier != p.falls {
 				distance = -distance
 			}
 			// The later access must not touch what the earlier one is yet to, in a later lane.

@@ -50,7 +50,7 @@ func (e *emitter) float(x float64) *ir.Value { return arith.Constant(&e.b, ir.Fl
 // vectorizeTicks puts a vector loop in front of a while loop.
 func (e *emitter) vectorizeTicks() {
 	b, t := &e.b, e.ticker
-	b.Before(e.op)
+	e.begin()
 	isWorthwhile := arith.AndI(b,
 		arith.CmpF(b, arith.FloatOGE, t.bound, e.float(t.start+float64(e.lanes)*t.step)),
 		arith.CmpF(b, arith.FloatOLT, t.bound, e.float(exactBelow)))

@@ -1,7 +1,8 @@
 // Package vectorize runs several passes of an innermost loop side by side, in the lanes of vectors.
 //
 // The results keep their bits: a reduction is regrouped only if its order cannot matter, and
-// otherwise takes its terms from the lanes in turn. The loop itself stays, for the passes that are left over, and for all of them if its arrays turn out to overlap.
+// otherwise takes its terms from the lanes in turn. The loop itself stays, for the passes that
+// are left over, and for all of them if its arrays turn out to overlap.
 package vectorize
 
 import (
@@ -90,7 +91,7 @@ func (e *emitter) vectorizeCounted() {
 	}
 
 	b, loop := &e.b, e.loop
-	b.Before(loop.Op)
+	e.begin()
 	count := arith.AndI(b, arith.SubI(b, loop.UpperBound(), loop.LowerBound()), e.index(-e.lanes))
 	isWorthwhile := arith.AndI(b, loop.Continues(b, loop.LowerBound()), arith.CmpI(b, arith.IntNE, count, e.index(0)))
 	end := arith.AddI(b, loop.LowerBound(), count)
@@ -107,6 +108,19 @@ func (e *emitter) vectorizeCounted() {
 	for i, v := range rest[1:] {
 		loop.SetOperand(len(loop.Operands())-len(loop.Results())+i, v)
 	}
+}
+
+// begin starts the code in front of the loop. There the variables that the loop sets are
+// unknown to a debugger, since they have a value for each lane.
+func (e *emitter) begin() {
+	for _, r := range e.op.Regions() {
+		r.Walk(func(op *ir.Op) {
+			for binding := range op.Bindings() {
+				e.op.Bind(binding.Variable, binding.Loc, nil)
+			}
+		})
+	}
+	e.b.Before(e.op)
 }
 
 func (e *emitter) index(n int64) *ir.Value { return arith.IntConstant(&e.b, ir.Index, n) }
@@ -208,6 +222,13 @@ func (e *emitter) copyOf(op *ir.Op, result ir.Type, operand func(*ir.Value) *ir.
 		operands[i] = operand(v)
 	}
 	twin := e.b.Create(op.Def(), result, operands...)
+	if groups := op.Def().Operands; slices.ContainsFunc(groups, func(g ir.ValueDef) bool { return g.Count != ir.One }) {
+		sizes := make([]int32, len(groups))
+		for i := range sizes {
+			sizes[i] = int32(len(op.OperandGroup(i)))
+		}
+		twin.SetOperandGroups(sizes...)
+	}
 	if e.facts[op.Result()].shape != partial { // A promise that a sum does not overflow is not about its parts.
 		for i := range op.Def().Attrs {
 			twin.SetAttrAt(i, op.AttrAt(i))
