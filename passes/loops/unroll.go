@@ -1,6 +1,8 @@
 package loops
 
 import (
+	"sync"
+
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
@@ -13,6 +15,9 @@ func Unroll() rewrite.Pattern { return rewrite.NewPattern("unroll-for", unroll) 
 
 // The most passes of a loop that is unrolled, and the most ops in all the copies.
 const mostTrips, mostUnrolled = 8, 64
+
+// cloners are used again, because each has a table as long as the function.
+var cloners = sync.Pool{New: func() any { return new(ir.Cloner) }}
 
 func unroll(r *rewrite.Rewriter, loop scf.ForOp) rewrite.Result {
 	trips, ok := loop.Trips()
@@ -31,9 +36,9 @@ func unroll(r *rewrite.Rewriter, loop scf.ForOp) rewrite.Result {
 	counter, _ := loop.LowerBound().IntConstant()
 	step, _ := loop.Step().IntConstant()
 	carried, before := ir.ValuesOf(loop.InitArgs()), loop.Prev()
-	var cloner ir.Cloner
+	cloner := cloners.Get().(*ir.Cloner)
+	defer cloners.Put(cloner)
 	for range trips {
-		cloner.Reset()
 		cloner.Map(loop.Counter(), arith.Constant(&r.Builder, ir.IntegerAttrOfInt(loop.Counter().Type(), counter)))
 		for i, v := range carried {
 			cloner.Map(body.Args()[1+i], v)
@@ -42,6 +47,7 @@ func unroll(r *rewrite.Rewriter, loop scf.ForOp) rewrite.Result {
 		for i := range carried {
 			carried[i] = cloner.Lookup(body.Last().Operand(i))
 		}
+		cloner.Reset()
 		counter = counter.Add(step)
 	}
 	for op := loop.Prev(); op != before; op = op.Prev() {
