@@ -403,3 +403,53 @@ func TestAddressesOnAChainOfIndicesTakeLinearCode(t *testing.T) {
 		}`, accesses))))
 	assert.Less(t, strings.Count(lowered.String(), "getelementptr"), 5*accesses)
 }
+
+// Each body reads %a[%c0] where a register would be out of date, or reads memory that would be. %b is %a.
+func TestElementsInRegistersStayInStepWithMemory(t *testing.T) {
+	const (
+		loop  = "%sum = scf.for %i = %c0 to %n step %c1 iter_args(%s = %c0) -> index {\n"
+		read  = "%x = memref.load %a[%c0] : T\n%y = arith.addi %x, %n : index\n"
+		write = "memref.store %y, %a[%c0] : T\n"
+		add   = "%next = arith.addi %s, %x : index\nscf.yield %next : index }\n"
+		again = "%sum = memref.load %a[%c0] : T\n"
+	)
+	for name, body := range map[string]string{
+		"a store under a condition": loop + read + "%odd = arith.index_cast %i : index to i1\nscf.if %odd { memref.store %i, %a[%c0] : T }\n" + add,
+		"a call in the loop":        loop + read + "func.call @set(%b, %y) : (T, index) -> ()\n" + add,
+		"a loop between two loads":  read + "scf.for %i = %c0 to %n step %c1 { memref.store %y, %b[%i] : T }\n" + again,
+		"a call between two loads":  read + "func.call @set(%b, %y) : (T, index) -> ()\n" + again,
+		"a vector that reads it": loop + read + write + `%v = vector.load %b[%c0] : T, vector<2xindex>
+			%next = vector.reduction <add>, %v, %s : vector<2xindex> into index
+			scf.yield %next : index }`,
+		"a store long before the load": loop + `memref.store %i, %a[%c0] : T
+			%t0 = arith.addi %s, %i : index
+			«%k$i = arith.constant $j : index
+			%u$i = memref.load %a[%k$i] : T
+			%t$j = arith.addi %t$i, %u$i : index
+			»%x = memref.load %a[%c0] : T
+			%next = arith.addi %t$n, %x : index
+			scf.yield %next : index }`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			requireSameRun(t, strings.ReplaceAll(scale.Expand(`func.func private @set(%a: T, %x: index) attributes {no_inline} {
+				%c0 = arith.constant 0 : index
+				memref.store %x, %a[%c0] : T
+				return
+			}
+			func.func private @kernel(%a: T, %b: T, %n: index) attributes {no_inline} {
+				%c0 = arith.constant 0 : index
+				%c1 = arith.constant 1 : index
+				`+body+`
+				vector.print %sum : index
+				return
+			}
+			memref.global @all : T = dense<7>
+			func.func @main() {
+				%all = memref.get_global @all : T
+				%n = arith.constant 5 : index
+				call @kernel(%all, %all, %n) : (T, T, index) -> ()
+				return
+			}`, 20), "T", "memref<32xindex>"))
+		})
+	}
+}
