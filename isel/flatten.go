@@ -7,11 +7,11 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-// flatten removes the branches that cost more than they save, and reports whether there were any.
+// flatten turns the smallest choices into selects, and reports whether there were any.
 // It goes backwards, so an inner choice is made simple before the one around it is judged.
-func (s *Selector) flatten(order []*ir.Block) (changed bool) {
+func flatten(order []*ir.Block) (changed bool) {
 	for _, b := range slices.Backward(order) {
-		if b.Region() != nil && b.Last().Def() == llvm.CondBrDef && (s.thread(b) || convertChoice(b)) {
+		if b.Region() != nil && b.Last().Def() == llvm.CondBrDef && convertChoice(b) {
 			changed = true
 		}
 	}
@@ -107,56 +107,5 @@ func convertChoice(b *ir.Block) bool {
 		jump.Erase()
 		anchor.Erase()
 	}
-	return true
-}
-
-// thread removes a block that only branches on its own parameter, as after a && b.
-// Each way into it branches for itself, on a comparison that then needs no register.
-func (s *Selector) thread(b *ir.Block) bool {
-	branch := b.Last()
-	condition := branch.Operand(0)
-	if b.First() != branch || condition.Op() != nil || condition.Block() != b || b.IsEntry() || s.orderer.isLoopHead(b) || len(branch.Operands()) > maxMoved {
-		return false
-	}
-	for _, param := range b.Args() {
-		for use := range param.Uses() {
-			if use.Op() != branch {
-				return false
-			}
-		}
-	}
-	for e := range b.Predecessors() {
-		if _, isConstant := e.Args()[condition.Index()].Value().IntConstant(); e.Op().IsWide() || !isConstant && e.Op().Def() != llvm.BrDef {
-			return false
-		}
-	}
-
-	exits := branch.Successors()
-	for e := range b.Predecessors() {
-		var args [2][]*ir.Value
-		for i := range args {
-			args[i] = ir.ValuesOf(exits[i].Args())
-			for j, v := range args[i] {
-				if v.Op() == nil && v.Block() == b {
-					args[i][j] = e.Args()[v.Index()].Value()
-				}
-			}
-		}
-		passed, jump := e.Args()[condition.Index()].Value(), e.Op()
-		if n, isConstant := passed.IntConstant(); isConstant {
-			e.Redirect(exits[ir.ChoiceOf(n)].Target(), args[ir.ChoiceOf(n)]...)
-			continue
-		}
-		builder := &ir.Builder{Loc: branch.Loc()}
-		builder.AtEnd(jump.Block())
-		llvm.CondBr(builder, passed, exits[0].Target(), args[0], exits[1].Target(), args[1]...)
-		jump.Erase()
-	}
-	for binding := range branch.Bindings() {
-		for i := range exits {
-			exits[i].Target().First().Bind(binding.Variable, binding.Loc, nil)
-		}
-	}
-	b.Erase()
 	return true
 }

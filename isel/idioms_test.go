@@ -149,6 +149,22 @@ func TestCountersThatWrap(t *testing.T) {
 	w.check(t, "0, 5, 63, 126, 127, 128, 200, 255")
 }
 
+func TestUpdatesOfAnotherElement(t *testing.T) {
+	var w twins
+	for element, expression := range map[string]string{"1": "Y + 1", "0": "X + 1"} {
+		w.addAt(32, `%p = llvm.alloca #2 x T : (T) -> !llvm.ptr
+			%q = llvm.getelementptr %p[1] : (!llvm.ptr) -> !llvm.ptr, T
+			llvm.store %x, %p : T, !llvm.ptr
+			llvm.store %y, %q : T, !llvm.ptr
+			%from = llvm.getelementptr %p[`+element+`] : (!llvm.ptr) -> !llvm.ptr, T
+			%old = llvm.load %from : !llvm.ptr -> T
+			%new = llvm.add %old, #1 : T
+			llvm.store %new, %q : T, !llvm.ptr
+			%n = llvm.load %q : !llvm.ptr -> T`, expression)
+	}
+	w.check(t, "3, -7")
+}
+
 func TestGuardsOnTheSign(t *testing.T) {
 	var w twins
 	for predicate, operator := range map[string]string{"sgt": ">", "sge": ">=", "slt": "<"} {

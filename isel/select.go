@@ -122,7 +122,7 @@ func (s *Selector) selectFunction(fn llvm.FuncOp) error {
 	s.buffer.Bind(s.start)
 
 	order := s.orderer.layOut(fn.Body())
-	if !s.Unoptimized && s.flatten(order) {
+	if !s.Unoptimized && flatten(order) {
 		order = s.orderer.layOut(fn.Body())
 	}
 	if s.survey(order); s.err != nil {

@@ -73,6 +73,7 @@ func integers() dialect {
 		{2, isWideEnough, (*generator).combineScaled},
 		{3, isWideEnough, (*generator).bitTrick},
 		{3, isWideEnough, (*generator).divideSmall},
+		{2, isWideEnough, (*generator).divideTwice},
 		{2, isCounter, (*generator).promise},
 		{2, isCounter, (*generator).undoPromised},
 		{1, isCounter, (*generator).shiftOrDiscard},
@@ -281,6 +282,13 @@ func (g *generator) divideSmall(t *typ, depth int) *value {
 		y = g.apply(or, small(g.value(t, 0)), y)
 	}
 	return g.apply(pick(g, divisions[:4]...).spelling, x, y)
+}
+
+// divideTwice uses both a quotient and its remainder.
+func (g *generator) divideTwice(t *typ, depth int) *value {
+	i := g.IntN(4)
+	x, y := g.divisible(t, divisions[i].isSigned, depth)
+	return g.apply(xor, g.apply(divisions[i].spelling, x, y), g.apply(divisions[i^2].spelling, x, y))
 }
 
 // promised writes an op with nsw or nuw, on operands for which that holds. It returns the right one too, which is not zero.

@@ -91,7 +91,7 @@ func (t *target) update(v, pointer *ir.Value) (in asm.Inst, ok bool) {
 	}
 	isOld := func(v *ir.Value) bool {
 		from, ok := t.FoldableLoad(v)
-		return ok && from == pointer
+		return ok && t.takeApart(from) == t.takeApart(pointer)
 	}
 	x, y := op.Operand(0), op.Operand(1)
 	if op.Has(ir.Commutative) && isOld(y) {

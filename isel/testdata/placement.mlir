@@ -33,11 +33,10 @@ llvm.func @interpret(%code: !llvm.ptr, %start: i64) -> i64 {
   llvm.return %x : i64
 }
 
-// Both arms of a small choice run, and a test that hangs on a load branches for itself.
+// Both arms of a small choice run, and one comparison serves two selects.
 llvm.func @search(%a: !llvm.ptr, %n: i64, %key: i64) -> i64 {
   %zero = llvm.mlir.constant(0 : i64) : i64
   %one = llvm.mlir.constant(1 : i64) : i64
-  %false = llvm.mlir.constant(false) : i1
   llvm.br ^loop(%zero, %n : i64, i64)
 ^loop(%low: i64, %high: i64):
   %open = llvm.icmp "slt" %low, %high : i64
@@ -54,13 +53,11 @@ llvm.func @search(%a: !llvm.ptr, %n: i64, %key: i64) -> i64 {
   llvm.br ^loop(%after, %high : i64, i64)
 ^done:
   %inside = llvm.icmp "slt" %low, %n : i64
-  llvm.cond_br %inside, ^check, ^both(%false : i1)
+  llvm.cond_br %inside, ^check, ^miss
 ^check:
   %q = llvm.getelementptr %a[%low] : (!llvm.ptr, i64) -> !llvm.ptr, i64
   %y = llvm.load %q : !llvm.ptr -> i64
-  %same = llvm.icmp "eq" %y, %key : i64
-  llvm.br ^both(%same : i1)
-^both(%found: i1):
+  %found = llvm.icmp "eq" %y, %key : i64
   llvm.cond_br %found, ^hit, ^miss
 ^hit:
   llvm.return %low : i64
