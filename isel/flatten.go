@@ -45,17 +45,20 @@ func isInteger(v *ir.Value) bool { return I1 <= kindOf(v.Type()) && kindOf(v.Typ
 // armOf passes through the block that e leads to, if all of that may run on the other path too.
 func armOf(e *ir.Edge) arm {
 	b, direct := e.Target(), arm{edge: e}
-	if b.Last().Def() != llvm.BrDef || b.OnlyPredecessor() == nil || len(b.Args()) > 0 || !isShort(b) {
+	if len(b.Args()) > 0 || b.OnlyPredecessor() == nil || b.Last().Def() != llvm.BrDef {
 		return direct
 	}
 	through := arm{block: b, edge: &b.Last().Successors()[0]}
 	for op := b.First(); op != b.Last(); op = op.Next() {
-		if op.Result() == nil || !isInteger(op.Result()) || !op.CanSpeculate() || op.IsCostly() {
+		if op.Result() == nil || !op.CanSpeculate() || op.IsCostly() || !isInteger(op.Result()) {
 			return direct
 		}
 		if op.Def() != llvm.ConstantDef {
 			through.cost++
 		}
+	}
+	if !isShort(b) {
+		return direct
 	}
 	return through
 }
