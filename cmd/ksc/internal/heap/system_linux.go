@@ -24,8 +24,8 @@ func populate(start, size uintptr) {
 }
 
 // populateLarge is [populate] with huge pages, for as long as they come quickly. They mostly
-// take a fifth of the time. But a virtual machine may have handed its free ones back to its host,
-// and then they take several times as long as small ones.
+// cost far less than small ones. But a virtual machine may have handed its free ones back to its host,
+// and then they cost more.
 // If they all come quickly, the spare bytes that follow get them too, when they are first touched.
 func populateLarge(start, size, spare uintptr) {
 	const hugePage, slow = 2 << 20, time.Millisecond
