@@ -33,6 +33,8 @@ type Options struct {
 	CPU    CPU
 	// Unoptimized leaves out the optimisations, as -O0 does. Tail calls remain guaranteed.
 	Unoptimized bool
+	// Small leaves out what buys speed with size: vector loops, and the unrolling of loops and of recursion.
+	Small bool
 	// Debug adds DWARF debug information. It never changes the code.
 	Debug bool
 	// CheckBounds makes an access outside a memref, or a view or cast that goes beyond it, a failed assertion.

@@ -2,6 +2,7 @@ package ksc
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
@@ -38,8 +39,12 @@ func pipeline(options Options, withArrays bool, vectorSize int, library *inline.
 			scalar.TailCalls,
 		)
 	}
-	canonicalize := scalar.Canonicalize(scf.IfToSelect(), loops.Count(), loops.Unroll())
-	return append(first,
+	canonicalize, enlarge := scalar.Canonicalize(scf.IfToSelect()), []passes.Step(nil)
+	if library.KeepsRecursion = options.Small; !options.Small {
+		canonicalize = scalar.Canonicalize(scf.IfToSelect(), loops.Count(), loops.Unroll())
+		enlarge = append(enlarge, vectorize.Loops(vectorSize))
+	}
+	return slices.Concat(first, []passes.Step{
 		// Structured control flow.
 		scalar.SROA,
 		scalar.Mem2Reg,   // Early, so that all the rest see values, not memory.
@@ -50,7 +55,7 @@ func pipeline(options Options, withArrays bool, vectorSize int, library *inline.
 		scalar.CSE,     // After hoisting, which brings equal ops together.
 		memory.Forward, // After that, which makes equal indices one value.
 		library.Publish(),
-		vectorize.Loops(vectorSize), // In each caller, which knows more of the arrays and the bounds.
+	}, enlarge, []passes.Step{ // In each caller, which knows more of the arrays and the bounds.
 		loops.Rotate,
 		lower.KaleidoscopeToMemRef,
 
@@ -61,7 +66,7 @@ func pipeline(options Options, withArrays bool, vectorSize int, library *inline.
 		convert,
 		shareAddresses,
 		scalar.TailCalls, // Last, because only llvm.call can carry the mark.
-	)
+	})
 }
 
 // shareAddresses hoists and merges the arithmetic that conversion has given each access to a row or a view.

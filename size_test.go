@@ -15,12 +15,12 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// ourSize returns the bytes of instructions and constants in the functions that a program reaches.
+// ourSize returns the bytes of instructions and constants in the functions that a program reaches, at -Os.
 func ourSize(t *testing.T, path string) (size int) {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
-	compiler, err := ksc.NewCompiler(ksc.Options{Target: ksc.Target{Arch: asm.ARM64}}, ksc.File)
+	compiler, err := ksc.NewCompiler(ksc.Options{Target: ksc.Target{Arch: asm.ARM64}, Small: true}, ksc.File)
 	require.NoError(t, err)
 	program, err := compiler.CompileProgram(t.Context(), ir.NewSource(path, string(text)))
 	require.NoError(t, err)

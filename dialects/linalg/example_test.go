@@ -36,7 +36,7 @@ func Example() {
 func ExampleEinsum() {
 	for _, notation := range []string{"mk,kn->mn", "w,W->w"} {
 		maps := linalg.Einsum(notation)
-		fmt.Println(ir.AttrString(maps[0]), linalg.IteratorsOf(maps))
+		fmt.Printf("%s %v\n", ir.AttrString(maps[0]), linalg.IteratorsOf(maps))
 	}
 	// Output:
 	// affine_map<(d0, d1, d2) -> (d0, d2)> [parallel parallel reduction]

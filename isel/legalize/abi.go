@@ -53,11 +53,12 @@ type signature struct {
 func (tg *target) carriers(t ir.Type) (types []ir.Type) {
 	scalars(t, func(scalar ir.Type, _ int64) {
 		part, count := tg.partsOfLeaf(scalar)
-		if isHalf(scalar) {
+		switch {
+		case isHalf(scalar):
 			part = ir.F32
-		} else if isPlain(scalar) && bitsIn(scalar) == wordBits {
+		case isPlain(scalar) && bitsIn(scalar) == wordBits:
 			part = ir.F64
-		} else if simd.IsMaskRegister(part) {
+		case simd.IsMaskRegister(part):
 			part = tg.vectorOf(integer(maskWidth), simd.Lanes(part))
 		}
 		for range count {

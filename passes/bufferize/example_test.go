@@ -33,7 +33,7 @@ func ExampleSteps() {
 		  %b = toy.sort %a : (tensor<8xi32>) -> tensor<8xi32>
 		  %c = toy.sort %b : (tensor<8xi32>) -> tensor<8xi32>
 		  return %c : tensor<8xi32>
-		}`), ir.NewRegistry(fn.Dialect, toy))
+		}`), ir.NewRegistry(fn.Dialect, sortDef.Dialect()))
 	if err == nil {
 		err = passes.NewManager(passes.Options{}, bufferize.Steps(true)...).Run(passes.UnitOf(module))
 	}

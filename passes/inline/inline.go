@@ -54,7 +54,7 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 			h = history{h.calls + found.history.calls + 1, max(h.depth, found.history.depth+1)}
 		}
 	}
-	if l.finish(name, h); recursive && !l.anySize && isInlinable(body) {
+	if l.finish(name, h); recursive && !l.anySize && !l.KeepsRecursion && isInlinable(body) {
 		in.unrollRecursion(body, function.JumpDef())
 	}
 }

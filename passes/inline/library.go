@@ -37,6 +37,8 @@ type Library struct {
 	// ServesSeries says that more units will follow. Otherwise a body is kept only until
 	// its last caller has seen it.
 	ServesSeries bool
+	// KeepsRecursion says that no function is inlined into itself.
+	KeepsRecursion bool
 
 	mu          sync.Mutex
 	bodies      map[string]template

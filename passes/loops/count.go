@@ -88,9 +88,9 @@ func countWhile(r *rewrite.Rewriter, loop scf.WhileOp) rewrite.Result {
 	}
 	b, test, body := &r.Builder, loop.Before().Entry(), loop.After().Entry()
 	start, end, t := loop.Operand(s.lane), s.bound, s.bound.Type()
-	advance, retreat, last := arith.AddI, arith.SubI, arith.MaxSI
+	advance, last := arith.AddI, arith.MaxSI
 	if s.isFalling {
-		advance, retreat, last = retreat, advance, arith.MinSI
+		advance, last = arith.SubI, arith.MinSI
 	}
 	if s.predicate == arith.IntSLE || s.predicate == arith.IntSGE {
 		end = advance(b, end, arith.IntConstant(b, t, 1))

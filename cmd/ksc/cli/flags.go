@@ -37,6 +37,7 @@ Flags:
   -x mlir, -x ks              read the files as that, whatever their names
   -l NAME, -L DIR             use a shared library; look for libraries in a folder
   -O0, -O2                    optimise not at all, or fully (the default; also -O1 and -O3)
+  -Os                         optimise, but neither vectorise nor unroll
   -e NAME                     the function of an MLIR program to run (default main)
   -entry-point-result=TYPE    what it must return: void, i32, i64, f32 or f64
   -shared-libs=FILE,...       use these shared libraries; MLIR's own are built in
@@ -148,8 +149,8 @@ func (c *command) flags() *flag.FlagSet {
 	valued("emit", emit)
 	on("dump-mlir", func() error { return emit("mlir") })
 	on("dump-llvm-ir", func() error { return emit("llvm-ir") })
-	for _, level := range []string{"O0", "O1", "O2", "O3"} {
-		on(level, func() error { o.Unoptimized = level == "O0"; return nil })
+	for _, level := range []string{"O0", "O1", "O2", "O3", "Os"} {
+		on(level, func() error { o.Unoptimized, o.Small = level == "O0", level == "Os"; return nil })
 	}
 	valued("cpu", func(name string) (err error) { o.CPU, err = ksc.ParseCPU(name); return err })
 	valued("target", func(name string) (err error) { o.Target, err = ksc.ParseTarget(name); return err })
