@@ -39,6 +39,6 @@ func TestAllocationsAreCheckedUnasked(t *testing.T) {
 	^use:
 		llvm.return %y : i64 }`), ir.NewRegistry(llvm.Dialect))
 	require.NoError(t, err)
-	_, err = amd64.New(isel.Options{}).Function(module.Body().Last())
+	_, err = amd64.New(isel.Options{Unoptimized: true}).Function(module.Body().Last())
 	require.ErrorContains(t, err, "wrong register allocation")
 }
