@@ -68,7 +68,7 @@ func (c *Compiler) manager(withArrays bool) *passes.Manager {
 	if c.managers[withArrays] == nil {
 		target := c.options.Target
 		vectors := backEnds[target.Arch].vectors(c.level)
-		steps := append(pipeline(c.options, withArrays, vectors.Bytes, &c.library, llvm.ConvertForBackEnd),
+		steps := append(pipeline(c.options, withArrays, backEnds[target.Arch].machines[c.level], &c.library, llvm.ConvertForBackEnd),
 			legalize.Pass(target.abi(), vectors, c.declarations), c.generateCode())
 		c.managers[withArrays] = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
 	}

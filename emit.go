@@ -69,7 +69,7 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 		}
 		var library inline.Library
 		library.Survey(unit)
-		steps = pipeline(options, hasArrays(unit), backEnds[target.Arch].vectors(level).Bytes, &library, llvm.ConvertAll)
+		steps = pipeline(options, hasArrays(unit), backEnds[target.Arch].machines[level], &library, llvm.ConvertAll)
 		if err := lowerGlobals(unit); err != nil {
 			return err
 		}

@@ -57,6 +57,8 @@ type Options struct {
 	LibraryName string
 	// Warn, if set, is given each warning.
 	Warn func(*ir.Diagnostic)
+	// Remarks, if set, collects what the optimiser did to each loop, or why it did nothing.
+	Remarks *passes.Remarks
 	// HasLibraryFunction, if set, says whether the target's libc or libm has a function.
 	// A missing one is then an error when an executable is built, rather than when it starts.
 	HasLibraryFunction func(name string) (bool, error)

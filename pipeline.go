@@ -20,7 +20,7 @@ import (
 )
 
 // pipeline returns the passes that take one function to the llvm dialect, by way of a conversion.
-func pipeline(options Options, withArrays bool, vectorSize int, library *inline.Library, convert *passes.Pass) []passes.Step {
+func pipeline(options Options, withArrays bool, machine passes.Machine, library *inline.Library, convert *passes.Pass) []passes.Step {
 	first := []passes.Step{lower.Affine}
 	if withArrays {
 		first = append(first, structured.ToLoops, complexes.ToStandard)
@@ -42,7 +42,7 @@ func pipeline(options Options, withArrays bool, vectorSize int, library *inline.
 	canonicalize, enlarge := scalar.Canonicalize(scf.IfToSelect()), []passes.Step(nil)
 	if library.KeepsRecursion = options.Small; !options.Small {
 		canonicalize = scalar.Canonicalize(scf.IfToSelect(), loops.Count(), loops.Unroll())
-		enlarge = append(enlarge, vectorize.Loops(vectorSize))
+		enlarge = append(enlarge, vectorize.Loops(machine, options.Remarks))
 	}
 	return slices.Concat(first, []passes.Step{
 		// Structured control flow.

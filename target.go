@@ -14,6 +14,7 @@ import (
 	"github.com/ksc/ksc/isel/arm64"
 	"github.com/ksc/ksc/isel/simd"
 	"github.com/ksc/ksc/objfile"
+	"github.com/ksc/ksc/passes"
 )
 
 // Target is an instruction set and a system. The zero Target stands for [DefaultTarget].
@@ -27,12 +28,13 @@ type backEnd struct {
 	names       []string // Go's first.
 	newCompiler func(isel.Options) *isel.Compiler
 	vectors     func(isel.Level) simd.Machine
+	machines    []passes.Machine // By level.
 	disassemble func(*asm.Symbol) string
 }
 
 var backEnds = [...]backEnd{
-	asm.AMD64: {[]string{"amd64", "x86_64"}, amd64.New, amd64.Vectors, amd64asm.Disassemble},
-	asm.ARM64: {[]string{"arm64", "aarch64"}, arm64.New, arm64.Vectors, arm64asm.Disassemble},
+	asm.AMD64: {[]string{"amd64", "x86_64"}, amd64.New, amd64.Vectors, []passes.Machine{amd64.V2: passes.SSE4, amd64.V3: passes.AVX2, amd64.V4: passes.AVX512}, amd64asm.Disassemble},
+	asm.ARM64: {[]string{"arm64", "aarch64"}, arm64.New, arm64.Vectors, []passes.Machine{passes.NEON}, arm64asm.Disassemble},
 }
 
 var systemNames = [...]string{objfile.Linux: "linux", objfile.Darwin: "darwin"}

@@ -16,13 +16,13 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
-// Loops returns the pass for a machine whose vector registers have some bytes.
-func Loops(registerSize int) *passes.Pass {
+// Loops returns the pass for a machine.
+func Loops(machine passes.Machine, _ *passes.Remarks) *passes.Pass {
 	return passes.BodyPass("vectorize-loops", "run the passes of inner loops side by side", func(e *emitter, body *ir.Region) {
 		if e.facts == nil {
 			e.facts, e.scalars, e.vectors = map[*ir.Value]fact{}, map[*ir.Value]*ir.Value{}, map[*ir.Value]*ir.Value{}
 		}
-		e.registerSize = int64(registerSize)
+		e.registerSize = int64(machine.VectorBytes)
 		e.region(body)
 	})
 }

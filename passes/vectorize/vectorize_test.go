@@ -12,6 +12,7 @@ import (
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/vectorize"
 )
 
@@ -32,7 +33,7 @@ func TestAVariableThatTheLoopSetsIsUnknownInTheVectorLoop(t *testing.T) {
 	loop.Bind(sum, loop.Loc(), loop.Operand(3))
 	body.First().Bind(sum, loop.Loc(), body.Args()[1])
 
-	require.NoError(t, vectorize.Loops(16).New()(function))
+	require.NoError(t, vectorize.Loops(passes.SSE4, nil).New()(function))
 	var latest *ir.Value
 	var atLoads []*ir.Value
 	function.Regions()[0].Walk(func(op *ir.Op) {

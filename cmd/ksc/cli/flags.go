@@ -54,6 +54,7 @@ Flags:
   -check-passes               interpret the program after each pass, and name the first
                               pass that changes what it does
   -verify-each                verify the IR after each pass, and the register allocation
+  -remarks                    say what was done to each loop, or why nothing was
   -timing                     print the time of each pass, to standard error
 `
 
@@ -167,6 +168,7 @@ func (c *command) flags() *flag.FlagSet {
 		return nil
 	})
 	on("print-ir-after-all", func() error { o.Passes.PrintAfterEach = os.Stderr; return nil })
+	on("remarks", func() error { o.Remarks = new(passes.Remarks); return nil })
 	on("timing", func() error { o.Passes.Timing = new(passes.Timing); return nil })
 	flags.BoolVar(&c.perfMap, "perf-map", false, "")
 	flags.BoolVar(&c.interpret, "interpret", false, "")

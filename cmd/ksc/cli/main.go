@@ -102,6 +102,7 @@ func compile(args []string, in *inputs, extensions []ksc.Extension) error {
 	if timing := c.options.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}
+	defer c.printRemarks()
 	if c.interpret || c.options.CheckPasses {
 		c.options.InterpreterMemory = heap.Spare()
 	}
@@ -204,5 +205,13 @@ func report(err error) {
 		fmt.Fprintln(os.Stderr, err)
 	} else {
 		fmt.Fprintln(os.Stderr, "error:", err)
+	}
+}
+
+func (c *command) printRemarks() {
+	if c.options.Remarks != nil {
+		for _, remark := range c.options.Remarks.Take() {
+			fmt.Fprintln(os.Stderr, remark)
+		}
 	}
 }
