@@ -13,6 +13,7 @@ import (
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 	"github.com/ksc/ksc/ir/interp/libc"
+	"github.com/ksc/ksc/passes/elementary"
 )
 
 // PassError says that a program does something else after a pass than it did before.
@@ -115,6 +116,9 @@ func (c *passChecker) inspect(pass string, module ir.ModuleOp) error {
 		return nil
 	}
 	now, _ := c.run()
+	if pass == elementary.FunctionsName && ending(now.end) == ending(c.first.end) { // It may round otherwise than libm.
+		c.first = now
+	}
 	if difference := c.first.differenceFrom(now); difference != "" && c.ctx.Err() == nil {
 		return &PassError{pass, c.culprit(before, module), difference}
 	}

@@ -35,6 +35,9 @@ type Options struct {
 	Unoptimized bool
 	// Small leaves out what buys speed with size: vector loops, and the unrolling of loops and of recursion.
 	Small bool
+	// FastMath gives every op on floats all the liberties of the fastmath attribute. A program must then have no NaN
+	// or infinity, and its results may change with the optimisations and the CPU.
+	FastMath bool
 	// Debug adds DWARF debug information. It never changes the code.
 	Debug bool
 	// CheckBounds makes an access outside a memref, or a view or cast that goes beyond it, a failed assertion.

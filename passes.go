@@ -7,6 +7,8 @@ import (
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/bufferize"
 	"github.com/ksc/ksc/passes/complexes"
+	"github.com/ksc/ksc/passes/elementary"
+	"github.com/ksc/ksc/passes/fastmath"
 	"github.com/ksc/ksc/passes/inline"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
@@ -35,6 +37,10 @@ func Passes() []*passes.Pass {
 		loops.Hoist,
 		loops.Rotate,
 		memory.Forward,
+		passes.ForAnyMachine(elementary.Functions),
+		passes.ForAnyMachine(elementary.Remainders),
+		fastmath.Allow,
+		passes.ForAnyMachine(fastmath.Use),
 		lower.Affine,
 		lower.CheckBounds,
 		lower.ExpandIndexOps,

@@ -6,9 +6,12 @@ import (
 
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/rewrite"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/complexes"
+	"github.com/ksc/ksc/passes/elementary"
+	"github.com/ksc/ksc/passes/fastmath"
 	"github.com/ksc/ksc/passes/inline"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
@@ -21,7 +24,11 @@ import (
 
 // pipeline returns the passes that take one function to the llvm dialect, by way of a conversion.
 func pipeline(options Options, withArrays bool, machine passes.Machine, library *inline.Library, convert *passes.Pass) []passes.Step {
-	first := []passes.Step{lower.Affine}
+	var first []passes.Step
+	if options.FastMath {
+		first = append(first, fastmath.Allow)
+	}
+	first = append(first, lower.Affine)
 	if withArrays {
 		first = append(first, structured.ToLoops, complexes.ToStandard)
 	}
@@ -39,17 +46,18 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 			scalar.TailCalls,
 		)
 	}
-	canonicalize, enlarge := scalar.Canonicalize(scf.IfToSelect()), []passes.Step(nil)
+	patterns, enlarge := []rewrite.Pattern{scf.IfToSelect(), fastmath.Reciprocals()}, []passes.Step(nil)
 	if library.KeepsRecursion = options.Small; !options.Small {
-		canonicalize = scalar.Canonicalize(scf.IfToSelect(), loops.Count(), loops.Unroll())
+		patterns = append(patterns, loops.Count(), loops.Unroll())
 		enlarge = append(enlarge, vectorize.Loops(machine, options.Remarks))
+		enlarge = append(enlarge, elementary.Remainders(machine, nil), elementary.Functions(machine, nil))
 	}
 	return slices.Concat(first, []passes.Step{
 		// Structured control flow.
 		scalar.SROA,
 		scalar.Mem2Reg,   // Early, so that all the rest see values, not memory.
 		library.Inline(), // Callees are simplified already; what follows fits them to their calls.
-		canonicalize,
+		scalar.Canonicalize(patterns...),
 		scalar.DeadCode,
 		loops.Hoist,    // Before rotation, which copies what is left in a loop's test.
 		scalar.CSE,     // After hoisting, which brings equal ops together.
@@ -61,7 +69,8 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 
 		// Blocks and branches.
 		lower.SCFToRotatedCF,
-		canonicalize, // Decides the guards of rotated loops, and removes empty blocks.
+		// Decides the guards of rotated loops, and removes empty blocks. Fusing sooner would hide sums from the loop passes.
+		scalar.Canonicalize(slices.Concat(patterns, fastmath.Contractions(machine))...),
 		scalar.ThreadJumps,
 		convert,
 		shareAddresses,

@@ -4,6 +4,7 @@ import (
 	"github.com/ksc/ksc/dialects/arith"
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -153,7 +154,11 @@ func (g *generator) call(e *callExpr) *ir.Value {
 
 func (t target) call(b *ir.Builder, arguments ...*ir.Value) *ir.Value {
 	if t.op != nil {
-		return b.Create(t.op, ir.F64, arguments...).Result()
+		op := b.Create(t.op, ir.F64, arguments...)
+		if t.op.Eval == nil { // IEEE 754 does not fix its result.
+			math.RequireLibm(op)
+		}
+		return op.Result()
 	}
 	op := b.Create(fn.CallDef, ir.F64, arguments...)
 	op.SetAttr("callee", t.symbol)

@@ -47,9 +47,12 @@ func hasOtherTypes(name string) bool {
 func libraryFunctionNamed(name string) libraryFunction { return libraryFunctions()[name] }
 
 var libraryFunctions = sync.OnceValue(func() map[string]libraryFunction {
-	table := map[string]libraryFunction{"fma": {arity: 3}}
+	table := map[string]libraryFunction{
+		"fmin": {2, arith.MinNumFDef}, "fmax": {2, arith.MaxNumFDef},
+		"rint": {1, math.RoundEvenDef}, "nearbyint": {1, math.RoundEvenDef}, // The rounding mode is always the default.
+	}
 	for _, op := range []*ir.OpDef{
-		math.AbsFDef, math.CopySignDef, arith.RemFDef,
+		math.AbsFDef, math.CopySignDef, arith.RemFDef, math.FmaDef,
 		math.CeilDef, math.FloorDef, math.TruncDef, math.RoundDef, math.RoundEvenDef, math.SqrtDef,
 		math.SinDef, math.CosDef, math.TanDef, math.AsinDef, math.AcosDef, math.AtanDef, math.Atan2Def,
 		math.SinhDef, math.CoshDef, math.TanhDef,
@@ -58,10 +61,10 @@ var libraryFunctions = sync.OnceValue(func() map[string]libraryFunction {
 		table[op.Library] = libraryFunction{len(op.Operands), op}
 	}
 	for name := range strings.FieldsSeq(`printd putchard acosh asinh atanh cbrt erf erfc exp10 expm1
-		j0 j1 y0 y1 lgamma tgamma log1p logb nearbyint rint`) {
+		j0 j1 y0 y1 lgamma tgamma log1p logb`) {
 		table[name] = libraryFunction{arity: 1}
 	}
-	for name := range strings.FieldsSeq("fdim fmax fmin hypot nextafter remainder") {
+	for name := range strings.FieldsSeq("fdim hypot nextafter remainder") {
 		table[name] = libraryFunction{arity: 2}
 	}
 	return table

@@ -96,7 +96,16 @@ const (
 	AllowReciprocal
 	Contract
 	ApproximateFunctions
+
+	// Fast is all of them.
+	Fast FastMath = 1<<iota - 1
 )
+
+// Allows reports whether an op has some liberties, in its first attribute.
+func Allows(op *ir.Op, liberties FastMath) bool {
+	flags, _ := op.AttrAt(0).(ir.EnumAttr)
+	return FastMath(flags.Value)&liberties == liberties && flags.Enum == fastMathFlags
+}
 
 var fastMathFlags = &ir.Enum{
 	Go: reflect.TypeFor[FastMath](), Mnemonic: "arith.fastmath", Flags: true, Separator: ",", All: "fast",

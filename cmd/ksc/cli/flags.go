@@ -38,6 +38,7 @@ Flags:
   -l NAME, -L DIR             use a shared library; look for libraries in a folder
   -O0, -O2                    optimise not at all, or fully (the default; also -O1 and -O3)
   -Os                         optimise, but neither vectorise nor unroll
+  -ffast-math                 let floats be regrouped, fused and taken to be finite
   -e NAME                     the function of an MLIR program to run (default main)
   -entry-point-result=TYPE    what it must return: void, i32, i64, f32 or f64
   -shared-libs=FILE,...       use these shared libraries; MLIR's own are built in
@@ -172,6 +173,7 @@ func (c *command) flags() *flag.FlagSet {
 	on("timing", func() error { o.Passes.Timing = new(passes.Timing); return nil })
 	flags.BoolVar(&c.perfMap, "perf-map", false, "")
 	flags.BoolVar(&c.interpret, "interpret", false, "")
+	flags.BoolVar(&o.FastMath, "ffast-math", false, "")
 	flags.BoolVar(&o.CheckBounds, "check-bounds", false, "")
 	flags.BoolVar(&o.CheckPasses, "check-passes", false, "")
 	flags.BoolVar(&o.Debug, "g", false, "")

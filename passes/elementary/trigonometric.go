@@ -1,0 +1,64 @@
+package elementary
+
+import (
+	gomath "math"
+
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/ir"
+)
+
+// quarterTurn returns π/2 as a sum of three floats. Without FMA, any count of turns times the first two must be exact.
+func (c calculator) quarterTurn() [3]float64 {
+	const turn = gomath.Pi / 2
+	switch {
+	case c.isSingle():
+		const first, second = 0x1.921fb6p0, -0x1.777a5cp-25
+		return [...]float64{first, second, turn - first - second}
+	case !c.hasFMA:
+		const first, second = 0x1.921fb544p0, 0x1.0b4611a6p-34
+		return [...]float64{first, second, turn - first - second}
+	}
+	const first, second = 0x1.921fb54442d18p0, 0x1.1a62633145c07p-54
+	return [...]float64{first, second, turn - first - second}
+}
+
+func (c calculator) sin(x *ir.Value) *ir.Value {
+	y := c.sinAfter(0, x)
+	sign := arith.AndI(c.b, c.bitsOf(x), c.signBit())
+	return c.unlessHuge(x, c.fromBits(arith.XOrI(c.b, c.bitsOf(y), sign)))
+}
+
+func (c calculator) cos(x *ir.Value) *ir.Value { return c.unlessHuge(x, c.sinAfter(1, x)) }
+
+func (c calculator) signBit() *ir.Value { return c.integer(c.encoding(gomath.Copysign(0, -1))) }
+
+// unlessHuge leaves to libm the angles for which three floats of π are too few.
+func (c calculator) unlessHuge(x, y *ir.Value) *ir.Value {
+	limit := 0x1p30
+	if c.isCoarse {
+		limit = 0x1p15
+	}
+	return c.unlessHard(c.is(c.abs(x), arith.FloatOGE, limit), y)
+}
+
+// sinAfter returns the sine of |x| and some quarter turns more.
+func (c calculator) sinAfter(turns int64, x *ir.Value) *ir.Value {
+	x = c.abs(x)
+	n, quadrant := c.nearest(x, c.number(2/gomath.Pi), turns)
+
+	// What is left of the angle is r + low.
+	turn := c.quarterTurn()
+	head, tail := c.mulAdd(n, c.number(-turn[0]), x), c.times(n, turn[1])
+	r := c.sub(head, tail)
+	low := c.add(c.sub(c.sub(head, r), tail), c.mulAdd(n, c.number(-turn[1]), tail))
+	low = c.mulAdd(n, c.number(-turn[2]), low)
+
+	t := c.mul(r, r)
+	cos, lost := c.mulAddExactly(c.times(r, -0.5), r, c.number(1))
+	sin := c.add(r, c.mulAdd(c.mul(r, t), c.polynomial(t, c.coefficients(sinTerms)), c.mul(low, cos)))
+	cos = c.add(cos, c.mulAdd(c.mul(t, t), c.polynomial(t, c.coefficients(cosTerms)), c.lessProduct(lost, r, low)))
+
+	isEven := arith.CmpI(c.b, arith.IntEQ, arith.AndI(c.b, quadrant, c.integer(1)), c.integer(0))
+	sign := arith.AndI(c.b, c.shiftLeft(quadrant, int64(ir.BitWidth(ir.ElementOf(c.t))-2)), c.signBit())
+	return c.fromBits(arith.XOrI(c.b, c.bitsOf(c.choose(isEven, sin, cos)), sign))
+}
