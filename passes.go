@@ -7,6 +7,7 @@ import (
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/bufferize"
 	"github.com/ksc/ksc/passes/complexes"
+	"github.com/ksc/ksc/passes/contract"
 	"github.com/ksc/ksc/passes/elementary"
 	"github.com/ksc/ksc/passes/fastmath"
 	"github.com/ksc/ksc/passes/inline"
@@ -34,6 +35,7 @@ func Passes() []*passes.Pass {
 		scalar.ThreadJumps,
 		inline.Module.Ignoring("default-pipeline", "op-pipelines", "max-iterations", "inlining-threshold=-1"),
 		symbols.DeadSymbols,
+		passes.ForAnyMachine(contract.Kernels),
 		loops.Hoist,
 		loops.Rotate,
 		memory.Forward,

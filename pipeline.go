@@ -10,6 +10,7 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/complexes"
+	"github.com/ksc/ksc/passes/contract"
 	"github.com/ksc/ksc/passes/elementary"
 	"github.com/ksc/ksc/passes/fastmath"
 	"github.com/ksc/ksc/passes/inline"
@@ -29,6 +30,9 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 		first = append(first, fastmath.Allow)
 	}
 	first = append(first, lower.Affine)
+	if withArrays && !options.Unoptimized && !options.Small && !options.CheckBounds {
+		first = append(first, contract.Kernels(machine, options.Remarks))
+	}
 	if withArrays {
 		first = append(first, structured.ToLoops, complexes.ToStandard)
 	}

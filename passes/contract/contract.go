@@ -1,0 +1,85 @@
+// Package contract generates kernels for contractions and convolutions: the structured linalg ops
+// that use each element of their arrays many times.
+//
+// Once its arrays are taken as flat memory, such an op is only some loops, each with a size and a
+// stride in each array. One parallel loop goes across the lanes of vectors and another across rows
+// of them, which makes a tile of the result that stays in registers while the reductions run.
+// The rows of a tile share what does not move with them, so that is the operand worth keeping in cache.
+// It is taken a block at a time, and packed if that pays:
+//
+//	for each block of columns
+//	  for each block of the outermost reduction
+//	    pack the block, as a panel for each tile across
+//	    for each tile down, in parallel
+//	      for each panel
+//	        load the tile, run the reductions, store the tile
+//
+// The reductions keep their order and the body keeps its ops, so the results keep their bits.
+//
+// At the lower edge, the rows that a tile lacks repeat its last one. At the right edge it has
+// fewer vectors, and the last is masked. What cannot be known until the code runs is tested then,
+// and the op itself stays for when the test fails.
+package contract
+
+import (
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/linalg"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/dialects/vector"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
+)
+
+// Kernels returns the pass for a machine.
+func Kernels(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
+	return passes.BodyPass("generate-contraction-kernels", "tile, pack and vectorise contractions and convolutions on memrefs", func(_ *struct{}, body *ir.Region) {
+		if !body.Arena().MayHold(linalg.Dialect) {
+			return
+		}
+		var found []*contraction
+		body.Walk(func(op *ir.Op) {
+			if structured, ok := linalg.AsStructured(op); ok {
+				if c, obstacle := match(structured); c != nil {
+					found = append(found, c)
+				} else if obstacle != "" {
+					remarks.Addf(op.Loc(), "no kernel for this contraction: %s", obstacle)
+				}
+			}
+		})
+		for _, c := range found {
+			if p := bestPlan(c, machine); p != nil {
+				remarks.Addf(c.op.Loc(), "%s", p)
+				replace(c, p)
+			} else {
+				remarks.Addf(c.op.Loc(), "no kernel for this contraction: no parallel loop goes along adjacent elements")
+			}
+		}
+	}).Creating(arith.Dialect, linalg.Dialect, memref.Dialect, scf.Dialect, vector.Dialect)
+}
+
+func replace(c *contraction, p *plan) {
+	k := &kernel{contraction: c, plan: p, indexer: newIndexer(c.op.Op)}
+	originals := []*ir.Op{c.op.Op}
+	if fill, value := c.precedingFill(); fill != nil {
+		originals, k.initial = []*ir.Op{fill, c.op.Op}, value
+	}
+	k.measure()
+	if applies := k.applies(); applies != nil {
+		choice := scf.If(k.b, nil, applies)
+		k.b.Within(choice.ThenRegion().AddBlock(), func() {
+			k.emit()
+			scf.Yield(k.b)
+		})
+		end := scf.Yield(ir.NewBuilder(choice.ElseRegion().AddBlock()))
+		end.SetLoc(c.op.Loc())
+		for _, op := range originals {
+			op.MoveBefore(end.Op)
+		}
+		return
+	}
+	k.emit()
+	for _, op := range originals {
+		op.Erase()
+	}
+}

@@ -1,0 +1,124 @@
+package contract
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes/depend"
+)
+
+// measure finds the geometry of each array and the size of each loop.
+func (k *kernel) measure() {
+	for _, a := range k.arrays {
+		base, g := memref.Metadata(k.b, a.value)
+		k.bases, k.geometries = append(k.bases, base), append(k.geometries, g)
+	}
+	for id, d := range k.op.LoopDimensions() {
+		size := memref.Known(k.sizes[id])
+		if size.Static == ir.Dynamic {
+			size.Value = memref.Dim(k.b, k.op.Operand(d.Operand), k.Value(memref.Known(int64(d.Index))))
+		}
+		k.counts = append(k.counts, size)
+	}
+}
+
+// A guard gathers what must hold for a kernel to do as the op would.
+type guard struct {
+	indexer
+	all *ir.Value
+}
+
+func (g *guard) require(condition *ir.Value) {
+	if g.all != nil {
+		condition = arith.AndI(g.b, g.all, condition)
+	}
+	g.all = condition
+}
+
+func isAtMost(x, y extent) bool { return areStatic(x, y) && x.Static <= y.Static }
+
+func (g *guard) requireAtMost(x, y extent) {
+	if !isAtMost(x, y) {
+		g.require(g.compare(arith.IntSLE, x, y))
+	}
+}
+
+func (g *guard) requireEqual(x, y extent) {
+	if x != y {
+		g.require(g.compare(arith.IntEQ, x, y))
+	}
+}
+
+// applies returns whether the kernel may run, or nil if it always may. Then it touches only the elements of its arrays.
+func (k *kernel) applies() *ir.Value {
+	g, result := guard{indexer: k.indexer}, k.arrays[k.result()]
+	for _, count := range k.counts {
+		g.requireAtMost(one, count)
+	}
+	var pairs []depend.Pair
+	for i, a := range k.arrays {
+		k.requireStrides(&g, i)
+		for d, s := range a.subscripts {
+			k.requireWithin(&g, s, k.geometries[i].Sizes[d], i == k.result())
+		}
+		if i != k.result() && memref.MayAlias(a.value, result.value) {
+			pairs = append(pairs, depend.Pair{a.value, result.value})
+		}
+	}
+	if !depend.IsOneToOne(result.value) {
+		g.requireOneToOne(k.geometries[k.result()])
+	}
+	if pairs != nil {
+		g.require(depend.AreApart(k.b, pairs))
+	}
+	return g.all
+}
+
+// requireStrides also makes the array's geometry say what the plan has assumed.
+func (k *kernel) requireStrides(g *guard, array int) {
+	if k.arrays[array].memRefType().Layout == nil {
+		return
+	}
+	strides := k.geometries[array].Strides
+	if actual := slices.Clone(strides); assumeUnitStride(strides) {
+		g.requireEqual(actual[len(actual)-1], one)
+	}
+	for _, stride := range strides {
+		g.requireAtMost(zero, stride)
+	}
+}
+
+// requireWithin keeps a subscript inside its dimension. That of the result must also cover it, as a fill does.
+func (k *kernel) requireWithin(g *guard, s subscript, size extent, mustCover bool) {
+	least, end := memref.Known(s.constant), memref.Known(s.constant+1)
+	for id, factor := range s.factors {
+		if factor < 0 {
+			least = k.Add(least, k.times(k.plus(k.counts[id], -1), factor))
+		} else if factor > 0 {
+			end = k.Add(k.plus(end, -factor), k.times(k.counts[id], factor))
+		}
+	}
+	if g.requireAtMost(zero, least); mustCover {
+		g.requireEqual(end, size)
+	} else {
+		g.requireAtMost(end, size)
+	}
+}
+
+// requireOneToOne makes sure that of any two dimensions, one steps over the whole of the other.
+func (g *guard) requireOneToOne(array memref.Geometry) {
+	for i, stride := range array.Strides {
+		if array.Sizes[i] == one {
+			continue
+		}
+		g.requireAtMost(one, stride)
+		for j, other := range array.Strides[:i] {
+			whole, otherWhole := g.Mul(stride, array.Sizes[i]), g.Mul(other, array.Sizes[j])
+			if array.Sizes[j] != one && !isAtMost(whole, other) && !isAtMost(otherWhole, stride) {
+				g.require(arith.OrI(g.b, g.compare(arith.IntSLE, whole, other), g.compare(arith.IntSLE, otherWhole, stride)))
+			}
+		}
+	}
+}

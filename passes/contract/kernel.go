@@ -1,0 +1,283 @@
+package contract
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/linalg"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/ir"
+)
+
+// A kernel builds the code that carries out a plan.
+type kernel struct {
+	*contraction
+	*plan
+	indexer
+	initial *ir.Value // What the result starts from, if not from what it holds.
+
+	counts     []extent // The size of each of the op's loops.
+	bases      []*ir.Value
+	geometries []memref.Geometry
+
+	nest
+	columns, height *loop
+	flat            []*ir.Value // Each array, with one dimension.
+	wholeColumns    extent      // Those that whole tiles cover.
+}
+
+// A place is a position in each flat array.
+type place []extent
+
+// advanced returns where some steps of a loop lead.
+func (k *kernel) advanced(from place, l *loop, steps extent) place {
+	to := slices.Clone(from)
+	for i, stride := range l.strides {
+		to[i] = k.Add(to[i], k.Mul(steps, stride))
+	}
+	return to
+}
+
+func (k *kernel) emit() {
+	strides, copies := make([][]extent, len(k.arrays)), make([]*ir.Value, len(k.arrays))
+	for i, g := range k.geometries {
+		base := k.bases[i]
+		if moved := k.transposed[i]; moved != none {
+			copies[i] = k.transposedCopy(i)
+			base, g.Offset, g.Strides = copies[i], zero, transposedStrides(k.Arithmetic, g.Sizes, moved)
+		}
+		strides[i], k.flat = g.Strides, append(k.flat, k.flatten(base, g))
+	}
+	k.nest = k.contraction.nest(k.Arithmetic, k.counts, strides)
+	if k.columns, k.height = k.parallelLoop(k.across), k.parallelLoop(k.down); k.height == nil {
+		k.height = &loop{id: none, size: one, guess: 1, strides: make([]extent, len(k.arrays))}
+	}
+	k.wholeColumns = k.times(k.div(k.columns.size, memref.Known(k.width())), k.width())
+	k.blocks()
+	if copied := copies[k.result()]; copied != nil {
+		order := k.transposition(k.result())
+		inverse := make([]int64, len(order))
+		for to, from := range order {
+			inverse[from] = int64(to)
+		}
+		linalg.Transpose(k.b, copied, k.arrays[k.result()].value, inverse...)
+	}
+	k.free(copies)
+}
+
+// transposition returns the dimension of an array for each of its copy.
+func (k *kernel) transposition(array int) []int64 {
+	order := make([]int64, len(k.arrays[array].subscripts))
+	for d := range order {
+		order[d] = int64(d)
+	}
+	return movedLast(order, k.transposed[array])
+}
+
+func (k *kernel) transposedCopy(array int) *ir.Value {
+	copied := k.allocate(array, movedLast(k.geometries[array].Sizes, k.transposed[array])...)
+	if array != k.result() || k.initial == nil {
+		linalg.Transpose(k.b, k.arrays[array].value, copied, k.transposition(array)...)
+	}
+	return copied
+}
+
+// allocate returns a buffer for elements like an array's.
+func (k *kernel) allocate(array int, sizes ...extent) *ir.Value {
+	const cacheLine = 64
+	buffer := memref.Alloc(k.b, ir.MemRefOf(k.arrays[array].memRefType().Elem, memref.Statics(sizes)...), memref.Dynamics(sizes))
+	memref.AllocOp{Op: buffer.Op()}.SetAlignment(cacheLine)
+	buffer.Op().SetAttr(memref.CheckedAttr, ir.UnitAttr{})
+	return buffer
+}
+
+func (k *kernel) free(buffers []*ir.Value) {
+	for _, buffer := range buffers {
+		if buffer != nil {
+			memref.Dealloc(k.b, buffer)
+		}
+	}
+}
+
+// flatten returns a view of all the memory from the first element of an array to its last.
+func (k *kernel) flatten(base *ir.Value, g memref.Geometry) *ir.Value {
+	length := one
+	for d, size := range g.Sizes {
+		length = k.Add(length, k.Mul(k.plus(size, -1), g.Strides[d]))
+	}
+	t := ir.MemRefOf(ir.ElementOf(base.Type()), length.Static).WithLayout(ir.StridedOf([]int64{1}, g.Offset.Static))
+	return memref.Reinterpret(k.b, t, base, memref.Geometry{Offset: g.Offset, Sizes: []extent{length}, Strides: []extent{one}})
+}
+
+// A block is a range of the columns and of the outermost reduction.
+type block struct {
+	columns, depth span
+	panels         []*ir.Value // For each array that is packed.
+}
+
+// blockSizes returns how many columns a block has, and how many steps of the outermost reduction.
+func (k *kernel) blockSizes() (columns, steps extent) {
+	width := memref.Known(k.width())
+	if !k.isBlocked {
+		return k.Mul(k.ceilDiv(k.columns.size, width), width), k.reductions[0].size
+	}
+	// A deeper block passes over the result less often, and a wider one over the other inputs.
+	const leastWidth = 128
+	room := blockBytes / k.bytesOf(k.shared)
+	steps = k.evenShare(k.reductions[0].size, k.div(memref.Known(room/max(leastWidth, k.width())), k.pointsIn(one)))
+	tiles := k.evenShare(k.ceilDiv(k.columns.size, width), k.div(memref.Known(room/k.width()), k.pointsIn(steps)))
+	return k.Mul(tiles, width), steps
+}
+
+// pointsIn returns how often the reductions run the body in some steps of the outermost.
+func (k *kernel) pointsIn(steps extent) extent {
+	for _, l := range k.reductions[1:] {
+		steps = k.Mul(steps, l.size)
+	}
+	return steps
+}
+
+// part returns the piece of a span that begins at one of its values.
+func (k *kernel) part(whole span, start, step extent) span {
+	if whole.count() == 1 {
+		return span{start, whole.end, step}
+	}
+	end := k.Add(start, whole.step)
+	if !areStatic(whole.end, whole.step) || whole.end.Static%whole.step.Static != 0 {
+		end = k.min(end, whole.end)
+	}
+	return span{start, end, step}
+}
+
+// outerLoops divides the parallel loops other than a tile's into those that move a shared array, and those that use it again.
+func (k *kernel) outerLoops() (moving, reusing []*loop) {
+	for _, l := range k.parallel {
+		switch {
+		case l == k.columns || l == k.height:
+		case l.moves()&k.shared != 0 && (k.isBlocked || k.packed != 0):
+			moving = append(moving, l)
+		default:
+			reusing = append(reusing, l)
+		}
+	}
+	// The result is best written in order. Its dynamic strides are those of its first dimensions.
+	slices.SortStableFunc(reusing, func(x, y *loop) int {
+		return cmp.Compare(uint64(y.strides[k.result()].Static), uint64(x.strides[k.result()].Static))
+	})
+	return moving, reusing
+}
+
+// sweep makes some loops, and inside them one more, whose counter it passes on.
+func (k *kernel) sweep(from place, loops []*loop, last span, isParallel bool, body func(at place, counter extent)) {
+	spans := make([]span, len(loops), len(loops)+1)
+	for i, l := range loops {
+		spans[i] = upTo(l.size, one)
+	}
+	k.grid(append(spans, last), isParallel, func(counters []extent) {
+		at := from
+		for i, l := range loops {
+			at = k.advanced(at, l, counters[i])
+		}
+		body(at, counters[len(loops)])
+	})
+}
+
+func (k *kernel) blocks() {
+	// Threads share the rows of a block, and so its panels, unless there are enough blocks to go round.
+	const plenty = 8
+	moving, reusing := k.outerLoops()
+	width, steps := k.blockSizes()
+	across, deep := upTo(k.columns.size, width), upTo(k.reductions[0].size, steps)
+	if !k.isBlocked {
+		across.step = k.columns.size
+	}
+	strips := runs(reusing) * k.height.guess / float64(k.rows)
+	count := runs(moving) * float64(max(across.count(), 1))
+	sharesBlocks := runs(moving) >= plenty || count > strips
+	sharesRows := !sharesBlocks || slices.ContainsFunc(moving, func(l *loop) bool { return l.size.Static == ir.Dynamic })
+	k.sweep(k.origins, moving, across, sharesBlocks, func(at place, column extent) {
+		b := block{columns: k.part(across, column, memref.Known(k.width())), panels: make([]*ir.Value, len(k.arrays))}
+		for i := range k.arrays {
+			if k.packed.has(i) {
+				b.panels[i] = k.allocate(i, k.Mul(width, k.pointsIn(steps)))
+			}
+		}
+		k.each(deep, func(step extent) {
+			b.depth = k.part(deep, step, one)
+			k.pack(b, at)
+			k.sweep(at, reusing, upTo(k.height.size, memref.Known(k.rows)), sharesRows, func(at place, row extent) {
+				rows := k.rowsFrom(at, row)
+				k.eachPanel(b, func(p panel) { k.tile(b, p, rows) })
+			})
+		})
+		k.free(b.panels)
+	})
+}
+
+// A panel is the columns of one tile.
+type panel struct {
+	column  extent
+	vectors int64
+	// lastLanes is how many lanes of the last vector count.
+	lastLanes extent
+}
+
+// eachPanel makes code for those of a block: a loop for the whole ones, and then each that the edge may need.
+func (k *kernel) eachPanel(b block, body func(panel)) {
+	lanes, rest := memref.Known(k.lanes), k.sub(k.columns.size, k.wholeColumns)
+	if rest.Static == ir.Dynamic && k.masksAreFree {
+		k.each(b.columns, func(column extent) {
+			k.anyPanel(column, k.min(k.sub(k.columns.size, column), b.columns.step), k.vectors, body)
+		})
+		return
+	}
+	whole := b.columns
+	if rest != zero {
+		whole.end = k.min(whole.end, k.wholeColumns)
+	}
+	k.each(whole, func(column extent) { body(panel{column, k.vectors, lanes}) })
+	edge := func() { k.anyPanel(k.wholeColumns, rest, k.vectors, body) }
+	switch {
+	case rest == zero:
+	case areStatic(b.columns.end, k.wholeColumns):
+		edge()
+	default:
+		scf.IfThen(k.b, k.compare(arith.IntSGT, b.columns.end, k.wholeColumns), edge)
+	}
+}
+
+// anyPanel makes code for a panel of some columns, which fit in so many vectors and may fit in fewer.
+func (k *kernel) anyPanel(column, width extent, vectors int64, body func(panel)) {
+	if width.Static != ir.Dynamic {
+		vectors = (width.Static + k.lanes - 1) / k.lanes
+	}
+	before := (vectors - 1) * k.lanes
+	these := func() { body(panel{column, vectors, k.plus(width, -before)}) }
+	if width.Static != ir.Dynamic || vectors == 1 {
+		these()
+		return
+	}
+	k.choose(k.compare(arith.IntSGT, width, memref.Known(before)), these, func() { k.anyPanel(column, width, vectors-1, body) })
+}
+
+// rowsFrom returns where each row of a tile is. One past the edge is the last again: it
+// computes and stores the same values, as all of a tile is loaded before any is stored.
+func (k *kernel) rowsFrom(at place, row extent) []cursor {
+	sure := k.rows
+	if size := k.height.size.Static; size == ir.Dynamic {
+		sure = 1
+	} else if size%k.rows != 0 {
+		sure = size % k.rows
+	}
+	rows, first := make([]cursor, k.rows), k.advanced(at, k.height, row)
+	for i := range k.rows {
+		if i < sure {
+			rows[i] = k.shifted(cursor{place: first}, k.height, i)
+		} else {
+			rows[i].place = k.advanced(at, k.height, k.min(k.plus(row, i), k.plus(k.height.size, -1)))
+		}
+	}
+	return rows
+}

@@ -1,0 +1,145 @@
+package contract
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/dialects/linalg"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/ir"
+)
+
+type extent = memref.Extent
+
+var zero, one = memref.Known(0), memref.Known(1)
+
+// A loop is one of a contraction's, or several that go through memory as one would.
+type loop struct {
+	id      int // Its position in the op; of several, that of the innermost.
+	size    extent
+	guess   float64  // The size, or a likely one.
+	strides []extent // In each array.
+}
+
+// moves returns the arrays in which the loop goes from one element to another.
+func (l *loop) moves() (set arraySet) {
+	for i, stride := range l.strides {
+		if stride.Static != 0 {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+// A nest is a contraction over flat arrays. It has no loop that runs once.
+type nest struct {
+	parallel, reductions []*loop  // In the op's order.
+	origins              []extent // Where each array is when all counters are zero.
+}
+
+// nest works out the loops from their sizes and the strides of each array. It builds no ops for a plan, which needs only what is static.
+func (c *contraction) nest(a memref.Arithmetic, sizes []extent, strides [][]extent) nest {
+	n := nest{origins: make([]extent, len(c.arrays))}
+	through := func(array int, multiple func(subscript) int64) (sum extent) {
+		for d, s := range c.arrays[array].subscripts {
+			sum = a.Add(sum, a.Mul(strides[array][d], memref.Known(multiple(s))))
+		}
+		return sum
+	}
+	for i := range c.arrays {
+		n.origins[i] = through(i, func(s subscript) int64 { return s.constant })
+	}
+	for id, size := range sizes {
+		if size.Static == 1 {
+			continue
+		}
+		l := &loop{id, size, c.guess(id), make([]extent, len(c.arrays))}
+		for i := range c.arrays {
+			l.strides[i] = through(i, func(s subscript) int64 { return s.factors[id] })
+		}
+		if c.iterators[id] == linalg.Parallel {
+			n.parallel = append(n.parallel, l)
+		} else if last := len(n.reductions) - 1; last >= 0 && l.absorb(a, n.reductions[last]) {
+			n.reductions[last] = l
+		} else {
+			n.reductions = append(n.reductions, l)
+		}
+	}
+	n.mergeParallel(a)
+	return n
+}
+
+// mergeParallel joins any two that fit, since their order does not matter.
+func (n *nest) mergeParallel(a memref.Arithmetic) {
+	for _, inner := range slices.Clone(n.parallel) {
+		for i := 0; i < len(n.parallel) && slices.Contains(n.parallel, inner); i++ {
+			if outer := n.parallel[i]; outer != inner && inner.absorb(a, outer) {
+				n.parallel, i = slices.Delete(n.parallel, i, i+1), -1
+			}
+		}
+	}
+}
+
+// absorb gives l the runs of an outer loop too, if each step of that begins where l ends.
+func (l *loop) absorb(a memref.Arithmetic, outer *loop) bool {
+	for i, stride := range l.strides {
+		if whole := ir.MulSizes(stride.Static, l.size.Static); whole == ir.Dynamic || whole != outer.strides[i].Static {
+			return false
+		}
+	}
+	l.size, l.guess = a.Mul(l.size, outer.size), l.guess*outer.guess
+	return true
+}
+
+func (n *nest) parallelLoop(id int) *loop {
+	if i := slices.IndexFunc(n.parallel, func(l *loop) bool { return l.id == id }); i >= 0 {
+		return n.parallel[i]
+	}
+	return nil
+}
+
+// The sizes that the cost model takes for those that are dynamic. The first suits any tile.
+const likelySize, likelyWindow = 192, 3
+
+func (c *contraction) guess(id int) float64 {
+	if c.sizes[id] != ir.Dynamic {
+		return float64(c.sizes[id])
+	}
+	for _, a := range c.arrays {
+		for _, s := range a.subscripts {
+			if c.iterators[id] == linalg.Reduction && s.factors[id] != 0 && c.moving(s) > 1 {
+				return likelyWindow
+			}
+		}
+	}
+	return likelySize
+}
+
+// runs returns about how often the body of some nested loops runs.
+func runs(loops []*loop) float64 {
+	product := 1.0
+	for _, l := range loops {
+		product *= l.guess
+	}
+	return product
+}
+
+// assumeUnitStride takes a last stride that is dynamic to be one, unless another is. It reports whether it has.
+func assumeUnitStride(strides []extent) bool {
+	last := len(strides) - 1
+	if last < 0 || strides[last].Static != ir.Dynamic || slices.Contains(strides, one) {
+		return false
+	}
+	strides[last] = one
+	return true
+}
+
+// movedLast returns a list with one item moved to its end.
+func movedLast[T any](items []T, i int) []T {
+	return slices.Concat(items[:i], items[i+1:], items[i:i+1])
+}
+
+// transposedStrides returns the strides, in the original order, of a dense copy of an array that has one dimension moved last.
+func transposedStrides(a memref.Arithmetic, sizes []extent, moved int) []extent {
+	strides := a.RowMajor(movedLast(sizes, moved)).Strides
+	return slices.Insert(strides[:len(strides)-1], moved, one)
+}
