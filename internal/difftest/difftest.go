@@ -32,6 +32,7 @@ type Options struct {
 	First       uint64 // The first seed.
 	Programs    int
 	OnlyArrays  bool // Whether to skip the seeds of all other programs.
+	OnlyNests   bool // The same for programs of loop nests.
 	MaxFailures int  // The run ends once it has so many.
 	Shrink      bool // Whether to make failures small.
 }
@@ -59,6 +60,7 @@ var (
 	anyMLIR        = &language{"case.mlir", func(seed uint64) string { return mlirgen.Program(seed, false) }, mlirgen.Join, shrinkMLIR}
 	portableArrays = &language{"case.mlir", func(seed uint64) string { return mlirgen.ArrayProgram(seed, true) }, mlirgen.Join, shrinkMLIR}
 	anyArrays      = &language{"case.mlir", func(seed uint64) string { return mlirgen.ArrayProgram(seed, false) }, mlirgen.Join, shrinkMLIR}
+	nests          = &language{"case.mlir", mlirgen.NestProgram, mlirgen.Join, shrinkMLIR}
 	kaleidoscope   = &language{"case.ks", func(seed uint64) string { text, _ := ksgen.Program(seed); return text }, ksgen.Join, shrinkKaleidoscope}
 
 	arrays = []*language{portableArrays, anyArrays}
@@ -69,6 +71,9 @@ func languageOf(seed uint64) *language {
 	case 7:
 		return kaleidoscope
 	case 6, 5:
+		if seed%32 == 5 {
+			return nests
+		}
 		return anyMLIR
 	case 4:
 		if seed%32 == 4 {
@@ -145,7 +150,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 
 func (o Options) seeds() (seeds []uint64) {
 	for seed := o.First; len(seeds) < o.Programs; seed++ {
-		if !o.OnlyArrays || slices.Contains(arrays, languageOf(seed)) {
+		if l := languageOf(seed); (!o.OnlyArrays || slices.Contains(arrays, l)) && (!o.OnlyNests || l == nests) {
 			seeds = append(seeds, seed)
 		}
 	}
@@ -162,7 +167,7 @@ func inSandbox(ctx context.Context, ksc string, work func(sandbox) error) error 
 
 func (r *run) checkSeeds(ctx context.Context, seeds []uint64) error {
 	return inSandbox(ctx, r.KSC, func(s sandbox) error {
-		for _, l := range []*language{portableMLIR, anyMLIR, portableArrays, anyArrays, kaleidoscope} {
+		for _, l := range []*language{portableMLIR, anyMLIR, portableArrays, anyArrays, nests, kaleidoscope} {
 			b := batch{language: l}
 			for _, seed := range seeds {
 				if languageOf(seed) == l {

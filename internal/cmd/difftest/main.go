@@ -23,6 +23,7 @@ func main() {
 	flag.Uint64Var(&options.First, "seed", 0, "the first seed")
 	flag.IntVar(&options.Programs, "n", 100_000, "how many programs to run")
 	flag.BoolVar(&options.OnlyArrays, "arrays", false, "run only programs of vectors and tensors")
+	flag.BoolVar(&options.OnlyNests, "nests", false, "run only programs of loop nests and large linalg ops")
 	flag.IntVar(&options.MaxFailures, "failures", 1, "stop after so many failures")
 	flag.BoolVar(&options.Shrink, "shrink", true, "make each failure small")
 	flag.StringVar(&options.KSC, "ksc", "", "the compiler to test (default: build this checkout's)")
