@@ -9,6 +9,8 @@ import (
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/bufferize"
+	"github.com/ksc/ksc/passes/inline"
+	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
 )
 
@@ -27,10 +29,54 @@ func (o Options) lowerTensors(unit *passes.Unit, options passes.Options) error {
 		return nil
 	}
 	unit.DropUnreachable()
-	steps := append([]passes.Step{passes.Throughout{structured.FromElementwise, structured.Decompose}}, bufferize.Steps(!o.Unoptimized)...)
-	if err := passes.NewManager(options, steps...).Run(unit); err != nil {
+	steps := []passes.Step{passes.Throughout{structured.FromElementwise, structured.Decompose}}
+	if !o.Unoptimized {
+		steps = append(steps, o.fuseTensors(unit))
+	}
+	if err := passes.NewManager(options, append(steps, bufferize.Steps(!o.Unoptimized)...)...).Run(unit); err != nil {
 		return err
 	}
 	*unit = *passes.UnitOf(unit.Module)
+	unit.DropUnreachable()
 	return nil
+}
+
+// fuseTensors returns the passes that do away with tensors before they get buffers. Inlining brings more ops
+// together, and lets the buffers of a function that a loop calls be allocated once, in front of that loop.
+func (o Options) fuseTensors(unit *passes.Unit) passes.Step {
+	library := inline.Library{KeepsRecursion: true}
+	library.Survey(unit)
+	publish := library.Publish()
+	publishAny := publish.New
+	publish.New = func() passes.Runner {
+		run := publishAny()
+		return func(op *ir.Op) error {
+			if o.Small || !isOnTensors(op) { // Others are better inlined once they are simplified.
+				return nil
+			}
+			return run(op)
+		}
+	}
+	return passes.Nested{Steps: []passes.Step{library.Inline(), structured.FuseProducers(o.Remarks), scalar.DeadCode, publish, structured.ReuseInputs}}
+}
+
+func isOnTensors(op *ir.Op) bool {
+	function, ok := op.Typed().(ir.Function)
+	if !ok {
+		return false
+	}
+	inputs, results := function.Signature()
+	return op.IsPrivate() && slices.ContainsFunc(inputs, ir.IsTensor) && slices.ContainsFunc(results, ir.IsTensor)
+}
+
+// describeBuffers aligns a unit's globals, and tells its functions what only the whole module shows.
+func (o Options) describeBuffers(unit *passes.Unit, options passes.Options) error {
+	if o.Unoptimized {
+		return nil
+	}
+	bufferize.AlignGlobals(unit.Module)
+	if !hasArrays(unit) {
+		return nil
+	}
+	return passes.NewManager(options, bufferize.DistinguishArguments).Run(unit)
 }

@@ -166,6 +166,9 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	if err := c.options.lowerTensors(unit, c.passOptions()); err != nil {
 		return nil, err
 	}
+	if err := c.options.describeBuffers(unit, c.passOptions()); err != nil {
+		return nil, err
+	}
 	withArrays := hasArrays(unit)
 	if err := lowerGlobals(unit); err != nil {
 		return nil, err

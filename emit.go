@@ -62,6 +62,9 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 		if err := options.lowerTensors(unit, options.Passes); err != nil {
 			return err
 		}
+		if err := options.describeBuffers(unit, options.Passes); err != nil {
+			return err
+		}
 		target := options.Target.orDefault()
 		level, err := options.CPU.level(target, File)
 		if err != nil {

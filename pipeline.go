@@ -9,6 +9,7 @@ import (
 	"github.com/ksc/ksc/ir/rewrite"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/bufferize"
 	"github.com/ksc/ksc/passes/complexes"
 	"github.com/ksc/ksc/passes/contract"
 	"github.com/ksc/ksc/passes/elementary"
@@ -53,7 +54,7 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 	patterns, enlarge := []rewrite.Pattern{scf.IfToSelect(), fastmath.Reciprocals()}, []passes.Step(nil)
 	if library.KeepsRecursion = options.Small; !options.Small {
 		patterns = append(patterns, loops.Count(), loops.Unroll())
-		enlarge = append(enlarge, vectorize.Loops(machine, options.Remarks))
+		enlarge = append(enlarge, bufferize.Align, vectorize.Loops(machine, options.Remarks))
 		enlarge = append(enlarge, elementary.Remainders(machine, nil), elementary.Functions(machine, nil))
 	}
 	return slices.Concat(first, []passes.Step{

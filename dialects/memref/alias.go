@@ -39,6 +39,14 @@ func ViewRoot(v *ir.Value) *ir.Value {
 // MayAlias reports whether two memrefs may share an element.
 func MayAlias(a, b *ir.Value) bool {
 	a, b = ViewRoot(a), ViewRoot(b)
+	for x := a; isPromised(x); x = beforePromise(x) {
+		for y := b; isPromised(y); y = beforePromise(y) {
+			if x.Op() == y.Op() && x != y {
+				return false
+			}
+		}
+	}
+	a, b = Origin(a), Origin(b)
 	x, aIsGlobal := ir.DefinedBy[GetGlobalOp](a)
 	y, bIsGlobal := ir.DefinedBy[GetGlobalOp](b)
 	switch {
@@ -47,12 +55,59 @@ func MayAlias(a, b *ir.Value) bool {
 	case aIsGlobal && bIsGlobal:
 		return x.AttrAt(0) == y.AttrAt(0)
 	case isAllocated(a):
-		return !isAllocated(b) && !bIsGlobal && !isParameter(b)
+		return !isAllocated(b) && !bIsGlobal && !isParameter(b) && !isConfined(a)
 	case isAllocated(b):
-		return !aIsGlobal && !isParameter(a)
+		return !aIsGlobal && !isParameter(a) && !isConfined(b)
 	}
 	return true
 }
+
+// Origin is [ViewRoot], but looks through memref.distinct_objects too.
+func Origin(v *ir.Value) *ir.Value {
+	v = ViewRoot(v)
+	for isPromised(v) {
+		v = beforePromise(v)
+	}
+	return v
+}
+
+func isPromised(v *ir.Value) bool { return v.Op() != nil && v.Op().Def() == DistinctObjectsDef }
+
+func beforePromise(v *ir.Value) *ir.Value { return ViewRoot(v.Op().Operand(v.Index())) }
+
+// isConfined reports whether an allocation is only accessed, viewed and freed, so that only those views lead to its memory.
+func isConfined(v *ir.Value) bool {
+	usesLeft := 64
+	return staysInViews(v, maxViews, &usesLeft)
+}
+
+func staysInViews(v *ir.Value, viewsLeft int, usesLeft *int) bool {
+	for use := range v.Uses() {
+		op := use.Op()
+		if *usesLeft--; *usesLeft < 0 {
+			return false
+		}
+		switch def := op.Def(); {
+		case def == LoadDef, def == DimDef, def == DeallocDef, def == CopyDef:
+		case def == StoreDef, op.Has(ir.OnlyTouchesOperands):
+			if slices.ContainsFunc(op.Operands(), holdsMemRefs) {
+				return false
+			}
+		case def == DistinctObjectsDef, ViewedBy(op) == v:
+			for i, result := range op.Results() {
+				isView := ir.IsMemRef(result.Type()) && (def != DistinctObjectsDef || op.Operand(i) == v)
+				if isView && (viewsLeft == 0 || !staysInViews(result, viewsLeft-1, usesLeft)) {
+					return false
+				}
+			}
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+func holdsMemRefs(use ir.Use) bool { return ir.IsMemRef(ir.ElementOf(use.Value().Type())) }
 
 func isAllocated(v *ir.Value) bool {
 	return v.Op() != nil && (v.Op().Def() == AllocDef || v.Op().Def() == AllocaDef)

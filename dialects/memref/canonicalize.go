@@ -206,6 +206,26 @@ func knownMetadata(r *rewrite.Rewriter, op ExtractStridedMetadataOp) rewrite.Res
 }
 
 // Patterns implements [rewrite.Canonicalizer].
+func (DistinctObjectsOp) Patterns() []rewrite.Pattern {
+	return []rewrite.Pattern{rewrite.NewPattern("promise-before-cast", promiseBeforeCast)}
+}
+
+// promiseBeforeCast moves a cast to after the promise, where the users can skip it.
+func promiseBeforeCast(r *rewrite.Rewriter, op DistinctObjectsOp) rewrite.Result {
+	for i, result := range op.Results() {
+		if source := uncast(op.Operand(i)); source != op.Operand(i) && forgetsOnly(op.Operand(i), source) {
+			r.After(op.Op)
+			cast := Cast(&r.Builder, result.Type(), source)
+			r.ReplaceUses(result, cast)
+			result.SetType(source.Type())
+			cast.Op().SetOperand(0, result)
+			return r.SetOperand(op.Op, i, source)
+		}
+	}
+	return rewrite.Decline("no operand is a cast that hides something")
+}
+
+// Patterns implements [rewrite.Canonicalizer].
 func (LoadOp) Patterns() []rewrite.Pattern { return []rewrite.Pattern{skipCasts[LoadOp]()} }
 
 // Patterns implements [rewrite.Canonicalizer].

@@ -6,21 +6,26 @@ import (
 	"github.com/ksc/ksc/dialects/affine"
 	"github.com/ksc/ksc/dialects/linalg"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
+	"github.com/ksc/ksc/passes"
 )
 
-// FuseElementwise moves an op on tensors that has only parallel loops into the body of the one op that
-// reads its result. Each element is then computed where it is needed, and the tensor between them is never made.
-var FuseElementwise = walkPass("linalg-fuse-elementwise-ops", "compute the elements of a tensor in the linalg op that reads them", fuseProducers)
+// FuseElementwise moves an op on tensors that has only parallel loops into the body of the one op that reads its
+// result, whatever that costs. Each element is then computed where it is needed, and the tensor between them is never made.
+var FuseElementwise = passes.BodyPass("linalg-fuse-elementwise-ops", "compute the elements of a tensor in the linalg op that reads them",
+	func(cloner *ir.Cloner, body *ir.Region) { body.Walk(func(op *ir.Op) { absorbProducers(cloner, op) }) })
 
 // These end a chain of fusions, each of which takes time for all that has been fused so far.
 const maxFusedOperands, maxFusedOps = 32, 256
 
-func fuseProducers(op *ir.Op) {
+func absorbProducers(cloner *ir.Cloner, op *ir.Op) {
 	consumer, ok := linalg.AsStructured(op)
 	for i := 0; ok && consumer.Result() != nil && i < len(consumer.Inputs()); {
-		if producer, isStructured := linalg.AsStructured(consumer.Operand(i).Op()); isStructured {
-			if fused, isFused := fuse(producer, consumer, i); isFused {
-				consumer = fused
+		producer, isStructured := linalg.AsStructured(consumer.Operand(i).Op())
+		if isStructured && producer.Block() == consumer.Block() && isFusible(producer) && producer.Result().OnlyUse() != nil {
+			if f, isPossible := planFusion(producer, consumer, consumer.IndexingMaps()[i]); isPossible {
+				consumer = f.apply(cloner)
+				producer.Erase()
 				continue
 			}
 		}
@@ -28,14 +33,14 @@ func fuseProducers(op *ir.Op) {
 	}
 }
 
-// isFusible reports whether an op's one result is used once, and its elements could be computed anywhere and in any order.
+// isFusible reports whether an op has one result, whose elements could be computed anywhere and in any order.
 func isFusible(producer linalg.StructuredOp) bool {
-	maps := producer.IndexingMaps()
-	if len(producer.Results()) != 1 || isLarge(producer) || producer.Result().OnlyUse() == nil || !maps[len(maps)-1].IsPermutation() {
+	if len(producer.Results()) != 1 || isLarge(producer) {
 		return false
 	}
+	maps := producer.IndexingMaps()
 	reads, _ := producer.BodyEffects()
-	return !reads
+	return !reads && maps[len(maps)-1].IsPermutation()
 }
 
 func isLarge(op linalg.StructuredOp) bool {
@@ -46,49 +51,137 @@ func isLarge(op linalg.StructuredOp) bool {
 	return inner != nil || len(op.Operands()) > maxFusedOperands
 }
 
-func fuse(producer, consumer linalg.StructuredOp, input int) (fused linalg.StructuredOp, ok bool) {
-	if producer.Block() != consumer.Block() || isLarge(consumer) || !isFusible(producer) {
-		return fused, false
+// An operand is an array or a scalar, with the map by which an op picks its elements.
+type operand struct {
+	value *ir.Value
+	picks ir.AffineMap
+}
+
+func operandsOf(op linalg.StructuredOp) []operand {
+	operands := make([]operand, len(op.Operands()))
+	for i, m := range op.IndexingMaps() {
+		operands[i] = operand{op.Operand(i), m}
 	}
-	// counters maps the consumer's loops to the point at which the producer made the element.
-	theirs, maps := producer.IndexingMaps(), consumer.IndexingMaps()
-	exprs := make([]ir.AffineExpr, maps[input].Results.Len())
-	for i, e := range theirs[len(theirs)-1].Results.Items() {
-		exprs[e.Position()] = maps[input].Results.Items()[i]
+	return operands
+}
+
+// genericOn is [linalg.Generic] for operands, of which the first few are inputs.
+func genericOn(b *ir.Builder, operands []operand, inputs int, loops []linalg.Iterator, body linalg.Body) linalg.StructuredOp {
+	values := lists.Map(operands, func(o operand) *ir.Value { return o.value })
+	return linalg.Generic(b, mapsOf(operands), loops, values[:inputs], values[inputs:], body)
+}
+
+func mapsOf(operands []operand) []ir.AffineMap {
+	return lists.Map(operands, func(o operand) ir.AffineMap { return o.picks })
+}
+
+// A fusion is the plan for an op that does a consumer's work, and computes one of its operands on the way.
+type fusion struct {
+	producer, consumer linalg.StructuredOp
+	computed           operand
+	// counters gives the point at which the producer made an element, in terms of the consumer's loops.
+	counters []ir.AffineExpr
+	sources  []operand // What the producer reads, in those terms.
+	operands []operand // Of the new op. No two inputs are the same.
+	inputs   int
+}
+
+func planFusion(producer, consumer linalg.StructuredOp, picks ir.AffineMap) (f fusion, ok bool) {
+	f = fusion{producer: producer, consumer: consumer, computed: operand{producer.Result(), picks}}
+	theirs := operandsOf(producer)
+	last := len(theirs) - 1
+	f.counters = make([]ir.AffineExpr, picks.Results.Len())
+	for i, e := range theirs[last].picks.Results.Items() {
+		f.counters[e.Position()] = picks.Results.Items()[i]
 	}
-	counters := ir.AffineMapOf(maps[input].Dims, 0, exprs...)
-	kept := len(producer.Inputs())
-	if producer.Reads(kept) {
-		kept++
-	}
-	composed := make([]ir.AffineMap, kept)
-	for i := range composed {
-		composed[i] = theirs[i].Compose(counters)
-		for j, e := range composed[i].Results.Items() {
+	point := ir.AffineMapOf(picks.Dims, 0, f.counters...)
+	for i, source := range theirs {
+		if i == last && !producer.Reads(last) {
+			break
+		}
+		composed := source.picks.Compose(point)
+		for j, e := range composed.Results.Items() {
 			// A counter alone would claim that its loop covers the whole dimension.
-			if e.Kind() == ir.AffineDim && theirs[i].Results.Items()[j].IsBinary() {
-				return fused, false
+			if e.Kind() == ir.AffineDim && source.picks.Results.Items()[j].IsBinary() {
+				return f, false
 			}
 		}
-	}
-	if maps = slices.Replace(maps, input, input+1, composed...); !giveSizes(maps) {
-		return fused, false
+		f.sources = append(f.sources, operand{source.value, composed})
 	}
 
-	var b ir.Builder
-	b.Before(consumer.Op)
-	inputs := slices.Replace(ir.ValuesOf(consumer.Inputs()), input, input+1, ir.ValuesOf(producer.Operands()[:kept])...)
-	fused = linalg.Generic(&b, maps, consumer.Iterators(), inputs, ir.ValuesOf(consumer.Destinations()), func(elements []*ir.Value) []*ir.Value {
-		for _, index := range producer.IndexOps() {
-			replace(index.Op, counterValue(&b, exprs[index.Dim()], counters.Dims))
+	ours := operandsOf(consumer)
+	for i, o := range ours {
+		if o == f.computed {
+			f.addInputs(f.sources...)
+		} else if i < len(consumer.Inputs()) {
+			f.addInputs(o)
 		}
-		// If the last of these is not the producer's, then its body does not use it.
-		made := moveBody(&b, producer, elements[input:input+len(producer.Operands())])
-		return moveBody(&b, consumer, slices.Replace(elements, input, input+kept, made...))
+	}
+	f.inputs = len(f.operands)
+	for _, o := range ours[len(consumer.Inputs()):] {
+		if o == f.computed {
+			if !picks.IsPermutation() { // Some element would be read again after it has changed, or not be set at all.
+				return f, false
+			}
+			o.value = theirs[last].value
+		}
+		f.operands = append(f.operands, o)
+	}
+	return f, !isLarge(consumer) && giveSizes(mapsOf(f.operands))
+}
+
+func (f *fusion) addInputs(inputs ...operand) {
+	for _, input := range inputs {
+		if !slices.Contains(f.operands, input) {
+			f.operands = append(f.operands, input)
+		}
+	}
+}
+
+// apply replaces the consumer. The producer stays.
+func (f fusion) apply(cloner *ir.Cloner) linalg.StructuredOp {
+	var b ir.Builder
+	b.Before(f.consumer.Op)
+	fused := genericOn(&b, f.operands, f.inputs, f.consumer.Iterators(), func(elements []*ir.Value) []*ir.Value {
+		elementOf := func(input operand) *ir.Value { return elements[slices.Index(f.operands, input)] }
+		made := f.copyProducer(&b, cloner, lists.Map(f.sources, elementOf))
+		ours := operandsOf(f.consumer)
+		arguments := make([]*ir.Value, len(ours))
+		for i, o := range ours {
+			switch {
+			case o == f.computed:
+				arguments[i] = made
+			case i < len(f.consumer.Inputs()):
+				arguments[i] = elementOf(o)
+			default:
+				arguments[i] = elements[len(elements)-len(ours)+i]
+			}
+		}
+		return moveBody(&b, f.consumer, arguments)
 	})
-	replace(consumer.Op, fused.Results()...)
-	producer.Erase()
-	return fused, true
+	replace(f.consumer.Op, fused.Results()...)
+	return fused
+}
+
+// copyProducer starts the body of the new op with that of the producer, and returns the element that it makes.
+func (f fusion) copyProducer(b *ir.Builder, cloner *ir.Cloner, elements []*ir.Value) *ir.Value {
+	defer cloner.Reset()
+	body := f.producer.Body()
+	for i, element := range elements {
+		cloner.Map(body.Args()[i], element)
+	}
+	end := linalg.Yield(b)
+	cloner.Body(end.Op, body)
+	end.AddOperands(cloner.Lookup(body.Last().Operand(0)))
+	for _, index := range f.producer.IndexOps() {
+		var here ir.Builder
+		copied := cloner.Lookup(index.Result()).Op()
+		here.Before(copied)
+		replace(copied, counterValue(&here, f.counters[index.Dim()], f.computed.picks.Dims))
+	}
+	made := end.Operand(0)
+	end.Erase()
+	return made
 }
 
 // giveSizes reports whether the counter of each loop is a subscript on its own.

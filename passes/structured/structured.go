@@ -10,7 +10,7 @@ import (
 
 // Named returns the passes that a pipeline can name.
 func Named() []*passes.Pass {
-	return []*passes.Pass{FromElementwise, Generalize, Specialize, Decompose, FuseElementwise, FoldUnitDims, ToLoops, ToAffineLoops, ToParallelLoops}
+	return []*passes.Pass{FromElementwise, Generalize, Specialize, Decompose, FuseElementwise, FuseProducers(nil), ReuseInputs, FoldUnitDims, ToLoops, ToAffineLoops, ToParallelLoops}
 }
 
 // Generalize turns each structured op into a linalg.generic.

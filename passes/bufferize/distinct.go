@@ -1,0 +1,135 @@
+package bufferize
+
+import (
+	"slices"
+
+	fn "github.com/ksc/ksc/dialects/func"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
+	"github.com/ksc/ksc/passes"
+)
+
+// DistinguishArguments starts a private function that has loops with a memref.distinct_objects
+// of the parameters that are different allocations in every call. Its loops then need no tests for overlap.
+var DistinguishArguments = &passes.Pass{
+	Name: "distinguish-arguments", Summary: "tell private functions which of their memrefs never overlap", OnModule: true,
+	New: func() passes.Runner {
+		return func(module *ir.Op) error { return eachModule(module, distinguishArguments) }
+	},
+}
+
+// mostParameters bounds the pairs that are compared for one call.
+const mostParameters = 24
+
+// A callee is a private function that is only ever called.
+type callee struct {
+	fn.FuncOp
+	calls  []*ir.Op
+	isDone bool
+}
+
+type callGraph struct {
+	functions map[string]fn.FuncOp
+	callees   map[string]*callee
+}
+
+func distinguishArguments(module *ir.Op) error {
+	g := callGraph{map[string]fn.FuncOp{}, map[string]*callee{}}
+	for op := range module.Regions()[0].Entry().Ops() {
+		if f, ok := ir.Is[fn.FuncOp](op); ok && f.Body().Entry() != nil {
+			if g.functions[f.SymName()] = f; op.IsPrivate() && f.CInterface() == "" && len(memrefParameters(f)) > 1 {
+				g.callees[f.SymName()] = &callee{FuncOp: f}
+			}
+		}
+	}
+	if len(g.callees) == 0 {
+		return nil
+	}
+	module.WalkAll(func(op *ir.Op) {
+		op.SymbolUses(func(path []string) {
+			if c := g.callees[path[0]]; c != nil && op.Def() == fn.CallDef {
+				c.calls = append(c.calls, op)
+			} else {
+				delete(g.callees, path[0])
+			}
+		})
+	})
+	for op := range module.Regions()[0].Entry().Ops() {
+		g.distinguish(op.SymbolName(), 0)
+	}
+	return nil
+}
+
+func memrefParameters(f fn.FuncOp) (found []*ir.Value) {
+	for _, parameter := range f.Body().Entry().Args() {
+		if ir.IsA[ir.MemRefType](parameter.Type()) && parameter.IsUsed() && len(found) < mostParameters {
+			found = append(found, parameter)
+		}
+	}
+	return found
+}
+
+// distinguish takes a few levels of callers first, since they may pass on their own parameters.
+func (g callGraph) distinguish(name string, depth int) {
+	const deepest = 8
+	c := g.callees[name]
+	if c == nil || c.isDone || depth > deepest {
+		return
+	}
+	c.isDone = true
+	for _, call := range c.calls {
+		caller := call
+		for !caller.Has(ir.Isolated) {
+			caller = caller.Parent()
+		}
+		g.distinguish(caller.SymbolName(), depth+1)
+	}
+	var distinct []*ir.Value
+	for _, parameter := range memrefParameters(c.FuncOp) {
+		if !slices.ContainsFunc(distinct, func(other *ir.Value) bool { return g.mayOverlap(c, parameter, other) }) {
+			distinct = append(distinct, parameter)
+		}
+	}
+	if len(distinct) < 2 || !goesOverArrays(c.Body()) {
+		return
+	}
+	var b ir.Builder
+	b.Before(c.Body().Entry().First())
+	promise := memref.DistinctObjects(&b, ir.TypesOf(distinct), distinct...)
+	for i, parameter := range distinct {
+		parameter.ReplaceUses(promise.Results()[i])
+		promise.SetOperand(i, parameter)
+	}
+}
+
+func goesOverArrays(body *ir.Region) (found bool) {
+	body.Walk(func(op *ir.Op) {
+		found = found || op.Has(ir.Loop) || op.Has(ir.OnlyTouchesOperands) || op.Def() == fn.CallDef
+	})
+	return found
+}
+
+func (g callGraph) mayOverlap(c *callee, x, y *ir.Value) bool {
+	return slices.ContainsFunc(c.calls, func(call *ir.Op) bool {
+		arguments := []*ir.Value{call.Operand(x.Index()), call.Operand(y.Index())}
+		origins := lists.Map(arguments, memref.Origin)
+		return memref.MayAlias(arguments[0], arguments[1]) && (origins[0] == origins[1] || !g.isNew(origins[0]) || !g.isNew(origins[1]))
+	})
+}
+
+// isNew reports whether a value is an allocation, made here or by a callee, that no other such value is.
+func (g callGraph) isNew(v *ir.Value) bool {
+	call, isCall := ir.DefinedBy[fn.CallOp](v)
+	if !isCall {
+		return v.Op() != nil && v.Op().Has(ir.OnlyAllocates)
+	}
+	f, isDefined := g.functions[call.Callee()]
+	if !isDefined || f.IsOpaque() || !f.Body().HasOneBlock() || !f.Body().Entry().Last().Has(ir.Returns) {
+		return false
+	}
+	results := lists.Map(ir.ValuesOf(f.Body().Entry().Last().Operands()), memref.Origin)
+	made := results[v.Index()]
+	isOnlyOnce := slices.Index(results, made) == v.Index() && !slices.Contains(results[v.Index()+1:], made)
+	return isOnlyOnce && made.Op() != nil && made.Op().Def() == memref.AllocDef
+}
