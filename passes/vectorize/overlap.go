@@ -1,93 +1,130 @@
 package vectorize
 
 import (
+	"math"
+	"slices"
+
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes/depend"
 )
 
-// A hazard is a store and another access that may meet, for all that is known before the loop runs.
-type hazard struct{ store, other memref.Access }
+// A hazard is two accesses that go along rows and may meet, for all that is known before the loop runs.
+type hazard struct{ earlier, later *access }
 
-const mostHazards = 12
+const (
+	mostTests = 24
+	// deepestIndex bounds the ops behind an index, which are repeated in front of the loop.
+	deepestIndex = 6
 
-func (p *plan) moves(a memref.Access) bool { return p.shapeOf(a.Place()) != uniform }
+	mayConflict = "writes elements that another pass may use"
+)
 
-// hazards returns false if some passes that would run side by side are known to depend on one another.
-func (p *plan) hazards(lanes int64) (found []hazard, ok bool) {
-	for i, store := range p.accesses {
-		for j, other := range p.accesses {
-			if !store.IsStore() || other.IsStore() && j >= i || !memref.MayAlias(store.Array(), other.Array()) {
-				continue
-			}
-			distance, isKnown := store.Distance(other)
-			if isEarlier := j < i; isEarlier != p.falls {
-				distance = -distance
-			}
-			// The later access must not touch what the earlier one is yet to, in a later lane.
-			if isKnown && 0 < distance && distance < lanes {
-				return nil, false
-			} else if !isKnown {
-				found = append(found, hazard{store, other})
+func (p *plan) findHazards() bool {
+	p.mostLanes = math.MaxInt64
+	for j := range p.accesses {
+		for i := range j + 1 {
+			if h := (hazard{&p.accesses[i], &p.accesses[j]}); (h.earlier.IsStore() || h.later.IsStore()) && !p.settle(h) {
+				return p.refuse(mayConflict)
 			}
 		}
 	}
-	return found, len(found) <= mostHazards
+	if p.mostLanes < 2 {
+		return p.refuse(usesEarlierPass)
+	}
+	return len(p.hazards)+len(p.pairs) <= mostTests || p.refuse("has too many arrays that may overlap")
 }
 
-// lowestAddress returns the lowest address that an access goes to, and how many bytes it takes.
-func (e *emitter) lowestAddress(a memref.Access) (address *ir.Value, size int64) {
-	numbers, array := memref.IndexArithmetic(&e.b), e.atLowest(a.Array())
+// settle finds what makes two accesses safe: nothing, few lanes, or a test in front of the loop.
+func (p *plan) settle(h hazard) bool {
+	x, y := h.earlier, h.later
+	if !depend.MayMeet(p.loop, x.Access, y.Access) {
+		return true
+	}
+	if p.isPredictable(x) && p.isPredictable(y) {
+		if passes, ok := p.lead(h); !ok {
+			p.hazards = append(p.hazards, h)
+		} else if passes > 0 {
+			p.mostLanes = min(p.mostLanes, passes)
+		}
+		return true
+	}
+	pair := depend.Pair{x.Array(), y.Array()}
+	if !slices.ContainsFunc(p.pairs, pair.Equal) {
+		p.pairs = append(p.pairs, pair)
+	}
+	return pair.IsTestable(p.op)
+}
+
+// isPredictable reports whether the addresses of an access can be had in front of the loop.
+func (p *plan) isPredictable(a *access) bool {
+	return a.way <= spaced && !a.isInLoop && p.isComputable(a.Place(), deepestIndex)
+}
+
+func (p *plan) isComputable(operands []ir.Use, depth int) bool {
+	return !slices.ContainsFunc(operands, func(use ir.Use) bool {
+		v := use.Value()
+		return p.holds(v) && v != p.loop.Counter() &&
+			(depth == 0 || v.Op() == nil || !v.Op().CanSpeculate() || len(v.Op().Results()) > 1 || !p.isComputable(v.Op().Operands(), depth-1))
+	})
+}
+
+// lead returns in how many passes the earlier access comes to where the later one is. Lanes that far apart must not run together.
+func (p *plan) lead(h hazard) (passes int64, ok bool) {
+	x, y := h.earlier.Place(), h.later.Place()
+	last := len(x) - 1
+	if h.earlier.way != spaced || h.earlier.stride != h.later.stride || len(y) != len(x) ||
+		!slices.EqualFunc(x[:last], y[:last], func(x, y ir.Use) bool { return x.Value() == y.Value() }) {
+		return 0, false
+	}
+	gap := depend.LinearOf(y[last].Value()).Minus(depend.LinearOf(x[last].Value()))
+	return gap.Constant / h.earlier.stride, gap.IsConstant()
+}
+
+// inPass returns what a computable value is when the counter has some value.
+func (e *emitter) inPass(v, counter *ir.Value) *ir.Value {
+	if v == e.loop.Counter() {
+		return counter
+	} else if !e.holds(v) {
+		return v
+	}
+	return copyOf(&e.b, v.Op(), func(v *ir.Value) *ir.Value { return e.inPass(v, counter) }, v.Type()).Result()
+}
+
+// firstAddress returns where an access goes in the first pass.
+func (e *emitter) firstAddress(a *access) *ir.Value {
+	first := e.loop.LowerBound()
+	numbers, array := memref.IndexArithmetic(&e.b), e.inPass(a.Array(), first)
 	_, g := memref.Metadata(&e.b, array)
 	position := g.Offset
 	for i, index := range a.Place()[1:] {
-		position = numbers.Add(position, numbers.Mul(memref.ExtentOf(e.atLowest(index.Value())), g.Strides[i]))
+		position = numbers.Add(position, numbers.Mul(memref.ExtentOf(e.inPass(index.Value(), first)), g.Strides[i]))
 	}
-	size = int64(laneSize(a.Element().Type()))
-	return arith.AddI(&e.b, memref.ExtractAlignedPointerAsIndex(&e.b, array), numbers.Value(numbers.Mul(position, memref.Known(size)))), size
+	return depend.AddressAt(&e.b, array, position)
+}
+
+func (a *access) size() int64 {
+	layout, _ := ir.LayoutOf(a.Element().Type())
+	return layout.Size
 }
 
 // isHarmless tests a hazard, for a loop of some passes.
 func (e *emitter) isHarmless(h hazard, passes *ir.Value) *ir.Value {
-	b := &e.b
-	store, storeSize := e.lowestAddress(h.store)
-	other, otherSize := e.lowestAddress(h.other)
-	storeReach, otherReach := arith.MulI(b, passes, e.index(storeSize)), e.index(otherSize)
-	if e.moves(h.other) {
-		otherReach = arith.MulI(b, passes, otherReach)
-	}
-	isInStep := e.moves(h.other) && storeSize == otherSize
-	if isInStep { // They stay the same distance apart.
-		storeReach, otherReach = e.index(e.lanes*storeSize), e.index(e.lanes*storeSize)
-	}
-	isApart := arith.AndI(b,
-		arith.CmpI(b, arith.IntUGE, arith.SubI(b, other, store), storeReach),
-		arith.CmpI(b, arith.IntUGE, arith.SubI(b, store, other), otherReach))
-	if isInStep {
-		return arith.OrI(b, isApart, arith.CmpI(b, arith.IntEQ, store, other))
-	}
-	return isApart
-}
-
-// isComputable reports whether a uniform or linear value can be had in front of the loop, which a load cannot.
-func (p *plan) isComputable(operands []ir.Use, depth int) bool {
-	for i := range operands {
-		if op := operands[i].Value().Op(); op != nil && p.holds(op) && (depth == 0 || !op.CanSpeculate() || !p.isComputable(op.Operands(), depth-1)) {
-			return false
+	b, x, y := &e.b, e.firstAddress(h.earlier), e.firstAddress(h.later)
+	if size, stride := h.earlier.size(), h.earlier.stride; size == h.later.size() && stride == h.later.stride { // They stay as far apart.
+		if stride < 0 {
+			x, y, stride = y, x, -stride
 		}
+		lead := arith.SubI(b, arith.SubI(b, y, x), e.index(1))
+		return arith.CmpI(b, arith.IntUGE, lead, e.index(e.lanes*stride*size-1))
 	}
-	return true
-}
-
-// holds reports whether an op that an access can see is in the loop.
-func (p *plan) holds(op *ir.Op) bool { return op.Block() == p.body }
-
-// atLowest returns what such a value is in the pass that has the lowest addresses.
-func (e *emitter) atLowest(v *ir.Value) *ir.Value {
-	if v == e.loop.Counter() {
-		return e.lowestPass
-	} else if v.Op() == nil || !e.holds(v.Op()) {
-		return v
+	span := func(a *access, first *ir.Value) depend.Span {
+		last := arith.AddI(b, first, arith.MulI(b, arith.SubI(b, passes, e.index(1)), e.index(a.stride*a.size())))
+		if a.stride < 0 {
+			first, last = last, first
+		}
+		return depend.Span{Start: first, End: arith.AddI(b, last, e.index(a.size()))}
 	}
-	return e.copyOf(v.Op(), v.Type(), e.atLowest)
+	return span(h.earlier, x).IsApartFrom(b, span(h.later, y))
 }

@@ -1,63 +1,136 @@
 package vectorize
 
 import (
+	"math"
+
 	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 )
 
-// A step makes a serial value: by an op, or else by a choice between the last two of its operands.
-type step struct {
-	op       *ir.Op
-	result   *ir.Value
-	operands []*ir.Value
-}
+// A step is what makes a serial value. The steps run for each lane in turn, after the rest of the body.
+// Most add a term to a sum. If a pass may skip that, it adds -0 instead, which changes nothing.
 
-// mostSteps bounds the scalar ops in the vector loop.
-const mostSteps = 64
-
-func (p *plan) addStep(s step) bool {
-	p.facts[s.result], p.steps = fact{shape: serial}, append(p.steps, s)
-	for _, v := range s.operands {
-		switch p.facts[v].shape {
-		case partial:
-			return false
-		case linear, varying:
-			p.work -= 2 // It takes that much to fetch it from its lane.
+func (p *plan) admitsStep(op *ir.Op) bool {
+	var base *ir.Value
+	for i := range op.Operands() {
+		if p.of(op.Operand(i)).shape == partial {
+			return p.refuse(usesEarlierPass)
 		}
 	}
-	return laneSize(s.result.Type()) > 0
+	if def := op.Def(); def == arith.AddFDef || def == arith.SubFDef {
+		if p.of(op.Operand(1)).shape != serial {
+			base = op.Operand(0)
+		} else if def == arith.AddFDef && p.of(op.Operand(0)).shape != serial {
+			base = op.Operand(1)
+		}
+	}
+	f := p.own(op.Result())
+	f.shape, f.base = serial, base
+	return true
 }
 
-// runSteps takes the serial values through the passes that the lanes stand for, in order.
-func (e *emitter) runSteps(carried []*ir.Value) {
-	for pass := range e.lanes {
-		lane := pass
-		if e.falls {
-			lane = e.lanes - 1 - pass
+// commonBase returns the value that each of two is, or adds a term to. It may be nil.
+func commonBase(x, y, xBase, yBase *ir.Value) *ir.Value {
+	switch {
+	case xBase == y:
+		return y
+	case yBase == x:
+		return x
+	case xBase == yBase:
+		return xBase
+	}
+	return nil
+}
+
+// termOf returns the operand that an op adds to its base, or subtracts.
+func (p *plan) termOf(op *ir.Op) *ir.Value {
+	if p.of(op.Result()).base == op.Operand(0) {
+		return op.Operand(1)
+	}
+	return op.Operand(0)
+}
+
+// choiceOf returns the condition and the two values behind the result of a select or an if.
+func choiceOf(result *ir.Value) []*ir.Value {
+	op := result.Op()
+	if op.Def() != scf.IfDef {
+		return ir.ValuesOf(op.Operands())
+	}
+	yielded := func(arm int) *ir.Value { return op.Regions()[arm].Entry().Last().Operand(result.Index()) }
+	return []*ir.Value{op.Operand(0), yielded(0), yielded(1)}
+}
+
+// isInSight reports whether what stands for a value can be used at the end of the body.
+func (p *plan) isInSight(v *ir.Value) bool {
+	if p.holds(v) {
+		for block := v.Block(); block != p.body; block = block.Region().Op().Block() {
+			if p.isGuarded(block) {
+				return false
+			}
 		}
+	}
+	return true
+}
+
+func (e *emitter) noTerm(v *ir.Value) *ir.Value {
+	return e.splat(ir.FloatAttrOf(v.Type().(ir.FloatType), math.Copysign(0, -1)))
+}
+
+// term returns what v adds to a base.
+func (e *emitter) term(v, base *ir.Value) *ir.Value {
+	if v == base {
+		return e.noTerm(v)
+	}
+	return e.made[v].term
+}
+
+// isSum reports whether a pass only adds terms to a serial value.
+func (p *plan) isSum(c carried) bool {
+	v := c.next
+	for v != nil && v != c.arg {
+		v = p.of(v).base
+	}
+	return v != nil
+}
+
+// runSteps takes the serial values through the passes that the lanes stand for.
+func (e *emitter) runSteps(state []*ir.Value) {
+	b := &e.b
+	for _, v := range e.steps {
+		if m := e.made[v]; m != nil && e.mask != nil {
+			m.term = arith.Select(b, e.mask, m.term, e.noTerm(v))
+		}
+	}
+	now := map[*ir.Value]*ir.Value{}
+	for lane := range e.lanes {
 		inLane := func(v *ir.Value) *ir.Value {
-			if shape := e.facts[v].shape; shape == linear || shape == varying {
-				return vector.Extract(&e.b, e.vector(v), lane)
+			if e.of(v).shape == serial {
+				return now[v]
 			}
-			return e.scalar(v)
+			return e.extract(v, lane)
 		}
-		for i, v := range e.carried {
-			if e.facts[v].shape == serial {
-				e.scalars[v] = carried[i]
+		for i, c := range e.carried {
+			now[c.arg] = state[i]
+		}
+		for _, v := range e.steps {
+			switch b.Loc = v.Op().Loc(); {
+			case e.of(v).base != nil:
+				now[v] = arith.AddF(b, now[e.of(v).base], vector.Extract(b, e.made[v].term, lane))
+			case v.Op().Def() == scf.IfDef:
+				choice := choiceOf(v)
+				now[v] = arith.Select(b, inLane(choice[0]), inLane(choice[1]), inLane(choice[2]))
+			default:
+				now[v] = copyOf(b, v.Op(), inLane, v.Type()).Result()
 			}
 		}
-		for _, s := range e.steps {
-			if s.op != nil {
-				e.b.Loc = s.op.Loc()
-				e.scalars[s.result] = e.copyOf(s.op, s.result.Type(), inLane)
-			} else {
-				e.scalars[s.result] = arith.Select(&e.b, inLane(s.operands[0]), inLane(s.operands[1]), inLane(s.operands[2]))
+		for i, c := range e.carried {
+			if e.of(c.arg).shape != serial {
+				continue
 			}
-		}
-		for i, v := range e.carried {
-			if e.facts[v].shape == serial {
-				carried[i] = inLane(e.body.Last().Operand(i))
+			if state[i] = inLane(c.next); e.mask != nil && !e.isSum(c) {
+				state[i] = arith.Select(b, vector.Extract(b, e.mask, lane), state[i], now[c.arg])
 			}
 		}
 	}

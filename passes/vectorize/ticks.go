@@ -6,74 +6,141 @@ import (
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 )
 
-// A ticker is an f64 that a while loop counts with, in whole numbers, so that each of its values is exact.
-type ticker struct {
-	lane        int
-	start, step float64
-	bound       *ir.Value
+// A ticker is a carried value that each pass changes by the same amount, so that it can run ahead of the rest.
+// Kaleidoscope counts with one. If it is a float that may be rounded, it is still computed one pass at a time.
+
+func ticks(arg, next *ir.Value) bool {
+	op := next.Op()
+	if op == nil || op.Block() != arg.Block() {
+		return false
+	}
+	switch op.Def() {
+	case arith.AddFDef, arith.SubFDef, arith.MulFDef, arith.AddIDef, arith.SubIDef:
+		return op.Operand(0) == arg && op.Operand(1).Block() != arg.Block() && arg.Type() != ir.I1
+	}
+	return false
 }
 
-// exactBelow is a bound under which a ticker cannot be rounded.
+// A test is that of a while loop which goes on until a ticker passes a bound, which it can do only once.
+type test struct {
+	lane      int
+	predicate arith.FloatPredicate
+	bound     *ir.Value
+	isUpward  bool
+	// wholeStep is what the ticker gains in each pass, if that is a whole number towards the bound, or else zero.
+	wholeStep float64
+}
+
+// exactBelow is a bound under which no whole number is rounded, with room to spare.
 const exactBelow = 1 << 52
 
-func smallWhole(v *ir.Value) (float64, bool) {
-	x, ok := v.FloatConstant()
-	return x, ok && v.Type() == ir.F64 && x == math.Trunc(x) && !math.Signbit(x) && x < 1<<31
-}
-
-// tickerOf takes a loop whose test is only that its ticker is below a bound.
-func tickerOf(loop scf.WhileOp) (t ticker, ok bool) {
-	test, body := loop.Before().Entry(), loop.After().Entry()
-	compare, ok := ir.Is[arith.CmpFOp](test.First())
-	if !ok || compare.Next() != test.Last() || test.Last().Operand(0) != compare.Result() ||
-		compare.Predicate() != arith.FloatULT && compare.Predicate() != arith.FloatOLT || compare.LHS().Block() != test || compare.RHS().Block() == test ||
-		!slices.EqualFunc(test.Last().Operands()[1:], test.Args(), func(use ir.Use, arg *ir.Value) bool { return use.Value() == arg }) {
+func testOf(loop scf.WhileOp) (t test, ok bool) {
+	before, body := loop.Before().Entry(), loop.After().Entry()
+	compare, ok := ir.Is[arith.CmpFOp](before.First())
+	if !ok || compare.Next() != before.Last() || before.Last().Operand(0) != compare.Result() ||
+		!slices.EqualFunc(before.Last().Operands()[1:], before.Args(), func(use ir.Use, arg *ir.Value) bool { return use.Value() == arg }) {
 		return t, false
 	}
-	t.lane, t.bound = compare.LHS().Index(), compare.RHS()
-	next, ok := ir.DefinedBy[arith.AddFOp](body.Last().Operand(t.lane))
-	if !ok || next.LHS() != body.Args()[t.lane] {
+	ticker := compare.LHS()
+	if t.bound, t.predicate = compare.RHS(), compare.Predicate(); ticker.Block() != before {
+		ticker, t.bound, t.predicate = t.bound, ticker, t.predicate.Swapped()
+	}
+	if t.lane, t.isUpward = ticker.Index(), t.predicate.Holds(0, 1); ticker.Block() != before || t.bound.Block() == before || t.isUpward == t.predicate.Holds(1, 0) {
 		return t, false
 	}
-	if t.start, ok = smallWhole(loop.Operand(t.lane)); ok {
-		t.step, ok = smallWhole(next.RHS())
+	next := body.Last().Operand(t.lane)
+	if !ticks(body.Args()[t.lane], next) || next.Op().Def() == arith.MulFDef {
+		return t, false
 	}
-	bound, isKnown := t.bound.FloatConstant()
-	return t, ok && t.step > 0 && (!isKnown || bound >= t.start+leastTrips*t.step)
+	step, isKnown := constantStep(next.Op())
+	if isKnown && ticker.Type() == ir.F64 && step == math.Trunc(step) && math.Abs(step) < 1<<31 && t.isUpward == (step > 0) {
+		t.wholeStep = step
+	}
+	return t, true
 }
 
-func (e *emitter) float(x float64) *ir.Value { return arith.Constant(&e.b, ir.FloatAttrOf(ir.F64, x)) }
-
-// vectorizeTicks puts a vector loop in front of a while loop.
-func (e *emitter) vectorizeTicks() {
-	b, t := &e.b, e.ticker
-	e.begin()
-	isWorthwhile := arith.AndI(b,
-		arith.CmpF(b, arith.FloatOGE, t.bound, e.float(t.start+float64(e.lanes)*t.step)),
-		arith.CmpF(b, arith.FloatOLT, t.bound, e.float(exactBelow)))
-	rest := scf.IfElse(b, isWorthwhile, func() []*ir.Value {
-		// Rounding may add at most the pass that is begun.
-		whole := arith.FPToSI(b, ir.I64, arith.DivF(b, arith.SubF(b, t.bound, e.float(t.start)), e.float(t.step)))
-		return e.vectorLoop(e.index(0), arith.AndI(b, arith.IndexCast(b, ir.Index, whole), e.index(-e.lanes)))
-	}, func() []*ir.Value { return ir.ValuesOf(e.inits) })
-	for lane, v := range rest {
-		e.op.SetOperand(lane, v)
+func constantStep(op *ir.Op) (step float64, ok bool) {
+	if step, ok = op.Operand(1).FloatConstant(); op.Def() == arith.SubFDef {
+		step = -step
 	}
+	return step, ok
 }
 
-// firstTicks returns the ticker in the first passes.
-func (e *emitter) firstTicks() *ir.Value {
-	ticks := make([]ir.Attribute, e.lanes)
-	for i := range ticks {
-		ticks[i] = ir.FloatAttrOf(ir.F64, e.ticker.start+float64(i)*e.ticker.step)
+func whileTrips(loop scf.WhileOp) trips {
+	if t, ok := testOf(loop); ok {
+		start, knowsStart := loop.Operand(t.lane).FloatConstant()
+		bound, knowsBound := t.bound.FloatConstant()
+		step, knowsStep := constantStep(loop.After().Entry().Last().Operand(t.lane).Op())
+		if count := (bound - start) / step; knowsStart && knowsBound && knowsStep && count < exactBelow {
+			return trips{cost(max(math.Ceil(count), 0)), true}
+		}
+		return trips{count: usualTrips}
 	}
-	return arith.Constant(&e.b, ir.DenseOf(ir.VectorOf(ir.F64, e.lanes), ticks...))
+	return trips{count: usualTrips / 4}
 }
 
-func (e *emitter) nextTicks(ticks *ir.Value) *ir.Value {
-	stride := ir.FloatAttrOf(ir.F64, float64(e.lanes)*e.ticker.step)
-	return arith.AddF(&e.b, ticks, arith.Constant(&e.outside, ir.DenseOf(ir.VectorOf(ir.F64, e.lanes), stride)))
+// isExact reports whether a ticker can jump over several passes.
+func (p *plan) isExact(lane int) bool {
+	return isInteger(p.carried[lane].arg.Type()) || p.isTested(lane) && p.test.wholeStep != 0
+}
+
+// tick takes a ticker on by one pass.
+func (e *emitter) tick(c carried, now *ir.Value) *ir.Value {
+	return e.b.Create(c.next.Op().Def(), now.Type(), now, c.next.Op().Operand(1)).Result()
+}
+
+// spread returns a ticker in all the lanes, and after the last of them.
+func (e *emitter) spread(lane int, first *ir.Value) (ticks, after *ir.Value) {
+	b, c := &e.b, e.carried[lane]
+	op, t := c.next.Op(), c.arg.Type()
+	switch {
+	case isInteger(t):
+		width := widthOf(t)
+		offsets := arith.MulI(b, e.multiples(width, 1), e.vectorAs(op.Operand(1), width))
+		stride := arith.MulI(b, op.Operand(1), arith.IntConstant(b, t, e.lanes))
+		return b.Create(op.Def(), offsets.Type(), e.broadcast(b, first, width), offsets).Result(), b.Create(op.Def(), t, first, stride).Result()
+	case e.isExact(lane):
+		offsets := []ir.Attribute{ir.FloatAttrOf(ir.F64, math.Copysign(0, -1))}
+		for i := int64(1); i < e.lanes; i++ {
+			offsets = append(offsets, ir.FloatAttrOf(ir.F64, float64(i)*e.test.wholeStep))
+		}
+		ticks = arith.AddF(b, e.broadcast(b, first, 64), arith.Constant(&e.outside, ir.DenseOf(ir.VectorOf(t, e.lanes), offsets...)))
+		return ticks, arith.AddF(b, first, arith.FloatConstant(b, t, float64(e.lanes)*e.test.wholeStep))
+	}
+	each := make([]*ir.Value, e.lanes)
+	for i := range each {
+		each[i], first = first, e.tick(c, first)
+	}
+	return vector.FromElements(b, ir.VectorOf(t, e.lanes), each...), first
+}
+
+// isWorthTicking returns whether a while loop has a few passes, and a ticker that is exact if the plan says so.
+func (e *emitter) isWorthTicking() *ir.Value {
+	b, c := &e.b, e.carried[e.test.lane]
+	later := c.init
+	for range leastTrips - 1 {
+		later = e.tick(c, later)
+	}
+	ok := arith.CmpF(b, e.test.predicate, later, e.test.bound)
+	if !e.isExact(e.test.lane) {
+		return ok
+	}
+	// A sum this large has no room for a fraction.
+	large := arith.FloatConstant(b, ir.F64, 1.5*exactBelow)
+	low, high, far := c.init, e.test.bound, float64(exactBelow/2)
+	if !e.test.isUpward {
+		low, high = high, low
+	}
+	for _, condition := range []*ir.Value{
+		arith.CmpF(b, arith.FloatOEQ, arith.SubF(b, arith.AddF(b, c.init, large), large), c.init),
+		arith.CmpF(b, arith.FloatOGT, low, arith.FloatConstant(b, ir.F64, -far)),
+		arith.CmpF(b, arith.FloatOLT, high, arith.FloatConstant(b, ir.F64, far)),
+	} {
+		ok = arith.AndI(b, ok, condition)
+	}
+	return ok
 }

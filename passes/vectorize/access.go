@@ -1,0 +1,263 @@
+package vectorize
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/dialects/vector"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes/depend"
+)
+
+// A way says where the lanes' elements are.
+type way uint8
+
+const (
+	same      way = iota // All lanes load one element.
+	spaced               // They are in a row, a few elements from one another at most.
+	apart                // Each lane's subscripts can be computed as scalars.
+	turned               // They are apart, and an inner loop takes each lane along a row.
+	scattered            // The subscripts are in vectors.
+)
+
+type access struct {
+	memref.Access
+	place
+	way    way
+	stride int64 // From one lane to the next, in elements, if they are spaced.
+}
+
+// widestGap is the greatest stride at which it pays to load the elements between as well.
+const widestGap = 4
+
+func (p *plan) accessOf(a memref.Access) *access {
+	return &p.accesses[slices.IndexFunc(p.accesses, func(b access) bool { return b.Access == a })]
+}
+
+func (p *plan) reachesMemory(w way) bool {
+	return slices.ContainsFunc(p.accesses, func(a access) bool { return a.way == w })
+}
+
+// mostAccesses bounds the pairs that are compared.
+const mostAccesses = 64
+
+func (p *plan) admitsAccess(a memref.Access, at place) (needsLane, ok bool) {
+	shape, element := p.shapeOf(a.Place()), a.Element()
+	if !a.IsStore() {
+		if f := p.own(element); shape != uniform {
+			f.shape = varying
+		}
+	}
+	_, _, isStrided := a.Array().Type().(ir.MemRefType).StridesAndOffset()
+	switch {
+	case p.loop.Op == nil:
+		return false, p.refuse("uses memory, and does not count in integers")
+	case len(p.accesses) == mostAccesses:
+		return false, p.refuse("is too long")
+	case max(shape, p.of(element).shape) >= partial:
+		return false, p.refuse(usesEarlierPass)
+	case shape == uniform && a.IsStore():
+		return false, p.refuse(mayConflict)
+	case !isStrided || p.of(a.Array()).shape != uniform || shape != uniform && widthOf(element.Type()) < 8:
+		return false, p.refuse("uses an array whose elements cannot go in lanes")
+	}
+	found := access{Access: a, place: at, way: scattered}
+	if shape == uniform {
+		found.way = same
+	} else if shape == derived {
+		found.way, found.stride = p.wayOf(a, at)
+	}
+	p.accesses = append(p.accesses, found)
+	return found.way != spaced, true
+}
+
+func (p *plan) wayOf(a memref.Access, at place) (way, int64) {
+	place := a.Place()
+	last := len(place) - 1
+	slope, rest := depend.LinearOf(place[last].Value()).Split(p.loop.Counter())
+	stride := slope.Constant * p.step
+	if a.HasUnitStride() && p.shapeOf(place[:last]) == uniform && slope.IsConstant() && !rest.Uses(func(v *ir.Value) bool { return p.of(v).shape != uniform }) &&
+		(stride == 1 || stride == -1 || stride > 1 && stride <= widestGap && !a.IsStore() && !at.isMasked) {
+		return spaced, stride
+	} else if at.isMasked { // A lane that is masked may have any subscripts.
+		return scattered, 0
+	}
+	return apart, 0
+}
+
+func (p *plan) planAccesses() bool {
+	for i := range p.accesses {
+		a := &p.accesses[i]
+		if a.way == scattered && a.isMasked && a.IsStore() {
+			return p.refuse("stores to scattered elements under a condition")
+		} else if loop, ok := ir.Is[scf.ForOp](a.Parent()); ok && a.way == apart && a.isInLoop && p.canTurn(a, loop) {
+			a.way = turned
+		}
+	}
+	return true
+}
+
+// wayNow returns the way of an access in the loop for the last passes, or else in the main one.
+func (a *access) wayNow(isTail bool) way {
+	if isTail && a.way == spaced && a.stride > 1 {
+		return apart
+	}
+	return a.way
+}
+
+// placeIn returns the array and the subscripts of one lane.
+func (e *emitter) placeIn(a *access, lane int64) (*ir.Value, []*ir.Value) {
+	place := ir.ValuesOf(a.Place())
+	for i, v := range place {
+		place[i] = e.scalarIn(v, lane)
+	}
+	return place[0], place[1:]
+}
+
+// moved returns subscripts that are some elements further along the row.
+func (e *emitter) moved(indices []*ir.Value, elements int64) []*ir.Value {
+	if elements == 0 {
+		return indices
+	}
+	last := len(indices) - 1
+	return append(indices[:last:last], arith.AddI(&e.b, indices[last], e.index(elements)))
+}
+
+func (e *emitter) access(a *access) {
+	var loaded *ir.Value
+	switch a.wayNow(e.lastPass != nil) {
+	case same:
+		e.copyScalar(a.Op)
+		return
+	case spaced:
+		if a.stride > 1 {
+			loaded = e.loadWithGaps(a)
+		} else {
+			loaded = e.adjacent(a)
+		}
+	case turned:
+		if e.block.isOpen() {
+			loaded = e.turned(a)
+			break
+		}
+		fallthrough
+	case apart:
+		loaded = e.oneByOne(a, func(lane int64) (*ir.Value, []*ir.Value) { return e.placeIn(a, lane) })
+	case scattered:
+		loaded = e.scattered(a)
+	}
+	if !a.IsStore() {
+		if a.Result().Type() == ir.Index {
+			loaded = arith.IndexCast(&e.b, ir.VectorOf(ir.I64, e.lanes), loaded)
+		}
+		e.define(a.Result(), loaded)
+	}
+}
+
+// stored returns the elements that a store writes, in their own type.
+func (e *emitter) stored(a *access) *ir.Value {
+	v := e.vector(a.Element())
+	if a.Element().Type() == ir.Index {
+		return arith.IndexCast(&e.b, ir.VectorOf(ir.Index, e.lanes), v)
+	}
+	return v
+}
+
+// shuffle returns a vector of some length, whose lanes are chosen from those of x followed by those of y.
+func shuffle(b *ir.Builder, x, y *ir.Value, length int64, source func(lane int64) int64) *ir.Value {
+	mask := make([]int64, length)
+	for i := range mask {
+		mask[i] = source(int64(i))
+	}
+	return vector.Shuffle(b, x, y, mask...)
+}
+
+func (e *emitter) adjacent(a *access) *ir.Value {
+	b, t := &e.b, ir.VectorOf(a.Element().Type(), e.lanes)
+	array, indices := e.placeIn(a, 0)
+	inOrder := func(v *ir.Value) *ir.Value {
+		if a.stride > 0 {
+			return v
+		}
+		return shuffle(b, v, v, e.lanes, func(lane int64) int64 { return e.lanes - 1 - lane })
+	}
+	if a.stride < 0 {
+		indices = e.moved(indices, 1-e.lanes)
+	}
+	switch {
+	case !a.IsStore() && e.mask == nil:
+		return inOrder(vector.Load(b, t, array, indices...))
+	case !a.IsStore():
+		return inOrder(vector.MaskedLoad(b, array, indices, inOrder(e.mask), e.zeros(t)))
+	case e.mask == nil:
+		vector.Store(b, inOrder(e.stored(a)), array, indices...)
+	default:
+		vector.MaskedStore(b, array, indices, inOrder(e.mask), inOrder(e.stored(a)))
+	}
+	return nil
+}
+
+// loadWithGaps picks from two loads that overlap, so as not to read past the last element.
+func (e *emitter) loadWithGaps(a *access) *ir.Value {
+	array, indices := e.placeIn(a, 0)
+	half := e.lanes * ((a.stride + 1) / 2)
+	t, second := ir.VectorOf(a.Element().Type(), half), (e.lanes-1)*a.stride+1-half
+	low, high := vector.Load(&e.b, t, array, indices...), vector.Load(&e.b, t, array, e.moved(indices, second)...)
+	return shuffle(&e.b, low, high, e.lanes, func(lane int64) int64 {
+		if at := lane * a.stride; at >= half {
+			return half + at - second
+		}
+		return lane * a.stride
+	})
+}
+
+func (e *emitter) oneByOne(a *access, placeIn func(lane int64) (*ir.Value, []*ir.Value)) *ir.Value {
+	var elements []*ir.Value
+	for lane := range e.lanes {
+		if array, indices := placeIn(lane); a.IsStore() {
+			memref.Store(&e.b, e.extract(a.Element(), lane), array, indices...)
+		} else {
+			elements = append(elements, memref.Load(&e.b, array, indices...))
+		}
+	}
+	if a.IsStore() {
+		return nil
+	}
+	return vector.FromElements(&e.b, ir.VectorOf(a.Element().Type(), e.lanes), elements...)
+}
+
+// gathers reports whether the machine has an instruction for a scattered access.
+func (p *plan) gathers(a *access) bool {
+	place := a.Place()
+	return p.machine.HasMaskedAccess && !a.IsStore() && widthOf(a.Element().Type()) >= 32 && a.HasUnitStride() && p.shapeOf(place[:len(place)-1]) == uniform
+}
+
+func (e *emitter) scattered(a *access) *ir.Value {
+	b, place := &e.b, ir.ValuesOf(a.Place())
+	last, gathers := len(place)-1, e.gathers(a)
+	for i, v := range place {
+		if e.of(v).shape == uniform {
+			place[i] = e.scalar(v)
+		} else if place[i] = e.vectorAs(v, e.indexWidth(v)); e.mask != nil && !gathers {
+			place[i] = arith.Select(b, e.mask, place[i], e.zeros(vector.TypeOf(place[i]))) // Some lane loads, so there is a first element.
+		}
+	}
+	if gathers {
+		mask := e.mask
+		if mask == nil {
+			mask = e.everyLane()
+		}
+		return vector.Gather(b, place[0], append(place[1:last:last], e.index(0)), place[last], mask, e.zeros(ir.VectorOf(a.Element().Type(), e.lanes)))
+	}
+	return e.oneByOne(a, func(lane int64) (*ir.Value, []*ir.Value) {
+		indices := slices.Clone(place[1:])
+		for i, v := range indices {
+			if v.Type() != ir.Index {
+				indices[i] = arith.IndexCast(b, ir.Index, vector.Extract(b, v, lane))
+			}
+		}
+		return place[0], indices
+	})
+}
