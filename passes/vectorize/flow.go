@@ -37,7 +37,9 @@ func (e *emitter) under(mask *ir.Value, build func()) {
 	e.mask = outer
 }
 
-func (e *emitter) anyOf(mask *ir.Value) *ir.Value { return vector.Reduction(&e.b, vector.Or, mask, nil) }
+func (e *emitter) anyOf(mask *ir.Value) *ir.Value {
+	return vector.Reduction(&e.b, vector.Or, mask, nil)
+}
 
 func (e *emitter) everyLane() *ir.Value { return e.splat(ir.IntegerAttrOf(ir.I1, 1)) }
 

@@ -75,4 +75,3 @@ func (p *plan) setUpCost(lanes int64) cost {
 	}
 	return c
 }
-
