@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/internal/scale"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir/interp/libc"
@@ -19,6 +20,9 @@ import (
 )
 
 var kernels = flag.Uint64("kernels", 150, "how many random loops over arrays to run")
+
+// wideVectors is a machine on which any loop that can be vectorised should be.
+var wideVectors = ksc.Options{Target: ksc.Target{Arch: asm.AMD64}, CPU: ksc.X86V4}
 
 // A kernel is a random function of three arrays that may overlap, %a0 to %a2, and a table %m. T is their element.
 type kernel struct {
@@ -235,11 +239,11 @@ func TestLoopsThatCountInFloatsKeepTheirMeaning(t *testing.T) {
 	require.NoError(t, jit.Run(t.Context(), jit.Options{Output: &got}, ksc.Text("k.ks", text)))
 	assert.Equal(t, want.String(), got.String())
 
-	require.NoError(t, ksc.Emit(&steps, ksc.LLVMDialect, ksc.Options{}, ksc.Text("k.ks", text)))
-	for i, isWhole := range []bool{true, true, false, false} {
+	require.NoError(t, ksc.Emit(&steps, ksc.LLVMDialect, wideVectors, ksc.Text("k.ks", text)))
+	for i := range 4 {
 		_, function, _ := strings.Cut(steps.String(), fmt.Sprintf("llvm.func @g%d(", i))
 		function, _, _ = strings.Cut(function, "llvm.func")
-		assert.Equal(t, isWhole, strings.Contains(function, "vector<"), i)
+		assert.Equal(t, i != 3, strings.Contains(function, "vector<"), i)
 	}
 }
 
@@ -252,7 +256,7 @@ func requireSameRun(t *testing.T, text string) string {
 	require.NoError(t, ksc.Interpret(t.Context(), ksc.Options{}, ksc.Host{System: libc.System{Output: &want}}, source), text)
 	require.NoError(t, jit.Run(t.Context(), jit.Options{Options: options, Output: &got}, source), text)
 	require.Equal(t, want.String(), got.String(), text)
-	require.NoError(t, ksc.Emit(&lowered, ksc.LLVMDialect, options, source))
+	require.NoError(t, ksc.Emit(&lowered, ksc.LLVMDialect, wideVectors, source))
 	return lowered.String()
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
 	"github.com/ksc/ksc/passes/symbols"
+	"github.com/ksc/ksc/passes/vectorize"
 	"github.com/ksc/ksc/passes/vectors"
 )
 
@@ -39,6 +40,7 @@ func Passes() []*passes.Pass {
 		loops.Hoist,
 		loops.Rotate,
 		memory.Forward,
+		passes.ForAnyMachine(vectorize.Loops),
 		passes.ForAnyMachine(elementary.Functions),
 		passes.ForAnyMachine(elementary.Remainders),
 		fastmath.Allow,

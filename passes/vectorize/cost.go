@@ -8,6 +8,7 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes/elementary"
 )
 
 // A cost is a time, in which a simple instruction that waits for nothing counts one.
@@ -21,6 +22,7 @@ const (
 	intDelay    cost = 3  // The same for integers.
 	divideCost  cost = 14 // Of a division or a square root.
 	libraryCost cost = 60 // Of a call of a mathematical function.
+	formulaCost cost = 28 // Of one that is computed in place.
 	laneCost    cost = 2  // Of taking an element out of a vector, or putting one in.
 	branchCost  cost = 4  // With its share of those that are wrongly predicted.
 	// partingCost is the share of an inner loop's time that its lanes wait for the last one, for each time that they double.
@@ -137,6 +139,8 @@ func scalarCost(op *ir.Op) cost {
 		return 0
 	case isCall(op):
 		return libraryCost
+	case op.Def() == arith.RemFDef:
+		return formulaCost
 	case op.IsCostly():
 		return divideCost
 	case op.Has(ir.Divides):
@@ -164,7 +168,9 @@ func (p pricer) vectorCost(op *ir.Op) (c cost) {
 	switch def := op.Def(); {
 	case isResize(op) && p.operandWidth(op, 0) == f.width:
 		return c
-	case isCall(op), op.Has(ir.Divides) && (width == 64 || !op.CanSpeculate()), op.IsCostly() && isInteger(op.Result().Type()),
+	case elementary.Expands(op, p.machine):
+		return c + formulaCost*registers
+	case isCall(op), def == arith.RemFDef, op.Has(ir.Divides) && (width == 64 || !op.CanSpeculate()), op.IsCostly() && isInteger(op.Result().Type()),
 		isHard && (def == arith.FPToSIDef || def == arith.FPToUIDef || def == arith.UIToFPDef || def == arith.SIToFPDef && p.operandWidth(op, 0) == 64):
 		return c + lanes*(scalarCost(op)+laneCost*cost(1+len(op.Operands())))
 	case op.Has(ir.Divides), isHard && def == arith.MulIDef:
@@ -253,7 +259,7 @@ func (p pricer) delayOf(v *ir.Value) cost {
 			return 0
 		}
 	case op.IsCostly():
-		delay *= scalarCost(op)
+		delay *= min(scalarCost(op), formulaCost)
 	case !isInteger(v.Type()):
 		delay = floatDelay
 	}

@@ -157,7 +157,7 @@ func combinerOf(op *ir.Op) *ir.OpDef {
 	case arith.SubIDef:
 		return arith.AddIDef
 	case arith.AddFDef, arith.SubFDef, arith.MulFDef, arith.MinNumFDef, arith.MaxNumFDef:
-		if op.Typed().(interface{ Fastmath() arith.FastMath }).Fastmath()&arith.Reassociate == 0 {
+		if !arith.Allows(op, arith.Reassociate) {
 			return nil
 		} else if def == arith.SubFDef {
 			return arith.AddFDef

@@ -225,6 +225,7 @@ func copyOf(b *ir.Builder, op *ir.Op, operand func(*ir.Value) *ir.Value, results
 			twin.SetAttrAt(i, op.AttrAt(i))
 		}
 	}
+	twin.SetDiscardableAttrs(op.DiscardableAttrs())
 	return twin
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes/elementary"
 )
 
 // An integer gets lanes narrower than its type if it fits them, or if its users need only its low bits.
@@ -160,6 +161,9 @@ func (w *widener) access(a *access) {
 
 func (p *plan) indexWidth(index *ir.Value) uint8 { return max(32, p.spanOf(index).signedWidth()) }
 
+// formulaValues is about how many an elementary function holds at once.
+const formulaValues = 6
+
 func (w *widener) value(v *ir.Value) {
 	f, op := w.of(v), v.Op()
 	switch {
@@ -173,7 +177,9 @@ func (w *widener) value(v *ir.Value) {
 		w.need(choice[1], f.width)
 		w.need(choice[2], f.width)
 	default:
-		f.width = w.widthFor(op)
+		if f.width = w.widthFor(op); elementary.Expands(op, w.machine) {
+			w.mostLive = max(w.mostLive, w.live+formulaValues*int(f.width))
+		}
 		for i := range op.Operands() {
 			w.need(op.Operand(i), w.operandWidth(op, i))
 		}
