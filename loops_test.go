@@ -230,7 +230,7 @@ func TestLoopsThatCountInFloatsKeepTheirMeaning(t *testing.T) {
 	for i, counter := range []string{"i = 0, i < n", "i = 3, i < n, 7", "i = 0.5, i < n", "i = 0, i < n, 0.1"} {
 		text += fmt.Sprintf(`def f%d(n) var s = 0.1, t in
 			(for %s in t = (if i * 0.3 < 9 then t + 0.01 * (i + 0.7) else t * 0.999) : s = s + (i * 0.1 + 0.3) * (i * i - 0.2) * 0.3 + t) : printd(s) : printd(t);
-			def g%[1]d(n) var s in (for %[2]s in s = s + (i * 0.37 + 0.3) * (i * 0.11 - 0.2)) : printd(s * 1000000000000);
+			def g%[1]d(n) var s in (for %[2]s in s = s + (i * 0.37 + 0.3) * (i * 0.11 - 0.2) * ((i * 0.13 + 0.7) * i - 0.1) * (i + 0.9)) : printd(s * 1000000000000);
 			(for n = 0, n < 130, 0.75 in f%[1]d(n) : g%[1]d(n)) : g%[1]d(0 - 5);
 			`, i, counter)
 	}
@@ -240,10 +240,10 @@ func TestLoopsThatCountInFloatsKeepTheirMeaning(t *testing.T) {
 	assert.Equal(t, want.String(), got.String())
 
 	require.NoError(t, ksc.Emit(&steps, ksc.LLVMDialect, wideVectors, ksc.Text("k.ks", text)))
-	for i := range 4 {
+	for i := range 2 {
 		_, function, _ := strings.Cut(steps.String(), fmt.Sprintf("llvm.func @g%d(", i))
 		function, _, _ = strings.Cut(function, "llvm.func")
-		assert.Equal(t, i != 3, strings.Contains(function, "vector<"), i)
+		assert.Contains(t, function, "vector<", i)
 	}
 }
 

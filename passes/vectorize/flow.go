@@ -136,9 +136,9 @@ func (e *emitter) partingFor(loop scf.ForOp, state []*ir.Value) {
 	b, body, counter := &e.b, loop.Body().Entry(), loop.Counter()
 	step := e.formFor(counter, loop.Step())
 	e.parting(loop.Op, append([]*ir.Value{e.formFor(counter, loop.LowerBound())}, state...), body.Args()[1:], body,
-		func(state []*ir.Value) (*ir.Value, []*ir.Value) {
+		func(state []*ir.Value) (outcome, []*ir.Value) {
 			e.defineAll(body.Args(), state)
-			return arith.CmpI(b, below(loop), e.vector(counter), e.vector(loop.UpperBound())), state
+			return outcome{each: arith.CmpI(b, below(loop), e.vector(counter), e.vector(loop.UpperBound()))}, state
 		},
 		func(passed []*ir.Value) []*ir.Value {
 			return append([]*ir.Value{arith.AddI(b, passed[0], step)}, e.innerPass(loop, passed[0], passed[1:])...)
@@ -160,9 +160,9 @@ func (e *emitter) innerWhile(loop scf.WhileOp) {
 	}
 	state := e.formsFor(before.Args(), loop.Operands())
 	if e.parts(loop.Op) {
-		e.parting(loop.Op, state, ir.ValuesOf(passed), after, func(state []*ir.Value) (*ir.Value, []*ir.Value) {
+		e.parting(loop.Op, state, ir.ValuesOf(passed), after, func(state []*ir.Value) (outcome, []*ir.Value) {
 			passed := test(state)
-			return e.vector(condition), passed
+			return e.outcomeOf(condition), passed
 		}, body)
 		return
 	}
@@ -172,10 +172,24 @@ func (e *emitter) innerWhile(loop scf.WhileOp) {
 	}, body))
 }
 
-// A tester makes the test of a loop, and returns its outcome and the values for the body.
-type tester func(state []*ir.Value) (condition *ir.Value, passed []*ir.Value)
+// A tester makes the test of a loop, and returns how that went and the values for the body.
+type tester [T*ir.Value | outcome]func(state []*ir.Value) (T, []*ir.Value)
 
-func while(b *ir.Builder, state []*ir.Value, test tester, body func(passed []*ir.Value) []*ir.Value) []*ir.Value {
+// An outcome lets a lane go on if it has its bit in a mask, and if a scalar, where there is one, is true.
+type outcome struct{ each, all *ir.Value }
+
+func (e *emitter) outcomeOf(condition *ir.Value) outcome {
+	if both, ok := ir.DefinedBy[arith.AndIOp](condition); ok && e.holds(condition) {
+		if x, y := both.LHS(), both.RHS(); e.of(x).shape == uniform {
+			return outcome{e.vector(y), e.scalar(x)}
+		} else if e.of(y).shape == uniform {
+			return outcome{e.vector(x), e.scalar(y)}
+		}
+	}
+	return outcome{each: e.vector(condition)}
+}
+
+func while(b *ir.Builder, state []*ir.Value, test tester[*ir.Value], body func(passed []*ir.Value) []*ir.Value) []*ir.Value {
 	op := scf.While(b, nil, state...)
 	before := op.Before().AddBlock(ir.TypesOf(state)...)
 	b.Within(before, func() {
@@ -192,7 +206,7 @@ func while(b *ir.Builder, state []*ir.Value, test tester, body func(passed []*ir
 
 // parting makes a loop that goes on until the last lane has left it. Those that have left go on computing, with nothing
 // to show for it, so each result is put aside as it was in the lane's last test.
-func (e *emitter) parting(loop *ir.Op, state, leaving []*ir.Value, block *ir.Block, test tester, body func([]*ir.Value) []*ir.Value) {
+func (e *emitter) parting(loop *ir.Op, state, leaving []*ir.Value, block *ir.Block, test tester[outcome], body func([]*ir.Value) []*ir.Value) {
 	b := &e.b
 	results := slices.DeleteFunc(slices.Clone(loop.Results()), func(v *ir.Value) bool { return !v.IsUsed() })
 	first := []*ir.Value{cmp.Or(e.mask, e.everyLane())}
@@ -205,21 +219,25 @@ func (e *emitter) parting(loop *ir.Op, state, leaving []*ir.Value, block *ir.Blo
 		return all
 	}
 	// If the body can run once more for nothing, it goes with the test, whose values it can then share.
-	runsEarly := !e.isGuarded(block)
+	runsEarly := true
+	for op := range block.Ops() {
+		runsEarly = runsEarly && onlyComputes(op)
+	}
 	last := while(b, append(first, state...), func(all []*ir.Value) (*ir.Value, []*ir.Value) {
-		active := all[0]
+		active, went := all[0], outcome{}
 		e.under(active, func() {
-			condition, passed := test(all[own:])
+			var passed []*ir.Value
+			went, passed = test(all[own:])
 			for i, v := range results {
 				all[1+i] = arith.Select(b, active, e.vector(leaving[v.Index()]), all[1+i])
 			}
-			all[0] = arith.AndI(b, active, condition)
+			all[0] = arith.AndI(b, active, went.each)
 			all = append(all[:own:own], passed...)
 		})
 		if runsEarly {
 			all = step(all)
 		}
-		return e.anyOf(all[0]), all
+		return vector.Both(b, went.all, e.anyOf(all[0])), all
 	}, func(all []*ir.Value) []*ir.Value {
 		if runsEarly {
 			return all

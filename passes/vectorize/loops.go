@@ -130,13 +130,22 @@ func (e *emitter) counterAfter(passes *ir.Value) *ir.Value {
 	return arith.AddI(b, lower, resize(b, arith.MulI(b, passes, e.index(e.step)), lower.Type(), false))
 }
 
+// passes returns how many the loop has, if it has any.
+func (e *emitter) passes() *ir.Value {
+	if e.trips.isExact {
+		return e.index(int64(e.trips.count))
+	}
+	b := &e.b
+	length := resize(b, arith.SubI(b, e.loop.UpperBound(), e.loop.LowerBound()), ir.Index, false)
+	if e.step == 1 {
+		return length
+	}
+	return arith.AddI(b, arith.DivUI(b, arith.SubI(b, length, e.index(1)), e.index(e.step)), e.index(1))
+}
+
 func (e *emitter) countedLoops(l layout) {
 	b, loop := &e.b, e.loop
-	length := resize(b, arith.SubI(b, loop.UpperBound(), loop.LowerBound()), ir.Index, false)
-	passes := length
-	if e.step > 1 {
-		passes = arith.AddI(b, arith.DivUI(b, arith.SubI(b, length, e.index(1)), e.index(e.step)), e.index(1))
-	}
+	passes := e.passes()
 	least := l.lanes
 	if l.tailLanes > 0 {
 		least = e.leastPasses(l)
@@ -162,8 +171,8 @@ func (e *emitter) countedLoops(l layout) {
 	}
 	switch {
 	case l.tailLanes > 0:
-		e.either(ok, func() []*ir.Value { return e.leave(e.tail(l.tailLanes, done, passes, main())) })
-	case e.leavesNone(l.lanes):
+		e.either(ok, func() []*ir.Value { return e.leave(e.tail(l, done, passes, main())) })
+	case e.trips.isExact && int64(e.trips.count)%l.lanes == 0:
 		e.either(ok, func() []*ir.Value { return e.leave(main()) })
 	default:
 		rest := scf.IfElse(b, ok,
@@ -178,30 +187,45 @@ func (e *emitter) countedLoops(l layout) {
 
 // leastPasses is how many pay for a masked loop.
 func (p *plan) leastPasses(l layout) int64 {
-	if p.trips.isExact {
-		return 1
-	} else if p.holdsLoops {
+	if p.trips.isExact || p.holdsLoops {
 		return leastTrips
 	}
 	return min(l.tailLanes, 2*leastTrips)
 }
 
-func (p *plan) leavesNone(lanes int64) bool {
-	if p.loop.Op == nil {
-		return false
-	}
-	count, ok := p.loop.Trips()
-	return ok && count%uint64(lanes) == 0
-}
-
 // tail counts passes, as a counter that went past the bound might wrap round.
-func (e *emitter) tail(lanes int64, done, passes *ir.Value, state []*ir.Value) []*ir.Value {
-	b := &e.b
+func (e *emitter) tail(l layout, done, passes *ir.Value, state []*ir.Value) []*ir.Value {
+	b, lanes := &e.b, l.tailLanes
 	e.start(lanes)
 	e.narrow(state)
-	e.lastPass = e.counterAfter(arith.SubI(b, passes, e.index(1)))
-	return scf.ForWith(b, done, passes, e.index(lanes), state, func(pass *ir.Value, state []*ir.Value) []*ir.Value {
-		e.mask = vector.CreateMask(b, ir.VectorOf(ir.I1, lanes), arith.SubI(b, passes, pass))
+	lastPass := e.counterAfter(arith.SubI(b, passes, e.index(1)))
+	masked := func(pass, left *ir.Value, state []*ir.Value) []*ir.Value {
+		e.lastPass, e.mask = lastPass, arith.CmpI(b, arith.IntSLT, e.multiples(e.narrowest, 1), e.broadcast(b, left, e.narrowest))
 		return e.countedPass(e.counterAfter(pass), state)
-	})
+	}
+	count, first := int64(e.trips.count), int64(0)
+	if l.hasMain {
+		first = count - count%l.lanes
+	}
+	if !e.trips.isExact || count-first > lanes && !e.unrollsTail(l) {
+		return scf.ForWith(b, done, passes, e.index(lanes), state, func(pass *ir.Value, state []*ir.Value) []*ir.Value {
+			return masked(pass, arith.MinUI(b, arith.SubI(b, passes, pass), e.index(lanes)), state)
+		})
+	}
+	for pass := first; pass < count; pass += lanes {
+		if count-pass >= lanes {
+			state = e.countedPass(e.counterAfter(e.index(pass)), state)
+		} else {
+			state = masked(e.index(pass), e.index(count-pass), state)
+		}
+	}
+	return state
 }
+
+// unrollsTail reports whether the few rounds of a tail are written out, if their number is known. Only the last then needs a mask.
+func (p *plan) unrollsTail(l layout) bool {
+	return l.hasMain && !p.holdsLoops && len(p.facts) <= shortBody
+}
+
+// shortBody is the most values in a body that is repeated.
+const shortBody = 24

@@ -174,7 +174,7 @@ func (c carried) kind() (kind vector.Kind) {
 	return kind
 }
 
-// trips is how often a loop runs its body, or else a guess.
+// trips is how often a loop runs its body if it runs at all, or else a guess.
 type trips struct {
 	count   cost
 	isExact bool
@@ -188,11 +188,11 @@ func tripsOf(op *ir.Op) trips {
 		return whileTrips(scf.WhileOp{Op: op})
 	}
 	if count, ok := loop.Trips(); ok {
-		return trips{cost(count), true}
+		return trips{cost(count), count < exactBelow}
 	}
 	length := depend.LinearOf(loop.UpperBound()).Minus(depend.LinearOf(loop.LowerBound()))
-	if length.IsConstant() {
-		return trips{count: cost(length.Constant)}
+	if step := depend.LinearOf(loop.Step()); length.IsConstant() && step.IsConstant() && step.Constant > 0 {
+		return trips{cost(max(length.Constant+step.Constant-1, 0) / step.Constant), true}
 	}
 	// On average it goes half of the way.
 	if most, ok := length.Most(func(*ir.Value) bool { return true }); ok {

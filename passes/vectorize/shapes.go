@@ -186,7 +186,7 @@ func (p *plan) admitsChoice(op scf.IfOp, at place) (needsLane, ok bool) {
 	if isBusy && !parts {
 		p.guarded = append(p.guarded, op.ThenRegion().Entry(), op.ElseRegion().Entry())
 	}
-	if p.of(op.Condition()).shape >= partial && (isBusy || p.holdsDivision(op)) {
+	if p.of(op.Condition()).shape >= partial && !onlyComputes(op.Op) {
 		return false, p.refuse(usesEarlierPass)
 	}
 	p.diverges = p.diverges || parts && isBusy
@@ -200,9 +200,13 @@ func (p *plan) admitsChoice(op scf.IfOp, at place) (needsLane, ok bool) {
 	return needsLane, true
 }
 
-func (p *plan) holdsDivision(op scf.IfOp) (found bool) {
-	op.WalkAll(func(inner *ir.Op) { found = found || inner.Has(ir.Divides) && !inner.CanSpeculate() })
-	return found
+// onlyComputes reports whether an op, with all that it holds, may run for lanes that do not take it.
+func onlyComputes(op *ir.Op) bool {
+	isPure := true
+	op.WalkAll(func(op *ir.Op) {
+		isPure = isPure && (op.CanSpeculate() || op.Has(ir.Terminator) || op.Def() == scf.IfDef)
+	})
+	return isPure
 }
 
 // flow passes values to the arguments or results of an inner loop.
@@ -234,10 +238,7 @@ func (p *plan) admitsLoop(op *ir.Op, at place) bool {
 	parts := p.parts(op)
 	at.isInLoop, at.isMasked, p.holdsLoops, p.diverges = true, at.isMasked || parts, true, p.diverges || parts
 	sweep := func(block *ir.Block) bool {
-		needsLane, ok := p.sweep(block, at)
-		if needsLane {
-			p.guarded = append(p.guarded, block)
-		}
+		_, ok := p.sweep(block, at)
 		return ok
 	}
 	leaving := uniform
