@@ -37,6 +37,7 @@ func Passes() []*passes.Pass {
 		inline.Module.Ignoring("default-pipeline", "op-pipelines", "max-iterations", "inlining-threshold=-1"),
 		symbols.DeadSymbols,
 		passes.ForAnyMachine(contract.Kernels),
+		loops.FromRecursion,
 		loops.Hoist,
 		loops.Rotate,
 		memory.Forward,

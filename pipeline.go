@@ -63,6 +63,7 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 		scalar.Mem2Reg,   // Early, so that all the rest see values, not memory.
 		library.Inline(), // Callees are simplified already; what follows fits them to their calls.
 		scalar.Canonicalize(patterns...),
+		loops.FromRecursion,
 		scalar.DeadCode,
 		loops.Hoist,    // Before rotation, which copies what is left in a loop's test.
 		scalar.CSE,     // After hoisting, which brings equal ops together.

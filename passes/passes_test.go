@@ -42,7 +42,7 @@ func TestPasses(t *testing.T) {
 	var library inline.Library
 	for _, pass := range []*passes.Pass{
 		scalar.Canonicalize(), scalar.CSE, scalar.DeadCode, scalar.Mem2Reg, scalar.TailCalls,
-		library.Inline(), loops.Hoist, loops.Rotate, scalar.ThreadJumps, memory.Forward, lower.SCFToCF, lower.KaleidoscopeToMemRef,
+		library.Inline(), loops.FromRecursion, loops.Hoist, loops.Rotate, scalar.ThreadJumps, memory.Forward, lower.SCFToCF, lower.KaleidoscopeToMemRef,
 	} {
 		t.Run(pass.Name, func(t *testing.T) {
 			path := filepath.Join("testdata", pass.Name+".txtar")

@@ -172,9 +172,6 @@ func (e *emitter) innerWhile(loop scf.WhileOp) {
 	}, body))
 }
 
-// A tester makes the test of a loop, and returns how that went and the values for the body.
-type tester [T*ir.Value | outcome]func(state []*ir.Value) (T, []*ir.Value)
-
 // An outcome lets a lane go on if it has its bit in a mask, and if a scalar, where there is one, is true.
 type outcome struct{ each, all *ir.Value }
 
@@ -189,7 +186,8 @@ func (e *emitter) outcomeOf(condition *ir.Value) outcome {
 	return outcome{each: e.vector(condition)}
 }
 
-func while(b *ir.Builder, state []*ir.Value, test tester[*ir.Value], body func(passed []*ir.Value) []*ir.Value) []*ir.Value {
+// while makes a loop whose test returns a condition, and the values for the body.
+func while(b *ir.Builder, state []*ir.Value, test func([]*ir.Value) (*ir.Value, []*ir.Value), body func(passed []*ir.Value) []*ir.Value) []*ir.Value {
 	op := scf.While(b, nil, state...)
 	before := op.Before().AddBlock(ir.TypesOf(state)...)
 	b.Within(before, func() {
@@ -206,7 +204,8 @@ func while(b *ir.Builder, state []*ir.Value, test tester[*ir.Value], body func(p
 
 // parting makes a loop that goes on until the last lane has left it. Those that have left go on computing, with nothing
 // to show for it, so each result is put aside as it was in the lane's last test.
-func (e *emitter) parting(loop *ir.Op, state, leaving []*ir.Value, block *ir.Block, test tester[outcome], body func([]*ir.Value) []*ir.Value) {
+func (e *emitter) parting(loop *ir.Op, state, leaving []*ir.Value, block *ir.Block,
+	test func([]*ir.Value) (outcome, []*ir.Value), body func([]*ir.Value) []*ir.Value) {
 	b := &e.b
 	results := slices.DeleteFunc(slices.Clone(loop.Results()), func(v *ir.Value) bool { return !v.IsUsed() })
 	first := []*ir.Value{cmp.Or(e.mask, e.everyLane())}

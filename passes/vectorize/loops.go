@@ -50,7 +50,7 @@ func (e *emitter) enter() []*ir.Value {
 	state := make([]*ir.Value, len(e.carried))
 	for i, c := range e.carried {
 		if state[i] = c.init; c.reduction != nil {
-			state[i] = e.splat(c.kind().Neutral(laneType(c.arg.Type(), widthOf(c.arg.Type()))).(ir.TypedAttr))
+			state[i] = e.splat(c.kind().Neutral(laneType(c.arg.Type(), widthOf(c.arg.Type()))))
 		}
 	}
 	return state

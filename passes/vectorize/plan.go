@@ -49,9 +49,9 @@ type findings struct {
 
 // A carried value goes from one pass to the next, as a ticker, a reduction or a serial value.
 type carried struct {
-	arg, init, next *ir.Value
-	isTicker        bool
-	reduction       *ir.OpDef
+	arg, init, next   *ir.Value
+	isTicker, isCount bool
+	reduction         *ir.OpDef
 }
 
 func (p *plan) refuse(reason string) bool {
@@ -98,7 +98,7 @@ func (p *plan) analyze(op *ir.Op) bool {
 		return false
 	}
 	// What looked like a reduction may still do as a serial value.
-	mayReduce := func(c carried) bool { return !c.isTicker && mayReduce(c.arg) }
+	mayReduce := func(c carried) bool { return !c.isTicker && p.mayReduce(c.arg) }
 	if !p.giveShapes(mayReduce) && (!slices.ContainsFunc(p.carried, mayReduce) || !p.giveShapes(func(carried) bool { return false })) {
 		return false
 	}
@@ -139,9 +139,9 @@ func (p *plan) begin(op *ir.Op) bool {
 func (p *plan) isTested(lane int) bool { return p.loop.Op == nil && lane == p.test.lane }
 
 // mayReduce reports whether the uses of a carried value leave it possible that it is a reduction.
-func mayReduce(v *ir.Value) bool {
+func (p *plan) mayReduce(v *ir.Value) bool {
 	for use := range v.Uses() {
-		if op := use.Op(); op.Def() != arith.SelectDef && op.Def() != scf.YieldDef && combinerOf(op) == nil {
+		if op := use.Op(); op.Def() != arith.SelectDef && op.Def() != scf.YieldDef && combinerOf(op) == nil && !p.counts(op, v) {
 			return false
 		}
 	}

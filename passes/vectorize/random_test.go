@@ -223,6 +223,9 @@ func (n *nest) innerLoop(depth int, t string) (result string) {
 
 // update returns the next value of something that the outer loop carries.
 func (n *nest) update(sum, t string) string {
+	if t == "f64" && n.IntN(3) == 0 {
+		return n.def("arith.%s %s, %s : f64", pick(n, "addf", "subf"), sum, n.def("arith.uitofp %s : i1 to f64", n.condition()))
+	}
 	switch n.IntN(6) {
 	case 0:
 		return n.def("arith.select %s, %s, %s : %s", n.condition(), n.combine(sum, t), sum, t)

@@ -50,7 +50,7 @@ func (p *plan) giveShapes(isReduction func(carried) bool) bool {
 		default:
 			f.shape = serial
 		}
-		p.carried[lane].reduction = nil
+		p.carried[lane].reduction, p.carried[lane].isCount = nil, false
 	}
 	for p.needsSweep = true; p.needsSweep; {
 		p.findings = findings{accesses: p.accesses[:0], guarded: p.guarded[:0], steps: p.steps[:0]}
@@ -135,16 +135,19 @@ func (p *plan) admitsOp(op *ir.Op, at place) (needsLane, ok bool) {
 
 // accumulates takes an op that combines a partial value with another that is not.
 func (p *plan) accumulates(op *ir.Op) bool {
-	combiner := combinerOf(op)
-	if combiner == nil {
+	if len(op.Operands()) != 2 {
 		return false
 	}
-	sum, term := *p.of(op.Operand(0)), *p.of(op.Operand(1))
-	if sum.shape != partial && combiner == op.Def() {
-		sum, term = term, sum
+	x, y := op.Operand(0), op.Operand(1)
+	if p.of(x).shape != partial && op.Has(ir.Commutative) {
+		x, y = y, x
 	}
+	sum, combiner := *p.of(x), combinerOf(op)
 	c := &p.carried[sum.lane]
-	if term.shape == partial || c.reduction != nil && c.reduction != combiner {
+	if combiner == nil && p.counts(op, x) {
+		combiner, c.isCount = arith.AddFDef, true
+	}
+	if combiner == nil || p.of(y).shape == partial || c.reduction != nil && c.reduction != combiner {
 		return false
 	}
 	f := p.own(op.Result())

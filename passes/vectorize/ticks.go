@@ -109,7 +109,7 @@ func (e *emitter) spread(lane int, first *ir.Value) (ticks, after *ir.Value) {
 			offsets = append(offsets, ir.FloatAttrOf(ir.F64, float64(i)*e.test.wholeStep))
 		}
 		ticks = arith.AddF(b, e.broadcast(b, first, 64), arith.Constant(&e.outside, ir.DenseOf(ir.VectorOf(t, e.lanes), offsets...)))
-		return ticks, arith.AddF(b, first, arith.FloatConstant(b, t, float64(e.lanes)*e.test.wholeStep))
+		return ticks, arith.AddF(b, first, e.float(float64(e.lanes)*e.test.wholeStep))
 	}
 	each := make([]*ir.Value, e.lanes)
 	for i := range each {
@@ -118,7 +118,7 @@ func (e *emitter) spread(lane int, first *ir.Value) (ticks, after *ir.Value) {
 	return vector.FromElements(b, ir.VectorOf(t, e.lanes), each...), first
 }
 
-// isWorthTicking returns whether a while loop has a few passes, and a ticker that is exact if the plan says so.
+// isWorthTicking returns whether a while loop has a few passes, and whether what the plan takes to be exact is so.
 func (e *emitter) isWorthTicking() *ir.Value {
 	b, c := &e.b, e.carried[e.test.lane]
 	later := c.init
@@ -129,18 +129,11 @@ func (e *emitter) isWorthTicking() *ir.Value {
 	if !e.isExact(e.test.lane) {
 		return ok
 	}
-	// A sum this large has no room for a fraction.
-	large := arith.FloatConstant(b, ir.F64, 1.5*exactBelow)
-	low, high, far := c.init, e.test.bound, float64(exactBelow/2)
-	if !e.test.isUpward {
-		low, high = high, low
-	}
-	for _, condition := range []*ir.Value{
-		arith.CmpF(b, arith.FloatOEQ, arith.SubF(b, arith.AddF(b, c.init, large), large), c.init),
-		arith.CmpF(b, arith.FloatOGT, low, arith.FloatConstant(b, ir.F64, -far)),
-		arith.CmpF(b, arith.FloatOLT, high, arith.FloatConstant(b, ir.F64, far)),
-	} {
-		ok = arith.AndI(b, ok, condition)
+	ok = arith.AndI(b, ok, arith.AndI(b, e.isWhole(c.init), e.isBetween(e.test.bound, -exactBelow, exactBelow)))
+	for _, count := range e.carried {
+		if count.isCount {
+			ok = arith.AndI(b, ok, arith.AndI(b, e.isWhole(count.init), e.isBetween(arith.SubF(b, e.test.bound, c.init), -longestWay, longestWay)))
+		}
 	}
 	return ok
 }

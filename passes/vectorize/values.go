@@ -39,7 +39,7 @@ func (e *emitter) splat(element ir.TypedAttr) *ir.Value {
 }
 
 func (e *emitter) zeros(t ir.VectorType) *ir.Value {
-	return e.splat(vector.Add.Neutral(t.Elem).(ir.TypedAttr))
+	return e.splat(vector.Add.Neutral(t.Elem))
 }
 
 // multiples returns 0, step, 2*step and so on.
