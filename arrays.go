@@ -46,18 +46,31 @@ func (o Options) lowerTensors(unit *passes.Unit, options passes.Options) error {
 func (o Options) fuseTensors(unit *passes.Unit) passes.Step {
 	library := inline.Library{KeepsRecursion: true}
 	library.Survey(unit)
-	publish := library.Publish()
-	publishAny := publish.New
-	publish.New = func() passes.Runner {
-		run := publishAny()
+	// Others are better inlined once they are simplified.
+	publish := onlyWhere(library.Publish(), func(op *ir.Op) bool { return !o.Small && isOnTensors(op) })
+	return passes.Nested{Steps: []passes.Step{library.Inline(), structured.FuseProducers(o.Remarks), scalar.DeadCode, publish, structured.ReuseInputs}}
+}
+
+// onlyWhere returns a pass that skips the ops that fail a test.
+func onlyWhere(pass *passes.Pass, test func(*ir.Op) bool) *passes.Pass {
+	limited := *pass
+	limited.New = func() passes.Runner {
+		var run passes.Runner
 		return func(op *ir.Op) error {
-			if o.Small || !isOnTensors(op) { // Others are better inlined once they are simplified.
+			if !test(op) {
 				return nil
+			} else if run == nil {
+				run = pass.New()
 			}
 			return run(op)
 		}
 	}
-	return passes.Nested{Steps: []passes.Step{library.Inline(), structured.FuseProducers(o.Remarks), scalar.DeadCode, publish, structured.ReuseInputs}}
+	return &limited
+}
+
+// whereRaised limits a pass for arrays to the functions in which some loops have become a linalg op.
+func whereRaised(pass *passes.Pass) *passes.Pass {
+	return onlyWhere(pass, func(op *ir.Op) bool { return op.Regions()[0].Arena().MayHold(linalg.Dialect) })
 }
 
 func isOnTensors(op *ir.Op) bool {

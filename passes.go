@@ -14,6 +14,7 @@ import (
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/memory"
+	"github.com/ksc/ksc/passes/nests"
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
 	"github.com/ksc/ksc/passes/symbols"
@@ -25,7 +26,7 @@ import (
 // that make no difference here.
 func Passes() []*passes.Pass {
 	const indexWidth = "index-bitwidth=0|64"
-	return slices.Concat(bufferize.Named(), structured.Named(), vectors.Named(), complexes.Named(), []*passes.Pass{
+	return slices.Concat(bufferize.Named(), structured.Named(), nests.Named(), vectors.Named(), complexes.Named(), []*passes.Pass{
 		scalar.Canonicalize().Ignoring("top-down", "region-simplify", "max-iterations", "max-num-rewrites", "test-convergence"),
 		scalar.CSE,
 		scalar.DeadCode.Ignoring("canonicalize"),

@@ -18,6 +18,7 @@ import (
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/memory"
+	"github.com/ksc/ksc/passes/nests"
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
 	"github.com/ksc/ksc/passes/vectorize"
@@ -31,11 +32,14 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 		first = append(first, fastmath.Allow)
 	}
 	first = append(first, lower.Affine)
-	if withArrays && !options.Unoptimized && !options.Small && !options.CheckBounds {
-		first = append(first, contract.Kernels(machine, options.Remarks))
+	makesKernels := !options.Unoptimized && !options.Small && !options.CheckBounds
+	if makesKernels {
+		first = append(first, nests.Raise(options.Remarks), contract.Kernels(machine, options.Remarks))
 	}
 	if withArrays {
 		first = append(first, structured.ToLoops, complexes.ToStandard)
+	} else if makesKernels {
+		first = append(first, whereRaised(structured.ToLoops), whereRaised(vectors.Lower))
 	}
 	if options.CheckBounds {
 		first = append(first, lower.CheckBounds)
@@ -51,9 +55,11 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 			scalar.TailCalls,
 		)
 	}
-	patterns, enlarge := []rewrite.Pattern{scf.IfToSelect(), fastmath.Reciprocals()}, []passes.Step(nil)
+	patterns := []rewrite.Pattern{scf.IfToSelect(), fastmath.Reciprocals()}
+	var reshape, enlarge []passes.Step
 	if library.KeepsRecursion = options.Small; !options.Small {
 		patterns = append(patterns, loops.Count(), loops.Unroll())
+		reshape = append(reshape, nests.Reshape(machine, options.Remarks))
 		enlarge = append(enlarge, bufferize.Align, vectorize.Loops(machine, options.Remarks))
 		enlarge = append(enlarge, elementary.Remainders(machine, nil), elementary.Functions(machine, nil))
 	}
@@ -65,8 +71,9 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 		scalar.Canonicalize(patterns...),
 		loops.FromRecursion,
 		scalar.DeadCode,
-		loops.Hoist,    // Before rotation, which copies what is left in a loop's test.
-		scalar.CSE,     // After hoisting, which brings equal ops together.
+		loops.Hoist, // Before rotation, which copies what is left in a loop's test.
+		scalar.CSE,  // After hoisting, which brings equal ops together.
+	}, reshape, []passes.Step{ // While sums are still in memory, and loops have no guards.
 		memory.Forward, // After that, which makes equal indices one value.
 		library.Publish(),
 	}, enlarge, []passes.Step{ // In each caller, which knows more of the arrays and the bounds.

@@ -102,10 +102,10 @@ func (s *survey) isPrivate(array *ir.Value) bool {
 
 // MayMeet reports whether two accesses in a loop may go to one element in different passes of it.
 func MayMeet(loop scf.ForOp, x, y memref.Access) bool {
-	if x.Array() != y.Array() {
-		return memref.MayAlias(x.Array(), y.Array())
-	}
 	changes := ChangesIn(loop.Op)
+	if x.Array() != y.Array() {
+		return MayAlias(x.Array(), y.Array(), changes)
+	}
 	if changes(x.Array()) || !IsOneToOne(x.Array()) {
 		return true
 	}

@@ -1,0 +1,84 @@
+package depend
+
+import (
+	"math"
+
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/ir"
+)
+
+// An Interval is the numbers from Least to Most. It is empty if those are the wrong way round.
+type Interval struct{ Least, Most int64 }
+
+// The distances between accesses that never meet, and between those of which nothing is known.
+var (
+	Never = Interval{math.MaxInt64, -math.MaxInt64}
+	Any   = Interval{-math.MaxInt64, math.MaxInt64}
+)
+
+// IsEmpty reports whether d has no number.
+func (d Interval) IsEmpty() bool { return d.Least > d.Most }
+
+// IsZero reports whether d has no number but zero, if that.
+func (d Interval) IsZero() bool { return d.IsEmpty() || d == Interval{} }
+
+// Distance bounds to - from, over all the times that subscripts x and y pick one element. Those are the counters of loops
+// around x and y, or of one loop around both, or nil. Only the values that change can differ from x's time to y's.
+func Distance(x, y []Linear, from, to *ir.Value, changes func(*ir.Value) bool) Interval {
+	d := Any
+	for i := range x {
+		if isBelow(x[i], y[i], Linear{}, changes) || isBelow(y[i], x[i], Linear{}, changes) {
+			return Never
+		} else if from != nil {
+			one := distanceIn(x[i], y[i], from, to, changes)
+			d = Interval{max(d.Least, one.Least), min(d.Most, one.Most)}
+		}
+	}
+	return d
+}
+
+// distanceIn solves slope * from + s = slope * to + t.
+func distanceIn(x, y Linear, from, to *ir.Value, changes func(*ir.Value) bool) Interval {
+	slope, s := x.Split(from)
+	ySlope, t := y.Split(to)
+	if gap := slope.Minus(ySlope); !gap.IsConstant() || gap.Constant != 0 || slope.Uses(changes) {
+		return Any
+	}
+	if slope.IsConstant() && slope.Constant < 0 {
+		slope, s, t = slope.Times(-1), t, s
+	}
+	if !slope.IsConstant() || slope.Constant == 0 { // As in i * n + j, where j is below n.
+		if isBelow(s, t, slope, changes) && isBelow(t, s, slope, changes) {
+			return Interval{}
+		}
+		return Any
+	}
+	d := Any
+	if most, ok := mostAbove(s, t, changes); ok {
+		d.Most = floorDiv(most, slope.Constant)
+	}
+	if most, ok := mostAbove(t, s, changes); ok {
+		d.Least = -floorDiv(most, slope.Constant)
+	}
+	return d
+}
+
+// mostAbove returns an upper bound of s - t, if each is from a time of its own.
+func mostAbove(s, t Linear, changes func(*ir.Value) bool) (_ int64, ok bool) {
+	most, hasMost := s.Most(changes)
+	least, hasLeast := t.Least(changes)
+	gap := most.Minus(least)
+	return gap.Constant, hasMost && hasLeast && gap.IsConstant()
+}
+
+func floorDiv(x, positive int64) int64 {
+	if x%positive < 0 {
+		return x/positive - 1
+	}
+	return x / positive
+}
+
+// MayAlias is [memref.MayAlias] for arrays from different times. A promise that they are apart holds only for the time when it was made.
+func MayAlias(x, y *ir.Value, changes func(*ir.Value) bool) bool {
+	return memref.MayAlias(x, y) || changes(memref.ViewRoot(x)) && memref.MayAlias(memref.Origin(x), memref.Origin(y))
+}

@@ -1,0 +1,91 @@
+package nests
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/dialects/scf"
+)
+
+// These keep a merged loop within the registers, and within what the prefetchers can follow.
+const mostMergedOps, mostMergedAccesses = 160, 24
+
+// merge joins to a nest each later one that has the same loops, goes over one of its arrays, and suits vectors in the same way.
+func (s *shaper) merge(loop scf.ForOp) (changed bool) {
+	for hasLoopAfter(loop) && s.mergeNext(loop) {
+		changed = true
+	}
+	if changed { // The inner loops now stand side by side, and are pending.
+		s.shareAccesses(loop)
+	}
+	return changed
+}
+
+func hasLoopAfter(loop scf.ForOp) bool {
+	op := loop.Next()
+	for passed := 0; op != nil && op.Def() != scf.ForDef && passed < farthest; passed++ {
+		op = op.Next()
+	}
+	return op != nil && op.Def() == scf.ForDef
+}
+
+func (s *shaper) mergeNext(loop scf.ForOp) bool {
+	g, ok := s.groupOf(loop)
+	if !ok {
+		return false
+	}
+	g.gather(func(m member) (joins, goesOn bool) {
+		if joins = s.areAlike(g.members[0], m); joins {
+			g.members = append(g.members, m)
+		}
+		return joins, !joins
+	})
+	if len(g.members) == 1 || !s.isSure(loop) {
+		return false
+	}
+	s.remarks.Addf(g.members[1].Loc(), "merged with the loop on line %d", loop.Loc().Line())
+	g.join()
+	return true
+}
+
+// chainOf returns the loops of a nest, or nil unless each is directly in the last.
+func chainOf(m member) band {
+	chain := band{m.ForOp}
+	for len(chain) < m.loops {
+		inner := innerLoops(chain.leaf())
+		if len(inner) != 1 || !isPlain(inner[0]) {
+			return nil
+		}
+		chain = append(chain, inner[0])
+	}
+	return chain
+}
+
+func (s *shaper) areAlike(x, y member) bool {
+	if x.loops != y.loops || x.ops+y.ops > mostMergedOps || len(x.accesses)+len(y.accesses) > mostMergedAccesses || !haveSameBounds(x.ForOp, y.ForOp) {
+		return false
+	}
+	xs, ys := chainOf(x), chainOf(y)
+	if xs == nil || !slices.EqualFunc(xs, ys, haveSameBounds) {
+		return false
+	}
+	v, isSweep := s.sweepOf(xs.leaf())
+	w, isOtherSweep := s.sweepOf(ys.leaf())
+	if !isSweep || !isOtherSweep || v.isOrdered != w.isOrdered || v.recurs || w.recurs || v.strays || w.strays ||
+		!shareArray(member{ForOp: v.ForOp, survey: v.survey}, member{ForOp: w.ForOp, survey: w.survey}) {
+		return false
+	}
+	// Ordered sums need their rows to stay independent, and costly loops gain more from threads than from sharing loads.
+	if len(xs) > 1 && (v.isOrdered || x.isCostly || y.isCostly) && s.isParallel(x.ForOp, x.accesses) != s.isParallel(y.ForOp, y.accesses) {
+		return false
+	}
+	changes := changesIn(x.Op, y.Op)
+	return allPairs(x.accesses, y.accesses, func(a, b access) bool {
+		for depth := range xs {
+			d := s.distance(a, b, xs[depth].Counter(), ys[depth].Counter(), changes)
+			if d.IsEmpty() || !d.IsZero() || !isIn(a.Op, xs[depth].Op) || !isIn(b.Op, ys[depth].Op) {
+				return d.IsEmpty()
+			}
+		}
+		return true
+	})
+}

@@ -1,0 +1,214 @@
+// Package nests reshapes nests of scf.for loops for the cache and for the vectoriser. No element's operations change their order.
+//
+// It takes nests apart, and then puts them together in a better way:
+//
+//   - raise.go makes a linalg.generic of a statement that is a contraction, for the generator of kernels.
+//   - reorder.go gives a statement a nest of its own (distribute.go), if it wants another loop innermost
+//     (interchange.go), or if its rows can then go side by side.
+//   - merge.go makes one nest of neighbours that are alike, and blocks.go has others take turns at a few rows.
+//   - jam.go runs several rows in one inner loop, where they share accesses.
+//
+// Each asks first whether it would pay, and then whether any two accesses to one element would change places (survey.go).
+// If that rests only on whether some arrays overlap, the nests are copied under a test (version.go).
+package nests
+
+import (
+	"errors"
+
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/loops"
+	"github.com/ksc/ksc/passes/scalar"
+)
+
+// Raise returns the pass that turns contractions and convolutions into linalg.generic.
+func Raise(remarks *passes.Remarks) *passes.Pass {
+	return raising.pass(passes.Machine{}, usualCaches, remarks)
+}
+
+// Reshape returns the pass that does all but [Raise]. Loops should have had their invariants hoisted, and equal values merged.
+func Reshape(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
+	return reshaping.pass(machine, usualCaches, remarks)
+}
+
+// Named returns the passes that a pipeline can name.
+func Named() []*passes.Pass {
+	named := []*passes.Pass{Raise(nil), passes.ForAnyMachine(Reshape)}
+	for _, t := range []transformation{reordering, merging, blocking, jamming} {
+		named = append(named, passes.ForAnyMachine(func(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
+			return t.pass(machine, usualCaches, remarks)
+		}))
+	}
+	return named
+}
+
+// caches gives the bytes that a nest can count on keeping at each level.
+type caches struct{ first, second int64 }
+
+var usualCaches = caches{32 << 10, 512 << 10}
+
+// A transformation is some steps, each of which is tried on every loop of a function before the next.
+type transformation struct {
+	name, summary string
+	steps         []step
+	isEarly       bool // It comes before the passes that tidy a function, and looks only at deep nests.
+}
+
+// A step reports whether it has changed a loop.
+type step func(*shaper, scf.ForOp) bool
+
+var (
+	raising    = transformation{"raise-contractions", "turn loop nests that are contractions or convolutions into linalg.generic", []step{(*shaper).raise}, true}
+	reordering = transformation{"reorder-loops", "distribute and interchange loops, so that the innermost goes along adjacent elements", []step{(*shaper).reorder}, false}
+	merging    = transformation{"merge-loops", "make one loop nest of neighbours that are alike and share an array", []step{(*shaper).merge}, false}
+	blocking   = transformation{"fuse-loops-in-blocks", "have neighbouring loop nests take turns at the rows that fit the cache", []step{(*shaper).fuseInBlocks}, false}
+	jamming    = transformation{"unroll-and-jam-loops", "run several passes of an outer loop in one inner loop, where they share accesses", []step{(*shaper).jam}, false}
+	reshaping  = transformation{"reshape-loop-nests", "reorder, merge, fuse and jam loops", []step{
+		(*shaper).reorder, (*shaper).merge, (*shaper).fuseInBlocks, (*shaper).jam,
+	}, false}
+)
+
+// A shaper works on one function at a time.
+type shaper struct {
+	machine passes.Machine
+	caches  caches
+	remarks *passes.Remarks
+	cloner  ir.Cloner
+	pending []scf.ForOp // The loops that the present step has yet to see, last first.
+
+	// While mayAssume is set, arrays that a test could show to be apart are taken to be so, and hasAssumed records it.
+	// A change that rests on that is not made. Its loop is listed in blocked instead.
+	mayAssume, hasAssumed bool
+	blocked               []scf.ForOp
+}
+
+func (t transformation) pass(machine passes.Machine, sizes caches, remarks *passes.Remarks) *passes.Pass {
+	return &passes.Pass{Name: t.name, Summary: t.summary, New: func() passes.Runner {
+		s := &shaper{machine: machine, caches: sizes, remarks: remarks}
+		simplify, hoist, merge := scalar.Canonicalize().New(), loops.Hoist.New(), scalar.CSE.New()
+		tidy := func(function *ir.Op) error { return errors.Join(simplify(function), hoist(function), merge(function)) }
+		return func(function *ir.Op) (err error) {
+			body := function.Regions()[0]
+			if body.Entry() == nil || !body.Arena().MayHoldTrait(ir.Loop) || !body.Arena().MayHold(memref.Dialect) || !s.hasWork(body, t.isEarly) {
+				return nil
+			}
+			if t.isEarly {
+				err = tidy(function)
+			}
+			for _, step := range t.steps {
+				if err == nil && s.apply(step, body) {
+					err = tidy(function)
+				}
+			}
+			return err
+		}
+	}}
+}
+
+// hasWork reports whether a function has two loops that only compute, load and store, or else one that may be a contraction.
+func (s *shaper) hasWork(body *ir.Region, onlyContractions bool) bool {
+	found := 0
+	s.pending = s.pending[:0]
+	s.findLoops(body)
+	for _, loop := range s.pending {
+		loads, ok := loadsInLeaf(loop)
+		switch isNested := loop.Parent().Def() == scf.ForDef; {
+		case !ok:
+		case onlyContractions:
+			if isNested && loads > 1 && mayContract(loop) {
+				return true
+			}
+		case isNested, found > 0:
+			return true
+		default:
+			found++
+		}
+	}
+	return false
+}
+
+// loadsInLeaf is a quick look at a loop. It is not ok if the loop holds another, or has no access, or has some other effect.
+func loadsInLeaf(loop scf.ForOp) (loads int, ok bool) {
+	for op := loop.Body().Entry().First(); op.Next() != nil; op = op.Next() {
+		switch op.Def() {
+		case memref.LoadDef:
+			loads, ok = loads+1, true
+		case memref.StoreDef, scf.IfDef:
+			ok = true
+		default:
+			if !op.Has(ir.NoMemoryEffect) {
+				return 0, false
+			}
+		}
+	}
+	return loads, ok
+}
+
+// apply tries a step on each loop, and again once the nests that need it have tests for overlap.
+func (s *shaper) apply(step step, body *ir.Region) (changed bool) {
+	s.blocked = s.blocked[:0]
+	for _, s.mayAssume = range [...]bool{true, false} {
+		s.pending = s.pending[:0]
+		s.findLoops(body)
+		for len(s.pending) > 0 {
+			loop := s.pending[len(s.pending)-1]
+			if s.pending, s.hasAssumed = s.pending[:len(s.pending)-1], false; loop.Block() != nil && step(s, loop) {
+				changed = true
+			}
+		}
+		if len(s.blocked) == 0 {
+			break
+		}
+		for _, loop := range s.blocked {
+			changed = s.version(loop) || changed
+		}
+		s.blocked = s.blocked[:0]
+	}
+	return changed
+}
+
+// These name unit attributes. The first marks a loop, or an if's second branch, as too seldom run to be worth more code.
+// The second marks a loop whose body already fits the cache.
+const rareAttr, fittedAttr = "ksc.rare", "ksc.fitted"
+
+func isMarked(op *ir.Op, name string) bool { return op.DiscardableAttrs().Get(name) != nil }
+
+func mark(op *ir.Op, name string) { op.SetAttr(name, ir.UnitAttr{}) }
+
+// findLoops adds the loops in a region to those that are pending, so that each comes before those in it and after it.
+func (s *shaper) findLoops(r *ir.Region) {
+	for block := range r.Blocks() {
+		for op := block.Last(); op != nil; op = op.Prev() {
+			if len(op.Regions()) > 0 {
+				s.findLoopsAt(op)
+			}
+		}
+	}
+}
+
+func (s *shaper) findLoopsAt(op *ir.Op) {
+	loop, isLoop := ir.Is[scf.ForOp](op)
+	switch {
+	case isMarked(op, rareAttr):
+		if !isLoop {
+			s.findLoops(op.Regions()[0])
+		}
+	case op.Def().Dialect() == scf.Dialect, op.Def() == memref.AllocaScopeDef:
+		for _, r := range op.Regions() {
+			s.findLoops(r)
+		}
+		if isLoop && isPlain(loop) {
+			s.pending = append(s.pending, loop)
+		}
+	}
+}
+
+// isSure reports whether what has been found since the step began on a loop holds whatever overlaps.
+func (s *shaper) isSure(loop scf.ForOp) bool {
+	if s.hasAssumed {
+		s.blocked = append(s.blocked, loop)
+	}
+	return !s.hasAssumed
+}
