@@ -1,14 +1,18 @@
+//go:build linux
+
 package scale_test
 
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/jit"
@@ -86,13 +90,15 @@ func compareProducts[T float32 | float64](b *testing.B, element, gemm, size stri
 		x[i], y[i] = T(random.IntN(17)-8), T(random.IntN(17)-8)
 	}
 	times, least := max(10_000_000/(n*n*n), 1), [2]time.Duration{time.Hour, time.Hour}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	for b.Loop() {
 		for i, name := range []string{"ours", "theirs"} {
 			multiply, err := jit.Lookup[func(times int, x, y, z jit.View[T])](module, name)
 			require.NoError(b, err)
-			start := time.Now()
+			start := threadTime(b)
 			multiply(times, jit.ViewOf(x, n, n), jit.ViewOf(y, n, n), jit.ViewOf(results[i], n, n))
-			least[i] = min(least[i], time.Since(start))
+			least[i] = min(least[i], threadTime(b)-start)
 		}
 	}
 	require.True(b, slices.Equal(results[0], results[1]))
@@ -101,6 +107,13 @@ func compareProducts[T float32 | float64](b *testing.B, element, gemm, size stri
 	b.ReportMetric(operations/float64(least[0]), "ksc-GFLOPS")
 	b.ReportMetric(operations/float64(least[1]), coreName(b, module)+"-GFLOPS")
 	b.ReportMetric(float64(least[1])/float64(least[0]), "x-faster")
+}
+
+// threadTime leaves out the time for which other programs have had the processor.
+func threadTime(b *testing.B) time.Duration {
+	var now unix.Timespec
+	require.NoError(b, unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now))
+	return time.Duration(now.Nano())
 }
 
 // coreName returns the kind of processor that OpenBLAS takes this one for.
