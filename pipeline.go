@@ -32,13 +32,16 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 		first = append(first, fastmath.Allow)
 	}
 	first = append(first, lower.Affine)
-	makesKernels := !options.Unoptimized && !options.Small && !options.CheckBounds
-	if makesKernels {
-		first = append(first, nests.Raise(options.Remarks), contract.Kernels(machine, options.Remarks))
+	raises := !options.Unoptimized && !options.Small && !options.CheckBounds
+	if raises {
+		first = append(first, nests.Raise(options.Remarks))
+	}
+	if !options.Unoptimized && !options.Small {
+		first = append(first, contract.Kernels(machine, options.Remarks))
 	}
 	if withArrays {
 		first = append(first, structured.ToLoops, complexes.ToStandard)
-	} else if makesKernels {
+	} else if raises {
 		first = append(first, whereRaised(structured.ToLoops), whereRaised(vectors.Lower))
 	}
 	if options.CheckBounds {

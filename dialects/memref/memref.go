@@ -331,6 +331,10 @@ var globalOps = []*ir.OpDef{
 	},
 }
 
+// InBoundsAttr names a unit attribute of an op that makes a memref. With it a pass promises that the memref is within its
+// source, and that every access to it is within the memref, so that neither needs a check.
+const InBoundsAttr = "ksc.in_bounds"
+
 // CheckedAttr names a unit attribute of a memref.alloc. It has ksc's machine code end the program, with an error
 // at the op's place, if there is no memory.
 const CheckedAttr = "ksc.checked"

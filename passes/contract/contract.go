@@ -22,6 +22,8 @@
 package contract
 
 import (
+	"slices"
+
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/linalg"
 	"github.com/ksc/ksc/dialects/memref"
@@ -48,8 +50,12 @@ func Kernels(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 			}
 		})
 		for _, c := range found {
+			c.findStages()
 			if p := bestPlan(c, machine); p != nil {
 				remarks.Addf(c.op.Loc(), "%s", p)
+				for _, s := range slices.Concat(c.opening, c.closing) {
+					remarks.Addf(s.op.Loc(), "made part of the kernel at line %d", c.op.Loc().Line())
+				}
 				replace(c, p)
 			} else {
 				remarks.Addf(c.op.Loc(), "no kernel for this contraction: no parallel loop goes along adjacent elements")
@@ -60,10 +66,7 @@ func Kernels(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 
 func replace(c *contraction, p *plan) {
 	k := &kernel{contraction: c, plan: p, indexer: newIndexer(c.op.Op)}
-	originals := []*ir.Op{c.op.Op}
-	if fill, value := c.precedingFill(); fill != nil {
-		originals, k.initial = []*ir.Op{fill, c.op.Op}, value
-	}
+	originals := c.originals()
 	k.measure()
 	if applies := k.applies(); applies != nil {
 		choice := scf.If(k.b, nil, applies)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/linalg"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -35,32 +36,32 @@ const (
 // mostTerms bounds the size of a body, which a tile repeats.
 const mostTerms = 64
 
-// read takes the formula from a contraction's body, or returns what stands in the way.
-func (f *formula) read(c *contraction) (obstacle string) {
-	body, count := c.op.Body(), 0
+// formulaOf returns that of an op, given the position of each operand among the arrays, or else what stands in the way.
+func formulaOf(owner linalg.StructuredOp, positions []int) (f formula, obstacle string) {
+	body, count := owner.Body(), 0
 	for op := body.First(); op != body.Last(); op = op.Next() {
 		// The lanes beyond an edge compute with zeros.
 		if !op.Has(ir.Elementwise) && !op.Has(ir.ConstantLike) || !op.CanSpeculate() || len(op.Results()) != 1 {
-			return "its body has " + op.Name()
+			return nil, "its body has " + op.Name()
 		} else if count++; count > mostTerms {
-			return "its body is too long"
+			return nil, "its body is too long"
 		}
 	}
-	f.add(c, body.Last().Operand(0))
-	for _, t := range *f {
+	f.add(owner, positions, body.Last().Operand(0))
+	for _, t := range f {
 		if laneBytes(t.value.Type()) == 0 {
-			return "vectors cannot hold a value of type " + ir.TypeString(t.value.Type())
+			return nil, "vectors cannot hold a value of type " + ir.TypeString(t.value.Type())
 		}
 	}
-	return ""
+	return f, ""
 }
 
 // add returns the position of the term for a value in the body.
-func (f *formula) add(c *contraction, v *ir.Value) int {
-	t, isInBody := term{value: v, kind: outside}, v.Block() == c.op.Body()
+func (f *formula) add(owner linalg.StructuredOp, positions []int, v *ir.Value) int {
+	t, isInBody := term{value: v, kind: outside}, v.Block() == owner.Body()
 	if isInBody && v.Op() == nil {
-		if t.array = slices.IndexFunc(c.arrays, func(a array) bool { return a.operand == v.Index() }); t.array < 0 {
-			return f.add(c, c.op.Operand(v.Index()))
+		if t.array = positions[v.Index()]; t.array == none {
+			return f.add(owner, positions, owner.Operand(v.Index()))
 		}
 		t.kind, t.reads = element, 1<<t.array
 	}
@@ -70,12 +71,24 @@ func (f *formula) add(c *contraction, v *ir.Value) int {
 	if isInBody && v.Op() != nil {
 		t.kind = operation
 		for _, operand := range v.Op().Operands() {
-			input := f.add(c, operand.Value())
+			input := f.add(owner, positions, operand.Value())
 			t.inputs, t.reads = append(t.inputs, input), t.reads|(*f)[input].reads
 		}
 	}
 	*f = append(*f, t)
 	return len(*f) - 1
+}
+
+func (f formula) reads() arraySet { return f[len(f)-1].reads }
+
+// operations returns how many terms are ops that depend on an element.
+func (f formula) operations() (count int) {
+	for _, t := range f {
+		if t.kind == operation && t.reads != 0 {
+			count++
+		}
+	}
+	return count
 }
 
 // laneBytes returns the room that a lane of some type takes, or zero if there are no such lanes.
@@ -103,12 +116,11 @@ func (f formula) widestLane() (bytes int64) {
 
 // isFusedProduct reports whether a term is a product that may become part of the one sum that it goes into.
 func (t term) isFusedProduct() bool {
-	product, ok := ir.DefinedBy[arith.MulFOp](t.value)
-	if !ok || t.kind != operation || t.value.OnlyUse() == nil {
+	if t.kind != operation || t.value.Op().Def() != arith.MulFDef || t.value.OnlyUse() == nil {
 		return false
 	}
-	sum, ok := ir.Is[arith.AddFOp](t.value.OnlyUse().Op())
-	return ok && product.Fastmath()&sum.Fastmath()&arith.Contract != 0
+	sum := t.value.OnlyUse().Op()
+	return (sum.Def() == arith.AddFDef || sum.Def() == arith.SubFDef) && arith.Allows(sum, arith.Contract) && arith.Allows(t.value.Op(), arith.Contract)
 }
 
 // apply repeats the op of a term on other operands.

@@ -24,6 +24,9 @@ func (k *kernel) measure() {
 	}
 }
 
+// largestCount keeps the reach of a subscript from wrapping round.
+const largestCount = 1<<31 - 1
+
 // A guard gathers what must hold for a kernel to do as the op would.
 type guard struct {
 	indexer
@@ -53,22 +56,24 @@ func (g *guard) requireEqual(x, y extent) {
 
 // applies returns whether the kernel may run, or nil if it always may. Then it touches only the elements of its arrays.
 func (k *kernel) applies() *ir.Value {
-	g, result := guard{indexer: k.indexer}, k.arrays[k.result()]
+	g, written := guard{indexer: k.indexer}, k.arrays[result].value
 	for _, count := range k.counts {
-		g.requireAtMost(one, count)
+		if count.Static == ir.Dynamic {
+			g.require(k.compare(arith.IntULT, k.plus(count, -1), memref.Known(largestCount)))
+		}
 	}
 	var pairs []depend.Pair
 	for i, a := range k.arrays {
 		k.requireStrides(&g, i)
 		for d, s := range a.subscripts {
-			k.requireWithin(&g, s, k.geometries[i].Sizes[d], i == k.result())
+			k.requireWithin(&g, s, k.geometries[i].Sizes[d], i == result || s.isCounter())
 		}
-		if i != k.result() && memref.MayAlias(a.value, result.value) {
-			pairs = append(pairs, depend.Pair{a.value, result.value})
+		if i != result && memref.MayAlias(a.value, written) {
+			pairs = append(pairs, depend.Pair{a.value, written})
 		}
 	}
-	if !depend.IsOneToOne(result.value) {
-		g.requireOneToOne(k.geometries[k.result()])
+	if !depend.IsOneToOne(written) {
+		g.requireOneToOne(k.geometries[result])
 	}
 	if pairs != nil {
 		g.require(depend.AreApart(k.b, pairs))
@@ -90,7 +95,7 @@ func (k *kernel) requireStrides(g *guard, array int) {
 	}
 }
 
-// requireWithin keeps a subscript inside its dimension. That of the result must also cover it, as a fill does.
+// requireWithin keeps a subscript inside its dimension. One that gives a loop its size, here or in a stage, must also cover it.
 func (k *kernel) requireWithin(g *guard, s subscript, size extent, mustCover bool) {
 	least, end := memref.Known(s.constant), memref.Known(s.constant+1)
 	for id, factor := range s.factors {

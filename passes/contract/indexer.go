@@ -99,6 +99,9 @@ func (s span) count() int64 {
 	return max(s.end.Static-s.start.Static+s.step.Static-1, 0) / s.step.Static
 }
 
+// isEven reports whether whole steps from zero are known to reach the end.
+func (s span) isEven() bool { return areStatic(s.end, s.step) && s.end.Static%s.step.Static == 0 }
+
 // carry makes a loop that passes values from one run to the next.
 func (ix indexer) carry(s span, values []*ir.Value, body func(i extent, values []*ir.Value) []*ir.Value) []*ir.Value {
 	switch s.count() {

@@ -16,7 +16,6 @@ type kernel struct {
 	*contraction
 	*plan
 	indexer
-	initial *ir.Value // What the result starts from, if not from what it holds.
 
 	counts     []extent // The size of each of the op's loops.
 	bases      []*ir.Value
@@ -56,13 +55,13 @@ func (k *kernel) emit() {
 	}
 	k.wholeColumns = k.times(k.div(k.columns.size, memref.Known(k.width())), k.width())
 	k.blocks()
-	if copied := copies[k.result()]; copied != nil {
-		order := k.transposition(k.result())
+	if copied := copies[result]; copied != nil {
+		order := k.transposition(result)
 		inverse := make([]int64, len(order))
 		for to, from := range order {
 			inverse[from] = int64(to)
 		}
-		linalg.Transpose(k.b, copied, k.arrays[k.result()].value, inverse...)
+		linalg.Transpose(k.b, copied, k.arrays[result].value, inverse...)
 	}
 	k.free(copies)
 }
@@ -78,7 +77,7 @@ func (k *kernel) transposition(array int) []int64 {
 
 func (k *kernel) transposedCopy(array int) *ir.Value {
 	copied := k.allocate(array, movedLast(k.geometries[array].Sizes, k.transposed[array])...)
-	if array != k.result() || k.initial == nil {
+	if array != result || !k.startsAfresh() {
 		linalg.Transpose(k.b, k.arrays[array].value, copied, k.transposition(array)...)
 	}
 	return copied
@@ -86,11 +85,10 @@ func (k *kernel) transposedCopy(array int) *ir.Value {
 
 // allocate returns a buffer for elements like an array's.
 func (k *kernel) allocate(array int, sizes ...extent) *ir.Value {
-	const cacheLine = 64
 	buffer := memref.Alloc(k.b, ir.MemRefOf(k.arrays[array].memRefType().Elem, memref.Statics(sizes)...), memref.Dynamics(sizes))
 	memref.AllocOp{Op: buffer.Op()}.SetAlignment(cacheLine)
 	buffer.Op().SetAttr(memref.CheckedAttr, ir.UnitAttr{})
-	return buffer
+	return inBounds(buffer)
 }
 
 func (k *kernel) free(buffers []*ir.Value) {
@@ -108,12 +106,19 @@ func (k *kernel) flatten(base *ir.Value, g memref.Geometry) *ir.Value {
 		length = k.Add(length, k.Mul(k.plus(size, -1), g.Strides[d]))
 	}
 	t := ir.MemRefOf(ir.ElementOf(base.Type()), length.Static).WithLayout(ir.StridedOf([]int64{1}, g.Offset.Static))
-	return memref.Reinterpret(k.b, t, base, memref.Geometry{Offset: g.Offset, Sizes: []extent{length}, Strides: []extent{one}})
+	return inBounds(memref.Reinterpret(k.b, t, base, memref.Geometry{Offset: g.Offset, Sizes: []extent{length}, Strides: []extent{one}}))
+}
+
+// inBounds spares an array the checks on each access, which the guard has made once for all.
+func inBounds(array *ir.Value) *ir.Value {
+	array.Op().SetAttr(memref.InBoundsAttr, ir.UnitAttr{})
+	return array
 }
 
 // A block is a range of the columns and of the outermost reduction.
 type block struct {
 	columns, depth span
+	steps          extent      // The length of depth.
 	panels         []*ir.Value // For each array that is packed.
 }
 
@@ -125,7 +130,7 @@ func (k *kernel) blockSizes() (columns, steps extent) {
 	}
 	// A deeper block passes over the result less often, and a wider one over the other inputs.
 	const leastWidth = 128
-	room := blockBytes / k.bytesOf(k.shared)
+	room := blockBytes(k.machine) / k.bytesOf(k.shared)
 	steps = k.evenShare(k.reductions[0].size, k.div(memref.Known(room/max(leastWidth, k.width())), k.pointsIn(one)))
 	tiles := k.evenShare(k.ceilDiv(k.columns.size, width), k.div(memref.Known(room/k.width()), k.pointsIn(steps)))
 	return k.Mul(tiles, width), steps
@@ -145,7 +150,7 @@ func (k *kernel) part(whole span, start, step extent) span {
 		return span{start, whole.end, step}
 	}
 	end := k.Add(start, whole.step)
-	if !areStatic(whole.end, whole.step) || whole.end.Static%whole.step.Static != 0 {
+	if !whole.isEven() {
 		end = k.min(end, whole.end)
 	}
 	return span{start, end, step}
@@ -164,7 +169,7 @@ func (k *kernel) outerLoops() (moving, reusing []*loop) {
 	}
 	// The result is best written in order. Its dynamic strides are those of its first dimensions.
 	slices.SortStableFunc(reusing, func(x, y *loop) int {
-		return cmp.Compare(uint64(y.strides[k.result()].Static), uint64(x.strides[k.result()].Static))
+		return cmp.Compare(uint64(y.strides[result].Static), uint64(x.strides[result].Static))
 	})
 	return moving, reusing
 }
@@ -206,10 +211,13 @@ func (k *kernel) blocks() {
 		}
 		k.each(deep, func(step extent) {
 			b.depth = k.part(deep, step, one)
+			if b.steps = steps; deep.count() != 1 && !deep.isEven() {
+				b.steps = k.sub(b.depth.end, step)
+			}
 			k.pack(b, at)
 			k.sweep(at, reusing, upTo(k.height.size, memref.Known(k.rows)), sharesRows, func(at place, row extent) {
 				rows := k.rowsFrom(at, row)
-				k.eachPanel(b, func(p panel) { k.tile(b, p, rows) })
+				k.eachPanel(b, func(p panel) { k.emitTile(b, p, rows) })
 			})
 		})
 		k.free(b.panels)
@@ -227,7 +235,7 @@ type panel struct {
 // eachPanel makes code for those of a block: a loop for the whole ones, and then each that the edge may need.
 func (k *kernel) eachPanel(b block, body func(panel)) {
 	lanes, rest := memref.Known(k.lanes), k.sub(k.columns.size, k.wholeColumns)
-	if rest.Static == ir.Dynamic && k.masksAreFree {
+	if rest.Static == ir.Dynamic && k.machine.HasMasks { // One tile serves with and without a mask.
 		k.each(b.columns, func(column extent) {
 			k.anyPanel(column, k.min(k.sub(k.columns.size, column), b.columns.step), k.vectors, body)
 		})

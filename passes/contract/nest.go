@@ -39,22 +39,18 @@ type nest struct {
 // nest works out the loops from their sizes and the strides of each array. It builds no ops for a plan, which needs only what is static.
 func (c *contraction) nest(a memref.Arithmetic, sizes []extent, strides [][]extent) nest {
 	n := nest{origins: make([]extent, len(c.arrays))}
-	through := func(array int, multiple func(subscript) int64) (sum extent) {
-		for d, s := range c.arrays[array].subscripts {
-			sum = a.Add(sum, a.Mul(strides[array][d], memref.Known(multiple(s))))
+	for i, array := range c.arrays {
+		for d, s := range array.subscripts {
+			n.origins[i] = a.Add(n.origins[i], a.Mul(strides[i][d], memref.Known(s.constant)))
 		}
-		return sum
-	}
-	for i := range c.arrays {
-		n.origins[i] = through(i, func(s subscript) int64 { return s.constant })
 	}
 	for id, size := range sizes {
 		if size.Static == 1 {
 			continue
 		}
 		l := &loop{id, size, c.guess(id), make([]extent, len(c.arrays))}
-		for i := range c.arrays {
-			l.strides[i] = through(i, func(s subscript) int64 { return s.factors[id] })
+		for i, array := range c.arrays {
+			l.strides[i] = array.strideOf(a, strides[i], id)
 		}
 		if c.iterators[id] == linalg.Parallel {
 			n.parallel = append(n.parallel, l)
@@ -66,6 +62,14 @@ func (c *contraction) nest(a memref.Arithmetic, sizes []extent, strides [][]exte
 	}
 	n.mergeParallel(a)
 	return n
+}
+
+// strideOf returns how far a step of a loop goes in an array whose dimensions have some strides.
+func (a array) strideOf(numbers memref.Arithmetic, strides []extent, id int) (sum extent) {
+	for d, s := range a.subscripts {
+		sum = numbers.Add(sum, numbers.Mul(strides[d], memref.Known(s.factors[id])))
+	}
+	return sum
 }
 
 // mergeParallel joins any two that fit, since their order does not matter.
@@ -98,11 +102,14 @@ func (n *nest) parallelLoop(id int) *loop {
 }
 
 // The sizes that the cost model takes for those that are dynamic. The first suits any tile.
-const likelySize, likelyWindow = 192, 3
+const likelySize, likelyWindow, likelyBatch = 192, 3, 4
 
 func (c *contraction) guess(id int) float64 {
 	if c.sizes[id] != ir.Dynamic {
 		return float64(c.sizes[id])
+	}
+	if subscripts := c.arrays[result].subscripts; len(subscripts) > 2 && subscripts[0].factors[id] != 0 {
+		return likelyBatch
 	}
 	for _, a := range c.arrays {
 		for _, s := range a.subscripts {

@@ -14,6 +14,7 @@ import (
 
 // A plan is the choices that make a kernel.
 type plan struct {
+	machine passes.Machine
 	// across and down are the loops that go along the lanes and the rows of a tile. There may be none for down.
 	across, down int
 	// A tile has so many rows of so many vectors.
@@ -21,12 +22,11 @@ type plan struct {
 	// transposed has, for each array, a dimension that a copy of it is to have last, or none.
 	transposed []int
 	// shared is the arrays that move across a tile but not down it, and packed those of them that are copied to panels.
-	shared, packed arraySet
-	// isBlocked says that the shared arrays may be too large for the cache.
-	isBlocked bool
-	// masksAreFree says that one kind of tile can serve with and without a mask.
-	masksAreFree bool
-	cycles       float64
+	// Of these, turned have the reductions along adjacent elements, and not the columns.
+	shared, packed, turned arraySet
+	// isBlocked says that the shared arrays may be too large for the cache, and prefetches that the result may be.
+	isBlocked, prefetches bool
+	cycles                float64
 }
 
 const none = -1
@@ -59,6 +59,8 @@ const (
 	tileCost      = 12
 	maskCost      = 6   // For a vector, on a machine with no masked access.
 	transposeCost = 0.6 // For an element.
+	turnCost      = 4   // For a vector that is transposed as it is packed.
+	missCost      = 8   // For a line that no prefetcher has asked for.
 	allocCost     = 200
 )
 
@@ -69,10 +71,23 @@ const (
 	mostVectors, mostLooseVectors = 8, 4
 	// mostTileOps bounds the size of the code.
 	mostTileOps = 160
-	// nearBytes stay in the first cache, and blockBytes in the second, with room for what passes through.
-	nearBytes, blockBytes = 24 << 10, 256 << 10
+	// mostTurnedLanes bounds the code that transposes a square.
+	mostTurnedLanes = 16
+	// nearBytes stay in the first cache.
+	nearBytes, cacheLine = 24 << 10, 64
 	// leastReuse is how many rows pay for packing.
 	leastReuse = 24
+)
+
+// blockBytes returns how much stays in the second cache, with room for what passes through. Processors with wider vectors have more.
+func blockBytes(machine passes.Machine) int64 { return int64(max(machine.VectorBytes, 32)) << 13 }
+
+// A liberty is a way to read an input whose columns are not adjacent, without a transposed copy.
+type liberty uint8
+
+const (
+	maySkip liberty = 1 << iota // Load twice as much, and take every other element.
+	mayTurn                     // Transpose while packing.
 )
 
 // bestPlan tries each parallel loop for the lanes, and each other one for the rows. It returns nil if none will do.
@@ -81,18 +96,17 @@ func bestPlan(c *contraction, machine passes.Machine) (best *plan) {
 		if iterator != linalg.Parallel || c.sizes[id] == 1 {
 			continue
 		}
-		for _, widestStride := range [...]int64{2, 1} {
-			p := planner{contraction: c, machine: machine, plan: plan{across: id, masksAreFree: machine.HasMasks}}
-			if !p.layOut(widestStride) {
+		for liberties := range maySkip | mayTurn + 1 {
+			p := planner{contraction: c, plan: plan{machine: machine, across: id}}
+			if !p.layOut(liberties) {
 				continue
 			}
 			for _, down := range p.parallel {
-				if found := p.bestTile(down); best == nil || found.cycles < best.cycles {
+				if down != p.columns && down.moves()&p.turned != 0 {
+					continue
+				} else if found := p.bestTile(down); best == nil || found.cycles <= best.cycles {
 					best = &found
 				}
-			}
-			if !p.skips {
-				break
 			}
 		}
 	}
@@ -101,51 +115,62 @@ func bestPlan(c *contraction, machine passes.Machine) (best *plan) {
 
 type planner struct {
 	*contraction
-	machine passes.Machine
 	plan
 	nest
 	columns *loop
-	skips   bool // Some input has its lanes at every other element.
 }
 
-// layOut decides which arrays to transpose so that the lanes are no further apart than a stride.
-func (p *planner) layOut(widestStride int64) bool {
+// layOut decides how to bring the columns of each array side by side. It fails if it cannot, or has no use for a liberty.
+func (p *planner) layOut(liberties liberty) bool {
+	const leastVectorBytes = 16
 	var static memref.Arithmetic
+	var taken liberty
 	strides := make([][]extent, len(p.arrays))
 	p.transposed = slices.Repeat([]int{none}, len(p.arrays))
 	for i, a := range p.arrays {
 		g, _ := memref.GeometryOf(a.memRefType())
 		assumeUnitStride(g.Strides)
-		stride, dimension := zero, none
-		for d, s := range a.subscripts {
-			if factor := s.factors[p.across]; factor != 0 {
-				stride, dimension = static.Add(stride, static.Mul(g.Strides[d], memref.Known(factor))), d
+		strides[i] = g.Strides
+		switch stride := a.strideOf(static, g.Strides, p.across); {
+		case stride == one || i != result && stride == zero:
+		case i != result && stride.Static == 2 && liberties&maySkip != 0:
+			taken |= maySkip
+		case i != result && p.formula.reads().has(i) && liberties&mayTurn != 0 && p.hasAdjacentPoints(a, g.Strides):
+			taken, p.turned = taken|mayTurn, p.turned|1<<i
+		default:
+			d := slices.IndexFunc(a.subscripts, func(s subscript) bool { return s.factors[p.across] != 0 })
+			p.transposed[i], strides[i] = d, transposedStrides(static, g.Sizes, d)
+			if p.cycles += allocCost + transposeCost*p.elements(a); a.strideOf(static, strides[i], p.across) != one {
+				return false
 			}
 		}
-		if strides[i] = g.Strides; !p.suits(i, stride, widestStride) {
-			p.transposed[i], strides[i] = dimension, transposedStrides(static, g.Sizes, dimension)
-			p.cycles += allocCost + transposeCost*p.elements(a)
-		}
+	}
+	if taken != liberties {
+		return false
 	}
 	p.nest = p.contraction.nest(static, static.Mixed(p.sizes, nil), strides)
 	if p.columns = p.parallelLoop(p.across); p.columns == nil {
 		return false
 	}
-	for i, stride := range p.columns.strides {
-		if p.skips = p.skips || stride.Static == 2; !p.suits(i, stride, widestStride) {
-			return false
-		}
-	}
-	const leastVectorBytes = 16
 	p.lanes = int64(p.machine.VectorBytes) / p.formula.widestLane()
 	for p.columns.guess <= float64(p.lanes/2) && p.lanes*p.formula.widestLane() > leastVectorBytes {
 		p.lanes /= 2
 	}
-	return true
+	return p.turned == 0 || p.lanes <= mostTurnedLanes
 }
 
-func (p *planner) suits(array int, stride extent, widest int64) bool {
-	return stride == one || array != p.result() && 0 <= stride.Static && stride.Static <= widest
+// hasAdjacentPoints reports whether the reductions go through an array one element at a time.
+func (p *planner) hasAdjacentPoints(a array, strides []extent) bool {
+	next := int64(1)
+	for id, size := range slices.Backward(p.sizes) {
+		if p.iterators[id] != linalg.Reduction || size == 1 {
+			continue
+		} else if next == ir.Dynamic || a.strideOf(memref.Arithmetic{}, strides, id).Static != next {
+			return false
+		}
+		next = ir.MulSizes(next, size)
+	}
+	return true
 }
 
 // elements returns about how many an array has.
@@ -166,7 +191,7 @@ func (p *planner) elements(a array) float64 {
 
 // bestTile returns the plan for a loop down the rows. To give the loop of the columns means that a tile is one row.
 func (p *planner) bestTile(down *loop) plan {
-	best, height, moving, tallest := p.plan, 1.0, arraySet(1<<p.result()), int64(1)
+	best, height, moving, tallest := p.plan, 1.0, arraySet(1<<result), int64(1)
 	if best.down = none; down != p.columns {
 		best.down, height, moving, tallest = down.id, down.guess, down.moves(), mostRows
 	}
@@ -186,27 +211,33 @@ func (p *planner) bestTile(down *loop) plan {
 			}
 		}
 	}
+	if best.down != none && down.size.Static == ir.Dynamic {
+		least *= 1.1 // It may turn out to be short.
+	}
 	best.cycles += least
 	return best
 }
 
 // planCache decides what to do with the shared arrays, and adds what that costs.
 func (p *planner) planCache(to *plan, movingDown arraySet) {
-	to.shared = p.columns.moves() &^ movingDown
+	to.shared = p.formula.reads() & p.columns.moves() &^ movingDown
 	isStatic := p.columns.size.Static != ir.Dynamic && !slices.ContainsFunc(p.reductions, func(l *loop) bool { return l.size.Static == ir.Dynamic })
 	bytes := runs(p.reductions) * p.columns.guess * float64(p.bytesOf(to.shared))
-	to.isBlocked = to.shared != 0 && (!isStatic || bytes > blockBytes)
+	to.isBlocked = to.shared != 0 && (!isStatic || bytes > float64(blockBytes(p.machine)))
+	to.prefetches = to.isBlocked && (!isStatic || runs(p.parallel)*float64(p.bytesOf(1<<result)) > float64(2*blockBytes(p.machine)))
 	reuse := runs(slices.DeleteFunc(slices.Clone(p.parallel), func(l *loop) bool { return l.moves()&to.shared != 0 }))
 	isRagged := p.columns.size.Static%p.lanes != 0
 	for i := range p.arrays {
-		if !to.shared.has(i) || reuse < leastReuse {
+		isPanel := !isRagged && p.columns.size.Static <= mostLooseVectors*p.lanes && len(p.reductions) == 1 && p.reductions[0].strides[i] == p.columns.size
+		isAwkward := !isStatic || p.columns.strides[i] != one || bytes > nearBytes && !isPanel || isRagged && !p.machine.HasMaskedAccess
+		cost := 2.0
+		if p.turned.has(i) {
+			cost += turnCost
+		} else if !to.shared.has(i) || reuse < leastReuse || !isAwkward {
 			continue
 		}
-		isPanel := !isRagged && p.columns.size.Static <= mostLooseVectors*p.lanes && len(p.reductions) == 1 && p.reductions[0].strides[i] == p.columns.size
-		if !isStatic || p.columns.strides[i] != one || bytes > nearBytes && !isPanel || isRagged && !p.machine.HasMaskedAccess {
-			to.packed |= 1 << i
-			to.cycles += runs(p.parallel) / reuse / p.columns.guess * (allocCost + 2*runs(p.reductions)*math.Ceil(p.columns.guess/float64(p.lanes)))
-		}
+		to.packed |= 1 << i
+		to.cycles += runs(p.parallel) / reuse / p.columns.guess * (allocCost + cost*runs(p.reductions)*math.Ceil(p.columns.guess/float64(p.lanes)))
 	}
 }
 
@@ -244,6 +275,7 @@ type work struct {
 	// held is the registers for terms that several vectors of the tile use, and passing those for the rest.
 	held    tally
 	passing float64
+	misses  float64 // For each row of tiles.
 }
 
 func (p *planner) workOf(movingDown, packed arraySet) (w work) {
@@ -252,13 +284,17 @@ func (p *planner) workOf(movingDown, packed arraySet) (w work) {
 	for _, t := range p.formula {
 		byRow, byVector := t.reads&movingDown != 0, t.reads&movingAcross != 0
 		switch {
-		case t.reads == 0, t.kind == element && t.array == p.result(), p.machine.HasFMA && t.isFusedProduct() && isOwn(t):
+		case t.reads == 0, t.kind == element && t.array == result, p.machine.HasFMA && t.isFusedProduct() && isOwn(t):
 		case t.kind == operation:
 			if *w.ops.at(byRow, byVector)++; isOwn(t) {
 				ownOps++
 			}
 		case !byVector:
 			*w.broadcasts.at(byRow, false)++
+			size, stride := p.bytesOf(1<<t.array), p.reductions[len(p.reductions)-1].strides[t.array].Static
+			if (stride == ir.Dynamic || stride > 16*cacheLine/size) && p.elements(p.arrays[t.array]) > float64(blockBytes(p.machine)/size) {
+				w.misses++
+			}
 		case p.columns.strides[t.array] != one && !packed.has(t.array):
 			*w.loads.at(byRow, true) += 2
 			*w.ops.at(byRow, true) += 2
@@ -272,7 +308,7 @@ func (p *planner) workOf(movingDown, packed arraySet) (w work) {
 			}
 		}
 	}
-	if w.passing = min(ownOps-1, 3); bits.OnesCount16(uint16(movingAcross&movingDown)) > 1 {
+	if w.passing = min(ownOps-1, 3); bits.OnesCount16(uint16(p.formula.reads()&movingAcross&movingDown)) > 1 {
 		w.passing += 2
 	}
 	return w
@@ -294,7 +330,7 @@ func (p *planner) stripCycles(w work, rows, vectors int64) float64 {
 		return runs(p.reductions)*step + float64(rows*vectors) + tileCost
 	}
 	columns, width := int64(min(p.columns.guess, ir.MaxSize)), vectors*p.lanes
-	cycles := float64(columns/width) * tile(vectors)
+	cycles := float64(columns/width)*tile(vectors) + missCost*w.misses*runs(p.reductions)
 	if rest := columns % width; rest > 0 {
 		cycles += tile((rest + p.lanes - 1) / p.lanes)
 	}

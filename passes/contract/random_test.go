@@ -88,10 +88,10 @@ type dimension struct {
 	isDynamic bool
 }
 
-// A shape is the loops of an op, and the dimensions of its two inputs and its result.
+// A shape is the loops of an op, and the dimensions of its two inputs, its result, and an array that the ops next to it read.
 type shape struct {
 	iterators []string
-	operands  [3][]dimension
+	operands  [4][]dimension
 }
 
 // randomShape returns one with about so many points at most.
@@ -137,7 +137,19 @@ func randomShape(r *rand.Rand, points int) (s shape) {
 	for _, dimensions := range s.operands {
 		r.Shuffle(len(dimensions), func(i, j int) { dimensions[i], dimensions[j] = dimensions[j], dimensions[i] })
 	}
+	for _, i := range r.Perm(len(s.operands[2]))[r.IntN(len(s.operands[2])):] {
+		d := s.operands[2][i]
+		s.operands[3] = append(s.operands[3], dimension{fmt.Sprint("d", i), d.size, d.isDynamic})
+	}
 	return s
+}
+
+func subscriptsOf(dimensions []dimension) string {
+	var subscripts []string
+	for _, d := range dimensions {
+		subscripts = append(subscripts, d.subscript)
+	}
+	return strings.Join(subscripts, ", ")
 }
 
 // A view is an operand in a buffer that ends with its last element.
@@ -189,38 +201,38 @@ func randomCase(seed, points int) string {
 	}
 	var setUp, tearDown string
 	for i, dimensions := range s.operands {
-		var subscripts []string
-		for _, d := range dimensions {
-			subscripts = append(subscripts, d.subscript)
-		}
-		element := []string{b.in, b.in, b.out}[i]
+		element := []string{b.in, b.in, b.out, b.out}[i]
 		v := randomView(r, dimensions, element)
-		maps, types = append(maps, fmt.Sprintf("affine_map<(%s) -> (%s)>", strings.Join(loops, ", "), strings.Join(subscripts, ", "))), append(types, v.memRefType)
+		maps, types = append(maps, fmt.Sprintf("affine_map<(%s) -> (%s)>", strings.Join(loops, ", "), subscriptsOf(dimensions))), append(types, v.memRefType)
 		setUp += strings.ReplaceAll(fmt.Sprintf("%%lengthN = arith.constant %d : index\n%%seedN = arith.constant %d : i64\n"+
 			"%%bufferN = call @noise_%s(%%lengthN, %%seedN) : (index, i64) -> memref<?x%[3]s>\n%s", v.length, r.Int32(), element, v.cast), "N", strconv.Itoa(i))
 		tearDown += fmt.Sprintf("memref.dealloc %%buffer%d : memref<?x%s>\n", i, element)
 	}
-	scalar, fill := "3", ""
+	scalar, kind := "3", "i"
 	if b.out[0] == 'f' {
-		scalar = "0.3"
+		scalar, kind = "0.3", "f"
 	}
-	if r.IntN(2) == 0 {
-		fill = "linalg.fill ins(%s : O) outs(%z : TZ)"
+	stage := func(text string) string {
+		return fmt.Sprintf("linalg.generic {indexing_maps = [affine_map<(%s) -> (%s)>, affine_map<(%[1]s) -> (%[1]s)>], iterator_types = [%[3]s]}"+
+			" ins(%%w : TW) outs(%%z : TZ) {\n^bb0(%%a: O, %%c: O):\n%s\nlinalg.yield %%r : O\n}\n", strings.Join(loops[:len(s.operands[2])], ", "),
+			subscriptsOf(s.operands[3]), strings.Repeat(`, "parallel"`, len(s.operands[2]))[2:], strings.ReplaceAll(text, "K", kind))
 	}
-	return strings.NewReplacer("TX", types[0], "TY", types[1], "TZ", types[2], "I", b.in, "O", b.out, "#", strconv.Itoa(seed)).Replace(`
-func.func private @kernel#(%lhs: TX, %rhs: TY, %z: TZ, %s: O) attributes {no_inline} {
-` + fill + `
-linalg.generic {indexing_maps = [` + strings.Join(maps, ", ") + `], iterator_types = [` + strings.Join(s.iterators, ", ") + `]}
+	stages := []string{"", "", "linalg.fill ins(%s : O) outs(%z : TZ)\n", stage("%r = arith.mulK %a, %s : O"), stage("%p = arith.mulK %c, %s : O\n%r = arith.subK %p, %a : O")}
+	before, after := stages[r.IntN(5)], []string{"", "", stages[4], stages[4] + stages[4]}[r.IntN(4)]
+	return strings.NewReplacer("TW", types[3], "TX", types[0], "TY", types[1], "TZ", types[2], "I", b.in, "O", b.out, "#", strconv.Itoa(seed)).Replace(`
+func.func private @kernel#(%lhs: TX, %rhs: TY, %z: TZ, %w: TW, %s: O) attributes {no_inline} {
+` + before + `
+linalg.generic {indexing_maps = [` + strings.Join(maps[:3], ", ") + `], iterator_types = [` + strings.Join(s.iterators, ", ") + `]}
   ins(%lhs, %rhs : TX, TY) outs(%z : TZ) {
 ^bb0(%a: I, %b: I, %c: O):
 ` + b.text + `
 linalg.yield %r : O
 }
-return
+` + after + `return
 }
 func.func private @case#() attributes {no_inline} {
 ` + setUp + `%s = arith.constant ` + scalar + ` : O
-call @kernel#(%view0, %view1, %view2, %s) : (TX, TY, TZ, O) -> ()
+call @kernel#(%view0, %view1, %view2, %view3, %s) : (TX, TY, TZ, TW, O) -> ()
 call @print_O(%buffer2) : (memref<?xO>) -> ()
 ` + tearDown + `return
 }`)

@@ -86,108 +86,151 @@ func (k *kernel) loadColumns(array int, start extent, shift int64, p panel, i in
 	return vector.Shuffle(k.b, low, high, picks...)
 }
 
-// reduce makes the loops of the reductions within a block. Its body is given how far they have gone in each array, and how many points came before.
-func (k *kernel) reduce(b block, values []*ir.Value, body func(gone place, point extent, values []*ir.Value) []*ir.Value) []*ir.Value {
-	var from func(level int, gone place, point extent, values []*ir.Value) []*ir.Value
-	from = func(level int, gone place, point extent, values []*ir.Value) []*ir.Value {
-		if level == len(k.reductions) {
-			return body(gone, point, values)
-		}
-		l := k.reductions[level]
-		steps := l.size
-		if level == 0 {
-			steps = k.stepsIn(b)
-		}
-		return k.carry(upTo(steps, one), values, func(i extent, values []*ir.Value) []*ir.Value {
-			return from(level+1, k.advanced(gone, l, i), k.Add(k.Mul(point, l.size), i), values)
-		})
+// reduce makes the loops of the reductions within a block. Its body is given how far they have gone in some arrays, and if asked, in a panel.
+func (k *kernel) reduce(b block, arrays arraySet, hasPanel bool, values []*ir.Value, body func(gone place, inPanel extent, values []*ir.Value) []*ir.Value) []*ir.Value {
+	panel, levels, pitch := len(k.arrays), make([]loop, len(k.reductions)), zero
+	if hasPanel {
+		pitch = memref.Known(k.width())
 	}
-	return from(0, make(place, len(k.arrays)), zero, values)
+	for i, l := range slices.Backward(k.reductions) {
+		levels[i] = loop{size: l.size, strides: append(make([]extent, panel), pitch)}
+		for array, stride := range l.strides {
+			if arrays.has(array) {
+				levels[i].strides[array] = stride
+			}
+		}
+		if i > 0 {
+			pitch = k.Mul(pitch, l.size)
+		}
+	}
+	levels[0].size = b.steps
+	return k.walk(levels, make(place, panel+1), values, func(gone place, values []*ir.Value) []*ir.Value { return body(gone[:panel], gone[panel], values) })
 }
 
-func (k *kernel) stepsIn(b block) extent { return k.sub(b.depth.end, b.depth.start) }
+// walk makes nested loops. The innermost carries each position that its counter alone does not give, which saves a multiplication.
+func (k *kernel) walk(levels []loop, from place, values []*ir.Value, body func(at place, values []*ir.Value) []*ir.Value) []*ir.Value {
+	l, count := &levels[0], len(values)
+	if len(levels) > 1 {
+		return k.carry(upTo(l.size, one), values, func(i extent, values []*ir.Value) []*ir.Value {
+			return k.walk(levels[1:], k.advanced(from, l, i), values, body)
+		})
+	}
+	var carried []extent // By stride.
+	for _, stride := range l.strides {
+		if stride != zero && stride != one && !slices.Contains(carried, stride) {
+			carried, values = append(carried, stride), append(values, k.Value(zero))
+		}
+	}
+	return k.carry(upTo(l.size, one), values, func(i extent, values []*ir.Value) []*ir.Value {
+		at, distances := slices.Clone(from), values[count:]
+		for array, stride := range l.strides {
+			if n := slices.Index(carried, stride); n >= 0 {
+				at[array] = k.Add(at[array], memref.ExtentOf(distances[n]))
+			} else if stride == one {
+				at[array] = k.Add(at[array], i)
+			}
+		}
+		values = body(at, values[:count:count])
+		for n, stride := range carried {
+			values = append(values, k.Value(k.Add(memref.ExtentOf(distances[n]), stride)))
+		}
+		return values
+	})[:count]
+}
 
 // cornerOf returns where a panel of a block starts in each array, given where its row does.
 func (k *kernel) cornerOf(b block, p panel, row place) place {
 	return k.advanced(k.advanced(row, k.columns, p.column), k.reductions[0], b.depth.start)
 }
 
-// inPanels returns where the vectors for a point of the reductions are, once they are packed.
-func (k *kernel) inPanels(b block, p panel, point extent) extent {
-	return k.Add(k.Mul(k.sub(p.column, b.columns.start), k.pointsIn(k.stepsIn(b))), k.times(point, p.vectors*k.lanes))
+// A tile is a panel's columns in some rows. Its vectors are listed row by row.
+type tile struct {
+	*kernel
+	block  block
+	panel  panel
+	rows   []cursor
+	offset place // From the start of a row to that of the tile.
 }
 
-// pack copies a block so that each tile reads it in order, and in whole aligned vectors.
-func (k *kernel) pack(b block, at place) {
-	if k.packed == 0 {
-		return
+func (k *kernel) emitTile(b block, p panel, rows []cursor) {
+	t, nowhere := tile{k, b, p, rows, k.cornerOf(b, p, make(place, len(k.arrays)))}, make(place, len(k.arrays))
+	through := func(stages []stage, sums []*ir.Value) []*ir.Value {
+		for _, s := range stages {
+			sums = t.apply(s.formula, sums, nowhere, zero)
+		}
+		return sums
 	}
-	k.reduce(b, nil, func(gone place, point extent, _ []*ir.Value) []*ir.Value {
-		k.eachPanel(b, func(p panel) {
-			corner, to := k.cornerOf(b, p, at), k.inPanels(b, p, point)
-			for array, panels := range b.panels {
-				if panels == nil {
-					continue
-				}
-				from := k.Add(corner[array], gone[array])
-				for i := range p.vectors {
-					vector.Store(k.b, k.loadColumns(array, from, 0, p, i), panels, k.Value(k.plus(to, i*k.lanes)))
-				}
+	if k.prefetches {
+		t.eachVector(func(n int64, at, _ extent) {
+			if n%p.vectors*k.lanes*k.bytesOf(1<<result)%cacheLine == 0 {
+				memref.Prefetch(k.b, true, 3, true, k.flat[result], k.Value(k.plus(at, k.width())))
 			}
 		})
-		return nil
-	})
-}
-
-// tile makes the code for one, whose vectors are listed row by row.
-func (k *kernel) tile(b block, p panel, rows []cursor) {
-	offset, result := k.cornerOf(b, p, make(place, len(k.arrays))), k.result()
-	eachVector := func(visit func(n int64, at, lanes extent)) {
-		for r, row := range rows {
-			start := k.Add(row.place[result], offset[result])
-			for i := range p.vectors {
-				visit(int64(r)*p.vectors+i, k.plus(start, row.shifts[result]+i*k.lanes), k.lanesIn(p, i))
-			}
+	}
+	sums := k.ifEqual(k.opening != nil, b.depth.start, zero, func() []*ir.Value {
+		if k.startsAfresh() {
+			return through(k.opening, nil)
 		}
-	}
-	loaded := func() (sums []*ir.Value) {
-		eachVector(func(_ int64, at, lanes extent) { sums = append(sums, k.load(k.flat[result], at, lanes)) })
-		return sums
-	}
-	filled := func() []*ir.Value {
-		return slices.Repeat([]*ir.Value{vector.Broadcast(k.b, k.vectorOf(k.initial.Type()), k.initial)}, len(rows)*int(p.vectors))
-	}
-	var sums []*ir.Value
-	switch {
-	case k.initial == nil:
-		sums = loaded()
-	case b.depth.start == zero:
-		sums = filled()
-	default:
-		sums = scf.IfElse(k.b, k.compare(arith.IntEQ, b.depth.start, zero), filled, loaded)
-	}
-	sums = k.reduce(b, sums, func(gone place, point extent, sums []*ir.Value) []*ir.Value {
-		s := step{kernel: k, block: b, panel: p, cursors: rows, offset: offset, gone: gone, sums: slices.Clone(sums),
-			made: make([]*ir.Value, len(k.formula)*len(sums)), starts: map[start]extent{}, movingDown: k.height.moves(), movingAcross: k.columns.moves()}
+		return through(k.opening, t.loadResult())
+	}, t.loadResult)
+	sums = k.reduce(b, k.formula.reads()&^k.packed, k.packed != 0, sums, func(gone place, inPanel extent, sums []*ir.Value) []*ir.Value {
 		if k.packed != 0 {
-			s.inPanel = k.inPanels(b, p, point)
+			inPanel = k.Add(k.panelAt(b, p.column), inPanel)
 		}
-		for n := range sums {
-			sums[n] = s.vector(len(k.formula)-1, int64(n)/p.vectors, int64(n)%p.vectors)
-		}
-		return sums
+		return t.apply(k.formula, sums, gone, inPanel)
 	})
-	eachVector(func(n int64, at, lanes extent) { k.store(sums[n], k.flat[result], at, lanes) })
+	storing := func(stages []stage) func() []*ir.Value {
+		return func() []*ir.Value {
+			values := through(stages, sums)
+			t.eachVector(func(n int64, at, lanes extent) { k.store(values[n], k.flat[result], at, lanes) })
+			return nil
+		}
+	}
+	k.ifEqual(k.closing != nil, b.depth.end, k.reductions[0].size, storing(k.closing), storing(nil))
 }
 
-// A step applies the formula to a tile, at one point of the reductions. It makes each term when it is
-// first needed, and only once for all the vectors that it is the same for.
+// ifEqual makes code that runs one branch if two extents are equal, and otherwise, or if that does not matter, the other.
+func (k *kernel) ifEqual(matters bool, x, y extent, then, otherwise func() []*ir.Value) []*ir.Value {
+	switch {
+	case !matters:
+		return otherwise()
+	case x == y:
+		return then()
+	}
+	return scf.IfElse(k.b, k.compare(arith.IntEQ, x, y), then, otherwise)
+}
+
+// eachVector visits the place of each in the result.
+func (t *tile) eachVector(visit func(n int64, at, lanes extent)) {
+	for r, row := range t.rows {
+		start := t.Add(row.place[result], t.offset[result])
+		for i := range t.panel.vectors {
+			visit(int64(r)*t.panel.vectors+i, t.plus(start, row.shifts[result]+i*t.lanes), t.lanesIn(t.panel, i))
+		}
+	}
+}
+
+func (t *tile) loadResult() (sums []*ir.Value) {
+	t.eachVector(func(_ int64, at, lanes extent) { sums = append(sums, t.load(t.flat[result], at, lanes)) })
+	return sums
+}
+
+// apply returns what a formula makes of the tile, at one point of the reductions.
+func (t *tile) apply(f formula, sums []*ir.Value, gone place, inPanel extent) []*ir.Value {
+	values := make([]*ir.Value, len(t.rows)*int(t.panel.vectors))
+	s := step{tile: t, formula: f, gone: gone, inPanel: inPanel, movingDown: t.height.moves() | 1<<result, movingAcross: t.columns.moves(),
+		sums: sums, made: make([]*ir.Value, len(f)*len(values)), starts: map[start]extent{}}
+	for n := range values {
+		values[n] = s.vector(len(f)-1, int64(n)/t.panel.vectors, int64(n)%t.panel.vectors)
+	}
+	return values
+}
+
+// A step makes each term of a formula when it is first needed, and only once for all the vectors that it is the same for.
 type step struct {
-	*kernel
-	block
-	panel
-	cursors                  []cursor
-	offset, gone             place
+	*tile
+	formula                  formula
+	gone                     place
 	inPanel                  extent
 	movingDown, movingAcross arraySet
 	sums                     []*ir.Value
@@ -204,7 +247,7 @@ type start struct {
 // vector returns a term for one vector of the tile.
 func (s *step) vector(term int, row, i int64) *ir.Value {
 	t := s.formula[term]
-	if t.kind == element && t.array == s.result() {
+	if t.kind == element && t.array == result {
 		return s.sums[row*s.panel.vectors+i]
 	}
 	if t.reads&s.movingDown == 0 {
@@ -213,7 +256,7 @@ func (s *step) vector(term int, row, i int64) *ir.Value {
 	if t.reads&s.movingAcross == 0 {
 		i = 0
 	}
-	made := &s.made[int64(term*len(s.sums))+row*s.panel.vectors+i]
+	made := &s.made[(int64(term*len(s.rows))+row)*s.panel.vectors+i]
 	switch {
 	case *made != nil:
 	case s.staysScalar(t):
@@ -225,9 +268,9 @@ func (s *step) vector(term int, row, i int64) *ir.Value {
 		}
 		*made = t.apply(s.b, s.vectorOf(t.value.Type()), operands)
 	case s.packed.has(t.array):
-		*made = s.load(s.panels[t.array], s.plus(s.inPanel, i*s.lanes), memref.Known(s.lanes))
+		*made = s.load(s.block.panels[t.array], s.plus(s.inPanel, i*s.lanes), memref.Known(s.lanes))
 	default:
-		*made = s.loadColumns(t.array, s.position(t.array, row), s.cursors[row].shifts[t.array], s.panel, i)
+		*made = s.loadColumns(t.array, s.position(t.array, row), s.rows[row].shifts[t.array], s.panel, i)
 	}
 	return *made
 }
@@ -245,7 +288,7 @@ func (s *step) staysScalar(t term) bool {
 func (s *step) scalar(term int, row int64) *ir.Value {
 	switch t := s.formula[term]; t.kind {
 	case element:
-		return memref.Load(s.b, s.flat[t.array], s.Value(s.plus(s.position(t.array, row), s.cursors[row].shifts[t.array])))
+		return memref.Load(s.b, s.flat[t.array], s.Value(s.plus(s.position(t.array, row), s.rows[row].shifts[t.array])))
 	case outside:
 		return t.value
 	default:
@@ -259,7 +302,7 @@ func (s *step) scalar(term int, row int64) *ir.Value {
 
 // position returns where a row has got to in an array, less its static shift.
 func (s *step) position(array int, row int64) extent {
-	key := start{array, s.cursors[row].place[array]}
+	key := start{array, s.rows[row].place[array]}
 	at, ok := s.starts[key]
 	if !ok {
 		at = s.Add(s.Add(key.row, s.offset[array]), s.gone[array])

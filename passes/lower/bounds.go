@@ -21,7 +21,7 @@ var CheckBounds = passes.BodyPass("generate-runtime-verification", "assert that 
 func checkBounds(ops *[]*ir.Op, body *ir.Region) {
 	*ops = (*ops)[:0]
 	body.Walk(func(op *ir.Op) {
-		if d := op.Def().Dialect(); d == memref.Dialect || d == vector.Dialect {
+		if d := op.Def().Dialect(); (d == memref.Dialect || d == vector.Dialect) && !needsNoCheck(op) {
 			*ops = append(*ops, op)
 		}
 	})
@@ -33,6 +33,17 @@ func checkBounds(ops *[]*ir.Op, body *ir.Region) {
 			c.check(op)
 		}
 	}
+}
+
+// needsNoCheck reports whether an op makes or accesses a memref that has [memref.InBoundsAttr].
+func needsNoCheck(op *ir.Op) bool {
+	switch typed := op.Typed().(type) {
+	case access:
+		op = typed.Memref().Op()
+	case vector.Access:
+		op = typed.Base().Op()
+	}
+	return op != nil && op.Attr(memref.InBoundsAttr) != nil
 }
 
 type checker struct{ *ir.Builder }
