@@ -98,10 +98,10 @@ func (s *Selector) unsignedQuotient(x asm.Reg, width, divisor int64) asm.Inst {
 	if IsPowerOfTwo(divisor) {
 		return s.target.Compute(ShiftRight, x, asm.NoReg, twos)
 	}
-	if m, shift := reciprocal(divisor, width, 0); shift < 64 && m != 0 && int64(bits.Len64(m))+width <= 64 {
+	if m, shift := Reciprocal(divisor, width, 0); shift < 64 && m != 0 && int64(bits.Len64(m))+width <= 64 {
 		return s.target.Compute(ShiftRight, s.apply(Times, x, int64(m)), asm.NoReg, shift)
 	}
-	switch m, shift := reciprocal(divisor, width, 64); {
+	switch m, shift := Reciprocal(divisor, width, 64); {
 	case m != 0 && shift == 64:
 		return s.target.Compute(High, x, asm.NoReg, int64(m))
 	case m != 0:
@@ -125,11 +125,11 @@ func (s *Selector) signedQuotient(x asm.Reg, width, divisor int64) asm.Inst {
 		return s.target.Compute(ShiftRightSigned, s.compute(AddShifted, x, signs, 64-log), asm.NoReg, log)
 	}
 	var product asm.Reg
-	m, shift := reciprocal(divisor, width, 0)
+	m, shift := Reciprocal(divisor, width, 0)
 	if m != 0 && shift < 64 && int64(bits.Len64(m))+width < 64 {
 		product = s.apply(Times, x, int64(m))
 	} else {
-		m, shift = reciprocal(divisor, width, 64)
+		m, shift = Reciprocal(divisor, width, 64)
 		if product, shift = s.apply(SignedHigh, x, int64(m)), shift-64; int64(m) < 0 {
 			product = s.compute(AddShifted, product, x, 0)
 		}
@@ -140,10 +140,10 @@ func (s *Selector) signedQuotient(x asm.Reg, width, divisor int64) asm.Inst {
 	return s.target.Compute(AddShifted, product, x, 63) // That is the floor, which is one short if x is negative.
 }
 
-// reciprocal returns 2^shift / divisor, rounded up, for the first shift from least at which the error
+// Reciprocal returns 2^shift / divisor, rounded up, for the first shift from least at which the error
 // is too small to change the quotient of a magnitude of up to 2^width. It is zero if that needs over
 // 64 bits. The divisor is no power of two.
-func reciprocal(divisor, width, least int64) (m uint64, shift int64) {
+func Reciprocal(divisor, width, least int64) (m uint64, shift int64) {
 	d := uint64(divisor)
 	for shift = max(width, least); shift < 64 || 1<<(shift-64) < d; shift++ {
 		m, rest := bits.Div64(1<<uint64(shift-64), 1<<shift, d)

@@ -82,7 +82,7 @@ func (s *Selector) surveyVector(op *ir.Op, v *value) bool {
 		s.makeAlias(v, op.Operand(0))
 		return true
 	case simd.HalfDef, simd.LaneDef:
-		if op.AttrAt(0).(ir.IntegerAttr).Int().IsZero() && v.kind.Class() == asm.Vector {
+		if op.AttrAt(0).(ir.IntegerAttr).Int().IsZero() && v.kind.Class() != asm.Int {
 			s.makeAlias(v, op.Operand(0))
 			return true
 		}

@@ -20,7 +20,7 @@ func operand(in *asm.Inst, index int8) asm.Reg {
 
 func needsEVEX(in *asm.Inst, r *row) bool {
 	regs := in.Regs[0].Set() | in.Regs[1].Set() | in.Regs[2].Set() | in.Regs[3].Set()
-	return r.flags&evexOnly != 0 || regs&HighVectorRegs != 0 || in.Size == 64 || in.Cond == Broadcast
+	return r.flags&evexOnly != 0 || regs&HighVectorRegs != 0 || in.Size == 64 || in.Cond == Broadcast || r.shape == binary && in.Regs[3] != asm.NoReg
 }
 
 // avxOpcode encodes the shortest VEX or EVEX prefix that can express in, and the opcode.
@@ -76,6 +76,8 @@ func evexOptions(in *asm.Inst, r *row) byte {
 	options := (1 ^ (fifthBit(operand(in, sh.vvvv)) | fifthBit(in.Mem.Index))) << 3
 	if sh.mask != absent {
 		options |= number(in.Regs[sh.mask])
+	} else if r.shape == binary && in.Regs[3] != asm.NoReg {
+		options |= number(in.Regs[3])
 	}
 	if r.shape == moveMasked {
 		options |= zeroes

@@ -86,7 +86,7 @@ func mnemonic(in asm.Inst, vex bool) string {
 	r := rowOf(in.Op)
 	name := r.name
 	switch {
-	case r.flags&scalar != 0, in.Op == FMADDS:
+	case r.flags&scalar != 0, FMADD213S <= in.Op && in.Op <= FMSUB231S:
 		name += map[uint8]string{4: "s", 8: "d"}[in.Size]
 	case r.flags&plusCond != 0:
 		name += strings.Fields("o no b ae e ne be a s ns p np l ge le g")[in.Cond]

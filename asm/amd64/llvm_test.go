@@ -42,7 +42,9 @@ var texts = [firstVector]string{
 	CVTSS2SD: "{v}cvtss2sd L0, {L1, }S2", CVTSD2SS: "{v}cvtsd2ss S0, {S1, }L2", CVTSI2SS: "{v}cvtsi2ss S0, {S1, }R2", CVTSI2SD: "{v}cvtsi2sd L0, {L1, }R2",
 	CVTTSS2SI: "{v}cvttss2si R0, S1", CVTTSD2SI: "{v}cvttsd2si R0, L1", UCOMISS: "{v}ucomiss S0, S1", UCOMISD: "{v}ucomisd L0, L1",
 	ANDPS: "{v}andps V0, {V1, }V2", ANDNPS: "{v}andnps V0, {V1, }V2", ORPS: "{v}orps V0, {V1, }V2", XORPS: "{v}xorps V0, {V1, }V2",
-	BLENDVPD: "vblendvpd V0, V1, V2, V3", FMADDS: "vfmadd213sP F0, F2, F3",
+	BLENDVPD:  "vblendvpd V0, V1, V2, V3",
+	FMADD213S: "vfmadd213sP F0, F2, F3", FMADD231S: "vfmadd231sP F0, F2, F3", FNMADD213S: "vfnmadd213sP F0, F2, F3",
+	FNMADD231S: "vfnmadd231sP F0, F2, F3", FMSUB213S: "vfmsub213sP F0, F2, F3", FMSUB231S: "vfmsub231sP F0, F2, F3",
 }
 
 var (

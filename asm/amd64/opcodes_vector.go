@@ -1,7 +1,8 @@
 package amd64
 
 // The opcodes on vectors and masks, named without the v that VEX adds. Size is the length of the vector,
-// and k is a mask register. A comment holds for the opcodes that follow it too.
+// and k is a mask register. An instruction of the form d, a, m may have
+// a k as its fourth register, and then leaves the other lanes of a vector d alone. A comment holds for the opcodes that follow it too.
 const (
 	// Integer arithmetic: d, a, m.
 
@@ -25,6 +26,8 @@ const (
 	PMULLD
 	PMULLQ
 	PMULUDQ
+	PMULDQ
+	PMULHUW
 	PMADDWD
 	PSADBW
 	PMADDUBSW
@@ -103,6 +106,14 @@ const (
 	FMADD213PD
 	FMADD231PS // a + b*m
 	FMADD231PD
+	FNMADD213PS // m - a*b
+	FNMADD213PD
+	FNMADD231PS // a - b*m
+	FNMADD231PD
+	FMSUB213PS // a*b - m
+	FMSUB213PD
+	FMSUB231PS // b*m - a
+	FMSUB231PD
 	PTERNLOGD // Imm is the truth table.
 	PERMT2W   // b picks from a and m.
 	PERMT2D
@@ -151,6 +162,8 @@ const (
 	PMOVWB   // d, a
 	PMOVDW
 	PMOVQD
+	PMOVDB // To a quarter of the width.
+	PMOVQW
 
 	// Comparisons that fill lanes: d, a, m.
 
@@ -283,7 +296,11 @@ const (
 	KANDN
 	KOR
 	KXOR
-	KZERO // d
+	KUNPCKBW // The low bits of b, then as many of a.
+	KUNPCKWD
+	KUNPCKDQ
+	KSHIFTR // d, a, Imm
+	KZERO   // d
 	KONES
 
 	// Moves of the lanes in a mask. Those that set a register clear its other lanes.

@@ -7,114 +7,119 @@ import "github.com/ksc/ksc/asm"
 // take their width from Inst.Size. So do those on one float, whose names lack the
 // last letter: ADDS is addss for 4 and addsd for 8.
 const (
-	MOV       = asm.FirstOpcode + iota // d, m
-	MOVI                               // d = Imm
-	STORE                              // Mem = a
-	STOREI                             // Mem = Imm
-	LEA                                // d = the address of Mem
-	MOVZXB                             // d, m
-	MOVZXW                             // d, m
-	MOVSXB                             // d, m
-	MOVSXW                             // d, m
-	MOVSXD                             // d, m
-	ADD                                // d, a, m
-	OR                                 // d, a, m
-	AND                                // d, a, m
-	SUB                                // d, a, m
-	XOR                                // d, a, m
-	IMUL                               // d, a, m
-	CMOV                               // d = Cond ? m : a
-	ADDI                               // d, a, Imm
-	ORI                                // d, a, Imm
-	ANDI                               // d, a, Imm
-	SUBI                               // d, a, Imm
-	XORI                               // d, a, Imm
-	IMULI                              // d, m, Imm
-	NEG                                // d, a
-	NOT                                // d, a
-	SHLI                               // d, a, Imm
-	SHRI                               // d, a, Imm
-	SARI                               // d, a, Imm
-	SHL                                // d, a, by cl
-	SHR                                // d, a, by cl
-	SAR                                // d, a, by cl
-	SHLX                               // d, m, b (BMI2)
-	SHRX                               // d, m, b (BMI2)
-	SARX                               // d, m, b (BMI2)
-	RORI                               // d, a, Imm
-	ROR                                // d, a, by cl
-	RORX                               // d, m, Imm (BMI2)
-	ANDN                               // d = ^a & m (BMI1)
-	BLSI                               // d = m & -m (BMI1)
-	BLSR                               // d = m & (m-1) (BMI1)
-	ADDMI                              // Mem += Imm
-	ADDM                               // Mem += a
-	ORM                                // Mem |= a
-	ANDM                               // Mem &= a
-	SUBM                               // Mem -= a
-	XORM                               // Mem ^= a
-	DIV                                // rax, rdx = rdx:rax divided by m
-	IDIV                               // The same, signed.
-	MULW                               // rdx:rax = rax * m
-	IMULW                              // The same, signed.
-	CMP                                // a, m
-	CMPI                               // m, Imm
-	TEST                               // a, m
-	TESTI                              // m, Imm
-	SETCC                              // The low byte of d = Cond
-	PUSH                               // a
-	POP                                // d
-	CALL                               // Mem is the target: a symbol or label.
-	CALLM                              // m holds the target.
-	JMP                                // As CALL. Assembler.Branch makes shorter jumps to labels.
-	JMPM                               // As CALLM.
-	RET                                //
-	RETI                               // Also pops Imm bytes.
-	UD2                                //
-	INT3                               //
-	BSF                                // d, m; sets the zero flag, and leaves d undefined, if m is zero
-	BSR                                // As BSF.
-	TZCNT                              // d, m (BMI1)
-	LZCNT                              // d, m (LZCNT)
-	POPCNT                             // d, m
-	BSWAP                              // d, a
-	XCHG                               // d = Mem and Mem = a, atomically
-	XADD                               // d = Mem and Mem += a, atomically
-	CMPXCHG                            // rax = Mem, and Mem = a if rax was equal to it, atomically
-	MFENCE                             //
-	MOVS                               // d = Mem
-	STORES                             // Mem = a
-	MOVAPS                             // d, m
-	MOVUPS                             // d, m
-	STOREUPS                           // Mem = a
-	MOVDTOX                            // Vector d = integer m; movq for Size 8
-	MOVDTOR                            // Integer d = vector a; movq for Size 8
-	MOVSLDUP                           // d, m
-	ZEROPS                             // d = 0
-	ADDS                               // d, a, m
-	SUBS                               // d, a, m
-	MULS                               // d, a, m
-	DIVS                               // d, a, m
-	MINS                               // d = a < m ? a : m
-	MAXS                               // d = a > m ? a : m
-	CMPS                               // d = the mask of a and m under the predicate Imm
-	SQRTS                              // d, a, m; a gives only the upper lanes, here and in the next six.
-	ROUNDSS                            // d, a, m, Imm
-	ROUNDSD                            // d, a, m, Imm
-	CVTSS2SD                           // d, a, m
-	CVTSD2SS                           // d, a, m
-	CVTSI2SS                           // d, a, m; Size is the integer's, here and in the next three.
-	CVTSI2SD                           // d, a, m
-	CVTTSS2SI                          // d, m
-	CVTTSD2SI                          // d, m
-	UCOMISS                            // a, m
-	UCOMISD                            // a, m
-	ANDPS                              // d, a, m
-	ANDNPS                             // d = ^a & m
-	ORPS                               // d, a, m
-	XORPS                              // d, a, m
-	BLENDVPD                           // d = b ? m : a, written d, a, m, b (AVX)
-	FMADDS                             // d = a*b + m, rounded once; d is a (FMA)
+	MOV        = asm.FirstOpcode + iota // d, m
+	MOVI                                // d = Imm
+	STORE                               // Mem = a
+	STOREI                              // Mem = Imm
+	LEA                                 // d = the address of Mem
+	MOVZXB                              // d, m
+	MOVZXW                              // d, m
+	MOVSXB                              // d, m
+	MOVSXW                              // d, m
+	MOVSXD                              // d, m
+	ADD                                 // d, a, m
+	OR                                  // d, a, m
+	AND                                 // d, a, m
+	SUB                                 // d, a, m
+	XOR                                 // d, a, m
+	IMUL                                // d, a, m
+	CMOV                                // d = Cond ? m : a
+	ADDI                                // d, a, Imm
+	ORI                                 // d, a, Imm
+	ANDI                                // d, a, Imm
+	SUBI                                // d, a, Imm
+	XORI                                // d, a, Imm
+	IMULI                               // d, m, Imm
+	NEG                                 // d, a
+	NOT                                 // d, a
+	SHLI                                // d, a, Imm
+	SHRI                                // d, a, Imm
+	SARI                                // d, a, Imm
+	SHL                                 // d, a, by cl
+	SHR                                 // d, a, by cl
+	SAR                                 // d, a, by cl
+	SHLX                                // d, m, b (BMI2)
+	SHRX                                // d, m, b (BMI2)
+	SARX                                // d, m, b (BMI2)
+	RORI                                // d, a, Imm
+	ROR                                 // d, a, by cl
+	RORX                                // d, m, Imm (BMI2)
+	ANDN                                // d = ^a & m (BMI1)
+	BLSI                                // d = m & -m (BMI1)
+	BLSR                                // d = m & (m-1) (BMI1)
+	ADDMI                               // Mem += Imm
+	ADDM                                // Mem += a
+	ORM                                 // Mem |= a
+	ANDM                                // Mem &= a
+	SUBM                                // Mem -= a
+	XORM                                // Mem ^= a
+	DIV                                 // rax, rdx = rdx:rax divided by m
+	IDIV                                // The same, signed.
+	MULW                                // rdx:rax = rax * m
+	IMULW                               // The same, signed.
+	CMP                                 // a, m
+	CMPI                                // m, Imm
+	TEST                                // a, m
+	TESTI                               // m, Imm
+	SETCC                               // The low byte of d = Cond
+	PUSH                                // a
+	POP                                 // d
+	CALL                                // Mem is the target: a symbol or label.
+	CALLM                               // m holds the target.
+	JMP                                 // As CALL. Assembler.Branch makes shorter jumps to labels.
+	JMPM                                // As CALLM.
+	RET                                 //
+	RETI                                // Also pops Imm bytes.
+	UD2                                 //
+	INT3                                //
+	BSF                                 // d, m; sets the zero flag, and leaves d undefined, if m is zero
+	BSR                                 // As BSF.
+	TZCNT                               // d, m (BMI1)
+	LZCNT                               // d, m (LZCNT)
+	POPCNT                              // d, m
+	BSWAP                               // d, a
+	XCHG                                // d = Mem and Mem = a, atomically
+	XADD                                // d = Mem and Mem += a, atomically
+	CMPXCHG                             // rax = Mem, and Mem = a if rax was equal to it, atomically
+	MFENCE                              //
+	MOVS                                // d = Mem
+	STORES                              // Mem = a
+	MOVAPS                              // d, m
+	MOVUPS                              // d, m
+	STOREUPS                            // Mem = a
+	MOVDTOX                             // Vector d = integer m; movq for Size 8
+	MOVDTOR                             // Integer d = vector a; movq for Size 8
+	MOVSLDUP                            // d, m
+	ZEROPS                              // d = 0
+	ADDS                                // d, a, m
+	SUBS                                // d, a, m
+	MULS                                // d, a, m
+	DIVS                                // d, a, m
+	MINS                                // d = a < m ? a : m
+	MAXS                                // d = a > m ? a : m
+	CMPS                                // d = the mask of a and m under the predicate Imm
+	SQRTS                               // d, a, m; a gives only the upper lanes, here and in the next six.
+	ROUNDSS                             // d, a, m, Imm
+	ROUNDSD                             // d, a, m, Imm
+	CVTSS2SD                            // d, a, m
+	CVTSD2SS                            // d, a, m
+	CVTSI2SS                            // d, a, m; Size is the integer's, here and in the next three.
+	CVTSI2SD                            // d, a, m
+	CVTTSS2SI                           // d, m
+	CVTTSD2SI                           // d, m
+	UCOMISS                             // a, m
+	UCOMISD                             // a, m
+	ANDPS                               // d, a, m
+	ANDNPS                              // d = ^a & m
+	ORPS                                // d, a, m
+	XORPS                               // d, a, m
+	BLENDVPD                            // d = b ? m : a, written d, a, m, b (AVX)
+	FMADD213S                           // d = a*b + m, rounded once; d is a (FMA)
+	FMADD231S                           // d = a + b*m
+	FNMADD213S                          // d = m - a*b
+	FNMADD231S                          // d = a - b*m
+	FMSUB213S                           // d = a*b - m
+	FMSUB231S                           // d = b*m - a
 	firstVector
 )
 
@@ -233,10 +238,15 @@ var table = [firstVector]row{
 	UCOMISS:   {"ucomiss", code{0, x0F, 0x2E, 0}, compare, sse | mem4, 0, 0, 0},
 	UCOMISD:   {"ucomisd", code{0x66, x0F, 0x2E, 0}, compare, sse | mem8 | evexW, 0, 0, 0},
 
-	ANDPS:    {"andps", code{0, x0F, 0x54, 0}, binary, vector | by4, commutes, 0, 0},
-	ANDNPS:   {"andnps", code{0, x0F, 0x55, 0}, binary, vector | by4, 0, 0, 0},
-	ORPS:     {"orps", code{0, x0F, 0x56, 0}, binary, vector | by4, commutes, 0, 0},
-	XORPS:    {"xorps", code{0, x0F, 0x57, 0}, binary, vector | by4, commutes, 0, 0},
-	BLENDVPD: {"blendvpd", code{0x66, x0F3A, 0x4B, 0}, blend, avx | noEVEX, 0, 0, 0},
-	FMADDS:   {"fmadd213s", code{0x66, x0F38, 0xA9, 0}, fused, vexOnly | wide, 0, 0, 0},
+	ANDPS:      {"andps", code{0, x0F, 0x54, 0}, binary, vector | by4, commutes, 0, 0},
+	ANDNPS:     {"andnps", code{0, x0F, 0x55, 0}, binary, vector | by4, 0, 0, 0},
+	ORPS:       {"orps", code{0, x0F, 0x56, 0}, binary, vector | by4, commutes, 0, 0},
+	XORPS:      {"xorps", code{0, x0F, 0x57, 0}, binary, vector | by4, commutes, 0, 0},
+	BLENDVPD:   {"blendvpd", code{0x66, x0F3A, 0x4B, 0}, blend, avx | noEVEX, 0, 0, 0},
+	FMADD213S:  {"fmadd213s", code{0x66, x0F38, 0xA9, 0}, fused, vexOnly | wide, commutes, 0, 0},
+	FMADD231S:  {"fmadd231s", code{0x66, x0F38, 0xB9, 0}, fused, vexOnly | wide, 0, 0, 0},
+	FNMADD213S: {"fnmadd213s", code{0x66, x0F38, 0xAD, 0}, fused, vexOnly | wide, commutes, 0, 0},
+	FNMADD231S: {"fnmadd231s", code{0x66, x0F38, 0xBD, 0}, fused, vexOnly | wide, 0, 0, 0},
+	FMSUB213S:  {"fmsub213s", code{0x66, x0F38, 0xAB, 0}, fused, vexOnly | wide, commutes, 0, 0},
+	FMSUB231S:  {"fmsub231s", code{0x66, x0F38, 0xBB, 0}, fused, vexOnly | wide, 0, 0, 0},
 }

@@ -34,7 +34,7 @@ func classesOf(op asm.Opcode) string {
 		return "vh"
 	case within(CVTPD2PS, PMOVQD), op == EXTRACTF32X8:
 		return "hv"
-	case op == EXTRACTF128:
+	case op == EXTRACTF128, op == PMOVDB, op == PMOVQW:
 		return "xv"
 	case within(PCMPBK, CMPSK):
 		return "kvv"

@@ -14,14 +14,16 @@ const (
 	afterClearing
 )
 
-// The pseudo-instructions. The last two are the instruction Imm, with a register for it to use up
-// and a mask, which is left out if it is full.
+// The pseudo-instructions. A gather or scatter is the instruction Imm, with a register for it to use up
+// and a mask, which is left out if it is full. For the last two, see [underMask].
 const (
-	same       = x86.NumOpcodes + iota // d is a, seen as a register of another size
-	sum                                // d = a + m: an add or a lea, whichever saves a move
-	setLowByte                         // d = a, with Cond as its low byte
-	gather                             // d, the spare register, the mask
-	scatter                            // The spare register, a, the mask
+	same          = x86.NumOpcodes + iota // d is a, seen as a register of another size
+	sum                                   // d = a + m: an add or a lea, whichever saves a move
+	setLowByte                            // d = a, with Cond as its low byte
+	gather                                // d, the spare register, the mask
+	scatter                               // The spare register, a, the mask
+	merging                               // d, which is a, a, m, the mask
+	maskedCompare                         // k, a, m, the mask
 )
 
 var pseudoForms = [...]asm.Form{
@@ -30,6 +32,8 @@ var pseudoForms = [...]asm.Form{
 	{Roles: [4]asm.Role{asm.Def | asm.Tied, asm.Use}},
 	{Roles: [4]asm.Role{asm.Def | asm.Early, asm.Def | asm.Early, asm.Use}},
 	{Roles: [4]asm.Role{asm.Def | asm.Early, asm.Use, asm.Use}},
+	{Roles: [4]asm.Role{asm.Def | asm.Tied, asm.Use, asm.Use | asm.MayBeMemory, asm.Use}},
+	{Roles: [4]asm.Role{asm.Def, asm.Use, asm.Use | asm.MayBeMemory, asm.Use}},
 }
 
 func (t *target) usesWideRegs() bool { return t.Frame.VectorBytes > 16 }
@@ -67,6 +71,8 @@ func (t *target) Encode(in *asm.Inst, rest []asm.Inst) {
 		t.placeSum(in)
 	case setLowByte:
 		in.Op = x86.SETCC
+	case merging, maskedCompare:
+		in.Op, in.Imm = asm.Opcode(in.Imm>>8), in.Imm&0xFF
 	case gather, scatter:
 		t.encodeScattered(in)
 		return

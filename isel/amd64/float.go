@@ -114,9 +114,43 @@ func (t *target) selectFPToInt(op *ir.Op) {
 // selectBitcast serves the casts between classes of register.
 func (t *target) selectBitcast(op *ir.Op) {
 	k := t.Kind(op.Result())
+	if in, ok := t.logicOnFloats(op.Operand(0)); ok {
+		t.Define(op, in)
+		return
+	}
 	opcode := x86.MOVDTOR
 	if k.IsFloat() {
 		opcode = x86.MOVDTOX
 	}
 	t.Define(op, x86.I(opcode, k.Size(), out, t.Reg(op.Operand(0))))
+}
+
+// logicOnFloats returns the instruction for a bitwise op on the bits of floats, which saves a trip through integer registers.
+func (t *target) logicOnFloats(v *ir.Value) (asm.Inst, bool) {
+	if !t.Absorbable(v) {
+		return asm.Inst{}, false
+	}
+	op, opcode := v.Op(), x86.XORPS
+	switch op.Def() {
+	case llvm.AndDef:
+		opcode = x86.ANDPS
+	case llvm.OrDef:
+		opcode = x86.ORPS
+	case llvm.XOrDef:
+	default:
+		return asm.Inst{}, false
+	}
+	floatBehind := func(bits *ir.Value) (*ir.Value, bool) {
+		if cast, ok := ir.DefinedBy[llvm.BitcastOp](bits); ok && t.Nearby(bits) {
+			return cast.Operand(0), t.Kind(cast.Operand(0)).IsFloat()
+		}
+		return nil, false
+	}
+	x, isFloat := floatBehind(op.Operand(0))
+	if y, ok := floatBehind(op.Operand(1)); isFloat && ok {
+		return x86.I(opcode, 16, out, t.Reg(x), t.Reg(y)), true
+	} else if bits, ok := t.Bits(op.Operand(1)); isFloat && ok {
+		return x86.I(opcode, 16, out, t.Reg(x), t.Lanes(bits)), true
+	}
+	return asm.Inst{}, false
 }

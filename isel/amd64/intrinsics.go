@@ -15,7 +15,7 @@ func (t *target) intrinsicRules() {
 	t.Rule(t.selectCttz, llvm.CttzDef)
 	t.Rule(t.selectFence, llvm.FenceDef)
 	if t.Level >= V3 {
-		t.Rule(t.selectFMA, llvm.FMADef)
+		t.Rule(func(op *ir.Op) { t.Define(op, t.unitFor(op).fusedMultiplyAdd(op)) }, llvm.FMADef)
 	}
 }
 
@@ -42,10 +42,6 @@ func (t *target) selectCttz(op *ir.Op) {
 	} else {
 		t.Define(op, t.onBits(op, x86.TZCNT))
 	}
-}
-
-func (t *target) selectFMA(op *ir.Op) {
-	t.Define(op, x86.I(x86.FMADDS, t.Kind(op.Result()).Size(), out, t.Reg(op.Operand(0)), t.Reg(op.Operand(1)), t.Reg(op.Operand(2))))
 }
 
 // selectFence has nothing to do for the weaker orderings: the processor lets only a load

@@ -63,8 +63,9 @@ func dwarfNumber(r asm.Reg) uint8 {
 
 type target struct {
 	*isel.Selector
-	asm  x86.Assembler
-	size int32 // Of the frame being encoded, below the saved registers.
+	asm         x86.Assembler
+	vectorRules ruleTable
+	size        int32 // Of the frame being encoded, below the saved registers.
 }
 
 // New returns a compiler for x86-64.

@@ -35,6 +35,7 @@ type ruleTable map[*ir.OpDef]*[isel.F64 + 1][V4 + 1]vectorRule
 var vectorRules = sync.OnceValue(func() ruleTable {
 	r := ruleTable{}
 	r.addIntegers()
+	r.addLogic()
 	r.addShifts()
 	r.addFloats()
 	r.addComparisons()
@@ -104,19 +105,29 @@ func levelOf(opcode asm.Opcode) isel.Level {
 
 func (t *target) addVectorRules() {
 	rule := t.selectVector
-	for def := range vectorRules() {
+	t.vectorRules = vectorRules()
+	for def := range t.vectorRules {
 		t.VectorRule(rule, def)
 	}
 }
 
 func (t *target) selectVector(op *ir.Op) {
-	data := dataOf(op)
-	u := unit{t, t.Kind(data), t.Lane(data)}
-	if in := ruleFor(op.Def(), u.lane, t.Level)(u, op); op.Result() == nil {
+	if in := t.instructionFor(op); op.Result() == nil {
 		t.Emit(in)
 	} else {
 		t.Define(op, in)
 	}
+}
+
+// instructionFor applies the rule for an op, which need not be the current one.
+func (t *target) instructionFor(op *ir.Op) asm.Inst {
+	u := t.unitFor(op)
+	return t.vectorRules[op.Def()][u.lane][t.Level](u, op)
+}
+
+func (t *target) unitFor(op *ir.Op) unit {
+	data := dataOf(op)
+	return unit{t, t.Kind(data), t.Lane(data)}
 }
 
 // dataOf returns the vector whose lanes decide the rule for an op.
@@ -245,6 +256,9 @@ func (r ruleTable) addFloats() {
 	r.each(llvm.FMulDef, plain, floats(x86.MULPS, x86.MULPD))
 	r.each(llvm.FDivDef, plain, floats(x86.DIVPS, x86.DIVPD))
 	r.each(llvm.SqrtDef, plain, floats(x86.SQRTPS, x86.SQRTPD))
+	r.add(llvm.FNegDef, V2, func(u unit, op *ir.Op) asm.Inst {
+		return u.inst(x86.XORPS, u.Reg(op.Operand(0)), u.number(u.lane, -1<<(u.lane.Bits()-1)))
+	}, floatLanes...)
 	r.add(llvm.FMADef, V3, unit.fusedMultiplyAdd, floatLanes...)
 	for def, mode := range map[*ir.OpDef]int64{
 		llvm.RoundEvenDef: toNearest, llvm.FloorDef: downward, llvm.CeilDef: upward, llvm.FTruncDef: towardZero,
@@ -252,17 +266,4 @@ func (r ruleTable) addFloats() {
 		round := func(u unit, op *ir.Op, opcode asm.Opcode) asm.Inst { return plain(u, op, opcode).WithImm(mode) }
 		r.each(def, round, floats(x86.ROUNDPS, x86.ROUNDPD))
 	}
-}
-
-// fusedMultiplyAdd overwrites the addend, as suits a running sum, unless that lives on and a factor does not.
-func (u unit) fusedMultiplyAdd(op *ir.Op) asm.Inst {
-	x, y, addend := op.Operand(0), op.Operand(1), op.Operand(2)
-	endsHere := func(v *ir.Value) bool { return v.OnlyUse() != nil && v.Constant() == nil && u.Nearby(v) }
-	if u.vectorFoldability(x) > u.vectorFoldability(y) {
-		x, y = y, x
-	}
-	if (endsHere(x) || endsHere(y)) && (addend.OnlyUse() == nil || u.vectorFoldability(addend) > u.vectorFoldability(y) || addend.Constant() != nil) {
-		return u.withVector(u.inst(u.lane.Pick(x86.FMADD213PS, x86.FMADD213PD), u.Reg(x), u.Reg(y)), 3, addend)
-	}
-	return u.withVector(u.inst(u.lane.Pick(x86.FMADD231PS, x86.FMADD231PD), u.Reg(addend), u.Reg(x)), 3, y)
 }

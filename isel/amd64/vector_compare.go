@@ -128,6 +128,9 @@ func (u unit) selectBlend(op *ir.Op) asm.Inst {
 			return u.inst(u.lane.Pick(x86.MINPS, x86.MINPD), u.Reg(x), u.Reg(y))
 		}
 	}
+	if in, ok := u.update(mask, yes, no); ok {
+		return in
+	}
 	switch known, isKnown := u.knownBytes(mask); {
 	case u.Level >= V4 && u.isZero(no) && u.isOnes(yes):
 		return u.inst(bySize(x86.PMOVM2B, x86.PMOVM2W, x86.PMOVM2D, x86.PMOVM2Q)[u.lane], u.Reg(mask))

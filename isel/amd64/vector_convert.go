@@ -66,6 +66,11 @@ func (u unit) pack(op *ir.Op) asm.Inst {
 	const depth = 4
 	lhs, rhs, narrow := op.Operand(0), op.Operand(1), int(u.lane.Size())/2
 	if whole, ok := u.halved(lhs, rhs); ok && u.Level >= V4 {
+		if inner, ok := ir.DefinedBy[simd.PackOp](whole); ok && u.Nearby(whole) {
+			if first, ok := u.halved(inner.LHS(), inner.RHS()); ok {
+				return x86.I(ints(0, x86.PMOVDB, x86.PMOVQW, 0)[u.lane], u.Kind(first).Size(), out, u.Reg(first))
+			}
+		}
 		return x86.I(ints(0, x86.PMOVWB, x86.PMOVDW, x86.PMOVQD)[u.lane], 2*u.kind.Size(), out, u.Reg(whole))
 	}
 	x, y := u.Reg(lhs), u.Reg(rhs)

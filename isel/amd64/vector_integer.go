@@ -1,6 +1,8 @@
 package amd64
 
 import (
+	"encoding/binary"
+
 	"github.com/ksc/ksc/asm"
 	x86 "github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/ir"
@@ -18,8 +20,11 @@ func (r ruleTable) addIntegers() {
 	r.each(llvm.AddDef, plain, adds)
 	r.each(llvm.SubDef, plain, subtracts)
 	r.add(llvm.MulDef, V2, unit.multiplyBytes, isel.I8)
-	r.add(llvm.MulDef, V2, unit.multiplyByHalves, isel.I64)
-	r.each(llvm.MulDef, plain, ints(0, x86.PMULLW, x86.PMULLD, x86.PMULLQ))
+	r.add(llvm.MulDef, V2, unit.multiplyQwords, isel.I64)
+	r.add(simd.MulHighDef, V2, unit.highOfDwords, isel.I32)
+	r.add(simd.MulHighDef, V3, unit.highOfQwords, isel.I64)
+	r.each(simd.MulHighDef, plain, ints(0, x86.PMULHUW, 0, 0))
+	r.each(llvm.MulDef, plain, ints(0, x86.PMULLW, x86.PMULLD, 0))
 	r.each(llvm.SMinDef, plain, ints(x86.PMINSB, x86.PMINSW, x86.PMINSD, x86.PMINSQ))
 	r.each(llvm.SMaxDef, plain, ints(x86.PMAXSB, x86.PMAXSW, x86.PMAXSD, x86.PMAXSQ))
 	r.each(llvm.UMinDef, plain, ints(x86.PMINUB, x86.PMINUW, x86.PMINUD, x86.PMINUQ))
@@ -30,45 +35,11 @@ func (r ruleTable) addIntegers() {
 	r.each(llvm.SSubSatDef, plain, ints(x86.PSUBSB, x86.PSUBSW, 0, 0))
 	r.each(llvm.USubSatDef, plain, ints(x86.PSUBUSB, x86.PSUBUSW, 0, 0))
 
-	r.each(llvm.AndDef, unit.and, bitwise(x86.KAND, x86.PAND, x86.ANDPS))
-	r.each(llvm.OrDef, unit.logic, bitwise(x86.KOR, x86.POR, x86.ORPS))
-	r.each(llvm.XOrDef, unit.logic, bitwise(x86.KXOR, x86.PXOR, x86.XORPS))
-
 	r.add(llvm.CtPopDef, V2, func(u unit, op *ir.Op) asm.Inst { return u.countOnes(u.Reg(op.Operand(0))) }, intLanes...)
 	r.add(llvm.CttzDef, V2, unit.countTrailingZeros, intLanes...)
 	r.add(llvm.CtlzDef, V2, unit.countLeadingZeros, intLanes...)
 	r.each(llvm.CtlzDef, plain, ints(0, 0, x86.PLZCNTD, x86.PLZCNTQ))
 	r.add(llvm.BitReverseDef, V2, unit.reverseBits, intLanes...)
-}
-
-func bitwise(mask, integer, float asm.Opcode) byLane {
-	return byLane{isel.I1: mask, isel.I8: integer, isel.I16: integer, isel.I32: integer, isel.I64: integer, isel.F32: float, isel.F64: float}
-}
-
-// complemented returns the vector or mask whose bits v flips.
-func (t *target) complemented(v *ir.Value) (*ir.Value, bool) {
-	if xor, ok := ir.DefinedBy[llvm.XOrOp](v); ok && t.Nearby(v) && t.isOnes(xor.RHS()) {
-		return xor.LHS(), true
-	}
-	return nil, false
-}
-
-func (u unit) and(op *ir.Op, opcode asm.Opcode) asm.Inst {
-	for i := range 2 {
-		if x, ok := u.complemented(op.Operand(i)); ok {
-			return u.inst(bitwise(x86.KANDN, x86.PANDN, x86.ANDNPS)[u.lane], u.Reg(x), u.Reg(op.Operand(1-i)))
-		}
-	}
-	return u.logic(op, opcode)
-}
-
-func (u unit) logic(op *ir.Op, opcode asm.Opcode) asm.Inst {
-	if u.kind != isel.Mask {
-		return plain(u, op, opcode)
-	} else if x, ok := u.complemented(op.Result()); ok {
-		return u.inst(x86.KNOT, u.Reg(x))
-	}
-	return u.inst(opcode, u.Reg(op.Operand(0)), u.Reg(op.Operand(1)))
 }
 
 // multiplyBytes multiplies the even bytes and the odd ones apart, in words.
@@ -78,13 +49,50 @@ func (u unit) multiplyBytes(op *ir.Op) asm.Inst {
 	return u.inst(x86.POR, u.do(x86.PAND, u.do(x86.PMULLW, x, y), low), odd)
 }
 
+func (u unit) multiplyQwords(op *ir.Op) asm.Inst {
+	switch x, y := op.Operand(0), op.Operand(1); {
+	case u.fitsSigned(x) && u.fitsSigned(y):
+		return plain(u, op, x86.PMULDQ)
+	case u.Level >= V4 && (!u.hasNoUpperHalves(x) || !u.hasNoUpperHalves(y)):
+		return plain(u, op, x86.PMULLQ)
+	}
+	return u.multiplyByHalves(op)
+}
+
+// highOfDwords multiplies the even lanes and the odd ones apart.
+func (u unit) highOfDwords(op *ir.Op) asm.Inst {
+	x, y, lanes := u.Reg(op.Operand(0)), op.Operand(1), u.size()/4
+	even, odd := u.do(x86.PMULUDQ, x, u.Reg(y)), u.do(x86.PMULUDQ, u.upperHalves(x), u.upperHalvesOf(y))
+	return u.shuffle(picksOf(lanes, func(i int) int { return i | 1 + i%2*lanes }).bytes(4), even, odd)
+}
+
+// highOfQwords adds up the four products of halves, in an order in which no sum overflows.
+func (u unit) highOfQwords(op *ir.Op) asm.Inst {
+	x, y := u.Reg(op.Operand(0)), u.Reg(op.Operand(1))
+	xHigh, yHigh := u.upperHalves(x), u.upperHalvesOf(op.Operand(1))
+	first := u.do(x86.PADDQ, u.do(x86.PMULUDQ, xHigh, y), u.upperHalves(u.do(x86.PMULUDQ, x, y)))
+	second := u.do(x86.PADDQ, u.do(x86.PMULUDQ, x, yHigh), u.do(x86.PAND, first, u.number(isel.I64, 1<<32-1)))
+	return u.inst(x86.PADDQ, u.do(x86.PADDQ, u.do(x86.PMULUDQ, xHigh, yHigh), u.upperHalves(first)), u.upperHalves(second))
+}
+
+// upperHalves moves that of each 64 bits down.
+func (u unit) upperHalves(x asm.Reg) asm.Reg { return u.reg(u.inst(x86.PSRLQI, x).WithImm(32)) }
+
+// upperHalvesOf may leave anything above them.
+func (u unit) upperHalvesOf(v *ir.Value) asm.Reg {
+	if bytes, ok := u.knownBytes(v); ok {
+		return u.repeated(bytes[4:] + bytes[:4])
+	}
+	return u.upperHalves(u.Reg(v))
+}
+
 // multiplyByHalves builds a product of 64 bits from those of 32.
 func (u unit) multiplyByHalves(op *ir.Op) asm.Inst {
 	product := u.inst(x86.PMULUDQ, u.Reg(op.Operand(0)), u.Reg(op.Operand(1)))
 	cross := asm.NoReg
 	for i := range 2 {
 		if x := op.Operand(i); !u.hasNoUpperHalves(x) {
-			term := u.do(x86.PMULUDQ, u.reg(u.shift(right, u.Reg(x), 32)), u.Reg(op.Operand(1-i)))
+			term := u.do(x86.PMULUDQ, u.upperHalvesOf(x), u.Reg(op.Operand(1-i)))
 			if cross != asm.NoReg {
 				term = u.do(x86.PADDQ, cross, term)
 			}
@@ -102,7 +110,22 @@ func (u unit) hasNoUpperHalves(v *ir.Value) bool {
 	for ; ok && bytes != ""; bytes = bytes[8:] {
 		ok = bytes[4:8] == "\x00\x00\x00\x00"
 	}
+	if shift, isShift := ir.DefinedBy[simd.LShrOp](v); isShift {
+		return shift.Amount() >= 32
+	} else if and, isAnd := ir.DefinedBy[llvm.AndOp](v); isAnd && and.RHS().Constant() != nil {
+		return u.hasNoUpperHalves(and.RHS())
+	}
 	return ok || v.Op() != nil && v.Op().Def() == simd.ZExtDef
+}
+
+// fitsSigned reports whether each lane of 64 bits is plainly its lower half, extended with the sign.
+func (u unit) fitsSigned(v *ir.Value) bool {
+	bytes, ok := u.knownBytes(v)
+	for ; ok && bytes != ""; bytes = bytes[8:] {
+		n := int64(binary.LittleEndian.Uint64([]byte(bytes[:8])))
+		ok = n == int64(int32(n))
+	}
+	return ok || v.Op() != nil && v.Op().Def() == simd.SExtDef
 }
 
 // byNibble looks up the low and the high half of each byte of x in tables of 16, and adds what it finds.

@@ -126,6 +126,10 @@ func (u unit) join(op *ir.Op) asm.Inst {
 	if u = u.sized(u.Kind(op.Result())); u.IsUndefined(u.Unaliased(high)) {
 		return u.inst(same, low)
 	}
+	if quarters, ok := u.Absorbed(high, simd.JoinDef); ok && u.vectorFoldability(quarters.Operand(0)) > 1 { // From memory, an insertion is only a blend.
+		low = u.reg(u.withVector(u.inst(x86.INSERTF128, low).WithImm(2), 2, quarters.Operand(0)))
+		return u.withVector(u.inst(x86.INSERTF128, low).WithImm(3), 2, quarters.Operand(1))
+	}
 	return u.withVector(u.upperHalfFrom(low, asm.NoReg), 2, high)
 }
 

@@ -17,6 +17,11 @@ func (t *target) floatRules() {
 	t.Rule(t.selectFMul, llvm.FMulDef)
 	t.Rule(func(op *ir.Op) { t.changeSign(op, a64.FNEG, llvm.FMulDef, a64.FNMUL) }, llvm.FNegDef)
 	t.Rule(func(op *ir.Op) { t.changeSign(op, a64.FABS, llvm.FSubDef, a64.FABD) }, llvm.FAbsDef)
+	// The instructions on vectors do as well for the first lane alone.
+	t.Rule(func(op *ir.Op) { t.Define(op, t.lanewise(op, a64.FMIN)) }, llvm.MinimumDef)
+	t.Rule(func(op *ir.Op) { t.Define(op, t.lanewise(op, a64.FMAX)) }, llvm.MaximumDef)
+	t.Rule(func(op *ir.Op) { t.Define(op, t.extremeNumbers(op, a64.FMINNM)) }, llvm.MinNumDef)
+	t.Rule(func(op *ir.Op) { t.Define(op, t.extremeNumbers(op, a64.FMAXNM)) }, llvm.MaxNumDef)
 	t.Rule(t.selectCopySign, llvm.CopySignDef)
 
 	t.Rule(func(op *ir.Op) { t.unary(op, a64.FSQRT) }, llvm.SqrtDef)

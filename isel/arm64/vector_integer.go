@@ -15,6 +15,7 @@ func integerRows() []vectorRow {
 		{llvm.AddDef, integers, (*target).addLanes, a64.VADD},
 		{llvm.SubDef, integers, (*target).subtractLanes, a64.VSUB},
 		{llvm.MulDef, integers, (*target).multiplyLanes, a64.VMUL},
+		{simd.MulHighDef, i16 | i32, (*target).highProducts, a64.UMULL},
 		{llvm.AbsDef, integers, lanewise, a64.VABS},
 		{llvm.SMinDef, upTo32, lanewise, a64.SMIN},
 		{llvm.SMaxDef, upTo32, lanewise, a64.SMAX},
@@ -90,6 +91,12 @@ func (t *target) multiplyLanes(op *ir.Op, opcode asm.Opcode) asm.Inst {
 	crossed := t.vector(a64.VMUL, 4, x, t.vector(a64.REV64, 4, y, asm.NoReg))
 	high := t.Fresh(isel.V16, t.then(asm.I(a64.UADDLP, 8, out, crossed), a64.SHL, 8).WithImm(32))
 	return asm.I(a64.UMLAL, 8, out, high, t.vector(a64.XTN, 8, x, asm.NoReg), t.vector(a64.XTN, 8, y, asm.NoReg))
+}
+
+func (t *target) highProducts(op *ir.Op, opcode asm.Opcode) asm.Inst {
+	size := t.laneSize(op.Result())
+	products := asm.I(opcode, 2*size, out, t.Reg(op.Operand(0)), t.Reg(op.Operand(1)))
+	return asm.I(a64.UZP2, size, out, t.Fresh(isel.V16, products), t.Fresh(isel.V16, products.WithCond(a64.High)))
 }
 
 // product returns the instruction that multiplies x and y. It is byLane if either repeats one lane.

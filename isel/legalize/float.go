@@ -195,24 +195,33 @@ func (e *emitter) toInteger(x value, t ir.Type, isSigned bool) value {
 	return e.choose(e.isNegative(exponent), e.resize(e.toInteger(x, ir.I64, signed), width, signed), large)
 }
 
-// boundedBy is [emitter.extremeFloat] for a vector and a constant with which one comparison will do.
+// boundedBy is [emitter.extremeFloat] for a constant with which one comparison will do.
 func (e *emitter) boundedBy(p arith.FloatPredicate, keepsNaN bool, x, bound value) (value, bool) {
-	if !x.isVector() || x.lane() != x.elem() || x.isWide() {
+	if isHalf(x.elem()) {
 		return value{}, false
 	}
-	bits, isKnown := bound.knownSplat()
-	if !isKnown {
-		return value{}, false
+	bits, isKnown := knownBits(bound.parts[0])
+	if x.isVector() {
+		n, ok := bound.knownSplat()
+		bits, isKnown = n.Signed(), ok
 	}
-	switch n := ir.NumberOf(x.elem(), bits).(ir.FloatAttr).Float(); {
-	case math.IsNaN(n), n == 0 && (math.Signbit(n) || p == arith.FloatOLT):
-		return value{}, false
-	case !keepsNaN:
-		return e.choose(e.compareFloats(p, x, bound), x, bound), true
-	case n == 0: // The sum turns -0 into +0.
-		return e.arithmetic(llvm.FAddDef, e.choose(e.compareFloats(p, bound, x), bound, x), bound), true
+	n := ir.NumberOf(x.elem(), ir.IntOf(x.width(), bits)).(ir.FloatAttr).Float()
+	winsTies := math.Signbit(n) == (p == arith.FloatOLT)
+	switch {
+	case !isKnown || math.IsNaN(n):
+	case !keepsNaN && (n != 0 || winsTies):
+		return e.preferring(p, x, bound), true
+	case keepsNaN && (n != 0 || !winsTies):
+		return e.preferring(p, bound, x), true
+	case keepsNaN && p == arith.FloatOGT: // The sum turns -0 into +0.
+		return e.arithmetic(llvm.FAddDef, e.preferring(p, bound, x), bound), true
 	}
-	return e.choose(e.compareFloats(p, bound, x), bound, x), true
+	return value{}, false
+}
+
+// preferring returns a if it is strictly less than b, or for FloatOGT greater, and else b. That is one instruction on amd64.
+func (e *emitter) preferring(p arith.FloatPredicate, a, b value) value {
+	return e.choose(e.compareFloats(p, a, b), a, b)
 }
 
 // extremeFloat returns the lesser of two floats for FloatOLT, and the greater for FloatOGT,
@@ -221,17 +230,36 @@ func (e *emitter) extremeFloat(p arith.FloatPredicate, keepsNaN bool, a, b value
 	if bounded, ok := e.boundedBy(p, keepsNaN, a, b); ok {
 		return bounded
 	}
-	x, y := e.promoted(a), e.promoted(b)
-	merge := llvm.AndDef
-	if p == arith.FloatOLT {
-		merge = llvm.OrDef
+	// These two differ only if they are zeros of both signs, or one is a NaN. Its bits and any others make a NaN.
+	x, y := e.bitsOf(e.preferring(p, a, b)), e.bitsOf(e.preferring(p, b, a))
+	float := func(bits value) value { return e.bitcast(bits, a.t) }
+	var extreme value
+	switch {
+	case p == arith.FloatOLT:
+		extreme = float(e.or(x, y))
+	case !keepsNaN:
+		extreme = float(e.and(x, y))
+	case isHalf(a.elem()) || a.isVector() && e.vectors.MaskRegisters: // There, all this logic is one instruction.
+		extreme = float(e.xor(e.or(x, y), e.signBit(e.xor(x, y))))
+	default:
+		extreme = e.arithmetic(llvm.FSubDef, float(e.or(x, y)), float(e.xor(x, y)))
 	}
-	tie := e.bitcast(e.wrapping(merge, e.bitsOf(a), e.bitsOf(b)), a.t)
-	ordered := e.choose(e.compareFloats(arith.FloatOEQ, x, y), tie, e.choose(e.compareFloats(p, x, y), a, b))
 	if keepsNaN {
-		return e.choose(e.compareFloats(arith.FloatUNO, x, y), e.arithmetic(llvm.FAddDef, a, b), ordered)
+		return extreme
 	}
-	return e.choose(e.compareFloats(arith.FloatUNO, y, y), a, ordered)
+	return e.choose(e.compareFloats(arith.FloatUNO, a, b), e.choose(e.compareFloats(arith.FloatUNO, a, a), b, a), extreme)
+}
+
+// expandExtreme takes the liberties that the flags of a minimum or a maximum allow.
+func (l *legalizer) expandExtreme(op *ir.Op, x []value) value {
+	const carefree = llvm.NoNaNs | llvm.NoSignedZeros
+	switch def := op.Def(); {
+	case (llvm.MaximumOp{Op: op}).FastmathFlags()&carefree != carefree || l.vectors.Has(def, x[0].elem()):
+		return l.combine(def, x[0], x[1])
+	case def == llvm.MinimumDef || def == llvm.MinNumDef:
+		return l.preferring(arith.FloatOLT, x[0], x[1])
+	}
+	return l.preferring(arith.FloatOGT, x[0], x[1])
 }
 
 // isInClasses tests a float against a mask of classes. From bit 0 they are the signalling

@@ -45,6 +45,7 @@ type legalizer struct {
 	edges      []pendingEdge
 	admitted   ir.Type // The last one, since a chain of ops has the same.
 	hasVectors bool
+	widths     maskWidths
 	err        error
 }
 
@@ -75,7 +76,7 @@ func (l *legalizer) run(op *ir.Op) error {
 	if l.isFinished(fn) {
 		return nil
 	}
-	l.fn, l.err, l.slots, l.slab = fn, nil, nil, nil
+	l.fn, l.err, l.slots, l.slab, l.widths = fn, nil, nil, nil, nil
 	l.memo, l.derivations, l.forks, l.isUnshared, l.hasVectors = nil, nil, nil, nil, false
 	l.split, l.stale, l.edges = ir.Zeroed(l.split, body.Arena().NumValues()), l.stale[:0], l.edges[:0]
 	l.dominance.Compute(body)
@@ -230,6 +231,9 @@ func (l *legalizer) rewrite(op *ir.Op) {
 			l.misfit(op)
 			return
 		}
+		if x.isMask() && op.Has(ir.NoMemoryEffect) && !x.isConstant() && op.Def() != llvm.InsertElementDef {
+			x = l.suited(x, l.widthFor(result)) // Here, and once, rather than at each user.
+		}
 		l.replace(result, x)
 	}
 	op.Erase()
@@ -284,7 +288,11 @@ func (l *legalizer) splitArgs(block *ir.Block) {
 		if !l.admit(l.fn.Op, arg.Type()) {
 			return
 		}
-		l.replace(arg, l.generate(arg.Type(), block.AddArg))
+		if t := arg.Type(); isMask(arg) {
+			l.replace(arg, l.assemble(t, l.maskLayout(simd.Lanes(t), l.widthFor(arg)), func(part ir.Type, _ int) *ir.Value { return block.AddArg(part) }))
+		} else {
+			l.replace(arg, l.generate(t, block.AddArg))
+		}
 	}
 }
 
@@ -293,12 +301,16 @@ func (l *legalizer) branch(op *ir.Op, operands ...*ir.Value) *ir.Op {
 	first, edges := len(l.edges), op.Successors()
 	for i := range edges {
 		var parts []*ir.Value
-		for _, arg := range ir.ValuesOf(edges[i].Args()) {
-			parts = append(parts, l.canonical(l.valueOf(arg)).parts...)
+		for j, arg := range ir.ValuesOf(edges[i].Args()) {
+			x := l.valueOf(arg)
+			if x.isMask() {
+				x = l.maskFor(x, l.widthFor(edges[i].Target().Args()[j]))
+			}
+			parts = append(parts, x.parts...)
 		}
 		l.edges = append(l.edges, pendingEdge{nil, edges[i].Target(), parts})
 	}
-	twin := l.copyOf(op, nil, operands...) // After the ops that make masks canonical.
+	twin := l.copyOf(op, nil, operands...) // After the ops that convert masks.
 	for i := range edges {
 		l.edges[first+i].from = twin
 	}

@@ -90,7 +90,7 @@ func binary(method func(e *emitter, def *ir.OpDef, x, y value) value) expansion 
 
 // combine applies one of the ops that a reduction can repeat.
 func (e *emitter) combine(def *ir.OpDef, x, y value) value {
-	if e.has(def, x) {
+	if e.has(def, x) || (x.t == ir.F32 || x.t == ir.F64) && e.vectors.Has(def, x.t) {
 		return e.emit(def, x.t, x, y)
 	}
 	switch def {
@@ -197,7 +197,7 @@ func (t *ruleTable) addFloats() {
 }
 
 func (t *ruleTable) addFloatIntrinsics() {
-	t.add(always, binary((*emitter).combine), llvm.MinNumDef, llvm.MinimumDef, llvm.MaxNumDef, llvm.MaximumDef)
+	t.add(always, (*legalizer).expandExtreme, llvm.MinNumDef, llvm.MinimumDef, llvm.MaxNumDef, llvm.MaximumDef)
 
 	// The rounding mode is always the default.
 	t.add(always, func(l *legalizer, _ *ir.Op, x []value) value { return l.arithmetic(llvm.RoundEvenDef, x[0]) }, llvm.RintDef, llvm.NearbyIntDef)

@@ -18,7 +18,7 @@ type layout struct {
 }
 
 // maskWidth is the width of the lanes that a mask suits where its maker cannot be seen: in an
-// aggregate, or as an argument. Elsewhere it suits what it was made from, and its parts tell what that was.
+// aggregate, or as a function's argument. Elsewhere [maskWidths] chooses, and its parts tell the choice.
 const maskWidth = 32
 
 func (tg *target) layoutOf(count int, elem ir.Type) layout {

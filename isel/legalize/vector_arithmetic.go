@@ -76,40 +76,6 @@ func (e *emitter) shiftVector(def *ir.OpDef, x value, n int) value {
 	return e.sub(e.xor(e.lshr(x, n), sign), sign)
 }
 
-// divideVectors is [emitter.divide] for vectors whose elements fill their lanes. No machine has that, but a
-// float with more digits than the integers never rounds their quotient up to the next whole number.
-// Only scalar code reports a division by zero, so the divisors must be known.
-func (e *emitter) divideVectors(def *ir.OpDef, x, y value) value {
-	isSigned := def == llvm.SDivDef || def == llvm.SRemDef
-	divisor, isUniform := y.knownSplat()
-	isPower := isUniform && divisor.Signed() > 0 && bits.OnesCount64(divisor.Unsigned()) == 1
-	isSafe := y.isConstant() && x.width() <= 32
-	for i := 0; isSafe && i < y.count(); i++ {
-		isSafe = y.knownAt(i) != 0
-	}
-	switch n := bits.TrailingZeros64(divisor.Unsigned()); {
-	case isPower && def == llvm.UDivDef:
-		return e.lshr(x, n)
-	case isPower && def == llvm.URemDef:
-		return e.and(x, e.number(x.t, 1<<n-1))
-	case isPower && def == llvm.SDivDef:
-		return e.ashr(e.add(x, e.and(e.fill(x, signed), e.number(x.t, 1<<n-1))), n)
-	case isPower:
-		return e.sub(x, e.shl(e.divideVectors(llvm.SDivDef, x, y), n))
-	case !isSafe:
-		return e.emit(def, x.t, x, y)
-	}
-	float := ir.F64
-	if x.width() < 32 {
-		float = ir.F32
-	}
-	quotient := e.toInteger(e.arithmetic(llvm.FDivDef, e.toFloat(x, float, isSigned), e.toFloat(y, float, isSigned)), x.t, isSigned)
-	if def == llvm.SDivDef || def == llvm.UDivDef {
-		return quotient
-	}
-	return e.sub(x, e.mul(quotient, y))
-}
-
 // reduce combines the elements of a vector, in any order. The machine may have the whole reduction.
 func (e *emitter) reduce(whole, step *ir.OpDef, x value) value {
 	count := x.count()

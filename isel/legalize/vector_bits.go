@@ -124,6 +124,20 @@ func (e *emitter) fromWords(t ir.Type, words []value) value {
 func (e *emitter) reduceMask(step *ir.OpDef, x value) value {
 	needsAll := step == llvm.AndDef || step == llvm.MulDef || step == llvm.UMinDef || step == llvm.SMaxDef
 	isParity := step == llvm.AddDef || step == llvm.XOrDef
+	merge := llvm.OrDef
+	if isParity {
+		merge = llvm.XOrDef
+	} else if needsAll {
+		merge = llvm.AndDef
+	}
+	x = e.merged(merge, e.original(x))
+	if lanes := e.whole(x.parts[0]); !isParity && x.lane() != ir.I1 && x.count() == lanes.count() && e.vectors.Has(llvm.ReduceUMaxDef, ir.I32) {
+		narrow, extreme := e.recast(x.only(), integer(min(lanes.width(), 32))), llvm.ReduceUMaxDef
+		if needsAll {
+			extreme = llvm.ReduceUMinDef
+		}
+		return e.resize(e.whole(e.create(extreme, ir.ElementOf(narrow.Type()), narrow)), 1, unsigned)
+	}
 	total := e.number(ir.I64, 0)
 	for i, word := range e.words(x) {
 		if needsAll {
@@ -145,4 +159,17 @@ func (e *emitter) reduceMask(step *ir.OpDef, x value) value {
 		return e.compareTo(arith.IntEQ, total, 0)
 	}
 	return e.compareTo(arith.IntNE, total, 0)
+}
+
+// merged combines the parts of a mask into one, if it fills them all.
+func (e *emitter) merged(def *ir.OpDef, x value) value {
+	t := x.parts[0].Type()
+	if x.count() != len(x.parts)*simd.Lanes(t) {
+		return x
+	}
+	part := x.parts[0]
+	for _, next := range x.parts[1:] {
+		part = e.b.Create(def, t, part, next).Result()
+	}
+	return e.whole(part).as(ir.I1)
 }

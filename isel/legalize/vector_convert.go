@@ -76,7 +76,11 @@ func (e *emitter) resizeVector(x value, width int, isSigned bool) value {
 		extend = simd.SExtDef
 	}
 	for x.width() < container(width) {
-		x = e.widen(extend, x, integer(2*x.width()))
+		wider := e.widen(extend, x, integer(2*x.width()))
+		if x.width() == 32 && (isSigned || from < 32) { // A gather can take twice as many of those.
+			e.derive(derivation{result: wider, source: x})
+		}
+		x = wider
 	}
 	for x.width() > container(width) {
 		x = e.pack(x)
@@ -92,8 +96,8 @@ func (e *emitter) toFloatVector(x value, float ir.Type, isSigned bool) value {
 		return e.convert(e.toFloat(x, ir.F32, isSigned), float)
 	case float == ir.BF16 && width <= ir.F64.Precision():
 		return e.convert(e.toFloat(x, ir.F64, isSigned), float)
-	case float != ir.F64 && width > 32: // By way of f64 it would be rounded twice.
-		return e.fromElements(e.unroll([]value{x}, func(n []value) value { return e.toFloat(n[0], float, isSigned) }))
+	case float != ir.F64 && width > 32:
+		return e.convert(e.toFloat(e.fitForDouble(e.resize(x, wordBits, isSigned), isSigned), ir.F64, isSigned), float)
 	case width < 32 || x.isOdd():
 		return e.toFloat(e.resize(x, max(container(width), 32), isSigned), float, signed)
 	case width < ir.BitWidth(float) && !e.has(simd.SIToFPDef, x):
@@ -111,6 +115,17 @@ func (e *emitter) toFloatVector(x value, float ir.Type, isSigned bool) value {
 	// Each half is exact, so their sum is the one rounding.
 	high, low := e.toFloat(e.lshr(x, width/2), float, signed), e.toFloat(e.and(x, e.number(x.t, 1<<(width/2)-1)), float, signed)
 	return e.arithmetic(llvm.FAddDef, e.arithmetic(llvm.FMulDef, high, e.float(high.t, math.Ldexp(1, width/2))), low)
+}
+
+// fitForDouble rounds to odd the i64 that have too many digits for an f64, so that a narrower float is rounded only once.
+func (e *emitter) fitForDouble(x value, isSigned bool) value {
+	const digits, dropped = 53, 1<<11 - 1
+	fits := e.compareTo(arith.IntULT, x, 1<<digits)
+	if isSigned {
+		fits = e.compareTo(arith.IntULT, e.add(x, e.number(x.t, 1<<digits)), 2<<digits)
+	}
+	sticky := e.add(e.and(x, e.number(x.t, dropped)), e.number(x.t, dropped))
+	return e.choose(fits, x, e.and(e.or(x, sticky), e.number(x.t, ^dropped)))
 }
 
 // toIntegerVector is [emitter.toInteger] for a vector of f32 or f64.

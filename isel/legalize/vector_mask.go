@@ -29,7 +29,7 @@ func (e *emitter) derivationOf(x value) (derivation, bool) {
 	return d, d.result.t == x.t && slices.Equal(d.result.parts, x.parts)
 }
 
-// original returns a mask as it was before it was made canonical.
+// original returns a mask as it was before [emitter.suited] converted it, or integers before they were extended from i32.
 func (e *emitter) original(mask value) value {
 	if d, ok := e.derivationOf(mask); ok {
 		return d.source
@@ -42,16 +42,26 @@ func (e *emitter) canonical(x value) value {
 	if !x.isMask() {
 		return x
 	}
-	y := e.maskFor(x, maskWidth)
+	return e.suited(x, maskWidth)
+}
+
+// suited is maskFor, but remembers the mask that it was given.
+func (e *emitter) suited(x value, width int) value {
+	y := e.maskFor(x, width)
 	if y.parts[0] != x.parts[0] && y.parts[0].Type() != x.parts[0].Type() {
 		e.derive(derivation{result: y, source: e.original(x)})
 	}
 	return y
 }
 
-// widthOfMask returns the width of the lanes that the first of some masks suits, leaving aside constants.
+// widthOfMask returns the width of the lanes that some masks suit, leaving aside constants: that
+// of their originals if those agree, and else that of the first as it is now.
 func (e *emitter) widthOfMask(masks ...value) int {
-	mask := e.original(masks[max(0, slices.IndexFunc(masks, func(x value) bool { return !x.isConstant() }))])
+	first := masks[max(0, slices.IndexFunc(masks, func(x value) bool { return !x.isConstant() }))]
+	mask := e.original(first)
+	if slices.ContainsFunc(masks, func(x value) bool { return !x.isConstant() && e.original(x).parts[0].Type() != mask.parts[0].Type() }) {
+		mask = first
+	}
 	if mask.lane() != ir.I1 {
 		return ir.BitWidth(mask.lane())
 	}
@@ -77,7 +87,15 @@ func (e *emitter) maskFor(mask value, width int) value {
 	case mask.lane() != ir.I1:
 		return e.maskFor(e.isNegative(mask.as(mask.lane())), width)
 	}
-	return e.maskOfWords(mask.t, l, e.words(mask))
+	held := simd.Lanes(mask.parts[0].Type())
+	if min(held, l.lanes) < 8 {
+		return e.maskOfWords(mask.t, l, e.words(mask))
+	}
+	return e.assemble(mask.t, l, func(t ir.Type, i int) *ir.Value {
+		return e.fromPieces(t, min(held, l.lanes), i*l.lanes, func(t ir.Type, first int) *ir.Value {
+			return e.piece(mask.parts[min(first/held, len(mask.parts)-1)], simd.Lanes(t), first%held/simd.Lanes(t))
+		})
+	})
 }
 
 // maskAsLanes returns a mask as integers that are all ones or all zeros.

@@ -204,7 +204,9 @@ func (l *legalizer) expandAddresses(op *ir.Op, x []value) value {
 	}
 	sum, d, varying := wide(x[0]), derivation{}, 0
 	offset := llvm.GEPOp{Op: op}.Offset(func(v *ir.Value, stride int64) {
-		d.source, d.stride = l.valueOf(v), stride
+		if d.source, d.stride = l.valueOf(v), stride; d.source.isVector() && !d.source.isMask() {
+			d.source = l.original(d.source)
+		}
 		if varying++; d.source.isWide() && d.source.isVector() {
 			d.source = l.fromElements(l.unroll([]value{d.source}, func(n []value) value { return l.resize(n[0], wordBits, signed) }))
 		} else if !d.source.isVector() {

@@ -47,7 +47,7 @@ func (t *ruleTable) addLanewise() {
 			switch {
 			case slices.ContainsFunc(x, isOutside) || widthOf(resultType(op)) > wordBits:
 				return l.expandElements(op, x)
-			case resultType(op) == x[0].t && l.has(op.Def(), x[0]):
+			case resultType(op) == x[0].t && l.has(op.Def(), x[0]) && !isUniformShift(op, x):
 				return l.emit(op.Def(), x[0].t, x...)
 			}
 			return l.ruleFor(op).expand(l, op, x)
@@ -82,6 +82,15 @@ func (t *ruleTable) addLanewise() {
 		}
 		return l.resize(x[0], widthOf(resultType(op)), unsigned).as(resultType(op))
 	}, llvm.PtrToIntDef, llvm.IntToPtrDef, llvm.AddrSpaceCastDef)
+}
+
+// isUniformShift reports whether an op shifts all its lanes by one constant, which then needs no register.
+func isUniformShift(op *ir.Op, x []value) bool {
+	if def := op.Def(); def != llvm.ShlDef && def != llvm.LShrDef && def != llvm.AShrDef {
+		return false
+	}
+	_, isKnown := x[1].knownSplat()
+	return isKnown
 }
 
 // expandElements applies the scalar form of an op to each element. Its result may be a struct of vectors.

@@ -80,6 +80,15 @@ func repeated(picks []origin) (only origin, ok bool) {
 // mix makes a register from lanes of any number of others, none smaller than it. It takes in one at a time.
 func (e *emitter) mix(t ir.Type, picks []origin) *ir.Value {
 	lanes := len(picks)
+	if blocks, ok := looseBlocks(picks); ok {
+		least := leastLanes(t)
+		return e.fromPieces(t, least, 0, func(t ir.Type, first int) *ir.Value {
+			if blocks[first/least] == nil {
+				return llvm.Poison(&e.b, t)
+			}
+			return blocks[first/least]
+		})
+	}
 	var inputs []*ir.Value
 	for i, pick := range picks {
 		if pick.part != nil {
@@ -115,6 +124,35 @@ func (e *emitter) mix(t ir.Type, picks []origin) *ir.Value {
 		}
 	}
 	return result
+}
+
+// looseBlocks returns the smallest registers that some picks put in a row, with nil for one that is undefined. That is
+// for building a register piece by piece, so one of them must come from a register that is not yet full.
+func looseBlocks(picks []origin) (blocks []*ir.Value, ok bool) {
+	for i, pick := range picks {
+		if pick.part == nil {
+			continue
+		}
+		least := leastLanes(pick.part.Type())
+		for simd.Lanes(pick.part.Type()) > least && !isUndefined(pick.part) {
+			join, isJoin := ir.DefinedBy[simd.JoinOp](pick.part)
+			if !isJoin {
+				return nil, false
+			}
+			half := simd.Lanes(join.Low().Type())
+			pick, ok = origin{join.Operand(pick.lane / half), pick.lane % half}, ok || isUndefined(join.High())
+		}
+		if blocks == nil {
+			blocks = make([]*ir.Value, len(picks)/least)
+		}
+		if block := &blocks[i/least]; !isUndefined(pick.part) {
+			if pick.lane != i%least || *block != nil && *block != pick.part {
+				return nil, false
+			}
+			*block = pick.part
+		}
+	}
+	return blocks, ok
 }
 
 // slice returns some elements of a vector. Those past its end are undefined.

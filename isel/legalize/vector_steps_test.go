@@ -18,7 +18,7 @@ func (p *vectorProgram) step(like vec) vec {
 		arithmetic = p.floats
 	}
 	return oneOf(p, arithmetic, arithmetic, arithmetic, p.compare, p.choose, p.convert, p.convert, p.bitcast,
-		p.shuffle, p.shuffle, p.lanes, p.reduce, p.masked, p.masked, p.travel)(like)
+		p.shuffle, p.shuffle, p.lanes, p.reduce, p.masked, p.masked, p.travel, p.idiom, p.idiom, p.idiom, p.idiom)(like)
 }
 
 func (p *vectorProgram) integers(like vec) vec {
@@ -217,6 +217,9 @@ func (p *vectorProgram) addresses(array, like vec) vec {
 	stride := fmt.Sprintf("!llvm.array<%d x %s>", group, like.elem)
 	index := like.with(oneOf(p, plainInts...))
 	indices := p.fresh(index, func(int) ir.Int { return ir.IntOf(index.width(), int64((p.IntN(like.count)-middle)/group)) })
+	if index.width() < 64 && p.IntN(2) == 0 {
+		indices = p.generic(like.with(ir.I64), "sext", "", indices)
+	}
 	base := p.def(pointer, "llvm.getelementptr %s[%d] : (!llvm.ptr) -> !llvm.ptr, %s", array.name, middle, like.elem)
 	all := like.with(llvm.Ptr)
 	all = p.def(all, "llvm.getelementptr %s[%s] : (!llvm.ptr, %s) -> %s, %s", base.name, indices.name, indices.t(), all.t(), stride)

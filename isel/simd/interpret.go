@@ -225,3 +225,13 @@ func (op GatherOp) Interpret(f *interp.Frame) { access(f, op.Op) }
 
 // Interpret implements [interp.Op].
 func (op ScatterOp) Interpret(f *interp.Frame) { access(f, op.Op) }
+
+// Interpret implements [interp.Op].
+func (op MulHighOp) Interpret(f *interp.Frame) {
+	x, y := lanesOf(f, op.LHS()), lanesOf(f, op.RHS())
+	define(f, op.Op, func(i int) ir.Int {
+		width := x[i].Width()
+		high, _ := x[i].ResizeUnsigned(2 * width).Mul(y[i].ResizeUnsigned(2 * width)).ShrUnsigned(ir.IntOf(2*width, int64(width)))
+		return high.ResizeUnsigned(width)
+	})
+}

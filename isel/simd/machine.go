@@ -8,7 +8,8 @@
 // Every target selects these ops of the llvm dialect on registers: constant, poison, load, store,
 // bitcast, add, sub, and, or, xor, fadd, fsub, fmul, fdiv and sqrt, with the three bitwise ones on mask
 // registers too. Any other op of that dialect whose operands and result have lanes of one width is used
-// if [Machine.Has] it. So is a reduction of 16 bytes. The ops of this dialect say if they are optional.
+// if [Machine.Has] it. So is a reduction of 16 bytes, and a minimum or maximum of two floats.
+// The ops of this dialect say if they are optional.
 package simd
 
 import (

@@ -45,8 +45,8 @@ var moves = []*ir.OpDef{
 	pure("splat", "", "repeats a scalar in every lane", ir.Values(ir.AnyType, "input"), anyResult),
 	pure("lane", "", "is one lane of 16 bytes", oneInput, []ir.ValueDef{{Name: "result", From: "input", Derive: ir.ElementOf}}, number("index")...),
 	pure("with_lane", "", "is 16 bytes with one lane replaced", []ir.ValueDef{oneInput[0], {Name: "scalar"}}, likeInput, number("index")...),
-	pure("half", "", "is half 0, the lower, or half 1 of 32 or 64 bytes", oneInput, anyResult, number("index")...),
-	pure("join", "", "is two registers side by side", ir.Values(register, "low", "high"), anyResult),
+	pure("half", "", "is half 0, the lower, or half 1 of 32 or 64 bytes, or of a mask register", oneInput, anyResult, number("index")...),
+	pure("join", "", "is two registers side by side, or two mask registers of 8 lanes or more", ir.Values(register, "low", "high"), anyResult),
 	pure("shuffle", "", "picks each lane from two registers of its own type, numbered in a row; -1 picks anything",
 		twoInputs, []ir.ValueDef{{Name: "result", From: "lhs"}}, ir.AttrDef{Name: "picks", Kind: ir.I32ArrayKind}),
 	pure("blend", "", "picks each lane from one of two registers, as a mask says",
@@ -58,6 +58,7 @@ var moves = []*ir.OpDef{
 var arithmetic = []*ir.OpDef{
 	pure("icmp", "ICmp", "is the mask of the lanes for which an arith.IntPredicate holds", twoInputs, anyResult, number("predicate")...),
 	pure("fcmp", "FCmp", "is the mask of the lanes for which an arith.FloatPredicate holds", twoInputs, anyResult, number("predicate")...),
+	pure("mul_high", "", "is the upper half of the unsigned product of each pair of lanes; it is optional", twoInputs, anyResult),
 	shift("shl", "Shl", "shifts left by more than 0 and less than a lane; it is optional for i8"),
 	shift("lshr", "LShr", "shifts right like shl, with zeros; it is optional for i8"),
 	shift("ashr", "AShr", "shifts right like shl, with the sign; it is optional"),

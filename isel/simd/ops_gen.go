@@ -58,7 +58,7 @@ func WithLane(b *ir.Builder, index int64, input *ir.Value, scalar *ir.Value) *ir
 	return op.Result()
 }
 
-// HalfOp is simd.half, which is half 0, the lower, or half 1 of 32 or 64 bytes.
+// HalfOp is simd.half, which is half 0, the lower, or half 1 of 32 or 64 bytes, or of a mask register.
 type HalfOp struct{ *ir.Op }
 
 // HalfDef declares [HalfOp].
@@ -76,7 +76,7 @@ func Half(b *ir.Builder, resultType ir.Type, index int64, input *ir.Value) *ir.V
 	return op.Result()
 }
 
-// JoinOp is simd.join, which is two registers side by side.
+// JoinOp is simd.join, which is two registers side by side, or two mask registers of 8 lanes or more.
 type JoinOp struct{ *ir.Op }
 
 // JoinDef declares [JoinOp].
@@ -195,6 +195,22 @@ func (op FCmpOp) SetPredicate(v int64) { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64
 func FCmp(b *ir.Builder, resultType ir.Type, predicate int64, lhs *ir.Value, rhs *ir.Value) *ir.Value {
 	op := b.Create(FCmpDef, resultType, lhs, rhs)
 	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, predicate))
+	return op.Result()
+}
+
+// MulHighOp is simd.mul_high, which is the upper half of the unsigned product of each pair of lanes; it is optional.
+type MulHighOp struct{ *ir.Op }
+
+// MulHighDef declares [MulHighOp].
+var MulHighDef = Dialect.Bind("mul_high", func(op *ir.Op) ir.TypedOp { return MulHighOp{op} })
+
+func (MulHighOp) Declaration() *ir.OpDef { return MulHighDef }
+func (op MulHighOp) LHS() *ir.Value      { return op.Operand(0) }
+func (op MulHighOp) RHS() *ir.Value      { return op.Operand(1) }
+
+// MulHigh makes a new [MulHighOp].
+func MulHigh(b *ir.Builder, resultType ir.Type, lhs *ir.Value, rhs *ir.Value) *ir.Value {
+	op := b.Create(MulHighDef, resultType, lhs, rhs)
 	return op.Result()
 }
 
