@@ -213,13 +213,42 @@ func (d descriptor) element(elem ir.Type, indices []ir.Use) *ir.Value {
 	if position.Value != nil { // This much is the same for every element, so it can leave a loop.
 		base, position = advance(d.b, elem, base, position), memref.Known(0)
 	}
+	displacement := int64(0) // It costs an access nothing, and lets neighbours share the rest.
 	for i := range indices {
+		index, stride := indices[i].Value(), d.extent(stridesField, i)
+		if stride.Value == nil && len(indices) > 1 {
+			var shift int64
+			index, shift = withoutConstant(index)
+			displacement += shift * stride.Static
+		}
 		if i == len(indices)-1 && position.Value != nil { // So is this for every element of a row.
 			base, position = advance(d.b, elem, base, position), memref.Known(0)
 		}
-		position = a.Add(position, a.Mul(memref.ExtentOf(indices[i].Value()), d.extent(stridesField, i)))
+		position = a.Add(position, a.Mul(memref.ExtentOf(index), stride))
 	}
-	return advance(d.b, elem, base, position)
+	if position.Value == nil {
+		return advance(d.b, elem, base, a.Add(position, memref.Known(displacement)))
+	}
+	return advance(d.b, elem, advance(d.b, elem, base, position), memref.Known(displacement))
+}
+
+// withoutConstant splits an index into a value and a small constant that is added to it.
+func withoutConstant(index *ir.Value) (_ *ir.Value, shift int64) {
+	for range mostTerms {
+		op := index.Op()
+		if op != nil && op.Def() == ir.UnrealizedCastDef && len(op.Operands()) == 1 && op.Operand(0).Type() == ir.I64 {
+			op = op.Operand(0).Op()
+		}
+		if op == nil || op.Def() != AddDef {
+			break
+		}
+		n, ok := op.Operand(1).IntConstant()
+		if !ok || !n.FitsSigned(12) {
+			break
+		}
+		index, shift = op.Operand(0), shift+n.Signed()
+	}
+	return index, shift
 }
 
 // advance returns the address that is some elements past base.

@@ -25,6 +25,8 @@ const (
 	formulaCost cost = 28 // Of one that is computed in place.
 	laneCost    cost = 2  // Of taking an element out of a vector, or putting one in.
 	branchCost  cost = 4  // With its share of those that are wrongly predicted.
+	// mostRows is how many the registers and the cache can keep up with.
+	mostRows = 16
 	// partingCost is the share of an inner loop's time that its lanes wait for the last one, for each time that they double.
 	partingCost cost = 0.1
 )
@@ -201,6 +203,7 @@ func (p pricer) access(a *access) cost {
 		return never
 	case way == turned && p.blockLength(a.Parent(), p.lanes) > 1:
 		c := 2*lanes/cost(a.pieceLength()) + registers*cost(bits.Len64(uint64(a.pieceLength()))-1)
+		c *= max(1, lanes/mostRows)
 		if a.IsStore() { // It leaves lines half written.
 			return 2 * c
 		}

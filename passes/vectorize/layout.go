@@ -39,15 +39,17 @@ func (p *plan) bestLayout() (best layout) {
 		if lanes < natural && cost(lanes) > 2*trips {
 			break
 		}
-		if p.loop.Op == nil || p.holdsLoops || trips < cost(lanes) {
-			consider(layout{lanes: lanes, tailLanes: lanes}, p.rounds(trips, lanes)*p.pricer(lanes, true).pass())
-		}
-		if p.loop.Op == nil || trips < cost(lanes) {
-			continue
-		}
 		rest := cost(lanes-1) / 2
 		if p.trips.isExact {
 			rest = cost(math.Mod(float64(trips), float64(lanes)))
+		}
+		// One masked loop is less code than two, but an access under a mask cannot be folded into its user.
+		hasOneLoop := p.loop.Op == nil || trips < cost(lanes)
+		if hasOneLoop || rest > 0 && p.holdsLoops && !p.reachesMemory(spaced) {
+			consider(layout{lanes: lanes, tailLanes: lanes}, p.rounds(trips, lanes)*p.pricer(lanes, true).pass())
+		}
+		if hasOneLoop {
+			continue
 		}
 		main := (trips - rest) / cost(lanes) * p.pricer(lanes, false).pass()
 		consider(layout{lanes: lanes, hasMain: true}, main+rest*scalarPass)

@@ -39,7 +39,10 @@ func (e *emitter) splat(element ir.TypedAttr) *ir.Value {
 }
 
 func (e *emitter) zeros(t ir.VectorType) *ir.Value {
-	return e.splat(vector.Add.Neutral(t.Elem))
+	if float, ok := t.Elem.(ir.FloatType); ok {
+		return e.splat(ir.FloatAttrOf(float, 0))
+	}
+	return e.splat(ir.IntegerAttrOf(t.Elem, 0))
 }
 
 // multiples returns 0, step, 2*step and so on.
