@@ -27,6 +27,8 @@ type access struct {
 	place
 	way    way
 	stride int64 // From one lane to the next, in elements, if they are spaced.
+	window *window
+	offset int64 // Within it.
 }
 
 // widestGap is the greatest stride at which it pays to load the elements between as well.
@@ -96,6 +98,7 @@ func (p *plan) planAccesses() bool {
 			a.way = turned
 		}
 	}
+	p.findWindows()
 	return true
 }
 
@@ -134,6 +137,8 @@ func (e *emitter) access(a *access) {
 	case spaced:
 		if a.stride > 1 {
 			loaded = e.loadWithGaps(a)
+		} else if e.mask == nil && a.isShifted(e.lanes) {
+			loaded = e.fromWindow(a)
 		} else {
 			loaded = e.adjacent(a)
 		}

@@ -173,6 +173,13 @@ func (n *nest) statements(depth int) {
 		case choice < 5 && n.inMemory:
 			table := pick(n, "in", "in", "in", "in", "out")
 			result = n.def("memref.load %s", n.place(table, t, table == "out"))
+		case choice == 19 && n.inMemory:
+			result = n.value(t)
+			for range 3 {
+				column := n.def("arith.addi %%i, %s : index", pick(n, "%c0", "%c1", "%c2", "%c3"))
+				n.values = append(n.values, value{n.def("memref.load %%in%s[%%c2, %s] : !%[1]s", t, column), t})
+				result = n.combine(result, t)
+			}
 		case choice < 7 && n.inMemory:
 			x, place := n.value(t), n.place("out", t, true)
 			if n.IntN(2) == 0 {

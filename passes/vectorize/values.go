@@ -20,6 +20,7 @@ type emitter struct {
 	mask     *ir.Value // The lanes that count here, or nil for all.
 	lastPass *ir.Value // The counter in the last pass, if that may be before the last lane.
 	block    block
+	windows  map[*window][2]*ir.Value
 }
 
 // made is what stands for a value in the new loop. Each form is put right behind the one that it
