@@ -302,7 +302,7 @@ func randomNest(random *rand.Rand) string {
 				}
 				`, "#", name))
 		}
-		prints += expand("%allT = vector.load %OUTT[%c0] : memref<ALLxT>, vector<ALLxT>\nvector.print %allT : vector<ALLxT>\n")
+		prints += expand("scf.for %i = %c0 to %cALL step %c1 {\n%x = memref.load %OUTT[%i] : memref<ALLxT>\nvector.print %x : T }\n")
 	}
 	result, t := n.outerLoop()
 	return fmt.Sprintf(`%s func.func private @kernel(%%low: index, %%high: index%s) -> %s attributes {no_inline} {
