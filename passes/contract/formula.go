@@ -123,6 +123,20 @@ func (t term) isFusedProduct() bool {
 	return (sum.Def() == arith.AddFDef || sum.Def() == arith.SubFDef) && arith.Allows(sum, arith.Contract) && arith.Allows(t.value.Op(), arith.Contract)
 }
 
+// weight returns about how many instructions the op of a term takes.
+func (t term) weight() float64 {
+	if t.kind != operation {
+		return 1
+	}
+	switch op := t.value.Op(); {
+	case op.IsCostly():
+		return 12
+	case slices.Contains([]*ir.OpDef{arith.MaximumFDef, arith.MinimumFDef, arith.MaxNumFDef, arith.MinNumFDef}, op.Def()):
+		return 3 // They have rules for NaNs and zeros.
+	}
+	return 1
+}
+
 // apply repeats the op of a term on other operands.
 func (t term) apply(b *ir.Builder, result ir.Type, operands []*ir.Value) *ir.Value {
 	op := t.value.Op()

@@ -128,10 +128,8 @@ func (k *kernel) blockSizes() (columns, steps extent) {
 	if !k.isBlocked {
 		return k.Mul(k.ceilDiv(k.columns.size, width), width), k.reductions[0].size
 	}
-	// A deeper block passes over the result less often, and a wider one over the other inputs.
-	const leastWidth = 128
 	room := blockBytes(k.machine) / k.bytesOf(k.shared)
-	steps = k.evenShare(k.reductions[0].size, k.div(memref.Known(room/max(leastWidth, k.width())), k.pointsIn(one)))
+	steps = k.evenShare(k.reductions[0].size, k.div(memref.Known(k.deepest), k.pointsIn(one)))
 	tiles := k.evenShare(k.ceilDiv(k.columns.size, width), k.div(memref.Known(room/k.width()), k.pointsIn(steps)))
 	return k.Mul(tiles, width), steps
 }
@@ -215,10 +213,7 @@ func (k *kernel) blocks() {
 				b.steps = k.sub(b.depth.end, step)
 			}
 			k.pack(b, at)
-			k.sweep(at, reusing, upTo(k.height.size, memref.Known(k.rows)), sharesRows, func(at place, row extent) {
-				rows := k.rowsFrom(at, row)
-				k.eachPanel(b, func(p panel) { k.emitTile(b, p, rows) })
-			})
+			k.sweep(at, reusing, upTo(k.height.size, memref.Known(k.rows)), sharesRows, func(at place, row extent) { k.strip(b, at, row) })
 		})
 		k.free(b.panels)
 	})
@@ -270,15 +265,30 @@ func (k *kernel) anyPanel(column, width extent, vectors int64, body func(panel))
 	k.choose(k.compare(arith.IntSGT, width, memref.Known(before)), these, func() { k.anyPanel(column, width, vectors-1, body) })
 }
 
-// rowsFrom returns where each row of a tile is. One past the edge is the last again: it
-// computes and stores the same values, as all of a tile is loaded before any is stored.
-func (k *kernel) rowsFrom(at place, row extent) []cursor {
-	sure := k.rows
+// strip makes the tiles of a block that begin at one row.
+func (k *kernel) strip(b block, at place, row extent) {
+	sure := k.rows // How many rows even the last strip has.
 	if size := k.height.size.Static; size == ir.Dynamic {
 		sure = 1
 	} else if size%k.rows != 0 {
 		sure = size % k.rows
 	}
+	tiles := func(sure int64) func() {
+		return func() {
+			rows := k.rowsFrom(at, row, sure)
+			k.eachPanel(b, func(p panel) { k.emitTile(b, p, rows, k.lag > 0 && sure == k.rows) })
+		}
+	}
+	if k.lag == 0 || sure == k.rows {
+		tiles(sure)()
+	} else {
+		k.choose(k.compare(arith.IntSLE, k.plus(row, k.rows), k.height.size), tiles(k.rows), tiles(sure))
+	}
+}
+
+// rowsFrom returns where each row of a tile is, of which some are sure to exist. One past the edge is the
+// last again: it computes and stores the same values, as all of a tile is loaded before any is stored.
+func (k *kernel) rowsFrom(at place, row extent, sure int64) []cursor {
 	rows, first := make([]cursor, k.rows), k.advanced(at, k.height, row)
 	for i := range k.rows {
 		if i < sure {

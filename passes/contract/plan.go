@@ -19,6 +19,8 @@ type plan struct {
 	across, down int
 	// A tile has so many rows of so many vectors.
 	rows, vectors, lanes int64
+	// lag is how many steps each row runs behind the one above, if they share loads in that way.
+	lag int64
 	// transposed has, for each array, a dimension that a copy of it is to have last, or none.
 	transposed []int
 	// shared is the arrays that move across a tile but not down it, and packed those of them that are copied to panels.
@@ -26,7 +28,9 @@ type plan struct {
 	shared, packed, turned arraySet
 	// isBlocked says that the shared arrays may be too large for the cache, and prefetches that the result may be.
 	isBlocked, prefetches bool
-	cycles                float64
+	// deepest is about how many points of the reductions a block may have.
+	deepest int64
+	cycles  float64
 }
 
 const none = -1
@@ -36,6 +40,9 @@ func (p *plan) width() int64 { return p.vectors * p.lanes }
 
 func (p *plan) String() string {
 	text := fmt.Sprintf("made a kernel with tiles of %d x %d in vectors of %d", p.rows, p.width(), p.lanes)
+	if p.lag > 0 {
+		text += ", whose rows share loads"
+	}
 	if p.isBlocked {
 		text += ", in blocks for the cache"
 	}
@@ -69,8 +76,8 @@ const (
 	mostRows, mostLooseRows = 12, 8
 	// Each number of vectors up to the most needs a tile of its own, if the number of columns is dynamic.
 	mostVectors, mostLooseVectors = 8, 4
-	// mostTileOps bounds the size of the code.
-	mostTileOps = 160
+	// These bound the size of the code.
+	mostTileOps, mostSlidingOps = 160, 400
 	// mostTurnedLanes bounds the code that transposes a square.
 	mostTurnedLanes = 16
 	// nearBytes stay in the first cache.
@@ -104,7 +111,8 @@ func bestPlan(c *contraction, machine passes.Machine) (best *plan) {
 			for _, down := range p.parallel {
 				if down != p.columns && down.moves()&p.turned != 0 {
 					continue
-				} else if found := p.bestTile(down); best == nil || found.cycles <= best.cycles {
+				}
+				if found := p.bestTile(down); best == nil || found.cycles <= best.cycles {
 					best = &found
 				}
 			}
@@ -165,7 +173,8 @@ func (p *planner) hasAdjacentPoints(a array, strides []extent) bool {
 	for id, size := range slices.Backward(p.sizes) {
 		if p.iterators[id] != linalg.Reduction || size == 1 {
 			continue
-		} else if next == ir.Dynamic || a.strideOf(memref.Arithmetic{}, strides, id).Static != next {
+		}
+		if next == ir.Dynamic || a.strideOf(memref.Arithmetic{}, strides, id).Static != next {
 			return false
 		}
 		next = ir.MulSizes(next, size)
@@ -196,7 +205,13 @@ func (p *planner) bestTile(down *loop) plan {
 		best.down, height, moving, tallest = down.id, down.guess, down.moves(), mostRows
 	}
 	p.planCache(&best, moving)
-	work := p.workOf(moving, best.packed)
+	choices := []work{p.workOf(moving, best.packed)}
+	if lag := p.lagOf(down); lag > 0 {
+		choices = append(choices, p.workOf((moving|p.reductions[0].moves())&^p.columns.moves()|1<<result, 0))
+		choices[1].lag = lag
+	} else if best.isBlocked {
+		best.deepest = p.depthOf(best, choices[0])
+	}
 	widest, others, least := int64(mostVectors), runs(p.parallel)/height/p.columns.guess, math.Inf(1)
 	if p.columns.size.Static == ir.Dynamic {
 		widest = mostLooseVectors
@@ -205,9 +220,11 @@ func (p *planner) bestTile(down *loop) plan {
 		if rows > mostLooseRows && (down.size.Static == ir.Dynamic || down.size.Static%rows != 0 || slices.Contains(memref.Statics(down.strides), ir.Dynamic)) {
 			continue
 		}
-		for vectors := int64(1); vectors <= widest && (rows*vectors == 1 || p.fits(work, rows, vectors)); vectors++ {
-			if cycles := others * math.Ceil(height/float64(rows)) * p.stripCycles(work, rows, vectors); cycles < least {
-				least, best.rows, best.vectors = cycles, rows, vectors
+		for _, w := range choices {
+			for vectors := int64(1); vectors <= widest && (rows*vectors == 1 && w.lag == 0 || p.fits(w, rows, vectors)); vectors++ {
+				if cycles := others * math.Ceil(height/float64(rows)) * p.stripCycles(w, rows, vectors); cycles < least {
+					least, best.rows, best.vectors, best.lag = cycles, rows, vectors, w.lag
+				}
 			}
 		}
 	}
@@ -239,6 +256,20 @@ func (p *planner) planCache(to *plan, movingDown arraySet) {
 		to.packed |= 1 << i
 		to.cycles += runs(p.parallel) / reuse / p.columns.guess * (allocCost + cost*runs(p.reductions)*math.Ceil(p.columns.guess/float64(p.lanes)))
 	}
+}
+
+// depthOf returns how many points of the reductions suit a block. A deeper one passes over the result
+// less often, and a wider one over the other inputs.
+func (p *planner) depthOf(blocked plan, w work) int64 {
+	// Rows that are far apart are each a stream for the prefetcher, and may all fall in the same sets of a cache.
+	const leastWidth, mostFarRows = 192, 256
+	switch last := len(p.reductions) - 1; {
+	case blocked.packed == 0 && blocked.down != none && last == 0:
+		return int64(p.machine.VectorBytes) / 2
+	case w.misses > 0:
+		return mostFarRows
+	}
+	return blockBytes(p.machine) / p.bytesOf(blocked.shared) / leastWidth
 }
 
 // bytesOf returns the size of one element of each of some arrays.
@@ -276,6 +307,7 @@ type work struct {
 	held    tally
 	passing float64
 	misses  float64 // For each row of tiles.
+	lag     int64
 }
 
 func (p *planner) workOf(movingDown, packed arraySet) (w work) {
@@ -286,8 +318,8 @@ func (p *planner) workOf(movingDown, packed arraySet) (w work) {
 		switch {
 		case t.reads == 0, t.kind == element && t.array == result, p.machine.HasFMA && t.isFusedProduct() && isOwn(t):
 		case t.kind == operation:
-			if *w.ops.at(byRow, byVector)++; isOwn(t) {
-				ownOps++
+			if *w.ops.at(byRow, byVector) += t.weight(); isOwn(t) {
+				ownOps += t.weight()
 			}
 		case !byVector:
 			*w.broadcasts.at(byRow, false)++
@@ -319,14 +351,23 @@ func (p *planner) fits(w work, rows, vectors int64) bool {
 	if rows == 1 { // Each is done with before the next is loaded.
 		held = w.held.in(1, 1)
 	}
-	return float64(rows*vectors)+held+max(w.passing, 0) <= float64(p.machine.VectorRegisters) && w.ops.in(rows, vectors) <= mostTileOps
+	isShort := w.ops.in(rows, vectors) <= mostTileOps
+	if w.lag > 0 {
+		isShort = rows > 1 && w.ops.in(rows, vectors)*p.reductions[0].guess <= mostSlidingOps
+	}
+	return isShort && float64(rows*vectors)+held+max(w.passing, 0) <= float64(p.machine.VectorRegisters)
 }
 
 // stripCycles returns the cost of a row of tiles.
 func (p *planner) stripCycles(w work, rows, vectors int64) float64 {
 	tile := func(vectors int64) float64 {
 		loads, broadcasts := w.loads.in(rows, vectors), w.broadcasts.in(rows, vectors)
-		step := max(opCost*w.ops.in(rows, vectors)+vectorCost*loads+broadcastCost*broadcasts+loopCost, loadCost*(loads+broadcasts), latency)
+		wait := latency * p.formula[len(p.formula)-1].weight()
+		if w.lag > 0 {
+			longer := 1 + float64((rows-1)*w.lag)/p.reductions[0].guess
+			loads, wait = loads*longer, wait*longer
+		}
+		step := max(opCost*w.ops.in(rows, vectors)+vectorCost*loads+broadcastCost*broadcasts+loopCost, loadCost*(loads+broadcasts), wait)
 		return runs(p.reductions)*step + float64(rows*vectors) + tileCost
 	}
 	columns, width := int64(min(p.columns.guess, ir.MaxSize)), vectors*p.lanes

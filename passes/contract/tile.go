@@ -88,12 +88,12 @@ func (k *kernel) loadColumns(array int, start extent, shift int64, p panel, i in
 
 // reduce makes the loops of the reductions within a block. Its body is given how far they have gone in some arrays, and if asked, in a panel.
 func (k *kernel) reduce(b block, arrays arraySet, hasPanel bool, values []*ir.Value, body func(gone place, inPanel extent, values []*ir.Value) []*ir.Value) []*ir.Value {
-	panel, levels, pitch := len(k.arrays), make([]loop, len(k.reductions)), zero
+	panel, levels, pitch := len(k.arrays), make([]*loop, len(k.reductions)), zero
 	if hasPanel {
 		pitch = memref.Known(k.width())
 	}
 	for i, l := range slices.Backward(k.reductions) {
-		levels[i] = loop{size: l.size, strides: append(make([]extent, panel), pitch)}
+		levels[i] = &loop{size: l.size, strides: append(make([]extent, panel), pitch)}
 		for array, stride := range l.strides {
 			if arrays.has(array) {
 				levels[i].strides[array] = stride
@@ -108,8 +108,11 @@ func (k *kernel) reduce(b block, arrays arraySet, hasPanel bool, values []*ir.Va
 }
 
 // walk makes nested loops. The innermost carries each position that its counter alone does not give, which saves a multiplication.
-func (k *kernel) walk(levels []loop, from place, values []*ir.Value, body func(at place, values []*ir.Value) []*ir.Value) []*ir.Value {
-	l, count := &levels[0], len(values)
+func (k *kernel) walk(levels []*loop, from place, values []*ir.Value, body func(at place, values []*ir.Value) []*ir.Value) []*ir.Value {
+	if len(levels) == 0 {
+		return body(from, values)
+	}
+	l, count := levels[0], len(values)
 	if len(levels) > 1 {
 		return k.carry(upTo(l.size, one), values, func(i extent, values []*ir.Value) []*ir.Value {
 			return k.walk(levels[1:], k.advanced(from, l, i), values, body)
@@ -146,14 +149,16 @@ func (k *kernel) cornerOf(b block, p panel, row place) place {
 // A tile is a panel's columns in some rows. Its vectors are listed row by row.
 type tile struct {
 	*kernel
-	block  block
-	panel  panel
-	rows   []cursor
-	offset place // From the start of a row to that of the tile.
+	block      block
+	panel      panel
+	rows       []cursor
+	offset     place // From the start of a row to that of the tile.
+	movingDown arraySet
 }
 
-func (k *kernel) emitTile(b block, p panel, rows []cursor) {
-	t, nowhere := tile{k, b, p, rows, k.cornerOf(b, p, make(place, len(k.arrays)))}, make(place, len(k.arrays))
+func (k *kernel) emitTile(b block, p panel, rows []cursor, slides bool) {
+	nowhere := make(place, len(k.arrays))
+	t := tile{k, b, p, rows, k.cornerOf(b, p, nowhere), k.height.moves() | 1<<result}
 	through := func(stages []stage, sums []*ir.Value) []*ir.Value {
 		for _, s := range stages {
 			sums = t.apply(s.formula, sums, nowhere, zero)
@@ -173,12 +178,16 @@ func (k *kernel) emitTile(b block, p panel, rows []cursor) {
 		}
 		return through(k.opening, t.loadResult())
 	}, t.loadResult)
-	sums = k.reduce(b, k.formula.reads()&^k.packed, k.packed != 0, sums, func(gone place, inPanel extent, sums []*ir.Value) []*ir.Value {
-		if k.packed != 0 {
-			inPanel = k.Add(k.panelAt(b, p.column), inPanel)
-		}
-		return t.apply(k.formula, sums, gone, inPanel)
-	})
+	if slides {
+		t.slide(sums)
+	} else {
+		sums = k.reduce(b, k.formula.reads()&^k.packed, k.packed != 0, sums, func(gone place, inPanel extent, sums []*ir.Value) []*ir.Value {
+			if k.packed != 0 {
+				inPanel = k.Add(k.panelAt(b, p.column), inPanel)
+			}
+			return t.apply(k.formula, sums, gone, inPanel)
+		})
+	}
 	storing := func(stages []stage) func() []*ir.Value {
 		return func() []*ir.Value {
 			values := through(stages, sums)
@@ -218,7 +227,7 @@ func (t *tile) loadResult() (sums []*ir.Value) {
 // apply returns what a formula makes of the tile, at one point of the reductions.
 func (t *tile) apply(f formula, sums []*ir.Value, gone place, inPanel extent) []*ir.Value {
 	values := make([]*ir.Value, len(t.rows)*int(t.panel.vectors))
-	s := step{tile: t, formula: f, gone: gone, inPanel: inPanel, movingDown: t.height.moves() | 1<<result, movingAcross: t.columns.moves(),
+	s := step{tile: t, formula: f, gone: gone, inPanel: inPanel, movingAcross: t.columns.moves(),
 		sums: sums, made: make([]*ir.Value, len(f)*len(values)), starts: map[start]extent{}}
 	for n := range values {
 		values[n] = s.vector(len(f)-1, int64(n)/t.panel.vectors, int64(n)%t.panel.vectors)
@@ -229,13 +238,13 @@ func (t *tile) apply(f formula, sums []*ir.Value, gone place, inPanel extent) []
 // A step makes each term of a formula when it is first needed, and only once for all the vectors that it is the same for.
 type step struct {
 	*tile
-	formula                  formula
-	gone                     place
-	inPanel                  extent
-	movingDown, movingAcross arraySet
-	sums                     []*ir.Value
-	made                     []*ir.Value // By term, row and vector.
-	starts                   map[start]extent
+	formula      formula
+	gone         place
+	inPanel      extent
+	movingAcross arraySet
+	sums         []*ir.Value
+	made         []*ir.Value // By term, row and vector.
+	starts       map[start]extent
 }
 
 // A start is where a row is in one array.
