@@ -61,7 +61,7 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 	patterns := []rewrite.Pattern{scf.IfToSelect(), fastmath.Reciprocals()}
 	var reshape, enlarge []passes.Step
 	if library.KeepsRecursion = options.Small; !options.Small {
-		patterns = append(patterns, loops.Count(), loops.Unroll())
+		patterns = append(patterns, loops.Count(), loops.Unroll(options.Remarks))
 		reshape = append(reshape, nests.Reshape(machine, options.Remarks))
 		enlarge = append(enlarge, bufferize.Align, vectorize.Loops(machine, options.Remarks))
 		enlarge = append(enlarge, elementary.Remainders(machine, nil), elementary.Functions(machine, nil))

@@ -16,7 +16,21 @@ type Remark struct {
 	Text string
 }
 
-func (r Remark) String() string { return fmt.Sprintf("%s: remark: %s", r.Loc, r.Text) }
+func (r Remark) String() string {
+	text := fmt.Sprintf("%s: remark: %s", r.Loc, r.Text)
+	if call, ok := r.outermostCall(); ok {
+		text += fmt.Sprintf(" (where inlined on line %d)", call.Line())
+	}
+	return text
+}
+
+// outermostCall returns the call that has brought this copy of the loop into its function.
+func (r Remark) outermostCall() (call ir.Loc, isInlined bool) {
+	for caller, ok := r.Loc.Caller(); ok; caller, ok = caller.Caller() {
+		call, isInlined = caller, true
+	}
+	return call, isInlined
+}
 
 // Remarks collects them from passes on any goroutine. A nil *Remarks collects nothing.
 type Remarks struct {
@@ -34,13 +48,15 @@ func (r *Remarks) Addf(loc ir.Loc, format string, args ...any) {
 	r.list = append(r.list, Remark{loc, fmt.Sprintf(format, args...)})
 }
 
-// Take removes the remarks, and returns them in the order of the source. One that holds for several copies of a loop comes once.
+// Take removes the remarks, and returns them in the order of the source. None is repeated.
 func (r *Remarks) Take() []Remark {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	compare := func(x, y Remark) int {
+		xCall, _ := x.outermostCall()
+		yCall, _ := y.outermostCall()
 		return cmp.Or(strings.Compare(fileOf(x.Loc), fileOf(y.Loc)),
-			x.Loc.Line()-y.Loc.Line(), x.Loc.Column()-y.Loc.Column(), strings.Compare(x.Text, y.Text))
+			x.Loc.Line()-y.Loc.Line(), x.Loc.Column()-y.Loc.Column(), xCall.Line()-yCall.Line(), strings.Compare(x.Text, y.Text))
 	}
 	taken := r.list
 	r.list = nil

@@ -219,6 +219,9 @@ func (e *emitter) blend(mask, yes, no value) value {
 	case isUniform:
 		return yes
 	case yes.isMask():
+		if none, ok := no.knownSplat(); ok && none.IsZero() {
+			return e.and(mask, yes)
+		}
 		return e.or(e.and(mask, yes), e.and(e.not(mask), no))
 	case yes.isWide():
 		return e.fromElements(e.unroll([]value{mask, yes, no}, func(x []value) value { return e.choose(x[0], x[1], x[2]) }))

@@ -7,11 +7,14 @@ import (
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
+	"github.com/ksc/ksc/passes"
 )
 
 // Unroll returns the pattern that replaces a short loop with a copy of its body for each pass.
 // It trades size for speed, so it is not a canonicalisation.
-func Unroll() rewrite.Pattern { return rewrite.NewPattern("unroll-for", unroll) }
+func Unroll(remarks *passes.Remarks) rewrite.Pattern {
+	return rewrite.NewPattern("unroll-for", func(r *rewrite.Rewriter, loop scf.ForOp) rewrite.Result { return unroll(r, loop, remarks) })
+}
 
 // The most passes of a loop that is unrolled, and the most ops in all the copies.
 const mostTrips, mostUnrolled = 8, 64
@@ -19,7 +22,7 @@ const mostTrips, mostUnrolled = 8, 64
 // cloners are used again, because each has a table as long as the function.
 var cloners = sync.Pool{New: func() any { return new(ir.Cloner) }}
 
-func unroll(r *rewrite.Rewriter, loop scf.ForOp) rewrite.Result {
+func unroll(r *rewrite.Rewriter, loop scf.ForOp, remarks *passes.Remarks) rewrite.Result {
 	trips, ok := loop.Trips()
 	if !ok || trips == 0 || trips > mostTrips {
 		return rewrite.Decline("the loop may run many times")
@@ -33,6 +36,7 @@ func unroll(r *rewrite.Rewriter, loop scf.ForOp) rewrite.Result {
 			return rewrite.Decline("the body does far more than the loop adds")
 		}
 	}
+	remarks.Addf(loop.Loc(), "unrolled, as it has only %d passes", trips)
 	counter, _ := loop.LowerBound().IntConstant()
 	step, _ := loop.Step().IntConstant()
 	carried, before := ir.ValuesOf(loop.InitArgs()), loop.Prev()

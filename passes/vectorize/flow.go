@@ -43,6 +43,14 @@ func (e *emitter) anyOf(mask *ir.Value) *ir.Value {
 
 func (e *emitter) everyLane() *ir.Value { return e.splat(ir.IntegerAttrOf(ir.I1, 1)) }
 
+// within returns the lanes of one mask that are in another, if there is one. The rest may be poison, which an and would pass on.
+func (e *emitter) within(outer, mask *ir.Value) *ir.Value {
+	if outer == nil {
+		return mask
+	}
+	return arith.Select(&e.b, outer, mask, e.zeros(vector.TypeOf(mask)))
+}
+
 func (e *emitter) choice(op scf.IfOp) {
 	b := &e.b
 	results := slices.DeleteFunc(slices.Clone(op.Results()), func(v *ir.Value) bool { return !e.hasForm(v) })
@@ -93,7 +101,7 @@ func (e *emitter) maskOfArm(op scf.IfOp, arm int) *ir.Value {
 	if arm == 1 {
 		mask = arith.XOrI(&e.b, mask, e.everyLane())
 	}
-	return vector.Both(&e.b, e.mask, mask)
+	return e.within(e.mask, mask)
 }
 
 func below(loop scf.ForOp) arith.IntPredicate {
@@ -230,7 +238,7 @@ func (e *emitter) parting(loop *ir.Op, state, leaving []*ir.Value, block *ir.Blo
 			for i, v := range results {
 				all[1+i] = arith.Select(b, active, e.vector(leaving[v.Index()]), all[1+i])
 			}
-			all[0] = arith.AndI(b, active, went.each)
+			all[0] = e.within(active, went.each)
 			all = append(all[:own:own], passed...)
 		})
 		if runsEarly {
