@@ -27,7 +27,9 @@ func (e *emitter) access(a maskedAccess) value {
 	if a.mask.isConstant() {
 		run := a.mask.knownRun(-1)
 		if rest := e.slice(a.mask, min(run, a.mask.count()-1), max(a.mask.count()-run, 1)); run == a.mask.count() || rest.isZero() {
-			if run == 0 || isAdjacent {
+			// One masked instruction is better than pieces of several sizes.
+			isRagged := run&(run-1) != 0 && run < a.mask.count() && e.vectors.MaskRegisters
+			if run == 0 || isAdjacent && (!isRagged || !e.vectors.Has(a.def, a.data.lane())) {
 				return e.accessFirst(a, run)
 			}
 		}
