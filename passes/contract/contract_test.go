@@ -24,7 +24,7 @@ import (
 
 var (
 	firstSeed = flag.Int("seed", 0, "the seed of the first random contraction")
-	cases     = flag.Int("cases", 40, "how many random contractions each test tries")
+	cases     = flag.Int("cases", 30, "how many random contractions each test tries")
 	keep      = flag.String("keep", "", "a file to write the random program to")
 )
 

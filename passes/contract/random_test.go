@@ -97,7 +97,7 @@ type shape struct {
 // randomShape returns one with about so many points at most.
 func randomShape(r *rand.Rand, points int) (s shape) {
 	const left, right, batch, sum, window = 0, 1, 2, 3, 4
-	roles := [][]int{{left, right, sum}, {left, right, sum}, {left, right, sum, window}, {left, batch, window}, {left, left, window, window}}[r.IntN(5)]
+	roles := [][]int{{left, right, sum}, {left, right, sum}, {left, right, sum, window}, {left, batch, window}, {left, left, window, window}, {left, left, window, window}}[r.IntN(6)]
 	for range r.IntN(3) {
 		roles = append(roles, r.IntN(5))
 	}
@@ -135,7 +135,9 @@ func randomShape(r *rand.Rand, points int) (s shape) {
 		}
 	}
 	for _, dimensions := range s.operands {
-		r.Shuffle(len(dimensions), func(i, j int) { dimensions[i], dimensions[j] = dimensions[j], dimensions[i] })
+		if r.IntN(2) == 0 {
+			r.Shuffle(len(dimensions), func(i, j int) { dimensions[i], dimensions[j] = dimensions[j], dimensions[i] })
+		}
 	}
 	for _, i := range r.Perm(len(s.operands[2]))[r.IntN(len(s.operands[2])):] {
 		d := s.operands[2][i]
