@@ -52,7 +52,6 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 	}
 	if options.Unoptimized {
 		return append(first,
-			lower.KaleidoscopeToMemRef,
 			lower.SCFToCF,
 			convert,
 			scalar.TailCalls,
@@ -81,7 +80,6 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 		library.Publish(),
 	}, enlarge, []passes.Step{ // In each caller, which knows more of the arrays and the bounds.
 		loops.Rotate,
-		lower.KaleidoscopeToMemRef,
 
 		// Blocks and branches.
 		lower.SCFToRotatedCF,

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/maphash"
+	"slices"
 )
 
 // Label is a place in the code of one function.
@@ -94,6 +95,12 @@ func (b *Buffer) Reset() {
 	clear(b.poolIndex)
 }
 
+// Expect makes room for about so many instructions. To grow step by step would leave several times that as garbage.
+func (b *Buffer) Expect(instructions int) {
+	const bytesEach, perField = 7, 3
+	b.Code, b.fields = slices.Grow(b.Code, bytesEach*instructions), slices.Grow(b.fields, instructions/perField)
+}
+
 func (b *Buffer) here() place { return place{int32(len(b.Code)), int32(len(b.gaps))} }
 
 // NewLabel returns a label to Bind later. Labels count up from zero.
@@ -135,7 +142,7 @@ func (b *Buffer) Align(n uint8) {
 
 // Symbol returns the address of target.
 func (b *Buffer) Symbol(target Ref) Mem {
-	b.symbols = append(b.symbols, target)
+	b.symbols = push(b.symbols, target)
 	return Mem{Kind: MemSymbol, ID: uint32(len(b.symbols) - 1)}
 }
 
@@ -190,7 +197,15 @@ func (b *Buffer) SetEntry(table Mem, i int, target Label) {
 // Refer notes that the next bytes of Code depend on the distance to target,
 // which is a label, a constant, or a symbol that needs a relocation of this kind.
 func (b *Buffer) Refer(target Mem, kind RelocKind) {
-	b.fields = append(b.fields, field{b.here(), target, kind})
+	b.fields = push(b.fields, field{b.here(), target, kind})
+}
+
+// push is append for a list that may grow long. Doubling leaves a third of the garbage.
+func push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list)+1)
+	}
+	return append(list, item)
 }
 
 // AlignUp rounds n up to a multiple of align, a power of two.

@@ -67,7 +67,7 @@ func (f *Func) NewReg(class Class, size uint8) Reg {
 // runs def wherever it needs the value. Def sets Regs[0], reads no allocatable
 // register and leaves the condition flags alone.
 func (f *Func) NewConst(class Class, size uint8, def Inst) Reg {
-	f.Consts = append(f.Consts, def)
+	f.Consts = push(f.Consts, def)
 	r := f.NewReg(class, size)
 	f.Value(r).Const = uint32(len(f.Consts))
 	return r

@@ -19,6 +19,16 @@ type generator struct {
 	arguments []*ir.Value // A stack, for the calls being built.
 	scope     *ir.Scope   // Nil without debug information.
 	llvmLoops bool
+
+	open   []*ir.Block // Those around the place where ops are being built, outermost first.
+	recent [128]recentNumber
+}
+
+// recentNumber is a constant that later ops may share, for as long as its block is open.
+type recentNumber struct {
+	bits  uint64
+	value *ir.Value
+	depth int
 }
 
 func startBody(op fn.FuncOp) *ir.Builder {
@@ -29,6 +39,7 @@ func startBody(op fn.FuncOp) *ir.Builder {
 
 func generate(op fn.FuncOp, f *function, targets []target, llvmLoops bool) {
 	g := generator{b: startBody(op), targets: targets, variables: make([]*ir.Value, 0, f.slots), scope: op.Loc().Scope(), llvmLoops: llvmLoops}
+	g.enter(g.b.Block())
 	for i, argument := range g.b.Block().Args() {
 		g.declare(f.params[i], i+1, argument)
 	}
@@ -47,6 +58,26 @@ func (g *generator) at(loc ir.Loc) *ir.Builder {
 
 func (g *generator) constant(loc ir.Loc, value float64) *ir.Value {
 	return arith.FloatConstant(g.at(loc), ir.F64, value)
+}
+
+func (g *generator) number(e *numberExpr) *ir.Value {
+	bits := e.value.(ir.FloatAttr).Bits()
+	r := &g.recent[(bits^bits>>32)*0x9E3779B97F4A7C15>>57]
+	if r.value == nil || r.bits != bits || r.depth >= len(g.open) || g.open[r.depth] != r.value.Block() {
+		*r = recentNumber{bits, arith.Constant(g.at(e.loc), e.value), len(g.open) - 1}
+	}
+	return r.value
+}
+
+// enter goes on in a block inside the present one, and leave goes back.
+func (g *generator) enter(block *ir.Block) {
+	g.open = append(g.open, block)
+	g.b.AtEnd(block)
+}
+
+func (g *generator) leave() {
+	g.open = g.open[:len(g.open)-1]
+	g.b.AtEnd(g.open[len(g.open)-1])
 }
 
 // valueOr builds an expression that the source may leave out.
@@ -82,7 +113,7 @@ func (g *generator) unbind(n int) {
 func (g *generator) value(e expr) *ir.Value {
 	switch e := e.(type) {
 	case *numberExpr:
-		return arith.Constant(g.at(e.loc), e.value)
+		return g.number(e)
 	case *variableExpr:
 		return kaleidoscope.Read(g.at(e.loc), g.variables[e.slot])
 	case *assignExpr:
@@ -173,36 +204,38 @@ func (g *generator) conditional(e *ifExpr) *ir.Value {
 	op := scf.If(g.at(e.loc), []ir.Type{ir.F64}, condition)
 	g.arm(op.ThenRegion(), e.then)
 	g.arm(op.ElseRegion(), e.otherwise)
-	g.b.AtEnd(op.Block())
 	return op.Result()
 }
 
 func (g *generator) arm(region *ir.Region, e expr) {
-	g.b.AtEnd(region.AddBlock())
+	g.enter(region.AddBlock())
 	value := g.value(e)
 	scf.Yield(g.at(e.location()), value)
+	g.leave()
 }
 
 func (g *generator) loop(e *forExpr) *ir.Value {
 	counter := g.bind(e.counter)
 	op := scf.While(g.at(e.loc), nil)
 	before, after := op.Before().AddBlock(), op.After().AddBlock()
-	g.b.AtEnd(before)
+	g.enter(before)
 	if g.llvmLoops {
 		step := g.bodyAndStep(e)
 		condition := g.truth(e.condition)
 		g.increment(e, counter, step)
 		scf.Condition(g.at(e.condition.location()), condition)
-		g.b.AtEnd(after)
+		g.leave()
+		g.enter(after)
 	} else {
 		condition := g.truth(e.condition)
 		scf.Condition(g.at(e.condition.location()), condition)
-		g.b.AtEnd(after)
+		g.leave()
+		g.enter(after)
 		g.increment(e, counter, g.bodyAndStep(e))
 	}
 	scf.Yield(g.at(e.loc))
 	g.unbind(1)
-	g.b.AtEnd(op.Block())
+	g.leave()
 	return g.constant(e.loc, 0)
 }
 

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Arena owns the memory of the IR inside one isolated op and numbers it densely, so
 // that passes keep their facts in slices. The zero Arena is ready to use.
 type Arena struct {
@@ -18,9 +20,22 @@ type Arena struct {
 	dominances []*Dominance // Spare ones.
 
 	numValues, numBlocks uint32
-	// Of all the ops that it has ever held.
-	dialects uint64
-	traits   Trait
+	summary
+}
+
+// summary is about all the ops and values that an arena has ever held.
+type summary struct {
+	dialects  uint64
+	kinds     [16]uint64 // A bit for each declaration. Two may share one.
+	traits    Trait
+	hasVector bool
+}
+
+func (s *summary) include(other *summary) {
+	s.dialects, s.traits, s.hasVector = s.dialects|other.dialects, s.traits|other.traits, s.hasVector || other.hasVector
+	for i := range s.kinds {
+		s.kinds[i] |= other.kinds[i]
+	}
 }
 
 // MayHold is false only if no op in the arena, but an isolated one, is of the dialect.
@@ -30,9 +45,34 @@ func (a *Arena) MayHold(d *Dialect) bool { return a.dialects&d.bit != 0 }
 // MayHoldTrait is false only if no op in the arena, but an isolated one, has any of the traits.
 func (a *Arena) MayHoldTrait(traits Trait) bool { return a.traits&traits != 0 }
 
-func (a *Arena) note(def *OpDef) {
-	a.dialects |= def.dialect.bit
-	a.traits |= def.Traits
+// MayHoldOp is false only if no op in the arena, but an isolated one, has any of the declarations.
+func (a *Arena) MayHoldOp(defs ...*OpDef) bool {
+	for _, def := range defs {
+		if word, bit := a.kindBit(def); *word&bit != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// MayHoldVectors is false only if no value in the arena is a vector.
+func (a *Arena) MayHoldVectors() bool { return a.hasVector }
+
+func (s *summary) kindBit(def *OpDef) (word *uint64, bit uint64) {
+	return &s.kinds[uint(def.id)/64%uint(len(s.kinds))], 1 << (uint(def.id) % 64)
+}
+
+func (s *summary) note(def *OpDef) {
+	word, bit := s.kindBit(def)
+	*word |= bit
+	s.dialects |= def.dialect.bit
+	s.traits |= def.Traits
+}
+
+func (s *summary) noteType(t Type) {
+	if _, ok := t.(VectorType); ok {
+		s.hasVector = true
+	}
 }
 
 // NumValues returns a bound on every [Value.ID] and [Op.ID] in the arena.
@@ -49,6 +89,7 @@ func (a *Arena) nextValueID() uint32 {
 func (a *Arena) newValue(t Type) *Value {
 	v := &a.values.take(1)[0]
 	v.typ, v.id = t, a.nextValueID()
+	a.noteType(t)
 	return v
 }
 
@@ -71,7 +112,7 @@ func (a *Arena) Reclaim(r *Region) {
 	a.bindings.reset()
 	a.places.reset()
 	a.placeRefs.reset()
-	a.numValues, a.numBlocks, a.dialects, a.traits = 0, 0, 0, 0
+	a.numValues, a.numBlocks, a.summary = 0, 0, summary{}
 }
 
 // slab hands out zeroed items from chunks that double in size, up to a limit.
@@ -102,7 +143,8 @@ func (s *slab[T]) reserve(n int) {
 func (s *slab[T]) refill(n int) {
 	for len(s.free) < n {
 		if s.inUse == len(s.chunks) {
-			s.chunks = append(s.chunks, make([]T, max(n, smallestChunk<<min(s.inUse, chunkDoublings))))
+			chunk := slices.Grow([]T(nil), max(n, smallestChunk<<min(s.inUse, chunkDoublings)))
+			s.chunks = append(s.chunks, chunk[:cap(chunk)]) // All that Go has rounded it up to.
 		}
 		s.free = s.chunks[s.inUse]
 		s.inUse++

@@ -124,10 +124,13 @@ func (b *Block) insert(op, before *Op) {
 // it. It takes time for each op moved, so split a block from its end backwards.
 func (op *Op) SplitAfter() *Block {
 	tail := op.block.region.newBlock(op.block.next)
-	for op.next != nil {
-		moved := op.next
-		moved.unlink()
-		tail.insert(moved, nil)
+	if op.next == nil {
+		return tail
+	}
+	tail.first, tail.last, op.block.last = op.next, op.block.last, op
+	op.next, tail.first.prev = nil, nil
+	for moved := tail.first; moved != nil; moved = moved.next {
+		moved.block = tail
 	}
 	return tail
 }

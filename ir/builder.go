@@ -55,6 +55,7 @@ func (b *Builder) Create(def *OpDef, result Type, operands ...*Value) *Op {
 	if result != nil {
 		op.inlineResult.typ, op.inlineResult.op = result, op
 		op.result[0] = &op.inlineResult
+		arena.noteType(result)
 	}
 	if len(operands) <= len(op.inlineOperands) {
 		op.operands = op.inlineOperands[:len(operands)]

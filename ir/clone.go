@@ -6,8 +6,8 @@ import "slices"
 // copies from another arena, so several goroutines may copy one region at once.
 // The zero Cloner is ready to use, and keeps its memory from one job to the next.
 type Cloner struct {
-	values  []clonedValue // By the id of the original.
-	mapped  []uint32      // The ids in use.
+	values  []clonedValue // Open addressing, as a job may copy a few values of a huge function. The length is a power of two.
+	mapped  []uint32      // The places in use.
 	blocks  []*Block      // By the id of the original.
 	pending []pendingUse
 	bound   []clonedBinding
@@ -33,8 +33,8 @@ type clonedBinding struct{ from, to *Binding }
 
 // Reset forgets what has been copied.
 func (c *Cloner) Reset() {
-	for _, id := range c.mapped {
-		c.values[id] = clonedValue{}
+	for _, at := range c.mapped {
+		c.values[at] = clonedValue{}
 	}
 	c.mapped, c.inlining = c.mapped[:0], false
 }
@@ -44,14 +44,37 @@ func (c *Cloner) InlineAt(call Loc) { c.call, c.inlining, c.moved = call, true, 
 
 // Map makes copies use to wherever the original uses from.
 func (c *Cloner) Map(from, to *Value) {
-	*At(&c.values, from.ID()) = clonedValue{from, to}
-	c.mapped = append(c.mapped, from.id)
+	if 2*len(c.mapped) >= len(c.values) {
+		old, mapped := c.values, c.mapped
+		c.values = make([]clonedValue, max(64, 4*len(old)))
+		for i, at := range mapped {
+			mapped[i] = c.find(old[at].from)
+			c.values[mapped[i]] = old[at]
+		}
+	}
+	at := c.find(from)
+	if c.values[at].from == nil {
+		c.mapped = append(c.mapped, at)
+	}
+	c.values[at] = clonedValue{from, to}
+}
+
+// find returns the place that v has, or would have.
+func (c *Cloner) find(v *Value) uint32 {
+	mask := uint32(len(c.values) - 1)
+	at := uint32(uint64(v.id)*goldenRatio>>32) & mask
+	for c.values[at].from != nil && c.values[at].from != v {
+		at = (at + 1) & mask
+	}
+	return at
 }
 
 // Lookup returns what v is mapped to, or else v.
 func (c *Cloner) Lookup(v *Value) *Value {
-	if v.ID() < len(c.values) && c.values[v.id].from == v {
-		return c.values[v.id].to
+	if len(c.mapped) > 0 {
+		if known := &c.values[c.find(v)]; known.from != nil {
+			return known.to
+		}
 	}
 	return v
 }

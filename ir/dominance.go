@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Dominance is the dominator tree of the reachable blocks of one region. The zero
 // Dominance is ready to use, and keeps its memory from one region to the next.
 type Dominance struct {
@@ -21,7 +23,9 @@ type domNode struct {
 
 // Compute makes d describe a region that has at least one block. It takes O(e log n) time.
 func (d *Dominance) Compute(r *Region) {
-	d.nodes = d.nodes[:0]
+	if d.nodes = d.nodes[:0]; r.op != nil && r.op.Has(Isolated) { // It has most of its arena's blocks.
+		d.nodes = slices.Grow(d.nodes, r.arena.NumBlocks())
+	}
 	At(&d.number, r.arena.NumBlocks())
 	d.discover(r.first)
 	d.findImmediateDominators()

@@ -19,7 +19,9 @@ func (g *parsedGroup) typeAt(i int) Type {
 // formatted reads an op by its assembly format.
 func (p *Parser) formatted(op *Op, syntax *opSyntax) {
 	def, first := op.def, len(p.groups)
-	extend(&p.groups, first+def.numGroups())
+	for range def.numGroups() { // For so few, this is faster than the call that clears them all.
+		p.groups = append(p.groups, parsedGroup{})
+	}
 	groups := p.groups[first:]
 	p.elements(op, groups, syntax.elements)
 	for i := range syntax.inferences {
@@ -27,12 +29,12 @@ func (p *Parser) formatted(op *Op, syntax *opSyntax) {
 		groups[step.group].inferred = inferType(op, groups, step)
 	}
 	for i := range def.Operands {
-		if g := &groups[i]; g.inferred == nil {
-			p.AddOperands(op, g.refs, g.types)
-		} else {
-			for _, ref := range g.refs {
-				op.AddOperands(p.Resolve(ref, g.inferred))
-			}
+		g := &groups[i]
+		if g.inferred == nil {
+			p.checkTypeCount(op.loc, g.refs, g.types)
+		}
+		for j := range g.refs {
+			op.addOperand(p.Resolve(g.refs[j], g.typeAt(j)))
 		}
 	}
 	if def.varyingGroups > 1 {
@@ -122,7 +124,7 @@ func (p *Parser) elements(op *Op, groups []parsedGroup, elements []element) {
 		case optionalElement:
 			if p.atElement(op.def, e.guard()) {
 				p.elements(op, groups, e.then)
-			} else {
+			} else if e.otherwise != nil {
 				p.elements(op, groups, e.otherwise)
 			}
 		}

@@ -169,11 +169,11 @@ func IsOnlyLoadedAndStored(address *Value, t Type) bool {
 	for use := address.uses; use != nil; use = use.next {
 		switch user := use.op.Typed().(type) {
 		case SlotLoad:
-			if user.LoadedAddress() != address || use.op.Result().typ != t {
+			if user.LoadedAddress() != address || !equalTypes(use.op.Result().typ, t) {
 				return false
 			}
 		case SlotStore:
-			if to, value := user.Stored(); to != address || value == address || value.typ != t {
+			if to, value := user.Stored(); to != address || value == address || !equalTypes(value.typ, t) {
 				return false
 			}
 		default:
@@ -190,17 +190,19 @@ const (
 	factsAreKnown fact = 1 << iota
 	folds
 	verifiesItself
+	verifiesConstants
 	usesSymbols
 	derivesTypes
 	hasFixedCounts // Of operands and results, and no regions or successors.
 )
 
-func (d *OpDef) has(f fact) bool {
-	known := fact(d.knownFacts.Load())
-	if known == 0 {
-		known = d.findFacts()
+func (d *OpDef) has(f fact) bool { return d.facts()&f != 0 }
+
+func (d *OpDef) facts() fact {
+	if known := d.knownFacts.Load(); known != 0 {
+		return fact(known)
 	}
-	return known&f != 0
+	return d.findFacts()
 }
 
 // findFacts runs on first use, as asking a type for an interface would show in start-up.
@@ -213,6 +215,9 @@ func (d *OpDef) findFacts() fact {
 		}
 		if _, ok := zero.(Verifier); ok {
 			known |= verifiesItself
+			if _, ok := zero.(ConstantVerifier); ok {
+				known |= verifiesConstants
+			}
 		}
 		switch zero.(type) {
 		case Call, SymbolUser:

@@ -49,6 +49,7 @@ const (
 	wordPart
 	namePart // After a sigil.
 	punctuation
+	alone // Punctuation that starts no longer token.
 )
 
 // byteClasses is an array so that scanning a byte costs one load.
@@ -64,6 +65,7 @@ var byteClasses = func() (classes [256]uint8) {
 	add(wordPart|namePart, "$.")
 	add(namePart, "-")
 	add(punctuation, "()[]{}<>,:=+-*?|")
+	add(alone, "()[]}<>,:=+*?|")
 	return classes
 }()
 
@@ -127,10 +129,28 @@ func (l *lexer) next() string {
 // resumeAt moves to the first token from an offset in the present line.
 func (l *lexer) resumeAt(offset int) {
 	l.lastEnd, l.lastLine, l.lastLineStart = offset, l.line, l.lineStart
-	start := l.skipBlanks(offset)
-	l.token.line, l.token.column = int32(l.line), int32(start-l.lineStart+1)
-	l.token.kind, l.end = l.scan(start)
-	l.token.text = l.text[start:l.end]
+	text, start := l.text, offset
+	for ; start < len(text) && text[start] <= ' '; start++ {
+		if text[start] == '\n' {
+			l.line, l.lineStart = l.line+1, start+1
+		} else if text[start] != ' ' {
+			break
+		}
+	}
+	// The commonest tokens need no call.
+	kind, end := punctuationToken, start+1
+	switch c := l.byteAt(start); {
+	case byteClasses[c]&alone != 0:
+	case c == '%' && l.has(end, digit):
+		kind, end = valueToken, l.skip(end+1, digit)
+	case byteClasses[c]&wordStart != 0:
+		kind, end = wordToken, l.skip(end, wordPart)
+	default:
+		start = l.skipBlanks(start)
+		kind, end = l.scan(start)
+	}
+	l.token.line, l.token.column, l.token.kind = int32(l.line), int32(start-l.lineStart+1), kind
+	l.token.text, l.end = text[start:end], end
 }
 
 func (l *lexer) scan(start int) (kind tokenKind, end int) {

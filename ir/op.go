@@ -103,6 +103,7 @@ func (op *Op) AddResult(t Type) *Value {
 	if op.inlineResult.typ == nil {
 		op.inlineResult.typ, op.inlineResult.op = t, op
 		op.result[0] = &op.inlineResult
+		op.arena().noteType(t)
 		return op.result[0]
 	}
 	arena, results := op.arena(), op.Results()
@@ -192,6 +193,14 @@ func (op *Op) Erase() {
 	op.release()
 	op.leaveBindings()
 	op.unlink()
+}
+
+// ReplaceWith erases the op, with values in place of its results.
+func (op *Op) ReplaceWith(values ...*Value) {
+	for i, result := range op.Results() {
+		result.ReplaceUses(values[i])
+	}
+	op.Erase()
 }
 
 // release takes the op, and those inside it, out of all lists of uses and predecessors.

@@ -36,6 +36,18 @@ func (op *Op) SetAttrAt(i int, a Attribute) {
 	}
 }
 
+// HasOnlyDefaults is true only if every declared attribute is absent or has its default.
+func (op *Op) HasOnlyDefaults() bool {
+	return op.attr == nil && (op.extra == nil || op.extra.attrs == nil)
+}
+
+// CopyAttrsFrom gives the op the declared attributes of another of its kind.
+func (op *Op) CopyAttrsFrom(other *Op) {
+	for i := range op.def.Attrs {
+		op.SetAttrAt(i, other.storedAttr(i))
+	}
+}
+
 // Attr returns the declared or discardable attribute of that name, or nil.
 func (op *Op) Attr(name string) Attribute {
 	if i := op.def.AttrIndex(name); i >= 0 {

@@ -2,7 +2,6 @@ package ir
 
 import (
 	"reflect"
-	"slices"
 	"sync/atomic"
 )
 
@@ -97,7 +96,12 @@ func (d *OpDef) FullName() string { return d.fullName }
 
 // AttrIndex returns the position in Attrs of the attribute of that name, or -1.
 func (d *OpDef) AttrIndex(name string) int {
-	return slices.IndexFunc(d.Attrs, func(a AttrDef) bool { return a.Name == name })
+	for i := range d.Attrs {
+		if d.Attrs[i].Name == name {
+			return i
+		}
+	}
+	return -1
 }
 
 // ValueDef declares an operand or result, or a group of them.

@@ -47,13 +47,23 @@ func (op *Op) SetOperandGroups(sizes ...int32) { op.needExtra().segments = slice
 
 // AddOperands appends to the op's own operands.
 func (op *Op) AddOperands(values ...*Value) {
-	if n := len(op.operands); len(values) == 1 && n < cap(op.operands) && len(op.Successors()) == 0 { // As the parser mostly does.
-		op.operands = op.operands[:n+1]
-		op.operands[n] = Use{op: op}
-		op.operands[n].Set(values[0])
+	if len(values) == 1 {
+		op.addOperand(values[0])
+	} else {
+		op.insertOperands(len(op.OwnOperands()), values, 0)
+	}
+}
+
+func (op *Op) addOperand(v *Value) {
+	n := len(op.operands)
+	if n == cap(op.operands) || v == nil || len(op.Successors()) > 0 {
+		op.insertOperands(len(op.OwnOperands()), []*Value{v}, 0)
 		return
 	}
-	op.insertOperands(len(op.OwnOperands()), values, 0)
+	op.operands = op.operands[:n+1]
+	use := &op.operands[n]
+	use.op, use.value = op, v
+	use.link()
 }
 
 // RemoveOperand removes one of the op's own operands.

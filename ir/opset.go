@@ -59,7 +59,7 @@ func (s *OpSet) grow() {
 }
 
 func mix(hash, word uint64) uint64 {
-	high, low := bits.Mul64(hash^word, 0x9E3779B97F4A7C15)
+	high, low := bits.Mul64(hash^word, goldenRatio)
 	return high ^ low
 }
 
@@ -89,7 +89,7 @@ func equivalent(a, b *Op) bool {
 		return false
 	}
 	for i, result := range a.Results() {
-		if result.typ != b.Results()[i].typ {
+		if !equalTypes(result.typ, b.Results()[i].typ) {
 			return false
 		}
 	}

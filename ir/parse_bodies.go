@@ -14,6 +14,9 @@ import (
 // parallelSize is the length of text from which that pays.
 const parallelSize = 64 << 10
 
+// shortLine is a length that the line of an op mostly has at least.
+const shortLine = 16
+
 // skippedBody is a function's body that is still to be read.
 type skippedBody struct {
 	region  *Region
@@ -91,13 +94,23 @@ func (p *Parser) helper() *Parser {
 // readAlone reports whether a body could be read with no knowledge of the others.
 func (p *Parser) readAlone(body *skippedBody) bool {
 	p.lexer, p.depth, p.defaultDialect = body.lexer, body.depth, body.region.op.def.DefaultDialect
-	// An op mostly takes one line, of at least this length. But the text has yet to prove valid.
-	const shortLine, mostOps = 16, 1 << 12
-	body.region.Arena().ops.reserve(min(body.lines, (body.end-p.end)/shortLine, mostOps))
+	const mostOps = 1 << 12 // The text has yet to prove valid.
+	ops := min(body.lines, (body.end-p.end)/shortLine)
+	body.region.Arena().ops.reserve(min(ops, mostOps))
+	if p.secondHalf = p.startSecondHalf(body); p.secondHalf != nil {
+		defer p.secondHalf.done.Wait()
+		ops /= 2
+	}
+	p.values.expect(ops)
 	err := catch(func() {
 		p.readBody(body.region, body.args)
 		p.checkForwardValues()
 	})
-	sharesNothing := len(p.distinct)+len(p.resources)+len(p.files)+len(p.origins)+p.wideBits == 0
-	return err == nil && p.lastEnd == body.end && sharesNothing
+	p.secondHalf = nil
+	return err == nil && p.lastEnd == body.end && p.sharesNothing()
+}
+
+// sharesNothing reports whether p has read nothing that another parser would have to know of.
+func (p *Parser) sharesNothing() bool {
+	return len(p.distinct)+len(p.resources)+len(p.files)+len(p.origins)+p.wideBits == 0
 }

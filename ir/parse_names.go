@@ -28,16 +28,28 @@ type valueScope struct {
 	named    map[string]int32
 	recent   wordCache[int32] // Of named.
 	slots    []binding
-	hidden   []hiddenBinding
+	defined  []int32         // The slots that the open regions have bound.
+	hidden   []hiddenBinding // What they held before, if anything.
 	forward  map[forwardKey]forwardValue
 	// A binding is visible only within the isolated op that made it.
 	isolation, isolations int32
 }
 
+// A binding is an argument, or a run of results.
 type binding struct {
-	values       []*Value
+	first        *Value
+	count        int32
 	isolation    int32
 	line, column int32
+	// These are about the name, and outlast the binding.
+	wasDefined, wasAwaited bool
+}
+
+func (b *binding) value(index int) *Value {
+	if index == 0 {
+		return b.first
+	}
+	return b.first.op.Results()[b.first.Index()+index]
 }
 
 type hiddenBinding struct {
@@ -57,12 +69,18 @@ type forwardValue struct {
 }
 
 type scopeMark struct {
-	hidden    int
-	isolation int32
+	defined, hidden int
+	isolation       int32
+}
+
+// expect makes room for about so many names.
+func (s *valueScope) expect(names int) {
+	names += names / 8
+	s.slots, s.defined = slices.Grow(s.slots, max(0, names-len(s.slots))), slices.Grow(s.defined, names)
 }
 
 func (s *valueScope) open(isolated bool) scopeMark {
-	mark := scopeMark{len(s.hidden), s.isolation}
+	mark := scopeMark{len(s.defined), len(s.hidden), s.isolation}
 	if isolated {
 		s.isolations++
 		s.isolation = s.isolations
@@ -71,10 +89,14 @@ func (s *valueScope) open(isolated bool) scopeMark {
 }
 
 func (s *valueScope) close(mark scopeMark) {
-	for _, h := range slices.Backward(s.hidden[mark.hidden:]) {
+	for _, slot := range s.defined[mark.defined:] {
+		s.slots[slot].first = nil
+	}
+	for _, h := range s.hidden[mark.hidden:] {
+		h.wasAwaited = s.slots[h.slot].wasAwaited
 		s.slots[h.slot] = h.binding
 	}
-	s.hidden, s.isolation = s.hidden[:mark.hidden], mark.isolation
+	s.defined, s.hidden, s.isolation = s.defined[:mark.defined], s.hidden[:mark.hidden], mark.isolation
 }
 
 // slot returns the place in slots for a name. Numbers, the usual names, avoid the map.
@@ -85,11 +107,7 @@ func (s *valueScope) slot(name string) int32 {
 		for i := 1; i < len(name); i++ {
 			number = number*10 + int(name[i]-'0')
 		}
-		entry := At(&s.numbered, number)
-		if *entry == 0 {
-			*entry = s.newSlot() + 1
-		}
-		return *entry - 1
+		return s.numberedSlot(number)
 	}
 	cached := s.recent.entry(name)
 	if cached.word != name {
@@ -103,12 +121,22 @@ func (s *valueScope) slot(name string) int32 {
 	return cached.value
 }
 
+func (s *valueScope) numberedSlot(number int) int32 {
+	if number >= len(s.numbered) {
+		extend(&s.numbered, max(2*number, 64))
+	}
+	if s.numbered[number] == 0 {
+		s.numbered[number] = s.newSlot() + 1
+	}
+	return s.numbered[number] - 1
+}
+
 func (s *valueScope) newSlot() int32 {
 	Push(&s.slots, binding{})
 	return int32(len(s.slots) - 1)
 }
 
-func (s *valueScope) isVisible(b *binding) bool { return b.values != nil && b.isolation == s.isolation }
+func (s *valueScope) isVisible(b *binding) bool { return b.first != nil && b.isolation == s.isolation }
 
 func (p *Parser) definedAt(b *binding) Loc { return p.source.At(int(b.line), int(b.column)) }
 
@@ -119,9 +147,12 @@ func (p *Parser) define(name token, values []*Value) {
 	if s.isVisible(b) {
 		fail(p.locOf(name).Errorf("redefinition of SSA value '%s'", name.text).Notef(p.definedAt(b), "previously defined here"))
 	}
-	Push(&s.hidden, hiddenBinding{slot, *b})
-	*b = binding{values, s.isolation, name.line, name.column}
-	if len(s.forward) == 0 {
+	if b.first != nil {
+		s.hidden = append(s.hidden, hiddenBinding{slot, *b})
+	}
+	s.defined = append(s.defined, slot)
+	b.first, b.count, b.isolation, b.line, b.column = values[0], int32(len(values)), s.isolation, name.line, name.column
+	if b.wasDefined = true; !b.wasAwaited || len(s.forward) == 0 {
 		return
 	}
 	for i, v := range values {
@@ -172,8 +203,10 @@ func (p *Parser) Operands() []OperandRef {
 func (p *Parser) Resolve(ref OperandRef, t Type) *Value {
 	s := &p.values
 	slot := s.slot(ref.text)
-	if b := &s.slots[slot]; s.isVisible(b) && ref.index < len(b.values) && b.values[ref.index].typ == t {
-		return b.values[ref.index]
+	if b := &s.slots[slot]; s.isVisible(b) && ref.index < int(b.count) {
+		if v := b.value(ref.index); equalTypes(v.typ, t) {
+			return v
+		}
 	}
 	return p.resolveUnusual(ref, t, slot)
 }
@@ -184,16 +217,16 @@ func (p *Parser) resolveUnusual(ref OperandRef, t Type, slot int32) *Value {
 	var v *Value
 	var prior Loc
 	if b := &s.slots[slot]; s.isVisible(b) {
-		if ref.index >= len(b.values) {
+		if ref.index >= int(b.count) {
 			p.Failf(p.locOf(ref.name()), "reference to invalid result number")
 		}
-		v, prior = b.values[ref.index], p.definedAt(b)
+		v, prior = b.value(ref.index), p.definedAt(b)
 	} else {
 		key := forwardKey{slot, s.isolation, ref.index}
 		f, ok := s.forward[key]
 		if !ok {
 			f = forwardValue{&Value{typ: t}, ref.name()}
-			s.forward[key] = f
+			s.forward[key], b.wasAwaited = f, true
 		}
 		v, prior = f.placeholder, p.locOf(f.firstUse)
 	}

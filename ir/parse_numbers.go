@@ -47,6 +47,12 @@ func (n number) magnitude(width int) (value Int, fits bool) {
 	return IntOfBig(width, large), large.BitLen() <= width
 }
 
+// readNumber is a literal that has been read, whose memory the next like it can share.
+type readNumber struct {
+	attr Attribute
+	typ  Type
+}
+
 // typedNumber reads a literal of type t or, if that is nil, with its own type after it.
 func (p *Parser) typedNumber(t Type) Attribute {
 	n := p.number()
@@ -59,7 +65,16 @@ func (p *Parser) typedNumber(t Type) Attribute {
 	default:
 		t = I64
 	}
-	return NumberOf(t, p.bitsOf(n, t))
+	recent := p.recentNumbers.entry(n.text)
+	if recent.word == n.text && !n.isNegative && equalTypes(recent.value.typ, t) {
+		return recent.value.attr
+	}
+	bits := p.bitsOf(n, t)
+	a := Attribute(NumberOf(t, bits))
+	if !n.isNegative && !bits.isWide() {
+		recent.word, recent.value = n.text, readNumber{a, t}
+	}
+	return a
 }
 
 // bitsOf returns a number, or true or false, as the bits of type t.

@@ -33,6 +33,7 @@ type Parser struct {
 	aliasTable
 	locationTable
 	knownTypes map[string]Type // By their text.
+	knownOps   map[string]*OpDef
 
 	// Stacks for the ops that are being read.
 	refs    []OperandRef
@@ -40,14 +41,16 @@ type Parser struct {
 	groups  []parsedGroup
 	results []resultName
 
-	recentOps    wordCache[*OpDef] // By their full names.
-	scratch      []byte
-	unregistered map[string]*OpDef
+	recentOps     wordCache[*OpDef] // By their full names.
+	recentNumbers wordCache[readNumber]
+	scratch       []byte
+	unregistered  map[string]*OpDef
 
 	skipsBodies  bool
 	leavesBodies bool // To an [Outline].
 	skipped      []skippedBody
 	skimmer      skimmer
+	secondHalf   *half // Of the body in hand, if another parser is reading that.
 }
 
 // resultName is "%name" or "%name:count" in front of an op.
@@ -86,6 +89,7 @@ func newParser(source *Source, registry *Registry) *Parser {
 		aliasTable:    newAliasTable(),
 		locationTable: locationTable{files: map[string]*Source{}},
 		knownTypes:    map[string]Type{},
+		knownOps:      map[string]*OpDef{},
 	}
 }
 
@@ -162,9 +166,10 @@ func (p *Parser) Accept(text string) bool {
 
 // Expect reads the given keyword or punctuation.
 func (p *Parser) Expect(text string) {
-	if !p.Accept(text) {
+	if !p.At(text) {
 		p.Expected("'" + text + "'")
 	}
+	p.next()
 }
 
 func (p *Parser) expectKind(kind tokenKind, what string) token {
@@ -218,7 +223,9 @@ func (p *Parser) op(block *Block) {
 	} else {
 		p.customOp(op)
 	}
-	p.place(&op.loc, p.trailingLocation())
+	if p.At("loc") {
+		p.place(&op.loc, p.trailingLocation())
+	}
 	p.nameResults(op, names)
 	p.refs, p.types, p.groups, p.results = p.refs[:refs], p.types[:types], p.groups[:groups], p.results[:results]
 }
@@ -228,12 +235,12 @@ func (p *Parser) resultNames() []resultName {
 		return nil
 	}
 	first := len(p.results)
-	for more := true; more; more = p.Accept(",") {
-		name := resultName{p.expectKind(valueToken, "a value name"), 1}
-		if p.Accept(":") {
-			name.count = p.integerIn(1, math.MaxInt32, "the number of results")
+	for more := true; more; more = !p.At("=") && p.Accept(",") {
+		p.results = append(p.results, resultName{p.token, 1})
+		if p.expectKind(valueToken, "a value name"); p.At(":") {
+			p.next()
+			p.results[len(p.results)-1].count = p.integerIn(1, math.MaxInt32, "the number of results")
 		}
-		p.results = append(p.results, name)
 	}
 	p.Expect("=")
 	return p.results[first:]
@@ -275,10 +282,14 @@ func (p *Parser) findOp() *OpDef {
 	} else if p.token.kind != wordToken {
 		p.Failf(p.Loc(), "expected an operation")
 	}
-	def := p.registry.ops[name]
-	if def == nil && p.token.kind == wordToken && !strings.Contains(name, ".") {
+	var def *OpDef
+	if p.token.kind != wordToken || strings.Contains(name, ".") {
+		def = p.opNamed(name)
+	} else {
 		p.scratch = append(append(append(p.scratch[:0], p.defaultDialect...), '.'), name...)
-		def = p.registry.ops[string(p.scratch)]
+		if def = p.knownOps[string(p.scratch)]; def == nil {
+			def = p.opNamed(string(p.scratch))
+		}
 	}
 	if dialect, _, _ := strings.Cut(name, "."); def == nil && p.token.kind == stringToken && name != "" &&
 		p.registry.allowsUnregistered && p.registry.dialects[dialect] == nil {
@@ -288,6 +299,15 @@ func (p *Parser) findOp() *OpDef {
 		fail(p.registry.unknownOp(p.Loc(), name))
 	}
 	p.next()
+	return def
+}
+
+func (p *Parser) opNamed(fullName string) *OpDef {
+	def := p.knownOps[fullName]
+	if def == nil {
+		def = p.registry.op(fullName)
+		p.knownOps[fullName] = def
+	}
 	return def
 }
 
@@ -370,6 +390,9 @@ func (p *Parser) Region(r *Region, args ...Argument) {
 
 func (p *Parser) ops(block *Block) {
 	for p.token.kind != blockToken && p.token.kind != endToken && !p.At("}") {
+		if h := p.secondHalf; h != nil && p.start() >= h.start && p.join(block) {
+			return
+		}
 		p.op(block)
 	}
 }

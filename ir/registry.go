@@ -11,7 +11,6 @@ import (
 // so goroutines may share it.
 type Registry struct {
 	dialects map[string]*Dialect
-	ops      map[string]*OpDef
 	enums    map[string]*Enum
 	records  map[string]*RecordDef
 
@@ -20,16 +19,9 @@ type Registry struct {
 
 // NewRegistry returns a registry of the builtin dialect and the given ones.
 func NewRegistry(dialects ...*Dialect) *Registry {
-	dialects, ops := append([]*Dialect{Builtin}, dialects...), 0
-	for _, d := range dialects {
-		ops += d.bound
-	}
-	r := &Registry{dialects: map[string]*Dialect{}, ops: make(map[string]*OpDef, ops), enums: map[string]*Enum{}, records: map[string]*RecordDef{}}
-	for _, d := range dialects {
+	r := &Registry{dialects: map[string]*Dialect{}, enums: map[string]*Enum{}, records: map[string]*RecordDef{}}
+	for _, d := range append([]*Dialect{Builtin}, dialects...) {
 		r.dialects[d.Name] = d
-		for def := range d.All() {
-			r.ops[def.fullName] = def
-		}
 		for _, record := range d.Records {
 			r.records[record.Mnemonic] = record
 		}
@@ -55,17 +47,31 @@ func (r *Registry) DialectNames() []string { return slices.Sorted(maps.Keys(r.di
 
 // Op returns the declaration of the op with that full name.
 func (r *Registry) Op(name string) (*OpDef, error) {
-	if def := r.ops[name]; def != nil {
+	if def := r.op(name); def != nil {
 		return def, nil
 	}
 	return nil, errors.New(r.unknownOp(Loc{}, name).Message)
 }
 
+// op searches the dialect, as a table of all ops would show in start-up. A parser remembers the answers.
+func (r *Registry) op(fullName string) *OpDef {
+	if dialect, name, _ := strings.Cut(fullName, "."); r.dialects[dialect] != nil {
+		return r.dialects[dialect].Op(name)
+	}
+	return nil
+}
+
 // unknownOp returns the error for an op that no dialect has.
 func (r *Registry) unknownOp(loc Loc, name string) *Diagnostic {
-	known := slices.Sorted(maps.Keys(r.ops))
+	var known []string
+	for _, d := range r.dialects {
+		for def := range d.All() {
+			known = append(known, def.fullName)
+		}
+	}
+	slices.Sort(known)
 	suggestion := Suggest(name, known)
-	if i := slices.IndexFunc(known, func(full string) bool { return r.ops[full].Name == name }); i >= 0 {
+	if i := slices.IndexFunc(known, func(full string) bool { return r.op(full).Name == name }); i >= 0 {
 		suggestion = "; did you mean '" + known[i] + "'?"
 	}
 	if dialect, _, qualified := strings.Cut(name, "."); qualified && r.dialects[dialect] == nil {

@@ -23,7 +23,11 @@ func (v *Value) Type() Type {
 }
 
 // SetType changes the value's type in place.
-func (v *Value) SetType(t Type) { v.typ = t }
+func (v *Value) SetType(t Type) {
+	if v.typ = t; IsA[VectorType](t) && v.Block() != nil {
+		v.Block().region.arena.noteType(t)
+	}
+}
 
 // ID returns a small number that no other value in the same [Arena] has.
 func (v *Value) ID() int { return int(v.id) }
@@ -71,7 +75,9 @@ func (v *Value) ReplaceUses(other *Value) {
 	for v != other && v.uses != nil {
 		v.uses.Set(other)
 	}
-	v.MoveBindings(other)
+	if v.bindings != nil {
+		v.MoveBindings(other)
+	}
 }
 
 // Constant returns v's value if a constant op defines it, else nil.
@@ -81,11 +87,11 @@ func (v *Value) Constant() Attribute {
 	}
 	switch a := v.op.attr.(type) {
 	case IntegerAttr:
-		if a.typ != v.typ {
+		if !equalTypes(a.typ, v.typ) {
 			return v.resized(a)
 		}
 	case FloatAttr:
-		if Type(a.typ) != v.typ {
+		if t, _ := v.typ.(FloatType); t != a.typ {
 			return v.reinterpreted(a)
 		}
 	}

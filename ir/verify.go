@@ -98,7 +98,7 @@ type verifier struct {
 	inSymbol         bool // The fault is one that [verifier.symbols] found.
 
 	visible     []*Value   // By id, in the arena of the nearest isolated op.
-	shown       []*Value   // What visible holds, oldest first.
+	shown       []uint32   // The ids that visible holds, oldest first.
 	spareTables [][]*Value // All nil.
 	isolation   int
 	outside     map[*Region]bool // The regions around root, once needed.
@@ -110,6 +110,9 @@ type verifier struct {
 	symbolUsers  []*Op
 
 	affineRoles AffineRoles
+
+	checked int // How many ops.
+	valid   *validSignatures
 }
 
 // dominator is a block on the path from its region's entry.
@@ -120,15 +123,17 @@ type dominator struct {
 
 func (v *verifier) show(values []*Value) {
 	for _, value := range values {
-		*At(&v.visible, value.ID()) = value
-		Push(&v.shown, value)
+		if value.ID() >= len(v.visible) {
+			extend(&v.visible, value.ID()+1)
+		}
+		v.visible[value.id], v.shown = value, append(v.shown, value.id)
 	}
 }
 
 // hide makes all but the first few values invisible again.
 func (v *verifier) hide(keep int) {
-	for _, value := range v.shown[keep:] {
-		v.visible[value.id] = nil
+	for _, id := range v.shown[keep:] {
+		v.visible[id] = nil
 	}
 	v.shown = v.shown[:keep]
 }
@@ -151,14 +156,22 @@ func (v *verifier) op(op *Op, isUnreachable bool) error {
 			}
 		}
 	}
-	if err := op.VerifyAlone(); err != nil {
+	const worthRemembering = 64
+	if v.checked++; v.checked == worthRemembering {
+		v.valid = new(validSignatures)
+	}
+	if err := v.valid.checkDeclaration(op); err != nil {
 		return err
 	}
-	if op.def.has(verifiesItself) && !v.isAfterPass {
-		if own, ok := op.Typed().(ConstantVerifier); ok {
-			if err := own.VerifyConstants(); err != nil {
-				return err
-			}
+	facts := op.def.facts()
+	if facts&verifiesItself != 0 {
+		if err := op.Typed().(Verifier).Verify(); err != nil {
+			return err
+		}
+	}
+	if facts&verifiesConstants != 0 && !v.isAfterPass {
+		if err := op.Typed().(ConstantVerifier).VerifyConstants(); err != nil {
+			return err
 		}
 	}
 	if op.Has(NeedsAffineScope) {
@@ -171,7 +184,7 @@ func (v *verifier) op(op *Op, isUnreachable bool) error {
 			return err
 		}
 	}
-	if v.symbolTables > 0 && op.def.has(usesSymbols) {
+	if v.symbolTables > 0 && facts&usesSymbols != 0 {
 		v.symbolUsers = append(v.symbolUsers, op)
 	}
 	if len(op.def.Regions) == 0 {
@@ -235,6 +248,9 @@ func (v *verifier) contents(op *Op) error {
 	}
 	if op.Has(Isolated) {
 		v.visible = pop(&v.spareTables)
+		if arena := op.Regions()[0].arena; arena != nil && len(v.visible) < arena.NumValues() {
+			extend(&v.visible, arena.NumValues())
+		}
 		v.isolation++
 	}
 	if op.Has(HoldsSymbols) {

@@ -394,7 +394,7 @@ func (op *Op) checkLanes(from, to Port) *Diagnostic {
 			Notef(sender.loc, "passed here")
 	}
 	for lane := range lanes {
-		if got, want := sent[from.Skip+lane].value.typ, receivers[to.Skip+lane].typ; got != want {
+		if got, want := sent[from.Skip+lane].value.typ, receivers[to.Skip+lane].typ; !equalTypes(got, want) {
 			return op.Errorf("expects '%s' as value #%d for its '%s', but '%s' passes '%s'", want, lane, target, sender.Name(), got).
 				Notef(sender.loc, "passed here")
 		}

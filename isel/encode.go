@@ -46,6 +46,7 @@ func (s *Selector) encode(mark bool) *asm.Symbol {
 	if s.Unwind.start(s.Frame.Popped); s.framesLate {
 		s.Frame = Frame{VectorBytes: s.frame.VectorBytes, LeavesWide: s.frame.LeavesWide}
 	}
+	s.buffer.Expect(len(s.placer.f.Insts))
 	s.prologue()
 	for i := range blocks {
 		b := &blocks[i]

@@ -106,6 +106,7 @@ func NewCompiler(s *Selector, target Target, machine asm.Machine) *Compiler {
 	}
 	c := &Compiler{s: s, machine: machine, allocatable: machine.Allocatable}
 	c.allocator, c.debugger.Selector = regalloc.New(&c.machine), s
+	c.allocator.ByBlock = s.Unoptimized
 	return c
 }
 

@@ -41,7 +41,7 @@ func kindOf(t ir.Type) Kind {
 			return F64
 		}
 	case ir.IntegerType:
-		for k := I1; k <= I64; k++ {
+		for k := I64; k >= I1; k-- {
 			if k.Bits() == int64(t) {
 				return k
 			}

@@ -1,6 +1,10 @@
 package isel
 
-import "github.com/ksc/ksc/ir"
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+)
 
 // An orderer lays out the reachable blocks of a function so that each comes after
 // those that dominate it, and the blocks of a loop are together.
@@ -47,11 +51,11 @@ func (o *orderer) reaches(b *ir.Block) bool { return o.number[b.ID()] != 0 }
 
 func (o *orderer) search(body *ir.Region) {
 	o.number = ir.Zeroed(o.number, body.Arena().NumBlocks())
-	o.nodes, o.post, o.stack = append(o.nodes[:0], node{}), o.post[:0], o.stack[:0]
+	o.nodes, o.post, o.stack = append(slices.Grow(o.nodes[:0], len(o.number)+1), node{}), o.post[:0], o.stack[:0]
 	visit := func(b *ir.Block) {
 		o.number[b.ID()] = int32(len(o.nodes))
 		o.stack = append(o.stack, int32(len(o.nodes)))
-		*ir.At(&o.nodes, len(o.nodes)) = node{block: b, size: 1}
+		o.nodes = append(o.nodes, node{block: b, size: 1})
 	}
 	for visit(body.Entry()); len(o.stack) > 0; {
 		top := o.stack[len(o.stack)-1]

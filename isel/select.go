@@ -47,11 +47,14 @@ type Selector struct {
 	toExpand  []*ir.Op
 	pairing   pairing
 
-	op    *ir.Op    // The one being selected.
-	block asm.Block // The one being ended.
-	code  []asm.Inst
-	runs  []int // Where in code each op's instructions start.
-	list  []asm.Reg
+	op    *ir.Op     // The one being selected.
+	block asm.Block  // The one being ended.
+	code  []asm.Inst // Of op.
+	// The instructions of the ops after it fill selected from the end, down to room.
+	selected []asm.Inst
+	room     int
+	starts   []blockStart // The last first.
+	list     []asm.Reg
 
 	placer     placer
 	enter      [2]asm.Inst
@@ -86,10 +89,16 @@ func (s *Selector) Rule(rule func(*ir.Op), defs ...*ir.OpDef) {
 // placeOp marks the start of the block Imm among the selected instructions.
 const placeOp = ^asm.Opcode(0)
 
+// A blockStart says how many instructions there are from the start of a block to the end of the function.
+type blockStart struct {
+	block asm.Block
+	left  uint32
+}
+
 // Emit adds an instruction for the current op. Its location is that op's id.
 func (s *Selector) Emit(in asm.Inst) {
-	in.Loc = uint32(s.op.ID())
 	s.code = append(s.code, in)
+	s.Last().Loc = uint32(s.op.ID())
 }
 
 // Copy moves a value into or out of a physical register.
@@ -117,7 +126,7 @@ func (s *Selector) selectFunction(fn llvm.FuncOp) error {
 	s.buffer.Reset()
 	clear(s.vectorConstants)
 	s.fn, s.name, s.err, s.Frame = fn, fn.SymName(), nil, Frame{}
-	s.code, s.runs, s.constants = s.code[:0], s.runs[:0], [len(s.constants)]constant{}
+	s.code, s.starts, s.constants = s.code[:0], s.starts[:0], [len(s.constants)]constant{}
 	s.start = s.buffer.NewLabel()
 	s.buffer.Bind(s.start)
 
@@ -142,19 +151,36 @@ func (s *Selector) selectFunction(fn llvm.FuncOp) error {
 	}
 	s.Frame.Outgoing, s.Frame.Locals = asm.AlignUp(s.Frame.Outgoing, stackAlign), asm.AlignUp(s.Frame.Locals, stackAlign)
 
-	f, end := &s.Func, len(s.code)
-	f.Insts = slices.Grow(f.Insts, len(s.code))
-	for _, start := range slices.Backward(s.runs) {
-		for i := start; i < end; i++ {
-			if in := &s.code[i]; in.Op == placeOp {
-				f.Place(asm.Block(in.Imm))
-			} else {
-				f.Append(*in)
-			}
-		}
-		end = start
+	f := &s.Func
+	f.Insts, f.Layout = s.selected[s.room:], ir.Zeroed(f.Layout, len(s.starts))
+	total, end := uint32(len(f.Insts)), uint32(len(f.Insts))
+	for i, start := range s.starts {
+		f.Layout[len(s.starts)-1-i] = start.block
+		f.Blocks[start.block].Insts, end = asm.Span{Start: total - start.left, End: end}, total-start.left
 	}
 	return nil
+}
+
+// flush puts the instructions of the current op in front of those of the ops after it.
+func (s *Selector) flush() {
+	if s.room < len(s.code) {
+		s.makeRoom(len(s.code) + len(s.selected)/2)
+	}
+	for i := len(s.code) - 1; i >= 0; i-- {
+		if in := &s.code[i]; in.Op == placeOp {
+			s.starts = append(s.starts, blockStart{asm.Block(in.Imm), uint32(len(s.selected) - s.room)})
+		} else {
+			s.room--
+			s.selected[s.room] = *in
+		}
+	}
+	s.code = s.code[:0]
+}
+
+func (s *Selector) makeRoom(room int) {
+	taken := s.selected[s.room:]
+	s.selected, s.room = make([]asm.Inst, room+len(taken)), room
+	copy(s.selected[room:], taken)
 }
 
 func (s *Selector) selectBlock(b *ir.Block) {
@@ -165,26 +191,27 @@ func (s *Selector) selectBlock(b *ir.Block) {
 			v = &s.values[result.ID()]
 		}
 		if v.mask != asm.NoReg {
-			s.runs = append(s.runs, len(s.code))
 			s.DefineMask(v.mask, op)
+			s.flush()
 		}
 		if v.isAtomic {
-			s.runs = append(s.runs, len(s.code))
 			s.selectAtomic(op)
+			s.flush()
 		} else if v.hasEffect || v.reg != asm.NoReg && v.form == computed {
-			s.runs = append(s.runs, len(s.code))
 			if v.isVector {
 				s.vectorRules[op.Def().ID()](op)
 			} else {
 				s.rules[op.Def().ID()](op)
 			}
+			s.flush()
 		}
 	}
-	s.op, s.runs = b.First(), append(s.runs, len(s.code))
+	s.op = b.First()
 	s.startBlock(s.blocks[b.ID()])
 	if b.IsEntry() {
 		s.receiveParams()
 	} else if s.Guarded && s.orderer.isLoopHead(b) {
 		s.fail(asm.Inst{Op: asm.Poll}, asm.PastLimit)
 	}
+	s.flush()
 }

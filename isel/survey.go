@@ -15,7 +15,7 @@ func (s *Selector) survey(order []*ir.Block) {
 	s.values, s.blocks = ir.Zeroed(s.values, arena.NumValues()), ir.Zeroed(s.blocks, arena.NumBlocks())
 	s.sources, s.fields, s.toExpand = s.sources[:0], s.fields[:0], s.toExpand[:0]
 	s.Func.Blocks, s.Func.Edges = slices.Grow(s.Func.Blocks, len(order)), slices.Grow(s.Func.Edges, 2*len(order))
-	epoch, ops := uint32(0), 0
+	epoch, ops, arguments := uint32(0), 0, 0
 	for _, b := range order {
 		s.list = s.list[:0]
 		for _, arg := range b.Args() {
@@ -38,13 +38,17 @@ func (s *Selector) survey(order []*ir.Block) {
 				}
 			}
 			if v.epoch = epoch; v.hasEffect {
-				epoch++
+				if epoch++; op.Def() == llvm.CallDef {
+					arguments += len(op.Operands()) + 1
+				}
 			}
 			ops++
 		}
 	}
-	s.runs = slices.Grow(s.runs, ops+len(order))
-	s.code, s.Func.Values = slices.Grow(s.code, ops+2*len(order)), slices.Grow(s.Func.Values, ops)
+	s.starts, s.Func.Values = slices.Grow(s.starts, len(order)), slices.Grow(s.Func.Values, ops)
+	if s.room = len(s.selected); s.room < ops+arguments {
+		s.makeRoom(max(ops+arguments, s.room*3/2))
+	}
 }
 
 func (s *Selector) hasRule(op *ir.Op) bool {

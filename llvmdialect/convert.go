@@ -9,6 +9,7 @@ import (
 	"github.com/ksc/ksc/dialects/complex"
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/index"
+	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/ub"
@@ -38,13 +39,13 @@ var ConvertForBackEnd = conversion("convert-to-llvm", "lowers every dialect for 
 	return append(allRules(LibmPrefix, reportAssertion), memRefRule(lowerCheckedAlloc))
 }, convertible...)
 
-var convertible = []*ir.Dialect{arith.Dialect, complex.Dialect, math.Dialect, index.Dialect, ub.Dialect, cf.Dialect, fn.Dialect, memref.Dialect, vector.Dialect}
+var convertible = []*ir.Dialect{arith.Dialect, complex.Dialect, math.Dialect, index.Dialect, ub.Dialect, cf.Dialect, fn.Dialect, memref.Dialect, vector.Dialect, kaleidoscope.Dialect}
 
 // standardRules returns the rules of every dialect, as MLIR has them.
 func standardRules() []rewrite.Rule { return allRules("", printAndAbort) }
 
 func allRules(libmPrefix string, fail failure) []rewrite.Rule {
-	return slices.Concat(vectorRules(), arithRules(), complexRules(complex.Improved), mathRules(), mathCallRules(libmPrefix), indexRules(), ubRules(), cfRules(fail), funcRules(), memRefRules())
+	return slices.Concat(vectorRules(), arithRules(), complexRules(complex.Improved), mathRules(), mathCallRules(libmPrefix), indexRules(), ubRules(), cfRules(fail), funcRules(), memRefRules(), variableRules())
 }
 
 func conversion(name, summary string, rules func() []rewrite.Rule, lowers ...*ir.Dialect) *passes.Pass {

@@ -15,7 +15,7 @@ type failure func(c *rewrite.Converter, op cf.AssertOp)
 func cfRules(fail failure) []rewrite.Rule {
 	return []rewrite.Rule{
 		becomes(cf.BrDef, BrDef),
-		rewrite.NewRule(func(c *rewrite.Converter, op cf.CondBrOp) error { return becomeBranch(c, op.Op, CondBrDef) }),
+		rewrite.NewRule(func(c *rewrite.Converter, op cf.CondBrOp) error { return becomeBranch(c, op.Op, CondBrDef) }).Local(),
 		rewrite.NewRule(lowerSwitch),
 		rewrite.NewRule(fail.lowerAssertions),
 		rewrite.RuleFor(BrDef, convertEdges),

@@ -82,11 +82,14 @@ func twinOf(twins []twin, source *ir.OpDef) *ir.OpDef {
 
 // becomes returns the rule for an op that differs from its lowered form only in name.
 func becomes(source, target *ir.OpDef) rewrite.Rule {
-	return rewrite.RuleFor(source, func(c *rewrite.Converter, op *ir.Op) error { return rename(c, op, target) })
+	return rewrite.RuleFor(source, func(c *rewrite.Converter, op *ir.Op) error { return rename(c, op, target) }).Local()
 }
 
 // rename turns an op into another with the same operands. An attribute keeps its position, if the other has that.
 func rename(c *rewrite.Converter, op *ir.Op, target *ir.OpDef) error {
+	if op.HasOnlyDefaults() {
+		return c.Become(op, target)
+	}
 	var attrs [2]ir.Attribute
 	count := min(len(op.Def().Attrs), len(target.Attrs))
 	for i := range count {

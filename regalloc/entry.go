@@ -39,14 +39,14 @@ func (a *Allocator) enter(b *block) {
 		}
 	}
 	for reg := range a.regs.held.All() {
-		if !a.holder(reg).liveIn(b.rank) {
+		if a.ByBlock || !a.holder(reg).liveIn(b.rank) {
 			a.release(reg)
 		}
 	}
-	if len(preds) > 1 {
+	if len(preds) > 1 && !a.ByBlock {
 		a.merge(preds)
 	}
-	if b.heads(a) {
+	if b.heads(a) && !a.ByBlock {
 		a.enterLoop(&a.loops[b.loop])
 	} else {
 		a.placeParams(a.candidates, false)

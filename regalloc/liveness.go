@@ -183,7 +183,7 @@ func (a *Allocator) findHoles() {
 		v := &a.values[int(asm.FirstVirtual)+i]
 		v.end = max(v.end, v.def)
 		v.slot.start, v.slot.end = v.def, v.end
-		if span := v.endRank - v.defRank; span > 1 && span <= exactSpan {
+		if span := v.endRank - v.defRank; span > 1 && span <= exactSpan && !a.ByBlock {
 			v.holes = ^a.liveBlocks(v)
 		}
 	}
@@ -232,7 +232,7 @@ func (a *Allocator) outlives(v *value) bool {
 	if a.pos == a.block.last || a.useFrom(v, a.pos+1) <= a.block.last {
 		return true
 	}
-	if v.endRank <= v.defRank {
+	if v.endRank <= v.defRank || a.ByBlock {
 		return false
 	}
 	for _, e := range a.f.Succs(a.block.id) {

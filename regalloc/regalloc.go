@@ -40,6 +40,10 @@ type Result struct {
 
 // Allocator allocates one function at a time, and reuses its memory.
 type Allocator struct {
+	// ByBlock keeps no value in a register from one block to the next, but for the arguments of edges.
+	// The code is slower, and is made in about half the time.
+	ByBlock bool
+
 	machine *asm.Machine
 	f       *asm.Func
 	result  Result
@@ -75,7 +79,7 @@ type Allocator struct {
 	found      []use
 	pressure   [][asm.NumClasses]int32
 	candidates []candidate
-	list       []asm.Reg
+	events     []event
 }
 
 // New returns an allocator for a target.
@@ -84,16 +88,22 @@ func New(machine *asm.Machine) *Allocator { return &Allocator{machine: machine} 
 // Allocate leaves f as it is. The result is valid until the next call.
 func (a *Allocator) Allocate(f *asm.Func) *Result {
 	a.f, a.regs, a.result.Used = f, registers{}, 0
-	a.code, a.saved, a.defined, a.slotted = a.code[:0], a.saved[:0], a.defined[:0], a.slotted[:0]
+	a.saved, a.defined, a.slotted = a.saved[:0], slices.Grow(a.defined[:0], len(f.Values)), a.slotted[:0]
+	room := 3 * len(f.Insts) / 2
+	if !a.ByBlock {
+		room, a.saved = 5*len(f.Insts)/2, slices.Grow(a.saved, len(f.Insts))
+	}
+	a.code = slices.Grow(a.result.Func.Insts[:0], room)
 
-	a.code = slices.Grow(a.code, 2*len(f.Insts))
 	a.findBlocks()
 	a.findLoops()
 	a.findUses()
 	a.groupUses()
 	a.findHoles()
-	a.findEarlyReturns()
-	a.measurePressure()
+	if !a.ByBlock {
+		a.findEarlyReturns()
+		a.measurePressure()
+	}
 	for rank := range a.blocks {
 		a.scanBlock(&a.blocks[rank])
 	}
@@ -115,8 +125,15 @@ func (a *Allocator) assemble() {
 	out := &a.result.Func
 	out.Reset()
 	out.Blocks = zeroed(out.Blocks, len(a.f.Blocks))
-	out.Insts, out.Edges = slices.Grow(out.Insts, len(a.code)), slices.Grow(out.Edges, len(a.f.Edges))
+	out.Edges, out.Layout = slices.Grow(out.Edges, len(a.f.Edges)), slices.Grow(out.Layout, len(a.blocks))
 	stores := slices.DeleteFunc(a.defined, func(r asm.Reg) bool { return !a.values[r].storedAtDef() })
+
+	// The result takes the memory of the code, which first moves up by as much as may come between.
+	ofEdges := len(a.code) - int(a.blocks[len(a.blocks)-1].code.End)
+	gap := len(stores) + ofEdges + min(ofEdges, len(a.f.Edges))
+	both := slices.Grow(a.code, gap)[:gap+len(a.code)]
+	copy(both[gap:], a.code)
+	out.Insts, a.code = both[:0], both[gap:]
 
 	// An edge with code of its own gets a block. Those that leave or skip a loop go after
 	// everything else; the others follow their branch, the one that falls through last.

@@ -230,7 +230,9 @@ func TestRandomFunctions(t *testing.T) {
 				blocks = 150
 			}
 			f := randomFunc(seed, blocks, 1+int(seed%7), []int{0, 2, 5, 30}[seed%4], []int{3, 10, 60}[seed%3])
-			require.NoError(t, regalloc.Check(m, f, a.Allocate(f)), "seed %d, machine %d", seed, i)
+			for _, a.ByBlock = range []bool{false, true} {
+				require.NoError(t, regalloc.Check(m, f, a.Allocate(f)), "seed %d, machine %d, by block %v", seed, i, a.ByBlock)
+			}
 		}
 	}
 }

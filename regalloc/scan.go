@@ -9,7 +9,7 @@ func (a *Allocator) scanBlock(b *block) {
 	for ; a.pos <= b.last; a.pos++ {
 		in := &a.f.Insts[a.pos]
 		a.loc = in.Loc
-		if a.pos == b.last && b.loop != 0 {
+		if a.pos == b.last && b.loop != 0 && !a.ByBlock {
 			a.anticipateBackEdge()
 		}
 		switch {
@@ -21,8 +21,23 @@ func (a *Allocator) scanBlock(b *block) {
 			a.fix(in.Regs[0], in.Regs[1])
 		}
 	}
-	a.regs.pinned = 0
+	if a.regs.pinned = 0; a.ByBlock {
+		a.keepOnlyArgs()
+	}
 	b.code.End, b.exit = uint32(len(a.code)), a.save()
+}
+
+// keepOnlyArgs empties the registers, but for those with the arguments of the block's edges.
+func (a *Allocator) keepOnlyArgs() {
+	others := a.regs.held
+	for _, e := range a.f.Succs(a.block.id) {
+		for _, r := range a.f.Args(e) {
+			others &^= asm.Reg(a.values[r].reg).Set()
+		}
+	}
+	for reg := range others.All() {
+		a.release(reg)
+	}
 }
 
 // anticipateBackEdge does before a branch those moves of a backward edge that harm
@@ -56,6 +71,10 @@ func (a *Allocator) define(r, reg asm.Reg) {
 	v.defReg, v.defCode, v.storeGain = uint8(reg), uint32(len(a.code)), -a.block.weight
 	if a.block.isEarly { // A store here would need the frame, so only one in a loop is worse.
 		v.storeGain = 1 - loopWeight
+	}
+	if a.ByBlock && v.endRank > v.defRank { // Other blocks will look for it in its slot.
+		a.slotOf(r)
+		v.storeGain, a.regs.dirty = 1, a.regs.dirty&^reg.Set()
 	}
 	a.defined = append(a.defined, r)
 

@@ -1,7 +1,6 @@
 package regalloc
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -30,24 +29,32 @@ func (a *Allocator) slotAddress(r asm.Reg) asm.Mem {
 	return asm.Mem{Kind: asm.MemSpill, Disp: a.values[a.values[r].slotOwner].slot.offset, ID: uint32(r)}
 }
 
+// An event is the start or the end of a value's slot, packed so that they sort by position, with starts first.
+type event uint64
+
+const ends event = 1 << 32
+
+func eventAt(pos int32, kind event, r asm.Reg) event { return event(pos)<<33 | kind | event(r) }
+
 // assignSlots lays out the spill area. Values of one size that never overlap share a slot.
 func (a *Allocator) assignSlots() {
-	a.list = append(a.list[:0], a.slotted...)
-	byStart, byEnd := a.slotted, a.list
-	slices.SortFunc(byStart, func(x, y asm.Reg) int { return cmp.Compare(a.values[x].slot.start, a.values[y].slot.start) })
-	slices.SortFunc(byEnd, func(x, y asm.Reg) int { return cmp.Compare(a.values[x].slot.end, a.values[y].slot.end) })
+	a.events = slices.Grow(a.events[:0], 2*len(a.slotted))
+	for _, r := range a.slotted {
+		s := a.values[r].slot
+		a.events = append(a.events, eventAt(s.start, 0, r), eventAt(s.end, ends, r))
+	}
+	slices.Sort(a.events)
 
 	// The free slots of each size are a list of their last owners, linked through follows.
 	var free [8]asm.Reg
 	sizeClass := func(v *value) int { return bits.Len8(max(v.size, minSlotSize) - 1) }
 	total := int32(0)
-	for _, r := range byStart {
+	for _, e := range a.events {
+		r := asm.Reg(e)
 		v := &a.values[r]
-		for ; a.values[byEnd[0]].slot.end < v.slot.start; byEnd = byEnd[1:] {
-			ended := &a.values[byEnd[0]]
-			ended.follows, free[sizeClass(ended)] = free[sizeClass(ended)], byEnd[0]
-		}
-		if class := sizeClass(v); free[class] != asm.NoReg {
+		if class := sizeClass(v); e&ends != 0 {
+			v.follows, free[class] = free[class], r
+		} else if free[class] != asm.NoReg {
 			last := &a.values[free[class]]
 			v.slot.offset, free[class] = last.slot.offset, last.follows
 		} else {

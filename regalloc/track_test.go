@@ -174,6 +174,7 @@ func TestTrackedLocationsHoldTheirValues(t *testing.T) {
 			for _, as := range assignments {
 				r.assignments[uint32(as.Pos)] = as
 			}
+			a.ByBlock = seed%5 == 0
 			r.out, r.locations = track(a, f, variables, assignments)
 			for range 3 {
 				r.values, r.slots, r.variables = map[asm.Reg]int{2: r.fresh(), firstVector: r.fresh()}, map[int32]int{}, map[int32]int{}

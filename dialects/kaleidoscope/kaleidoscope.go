@@ -54,6 +54,11 @@ func (op VarOp) Verify() error {
 	if op.ArgumentNumber() < 0 {
 		return op.Errorf("attribute 'argumentNumber' must not be negative")
 	}
+	for use := range op.Result().Uses() {
+		if user := use.Op(); user.Def() != ReadDef && user.Def() != AssignDef {
+			return user.Errorf("cannot use a variable, which may only be read and assigned")
+		}
+	}
 	return nil
 }
 

@@ -13,6 +13,7 @@ type Rule struct {
 	keeps func(ir.Type) bool
 	// isAuxiliary says that it is only for the ops that other rules make.
 	isAuxiliary bool
+	isLocal     bool
 }
 
 // Auxiliary returns some rules for only the ops that other rules make. Those that were there before stay.
@@ -32,6 +33,13 @@ type Sealed interface {
 // Keeping returns the rule with the operands of some types left as they are, for it to convert.
 func (r Rule) Keeping(keeps func(ir.Type) bool) Rule {
 	r.keeps = keeps
+	return r
+}
+
+// Local returns the rule with a promise: it erases no op, does not depend on whether others have been lowered, and uses neither
+// [Converter.SourceType] nor the builder's place. An op whose types need no conversion is then lowered as soon as it is found, while it is in cache.
+func (r Rule) Local() Rule {
+	r.isLocal = true
 	return r
 }
 
@@ -68,9 +76,10 @@ type Converter struct {
 	queue       []*ir.Op
 	casts       []*ir.Op
 	sourceTypes []ir.Type
+	staying     ir.RecentTypes
+	err         error // The first of a local rule.
 
-	lastHolder   *ir.Op
-	lastIsSealed bool
+	lastOpenBlock *ir.Block // The last that was found not to be sealed.
 }
 
 // NewConverter returns a converter, which keeps its memory from one op to the next.
@@ -108,34 +117,73 @@ func (c *Converter) enqueue(op *ir.Op) {
 	case op.Def() == ir.UnrealizedCastDef:
 		c.casts = append(c.casts, op)
 	case c.ruleFor(op) != nil && !op.Has(ir.Isolated):
-		c.queue = append(c.queue, op)
+		ir.Push(&c.queue, op)
 	}
 }
 
-// enqueueOld is enqueue for an op that no rule made.
-func (c *Converter) enqueueOld(op *ir.Op) {
-	if c.ruleFor(op) == nil || !c.rules[op.Def().ID()].isAuxiliary && !c.isSealed(op.Parent()) {
+// meet is enqueue for an op that no rule made.
+func (c *Converter) meet(op *ir.Op) {
+	if c.ruleFor(op) == nil {
+		if op.Def() == ir.UnrealizedCastDef {
+			c.enqueue(op)
+		}
+		return
+	}
+	switch rule := &c.rules[op.Def().ID()]; {
+	case rule.isAuxiliary || op.Block() != c.lastOpenBlock && c.isSealed(op.Block()):
+	case rule.isLocal && c.err == nil && c.needsNoCasts(op, rule):
+		c.err = rule.lower(c, op)
+	default:
 		c.enqueue(op)
 	}
 }
 
-// isSealed remembers its last answer, since neighbours have the same holder.
-func (c *Converter) isSealed(holder *ir.Op) bool {
-	if holder != c.lastHolder {
-		sealed, ok := holder.Typed().(Sealed)
-		c.lastHolder, c.lastIsSealed = holder, ok && sealed.IsSealed()
+// needsNoCasts reports whether the operands and results of op have types that stay, or that its rule keeps.
+func (c *Converter) needsNoCasts(op *ir.Op, rule *Rule) bool {
+	operands := op.Operands()
+	for i := range operands {
+		if t := operands[i].Value().Type(); !c.staying.Has(t) && !c.leaves(t, rule) {
+			return false
+		}
 	}
-	return c.lastIsSealed
+	for _, result := range op.Results() {
+		if t := result.Type(); !c.staying.Has(t) && !c.leaves(t, rule) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *Converter) leaves(t ir.Type, rule *Rule) bool {
+	if rule.keeps != nil && rule.keeps(t) {
+		return true
+	}
+	if c.convertType(t) != t {
+		return false
+	}
+	c.staying.Add(t)
+	return true
+}
+
+func (c *Converter) isSealed(block *ir.Block) bool {
+	if holder := block.Region().Op(); holder != c.root {
+		if sealed, ok := holder.Typed().(Sealed); ok && sealed.IsSealed() {
+			return true
+		}
+	}
+	c.lastOpenBlock = block
+	return false
 }
 
 // Run lowers an isolated op and its body. The rule for that op itself must change it
 // in place, because other goroutines may be at work on its neighbours.
 func (c *Converter) Run(root *ir.Op) error {
-	c.root, c.queue, c.casts, c.lastHolder = root, c.queue[:0], c.casts[:0], nil
+	c.root, c.queue, c.casts, c.lastOpenBlock, c.err = root, c.queue[:0], c.casts[:0], nil, nil
 	body := root.Regions()[0]
 	if arena := body.Arena(); slices.ContainsFunc(c.dialects, arena.MayHold) || arena.MayHold(ir.Builtin) {
-		c.queue = slices.Grow(c.queue, arena.NumValues())
-		body.Walk(c.enqueueOld)
+		if body.Walk(c.meet); c.err != nil {
+			return c.err
+		}
 	}
 	if lower := c.ruleFor(root); lower != nil {
 		if err := lower(c, root); err != nil {
@@ -195,7 +243,7 @@ func (c *Converter) lower(op *ir.Op) error {
 	for i := range operands {
 		v := operands[i].Value()
 		c.sourceTypes = append(c.sourceTypes, v.Type())
-		if keeps != nil && keeps(v.Type()) {
+		if c.staying.Has(v.Type()) || keeps != nil && keeps(v.Type()) {
 			continue
 		}
 		t, err := c.Type(op, v.Type())
@@ -238,6 +286,9 @@ func (c *Converter) Cast(v *ir.Value, t ir.Type) *ir.Value {
 // types of its results and of its successors' arguments.
 func (c *Converter) Become(op *ir.Op, def *ir.OpDef) error {
 	for _, result := range op.Results() {
+		if c.staying.Has(result.Type()) {
+			continue
+		}
 		if err := c.retype(op, result); err != nil {
 			return err
 		}

@@ -37,7 +37,9 @@ type legalizer struct {
 	rules        []rule // By the id of the declaration.
 	dominance    ir.Dominance
 
-	split      [][]*ir.Value // By id, the parts of each value of an illegal type.
+	isFinished []bool        // By the id of the block.
+	split      [][]*ir.Value // The parts of each value of an illegal type, after none for one that has none.
+	splitAt    []int32       // By id, the index in split.
 	isUnshared []bool        // By id, whether the one user of a vector may change its list of parts.
 	operands   []value
 	next       *ir.Op // The op after the one in hand.
@@ -73,12 +75,13 @@ func (l *legalizer) run(op *ir.Op) error {
 		l.declare(fn)
 		return nil
 	}
-	if l.isFinished(fn) {
+	if !l.findWork(fn) {
 		return nil
 	}
 	l.fn, l.err, l.slots, l.slab, l.widths = fn, nil, nil, nil, nil
 	l.memo, l.derivations, l.forks, l.isUnshared, l.hasVectors = nil, nil, nil, nil, false
-	l.split, l.stale, l.edges = ir.Zeroed(l.split, body.Arena().NumValues()), l.stale[:0], l.edges[:0]
+	l.split, l.splitAt = append(l.split[:0], nil), ir.Zeroed(l.splitAt, body.Arena().NumValues())
+	l.stale, l.edges = l.stale[:0], l.edges[:0]
 	l.dominance.Compute(body)
 	for block := range body.Blocks() {
 		if !l.dominance.IsReachable(block) {
@@ -90,6 +93,9 @@ func (l *legalizer) run(op *ir.Op) error {
 		return l.err
 	}
 	for _, block := range l.dominance.Preorder() {
+		if l.isFinished[block.ID()] {
+			continue
+		}
 		if l.block = block.ID(); !block.IsEntry() && !allLegal(block.Args()) {
 			l.splitArgs(block)
 		}
@@ -106,14 +112,17 @@ func (l *legalizer) run(op *ir.Op) error {
 	}
 	l.connect()
 	if l.splitForks(); l.hasVectors {
-		sweep(body)
+		l.sweep(body)
 	}
 	return nil
 }
 
 // sweep erases the ops that were looked through. Selection would skip them, but would not fold a load that they use.
-func sweep(body *ir.Region) {
+func (l *legalizer) sweep(body *ir.Region) {
 	for block := body.Last(); block != nil; block = block.Prev() {
+		if *ir.At(&l.isFinished, block.ID()) {
+			continue
+		}
 		for op := block.Last().Prev(); op != nil; {
 			prev := op.Prev()
 			if op.IsRemovable() && !op.IsUsed() {
@@ -124,21 +133,43 @@ func sweep(body *ir.Region) {
 	}
 }
 
-// isFinished reports whether a function needs nothing. Operands need no look of their
-// own, since each is a result or an argument.
-func (l *legalizer) isFinished(fn llvm.FuncOp) bool {
-	for block := fn.Body().Entry(); block != nil; block = block.Next() {
-		if !allLegal(block.Args()) {
-			return false
+// findWork reports whether a function needs anything, and notes the blocks that do not.
+func (l *legalizer) findWork(fn llvm.FuncOp) (found bool) {
+	body := fn.Body()
+	l.isFinished = ir.Zeroed(l.isFinished, body.Arena().NumBlocks())
+	for block := body.Entry(); block != nil; block = block.Next() {
+		l.isFinished[block.ID()] = true
+	}
+	note := func(block *ir.Block) { l.isFinished[block.ID()], found = false, true }
+	noteValue := func(v *ir.Value) {
+		note(v.Block())
+		for use := range v.Uses() {
+			user := use.Op()
+			for user.Block().Region() != body {
+				user = user.Parent()
+			}
+			note(user.Block())
+		}
+	}
+	for block := body.Entry(); block != nil; block = block.Next() {
+		for _, arg := range block.Args() {
+			if !isLegal(arg.Type()) {
+				noteValue(arg)
+			}
 		}
 		for op := block.First(); op != nil; op = op.Next() {
-			if result := op.Result(); result != nil && !isLegal(result.Type()) || l.ruleFor(op).isMissing(op) {
-				return false
+			if l.ruleFor(op).isMissing(op) {
+				note(block)
+			}
+			for _, result := range op.Results() {
+				if !isLegal(result.Type()) {
+					noteValue(result)
+				}
 			}
 		}
 	}
 	result := fn.Type().Result()
-	return result == llvm.Void || isLegal(result)
+	return found || result != llvm.Void && !isLegal(result)
 }
 
 func allLegal(values []*ir.Value) bool {
@@ -188,7 +219,7 @@ func (l *legalizer) valueOf(v *ir.Value) value {
 	if isLegal(v.Type()) {
 		return l.whole(v)
 	}
-	return value{v.Type(), l.split[v.ID()]}
+	return value{v.Type(), l.split[l.splitAt[v.ID()]]}
 }
 
 // replace makes x stand for old, which is about to go.
@@ -197,7 +228,8 @@ func (l *legalizer) replace(old *ir.Value, x value) {
 		old.ReplaceUses(x.only())
 		return
 	}
-	l.split[old.ID()] = x.parts
+	l.splitAt[old.ID()] = int32(len(l.split))
+	ir.Push(&l.split, x.parts)
 	if isHalf(old.Type()) {
 		old.MoveBindings(x.only())
 	}
@@ -275,9 +307,7 @@ func (l *legalizer) unsupported(op *ir.Op, _ []value) value {
 // copyOf makes an op like another, with other operands and no successors.
 func (l *legalizer) copyOf(op *ir.Op, result ir.Type, operands ...*ir.Value) *ir.Op {
 	twin := l.b.Create(op.Def(), result, operands...)
-	for i := range op.Def().Attrs {
-		twin.SetAttrAt(i, op.AttrAt(i))
-	}
+	twin.CopyAttrsFrom(op)
 	return twin
 }
 

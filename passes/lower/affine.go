@@ -43,7 +43,7 @@ func affineRule(def *ir.OpDef, lower func(x *expander, op *ir.Op) error) rewrite
 
 func indexRules() []rewrite.Rule {
 	expand := func(x *expander, op *ir.Op) error {
-		replace(op, x.results(op.Typed().(interface{ Application() affine.Application }).Application()))
+		op.ReplaceWith(x.results(op.Typed().(interface{ Application() affine.Application }).Application())...)
 		return nil
 	}
 	return []rewrite.Rule{affineRule(affine.LinearizeIndexDef, expand), affineRule(affine.DelinearizeIndexDef, expand)}
@@ -69,7 +69,7 @@ func affineRules() []rewrite.Rule {
 
 func extremeRule(def *ir.OpDef, pick binary) rewrite.Rule {
 	return affineRule(def, func(x *expander, op *ir.Op) error {
-		replace(op, []*ir.Value{x.extreme(affine.Applications(op)[0], pick)})
+		op.ReplaceWith([]*ir.Value{x.extreme(affine.Applications(op)[0], pick)}...)
 		return nil
 	})
 }
@@ -102,7 +102,7 @@ func accessRule(source, target *ir.OpDef, memrefOperand int) rewrite.Rule {
 				lowered.SetAttr(attr.Name, op.Attr(attr.Name))
 			}
 		}
-		replace(op, lowered.Results())
+		op.ReplaceWith(lowered.Results()...)
 		return nil
 	})
 }

@@ -105,13 +105,6 @@ func (f *flattener) jumpFrom(block, target *ir.Block) {
 	yield.Erase()
 }
 
-func replace(op *ir.Op, values []*ir.Value) {
-	for i, result := range op.Results() {
-		result.ReplaceUses(values[i])
-	}
-	op.Erase()
-}
-
 func (f *flattener) lowerIf(op scf.IfOp) {
 	then, otherwise := op.ThenRegion().Entry(), op.ElseRegion().Entry()
 	rest := f.spread(op.Op)
@@ -133,7 +126,7 @@ func (f *flattener) join(op *ir.Op, rest *ir.Block) {
 			f.jumpFrom(block, rest)
 		}
 	}
-	replace(op, rest.Args())
+	op.ReplaceWith(rest.Args()...)
 }
 
 func (f *flattener) lowerExecuteRegion(op scf.ExecuteRegionOp) {
@@ -167,7 +160,7 @@ func (f *flattener) lowerWhile(op scf.WhileOp) {
 	passed := f.valuesOf(condition.Args())
 	cf.CondBr(&f.Builder, condition.Condition(), body, passed, rest)
 	condition.Erase()
-	replace(op.Op, passed)
+	op.ReplaceWith(passed...)
 }
 
 func (f *flattener) lowerFor(op scf.ForOp) {
@@ -185,7 +178,7 @@ func (f *flattener) lowerFor(op scf.ForOp) {
 	next := arith.AddI(&f.Builder, body.Args()[0], op.Step())
 	cf.Br(&f.Builder, head, next).Dest().AddArgs(f.valuesOf(yield.Operands())...)
 	yield.Erase()
-	replace(op.Op, head.Args()[1:])
+	op.ReplaceWith(head.Args()[1:]...)
 }
 
 func (f *flattener) lowerRotatedFor(op scf.ForOp) {
@@ -216,7 +209,7 @@ func (f *flattener) lowerRotatedFor(op scf.ForOp) {
 		results = rest.Args()
 	}
 	yield.Erase()
-	replace(op.Op, results)
+	op.ReplaceWith(results...)
 }
 
 func (f *flattener) lowerParallel(op scf.ParallelOp) {
@@ -252,6 +245,6 @@ func (f *flattener) lowerGrid(op *ir.Op, ranges []scf.Range, carried []*ir.Value
 		yield.AddOperands(reduce.Expand(carried)...)
 	}
 	terminator.Erase()
-	replace(op, outermost.Results())
+	op.ReplaceWith(outermost.Results()...)
 	f.lowerExecuteRegion(outermost)
 }

@@ -109,15 +109,35 @@ func eraseExit(terminator *ir.Op) {
 
 // isStackPrivate reports whether the function's stack is of a fixed size and out of reach of its callees.
 func isStackPrivate(body *ir.Region) bool {
+	if !body.Arena().MayHoldTrait(ir.StackAllocates) {
+		return true
+	}
+	// To look at each operand in turn is faster than to follow each slot's uses about the function.
 	private := true
 	body.Walk(func(op *ir.Op) {
 		if op.Has(ir.StackAllocates) {
-			slot, ok := op.Typed().(ir.Slot)
-			private = private && ok && op.Block() == body.Entry() && hasConstantOperands(op) &&
-				ir.IsOnlyLoadedAndStored(op.Result(), slot.SlotType())
+			_, ok := op.Typed().(ir.Slot)
+			private = private && ok && op.Block() == body.Entry() && hasConstantOperands(op)
+		}
+		for i := range op.Operands() {
+			if v := op.Operand(i); v.Op() != nil && v.Op().Has(ir.StackAllocates) {
+				private = private && onlyAccesses(op, v)
+			}
 		}
 	})
 	return private
+}
+
+// onlyAccesses reports whether op loads from an address or stores there, and lets no one else have it.
+func onlyAccesses(op *ir.Op, address *ir.Value) bool {
+	switch access := op.Typed().(type) {
+	case ir.SlotLoad:
+		return access.LoadedAddress() == address
+	case ir.SlotStore:
+		to, value := access.Stored()
+		return to == address && value != address
+	}
+	return false
 }
 
 func hasConstantOperands(op *ir.Op) bool {

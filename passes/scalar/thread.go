@@ -79,9 +79,7 @@ func thread(block *ir.Block) {
 			b.Before(from)
 			b.Loc = branch.Loc()
 			twin := b.Create(branch.Def(), nil, condition)
-			for i := range branch.Def().Attrs {
-				twin.SetAttrAt(i, branch.AttrAt(i))
-			}
+			twin.CopyAttrsFrom(branch)
 			for _, onward := range []*ir.Edge{&branch.Successors()[0], &branch.Successors()[1]} {
 				twin.AddSuccessor(onward.Target(), inPlace(onward.Args())...)
 			}

@@ -47,7 +47,7 @@ func fromElementwise(op *ir.Op) {
 		}
 		return scalar.Results()
 	})
-	replace(op, generic.Results()...)
+	op.ReplaceWith(generic.Results()...)
 }
 
 func isRankedTensor(v *ir.Value) bool { return ir.IsA[ir.TensorType](v.Type()) }

@@ -159,7 +159,7 @@ func (f fusion) apply(cloner *ir.Cloner) linalg.StructuredOp {
 		}
 		return moveBody(&b, f.consumer, arguments)
 	})
-	replace(f.consumer.Op, fused.Results()...)
+	f.consumer.ReplaceWith(fused.Results()...)
 	return fused
 }
 
@@ -177,7 +177,7 @@ func (f fusion) copyProducer(b *ir.Builder, cloner *ir.Cloner, elements []*ir.Va
 		var here ir.Builder
 		copied := cloner.Lookup(index.Result()).Op()
 		here.Before(copied)
-		replace(copied, counterValue(&here, f.counters[index.Dim()], f.computed.picks.Dims))
+		copied.ReplaceWith(counterValue(&here, f.counters[index.Dim()], f.computed.picks.Dims))
 	}
 	made := end.Operand(0)
 	end.Erase()

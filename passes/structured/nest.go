@@ -152,9 +152,9 @@ func (n *nest) buildParallel(band []*loop, depth int) {
 func (n *nest) inlineBody() {
 	for _, index := range n.op.IndexOps() {
 		if counter := n.loops[index.Dim()].counter; counter != nil {
-			replace(index.Op, counter)
+			index.ReplaceWith(counter)
 		} else {
-			replace(index.Op, n.constant(0))
+			index.ReplaceWith(n.constant(0))
 		}
 	}
 	elements := make([]*ir.Value, len(n.operands))

@@ -118,7 +118,7 @@ func (f *fuser) visit(op *ir.Op, mayCopy bool) *ir.Op {
 	}
 	previous := producer.Prev()
 	if !isRead(producer.Result()) {
-		replace(producer.Op, producer.Destinations()[0].Value())
+		producer.ReplaceWith(producer.Destinations()[0].Value())
 	}
 	return previous
 }

@@ -43,7 +43,7 @@ func (f *fuser) passReshape(producer linalg.StructuredOp) linalg.StructuredOp {
 	if !ok {
 		return producer
 	}
-	replace(reshape, expanded.Result())
+	reshape.ReplaceWith(expanded.Result())
 	producer.Erase()
 	return expanded
 }

@@ -38,16 +38,9 @@ func decompose(op *ir.Op) {
 		var b ir.Builder
 		b.Before(op)
 		if v := whole.Decompose(&b); v != nil {
-			replace(op, v)
+			op.ReplaceWith(v)
 		}
 	}
-}
-
-func replace(op *ir.Op, values ...*ir.Value) {
-	for i, result := range op.Results() {
-		result.ReplaceUses(values[i])
-	}
-	op.Erase()
 }
 
 func walkPass(name, summary string, visit func(*ir.Op)) *passes.Pass {

@@ -32,7 +32,7 @@ func foldUnitDims(generic *ir.Op) {
 			index.SetDim(int64(counter.Position()))
 		} else {
 			b.Before(index.Op)
-			replace(index.Op, arith.IntConstant(&b, ir.Index, 0))
+			index.ReplaceWith(arith.IntConstant(&b, ir.Index, 0))
 		}
 	}
 	for i, m := range maps {

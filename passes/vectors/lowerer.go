@@ -35,7 +35,9 @@ type lowerer struct {
 
 func (l *lowerer) run(root *ir.Op) error {
 	hasWork := false
-	l.body = root.Regions()[0]
+	if l.body = root.Regions()[0]; !l.body.Arena().MayHoldVectors() && !l.body.Arena().MayHold(vector.Dialect) {
+		return nil
+	}
 	if l.body.Walk(func(op *ir.Op) { hasWork = hasWork || l.wants(op) }); !hasWork {
 		return nil
 	}
