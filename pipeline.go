@@ -62,7 +62,7 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 	if library.KeepsRecursion = options.Small; !options.Small {
 		patterns = append(patterns, loops.Count(), loops.Unroll(options.Remarks))
 		reshape = append(reshape, nests.Reshape(machine, options.Remarks))
-		enlarge = append(enlarge, bufferize.Align, vectorize.Loops(machine, options.Remarks))
+		enlarge = append(enlarge, bufferize.Align, vectorize.Loops(machine, options.Remarks), nests.Slide(machine, options.Remarks))
 		enlarge = append(enlarge, elementary.Remainders(machine, nil), elementary.Functions(machine, nil))
 	}
 	return slices.Concat(first, []passes.Step{

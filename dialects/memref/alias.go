@@ -54,12 +54,10 @@ func MayAlias(a, b *ir.Value) bool {
 		return true
 	case aIsGlobal && bIsGlobal:
 		return x.AttrAt(0) == y.AttrAt(0)
-	case isAllocated(a):
-		return !isAllocated(b) && !bIsGlobal && !isParameter(b) && !isConfined(a)
-	case isAllocated(b):
-		return !aIsGlobal && !isParameter(a) && !isConfined(b)
+	case IsNew(a) && (IsNew(b) || bIsGlobal || isParameter(b)), IsNew(b) && (aIsGlobal || isParameter(a)):
+		return false
 	}
-	return true
+	return !isConfined(a) && !isConfined(b)
 }
 
 // Origin is [ViewRoot], but looks through memref.distinct_objects too.
@@ -75,10 +73,10 @@ func isPromised(v *ir.Value) bool { return v.Op() != nil && v.Op().Def() == Dist
 
 func beforePromise(v *ir.Value) *ir.Value { return ViewRoot(v.Op().Operand(v.Index())) }
 
-// isConfined reports whether an allocation is only accessed, viewed and freed, so that only those views lead to its memory.
+// isConfined reports whether v is an allocation that is only accessed, viewed and freed, so that only those views lead to its memory.
 func isConfined(v *ir.Value) bool {
 	usesLeft := 64
-	return staysInViews(v, maxViews, &usesLeft)
+	return isAllocated(v) && staysInViews(v, maxViews, &usesLeft)
 }
 
 func staysInViews(v *ir.Value, viewsLeft int, usesLeft *int) bool {
@@ -108,6 +106,14 @@ func staysInViews(v *ir.Value, viewsLeft int, usesLeft *int) bool {
 }
 
 func holdsMemRefs(use ir.Use) bool { return ir.IsMemRef(ir.ElementOf(use.Value().Type())) }
+
+// NewAttr names a unit attribute of a call, which says that each memref that it gives is in an allocation that the call has made for it alone.
+const NewAttr = "ksc.new"
+
+// IsNew reports whether a memref comes straight from an allocation, or from a call with [NewAttr].
+func IsNew(v *ir.Value) bool {
+	return isAllocated(v) || v.Op() != nil && v.Op().DiscardableAttrs().Get(NewAttr) != nil
+}
 
 func isAllocated(v *ir.Value) bool {
 	return v.Op() != nil && (v.Op().Def() == AllocDef || v.Op().Def() == AllocaDef)

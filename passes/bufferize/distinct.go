@@ -6,12 +6,12 @@ import (
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
-	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/passes"
 )
 
 // DistinguishArguments starts a private function that has loops with a memref.distinct_objects
 // of the parameters that are different allocations in every call. Its loops then need no tests for overlap.
+// It also marks the calls that give new buffers.
 var DistinguishArguments = &passes.Pass{
 	Name: "distinguish-arguments", Summary: "tell private functions which of their memrefs never overlap", OnModule: true,
 	New: func() passes.Runner {
@@ -19,8 +19,8 @@ var DistinguishArguments = &passes.Pass{
 	},
 }
 
-// mostParameters bounds the pairs that are compared for one call.
-const mostParameters = 24
+// These bound the work for one call.
+const mostParameters, deepestCall = 24, 8
 
 // A callee is a private function that is only ever called.
 type callee struct {
@@ -43,10 +43,10 @@ func distinguishArguments(module *ir.Op) error {
 			}
 		}
 	}
-	if len(g.callees) == 0 {
-		return nil
-	}
 	module.WalkAll(func(op *ir.Op) {
+		if call, ok := ir.Is[fn.CallOp](op); ok {
+			g.markIfNew(call, deepestCall)
+		}
 		op.SymbolUses(func(path []string) {
 			if c := g.callees[path[0]]; c != nil && op.Def() == fn.CallDef {
 				c.calls = append(c.calls, op)
@@ -72,9 +72,8 @@ func memrefParameters(f fn.FuncOp) (found []*ir.Value) {
 
 // distinguish takes a few levels of callers first, since they may pass on their own parameters.
 func (g callGraph) distinguish(name string, depth int) {
-	const deepest = 8
 	c := g.callees[name]
-	if c == nil || c.isDone || depth > deepest {
+	if c == nil || c.isDone || depth > deepestCall {
 		return
 	}
 	c.isDone = true
@@ -87,7 +86,7 @@ func (g callGraph) distinguish(name string, depth int) {
 	}
 	var distinct []*ir.Value
 	for _, parameter := range memrefParameters(c.FuncOp) {
-		if !slices.ContainsFunc(distinct, func(other *ir.Value) bool { return g.mayOverlap(c, parameter, other) }) {
+		if !slices.ContainsFunc(distinct, func(other *ir.Value) bool { return c.mayOverlap(parameter, other) }) {
 			distinct = append(distinct, parameter)
 		}
 	}
@@ -110,26 +109,31 @@ func goesOverArrays(body *ir.Region) (found bool) {
 	return found
 }
 
-func (g callGraph) mayOverlap(c *callee, x, y *ir.Value) bool {
-	return slices.ContainsFunc(c.calls, func(call *ir.Op) bool {
-		arguments := []*ir.Value{call.Operand(x.Index()), call.Operand(y.Index())}
-		origins := lists.Map(arguments, memref.Origin)
-		return memref.MayAlias(arguments[0], arguments[1]) && (origins[0] == origins[1] || !g.isNew(origins[0]) || !g.isNew(origins[1]))
-	})
+func (c *callee) mayOverlap(x, y *ir.Value) bool {
+	return slices.ContainsFunc(c.calls, func(call *ir.Op) bool { return memref.MayAlias(call.Operand(x.Index()), call.Operand(y.Index())) })
 }
 
-// isNew reports whether a value is an allocation, made here or by a callee, that no other such value is.
-func (g callGraph) isNew(v *ir.Value) bool {
-	call, isCall := ir.DefinedBy[fn.CallOp](v)
-	if !isCall {
-		return v.Op() != nil && v.Op().Has(ir.OnlyAllocates)
-	}
+// markIfNew looks a few calls deep for where the memrefs that a call gives come from.
+func (g callGraph) markIfNew(call fn.CallOp, depth int) {
 	f, isDefined := g.functions[call.Callee()]
-	if !isDefined || f.IsOpaque() || !f.Body().HasOneBlock() || !f.Body().Entry().Last().Has(ir.Returns) {
-		return false
+	if !isDefined || depth == 0 || f.IsOpaque() || len(call.Results()) > mostParameters || !f.Body().HasOneBlock() || !f.Body().Entry().Last().Has(ir.Returns) {
+		return
 	}
-	results := lists.Map(ir.ValuesOf(f.Body().Entry().Last().Operands()), memref.Origin)
-	made := results[v.Index()]
-	isOnlyOnce := slices.Index(results, made) == v.Index() && !slices.Contains(results[v.Index()+1:], made)
-	return isOnlyOnce && made.Op() != nil && made.Op().Def() == memref.AllocDef
+	var origins []*ir.Value
+	for _, result := range ir.ValuesOf(f.Body().Entry().Last().Operands()) {
+		if !ir.IsMemRef(result.Type()) {
+			continue
+		}
+		origin := memref.Origin(result)
+		if inner, ok := ir.DefinedBy[fn.CallOp](origin); ok && len(origins) == 0 {
+			g.markIfNew(inner, depth-1)
+		}
+		if !memref.IsNew(origin) || slices.Contains(origins, origin) {
+			return
+		}
+		origins = append(origins, origin)
+	}
+	if len(origins) > 0 {
+		call.SetAttr(memref.NewAttr, ir.UnitAttr{})
+	}
 }

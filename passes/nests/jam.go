@@ -8,7 +8,7 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-// jamFactor is the most rows that one loop takes.
+// jamFactor is how many rows one loop usually takes.
 const jamFactor = 4
 
 // jam has an innermost loop take several passes of the loop around it, if those share enough of their accesses.
@@ -39,7 +39,12 @@ func (s *shaper) jam(loop scf.ForOp) bool {
 // factorFor returns how many rows a loop should take.
 func (s *shaper) factorFor(w sweep, rows scf.ForOp) int64 {
 	const mostJammedOps = 200
-	for factor := int64(jamFactor); factor > 1; factor /= 2 {
+	// Each pass over a short row of sums has to wait for the stores of the last.
+	most := int64(jamFactor)
+	if w.accesses[0].bytesPerPass(rows) <= 16*int64(s.machine.VectorBytes) && !s.isParallel(rows, w.accesses) {
+		most *= 2
+	}
+	for factor := most; factor > 1; factor /= 2 {
 		if tripsOf(rows) < factor || int(factor)*w.ops > mostJammedOps || int(factor)*len(w.accesses) > mostAccesses {
 			continue
 		}

@@ -118,3 +118,23 @@ func moveBody(b *ir.Builder, loop scf.ForOp, counter *ir.Value) {
 	bodyOf(loop).MergeBefore(end.Op, counter)
 	end.Erase()
 }
+
+// extentOf computes a linear form.
+func extentOf(b *ir.Builder, l depend.Linear) memref.Extent {
+	numbers := memref.IndexArithmetic(b)
+	asIndex := func(v *ir.Value) memref.Extent {
+		if v.Type() != ir.Index {
+			v = arith.IndexCast(b, ir.Index, v)
+		}
+		return memref.ExtentOf(v)
+	}
+	sum := memref.Known(l.Constant)
+	for _, t := range l.Terms {
+		term := numbers.Mul(asIndex(t.Value), memref.Known(t.Factor))
+		if t.By != nil {
+			term = numbers.Mul(term, asIndex(t.By))
+		}
+		sum = numbers.Add(sum, term)
+	}
+	return sum
+}

@@ -35,7 +35,7 @@ func Reshape(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 
 // Named returns the passes that a pipeline can name.
 func Named() []*passes.Pass {
-	named := []*passes.Pass{Raise(nil), passes.ForAnyMachine(Reshape)}
+	named := []*passes.Pass{Raise(nil), passes.ForAnyMachine(Reshape), passes.ForAnyMachine(Slide)}
 	for _, t := range []transformation{reordering, merging, blocking, jamming} {
 		named = append(named, passes.ForAnyMachine(func(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 			return t.pass(machine, usualCaches, remarks)

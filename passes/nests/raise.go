@@ -194,32 +194,14 @@ func (r *raiser) lineOf(l depend.Linear) (_ line, ok bool) {
 		if slope, l = l.Split(loop.Counter()); slope.Uses(changes) || slope.IsConstant() && slope.Constant < 0 {
 			return found, false
 		}
-		e := r.extentOf(slope)
+		e := extentOf(&r.b, slope)
 		found.start, found.slopes = r.numbers.Add(found.start, r.numbers.Mul(e, memref.ExtentOf(loop.LowerBound()))), append(found.slopes, e)
 	}
 	if l.Uses(changes) {
 		return found, false
 	}
-	found.start = r.numbers.Add(found.start, r.extentOf(l))
+	found.start = r.numbers.Add(found.start, extentOf(&r.b, l))
 	return found, true
-}
-
-func (r *raiser) extentOf(l depend.Linear) memref.Extent {
-	asIndex := func(v *ir.Value) memref.Extent {
-		if v.Type() != ir.Index {
-			v = arith.IndexCast(&r.b, ir.Index, v)
-		}
-		return memref.ExtentOf(v)
-	}
-	sum := memref.Known(l.Constant)
-	for _, t := range l.Terms {
-		term := r.numbers.Mul(asIndex(t.Value), memref.Known(t.Factor))
-		if t.By != nil {
-			term = r.numbers.Mul(term, asIndex(t.By))
-		}
-		sum = r.numbers.Add(sum, term)
-	}
-	return sum
 }
 
 // operand returns a view of the elements that an access goes to, and its map, or nil.

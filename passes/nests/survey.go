@@ -6,6 +6,7 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/passes/depend"
 )
 
@@ -31,12 +32,13 @@ func surveyOf(op *ir.Op) (s survey, ok bool) {
 	}
 	for i := range s.accesses {
 		a := &s.accesses[i]
-		a.top = op
-		for _, index := range a.Place()[1:] {
-			a.subscripts = append(a.subscripts, depend.LinearOf(index.Value()))
-		}
+		a.top, a.subscripts = op, subscriptsOf(a.Place()[1:])
 	}
 	return s, true
+}
+
+func subscriptsOf(indices []ir.Use) []depend.Linear {
+	return lists.Map(ir.ValuesOf(indices), depend.LinearOf)
 }
 
 func (s *survey) add(op *ir.Op) bool {
@@ -67,7 +69,11 @@ func (s *survey) add(op *ir.Op) bool {
 
 // isAt reports whether two accesses are to one element, when each value that they share is the same for both.
 func (a access) isAt(b access) bool {
-	return a.Array() == b.Array() && slices.EqualFunc(a.subscripts, b.subscripts, func(x, y depend.Linear) bool {
+	return a.Array() == b.Array() && areSame(a.subscripts, b.subscripts)
+}
+
+func areSame(xs, ys []depend.Linear) bool {
+	return slices.EqualFunc(xs, ys, func(x, y depend.Linear) bool {
 		gap, ok := gapBetween(x, y)
 		return ok && gap == 0
 	})
