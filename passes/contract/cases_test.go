@@ -144,17 +144,17 @@ func TestPlans(t *testing.T) {
 	}
 }
 
-// onShapes returns a program that runs a named op between two stages, on noise. It may hide the first size of each operand, and of a matrix both.
+// onShapes returns a program that runs a named op between two stages, on noise. It may hide the sizes from 10 up.
 func onShapes(op string, isDynamic bool, shapes ...string) string {
 	var setUp string
 	var types []string
 	for i, shape := range shapes {
 		sizes := strings.Split(shape, "x")
 		exact, list := "memref<"+shape+"xf32>", strings.Join(sizes, ", ")
-		if isDynamic && len(sizes) == 2 {
-			sizes = []string{"?", "?"}
-		} else if isDynamic {
-			sizes[0] = "?"
+		for d, size := range sizes {
+			if isDynamic && len(size) > 1 {
+				sizes[d] = "?"
+			}
 		}
 		types = append(types, "memref<"+strings.Join(sizes, "x")+"xf32>")
 		setUp += fmt.Sprintf(`%%n%d = affine.apply affine_map<() -> (%s)>()

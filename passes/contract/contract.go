@@ -16,6 +16,9 @@
 //
 // The reductions keep their order and the body keeps its ops, so the results keep their bits.
 //
+// An array whose columns are not adjacent is transposed, as it is packed or else beforehand. Cheap
+// elementwise ops just before and after, such as a fill and a bias, are done on the tile.
+//
 // At the lower edge, the rows that a tile lacks repeat its last one. At the right edge it has
 // fewer vectors, and the last is masked. What cannot be known until the code runs is tested then,
 // and the op itself stays for when the test fails.

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/ksc/ksc/ir"
@@ -119,4 +120,35 @@ func (p *planner) stripCycles(w work, rows, vectors int64) float64 {
 		cycles += maskCost * (float64(rows) + runs(p.reductions)*w.loads[1][1]*float64(rows))
 	}
 	return cycles
+}
+
+// elements returns about how many an array has.
+func (p *planner) elements(a array) float64 {
+	count := 1.0
+	for d := range a.subscripts {
+		count *= p.length(a, d)
+	}
+	return count
+}
+
+// length returns about the size of one dimension of an array.
+func (p *planner) length(a array, d int) float64 {
+	if size := a.memRefType().Shape.Items()[d]; size != ir.Dynamic {
+		return float64(size)
+	}
+	reach := 1.0
+	for id, factor := range a.subscripts[d].factors {
+		reach += math.Abs(float64(factor)) * (p.guess(id) - 1)
+	}
+	return reach
+}
+
+// transposeCycles returns the cost of moving a dimension of an array to its end. That goes by squares, which a short side does not fill.
+func (p *planner) transposeCycles(a array, moved int) float64 {
+	const side = 16
+	after := 1.0
+	for d := moved + 1; d < len(a.subscripts); d++ {
+		after *= p.length(a, d)
+	}
+	return transposeCost * p.elements(a) * side / max(min(p.length(a, moved), after, side), 3)
 }

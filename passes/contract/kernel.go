@@ -196,8 +196,7 @@ func (k *kernel) blocks() {
 	}
 	strips := runs(reusing) * k.height.guess / float64(k.rows)
 	count := runs(moving) * float64(max(across.count(), 1))
-	sharesBlocks := runs(moving) >= plenty || count > strips
-	sharesRows := !sharesBlocks || slices.ContainsFunc(moving, func(l *loop) bool { return l.size.Static == ir.Dynamic })
+	sharesBlocks := runs(moving) >= plenty || count > strips || slices.ContainsFunc(moving, (*loop).isDynamic)
 	k.sweep(k.origins, moving, across, sharesBlocks, func(at place, column extent) {
 		b := block{columns: k.part(across, column, memref.Known(k.width())), panels: make([]*ir.Value, len(k.arrays))}
 		for i := range k.arrays {
@@ -211,7 +210,7 @@ func (k *kernel) blocks() {
 				b.steps = k.sub(b.depth.end, step)
 			}
 			k.pack(b, at)
-			k.sweep(at, reusing, upTo(k.height.size, memref.Known(k.rows)), sharesRows, func(at place, row extent) { k.strip(b, at, row) })
+			k.sweep(at, reusing, upTo(k.height.size, memref.Known(k.rows)), !sharesBlocks, func(at place, row extent) { k.strip(b, at, row) })
 		})
 		k.free(b.panels)
 	})

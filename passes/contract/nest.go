@@ -20,6 +20,8 @@ type loop struct {
 	strides []extent // In each array.
 }
 
+func (l *loop) isDynamic() bool { return l.size.Static == ir.Dynamic }
+
 // moves returns the arrays in which the loop goes from one element to another.
 func (l *loop) moves() (set arraySet) {
 	for i, stride := range l.strides {

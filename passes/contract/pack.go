@@ -50,7 +50,7 @@ func (k *kernel) packTurned(b block, array int, origin extent) {
 			to := k.Add(k.panelAt(b, first), k.sub(column, first))
 			// Lanes past the edge repeat the last column.
 			startOf := func(lane extent) extent {
-				if k.columns.size.Static == ir.Dynamic || k.columns.size.Static%k.lanes != 0 {
+				if k.columns.isDynamic() || k.columns.size.Static%k.lanes != 0 {
 					return k.Add(origin, k.Mul(k.min(k.Add(column, lane), k.plus(k.columns.size, -1)), k.columns.strides[array]))
 				}
 				return k.Add(k.Add(origin, k.Mul(column, k.columns.strides[array])), k.Mul(lane, k.columns.strides[array]))

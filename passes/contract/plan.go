@@ -131,7 +131,7 @@ func (p *planner) layOut(liberties liberty) bool {
 		default:
 			d := slices.IndexFunc(a.subscripts, func(s subscript) bool { return s.factors[p.across] != 0 })
 			p.transposed[i], strides[i] = d, transposedStrides(static, g.Sizes, d)
-			if p.cycles += allocCost + transposeCost*p.elements(a); a.strideOf(static, strides[i], p.across) != one {
+			if p.cycles += allocCost + p.transposeCycles(a, d); a.strideOf(static, strides[i], p.across) != one {
 				return false
 			}
 		}
@@ -165,22 +165,6 @@ func (p *planner) hasAdjacentPoints(a array, strides []extent) bool {
 	return true
 }
 
-// elements returns about how many an array has.
-func (p *planner) elements(a array) float64 {
-	count := 1.0
-	for d, size := range a.memRefType().Shape.Items() {
-		reach := float64(size)
-		if size == ir.Dynamic {
-			reach = 1
-			for id, factor := range a.subscripts[d].factors {
-				reach += math.Abs(float64(factor)) * (p.guess(id) - 1)
-			}
-		}
-		count *= reach
-	}
-	return count
-}
-
 // bestTile returns the plan for a loop down the rows. To give the loop of the columns means that a tile is one row.
 func (p *planner) bestTile(down *loop) plan {
 	best, height, moving, tallest := p.plan, 1.0, arraySet(1<<result), int64(1)
@@ -196,11 +180,11 @@ func (p *planner) bestTile(down *loop) plan {
 		best.deepest = p.depthOf(best, choices[0])
 	}
 	widest, others, least := int64(mostVectors), runs(p.parallel)/height/p.columns.guess, math.Inf(1)
-	if p.columns.size.Static == ir.Dynamic {
+	if p.columns.isDynamic() {
 		widest = mostLooseVectors
 	}
 	for rows := int64(1); rows <= tallest && float64(rows) <= height; rows++ {
-		if rows > mostLooseRows && (down.size.Static == ir.Dynamic || down.size.Static%rows != 0 || slices.Contains(memref.Statics(down.strides), ir.Dynamic)) {
+		if rows > mostLooseRows && (down.isDynamic() || down.size.Static%rows != 0 || slices.Contains(memref.Statics(down.strides), ir.Dynamic)) {
 			continue
 		}
 		for _, w := range choices {
@@ -211,7 +195,7 @@ func (p *planner) bestTile(down *loop) plan {
 			}
 		}
 	}
-	if best.down != none && down.size.Static == ir.Dynamic {
+	if best.down != none && down.isDynamic() {
 		least *= 1.1 // It may turn out to be short.
 	}
 	best.cycles += least
@@ -221,7 +205,7 @@ func (p *planner) bestTile(down *loop) plan {
 // planCache decides what to do with the shared arrays, and adds what that costs.
 func (p *planner) planCache(to *plan, movingDown arraySet) {
 	to.shared = p.formula.reads() & p.columns.moves() &^ movingDown
-	isStatic := p.columns.size.Static != ir.Dynamic && !slices.ContainsFunc(p.reductions, func(l *loop) bool { return l.size.Static == ir.Dynamic })
+	isStatic := !p.columns.isDynamic() && !slices.ContainsFunc(p.reductions, (*loop).isDynamic)
 	bytes := runs(p.reductions) * p.columns.guess * float64(p.bytesOf(to.shared))
 	to.isBlocked = to.shared != 0 && (!isStatic || bytes > float64(blockBytes(p.machine)))
 	to.prefetches = to.isBlocked && (!isStatic || runs(p.parallel)*float64(p.bytesOf(1<<result)) > float64(2*blockBytes(p.machine)))

@@ -8,18 +8,20 @@ import "github.com/ksc/ksc/ir"
 // lagOf returns how many steps that is, or zero if the rows have nothing to share in this way.
 func (p *planner) lagOf(down *loop) (steps int64) {
 	window, images := p.reductions[0], p.formula.reads()&p.columns.moves()&^(1<<result)
-	if window.size.Static == ir.Dynamic || down == p.columns {
+	if window.isDynamic() || down == p.columns || images&^down.moves() != 0 {
 		return 0
 	}
-	for i := range p.arrays {
-		if !images.has(i) {
-			continue
+	for i, a := range p.arrays {
+		for _, s := range a.subscripts {
+			row, step := s.factors[down.id], s.factors[window.id]
+			if !images.has(i) || row == 0 && step == 0 {
+				continue
+			}
+			if step == 0 || row%step != 0 || row/step <= 0 || row/step >= window.size.Static || steps != 0 && steps != row/step {
+				return 0
+			}
+			steps = row / step
 		}
-		row, step := down.strides[i].Static, window.strides[i].Static
-		if row <= 0 || step <= 0 || row%step != 0 || row/step >= window.size.Static || steps != 0 && steps != row/step {
-			return 0
-		}
-		steps = row / step
 	}
 	return steps
 }
