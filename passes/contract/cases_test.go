@@ -108,6 +108,31 @@ func TestBoundsAreStillChecked(t *testing.T) {
 	}
 }
 
+func TestObstacles(t *testing.T) {
+	const multiply = "%p = arith.muli %a, %b : T\n%r = arith.addi %c, %p : T"
+	for _, c := range []struct{ want, element, iterator, body string }{
+		{"its body has arith.divsi", "i32", "parallel", "%p = arith.divsi %a, %b : T\n%r = arith.addi %c, %p : T"},
+		{"its body has linalg.index", "index", "parallel", "%p = linalg.index 0 : T\n%r = arith.addi %a, %p : T"},
+		{"vectors cannot hold its elements", "i24", "parallel", multiply},
+		{"vectors cannot hold a value of type i7", "i32", "parallel", "%p = arith.trunci %a : T to i7\n%r = arith.extsi %p : i7 to T"},
+		{"its parallel loops are not those of its result", "i32", "reduction", multiply},
+	} {
+		remarks := &passes.Remarks{}
+		after := withKernels(t, passes.AVX2, remarks, strings.ReplaceAll(`func.func @f(%x: memref<9x9xT>, %z: memref<9x9xT>) {
+			linalg.generic {iterator_types = ["`+c.iterator+`", "parallel", "reduction"],
+				indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>]}
+				ins(%x, %x : memref<9x9xT>, memref<9x9xT>) outs(%z : memref<9x9xT>) {
+			^bb0(%a: T, %b: T, %c: T):
+				`+c.body+`
+				linalg.yield %r : T
+			}
+			return
+		}`, "T", c.element))
+		assert.NotContains(t, after, "vector.")
+		assert.Contains(t, fmt.Sprint(remarks.Take()), "no kernel for this contraction: "+c.want)
+	}
+}
+
 // Each of these is large enough for a part of the plan that small random ones seldom reach.
 func TestPlans(t *testing.T) {
 	testenv.Native(t)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ksc/ksc/dialects/linalg"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
 )
@@ -38,11 +37,18 @@ func (k *kernel) advanced(from place, l *loop, steps extent) place {
 }
 
 func (k *kernel) emit() {
+	var ofResult transposedCopy
 	strides, copies := make([][]extent, len(k.arrays)), make([]*ir.Value, len(k.arrays))
 	for i, g := range k.geometries {
 		base := k.bases[i]
 		if moved := k.transposed[i]; moved != none {
-			copies[i] = k.transposedCopy(i)
+			copied := k.newTransposedCopy(i)
+			if i == result {
+				ofResult = copied
+			}
+			if copies[i] = copied.buffer; i != result || !k.startsAfresh() {
+				copied.fill(k.b)
+			}
 			base, g.Offset, g.Strides = copies[i], zero, transposedStrides(k.Arithmetic, g.Sizes, moved)
 		}
 		strides[i], k.flat = g.Strides, append(k.flat, k.flatten(base, g))
@@ -53,32 +59,10 @@ func (k *kernel) emit() {
 	}
 	k.wholeColumns = k.times(k.div(k.columns.size, memref.Known(k.width())), k.width())
 	k.blocks()
-	if copied := copies[result]; copied != nil {
-		order := k.transposition(result)
-		inverse := make([]int64, len(order))
-		for to, from := range order {
-			inverse[from] = int64(to)
-		}
-		linalg.Transpose(k.b, copied, k.arrays[result].value, inverse...)
+	if copies[result] != nil {
+		ofResult.writeBack(k.b)
 	}
 	k.free(copies)
-}
-
-// transposition returns the dimension of an array for each of its copy.
-func (k *kernel) transposition(array int) []int64 {
-	order := make([]int64, len(k.arrays[array].subscripts))
-	for d := range order {
-		order[d] = int64(d)
-	}
-	return movedLast(order, k.transposed[array])
-}
-
-func (k *kernel) transposedCopy(array int) *ir.Value {
-	copied := k.allocate(array, movedLast(k.geometries[array].Sizes, k.transposed[array])...)
-	if array != result || !k.startsAfresh() {
-		linalg.Transpose(k.b, k.arrays[array].value, copied, k.transposition(array)...)
-	}
-	return copied
 }
 
 // allocate returns a buffer for elements like an array's.
@@ -103,8 +87,12 @@ func (k *kernel) flatten(base *ir.Value, g memref.Geometry) *ir.Value {
 	for d, size := range g.Sizes {
 		length = k.Add(length, k.Mul(k.plus(size, -1), g.Strides[d]))
 	}
-	t := ir.MemRefOf(ir.ElementOf(base.Type()), length.Static).WithLayout(ir.StridedOf([]int64{1}, g.Offset.Static))
-	return inBounds(memref.Reinterpret(k.b, t, base, memref.Geometry{Offset: g.Offset, Sizes: []extent{length}, Strides: []extent{one}}))
+	return k.view(base, memref.Geometry{Offset: g.Offset, Sizes: []extent{length}, Strides: []extent{one}})
+}
+
+func (k *kernel) view(base *ir.Value, g memref.Geometry) *ir.Value {
+	t := ir.MemRefOf(ir.ElementOf(base.Type()), memref.Statics(g.Sizes)...).WithLayout(ir.StridedOf(memref.Statics(g.Strides), g.Offset.Static))
+	return inBounds(memref.Reinterpret(k.b, t, base, g))
 }
 
 // inBounds spares an array the checks on each access, which the guard has made once for all.

@@ -141,14 +141,3 @@ func assumeUnitStride(strides []extent) bool {
 	strides[last] = one
 	return true
 }
-
-// movedLast returns a list with one item moved to its end.
-func movedLast[T any](items []T, i int) []T {
-	return slices.Concat(items[:i], items[i+1:], items[i:i+1])
-}
-
-// transposedStrides returns the strides, in the original order, of a dense copy of an array that has one dimension moved last.
-func transposedStrides(a memref.Arithmetic, sizes []extent, moved int) []extent {
-	strides := a.RowMajor(movedLast(sizes, moved)).Strides
-	return slices.Insert(strides[:len(strides)-1], moved, one)
-}
