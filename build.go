@@ -20,7 +20,8 @@ func Build(kind objfile.Kind, options Options, inputs ...Input) (_ []byte, err e
 	if err != nil {
 		return nil, err
 	}
-	program, err := c.compileInputs(context.Background(), inputs, kind != objfile.Executable)
+	c.isExecutable = kind == objfile.Executable
+	program, err := c.compileInputs(context.Background(), inputs, !c.isExecutable)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/inline"
+	"github.com/ksc/ksc/passes/threads"
 )
 
 // Destination is where compiled code will run.
@@ -31,13 +32,15 @@ const (
 // Compiler turns modules into machine code, and keeps its memory from one to the next.
 // It is for one goroutine at a time.
 type Compiler struct {
-	options     Options
-	destination Destination
-	library     inline.Library
-	level       isel.Level
-	managers    map[bool]*passes.Manager // By [hasArrays].
-	support     *Compiler                // For run-time support, once some is needed.
-	checker     *passChecker             // For the program in hand, if its passes are checked.
+	options      Options
+	destination  Destination
+	isExecutable bool // The file is one.
+	library      inline.Library
+	callees      threads.Callees
+	level        isel.Level
+	managers     map[bool]*passes.Manager // By [hasArrays].
+	support      *Compiler                // For run-time support, once some is needed.
+	checker      *passChecker             // For the program in hand, if its passes are checked.
 
 	// These describe the module in hand.
 	defined      map[string]bool
@@ -68,7 +71,7 @@ func (c *Compiler) manager(withArrays bool) *passes.Manager {
 	if c.managers[withArrays] == nil {
 		target := c.options.Target
 		vectors := backEnds[target.Arch].vectors(c.level)
-		steps := append(pipeline(c.options, withArrays, backEnds[target.Arch].machines[c.level], &c.library, llvm.ConvertForBackEnd),
+		steps := append(pipeline(c.options, withArrays, backEnds[target.Arch].machines[c.level], &c.library, &c.callees, llvm.ConvertForBackEnd),
 			legalize.Pass(target.abi(), vectors, c.declarations), c.generateCode())
 		c.managers[withArrays] = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
 	}
@@ -198,6 +201,7 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 		}
 	}
 	c.library.Survey(unit)
+	c.options.surveyCallees(&c.callees, unit)
 	c.symbols = nil
 	if err := c.manager(withArrays).Run(unit); err != nil {
 		return nil, err

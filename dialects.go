@@ -16,6 +16,7 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/dialects/tensor"
+	"github.com/ksc/ksc/dialects/threads"
 	"github.com/ksc/ksc/dialects/ub"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
@@ -42,6 +43,7 @@ func Dialects() []*ir.Dialect {
 		memref.Dialect,
 		scf.Dialect,
 		tensor.Dialect,
+		threads.Dialect,
 		ub.Dialect,
 		vector.Dialect,
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/ksc/ksc/llvmdialect/export"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/inline"
+	"github.com/ksc/ksc/passes/threads"
 )
 
 // Stage is a form that a program takes on its way to machine code.
@@ -71,8 +72,10 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 			return err
 		}
 		var library inline.Library
+		var callees threads.Callees
 		library.Survey(unit)
-		steps = pipeline(options, hasArrays(unit), backEnds[target.Arch].machines[level], &library, llvm.ConvertAll)
+		options.surveyCallees(&callees, unit)
+		steps = pipeline(options, hasArrays(unit), backEnds[target.Arch].machines[level], &library, &callees, llvm.ConvertAll)
 		if err := lowerGlobals(unit); err != nil {
 			return err
 		}

@@ -93,6 +93,10 @@ func (h *Host) support(name string) interp.Function {
 		}
 	case runner.Flush:
 		return func(*interp.Frame, []interp.Value) []interp.Value { return nil }
+	case llvm.Share:
+		return func(*interp.Frame, []interp.Value) []interp.Value {
+			return []interp.Value{ir.IntegerAttrOf(ir.I64, llvm.Declined)}
+		}
 	case llvm.Fail:
 		return func(f *interp.Frame, args []interp.Value) []interp.Value {
 			f.Stop(&interp.Failure{Message: f.String(args[0]), IsAssertion: true})

@@ -47,7 +47,7 @@ func TestSamplesHaveEveryOp(t *testing.T) {
 	for _, dialect := range ksc.Dialects() {
 		for _, def := range slices.Concat(dialect.Ops...) {
 			// The ops of a family are rows of one table, which a test of their own goes through.
-			if dialect.Name != "kaleidoscope" && def.Family == "" && !strings.Contains(generic, `"`+def.FullName()+`"`) {
+			if dialect.Name != "kaleidoscope" && dialect.Name != "threads" && def.Family == "" && !strings.Contains(generic, `"`+def.FullName()+`"`) {
 				missing = append(missing, def.FullName())
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/threads"
 )
 
 // outlineOf returns the outline of a program that is one large MLIR text, or nil. Its functions can
@@ -61,7 +62,7 @@ func (o Options) read(outline *ir.Outline, body *ir.UnreadBody) error {
 		return err
 	}
 	var found passes.Unit
-	if references := found.Note(body.Function); hasArrays(&found) || !slices.Equal(references, body.Symbols) {
+	if references := found.Note(body.Function); hasArrays(&found) || threads.HasParallelCall(body.Function) || !slices.Equal(references, body.Symbols) {
 		return outline.Fail()
 	}
 	if o.Debug {

@@ -18,6 +18,7 @@ import (
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
 	"github.com/ksc/ksc/passes/symbols"
+	"github.com/ksc/ksc/passes/threads"
 	"github.com/ksc/ksc/passes/vectorize"
 	"github.com/ksc/ksc/passes/vectors"
 )
@@ -42,6 +43,7 @@ func Passes() []*passes.Pass {
 		loops.Hoist,
 		loops.Rotate,
 		memory.Forward,
+		passes.ForAnyMachine(new(threads.Callees).Loops),
 		passes.ForAnyMachine(vectorize.Loops),
 		passes.ForAnyMachine(elementary.Functions),
 		passes.ForAnyMachine(elementary.Remainders),
@@ -66,6 +68,7 @@ func Passes() []*passes.Pass {
 		llvm.ConvertCF.Ignoring(indexWidth),
 		llvm.ConvertFunc.Ignoring(indexWidth, "use-bare-ptr-memref-call-conv=false|0"),
 		llvm.ConvertComplex,
+		llvm.ConvertThreads,
 		llvm.ConvertMath.Ignoring("approximate-log1p"),
 		llvm.ConvertMemRef.Ignoring(indexWidth, "use-aligned-alloc", "use-generic-functions=false|0"),
 		llvm.ConvertVector.Ignoring("reassociate-fp-reductions", "force-32bit-vector-indices", "use-vector-alignment", "vector-contract-lowering", "vector-transpose-lowering",

@@ -21,12 +21,13 @@ import (
 	"github.com/ksc/ksc/passes/nests"
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
+	"github.com/ksc/ksc/passes/threads"
 	"github.com/ksc/ksc/passes/vectorize"
 	"github.com/ksc/ksc/passes/vectors"
 )
 
 // pipeline returns the passes that take one function to the llvm dialect, by way of a conversion.
-func pipeline(options Options, withArrays bool, machine passes.Machine, library *inline.Library, convert *passes.Pass) []passes.Step {
+func pipeline(options Options, withArrays bool, machine passes.Machine, library *inline.Library, callees *threads.Callees, convert *passes.Pass) []passes.Step {
 	var first []passes.Step
 	if options.FastMath {
 		first = append(first, fastmath.Allow)
@@ -50,11 +51,16 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 	if withArrays {
 		first = append(first, vectors.Lower)
 	}
+	outline := llvm.ConvertThreads
+	if convert == llvm.ConvertForBackEnd {
+		outline = llvm.ConvertThreadsForBackEnd
+	}
 	if options.Unoptimized {
 		return append(first,
 			lower.SCFToCF,
 			convert,
 			scalar.TailCalls,
+			outline,
 		)
 	}
 	patterns := []rewrite.Pattern{scf.IfToSelect(), fastmath.Reciprocals()}
@@ -62,7 +68,8 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 	if library.KeepsRecursion = options.Small; !options.Small {
 		patterns = append(patterns, loops.Count(), loops.Unroll(options.Remarks))
 		reshape = append(reshape, nests.Reshape(machine, options.Remarks))
-		enlarge = append(enlarge, bufferize.Align, vectorize.Loops(machine, options.Remarks), nests.Slide(machine, options.Remarks))
+		enlarge = append(enlarge, bufferize.Align, callees.Loops(machine, options.Remarks))
+		enlarge = append(enlarge, vectorize.Loops(machine, options.Remarks), nests.Slide(machine, options.Remarks))
 		enlarge = append(enlarge, elementary.Remainders(machine, nil), elementary.Functions(machine, nil))
 	}
 	return slices.Concat(first, []passes.Step{
@@ -85,11 +92,26 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 		lower.SCFToRotatedCF,
 		// Decides the guards of rotated loops, and removes empty blocks. Fusing sooner would hide sums from the loop passes.
 		scalar.Canonicalize(slices.Concat(patterns, fastmath.Contractions(machine))...),
-		scalar.ThreadJumps,
+		resumingTasks(scalar.ThreadJumps),
 		convert,
 		shareAddresses,
 		scalar.TailCalls, // Last, because only llvm.call can carry the mark.
+		outline,          // But for this, whose closures would hide that the stack is private.
 	})
+}
+
+// surveyCallees finds the functions that a parallel loop may call. Checks of bounds would give any of them an assertion.
+func (o Options) surveyCallees(callees *threads.Callees, unit *passes.Unit) {
+	if !o.Unoptimized && !o.Small && !o.CheckBounds {
+		callees.Survey(unit)
+	}
+}
+
+// resumingTasks returns a pass at which each loop that has become a function rejoins the pipeline.
+func resumingTasks(pass *passes.Pass) *passes.Pass {
+	copied := *pass
+	copied.Resumes = llvm.IsTask
+	return &copied
 }
 
 // shareAddresses hoists and merges the arithmetic that conversion has given each access to a row or a view.

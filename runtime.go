@@ -9,6 +9,7 @@ import (
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/llvmdialect/pool"
 	"github.com/ksc/ksc/llvmdialect/runner"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
@@ -36,6 +37,10 @@ func (c *Compiler) supportFor(name string) *ir.Source {
 	case name == start:
 		system := [...]string{objfile.Linux: linuxText, objfile.Darwin: darwinText}[c.options.Target.OS]
 		return ir.NewSource("start.mlir", startText+system)
+	case name == llvm.Share && c.isExecutable:
+		return pool.Source(pool.Executable, c.options.Target.OS == objfile.Darwin)
+	case name == llvm.Share:
+		return pool.Source(pool.Library, c.options.Target.OS == objfile.Darwin)
 	case c.destination == File && strings.Contains(stdoutText, "llvm.func weak @"+name+"("):
 		return ir.NewSource("stdout.mlir", stdoutText)
 	}
@@ -62,6 +67,21 @@ func (c *Compiler) Support(name string) (*asm.Object, error) {
 	if source == nil {
 		return nil, nil
 	}
+	return c.compileSupportText(source, name)
+}
+
+// GuardedPool compiles the threads that code whose destination is [Memory] shares its loops among.
+// They are not such code themselves, as they run outside any call.
+func GuardedPool() (*asm.Object, error) {
+	c, err := NewCompiler(Options{}, File)
+	if err != nil {
+		return nil, err
+	}
+	return c.compileSupportText(pool.Source(pool.Guarded, c.options.Target.OS == objfile.Darwin), "")
+}
+
+// compileSupportText makes each llvm.func private but the one that is named.
+func (c *Compiler) compileSupportText(source *ir.Source, name string) (*asm.Object, error) {
 	defer c.options.Passes.Timing.Start("run-time support")()
 	module, err := ir.Parse(source, registry())
 	if err != nil {

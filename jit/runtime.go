@@ -49,6 +49,7 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 		Host: map[string]engine.HostFunc{
 			frontend.Write: engine.WriteTo(r.output), runner.Flush: r.flush, runner.PutUnbuffered: r.putUnbuffered, llvm.Fail: fail, "abort": abort,
 		},
+		Sharing: engine.Sharing{Name: llvm.Share, Pool: threadPool},
 		Provide: r.provide, Libraries: r.libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,
 	})
 	if err != nil {
@@ -84,6 +85,15 @@ func (r *Runtime) withCompiler(use func(*ksc.Compiler) error) (err error) {
 	r.idle = append(r.idle, compiler)
 	return err
 }
+
+// threadPool is compiled once, when some loop first proves long enough.
+var threadPool = sync.OnceValues(func() (*engine.Pool, error) {
+	object, err := ksc.GuardedPool()
+	if err != nil {
+		return nil, err
+	}
+	return engine.LoadPool(object)
+})
 
 // provide is asked about each name that code uses and does not define.
 func (r *Runtime) provide(name string) (object *asm.Object, err error) {

@@ -29,6 +29,17 @@ type neededVersion struct {
 // systemLibraries is in the order of "cc -lm", which decides between equal names.
 var systemLibraries = [...][]string{Glibc: {libm, libc}, Musl: {"libc.so"}}
 
+// formerHome returns the library that had a function before glibc 2.34 moved it into libc, or "".
+func formerHome(name string) string {
+	switch name {
+	case "pthread_create":
+		return "libpthread.so.0"
+	case "dlopen":
+		return "libdl.so.2"
+	}
+	return ""
+}
+
 func (f *elfFile) addDynamicTables(opts *Options) *dynamicTables {
 	im := f.im
 	d := &dynamicTables{kind: opts.Kind}
@@ -46,6 +57,11 @@ func (f *elfFile) addDynamicTables(opts *Options) *dynamicTables {
 	}
 	for _, name := range systemLibraries[opts.Libc] {
 		d.need(name, &symbols.names)
+	}
+	for _, s := range symbols.entries[1:firstExport] {
+		if name := formerHome(symbols.names.at(s.name)); name != "" && opts.Libc == Glibc {
+			d.need(name, &symbols.names)
+		}
 	}
 	versym := d.assignVersions(symbols, firstExport, im.arch, opts)
 	verneed, libraries := d.encodeVersions(&symbols.names)

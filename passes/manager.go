@@ -107,15 +107,25 @@ func (m *Manager) fulfilRequests(unit *Unit, step Step) error {
 		if throughout, ok := step.(Throughout); ok {
 			nested, isNested = Nested{Steps: []Step{throughout}}, true
 		}
+		jobs := make([][]*job, len(nested.Steps)) // By their first step.
 		for _, op := range added {
-			if isNested && op.Has(ir.Isolated) && (nested.Anchor == "" || nested.Anchor == op.Name()) {
-				if err := m.runJobs([]*job{{op: op}}, nested.Steps, false); err != nil {
-					return err
-				}
+			if isNested && len(jobs) > 0 && op.Has(ir.Isolated) && (nested.Anchor == "" || nested.Anchor == op.Name()) {
+				first := max(0, slices.IndexFunc(nested.Steps, func(step Step) bool { return resumes(step, op) }))
+				jobs[first] = append(jobs[first], &job{op: op})
+			}
+		}
+		for first := range jobs {
+			if err := m.runJobs(jobs[first], nested.Steps[first:], false); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
+}
+
+func resumes(step Step, op *ir.Op) bool {
+	pass, ok := step.(*Pass)
+	return ok && pass.Resumes != nil && pass.Resumes(op)
 }
 
 func (m *Manager) runThroughout(unit *Unit, passes Throughout) error {

@@ -34,6 +34,8 @@ type Pass struct {
 	// reads callees starts only when each function that this one refers to has been
 	// through the pipeline's last publishing pass. In a cycle, one reference is exempt.
 	Publishes, ReadsCallees bool
+	// Resumes, if set, picks out the requested functions that start at this pass, having been cut out of others after it.
+	Resumes func(function *ir.Op) bool
 }
 
 // Runner applies a pass to an op. It must not change or read anything outside that op.

@@ -10,7 +10,7 @@ import (
 )
 
 // SCFToCF turns structured control flow into blocks and branches, in source order.
-// Parallel loops run one point after another.
+// The points of a parallel loop that is still there are taken in order.
 var SCFToCF = &passes.Pass{
 	Name:    "convert-scf-to-cf",
 	Summary: "lower structured control flow to branches",
@@ -66,10 +66,8 @@ func (f *flattener) op(op *ir.Op) {
 		f.lowerExecuteRegion(scf.ExecuteRegionOp{Op: op})
 	case op.Def() == scf.IndexSwitchDef:
 		f.lowerIndexSwitch(scf.IndexSwitchOp{Op: op})
-	case op.Def() == scf.ParallelDef:
-		f.lowerParallel(scf.ParallelOp{Op: op})
-	case op.Def() == scf.ForallDef:
-		f.lowerForall(scf.ForallOp{Op: op})
+	case op.Def() == scf.ParallelDef, op.Def() == scf.ForallDef:
+		f.lowerGrid(op)
 	case !op.Has(ir.SingleBlock):
 		for _, r := range op.Regions() {
 			f.region(r)
@@ -212,39 +210,17 @@ func (f *flattener) lowerRotatedFor(op scf.ForOp) {
 	op.ReplaceWith(results...)
 }
 
-func (f *flattener) lowerParallel(op scf.ParallelOp) {
-	f.Before(op.Op)
-	f.lowerGrid(op.Op, op.Ranges(), ir.ValuesOf(op.InitVals()))
-}
-
-func (f *flattener) lowerForall(op scf.ForallOp) {
-	if len(op.Outputs()) > 0 {
+// lowerGrid turns a parallel loop into a nest of one op for each range, and lowers that.
+func (f *flattener) lowerGrid(op *ir.Op) {
+	if !scf.IsGrid(op) {
 		f.err = op.Errorf("cannot be lowered while it has tensors as outputs")
 		return
 	}
-	f.Before(op.Op)
-	f.lowerGrid(op.Op, op.Ranges(&f.Builder), nil)
-}
-
-// lowerGrid turns a parallel loop into a nest of one op for each range, and lowers that.
-func (f *flattener) lowerGrid(op *ir.Op, ranges []scf.Range, carried []*ir.Value) {
-	types := ir.TypesOf(carried)
-	outermost := scf.ExecuteRegion(&f.Builder, types) // The grid may have no dimensions.
+	f.Before(op)
+	outermost := scf.ExecuteRegion(&f.Builder, ir.TypesOf(op.Results())) // The grid may have no dimensions.
 	f.AtEnd(outermost.Body().AddBlock())
-	counters := make([]*ir.Value, len(ranges))
-	for i, r := range ranges {
-		loop := scf.For(&f.Builder, types, r.Lower, r.Upper, r.Step, carried...)
-		scf.Yield(&f.Builder, loop.Results()...)
-		f.AtEnd(loop.Body().AddBlock(append([]ir.Type{ir.Index}, types...)...))
-		counters[i], carried = f.Block().Args()[0], f.Block().Args()[1:]
-	}
-	yield, body := scf.Yield(&f.Builder), op.Regions()[0].Entry()
-	terminator := body.Last()
-	body.MergeBefore(yield.Op, counters...)
-	if reduce, ok := ir.Is[scf.ReduceOp](terminator); ok {
-		yield.AddOperands(reduce.Expand(carried)...)
-	}
-	terminator.Erase()
+	_, results := scf.Unnest(&f.Builder, op)
+	scf.Yield(&f.Builder, results...)
 	op.ReplaceWith(outermost.Results()...)
 	f.lowerExecuteRegion(outermost)
 }

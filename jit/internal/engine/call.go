@@ -146,7 +146,7 @@ func (e *Engine) execute(ctx context.Context, s *stack, c *Call, gate uint64) er
 			return &CanceledError{Cause: context.Cause(ctx)}
 		}
 		defer s.reset()
-		defer s.frame.stopWhenDone(ctx)()
+		defer stopWhenDone(ctx, s.alone[:])()
 	}
 	c.frame = s.frameAddress()
 	return e.serve(ctx, s, c, status(callC(gate, unsafe.Pointer(c))))
@@ -160,39 +160,46 @@ func (e *Engine) serve(ctx context.Context, s *stack, c *Call, why status) error
 	if ctx == nil {
 		ctx = context.Background()
 	}
-	f := s.frame
 	defer s.rewind()
 	for ; why != statusReturned; why = status(callC(e.gates.resume, unsafe.Pointer(c))) {
-		switch {
-		case f.fault != 0 && asm.Cause(f.fault) != asm.PastLimit:
-			return &FaultError{Cause: asm.Cause(f.fault), Position: f.position()}
-		case f.crash.signal != 0:
-			return e.explain(s)
-		case why == statusTrapped && atomic.LoadUint64(&f.limit) == stopLimit:
-			return &CanceledError{context.Cause(ctx), f.position()}
-		case why == statusTrapped:
-			s.shrink()
-			return &StackOverflowError{f.position()}
-		}
-		called := &(*e.thunks.Load())[why-statusCallOut]
-		if called.host == nil {
-			return &UnresolvedError{called.name}
-		}
-		value, err := called.host(ctx, Args{&f.args})
+		value, err := e.answer(ctx, s, why)
 		if err != nil {
 			return err
 		}
-		f.result = Result{value.bits, value.bits}
+		s.frame.result = Result{value.bits, value.bits}
 	}
 	return nil
 }
 
-// stopWhenDone makes the code that uses f trap once ctx is done. After the returned
-// function returns, nothing will touch f, so another call can have it.
-func (f *frame) stopWhenDone(ctx context.Context) (disarm func()) {
+// answer runs the host function that the code has left for, or else says why it cannot go on.
+func (e *Engine) answer(ctx context.Context, s *stack, why status) (Value, error) {
+	f := s.frame
+	switch {
+	case f.fault != 0 && asm.Cause(f.fault) != asm.PastLimit:
+		return Value{}, &FaultError{Cause: asm.Cause(f.fault), Position: f.position()}
+	case f.crash.signal != 0:
+		return Value{}, e.explain(s)
+	case why == statusTrapped && atomic.LoadUint64(&f.limit) == stopLimit && ctx.Err() != nil:
+		return Value{}, &CanceledError{context.Cause(ctx), f.position()}
+	case why == statusTrapped:
+		s.shrink()
+		return Value{}, &StackOverflowError{f.position()}
+	}
+	called := &(*e.thunks.Load())[why-statusCallOut]
+	if called.host == nil {
+		return Value{}, &UnresolvedError{called.name}
+	}
+	return called.host(ctx, Args{&f.args})
+}
+
+// stopWhenDone makes the code that uses some stacks trap once ctx is done. After the returned
+// function returns, nothing will touch them, so another call can have them.
+func stopWhenDone(ctx context.Context, stacks []*stack) (disarm func()) {
 	stored := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
-		atomic.StoreUint64(&f.limit, stopLimit)
+		for _, s := range stacks {
+			atomic.StoreUint64(&s.frame.limit, stopLimit)
+		}
 		close(stored)
 	})
 	return func() {

@@ -39,6 +39,8 @@ type Options struct {
 	// Libraries are loaded into the process, which runs their constructors, until the
 	// engine is closed. [objfile.FindLibraries] finds them.
 	Libraries []*objfile.Library
+	// Sharing, if it has a name, adds that to Host. It gives code threads, which end when the engine is closed.
+	Sharing Sharing
 	// PerfMap gets a line for each function that is loaded, in the format that perf reads
 	// from /tmp/perf-PID.map. That format cannot say that an address has been reused,
 	// so the engine then keeps the memory of all code until it is closed.
@@ -59,6 +61,7 @@ type Engine struct {
 	gates   gates    // Never changes.
 	catcher *catcher // Nil unless crashes are caught.
 	slots   slots
+	crew    crew
 	thunks  atomic.Pointer[[]thunk] // By the number that each reports. It only grows.
 	fflush  atomic.Uint64           // Its address, once code can reach libc.
 
@@ -88,6 +91,9 @@ func New(opts Options) (*Engine, error) {
 	}
 	e := &Engine{opts: opts, bindings: map[asm.Ref]*binding{}, programs: map[*Program]struct{}{}, lastOwner: ownCall}
 	e.slots.init()
+	if opts.Sharing.Name != "" {
+		e.Define(opts.Sharing.Name, e.share)
+	}
 	e.thunks.Store(new([]thunk))
 	err := e.openLibraries()
 	if err == nil && opts.CatchCrashes && runtime.GOOS == "linux" {
@@ -220,7 +226,7 @@ func (e *Engine) unmap() error {
 		e.retract(entry)
 	}
 	clear(e.code)
-	var err error
+	err := e.crew.dismiss()
 	for _, library := range e.libraries {
 		err = errors.Join(err, library.close())
 	}

@@ -56,7 +56,8 @@ var (
 type stack struct {
 	mem   []byte
 	frame *frame
-	watch *watch // Nil unless crashes are caught.
+	alone [1]*stack // Itself, as a list that costs a call no allocation.
+	watch *watch    // Nil unless crashes are caught.
 }
 
 const (
@@ -74,7 +75,7 @@ func newStack(g gates, c *catcher) (*stack, error) {
 		return nil, errors.Join(fmt.Errorf("cannot guard a stack: %w", err), unmapMemory(mem))
 	}
 	s := &stack{mem: mem, frame: (*frame)(unsafe.Pointer(&mem[frameOffset]))}
-	s.frame.trap, s.frame.callOut = g.trap, g.callOut
+	s.frame.trap, s.frame.callOut, s.alone[0] = g.trap, g.callOut, s
 	if s.reset(); c != nil {
 		s.watch = c.watch(s)
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -42,7 +43,10 @@ func systemSymbol(name string) (addr uint64, function bool, err error) {
 	if err != nil {
 		return 0, false, err
 	}
-	if addr = s.symbol(name); addr == 0 {
+	if addr = s.symbol(name); addr == 0 && strings.HasPrefix(name, "pthread_") {
+		addr = handle(purego.RTLD_DEFAULT).symbol(name) // Before glibc 2.34 they have a library of their own, which purego needs too.
+	}
+	if addr == 0 {
 		return 0, false, nil
 	}
 	const wantSymbol = 1 // RTLD_DL_SYMENT
