@@ -67,6 +67,7 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 	var reshape, enlarge []passes.Step
 	if library.KeepsRecursion = options.Small; !options.Small {
 		patterns = append(patterns, loops.Count(), loops.Unroll(options.Remarks))
+		patterns = append(patterns, elementary.Simplifications()...)
 		reshape = append(reshape, nests.Reshape(machine, options.Remarks))
 		enlarge = append(enlarge, bufferize.Align, callees.Loops(machine, options.Remarks))
 		enlarge = append(enlarge, vectorize.Loops(machine, options.Remarks), nests.Slide(machine, options.Remarks))

@@ -188,6 +188,10 @@ const (
 	PCMPUWK
 	PCMPUDK
 	PCMPUQK
+	PTESTMD // Without Imm: whether a and m share a bit.
+	PTESTMQ
+	PTESTNMD // Whether they do not.
+	PTESTNMQ
 	CMPPSK
 	CMPPDK
 	CMPSK // Of one float, like CMPS.

@@ -199,6 +199,12 @@ func (t *ruleTable) addFloats() {
 func (t *ruleTable) addFloatIntrinsics() {
 	t.add(always, (*legalizer).expandExtreme, llvm.MinNumDef, llvm.MinimumDef, llvm.MaxNumDef, llvm.MaximumDef)
 
+	t.add(always, func(l *legalizer, _ *ir.Op, x []value) value {
+		if wide := l.promoted(x[0]); !l.vectors.Has(llvm.RoundDef, wide.elem()) {
+			return l.convert(l.roundAway(wide), x[0].t)
+		}
+		return l.arithmetic(llvm.RoundDef, x[0])
+	}, llvm.RoundDef)
 	// The rounding mode is always the default.
 	t.add(always, func(l *legalizer, _ *ir.Op, x []value) value { return l.arithmetic(llvm.RoundEvenDef, x[0]) }, llvm.RintDef, llvm.NearbyIntDef)
 	toInteger := func(rounding *ir.OpDef, defs ...*ir.OpDef) {

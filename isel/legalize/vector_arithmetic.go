@@ -35,10 +35,6 @@ func (e *emitter) lanewise(def *ir.OpDef, elem ir.Type, operands []value) value 
 			}
 			return e.create(def, t, parts...)
 		})
-	case def == llvm.RoundDef && e.has(llvm.FTruncDef, x):
-		// With a whole half, the float just below a half would round up to one.
-		nearlyHalf := e.sub(e.bitsOf(e.float(x.t, 0.5)), e.number(ir.WithElement(x.t, integer(x.width())), 1))
-		return e.emit(llvm.FTruncDef, elem, e.arithmetic(llvm.FAddDef, x, e.bitcast(e.or(nearlyHalf, e.signBit(x)), elem)))
 	case isShift && x.width() < 32 && e.vectors.Has(def, ir.I32):
 		return e.resize(e.emit(def, ir.I32, e.resize(x, 32, def == llvm.AShrDef), e.resize(operands[1], 32, unsigned)), x.width(), unsigned)
 	}

@@ -14,7 +14,7 @@ func (p *vectorProgram) idiom(like vec) vec {
 	if like.isFloat() {
 		return oneOf(p, p.update, p.fused, p.bounded, p.conjunction, p.blocks, p.carriedMask)(like)
 	}
-	return oneOf(p, p.update, p.circuit, p.circuit, p.divideEvenly, p.divideEvenly, p.longProduct, p.conjunction, p.blocks, p.carriedMask)(like)
+	return oneOf(p, p.update, p.circuit, p.circuit, p.divideEvenly, p.divideEvenly, p.longProduct, p.bitTest, p.conjunction, p.blocks, p.carriedMask)(like)
 }
 
 func (p *vectorProgram) update(like vec) vec {
@@ -75,6 +75,11 @@ func (p *vectorProgram) longProduct(like vec) vec {
 		return p.generic(like, oneOf(p, "sext", "zext"), "", p.operand(like.with(ir.I32)))
 	}
 	return p.generic(like, "mul", "", factor(), factor())
+}
+
+func (p *vectorProgram) bitTest(like vec) vec {
+	shared := p.generic(like, "and", "", p.operand(like), oneOf(p, p.operand(like), p.number(like, 4)))
+	return p.generic(like.with(ir.I1), "icmp", fmt.Sprintf("predicate = %d : i64", p.IntN(3)), shared, p.number(like, 0))
 }
 
 func (p *vectorProgram) conjunction(like vec) vec {

@@ -21,12 +21,13 @@ type calculator struct {
 	// fraction is the number of bits below the exponent in those floats, and bias the exponent of 1.
 	fraction, bias int64
 	// isCoarse says that results need only be good enough for f32.
-	isCoarse, hasFMA bool
+	isCoarse         bool
+	hasFMA, hasMasks bool
 }
 
 func newCalculator(b *ir.Builder, op *ir.Op, machine passes.Machine) calculator {
 	elem := op.ResultElement().(ir.FloatType)
-	return calculator{b: b, op: op, isCoarse: elem == ir.F32, hasFMA: machine.HasFMA}.in(elem)
+	return calculator{b: b, op: op, isCoarse: elem == ir.F32, hasFMA: machine.HasFMA, hasMasks: machine.HasMasks}.in(elem)
 }
 
 func (c calculator) in(float ir.FloatType) calculator {
@@ -145,21 +146,39 @@ func (c calculator) coefficients(p terms) []float64 {
 	return p.f64
 }
 
+func (c calculator) numbers(p terms) []*ir.Value { return lists.Map(c.coefficients(p), c.number) }
+
+// longestChain is the most steps of Horner's rule that wait for one another.
+const longestChain = 6
+
 // polynomial evaluates by Horner's rule. A long one takes its higher terms in pairs, which shortens the chain.
-func (c calculator) polynomial(x *ir.Value, coefficients []float64) *ir.Value {
-	const inChain = 7
+func (c calculator) polynomial(x *ir.Value, coefficients []*ir.Value) *ir.Value {
 	k := len(coefficients) - 1
-	sum := c.number(coefficients[k])
-	if k >= inChain {
+	sum := coefficients[k]
+	if k > longestChain {
 		square := c.mul(x, x)
-		for sum, k = c.mulAdd(sum, x, c.number(coefficients[k-1])), k-1; k >= 4; k -= 2 {
+		for sum, k = c.mulAdd(sum, x, coefficients[k-1]), k-1; k >= 4; k -= 2 {
 			sum = c.mulAdd(sum, square, c.polynomial(x, coefficients[k-2:k]))
 		}
 	}
 	for k--; k >= 0; k-- {
-		sum = c.mulAdd(sum, x, c.number(coefficients[k]))
+		sum = c.mulAdd(sum, x, coefficients[k])
 	}
 	return sum
+}
+
+// polynomials returns p(x) for where a condition holds, and q(y), which has no fewer terms, for where it does not.
+// If a choice costs less than a product, short ones share their last steps, and are one value.
+func (c calculator) polynomials(condition, x *ir.Value, p []*ir.Value, y *ir.Value, q []*ir.Value) (yes, no *ir.Value) {
+	if !c.hasMasks || len(q) > longestChain+1 {
+		return c.polynomial(x, p), c.polynomial(y, q)
+	}
+	top, at := len(p)-1, c.choose(condition, x, y)
+	sum := c.choose(condition, p[top], c.polynomial(y, q[top:]))
+	for k := top - 1; k >= 0; k-- {
+		sum = c.mulAdd(sum, at, c.choose(condition, p[k], q[k]))
+	}
+	return sum, sum
 }
 
 // unlessHard returns a result, with libm's in its place wherever a condition holds, which should be rare.

@@ -60,7 +60,7 @@ func Expands(op *ir.Op, machine passes.Machine) bool {
 	case math.NeedsLibm(op):
 		return false
 	case op.Def() == math.PowFDef:
-		return op.ResultElement() == ir.F32 || wholeExponent(op) == 2
+		return op.ResultElement() == ir.F32
 	default:
 		return ok && (machine.HasFMA || !f.needsFMA || op.ResultElement() == ir.F32)
 	}
@@ -81,14 +81,13 @@ func fits(op *ir.Op) bool {
 func replace(op *ir.Op, machine passes.Machine, build func(c calculator) *ir.Value) {
 	var b ir.Builder
 	b.Before(op)
-	op.Result().ReplaceUses(build(newCalculator(&b, op, machine)))
-	op.Erase()
+	op.ReplaceWith(build(newCalculator(&b, op, machine)))
 }
 
 // Remainders returns the pass that expands arith.remf. It is exact.
 func Remainders(machine passes.Machine, _ *passes.Remarks) *passes.Pass {
 	return passes.BodyPass("expand-remainders", "compute the remainders of floats without a call", func(_ *struct{}, body *ir.Region) {
-		if !body.Arena().MayHoldTrait(ir.Costly) {
+		if !body.Arena().MayHoldOp(arith.RemFDef) {
 			return
 		}
 		var found []*ir.Op
@@ -110,7 +109,7 @@ const FunctionsName = "expand-elementary-functions"
 // its function has the like on vectors: an element must not depend on whether a vector loop or its remainder computes it.
 func Functions(machine passes.Machine, _ *passes.Remarks) *passes.Pass {
 	return passes.BodyPass(FunctionsName, "compute exp, log, tanh and the like on vectors, within 1 ULP", func(_ *struct{}, body *ir.Region) {
-		if !body.Arena().MayHold(math.Dialect) {
+		if !body.Arena().MayHold(math.Dialect) || !body.Arena().MayHoldVectors() {
 			return
 		}
 		type kind struct {

@@ -33,26 +33,18 @@ func (c calculator) exp(x *ir.Value) *ir.Value {
 	head, one := c.mulAdd(n, c.number(-ln2High), x), c.number(1)
 	if c.hasFMA {
 		r := c.mulAdd(n, c.number(-ln2Low), head)
-		return c.scaled(c.mulAdd(c.expSlope(r), r, one), low)
+		return c.scaled(c.mulAdd(c.mulAdd(c.polynomial(r, c.numbers(expTerms)), r, one), r, one), low)
 	}
 	tail := c.times(n, -ln2Low) // It joins the small terms, which saves a rounding of r.
 	r := c.add(head, tail)
-	return c.scaled(c.add(c.add(c.mulAdd(c.mul(r, r), c.polynomial(r, c.coefficients(expTerms)), tail), head), one), low)
-}
-
-// expSlope returns (exp r - 1) / r.
-func (c calculator) expSlope(r *ir.Value) *ir.Value {
-	return c.mulAdd(c.polynomial(r, c.coefficients(expTerms)), r, c.number(1))
+	return c.scaled(c.add(c.add(c.mulAdd(c.mul(r, r), c.polynomial(r, c.numbers(expTerms)), tail), head), one), low)
 }
 
 func (c calculator) exp2(x *ir.Value) *ir.Value {
 	x = c.withinRange(x, 1)
 	n, low := c.nearest(x, c.number(1), 2*c.bias)
-	return c.scaled(c.exp2NearZero(c.sub(x, n)), low)
-}
-
-func (c calculator) exp2NearZero(r *ir.Value) *ir.Value {
-	return c.mulAdd(c.polynomial(r, c.coefficients(exp2Terms)), r, c.number(1))
+	r := c.sub(x, n)
+	return c.scaled(c.mulAdd(c.polynomial(r, c.numbers(exp2Terms)), r, c.number(1)), low)
 }
 
 // expM1 is twice s*expm1(r) + s - 1/2, where s = 2^(n-1). Its terms may cancel, so each carries its error along.
@@ -63,7 +55,7 @@ func (c calculator) expM1(x *ir.Value) *ir.Value {
 	r, rLost := c.mulAddExactly(n, c.number(-ln2Low), c.mulAdd(n, c.number(-ln2High), limited))
 
 	y, yLost := c.mulAddExactly(c.times(r, 0.5), r, r)
-	small := c.mulAdd(c.mul(c.mul(r, r), r), c.polynomial(r, c.coefficients(expM1Terms)), c.add(c.mulAdd(rLost, y, rLost), yLost))
+	small := c.mulAdd(c.mul(c.mul(r, r), r), c.polynomial(r, c.numbers(expM1Terms)), c.add(c.mulAdd(rLost, y, rLost), yLost))
 
 	s := c.powerOfTwo(low)
 	base := c.plus(s, -0.5)
@@ -74,19 +66,15 @@ func (c calculator) expM1(x *ir.Value) *ir.Value {
 
 // wholeExponent returns that of a math.powf if it is a small whole constant, and else zero.
 func wholeExponent(op *ir.Op) int64 {
-	const most = 64
-	if y, ok := arith.ExactFloat(op.Operand(1).SplatConstant()); ok && y == gomath.Trunc(y) && gomath.Abs(y) <= most {
+	if y, ok := arith.ExactFloat(op.Operand(1).SplatConstant()); ok && y == gomath.Trunc(y) && gomath.Abs(y) <= greatestPower {
 		return int64(y)
 	}
 	return 0
 }
 
-// power computes an f32 in f64, which has the digits that its logarithm needs. Only a square may be an f64.
+// power computes an f32 in f64, which has the digits that its logarithm needs.
 func (c calculator) power(x, y *ir.Value) *ir.Value {
 	n, wide := wholeExponent(c.op), c.widened()
-	if n == 2 {
-		return c.mul(x, x)
-	}
 	base := wide.extended(x)
 	if n != 0 {
 		return arith.TruncF(c.b, c.t, wide.wholePower(base, n))

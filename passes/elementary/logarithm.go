@@ -37,7 +37,7 @@ func (c calculator) withSpecialLogs(x, y *ir.Value) *ir.Value {
 func (c calculator) logTail(f, h *ir.Value) (s, t *ir.Value) {
 	s = c.div(f, c.plus(f, 2))
 	z := c.mul(s, s)
-	return s, c.mulAdd(c.polynomial(z, c.coefficients(logTerms)), z, h)
+	return s, c.mulAdd(c.polynomial(z, c.numbers(logTerms)), z, h)
 }
 
 func (c calculator) log(x *ir.Value) *ir.Value {

@@ -16,14 +16,17 @@ func (c calculator) tanh(x *ir.Value) *ir.Value {
 	const certainlyOne = 20
 	a := c.atMost(c.abs(x), certainlyOne)
 
-	// With exp 2a = exp(r) / u, the fraction is 2u / (exp r + u).
-	twice := c.add(a, a)
-	minusN, low := c.nearest(twice, c.number(-gomath.Log2E), c.bias)
-	r, u := c.mulAdd(minusN, c.number(gomath.Ln2), twice), c.powerOfTwo(low)
-	far := c.mulAdd(c.expSlope(r), r, c.plus(u, 1))
+	// With exp 2a = 2*exp(2r) / v, the fraction is v / (exp 2r + v/2).
+	minusN, low := c.nearest(a, c.number(-2*gomath.Log2E), c.bias+1)
+	r, v := c.mulAdd(minusN, c.number(gomath.Ln2/2), a), c.powerOfTwo(low)
+	far := []*ir.Value{c.mulAdd(v, c.number(0.5), c.number(1)), c.number(2)}
+	for i, k := range c.coefficients(expTerms) {
+		far = append(far, c.number(gomath.Ldexp(k, i+2)))
+	}
 
 	t, isNear := c.mul(a, a), c.is(a, arith.FloatOLT, 1)
-	fraction := c.div(c.choose(isNear, t, c.add(u, u)), c.choose(isNear, c.polynomial(t, c.coefficients(tanhTerms)), far))
+	nearDivisor, farDivisor := c.polynomials(isNear, t, c.numbers(tanhTerms), r, far)
+	fraction := c.div(c.choose(isNear, t, v), c.choose(isNear, nearDivisor, farDivisor))
 	whole := c.atMost(a, 1)
 	return math.CopySign(c.b, c.lessProduct(whole, fraction, whole), x)
 }
@@ -38,14 +41,16 @@ func (c calculator) erf(x *ir.Value) *ir.Value {
 	}
 	a := c.atMost(c.abs(x), certainlyOne)
 
-	t, p := c.mul(a, a), c.coefficients(erfTerms)
-	near := c.mulAdd(a, c.mulAdd(c.mul(t, t), c.polynomial(t, p[2:]), c.polynomial(t, p[:2])), a)
+	t, u, isNear, p := c.mul(a, a), c.plus(a, -1), c.is(a, arith.FloatOLT, 1), c.numbers(erfTerms)
+	upper, slope := c.polynomials(isNear, t, p[2:], u, c.numbers(erfcTerms))
+	near := c.mulAdd(a, c.mulAdd(c.mul(t, t), upper, c.polynomial(t, p[:2])), a)
 
-	u := c.plus(a, -1)
-	slope := c.polynomial(u, c.coefficients(erfcTerms))
 	n, low := c.nearest(u, slope, c.bias)
-	power := c.exp2NearZero(c.mulAdd(u, slope, arith.NegF(c.b, n)))
-	far := c.mulAdd(c.times(c.powerOfTwo(low), -erfcOfOne), power, c.number(1))
+	scaled := []*ir.Value{c.number(erfcOfOne)}
+	for _, k := range c.coefficients(exp2Terms) {
+		scaled = append(scaled, c.number(k*erfcOfOne))
+	}
+	far := c.lessProduct(c.number(1), c.powerOfTwo(low), c.polynomial(c.mulAdd(u, slope, arith.NegF(c.b, n)), scaled))
 
-	return math.CopySign(c.b, c.choose(c.is(a, arith.FloatOLT, 1), near, far), x)
+	return math.CopySign(c.b, c.choose(isNear, near, far), x)
 }

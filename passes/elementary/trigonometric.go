@@ -50,13 +50,12 @@ func (c calculator) sinAfter(turns int64, x *ir.Value) *ir.Value {
 	turn := c.quarterTurn()
 	head, tail := c.mulAdd(n, c.number(-turn[0]), x), c.times(n, turn[1])
 	r := c.sub(head, tail)
-	low := c.add(c.sub(c.sub(head, r), tail), c.mulAdd(n, c.number(-turn[1]), tail))
-	low = c.mulAdd(n, c.number(-turn[2]), low)
+	low := c.mulAdd(n, c.number(-turn[2]), c.mulAdd(n, c.number(-turn[1]), c.sub(head, r)))
 
 	t := c.mul(r, r)
 	cos, lost := c.mulAddExactly(c.times(r, -0.5), r, c.number(1))
-	sin := c.add(r, c.mulAdd(c.mul(r, t), c.polynomial(t, c.coefficients(sinTerms)), c.mul(low, cos)))
-	cos = c.add(cos, c.mulAdd(c.mul(t, t), c.polynomial(t, c.coefficients(cosTerms)), c.lessProduct(lost, r, low)))
+	sin := c.add(r, c.mulAdd(c.mul(r, t), c.polynomial(t, c.numbers(sinTerms)), low))
+	cos = c.add(cos, c.mulAdd(c.mul(t, t), c.polynomial(t, c.numbers(cosTerms)), c.lessProduct(lost, r, low)))
 
 	isEven := arith.CmpI(c.b, arith.IntEQ, arith.AndI(c.b, quadrant, c.integer(1)), c.integer(0))
 	sign := arith.AndI(c.b, c.shiftLeft(quadrant, int64(ir.BitWidth(ir.ElementOf(c.t))-2)), c.signBit())

@@ -172,7 +172,7 @@ func (p pricer) vectorCost(op *ir.Op) (c cost) {
 	case isResize(op) && p.operandWidth(op, 0) == f.width:
 		return c
 	case elementary.Expands(op, p.machine):
-		return c + formulaCost*registers
+		return c + formulaCost*(3*registers+2)/4 // Its chain is too long for the machine to overlap many passes.
 	case isCall(op), def == arith.RemFDef, op.Has(ir.Divides) && (width == 64 || !op.CanSpeculate()), op.IsCostly() && isInteger(op.Result().Type()),
 		isHard && (def == arith.FPToSIDef || def == arith.FPToUIDef || def == arith.UIToFPDef || def == arith.SIToFPDef && p.operandWidth(op, 0) == 64):
 		return c + lanes*(scalarCost(op)+laneCost*cost(1+len(op.Operands())))

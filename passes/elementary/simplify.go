@@ -1,0 +1,48 @@
+package elementary
+
+import (
+	"math/big"
+
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/math"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/rewrite"
+)
+
+// Simplifications returns the patterns that turn math ops into ones that the vectoriser has a use for.
+func Simplifications() []rewrite.Pattern {
+	return []rewrite.Pattern{
+		rewrite.NewPattern("square", square),
+		rewrite.NewPattern("constant-power", constantPower),
+		rewrite.NewPattern("split-sincos", splitSincos),
+	}
+}
+
+// greatestPower is the largest exponent that is worth writing out.
+const greatestPower = 64
+
+func square(r *rewrite.Rewriter, op math.PowFOp) rewrite.Result {
+	if wholeExponent(op.Op) != 2 || math.NeedsLibm(op.Op) {
+		return rewrite.Decline("it is no square, or libm must compute it")
+	}
+	return r.Replace(op.Op, arith.MulF(&r.Builder, op.LHS(), op.LHS()))
+}
+
+// constantPower multiplies in the order that the op would.
+func constantPower(r *rewrite.Rewriter, op math.FPowIOp) rewrite.Result {
+	exponent, ok := op.RHS().SplatConstant().(ir.IntegerAttr)
+	if !ok || exponent.Int().IsMinSigned() || exponent.Int().Abs().BigUnsigned().Cmp(big.NewInt(greatestPower)) > 0 {
+		return rewrite.Decline("the exponent is not a small constant")
+	}
+	b := &r.Builder
+	one := arith.FloatConstant(b, op.Result().Type(), 1)
+	power := math.Power(func(x, y *ir.Value) *ir.Value { return arith.MulF(b, x, y) }, one, op.LHS(), exponent.Int().Abs())
+	if exponent.Int().IsNegative() {
+		power = arith.DivF(b, one, power)
+	}
+	return r.Replace(op.Op, power)
+}
+
+func splitSincos(r *rewrite.Rewriter, op math.SincosOp) rewrite.Result {
+	return r.Replace(op.Op, math.Sin(&r.Builder, op.Operand(0)), math.Cos(&r.Builder, op.Operand(0)))
+}
