@@ -125,32 +125,44 @@ func (t *target) selectBitcast(op *ir.Op) {
 	t.Define(op, x86.I(opcode, k.Size(), out, t.Reg(op.Operand(0))))
 }
 
-// logicOnFloats returns the instruction for a bitwise op on the bits of floats, which saves a trip through integer registers.
+// logicOnFloats returns the instruction for bitwise ops on the bits of floats, which saves a trip through integer registers.
 func (t *target) logicOnFloats(v *ir.Value) (asm.Inst, bool) {
-	if !t.Absorbable(v) {
-		return asm.Inst{}, false
-	}
-	op, opcode := v.Op(), x86.XORPS
-	switch op.Def() {
-	case llvm.AndDef:
-		opcode = x86.ANDPS
-	case llvm.OrDef:
-		opcode = x86.ORPS
-	case llvm.XOrDef:
-	default:
-		return asm.Inst{}, false
-	}
-	floatBehind := func(bits *ir.Value) (*ir.Value, bool) {
-		if cast, ok := ir.DefinedBy[llvm.BitcastOp](bits); ok && t.Nearby(bits) {
-			return cast.Operand(0), t.Kind(cast.Operand(0)).IsFloat()
-		}
-		return nil, false
-	}
-	x, isFloat := floatBehind(op.Operand(0))
-	if y, ok := floatBehind(op.Operand(1)); isFloat && ok {
-		return x86.I(opcode, 16, out, t.Reg(x), t.Reg(y)), true
-	} else if bits, ok := t.Bits(op.Operand(1)); isFloat && ok {
-		return x86.I(opcode, 16, out, t.Reg(x), t.Lanes(bits)), true
+	const depth = 3
+	if opcode := floatLogic(v.Op()); opcode != 0 && t.isInFloats(v, depth) {
+		return x86.I(opcode, 16, out, t.asFloat(v.Op().Operand(0)), t.asFloat(v.Op().Operand(1))), true
 	}
 	return asm.Inst{}, false
+}
+
+func floatLogic(op *ir.Op) asm.Opcode {
+	switch {
+	case op == nil:
+	case op.Def() == llvm.AndDef:
+		return x86.ANDPS
+	case op.Def() == llvm.OrDef:
+		return x86.ORPS
+	case op.Def() == llvm.XOrDef:
+		return x86.XORPS
+	}
+	return 0
+}
+
+// isInFloats reports whether an integer is a constant, the bits of a float, or logic on those that nothing else needs.
+func (t *target) isInFloats(v *ir.Value, depth int) bool {
+	if _, ok := t.Bits(v); ok {
+		return true
+	} else if cast, ok := ir.DefinedBy[llvm.BitcastOp](v); ok {
+		return t.Kind(cast.Operand(0)).IsFloat()
+	}
+	return depth > 0 && floatLogic(v.Op()) != 0 && t.Absorbable(v) && t.isInFloats(v.Op().Operand(0), depth-1) && t.isInFloats(v.Op().Operand(1), depth-1)
+}
+
+// asFloat returns such an integer in a vector register.
+func (t *target) asFloat(v *ir.Value) asm.Reg {
+	if bits, ok := t.Bits(v); ok {
+		return t.Lanes(bits)
+	} else if in, ok := t.logicOnFloats(v); ok {
+		return t.Fresh(isel.F64, in)
+	}
+	return t.Reg(v.Op().Operand(0))
 }

@@ -266,8 +266,7 @@ func (l *legalizer) expandExtreme(op *ir.Op, x []value) value {
 func (e *emitter) roundAway(x value) value {
 	// With a whole half, the float just below a half would round up to one.
 	nearlyHalf := e.exactLike(x, ir.IntOf(x.width(), ir.FloatAttrOf(x.elem().(ir.FloatType), 0.5).Encoding().Signed()-1))
-	zero := e.bitcast(e.signBit(x), x.t) // As a float, a scalar stays in a vector register.
-	return e.emit(llvm.FTruncDef, x.t, e.arithmetic(llvm.FAddDef, x, e.bitcast(e.or(e.bitsOf(zero), nearlyHalf), x.t)))
+	return e.emit(llvm.FTruncDef, x.t, e.arithmetic(llvm.FAddDef, x, e.bitcast(e.or(e.signBit(x), nearlyHalf), x.t)))
 }
 
 // isInClasses tests a float against a mask of classes. From bit 0 they are the signalling

@@ -239,6 +239,8 @@ func (e *emitter) elementAt(x, index value) value {
 	index = e.clamped(index, x.count())
 	if i, ok := index.known(); ok {
 		return e.element(x, int(i))
+	} else if x.isMask() && x.count() <= wordBits {
+		return e.resize(e.shift(llvm.LShrDef, e.words(x)[0], index), 1, unsigned)
 	} else if x.isMask() {
 		return e.resize(e.elementAt(e.maskAsLanes(x, e.widthOfMask(x)), index), 1, unsigned)
 	}

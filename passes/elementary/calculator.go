@@ -93,6 +93,12 @@ func (c calculator) shiftRight(bits *ir.Value, n int64) *ir.Value {
 	return arith.ShRUI(c.b, bits, c.integer(n))
 }
 
+// withSignOf negates x where the top one of some bits is set.
+func (c calculator) withSignOf(bits, x *ir.Value) *ir.Value {
+	sign := arith.AndI(c.b, bits, c.integer(c.encoding(gomath.Copysign(0, -1))))
+	return c.fromBits(arith.XOrI(c.b, c.bitsOf(x), sign))
+}
+
 // encoding returns the bits of a constant.
 func (c calculator) encoding(x float64) int64 {
 	return ir.FloatAttrOf(ir.ElementOf(c.t).(ir.FloatType), x).Encoding().Signed()

@@ -98,7 +98,7 @@ func same[T float](x, y T) bool {
 // edges returns the numbers where formulas tend to go wrong.
 func edges[T float]() (all []T) {
 	for _, x := range []float64{
-		0, 0.1, 0.5, 1, 2, 3, 1e10, 1e22, 0x1p15, 0x1p30, 0x1p-149, 0x1p-126, 0x1p-1022, math.Pi, math.Pi / 2,
+		0, 0.1, 0.5, 1, 2, 3, 1e10, 1e22, 0x1p17, 0x1p30, 0x1p-149, 0x1p-126, 0x1p-1022, math.Pi, math.Pi / 2,
 		88.72283, 103.97, 709.782712893384, 745.13, math.MaxFloat32, math.SmallestNonzeroFloat64, math.MaxFloat64, math.Inf(1), math.NaN(),
 	} {
 		all = append(all, T(x), T(-x))

@@ -25,7 +25,7 @@ func (c calculator) remainder(x, y *ir.Value) *ir.Value {
 	}
 	whole := math.Trunc(c.b, quotient)
 	if fraction, _ := gomath.Frexp(k); isKnown && fraction == 0.5 && k >= 1 { // Nothing is rounded.
-		return math.CopySign(c.b, c.lessProduct(dividend, whole, divisor), x)
+		return c.withSignOf(c.bitsOf(x), c.lessProduct(dividend, whole, divisor))
 	}
 	rest := c.lessWholeMultiple(dividend, whole, divisor)
 	isRow := ir.IsA[ir.VectorType](c.t)
@@ -36,7 +36,7 @@ func (c calculator) remainder(x, y *ir.Value) *ir.Value {
 	if isRow && !isKnown { // An idle lane may well divide by zero, and has its NaN already.
 		isHard = arith.AndI(c.b, isHard, c.is(divisor, arith.FloatOGT, 0))
 	}
-	return c.unlessHard(isHard, math.CopySign(c.b, rest, x))
+	return c.unlessHard(isHard, c.withSignOf(c.bitsOf(x), rest))
 }
 
 // reciprocalAbove returns the least float that is not below 1/k.

@@ -23,26 +23,26 @@ func (c calculator) quarterTurn() [3]float64 {
 }
 
 func (c calculator) sin(x *ir.Value) *ir.Value {
-	y := c.sinAfter(0, x)
-	sign := arith.AndI(c.b, c.bitsOf(x), c.signBit())
-	return c.unlessHuge(x, c.fromBits(arith.XOrI(c.b, c.bitsOf(y), sign)))
+	y, sign := c.sinAfter(0, x)
+	return c.unlessHuge(x, c.withSignOf(arith.XOrI(c.b, sign, c.bitsOf(x)), y))
 }
 
-func (c calculator) cos(x *ir.Value) *ir.Value { return c.unlessHuge(x, c.sinAfter(1, x)) }
-
-func (c calculator) signBit() *ir.Value { return c.integer(c.encoding(gomath.Copysign(0, -1))) }
+func (c calculator) cos(x *ir.Value) *ir.Value {
+	y, sign := c.sinAfter(1, x)
+	return c.unlessHuge(x, c.withSignOf(sign, y))
+}
 
 // unlessHuge leaves to libm the angles for which three floats of π are too few.
 func (c calculator) unlessHuge(x, y *ir.Value) *ir.Value {
 	limit := 0x1p30
 	if c.isCoarse {
-		limit = 0x1p15
+		limit = 0x1p17
 	}
 	return c.unlessHard(c.is(c.abs(x), arith.FloatOGE, limit), y)
 }
 
-// sinAfter returns the sine of |x| and some quarter turns more.
-func (c calculator) sinAfter(turns int64, x *ir.Value) *ir.Value {
+// sinAfter returns the sine of |x| and some quarter turns more, but for a factor of -1 where the top bit of sign is set.
+func (c calculator) sinAfter(turns int64, x *ir.Value) (y, sign *ir.Value) {
 	x = c.abs(x)
 	n, quadrant := c.nearest(x, c.number(2/gomath.Pi), turns)
 
@@ -58,6 +58,5 @@ func (c calculator) sinAfter(turns int64, x *ir.Value) *ir.Value {
 	cos = c.add(cos, c.mulAdd(c.mul(t, t), c.polynomial(t, c.numbers(cosTerms)), c.lessProduct(lost, r, low)))
 
 	isEven := arith.CmpI(c.b, arith.IntEQ, arith.AndI(c.b, quadrant, c.integer(1)), c.integer(0))
-	sign := arith.AndI(c.b, c.shiftLeft(quadrant, int64(ir.BitWidth(ir.ElementOf(c.t))-2)), c.signBit())
-	return c.fromBits(arith.XOrI(c.b, c.bitsOf(c.choose(isEven, sin, cos)), sign))
+	return c.choose(isEven, sin, cos), c.shiftLeft(quadrant, int64(ir.BitWidth(ir.ElementOf(c.t))-2))
 }
