@@ -23,6 +23,7 @@ llvm.func weak @ksc.start() -> i32 {
   %spare_stack = llvm.mlir.addressof @ksc.spare_stack : !llvm.ptr
   %handler = llvm.mlir.addressof @ksc.on_fault : !llvm.ptr
   llvm.call @ksc.guard_stack(%handler, %spare_stack, %size) : (!llvm.ptr, !llvm.ptr, i64) -> ()
+  llvm.call @ksc.keep_heap() : () -> ()
 
   llvm.call @ksc.main() : () -> ()
   llvm.call @ksc.flush() : () -> ()

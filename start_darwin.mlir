@@ -38,3 +38,8 @@ llvm.func private @ksc.fault_address(%info: !llvm.ptr) -> i64 {
   %address = llvm.load %si_addr : !llvm.ptr -> i64
   llvm.return %address : i64
 }
+
+// Only glibc is known to need this.
+llvm.func private @ksc.keep_heap() {
+  llvm.return
+}

@@ -8,6 +8,18 @@
 llvm.func @getrlimit(i32, !llvm.ptr) -> i32
 llvm.func @setrlimit(i32, !llvm.ptr) -> i32
 llvm.func @sigemptyset(!llvm.ptr) -> i32
+llvm.func @malloc(i64) -> !llvm.ptr
+llvm.func @free(!llvm.ptr)
+
+// glibc gives freed memory back to the kernel once there is twice as much as the largest block
+// that it has seen freed. A function with a few temporary arrays would then fault their pages
+// in on every call. So show it a large block. The mallopt that would also do is not in musl.
+llvm.func private @ksc.keep_heap() {
+  %size = llvm.mlir.constant(0x1f00000 : i64) : i64
+  %block = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+  llvm.call @free(%block) : (!llvm.ptr) -> ()
+  llvm.return
+}
 
 // Gives the program the 64 MiB of stack that it would have in the JIT, if the hard
 // limit allows, and catches the fault that comes when it wants more.

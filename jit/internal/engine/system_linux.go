@@ -37,6 +37,14 @@ var openSystem = sync.OnceValues(func() (s system, err error) {
 	return s, err
 })
 
+// keepHeap stops glibc from giving back pages that the next call will need again, as start_linux.mlir does for an executable.
+var keepHeap = sync.OnceFunc(func() {
+	const large = 31 << 20
+	s, _ := openSystem()
+	block, _, _ := purego.SyscallN(uintptr(s.symbol("malloc")), large)
+	_, _, _ = purego.SyscallN(uintptr(s.symbol("free")), block)
+})
+
 // systemSymbol returns the address of a name in libm or libc, or zero.
 func systemSymbol(name string) (addr uint64, function bool, err error) {
 	s, err := openSystem()
@@ -48,6 +56,9 @@ func systemSymbol(name string) (addr uint64, function bool, err error) {
 	}
 	if addr == 0 {
 		return 0, false, nil
+	}
+	if name == "malloc" {
+		keepHeap()
 	}
 	const wantSymbol = 1 // RTLD_DL_SYMENT
 	var (
