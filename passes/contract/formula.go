@@ -141,8 +141,6 @@ func (t term) weight() float64 {
 func (t term) apply(b *ir.Builder, result ir.Type, operands []*ir.Value) *ir.Value {
 	op := t.value.Op()
 	twin := b.Create(op.Def(), result, operands...)
-	for i := range op.Def().Attrs {
-		twin.SetAttrAt(i, op.AttrAt(i))
-	}
+	twin.CopyAttrsFrom(op)
 	return twin.Result()
 }
