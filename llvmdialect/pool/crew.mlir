@@ -3,6 +3,7 @@
 llvm.func @calloc(i64, i64) -> !llvm.ptr
 llvm.func @strtol(!llvm.ptr, !llvm.ptr, i32) -> i64
 llvm.func @getpid() -> i32
+llvm.func @sched_yield() -> i32
 llvm.func @sigfillset(!llvm.ptr) -> i32
 llvm.func @sigdelset(!llvm.ptr, i32) -> i32
 llvm.func @pthread_sigmask(i32, !llvm.ptr, !llvm.ptr) -> i32
@@ -163,11 +164,13 @@ llvm.func private @ksc.pool.work(%seat: !llvm.ptr) -> !llvm.ptr {
 }
 
 // Returns once a seat has been rung more often than it has heard. Loops tend to come in quick succession, so it looks for a
-// fraction of a millisecond before it sleeps. It does not yield: on a busy machine that would keep it off the core for far longer.
+// fraction of a millisecond before it sleeps. A worker yields now and then, as it may be on the caller's core. The caller
+// does not: on a busy machine it would be kept waiting for far longer than a chunk takes.
 func.func private @ksc.pool.await(%seat: !llvm.ptr, %heard: i64) {
   %zero = arith.constant 0 : i64
   %one = arith.constant 1 : i64
-  %most_looks = arith.constant 200000 : i64
+  %most_looks = arith.constant 0x30000 : i64
+  %between_yields = arith.constant 0xfff : i64
   %rings_field = llvm.getelementptr %seat[0, 1] : (!llvm.ptr) -> !llvm.ptr, !seat
   cf.br ^look(%most_looks : i64)
 ^look(%looks: i64):
@@ -176,6 +179,16 @@ func.func private @ksc.pool.await(%seat: !llvm.ptr, %heard: i64) {
   cf.cond_br %is_rung, ^done, ^count
 ^count:
   %left = arith.subi %looks, %one : i64
+  %until_yield = arith.andi %left, %between_yields : i64
+  %yields = arith.cmpi eq, %until_yield, %zero : i64
+  cf.cond_br %yields, ^yield, ^look(%left : i64)
+^yield:
+  %number_field = llvm.getelementptr %seat[0, 5] : (!llvm.ptr) -> !llvm.ptr, !seat
+  %number = llvm.load %number_field : !llvm.ptr -> i64
+  %is_worker = arith.cmpi ne, %number, %zero : i64
+  scf.if %is_worker {
+    %0 = llvm.call @sched_yield() : () -> i32
+  }
   %is_patient = arith.cmpi ne, %left, %zero : i64
   cf.cond_br %is_patient, ^look(%left : i64), ^sleep
 ^sleep:
