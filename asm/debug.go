@@ -1,5 +1,7 @@
 package asm
 
+import "slices"
+
 // Debug is what a debugger is told about a function, in no particular format.
 // All its offsets are from the function's first instruction.
 type Debug struct {
@@ -106,13 +108,13 @@ func AppendLocation(list []Location, l Location) []Location {
 }
 
 // Mark asks for the offset of the next instruction.
-func (b *Buffer) Mark() { b.marks = append(b.marks, b.here()) }
+func (b *Buffer) Mark() { b.marks = push(b.marks, b.here()) }
 
 // Marks returns the offsets that were asked for in the function last linked.
 func (b *Buffer) Marks() []uint32 { return b.marked }
 
 func (b *Buffer) resolveMarks() {
-	b.marked = b.marked[:0]
+	b.marked = slices.Grow(b.marked[:0], len(b.marks))
 	for _, p := range b.marks {
 		b.marked = append(b.marked, uint32(b.address(p)))
 	}

@@ -3,6 +3,7 @@ package dwarf
 import (
 	"encoding/binary"
 	"math"
+	"sync"
 
 	"github.com/go-delve/delve/pkg/dwarf/op"
 
@@ -57,8 +58,10 @@ func Sections(functions []*asm.Symbol) []Section {
 }
 
 type writer struct {
-	functions                       []*asm.Symbol
-	info, abbrev, line, ranges, loc buffer
+	functions                 []*asm.Symbol
+	info, abbrev, ranges, loc buffer
+	_                         [64]byte // Another core writes what follows.
+	line                      buffer
 }
 
 // reserve makes the room that the sections usually take. To grow them would cost more than to write them.
@@ -149,7 +152,7 @@ const languageC99 = 0x0c
 func (u *unit) write(file string, members []int) {
 	info := &u.info
 	u.start = info.here()
-	u.file(file)
+	rows := u.listFiles(file, members)
 	contents := info.open()
 	info.u16(version)
 	info.offset(abbrevSection, 0)
@@ -166,6 +169,16 @@ func (u *unit) write(file string, members []int) {
 	}
 	u.ranges.endList()
 
+	// The line table shares nothing with the rest now.
+	const worthACore = 10_000
+	var lines sync.WaitGroup
+	if rows >= worthACore {
+		lines.Go(func() { u.lineTable(members) })
+	} else {
+		u.lineTable(members)
+	}
+	defer lines.Wait()
+
 	for _, u.function = range members {
 		u.scopes(u.functions[u.function])
 	}
@@ -177,11 +190,45 @@ func (u *unit) write(file string, members []int) {
 	u.types.write(u, u.scalarType)
 	info.bytes(endOfChildren)
 	info.close(contents)
-	u.lineTable(members)
+}
+
+// listFiles numbers the unit's own file and then the others that its functions name. It returns how many rows their lines make.
+func (u *unit) listFiles(own string, members []int) (rows int) {
+	u.files.index(own)
+	note := func(p *asm.Position) {
+		if p.File != own {
+			u.files.index(p.File)
+		}
+	}
+	for _, i := range members {
+		d := u.functions[i].Debug
+		rows += len(d.Lines)
+		for i := range d.Lines {
+			note(&d.Lines[i].Position)
+		}
+		for i := range d.Scopes {
+			s := &d.Scopes[i]
+			if s.Routine != nil {
+				note(&s.Routine.Position)
+			}
+			if s.Routine != nil && i > 0 {
+				note(&s.Call)
+			}
+			for j := range s.Variables {
+				note(&s.Variables[j].Position)
+			}
+		}
+	}
+	return rows
 }
 
 // file returns the number of a file in the line table.
-func (u *unit) file(name string) uint32 { return uint32(u.files.index(name)) + 1 }
+func (u *unit) file(name string) uint32 {
+	if name == u.files.keys[0] {
+		return 1
+	}
+	return uint32(u.files.indices[name]) + 1
+}
 
 func (u *unit) position(p asm.Position) {
 	u.info.unsigned(u.file(p.File))

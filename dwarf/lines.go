@@ -21,13 +21,6 @@ const (
 const lineBase, lineRange = -5, 14
 
 func (u *unit) lineTable(members []int) {
-	// The header comes first, but lists the files that the program names.
-	for _, i := range members {
-		lines := u.functions[i].Debug.Lines
-		for i := range lines {
-			u.file(lines[i].File)
-		}
-	}
 	b := &u.line
 	contents := b.open()
 	b.u16(version)

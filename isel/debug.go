@@ -18,14 +18,16 @@ type debugger struct {
 	bodyStart uint32
 	bodyPos   int32
 
-	tree          scopeTree
-	variables     []variable
-	variableIndex map[variableCopy]int32
-	passed        []passing
-	query         regalloc.Query
+	tree            scopeTree
+	variables       []variable
+	variableIndex   map[variableCopy]int32
+	recentVariables [64]boundVariable // In front of variableIndex, by position.
+	passed          []passing
+	query           regalloc.Query
 
-	lines []asm.Line
-	order []int32
+	lines      []asm.Line // The functions so far have what comes before it.
+	spareLines int
+	order      []int32
 }
 
 // A step is an op that has code. Step 0 is the prologue.
@@ -39,8 +41,10 @@ type step struct {
 // survey reads the locations and bindings of the function just selected.
 func (d *debugger) survey() {
 	d.tree.reset(d.fn.Loc().Scope())
-	d.steps, d.bodyStart, d.bodyPos = append(d.steps[:0], step{place: placeOf(d.fn.Loc())}), 1, 0
+	d.steps = append(slices.Grow(d.steps[:0], len(d.Func.Insts)+1), step{place: placeOf(d.fn.Loc())})
+	d.bodyStart, d.bodyPos = 1, 0
 	d.variables, d.variableIndex = d.variables[:0], emptied(d.variableIndex)
+	clear(d.recentVariables[:])
 	d.query.Assignments, d.query.Number, d.passed = d.query.Assignments[:0], d.convention.DWARFNumber, d.passed[:0]
 
 	code, pos := d.Func.Insts, int32(0)
@@ -80,21 +84,26 @@ func (d *debugger) isAbsorbedReturn(op *ir.Op, pos int32) bool {
 
 // addStep gives an op that has no location that of the step before.
 func (d *debugger) addStep(op *ir.Op, lastPos int32) {
-	s := d.steps[len(d.steps)-1]
-	if loc, ok := visible(op.Loc()); ok {
+	n := len(d.steps)
+	d.steps = append(d.steps, step{})
+	s, last := &d.steps[n], &d.steps[n-1]
+	if loc := op.Loc(); loc.Scope() != nil {
 		s.place, s.scope = placeOf(loc), d.tree.of(loc)
+	} else if call, ok := visible(loc); ok {
+		s.place, s.scope = placeOf(call), d.tree.of(call)
+	} else {
+		s.place, s.scope = last.place, last.scope
 	}
 	s.returns, s.joins = op.Def() == llvm.ReturnDef, op.Def() == llvm.BrDef && !d.orderer.isLoopHead(op.Successors()[0].Target())
 	d.tree.scopes[s.scope].until = lastPos
-	d.steps = append(d.steps, s)
 }
 
 // describe returns the debug information of sym, which was encoded from f.
 func (d *debugger) describe(sym *asm.Symbol, f *asm.Func, allocator *regalloc.Allocator) *asm.Debug {
-	d.findExtents(f)
 	body := asm.Range{Start: d.findLines(), End: sym.CodeSize}
-	debug := &asm.Debug{Lines: slices.Clone(d.lines), Scopes: d.tree.flatten(sym.CodeSize)}
-	if len(d.variables) > 0 {
+	debug := &asm.Debug{Lines: slices.Clip(d.lines), Scopes: d.tree.flatten(sym.CodeSize)}
+	if d.lines = d.lines[len(d.lines):]; len(d.variables) > 0 {
+		d.findExtents(f)
 		d.locateVariables(allocator, debug.Scopes, body)
 	}
 	return debug
@@ -104,7 +113,8 @@ func (d *debugger) describe(sym *asm.Symbol, f *asm.Func, allocator *regalloc.Al
 func (d *debugger) findExtents(f *asm.Func) {
 	d.query.Extents = ir.Zeroed(d.query.Extents, len(f.Insts))
 	marks := d.buffer.Marks()
-	for _, b := range d.placer.placed {
+	for i := range d.placer.placed {
+		b := &d.placer.placed[i]
 		// A block that is left out has no code, and variables are not followed through a copy.
 		if span := f.Blocks[b.id].Insts; !b.isExtra {
 			extents := d.query.Extents[span.Start:span.End]
@@ -123,40 +133,50 @@ func (d *debugger) findExtents(f *asm.Func) {
 // land. The allocator's code has the step that it serves, so it never starts one out of
 // order, and nor does the code of an edge.
 func (d *debugger) findLines() (bodyOffset uint32) {
-	d.lines = append(d.lines[:0], asm.Line{Position: d.steps[0].position(), Statement: true})
+	if cap(d.lines) < len(d.steps) {
+		const mostSpare = 1 << 14
+		d.lines = make([]asm.Line, 0, len(d.steps)+d.spareLines)
+		d.spareLines = min(2*d.spareLines+len(d.steps), mostSpare)
+	}
+	d.lines = append(d.lines, asm.Line{Position: d.steps[0].position(), Statement: true})
 	last, stated, inPrologue, landing := &d.steps[0], &d.steps[0], true, false
 	marks := d.buffer.Marks()
-	for _, b := range d.placer.placed {
+	for i := range d.placer.placed {
+		b := &d.placer.placed[i]
 		isEdge := int(b.id) >= len(d.Func.Blocks) || b.code[0].Op == enterOp
 		landing = landing || !isEdge && !inPrologue
 		for i := range b.code {
-			at, s := asm.Range{Start: marks[0], End: marks[1]}, &d.steps[b.code[i].Loc]
-			marks = marks[1:]
-			endsPrologue := inPrologue && b.code[i].Loc >= d.bodyStart
-			if at.Start == at.End || inPrologue && !endsPrologue || s == last && !landing {
+			n, offset := b.code[i].Loc, marks[i]
+			s := &d.steps[n]
+			if s == last && !landing || offset == marks[i+1] || inPrologue && n < d.bodyStart {
 				continue
 			}
-			line := asm.Line{Position: s.position(), Offset: at.Start, PrologueEnd: endsPrologue}
+			isStatement := false
 			switch {
-			case endsPrologue:
-				line.Statement, inPrologue, bodyOffset = true, false, at.Start
+			case inPrologue:
+				isStatement, bodyOffset = true, offset
 			case isEdge || s.returns:
 			case landing:
-				line.Statement = true
+				isStatement = true
 			case !s.joins:
-				line.Statement = s.line != stated.line || s.source != stated.source || d.tree.scopes[s.scope].frame != d.tree.scopes[stated.scope].frame
+				isStatement = s.line != stated.line || s.source != stated.source ||
+					s.scope != stated.scope && d.tree.scopes[s.scope].frame != d.tree.scopes[stated.scope].frame
 			}
-			if line.Statement {
+			if isStatement {
 				stated = s
 			}
-			if at.Start == 0 {
-				d.lines[0] = line
-			} else if line.Statement || s.place != last.place {
-				d.lines = append(d.lines, line)
+			if offset == 0 {
+				d.lines = d.lines[:0]
 			}
-			d.tree.enter(s.scope, at.Start)
-			last, landing = s, false
+			if offset == 0 || isStatement || s.place != last.place {
+				d.lines = append(d.lines, asm.Line{Position: s.position(), Offset: offset, Statement: isStatement, PrologueEnd: inPrologue})
+			}
+			if s.scope != d.tree.current {
+				d.tree.enter(s.scope, offset)
+			}
+			last, landing, inPrologue = s, false, false
 		}
+		marks = marks[len(b.code):]
 	}
 	return bodyOffset
 }

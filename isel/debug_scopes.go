@@ -95,7 +95,7 @@ func visible(loc ir.Loc) (ir.Loc, bool) {
 func (t *scopeTree) of(loc ir.Loc) int32 {
 	caller, _ := loc.Caller()
 	origin := scopeOrigin{loc.Scope(), caller}
-	recent := &t.recent[(origin.source.Loc.Line()*5+origin.source.Loc.Column()+caller.Column())%len(t.recent)]
+	recent := &t.recent[uint(origin.source.Loc.Line()*5+origin.source.Loc.Column()+caller.Column())%uint(len(t.recent))]
 	if recent.scopeOrigin != origin {
 		recent.scopeOrigin, recent.scope = origin, t.find(origin)
 	}

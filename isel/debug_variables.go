@@ -26,6 +26,13 @@ type variableCopy struct {
 	scope int32
 }
 
+// A boundVariable is what bindings of a variable with some location have been found to be for.
+type boundVariable struct {
+	*ir.Variable
+	loc   ir.Loc
+	index int32
+}
+
 // scalarType returns the zero type for one that is not a scalar.
 func scalarType(t ir.Type) asm.ScalarType {
 	switch t := t.(type) {
@@ -59,9 +66,29 @@ func floatName(t ir.FloatType) string {
 
 // bind takes note of a binding in front of the instruction at pos.
 func (d *debugger) bind(b *ir.Binding, pos int32) {
-	if b.Loc.Scope() == nil || scalarType(b.Variable.Type).Kind == 0 {
-		return
+	recent := &d.recentVariables[uint(b.Loc.Line()*7+b.Loc.Column())%uint(len(d.recentVariables))]
+	if recent.Variable != b.Variable || recent.loc != b.Loc {
+		if b.Loc.Scope() == nil || scalarType(b.Variable.Type).Kind == 0 {
+			return
+		}
+		*recent = boundVariable{b.Variable, b.Loc, d.indexOf(b, pos)}
 	}
+	n := recent.index
+	as := regalloc.Assignment{Pos: pos, Variable: n}
+	switch v := b.Value(); {
+	case !b.Indirect:
+		as.Value, as.Fixed = d.valueOf(b)
+	case v != nil && d.values[v.ID()].form == local:
+		d.variables[n].home, d.variables[n].hasHome = int32(d.values[v.ID()].bits), true
+		if d.variables[n].scope != 0 {
+			return // Only a parameter is ever anywhere else.
+		}
+	}
+	d.query.Assignments = append(d.query.Assignments, as)
+}
+
+// indexOf returns the index of the variable that a binding in front of pos is for, which it adds if it is new.
+func (d *debugger) indexOf(b *ir.Binding, pos int32) int32 {
 	key := variableCopy{b.Variable, d.tree.of(b.Loc)}
 	n, known := d.variableIndex[key]
 	if !known {
@@ -72,17 +99,7 @@ func (d *debugger) bind(b *ir.Binding, pos int32) {
 			d.bodyStart, d.bodyPos = uint32(len(d.steps)), pos
 		}
 	}
-	as := regalloc.Assignment{Pos: pos, Variable: n}
-	switch v := b.Value(); {
-	case !b.Indirect:
-		as.Value, as.Fixed = d.valueOf(b)
-	case v != nil && d.values[v.ID()].form == local:
-		d.variables[n].home, d.variables[n].hasHome = int32(d.values[v.ID()].bits), true
-		if key.scope != 0 {
-			return // Only a parameter is ever anywhere else.
-		}
-	}
-	d.query.Assignments = append(d.query.Assignments, as)
+	return n
 }
 
 // valueOf returns the register that has a binding's value, or else where that always is.
@@ -190,8 +207,9 @@ func (d *debugger) locateVariables(allocator *regalloc.Allocator, scopes []asm.S
 	}
 	tracked, room := allocator.Track(q), 0
 	for _, list := range tracked {
-		room += len(list) + 2
+		room += len(list) + 1
 	}
+	room += len(d.passed)
 
 	all := make([]asm.Location, 0, room)
 	add := func(l asm.Location, start, end uint32) {

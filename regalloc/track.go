@@ -1,7 +1,6 @@
 package regalloc
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ksc/ksc/asm"
@@ -43,16 +42,11 @@ type Extent struct {
 // or that is looking back from a function that it called.
 func (e Extent) inside() uint32 { return min(e.Start+1, e.End) }
 
-// maxFollowed bounds how many variables have a location at once, and so the work
-// for each instruction. The one that has gone longest without a new value gives way.
-const maxFollowed = 64
-
 // A tracker runs the allocated code on the names of values, once, in layout order. So it
 // sees a value for as long as the bits last, and has no say in how long that is.
 type tracker struct {
 	*Allocator
 	*Query
-	locations [][]asm.Location // By variable.
 
 	named     []bool  // By value: some variable has it. No others are followed.
 	next      []int32 // By assignment: the position of the next to its variable.
@@ -60,10 +54,16 @@ type tracker struct {
 	remaining int     // The first assignment not yet made.
 
 	// The state.
-	holders  [asm.FirstVirtual]asm.Reg
-	holding  asm.RegSet
-	everIn   []asm.RegSet // By value: where to look for it.
-	followed []followed
+	holders [asm.FirstVirtual]asm.Reg
+	holding asm.RegSet
+	everIn  []asm.RegSet // By value: where to look for it.
+	following
+	laneOf []uint8 // By variable, if it is followed.
+	expiry int32   // No followed variable is of interest for less long.
+
+	// The code that is set aside comes after the rest, but is met in between. So each has its own lists.
+	inLine, aside lister
+	lister        *lister // Nil in a block that has no code.
 
 	// What the slots hold is known from the start of the block, and the stores since.
 	visit   int32  // Counts the blocks, and so dates the entries below.
@@ -74,18 +74,8 @@ type tracker struct {
 	effects  []effects // By loop.
 	arrivals []arrival // By rank.
 	held     []binding
-	spare    [][]followed // Empty, from the arrivals that have been used.
-	exit     []followed
-}
-
-// followed is a variable whose value is known.
-type followed struct {
-	variable int32
-	until    int32
-	value    asm.Reg
-	inSlot   bool         // At the start of the block.
-	reg      asm.Reg      // That which at names, if any.
-	at       asm.Location // Since at.Start. It has no kind if the value is nowhere.
+	spare    [][]followed // From the arrivals that have been used.
+	exit     following
 }
 
 type store struct {
@@ -99,29 +89,33 @@ func (a *Allocator) Track(q *Query) [][]asm.Location {
 	t := &a.tracker
 	t.Allocator, t.Query = a, q
 	t.prepare()
-	t.findEffects()
-	for rank, last := 0, slices.Max(q.Until); rank < len(a.blocks) && a.blocks[rank].first <= last; rank++ {
+	last := slices.Max(q.Until)
+	t.findEffects(last)
+	for rank := 0; rank < len(a.blocks) && a.blocks[rank].first <= last; rank++ {
 		b := &a.blocks[rank]
 		t.enterBlock(b)
 		t.runBlock(b)
 		t.leaveBlock(b)
 	}
-	for i, list := range t.locations {
-		t.locations[i] = coalesce(list)
+	t.closeAll(&t.inLine)
+	t.closeAll(&t.aside)
+	for i, list := range t.inLine.lists {
+		t.inLine.lists[i] = coalesce(append(list, t.aside.lists[i]...))
 	}
-	return t.locations
+	return t.inLine.lists
 }
 
 func (t *tracker) prepare() {
-	t.locations = slices.Grow(t.locations[:0], len(t.Until))[:len(t.Until)]
+	t.inLine.reset(len(t.Until))
+	t.aside.reset(len(t.Until))
 	t.upcoming, t.next = zeroed(t.upcoming, len(t.Until)), zeroed(t.next, len(t.Assignments))
 	for i := range t.Until {
-		t.locations[i], t.upcoming[i] = t.locations[i][:0], never
+		t.upcoming[i] = never
 	}
 	t.named, t.unsaved = zeroed(t.named, len(t.values)), zeroed(t.unsaved, len(t.values))
 	t.stores, t.arrivals = zeroed(t.stores, int(t.result.SpillSize/minSlotSize)), zeroed(t.arrivals, len(t.blocks))
 	t.everIn, t.remaining, t.visit, t.holding = zeroed(t.everIn, len(t.values)), 0, 0, 0
-	t.followed, t.held = t.followed[:0], t.held[:0]
+	t.following, t.laneOf, t.held = following{lanes: t.lanes[:0]}, zeroed(t.laneOf, len(t.Until)), t.held[:0]
 	for i := len(t.Assignments) - 1; i >= 0; i-- {
 		as := &t.Assignments[i]
 		t.next[i], t.upcoming[as.Variable] = t.upcoming[as.Variable], as.Pos
@@ -141,7 +135,7 @@ func (t *tracker) runBlock(b *block) {
 			for ; code[i].Op == asm.Spill && code[i].Loc < original.Loc; i++ {
 				t.runSpill(&code[i], t.Extents[i])
 			}
-			t.assign(&t.Assignments[t.remaining], t.Extents[i].Start)
+			t.assign(t.remaining, t.Extents[i].Start)
 		}
 		if original.Op == asm.Copy {
 			if original.Regs[0].Virtual() {
@@ -151,12 +145,17 @@ func (t *tracker) runBlock(b *block) {
 			}
 			continue
 		}
-		i = t.runMoves(i)
+		if code[i].Op <= asm.Remat {
+			i = t.runMoves(i)
+		}
 		in := &code[i]
-		t.overwrite(t.writes(in), t.Extents[i].inside())
-		for j, role := range t.machine.Forms[in.Op].Roles {
-			if role&asm.Def != 0 && original.Regs[j].Virtual() {
-				t.put(in.Regs[j], original.Regs[j], t.Extents[i].End)
+		form := &t.machine.Forms[in.Op]
+		if set := t.writes(in, form); t.holding&set != 0 {
+			t.overwrite(set, t.Extents[i].inside())
+		}
+		for j := 0; j < len(form.Roles) && form.Roles[j]&asm.Def != 0; j++ {
+			if r := original.Regs[j]; r.Virtual() && t.named[r] {
+				t.put(in.Regs[j], r, t.Extents[i].End)
 			}
 		}
 		i++
@@ -174,43 +173,40 @@ func (t *tracker) runMoves(i uint32) uint32 {
 		case asm.Copy:
 			moved = t.holderOf(in.Regs[1])
 		case asm.Reload:
-			if r := asm.Reg(in.Mem.ID); t.named[r] && t.slotHolds(r, false) {
+			if r := asm.Reg(in.Mem.ID); t.named[r] && t.slotHolds(r) {
 				moved = r
 			}
 		case asm.Remat:
 		default:
 			return i
 		}
-		t.overwrite(in.Regs[0].Set(), t.Extents[i].inside())
-		t.put(in.Regs[0], moved, t.Extents[i].End)
+		if t.holding.Has(in.Regs[0]) {
+			t.overwrite(in.Regs[0].Set(), t.Extents[i].inside())
+		}
+		if moved != asm.NoReg {
+			t.put(in.Regs[0], moved, t.Extents[i].End)
+		}
 	}
 }
 
 func (t *tracker) runSpill(in *asm.Inst, e Extent) {
 	s := &t.stores[in.Mem.Disp/minSlotSize]
 	*s = store{visit: t.visit}
-	for i := range t.followed {
-		if f := &t.followed[i]; f.at.Kind == asm.InFrame && f.at.Value == int64(t.SpillBase+in.Mem.Disp) {
-			t.relocate(f, e.inside())
+	for lane := range t.in[inSlot].all() {
+		if t.lanes[lane].place == in.Mem.Disp {
+			t.locate(lane, e.inside())
 		}
 	}
 	if s.value = t.holderOf(in.Regs[0]); s.value != asm.NoReg {
-		t.find(s.value, e.End)
+		t.find(s.value, t.in[nowhere]|t.in[inRegister], e.End)
 	}
 }
 
-// writes returns the registers that an allocated instruction changes.
-func (t *tracker) writes(in *asm.Inst) asm.RegSet {
-	switch in.Op {
-	case asm.Copy, asm.Reload, asm.Remat:
-		return in.Regs[0].Set()
-	}
-	form := &t.machine.Forms[in.Op]
+// writes returns the registers that an allocated instruction changes, unless it is one of the allocator's own.
+func (t *tracker) writes(in *asm.Inst, form *asm.Form) asm.RegSet {
 	set := t.clobbers(form)
-	for i, role := range form.Roles {
-		if role&asm.Def != 0 {
-			set |= in.Regs[i].Set()
-		}
+	for i := 0; i < len(form.Roles) && form.Roles[i]&asm.Def != 0; i++ {
+		set |= in.Regs[i].Set()
 	}
 	return set
 }
@@ -237,34 +233,31 @@ func (t *tracker) hold(reg, r asm.Reg) bool {
 // put notes that r is in reg from offset on.
 func (t *tracker) put(reg, r asm.Reg, offset uint32) {
 	if t.hold(reg, r) {
-		t.find(r, offset)
+		t.find(r, t.in[nowhere], offset)
 	}
 }
 
-// find locates the variables whose value is r, and has been nowhere until offset.
-func (t *tracker) find(r asm.Reg, offset uint32) {
-	for i := range t.followed {
-		if f := &t.followed[i]; f.value == r && f.at.Kind == 0 {
-			t.locate(f, offset)
+// find locates anew those of some variables whose value is r.
+func (t *tracker) find(r asm.Reg, among laneSet, offset uint32) {
+	for lane := range among.all() {
+		if t.lanes[lane].value == r {
+			t.locate(lane, offset)
 		}
 	}
 }
 
 // overwrite notes that some registers lose their values at offset.
 func (t *tracker) overwrite(set asm.RegSet, offset uint32) {
-	if t.holding&set == 0 {
-		return
-	}
 	t.holding &^= set
-	for i := range t.followed {
-		if f := &t.followed[i]; f.at.Kind == asm.InRegister && set.Has(f.reg) {
-			t.relocate(f, offset)
+	for lane := range t.in[inRegister].all() {
+		if set.Has(asm.Reg(t.lanes[lane].place)) {
+			t.locate(lane, offset)
 		}
 	}
 }
 
-// slotHolds reports whether r is in its slot. It may be known to have been as the block began.
-func (t *tracker) slotHolds(r asm.Reg, atStart bool) bool {
+// slotHolds reports whether r is in its slot, from the stores in this block and from what the allocator knows.
+func (t *tracker) slotHolds(r asm.Reg) bool {
 	v := &t.values[r]
 	if !r.Virtual() || !t.values[v.slotOwner].slotted {
 		return false
@@ -273,8 +266,8 @@ func (t *tracker) slotHolds(r asm.Reg, atStart bool) bool {
 		return s.value == r
 	}
 	switch b := t.current; {
-	case atStart || b == nil:
-		return atStart
+	case b == nil:
+		return false
 	case v.defRank == b.rank:
 		return v.inMemory
 	default: // The allocator keeps each live value in its slot, unless it is in a dirty register.
@@ -282,62 +275,70 @@ func (t *tracker) slotHolds(r asm.Reg, atStart bool) bool {
 	}
 }
 
-func (t *tracker) assign(as *Assignment, offset uint32) {
-	t.upcoming[as.Variable] = t.next[t.remaining]
-	for i := len(t.followed) - 1; i >= 0; i-- {
-		if f := &t.followed[i]; f.variable == as.Variable || f.until < as.Pos || i == 0 && len(t.followed) == maxFollowed {
-			t.record(f, offset)
-			t.followed = append(t.followed[:i], t.followed[i+1:]...)
+// assign makes the assignment of some index.
+func (t *tracker) assign(index int, offset uint32) {
+	as := &t.Assignments[index]
+	t.upcoming[as.Variable] = t.next[index]
+	if t.expiry < as.Pos {
+		t.dropExpired(as.Pos, offset)
+	}
+	lane := int(t.laneOf[as.Variable])
+	isFollowed := t.active().has(lane) && t.lanes[lane].variable == as.Variable
+	if as.Value == asm.NoReg && as.Fixed.Kind == 0 {
+		if isFollowed {
+			t.drop(lane)
+			t.list(lane, offset)
+		}
+		return
+	}
+	if !isFollowed {
+		lane = t.spareLane()
+	}
+	t.laneOf[as.Variable], t.expiry = uint8(lane), min(t.expiry, t.Until[as.Variable])
+	t.drop(lane)
+	t.lanes[lane] = followed{shown: shown{variable: as.Variable}, value: as.Value, assignment: int32(index)}
+	if as.Value != asm.NoReg {
+		t.locate(lane, offset)
+	} else {
+		t.settle(lane, fixed, int32(index))
+		t.list(lane, offset)
+	}
+}
+
+// dropExpired stops following the variables that are of no interest at pos.
+func (t *tracker) dropExpired(pos int32, offset uint32) {
+	t.expiry = never
+	for lane := range t.active().all() {
+		if until := t.Until[t.lanes[lane].variable]; until >= pos {
+			t.expiry = min(t.expiry, until)
+		} else {
+			t.drop(lane)
+			t.list(lane, offset)
 		}
 	}
-	if as.Value != asm.NoReg || as.Fixed.Kind != 0 {
-		t.followed = append(t.followed, followed{variable: as.Variable, until: t.Until[as.Variable], value: as.Value, at: as.Fixed})
-		t.locate(&t.followed[len(t.followed)-1], offset)
-	}
 }
 
-func (t *tracker) relocate(f *followed, offset uint32) {
-	t.record(f, offset)
-	t.locate(f, offset)
+// locate picks the place for a variable that is likely to last longest, from offset on.
+func (t *tracker) locate(lane int, offset uint32) {
+	t.pickPlace(lane)
+	t.list(lane, offset)
 }
 
-// locate picks the place for f that is likely to last longest.
-func (t *tracker) locate(f *followed, offset uint32) {
-	if f.at.Start = offset; f.value == asm.NoReg {
+func (t *tracker) pickPlace(lane int) {
+	r := t.lanes[lane].value
+	if t.slotHolds(r) {
+		t.settle(lane, inSlot, t.slotAddress(r).Disp)
 		return
 	}
-	if t.slotHolds(f.value, f.inSlot) {
-		f.at.Kind, f.at.Value = asm.InFrame, int64(t.SpillBase+t.slotAddress(f.value).Disp)
-		return
-	}
-	copies := t.holding & t.everIn[f.value]
+	copies := t.holding & t.everIn[r]
 	for reg := range copies.All() {
-		if t.holders[reg] != f.value {
+		if t.holders[reg] != r {
 			copies &^= reg.Set()
 		}
 	}
-	if f.at.Kind, f.reg = 0, narrow(copies, t.machine.Preserved).First(); copies != 0 {
-		f.at.Kind, f.at.Value = asm.InRegister, int64(t.Number(f.reg))
+	if copies == 0 {
+		t.settle(lane, nowhere, 0)
+	} else {
+		t.settle(lane, inRegister, int32(narrow(copies, t.machine.Preserved).First()))
 	}
-}
-
-// record ends f's stay in its place.
-func (t *tracker) record(f *followed, end uint32) {
-	if f.at.End = end; f.at.Kind != 0 && f.at.Start < end {
-		t.locations[f.variable] = asm.AppendLocation(t.locations[f.variable], f.at)
-	}
-}
-
-// coalesce sorts a list, because the code of edges is not met in the order of its offsets.
-func coalesce(list []asm.Location) []asm.Location {
-	byStart := func(x, y asm.Location) int { return cmp.Compare(x.Start, y.Start) }
-	if slices.IsSortedFunc(list, byStart) {
-		return list
-	}
-	slices.SortFunc(list, byStart)
-	merged := list[:0]
-	for _, l := range list {
-		merged = asm.AppendLocation(merged, l)
-	}
-	return merged
 }

@@ -8,9 +8,9 @@ import (
 
 // An arrival is what holds on all the forward edges into a block that have been run.
 type arrival struct {
-	held     asm.Span // In tracker.held.
-	followed []followed
-	reached  bool
+	held asm.Span // In tracker.held.
+	following
+	reached bool
 }
 
 // effects is what a loop may change. Whatever else is true on the way in stays true,
@@ -22,15 +22,19 @@ type effects struct {
 	sideEntry bool
 }
 
-func slotBit(m asm.Mem) uint64 { return 1 << (m.Disp / minSlotSize % 64) }
+func slotBit(offset int32) uint64 { return 1 << (uint32(offset) / minSlotSize % 64) }
 
 // isEdge reports whether a block of the result holds the code of an edge.
 func (t *tracker) isEdge(b asm.Block) bool { return int(b) >= len(t.f.Blocks) }
 
-func (t *tracker) findEffects() {
+// findEffects looks at the loops that start by some position.
+func (t *tracker) findEffects(last int32) {
 	t.effects = zeroed(t.effects, len(t.loops))
 	for rank := range t.blocks {
 		b := &t.blocks[rank]
+		if b.loop == 0 && b.first > last {
+			break
+		}
 		if b.loop == 0 {
 			continue
 		}
@@ -57,10 +61,13 @@ func (t *tracker) findEffects() {
 func (t *tracker) addEffects(loop int32, b asm.Block) {
 	e, code := &t.effects[loop], t.result.Func.Code(b)
 	for i := range code {
-		if in := &code[i]; in.Op == asm.Spill {
-			e.slots |= slotBit(in.Mem)
-		} else {
-			e.regs |= t.writes(in)
+		switch in := &code[i]; in.Op {
+		case asm.Spill:
+			e.slots |= slotBit(in.Mem.Disp)
+		case asm.Copy, asm.Reload, asm.Remat:
+			e.regs |= in.Regs[0].Set()
+		default:
+			e.regs |= t.writes(in, &t.machine.Forms[in.Op])
 		}
 	}
 }
@@ -68,14 +75,16 @@ func (t *tracker) addEffects(loop int32, b asm.Block) {
 func (t *tracker) enterBlock(b *block) {
 	t.visit, t.current = t.visit+1, b
 	if b.rank == 0 {
+		t.expiry = never
+		t.start(b.id)
 		return
 	}
-	in := t.arrivals[b.rank]
+	in := &t.arrivals[b.rank]
 	t.holding = 0
 	for _, h := range t.held[in.held.Start:in.held.End] {
 		t.hold(asm.Reg(h.reg), h.value)
 	}
-	t.spare, t.followed = append(t.spare, t.followed[:0]), in.followed
+	t.spare, t.following = append(t.spare, t.lanes), in.following
 	if b.heads(t.Allocator) {
 		t.surviveLoop(b.loop)
 	}
@@ -90,40 +99,38 @@ func (t *tracker) enterBlock(b *block) {
 			t.unsaved[h.value] = t.visit
 		}
 	}
+	for lane := range t.in[inRegister].all() {
+		if f := &t.lanes[lane]; t.holderOf(asm.Reg(f.place)) != f.value {
+			t.settle(lane, nowhere, 0)
+		}
+	}
+	for lane := range t.in[nowhere].all() {
+		t.pickPlace(lane)
+	}
+	t.in[nowhere], t.expiry = 0, never
+	for lane := range t.placed().all() {
+		variable := t.lanes[lane].variable
+		if until := t.Until[variable]; until >= b.first {
+			t.laneOf[variable], t.expiry = uint8(lane), min(t.expiry, until)
+		} else {
+			t.drop(lane)
+		}
+	}
 	t.start(b.id)
-	t.followed = slices.DeleteFunc(t.followed, func(f followed) bool { return f.at.Kind == 0 || f.until < b.first })
 }
 
 // surviveLoop forgets what may be false when control comes round to the head of a loop.
 func (t *tracker) surviveLoop(loop int32) {
 	e := t.effects[loop]
 	if t.holding &^= e.regs; e.sideEntry {
-		t.holding, t.followed = 0, t.followed[:0]
+		t.holding, t.in = 0, [numPlaceKinds]laneSet{}
 	}
-	t.followed = slices.DeleteFunc(t.followed, func(f followed) bool { return t.upcoming[f.variable] <= t.loops[loop].last })
-	for i := range t.followed {
-		f := &t.followed[i]
-		f.inSlot = f.inSlot && e.slots&slotBit(t.slotAddress(f.value)) == 0
-	}
-}
-
-// start opens the locations of the variables at the top of a block, and finish closes them.
-func (t *tracker) start(b asm.Block) {
-	offset := t.Extents[t.result.Func.Blocks[b].Insts.Start].Start
-	for i := range t.followed {
-		t.locate(&t.followed[i], offset)
-	}
-}
-
-func (t *tracker) finish(b asm.Block) {
-	last := t.Extents[t.result.Func.Blocks[b].Insts.End-1]
-	if last.Leaves {
-		last.End = last.inside()
-	}
-	for i := range t.followed {
-		f := &t.followed[i]
-		t.record(f, last.End)
-		f.inSlot = t.slotHolds(f.value, f.inSlot)
+	for lane := range t.active().all() {
+		if f := &t.lanes[lane]; t.upcoming[f.variable] <= t.loops[loop].last {
+			t.drop(lane)
+		} else if f.kind == inSlot && e.slots&slotBit(f.place) != 0 {
+			t.settle(lane, nowhere, 0)
+		}
 	}
 }
 
@@ -136,13 +143,13 @@ func (t *tracker) leaveBlock(b *block) {
 			continue
 		}
 		holders, holding := t.holders, t.holding
-		t.exit = append(t.exit[:0], t.followed...)
+		t.copyTo(&t.exit, t.exit.lanes)
 		t.visit, t.current = t.visit+1, nil
 		t.start(e.To)
 		t.runMoves(t.result.Func.Blocks[e.To].Insts.Start)
 		t.finish(e.To)
 		t.arrive(b, to)
-		t.holders, t.holding, t.followed, t.exit = holders, holding, t.exit, t.followed
+		t.holders, t.holding, t.following, t.exit = holders, holding, t.exit, t.following
 	}
 }
 
@@ -156,34 +163,32 @@ func (t *tracker) arrive(from *block, rank int32) {
 		for reg := range t.holding.All() {
 			t.held = append(t.held, binding{value: t.holders[reg], reg: uint8(reg)})
 		}
+		var memory []followed
 		if n := len(t.spare) - 1; n >= 0 {
-			in.followed, t.spare = t.spare[n], t.spare[:n]
+			memory, t.spare = t.spare[n], t.spare[:n]
 		}
-		in.held.End, in.followed = uint32(len(t.held)), append(in.followed, t.followed...)
+		in.held.End = uint32(len(t.held))
+		t.copyTo(&in.following, memory)
 	default:
 		held := slices.DeleteFunc(t.held[in.held.Start:in.held.End], func(h binding) bool { return t.holderOf(asm.Reg(h.reg)) != h.value })
 		in.held.End = in.held.Start + uint32(len(held))
-		in.followed = t.agreed(in.followed)
+		t.agree(&in.following)
 	}
 }
 
-// agreed filters others down to the variables that have the same value here.
-func (t *tracker) agreed(others []followed) []followed {
-	kept, rest := others[:0], t.followed
-	for _, other := range others {
-		// Both lists are in order of assignment, so the match is usually the next.
-		i := slices.IndexFunc(rest, func(f followed) bool { return f.variable == other.variable })
-		if i < 0 {
-			continue
-		}
-		f := &rest[i]
-		if f.value == other.value && (f.value != asm.NoReg || f.at.Kind == other.at.Kind && f.at.Value == other.at.Value) {
-			other.inSlot = other.inSlot && f.inSlot
-			kept = append(kept, other)
-		}
-		if i == 0 {
-			rest = rest[1:]
+// agree leaves in others only the variables that have the same value here. Those that are elsewhere are yet to be found.
+func (t *tracker) agree(others *following) {
+	here := t.active()
+	for lane := range others.active().all() {
+		other := &others.lanes[lane]
+		switch {
+		case !here.has(lane) || t.lanes[lane].variable != other.variable || t.lanes[lane].value != other.value:
+			others.drop(lane)
+		case t.lanes[lane].shown == other.shown:
+		case other.kind != fixed:
+			others.settle(lane, nowhere, 0)
+		case t.Assignments[other.place].Fixed != t.Assignments[t.lanes[lane].place].Fixed:
+			others.drop(lane)
 		}
 	}
-	return kept
 }
