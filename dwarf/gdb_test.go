@@ -225,7 +225,7 @@ func compareLevels(t *testing.T, target, text string) (compared int) {
 		line := s.line
 		switch {
 		case isArithmetic(lines[line-1]) && !outer:
-		case isCall(lines[line-1]) && lines[line-2] != "def":
+		case isCall(lines[line-1]) && lines[line-2] != "def" && !strings.HasSuffix(lines[line-1], "(for"):
 			s.prints = all // At -O0 a tail call may have taken the frame by now.
 		default:
 			s.prints, s.line = all, all
