@@ -27,8 +27,6 @@ type access struct {
 	place
 	way    way
 	stride int64 // From one lane to the next, in elements, if they are spaced.
-	window *window
-	offset int64 // Within it.
 }
 
 // widestGap is the greatest stride at which it pays to load the elements between as well.
@@ -98,7 +96,6 @@ func (p *plan) planAccesses() bool {
 			a.way = turned
 		}
 	}
-	p.findWindows()
 	return true
 }
 
@@ -137,8 +134,6 @@ func (e *emitter) access(a *access) {
 	case spaced:
 		if a.stride > 1 {
 			loaded = e.loadWithGaps(a)
-		} else if e.mask == nil && a.isShifted(e.lanes) {
-			loaded = e.fromWindow(a)
 		} else {
 			loaded = e.adjacent(a)
 		}

@@ -17,15 +17,14 @@ type cost float64
 var never = cost(math.Inf(1))
 
 const (
-	passCost     cost = 2  // Of going round a loop.
-	floatDelay   cost = 9  // Before the result of an operation on floats is there.
-	intDelay     cost = 3  // The same for integers.
-	divideCost   cost = 14 // Of a division or a square root.
-	libraryCost  cost = 60 // Of a call of a mathematical function.
-	formulaCost  cost = 28 // Of one that is computed in place.
-	laneCost     cost = 2  // Of taking an element out of a vector, or putting one in.
-	straddleCost cost = 4  // Of a load from two lines of the cache.
-	branchCost   cost = 4  // With its share of those that are wrongly predicted.
+	passCost    cost = 2  // Of going round a loop.
+	floatDelay  cost = 9  // Before the result of an operation on floats is there.
+	intDelay    cost = 3  // The same for integers.
+	divideCost  cost = 14 // Of a division or a square root.
+	libraryCost cost = 60 // Of a call of a mathematical function.
+	formulaCost cost = 28 // Of one that is computed in place.
+	laneCost    cost = 2  // Of taking an element out of a vector, or putting one in.
+	branchCost  cost = 4  // With its share of those that are wrongly predicted.
 	// mostRows is how many the registers and the cache can keep up with.
 	mostRows = 16
 	// partingCost is the share of an inner loop's time that its lanes wait for the last one, for each time that they double.
@@ -196,13 +195,6 @@ func (p pricer) access(a *access) cost {
 			return 6 * registers
 		}
 		return 2 * registers
-	case way == spaced && a.window != nil && a.window.loads >= leastNeighbours:
-		if p.isTail || !a.isShifted(p.lanes) {
-			return straddleCost * registers
-		} else if a == a.window.first {
-			return straddleCost * (registers + 1)
-		}
-		return registers
 	case way == spaced && a.stride == 1:
 		return registers
 	case way == spaced:

@@ -9,7 +9,7 @@ import (
 )
 
 func emit(p *plan, l layout) {
-	e := emitter{plan: p, lanes: l.lanes, windows: map[*window][2]*ir.Value{}}
+	e := emitter{plan: p, lanes: l.lanes}
 	// To a debugger, the variables that the loop sets are unknown where they have a value for each lane.
 	for _, r := range e.op.Regions() {
 		r.Walk(func(op *ir.Op) {

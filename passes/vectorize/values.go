@@ -20,7 +20,6 @@ type emitter struct {
 	mask     *ir.Value // The lanes that count here, or nil for all.
 	lastPass *ir.Value // The counter in the last pass, if that may be before the last lane.
 	block    block
-	windows  map[*window][2]*ir.Value
 }
 
 // made is what stands for a value in the new loop. Each form is put right behind the one that it
@@ -224,10 +223,9 @@ func copyOf(b *ir.Builder, op *ir.Op, operand func(*ir.Value) *ir.Value, results
 		}
 		twin.SetOperandGroups(sizes...)
 	}
-	for i, attr := range op.Def().Attrs {
-		if attr.Name != "overflowFlags" { // That promise is not about narrower lanes, masked ones or the parts of a sum.
-			twin.SetAttrAt(i, op.AttrAt(i))
-		}
+	twin.CopyAttrsFrom(op)
+	if i := op.Def().AttrIndex("overflowFlags"); i >= 0 { // That promise is not about narrower lanes, masked ones or the parts of a sum.
+		twin.SetAttrAt(i, nil)
 	}
 	twin.SetDiscardableAttrs(op.DiscardableAttrs())
 	return twin

@@ -15,6 +15,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/loops"
@@ -28,7 +29,7 @@ func Loops(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 		hoist, merge := loops.Hoist.New(), scalar.CSE.New()
 		return func(function *ir.Op) error {
 			body := function.Regions()[0]
-			if body.Entry() == nil || !body.Arena().MayHoldTrait(ir.Loop) {
+			if body.Entry() == nil || !body.Arena().MayHoldOp(scf.ForDef, scf.WhileDef) {
 				return nil
 			}
 			c.chosen, c.remarks = c.chosen[:0], c.remarks[:0]
@@ -60,9 +61,10 @@ type chooser struct {
 
 // A summary is what a first look finds in some code.
 type summary struct {
-	ops      int
-	obstacle *ir.Op // One that no vector loop can hold.
-	saving   cost   // What the loops chosen in it save, each time that it runs.
+	ops        int
+	obstacle   *ir.Op // One that no vector loop can hold.
+	hasVectors bool
+	saving     cost // What the loops chosen in it save, each time that it runs.
 }
 
 // mostOps bounds a loop that is planned, so that the work for a deep nest is linear.
@@ -75,7 +77,7 @@ func (c *chooser) region(r *ir.Region) (s summary) {
 			if len(op.Regions()) > 0 {
 				inner = c.holder(op)
 			} else if _, isAccess := memref.AccessOf(op); !isAccess && !op.Has(ir.NoMemoryEffect) && !op.Has(ir.Terminator) {
-				inner.obstacle = op
+				inner.obstacle, inner.hasVectors = op, op.Def().Dialect() == vector.Dialect && op.Def() != vector.PrintDef
 			}
 			s.add(inner)
 		}
@@ -84,7 +86,7 @@ func (c *chooser) region(r *ir.Region) (s summary) {
 }
 
 func (s *summary) add(t summary) {
-	if s.ops, s.saving = s.ops+t.ops, s.saving+t.saving; s.obstacle == nil {
+	if s.ops, s.saving, s.hasVectors = s.ops+t.ops, s.saving+t.saving, s.hasVectors || t.hasVectors; s.obstacle == nil {
 		s.obstacle = t.obstacle
 	}
 }
@@ -110,7 +112,9 @@ func (c *chooser) holder(op *ir.Op) (s summary) {
 	}
 	best, refusal := c.judge(op, s)
 	if refusal != "" {
-		c.remark(op, "not vectorised: the loop "+refusal)
+		if c.explains && !s.hasVectors {
+			c.remark(op, "not vectorised: the loop "+refusal)
+		}
 		return s
 	}
 	c.chosen, s.saving = append(c.chosen[:firstChosen], op), best.saving
@@ -152,9 +156,7 @@ func (c *chooser) has(op *ir.Op) string {
 }
 
 func (c *chooser) remark(loop *ir.Op, text string) {
-	if c.explains {
-		c.remarks = append(c.remarks, passes.Remark{Loc: loop.Loc(), Text: text})
-	}
+	c.remarks = append(c.remarks, passes.Remark{Loc: loop.Loc(), Text: text})
 }
 
 func (p *plan) describe(l layout) string {
