@@ -46,6 +46,7 @@ func Passes() []*passes.Pass {
 		passes.ForAnyMachine(new(threads.Callees).Loops),
 		passes.ForAnyMachine(vectorize.Loops),
 		passes.ForAnyMachine(elementary.Functions),
+		passes.ForAnyMachine(elementary.Powers),
 		passes.ForAnyMachine(elementary.Remainders),
 		fastmath.Allow,
 		passes.ForAnyMachine(fastmath.Use),

@@ -8,6 +8,7 @@ import (
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
 	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/bufferize"
 	"github.com/ksc/ksc/passes/complexes"
@@ -72,6 +73,9 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 		enlarge = append(enlarge, bufferize.Align, callees.Loops(machine, options.Remarks))
 		enlarge = append(enlarge, vectorize.Loops(machine, options.Remarks), nests.Slide(machine, options.Remarks))
 		enlarge = append(enlarge, elementary.Remainders(machine, nil), elementary.Functions(machine, nil))
+		if options.Target.orDefault().OS == objfile.Linux {
+			enlarge = append(enlarge, elementary.Powers(machine, nil))
+		}
 	}
 	return slices.Concat(first, []passes.Step{
 		// Structured control flow.

@@ -247,7 +247,11 @@ func (e *emitter) extremeFloat(p arith.FloatPredicate, keepsNaN bool, a, b value
 	if keepsNaN {
 		return extreme
 	}
-	return e.choose(e.compareFloats(arith.FloatUNO, a, b), e.choose(e.compareFloats(arith.FloatUNO, a, a), b, a), extreme)
+	number := func() value { return e.choose(e.compareFloats(arith.FloatUNO, a, a), b, a) }
+	if a.isVector() {
+		return e.choose(e.compareFloats(arith.FloatUNO, a, b), number(), extreme)
+	}
+	return e.either(e.compareFloats(arith.FloatORD, a, b), func() value { return extreme }, number) // A branch keeps that out of a loop's chain.
 }
 
 // expandExtreme takes the liberties that the flags of a minimum or a maximum allow.

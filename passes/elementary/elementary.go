@@ -86,19 +86,22 @@ func replace(op *ir.Op, machine passes.Machine, build func(c calculator) *ir.Val
 
 // Remainders returns the pass that expands arith.remf. It is exact.
 func Remainders(machine passes.Machine, _ *passes.Remarks) *passes.Pass {
-	return passes.BodyPass("expand-remainders", "compute the remainders of floats without a call", func(_ *struct{}, body *ir.Region) {
-		if !body.Arena().MayHoldOp(arith.RemFDef) {
+	return exactPass("expand-remainders", "compute the remainders of floats without a call", arith.RemFDef, machine,
+		func(op *ir.Op) bool { return Expands(op, machine) },
+		func(c calculator) *ir.Value { return c.remainder(c.op.Operand(0), c.op.Operand(1)) })
+}
+
+// exactPass replaces some ops of one kind, on scalars and rows alike.
+func exactPass(name, summary string, def *ir.OpDef, machine passes.Machine, takes func(*ir.Op) bool, build func(calculator) *ir.Value) *passes.Pass {
+	return passes.BodyPass(name, summary, func(_ *struct{}, body *ir.Region) {
+		if !body.Arena().MayHoldOp(def) {
 			return
 		}
-		var found []*ir.Op
-		body.Walk(func(op *ir.Op) {
-			if op.Def() == arith.RemFDef && Expands(op, machine) && fits(op) {
-				found = append(found, op)
+		body.Walk(func(op *ir.Op) { // What replaces an op stands in front of it, and so is not visited.
+			if op.Def() == def && takes(op) && fits(op) {
+				replace(op, machine, build)
 			}
 		})
-		for _, op := range found {
-			replace(op, machine, func(c calculator) *ir.Value { return c.remainder(op.Operand(0), op.Operand(1)) })
-		}
 	}).Creating(arith.Dialect, math.Dialect, scf.Dialect, vector.Dialect)
 }
 

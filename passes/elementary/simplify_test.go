@@ -3,7 +3,11 @@
 package elementary_test
 
 import (
+	"fmt"
+	"math"
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,5 +55,22 @@ func TestWhichCallsRemain(t *testing.T) {
 		var code strings.Builder
 		require.NoError(t, ksc.Emit(&code, ksc.Assembly, c.options, ksc.Text(c.name, c.text)))
 		assert.Equal(t, c.calls, regexp.MustCompile(`\b(call|jmp|bl?) [a-z]`).MatchString(code.String()), "%s\n%s", c.text, &code)
+	}
+}
+
+// The exponent that is a variable goes to libm.
+func TestCommonPowersHaveTheBitsOfLibm(t *testing.T) {
+	random, xs := rand.New(rand.NewPCG(7, 8)), edges[float64]()
+	for range 100 * *samples {
+		xs = append(xs, math.Ldexp(random.NormFloat64(), random.IntN(800)-400), random.Float64(), float64(random.IntN(1<<28)))
+	}
+	for _, y := range []float64{2, 3, 0.5, -1} {
+		ys := slices.Repeat([]float64{y}, len(xs))
+		want := results(t, ksc.Native, "%r = math.powf %x, %y {ksc.libm} : T", xs, ys)
+		for i, got := range results(t, ksc.Native, fmt.Sprintf("%%k = arith.constant dense<%e>: T\n%%r = math.powf %%x, %%k {ksc.libm} : T", y), xs, ys) {
+			if !same(got, want[i]) {
+				require.Failf(t, "not libm's", "%v^%v is %v, not %v", xs[i], y, want[i], got)
+			}
+		}
 	}
 }
