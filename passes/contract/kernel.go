@@ -104,8 +104,8 @@ func inBounds(array *ir.Value) *ir.Value {
 // A block is a range of the columns and of the outermost reduction.
 type block struct {
 	columns, depth span
-	steps          extent      // The length of depth.
-	panels         []*ir.Value // For each array that is packed.
+	steps          extent // The length of depth.
+	panels         panels
 }
 
 // blockSizes returns how many columns a block has, and how many steps of the outermost reduction.
@@ -186,20 +186,16 @@ func (k *kernel) blocks() {
 	count := runs(moving) * float64(max(across.count(), 1))
 	sharesBlocks := runs(moving) >= plenty || count > strips || slices.ContainsFunc(moving, (*loop).isDynamic)
 	k.sweep(k.origins, moving, across, sharesBlocks, func(at place, column extent) {
-		b := block{columns: k.part(across, column, memref.Known(k.width())), panels: make([]*ir.Value, len(k.arrays))}
-		for i := range k.arrays {
-			if k.packed.has(i) {
-				b.panels[i] = k.allocate(i, k.Mul(width, k.pointsIn(steps)))
-			}
-		}
+		b := block{columns: k.part(across, column, memref.Known(k.width()))}
+		buffers, packs := k.panelBuffers(width, steps)
 		k.each(deep, func(step extent) {
 			b.depth = k.part(deep, step, one)
 			if b.steps = steps; deep.count() != 1 && !deep.isEven() {
 				b.steps = k.sub(b.depth.end, step)
 			}
-			k.pack(b, at)
+			b.panels = k.panelsOf(b, at, buffers, packs)
 			k.sweep(at, reusing, upTo(k.height.size, memref.Known(k.rows)), !sharesBlocks, func(at place, row extent) { k.strip(b, at, row) })
 		})
-		k.free(b.panels)
+		k.free(buffers)
 	})
 }

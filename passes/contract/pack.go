@@ -1,18 +1,73 @@
 package contract
 
 import (
+	"math/bits"
+
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 )
 
-// A block is packed so that each tile reads it in order, and in whole aligned vectors: one panel after
-// another, each with a tile's width of elements for each point of the reductions.
+// panels is where tiles find a block that is packed. They then read it in order, and in whole aligned vectors:
+// one panel after another, each with a tile's width of elements for each point of the reductions.
+type panels struct {
+	arrays []*ir.Value
+	// These give the position of the block's first element, and the strides of a panel's column and of a point.
+	start, columnStride, pointStride extent
+}
 
 // panelAt returns where the panel that starts at a column is.
 func (k *kernel) panelAt(b block, column extent) extent {
-	return k.Mul(k.sub(column, b.columns.start), k.pointsIn(b.steps))
+	return k.Add(b.panels.start, k.Mul(k.sub(column, b.columns.start), b.panels.columnStride))
+}
+
+// panelBuffers returns room for a block of each array that is packed. If packing is optional, it also returns whether that pays.
+func (k *kernel) panelBuffers(columns, steps extent) (buffers []*ir.Value, packs *ir.Value) {
+	buffers = make([]*ir.Value, len(k.arrays))
+	for i := range k.arrays {
+		if !k.packed.has(i) {
+			continue
+		}
+		length := k.Mul(columns, k.pointsIn(steps))
+		if k.mayNotPack {
+			footprint := k.Mul(k.reductions[0].size, k.reductions[0].strides[i])
+			packs = k.compare(arith.IntSGT, footprint, memref.Known(nearBytes(k.machine)/k.bytesOf(k.packed)))
+			if !k.machine.HasMasks {
+				packs = arith.OrI(k.b, packs, k.compare(arith.IntNE, k.dynamic(arith.AndI, k.columns.size, memref.Known(k.lanes-1)), zero))
+			}
+			length = memref.ExtentOf(arith.Select(k.b, packs, k.Value(length), k.Value(one)))
+		}
+		buffers[i] = k.allocate(i, length)
+	}
+	return buffers, packs
+}
+
+// panelsOf packs a block, unless that turns out not to pay. The array then serves as its own panels.
+func (k *kernel) panelsOf(b block, at place, buffers []*ir.Value, packs *ir.Value) panels {
+	if k.packed == 0 {
+		return panels{}
+	}
+	b.panels = panels{buffers, zero, k.pointsIn(b.steps), memref.Known(k.width())}
+	if packs == nil {
+		k.pack(b, at)
+		return b.panels
+	}
+	array := bits.TrailingZeros16(uint16(k.packed))
+	asValues := func(p panels) []*ir.Value {
+		t := ir.MemRefOf(k.arrays[array].memRefType().Elem, ir.Dynamic).WithLayout(ir.StridedOf([]int64{1}, ir.Dynamic))
+		return []*ir.Value{memref.Cast(k.b, t, p.arrays[array]), k.Value(p.start), k.Value(p.columnStride), k.Value(p.pointStride)}
+	}
+	chosen := scf.IfElse(k.b, packs, func() []*ir.Value {
+		k.pack(b, at)
+		return asValues(b.panels)
+	}, func() []*ir.Value {
+		return asValues(panels{k.flat, k.cornerOf(b, panel{column: b.columns.start}, at)[array], one, k.reductions[0].strides[array]})
+	})
+	arrays := make([]*ir.Value, len(k.arrays))
+	arrays[array] = inBounds(chosen[0])
+	return panels{arrays, memref.ExtentOf(chosen[1]), memref.ExtentOf(chosen[2]), memref.ExtentOf(chosen[3])}
 }
 
 func (k *kernel) pack(b block, at place) {
@@ -25,16 +80,16 @@ func (k *kernel) pack(b block, at place) {
 	if copied == 0 {
 		return
 	}
-	k.reduce(b, copied, true, nil, func(gone place, inPanel extent, _ []*ir.Value) []*ir.Value {
+	k.reduce(b, copied, nil, func(gone place, inPanel extent, _ []*ir.Value) []*ir.Value {
 		k.eachPanel(b, func(p panel) {
 			corner, to := k.cornerOf(b, p, at), k.Add(k.panelAt(b, p.column), inPanel)
-			for array, panels := range b.panels {
+			for array, buffer := range b.panels.arrays {
 				if !copied.has(array) {
 					continue
 				}
 				from := k.Add(corner[array], gone[array])
 				for i := range p.vectors {
-					vector.Store(k.b, k.loadColumns(array, from, 0, p, i), panels, k.Value(k.plus(to, i*k.lanes)))
+					vector.Store(k.b, k.loadColumns(array, from, 0, p, i), buffer, k.Value(k.plus(to, i*k.lanes)))
 				}
 			}
 		})
@@ -68,7 +123,7 @@ func (k *kernel) packTurned(b block, array int, origin extent) {
 				k.each(upTo(points, one), func(point extent) {
 					k.each(upTo(lanes, one), func(lane extent) {
 						element := memref.Load(k.b, k.flat[array], k.Value(k.Add(startOf(lane), point)))
-						memref.Store(k.b, element, b.panels[array], k.Value(k.Add(k.Add(to, k.times(point, k.width())), lane)))
+						memref.Store(k.b, element, b.panels.arrays[array], k.Value(k.Add(k.Add(to, k.times(point, k.width())), lane)))
 					})
 				})
 			}
@@ -91,6 +146,6 @@ func (k *kernel) turnSquare(b block, array int, starts []extent, to, point exten
 	}
 	square, to = vector.Transpose(k.b, square, 1, 0), k.Add(to, k.times(point, k.width()))
 	for i := range k.lanes {
-		vector.Store(k.b, vector.Extract(k.b, square, i), b.panels[array], k.Value(k.plus(to, i*k.width())))
+		vector.Store(k.b, vector.Extract(k.b, square, i), b.panels.arrays[array], k.Value(k.plus(to, i*k.width())))
 	}
 }

@@ -25,6 +25,8 @@ type plan struct {
 	// shared is the arrays that move across a tile but not down it, and packed those of them that are copied to panels.
 	// Of these, turned have the reductions along adjacent elements, and not the columns.
 	shared, packed, turned arraySet
+	// mayNotPack leaves it until the sizes are known whether the one such array is packed.
+	mayNotPack bool
 	// isBlocked says that the shared arrays may be too large for the cache, and prefetches that the result may be.
 	isBlocked, prefetches bool
 	// deepest is about how many points of the reductions a block may have.
@@ -63,14 +65,16 @@ const (
 	mostTileOps, mostSlidingOps = 160, 400
 	// mostTurnedLanes bounds the code that transposes a square.
 	mostTurnedLanes = 16
-	// nearBytes stay in the first cache.
-	nearBytes, cacheLine = 24 << 10, 64
+	cacheLine       = 64
 	// leastReuse is how many rows pay for packing.
 	leastReuse = 24
 )
 
 // blockBytes returns how much stays in the second cache, with room for what passes through. Processors with wider vectors have more.
 func blockBytes(machine passes.Machine) int64 { return int64(max(machine.VectorBytes, 32)) << 13 }
+
+// nearBytes returns the size of an array that is as quick to read where it is as when it is packed.
+func nearBytes(machine passes.Machine) int64 { return blockBytes(machine) / 8 }
 
 // A liberty is a way to read an input whose columns are not adjacent, without a transposed copy.
 type liberty uint8
@@ -213,7 +217,7 @@ func (p *planner) planCache(to *plan, movingDown arraySet) {
 	isRagged := p.columns.size.Static%p.lanes != 0
 	for i := range p.arrays {
 		isPanel := !isRagged && p.columns.size.Static <= mostLooseVectors*p.lanes && len(p.reductions) == 1 && p.reductions[0].strides[i] == p.columns.size
-		isAwkward := !isStatic || p.columns.strides[i] != one || bytes > nearBytes && !isPanel || isRagged && !p.machine.HasMaskedAccess
+		isAwkward := !isStatic || p.columns.strides[i] != one || bytes > float64(nearBytes(p.machine)) && !isPanel || isRagged && !p.machine.HasMaskedAccess
 		cost := 2.0
 		if p.turned.has(i) {
 			cost += turnCost
@@ -221,6 +225,7 @@ func (p *planner) planCache(to *plan, movingDown arraySet) {
 			continue
 		}
 		to.packed |= 1 << i
+		to.mayNotPack = !isStatic && to.shared == 1<<i && len(p.reductions) == 1 && p.columns.strides[i] == one
 		to.cycles += runs(p.parallel) / reuse / p.columns.guess * (allocCost + cost*runs(p.reductions)*math.Ceil(p.columns.guess/float64(p.lanes)))
 	}
 }

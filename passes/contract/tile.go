@@ -86,12 +86,9 @@ func (k *kernel) loadColumns(array int, start extent, shift int64, p panel, i in
 	return vector.Shuffle(k.b, low, high, picks...)
 }
 
-// reduce makes the loops of the reductions within a block. Its body is given how far they have gone in some arrays, and if asked, in a panel.
-func (k *kernel) reduce(b block, arrays arraySet, hasPanel bool, values []*ir.Value, body func(gone place, inPanel extent, values []*ir.Value) []*ir.Value) []*ir.Value {
-	panel, levels, pitch := len(k.arrays), make([]*loop, len(k.reductions)), zero
-	if hasPanel {
-		pitch = memref.Known(k.width())
-	}
+// reduce makes the loops of the reductions within a block. Its body is given how far they have gone in some arrays, and in a panel.
+func (k *kernel) reduce(b block, arrays arraySet, values []*ir.Value, body func(gone place, inPanel extent, values []*ir.Value) []*ir.Value) []*ir.Value {
+	panel, levels, pitch := len(k.arrays), make([]*loop, len(k.reductions)), b.panels.pointStride
 	for i, l := range slices.Backward(k.reductions) {
 		levels[i] = &loop{size: l.size, strides: append(make([]extent, panel), pitch)}
 		for array, stride := range l.strides {
@@ -181,7 +178,7 @@ func (k *kernel) emitTile(b block, p panel, rows []cursor, slides bool) {
 	if slides {
 		t.slide(sums)
 	} else {
-		sums = k.reduce(b, k.formula.reads()&^k.packed, k.packed != 0, sums, func(gone place, inPanel extent, sums []*ir.Value) []*ir.Value {
+		sums = k.reduce(b, k.formula.reads()&^k.packed, sums, func(gone place, inPanel extent, sums []*ir.Value) []*ir.Value {
 			if k.packed != 0 {
 				inPanel = k.Add(k.panelAt(b, p.column), inPanel)
 			}
@@ -277,7 +274,11 @@ func (s *step) vector(term int, row, i int64) *ir.Value {
 		}
 		*made = t.apply(s.b, s.vectorOf(t.value.Type()), operands)
 	case s.packed.has(t.array):
-		*made = s.load(s.block.panels[t.array], s.plus(s.inPanel, i*s.lanes), memref.Known(s.lanes))
+		lanes := memref.Known(s.lanes)
+		if s.mayNotPack && s.machine.HasMasks {
+			lanes = s.lanesIn(s.panel, i)
+		}
+		*made = s.load(s.block.panels.arrays[t.array], s.plus(s.inPanel, i*s.lanes), lanes)
 	default:
 		*made = s.loadColumns(t.array, s.position(t.array, row), s.rows[row].shifts[t.array], s.panel, i)
 	}
