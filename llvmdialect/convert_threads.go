@@ -155,9 +155,7 @@ func (o *outliner) taskBody() (body *ir.Region, mayFail bool) {
 		for _, use := range op.Operands() {
 			copied.AddOperands(o.cloner.Lookup(use.Value()))
 		}
-		for i := range op.Def().Attrs {
-			copied.SetAttrAt(i, op.AttrAt(i))
-		}
+		copied.CopyAttrsFrom(op)
 		o.cloner.Map(op.Result(), copied.Result())
 	}
 	end := Unreachable(b)

@@ -23,7 +23,7 @@ const longCall = 1 << 20
 // [Callees.Survey] needs the bodies of all the functions of its module.
 func HasParallelCall(function *ir.Op) (found bool) {
 	body := function.Regions()[0]
-	if body.Entry() == nil || !mayHoldGrid(body.Arena()) && !body.Arena().MayHold(affine.Dialect) {
+	if body.Entry() == nil || !body.Arena().MayHoldOp(scf.ParallelDef, scf.ForallDef, affine.ParallelDef) {
 		return false
 	}
 	var look func(r *ir.Region, isInGrid bool)

@@ -34,14 +34,14 @@ type planner struct {
 
 func (p *planner) run(body *ir.Region) {
 	arena := body.Arena()
-	if !arena.MayHold(scf.Dialect) {
+	if !arena.MayHoldOp(scf.ForDef, scf.ParallelDef, scf.ForallDef) {
 		return
 	}
 	p.promised, p.grids, p.verdicts = nil, nil, nil
-	if mayHoldGrid(arena) {
+	if arena.MayHoldOp(scf.ParallelDef, scf.ForallDef) {
 		p.unnest(body)
 	}
-	if p.grids == nil && !arena.MayHold(memref.Dialect) {
+	if p.grids == nil && !arena.MayHoldOp(memref.LoadDef, memref.StoreDef) {
 		return
 	}
 	var top loop
@@ -55,11 +55,6 @@ func (p *planner) run(body *ir.Region) {
 			p.remarks.Addf(grid.Loc(), "no threads: the loop %s", verdict)
 		}
 	}
-}
-
-// mayHoldGrid goes by the traits of the ops that end parallel loops.
-func mayHoldGrid(arena *ir.Arena) bool {
-	return arena.MayHoldTrait(ir.VariadicRegions | ir.NoTerminator)
 }
 
 func (p *planner) unnest(body *ir.Region) {
@@ -95,15 +90,14 @@ const (
 
 // chooseAmong reports whether any of some loops, or one inside them, got threads.
 func (p *planner) chooseAmong(loops []*loop, depth int) (found bool) {
-	for _, l := range loops {
-		if depth < deepest && l.mayGain(p.quantum) && p.choose(l, depth) {
-			found = true
-		}
+	for i, l := range loops {
+		l.isShared = depth < deepest && l.mayGain(p.quantum) && p.choose(l, loops[:i], depth)
+		found = found || l.isShared
 	}
 	return found
 }
 
-func (p *planner) choose(l *loop, depth int) bool {
+func (p *planner) choose(l *loop, earlier []*loop, depth int) bool {
 	dimensions := p.dimensionsOf(l)
 	count, isKnown := pointsOf(dimensions)
 	isFew := isKnown && count < fewTrips
@@ -111,7 +105,7 @@ func (p *planner) choose(l *loop, depth int) bool {
 		p.judge(l.Op, "")
 		return true
 	}
-	obstacle := p.try(l, dimensions, depth)
+	obstacle := p.try(l, earlier, dimensions, depth)
 	found := obstacle == "" || !isFew && p.chooseAmong(l.inner, depth+1)
 	if found && len(p.promised[l.Op]) > 1 && p.isShared(p.promised[l.Op][1].Op) {
 		obstacle = ""
@@ -121,7 +115,7 @@ func (p *planner) choose(l *loop, depth int) bool {
 }
 
 // try gives a loop threads, or says why not, in words that complete "The loop ...".
-func (p *planner) try(l *loop, dimensions []scf.ForOp, depth int) (obstacle string) {
+func (p *planner) try(l *loop, earlier []*loop, dimensions []scf.ForOp, depth int) (obstacle string) {
 	isPromised := p.promised[l.Op] != nil
 	if count, isKnown := pointsOf(dimensions); isKnown && count < 2 {
 		return "has only one point"
@@ -147,7 +141,7 @@ func (p *planner) try(l *loop, dimensions []scf.ForOp, depth int) (obstacle stri
 		}
 		apart = verdict.Apart
 	}
-	width := widthOf(l, p.quantum)
+	width := widthOf(l, earlier, p.quantum)
 	if width == nil {
 		return isShort
 	}

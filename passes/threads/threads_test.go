@@ -47,6 +47,9 @@ func TestWhichLoopsGetThreads(t *testing.T) {
 		{"scf.for %i = %c0 to %n step %c1 { %v = memref.load %b[%i] : T  memref.store %v, %a[%i] : T }", []string{ifLong + " and its arrays do not overlap"}},
 		{"scf.for %i = %c1 to %big step %c1 { %h = arith.subi %i, %c1 : index  %v = memref.load %a[%h] : T  memref.store %v, %a[%i] : T }", nil},
 		{"%s = memref.alloc() : memref<99xf32>  scf.for %i = %c0 to %n step %c1 { memref.store %x, %s[%i] : memref<99xf32> }", nil},
+		// Another core would have to fetch what the first loop leaves in this one's cache.
+		{"scf.for %i = %c0 to %mid step %c1 {" + store + "}", []string{always}},
+		{"scf.for %i = %c0 to %mid step %c1 {" + store + "vector.print %x : f32 }  scf.for %i = %c0 to %mid step %c1 {" + store + "}", nil},
 		// Each step of a simulation may have them, but not each row of a triangle.
 		{"scf.for %t = %c0 to %n step %c1 { scf.for %i = %c0 to %n step %c1 {" + store + "} }", []string{ifLong}},
 		{"scf.for %t = %c0 to %n step %c1 { scf.for %i = %t to %n step %c1 {" + store + "} }", nil},
@@ -81,7 +84,8 @@ func TestWhichLoopsGetThreads(t *testing.T) {
 			func.func @far() { call @near() : () -> ()  return }
 			func.func @near() { call @far() : () -> ()  call @outside() : () -> ()  return }
 			func.func @f(%a: T, %b: T, %n: index, %x: f32) {
-				%c0 = arith.constant 0 : index  %c1 = arith.constant 1 : index  %c9 = arith.constant 9 : index  %big = arith.constant 10000000 : index
+				%c0 = arith.constant 0 : index  %c1 = arith.constant 1 : index  %c9 = arith.constant 9 : index
+				%mid = arith.constant 1000000 : index  %big = arith.constant 10000000 : index
 				`+c.body+"\nreturn }", " T", " memref<?xf32>"))
 		before := module.String()
 		var remarks passes.Remarks

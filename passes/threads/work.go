@@ -14,15 +14,17 @@ import (
 // Work is counted in the bytes that ops produce, as if all of them were vectorised. That errs on the side
 // of too little, which costs a chance to gain, where too much would cost time.
 
-// quantumOf returns the least work that pays for a thread: about 20 µs, at two registers a cycle.
-func quantumOf(machine passes.Machine) int64 {
-	const cycles = 1 << 16
-	return cycles * 2 * int64(machine.VectorBytes)
-}
+// quantumCycles is the least time that pays for a thread: about 20 µs.
+const quantumCycles = 1 << 16
+
+// quantumOf returns that as work, at two registers a cycle.
+func quantumOf(machine passes.Machine) int64 { return quantumCycles * 2 * int64(machine.VectorBytes) }
 
 const (
 	// These are relative to plain arithmetic.
 	accessWeight, costlyWeight = 3, 16
+	// tunedFactor is for ops that are on vectors already, as such code tends to keep every unit busy.
+	tunedFactor = 0.4
 	// These are guesses, of how often a loop runs whose bounds cannot be had, and of how often a branch is taken.
 	guessedTrips, branchChance = 16, 0.5
 )
@@ -33,6 +35,8 @@ type loop struct {
 	inner []*loop
 	// own is the work of one pass, without the inner loops. often is how many times a pass of the loop around runs this one.
 	own, often float64
+	stored     float64 // Bytes, likewise.
+	isShared   bool    // It, or one inside it.
 	// most bounds the work of all its passes, and may be infinite.
 	most                 float64
 	hasVectors, hasWhile bool
@@ -88,7 +92,9 @@ func (l *loop) add(op *ir.Op, often float64) {
 		return
 	}
 	v, weight := op.Result(), 1.0
-	if v == nil && len(op.Operands()) > 0 {
+	if v == nil && len(op.Operands()) == 0 {
+		return
+	} else if v == nil {
 		v = op.Operand(0)
 		if last := op.Operand(len(op.Operands()) - 1); ir.IsA[ir.VectorType](last.Type()) {
 			v = last
@@ -100,12 +106,16 @@ func (l *loop) add(op *ir.Op, often float64) {
 		weight = accessWeight
 	}
 	t, lanes := v.Type(), int64(1)
+	if !ir.IsNumber(ir.ElementOf(t)) || ir.IsMemRef(t) || t == ir.Index && weight == 1 { // The arithmetic of subscripts mostly disappears.
+		return
+	}
 	if vector, ok := t.(ir.VectorType); ok {
 		lanes, _ = ir.ElementCount(vector)
-		t, l.hasVectors = vector.Elem, true
+		t, weight, l.hasVectors = vector.Elem, weight*tunedFactor, true
 	}
-	if ir.IsNumber(t) && (t != ir.Index || weight > 1) { // The arithmetic of subscripts mostly disappears.
-		l.own += often * weight * float64(lanes) * float64((ir.BitWidth(t)+7)/8)
+	bytes := often * float64(lanes) * float64((ir.BitWidth(t)+7)/8)
+	if l.own += weight * bytes; op.Result() == nil {
+		l.stored += bytes
 	}
 }
 
