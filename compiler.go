@@ -169,6 +169,9 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	if err := c.options.lowerTensors(unit, c.passOptions()); err != nil {
 		return nil, err
 	}
+	if err := c.options.specialize(unit, c.passOptions()); err != nil {
+		return nil, err
+	}
 	if err := c.options.describeBuffers(unit, c.passOptions()); err != nil {
 		return nil, err
 	}

@@ -63,6 +63,9 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 		if err := options.lowerTensors(unit, options.Passes); err != nil {
 			return err
 		}
+		if err := options.specialize(unit, options.Passes); err != nil {
+			return err
+		}
 		if err := options.describeBuffers(unit, options.Passes); err != nil {
 			return err
 		}

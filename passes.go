@@ -15,6 +15,7 @@ import (
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/memory"
 	"github.com/ksc/ksc/passes/nests"
+	"github.com/ksc/ksc/passes/ranges"
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
 	"github.com/ksc/ksc/passes/symbols"
@@ -38,10 +39,14 @@ func Passes() []*passes.Pass {
 		scalar.ThreadJumps,
 		inline.Module.Ignoring("default-pipeline", "op-pipelines", "max-iterations", "inlining-threshold=-1"),
 		symbols.DeadSymbols,
+		symbols.Specialize,
 		passes.ForAnyMachine(contract.Kernels),
 		loops.FromRecursion,
 		loops.Hoist,
 		loops.Rotate,
+		loops.Duplicate(),
+		loops.Streamline,
+		ranges.Optimize,
 		memory.Forward,
 		passes.ForAnyMachine(new(threads.Callees).Loops),
 		passes.ForAnyMachine(vectorize.Loops),

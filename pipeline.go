@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
@@ -20,8 +22,10 @@ import (
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/memory"
 	"github.com/ksc/ksc/passes/nests"
+	"github.com/ksc/ksc/passes/ranges"
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
+	"github.com/ksc/ksc/passes/symbols"
 	"github.com/ksc/ksc/passes/threads"
 	"github.com/ksc/ksc/passes/vectorize"
 	"github.com/ksc/ksc/passes/vectors"
@@ -77,13 +81,20 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 			enlarge = append(enlarge, elementary.Powers(machine, nil))
 		}
 	}
+	patterns = append(patterns, arith.Narrowing()...)
+	canonicalize, copies := scalar.Canonicalize(patterns...), []passes.Step(nil)
+	if !options.Small {
+		enlarge = append(enlarge, loops.Streamline)
+		copies = append(copies, loops.Duplicate(canonicalize, promoteArrays, loops.Hoist, scalar.CSE, memory.Forward))
+	}
 	return slices.Concat(first, []passes.Step{
 		// Structured control flow.
 		scalar.SROA,
 		scalar.Mem2Reg,   // Early, so that all the rest see values, not memory.
 		library.Inline(), // Callees are simplified already; what follows fits them to their calls.
-		scalar.Canonicalize(patterns...),
+		canonicalize,
 		loops.FromRecursion,
+		promoteArrays,
 		scalar.DeadCode,
 		loops.Hoist, // Before rotation, which copies what is left in a loop's test.
 		scalar.CSE,  // After hoisting, which brings equal ops together.
@@ -98,6 +109,8 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 		// Decides the guards of rotated loops, and removes empty blocks. Fusing sooner would hide sums from the loop passes.
 		scalar.Canonicalize(slices.Concat(patterns, fastmath.Contractions(machine))...),
 		resumingTasks(scalar.ThreadJumps),
+	}, copies, []passes.Step{
+		ranges.Optimize,
 		convert,
 		shareAddresses,
 		scalar.TailCalls, // Last, because only llvm.call can carry the mark.
@@ -119,6 +132,17 @@ func resumingTasks(pass *passes.Pass) *passes.Pass {
 	return &copied
 }
 
+// promoteArrays puts in registers the stack arrays whose indices inlining and unrolling have made constant.
+var promoteArrays = &passes.Pass{Name: "promote-arrays", Summary: "turn small stack arrays into SSA values", New: func() passes.Runner {
+	split, promote := scalar.SROA.New(), scalar.Mem2Reg.New()
+	return func(op *ir.Op) error {
+		if arena := op.Regions()[0].Arena(); !arena.MayHold(memref.Dialect) || !arena.MayHoldTrait(ir.StackAllocates) {
+			return nil
+		}
+		return errors.Join(split(op), promote(op))
+	}
+}}
+
 // shareAddresses hoists and merges the arithmetic that conversion has given each access to a row or a view.
 var shareAddresses = &passes.Pass{Name: "share-addresses", Summary: "compute the address of each row once", New: func() passes.Runner {
 	hoist, merge := loops.Hoist.New(), scalar.CSE.New()
@@ -129,6 +153,18 @@ var shareAddresses = &passes.Pass{Name: "share-addresses", Summary: "compute the
 		return errors.Join(hoist(op), merge(op))
 	}
 }}
+
+func (o Options) specializes(unit *passes.Unit) bool {
+	return !o.Unoptimized && symbols.IsWorthSpecializing(unit)
+}
+
+// specialize fits private functions to their calls. It comes before the functions go their own ways.
+func (o Options) specialize(unit *passes.Unit, options passes.Options) error {
+	if !o.specializes(unit) {
+		return nil
+	}
+	return passes.NewManager(options, symbols.Specialize).Run(unit)
+}
 
 // lowerGlobals takes the ops that stand directly in the module to the llvm dialect.
 func lowerGlobals(unit *passes.Unit) error {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -22,7 +23,7 @@ func (s *Selector) partner(op *ir.Op) *ir.Op {
 	for n := 0; other != nil && n < reach && !s.Unoptimized; other, n = other.Prev(), n+1 {
 		isDivision := isSigned(other) || isRemainder(other) || other.Def() == llvm.UDivDef
 		if isDivision && isRemainder(other) != isRemainder(op) && isSigned(other) == isSigned(op) &&
-			other.Operand(0) == op.Operand(0) && other.Operand(1) == op.Operand(1) {
+			other.Operand(0) == op.Operand(0) && other.Operand(1) == op.Operand(1) && other.DiscardableAttrs() == op.DiscardableAttrs() {
 			return other
 		}
 	}
@@ -78,16 +79,24 @@ func (s *Selector) divide(op *ir.Op, signed, remainder bool) asm.Inst {
 		if wide, ok := ir.DefinedBy[llvm.SExtOp](x); ok {
 			x = wide.Operand(0)
 		}
-		quotient = s.signedQuotient(dividend, s.Kind(x).Bits()-1, divisor)
+		quotient = s.signedQuotient(dividend, dividendBits(op, s.Kind(x).Bits()-1), divisor)
 	case remainder && IsPowerOfTwo(divisor):
 		return s.target.Compute(AndConstant, dividend, asm.NoReg, divisor-1)
 	default:
-		quotient = s.unsignedQuotient(dividend, s.Significant(x), divisor)
+		quotient = s.unsignedQuotient(dividend, dividendBits(op, s.Significant(x)), divisor)
 	}
 	if remainder {
 		return s.target.Compute(SubtractTimes, dividend, s.Fresh(I64, quotient), divisor)
 	}
 	return quotient
+}
+
+// dividendBits returns how many bits the magnitude of a dividend has, given that it has at most so many.
+func dividendBits(op *ir.Op, most int64) int64 {
+	if n, ok := op.DiscardableAttrs().Get(arith.DividendBits).(ir.IntegerAttr); ok && n.Int().FitsUnsigned(6) {
+		return min(most, max(1, int64(n.Int().Unsigned())))
+	}
+	return most
 }
 
 // These return the last of the instructions that divide x by a constant above 1, as in Granlund and

@@ -63,6 +63,19 @@ func armOf(e *ir.Edge) arm {
 	return through
 }
 
+// leadsToDispatch reports whether b goes straight round a loop to a switch, as a case of an interpreter does. A select there
+// would only put off the guess until the jump, and make all that follows wait for its condition.
+func leadsToDispatch(b *ir.Block) bool {
+	const mostJumps = 4
+	for range mostJumps {
+		if b.Last().Def() != llvm.BrDef {
+			break
+		}
+		b = b.Last().Successors()[0].Target()
+	}
+	return b.Last().Def() == llvm.SwitchDef && len(b.Args()) > 0
+}
+
 // convertChoice runs both arms of the branch that ends b, and selects between what they pass on.
 func convertChoice(b *ir.Block) bool {
 	branch := b.Last()
@@ -78,7 +91,7 @@ func convertChoice(b *ir.Block) bool {
 			}
 		}
 	}
-	if cost > maxSpeculated {
+	if cost > maxSpeculated || leadsToDispatch(join) {
 		return false
 	}
 

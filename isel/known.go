@@ -29,7 +29,7 @@ func (s *Selector) isNonNegative(v *ir.Value) bool { return s.Significant(v) < s
 
 // isExtended reports whether the register of v holds it widened to 64 bits already.
 func (s *Selector) isExtended(v *ir.Value, signed bool) bool {
-	return s.know(v, maxKnownDepth).clean && (!signed || s.isNonNegative(v))
+	return signed && s.values[v.ID()].loadsSigned || s.know(v, maxKnownDepth).clean && (!signed || s.isNonNegative(v))
 }
 
 // unchanged returns the operand of op whose register holds the result too, or nil.
@@ -80,7 +80,7 @@ func (s *Selector) knowResult(op *ir.Op, k Kind, depth int) (width int, clean bo
 	}
 	switch def := op.Def(); def {
 	case llvm.LoadDef:
-		return all, k != I1
+		return all, k != I1 && !s.LoadsSigned(op)
 	case llvm.ICmpDef, llvm.FCmpDef:
 		return 1, true
 	case llvm.CtPopDef, llvm.CtlzDef, llvm.CttzDef:

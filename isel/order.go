@@ -47,6 +47,14 @@ func (o *orderer) layOut(body *ir.Region) []*ir.Block {
 // search. Every cycle has such a block.
 func (o *orderer) isLoopHead(b *ir.Block) bool { return o.nodes[o.number[b.ID()]].isHead }
 
+// loopOf returns a number for the innermost loop around b, which is zero if there is none.
+func (o *orderer) loopOf(b *ir.Block) int32 {
+	if n := o.number[b.ID()]; o.nodes[n].isHead {
+		return n
+	}
+	return o.nodes[o.number[b.ID()]].loop
+}
+
 func (o *orderer) reaches(b *ir.Block) bool { return o.number[b.ID()] != 0 }
 
 func (o *orderer) search(body *ir.Region) {

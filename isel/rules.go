@@ -119,6 +119,11 @@ func (s *Selector) Absorbable(v *ir.Value) bool {
 	return v.Op() != nil && v.OnlyUse() != nil && s.Nearby(v)
 }
 
+// inSameLoop reports whether v is computed about as often as the current op, so that its work may be repeated here.
+func (s *Selector) inSameLoop(v *ir.Value) bool {
+	return s.Nearby(v) || !s.Unoptimized && s.orderer.loopOf(v.Block()) == s.orderer.loopOf(s.op.Block())
+}
+
 // A Sum is an address: Base + Index*Stride + Offset.
 type Sum struct {
 	Base, Index    *ir.Value
@@ -140,7 +145,7 @@ func (s *Selector) TakeApart(pointer *ir.Value, fits func(Sum) bool) Sum {
 		}
 		next := sum
 		offset := gep.Offset(func(index *ir.Value, stride int64) {
-			ok = ok && next.Index == nil && s.Nearby(sum.Base)
+			ok = ok && next.Index == nil && s.inSameLoop(sum.Base)
 			next.Index, next.Stride = index, stride
 		})
 		next.Base, next.Offset = gep.Base(), sum.Offset+offset

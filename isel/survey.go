@@ -108,6 +108,9 @@ func (s *Selector) surveyOp(op *ir.Op, v *value) {
 		}
 	case llvm.ZExtDef, llvm.SExtDef:
 		v.mayBeAlias = true
+		if from := &s.values[op.Operand(0).ID()]; op.Def() == llvm.SExtDef && from.isPlainLoad && from.kind == I32 && !from.isAtomic && op.Operand(0).OnlyUse() == nil {
+			from.loadsSigned = true
+		}
 	case llvm.FCmpDef:
 		v.maskable = true
 	case llvm.AndDef, llvm.OrDef, llvm.XOrDef, llvm.SelectDef:

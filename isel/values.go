@@ -21,6 +21,7 @@ type value struct {
 	hasEffect   bool
 	maskable    bool
 	isPlainLoad bool
+	loadsSigned bool // It is an I32 that is loaded with its sign, which one of its users needs.
 	isAtomic    bool
 	mayBeAlias  bool // It is an extension or a mask, which may change nothing.
 	isVector    bool // It is for a vector rule.
@@ -163,6 +164,9 @@ func (s *Selector) FoldableLoad(of *ir.Value) (address *ir.Value, ok bool) {
 	}
 	return of.Op().Operand(0), v.epoch == s.values[now].epoch
 }
+
+// LoadsSigned reports whether a load of an I32 must fill its register with the sign.
+func (s *Selector) LoadsSigned(load *ir.Op) bool { return s.values[load.Result().ID()].loadsSigned }
 
 // Nearby reports whether v is computed in the current block. Folding the op of such
 // a value does not stretch the lives of its operands far, nor move it into a loop.

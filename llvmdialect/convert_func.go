@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	fn "github.com/ksc/ksc/dialects/func"
+	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
 )
@@ -15,6 +16,36 @@ func funcRules() []rewrite.Rule {
 		rewrite.NewRule(lowerFunc), rewrite.NewRule(lowerFuncConstant),
 		memRefRule(lowerCall), memRefRule(lowerCallIndirect), memRefRule(lowerReturn),
 	}
+}
+
+func isBorrowed(op *ir.Op, i int, t ir.Type) bool {
+	set, ok := op.DiscardableAttrs().Get(memref.Borrowed).(ir.IntegerAttr)
+	ranked, isRanked := t.(ir.MemRefType)
+	return ok && isRanked && ranked.Layout == nil && set.Int().Width() <= 64 && set.Int().Unsigned()>>i&1 != 0
+}
+
+// borrowedFields returns what is passed for a borrowed memref.
+func borrowedFields(d descriptor) []*ir.Value {
+	fields := []*ir.Value{d.member(alignedField, alignedField)}
+	for i, size := range d.shape {
+		if size == ir.Dynamic {
+			fields = append(fields, words(d.b).Value(d.extent(sizesField, i)))
+		}
+	}
+	return fields
+}
+
+// bundleOfBorrowed is the reverse of [borrowedFields].
+func bundleOfBorrowed(b *ir.Builder, t ir.MemRefType, fields []*ir.Value) *ir.Value {
+	a, stride := words(b), memref.Known(1)
+	g := memref.Geometry{Offset: memref.Known(0), Sizes: make([]memref.Extent, t.Shape.Len()), Strides: make([]memref.Extent, t.Shape.Len())}
+	for i, size := range slices.Backward(t.Shape.Items()) {
+		if g.Sizes[i], g.Strides[i] = memref.Known(size), stride; size == ir.Dynamic {
+			g.Sizes[i] = memref.ExtentOf(fields[1+ir.DynamicCount(t.Shape.Items()[:i])])
+		}
+		stride = a.Mul(stride, g.Sizes[i])
+	}
+	return bundleOf(b, t, fields[0], fields[0], g)
 }
 
 // functionAttrCount is the number of attributes, at the front, that func.func and llvm.func share.
@@ -73,12 +104,12 @@ func convertSignature(c *rewrite.Converter, op fn.FuncOp) (FuncType, error) {
 		return FuncType{source.Inputs, source.Results, isVariadic}, nil
 	}
 	var params []ir.Type
-	for _, input := range source.Inputs.Items() {
+	for i, input := range source.Inputs.Items() {
 		switch t, err := c.Type(op.Op, input); {
 		case err != nil:
 			return FuncType{}, err
 		case ir.IsMemRef(input):
-			params = append(params, fieldTypes(input)...)
+			params = append(params, paramTypes(op, i)...)
 		default:
 			params = append(params, t)
 		}
@@ -114,7 +145,7 @@ func expandParams(c *rewrite.Converter, op fn.FuncOp) {
 	if old := op.ArgAttrs().Items(); len(old) > 0 {
 		var expanded []ir.Attribute
 		for i, input := range inputs {
-			for _, t := range passedTypes(input) {
+			for _, t := range paramTypes(op, i) {
 				if expanded = append(expanded, old[i]); t == ir.I64 && ir.IsMemRef(input) {
 					expanded[len(expanded)-1] = ir.DictAttr{}
 				}
@@ -131,10 +162,12 @@ func expandParams(c *rewrite.Converter, op fn.FuncOp) {
 	replaced := make([]int, len(inputs))
 	for i, input := range inputs {
 		var passed []*ir.Value
-		for _, t := range passedTypes(input) {
+		for _, t := range paramTypes(op, i) {
 			passed = append(passed, entry.AddArg(t))
 		}
-		if ir.IsMemRef(input) {
+		if isBorrowed(op.Op, i, input) {
+			passed[0] = bundleOfBorrowed(&c.Builder, input.(ir.MemRefType), passed)
+		} else if ir.IsMemRef(input) {
 			passed[0] = bundleOfFields(&c.Builder, input, passed...)
 		}
 		entry.Args()[i].ReplaceUses(passed[0])
@@ -142,6 +175,15 @@ func expandParams(c *rewrite.Converter, op fn.FuncOp) {
 		replaced[i] = i
 	}
 	entry.RemoveArgs(replaced...)
+}
+
+// paramTypes returns the types of what is passed for parameter i.
+func paramTypes(op fn.FuncOp, i int) []ir.Type {
+	t := op.Type().Inputs.Items()[i]
+	if isBorrowed(op.Op, i, t) {
+		return append([]ir.Type{pointerTo(t)}, slices.Repeat([]ir.Type{ir.I64}, ir.DynamicCount(t.(ir.MemRefType).Shape.Items()))...)
+	}
+	return passedTypes(t)
 }
 
 // passedTypes returns the types of the fields of a memref, and any other type as it is.
@@ -195,10 +237,13 @@ func becomeCall(c *rewrite.Converter, op *ir.Op) (CallOp, error) {
 		return CallOp{}, err
 	}
 	var arguments []*ir.Value
-	for _, v := range ir.ValuesOf(op.Operands()) {
-		if ir.IsMemRef(v.Type()) {
+	for i, v := range ir.ValuesOf(op.Operands()) {
+		switch {
+		case isBorrowed(op, i, v.Type()):
+			arguments = append(arguments, borrowedFields(describe(c, v))...)
+		case ir.IsMemRef(v.Type()):
 			arguments = append(arguments, describe(c, v).fields()...)
-		} else {
+		default:
 			arguments = append(arguments, v)
 		}
 	}
@@ -275,7 +320,7 @@ func adoptRequests(op *ir.Op) error {
 			}
 			op.SetAttrAt(i, entry.Value)
 		}
-		if i >= 0 || name == varargs {
+		if i >= 0 || name == varargs || name == memref.Borrowed {
 			op.SetDiscardableAttrs(op.DiscardableAttrs().With(entry.Name, nil))
 		}
 	}

@@ -57,11 +57,14 @@ func (s *linearSum) add(v *ir.Value, isNegated bool, depth int) {
 // Regroup implements loops.Regrouper. The terms of an index that stay the same join the base.
 func (op GEPOp) Regroup(b *ir.Builder, staysSame func(*ir.Value) bool) {
 	if len(op.Operands()) != 2 || len(op.RawConstantIndices()) != 1 || op.NoWrapFlags() != 0 || op.Result().Type() != Ptr ||
-		op.Operand(1).Type() != ir.I64 || !staysSame(op.Base()) || staysSame(op.Operand(1)) {
+		op.Operand(1).Type() != ir.I64 || !staysSame(op.Base()) {
 		return
 	}
 	var all linearSum
 	all.add(op.Operand(1), false, mostTerms)
+	if staysSame(op.Operand(1)) && all.constant == 0 {
+		return
+	}
 	var fixed, moving []term
 	for _, t := range all.terms[:all.count] {
 		if staysSame(t.value) {
@@ -70,7 +73,7 @@ func (op GEPOp) Regroup(b *ir.Builder, staysSame func(*ir.Value) bool) {
 			moving = append(moving, t)
 		}
 	}
-	if len(fixed) == 0 || len(moving) != 1 || moving[0].isNegated {
+	if len(fixed) == 0 || len(moving) > 1 || len(moving) == 1 && moving[0].isNegated {
 		return
 	}
 	base := op.Base()
@@ -80,9 +83,15 @@ func (op GEPOp) Regroup(b *ir.Builder, staysSame func(*ir.Value) bool) {
 		}
 		base = ElementAddress(b, op.ElemType(), base, t.value)
 	}
-	index := moving[0].value
-	if all.constant != 0 {
-		base, index = ElementAddress(b, op.ElemType(), base, index), IntConstant(b, ir.I64, all.constant)
+	var index *ir.Value
+	if len(moving) > 0 {
+		index = moving[0].value
+	}
+	if all.constant != 0 { // It costs an access nothing, so neighbours can share the rest.
+		if index != nil {
+			base = ElementAddress(b, op.ElemType(), base, index)
+		}
+		index = IntConstant(b, ir.I64, all.constant)
 	}
 	op.SetOperand(0, base)
 	op.SetOperand(1, index)

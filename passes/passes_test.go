@@ -23,7 +23,9 @@ import (
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/memory"
+	"github.com/ksc/ksc/passes/ranges"
 	"github.com/ksc/ksc/passes/scalar"
+	"github.com/ksc/ksc/passes/symbols"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output of each pass")
@@ -43,6 +45,7 @@ func TestPasses(t *testing.T) {
 	for _, pass := range []*passes.Pass{
 		scalar.Canonicalize(), scalar.CSE, scalar.DeadCode, scalar.Mem2Reg, scalar.TailCalls,
 		library.Inline(), loops.FromRecursion, loops.Hoist, loops.Rotate, scalar.ThreadJumps, memory.Forward, lower.SCFToCF, lower.KaleidoscopeToMemRef,
+		loops.Duplicate(scalar.Canonicalize()), loops.Streamline, ranges.Optimize, symbols.Specialize,
 	} {
 		t.Run(pass.Name, func(t *testing.T) {
 			path := filepath.Join("testdata", pass.Name+".txtar")
@@ -54,7 +57,10 @@ func TestPasses(t *testing.T) {
 			if pass.ReadsCallees {
 				steps = append(steps, library.Publish())
 			}
-			require.NoError(t, passes.NewManager(passes.Options{VerifyEach: true}, passes.Nested{Steps: steps}).Run(unit))
+			if !pass.OnModule {
+				steps = []passes.Step{passes.Nested{Steps: steps}}
+			}
+			require.NoError(t, passes.NewManager(passes.Options{VerifyEach: true}, steps...).Run(unit))
 
 			got := strings.TrimSpace(unit.Module.String()) + "\n"
 			if *update {

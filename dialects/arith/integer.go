@@ -242,3 +242,7 @@ func (op ShRSIOp) Fold() ir.Folded { return foldIdentity(op.Op, ir.Int.IsZero) }
 
 // Fold implements [ir.Folder]: x >> 0.
 func (op ShRUIOp) Fold() ir.Folded { return foldIdentity(op.Op, ir.Int.IsZero) }
+
+// DividendBits names an attribute of a division or a remainder by a constant: an n for which the dividend is
+// within -2^n to 2^n-1 whenever the result matters.
+const DividendBits = "ksc.dividend_bits"

@@ -123,3 +123,7 @@ func isAllocated(v *ir.Value) bool {
 func isParameter(v *ir.Value) bool {
 	return v.Op() == nil && v.Block().IsEntry() && v.Block().Region().Op().Has(ir.Isolated)
 }
+
+// Borrowed names an attribute of a func.func and of all its calls: an integer with a bit for each parameter that is
+// a memref with no layout, which the function only reads and writes. Just its address and its dynamic sizes are passed.
+const Borrowed = "ksc.borrowed"

@@ -49,6 +49,10 @@ func (t *target) Store(k isel.Kind, src asm.Reg, to asm.Mem) {
 }
 
 func (t *target) selectLoad(op *ir.Op) {
+	if t.LoadsSigned(op) {
+		t.Define(op, x86.I(x86.MOVSXD, 8).WithMem(t.address(op.Operand(0))))
+		return
+	}
 	t.Load(t.Kind(op.Result()), t.Reg(op.Result()), t.address(op.Operand(0)))
 }
 

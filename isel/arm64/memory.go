@@ -50,7 +50,11 @@ func (t *target) emitAccess(in asm.Inst, pointer *ir.Value, isVolatile bool) {
 }
 
 func (t *target) selectLoad(op *ir.Op) {
-	t.emitAccess(access(t.Kind(op.Result()), a64.LDR, a64.LDRF, t.Reg(op.Result())), op.Operand(0), llvm.LoadOp{Op: op}.Volatile())
+	integer := a64.LDR
+	if t.LoadsSigned(op) {
+		integer = a64.LDRS
+	}
+	t.emitAccess(access(t.Kind(op.Result()), integer, a64.LDRF, t.Reg(op.Result())), op.Operand(0), llvm.LoadOp{Op: op}.Volatile())
 }
 
 func (t *target) selectStore(op *ir.Op) {

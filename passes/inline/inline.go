@@ -36,6 +36,8 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 	name, recursive, growth := body.Op().SymbolName(), false, 0
 	callee, found := name, template{} // The next call often has the same.
 	var h history
+	// A private function is likely to be called in a loop, and blocks to form one.
+	mayRepeat := body.Op().IsPrivate() || !body.HasOneBlock()
 	in.calls = appendCalls(in.calls[:0], body, false)
 	// Backwards, because splitting a block takes time for each op after the split.
 	for _, call := range slices.Backward(in.calls) {
@@ -44,7 +46,7 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 		}
 		recursive = recursive || callee == name
 		if found.size > l.smallSize() {
-			if !call.inLoop || growth+found.size > soleCallerGrowth {
+			if !call.inLoop && !mayRepeat || growth+found.size > soleCallerGrowth {
 				continue
 			}
 			growth += found.size

@@ -17,9 +17,9 @@ import (
 // Limits on size, in ops other than constants and terminators.
 const (
 	smallSize   = 30 // Of a body that is inlined anywhere.
-	privateSize = 80 // Of a private function that is inlined in any loop.
-	// Of a private function with one caller, which is inlined where that calls it in a
-	// loop; and of all that one caller takes in this way.
+	privateSize = 80 // Of a private function that is inlined wherever it may be called often.
+	// Of a private function with one caller, which is inlined where that may call it
+	// often; and of all that one caller takes in this way.
 	soleCallerSize, soleCallerGrowth = 300, 600
 	hugeSize                         = 100_000 // Past this, functions that each call the last twice would fill memory.
 	recursiveSize                    = 120     // What a function may grow to by inlining itself.

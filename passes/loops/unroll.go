@@ -43,15 +43,7 @@ func unroll(r *rewrite.Rewriter, loop scf.ForOp, remarks *passes.Remarks) rewrit
 	cloner := cloners.Get().(*ir.Cloner)
 	defer cloners.Put(cloner)
 	for range trips {
-		cloner.Map(loop.Counter(), arith.Constant(&r.Builder, ir.IntegerAttrOfInt(loop.Counter().Type(), counter)))
-		for i, v := range carried {
-			cloner.Map(body.Args()[1+i], v)
-		}
-		cloner.Body(loop.Op, body)
-		for i := range carried {
-			carried[i] = cloner.Lookup(body.Last().Operand(i))
-		}
-		cloner.Reset()
+		repeat(cloner, loop.Op, body, arith.Constant(&r.Builder, ir.IntegerAttrOfInt(loop.Counter().Type(), counter)), carried)
 		counter = counter.Add(step)
 	}
 	for op := loop.Prev(); op != before; op = op.Prev() {
@@ -61,4 +53,17 @@ func unroll(r *rewrite.Rewriter, loop scf.ForOp, remarks *passes.Remarks) rewrit
 		r.Revisit(outer.Op)
 	}
 	return r.Replace(loop.Op, carried...)
+}
+
+// repeat copies one pass of a counted loop in front of an op, and updates the values that the loop carries.
+func repeat(cloner *ir.Cloner, before *ir.Op, body *ir.Block, counter *ir.Value, carried []*ir.Value) {
+	cloner.Map(body.Args()[0], counter)
+	for i, v := range carried {
+		cloner.Map(body.Args()[1+i], v)
+	}
+	cloner.Body(before, body)
+	for i := range carried {
+		carried[i] = cloner.Lookup(body.Last().Operand(i))
+	}
+	cloner.Reset()
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // These bound the work for one op that holds others, so that a deep nest takes linear time.
-const mostOps, mostAccesses = 200, 32
+const mostOps, mostAccesses = 300, 48
 
 // A survey lists what the ops inside another do to memory.
 type survey struct {
@@ -53,7 +53,7 @@ func mayWrite(op *ir.Op) bool {
 	if op.Has(ir.Terminator) {
 		return len(op.Regions()) > 0 || len(op.Successors()) > 0 && !op.Has(ir.Jump) && !isChooser(op)
 	}
-	return !op.IsRemovable() && op.Def() != scf.WhileDef // That is kept only as it may not end.
+	return !op.IsRemovable() && op.Def() != scf.WhileDef && op.Def() != scf.ExecuteRegionDef // Those are kept only as they may not end.
 }
 
 func isChooser(op *ir.Op) bool {

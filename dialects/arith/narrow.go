@@ -1,0 +1,66 @@
+package arith
+
+import (
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/rewrite"
+)
+
+// Narrowing returns the patterns that work on integers as they were before they were widened.
+// That lets a load join the instruction that uses it, so they are for code that is to be compiled.
+func Narrowing() []rewrite.Pattern {
+	return []rewrite.Pattern{
+		rewrite.NewPattern("narrow-comparison", narrowComparison),
+		rewrite.SharedPattern[TruncIOp]("narrow-arithmetic", narrowArithmetic),
+		rewrite.SharedPattern[IndexCastOp]("narrow-arithmetic", narrowArithmetic),
+	}
+}
+
+// widenedFrom returns the scalar of a machine's width that v is an extension of, or nil.
+func widenedFrom(v *ir.Value) (x *ir.Value, isSigned bool) {
+	isSigned, ok := resizes(v.Op())
+	if !ok {
+		return nil, false
+	}
+	if x = v.Op().Operand(0); (x.Type() == ir.I8 || x.Type() == ir.I16 || x.Type() == ir.I32) && width(x) < width(v) {
+		return x, isSigned
+	}
+	return nil, false
+}
+
+// ext(x) < ext(y) is x < y, and likewise for a constant that fits.
+func narrowComparison(r *rewrite.Rewriter, op CmpIOp) rewrite.Result {
+	x, isSigned := widenedFrom(op.LHS())
+	if x == nil || isSigned && x.Type() != ir.I32 {
+		return rewrite.Decline("the left operand is not widened from what a machine can compare")
+	}
+	y, isAlsoSigned := widenedFrom(op.RHS())
+	if n, ok := op.RHS().IntConstant(); ok && (isSigned && n.FitsSigned(width(x)) || !isSigned && n.FitsUnsigned(width(x))) {
+		y = Constant(&r.Builder, ir.IntegerAttrOfInt(x.Type(), n.ResizeUnsigned(width(x))))
+	} else if y == nil || y.Type() != x.Type() || isAlsoSigned != isSigned {
+		return rewrite.Decline("the right operand is not widened alike")
+	}
+	p := op.Predicate()
+	if !isSigned && IntSLT <= p && p <= IntSGE {
+		p += IntULT - IntSLT
+	}
+	return r.Replace(op.Op, CmpI(&r.Builder, p, x, y))
+}
+
+// trunc(ext(x) op y) = x op trunc(y), for an op whose low bits depend on no higher ones.
+func narrowArithmetic(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
+	wide, t := op.Operand(0).Op(), op.Result().Type()
+	if wide == nil || !keepsLowBits(wide.Def()) || wide.Result().OnlyUse() == nil {
+		return rewrite.Decline("it is not the only use of a sum, a product or logic")
+	}
+	x, _ := widenedFrom(wide.Operand(0))
+	y, _ := widenedFrom(wide.Operand(1))
+	if (x == nil || x.Type() != t) && (y == nil || y.Type() != t) {
+		return rewrite.Decline("neither operand is widened from this type")
+	}
+	b := &r.Builder
+	return r.Replace(op, r.Create(wide.Def(), t, resize(b, wide.Operand(0), t, true), resize(b, wide.Operand(1), t, true)).Result())
+}
+
+func keepsLowBits(def *ir.OpDef) bool {
+	return def == AddIDef || def == SubIDef || def == MulIDef || def == AndIDef || def == OrIDef || def == XOrIDef
+}
