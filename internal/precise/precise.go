@@ -77,11 +77,11 @@ func reduce(x, period Number) (whole float64, rest Number) {
 // Exp raises e to the power x.
 func Exp(x Number) Number {
 	n, r := reduce(x, Ln2())
-	return fresh().SetMantExp(Add(ExpM1(r), Of(1)), int(n))
+	return fresh().SetMantExp(Add(expM1(r), Of(1)), int(n))
 }
 
-// ExpM1 returns Exp(x) - 1.
-func ExpM1(x Number) Number {
+// expM1 returns Exp(x) - 1.
+func expM1(x Number) Number {
 	if math.Abs(Float64(x)) > 1 {
 		return Sub(Exp(x), Of(1))
 	}
@@ -92,14 +92,6 @@ func ExpM1(x Number) Number {
 func Log(x Number) Number {
 	k := Mul(x, Of(math.Sqrt2)).MantExp(nil) - 1
 	return Add(logNearOne(Sub(fresh().SetMantExp(x, -k), Of(1))), Mul(Of(float64(k)), Ln2()))
-}
-
-// Log1p returns Log(1 + x).
-func Log1p(x Number) Number {
-	if math.Abs(Float64(x)) < 0.25 {
-		return logNearOne(x)
-	}
-	return Log(Add(x, Of(1)))
 }
 
 // Sin returns the sine of an x below 2^50.
@@ -113,7 +105,7 @@ func Cos(x Number) Number { return Sin(Add(x, Div(Pi(), Of(2)))) }
 
 // Tanh returns the hyperbolic tangent.
 func Tanh(x Number) Number {
-	e := ExpM1(Add(x, x))
+	e := expM1(Add(x, x))
 	return Div(e, Add(e, Of(2)))
 }
 

@@ -177,7 +177,8 @@ func (c calculator) polynomial(x *ir.Value, coefficients []*ir.Value) *ir.Value 
 // If a choice costs less than a product, short ones share their last steps, and are one value.
 func (c calculator) polynomials(condition, x *ir.Value, p []*ir.Value, y *ir.Value, q []*ir.Value) (yes, no *ir.Value) {
 	if !c.hasMasks || len(q) > longestChain+1 {
-		return c.polynomial(x, p), c.polynomial(y, q)
+		no = c.polynomial(y, q)
+		return c.polynomial(x, p), no
 	}
 	top, at := len(p)-1, c.choose(condition, x, y)
 	sum := c.choose(condition, p[top], c.polynomial(y, q[top:]))

@@ -31,11 +31,9 @@ func functionOf(def *ir.OpDef) (function, bool) {
 	for _, f := range [...]function{
 		{math.ExpDef, calculator.exp, false},
 		{math.Exp2Def, calculator.exp2, true},
-		{math.ExpM1Def, calculator.expM1, true},
 		{math.LogDef, calculator.log, false},
 		{math.Log2Def, calculator.log2, true},
 		{math.Log10Def, calculator.log10, true},
-		{math.Log1pDef, calculator.log1p, true},
 		{math.SinDef, calculator.sin, true},
 		{math.CosDef, calculator.cos, true},
 		{math.TanhDef, calculator.tanh, true},

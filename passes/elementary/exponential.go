@@ -47,23 +47,6 @@ func (c calculator) exp2(x *ir.Value) *ir.Value {
 	return c.scaled(c.mulAdd(c.polynomial(r, c.numbers(exp2Terms)), r, c.number(1)), low)
 }
 
-// expM1 is twice s*expm1(r) + s - 1/2, where s = 2^(n-1). Its terms may cancel, so each carries its error along.
-func (c calculator) expM1(x *ir.Value) *ir.Value {
-	limited := c.atMost(c.atLeast(x, -float64(c.fraction+4)*gomath.Ln2), (float64(c.bias)+1.25)*gomath.Ln2)
-	n, low := c.nearest(limited, c.number(gomath.Log2E), c.bias-1)
-	ln2High, ln2Low := c.ln2()
-	r, rLost := c.mulAddExactly(n, c.number(-ln2Low), c.mulAdd(n, c.number(-ln2High), limited))
-
-	y, yLost := c.mulAddExactly(c.times(r, 0.5), r, r)
-	small := c.mulAdd(c.mul(c.mul(r, r), r), c.polynomial(r, c.numbers(expM1Terms)), c.add(c.mulAdd(rLost, y, rLost), yLost))
-
-	s := c.powerOfTwo(low)
-	base := c.plus(s, -0.5)
-	half, halfLost := c.mulAddExactly(s, y, base)
-	half = c.add(half, c.mulAdd(s, small, c.add(halfLost, c.plus(c.sub(s, base), -0.5))))
-	return c.choose(c.is(c.abs(x), arith.FloatOLT, gomath.Ldexp(1, -int(c.fraction)-2)), x, c.add(half, half))
-}
-
 // wholeExponent returns that of a math.powf if it is a small whole constant, and else zero.
 func wholeExponent(op *ir.Op) int64 {
 	if y, ok := arith.ExactFloat(op.Operand(1).SplatConstant()); ok && y == gomath.Trunc(y) && gomath.Abs(y) <= greatestPower {

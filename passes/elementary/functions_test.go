@@ -31,11 +31,9 @@ var functions = []struct {
 }{
 	{"exp", math.Exp, p.Exp, -750, 709.78, false},
 	{"exp2", math.Exp2, func(x p.Number) p.Number { return p.Exp(p.Mul(x, p.Ln2())) }, -1080, 1023.99, true},
-	{"expm1", math.Expm1, p.ExpM1, -50, 709.78, true},
 	{"log", math.Log, p.Log, 0, math.MaxFloat64, false},
 	{"log2", math.Log2, func(x p.Number) p.Number { return p.Div(p.Log(x), p.Ln2()) }, 0, math.MaxFloat64, true},
 	{"log10", math.Log10, func(x p.Number) p.Number { return p.Div(p.Log(x), p.Log(p.Of(10))) }, 0, math.MaxFloat64, true},
-	{"log1p", math.Log1p, p.Log1p, -1, math.MaxFloat64, true},
 	{"sin", math.Sin, p.Sin, -0x1p33, 0x1p33, true},
 	{"cos", math.Cos, p.Cos, -0x1p33, 0x1p33, true},
 	{"tanh", math.Tanh, p.Tanh, -25, 25, true},

@@ -23,11 +23,7 @@ func (c calculator) unbiased(n int64) *ir.Value { return c.number(-c.shifter() -
 func (c calculator) logarithm(x *ir.Value, formula func(k, f *ir.Value) *ir.Value) *ir.Value {
 	isTiny := c.is(x, arith.FloatOLT, gomath.Ldexp(1, int(1-c.bias)))
 	normal := c.choose(isTiny, c.times(x, gomath.Ldexp(1, int(c.fraction))), x)
-	return c.withSpecialLogs(x, formula(c.decompose(normal, c.choose(isTiny, c.unbiased(c.fraction), c.unbiased(0)))))
-}
-
-// withSpecialLogs corrects y, the logarithm of x, where x is not positive and finite.
-func (c calculator) withSpecialLogs(x, y *ir.Value) *ir.Value {
+	y := formula(c.decompose(normal, c.choose(isTiny, c.unbiased(c.fraction), c.unbiased(0))))
 	y = c.choose(c.is(x, arith.FloatOLT, gomath.Inf(1)), y, x)
 	y = c.choose(c.is(x, arith.FloatOLT, 0), c.number(gomath.NaN()), y)
 	return c.choose(c.is(x, arith.FloatOEQ, 0), c.number(gomath.Inf(-1)), y)
@@ -76,15 +72,4 @@ func (c calculator) log2(x *ir.Value) *ir.Value {
 func (c calculator) log10(x *ir.Value) *ir.Value {
 	const two, single, double, e = gomath.Ln2 / gomath.Ln10, 0x1.3442p-2, 0x1.34413509f8p-2, 0x1.bcb7b1526e50ep-2
 	return c.logToBase(x, c.pick(single, double), c.pick(two-single, two-double), e, gomath.Log10E-e)
-}
-
-// log1p is the logarithm of the rounded 1+x, plus what was lost times the slope there.
-func (c calculator) log1p(x *ir.Value) *ir.Value {
-	u := c.plus(x, 1)
-	k, f := c.decompose(u, c.unbiased(0))
-	high, low := c.logOfParts(f)
-	ln2High, ln2Low := c.ln2()
-	low = c.add(low, c.mulAdd(k, c.number(ln2Low), c.div(c.sub(x, c.plus(u, -1)), u)))
-	y, lost := c.mulAddExactly(high, c.number(1), c.times(k, ln2High))
-	return c.choose(c.is(u, arith.FloatOEQ, 1), x, c.withSpecialLogs(u, c.add(y, c.add(low, lost))))
 }

@@ -4,7 +4,6 @@ import (
 	gomath "math"
 
 	"github.com/ksc/ksc/dialects/arith"
-	"github.com/ksc/ksc/dialects/math"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -25,10 +24,11 @@ func (c calculator) tanh(x *ir.Value) *ir.Value {
 	}
 
 	t, isNear := c.mul(a, a), c.is(a, arith.FloatOLT, 1)
+	dividend := c.choose(isNear, t, v)
 	nearDivisor, farDivisor := c.polynomials(isNear, t, c.numbers(tanhTerms), r, far)
-	fraction := c.div(c.choose(isNear, t, v), c.choose(isNear, nearDivisor, farDivisor))
+	fraction := c.div(dividend, c.choose(isNear, nearDivisor, farDivisor))
 	whole := c.atMost(a, 1)
-	return math.CopySign(c.b, c.lessProduct(whole, fraction, whole), x)
+	return c.withSignOf(c.bitsOf(x), c.lessProduct(whole, fraction, whole))
 }
 
 const erfcOfOne = 0.157299207050285130658779364917390740703933
@@ -52,5 +52,5 @@ func (c calculator) erf(x *ir.Value) *ir.Value {
 	}
 	far := c.lessProduct(c.number(1), c.powerOfTwo(low), c.polynomial(c.mulAdd(u, slope, arith.NegF(c.b, n)), scaled))
 
-	return math.CopySign(c.b, c.choose(isNear, near, far), x)
+	return c.withSignOf(c.bitsOf(x), c.choose(isNear, near, far))
 }

@@ -15,6 +15,8 @@ func Simplifications() []rewrite.Pattern {
 		rewrite.NewPattern("square", square),
 		rewrite.NewPattern("constant-power", constantPower),
 		rewrite.NewPattern("split-sincos", splitSincos),
+		rewrite.NewPattern("split-expm1", splitExpM1),
+		rewrite.NewPattern("split-log1p", splitLog1p),
 	}
 }
 
@@ -45,4 +47,16 @@ func constantPower(r *rewrite.Rewriter, op math.FPowIOp) rewrite.Result {
 
 func splitSincos(r *rewrite.Rewriter, op math.SincosOp) rewrite.Result {
 	return r.Replace(op.Op, math.Sin(&r.Builder, op.Operand(0)), math.Cos(&r.Builder, op.Operand(0)))
+}
+
+// These two mean MLIR's formulas for them, as they do when they are lowered or interpreted.
+
+func splitExpM1(r *rewrite.Rewriter, op math.ExpM1Op) rewrite.Result {
+	b, x := &r.Builder, op.Operand(0)
+	return r.Replace(op.Op, arith.SubF(b, math.Exp(b, x), arith.FloatConstant(b, x.Type(), 1)))
+}
+
+func splitLog1p(r *rewrite.Rewriter, op math.Log1pOp) rewrite.Result {
+	b, x := &r.Builder, op.Operand(0)
+	return r.Replace(op.Op, math.Log(b, arith.AddF(b, x, arith.FloatConstant(b, x.Type(), 1))))
 }

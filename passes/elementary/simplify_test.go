@@ -44,6 +44,8 @@ func TestWhichCallsRemain(t *testing.T) {
 		calls      bool
 	}{
 		{"a.mlir", row, ksc.Options{}, false},
+		{"a.mlir", strings.Replace(row, "exp", "expm1", 1), ksc.Options{}, false},
+		{"a.mlir", strings.Replace(row, "exp", "log1p", 1), ksc.Options{}, false},
 		{"a.mlir", row, ksc.Options{Small: true}, true},
 		{"a.mlir", strings.ReplaceAll(row, "vector<4xf32>", "f32"), ksc.Options{}, true},
 		{"a.mlir", strings.Replace(row, "exp %x", "exp %x {ksc.libm}", 1), ksc.Options{}, true},

@@ -40,10 +40,6 @@ var polynomials = []polynomial{
 	{"exp2Terms", "2^r = 1 + r·P(r)", -0.5, both(0.5), [2]int{6, 11}, func(r p.Number) (p.Number, float64) {
 		return remainder(p.Exp(p.Mul(r, p.Ln2())), p.Of(1), r)
 	}},
-	{"expM1Terms", "exp r - 1 = r + r²/2 + r³·P(r)", -halfLn2, both(halfLn2), [2]int{5, 10}, func(r p.Number) (p.Number, float64) {
-		square := p.Mul(r, r)
-		return remainder(p.ExpM1(r), p.Add(r, p.Mul(square, p.Of(0.5))), p.Mul(square, r))
-	}},
 	{"logTerms", "log((1+s)/(1-s)) = 2s + s³·P(s²)", 0, both(0.02944), [2]int{3, 7}, func(z p.Number) (p.Number, float64) {
 		s := p.Sqrt(z)
 		return remainder(p.Log(p.Div(p.Add(p.Of(1), s), p.Sub(p.Of(1), s))), p.Add(s, s), p.Mul(s, z))
