@@ -161,8 +161,8 @@ func (w *widener) access(a *access) {
 
 func (p *plan) indexWidth(index *ir.Value) uint8 { return max(32, p.spanOf(index).signedWidth()) }
 
-// formulaValues is about how many an elementary function holds at once.
-const formulaValues = 6
+// formulaValues is what an elementary function counts for. It holds more at once, but spilling those costs less than waiting for its chain.
+const formulaValues = 1
 
 func (w *widener) value(v *ir.Value) {
 	f, op := w.of(v), v.Op()
