@@ -33,7 +33,7 @@ type Options struct {
 	CPU    CPU
 	// Unoptimized leaves out the optimisations, as -O0 does. Tail calls remain guaranteed.
 	Unoptimized bool
-	// Small leaves out what buys speed with size: vector loops, and the unrolling of loops and of recursion.
+	// Small leaves out what buys speed with size: vector loops, threads, and the unrolling of loops and of recursion.
 	Small bool
 	// FastMath gives every op on floats all the liberties of the fastmath attribute. A program must then have no NaN
 	// or infinity, and its results may change with the optimisations and the CPU.

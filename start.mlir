@@ -49,7 +49,17 @@ llvm.func private @ksc.on_fault(%signal: i32, %info: !llvm.ptr) {
   %0 = llvm.call @fflush(%all) : (!llvm.ptr) -> i32
   %address = llvm.call @ksc.fault_address(%info) : (!llvm.ptr) -> i64
   %top_field = llvm.mlir.addressof @ksc.stack_top : !llvm.ptr
-  %top = llvm.load %top_field : !llvm.ptr -> i64
+  %main_top = llvm.load %top_field : !llvm.ptr -> i64
+  // A worker of the pool has its spare stack at the top of its own, so this handler is there.
+  %one = llvm.mlir.constant(1 : i64) : i64
+  %marker = llvm.alloca %one x i8 : (i64) -> !llvm.ptr
+  %here = llvm.ptrtoint %marker : !llvm.ptr to i64
+  %spare_stack = llvm.mlir.addressof @ksc.spare_stack : !llvm.ptr
+  %spare_start = llvm.ptrtoint %spare_stack : !llvm.ptr to i64
+  %spare_size = llvm.mlir.constant(131072 : i64) : i64
+  %into_spare = llvm.sub %here, %spare_start : i64
+  %is_main = llvm.icmp "ult" %into_spare, %spare_size : i64
+  %top = llvm.select %is_main, %main_top, %here : i1, i64
   %depth = llvm.sub %top, %address : i64
   // The 64 MiB of stack, and the gap that the kernel keeps below it.
   %reach = llvm.mlir.constant(0x4100000 : i64) : i64

@@ -5,7 +5,6 @@ import (
 	"debug/macho"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -113,11 +112,36 @@ func TestAnExecutableReportsTheFirstFailure(t *testing.T) {
 	for _, count := range threadCounts {
 		t.Setenv("KSC_THREADS", count)
 		got, err := testenv.Command(t, runtime.GOARCH, path).CombinedOutput()
-		var exit *exec.ExitError
-		require.ErrorAs(t, err, &exit)
-		assert.Equal(t, 1, exit.ExitCode())
+		require.EqualError(t, err, "exit status 1")
 		assert.Regexp(t, `^p.mlir:6:4: error: .*the first\n$`, string(got))
 	}
+}
+
+// The caller never ends its own chunk, so it is a worker that gets to the other.
+func TestAWorkerOfAnExecutableReportsStackOverflow(t *testing.T) {
+	testenv.Native(t)
+	path := buildFor(t, runtime.GOARCH, objfile.Executable, ksc.Text("p.mlir", `func.func @depth(%n: i64) -> i64 {
+		%zero = arith.constant 0 : i64
+		%is_first = arith.cmpi eq, %n, %zero : i64
+		scf.while : () -> () { scf.condition(%is_first) } do { scf.yield }
+		%below = func.call @depth(%n) : (i64) -> i64
+		%quotient = arith.divui %n, %below : i64
+		return %quotient : i64
+	}
+	func.func @main() {
+		%two = arith.constant 2 : i64
+		vector.print %two : i64
+		threads.share %two width %two grain 1 {
+		^bb0(%start: i64, %end: i64):
+			%depth = func.call @depth(%start) : (i64) -> i64
+			threads.yield
+		}
+		return
+	}`))
+	t.Setenv("KSC_THREADS", "2")
+	got, err := testenv.Command(t, runtime.GOARCH, path).CombinedOutput()
+	require.EqualError(t, err, "exit status 1")
+	assert.Equal(t, "2\nerror: stack overflow\n", string(got))
 }
 
 func TestALibraryWithThreadsServesC(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"github.com/ksc/ksc/objfile"
 )
 
-// Runtime compiles modules, which share its options, its stacks and the compiler's memory.
+// Runtime compiles modules, which share its options, its stacks, its threads and the compiler's memory.
 // A small module then takes some tens of microseconds. It is safe for concurrent use.
 type Runtime struct {
 	options   Options

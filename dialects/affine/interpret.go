@@ -107,7 +107,7 @@ func (op IfOp) Interpret(f *interp.Frame) {
 	f.Set(op.Op, f.Run(chosen)...)
 }
 
-// Interpret implements [interp.Op]. Like compiled code, it takes the points in order.
+// Interpret implements [interp.Op]. It takes the points in order.
 func (op ParallelOp) Interpret(f *interp.Frame) {
 	lower, upper := op.Bounds()
 	ranges, results := make([]interp.Range, len(lower)), make([]interp.Value, len(op.Results()))

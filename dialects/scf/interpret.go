@@ -25,7 +25,7 @@ func (op WhileOp) Interpret(f *interp.Frame) {
 // Interpret implements [interp.Op].
 func (op ExecuteRegionOp) Interpret(f *interp.Frame) { f.Set(op.Op, f.Run(op.Body())...) }
 
-// Interpret implements [interp.Op]. Like compiled code, it takes the points in order.
+// Interpret implements [interp.Op]. It takes the points in order.
 func (op ParallelOp) Interpret(f *interp.Frame) {
 	var ranges []interp.Range
 	for _, r := range op.Ranges() {

@@ -4,6 +4,7 @@ llvm.func @calloc(i64, i64) -> !llvm.ptr
 llvm.func @strtol(!llvm.ptr, !llvm.ptr, i32) -> i64
 llvm.func @getpid() -> i32
 llvm.func @sched_yield() -> i32
+llvm.func @sigaltstack(!llvm.ptr, !llvm.ptr) -> i32
 llvm.func @sigfillset(!llvm.ptr) -> i32
 llvm.func @sigdelset(!llvm.ptr, i32) -> i32
 llvm.func @pthread_sigmask(i32, !llvm.ptr, !llvm.ptr) -> i32
@@ -149,6 +150,15 @@ llvm.func private @ksc.pool.work(%seat: !llvm.ptr) -> !llvm.ptr {
   %pool_field = llvm.getelementptr %seat[0, 6] : (!llvm.ptr) -> !llvm.ptr, !seat
   %pool = llvm.load %pool_field : !llvm.ptr -> !llvm.ptr
   %closing_field = llvm.getelementptr %pool[0, 3] : (!llvm.ptr) -> !llvm.ptr, !pool
+
+  // A handler needs a spare stack, if it is to report that this one has overflowed.
+  %one = arith.constant 1 : i64
+  %spare_size = arith.constant 131072 : i64
+  %null = llvm.mlir.zero : !llvm.ptr
+  %spare_stack = llvm.alloca %spare_size x i8 : (i64) -> !llvm.ptr
+  %description = llvm.alloca %one x !llvm.array<3 x i64> : (i64) -> !llvm.ptr
+  func.call @ksc.pool.describe_stack(%description, %spare_stack, %spare_size) : (!llvm.ptr, !llvm.ptr, i64) -> ()
+  %0 = llvm.call @sigaltstack(%description, %null) : (!llvm.ptr, !llvm.ptr) -> i32
   llvm.br ^rest(%zero : i64)
 ^rest(%heard: i64):
   func.call @ksc.pool.await(%seat, %heard) : (!llvm.ptr, i64) -> ()

@@ -1,5 +1,7 @@
 // What the pool needs to know of Linux, with glibc or musl.
 
+!stack_t = !llvm.struct<(ptr, i32, i64)>
+
 llvm.func @sched_getaffinity(i32, i64, !llvm.ptr) -> i32
 
 // Returns SIGBUS and SIG_SETMASK.
@@ -7,6 +9,15 @@ func.func private @ksc.pool.signal_numbers() -> (i32, i32) {
   %SIGBUS = arith.constant 7 : i32
   %SIG_SETMASK = arith.constant 2 : i32
   return %SIGBUS, %SIG_SETMASK : i32, i32
+}
+
+// Fills in a stack_t.
+func.func private @ksc.pool.describe_stack(%to: !llvm.ptr, %start: !llvm.ptr, %size: i64) {
+  %0 = llvm.mlir.zero : !stack_t
+  %1 = llvm.insertvalue %start, %0[0] : !stack_t
+  %2 = llvm.insertvalue %size, %1[2] : !stack_t
+  llvm.store %2, %to : !stack_t, !llvm.ptr
+  return
 }
 
 // Returns RTLD_LAZY | RTLD_NOLOAD.

@@ -57,6 +57,8 @@ Flags:
   -verify-each                verify the IR after each pass, and the register allocation
   -remarks                    say what was done to each loop, or why nothing was
   -timing                     print the time of each pass, to standard error
+
+KSC_THREADS=N in the environment bounds the threads that a program's loops run on.
 `
 
 type action uint8
