@@ -19,9 +19,9 @@
 // An array whose columns are not adjacent is transposed, as it is packed or else beforehand. Cheap
 // elementwise ops just before and after, such as a fill and a bias, are done on the tile.
 //
-// At the lower edge, the rows that a tile lacks repeat its last one. At the right edge it has
-// fewer vectors, and the last is masked. What cannot be known until the code runs is tested then,
-// and the op itself stays for when the test fails.
+// At the lower edge a tile has fewer rows, or repeats its last. At the right edge it has fewer
+// vectors, and the last is masked. What cannot be known until the code runs is tested then, and
+// the op itself stays for when the test fails.
 package contract
 
 import (

@@ -99,6 +99,22 @@ func (p *planner) fits(w work, rows, vectors int64) bool {
 	return isShort && float64(rows*vectors)+held+max(w.passing, 0) <= float64(p.machine.VectorRegisters)
 }
 
+// planeCycles returns the cost of all the rows and columns, and whether it is worth more code to shorten the last tiles.
+func (p *planner) planeCycles(w work, down *loop, rows, vectors int64) (cycles float64, shortens bool) {
+	const moreCode = 1.01
+	strip := p.stripCycles(w, rows, vectors)
+	if down == p.columns {
+		return strip, false
+	}
+	cycles = math.Ceil(down.guess/float64(rows)) * strip
+	if rest := down.size.Static % rows; !down.isDynamic() && rest != 0 {
+		if short := moreCode * (cycles - strip + p.stripCycles(w, rest, vectors)); short < cycles {
+			return short, true
+		}
+	}
+	return cycles, false
+}
+
 // stripCycles returns the cost of a row of tiles.
 func (p *planner) stripCycles(w work, rows, vectors int64) float64 {
 	tile := func(vectors int64) float64 {

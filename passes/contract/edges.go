@@ -61,24 +61,28 @@ func (k *kernel) strip(b block, at place, row extent) {
 	} else if size%k.rows != 0 {
 		sure = size % k.rows
 	}
-	tiles := func(sure int64) func() {
+	tiles := func(count, sure int64) func() {
 		return func() {
-			rows := k.rowsFrom(at, row, sure)
-			k.eachPanel(b, func(p panel) { k.emitTile(b, p, rows, k.lag > 0 && sure == k.rows) })
+			rows := k.rowsFrom(at, row, count, sure)
+			k.eachPanel(b, func(p panel) { k.emitTile(b, p, rows, k.lag > 0 && sure == count) })
 		}
 	}
-	if k.lag == 0 || sure == k.rows {
-		tiles(sure)()
+	last := tiles(k.rows, sure)
+	if k.shortens {
+		last = tiles(sure, sure)
+	}
+	if sure == k.rows || k.lag == 0 && !k.shortens {
+		last()
 	} else {
-		k.choose(k.compare(arith.IntSLE, k.plus(row, k.rows), k.height.size), tiles(k.rows), tiles(sure))
+		k.choose(k.compare(arith.IntSLE, k.plus(row, k.rows), k.height.size), tiles(k.rows, k.rows), last)
 	}
 }
 
 // rowsFrom returns where each row of a tile is, of which some are sure to exist. One past the edge is the
 // last again: it computes and stores the same values, as all of a tile is loaded before any is stored.
-func (k *kernel) rowsFrom(at place, row extent, sure int64) []cursor {
-	rows, first := make([]cursor, k.rows), k.advanced(at, k.height, row)
-	for i := range k.rows {
+func (k *kernel) rowsFrom(at place, row extent, count, sure int64) []cursor {
+	rows, first := make([]cursor, count), k.advanced(at, k.height, row)
+	for i := range count {
 		if i < sure {
 			rows[i] = k.shifted(cursor{place: first}, k.height, i)
 		} else {

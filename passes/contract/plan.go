@@ -18,6 +18,8 @@ type plan struct {
 	across, down int
 	// A tile has so many rows of so many vectors.
 	rows, vectors, lanes int64
+	// shortens says that the last rows have a tile of their own size.
+	shortens bool
 	// lag is how many steps each row runs behind the one above, if they share loads in that way.
 	lag int64
 	// transposed has, for each array, a dimension that a copy of it is to have last, or none.
@@ -193,8 +195,8 @@ func (p *planner) bestTile(down *loop) plan {
 		}
 		for _, w := range choices {
 			for vectors := int64(1); vectors <= widest && (rows*vectors == 1 && w.lag == 0 || p.fits(w, rows, vectors)); vectors++ {
-				if cycles := others * math.Ceil(height/float64(rows)) * p.stripCycles(w, rows, vectors); cycles < least {
-					least, best.rows, best.vectors, best.lag = cycles, rows, vectors, w.lag
+				if cycles, shortens := p.planeCycles(w, down, rows, vectors); others*cycles < least {
+					least, best.rows, best.vectors, best.lag, best.shortens = others*cycles, rows, vectors, w.lag, shortens
 				}
 			}
 		}
@@ -216,7 +218,7 @@ func (p *planner) planCache(to *plan, movingDown arraySet) {
 	reuse := runs(slices.DeleteFunc(slices.Clone(p.parallel), func(l *loop) bool { return l.moves()&to.shared != 0 }))
 	isRagged := p.columns.size.Static%p.lanes != 0
 	for i := range p.arrays {
-		isPanel := !isRagged && p.columns.size.Static <= mostLooseVectors*p.lanes && len(p.reductions) == 1 && p.reductions[0].strides[i] == p.columns.size
+		isPanel := !isRagged && p.columns.size.Static <= mostLooseVectors*p.lanes && p.reductions[len(p.reductions)-1].strides[i] == p.columns.size
 		isAwkward := !isStatic || p.columns.strides[i] != one || bytes > float64(nearBytes(p.machine)) && !isPanel || isRagged && !p.machine.HasMaskedAccess
 		cost := 2.0
 		if p.turned.has(i) {
