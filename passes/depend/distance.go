@@ -31,10 +31,34 @@ func Distance(x, y []Linear, from, to *ir.Value, changes func(*ir.Value) bool) I
 			return Never
 		} else if from != nil {
 			one := distanceIn(x[i], y[i], from, to, changes)
-			d = Interval{max(d.Least, one.Least), min(d.Most, one.Most)}
+			d = d.within(one)
+		}
+	}
+	if from == nil || d.IsZero() {
+		return d
+	}
+	// As between a[i, j] and a[j, i], for a loop over j: each counter has only one value at which they can meet.
+	if first, ok := Pinned(x, y, from, changes); ok {
+		if second, ok := Pinned(y, x, to, changes); ok && second.Minus(first).IsConstant() {
+			gap := second.Minus(first).Constant
+			return d.within(Interval{gap, gap})
 		}
 	}
 	return d
+}
+
+func (d Interval) within(e Interval) Interval {
+	return Interval{max(d.Least, e.Least), min(d.Most, e.Most)}
+}
+
+// Pinned returns what the counter of x must be, if some subscript that it moves is to equal one of y's that stays the same.
+func Pinned(x, y []Linear, counter *ir.Value, changes func(*ir.Value) bool) (_ Linear, ok bool) {
+	for i := range x {
+		if slope, rest := x[i].Split(counter); slope.IsConstant() && slope.Constant == 1 && !rest.Uses(changes) && !y[i].Uses(changes) {
+			return y[i].Minus(rest), true
+		}
+	}
+	return Linear{}, false
 }
 
 // distanceIn solves slope * from + s = slope * to + t.

@@ -22,26 +22,30 @@ func (s *shaper) fuseInBlocks(loop scf.ForOp) bool {
 	if !ok || g.footprint()*tripsOf(loop) <= s.caches.first/2 {
 		return false
 	}
-	gaining := 1
+	gaining, hasAssumed := 1, false
 	g.gather(func(m member) (joins, goesOn bool) {
 		gains := slices.ContainsFunc(g.members, func(other member) bool { return other.loops > 1 == (m.loops > 1) && shareArray(other, m) })
 		if joins = (gains || !g.commutesWithMembers(m.accesses)) && g.admits(&m); joins {
 			if g.members = append(g.members, m); gains && (m.loops > 1 || g.members[0].loops == 1) {
-				gaining = len(g.members)
+				gaining, hasAssumed = len(g.members), s.hasAssumed
 			}
 		}
 		return joins, len(g.members) < mostMembers
 	})
 	g.members = g.members[:gaining]
 	rows := g.blockRows()
-	if gaining == 1 || rows == 0 || !s.isSure(loop) {
+	if s.hasAssumed = hasAssumed; gaining == 1 || rows == 0 || !s.isSure(loop) {
 		return false
 	}
 	for _, m := range g.members {
 		s.remarks.Addf(m.Loc(), "takes turns with its neighbours at %d passes each, so that they share the cache", rows)
 	}
-	g.lift()
-	g.interleave(rows)
+	temporaries := g.temporaries()
+	blocks := g.interleave(rows)
+	for _, array := range temporaries {
+		s.remarks.Addf(array.Op().Loc(), "shrunk to the %d rows that are in use at a time", rows)
+		shrink(array, blocks, rows)
+	}
 	return true
 }
 
@@ -133,7 +137,8 @@ func (g *group) losesThreads(isCostly bool, bytes int64) bool {
 }
 
 // interleave makes the loop over blocks. The passes that come before the first whole block, or after the last, get copies of the members.
-func (g *group) interleave(rows int64) {
+func (g *group) interleave(rows int64) scf.ForOp {
+	g.lift()
 	first := g.members[0]
 	var b ir.Builder
 	b.Before(first.Op)
@@ -144,12 +149,7 @@ func (g *group) interleave(rows int64) {
 	}
 	start := plus(&b, first.LowerBound(), startGap)
 	end := wholeSteps(&b, start, plus(&b, first.UpperBound(), endGap), rows)
-	edge := func(m member, lower, upper *ir.Value) {
-		copied := g.copyLoop(&b, m.ForOp)
-		copied.SetOperand(0, lower)
-		copied.SetOperand(1, upper)
-		mark(copied.Op, rareAttr)
-	}
+	edge := func(m member, lower, upper *ir.Value) { mark(g.copyPart(&b, m.ForOp, lower, upper).Op, rareAttr) }
 	for _, m := range g.members {
 		if lower, _, _ := g.gaps(m); lower+m.lag < startGap {
 			edge(m, m.LowerBound(), arith.MinSI(&b, plus(&b, start, -m.lag), m.UpperBound()))
@@ -168,4 +168,5 @@ func (g *group) interleave(rows int64) {
 		m.Erase()
 	}
 	scf.Yield(&b)
+	return blocks
 }

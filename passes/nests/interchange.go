@@ -31,8 +31,7 @@ func (s *shaper) makePerfect(b band) bool {
 
 // interchange puts the loops of a perfect band in another order, in which each is given by its present depth.
 func (s *shaper) interchange(b band, order []int) bool {
-	found, _ := surveyOf(b.leaf().Op)
-	if !allPairs(found.accesses, found.accesses, func(x, y access) bool { return s.keepsOrder(b, order, x, y) }) {
+	if !s.mayInterchange(b, order) {
 		return false
 	}
 	var builder ir.Builder
@@ -57,6 +56,11 @@ func (s *shaper) interchange(b band, order []int) bool {
 	build(order)
 	b[0].Erase()
 	return true
+}
+
+func (s *shaper) mayInterchange(b band, order []int) bool {
+	found, _ := surveyOf(b.leaf().Op)
+	return allPairs(found.accesses, found.accesses, func(x, y access) bool { return s.keepsOrder(b, order, x, y) })
 }
 
 // keepsOrder reports whether two accesses get to an element in the same order as before. They do if the

@@ -11,8 +11,12 @@ import (
 // jamFactor is how many rows one loop usually takes.
 const jamFactor = 4
 
+// mostJammedOps bounds the loop that takes them.
+const mostJammedOps = 200
+
 // jam has an innermost loop take several passes of the loop around it, if those share enough of their accesses.
 // A sum for each column is then loaded and stored once for them all, and the rows of a stencil are loaded once.
+// If each element has to wait for the one before, the rows are jammed so that they wait together.
 func (s *shaper) jam(loop scf.ForOp) bool {
 	b := bandTo(loop)
 	if len(b) < 2 {
@@ -21,24 +25,26 @@ func (s *shaper) jam(loop scf.ForOp) bool {
 	b = b[len(b)-2:]
 	rows := b[0]
 	w, ok := s.sweepOf(loop)
-	if !ok || !w.isRegular() || len(rows.Results()) > 0 || tripsOf(loop) < 2*fewTrips || !b.isRectangular() {
+	if !ok || w.isOrdered || w.strays || len(rows.Results()) > 0 || tripsOf(loop) < 2*fewTrips || !b.isRectangular() {
 		return false
 	}
-	factor := s.factorFor(w, rows)
+	factor, fuse, how := s.factorFor(w, rows), s.joinRows, ""
+	if w.recurs {
+		factor, fuse, how = s.skewedFactorFor(w, rows), s.skewRows, ", each a little behind the last"
+	}
 	if all, ok := surveyOf(rows.Op); factor == 1 || !ok || all.loops > 2 {
 		return false
 	}
 	loc := rows.Loc()
-	if !s.try(b, func(b band) bool { return s.unrollAndJam(b, rows, factor) }) {
+	if !s.try(b, func(b band) bool { s.unroll(b[0], rows, factor); return fuse(b[1], factor) }) {
 		return false
 	}
-	s.remarks.Addf(loc, "unrolled and jammed, %d passes at a time", factor)
+	s.remarks.Addf(loc, "unrolled and jammed, %d passes at a time%s", factor, how)
 	return true
 }
 
 // factorFor returns how many rows a loop should take.
 func (s *shaper) factorFor(w sweep, rows scf.ForOp) int64 {
-	const mostJammedOps = 200
 	// Each pass over a short row of sums has to wait for the stores of the last.
 	most := int64(jamFactor)
 	if w.accesses[0].bytesPerPass(rows) <= 16*int64(s.machine.VectorBytes) && !s.isParallel(rows, w.accesses) {
@@ -81,24 +87,38 @@ func (a access) isRowAfter(b access, rows scf.ForOp) bool {
 	})
 }
 
-// unrollAndJam changes a copy of a nest of two loops, and follows it with another for the rows that are left over.
-func (s *shaper) unrollAndJam(b band, original scf.ForOp, factor int64) bool {
-	rows, leaf := b[0], b[1]
-	var builder ir.Builder
-	builder.Before(rows.Op)
-	end := wholeSteps(&builder, rows.LowerBound(), rows.UpperBound(), factor)
-	rows.SetOperand(1, end)
-	rows.SetOperand(2, index(&builder, factor))
-	builder.After(rows.Op)
-	rest := s.copyLoop(&builder, original)
-	rest.SetOperand(0, end)
-	mark(rest.Op, rareAttr)
+// skewedFactorFor is factorFor for a loop that waits for the float which its last pass has stored.
+// If the rows were independent, vectors would serve better.
+func (s *shaper) skewedFactorFor(w sweep, rows scf.ForOp) int64 {
+	waits := !allPairs(w.accesses, w.accesses, func(x, y access) bool {
+		return y.IsStore() || !ir.IsA[ir.FloatType](y.Element().Type()) || s.across(w.ForOp, x, y) != depend.Interval{Least: 1, Most: 1}
+	})
+	if !waits || len(w.Results()) > 0 || tripsOf(rows) < jamFactor || jamFactor*w.ops > mostJammedOps || s.isParallel(rows, w.accesses) {
+		return 1
+	}
+	return jamFactor
+}
 
+// unroll gives a copy of a loop several of the original's bodies, and follows it with another for the passes that are left over.
+func (s *shaper) unroll(rows, original scf.ForOp, factor int64) {
+	var b ir.Builder
+	b.Before(rows.Op)
+	end := wholeSteps(&b, rows.LowerBound(), rows.UpperBound(), factor)
+	rows.SetOperand(1, end)
+	rows.SetOperand(2, index(&b, factor))
+	b.After(rows.Op)
+	mark(s.copyPart(&b, original, end, original.UpperBound()).Op, rareAttr)
+	b.Before(bodyOf(rows).Last())
 	for row := int64(1); row < factor; row++ {
-		builder.Before(bodyOf(rows).Last())
 		s.cloner.Reset()
-		s.cloner.Map(original.Counter(), plus(&builder, rows.Counter(), row))
+		s.cloner.Map(original.Counter(), plus(&b, rows.Counter(), row))
 		s.cloner.Body(bodyOf(rows).Last(), bodyOf(original))
+	}
+}
+
+// joinRows makes one of a loop and its copies.
+func (s *shaper) joinRows(leaf scf.ForOp, count int64) bool {
+	for range count - 1 {
 		g, ok := s.groupOf(leaf)
 		if !ok {
 			return false
@@ -115,5 +135,21 @@ func (s *shaper) unrollAndJam(b band, original scf.ForOp, factor int64) bool {
 		g.join()
 	}
 	s.shareAccesses(leaf)
+	return true
+}
+
+// skewRows has a loop and its copies take turns at one pass each.
+func (s *shaper) skewRows(leaf scf.ForOp, count int64) bool {
+	g, _ := s.groupOf(leaf)
+	g.gather(func(m member) (joins, goesOn bool) {
+		if joins = g.admits(&m); joins {
+			g.members = append(g.members, m)
+		}
+		return joins, joins
+	})
+	if int64(len(g.members)) < count {
+		return false
+	}
+	g.interleave(1)
 	return true
 }

@@ -86,6 +86,14 @@ func (s *shaper) copyLoop(b *ir.Builder, loop scf.ForOp) scf.ForOp {
 	return copied
 }
 
+// copyPart makes a copy of a loop with other bounds.
+func (s *shaper) copyPart(b *ir.Builder, loop scf.ForOp, lower, upper *ir.Value) scf.ForOp {
+	copied := s.copyLoop(b, loop)
+	copied.SetOperand(0, lower)
+	copied.SetOperand(1, upper)
+	return copied
+}
+
 // try has a change made to a copy of a band, whose first loop carries nothing. If it succeeds, then the
 // copy and whatever has been put beside it take the place of the original. Otherwise they are thrown away.
 func (s *shaper) try(original band, change func(band) bool) bool {
@@ -137,4 +145,8 @@ func extentOf(b *ir.Builder, l depend.Linear) memref.Extent {
 		sum = numbers.Add(sum, term)
 	}
 	return sum
+}
+
+func valueOf(b *ir.Builder, l depend.Linear) *ir.Value {
+	return memref.IndexArithmetic(b).Value(extentOf(b, l))
 }

@@ -5,8 +5,11 @@
 //   - raise.go makes a linalg.generic of a statement that is a contraction, for the generator of kernels.
 //   - reorder.go gives a statement a nest of its own (distribute.go), if it wants another loop innermost
 //     (interchange.go), or if its rows can then go side by side.
-//   - merge.go makes one nest of neighbours that are alike, and blocks.go has others take turns at a few rows.
-//   - jam.go runs several rows in one inner loop, where they share accesses.
+//   - merge.go makes one nest of neighbours that are alike, and blocks.go has others take turns at a few rows,
+//     of which a temporary then needs no more (shrink.go).
+//   - tile.go cuts wide rows into strips, and jam.go runs several rows in one inner loop.
+//   - split.go takes out of a loop the one pass that keeps it from vectors.
+//   - slide.go comes after the vectoriser, and shares the loads of vectors that overlap.
 //
 // Each asks first whether it would pay, and then whether any two accesses to one element would change places (survey.go).
 // If that rests only on whether some arrays overlap, the nests are copied under a test (version.go).
@@ -28,7 +31,7 @@ func Raise(remarks *passes.Remarks) *passes.Pass {
 	return raising.pass(passes.Machine{}, usualCaches, remarks)
 }
 
-// Reshape returns the pass that does all but [Raise]. Loops should have had their invariants hoisted, and equal values merged.
+// Reshape returns the pass that does all but [Raise] and [Slide]. Loops should have had their invariants hoisted, and equal values merged.
 func Reshape(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 	return reshaping.pass(machine, usualCaches, remarks)
 }
@@ -36,7 +39,7 @@ func Reshape(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 // Named returns the passes that a pipeline can name.
 func Named() []*passes.Pass {
 	named := []*passes.Pass{Raise(nil), passes.ForAnyMachine(Reshape), passes.ForAnyMachine(Slide)}
-	for _, t := range []transformation{reordering, merging, blocking, jamming} {
+	for _, t := range []transformation{reordering, merging, blocking, tiling, jamming, splitting} {
 		named = append(named, passes.ForAnyMachine(func(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 			return t.pass(machine, usualCaches, remarks)
 		}))
@@ -65,8 +68,10 @@ var (
 	merging    = transformation{"merge-loops", "make one loop nest of neighbours that are alike and share an array", []step{(*shaper).merge}, false}
 	blocking   = transformation{"fuse-loops-in-blocks", "have neighbouring loop nests take turns at the rows that fit the cache", []step{(*shaper).fuseInBlocks}, false}
 	jamming    = transformation{"unroll-and-jam-loops", "run several passes of an outer loop in one inner loop, where they share accesses", []step{(*shaper).jam}, false}
-	reshaping  = transformation{"reshape-loop-nests", "reorder, merge, fuse and jam loops", []step{
-		(*shaper).reorder, (*shaper).merge, (*shaper).fuseInBlocks, (*shaper).jam,
+	tiling     = transformation{"tile-loops", "take wide rows a strip of columns at a time", []step{(*shaper).tile}, false}
+	splitting  = transformation{"split-loops", "run apart the one pass of a loop on which the others depend", []step{(*shaper).split}, false}
+	reshaping  = transformation{"reshape-loop-nests", "reorder, merge, fuse, tile, jam and split loops", []step{
+		(*shaper).reorder, (*shaper).merge, (*shaper).fuseInBlocks, (*shaper).tile, (*shaper).jam, (*shaper).split,
 	}, false}
 )
 
@@ -91,7 +96,7 @@ func (t transformation) pass(machine passes.Machine, sizes caches, remarks *pass
 		tidy := func(function *ir.Op) error { return errors.Join(simplify(function), hoist(function), merge(function)) }
 		return func(function *ir.Op) (err error) {
 			body := function.Regions()[0]
-			if body.Entry() == nil || !body.Arena().MayHoldTrait(ir.Loop) || !body.Arena().MayHold(memref.Dialect) || !s.hasWork(body, t.isEarly) {
+			if body.Entry() == nil || !body.Arena().MayHoldOp(scf.ForDef) || !body.Arena().MayHoldOp(memref.StoreDef, memref.LoadDef) || !s.hasWork(body, t.isEarly) {
 				return nil
 			}
 			if t.isEarly {
@@ -152,7 +157,8 @@ func (s *shaper) apply(step step, body *ir.Region) (changed bool) {
 	for _, s.mayAssume = range [...]bool{true, false} {
 		s.pending = s.pending[:0]
 		s.findLoops(body)
-		for len(s.pending) > 0 {
+		// A step adds the loops that it makes. Few need another.
+		for left := 16 * len(s.pending); left > 0 && len(s.pending) > 0; left-- {
 			loop := s.pending[len(s.pending)-1]
 			if s.pending, s.hasAssumed = s.pending[:len(s.pending)-1], false; loop.Block() != nil && step(s, loop) {
 				changed = true
@@ -170,7 +176,7 @@ func (s *shaper) apply(step step, body *ir.Region) (changed bool) {
 }
 
 // These name unit attributes. The first marks a loop, or an if's second branch, as too seldom run to be worth more code.
-// The second marks a loop whose body already fits the cache.
+// The second marks a loop that has already been cut to size.
 const rareAttr, fittedAttr = "ksc.rare", "ksc.fitted"
 
 func isMarked(op *ir.Op, name string) bool { return op.DiscardableAttrs().Get(name) != nil }

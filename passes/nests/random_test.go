@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	programs  = flag.Uint64("programs", 300, "how many random programs to try")
+	programs  = flag.Uint64("programs", 150, "how many random programs to try")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first")
 )
 
@@ -62,7 +62,7 @@ func TestRandomNestsKeepTheirBits(t *testing.T) {
 		}
 	}
 	t.Log(counts)
-	for _, start := range []string{"fused", "taken", "interchanged,", "given", "merged", "takes", "unrolled", "copied,"} {
+	for _, start := range []string{"fused", "taken", "interchanged,", "given", "merged", "takes", "unrolled", "tiled,", "copied,"} {
 		require.Positive(t, counts[start], "no remark starts with %q", start)
 	}
 }

@@ -3,6 +3,7 @@ package nests
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/dialects/vector"
@@ -18,7 +19,7 @@ const cacheLine = 64
 // a few more elements. Where a register is as long as a cache line, all but one of their loads would have crossed two lines.
 func Slide(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 	return passes.BodyPass("share-overlapping-loads", "load once the elements that several vectors of a loop have in common", func(_ *struct{}, body *ir.Region) {
-		if machine.VectorBytes < cacheLine || !body.Arena().MayHold(vector.Dialect) {
+		if machine.VectorBytes < cacheLine || !body.Arena().MayHoldOp(vector.LoadDef) {
 			return
 		}
 		var found []scf.ForOp
@@ -135,8 +136,7 @@ func (w *window) share(loop scf.ForOp, isCarried bool) {
 		loop.Guard()
 		b.Before(loop.Op)
 		_, rest := w.subscripts[last].Split(loop.Counter())
-		numbers := memref.IndexArithmetic(&b)
-		initial := load(short, plus(&b, numbers.Value(numbers.Add(extentOf(&b, rest), memref.ExtentOf(loop.LowerBound()))), lowest))
+		initial := load(short, plus(&b, arith.AddI(&b, loop.LowerBound(), valueOf(&b, rest)), lowest))
 		loop.AddOperands(shuffle(&b, initial, initial, short, func(lane int64) int64 { return max(lane-short+end, 0) }))
 		below, end = bodyOf(loop).AddArg(initial.Type()), short
 		loop.AddResult(initial.Type())

@@ -104,11 +104,13 @@ func (s *shaper) branch(nests []*ir.Op, pairs []depend.Pair) {
 	var results, arrays []*ir.Value
 	for _, op := range nests {
 		results = append(results, op.Results()...)
-		op.WalkAll(func(inner *ir.Op) {
-			if a, ok := memref.AccessOf(inner); ok && !slices.Contains(arrays, a.Array()) {
-				arrays = append(arrays, a.Array())
+	}
+	for _, pair := range pairs {
+		for _, array := range pair {
+			if !slices.Contains(arrays, array) {
+				arrays = append(arrays, array)
 			}
-		})
+		}
 	}
 	var b ir.Builder
 	b.Before(nests[0])
