@@ -17,7 +17,7 @@ var (
 )
 
 func (r ruleTable) addIntegers() {
-	r.each(llvm.AddDef, plain, adds)
+	r.each(llvm.AddDef, unit.add, adds)
 	r.each(llvm.SubDef, plain, subtracts)
 	r.add(llvm.MulDef, V2, unit.multiplyBytes, isel.I8)
 	r.add(llvm.MulDef, V2, unit.multiplyQwords, isel.I64)
@@ -40,6 +40,25 @@ func (r ruleTable) addIntegers() {
 	r.add(llvm.CtlzDef, V2, unit.countLeadingZeros, intLanes...)
 	r.each(llvm.CtlzDef, plain, ints(0, 0, x86.PLZCNTD, x86.PLZCNTQ))
 	r.add(llvm.BitReverseDef, V2, unit.reverseBits, intLanes...)
+}
+
+// add takes in a term that a mask has cleared in some lanes, as in a count or a sum under a condition.
+func (u unit) add(op *ir.Op, opcode asm.Opcode) asm.Inst {
+	for i := range 2 {
+		x, term := op.Operand(i), op.Operand(1-i)
+		if blend, ok := u.Absorbed(term, simd.BlendDef); ok && u.Level >= V4 && u.isZero(blend.Operand(2)) {
+			return underMask(merging, u.inst(opcode, u.Reg(x), u.Reg(blend.Operand(1))), u.Reg(blend.Operand(0)))
+		}
+		if and, ok := u.Absorbed(term, llvm.AndDef); ok && isUniformByLane(and.Operand(0), 1) && isOne(and.Operand(1)) {
+			return u.inst(subtracts[u.lane], u.Reg(x), u.Reg(and.Operand(0)))
+		}
+	}
+	return plain(u, op, opcode)
+}
+
+func isOne(v *ir.Value) bool {
+	one, ok := v.SplatConstant().(ir.IntegerAttr)
+	return ok && one.Int().Signed() == 1
 }
 
 // multiplyBytes multiplies the even bytes and the odd ones apart, in words.

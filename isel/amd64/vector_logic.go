@@ -155,7 +155,12 @@ func (u unit) update(mask, yes, x *ir.Value) (asm.Inst, bool) {
 	if u.Level < V4 || !u.Absorbable(yes) || !mergeable(op.Def(), u.lane) || op.Operand(0) != x && (op.Operand(1) != x || !op.Has(ir.Commutative)) {
 		return asm.Inst{}, false
 	}
-	in := u.instructionFor(op) // As x has two uses, it is in a register.
+	var in asm.Inst // As x has two uses, it is in a register.
+	if op.Def() == llvm.AddDef {
+		in = plain(u, op, adds[u.lane]) // Its own rule may have a mask already.
+	} else {
+		in = u.instructionFor(op)
+	}
 	if in.Regs[1] != u.Reg(x) {
 		in.Regs[1], in.Regs[2] = in.Regs[2], in.Regs[1]
 	}

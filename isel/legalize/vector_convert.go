@@ -60,6 +60,8 @@ func (e *emitter) resizeVector(x value, width int, isSigned bool) value {
 		})
 	case from == 1 && isSigned:
 		return e.maskAsLanes(x, container(width)).as(t)
+	case from == 1 && e.vectors.MaskRegisters:
+		return e.choose(x, e.number(t, 1), e.number(t, 0))
 	case from == 1:
 		return e.and(e.resize(x, width, signed), e.number(t, 1))
 	case width == 1:

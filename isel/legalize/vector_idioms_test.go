@@ -14,7 +14,7 @@ func (p *vectorProgram) idiom(like vec) vec {
 	if like.isFloat() {
 		return oneOf(p, p.update, p.fused, p.bounded, p.conjunction, p.blocks, p.carriedMask)(like)
 	}
-	return oneOf(p, p.update, p.circuit, p.circuit, p.divideEvenly, p.divideEvenly, p.longProduct, p.bitTest, p.conjunction, p.blocks, p.carriedMask)(like)
+	return oneOf(p, p.update, p.circuit, p.circuit, p.divideEvenly, p.divideEvenly, p.longProduct, p.bitTest, p.conditionalSum, p.conjunction, p.blocks, p.carriedMask)(like)
 }
 
 func (p *vectorProgram) update(like vec) vec {
@@ -75,6 +75,21 @@ func (p *vectorProgram) longProduct(like vec) vec {
 		return p.generic(like, oneOf(p, "sext", "zext"), "", p.operand(like.with(ir.I32)))
 	}
 	return p.generic(like, "mul", "", factor(), factor())
+}
+
+func (p *vectorProgram) conditionalSum(like vec) vec {
+	var term vec
+	x, mask := p.operand(like), p.compare(like)
+	if p.IntN(2) == 0 {
+		term = p.generic(like, "zext", "", mask)
+	} else {
+		term = p.generic(like, "select", "", mask, p.operand(like), p.number(like, 0))
+	}
+	sum := p.generic(like, "add", "", x, term)
+	if p.IntN(2) == 0 {
+		return sum
+	}
+	return p.generic(like, "select", "", p.compare(like), sum, x)
 }
 
 func (p *vectorProgram) bitTest(like vec) vec {
