@@ -39,7 +39,6 @@ type Compiler struct {
 	callees      threads.Callees
 	level        isel.Level
 	managers     map[bool]*passes.Manager // By [hasArrays].
-	support      *Compiler                // For run-time support, once some is needed.
 	checker      *passChecker             // For the program in hand, if its passes are checked.
 
 	// These describe the module in hand.

@@ -3,6 +3,7 @@ package ksc
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
@@ -49,11 +50,24 @@ func (c *Compiler) compileOutline(ctx context.Context, outline *ir.Outline, expo
 		}
 		f.References, f.Read = body.Symbols, func() error { return c.options.read(outline, body) }
 	}
+	guessSizes(unit.Functions[:len(outline.Bodies)])
 	program, err := c.compileUnits(ctx, []*passes.Unit{unit}, nil, export)
 	if err != nil {
 		return nil, err
 	}
 	return program, outline.VerifyRest()
+}
+
+// guessSizes counts the lines from each function of a text to the next.
+func guessSizes(functions []passes.Function) {
+	end := 0
+	if source := functions[len(functions)-1].Op.Loc().Source(); source != nil {
+		end = strings.Count(source.Text, "\n")
+	}
+	for i := range slices.Backward(functions) {
+		start := functions[i].Op.Loc().Line()
+		functions[i].Size, end = max(0, end-start), start
+	}
 }
 
 // read reads a body, and checks that it holds nothing that the unit has not allowed for.

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/frontend"
@@ -108,14 +109,19 @@ func (c *Compiler) compileSupportText(source *ir.Source, name string) (*asm.Obje
 
 // CompileSupport uses up a valid module that is not the user's, out of sight of the debugging aids.
 func (c *Compiler) CompileSupport(module ir.ModuleOp) (_ *asm.Object, err error) {
-	if c.support == nil {
+	support, _ := supportCompilers.Get().(*Compiler)
+	if support == nil || support.options.Target != c.options.Target || support.options.CPU != c.options.CPU || support.destination != c.destination {
 		options := Options{Target: c.options.Target, CPU: c.options.CPU, Unoptimized: true, Passes: passes.Options{Workers: 1}}
-		if c.support, err = NewCompiler(options, c.destination); err != nil {
+		if support, err = NewCompiler(options, c.destination); err != nil {
 			return nil, err
 		}
 	}
-	return c.support.Compile(passes.UnitOf(module))
+	defer supportCompilers.Put(support)
+	return support.Compile(passes.UnitOf(module))
 }
+
+// supportCompilers are idle. To make one takes longer than most of its jobs.
+var supportCompilers sync.Pool
 
 // withSupport returns the objects, followed by the support that they and the roots need.
 func (c *Compiler) withSupport(objects []*asm.Object, roots ...string) ([]*asm.Object, error) {

@@ -82,9 +82,9 @@ func (w *writer) reserve() {
 	}
 	const span = 2 * addressSize
 	w.info.reserve(32*scopes+24*variables, scopes+variables)
-	w.line.reserve(24*functions+6*lines, functions)
+	w.line.reserve(24*functions+5*lines, functions)
 	w.ranges.reserve(span*(2*scopes+ranges), 2*functions+scopes)
-	w.loc.reserve(2*span*variables+(span+8)*locations, variables)
+	w.loc.reserve(2*span*variables+(span+5)*locations, variables)
 }
 
 // A table numbers keys in the order that they are first seen.
@@ -192,7 +192,7 @@ func (u *unit) write(file string, members []int) {
 	info.close(contents)
 }
 
-// listFiles numbers the unit's own file and then the others that its functions name. It returns how many rows their lines make.
+// listFiles numbers the unit's own file and then the others that its scopes and variables name. It returns how many rows their lines make.
 func (u *unit) listFiles(own string, members []int) (rows int) {
 	u.files.index(own)
 	note := func(p *asm.Position) {
@@ -203,9 +203,6 @@ func (u *unit) listFiles(own string, members []int) (rows int) {
 	for _, i := range members {
 		d := u.functions[i].Debug
 		rows += len(d.Lines)
-		for i := range d.Lines {
-			note(&d.Lines[i].Position)
-		}
 		for i := range d.Scopes {
 			s := &d.Scopes[i]
 			if s.Routine != nil {

@@ -21,6 +21,19 @@ const (
 const lineBase, lineRange = -5, 14
 
 func (u *unit) lineTable(members []int) {
+	// The header comes first, but lists the files that the program names.
+	own, files := u.files.keys[0], table[string]{}
+	for _, name := range u.files.keys {
+		files.index(name)
+	}
+	for _, i := range members {
+		lines := u.functions[i].Debug.Lines
+		for i := range lines {
+			if lines[i].File != own {
+				files.index(lines[i].File)
+			}
+		}
+	}
 	b := &u.line
 	contents := b.open()
 	b.u16(version)
@@ -29,28 +42,28 @@ func (u *unit) lineTable(members []int) {
 	b.bytes(instructionSize, opsPerInstruction, startsAsStatement, lineBase&0xff, lineRange, firstSpecial)
 	b.bytes(0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1) // How many operands each standard opcode has.
 	b.bytes(0)                                  // No directories.
-	for _, name := range u.files.keys {
+	for _, name := range files.keys {
 		b.text(name)
 		b.bytes(0, 0, 0) // Its directory, time and size.
 	}
 	b.bytes(0)
 	b.close(header)
 	for _, i := range members {
-		u.lineSequence(i)
+		u.lineSequence(i, &files)
 	}
 	b.close(contents)
 }
 
-func (u *unit) lineSequence(function int) {
+func (u *unit) lineSequence(function int, files *table[string]) {
 	b, f := &u.line, u.functions[function]
 	b.bytes(lineExtended, 1+addressSize, extendedSetAddress)
 	b.address(function, 0)
-	last := &asm.Line{Position: asm.Position{File: u.files.keys[0], Line: 1}, Statement: true}
+	last := &asm.Line{Position: asm.Position{File: files.keys[0], Line: 1}, Statement: true}
 	for i := range f.Debug.Lines {
 		row := &f.Debug.Lines[i]
 		if row.File != last.File {
 			b.bytes(lineSetFile)
-			b.unsigned(u.file(row.File))
+			b.unsigned(uint32(files.index(row.File)) + 1)
 		}
 		if row.Column != last.Column {
 			b.bytes(lineSetColumn)

@@ -20,6 +20,7 @@ type function struct {
 	operator   byte // The character, if this is a binary operator.
 	precedence int
 	body       expr // Nil for an extern.
+	size       int  // Of the body's text, unless that spans several sources.
 	// arityUnknown is set if a syntax error cut the parameters short.
 	arityUnknown bool
 

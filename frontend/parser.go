@@ -99,7 +99,9 @@ func (p *parser) item() (f *function, err *ir.Diagnostic) {
 		p.prototype(f)
 		p.advance()
 	}
+	start := p.start
 	f.body = p.expression(1)
+	f.size = max(0, p.start-start)
 	// What can neither continue this item nor start the next spoils it: 6/2 is not 6.
 	if p.isStray() && !p.startsLine() {
 		p.failAfterExpression("an operator or ';'")

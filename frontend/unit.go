@@ -86,7 +86,7 @@ func (u *unitBuilder) define(f *function, public bool) {
 	}
 	llvmLoops := u.options.LLVMLoops
 	u.add(op, references, func() { generate(op, f, targets, llvmLoops) })
-	if wrapped {
+	if u.unit.Functions[len(u.unit.Functions)-1].Size = f.size; wrapped {
 		u.defineWrapper(f, self)
 	}
 }

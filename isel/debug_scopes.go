@@ -29,8 +29,9 @@ type scope struct {
 
 	start             uint32 // Of its open range.
 	ranges, variables int32  // How many it has.
-	size              int32  // How many scopes with code it holds, itself included.
-	index, nextChild  int32  // In preorder.
+	firstVariable     int32
+	size              int32 // How many scopes with code it holds, itself included.
+	index, nextChild  int32 // In preorder.
 }
 
 type scopeCopy struct {

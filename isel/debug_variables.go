@@ -90,14 +90,21 @@ func (d *debugger) bind(b *ir.Binding, pos int32) {
 // indexOf returns the index of the variable that a binding in front of pos is for, which it adds if it is new.
 func (d *debugger) indexOf(b *ir.Binding, pos int32) int32 {
 	key := variableCopy{b.Variable, d.tree.of(b.Loc)}
-	n, known := d.variableIndex[key]
-	if !known {
-		n = int32(len(d.variables))
-		d.variables, d.variableIndex[key] = append(d.variables, variable{variableCopy: key, declared: placeOf(b.Loc)}), n
-		d.tree.scopes[key.scope].variables++
-		if key.scope == 0 && key.Argument > 0 {
-			d.bodyStart, d.bodyPos = uint32(len(d.steps)), pos
+	s, n := &d.tree.scopes[key.scope], int32(len(d.variables))
+	switch {
+	case s.variables == 0: // Most have only one, and need no entry in the index.
+		s.firstVariable = n
+	case d.variables[s.firstVariable].variableCopy == key:
+		return s.firstVariable
+	default:
+		if known, ok := d.variableIndex[key]; ok {
+			return known
 		}
+		d.variableIndex[key] = n
+	}
+	d.variables = append(d.variables, variable{variableCopy: key, declared: placeOf(b.Loc)})
+	if s.variables++; key.scope == 0 && key.Argument > 0 {
+		d.bodyStart, d.bodyPos = uint32(len(d.steps)), pos
 	}
 	return n
 }

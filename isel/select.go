@@ -66,6 +66,7 @@ type Selector struct {
 // symbols go in buffer, which is the one that the target encodes into.
 func NewSelector(opts Options, convention *Convention, buffer *asm.Buffer) *Selector {
 	s := &Selector{Options: opts, convention: convention, buffer: buffer}
+	s.rules = make([]func(*ir.Op), 0, llvm.SwitchDef.ID()+1) // About the last.
 	s.Unwind = Unwinder{buffer: buffer, convention: convention}
 	s.Rule(s.selectDivide, llvm.SDivDef, llvm.UDivDef, llvm.SRemDef, llvm.URemDef)
 	s.Rule(s.selectAlloca, llvm.AllocaDef)

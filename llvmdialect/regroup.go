@@ -5,6 +5,9 @@ import "github.com/ksc/ksc/ir"
 // HasCompoundAddresses reports whether some address in a body is reached by way of another, as conversion
 // does for an element of a row or a view, or has an index that is made of several values.
 func HasCompoundAddresses(body *ir.Region) bool {
+	if !body.Arena().MayHoldOp(GEPDef) {
+		return false
+	}
 	for block := body.Entry(); block != nil; block = block.Next() {
 		for op := block.First(); op != nil; op = op.Next() {
 			if op.Def() != GEPDef {

@@ -154,6 +154,7 @@ type job struct {
 	op        *ir.Op
 	function  *Function // Nil unless the unit lists the op.
 	callees   []*job    // Those that come earlier.
+	onBuilt   func()
 	published sync.WaitGroup
 	printed   []printout
 	err       error
@@ -169,23 +170,41 @@ type printout struct {
 const jobsPerWorker = 4
 
 // runJobs hands out the jobs in order, so a job that waits for a callee waits for one
-// that a worker already has.
+// that a worker already has. One job may go ahead, as the others are still there for its callees.
 func (m *Manager) runJobs(jobs []*job, steps []Step, discard bool) error {
 	for _, j := range jobs {
 		j.published.Add(1)
 	}
+	workers := min(m.options.Workers, len(jobs)/jobsPerWorker)
+	var ahead *job // Out of turn, or the other workers would soon be idle.
+	if workers > 1 {
+		ahead = dominant(jobs)
+	}
 	var next atomic.Int64
 	work := func(w *worker) {
 		for i := next.Add(1) - 1; i < int64(len(jobs)); i = next.Add(1) - 1 {
-			w.runJob(jobs[i], steps, discard)
+			if jobs[i] != ahead {
+				w.runJob(jobs[i], steps, discard)
+			}
 		}
 	}
 	var others sync.WaitGroup
-	for i := 1; i < min(m.options.Workers, len(jobs)/jobsPerWorker); i++ {
-		w := m.worker(i)
-		others.Go(func() { work(w) })
+	startOthers := func() {
+		for i := 1; i < workers; i++ {
+			w := m.worker(i)
+			others.Go(func() { work(w) })
+		}
 	}
-	work(m.worker(0))
+	first := m.worker(0)
+	if ahead != nil && ahead.function.Read != nil {
+		ahead.onBuilt = startOthers // Reading it takes more than one core.
+	} else {
+		startOthers()
+	}
+	if ahead != nil {
+		first.runJob(ahead, steps, discard)
+	}
+	work(first)
 	others.Wait()
 
 	for _, j := range jobs {
@@ -199,6 +218,23 @@ func (m *Manager) runJobs(jobs []*job, steps []Step, discard bool) error {
 		}
 	}
 	return nil
+}
+
+// dominant returns the job that is most of the work, or nil.
+func dominant(jobs []*job) (largest *job) {
+	most, total := 0, 0
+	for _, j := range jobs {
+		if j.function == nil {
+			continue
+		}
+		if total += j.function.Size; j.function.Size > most {
+			largest, most = j, j.function.Size
+		}
+	}
+	if 2*most <= total {
+		return nil
+	}
+	return largest
 }
 
 // worker is the memory of one goroutine.
@@ -216,7 +252,9 @@ func (w *worker) runJob(j *job, steps []Step, discard bool) {
 			w.arena.Lend(body)
 			defer w.arena.Reclaim(body)
 		}
-		j.err = w.observe(j, j.op, "build", false, f.fill)
+		if j.err = w.observe(j, j.op, "build", false, f.fill); j.onBuilt != nil {
+			j.onBuilt()
+		}
 	}
 	public := len(steps)
 	for public > 0 && !publishes(steps[public-1]) {

@@ -44,8 +44,12 @@ func TestCalleesPublishFirst(t *testing.T) {
 	for i := 99; i >= 0; i-- {
 		want = append(want, fmt.Sprint("read f", i), fmt.Sprint("publish f", i))
 	}
-	require.NoError(t, passes.NewManager(passes.Options{Workers: 8}, passes.Nested{Steps: []passes.Step{read, publish}}).Run(chain(t, 100)))
-	assert.Equal(t, want, events)
+	for _, workers := range []int{1, 2, 8} {
+		unit := chain(t, 100)
+		events, unit.Functions[40].Size = nil, workers%8 // It then goes ahead of its turn.
+		require.NoError(t, passes.NewManager(passes.Options{Workers: workers}, passes.Nested{Steps: []passes.Step{read, publish}}).Run(unit))
+		assert.Equal(t, want, events)
+	}
 }
 
 func TestAFailedCalleeHoldsNothingUp(t *testing.T) {

@@ -41,7 +41,7 @@ type Result struct {
 // Allocator allocates one function at a time, and reuses its memory.
 type Allocator struct {
 	// ByBlock keeps no value in a register from one block to the next, but for the arguments of edges.
-	// The code is slower, and is made in about half the time.
+	// The code is slower, and takes a third less time to make.
 	ByBlock bool
 
 	machine *asm.Machine

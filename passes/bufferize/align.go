@@ -8,7 +8,7 @@ import (
 
 // Align starts each large allocation on a cache line, since a vector that lies across two takes two accesses.
 var Align = passes.BodyPass("align-buffers", "start large allocations on a cache line", func(_ *struct{}, body *ir.Region) {
-	if body.Arena().MayHoldTrait(ir.OnlyAllocates) {
+	if body.Arena().MayHoldOp(memref.AllocDef, memref.AllocaDef) {
 		alignIn(body, false)
 	}
 })

@@ -20,6 +20,9 @@ type rotator struct {
 }
 
 func (r *rotator) run(body *ir.Region) {
+	if !body.Arena().MayHoldOp(scf.WhileDef) {
+		return
+	}
 	r.loops = r.loops[:0]
 	body.Walk(func(op *ir.Op) {
 		if loop, ok := ir.Is[scf.WhileOp](op); ok && isWorthRotating(loop) {

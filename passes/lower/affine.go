@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"sync"
+
 	"slices"
 
 	"github.com/ksc/ksc/dialects/affine"
@@ -19,7 +21,15 @@ var Affine = &passes.Pass{
 	Summary: "lower the affine dialect to scf, memref, vector and arith",
 	Lowers:  []*ir.Dialect{affine.Dialect},
 	Creates: []*ir.Dialect{scf.Dialect, memref.Dialect, vector.Dialect, arith.Dialect},
-	New:     func() passes.Runner { return rewrite.NewConverter(nil, affineRules()...).Run },
+	New: func() passes.Runner {
+		converter := sync.OnceValue(func() *rewrite.Converter { return rewrite.NewConverter(nil, affineRules()...) })
+		return func(op *ir.Op) error {
+			if !op.Regions()[0].Arena().MayHold(affine.Dialect) {
+				return nil
+			}
+			return converter().Run(op)
+		}
+	},
 }
 
 // ExpandIndexOps is the part of [Affine] that joins and splits indices.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unsafe"
 
 	"github.com/ksc/ksc/ir"
 )
@@ -43,10 +44,10 @@ func readAll(name string, f *os.File) (*ir.Source, error) {
 	const smallestPiece, largestPiece = 4 << 10, 4 << 20
 	var pieces []string
 	for total, size := int64(0), info.Size()+smallestPiece; max(total, info.Size()) <= ir.MaxSourceSize; size = min(2*size, largestPiece) {
-		var piece strings.Builder
-		piece.Grow(int(size))
-		n, err := io.CopyN(&piece, f, size)
-		if total, pieces = total+n, append(pieces, piece.String()); errors.Is(err, io.EOF) {
+		piece := make([]byte, size)
+		n, err := io.ReadFull(f, piece)
+		total, pieces = total+int64(n), append(pieces, unsafe.String(&piece[0], n)) // Nothing else has the bytes.
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return ir.NewSource(name, strings.Join(pieces, "")), nil
 		} else if err != nil {
 			return nil, err
@@ -83,7 +84,7 @@ func writeWhole(path string, mode fs.FileMode, write func(io.Writer) error) (err
 	}
 	temporary := filepath.Join(filepath.Dir(target), fmt.Sprintf(".ksc%x", rand.Uint64()))
 	if err = writeFile(temporary, os.O_CREATE|os.O_EXCL, mode, write); err == nil {
-		err = os.Rename(temporary, target)
+		err = replaceFile(target, temporary)
 	}
 	if err != nil {
 		os.Remove(temporary)

@@ -110,7 +110,7 @@ func compile(args []string, in *inputs, extensions []ksc.Extension) error {
 		c.options.HasLibraryFunction = jit.HasLibraryFunction
 	}
 	if c.action == startREPL {
-		heap.Tune(0)
+		heap.Tune(0, heap.Kaleidoscope)
 		return c.inMemory(func(options jit.Options) error { return repl(options, in) })
 	}
 	return c.processFiles(in)
@@ -125,7 +125,11 @@ func (c *command) processFiles(in *inputs) (err error) {
 		}
 		sources[i], size = source, size+len(source.Text)
 	}
-	heap.Tune(size)
+	if filepath.Ext(c.inputs[0]) == ".mlir" {
+		heap.Tune(size, heap.MLIR)
+	} else {
+		heap.Tune(size, heap.Kaleidoscope)
+	}
 	switch {
 	case c.action == runProgram:
 		return c.inMemory(func(options jit.Options) error {

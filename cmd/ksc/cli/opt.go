@@ -30,6 +30,6 @@ func opt(args []string, in *inputs, extensions []ksc.Extension) error {
 	if err != nil {
 		return err
 	}
-	heap.Tune(len(source.Text))
+	heap.Tune(len(source.Text), heap.MLIR)
 	return writeWhole(c.Output, 0o666, func(w io.Writer) error { return c.Run(w, source) })
 }

@@ -32,6 +32,6 @@ func translate(args []string, in *inputs) error {
 	if err != nil {
 		return err
 	}
-	heap.Tune(len(source.Text))
+	heap.Tune(len(source.Text), heap.MLIR)
 	return writeWhole(*output, 0o666, func(w io.Writer) error { return ksc.Translate(w, source) })
 }

@@ -7,23 +7,29 @@ import (
 	"unsafe"
 )
 
-// Tune prepares for an input, which will make little garbage. The collector is
+// The bytes of heap that each byte of a function's source takes, in each language.
+const (
+	Kaleidoscope = 200
+	MLIR         = 32
+)
+
+// Tune prepares for an input in one of those languages, which will make little garbage. The collector is
 // off until the heap is large for that input, as one huge function is all in use at once.
 // Most compilations end before that, and the rest then collect as usual.
-func Tune(inputSize int) {
+func Tune(inputSize, heapPerInput int) {
 	const (
 		largeHeap    = 256 << 20
 		hugeHeap     = 1 << 30
 		mostPerInput = 1000
 		largeInput   = 32 << 10
-		heapPerInput = 200 // In bytes for each byte, until memory starts to be reused.
+		leastSize    = 2 << 20
 		reuseStart   = 36 << 20
 	)
 	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(-1)
 	limit = min(limit, fitAddressSpace())
 	if inputSize >= largeInput {
 		// Page faults would take half of the time. Another core can take them in advance.
-		size := min(inputSize*heapPerInput, reuseStart)
+		size := min(leastSize+inputSize*heapPerInput, reuseStart)
 		spare := int(min(2*int64(size), limit/8))
 		start := grow(size + spare)
 		runtime.GC()
@@ -70,7 +76,9 @@ func growStack(i int) byte {
 
 // This prepares the memory that even the smallest job will take, before the dialects are declared.
 func init() {
-	const ownPages, smallestJob = 40 << 10, 1 << 20
-	go populate(grow(ownPages)+ownPages, smallestJob)
+	const ownPages, dialects, smallestJob = 40 << 10, 512 << 10, 1 << 20
+	start := grow(ownPages) + ownPages
+	go populate(start+dialects, smallestJob)
+	populate(start, dialects) // Another thread would come too late for these.
 	growStack(0)
 }
