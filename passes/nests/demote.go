@@ -47,7 +47,10 @@ func (s *shaper) demoteLoop(loop scf.ForOp, owners band) bool {
 		}
 		h, store := s.borrowHome(loop, result, owners)
 		if store == nil {
-			if h.array = newHome(loop, result.Type(), owners); h.array == nil {
+			around, ok := surveyOf(loop.Parent())
+			if !ok {
+				return false
+			} else if h.array = newArray(owners, result.Type(), around.accesses, len(owners)); h.array == nil {
 				return false
 			}
 			for _, owner := range owners {
@@ -139,11 +142,10 @@ func comesBefore(x, y *ir.Op) bool {
 	return x != nil
 }
 
-// newHome allocates an array round the owners, with an element for each of their passes, or returns nil.
-// The nest must have some array with as many, so that its need for memory stays in proportion.
-func newHome(loop scf.ForOp, element ir.Type, owners band) *ir.Value {
-	found, ok := surveyOf(loop.Parent())
-	if !ok || !owners.isRectangular() || !slices.ContainsFunc(found.accesses, func(a access) bool { return a.movesWithAll(owners) }) {
+// newArray allocates an array round some loops, with an element for each of their passes, or returns nil. One
+// of their accesses must move with the first few of them, so that the need for memory stays in proportion.
+func newArray(owners band, element ir.Type, accesses []access, few int) *ir.Value {
+	if !owners.isRectangular() || !slices.ContainsFunc(accesses, func(a access) bool { return a.movesWithAll(owners[:few]) }) {
 		return nil
 	}
 	var b ir.Builder

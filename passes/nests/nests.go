@@ -3,6 +3,7 @@
 // It takes nests apart, and then puts them together in a better way:
 //
 //   - raise.go makes a linalg.generic of a statement that is a contraction, for the generator of kernels.
+//     What its loops carry goes to memory first (demote.go), and scratch rows are multiplied (privatize.go).
 //   - reorder.go gives a statement a nest of its own (distribute.go), if it wants another loop innermost
 //     (interchange.go), or if its rows can then go side by side.
 //   - merge.go makes one nest of neighbours that are alike, and blocks.go has others take turns at a few rows,
@@ -17,6 +18,7 @@ package nests
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
@@ -81,7 +83,8 @@ type shaper struct {
 	caches  caches
 	remarks *passes.Remarks
 	cloner  ir.Cloner
-	pending []scf.ForOp // The loops that the present step has yet to see, last first.
+	loops   []scf.ForOp // The plain ones of the function, last first.
+	pending []scf.ForOp // Those that the present step has yet to see.
 
 	// While mayAssume is set, arrays that a test could show to be apart are taken to be so, and hasAssumed records it.
 	// A change that rests on that is not made. Its loop is listed in blocked instead.
@@ -93,10 +96,16 @@ func (t transformation) pass(machine passes.Machine, sizes caches, remarks *pass
 	return &passes.Pass{Name: t.name, Summary: t.summary, New: func() passes.Runner {
 		s := &shaper{machine: machine, caches: sizes, remarks: remarks}
 		simplify, hoist, merge := scalar.Canonicalize().New(), loops.Hoist.New(), scalar.CSE.New()
-		tidy := func(function *ir.Op) error { return errors.Join(simplify(function), hoist(function), merge(function)) }
+		tidy := func(function *ir.Op) error {
+			defer s.listLoops(function.Regions()[0])
+			return errors.Join(simplify(function), hoist(function), merge(function))
+		}
 		return func(function *ir.Op) (err error) {
 			body := function.Regions()[0]
-			if body.Entry() == nil || !body.Arena().MayHoldOp(scf.ForDef) || !body.Arena().MayHoldOp(memref.StoreDef, memref.LoadDef) || !s.hasWork(body, t.isEarly) {
+			if body.Entry() == nil || !body.Arena().MayHoldOp(scf.ForDef) || !body.Arena().MayHoldOp(memref.StoreDef, memref.LoadDef) {
+				return nil
+			}
+			if s.listLoops(body); !s.hasWork(t.isEarly) {
 				return nil
 			}
 			if t.isEarly {
@@ -112,26 +121,15 @@ func (t transformation) pass(machine passes.Machine, sizes caches, remarks *pass
 	}}
 }
 
-// hasWork reports whether a function has two loops that only compute, load and store, or else one that may be a contraction.
-func (s *shaper) hasWork(body *ir.Region, onlyContractions bool) bool {
-	found := 0
-	s.pending = s.pending[:0]
-	s.findLoops(body)
-	for _, loop := range s.pending {
-		loads, ok := loadsInLeaf(loop)
-		switch isNested := loop.Parent().Def() == scf.ForDef; {
-		case !ok:
-		case onlyContractions:
-			if isNested && loads > 1 && mayContract(loop) {
-				return true
-			}
-		case isNested, found > 0:
-			return true
-		default:
-			found++
+// hasWork reports whether some loop only computes, loads and stores, or else whether one looks like a contraction.
+func (s *shaper) hasWork(onlyContractions bool) bool {
+	return slices.ContainsFunc(s.loops, func(loop scf.ForOp) bool {
+		if onlyContractions {
+			return len(contractingBands(loop)) > 0
 		}
-	}
-	return false
+		_, ok := loadsInLeaf(loop)
+		return ok
+	})
 }
 
 // loadsInLeaf is a quick look at a loop. It is not ok if the loop holds another, or has no access, or has some other effect.
@@ -155,8 +153,7 @@ func loadsInLeaf(loop scf.ForOp) (loads int, ok bool) {
 func (s *shaper) apply(step step, body *ir.Region) (changed bool) {
 	s.blocked = s.blocked[:0]
 	for _, s.mayAssume = range [...]bool{true, false} {
-		s.pending = s.pending[:0]
-		s.findLoops(body)
+		s.pending = append(s.pending[:0], s.loops...)
 		// A step adds the loops that it makes. Few need another.
 		for left := 16 * len(s.pending); left > 0 && len(s.pending) > 0; left-- {
 			loop := s.pending[len(s.pending)-1]
@@ -171,6 +168,7 @@ func (s *shaper) apply(step step, body *ir.Region) (changed bool) {
 			changed = s.version(loop) || changed
 		}
 		s.blocked = s.blocked[:0]
+		s.listLoops(body)
 	}
 	return changed
 }
@@ -182,6 +180,12 @@ const rareAttr, fittedAttr = "ksc.rare", "ksc.fitted"
 func isMarked(op *ir.Op, name string) bool { return op.DiscardableAttrs().Get(name) != nil }
 
 func mark(op *ir.Op, name string) { op.SetAttr(name, ir.UnitAttr{}) }
+
+func (s *shaper) listLoops(body *ir.Region) {
+	s.pending = s.pending[:0]
+	s.findLoops(body)
+	s.loops = append(s.loops[:0], s.pending...)
+}
 
 // findLoops adds the loops in a region to those that are pending, so that each comes before those in it and after it.
 func (s *shaper) findLoops(r *ir.Region) {

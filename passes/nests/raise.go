@@ -31,14 +31,9 @@ func mayContract(loop scf.ForOp) bool {
 
 // raise makes a linalg.generic of an innermost loop and as many of those around it as it can, if they use each element many times.
 func (s *shaper) raise(loop scf.ForOp) bool {
-	if loads, ok := loadsInLeaf(loop); !ok || loads < 2 || !mayContract(loop) {
-		return false
-	}
-	found, ok := surveyOf(loop.Op)
 	loc := loop.Loc()
-	for b := bandTo(loop); ok && len(b) > 1; b = b[1:] {
-		if len(b[0].Results()) == 0 && b.isRectangular() && reusesAll(b, found.accesses) &&
-			s.try(b, func(b band) bool { return s.makePerfect(b) && s.toGeneric(b) }) {
+	for _, b := range contractingBands(loop) {
+		if b.isRectangular() && s.try(b, func(b band) bool { s.privatize(b); return s.makePerfect(b) && s.toGeneric(b) }) {
 			s.remarks.Addf(loc, "taken for a contraction of %d loops", len(b))
 			return true
 		} else if s.hasAssumed { // With a test, the longer band may do.
@@ -46,6 +41,20 @@ func (s *shaper) raise(loop scf.ForOp) bool {
 		}
 	}
 	return false
+}
+
+// contractingBands returns those that end in a loop and look like a contraction, the longest first.
+func contractingBands(loop scf.ForOp) (bands []band) {
+	if loads, ok := loadsInLeaf(loop); !ok || loads < 2 || loop.Parent().Def() != scf.ForDef || !mayContract(loop) {
+		return nil
+	}
+	found, ok := surveyOf(loop.Op)
+	for b := bandTo(loop); ok && len(b) > 1; b = b[1:] {
+		if len(b[0].Results()) == 0 && reusesAll(b, found.accesses) {
+			bands = append(bands, b)
+		}
+	}
+	return bands
 }
 
 // reusesAll reports whether a band is large, each of its loops moves some load, and each element is loaded several times.

@@ -111,7 +111,11 @@ func mayUpdate(op *ir.Op) bool {
 func (f *fuser) visit(op *ir.Op, mayCopy bool) *ir.Op {
 	producer, ok := linalg.AsStructured(op)
 	if !ok || !isFusible(producer) {
-		return op.Prev()
+		previous := op.Prev()
+		if isReshape(op) && !op.IsUsed() { // It would count as a reader.
+			op.Erase()
+		}
+		return previous
 	}
 	if producer = f.passReshape(producer); producer.Result().IsUsed() {
 		f.sink(producer, mayCopy)

@@ -159,7 +159,7 @@ func chainOnTensors(p *program) []*ir.Value {
 }
 
 func TestRewritesOnTensorsKeepMeaning(t *testing.T) {
-	for _, pass := range []*passes.Pass{structured.FuseElementwise, scalar.Canonicalize()} {
+	for _, pass := range []*passes.Pass{structured.FuseElementwise, structured.FuseProducers(nil), scalar.Canonicalize()} {
 		before, after := 0, 0
 		for seed := range uint64(200) {
 			text := buildProgram(seed, true, chainOnTensors)

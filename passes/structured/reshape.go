@@ -13,7 +13,7 @@ import (
 // giving the one that has fewer loops more of them. It returns the producer as it then is.
 func (f *fuser) passReshape(producer linalg.StructuredOp) linalg.StructuredOp {
 	use := producer.Result().OnlyUse()
-	if use == nil || use.Op().Def() != tensor.ExpandShapeDef && use.Op().Def() != tensor.CollapseShapeDef {
+	if use == nil || !isReshape(use.Op()) {
 		return producer
 	}
 	reshape := use.Op()
@@ -46,6 +46,10 @@ func (f *fuser) passReshape(producer linalg.StructuredOp) linalg.StructuredOp {
 	reshape.ReplaceWith(expanded.Result())
 	producer.Erase()
 	return expanded
+}
+
+func isReshape(op *ir.Op) bool {
+	return op.Def() == tensor.ExpandShapeDef || op.Def() == tensor.CollapseShapeDef
 }
 
 // expand builds an op that does what another does, in the same order, with one operand in the finer shape of a model.
