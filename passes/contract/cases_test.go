@@ -142,6 +142,8 @@ func TestPlans(t *testing.T) {
 	)
 	for _, c := range []struct{ op, a, b, c, want string }{
 		{"linalg.matmul", "25x1501", "1501x403", "25x403", "in blocks for the cache, with packing"},
+		{"linalg.matmul", "25x701", "701x203", "25x203", "in blocks for the cache\n"},
+		{"linalg.matmul", "515x10", "10x1024", "515x1024", "with packing"},
 		{"linalg.matmul", "5x701", "701x403", "5x403", "in blocks for the cache"},
 		{transposedRight, "200x701", "205x701", "200x205", "in blocks for the cache, with packing"},
 		{transposedRight, "40x7", "45x7", "40x45", "made a kernel"},

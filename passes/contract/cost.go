@@ -65,7 +65,7 @@ func (p *planner) workOf(movingDown, packed arraySet) (w work) {
 		case !byVector:
 			*w.broadcasts.at(byRow, false)++
 			size, stride := p.bytesOf(1<<t.array), p.reductions[len(p.reductions)-1].strides[t.array].Static
-			if (stride == ir.Dynamic || stride > 16*cacheLine/size) && p.elements(p.arrays[t.array]) > float64(blockBytes(p.machine)/size) {
+			if (stride == ir.Dynamic || stride > 16*cacheLine/size) && p.elements(p.arrays[t.array]) > float64(p.blockBytes()/size) {
 				w.misses++
 			}
 		case p.columns.strides[t.array] != one && !packed.has(t.array):

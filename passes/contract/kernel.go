@@ -108,18 +108,6 @@ type block struct {
 	panels         panels
 }
 
-// blockSizes returns how many columns a block has, and how many steps of the outermost reduction.
-func (k *kernel) blockSizes() (columns, steps extent) {
-	width := memref.Known(k.width())
-	if !k.isBlocked {
-		return k.Mul(k.ceilDiv(k.columns.size, width), width), k.reductions[0].size
-	}
-	room := blockBytes(k.machine) / k.bytesOf(k.shared)
-	steps = k.evenShare(k.reductions[0].size, k.div(memref.Known(k.deepest), k.pointsIn(one)))
-	tiles := k.evenShare(k.ceilDiv(k.columns.size, width), k.div(memref.Known(room/k.width()), k.pointsIn(steps)))
-	return k.Mul(tiles, width), steps
-}
-
 // pointsIn returns how often the reductions run the body in some steps of the outermost.
 func (k *kernel) pointsIn(steps extent) extent {
 	for _, l := range k.reductions[1:] {
@@ -175,7 +163,6 @@ func (k *kernel) sweep(from place, loops []*loop, last span, isParallel bool, bo
 
 func (k *kernel) blocks() {
 	// Threads share the rows of a block, and so its panels, unless there are enough blocks to go round.
-	const plenty = 8
 	moving, reusing := k.outerLoops()
 	width, steps := k.blockSizes()
 	across, deep := upTo(k.columns.size, width), upTo(k.reductions[0].size, steps)
@@ -184,7 +171,7 @@ func (k *kernel) blocks() {
 	}
 	strips := runs(reusing) * k.height.guess / float64(k.rows)
 	count := runs(moving) * float64(max(across.count(), 1))
-	sharesBlocks := runs(moving) >= plenty || count > strips || slices.ContainsFunc(moving, (*loop).isDynamic)
+	sharesBlocks := runs(moving) >= plenty || count > strips || k.splitsColumns && count > 1 || slices.ContainsFunc(moving, (*loop).isDynamic)
 	k.sweep(k.origins, moving, across, sharesBlocks, func(at place, column extent) {
 		b := block{columns: k.part(across, column, memref.Known(k.width()))}
 		buffers, packs := k.panelBuffers(width, steps)

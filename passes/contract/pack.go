@@ -32,11 +32,7 @@ func (k *kernel) panelBuffers(columns, steps extent) (buffers []*ir.Value, packs
 		}
 		length := k.Mul(columns, k.pointsIn(steps))
 		if k.mayNotPack {
-			footprint := k.Mul(k.reductions[0].size, k.reductions[0].strides[i])
-			packs = k.compare(arith.IntSGT, footprint, memref.Known(nearBytes(k.machine)/k.bytesOf(k.packed)))
-			if !k.machine.HasMasks {
-				packs = arith.OrI(k.b, packs, k.compare(arith.IntNE, k.dynamic(arith.AndI, k.columns.size, memref.Known(k.lanes-1)), zero))
-			}
+			packs = k.readsBadly(i)
 			length = memref.ExtentOf(arith.Select(k.b, packs, k.Value(length), k.Value(one)))
 		}
 		buffers[i] = k.allocate(i, length)

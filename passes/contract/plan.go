@@ -31,6 +31,8 @@ type plan struct {
 	mayNotPack bool
 	// isBlocked says that the shared arrays may be too large for the cache, and prefetches that the result may be.
 	isBlocked, prefetches bool
+	// splitsColumns gives each thread blocks of its own to pack.
+	splitsColumns bool
 	// deepest is about how many points of the reductions a block may have.
 	deepest int64
 	cycles  float64
@@ -68,15 +70,7 @@ const (
 	// mostTurnedLanes bounds the code that transposes a square.
 	mostTurnedLanes = 16
 	cacheLine       = 64
-	// leastReuse is how many rows pay for packing.
-	leastReuse = 24
 )
-
-// blockBytes returns how much stays in the second cache, with room for what passes through. Processors with wider vectors have more.
-func blockBytes(machine passes.Machine) int64 { return int64(max(machine.VectorBytes, 32)) << 13 }
-
-// nearBytes returns the size of an array that is as quick to read where it is as when it is packed.
-func nearBytes(machine passes.Machine) int64 { return blockBytes(machine) / 8 }
 
 // A liberty is a way to read an input whose columns are not adjacent, without a transposed copy.
 type liberty uint8
@@ -183,7 +177,7 @@ func (p *planner) bestTile(down *loop) plan {
 		choices = append(choices, p.workOf((moving|p.reductions[0].moves())&^p.columns.moves()|1<<result, 0))
 		choices[1].lag = lag
 	} else if best.isBlocked {
-		best.deepest = p.depthOf(best, choices[0])
+		best.deepest = p.depthOf(&best, choices[0])
 	}
 	widest, others, least := int64(mostVectors), runs(p.parallel)/height/p.columns.guess, math.Inf(1)
 	if p.columns.isDynamic() {
@@ -206,44 +200,6 @@ func (p *planner) bestTile(down *loop) plan {
 	}
 	best.cycles += least
 	return best
-}
-
-// planCache decides what to do with the shared arrays, and adds what that costs.
-func (p *planner) planCache(to *plan, movingDown arraySet) {
-	to.shared = p.formula.reads() & p.columns.moves() &^ movingDown
-	isStatic := !p.columns.isDynamic() && !slices.ContainsFunc(p.reductions, (*loop).isDynamic)
-	bytes := runs(p.reductions) * p.columns.guess * float64(p.bytesOf(to.shared))
-	to.isBlocked = to.shared != 0 && (!isStatic || bytes > float64(blockBytes(p.machine)))
-	to.prefetches = to.isBlocked && (!isStatic || runs(p.parallel)*float64(p.bytesOf(1<<result)) > float64(2*blockBytes(p.machine)))
-	reuse := runs(slices.DeleteFunc(slices.Clone(p.parallel), func(l *loop) bool { return l.moves()&to.shared != 0 }))
-	isRagged := p.columns.size.Static%p.lanes != 0
-	for i := range p.arrays {
-		isPanel := !isRagged && p.columns.size.Static <= mostLooseVectors*p.lanes && p.reductions[len(p.reductions)-1].strides[i] == p.columns.size
-		isAwkward := !isStatic || p.columns.strides[i] != one || bytes > float64(nearBytes(p.machine)) && !isPanel || isRagged && !p.machine.HasMaskedAccess
-		cost := 2.0
-		if p.turned.has(i) {
-			cost += turnCost
-		} else if !to.shared.has(i) || reuse < leastReuse || !isAwkward {
-			continue
-		}
-		to.packed |= 1 << i
-		to.mayNotPack = !isStatic && to.shared == 1<<i && len(p.reductions) == 1 && p.columns.strides[i] == one
-		to.cycles += runs(p.parallel) / reuse / p.columns.guess * (allocCost + cost*runs(p.reductions)*math.Ceil(p.columns.guess/float64(p.lanes)))
-	}
-}
-
-// depthOf returns how many points of the reductions suit a block. A deeper one passes over the result
-// less often, and a wider one over the other inputs.
-func (p *planner) depthOf(blocked plan, w work) int64 {
-	// Rows that are far apart are each a stream for the prefetcher, and may all fall in the same sets of a cache.
-	const leastWidth, mostFarRows = 192, 256
-	switch last := len(p.reductions) - 1; {
-	case blocked.packed == 0 && blocked.down != none && last == 0:
-		return int64(p.machine.VectorBytes) / 2
-	case w.misses > 0:
-		return mostFarRows
-	}
-	return blockBytes(p.machine) / p.bytesOf(blocked.shared) / leastWidth
 }
 
 // bytesOf returns the size of one element of each of some arrays.

@@ -275,7 +275,7 @@ func (s *step) vector(term int, row, i int64) *ir.Value {
 		*made = t.apply(s.b, s.vectorOf(t.value.Type()), operands)
 	case s.packed.has(t.array):
 		lanes := memref.Known(s.lanes)
-		if s.mayNotPack && s.machine.HasMasks {
+		if s.mayNotPack && s.masksLoads(s.bytesOf(s.packed)) {
 			lanes = s.lanesIn(s.panel, i)
 		}
 		*made = s.load(s.block.panels.arrays[t.array], s.plus(s.inPanel, i*s.lanes), lanes)
