@@ -216,6 +216,7 @@ func TestPassesCanBeCheckedOnSharedLoops(t *testing.T) {
 	var output strings.Builder
 	options := ksc.Options{CheckPasses: true, Remarks: new(passes.Remarks)}
 	require.NoError(t, jit.Run(t.Context(), jit.Options{Options: options, Output: &output}, ksc.Text("p.mlir", `
+		memref.global @bound : memref<index> = dense<17>
 		func.func @sum(%n: index) -> index attributes {no_inline} {
 			%c1 = arith.constant 1 : index
 			%c3 = arith.constant 3 : index
@@ -229,7 +230,8 @@ func TestPassesCanBeCheckedOnSharedLoops(t *testing.T) {
 			return %sum : index
 		}
 		func.func @main() {
-			%n = arith.constant 17 : index
+			%bound = memref.get_global @bound : memref<index>
+			%n = memref.load %bound[] : memref<index>
 			%sum = func.call @sum(%n) : (index) -> index
 			vector.print %sum : index
 			return

@@ -35,7 +35,7 @@ const obey = `func.func @obey(%a: memref<?xi64>) {
     case 1 { %no = arith.cmpi eq, %n, %c0 : index  cf.assert %no, "told to"  scf.yield }
     case 2 { %q = arith.ceildivui %n, %c0 : index  memref.store %x, %a[%q] : memref<?xi64>  scf.yield }
     case 3 { %big = arith.muli %far, %far : index  %s = memref.alloca(%big) : memref<?xindex>  %t = memref.load %s[%i] : memref<?xindex>  memref.store %x, %a[%t] : memref<?xi64>  scf.yield }
-    case 4 { %huge = arith.constant 0x100000000000000 : index  memref.store %x, %a[%huge] : memref<?xi64>  scf.yield }
+    case 4 { %huge = arith.constant 0x4000000000000 : index  memref.store %x, %a[%huge] : memref<?xi64>  scf.yield }
     case 5 {
       scf.while : () -> () { %yes = arith.cmpi ne, %n, %c0 : index  scf.condition(%yes) } do { scf.yield }
       scf.yield

@@ -45,7 +45,7 @@ func (p *planner) run(body *ir.Region) {
 		return
 	}
 	var top loop
-	top.survey(body, 1, p.callees)
+	top.survey(body, 0, p.callees) // Only the work inside loops counts.
 	p.chooseAmong(top.inner, 0)
 	for _, grid := range p.grids {
 		switch verdict, isJudged := p.verdicts[grid]; {

@@ -88,7 +88,7 @@ func (l *loop) mostInPass() float64 {
 }
 
 func (l *loop) add(op *ir.Op, often float64) {
-	if op.Has(ir.Terminator) || op.Has(ir.ConstantLike) {
+	if often == 0 || op.Has(ir.Terminator) || op.Has(ir.ConstantLike) {
 		return
 	}
 	v, weight := op.Result(), 1.0
