@@ -114,8 +114,12 @@ func (b *Buffer) Mark() { b.marks = push(b.marks, b.here()) }
 func (b *Buffer) Marks() []uint32 { return b.marked }
 
 func (b *Buffer) resolveMarks() {
-	b.marked = slices.Grow(b.marked[:0], len(b.marks))
-	for _, p := range b.marks {
-		b.marked = append(b.marked, uint32(b.address(p)))
+	b.marked = slices.Grow(b.marked[:0], len(b.marks))[:len(b.marks)]
+	marked, gaps, growth := b.marked, int32(0), int32(0)
+	for i, p := range b.marks {
+		if p.gaps != gaps { // Marks are in order, and most follow the same gap as the one before.
+			gaps, growth = p.gaps, b.address(p)-p.offset
+		}
+		marked[i] = uint32(p.offset + growth)
 	}
 }

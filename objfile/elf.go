@@ -3,6 +3,7 @@ package objfile
 import (
 	"debug/elf"
 	"encoding/binary"
+	"sync"
 
 	"github.com/ksc/ksc/asm"
 )
@@ -34,6 +35,7 @@ type elfSection struct {
 	index uint32
 	// fill appends the contents to an empty slice that lies over the section.
 	fill func([]byte) []byte
+	data []byte // The contents, if there is no fill.
 }
 
 func newELFFile(im *Image) *elfFile {
@@ -51,7 +53,7 @@ func (f *elfFile) add(name string, typ elf.SectionType, flags elf.SectionFlag, e
 // addBytes adds a section whose contents are already known.
 func (f *elfFile) addBytes(name string, typ elf.SectionType, flags elf.SectionFlag, align uint64, data []byte) *elfSection {
 	s := f.add(name, typ, flags, Extent{uint64(len(data)), align})
-	s.fill = func(b []byte) []byte { return append(b, data...) }
+	s.data = data
 	return s
 }
 
@@ -116,11 +118,19 @@ func (f *elfFile) finish(header elf.Header64, progs []elf.Prog64) ([]byte, error
 	header.Ident[elf.EI_VERSION] = byte(elf.EV_CURRENT)
 
 	out := make([]byte, header.Shoff+uint64(len(headers))*elfSectionSize)
+	var copying sync.WaitGroup
 	for _, s := range f.sections {
-		if s.fill != nil {
+		const worthACore = 256 << 10
+		switch {
+		case s.fill != nil:
 			s.fill(out[s.Off : s.Off : s.Off+s.Size])
+		case len(s.data) >= worthACore:
+			copying.Go(func() { copy(out[s.Off:], s.data) })
+		case s.data != nil:
+			copy(out[s.Off:], s.data)
 		}
 	}
+	copying.Wait()
 	if len(progs) > 0 {
 		header.Phoff, header.Phentsize, header.Phnum = elfHeaderSize, elfProgSize, uint16(len(progs))
 	}

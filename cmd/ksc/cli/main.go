@@ -125,11 +125,7 @@ func (c *command) processFiles(in *inputs) (err error) {
 		}
 		sources[i], size = source, size+len(source.Text)
 	}
-	if filepath.Ext(c.inputs[0]) == ".mlir" {
-		heap.Tune(size, heap.MLIR)
-	} else {
-		heap.Tune(size, heap.Kaleidoscope)
-	}
+	heap.Tune(size, c.appetite())
 	switch {
 	case c.action == runProgram:
 		return c.inMemory(func(options jit.Options) error {
@@ -147,6 +143,17 @@ func (c *command) processFiles(in *inputs) (err error) {
 		err = errors.Join(err, c.build(stem(c.inputs[i])+".o", source))
 	}
 	return err
+}
+
+// appetite is a guess, from the name of the first input.
+func (c *command) appetite() heap.Appetite {
+	switch {
+	case filepath.Ext(c.inputs[0]) == ".mlir":
+		return heap.MLIR
+	case c.options.Debug:
+		return heap.KaleidoscopeWithDebug
+	}
+	return heap.Kaleidoscope
 }
 
 func (c *command) build(output string, sources ...ksc.Input) error {

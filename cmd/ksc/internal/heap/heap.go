@@ -7,16 +7,20 @@ import (
 	"unsafe"
 )
 
-// The bytes of heap that each byte of a function's source takes, in each language.
-const (
-	Kaleidoscope = 200
-	MLIR         = 32
+// Appetite is how many bytes of heap each byte of a source takes: while its function is in hand, and to the end.
+type Appetite struct{ working, kept int }
+
+// The appetites.
+var (
+	Kaleidoscope          = Appetite{200, 26}
+	KaleidoscopeWithDebug = Appetite{230, 44}
+	MLIR                  = Appetite{32, 4}
 )
 
-// Tune prepares for an input in one of those languages, which will make little garbage. The collector is
+// Tune prepares for an input, which will make little garbage. The collector is
 // off until the heap is large for that input, as one huge function is all in use at once.
 // Most compilations end before that, and the rest then collect as usual.
-func Tune(inputSize, heapPerInput int) {
+func Tune(inputSize int, appetite Appetite) {
 	const (
 		largeHeap    = 256 << 20
 		hugeHeap     = 1 << 30
@@ -29,8 +33,9 @@ func Tune(inputSize, heapPerInput int) {
 	limit = min(limit, fitAddressSpace())
 	if inputSize >= largeInput {
 		// Page faults would take half of the time. Another core can take them in advance.
-		size := min(leastSize+inputSize*heapPerInput, reuseStart)
-		spare := int(min(2*int64(size), limit/8))
+		working := min(leastSize+inputSize*appetite.working, reuseStart)
+		size := max(working, int(min(int64(inputSize)*int64(appetite.kept), largeHeap/2, limit/8)))
+		spare := int(min(2*int64(working), limit/8))
 		start := grow(size + spare)
 		runtime.GC()
 		go populateLarge(start, uintptr(size), uintptr(spare))
