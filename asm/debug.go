@@ -6,6 +6,8 @@ import "slices"
 // All its offsets are from the function's first instruction.
 type Debug struct {
 	Lines []Line // In order of offset; the first is at zero.
+	// OtherFiles holds those besides the function's own that its lines are in.
+	OtherFiles []string
 	// Scopes is a tree in preorder. Its root is the function itself.
 	Scopes []Scope
 }
@@ -13,9 +15,17 @@ type Debug struct {
 // PositionAt returns the position of the code at an offset. A nil Debug knows none.
 func (d *Debug) PositionAt(offset uint32) (at Position) {
 	for i := 0; d != nil && i < len(d.Lines) && d.Lines[i].Offset <= offset; i++ {
-		at = d.Lines[i].Position
+		at = d.PositionOf(d.Lines[i])
 	}
 	return at
+}
+
+// PositionOf returns the position of one of the lines.
+func (d *Debug) PositionOf(l Line) Position {
+	if l.File == 0 {
+		return Position{d.Scopes[0].Routine.File, l.Line, l.Column}
+	}
+	return Position{d.OtherFiles[l.File-1], l.Line, l.Column}
 }
 
 // Position is a place in the source. Line 0 is no place in particular.
@@ -24,10 +34,11 @@ type Position struct {
 	Line, Column uint32
 }
 
-// Line gives the position of the code from Offset up to the next Line.
+// Line gives the position of the code from Offset up to the next Line. There is one for most instructions.
 type Line struct {
-	Position
-	Offset uint32
+	Offset, Line, Column uint32
+	// File is zero for the function's own, and else counts [Debug.OtherFiles] from 1.
+	File uint32
 	// Statement marks a good place to stop for this line, and PrologueEnd the one
 	// for the function.
 	Statement, PrologueEnd bool

@@ -192,7 +192,7 @@ func (u *unit) write(file string, members []int) {
 	info.close(contents)
 }
 
-// listFiles numbers the unit's own file and then the others that its scopes and variables name. It returns how many rows their lines make.
+// listFiles numbers the unit's own file and then the others that its functions name. It returns how many rows their lines make.
 func (u *unit) listFiles(own string, members []int) (rows int) {
 	u.files.index(own)
 	note := func(p *asm.Position) {
@@ -203,6 +203,9 @@ func (u *unit) listFiles(own string, members []int) (rows int) {
 	for _, i := range members {
 		d := u.functions[i].Debug
 		rows += len(d.Lines)
+		for _, name := range d.OtherFiles {
+			u.files.index(name)
+		}
 		for i := range d.Scopes {
 			s := &d.Scopes[i]
 			if s.Routine != nil {

@@ -1,6 +1,10 @@
 package dwarf
 
-import "github.com/ksc/ksc/asm"
+import (
+	"encoding/binary"
+
+	"github.com/ksc/ksc/asm"
+)
 
 // The opcodes of a line program. Delve has them only in a package that imports net.
 const (
@@ -21,19 +25,6 @@ const (
 const lineBase, lineRange = -5, 14
 
 func (u *unit) lineTable(members []int) {
-	// The header comes first, but lists the files that the program names.
-	own, files := u.files.keys[0], table[string]{}
-	for _, name := range u.files.keys {
-		files.index(name)
-	}
-	for _, i := range members {
-		lines := u.functions[i].Debug.Lines
-		for i := range lines {
-			if lines[i].File != own {
-				files.index(lines[i].File)
-			}
-		}
-	}
 	b := &u.line
 	contents := b.open()
 	b.u16(version)
@@ -42,58 +33,50 @@ func (u *unit) lineTable(members []int) {
 	b.bytes(instructionSize, opsPerInstruction, startsAsStatement, lineBase&0xff, lineRange, firstSpecial)
 	b.bytes(0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1) // How many operands each standard opcode has.
 	b.bytes(0)                                  // No directories.
-	for _, name := range files.keys {
+	for _, name := range u.files.keys {
 		b.text(name)
 		b.bytes(0, 0, 0) // Its directory, time and size.
 	}
 	b.bytes(0)
 	b.close(header)
 	for _, i := range members {
-		u.lineSequence(i, &files)
+		u.lineSequence(i)
 	}
 	b.close(contents)
 }
 
-func (u *unit) lineSequence(function int, files *table[string]) {
+func (u *unit) lineSequence(function int) {
 	b, f := &u.line, u.functions[function]
 	b.bytes(lineExtended, 1+addressSize, extendedSetAddress)
 	b.address(function, 0)
-	last := &asm.Line{Position: asm.Position{File: files.keys[0], Line: 1}, Statement: true}
-	for i := range f.Debug.Lines {
-		row := &f.Debug.Lines[i]
+	data, last := b.data, asm.Line{Line: 1, Statement: true}
+	for _, row := range f.Debug.Lines {
 		if row.File != last.File {
-			b.bytes(lineSetFile)
-			b.unsigned(uint32(files.index(row.File)) + 1)
+			data = binary.AppendUvarint(append(data, lineSetFile), uint64(u.file(f.Debug.PositionOf(row).File)))
 		}
 		if row.Column != last.Column {
-			b.bytes(lineSetColumn)
-			b.unsigned(row.Column)
+			data = binary.AppendUvarint(append(data, lineSetColumn), uint64(row.Column))
 		}
 		if row.Statement != last.Statement {
-			b.bytes(lineNegateStmt)
+			data = append(data, lineNegateStmt)
 		}
 		if row.PrologueEnd {
-			b.bytes(linePrologueEnd)
+			data = append(data, linePrologueEnd)
 		}
-		b.addRow(row.Offset-last.Offset, int64(row.Line)-int64(last.Line))
-		last = row
+		bytes, lines := row.Offset-last.Offset, int64(row.Line)-int64(last.Line)
+		if lines < lineBase || lines >= lineBase+lineRange {
+			b.data = append(data, lineAdvanceLine)
+			b.signed(lines)
+			data, lines = b.data, 0
+		}
+		special := uint32(lines - lineBase + firstSpecial)
+		if bytes > (0xff-special)/lineRange {
+			data, bytes = binary.AppendUvarint(append(data, lineAdvancePC), uint64(bytes)), 0
+		}
+		data, last = append(data, byte(special+bytes*lineRange)), row
 	}
+	b.data = data
 	b.bytes(lineAdvancePC)
 	b.unsigned(f.CodeSize - last.Offset)
 	b.bytes(lineExtended, 1, extendedEndSequence)
-}
-
-func (b *buffer) addRow(bytes uint32, lines int64) {
-	if lines < lineBase || lines >= lineBase+lineRange {
-		b.bytes(lineAdvanceLine)
-		b.signed(lines)
-		lines = 0
-	}
-	special := uint32(lines - lineBase + firstSpecial)
-	if bytes > (0xff-special)/lineRange {
-		b.bytes(lineAdvancePC)
-		b.unsigned(bytes)
-		bytes = 0
-	}
-	b.bytes(byte(special + bytes*lineRange))
 }

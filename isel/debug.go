@@ -25,9 +25,11 @@ type debugger struct {
 	passed          []passing
 	query           regalloc.Query
 
-	lines      []asm.Line // The functions so far have what comes before it.
-	spareLines int
-	order      []int32
+	lines       []asm.Line // The functions so far have what comes before it.
+	otherFiles  []string
+	fileNumbers map[string]int32
+	spareLines  int
+	order       []int32
 }
 
 // A step is an op that has code. Step 0 is the prologue.
@@ -101,7 +103,7 @@ func (d *debugger) addStep(op *ir.Op, lastPos int32) {
 // describe returns the debug information of sym, which was encoded from f.
 func (d *debugger) describe(sym *asm.Symbol, f *asm.Func, allocator *regalloc.Allocator) *asm.Debug {
 	body := asm.Range{Start: d.findLines(), End: sym.CodeSize}
-	debug := &asm.Debug{Lines: slices.Clip(d.lines), Scopes: d.tree.flatten(sym.CodeSize)}
+	debug := &asm.Debug{Lines: slices.Clip(d.lines), OtherFiles: d.otherFiles, Scopes: d.tree.flatten(sym.CodeSize)}
 	if d.lines = d.lines[len(d.lines):]; len(d.variables) > 0 {
 		d.findExtents(f)
 		d.locateVariables(allocator, debug.Scopes, body)
@@ -138,7 +140,8 @@ func (d *debugger) findLines() (bodyOffset uint32) {
 		d.lines = make([]asm.Line, 0, len(d.steps)+d.spareLines)
 		d.spareLines = min(2*d.spareLines+len(d.steps), mostSpare)
 	}
-	d.lines = append(d.lines, asm.Line{Position: d.steps[0].position(), Statement: true})
+	d.lines = append(d.lines, asm.Line{Line: d.steps[0].line, Column: d.steps[0].column, Statement: true})
+	d.otherFiles, d.fileNumbers = nil, emptied(d.fileNumbers)
 	last, stated, inPrologue, landing := &d.steps[0], &d.steps[0], true, false
 	marks := d.buffer.Marks()
 	for i := range d.placer.placed {
@@ -169,7 +172,10 @@ func (d *debugger) findLines() (bodyOffset uint32) {
 				d.lines = d.lines[:0]
 			}
 			if offset == 0 || isStatement || s.place != last.place {
-				d.lines = append(d.lines, asm.Line{Position: s.position(), Offset: offset, Statement: isStatement, PrologueEnd: inPrologue})
+				d.lines = append(d.lines, asm.Line{Offset: offset, Line: s.line, Column: s.column, Statement: isStatement, PrologueEnd: inPrologue})
+				if s.source != d.steps[0].source {
+					d.lines[len(d.lines)-1].File = d.fileNumber(s.source.Name)
+				}
 			}
 			if s.scope != d.tree.current {
 				d.tree.enter(s.scope, offset)
@@ -179,4 +185,13 @@ func (d *debugger) findLines() (bodyOffset uint32) {
 		marks = marks[len(b.code):]
 	}
 	return bodyOffset
+}
+
+// fileNumber returns an [asm.Line.File].
+func (d *debugger) fileNumber(name string) uint32 {
+	if name != d.tree.scopes[0].source.Loc.Source().Name && d.fileNumbers[name] == 0 {
+		d.otherFiles = append(d.otherFiles, name)
+		d.fileNumbers[name] = int32(len(d.otherFiles))
+	}
+	return uint32(d.fileNumbers[name])
 }

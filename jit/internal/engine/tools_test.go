@@ -98,7 +98,7 @@ func TestOnlyLiveCodeIsDescribed(t *testing.T) {
 		f := at.Returning("f", asm.Global, 1)
 		position := asm.Position{File: "f.ks", Line: 1}
 		f.Debug = &asm.Debug{
-			Lines:  []asm.Line{{Position: position}},
+			Lines:  []asm.Line{{Line: position.Line, Column: position.Column}},
 			Scopes: []asm.Scope{{Routine: &asm.Routine{Name: "f", Position: position}, Ranges: []asm.Range{{End: f.CodeSize}}}},
 		}
 		e.load(f)

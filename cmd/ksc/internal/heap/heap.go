@@ -13,7 +13,7 @@ type Appetite struct{ working, kept int }
 // The appetites.
 var (
 	Kaleidoscope          = Appetite{200, 26}
-	KaleidoscopeWithDebug = Appetite{230, 44}
+	KaleidoscopeWithDebug = Appetite{230, 42}
 	MLIR                  = Appetite{32, 4}
 )
 
