@@ -24,8 +24,8 @@ type member struct {
 	lag    int64 // How many passes it must stay behind the first.
 }
 
-// farthest bounds how many ops are passed in search of a member.
-const farthest = 64
+// These bound what is passed in search of a member.
+const farthest, mostLeftAccesses = 64, 12
 
 func (s *shaper) groupOf(first scf.ForOp) (_ *group, ok bool) {
 	found, ok := surveyOf(first.Op)
@@ -34,7 +34,7 @@ func (s *shaper) groupOf(first scf.ForOp) (_ *group, ok bool) {
 
 // gather offers each loop that could come up to the members, until it is told to stop.
 func (g *group) gather(offer func(member) (joins, goesOn bool)) {
-	for op := g.members[0].Next(); !op.Has(ir.Terminator) && len(g.lifted)+len(g.left) < farthest; op = op.Next() {
+	for op := g.members[0].Next(); !op.Has(ir.Terminator) && len(g.lifted)+len(g.left) < farthest && len(g.leftAccesses) <= mostLeftAccesses; op = op.Next() {
 		found, ok := surveyOf(op)
 		if op.Def() == memref.DeallocDef {
 			g.left = append(g.left, op)

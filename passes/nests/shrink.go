@@ -66,7 +66,7 @@ func (g *group) ownsRows(array *ir.Value) bool {
 	_, isAllocated := ir.DefinedBy[memref.AllocOp](whole)
 	return isAllocated && isFreedOrIs(array, func(op *ir.Op) bool {
 		a, ok := memref.AccessOf(op)
-		return ok && slices.ContainsFunc(g.members, func(m member) bool { return a.Place()[1].Value() == m.Counter() })
+		return ok && a.Array() == array && slices.ContainsFunc(g.members, func(m member) bool { return a.Place()[1].Value() == m.Counter() })
 	})
 }
 

@@ -51,6 +51,7 @@ func lowerToLoops(root *ir.Op, style loopStyle) error {
 		ops = linalgOps(body)
 	}
 	f, hadIndices := function{entry: body.Entry()}, slices.ContainsFunc(ops, func(op *ir.Op) bool { return op.Def() == linalg.IndexDef })
+	f.findRows(ops)
 	// Inner ops go first, as an outer one may be erased with all that it holds.
 	for _, op := range slices.Backward(ops) {
 		if structured, ok := linalg.AsStructured(op); ok && !structured.OnTensors() {
@@ -92,6 +93,24 @@ type function struct {
 	entry     *ir.Block
 	constants map[int64]*ir.Value
 	roles     ir.AffineRoles
+	hasRows   map[*ir.Value]bool // The arrays that some op reduces along their last dimension.
+}
+
+func (f *function) findRows(ops []*ir.Op) {
+	for _, op := range ops {
+		structured, ok := linalg.AsStructured(op)
+		if !ok {
+			continue
+		}
+		if loops := structured.Iterators(); len(loops) > 1 && loops[0] == linalg.Parallel && loops[len(loops)-1] != linalg.Parallel {
+			if f.hasRows == nil {
+				f.hasRows = map[*ir.Value]bool{}
+			}
+			for _, input := range ir.ValuesOf(structured.Inputs()) {
+				f.hasRows[input] = true
+			}
+		}
+	}
 }
 
 func (f *function) constant(n int64) *ir.Value {

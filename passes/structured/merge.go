@@ -3,6 +3,7 @@ package structured
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/linalg"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
 )
@@ -10,9 +11,15 @@ import (
 // mergeLoops makes one loop of neighbours that, in every operand, either walk through adjoining
 // memory together or play no part. The points keep their order, and there is less code with fewer subscripts.
 func (n *nest) mergeLoops() {
-	isCounted := make([]bool, len(n.loops))
+	isKept := make([]bool, len(n.loops))
 	for _, index := range n.op.IndexOps() {
-		isCounted[index.Dim()] = true
+		isKept[index.Dim()] = true
+	}
+	// Long rows stay if another op goes by them, so that the two nests can take turns.
+	const longRow = 128
+	if last := len(n.loops) - 1; last > 0 && n.loops[last].static >= longRow &&
+		slices.ContainsFunc(n.operands, func(a access) bool { return n.hasRows[a.array] }) && !slices.Contains(n.op.Iterators(), linalg.Reduction) {
+		isKept[last] = true
 	}
 	views := make([]flatView, len(n.operands))
 	for i := range views {
@@ -26,7 +33,7 @@ func (n *nest) mergeLoops() {
 		if n.loops[inner].static == 1 {
 			continue
 		}
-		if outer >= 0 && !isCounted[outer] && !isCounted[inner] {
+		if outer >= 0 && !isKept[outer] && !isKept[inner] {
 			n.merge(views, outer, inner)
 		}
 		outer = inner
