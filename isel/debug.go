@@ -13,7 +13,8 @@ import (
 // machine code it changes just the Loc of each instruction, to an index into steps.
 type debugger struct {
 	*Selector
-	steps []step
+	steps      []step
+	lastOrigin scopeOrigin // That of the last step.
 	// The first step, and instruction, at which the parameters are in place.
 	bodyStart uint32
 	bodyPos   int32
@@ -44,7 +45,7 @@ type step struct {
 func (d *debugger) survey() {
 	d.tree.reset(d.fn.Loc().Scope())
 	d.steps = append(slices.Grow(d.steps[:0], len(d.Func.Insts)+1), step{place: placeOf(d.fn.Loc())})
-	d.bodyStart, d.bodyPos = 1, 0
+	d.bodyStart, d.bodyPos, d.lastOrigin = 1, 0, scopeOrigin{source: d.fn.Loc().Scope()}
 	d.variables, d.variableIndex = d.variables[:0], emptied(d.variableIndex)
 	clear(d.recentVariables[:])
 	d.query.Assignments, d.query.Number, d.passed = d.query.Assignments[:0], d.convention.DWARFNumber, d.passed[:0]
@@ -60,7 +61,7 @@ func (d *debugger) survey() {
 	}
 	for _, b := range d.orderer.order {
 		for op := b.First(); op != nil; op = op.Next() {
-			if d.isAbsorbedReturn(op, pos) {
+			if op.Def() == llvm.ReturnDef && d.isAbsorbed(op, pos) {
 				break
 			}
 			for binding := range op.Bindings() {
@@ -79,22 +80,21 @@ func (d *debugger) survey() {
 	d.bindParameters()
 }
 
-// isAbsorbedReturn reports whether op is a return that a tail call has left without code.
-func (d *debugger) isAbsorbedReturn(op *ir.Op, pos int32) bool {
-	return op.Def() == llvm.ReturnDef && uint32(pos) == d.Func.Blocks[d.blocks[op.Block().ID()]].Insts.End
+// isAbsorbed reports whether a tail call has left a return without code.
+func (d *debugger) isAbsorbed(op *ir.Op, pos int32) bool {
+	return uint32(pos) == d.Func.Blocks[d.blocks[op.Block().ID()]].Insts.End
 }
 
 // addStep gives an op that has no location that of the step before.
 func (d *debugger) addStep(op *ir.Op, lastPos int32) {
 	n := len(d.steps)
-	d.steps = append(d.steps, step{})
-	s, last := &d.steps[n], &d.steps[n-1]
-	if loc := op.Loc(); loc.Scope() != nil {
-		s.place, s.scope = placeOf(loc), d.tree.of(loc)
-	} else if call, ok := visible(loc); ok {
-		s.place, s.scope = placeOf(call), d.tree.of(call)
-	} else {
-		s.place, s.scope = last.place, last.scope
+	d.steps = append(d.steps, d.steps[n-1])
+	s, loc := &d.steps[n], op.Loc()
+	if caller, _ := loc.Caller(); d.lastOrigin == (scopeOrigin{loc.Scope(), caller}) && loc.Source() == s.source {
+		s.line, s.column = uint32(loc.Line()), uint32(loc.Column())
+	} else if loc, ok := visible(loc); ok {
+		caller, _ = loc.Caller()
+		s.place, s.scope, d.lastOrigin = placeOf(loc), d.tree.of(loc), scopeOrigin{loc.Scope(), caller}
 	}
 	s.returns, s.joins = op.Def() == llvm.ReturnDef, op.Def() == llvm.BrDef && !d.orderer.isLoopHead(op.Successors()[0].Target())
 	d.tree.scopes[s.scope].until = lastPos
@@ -143,14 +143,14 @@ func (d *debugger) findLines() (bodyOffset uint32) {
 	d.lines = append(d.lines, asm.Line{Line: d.steps[0].line, Column: d.steps[0].column, Statement: true})
 	d.otherFiles, d.fileNumbers = nil, emptied(d.fileNumbers)
 	last, stated, inPrologue, landing := &d.steps[0], &d.steps[0], true, false
-	marks := d.buffer.Marks()
+	marks, steps := d.buffer.Marks(), d.steps
 	for i := range d.placer.placed {
 		b := &d.placer.placed[i]
 		isEdge := int(b.id) >= len(d.Func.Blocks) || b.code[0].Op == enterOp
 		landing = landing || !isEdge && !inPrologue
 		for i := range b.code {
 			n, offset := b.code[i].Loc, marks[i]
-			s := &d.steps[n]
+			s := &steps[n]
 			if s == last && !landing || offset == marks[i+1] || inPrologue && n < d.bodyStart {
 				continue
 			}
@@ -172,9 +172,11 @@ func (d *debugger) findLines() (bodyOffset uint32) {
 				d.lines = d.lines[:0]
 			}
 			if offset == 0 || isStatement || s.place != last.place {
-				d.lines = append(d.lines, asm.Line{Offset: offset, Line: s.line, Column: s.column, Statement: isStatement, PrologueEnd: inPrologue})
-				if s.source != d.steps[0].source {
-					d.lines[len(d.lines)-1].File = d.fileNumber(s.source.Name)
+				d.lines = append(d.lines, asm.Line{})
+				row := &d.lines[len(d.lines)-1] // To copy a row just after filling it in would stall.
+				row.Offset, row.Line, row.Column, row.Statement, row.PrologueEnd = offset, s.line, s.column, isStatement, inPrologue
+				if s.source != steps[0].source {
+					row.File = d.fileNumber(s.source.Name)
 				}
 			}
 			if s.scope != d.tree.current {
