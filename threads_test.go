@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/macho"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -202,6 +203,22 @@ func TestSharedLoopsAreTheSameCodeOnAnyNumberOfCoresAndWithDebugInformation(t *t
 	}
 	assert.Contains(t, listings[0].String(), "ksc.loop.main.1")
 	assert.Equal(t, listings[0].String(), listings[1].String())
+}
+
+// Vectors can divide the counter only in lanes of 32 bits.
+func TestASharedLoopStillKnowsTheRangeOfItsCounter(t *testing.T) {
+	options := wideVectors
+	options.Remarks = new(passes.Remarks)
+	require.NoError(t, ksc.Emit(io.Discard, ksc.LLVMDialect, options, ksc.Text("p.mlir", `func.func @f(%a: memref<4000000xi32>) {
+		%c7 = arith.constant 7 : index
+		affine.for %i = 0 to 4000000 {
+			%q = arith.divsi %i, %c7 : index
+			%x = arith.index_cast %q : index to i32
+			affine.store %x, %a[%i] : memref<4000000xi32>
+		}
+		return
+	}`)))
+	assert.Regexp(t, "remark: shared among threads .* remark: vectorised", fmt.Sprint(options.Remarks.Take()))
 }
 
 func TestEmittedCodeWithSharedLoopsStandsAlone(t *testing.T) {

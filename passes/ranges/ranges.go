@@ -22,6 +22,7 @@ type optimizer struct {
 
 func (o *optimizer) run(body *ir.Region) {
 	o.reset(body)
+	var inner []*ir.Region // Such as those of loops that threads share.
 	for block := body.Entry(); block != nil; block = block.Next() {
 		for op := block.First(); op != nil; {
 			next := op.Next()
@@ -32,11 +33,18 @@ func (o *optimizer) run(body *ir.Region) {
 				o.extend(op)
 			case arith.AndIDef, arith.OrIDef, arith.SelectDef:
 				o.mergeTests(op)
+			default:
+				if !op.Has(ir.Isolated) && op.Has(ir.AutomaticAllocationScope) && !op.Has(ir.SingleBlock) {
+					inner = append(inner, op.Regions()...)
+				}
 			}
 			op = next
 		}
 	}
 	o.forget(0)
+	for _, r := range inner {
+		o.run(r)
+	}
 }
 
 func (o *optimizer) replace(op *ir.Op, v *ir.Value) {

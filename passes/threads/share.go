@@ -61,6 +61,9 @@ func share(nest []scf.ForOp, grain int64, width *ir.Value, apart []depend.Pair, 
 	l.MoveBefore(yield.Op)
 	c.Before(l.Op)
 	lower, upper := c.counterAt(rangeOf(l), chunk.Args()[0]), c.counterAt(rangeOf(l), chunk.Args()[1])
+	if !l.UnsignedCmp() { // This changes nothing, but later passes can still see what range the counter has.
+		lower, upper = c.apply(arith.MaxSIDef, lower, l.LowerBound()), c.apply(arith.MinSIDef, upper, l.UpperBound())
+	}
 	l.SetOperand(0, lower)
 	l.SetOperand(1, upper)
 	for i, r := range reductions {
