@@ -44,7 +44,7 @@ func (o Options) lowerTensors(unit *passes.Unit, options passes.Options) error {
 // fuseTensors returns the passes that do away with tensors before they get buffers. Inlining brings more ops
 // together, and lets the buffers of a function that a loop calls be allocated once, in front of that loop.
 func (o Options) fuseTensors(unit *passes.Unit) passes.Step {
-	library := inline.Library{KeepsRecursion: true}
+	var library inline.Library
 	library.Survey(unit)
 	// Others are better inlined once they are simplified.
 	publish := onlyWhere(library.Publish(), func(op *ir.Op) bool { return !o.Small && isOnTensors(op) })

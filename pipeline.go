@@ -8,7 +8,6 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
-	"github.com/ksc/ksc/ir/rewrite"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
@@ -68,9 +67,9 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 			outline,
 		)
 	}
-	patterns := []rewrite.Pattern{scf.IfToSelect(), fastmath.Reciprocals()}
-	var reshape, enlarge []passes.Step
-	if library.KeepsRecursion = options.Small; !options.Small {
+	patterns := append(arith.Narrowing(), scf.IfToSelect(), fastmath.Reciprocals())
+	var reshape, enlarge, copies []passes.Step
+	if !options.Small {
 		patterns = append(patterns, loops.Count(), loops.Unroll(options.Remarks))
 		patterns = append(patterns, elementary.Simplifications()...)
 		reshape = append(reshape, nests.Reshape(machine, options.Remarks))
@@ -80,19 +79,16 @@ func pipeline(options Options, withArrays bool, machine passes.Machine, library 
 		if options.Target.orDefault().OS == objfile.Linux {
 			enlarge = append(enlarge, elementary.Powers(machine, nil))
 		}
-	}
-	patterns = append(patterns, arith.Narrowing()...)
-	canonicalize, copies := scalar.Canonicalize(patterns...), []passes.Step(nil)
-	if !options.Small {
 		enlarge = append(enlarge, loops.Streamline)
-		copies = append(copies, loops.Duplicate(canonicalize, promoteArrays, loops.Hoist, scalar.CSE, memory.Forward))
+		tidy := []*passes.Pass{scalar.Canonicalize(patterns...), promoteArrays, loops.Hoist, scalar.CSE, memory.Forward}
+		copies = append(copies, library.Recursion(tidy...), loops.Duplicate(tidy...))
 	}
 	return slices.Concat(first, []passes.Step{
 		// Structured control flow.
 		scalar.SROA,
 		scalar.Mem2Reg,   // Early, so that all the rest see values, not memory.
 		library.Inline(), // Callees are simplified already; what follows fits them to their calls.
-		canonicalize,
+		scalar.Canonicalize(patterns...),
 		loops.FromRecursion,
 		promoteArrays,
 		scalar.DeadCode,

@@ -31,6 +31,8 @@ type Convention struct {
 	// Packed is Apple's rule: a named argument on the stack takes only its own size, and
 	// the others of a variadic call each take a word there even if registers are left.
 	Packed bool
+	// Remainder is where a division leaves one, if anywhere.
+	Remainder asm.Reg
 }
 
 const (

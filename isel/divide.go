@@ -13,8 +13,8 @@ func isRemainder(op *ir.Op) bool { return op.Def() == llvm.SRemDef || op.Def() =
 
 func isSigned(op *ir.Op) bool { return op.Def() == llvm.SDivDef || op.Def() == llvm.SRemDef }
 
-// A pairing has a remainder give the quotient that a later op is for.
-type pairing struct{ remainder, quotient *ir.Op }
+// A pairing has a division or a remainder give the result of a later op too, which is the other of the two.
+type pairing struct{ first, second *ir.Op }
 
 // partner returns the op shortly before a division or a remainder that is the other, of the same operands.
 func (s *Selector) partner(op *ir.Op) *ir.Op {
@@ -38,15 +38,23 @@ func (s *Selector) selectDivide(op *ir.Op) {
 
 	var quotient asm.Reg
 	switch partner := s.partner(op); {
-	case s.pairing.remainder == op:
-		s.Define(s.pairing.quotient, s.divide(op, signed, false))
-		quotient, s.pairing = s.Reg(s.pairing.quotient.Result()), pairing{}
-	case partner != nil && !byMask && isRemainder(op):
-		quotient = s.Reg(partner.Result())
-	case partner != nil && !byMask && s.pairing.remainder == nil:
+	case s.pairing.first == op:
+		division := s.pairing.second
+		if s.pairing = (pairing{}); !isRemainder(op) {
+			division, op = op, division
+		}
+		s.Define(division, s.divide(op, signed, false))
+		if left := s.convention.Remainder; left != asm.NoReg && (!known || divisor <= 1) {
+			s.Copy(s.Reg(op.Result()), left)
+			return
+		}
+		quotient = s.Reg(division.Result())
+	case partner != nil && !byMask && s.pairing.first == nil && (!known || !isRemainder(op)):
 		s.pairing = pairing{partner, op}
 		s.Reg(partner.Result())
 		return
+	case partner != nil && !byMask && isRemainder(op):
+		quotient = s.Reg(partner.Result())
 	default:
 		s.Define(op, s.divide(op, signed, isRemainder(op)))
 		return

@@ -111,7 +111,11 @@ func (s *Selector) AtWidth(v *ir.Value, signed bool) asm.Reg {
 // Comparison returns the icmp or fcmp that gives v, if the current op may as well repeat it.
 func (s *Selector) Comparison(v *ir.Value) (*ir.Op, bool) {
 	op := v.Op()
-	return op, op != nil && (op.Def() == llvm.ICmpDef || op.Def() == llvm.FCmpDef && (s.Nearby(v) || v.OnlyUse() != nil))
+	if op == nil || op.Def() != llvm.FCmpDef {
+		return op, op != nil && op.Def() == llvm.ICmpDef
+	}
+	_, isWithConstant := s.Bits(op.Operand(1))
+	return op, isWithConstant || s.Nearby(v) || v.OnlyUse() != nil
 }
 
 // Absorbable reports whether the current op may do the work of the one that gives v, at no loss.
@@ -119,9 +123,13 @@ func (s *Selector) Absorbable(v *ir.Value) bool {
 	return v.Op() != nil && v.OnlyUse() != nil && s.Nearby(v)
 }
 
-// inSameLoop reports whether v is computed about as often as the current op, so that its work may be repeated here.
-func (s *Selector) inSameLoop(v *ir.Value) bool {
-	return s.Nearby(v) || !s.Unoptimized && s.orderer.loopOf(v.Block()) == s.orderer.loopOf(s.op.Block())
+// mayRepeat reports whether v is computed at least as often as the current op, so that its work may be done again here.
+func (s *Selector) mayRepeat(v *ir.Value) bool {
+	if s.Nearby(v) || s.Unoptimized {
+		return s.Nearby(v)
+	}
+	there, here := s.orderer.loopOf(v.Block()), s.orderer.loopOf(s.op.Block())
+	return there == here || there != 0 && s.orderer.nodes[there].loop == here
 }
 
 // A Sum is an address: Base + Index*Stride + Offset.
@@ -145,7 +153,7 @@ func (s *Selector) TakeApart(pointer *ir.Value, fits func(Sum) bool) Sum {
 		}
 		next := sum
 		offset := gep.Offset(func(index *ir.Value, stride int64) {
-			ok = ok && next.Index == nil && s.inSameLoop(sum.Base)
+			ok = ok && next.Index == nil && s.mayRepeat(sum.Base)
 			next.Index, next.Stride = index, stride
 		})
 		next.Base, next.Offset = gep.Base(), sum.Offset+offset

@@ -55,6 +55,22 @@ func BodyPass[T any](name, summary string, run func(state *T, body *ir.Region)) 
 	}}
 }
 
+// Sequence returns one runner for some passes, for a pass that needs them only now and then.
+func Sequence(list ...*Pass) Runner {
+	var runners []Runner
+	return func(op *ir.Op) error {
+		for i, pass := range list {
+			if i == len(runners) {
+				runners = append(runners, pass.New())
+			}
+			if err := runners[i](op); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
 // Creating returns the pass with [Pass.Creates] set.
 func (p *Pass) Creating(dialects ...*ir.Dialect) *Pass {
 	copied := *p

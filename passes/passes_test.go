@@ -55,7 +55,7 @@ func TestPasses(t *testing.T) {
 			library.Survey(unit)
 			steps := []passes.Step{pass}
 			if pass.ReadsCallees {
-				steps = append(steps, library.Publish())
+				steps = append(steps, library.Publish(), library.Recursion())
 			}
 			if !pass.OnModule {
 				steps = []passes.Step{passes.Nested{Steps: steps}}

@@ -5,14 +5,32 @@ import (
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
-// Narrowing returns the patterns that work on integers as they were before they were widened.
-// That lets a load join the instruction that uses it, so they are for code that is to be compiled.
+// Narrowing returns the patterns that leave out the bits of integers that make no difference.
+// That also lets a load join the instruction that uses it. They are for code that is to be compiled.
 func Narrowing() []rewrite.Pattern {
 	return []rewrite.Pattern{
 		rewrite.NewPattern("narrow-comparison", narrowComparison),
 		rewrite.SharedPattern[TruncIOp]("narrow-arithmetic", narrowArithmetic),
 		rewrite.SharedPattern[IndexCastOp]("narrow-arithmetic", narrowArithmetic),
+		rewrite.NewPattern("shift-out-term", shiftOutTerm),
 	}
+}
+
+// (x ^ y >> m) >> n = x >> n, if m + n is at least the width. The same holds for an or.
+func shiftOutTerm(r *rewrite.Rewriter, op ShRUIOp) rewrite.Result {
+	mix := op.LHS().Op()
+	n, isConstant := op.RHS().IntConstant()
+	if !isConstant || mix == nil || mix.Def() != XOrIDef && mix.Def() != OrIDef {
+		return rewrite.Decline("it does not shift an xor or an or by a constant")
+	}
+	for i := range 2 {
+		if inner, ok := ir.DefinedBy[ShRUIOp](mix.Operand(i)); ok {
+			if m, ok := inner.RHS().IntConstant(); ok && m.FitsUnsigned(16) && n.FitsUnsigned(16) && m.Unsigned()+n.Unsigned() >= uint64(n.Width()) {
+				return r.Replace(op.Op, ShRUI(&r.Builder, mix.Operand(1-i), op.RHS()))
+			}
+		}
+	}
+	return rewrite.Decline("both terms reach the result")
 }
 
 // widenedFrom returns the scalar of a machine's width that v is an extension of, or nil.

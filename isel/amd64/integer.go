@@ -71,6 +71,9 @@ func (t *target) selectAdd(op *ir.Op) {
 			t.Define(op, x86.I(x86.LEA, size).WithMem(asm.Mem{Kind: asm.MemBase, Base: t.Reg(x), Index: t.Reg(index), Shift: shift}))
 			return
 		}
+		if t.addProduct(op, x, y) {
+			return
+		}
 		x, y = y, x
 	}
 	if _, inMemory := t.FoldableLoad(y); inMemory {
@@ -80,9 +83,29 @@ func (t *target) selectAdd(op *ir.Op) {
 	}
 }
 
+// addProduct selects x + h*(2^n ± 1) as (x ± h) + (h << n), in which h has only two steps to go, as a running hash needs.
+func (t *target) addProduct(op *ir.Op, x, product *ir.Value) bool {
+	mul, ok := t.Absorbed(product, llvm.MulDef)
+	if !ok {
+		return false
+	}
+	factor, ok := t.Bits(mul.Operand(1))
+	size, opcode, power := t.Kind(x).Width(), sum, factor-1
+	if !isel.IsPowerOfTwo(power) {
+		opcode, power = x86.SUB, factor+1
+	}
+	if !ok || !isel.IsPowerOfTwo(power) || factor < 15 {
+		return false
+	}
+	h := t.Reg(mul.Operand(0))
+	rest := t.Fresh(isel.I64, x86.I(opcode, size, out, t.Reg(x), h))
+	t.Define(op, x86.I(sum, size, out, t.Fresh(isel.I64, x86.I(x86.SHLI, size, out, h).WithImm(int64(isel.Log2(power)))), rest))
+	return true
+}
+
 // asAddress returns v as an address with no displacement, folding a product that a lea can make.
 func (t *target) asAddress(v *ir.Value) asm.Mem {
-	if x, shift, ok := t.scaled(v); ok && shift == 1 && t.Nearby(v) {
+	if x, shift, ok := t.multiple(v); ok && shift == 1 && (t.Nearby(v) && v.OnlyUse() != nil || t.onlyOffset(v)) {
 		return asm.Mem{Kind: asm.MemBase, Base: t.Reg(x), Index: t.Reg(x)}
 	}
 	if mul, ok := t.Absorbed(v, llvm.MulDef); ok {
@@ -95,8 +118,28 @@ func (t *target) asAddress(v *ir.Value) asm.Mem {
 
 // scaled matches a product by 2, 4 or 8 that has one use.
 func (t *target) scaled(v *ir.Value) (index *ir.Value, shift uint8, ok bool) {
+	if v.OnlyUse() == nil {
+		return nil, 0, false
+	}
+	return t.multiple(v)
+}
+
+// onlyOffset reports whether v has a few uses that all add a constant, as for the children in a heap.
+func (t *target) onlyOffset(v *ir.Value) bool {
+	const few = 4
+	count := 0
+	for use := range v.Uses() {
+		if count++; count > few || use.Op().Def() != llvm.AddDef || t.foldability(use.Op().Operand(1)) < 2 {
+			return false
+		}
+	}
+	return count > 1
+}
+
+// multiple is scaled for any number of uses.
+func (t *target) multiple(v *ir.Value) (index *ir.Value, shift uint8, ok bool) {
 	op := v.Op()
-	if op == nil || op.Def() != llvm.MulDef && op.Def() != llvm.ShlDef || v.OnlyUse() == nil {
+	if op == nil || op.Def() != llvm.MulDef && op.Def() != llvm.ShlDef {
 		return nil, 0, false
 	}
 	factor, ok := t.Bits(op.Operand(1))
@@ -109,6 +152,8 @@ func (t *target) scaled(v *ir.Value) (index *ir.Value, shift uint8, ok bool) {
 func (t *target) selectSub(op *ir.Op) {
 	if t.Is(op.Operand(0), 0) {
 		t.Define(op, x86.I(x86.NEG, t.Kind(op.Result()).Width(), out, t.Reg(op.Operand(1))))
+	} else if t.Is(op.Operand(0), -1) {
+		t.Define(op, x86.I(x86.NOT, t.Kind(op.Result()).Width(), out, t.Reg(op.Operand(1))))
 	} else if x, n, ok := t.PlusConstant(op.Result()); ok && fitsImmediate(n) {
 		t.Define(op, x86.I(x86.LEA, t.Kind(x).Width()).WithMem(asm.At(t.Reg(x), int32(n))))
 	} else {

@@ -44,6 +44,7 @@ var systemV = isel.Convention{
 	TailPointer:         scratch,
 	DWARFNumber:         dwarfNumber,
 	VectorsOnly:         x86.HighVectorRegs,
+	Remainder:           x86.RDX,
 	LoopAlign:           32,
 }
 

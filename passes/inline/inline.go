@@ -56,9 +56,7 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 			h = history{h.calls + found.history.calls + 1, max(h.depth, found.history.depth+1)}
 		}
 	}
-	if l.finish(name, h); recursive && !l.anySize && !l.KeepsRecursion && isInlinable(body) {
-		in.unrollRecursion(body, function.JumpDef())
-	}
+	l.finish(name, h, recursive)
 }
 
 func appendCalls(calls []site, r *ir.Region, inLoop bool) []site {
@@ -76,28 +74,6 @@ func appendCalls(calls []site, r *ir.Region, inLoop bool) []site {
 		}
 	}
 	return calls
-}
-
-// unrollRecursion inlines a small function into itself, a level at a time, which
-// divides the number of calls that it makes. That pays only if the calls branch out.
-// Tail calls become a loop later, and stay.
-func (in *inliner) unrollRecursion(body *ir.Region, jumpDef *ir.OpDef) {
-	step := measure(body, recursiveSize)
-	if 2*step > recursiveSize {
-		return
-	}
-	original := copyOf(&in.cloner, body)
-	for size := step; ; {
-		in.calls = slices.DeleteFunc(appendCalls(in.calls[:0], body, false), func(call site) bool {
-			return call.callee != body.Op().SymbolName() || call.op.Next().Has(ir.Terminator)
-		})
-		if size += step * len(in.calls); len(in.calls) < 2 || size > recursiveSize {
-			return
-		}
-		for _, call := range slices.Backward(in.calls) {
-			in.expand(call.op, original, jumpDef)
-		}
-	}
 }
 
 // expand replaces a call with a copy of a body, if that can stand there.

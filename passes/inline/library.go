@@ -37,8 +37,6 @@ type Library struct {
 	// ServesSeries says that more units will follow. Otherwise a body is kept only until
 	// its last caller has seen it.
 	ServesSeries bool
-	// KeepsRecursion says that no function is inlined into itself.
-	KeepsRecursion bool
 
 	mu          sync.Mutex
 	bodies      map[string]template
@@ -48,6 +46,7 @@ type Library struct {
 	references  map[string][]string        // By caller.
 	awaited     map[string]int             // By callee: how many references have yet to be inlined or passed over.
 	histories   map[string]history         // Of the functions that have yet to be published.
+	recursive   map[string]bool            // The functions that call themselves, until [Library.Recursion] has seen them.
 	anySize     bool                       // Whether every body up to hugeSize counts as small.
 }
 
@@ -75,7 +74,7 @@ func (l *Library) Survey(unit *passes.Unit) {
 	if l.bodies == nil {
 		l.bodies, l.inlined = map[string]template{}, map[string][]string{}
 		l.inlinedInto, l.limits = map[string]map[string]bool{}, map[string]int{}
-		l.histories = map[string]history{}
+		l.histories, l.recursive = map[string]history{}, map[string]bool{}
 	}
 	l.awaited, l.references = map[string]int{}, map[string][]string{}
 	for _, f := range unit.Functions {
@@ -137,9 +136,12 @@ func (l *Library) borrow(callee, caller string) template {
 }
 
 // finish notes what was inlined into a caller, and drops the bodies that only it was waiting for.
-func (l *Library) finish(caller string, h history) {
+func (l *Library) finish(caller string, h history, isRecursive bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if isRecursive {
+		l.recursive[caller] = true
+	}
 	if h.calls > 0 {
 		l.histories[caller] = h
 	}

@@ -15,10 +15,7 @@ import (
 func Duplicate(tidy ...*passes.Pass) *passes.Pass {
 	return &passes.Pass{Name: "duplicate-blocks", Summary: "unroll short cycles, and copy the tests that an edge decides", New: func() passes.Runner {
 		var c copier
-		runners := []passes.Runner{scalar.Mem2Reg.New()}
-		for _, pass := range tidy {
-			runners = append(runners, pass.New())
-		}
+		tidyUp := passes.Sequence(append([]*passes.Pass{scalar.Mem2Reg}, tidy...)...)
 		return func(op *ir.Op) error {
 			function, ok := op.Typed().(ir.Function)
 			body := op.Regions()[0]
@@ -30,10 +27,8 @@ func Duplicate(tidy ...*passes.Pass) *passes.Pass {
 				if !step(body) {
 					continue
 				}
-				for _, run := range runners {
-					if err := run(op); err != nil {
-						return err
-					}
+				if err := tidyUp(op); err != nil {
+					return err
 				}
 			}
 			return nil
