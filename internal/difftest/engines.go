@@ -31,8 +31,9 @@ func (e Engine) takes(l *language) bool { return e.only == nil || slices.Contain
 
 var interpreter = Engine{Name: "the interpreter", Commands: []string{"ksc run -interpret FILE"}}
 
-// checkPasses names the pass that changes what a program prints.
-var checkPasses = Engine{Name: "-check-passes", Commands: []string{"ksc run -check-passes FILE"}, oneIn: 100}
+// checkPasses names the pass that changes what a program prints. To interpret a program of nests after every pass would take seconds.
+var checkPasses = Engine{Name: "-check-passes", Commands: []string{"ksc run -check-passes FILE"}, oneIn: 100,
+	only: []*language{portableMLIR, anyMLIR, portableArrays, anyArrays, kaleidoscope}}
 
 // Lacking returns the CPUs beyond the first whose code this amd64 machine cannot run.
 func Lacking() (cpus []ksc.CPU) {
