@@ -3,7 +3,6 @@ package ksc
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
@@ -48,9 +47,8 @@ func (c *Compiler) compileOutline(ctx context.Context, outline *ir.Outline, expo
 		if f.Op != body.Function {
 			return nil, ir.ErrOutline
 		}
-		f.References, f.Read = body.Symbols, func() error { return c.options.read(outline, body) }
+		f.References, f.Size, f.Read = body.Symbols, body.Size, func() error { return c.options.read(outline, body) }
 	}
-	guessSizes(unit.Functions[:len(outline.Bodies)])
 	program, err := c.compileUnits(ctx, []*passes.Unit{unit}, nil, export)
 	if err != nil {
 		return nil, err
@@ -58,25 +56,14 @@ func (c *Compiler) compileOutline(ctx context.Context, outline *ir.Outline, expo
 	return program, outline.VerifyRest()
 }
 
-// guessSizes counts the lines from each function of a text to the next.
-func guessSizes(functions []passes.Function) {
-	end := 0
-	if source := functions[len(functions)-1].Op.Loc().Source(); source != nil {
-		end = strings.Count(source.Text, "\n")
-	}
-	for i := range slices.Backward(functions) {
-		start := functions[i].Op.Loc().Line()
-		functions[i].Size, end = max(0, end-start), start
-	}
-}
-
 // read reads a body, and checks that it holds nothing that the unit has not allowed for.
 func (o Options) read(outline *ir.Outline, body *ir.UnreadBody) error {
-	if err := outline.Read(body); err != nil {
+	var found passes.Unit
+	var references []string
+	if err := outline.Read(body, func() { references = found.Note(body.Function) }); err != nil {
 		return err
 	}
-	var found passes.Unit
-	if references := found.Note(body.Function); hasArrays(&found) || threads.HasParallelCall(body.Function) || !slices.Equal(references, body.Symbols) {
+	if hasArrays(&found) || threads.HasParallelCall(body.Function) || !slices.Equal(references, body.Symbols) {
 		return outline.Fail()
 	}
 	if o.Debug {

@@ -130,27 +130,45 @@ func (l *lexer) next() string {
 func (l *lexer) resumeAt(offset int) {
 	l.lastEnd, l.lastLine, l.lastLineStart = offset, l.line, l.lineStart
 	text, start := l.text, offset
-	for ; start < len(text) && text[start] <= ' '; start++ {
-		if text[start] == '\n' {
-			l.line, l.lineStart = l.line+1, start+1
-		} else if text[start] != ' ' {
+	for ; uint(start) < uint(len(text)); start++ {
+		if text[start] == ' ' {
+			continue
+		}
+		if text[start] != '\n' {
 			break
 		}
+		l.line, l.lineStart = l.line+1, start+1
+	}
+	if uint(start) >= uint(len(text)) {
+		l.scanFrom(start)
+		return
 	}
 	// The commonest tokens need no call.
 	kind, end := punctuationToken, start+1
-	switch c := l.byteAt(start); {
-	case byteClasses[c]&alone != 0:
-	case c == '%' && l.has(end, digit):
-		kind, end = valueToken, l.skip(end+1, digit)
-	case byteClasses[c]&wordStart != 0:
-		kind, end = wordToken, l.skip(end, wordPart)
-	default:
-		start = l.skipBlanks(start)
-		kind, end = l.scan(start)
+	if c := text[start]; byteClasses[c]&alone == 0 {
+		rest := wordPart
+		if kind = wordToken; c == '%' && end < len(text) && text[end]-'0' < 10 {
+			kind, rest = valueToken, digit
+		} else if byteClasses[c]&wordStart == 0 {
+			l.scanFrom(start)
+			return
+		}
+		for uint(end) < uint(len(text)) && byteClasses[text[end]]&rest != 0 {
+			end++
+		}
 	}
-	l.token.line, l.token.column, l.token.kind = int32(l.line), int32(start-l.lineStart+1), kind
-	l.token.text, l.end = text[start:end], end
+	l.take(kind, start, end)
+}
+
+func (l *lexer) scanFrom(offset int) {
+	start := l.skipBlanks(offset)
+	kind, end := l.scan(start)
+	l.take(kind, start, end)
+}
+
+func (l *lexer) take(kind tokenKind, start, end int) {
+	l.token.line, l.token.column, l.token.kind, l.end = int32(l.line), int32(start-l.lineStart+1), kind, end
+	l.token.text = l.text[start:end]
 }
 
 func (l *lexer) scan(start int) (kind tokenKind, end int) {

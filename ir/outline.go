@@ -3,6 +3,7 @@ package ir
 import (
 	"errors"
 	"io"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -31,6 +32,8 @@ type UnreadBody struct {
 	Function *Op
 	// Symbols is a guess, from the text alone, at those that the body names.
 	Symbols []string
+	// Size is the length of its text.
+	Size int
 
 	text   *skippedBody
 	isRead bool
@@ -65,7 +68,7 @@ func ParseOutline(source *Source, registry *Registry) *Outline {
 		}
 		block.isUnread = true
 		text.region.insert(block, nil)
-		o.Bodies[i] = UnreadBody{Function: text.region.op, Symbols: text.symbols, text: text}
+		o.Bodies[i] = UnreadBody{Function: text.region.op, Symbols: text.symbols, Size: text.end - text.lexer.end, text: text}
 	}
 	if Verify(o.Module.Op) != nil {
 		return nil
@@ -73,8 +76,9 @@ func ParseOutline(source *Source, registry *Registry) *Outline {
 	return o
 }
 
-// Read reads and verifies a body. Different bodies may be read at the same time.
-func (o *Outline) Read(body *UnreadBody) error {
+// Read reads and verifies a body. Different bodies may be read at the same time. It also calls
+// look, which must change nothing, perhaps on another core and before the body has proved valid.
+func (o *Outline) Read(body *UnreadBody, look func()) error {
 	if o.failed.Load() {
 		return ErrOutline
 	}
@@ -88,7 +92,7 @@ func (o *Outline) Read(body *UnreadBody) error {
 	region := body.text.region
 	region.first, region.last = nil, nil
 	if !r.readAlone(body.text) || len(r.deferred) > 0 ||
-		r.verifier.symbol(region.op) != nil || checkSymbolUsers(r.verifier.symbolUsers, o.symbols) != nil {
+		!r.verify(body, look) || checkSymbolUsers(r.verifier.symbolUsers, o.symbols) != nil {
 		return o.Fail()
 	}
 	o.mu.Lock()
@@ -98,6 +102,31 @@ func (o *Outline) Read(body *UnreadBody) error {
 	}
 	r.growth, o.idle = 0, append(o.idle, r)
 	return nil
+}
+
+// verify leaves it to a second core to check the ops of a huge body against their declarations.
+// The first then relies on what has yet to be checked, so a panic only means that the body is invalid.
+func (r *bodyReader) verify(body *UnreadBody, look func()) (isValid bool) {
+	function := body.text.region.op
+	if r.verifier.trustsDeclarations = body.Size >= halvedSize && runtime.GOMAXPROCS(0) > 1; !r.verifier.trustsDeclarations {
+		look()
+		return r.verifier.symbol(function) == nil
+	}
+	var other sync.WaitGroup
+	areDeclared := false
+	other.Go(func() {
+		defer func() { _ = recover() }()
+		valid, fits := new(validSignatures), true
+		function.WalkAll(func(op *Op) { fits = fits && valid.checkDeclaration(op) == nil })
+		look()
+		areDeclared = fits
+	})
+	defer func() {
+		_ = recover()
+		other.Wait()
+		isValid = isValid && areDeclared
+	}()
+	return r.verifier.symbol(function) == nil
 }
 
 // Fail gives up the outline, so that no more is read, and returns [ErrOutline].
@@ -124,7 +153,7 @@ func (o *Outline) VerifyRest() error {
 // borrow reads a body into an arena for as long as it is in use. It does not use one that is invalid.
 func (o *Outline) borrow(body *UnreadBody, arena *Arena, use func()) {
 	arena.Lend(body.text.region)
-	if o.Read(body) == nil {
+	if o.Read(body, func() {}) == nil {
 		use()
 	}
 	arena.Reclaim(body.text.region)

@@ -16,6 +16,8 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
+var hugeDialects = ir.NewRegistry(arith.Dialect, cf.Dialect, fn.Dialect, scf.Dialect)
+
 // hugeFunction returns one with some lines of the caller's at its start, and others at its end.
 func hugeFunction(early, late string) string {
 	var text strings.Builder
@@ -37,7 +39,7 @@ func hugeFunction(early, late string) string {
 // readOn returns the error, or else the module with its locations, ids and orders of uses.
 func readOn(cores int, text string) string {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
-	module, err := ir.Parse(ir.NewSource("huge.mlir", text), ir.NewRegistry(arith.Dialect, cf.Dialect, fn.Dialect, scf.Dialect))
+	module, err := ir.Parse(ir.NewSource("huge.mlir", text), hugeDialects)
 	if err == nil {
 		err = ir.Verify(module.Op)
 	}
@@ -85,5 +87,20 @@ func TestAHugeBodyIsTheSameOnAnyNumberOfCores(t *testing.T) {
 		alone := readOn(1, text)
 		require.Contains(t, alone, c.want)
 		assert.True(t, alone == readOn(2, text), "with %q and %q", c.early, c.late)
+	}
+}
+
+func TestAHugeBodyIsVerifiedOnTwoCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	for late, isValid := range map[string]bool{
+		"":                              true,
+		"  arith.addf %x, %x : i64":     false,
+		"  arith.extsi %x : i64 to i32": false,
+		`  "arith.extsi"() : () -> ()`:  false,
+		"  %self = arith.addi %self, %self : i64": false,
+	} {
+		outline := ir.ParseOutline(ir.NewSource("huge.mlir", hugeFunction("", late)), hugeDialects)
+		require.NotNil(t, outline)
+		assert.Equal(t, isValid, outline.Read(&outline.Bodies[0], func() {}) == nil, late)
 	}
 }

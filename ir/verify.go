@@ -93,9 +93,10 @@ type verifier struct {
 	root     *Op
 	function *Op // The nearest that holds the op being checked.
 
-	isAfterPass      bool
-	ignoresDominance bool
-	inSymbol         bool // The fault is one that [verifier.symbols] found.
+	isAfterPass        bool
+	ignoresDominance   bool
+	trustsDeclarations bool // Someone else checks the ops against them.
+	inSymbol           bool // The fault is one that [verifier.symbols] found.
 
 	visible     []*Value   // By id, in the arena of the nearest isolated op.
 	shown       []uint32   // The ids that visible holds, oldest first.
@@ -156,12 +157,14 @@ func (v *verifier) op(op *Op, isUnreachable bool) error {
 			}
 		}
 	}
-	const worthRemembering = 64
-	if v.checked++; v.checked == worthRemembering {
-		v.valid = new(validSignatures)
-	}
-	if err := v.valid.checkDeclaration(op); err != nil {
-		return err
+	if !v.trustsDeclarations {
+		const worthRemembering = 64
+		if v.checked++; v.checked == worthRemembering {
+			v.valid = new(validSignatures)
+		}
+		if err := v.valid.checkDeclaration(op); err != nil {
+			return err
+		}
 	}
 	facts := op.def.facts()
 	if facts&verifiesItself != 0 {

@@ -23,7 +23,7 @@ type Function struct {
 	Op *ir.Op
 	// References names the symbols that the body refers to. A name may be repeated.
 	References []string
-	// Size is a guess at how long the body is beside the unit's others, or zero. It only guides the order of work.
+	// Size is about how many bytes of source the body has, or zero. It only guides the order of work.
 	Size int
 	// Build fills in the body, and touches nothing outside it. It is called at most
 	// once, on any goroutine. It is nil if the body is there already.
