@@ -51,23 +51,6 @@ func (o Options) fuseTensors(unit *passes.Unit) passes.Step {
 	return passes.Nested{Steps: []passes.Step{library.Inline(), structured.FuseProducers(o.Remarks), scalar.DeadCode, publish, structured.ReuseInputs}}
 }
 
-// onlyWhere returns a pass that skips the ops that fail a test.
-func onlyWhere(pass *passes.Pass, test func(*ir.Op) bool) *passes.Pass {
-	limited := *pass
-	limited.New = func() passes.Runner {
-		var run passes.Runner
-		return func(op *ir.Op) error {
-			if !test(op) {
-				return nil
-			} else if run == nil {
-				run = pass.New()
-			}
-			return run(op)
-		}
-	}
-	return &limited
-}
-
 // whereRaised limits a pass for arrays to the functions in which some loops have become a linalg op.
 func whereRaised(pass *passes.Pass) *passes.Pass {
 	return onlyWhere(pass, func(op *ir.Op) bool { return op.Regions()[0].Arena().MayHold(linalg.Dialect) })

@@ -70,8 +70,8 @@ func (c *Compiler) manager(withArrays bool) *passes.Manager {
 	if c.managers[withArrays] == nil {
 		target := c.options.Target
 		vectors := backEnds[target.Arch].vectors(c.level)
-		steps := append(pipeline(c.options, withArrays, backEnds[target.Arch].machines[c.level], &c.library, &c.callees, llvm.ConvertForBackEnd),
-			legalize.Pass(target.abi(), vectors, c.declarations), c.generateCode())
+		p := pipeline{c.options, withArrays, backEnds[target.Arch].machines[c.level], &c.library, &c.callees, llvm.ConvertForBackEnd, llvm.ConvertThreadsForBackEnd}
+		steps := append(p.steps(), legalize.Pass(target.abi(), vectors, c.declarations), c.generateCode())
 		c.managers[withArrays] = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
 	}
 	return c.managers[withArrays]

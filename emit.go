@@ -78,7 +78,7 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 		var callees threads.Callees
 		library.Survey(unit)
 		options.surveyCallees(&callees, unit)
-		steps = pipeline(options, hasArrays(unit), backEnds[target.Arch].machines[level], &library, &callees, llvm.ConvertAll)
+		steps = pipeline{options, hasArrays(unit), backEnds[target.Arch].machines[level], &library, &callees, llvm.ConvertAll, llvm.ConvertThreads}.steps()
 		if err := lowerGlobals(unit); err != nil {
 			return err
 		}

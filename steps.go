@@ -1,0 +1,69 @@
+package ksc
+
+import (
+	"errors"
+
+	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/loops"
+	"github.com/ksc/ksc/passes/scalar"
+)
+
+// This file makes the pipeline's steps out of other passes.
+
+func always(steps ...passes.Step) []passes.Step { return steps }
+
+func when(isWanted bool, steps ...passes.Step) []passes.Step {
+	if !isWanted {
+		return nil
+	}
+	return steps
+}
+
+// onlyWhere returns a pass that skips the ops that fail a test.
+func onlyWhere(pass *passes.Pass, test func(*ir.Op) bool) *passes.Pass {
+	limited := *pass
+	limited.New = func() passes.Runner {
+		var run passes.Runner
+		return func(op *ir.Op) error {
+			if !test(op) {
+				return nil
+			} else if run == nil {
+				run = pass.New()
+			}
+			return run(op)
+		}
+	}
+	return &limited
+}
+
+// resumingTasks returns a pass at which each loop that has become a function rejoins the pipeline.
+func resumingTasks(pass *passes.Pass) *passes.Pass {
+	copied := *pass
+	copied.Resumes = llvm.IsTask
+	return &copied
+}
+
+// promoteArrays puts in registers the stack arrays whose indices inlining and unrolling have made constant.
+var promoteArrays = &passes.Pass{Name: "promote-arrays", Summary: "turn small stack arrays into SSA values", New: func() passes.Runner {
+	split, promote := scalar.SROA.New(), scalar.Mem2Reg.New()
+	return func(op *ir.Op) error {
+		if arena := op.Regions()[0].Arena(); !arena.MayHold(memref.Dialect) || !arena.MayHoldTrait(ir.StackAllocates) {
+			return nil
+		}
+		return errors.Join(split(op), promote(op))
+	}
+}}
+
+// shareAddresses hoists and merges the arithmetic that conversion has given each access to a row or a view.
+var shareAddresses = &passes.Pass{Name: "share-addresses", Summary: "compute the address of each row once", New: func() passes.Runner {
+	hoist, merge := loops.Hoist.New(), scalar.CSE.New()
+	return func(op *ir.Op) error {
+		if !llvm.HasCompoundAddresses(op.Regions()[0]) {
+			return nil
+		}
+		return errors.Join(hoist(op), merge(op))
+	}
+}}
