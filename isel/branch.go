@@ -48,7 +48,7 @@ func (s *Selector) branch(cond *ir.Value, yes, no exit, depth int) {
 		yes, no = no, yes
 	}
 	if depth > 0 && alone && s.Absorbable(cond) {
-		if x, y, isAnd, ok := s.Logic(cond.Op()); ok {
+		if x, y, isAnd, ok := s.Logic(cond.Op()); ok && (s.Unoptimized || !sortsOneByte(x, y)) {
 			rest := exit{block: s.Func.NewBlock()}
 			if isAnd {
 				s.branch(x, rest, no, depth-1)

@@ -11,7 +11,7 @@ import (
 // It goes backwards, so an inner choice is made simple before the one around it is judged.
 func flatten(order []*ir.Block) (changed bool) {
 	for _, b := range slices.Backward(order) {
-		if b.Region() != nil && b.Last().Def() == llvm.CondBrDef && convertChoice(b) {
+		if b.Region() != nil && b.Last().Def() == llvm.CondBrDef && (convertChoice(b) || mergeTests(b)) {
 			changed = true
 		}
 	}
@@ -48,19 +48,31 @@ func armOf(e *ir.Edge) arm {
 	if len(b.Args()) > 0 || b.OnlyPredecessor() == nil || b.Last().Def() != llvm.BrDef {
 		return direct
 	}
-	through := arm{block: b, edge: &b.Last().Successors()[0]}
+	if cost, ok := speculationCost(b); ok {
+		return arm{b, &b.Last().Successors()[0], cost}
+	}
+	return direct
+}
+
+// speculationCost counts the ops of a block but the last, if all may run where they were not meant to.
+func speculationCost(b *ir.Block) (cost int, ok bool) {
 	for op := b.First(); op != b.Last(); op = op.Next() {
 		if op.Result() == nil || !op.CanSpeculate() || op.IsCostly() || !isInteger(op.Result()) {
-			return direct
+			return 0, false
 		}
 		if op.Def() != llvm.ConstantDef {
-			through.cost++
+			cost++
 		}
 	}
-	if !isShort(b) {
-		return direct
+	return cost, isShort(b)
+}
+
+// speculate moves those ops in front of a branch.
+func speculate(b *ir.Block, branch *ir.Op) {
+	for b.First() != b.Last() {
+		b.First().SetLoc(branch.Loc()) // It now runs whether or not its own line is reached.
+		b.First().MoveBefore(branch)
 	}
-	return through
 }
 
 // leadsToDispatch reports whether b goes straight round a loop to a switch, as a case of an interpreter does. A select there
@@ -96,9 +108,8 @@ func convertChoice(b *ir.Block) bool {
 	}
 
 	for _, a := range [...]arm{yes, no} {
-		for a.block != nil && a.block.First() != a.block.Last() {
-			a.block.First().SetLoc(branch.Loc()) // It now runs whether or not its own line is reached.
-			a.block.First().MoveBefore(branch)
+		if a.block != nil {
+			speculate(a.block, branch)
 		}
 	}
 	builder, args := &ir.Builder{Loc: branch.Loc()}, ir.ValuesOf(yes.edge.Args())
@@ -124,4 +135,59 @@ func convertChoice(b *ir.Block) bool {
 		anchor.Erase()
 	}
 	return true
+}
+
+// subjectOf returns the byte that an i1 compares with constants, perhaps after moving it by one, or else nil.
+func subjectOf(condition *ir.Value, depth int) *ir.Value {
+	op := condition.Op()
+	switch {
+	case op == nil || depth == 0:
+		return nil
+	case op.Def() == llvm.OrDef, op.Def() == llvm.AndDef:
+		if x := subjectOf(op.Operand(0), depth-1); x == subjectOf(op.Operand(1), depth-1) {
+			return x
+		}
+		return nil
+	case op.Def() != llvm.ICmpDef || op.Operand(0).Type() != ir.I8 || op.Operand(1).Constant() == nil:
+		return nil
+	}
+	if moved := op.Operand(0).Op(); moved != nil && (moved.Def() == llvm.AddDef || moved.Def() == llvm.SubDef) && moved.Operand(1).Constant() != nil {
+		return moved.Operand(0)
+	}
+	return op.Operand(0)
+}
+
+// sortsOneByte reports whether two conditions together ask if a byte is in some class. The answer is
+// easier to guess than the part of the class, so one branch is better than two.
+func sortsOneByte(x, y *ir.Value) bool {
+	const depth = 3
+	subject := subjectOf(x, depth)
+	return subject != nil && subject == subjectOf(y, depth)
+}
+
+// mergeTests makes one branch of that which ends b and the next, if they sort one byte and agree on a target.
+func mergeTests(b *ir.Block) bool {
+	first := b.Last()
+	for side := range 2 {
+		shared, next := &first.Successors()[side], first.Successors()[1-side].Target()
+		second := next.Last()
+		if second.Def() != llvm.CondBrDef || next.OnlyPredecessor() == nil || len(next.Args()) > 0 || !sortsOneByte(first.Operand(0), second.Operand(0)) {
+			continue
+		}
+		same := &second.Successors()[side]
+		agrees := same.Target() == shared.Target() && slices.Equal(ir.ValuesOf(same.Args()), ir.ValuesOf(shared.Args()))
+		if cost, ok := speculationCost(next); !ok || cost > maxSpeculated || !agrees {
+			continue
+		}
+		speculate(next, first)
+		builder := &ir.Builder{Loc: first.Loc()}
+		builder.Before(first)
+		first.SetOperand(0, builder.Create([...]*ir.OpDef{llvm.OrDef, llvm.AndDef}[side], ir.I1, first.Operand(0), second.Operand(0)).Result())
+		other := &second.Successors()[1-side]
+		other.Target().ForgetBindingsOf(second)
+		first.Successors()[1-side].Redirect(other.Target(), ir.ValuesOf(other.Args())...)
+		next.Erase()
+		return true
+	}
+	return false
 }

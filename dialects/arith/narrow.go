@@ -13,7 +13,18 @@ func Narrowing() []rewrite.Pattern {
 		rewrite.SharedPattern[TruncIOp]("narrow-arithmetic", narrowArithmetic),
 		rewrite.SharedPattern[IndexCastOp]("narrow-arithmetic", narrowArithmetic),
 		rewrite.NewPattern("shift-out-term", shiftOutTerm),
+		rewrite.NewPattern("cmpi-of-choice", compareChoice),
 	}
+}
+
+// cmpi(select(c, i, j), k) = select(c, cmpi(i, k), cmpi(j, k)), where all three are constants.
+func compareChoice(r *rewrite.Rewriter, op CmpIOp) rewrite.Result {
+	choice, ok := ir.DefinedBy[SelectOp](op.LHS())
+	if !ok || op.Result().Type() != ir.I1 || op.RHS().Constant() == nil || choice.TrueValue().Constant() == nil || choice.FalseValue().Constant() == nil {
+		return rewrite.Decline("it does not compare a choice of constants with another")
+	}
+	b, p := &r.Builder, op.Predicate()
+	return r.Replace(op.Op, Select(b, choice.Condition(), CmpI(b, p, choice.TrueValue(), op.RHS()), CmpI(b, p, choice.FalseValue(), op.RHS())))
 }
 
 // (x ^ y >> m) >> n = x >> n, if m + n is at least the width. The same holds for an or.

@@ -23,21 +23,23 @@ func Duplicate(tidy ...*passes.Pass) *passes.Pass {
 				return nil
 			}
 			c.jump = function.JumpDef()
-			for _, step := range [...]func(*ir.Region) bool{c.unrollCycles, c.copyDecidedTests} {
-				if !step(body) {
-					continue
-				}
-				if err := tidyUp(op); err != nil {
-					return err
-				}
+			var err error
+			if c.unrollCycles(body) {
+				err = tidyUp(op)
 			}
-			return nil
+			for round := 0; err == nil && round < mostRounds && c.copyDecidedTests(body); round++ {
+				err = tidyUp(op)
+			}
+			return err
 		}
 	}}
 }
 
 // mostBlocks is the size of function in which a few copies are still worth tidying up after.
 const mostBlocks = 1000
+
+// mostRounds bounds the tests in a row that one edge gets past.
+const mostRounds = 3
 
 // A copier copies some blocks. What they define for others goes through stack slots, which mem2reg then removes.
 type copier struct {

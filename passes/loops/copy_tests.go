@@ -23,7 +23,10 @@ func (c *copier) copyDecidedTests(body *ir.Region) (changed bool) {
 	for block := body.Entry(); block != nil; block = block.Next() {
 		edges := waysIn(block, isBehind)
 		for _, edge := range edges {
-			if test := c.decidedBy(edge); test != nil && block.OnlyPredecessor() == nil && !isSmallChoice(test) && c.copyUpTo(test, edge) {
+			if v := retestedIn(block); v != nil && block.OnlyPredecessor() != nil && passedConstant(edge, v) != nil {
+				block.Last().SetOperand(0, constantBefore(block.Last(), passedConstant(edge, v)))
+				changed = true
+			} else if test := c.decidedBy(edge); test != nil && block.OnlyPredecessor() == nil && !isSmallChoice(test) && c.copyUpTo(test, edge) {
 				changed = true
 				*ir.At(&isBehind, c.copies[0].ID()) = true
 			}
@@ -33,9 +36,10 @@ func (c *copier) copyDecidedTests(body *ir.Region) (changed bool) {
 	return changed
 }
 
-// waysIn returns the edges into a block if they are few, all go forward, and one may tell something of an argument.
+// waysIn returns the edges into a block if they are few, all go forward, and one may tell something of an argument or a test.
 func waysIn(block *ir.Block, isBehind []bool) []*ir.Edge {
-	if len(block.Args()) == 0 {
+	retested := retestedIn(block)
+	if len(block.Args()) == 0 && retested == nil {
 		return nil
 	}
 	count, isTelling := 0, false
@@ -44,7 +48,8 @@ func waysIn(block *ir.Block, isBehind []bool) []*ir.Edge {
 		if count++; count > mostEdges || from >= len(isBehind) || !isBehind[from] || edge.Op().IsWide() {
 			return nil
 		}
-		isTelling = isTelling || slices.ContainsFunc(edge.Args(), func(arg ir.Use) bool { return passedConstant(edge, arg.Value()) != nil })
+		isTelling = isTelling || retested != nil && passedConstant(edge, retested) != nil ||
+			slices.ContainsFunc(edge.Args(), func(arg ir.Use) bool { return passedConstant(edge, arg.Value()) != nil })
 	}
 	if !isTelling {
 		return nil
@@ -57,8 +62,23 @@ func passedConstant(edge *ir.Edge, v *ir.Value) ir.Attribute {
 	if n, ok := v.Constant().(ir.IntegerAttr); ok {
 		return n
 	}
-	if from := edge.Op(); v.Type() == ir.I1 && isTwoWay(from) && from.Operand(0) == v {
-		return ir.BoolAttrOf(edge == &from.Successors()[from.Typed().(ir.Chooser).Choice(ir.IntOf(1, 1))])
+	const mostBlocksBack = 4
+	for n := 0; v.Type() == ir.I1 && edge != nil && n < mostBlocksBack; n++ {
+		from := edge.Op()
+		if isTwoWay(from) && from.Operand(0) == v {
+			return ir.BoolAttrOf(edge == &from.Successors()[from.Typed().(ir.Chooser).Choice(ir.IntOf(1, 1))])
+		} else if from.Block() == v.Block() {
+			break
+		}
+		edge = from.Block().OnlyPredecessor()
+	}
+	return nil
+}
+
+// retestedIn returns the condition that a block branches on, if that is from elsewhere and has other uses.
+func retestedIn(block *ir.Block) *ir.Value {
+	if last := block.Last(); len(last.Successors()) == 2 && isTwoWay(last) && last.Operand(0).Block() != block && last.Operand(0).OnlyUse() == nil {
+		return last.Operand(0)
 	}
 	return nil
 }
@@ -77,6 +97,9 @@ func (c *copier) decidedBy(edge *ir.Edge) (test *ir.Op) {
 		if n := passedConstant(edge, edge.Args()[i].Value()); n != nil {
 			c.facts = append(c.facts, fact{arg, n})
 		}
+	}
+	if v := retestedIn(edge.Target()); v != nil && passedConstant(edge, v) != nil {
+		c.facts = append(c.facts, fact{v, passedConstant(edge, v)})
 	}
 	op := edge.Target().First()
 	for n := 0; op != nil && n < mostBeforeTest && len(c.facts) > 0 && len(op.Regions()) == 0; op, n = op.Next(), n+1 {
@@ -151,12 +174,22 @@ func (c *copier) copyUpTo(last *ir.Op, edge *ir.Edge) bool {
 	}
 	for i, v := range ir.ValuesOf(edge.Args()) {
 		if n := passedConstant(edge, v); n != nil && v.Constant() == nil {
-			var b ir.Builder
-			b.Before(edge.Op())
-			edge.Args()[i].Set(arith.Constant(&b, n.(ir.TypedAttr)))
+			edge.Args()[i].Set(constantBefore(edge.Op(), n))
 		}
 	}
 	spillEscapes([]*ir.Block{block})
-	c.copyFor(edge, []*ir.Block{block})
+	var outcome ir.Attribute
+	if v := retestedIn(block); v != nil {
+		outcome = passedConstant(edge, v)
+	}
+	if end := c.copyFor(edge, []*ir.Block{block})[0].Last(); outcome != nil {
+		end.SetOperand(0, constantBefore(end, outcome))
+	}
 	return true
+}
+
+func constantBefore(op *ir.Op, n ir.Attribute) *ir.Value {
+	var b ir.Builder
+	b.Before(op)
+	return arith.Constant(&b, n.(ir.TypedAttr))
 }

@@ -29,7 +29,7 @@ func (o *optimizer) run(body *ir.Region) {
 			switch op.Def() {
 			case arith.DivSIDef, arith.RemSIDef:
 				o.divide(op)
-			case arith.ExtSIDef, arith.IndexCastDef:
+			case arith.IndexCastDef:
 				o.extend(op)
 			case arith.AndIDef, arith.OrIDef, arith.SelectDef:
 				o.mergeTests(op)
@@ -115,7 +115,7 @@ func (o *optimizer) outcomeFor(op *ir.Op, condition *ir.Value) (isTrue, ok bool)
 // extend serves the indices that are worked out in 32 bits. A load widens its element for nothing.
 func (o *optimizer) extend(op *ir.Op) {
 	x := op.Operand(0)
-	if op.Def() != arith.IndexCastDef || x.Type() != ir.I32 || x.Op() != nil && x.Op().Def() == memref.LoadDef {
+	if x.Type() != ir.I32 || x.Op() != nil && x.Op().Def() == memref.LoadDef {
 		return
 	}
 	o.Before(op)
@@ -187,7 +187,7 @@ func (o *optimizer) intervalTest(first, second *ir.Value, isAnd bool, block *ir.
 	above, _ := relation(lower, x, isAnd)
 	below, end := relation(upper, x, isAnd)
 	least, ok := lower.RHS().IntConstant()
-	if !ok || !anyOf(widthOf(x)-1).holds(span{least.Signed(), least.Signed()}) {
+	if !ok || least.IsMaxSigned() {
 		return nil
 	}
 	lo := least.Signed()
