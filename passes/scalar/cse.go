@@ -17,7 +17,7 @@ type cse struct {
 }
 
 func (c *cse) run(body *ir.Region) {
-	c.seen.Reset(body.Arena().NumValues() / 4)
+	c.seen.Reset(body.Arena().NumValues() / 2)
 	c.dominates = ir.Zeroed(c.dominates, body.Arena().NumValues())
 	c.region(body)
 }
