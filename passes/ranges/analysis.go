@@ -5,7 +5,6 @@ import (
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/cf"
-	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -22,7 +21,7 @@ type analysis struct {
 
 type fact struct {
 	value *ir.Value
-	span
+	span  Span
 }
 
 // These bound the work for one question, and for each value that it comes to.
@@ -51,16 +50,6 @@ func (a *analysis) dominates(x, y *ir.Block) bool {
 	return a.dominance.IsReachable(x) && a.dominance.IsReachable(y) && a.dominance.Dominates(x, y)
 }
 
-// widthOf is zero for what has no span.
-func widthOf(v *ir.Value) int {
-	if t, ok := v.Type().(ir.IntegerType); ok && 2 < t && t <= 64 {
-		return int(t)
-	} else if v.Type() == ir.Index {
-		return ir.IndexWidth
-	}
-	return 0
-}
-
 // A place is where a value is used: in a block, or on an edge from it.
 type place struct {
 	block *ir.Block
@@ -68,15 +57,15 @@ type place struct {
 }
 
 // ask returns the span of v in a block.
-func (a *analysis) ask(v *ir.Value, block *ir.Block) span {
+func (a *analysis) ask(v *ir.Value, block *ir.Block) Span {
 	a.steps = mostSteps
 	return a.at(v, place{block: block})
 }
 
 // at narrows the span of v by the comparisons that must have come out one way to reach a place.
-func (a *analysis) at(v *ir.Value, p place) span {
+func (a *analysis) at(v *ir.Value, p place) Span {
 	s := a.of(v)
-	if s.lo == s.hi || v.Block() == p.block && p.edge == nil {
+	if s.Low == s.High || v.Block() == p.block && p.edge == nil {
 		return s
 	}
 	left := mostUses
@@ -148,14 +137,14 @@ func logicOf(op *ir.Op) (x, y *ir.Value, isAnd, ok bool) {
 }
 
 // of returns the span that v has wherever it is defined.
-func (a *analysis) of(v *ir.Value) span {
+func (a *analysis) of(v *ir.Value) Span {
 	if n, ok := v.IntConstant(); ok {
-		return span{n.Signed(), n.Signed()}
+		return Span{n.Signed(), n.Signed()}
 	}
 	if slot := *ir.At(&a.slots, v.ID()); slot != 0 {
 		return a.facts[slot-1].span
 	}
-	all := anyOf(widthOf(v))
+	all := OfType(v)
 	if a.steps--; a.steps < 0 || v.Block().Region() != a.body || v.Op() == nil && v.Block().IsEntry() {
 		return all
 	}
@@ -166,29 +155,26 @@ func (a *analysis) of(v *ir.Value) span {
 		return s
 	}
 	// A search that comes round a loop to this op again must work it out again, from the guess that it then has.
-	s, ok := a.ofResult(v.Op())
-	if !ok || !all.holds(s) {
-		s = all
-	}
+	s := Of(v, func(operand *ir.Value) Span { return a.at(operand, place{block: v.Block()}) })
 	a.note(v, s)
 	return s
 }
 
-func (a *analysis) note(v *ir.Value, s span) (index int) {
+func (a *analysis) note(v *ir.Value, s Span) (index int) {
 	a.facts = append(a.facts, fact{v, s})
 	a.slots[v.ID()] = int32(len(a.facts))
 	return len(a.facts) - 1
 }
 
 // ofArgument guesses that a loop keeps to the span that it starts with, and widens the guess until it is true.
-func (a *analysis) ofArgument(v *ir.Value, index int) span {
+func (a *analysis) ofArgument(v *ir.Value, index int) Span {
 	all := a.facts[index].span
 	guess, isLoop := a.incoming(v, false)
 	for isLoop && guess != all {
 		a.forget(index + 1)
 		a.facts[index].span = guess
 		found, _ := a.incoming(v, true)
-		if guess.holds(found) {
+		if guess.Holds(found) {
 			return found
 		}
 		if guess = guess.widened(found, widthOf(v)); guess == all {
@@ -199,9 +185,9 @@ func (a *analysis) ofArgument(v *ir.Value, index int) span {
 }
 
 // incoming joins what the edges pass to an argument, and reports whether it left out any that go back.
-func (a *analysis) incoming(v *ir.Value, withBackEdges bool) (s span, leftOut bool) {
-	all, ways := anyOf(widthOf(v)), 0
-	s = span{math.MaxInt64, math.MinInt64}
+func (a *analysis) incoming(v *ir.Value, withBackEdges bool) (s Span, leftOut bool) {
+	all, ways := OfType(v), 0
+	s = Span{math.MaxInt64, math.MinInt64}
 	for e := range v.Block().Predecessors() {
 		from := e.Op().Block()
 		if ways++; ways > mostWaysIn {
@@ -209,83 +195,12 @@ func (a *analysis) incoming(v *ir.Value, withBackEdges bool) (s span, leftOut bo
 		}
 		if !withBackEdges && a.dominates(v.Block(), from) {
 			leftOut = true
-		} else if s = s.join(a.at(e.Args()[v.Index()].Value(), place{from, e})); s == all {
+		} else if s = s.Join(a.at(e.Args()[v.Index()].Value(), place{from, e})); s == all {
 			return all, false
 		}
 	}
-	if s.lo > s.hi {
+	if s.Low > s.High {
 		return all, false
 	}
 	return s, leftOut
-}
-
-// ofResult returns the span that an op would give if integers did not wrap.
-func (a *analysis) ofResult(op *ir.Op) (_ span, ok bool) {
-	operand := func(i int) span { return a.at(op.Operand(i), place{block: op.Block()}) }
-	switch def := op.Def(); def {
-	case memref.DimDef:
-		return span{0, math.MaxInt64}, true
-	case arith.ExtSIDef, arith.IndexCastDef, arith.TruncIDef:
-		if widthOf(op.Operand(0)) != 0 {
-			return operand(0), true
-		}
-	case arith.ExtUIDef, arith.IndexCastUIDef:
-		if widthOf(op.Operand(0)) != 0 {
-			if x := operand(0); x.isNonNegative() {
-				return x, true
-			}
-		}
-		from := ir.BitWidth(op.Operand(0).Type())
-		return span{0, 1<<from - 1}, from < 64
-	case arith.SelectDef:
-		return operand(1).join(operand(2)), true
-	case arith.MulIDef:
-		product, ok := combined(def, operand(0), operand(1), widthOf(op.Result()))
-		if op.Operand(0) == op.Operand(1) {
-			product.lo = max(product.lo, 0)
-		}
-		return product, ok
-	case arith.AddIDef, arith.SubIDef, arith.MinSIDef, arith.MaxSIDef, arith.AndIDef, arith.OrIDef, arith.XOrIDef, arith.ShLIDef, arith.ShRSIDef, arith.ShRUIDef,
-		arith.DivSIDef, arith.DivUIDef, arith.RemSIDef, arith.RemUIDef:
-		return combined(def, operand(0), operand(1), widthOf(op.Result()))
-	}
-	return span{}, false
-}
-
-func combined(def *ir.OpDef, x, y span, width int) (_ span, ok bool) {
-	n, isConstant := y.constant()
-	isShift := isConstant && 0 <= n && n < int64(min(width, 63))
-	switch {
-	case def == arith.AddIDef:
-		return x.plus(y)
-	case def == arith.SubIDef:
-		return x.minus(y)
-	case def == arith.MulIDef:
-		return x.times(y)
-	case def == arith.MinSIDef:
-		return span{min(x.lo, y.lo), min(x.hi, y.hi)}, true
-	case def == arith.MaxSIDef:
-		return span{max(x.lo, y.lo), max(x.hi, y.hi)}, true
-	case def == arith.AndIDef && x.isNonNegative() && (x.hi < y.hi || !y.isNonNegative()):
-		return span{0, x.hi}, true
-	case def == arith.AndIDef:
-		return span{0, y.hi}, y.isNonNegative()
-	case def == arith.OrIDef, def == arith.XOrIDef:
-		return span{0, 1<<x.join(y).magnitude() - 1}, x.join(y).isNonNegative()
-	case def == arith.ShLIDef && isShift:
-		return x.times(span{1 << n, 1 << n})
-	case isShift && (def == arith.ShRSIDef || def == arith.ShRUIDef && x.isNonNegative()):
-		return span{x.lo >> n, x.hi >> n}, true
-	case def == arith.ShRUIDef && isShift:
-		return span{0, 1<<(int64(width)-n) - 1}, n > 0
-	case def == arith.RemUIDef && !x.isNonNegative():
-		return span{0, y.hi - 1}, y.lo > 0
-	case y.lo < 0 || y.hi == 0: // A divisor of zero gives no result at all.
-	case def == arith.DivSIDef, def == arith.DivUIDef && x.isNonNegative():
-		least := max(y.lo, 1)
-		return span{min(x.lo/least, x.lo/y.hi), max(x.hi/least, x.hi/y.hi)}, true
-	case def == arith.RemSIDef, def == arith.RemUIDef:
-		return span{max(min(x.lo, 0), 1-y.hi), min(max(x.hi, 0), y.hi-1)}, true
-	}
-	return span{}, false
 }

@@ -69,7 +69,7 @@ func (o *optimizer) divide(op *ir.Op) {
 		return
 	}
 	dividend := o.ask(x, op.Block())
-	if isConstant && !isPowerOfTwo && dividend != anyOf(widthOf(x)) {
+	if isConstant && !isPowerOfTwo && dividend != OfType(x) {
 		op.SetDiscardableAttrs(op.DiscardableAttrs().With(arith.DividendBits, ir.IntegerAttrOf(ir.I64, int64(dividend.magnitude()))))
 	}
 	if dividend.isNonNegative() && op.Def() == arith.DivSIDef {
@@ -142,8 +142,8 @@ func (o *optimizer) asIndex(x *ir.Value, block *ir.Block) *ir.Value {
 	if !ok {
 		return nil
 	}
-	switch sum, ok := o.ask(cast.In(), block).plus(span{offset, offset}); {
-	case !ok || !anyOf(32).holds(sum):
+	switch sum, ok := o.ask(cast.In(), block).plus(Span{offset, offset}); {
+	case !ok || !AnyOf(32).Holds(sum):
 		return nil
 	case offset == 0:
 		return cast.In()
@@ -212,7 +212,7 @@ func (o *optimizer) intervalTest(first, second *ir.Value, isAnd bool, block *ir.
 	}
 	ends := o.ask(end, block)
 	hi, isConstant := ends.constant()
-	if ends.lo < lo || lo != 0 && !isConstant {
+	if ends.Low < lo || lo != 0 && !isConstant {
 		return nil
 	}
 	if b := &o.Builder; lo != 0 {

@@ -8,62 +8,66 @@ import (
 	"github.com/ksc/ksc/dialects/arith"
 )
 
-// A span is the least and the greatest value that an integer of up to 64 bits may have, with its sign.
-type span struct{ lo, hi int64 }
+// A Span is the least and the greatest value that an integer of up to 64 bits may have, with its sign.
+type Span struct{ Low, High int64 }
 
-// anyOf returns the span of every integer of a width.
-func anyOf(width int) span { return span{math.MinInt64 >> (64 - width), math.MaxInt64 >> (64 - width)} }
+// AnyOf returns the span of every integer of a width.
+func AnyOf(width int) Span { return Span{math.MinInt64 >> (64 - width), math.MaxInt64 >> (64 - width)} }
 
-func (s span) isNonNegative() bool     { return s.lo >= 0 }
-func (s span) holds(t span) bool       { return s.lo <= t.lo && t.hi <= s.hi }
-func (s span) join(t span) span        { return span{min(s.lo, t.lo), max(s.hi, t.hi)} }
-func (s span) constant() (int64, bool) { return s.lo, s.lo == s.hi }
+// Holds reports whether all of t is in s.
+func (s Span) Holds(t Span) bool { return s.Low <= t.Low && t.High <= s.High }
+
+// Join returns the least span that holds s and t.
+func (s Span) Join(t Span) Span { return Span{min(s.Low, t.Low), max(s.High, t.High)} }
+
+func (s Span) isNonNegative() bool     { return s.Low >= 0 }
+func (s Span) constant() (int64, bool) { return s.Low, s.Low == s.High }
 
 // magnitude returns the least n for which the span is within -2^n to 2^n-1.
-func (s span) magnitude() int { return bits.Len64(uint64(s.lo^s.lo>>63) | uint64(s.hi^s.hi>>63)) }
+func (s Span) magnitude() int { return bits.Len64(uint64(s.Low^s.Low>>63) | uint64(s.High^s.High>>63)) }
 
 // These are exact, and not ok if a result may need more than 64 bits.
 
-func (s span) plus(t span) (_ span, ok bool) {
-	sum := span{s.lo + t.lo, s.hi + t.hi}
-	return sum, sum.lo < s.lo == (t.lo < 0) && sum.hi < s.hi == (t.hi < 0)
+func (s Span) plus(t Span) (_ Span, ok bool) {
+	sum := Span{s.Low + t.Low, s.High + t.High}
+	return sum, sum.Low < s.Low == (t.Low < 0) && sum.High < s.High == (t.High < 0)
 }
 
-func (s span) minus(t span) (_ span, ok bool) {
-	difference, ok := s.plus(span{-t.hi, -t.lo})
-	return difference, ok && t.lo != math.MinInt64
+func (s Span) minus(t Span) (_ Span, ok bool) {
+	difference, ok := s.plus(Span{-t.High, -t.Low})
+	return difference, ok && t.Low != math.MinInt64
 }
 
-func (s span) times(t span) (_ span, ok bool) {
-	corners := []int64{s.lo * t.lo, s.lo * t.hi, s.hi * t.lo, s.hi * t.hi}
-	return span{slices.Min(corners), slices.Max(corners)}, s.magnitude()+t.magnitude() <= 62 ||
+func (s Span) times(t Span) (_ Span, ok bool) {
+	corners := []int64{s.Low * t.Low, s.Low * t.High, s.High * t.Low, s.High * t.High}
+	return Span{slices.Min(corners), slices.Max(corners)}, s.magnitude()+t.magnitude() <= 62 ||
 		s.isNonNegative() && t.isNonNegative() && s.magnitude()+t.magnitude() == 63
 }
 
 // given returns what is left of s if it stands in some relation to a value in t.
-func (s span) given(p arith.IntPredicate, t span) span {
+func (s Span) given(p arith.IntPredicate, t Span) Span {
 	left := s
 	switch {
 	case p == arith.IntEQ:
-		left = span{max(s.lo, t.lo), min(s.hi, t.hi)}
-	case p == arith.IntNE && t == span{s.lo, s.lo} && s.lo < s.hi:
-		left.lo++
-	case p == arith.IntNE && t == span{s.hi, s.hi} && s.lo < s.hi:
-		left.hi--
-	case p == arith.IntSLT && t.hi > math.MinInt64:
-		left.hi = min(s.hi, t.hi-1)
+		left = Span{max(s.Low, t.Low), min(s.High, t.High)}
+	case p == arith.IntNE && t == Span{s.Low, s.Low} && s.Low < s.High:
+		left.Low++
+	case p == arith.IntNE && t == Span{s.High, s.High} && s.Low < s.High:
+		left.High--
+	case p == arith.IntSLT && t.High > math.MinInt64:
+		left.High = min(s.High, t.High-1)
 	case p == arith.IntSLE:
-		left.hi = min(s.hi, t.hi)
-	case p == arith.IntSGT && t.lo < math.MaxInt64:
-		left.lo = max(s.lo, t.lo+1)
+		left.High = min(s.High, t.High)
+	case p == arith.IntSGT && t.Low < math.MaxInt64:
+		left.Low = max(s.Low, t.Low+1)
 	case p == arith.IntSGE:
-		left.lo = max(s.lo, t.lo)
+		left.Low = max(s.Low, t.Low)
 	case p == arith.IntULT && t.isNonNegative():
-		left = span{max(s.lo, 0), min(s.hi, t.hi-1)}
+		left = Span{max(s.Low, 0), min(s.High, t.High-1)}
 	case p == arith.IntULE && t.isNonNegative():
-		left = span{max(s.lo, 0), min(s.hi, t.hi)}
+		left = Span{max(s.Low, 0), min(s.High, t.High)}
 	}
-	if left.lo > left.hi { // It cannot be so, and any answer will do.
+	if left.Low > left.High { // It cannot be so, and any answer will do.
 		return s
 	}
 	return left
@@ -71,16 +75,16 @@ func (s span) given(p arith.IntPredicate, t span) span {
 
 // widened returns a span that holds s and t. Each end that must move goes to the next of a few
 // marks, so that a search soon ends. The last but one leaves room for a step of one.
-func (s span) widened(t span, width int) span {
-	all := anyOf(width)
-	modest := anyOf(min(width-1, 32))
-	if t.lo < s.lo {
-		marks := []int64{0, modest.lo, all.lo + 1, all.lo}
-		s.lo = marks[slices.IndexFunc(marks, func(mark int64) bool { return mark <= t.lo })]
+func (s Span) widened(t Span, width int) Span {
+	all := AnyOf(width)
+	modest := AnyOf(min(width-1, 32))
+	if t.Low < s.Low {
+		marks := []int64{0, modest.Low, all.Low + 1, all.Low}
+		s.Low = marks[slices.IndexFunc(marks, func(mark int64) bool { return mark <= t.Low })]
 	}
-	if t.hi > s.hi {
-		marks := []int64{modest.hi, all.hi - 1, all.hi}
-		s.hi = marks[slices.IndexFunc(marks, func(mark int64) bool { return mark >= t.hi })]
+	if t.High > s.High {
+		marks := []int64{modest.High, all.High - 1, all.High}
+		s.High = marks[slices.IndexFunc(marks, func(mark int64) bool { return mark >= t.High })]
 	}
 	return s
 }

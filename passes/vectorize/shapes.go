@@ -7,6 +7,7 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes/ranges"
 )
 
 // A shape says how a value differs from lane to lane.
@@ -29,7 +30,7 @@ type fact struct {
 
 	// A vector of the value has lanes of some width, and its users need so many bits of them, which may be none.
 	width, needed uint8
-	span          span
+	span          ranges.Span
 	ready         cost // How long after the start of its pass.
 }
 

@@ -193,7 +193,7 @@ func (e *emitter) vectorAs(v *ir.Value, width uint8) *ir.Value {
 		*form = e.broadcast(behind(e.scalar(v)), e.scalar(v), width)
 	default:
 		own := vectors[byWidth(f.width)]
-		*form = resize(behind(own), own, laneType(v.Type(), width), f.span.low < 0)
+		*form = resize(behind(own), own, laneType(v.Type(), width), f.span.Low < 0)
 	}
 	return vectors[byWidth(width)]
 }

@@ -112,7 +112,7 @@ func (w *widener) narrowed(v *ir.Value) uint8 {
 	if f.shape >= partial || !isInteger(v.Type()) {
 		return whole
 	}
-	return min(whole, max(w.narrowest, min(f.needed, f.span.width())))
+	return min(whole, max(w.narrowest, min(f.needed, leastWidth(f.span))))
 }
 
 func (w *widener) block(block *ir.Block) {
@@ -159,7 +159,7 @@ func (w *widener) access(a *access) {
 	}
 }
 
-func (p *plan) indexWidth(index *ir.Value) uint8 { return max(32, p.spanOf(index).signedWidth()) }
+func (p *plan) indexWidth(index *ir.Value) uint8 { return max(32, signedWidth(p.spanOf(index))) }
 
 // formulaValues is what an elementary function counts for. It holds more at once, but spilling those costs less than waiting for its chain.
 const formulaValues = 1
@@ -243,7 +243,7 @@ func (w *widener) widthFor(op *ir.Op) uint8 {
 
 // shiftable returns a width for a shift, which must be greater than its amount.
 func (p *plan) shiftable(op *ir.Op, width uint8) uint8 {
-	if amount := p.spanOf(op.Operand(1)); amount.low < 0 || amount.high >= int64(width) {
+	if amount := p.spanOf(op.Operand(1)); amount.Low < 0 || amount.High >= int64(width) {
 		return widthOf(op.Result().Type())
 	}
 	return width
@@ -251,22 +251,22 @@ func (p *plan) shiftable(op *ir.Op, width uint8) uint8 {
 
 // exactWidth returns the narrowest lanes in which an op on integers sees the numbers that it would in their type.
 func (p *plan) exactWidth(op *ir.Op) uint8 {
-	whole, s := widthOf(op.Operand(0).Type()), p.spanOf(op.Operand(0)).union(p.spanOf(op.Operand(1)))
+	whole, s := widthOf(op.Operand(0).Type()), p.spanOf(op.Operand(0)).Join(p.spanOf(op.Operand(1)))
 	if whole < 16 {
 		return whole
 	} else if op.Def() != arith.CmpIDef {
-		s = s.union(p.spanOf(op.Result()))
+		s = s.Join(p.spanOf(op.Result()))
 	}
-	width := s.signedWidth()
+	width := signedWidth(s)
 	switch op.Def() {
 	case arith.CmpIDef:
 		if predicate := (arith.CmpIOp{Op: op}).Predicate(); predicate < arith.IntSLT || predicate >= arith.IntULT {
-			width = s.width()
+			width = leastWidth(s)
 		}
 	case arith.MinUIDef, arith.MaxUIDef:
-		width = s.width()
+		width = leastWidth(s)
 	case arith.ShRUIDef, arith.DivUIDef, arith.RemUIDef:
-		if width = s.width(); s.low < 0 {
+		if width = leastWidth(s); s.Low < 0 {
 			return whole
 		}
 	}
