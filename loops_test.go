@@ -351,6 +351,63 @@ func TestVectorLoopsKeepTheirMeaningAtEveryKnownDistance(t *testing.T) {
 	}
 }
 
+func TestAVectorLoopFindsAnExtremeOfNumbersThatArePromisedToBeFinite(t *testing.T) {
+	for _, op := range []string{"minnumf", "maxnumf", "minimumf", "maximumf"} {
+		for _, operands := range []string{"%best, %x", "%x, %best"} {
+			assert.Contains(t, requireSameRun(t, `func.func @extreme(%n: i32, %start: f32) -> f32 attributes {no_inline} {
+				%from = arith.constant -70 : i32
+				%one = arith.constant 1 : i32
+				%result = scf.for %i = %from to %n step %one iter_args(%best = %start) -> f32 : i32 {
+					%x = arith.sitofp %i : i32 to f32
+					%next = arith.`+op+` `+operands+` fastmath<fast> : f32
+					scf.yield %next : f32
+				}
+				return %result : f32
+			}
+			func.func @main() {
+				%n = arith.constant 90 : i32
+				%start = arith.constant 0.5 : f32
+				%result = call @extreme(%n, %start) : (i32, f32) -> f32
+				vector.print %result : f32
+				return
+			}`), "vector.reduce.f")
+		}
+	}
+}
+
+func TestAVectorLoopHasFewCopiesOfALongChain(t *testing.T) {
+	const links = 100
+	for name, kernel := range map[string]string{
+		"of subscripts": `%h0 = arith.muli %i, %n : index
+			CHAIN
+			%x = memref.load %a[%c0, %h100] : memref<?x?xi8>`,
+		"along rows": `%x = scf.for %j = %c0 to %n step %c1 iter_args(%s = %start) -> i8 {
+				%element = memref.load %a[%i, %j] : memref<?x?xi8>
+				%h0 = arith.addi %element, %s : i8
+				CHAIN
+				scf.yield %h100 : i8
+			}`,
+	} {
+		chain, element := "", map[bool]string{false: "index", true: "i8"}[name == "along rows"]
+		for i := range links {
+			chain += fmt.Sprintf("%%g%d = arith.addi %%h%[1]d, %%h0 : %[3]s\n%%h%[2]d = arith.xori %%g%[1]d, %%h%[1]d : %[3]s\n", i, i+1, element)
+		}
+		var lowered strings.Builder
+		require.NoError(t, ksc.Emit(&lowered, ksc.LLVMDialect, wideVectors, ksc.Text("k.mlir",
+			`func.func @kernel(%a: memref<?x?xi8>, %n: index, %start: i8) -> i8 {
+			%c0 = arith.constant 0 : index
+			%c1 = arith.constant 1 : index
+			%sum = scf.for %i = %c0 to %n step %c1 iter_args(%t = %start) -> i8 {
+				`+strings.Replace(kernel, "CHAIN", chain, 1)+`
+				%next = arith.addi %t, %x : i8
+				scf.yield %next : i8
+			}
+			return %sum : i8
+		}`)))
+		assert.Less(t, strings.Count(lowered.String(), "llvm.xor"), 8*links, name)
+	}
+}
+
 func TestAVectorLoopMayTakeAViewInEachPass(t *testing.T) {
 	assert.Contains(t, requireSameRun(t, `!view = memref<?xindex, strided<[1], offset: ?>>
 		func.func @main() {

@@ -49,8 +49,14 @@ func (e *emitter) start(lanes int64) {
 func (e *emitter) enter() []*ir.Value {
 	state := make([]*ir.Value, len(e.carried))
 	for i, c := range e.carried {
-		if state[i] = c.init; c.reduction != nil {
-			state[i] = e.splat(c.kind().Neutral(laneType(c.arg.Type(), widthOf(c.arg.Type()))))
+		switch width := widthOf(c.arg.Type()); c.reduction {
+		case nil:
+			state[i] = c.init
+		case arith.MinNumFDef, arith.MaxNumFDef, arith.MinimumFDef, arith.MaximumFDef:
+			// Their neutral elements are NaNs and infinities, which fastmath flags may rule out. To count the start again does no harm.
+			state[i] = e.broadcast(&e.b, c.init, width)
+		default:
+			state[i] = e.splat(c.kind().Neutral(laneType(c.arg.Type(), width)))
 		}
 	}
 	return state

@@ -24,6 +24,7 @@ const (
 type fact struct {
 	id    int32
 	shape shape
+	depth uint8 // Of a derived value: how many ops it is from the counter.
 	lane  int16 // Of a partial value, among those that the loop carries.
 	// A serial value that has a base is that plus a term which is not serial.
 	base *ir.Value
@@ -104,6 +105,16 @@ func (p *plan) shapeOf(operands []ir.Use) (most shape) {
 	return most
 }
 
+// deepestDerived bounds the ops behind a derived value, as each lane may need a copy of them.
+const deepestDerived = 8
+
+func (p *plan) depthOf(operands []ir.Use) (most uint8) {
+	for i := range operands {
+		most = max(most, p.of(operands[i].Value()).depth)
+	}
+	return most
+}
+
 func (p *plan) admitsOp(op *ir.Op, at place) (needsLane, ok bool) {
 	operands := op.Operands()
 	most := p.shapeOf(operands)
@@ -126,8 +137,9 @@ func (p *plan) admitsOp(op *ir.Op, at place) (needsLane, ok bool) {
 		return false, p.admitsStep(op)
 	case most == partial:
 		return false, p.accumulates(op) || p.refuse(usesEarlierPass)
-	case most == derived && op.CanSpeculate() && !op.IsCostly() && isInteger(result.Type()):
-		p.own(result).shape = derived
+	case most == derived && op.CanSpeculate() && !op.IsCostly() && isInteger(result.Type()) && p.depthOf(operands) < deepestDerived:
+		depth, f := p.depthOf(operands)+1, p.own(result)
+		f.shape, f.depth = derived, depth
 	default:
 		p.own(result).shape = varying
 	}

@@ -15,6 +15,9 @@ import (
 // shuffles are cheap, so the rest of the transposition is done by where each piece is loaded to.
 const pieceBits = 128
 
+// longestBlock bounds the ops of a block. A body that is too long for it spends little of its time on memory.
+const longestBlock = 1024
+
 func (a *access) pieceLength() int64 { return pieceBits / int64(widthOf(a.Element().Type())) }
 
 // canTurn reports whether an access goes along a row, and can be made a few passes early if it loads, or late if it stores.
@@ -29,8 +32,8 @@ func (p *plan) canTurn(a *access, loop scf.ForOp) bool {
 			return false
 		}
 	}
-	holdsLoops, isLater := false, false
-	loop.Body().Walk(func(op *ir.Op) { holdsLoops = holdsLoops || op.Has(ir.Loop) })
+	holdsLoops, isLater, ops := false, false, int64(0)
+	loop.Body().Walk(func(op *ir.Op) { holdsLoops, ops = holdsLoops || op.Has(ir.Loop), ops+1 })
 	for _, other := range p.accesses {
 		if other.Op == a.Op {
 			isLater = true
@@ -39,7 +42,7 @@ func (p *plan) canTurn(a *access, loop scf.ForOp) bool {
 			return false
 		}
 	}
-	return !holdsLoops
+	return !holdsLoops && ops*a.pieceLength() <= longestBlock
 }
 
 func (a *access) isIn(loop *ir.Op) bool {
