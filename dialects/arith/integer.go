@@ -62,6 +62,13 @@ func wrapping(def *ir.OpDef, overflows func(x, y ir.Int) (signed, unsigned bool)
 	return def
 }
 
+// DropOverflowFlags takes back any promise of an op that it does not overflow.
+func DropOverflowFlags(op *ir.Op) {
+	if i := op.Def().AttrIndex("overflowFlags"); i >= 0 {
+		op.SetAttrAt(i, nil)
+	}
+}
+
 // promisesOf returns the flags that an op has as its first attribute.
 func promisesOf(op *ir.Op) Overflow {
 	flags, _ := op.AttrAt(0).(ir.EnumAttr)

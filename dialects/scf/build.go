@@ -27,10 +27,21 @@ func ForWith(b *ir.Builder, lower, upper, step *ir.Value, initial []*ir.Value, b
 // WhileDo makes a loop that runs its body for as long as the i1 that test returns is true.
 // It carries values as [ForWith] does, and its results are those that failed the test.
 func WhileDo(b *ir.Builder, initial []*ir.Value, test func(carried []*ir.Value) *ir.Value, body func(carried []*ir.Value) []*ir.Value) []*ir.Value {
-	types := ir.TypesOf(initial)
-	op := While(b, types, initial...)
-	before, after := op.Before().AddBlock(types...), op.After().AddBlock(types...)
-	b.Within(before, func() { Condition(b, test(slices.Clone(before.Args())), before.Args()...) })
+	return WhilePassing(b, initial, func(carried []*ir.Value) (*ir.Value, []*ir.Value) { return test(slices.Clone(carried)), carried }, body)
+}
+
+// WhilePassing is [WhileDo] for a test that also returns the values for the body. The last of those are the results.
+func WhilePassing(b *ir.Builder, initial []*ir.Value, test func([]*ir.Value) (*ir.Value, []*ir.Value), body func(passed []*ir.Value) []*ir.Value) []*ir.Value {
+	op := While(b, nil, initial...)
+	before := op.Before().AddBlock(ir.TypesOf(initial)...)
+	b.Within(before, func() {
+		condition, passed := test(slices.Clone(before.Args()))
+		for _, v := range passed {
+			op.AddResult(v.Type())
+		}
+		Condition(b, condition, passed...)
+	})
+	after := op.After().AddBlock(ir.TypesOf(op.Results())...)
 	b.Within(after, func() { Yield(b, body(slices.Clone(after.Args()))...) })
 	return slices.Clone(op.Results())
 }

@@ -151,6 +151,15 @@ func Shuffle(b *ir.Builder, v1, v2 *ir.Value, mask ...int64) *ir.Value {
 	return op.Result()
 }
 
+// ShuffleBy is [Shuffle] for a mask of some length that a function gives.
+func ShuffleBy(b *ir.Builder, v1, v2 *ir.Value, length int64, source func(lane int64) int64) *ir.Value {
+	mask := make([]int64, length)
+	for lane := range length {
+		mask[lane] = source(lane)
+	}
+	return Shuffle(b, v1, v2, mask...)
+}
+
 func outerProductType(lhs, rhs ir.Type) ir.VectorType {
 	return vectorWith(ir.ElementOf(lhs), slices.Concat(dimensionsOf(lhs), dimensionsOf(rhs)))
 }

@@ -79,11 +79,7 @@ func (k *kernel) loadColumns(array int, start extent, shift int64, p panel, i in
 	// Every other element. The two halves overlap by one, so that the second ends with the last that is needed.
 	reach := k.plus(k.times(lanes, 2), -1)
 	low, high := k.load(k.flat[array], k.plus(start, shift), reach), k.load(k.flat[array], k.plus(start, shift+k.lanes-1), k.plus(reach, 1-k.lanes))
-	picks := make([]int64, k.lanes)
-	for lane := range k.lanes {
-		picks[lane] = 2*lane + 2*lane/k.lanes
-	}
-	return vector.Shuffle(k.b, low, high, picks...)
+	return vector.ShuffleBy(k.b, low, high, k.lanes, func(lane int64) int64 { return 2*lane + 2*lane/k.lanes })
 }
 
 // reduce makes the loops of the reductions within a block. Its body is given how far they have gone in some arrays, and in a panel.

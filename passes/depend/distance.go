@@ -30,8 +30,7 @@ func Distance(x, y []Linear, from, to *ir.Value, changes func(*ir.Value) bool) I
 		if isBelow(x[i], y[i], Linear{}, changes) || isBelow(y[i], x[i], Linear{}, changes) {
 			return Never
 		} else if from != nil {
-			one := distanceIn(x[i], y[i], from, to, changes)
-			d = d.within(one)
+			d = d.within(distanceIn(x[i], y[i], from, to, changes))
 		}
 	}
 	if from == nil || d.IsZero() {

@@ -137,18 +137,18 @@ func (w *window) share(loop scf.ForOp, isCarried bool) {
 		b.Before(loop.Op)
 		_, rest := w.subscripts[last].Split(loop.Counter())
 		initial := load(short, plus(&b, arith.AddI(&b, loop.LowerBound(), valueOf(&b, rest)), lowest))
-		loop.AddOperands(shuffle(&b, initial, initial, short, func(lane int64) int64 { return max(lane-short+end, 0) }))
+		loop.AddOperands(vector.ShuffleBy(&b, initial, initial, short, func(lane int64) int64 { return max(lane-short+end, 0) }))
 		below, end = bodyOf(loop).AddArg(initial.Type()), short
 		loop.AddResult(initial.Type())
 		b.Before(bodyOf(loop).Last())
-		bodyOf(loop).Last().AddOperands(shuffle(&b, top, top, short, func(lane int64) int64 { return lanes - short + lane }))
+		bodyOf(loop).Last().AddOperands(vector.ShuffleBy(&b, top, top, short, func(lane int64) int64 { return lanes - short + lane }))
 	} else {
 		below = load(short, plus(&b, indices[last], lowest))
 	}
 	for i, old := range w.loads {
 		shared, back := top, highest-w.offsets[i]
 		if b.Before(old.Op); back > 0 {
-			shared = shuffle(&b, below, top, lanes, func(lane int64) int64 {
+			shared = vector.ShuffleBy(&b, below, top, lanes, func(lane int64) int64 {
 				if lane < back || !isCarried && back == end && lane < short {
 					return end - back + lane
 				}
@@ -158,12 +158,4 @@ func (w *window) share(loop scf.ForOp, isCarried bool) {
 		old.Result().ReplaceUses(shared)
 		old.Erase()
 	}
-}
-
-func shuffle(b *ir.Builder, x, y *ir.Value, length int64, source func(lane int64) int64) *ir.Value {
-	mask := make([]int64, length)
-	for lane := range mask {
-		mask[lane] = source(int64(lane))
-	}
-	return vector.Shuffle(b, x, y, mask...)
 }

@@ -71,7 +71,7 @@ func share(nest []scf.ForOp, grain int64, width *ir.Value, apart []depend.Pair, 
 			l.InitArgs()[i].Set(arith.IntConstant(&c.Builder, l.Results()[i].Type(), 0))
 		}
 		if r.kind == memref.AtomicAddI {
-			r.combiner.SetAttr(overflowFlags, nil) // A part may overflow where the whole does not.
+			arith.DropOverflowFlags(r.combiner) // A part may overflow where the whole does not.
 		}
 	}
 	c.Before(yield.Op)

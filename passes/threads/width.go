@@ -107,11 +107,8 @@ func (e *estimator) typicalOf(v *ir.Value, depth int) *ir.Value {
 		}
 	}
 	copied := e.Create(op.Def(), v.Type(), operands...)
-	if copied.CopyAttrsFrom(op); op.Def().AttrIndex(overflowFlags) >= 0 {
-		copied.SetAttr(overflowFlags, nil) // They need not hold at a point that the loop does not reach.
-	}
+	copied.CopyAttrsFrom(op)
+	arith.DropOverflowFlags(copied) // They need not hold at a point that the loop does not reach.
 	e.typical[v] = e.folded(copied.Result())
 	return e.typical[v]
 }
-
-const overflowFlags = "overflowFlags"

@@ -165,15 +165,6 @@ func (e *emitter) stored(a *access) *ir.Value {
 	return v
 }
 
-// shuffle returns a vector of some length, whose lanes are chosen from those of x followed by those of y.
-func shuffle(b *ir.Builder, x, y *ir.Value, length int64, source func(lane int64) int64) *ir.Value {
-	mask := make([]int64, length)
-	for i := range mask {
-		mask[i] = source(int64(i))
-	}
-	return vector.Shuffle(b, x, y, mask...)
-}
-
 func (e *emitter) adjacent(a *access) *ir.Value {
 	b, t := &e.b, ir.VectorOf(a.Element().Type(), e.lanes)
 	array, indices := e.placeIn(a, 0)
@@ -181,7 +172,7 @@ func (e *emitter) adjacent(a *access) *ir.Value {
 		if a.stride > 0 {
 			return v
 		}
-		return shuffle(b, v, v, e.lanes, func(lane int64) int64 { return e.lanes - 1 - lane })
+		return vector.ShuffleBy(b, v, v, e.lanes, func(lane int64) int64 { return e.lanes - 1 - lane })
 	}
 	if a.stride < 0 {
 		indices = e.moved(indices, 1-e.lanes)
@@ -205,7 +196,7 @@ func (e *emitter) loadWithGaps(a *access) *ir.Value {
 	half := e.lanes * ((a.stride + 1) / 2)
 	t, second := ir.VectorOf(a.Element().Type(), half), (e.lanes-1)*a.stride+1-half
 	low, high := vector.Load(&e.b, t, array, indices...), vector.Load(&e.b, t, array, e.moved(indices, second)...)
-	return shuffle(&e.b, low, high, e.lanes, func(lane int64) int64 {
+	return vector.ShuffleBy(&e.b, low, high, e.lanes, func(lane int64) int64 {
 		if at := lane * a.stride; at >= half {
 			return half + at - second
 		}

@@ -174,7 +174,7 @@ func (e *emitter) innerWhile(loop scf.WhileOp) {
 		}, body)
 		return
 	}
-	e.defineAll(loop.Results(), while(&e.b, state, func(state []*ir.Value) (*ir.Value, []*ir.Value) {
+	e.defineAll(loop.Results(), scf.WhilePassing(&e.b, state, func(state []*ir.Value) (*ir.Value, []*ir.Value) {
 		passed := test(state)
 		return e.scalar(condition), passed
 	}, body))
@@ -192,22 +192,6 @@ func (e *emitter) outcomeOf(condition *ir.Value) outcome {
 		}
 	}
 	return outcome{each: e.vector(condition)}
-}
-
-// while makes a loop whose test returns a condition, and the values for the body.
-func while(b *ir.Builder, state []*ir.Value, test func([]*ir.Value) (*ir.Value, []*ir.Value), body func(passed []*ir.Value) []*ir.Value) []*ir.Value {
-	op := scf.While(b, nil, state...)
-	before := op.Before().AddBlock(ir.TypesOf(state)...)
-	b.Within(before, func() {
-		condition, passed := test(slices.Clone(before.Args()))
-		for _, v := range passed {
-			op.AddResult(v.Type())
-		}
-		scf.Condition(b, condition, passed...)
-	})
-	after := op.After().AddBlock(ir.TypesOf(op.Results())...)
-	b.Within(after, func() { scf.Yield(b, body(slices.Clone(after.Args()))...) })
-	return slices.Clone(op.Results())
 }
 
 // parting makes a loop that goes on until the last lane has left it. Those that have left go on computing, with nothing
@@ -230,7 +214,7 @@ func (e *emitter) parting(loop *ir.Op, state, leaving []*ir.Value, block *ir.Blo
 	for op := range block.Ops() {
 		runsEarly = runsEarly && onlyComputes(op)
 	}
-	last := while(b, append(first, state...), func(all []*ir.Value) (*ir.Value, []*ir.Value) {
+	last := scf.WhilePassing(b, append(first, state...), func(all []*ir.Value) (*ir.Value, []*ir.Value) {
 		active, went := all[0], outcome{}
 		e.under(active, func() {
 			var passed []*ir.Value

@@ -126,7 +126,7 @@ func concatenate(b *ir.Builder, pieces []*ir.Value) *ir.Value {
 		return pieces[0]
 	}
 	low, high := concatenate(b, pieces[:len(pieces)/2]), concatenate(b, pieces[len(pieces)/2:])
-	return shuffle(b, low, high, 2*vector.ShapeOf(low)[0], func(lane int64) int64 { return lane })
+	return vector.ShuffleBy(b, low, high, 2*vector.ShapeOf(low)[0], func(lane int64) int64 { return lane })
 }
 
 // transposePieces transposes each square that the first pieces of the rows make, then the second pieces, and so on.
@@ -136,7 +136,7 @@ func transposePieces(b *ir.Builder, rows []*ir.Value) []*ir.Value {
 	for round := int64(1); round < length; round *= 2 {
 		old := slices.Clone(rows)
 		for i := range length {
-			rows[i] = shuffle(b, old[i/2], old[i/2+length/2], lanes, func(lane int64) int64 {
+			rows[i] = vector.ShuffleBy(b, old[i/2], old[i/2+length/2], lanes, func(lane int64) int64 {
 				within := lane % length
 				return within%2*lanes + lane - within + i%2*length/2 + within/2
 			})

@@ -224,9 +224,7 @@ func copyOf(b *ir.Builder, op *ir.Op, operand func(*ir.Value) *ir.Value, results
 		twin.SetOperandGroups(sizes...)
 	}
 	twin.CopyAttrsFrom(op)
-	if i := op.Def().AttrIndex("overflowFlags"); i >= 0 { // That promise is not about narrower lanes, masked ones or the parts of a sum.
-		twin.SetAttrAt(i, nil)
-	}
+	arith.DropOverflowFlags(twin) // They are not about narrower lanes, masked ones or the parts of a sum.
 	twin.SetDiscardableAttrs(op.DiscardableAttrs())
 	return twin
 }
