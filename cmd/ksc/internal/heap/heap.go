@@ -8,13 +8,16 @@ import (
 )
 
 // Appetite is how many bytes of heap each byte of a source takes: while its function is in hand, and to the end.
-type Appetite struct{ working, kept int }
+type Appetite struct {
+	working, kept int
+	reuseStart    int // How large the heap is likely to be when memory starts to be reused.
+}
 
 // The appetites.
 var (
-	Kaleidoscope          = Appetite{200, 26}
-	KaleidoscopeWithDebug = Appetite{230, 42}
-	MLIR                  = Appetite{32, 4}
+	Kaleidoscope          = Appetite{200, 26, 36 << 20}
+	KaleidoscopeWithDebug = Appetite{260, 42, 48 << 20}
+	MLIR                  = Appetite{32, 4, 36 << 20}
 )
 
 // Tune prepares for an input, which will make little garbage. The collector is
@@ -27,13 +30,12 @@ func Tune(inputSize int, appetite Appetite) {
 		mostPerInput = 1000
 		largeInput   = 32 << 10
 		leastSize    = 2 << 20
-		reuseStart   = 36 << 20
 	)
 	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(-1)
 	limit = min(limit, fitAddressSpace())
 	if inputSize >= largeInput {
 		// Page faults would take half of the time. Another core can take them in advance.
-		working := min(leastSize+inputSize*appetite.working, reuseStart)
+		working := min(leastSize+inputSize*appetite.working, appetite.reuseStart)
 		size := max(working, int(min(int64(inputSize)*int64(appetite.kept), largeHeap/2, limit/8)))
 		spare := int(min(2*int64(working), limit/8))
 		start := grow(size + spare)
