@@ -17,7 +17,8 @@ func (l *Library) Recursion(tidy ...*passes.Pass) *passes.Pass {
 		toLoops, tidyUp := scalar.TailCalls.New(), passes.Sequence(tidy...)
 		return func(op *ir.Op) error {
 			body := op.Regions()[0]
-			if !l.callsItself(op.SymbolName()) || !isInlinable(body) || 2*measure(body, recursiveSize) > recursiveSize {
+			// With no branch it can never return, and should overflow the stack rather than fold into a loop.
+			if !l.callsItself(op.SymbolName()) || body.HasOneBlock() || !isInlinable(body) || 2*measure(body, recursiveSize) > recursiveSize {
 				return nil
 			}
 			// In a copy, a tail call would no longer be one.
