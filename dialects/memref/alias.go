@@ -7,6 +7,7 @@ import (
 )
 
 // maxViews bounds how far a chain of views is followed, so that the cost of each question is fixed.
+// In unreachable code it may be a ring.
 const maxViews = 16
 
 // ViewedBy returns the operand in whose memory the memrefs that op gives are sure to be, or nil.
@@ -37,15 +38,10 @@ func ViewRoot(v *ir.Value) *ir.Value {
 }
 
 // MayAlias reports whether two memrefs may share an element.
-func MayAlias(a, b *ir.Value) bool {
-	a, b = ViewRoot(a), ViewRoot(b)
-	for x := a; isPromised(x); x = beforePromise(x) {
-		for y := b; isPromised(y); y = beforePromise(y) {
-			if x.Op() == y.Op() && x != y {
-				return false
-			}
-		}
-	}
+func MayAlias(a, b *ir.Value) bool { return MayShareAllocation(a, b) && !arePromisedApart(a, b) }
+
+// MayShareAllocation is [MayAlias] with no trust in memref.distinct_objects.
+func MayShareAllocation(a, b *ir.Value) bool {
 	a, b = Origin(a), Origin(b)
 	x, aIsGlobal := ir.DefinedBy[GetGlobalOp](a)
 	y, bIsGlobal := ir.DefinedBy[GetGlobalOp](b)
@@ -62,16 +58,38 @@ func MayAlias(a, b *ir.Value) bool {
 
 // Origin is [ViewRoot], but looks through memref.distinct_objects too.
 func Origin(v *ir.Value) *ir.Value {
-	v = ViewRoot(v)
-	for isPromised(v) {
-		v = beforePromise(v)
+	for steps := 0; steps < maxViews && sourceOf(v) != nil; steps++ {
+		v = sourceOf(v)
 	}
 	return v
 }
 
-func isPromised(v *ir.Value) bool { return v.Op() != nil && v.Op().Def() == DistinctObjectsDef }
+// sourceOf returns the memref that v is a view of or a promise about, or nil.
+func sourceOf(v *ir.Value) *ir.Value {
+	switch op := v.Op(); {
+	case op == nil:
+		return nil
+	case op.Def() == DistinctObjectsDef:
+		return op.Operand(v.Index())
+	default:
+		return ViewedBy(op)
+	}
+}
 
-func beforePromise(v *ir.Value) *ir.Value { return ViewRoot(v.Op().Operand(v.Index())) }
+// arePromisedApart reports whether two memrefs come from different results of one memref.distinct_objects.
+func arePromisedApart(a, b *ir.Value) bool {
+	for i := 0; i < maxViews && a != nil; i, a = i+1, sourceOf(a) {
+		if a.Op() == nil || a.Op().Def() != DistinctObjectsDef {
+			continue
+		}
+		for j, other := 0, b; j < maxViews && other != nil; j, other = j+1, sourceOf(other) {
+			if other.Op() == a.Op() && other != a {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // isConfined reports whether v is an allocation that is only accessed, viewed and freed, so that only those views lead to its memory.
 func isConfined(v *ir.Value) bool {

@@ -43,7 +43,16 @@ func distinguishArguments(module *ir.Op) error {
 			}
 		}
 	}
-	module.WalkAll(func(op *ir.Op) {
+	g.findUses(module.Regions()[0])
+	for op := range module.Regions()[0].Entry().Ops() {
+		g.distinguish(op.SymbolName(), 0)
+	}
+	return nil
+}
+
+// findUses leaves out inner modules, in which the same names mean other functions.
+func (g callGraph) findUses(body *ir.Region) {
+	body.Walk(func(op *ir.Op) {
 		if call, ok := ir.Is[fn.CallOp](op); ok {
 			g.markIfNew(call, deepestCall)
 		}
@@ -54,11 +63,10 @@ func distinguishArguments(module *ir.Op) error {
 				delete(g.callees, path[0])
 			}
 		})
+		if op.Has(ir.Isolated) && !op.Has(ir.HoldsSymbols) {
+			g.findUses(op.Regions()[0])
+		}
 	})
-	for op := range module.Regions()[0].Entry().Ops() {
-		g.distinguish(op.SymbolName(), 0)
-	}
-	return nil
 }
 
 func memrefParameters(f fn.FuncOp) (found []*ir.Value) {

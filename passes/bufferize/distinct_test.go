@@ -57,6 +57,36 @@ func TestOnlyArgumentsThatAreAlwaysApartAreDistinguished(t *testing.T) {
 	}
 }
 
+func TestDistinguishingWithstandsInnerModulesAndUnreachableCode(t *testing.T) {
+	after := afterStep(t, `!t = memref<8xf32>
+	func.func private @copy(%from: !t, %to: !t) {
+		linalg.copy ins(%from : !t) outs(%to : !t)
+		return
+	}
+	func.func private @new() -> !t {
+		%m = memref.alloc() : !t
+		return %m : !t
+	}
+	func.func @ring() {
+		return
+	^unreachable:
+		%a, %b = memref.distinct_objects %a, %b : !t, !t
+		func.call @copy(%a, %a) : (!t, !t) -> ()
+		return
+	}
+	module {
+		func.func private @copy()
+		func.func private @new() -> !t
+		func.func @f() -> !t {
+			call @copy() : () -> ()
+			%old = call @new() : () -> !t
+			return %old : !t
+		}
+	}`, bufferize.DistinguishArguments)
+	require.Equal(t, 1, strings.Count(after, "distinct_objects"), after)
+	require.NotContains(t, after, "ksc.new")
+}
+
 func TestOnlyLargeBuffersAreAligned(t *testing.T) {
 	after := afterStep(t, `func.func @f() {
 		%a = memref.alloc() : memref<256xf32>

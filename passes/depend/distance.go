@@ -103,5 +103,5 @@ func floorDiv(x, positive int64) int64 {
 
 // MayAlias is [memref.MayAlias] for arrays from different times. A promise that they are apart holds only for the time when it was made.
 func MayAlias(x, y *ir.Value, changes func(*ir.Value) bool) bool {
-	return memref.MayAlias(x, y) || changes(memref.ViewRoot(x)) && memref.MayAlias(memref.Origin(x), memref.Origin(y))
+	return memref.MayAlias(x, y) || changes(memref.ViewRoot(x)) && memref.MayShareAllocation(x, y)
 }
