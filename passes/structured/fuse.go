@@ -13,7 +13,43 @@ import (
 // FuseElementwise moves an op on tensors that has only parallel loops into the body of the one op that reads its
 // result, whatever that costs. Each element is then computed where it is needed, and the tensor between them is never made.
 var FuseElementwise = passes.BodyPass("linalg-fuse-elementwise-ops", "compute the elements of a tensor in the linalg op that reads them",
-	func(cloner *ir.Cloner, body *ir.Region) { body.Walk(func(op *ir.Op) { absorbProducers(cloner, op) }) })
+	func(cloner *ir.Cloner, body *ir.Region) {
+		eachOrderedBlock(body, func(block *ir.Block) {
+			for op := range block.Ops() {
+				absorbProducers(cloner, op)
+			}
+		})
+	})
+
+// eachOrderedBlock visits the blocks of a region, each after those inside it, in which no op uses its own result or a later one.
+func eachOrderedBlock(r *ir.Region, visit func(*ir.Block)) {
+	for block := range r.Blocks() {
+		for op := range block.Ops() {
+			if !op.Has(ir.Isolated) {
+				for _, inner := range op.Regions() {
+					eachOrderedBlock(inner, visit)
+				}
+			}
+		}
+		if block.IsEntry() && !r.Op().Has(ir.GraphRegions) || isOrdered(block) {
+			visit(block)
+		}
+	}
+}
+
+// isOrdered can be false only of a graph, or of a block that nothing reaches.
+func isOrdered(block *ir.Block) bool {
+	isPast := map[*ir.Op]bool{}
+	for op := range block.Ops() {
+		for _, use := range op.Operands() {
+			if v := use.Value(); v.Block() == block && v.Op() != nil && !isPast[v.Op()] {
+				return false
+			}
+		}
+		isPast[op] = true
+	}
+	return true
+}
 
 // These end a chain of fusions, each of which takes time for all that has been fused so far.
 const maxFusedOperands, maxFusedOps = 32, 256

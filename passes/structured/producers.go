@@ -20,7 +20,7 @@ func FuseProducers(remarks *passes.Remarks) *passes.Pass {
 				return
 			}
 			f.remarks, f.stretch, f.stretches = remarks, ir.Zeroed(f.stretch, body.Arena().NumValues()), 0
-			f.region(body)
+			eachOrderedBlock(body, f.block)
 		})
 }
 
@@ -33,29 +33,20 @@ type fuser struct {
 	stretches int32
 }
 
-func (f *fuser) region(r *ir.Region) {
-	for block := range r.Blocks() {
-		for op := range block.Ops() {
-			if _, isStructured := linalg.AsStructured(op); !isStructured && !op.Has(ir.Isolated) {
-				for _, inner := range op.Regions() {
-					f.region(inner)
-				}
-			}
+func (f *fuser) block(block *ir.Block) {
+	f.stretches++
+	for op := range block.Ops() {
+		if structured, ok := linalg.AsStructured(op); ok {
+			readSplatsAsScalars(structured)
 		}
-		f.stretches++
-		for op := range block.Ops() {
-			if structured, ok := linalg.AsStructured(op); ok {
-				readSplatsAsScalars(structured)
-			}
-			if f.place(op, f.stretches); mayUpdate(op) {
-				f.stretches++
-			}
+		if f.place(op, f.stretches); mayUpdate(op) {
+			f.stretches++
 		}
-		// Backwards, so that the readers of an op have already become one if they can. Only whole chains are copied.
-		for _, mayCopy := range [...]bool{false, true} {
-			for op := block.Last(); op != nil; {
-				op = f.visit(op, mayCopy)
-			}
+	}
+	// Backwards, so that the readers of an op have already become one if they can. Only whole chains are copied.
+	for _, mayCopy := range [...]bool{false, true} {
+		for op := block.Last(); op != nil; {
+			op = f.visit(op, mayCopy)
 		}
 	}
 }

@@ -6,6 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/structured"
 )
 
@@ -51,6 +54,26 @@ func TestProducersAreFusedWhereThatPays(t *testing.T) {
 	} {
 		after := requireSameMeaning(t, onMatrices(c.ops), structured.FuseProducers(nil))
 		require.Equal(t, c.left, strings.Count(after, " outs("), "%s\n%s", name, after)
+	}
+}
+
+func TestOpsThatReadTheirOwnResultsAreNotFused(t *testing.T) {
+	const text = `!t = tensor<4xf32>
+	func.func @f() {
+		return
+	^unreachable:
+		%e = tensor.empty() : !t
+		%x = linalg.add ins(%y, %e : !t, !t) outs(%e : !t) -> !t
+		%y = linalg.mul ins(%x, %e : !t, !t) outs(%e : !t) -> !t
+		%z = linalg.mul ins(%z, %z : !t, !t) outs(%z : !t) -> !t
+		return
+	}`
+	for _, pass := range []*passes.Pass{structured.FuseProducers(nil), structured.FuseElementwise} {
+		module, err := ir.Parse(ir.NewSource("test.mlir", text), ir.NewRegistry(ksc.Dialects()...))
+		require.NoError(t, err)
+		before := module.String()
+		require.NoError(t, passes.NewManager(passes.Options{VerifyEach: true}, passes.Throughout{pass}).Run(passes.UnitOf(module)))
+		require.Equal(t, before, module.String())
 	}
 }
 
