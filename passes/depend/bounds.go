@@ -33,6 +33,12 @@ func (l Linear) IsPositive() bool {
 	return ok && least.Constant > 0
 }
 
+// WidestRange returns the most by which the upper bound of a loop can be above the lower.
+func WidestRange(loop scf.ForOp) (_ int64, ok bool) {
+	most, ok := LinearOf(loop.UpperBound()).Minus(LinearOf(loop.LowerBound())).Most(func(*ir.Value) bool { return true })
+	return max(most.Constant, 0), ok
+}
+
 // loosened replaces one term: the innermost that has a bound, since that bound may cancel some of the others.
 func (l Linear) loosened(changes func(*ir.Value) bool) (_ Linear, ok bool) {
 	chosen, chosenBound := -1, Linear{}

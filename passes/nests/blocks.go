@@ -15,7 +15,7 @@ const mostMembers, longestLag = 12, 8
 // fuseInBlocks has neighbouring nests take turns at a few rows each, so that what one leaves in the cache is still there
 // for the next. Each keeps its own loops. One that needs the rows after its own, as a stencil does, lags behind.
 func (s *shaper) fuseInBlocks(loop scf.ForOp) bool {
-	if len(loop.Results()) > 0 || !hasLoopAfter(loop) || isMarked(loop.Parent(), fittedAttr) {
+	if len(loop.Results()) > 0 || isMarked(loop.Parent(), fittedAttr) || tripsOf(loop) < 2*jamFactor || !hasLoopAfter(loop, haveNearBounds) {
 		return false
 	}
 	g, ok := s.groupOf(loop)
@@ -49,17 +49,21 @@ func (s *shaper) fuseInBlocks(loop scf.ForOp) bool {
 	return true
 }
 
-// gaps returns how far the bounds of a loop are past those of the first member.
-func (g *group) gaps(m member) (lower, upper int64, ok bool) {
-	first := g.members[0]
-	lower, knowsLower := gapBetween(depend.LinearOf(first.LowerBound()), depend.LinearOf(m.LowerBound()))
-	upper, knowsUpper := gapBetween(depend.LinearOf(first.UpperBound()), depend.LinearOf(m.UpperBound()))
+// gaps returns how far the bounds of a loop are past those of another.
+func gaps(first, second scf.ForOp) (lower, upper int64, ok bool) {
+	lower, knowsLower := gapBetween(depend.LinearOf(first.LowerBound()), depend.LinearOf(second.LowerBound()))
+	upper, knowsUpper := gapBetween(depend.LinearOf(first.UpperBound()), depend.LinearOf(second.UpperBound()))
 	return lower, upper, knowsLower && knowsUpper && max(lower, -lower, upper, -upper) <= longestLag
+}
+
+func haveNearBounds(first, second scf.ForOp) bool {
+	_, _, ok := gaps(first, second)
+	return ok
 }
 
 // admits finds how far a loop must lag, if it can join.
 func (g *group) admits(m *member) bool {
-	if _, _, ok := g.gaps(*m); !ok || len(m.Results()) > 0 {
+	if !haveNearBounds(g.members[0].ForOp, m.ForOp) || len(m.Results()) > 0 {
 		return false
 	}
 	for _, other := range g.members {
@@ -144,14 +148,14 @@ func (g *group) interleave(rows int64) scf.ForOp {
 	b.Before(first.Op)
 	startGap, endGap := int64(0), int64(0)
 	for _, m := range g.members {
-		lower, upper, _ := g.gaps(m)
+		lower, upper, _ := gaps(first.ForOp, m.ForOp)
 		startGap, endGap = max(startGap, lower+m.lag), min(endGap, upper+m.lag)
 	}
 	start := plus(&b, first.LowerBound(), startGap)
 	end := wholeSteps(&b, start, plus(&b, first.UpperBound(), endGap), rows)
 	edge := func(m member, lower, upper *ir.Value) { mark(g.copyPart(&b, m.ForOp, lower, upper).Op, rareAttr) }
 	for _, m := range g.members {
-		if lower, _, _ := g.gaps(m); lower+m.lag < startGap {
+		if lower, _, _ := gaps(first.ForOp, m.ForOp); lower+m.lag < startGap {
 			edge(m, m.LowerBound(), arith.MinSI(&b, plus(&b, start, -m.lag), m.UpperBound()))
 		}
 	}

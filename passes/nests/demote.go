@@ -7,7 +7,6 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
-	"github.com/ksc/ksc/passes/depend"
 )
 
 // demote puts in memory what the loops of a band carry, and what those beside them do. Each pass of the loops
@@ -48,9 +47,9 @@ func (s *shaper) demoteLoop(loop scf.ForOp, owners band) bool {
 		h, store := s.borrowHome(loop, result, owners)
 		if store == nil {
 			around, ok := surveyOf(loop.Parent())
-			if !ok {
+			if !ok || !isAffordable(owners, around.accesses) {
 				return false
-			} else if h.array = newArray(owners, result.Type(), around.accesses, len(owners)); h.array == nil {
+			} else if h.array = newArray(owners, result.Type()); h.array == nil {
 				return false
 			}
 			for _, owner := range owners {
@@ -114,12 +113,6 @@ func (s *shaper) borrowHome(loop scf.ForOp, result *ir.Value, owners band) (_ ho
 	return home{}, nil
 }
 
-func (a access) movesWithAll(loops band) bool {
-	return !slices.ContainsFunc(loops, func(loop scf.ForOp) bool {
-		return !slices.ContainsFunc(a.subscripts, func(l depend.Linear) bool { return l.Uses(func(v *ir.Value) bool { return v == loop.Counter() }) })
-	})
-}
-
 // liftAbove makes some values available in front of an op, if a few pure ops are all that need move.
 func liftAbove(op *ir.Op, values []*ir.Value, depth int) bool {
 	for _, v := range values {
@@ -142,10 +135,23 @@ func comesBefore(x, y *ir.Op) bool {
 	return x != nil
 }
 
-// newArray allocates an array round some loops, with an element for each of their passes, or returns nil. One
-// of their accesses must move with the first few of them, so that the need for memory stays in proportion.
-func newArray(owners band, element ir.Type, accesses []access, few int) *ir.Value {
-	if !owners.isRectangular() || !slices.ContainsFunc(accesses, func(a access) bool { return a.movesWithAll(owners[:few]) }) {
+// isAffordable reports whether an array with an element for each point of some loops is small, or no larger than one that they use already.
+func isAffordable(owners band, accesses []access) bool {
+	const small = 1 << 18
+	points := uint64(1)
+	for _, loop := range owners {
+		trips, isKnown := loop.Trips()
+		if !isKnown {
+			trips = small
+		}
+		points = min(points*min(trips, small), small)
+	}
+	return points < small || slices.ContainsFunc(accesses, func(a access) bool { return a.spans(owners) })
+}
+
+// newArray allocates an array round some loops, with an element for each of their points, or returns nil.
+func newArray(owners band, element ir.Type) *ir.Value {
+	if !owners.isRectangular() {
 		return nil
 	}
 	var b ir.Builder

@@ -101,3 +101,26 @@ func shareArray(x, y member) bool {
 		})
 	})
 }
+
+// isInert reports whether an op commutes with any other that does not use its results.
+func isInert(op *ir.Op) bool {
+	return len(op.Regions()) == 0 && !op.Has(ir.Terminator) && (op.Has(ir.NoMemoryEffect) || op.Has(ir.OnlyAllocates))
+}
+
+// usesResults reports whether an op, or one inside it, uses a result of some others.
+func usesResults(op *ir.Op, others []*ir.Op) (found bool) {
+	op.WalkAll(func(inner *ir.Op) {
+		found = found || slices.ContainsFunc(inner.Operands(), func(use ir.Use) bool { return slices.Contains(others, use.Value().Op()) })
+	})
+	return found
+}
+
+// hasLoopAfter is a quick look for a loop that might join another.
+func hasLoopAfter(loop scf.ForOp, suits func(first, second scf.ForOp) bool) bool {
+	for op, passed := loop.Next(), 0; op != nil && passed <= farthest; op, passed = op.Next(), passed+1 {
+		if op.Def() == scf.ForDef && suits(loop, scf.ForOp{Op: op}) {
+			return true
+		}
+	}
+	return false
+}

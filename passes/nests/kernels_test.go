@@ -2,6 +2,7 @@ package nests_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
@@ -121,4 +123,51 @@ func TestOverlappingLoadsAreShared(t *testing.T) {
 	})
 	require.Len(t, remarks.Take(), 1, after)
 	require.Equal(t, output(t, text), output(t, after), after)
+}
+
+// The scratch row may become a matrix only if the program has one of that size.
+func TestTemporariesStayInProportion(t *testing.T) {
+	const program = `!m = memref<?x?xf32>
+	func.func @f(%a: !m, %b: !m, %c: !m, %n: index) {
+		%zero = arith.constant 0.0 : f32
+		%row = memref.alloc(%n) : memref<?xf32>
+		affine.for %i = 0 to %n {
+			affine.for %j = 0 to %n {
+				affine.store %zero, %row[%j] : memref<?xf32>
+				affine.for %k = 0 to 4 {
+					%p = affine.load %a[%i, %k] : !m
+					%q = affine.load %b[%k, %j] : !m
+					%r = arith.mulf %p, %q : f32
+					%old = affine.load %row[%j] : memref<?xf32>
+					%new = arith.addf %old, %r : f32
+					affine.store %new, %row[%j] : memref<?xf32>
+				}
+			}
+			affine.for %j = 0 to %n {
+				%sum = affine.load %row[%j] : memref<?xf32>
+				%best = affine.load %c[PLACE] : !m
+				%better = arith.maximumf %best, %sum : f32
+				affine.store %better, %c[PLACE] : !m
+			}
+		}
+		return
+	}`
+	for place, hasMatrix := range map[string]bool{"%i, %j": true, "%i, 0": false, "0, %i + %j": false} {
+		after := transform(t, strings.ReplaceAll(program, "PLACE", place), passes.Throughout{lower.Affine, nests.Raise(nil)})
+		require.Equal(t, hasMatrix, regexp.MustCompile(`memref.alloc.*: memref<\?x\?xf32>`).MatchString(after), "%s\n%s", place, after)
+	}
+}
+
+// A copy that is thrown away still takes room in the arena.
+func TestALongNestIsNotCopiedForEachOfItsLoops(t *testing.T) {
+	const column = `affine.for %j = 0 to 37 {
+		%v = affine.load %a[%j, %i] : !grid
+		affine.store %v, %a[%j, %i] : !grid
+	}
+	`
+	var values []int
+	count := passes.BodyPass("count", "", func(_ *struct{}, body *ir.Region) { values = append(values, body.Arena().NumValues()) })
+	text := "!grid = memref<37x37xf32>\nfunc.func @f(%a: !grid) { affine.for %i = 0 to 37 {" + strings.Repeat(column, 200) + "} return }"
+	transform(t, text, passes.Nested{Steps: []passes.Step{lower.Affine, scalar.Canonicalize(), count, nests.Reshape(passes.AVX512, nil), count}})
+	require.Less(t, values[1], 2*values[0])
 }

@@ -52,9 +52,8 @@ const manyTrips = 1000
 
 // tripsOf estimates how often a plain loop runs.
 func tripsOf(loop scf.ForOp) int64 {
-	length := depend.LinearOf(loop.UpperBound()).Minus(depend.LinearOf(loop.LowerBound()))
-	if most, ok := length.Most(func(*ir.Value) bool { return true }); ok {
-		return max(most.Constant, 0)
+	if most, ok := depend.WidestRange(loop); ok {
+		return most
 	}
 	return manyTrips
 }
@@ -98,6 +97,9 @@ func (s *shaper) copyPart(b *ir.Builder, loop scf.ForOp, lower, upper *ir.Value)
 // copy and whatever has been put beside it take the place of the original. Otherwise they are thrown away.
 func (s *shaper) try(original band, change func(band) bool) bool {
 	top := original[0]
+	if s.hasAssumed = false; !new(survey).add(top.Op) { // No change would succeed, and a copy for each of its loops would take quadratic time.
+		return false
+	}
 	previous := top.Prev()
 	var b ir.Builder
 	b.Before(top.Op)
@@ -106,7 +108,7 @@ func (s *shaper) try(original band, change func(band) bool) bool {
 	for i, loop := range original {
 		copied[i] = scf.ForOp{Op: s.cloner.Lookup(loop.Counter()).Block().Region().Op()}
 	}
-	if s.hasAssumed = false; !change(copied) || !s.isSure(top) {
+	if !change(copied) || !s.isSure(top) {
 		for top.Prev() != previous {
 			top.Prev().Erase()
 		}

@@ -3,6 +3,7 @@ package nests
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 )
 
@@ -11,21 +12,13 @@ const mostMergedOps, mostMergedAccesses = 160, 24
 
 // merge joins to a nest each later one that has the same loops, goes over one of its arrays, and suits vectors in the same way.
 func (s *shaper) merge(loop scf.ForOp) (changed bool) {
-	for hasLoopAfter(loop) && s.mergeNext(loop) {
+	for hasLoopAfter(loop, haveSameBounds) && s.mergeNext(loop) {
 		changed = true
 	}
 	if changed { // The inner loops now stand side by side, and are pending.
 		s.shareAccesses(loop)
 	}
 	return changed
-}
-
-func hasLoopAfter(loop scf.ForOp) bool {
-	op := loop.Next()
-	for passed := 0; op != nil && op.Def() != scf.ForDef && passed < farthest; passed++ {
-		op = op.Next()
-	}
-	return op != nil && op.Def() == scf.ForDef
 }
 
 func (s *shaper) mergeNext(loop scf.ForOp) bool {
@@ -88,4 +81,38 @@ func (s *shaper) areAlike(x, y member) bool {
 		}
 		return true
 	})
+}
+
+// shareAccesses removes the loads of a loop whose elements are at hand, and the stores that are overwritten unread.
+func (s *shaper) shareAccesses(loop scf.ForOp) {
+	defer func(mayAssume bool) { s.mayAssume = mayAssume }(s.mayAssume)
+	s.mayAssume = false
+	found, ok := surveyOf(loop.Op)
+	if !ok || found.loops > 1 {
+		return
+	}
+	var known, unread []access
+	var dead []memref.Access
+	for _, a := range found.accesses {
+		isAlways, meets := a.Block() == bodyOf(loop), func(b access) bool { return s.mayMeet(a, b, nothingChanges) }
+		if i := slices.IndexFunc(known, a.isAt); i >= 0 && !a.IsStore() {
+			a.Result().ReplaceUses(known[i].Element())
+			dead = append(dead, a.Access)
+			continue
+		}
+		if !a.IsStore() {
+			unread = slices.DeleteFunc(unread, meets)
+		} else if known = slices.DeleteFunc(known, meets); isAlways {
+			if i := slices.IndexFunc(unread, a.isAt); i >= 0 {
+				dead, unread = append(dead, unread[i].Access), slices.Delete(unread, i, i+1)
+			}
+			unread = append(unread, a)
+		}
+		if isAlways {
+			known = append(known, a)
+		}
+	}
+	for _, a := range dead {
+		a.Erase()
+	}
 }

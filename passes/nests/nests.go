@@ -173,9 +173,11 @@ func (s *shaper) apply(step step, body *ir.Region) (changed bool) {
 	return changed
 }
 
-// These name unit attributes. The first marks a loop, or an if's second branch, as too seldom run to be worth more code.
-// The second marks a loop that has already been cut to size.
-const rareAttr, fittedAttr = "ksc.rare", "ksc.fitted"
+// These name unit attributes.
+const (
+	rareAttr   = "ksc.rare"   // A loop, or an if's second branch, runs too seldom to be worth more code.
+	fittedAttr = "ksc.fitted" // A loop has already been cut to size.
+)
 
 func isMarked(op *ir.Op, name string) bool { return op.DiscardableAttrs().Get(name) != nil }
 

@@ -38,7 +38,13 @@ func (s *shaper) privatize(b band) {
 		!depend.IsOneToOne(row) || !allPairs(uses, all.accesses, func(x, y access) bool { return y.Array() == row || !s.mayMeet(x, y, changes) }) {
 		return
 	}
-	rows := newArray(append(slices.Clip(owners), setter), uses[0].Element().Type(), all.accesses, len(owners))
+	if !slices.ContainsFunc(uses, func(a access) bool {
+		columns, _ := loopCountedBy(a.Place()[1].Value())
+		return isAffordable(append(slices.Clip(owners), columns), all.accesses)
+	}) {
+		return
+	}
+	rows := newArray(append(slices.Clip(owners), setter), uses[0].Element().Type())
 	if rows == nil {
 		return
 	}

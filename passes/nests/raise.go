@@ -70,17 +70,6 @@ func reusesAll(b band, accesses []access) bool {
 	})
 }
 
-// isWindow reports whether a subscript is like i + k or 2 * i + k, in which several points have one element.
-func isWindow(l depend.Linear, b band) bool {
-	var factors, reaches []int64
-	for _, loop := range b {
-		if slope, _ := l.Split(loop.Counter()); slope.IsConstant() && slope.Constant > 0 {
-			factors, reaches = append(factors, slope.Constant), append(reaches, slope.Constant*tripsOf(loop))
-		}
-	}
-	return len(factors) == 2 && factors[0] < reaches[1] && factors[1] < reaches[0]
-}
-
 // A raiser turns the accesses of a perfect band into operands.
 type raiser struct {
 	band

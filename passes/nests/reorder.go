@@ -53,7 +53,7 @@ func (s *shaper) turn(w sweep, b band) bool {
 	loc := w.Loc()
 	if len(b[0].Results()) > 0 || !b.isRectangular() || !s.try(b, func(b band) bool { return s.makePerfect(b) && s.interchange(b, order) }) {
 		if !s.hasAssumed {
-			s.remarks.Addf(loc, "not interchanged, though its accesses are far apart: the bounds or the order of some accesses forbid it")
+			s.remarks.Addf(loc, "not interchanged, though its accesses are far apart: the bounds, the rest of the nest or the order of some accesses forbid it")
 		}
 		return false
 	}

@@ -10,7 +10,8 @@ import (
 // split runs apart the one pass of an innermost loop that may write an element which all its passes read, as
 // that of a pivot does. The passes before it are then independent, and so are those after it.
 func (s *shaper) split(loop scf.ForOp) bool {
-	if len(loop.Results()) > 0 || tripsOf(loop) < 2*fewTrips || isMarked(loop.Op, fittedAttr) {
+	const worthHalving = 4 * fewTrips
+	if len(loop.Results()) > 0 || tripsOf(loop) < worthHalving || isMarked(loop.Op, fittedAttr) {
 		return false
 	}
 	w, ok := s.sweepOf(loop)

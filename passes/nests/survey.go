@@ -1,12 +1,9 @@
 package nests
 
 import (
-	"slices"
-
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
-	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/passes/depend"
 )
 
@@ -15,12 +12,6 @@ type survey struct {
 	accesses   []access // In the order of the text.
 	ops, loops int
 	isCostly   bool
-}
-
-type access struct {
-	memref.Access
-	subscripts []depend.Linear
-	top        *ir.Op // The op that was surveyed.
 }
 
 // These bound the work for one nest.
@@ -35,10 +26,6 @@ func surveyOf(op *ir.Op) (s survey, ok bool) {
 		a.top, a.subscripts = op, subscriptsOf(a.Place()[1:])
 	}
 	return s, true
-}
-
-func subscriptsOf(indices []ir.Use) []depend.Linear {
-	return lists.Map(ir.ValuesOf(indices), depend.LinearOf)
 }
 
 func (s *survey) add(op *ir.Op) bool {
@@ -65,24 +52,6 @@ func (s *survey) add(op *ir.Op) bool {
 		}
 	}
 	return true
-}
-
-// isAt reports whether two accesses are to one element, when each value that they share is the same for both.
-func (a access) isAt(b access) bool {
-	return a.Array() == b.Array() && areSame(a.subscripts, b.subscripts)
-}
-
-func areSame(xs, ys []depend.Linear) bool {
-	return slices.EqualFunc(xs, ys, func(x, y depend.Linear) bool {
-		gap, ok := gapBetween(x, y)
-		return ok && gap == 0
-	})
-}
-
-// gapBetween returns y - x, if that is a constant.
-func gapBetween(x, y depend.Linear) (_ int64, ok bool) {
-	gap := y.Minus(x)
-	return gap.Constant, gap.IsConstant()
 }
 
 // changes tells which values may differ between the times of two accesses.

@@ -57,7 +57,8 @@ func (s *shaper) version(loop scf.ForOp) bool {
 
 // isRare reports whether the test for some other loop has already put an op in its second branch.
 func isRare(op *ir.Op) bool {
-	for range mostNests {
+	const deepest = 16
+	for range deepest {
 		outer := op.Parent()
 		if outer.Def() != scf.ForDef {
 			return isMarked(outer, rareAttr) && op.Block().Region() != outer.Regions()[0]
@@ -65,11 +66,6 @@ func isRare(op *ir.Op) bool {
 		op = outer
 	}
 	return true
-}
-
-// isInert reports whether an op commutes with any other that does not use its results.
-func isInert(op *ir.Op) bool {
-	return len(op.Regions()) == 0 && !op.Has(ir.Terminator) && (op.Has(ir.NoMemoryEffect) || op.Has(ir.OnlyAllocates))
 }
 
 // accessesToTest is not ok unless a test in front of the op would cover them all.
@@ -142,12 +138,4 @@ func (s *shaper) branch(nests []*ir.Op, pairs []depend.Pair) {
 	for _, result := range results {
 		fastEnd.AddOperands(s.cloner.Lookup(result))
 	}
-}
-
-// usesResults reports whether an op, or one inside it, uses a result of some others.
-func usesResults(op *ir.Op, others []*ir.Op) (found bool) {
-	op.WalkAll(func(inner *ir.Op) {
-		found = found || slices.ContainsFunc(inner.Operands(), func(use ir.Use) bool { return slices.Contains(others, use.Value().Op()) })
-	})
-	return found
 }

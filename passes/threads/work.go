@@ -137,9 +137,8 @@ func mostTrips(op scf.ForOp) float64 {
 			}
 		}
 	}
-	length := depend.LinearOf(op.UpperBound()).Minus(depend.LinearOf(op.LowerBound()))
-	if bound, ok := length.Most(func(*ir.Value) bool { return true }); ok {
-		most = min(most, float64(bound.Constant))
+	if widest, ok := depend.WidestRange(op); ok {
+		most = min(most, float64(widest))
 	}
 	return math.Ceil(most / step)
 }

@@ -195,8 +195,8 @@ func tripsOf(op *ir.Op) trips {
 		return trips{cost(max(length.Constant+step.Constant-1, 0) / step.Constant), true}
 	}
 	// On average it goes half of the way.
-	if most, ok := length.Most(func(*ir.Value) bool { return true }); ok {
-		return trips{count: min(cost(most.Constant)/2, usualTrips)}
+	if most, ok := depend.WidestRange(loop); ok {
+		return trips{count: min(cost(most)/2, usualTrips)}
 	}
 	return trips{count: usualTrips}
 }
