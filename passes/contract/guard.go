@@ -27,6 +27,9 @@ func (k *kernel) measure() {
 // largestCount keeps the reach of a subscript from wrapping round.
 const largestCount = 1<<31 - 1
 
+// fewestPoints is how many pay for setting a kernel up.
+const fewestPoints = 128
+
 // A guard gathers what must hold for a kernel to do as the op would.
 type guard struct {
 	indexer
@@ -61,6 +64,10 @@ func (k *kernel) applies() *ir.Value {
 		if count.Static == ir.Dynamic {
 			g.require(k.compare(arith.IntULT, k.plus(count, -1), memref.Known(largestCount)))
 		}
+	}
+	// A product that wraps round can only send a huge op to the plain loops, which are right too.
+	if points := k.Product(k.counts); points.Static == ir.Dynamic {
+		g.require(k.compare(arith.IntUGE, points, memref.Known(fewestPoints)))
 	}
 	var pairs []depend.Pair
 	for i, a := range k.arrays {

@@ -15,6 +15,7 @@ func (f *forwarder) carryElements(op *ir.Op) {
 	if !ok {
 		return
 	}
+	defer f.carryRecurrences(loop)
 	body, isSurveyed, isGuarded := loop.Body().Entry(), false, false
 	for inner := body.First(); inner != nil; {
 		load, next := memref.Access{Op: inner}, inner.Next()

@@ -29,6 +29,8 @@ const (
 	mostRows = 16
 	// partingCost is the share of an inner loop's time that its lanes wait for the last one, for each time that they double.
 	partingCost cost = 0.1
+	// worstLoss is how many times slower it may become if one lane has nearly all the passes.
+	worstLoss cost = 2
 )
 
 // A pricer gives the costs for some number of lanes, where one stands for the loop as it is.
@@ -117,13 +119,23 @@ func (p pricer) choice(op scf.IfOp) cost {
 	return both + p.maskCost()
 }
 
-func (p pricer) innerLoop(op *ir.Op) cost {
-	work, trips := passCost, tripsOf(op).count
-	for _, r := range op.Regions() {
+func (p pricer) innerPass(loop *ir.Op) cost {
+	work := passCost
+	for _, r := range loop.Regions() {
 		work += p.block(r.Entry())
 	}
+	return work
+}
+
+func (p pricer) innerLoop(op *ir.Op) cost {
+	work, trips := p.innerPass(op), tripsOf(op).count
 	if p.lanes > 1 && p.parts(op) {
 		work += branchCost + p.maskCost()*cost(2+len(op.Results()))/2
+		// Nothing says that the lanes have alike numbers of passes, unless those come from the counter.
+		isRegular := op.Def() == scf.ForDef && p.shapeOf(op.Operands()[:3]) == derived
+		if alone := p.pricer(1, false); !isRegular && work > worstLoss*max(alone.innerPass(op), alone.delay(op)) {
+			return never
+		}
 		trips *= 1 + partingCost*cost(bits.Len64(uint64(p.lanes))-1)
 	}
 	if work == never {

@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"slices"
+
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/dialects/vector"
@@ -195,6 +197,9 @@ func (e *emitter) countedLoops(l layout) {
 func (p *plan) leastPasses(l layout) int64 {
 	if p.trips.isExact || p.holdsLoops {
 		return leastTrips
+	}
+	if slices.ContainsFunc(p.accesses, func(a access) bool { return a.IsStore() }) { // A load soon after a masked store has to wait for it.
+		return 4 * leastTrips
 	}
 	return min(l.tailLanes, 2*leastTrips)
 }

@@ -22,8 +22,9 @@ type plan struct {
 	step int64
 	test test
 	// carried is the arguments of the body, without the counter of a for loop.
-	carried []carried
-	trips   trips
+	carried       []carried
+	trips         trips
+	skipsLongArms bool
 
 	slots []uint16 // By value id: where its fact is. The first is that of all values from outside.
 	facts []fact
@@ -36,6 +37,7 @@ type findings struct {
 	guarded  []*ir.Block // Those that must not run unless some lane takes them.
 
 	holdsLoops, diverges bool
+	losesSight           bool // A step needs a value that is not there when it runs.
 	needsSweep           bool
 
 	steps     []*ir.Value // The serial values that are needed, in order.
@@ -97,6 +99,16 @@ func (p *plan) analyze(op *ir.Op) bool {
 	if !p.begin(op) {
 		return false
 	}
+	// A serial value cannot be computed from what is in an arm that may be skipped.
+	p.skipsLongArms = true
+	if p.try() {
+		return true
+	}
+	p.skipsLongArms = false
+	return p.losesSight && p.try()
+}
+
+func (p *plan) try() bool {
 	// What looked like a reduction may still do as a serial value.
 	mayReduce := func(c carried) bool { return !c.isTicker && p.mayReduce(c.arg) }
 	if !p.giveShapes(mayReduce) && (!slices.ContainsFunc(p.carried, mayReduce) || !p.giveShapes(func(carried) bool { return false })) {

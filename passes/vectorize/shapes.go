@@ -194,7 +194,9 @@ func (p *plan) admitsChoice(op scf.IfOp, at place) (needsLane, ok bool) {
 		needs, ok := p.sweep(r.Entry(), at)
 		if !ok {
 			return false, false
-		} else if needsLane = needsLane || needs; needs && parts {
+		}
+		needs = needs || p.skipsLongArms && p.of(op.Condition()).shape < partial && isLong(r.Entry())
+		if needsLane = needsLane || needs; needs && parts {
 			p.guarded = append(p.guarded, r.Entry())
 		}
 	}
@@ -214,6 +216,17 @@ func (p *plan) admitsChoice(op scf.IfOp, at place) (needsLane, ok bool) {
 		}
 	}
 	return needsLane, true
+}
+
+// longArm is the work that is worth a branch round it, since it may be that few passes need it.
+const longArm cost = 28
+
+func isLong(arm *ir.Block) bool {
+	var sum cost
+	for op := arm.First(); op != arm.Last() && sum < longArm; op = op.Next() {
+		sum += scalarCost(op)
+	}
+	return sum >= longArm
 }
 
 // onlyComputes reports whether an op, with all that it holds, may run for lanes that do not take it.

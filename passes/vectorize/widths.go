@@ -72,8 +72,7 @@ func (p *plan) survey(block *ir.Block) {
 
 type widener struct {
 	*plan
-	live       int
-	losesSight bool
+	live int
 }
 
 func (w *widener) need(v *ir.Value, bits uint8) {
