@@ -169,7 +169,7 @@ func (e *emitter) adjacent(a *access) *ir.Value {
 	b, t := &e.b, ir.VectorOf(a.Element().Type(), e.lanes)
 	array, indices := e.placeIn(a, 0)
 	inOrder := func(v *ir.Value) *ir.Value {
-		if a.stride > 0 {
+		if a.stride > 0 || e.isBackward {
 			return v
 		}
 		return vector.ShuffleBy(b, v, v, e.lanes, func(lane int64) int64 { return e.lanes - 1 - lane })

@@ -30,7 +30,7 @@ const (
 	// partingCost is the share of an inner loop's time that its lanes wait for the last one, for each time that they double.
 	partingCost cost = 0.1
 	// worstLoss is how many times slower it may become if one lane has nearly all the passes.
-	worstLoss cost = 2
+	worstLoss cost = 3
 )
 
 // A pricer gives the costs for some number of lanes, where one stands for the loop as it is.
@@ -127,13 +127,21 @@ func (p pricer) innerPass(loop *ir.Op) cost {
 	return work
 }
 
+// mayWaste reports whether an inner loop would lose too much if one lane had nearly all the passes. That cannot be if
+// they come from the counter, and is likely if they come from data, as with the rows of a sparse matrix.
+func (p pricer) mayWaste(loop *ir.Op, work cost) bool {
+	if loop.Def() == scf.ForDef {
+		return p.shapeOf(loop.Operands()[:3]) != derived
+	}
+	alone := p.pricer(1, false)
+	return work > worstLoss*max(alone.innerPass(loop), alone.delay(loop))
+}
+
 func (p pricer) innerLoop(op *ir.Op) cost {
 	work, trips := p.innerPass(op), tripsOf(op).count
 	if p.lanes > 1 && p.parts(op) {
 		work += branchCost + p.maskCost()*cost(2+len(op.Results()))/2
-		// Nothing says that the lanes have alike numbers of passes, unless those come from the counter.
-		isRegular := op.Def() == scf.ForDef && p.shapeOf(op.Operands()[:3]) == derived
-		if alone := p.pricer(1, false); !isRegular && work > worstLoss*max(alone.innerPass(op), alone.delay(op)) {
+		if p.mayWaste(op, work) {
 			return never
 		}
 		trips *= 1 + partingCost*cost(bits.Len64(uint64(p.lanes))-1)
@@ -207,7 +215,7 @@ func (p pricer) access(a *access) cost {
 			return 6 * registers
 		}
 		return 2 * registers
-	case way == spaced && a.stride == 1:
+	case way == spaced && (a.stride == 1 || p.isBackward):
 		return registers
 	case way == spaced:
 		return registers * cost(2*max(a.stride, 1))
@@ -278,7 +286,7 @@ func (p pricer) delayOf(v *ir.Value) cost {
 	case !isInteger(v.Type()):
 		delay = floatDelay
 	}
-	if f.shape == serial {
+	if f.shape == serial || f.shape == varying && op.Has(ir.Divides) && !op.CanSpeculate() {
 		return delay * cost(p.lanes)
 	}
 	return delay

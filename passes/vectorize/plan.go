@@ -44,9 +44,10 @@ type findings struct {
 	narrowest uint8       // The width of the narrowest lanes, other than those of masks.
 	mostLive  int         // How many bits each lane has to hold at once.
 
-	mostLanes int64
-	hazards   []hazard
-	pairs     []depend.Pair
+	isBackward bool // The first lane has the last pass.
+	mostLanes  int64
+	hazards    []hazard
+	pairs      []depend.Pair
 }
 
 // A carried value goes from one pass to the next, as a ticker, a reduction or a serial value.
@@ -114,7 +115,13 @@ func (p *plan) try() bool {
 	if !p.giveShapes(mayReduce) && (!slices.ContainsFunc(p.carried, mayReduce) || !p.giveShapes(func(carried) bool { return false })) {
 		return false
 	}
-	return p.planAccesses() && p.giveWidths() && p.findHazards()
+	if !p.planAccesses() || !p.giveWidths() {
+		return false
+	}
+	// That saves reversing each access, if they all fall and nothing else cares for the order of the lanes.
+	p.isBackward = p.reachesMemory(spaced) && !slices.ContainsFunc(p.accesses, func(a access) bool { return a.way != same && a.stride != -1 }) &&
+		!slices.ContainsFunc(p.carried, func(c carried) bool { return c.reduction == nil })
+	return p.findHazards()
 }
 
 func (p *plan) begin(op *ir.Op) bool {

@@ -2,6 +2,7 @@ package vectorize
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/vector"
@@ -45,11 +46,14 @@ func (e *emitter) zeros(t ir.VectorType) *ir.Value {
 	return e.splat(ir.IntegerAttrOf(t.Elem, 0))
 }
 
-// multiples returns 0, step, 2*step and so on.
+// multiples returns 0, step, 2*step and so on, each in the lane of that pass.
 func (e *emitter) multiples(width uint8, step int64) *ir.Value {
 	t, each := laneType(ir.I64, width), make([]ir.Attribute, e.lanes)
 	for i := range each {
 		each[i] = ir.IntegerAttrOf(t, int64(i)*step)
+	}
+	if e.isBackward {
+		slices.Reverse(each)
 	}
 	return arith.Constant(&e.outside, ir.DenseOf(ir.VectorOf(t, e.lanes), each...))
 }
