@@ -16,20 +16,31 @@ type Remark struct {
 	Text string
 }
 
-func (r Remark) String() string {
-	text := fmt.Sprintf("%s: remark: %s", r.Loc, r.Text)
-	if call, ok := r.outermostCall(); ok {
-		text += fmt.Sprintf(" (where inlined on line %d)", call.Line())
-	}
-	return text
+// A Place is a loop in the source, and one of the copies that inlining has made.
+type Place struct {
+	File         string
+	Line, Column int
+	CallLine     int // Of the call that has brought it into its function, or zero.
 }
 
-// outermostCall returns the call that has brought this copy of the loop into its function.
-func (r Remark) outermostCall() (call ir.Loc, isInlined bool) {
-	for caller, ok := r.Loc.Caller(); ok; caller, ok = caller.Caller() {
-		call, isInlined = caller, true
+// Place returns what the remark is about.
+func (r Remark) Place() Place {
+	p := Place{Line: r.Loc.Line(), Column: r.Loc.Column()}
+	if source := r.Loc.Source(); source != nil {
+		p.File = source.Name
 	}
-	return call, isInlined
+	for caller, ok := r.Loc.Caller(); ok; caller, ok = caller.Caller() {
+		p.CallLine = caller.Line()
+	}
+	return p
+}
+
+func (r Remark) String() string {
+	text := fmt.Sprintf("%s: remark: %s", r.Loc, r.Text)
+	if line := r.Place().CallLine; line > 0 {
+		text += fmt.Sprintf(" (where inlined on line %d)", line)
+	}
+	return text
 }
 
 // Remarks collects them from passes on any goroutine. A nil *Remarks collects nothing.
@@ -53,20 +64,11 @@ func (r *Remarks) Take() []Remark {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	compare := func(x, y Remark) int {
-		xCall, _ := x.outermostCall()
-		yCall, _ := y.outermostCall()
-		return cmp.Or(strings.Compare(fileOf(x.Loc), fileOf(y.Loc)),
-			x.Loc.Line()-y.Loc.Line(), x.Loc.Column()-y.Loc.Column(), xCall.Line()-yCall.Line(), strings.Compare(x.Text, y.Text))
+		p, q := x.Place(), y.Place()
+		return cmp.Or(strings.Compare(p.File, q.File), p.Line-q.Line, p.Column-q.Column, p.CallLine-q.CallLine, strings.Compare(x.Text, y.Text))
 	}
 	taken := r.list
 	r.list = nil
 	slices.SortFunc(taken, compare)
 	return slices.CompactFunc(taken, func(x, y Remark) bool { return compare(x, y) == 0 })
-}
-
-func fileOf(loc ir.Loc) string {
-	if source := loc.Source(); source != nil {
-		return source.Name
-	}
-	return ""
 }

@@ -45,7 +45,6 @@ func (s *shaper) turn(w sweep, b band) bool {
 	if kept == len(b) {
 		return false
 	}
-	inner := b[first].Loc().Line()
 	b, order = b[kept:], order[kept:]
 	for i := range order {
 		order[i] -= kept
@@ -57,7 +56,7 @@ func (s *shaper) turn(w sweep, b band) bool {
 		}
 		return false
 	}
-	s.remarks.Addf(loc, "interchanged, so that the loop on line %d goes along adjacent elements", inner)
+	s.remarks.Addf(loc, "interchanged, so that the innermost loop goes along adjacent elements")
 	return true
 }
 

@@ -76,10 +76,11 @@ func (p *plan) admitsAccess(a memref.Access, at place) (needsLane, ok bool) {
 func (p *plan) wayOf(a memref.Access, at place) (way, int64) {
 	place := a.Place()
 	last := len(place) - 1
-	slope, rest := depend.LinearOf(place[last].Value()).Split(p.loop.Counter())
-	stride := slope.Constant * p.step
-	if a.HasUnitStride() && p.shapeOf(place[:last]) == uniform && slope.IsConstant() && !rest.Uses(func(v *ir.Value) bool { return p.of(v).shape != uniform }) &&
+	stride := p.slopeOf(place[last].Value())
+	if a.HasUnitStride() && p.shapeOf(place[:last]) == uniform &&
 		(stride == 1 || stride == -1 || stride > 1 && stride <= widestGap && !a.IsStore() && !at.isMasked) {
+		return spaced, stride
+	} else if stride, ok := p.recordStride(a); ok && !at.isMasked {
 		return spaced, stride
 	} else if at.isMasked { // A lane that is masked may have any subscripts.
 		return scattered, 0
@@ -87,11 +88,31 @@ func (p *plan) wayOf(a memref.Access, at place) (way, int64) {
 	return apart, 0
 }
 
+// recordStride takes a load of one field from each of a row of short records, such as the channels of pixels.
+func (p *plan) recordStride(a memref.Access) (stride int64, ok bool) {
+	t, place := a.Array().Type().(ir.MemRefType), a.Place()
+	last := len(place) - 1
+	if last < 2 || t.Layout != nil || a.IsStore() || p.shapeOf(place[:last-1]) != uniform || p.shapeOf(place[last:]) != uniform {
+		return 0, false
+	}
+	stride = t.Shape.Items()[last-1]
+	return stride, stride > 1 && stride <= widestGap && p.slopeOf(place[last-1].Value()) == 1
+}
+
+// slopeOf returns what a subscript gains from one pass to the next, or zero if that is not a constant.
+func (p *plan) slopeOf(index *ir.Value) int64 {
+	slope, rest := depend.LinearOf(index).Split(p.loop.Counter())
+	if !slope.IsConstant() || rest.Uses(func(v *ir.Value) bool { return p.of(v).shape != uniform }) {
+		return 0
+	}
+	return slope.Constant * p.step
+}
+
 func (p *plan) planAccesses() bool {
 	for i := range p.accesses {
 		a := &p.accesses[i]
 		if a.way == scattered && a.isMasked && a.IsStore() {
-			return p.refuse("stores to scattered elements under a condition")
+			return p.refuse("stores to scattered elements in only some lanes")
 		} else if loop, ok := ir.Is[scf.ForOp](a.Parent()); ok && a.way == apart && a.isInLoop && p.canTurn(a, loop) {
 			a.way = turned
 		}
@@ -193,6 +214,14 @@ func (e *emitter) adjacent(a *access) *ir.Value {
 // loadWithGaps picks from two loads that overlap, so as not to read past the last element.
 func (e *emitter) loadWithGaps(a *access) *ir.Value {
 	array, indices := e.placeIn(a, 0)
+	if last := len(indices) - 1; e.of(a.Place()[1+last].Value()).shape == uniform { // They are records, which one dimension must hold.
+		t, groups := array.Type().(ir.MemRefType), slices.Repeat([]int{1}, last)
+		shape := slices.Clone(t.Shape.Items()[:last])
+		shape[last-1], groups[last-1] = ir.MulSizes(shape[last-1], a.stride), 2
+		t.Shape = ir.MemRefOf(t.Elem, shape...).Shape
+		array = memref.CollapseShape(&e.b, t, memref.Reassociation(groups...), array)
+		indices = append(indices[:last-1], arith.AddI(&e.b, arith.MulI(&e.b, indices[last-1], e.index(a.stride)), indices[last]))
+	}
 	half := e.lanes * ((a.stride + 1) / 2)
 	t, second := ir.VectorOf(a.Element().Type(), half), (e.lanes-1)*a.stride+1-half
 	low, high := vector.Load(&e.b, t, array, indices...), vector.Load(&e.b, t, array, e.moved(indices, second)...)

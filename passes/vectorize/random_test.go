@@ -149,6 +149,8 @@ func (n *nest) place(table, t string, isOwn bool) string {
 		subscripts[n.IntN(2)] = n.small()
 	case choice == 2:
 		return fmt.Sprintf("%%flat%s[%s] : memref<%dx%[1]s>", t, n.def("arith.muli %%i, %s : index", pick(n, "%c2", "%c3", "%c4", "%c7")), side*side)
+	case choice == 4 && !isOwn:
+		return fmt.Sprintf("%%records%s[%s, %s] : memref<%dx3x%[1]s>", t, n.subscript("%i"), pick(n, "%c0", "%c1", "%c2"), side*side/3)
 	case choice == 3:
 		subscripts = [2]string{"%c1", inner}
 	}
@@ -288,6 +290,7 @@ func randomNest(random *rand.Rand) string {
 		expand := strings.NewReplacer("T", t, "ALL", fmt.Sprint(side*side), "SIDE", fmt.Sprint(side), "OUT", pick(n, "b", "b", "b", "b", "a"),
 			"CONVERSION", map[bool]string{false: "index_cast %mixed : index", true: "sitofp %byte : i8"}[isFloat(t)]).Replace
 		aliases += expand("!T = memref<SIDExSIDExT>\n")
+		n.WriteString(expand("%recordsT = memref.expand_shape %flatT [[0, 1]] output_shape [192, 3] : memref<ALLxT> into memref<192x3xT>\n"))
 		parameters += expand(", %flatT: memref<ALLxT>, %inT: !T, %outT: !T")
 		arguments, argumentTypes = arguments+expand(", %aT, %tableaT, %tableOUTT"), argumentTypes+expand(", memref<ALLxT>, !T, !T")
 		for _, name := range []string{"a", "b"} {

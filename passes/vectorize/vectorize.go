@@ -34,9 +34,7 @@ func Loops(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 			}
 			c.chosen, c.remarks = c.chosen[:0], c.remarks[:0]
 			c.region(body)
-			for _, r := range c.remarks {
-				remarks.Addf(r.Loc, "%s", r.Text)
-			}
+			c.report(remarks)
 			leavesWork := false
 			for _, loop := range c.chosen {
 				c.analyze(loop)
@@ -56,7 +54,7 @@ type chooser struct {
 	plan
 	chosen   []*ir.Op
 	explains bool
-	remarks  []passes.Remark
+	remarks  []verdict
 }
 
 // A summary is what a first look finds in some code.
@@ -113,16 +111,16 @@ func (c *chooser) holder(op *ir.Op) (s summary) {
 	best, refusal := c.judge(op, s)
 	if refusal != "" {
 		if c.explains && !s.hasVectors {
-			c.remark(op, "not vectorised: the loop "+refusal)
+			c.remark(op, refused, "not vectorised: the loop "+refusal)
 		}
 		return s
 	}
 	c.chosen, s.saving = append(c.chosen[:firstChosen], op), best.saving
 	for i := firstRemark; i < len(c.remarks); i++ {
-		c.remarks[i].Text = fmt.Sprintf("runs in the lanes of the loop on line %d", op.Loc().Line())
+		c.remarks[i].rank, c.remarks[i].Text = inLanes, fmt.Sprintf("runs in the lanes of the loop on line %d", op.Loc().Line())
 	}
 	if c.explains {
-		c.remark(op, c.describe(best))
+		c.remark(op, vectorized, c.describe(best))
 	}
 	return s
 }
@@ -144,36 +142,4 @@ func (c *chooser) judge(op *ir.Op, s summary) (best layout, refusal string) {
 		return best, "holds one that gains more"
 	}
 	return best, ""
-}
-
-func (c *chooser) has(op *ir.Op) string {
-	if !c.explains {
-		return "has an obstacle"
-	} else if call, ok := op.Typed().(ir.Call); ok {
-		return "calls " + call.Callee()
-	}
-	return "has " + op.Name()
-}
-
-func (c *chooser) remark(loop *ir.Op, text string) {
-	c.remarks = append(c.remarks, passes.Remark{Loc: loop.Loc(), Text: text})
-}
-
-func (p *plan) describe(l layout) string {
-	text := fmt.Sprintf("vectorised, %d passes at a time", l.lanes)
-	for _, note := range []struct {
-		applies bool
-		text    string
-	}{
-		{p.diverges, "under masks where they part"},
-		{len(p.steps) > 0, "combining their results in order"},
-		{p.reachesMemory(turned), "transposing blocks in registers"},
-		{p.reachesMemory(apart) || p.reachesMemory(scattered), "reaching some elements one by one"},
-		{len(p.hazards)+len(p.pairs) > 0, "if its arrays do not overlap"},
-	} {
-		if note.applies {
-			text += ", " + note.text
-		}
-	}
-	return text
 }

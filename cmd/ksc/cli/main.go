@@ -25,6 +25,7 @@ import (
 	"github.com/ksc/ksc/ir/interp/libc"
 	"github.com/ksc/ksc/jit"
 	"github.com/ksc/ksc/objfile"
+	"github.com/ksc/ksc/passes"
 )
 
 // The exit statuses.
@@ -102,7 +103,7 @@ func compile(args []string, in *inputs, extensions []ksc.Extension) error {
 	if timing := c.options.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}
-	defer c.printRemarks()
+	defer printRemarks(c.options.Remarks)
 	if c.interpret || c.options.CheckPasses {
 		c.options.InterpreterMemory = heap.Spare()
 	}
@@ -219,9 +220,9 @@ func report(err error) {
 	}
 }
 
-func (c *command) printRemarks() {
-	if c.options.Remarks != nil {
-		for _, remark := range c.options.Remarks.Take() {
+func printRemarks(remarks *passes.Remarks) {
+	if remarks != nil {
+		for _, remark := range remarks.Take() {
 			fmt.Fprintln(os.Stderr, remark)
 		}
 	}

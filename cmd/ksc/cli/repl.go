@@ -14,6 +14,7 @@ import (
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
+	"github.com/ksc/ksc/passes"
 )
 
 // loop is the REPL.
@@ -22,13 +23,14 @@ type loop struct {
 	inputs     *inputs
 	output     *programOutput
 	interrupts *interrupts
+	remarks    *passes.Remarks
 	timed      bool // Whether each item's time is printed.
 	failed     bool
 }
 
 func repl(options jit.Options, in *inputs) (err error) {
 	interactive := isTerminal(os.Stdin) && isTerminal(os.Stderr)
-	l := &loop{inputs: in, output: &programOutput{tidy: interactive && isTerminal(os.Stdout)}, interrupts: catchInterrupts()}
+	l := &loop{inputs: in, output: &programOutput{tidy: interactive && isTerminal(os.Stdout)}, interrupts: catchInterrupts(), remarks: options.Remarks}
 	options.Output = l.output
 	input := frontend.Input{Name: standardInputName, ReadLine: plainLines(os.Stdin), Terminal: isTerminal(os.Stdin), Commands: commandNames()}
 	if interactive {
@@ -98,6 +100,7 @@ func (l *loop) handle(ctx context.Context, item frontend.Item) error {
 	value, err := l.session.Execute(ctx, item)
 	elapsed := time.Since(start)
 	l.output.endLine()
+	printRemarks(l.remarks)
 	if err == nil && item.Kind == frontend.Expression {
 		_, err = io.WriteString(l.output, "Evaluated to "+formatValue(value)+"\n")
 	}
