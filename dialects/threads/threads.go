@@ -69,6 +69,11 @@ func (op ShareOp) Verify() error {
 	case !ir.HaveSameTypes(op.Initial(), op.Results()) || op.Combiners().Len() != len(op.Results()):
 		return op.Errorf("must have an initial value and a combiner for each result")
 	}
+	for block := range op.Body().Blocks() {
+		if last := block.Last(); last != nil && last.Has(ir.Returns) {
+			return last.Errorf("cannot leave the body of a 'threads.share'")
+		}
+	}
 	for i, result := range op.Results() {
 		if _, ok := op.Combiner(i); !ok || result.Type() != ir.I32 && result.Type() != ir.I64 {
 			return op.Errorf("can combine only 'i32' and 'i64', by a sum, a bitwise op, a minimum or a maximum")
