@@ -15,7 +15,6 @@ import (
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/inline"
-	"github.com/ksc/ksc/passes/threads"
 )
 
 // Destination is where compiled code will run.
@@ -36,7 +35,7 @@ type Compiler struct {
 	destination  Destination
 	isExecutable bool // The file is one.
 	library      inline.Library
-	callees      threads.Callees
+	surveys      surveys
 	level        isel.Level
 	managers     map[bool]*passes.Manager // By [hasArrays].
 	checker      *passChecker             // For the program in hand, if its passes are checked.
@@ -70,7 +69,7 @@ func (c *Compiler) manager(withArrays bool) *passes.Manager {
 	if c.managers[withArrays] == nil {
 		target := c.options.Target
 		vectors := backEnds[target.Arch].vectors(c.level)
-		p := pipeline{c.options, withArrays, backEnds[target.Arch].machines[c.level], &c.library, &c.callees, llvm.ConvertForBackEnd, llvm.ConvertThreadsForBackEnd}
+		p := pipeline{c.options, withArrays, backEnds[target.Arch].machines[c.level], &c.library, &c.surveys, llvm.ConvertForBackEnd, llvm.ConvertThreadsForBackEnd}
 		steps := append(p.steps(), legalize.Pass(target.abi(), vectors, c.declarations), c.generateCode())
 		c.managers[withArrays] = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
 	}
@@ -203,7 +202,7 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 		}
 	}
 	c.library.Survey(unit)
-	c.options.surveyCallees(&c.callees, unit)
+	c.surveys.take(unit, c.options)
 	c.symbols = nil
 	if err := c.manager(withArrays).Run(unit); err != nil {
 		return nil, err

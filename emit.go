@@ -13,7 +13,6 @@ import (
 	"github.com/ksc/ksc/llvmdialect/export"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/inline"
-	"github.com/ksc/ksc/passes/threads"
 )
 
 // Stage is a form that a program takes on its way to machine code.
@@ -75,10 +74,10 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 			return err
 		}
 		var library inline.Library
-		var callees threads.Callees
+		var surveys surveys
 		library.Survey(unit)
-		options.surveyCallees(&callees, unit)
-		steps = pipeline{options, hasArrays(unit), backEnds[target.Arch].machines[level], &library, &callees, llvm.ConvertAll, llvm.ConvertThreads}.steps()
+		surveys.take(unit, options)
+		steps = pipeline{options, hasArrays(unit), backEnds[target.Arch].machines[level], &library, &surveys, llvm.ConvertAll, llvm.ConvertThreads}.steps()
 		if err := lowerGlobals(unit); err != nil {
 			return err
 		}

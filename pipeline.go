@@ -35,7 +35,7 @@ type pipeline struct {
 	withArrays bool
 	machine    passes.Machine
 	library    *inline.Library
-	callees    *threads.Callees
+	*surveys
 	// These convert to the llvm dialect, and then make a function of each loop that threads share.
 	convert, outline *passes.Pass
 }
@@ -88,7 +88,7 @@ func (p pipeline) simplify() []passes.Step {
 func (p pipeline) parallelize() []passes.Step {
 	return slices.Concat(
 		always(
-			bufferize.Align,
+			p.aligner.Pass(),
 			p.callees.Loops(p.machine, p.Remarks),
 			vectorize.Loops(p.machine, p.Remarks),
 			nests.Slide(p.machine, p.Remarks),
@@ -129,10 +129,18 @@ func (p pipeline) canonicalize(more ...rewrite.Pattern) *passes.Pass {
 	return scalar.Canonicalize(append(patterns, more...)...)
 }
 
-// surveyCallees finds the functions that a parallel loop may call. Checks of bounds would give any of them an assertion.
-func (o Options) surveyCallees(callees *threads.Callees, unit *passes.Unit) {
-	if o.enlarges() && !o.CheckBounds {
-		callees.Survey(unit)
+// surveys hold what passes need to know of a whole unit, before its functions go their own ways.
+type surveys struct {
+	callees threads.Callees
+	aligner bufferize.Aligner
+}
+
+func (s *surveys) take(unit *passes.Unit, o Options) {
+	if o.enlarges() {
+		s.aligner.Survey(unit)
+	}
+	if o.enlarges() && !o.CheckBounds { // Checks would give any callee an assertion.
+		s.callees.Survey(unit)
 	}
 }
 

@@ -65,7 +65,8 @@ func (u *unit) lineSequence(function int) {
 		}
 		bytes, lines := row.Offset-last.Offset, int64(row.Line)-int64(last.Line)
 		if lines < lineBase || lines >= lineBase+lineRange {
-			b.data = append(data, lineAdvanceLine)
+			b.data = data
+			b.data = append(b.data, lineAdvanceLine)
 			b.signed(lines)
 			data, lines = b.data, 0
 		}

@@ -69,7 +69,8 @@ func (f *following) settle(lane int, kind placeKind, place int32) {
 
 // copyTo makes another the same, in the given memory.
 func (f *following) copyTo(other *following, memory []followed) {
-	other.lanes, other.in = append(memory[:0], f.lanes[:bits.Len64(uint64(f.active()))]...), f.in
+	memory = append(memory[:0], f.lanes[:bits.Len64(uint64(f.active()))]...)
+	other.lanes, other.in = memory, f.in
 }
 
 func (f *following) spareLane() int {
@@ -125,9 +126,10 @@ func (t *tracker) close(l *lister, lane int, end uint32) {
 	}
 	s := l.shown[lane]
 	at := asm.Location{Kind: asm.InFrame, Value: int64(t.SpillBase + s.place)}
-	if s.kind == inRegister {
+	switch s.kind {
+	case inRegister:
 		at.Kind, at.Value = asm.InRegister, int64(t.Number(asm.Reg(s.place)))
-	} else if s.kind == fixed {
+	case fixed:
 		at = t.Assignments[s.place].Fixed
 	}
 	at.Range = asm.Range{Start: l.since[lane], End: end}

@@ -112,7 +112,7 @@ func Named() []*passes.Pass {
 		onBodies("buffer-hoisting", "move allocations out of conditions", func(body *ir.Region) { hoist(body, false, isAlloc) }),
 		onBodies("buffer-loop-hoisting", "move allocations out of loops", func(body *ir.Region) { hoist(body, true, isAlloc) }),
 		toStack(),
-		Align,
+		new(Aligner).Pass(),
 		DistinguishArguments,
 		onBodies("empty-tensor-to-alloc-tensor", "turn each tensor.empty into a bufferization.alloc_tensor", emptiesToAllocs),
 		onBodies("eliminate-empty-tensors", "compute a tensor where it is going to be inserted", eliminateEmpties),

@@ -86,13 +86,3 @@ func TestDistinguishingWithstandsInnerModulesAndUnreachableCode(t *testing.T) {
 	require.Equal(t, 1, strings.Count(after, "distinct_objects"), after)
 	require.NotContains(t, after, "ksc.new")
 }
-
-func TestOnlyLargeBuffersAreAligned(t *testing.T) {
-	after := afterStep(t, `func.func @f() {
-		%a = memref.alloc() : memref<256xf32>
-		%b = memref.alloc() : memref<8xf32>
-		%c = memref.alloc() {alignment = 128} : memref<512xf32>
-		return
-	}`, passes.Throughout{bufferize.Align})
-	require.Regexp(t, `(?s)alignment = 64 : i64} : memref<256xf32>.*alloc\(\) : memref<8xf32>.*alignment = 128`, after)
-}

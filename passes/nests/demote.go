@@ -85,7 +85,7 @@ func (s *shaper) demoteLoop(loop scf.ForOp, owners band) bool {
 // isStillAt reports whether a value was loaded from some place, with no store between that and a later op.
 func isStillAt(v *ir.Value, place memref.Access, later *ir.Op) bool {
 	load, ok := ir.DefinedBy[memref.LoadOp](v)
-	if !ok || load.Block() != later.Block() || !place.IsAt(memref.Access{Op: load.Op}) {
+	if !ok || load.Block() != later.Block() || !place.IsAt(memref.Access(load)) {
 		return false
 	}
 	op := load.Op

@@ -165,7 +165,7 @@ func (f *fuser) sink(producer linalg.StructuredOp, mayCopy bool) {
 			planned = append(planned, plan)
 		}
 	}
-	if !c.isFree() && (!takesAll || len(planned) > 1 && !(mayCopy && c.paysToCopy(len(planned)))) {
+	if !c.isFree() && (!takesAll || len(planned) > 1 && (!mayCopy || !c.paysToCopy(len(planned)))) {
 		return
 	}
 	for i, plan := range planned {

@@ -110,7 +110,7 @@ func (s specializer) isOnlyAccessed(v *ir.Value) bool {
 	for use := range v.Uses() {
 		access, isAccess := memref.AccessOf(use.Op())
 		call, isCall := ir.Is[fn.CallOp](use.Op())
-		if !(isAccess && access.Element() != v || use.Op().Def() == memref.DimDef || isCall && s[call.Callee()] != nil) {
+		if isPlain := isAccess && access.Element() != v || use.Op().Def() == memref.DimDef || isCall && s[call.Callee()] != nil; !isPlain {
 			return false
 		}
 	}

@@ -64,9 +64,10 @@ func (p *plan) admitsAccess(a memref.Access, at place) (needsLane, ok bool) {
 		return false, p.refuse("uses an array whose elements cannot go in lanes")
 	}
 	found := access{Access: a, place: at, way: scattered}
-	if shape == uniform {
+	switch shape {
+	case uniform:
 		found.way = same
-	} else if shape == derived {
+	case derived:
 		found.way, found.stride = p.wayOf(a, at)
 	}
 	p.accesses = append(p.accesses, found)

@@ -93,15 +93,16 @@ func (p pricer) block(block *ir.Block) (sum cost) {
 		return 0
 	}
 	for op := block.First(); op != block.Last(); op = op.Next() {
-		if a, ok := memref.AccessOf(op); ok {
+		switch a, isAccess := memref.AccessOf(op); {
+		case isAccess:
 			sum += p.access(p.accessOf(a))
-		} else if choice, ok := ir.Is[scf.IfOp](op); ok {
-			sum += p.choice(choice)
-		} else if op.Has(ir.Loop) {
+		case op.Def() == scf.IfDef:
+			sum += p.choice(scf.IfOp{Op: op})
+		case op.Has(ir.Loop):
 			sum += p.innerLoop(op)
-		} else if p.lanes == 1 || p.shapeOf(op.Operands()) == uniform {
+		case p.lanes == 1 || p.shapeOf(op.Operands()) == uniform:
 			sum += scalarCost(op)
-		} else if p.hasForm(op.Result()) {
+		case p.hasForm(op.Result()):
 			sum += p.vectorCost(op)
 		}
 	}

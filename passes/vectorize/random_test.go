@@ -97,11 +97,11 @@ func (n *nest) value(t string) string {
 }
 
 func (n *nest) condition() string {
-	if t := pick(n, n.types...); isFloat(t) {
+	t := pick(n, n.types...)
+	if isFloat(t) {
 		return n.def("arith.cmpf %s, %s, %s : %s", pick(n, "olt", "uge"), n.value(t), n.value(t), t)
-	} else {
-		return n.def("arith.cmpi %s, %s, %s : %s", pick(n, "slt", "sge", "ult", "ugt", "ne", "eq"), n.value(t), n.value(t), t)
 	}
+	return n.def("arith.cmpi %s, %s, %s : %s", pick(n, "slt", "sge", "ult", "ugt", "ne", "eq"), n.value(t), n.value(t), t)
 }
 
 // small returns an index below 8.
@@ -170,7 +170,8 @@ func yield(name, t string) string { return fmt.Sprintf("scf.yield %s : %s", name
 
 func (n *nest) statements(depth int) {
 	for range 1 + n.IntN(4) {
-		t, result := pick(n, n.types...), ""
+		var result string
+		t := pick(n, n.types...)
 		switch choice := n.IntN(20); {
 		case choice < 5 && n.inMemory:
 			table := pick(n, "in", "in", "in", "in", "out")
@@ -249,7 +250,8 @@ func (n *nest) update(sum, t string) string {
 	return n.combine(sum, t)
 }
 
-func (n *nest) outerLoop() (result, t string) {
+// outerLoop returns the type of %result#0.
+func (n *nest) outerLoop() (t string) {
 	t = pick(n, n.types...)
 	start := n.constant(t)
 	if n.inMemory = n.IntN(5) > 0; n.inMemory {
@@ -260,7 +262,7 @@ func (n *nest) outerLoop() (result, t string) {
 		n.scope(0, func() string {
 			return yield(n.update("%sum", t)+", "+n.def("arith.%s %%tick, %s : %s", add, step, ticker), t+", "+ticker)
 		}, value{"%tick", ticker}, value{"%i", "index"})
-		return "%result#0", t
+		return t
 	}
 	first, step, bound := pick(n, "0.0", "-0.0", "-3.0", "0.5"), pick(n, "1.0", "2.0", "0.7"), n.convert(value{"%high", "index"}, "f64")
 	add, predicate := "addf", pick(n, "ult", "ole")
@@ -276,7 +278,7 @@ func (n *nest) outerLoop() (result, t string) {
 	n.scope(0, func() string {
 		return yield(n.update("%sum", t)+", "+n.def("arith.%s %%x, %s : f64", add, step), t+", f64")
 	}, value{"%x", "f64"})
-	return "%result#0", t
+	return t
 }
 
 func randomNest(random *rand.Rand) string {
@@ -307,7 +309,7 @@ func randomNest(random *rand.Rand) string {
 		}
 		prints += expand("scf.for %i = %c0 to %cALL step %c1 {\n%x = memref.load %OUTT[%i] : memref<ALLxT>\nvector.print %x : T }\n")
 	}
-	result, t := n.outerLoop()
+	result, t := "%result#0", n.outerLoop()
 	return fmt.Sprintf(`%s func.func private @kernel(%%low: index, %%high: index%s) -> %s attributes {no_inline} {
 		%s %s return %s : %[3]s
 	}
