@@ -76,7 +76,8 @@ func (op GEPOp) Regroup(b *ir.Builder, staysSame func(*ir.Value) bool) {
 			moving = append(moving, t)
 		}
 	}
-	if len(fixed) == 0 || len(moving) > 1 || len(moving) == 1 && moving[0].isNegated {
+	// A sum that an earlier loop has made does not count as staying the same, even if all its terms do.
+	if len(fixed) == 0 || len(moving) > 1 || len(moving) == 1 && moving[0].isNegated || len(moving) == 0 && all.constant == 0 {
 		return
 	}
 	base := op.Base()
