@@ -144,13 +144,9 @@ func (s *surveys) take(unit *passes.Unit, o Options) {
 	}
 }
 
-func (o Options) specializes(unit *passes.Unit) bool {
-	return !o.Unoptimized && symbols.IsWorthSpecializing(unit)
-}
-
 // specialize fits private functions to their calls. It comes before the functions go their own ways.
 func (o Options) specialize(unit *passes.Unit, options passes.Options) error {
-	if !o.specializes(unit) {
+	if o.Unoptimized || !symbols.IsWorthSpecializing(unit) {
 		return nil
 	}
 	return passes.NewManager(options, symbols.Specialize).Run(unit)

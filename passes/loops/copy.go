@@ -139,9 +139,7 @@ func (c *copier) copyFor(entrance *ir.Edge, blocks []*ir.Block) []*ir.Block {
 		for n, v := range mapped(last.OwnOperands()) {
 			end.SetOperand(n, v)
 		}
-		for n := range last.Def().Attrs {
-			end.SetAttrAt(n, last.AttrAt(n))
-		}
+		end.CopyAttrsFrom(last)
 		for n := range last.Successors() {
 			edge := &last.Successors()[n]
 			target := edge.Target()

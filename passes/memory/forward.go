@@ -126,8 +126,7 @@ func (f *forwarder) op(op *ir.Op, k *known) {
 		k.add(access)
 	case isAccess:
 		if i := slices.IndexFunc(k.accesses[:k.count], access.IsAt); i >= 0 && isNumber(access) {
-			op.Result().ReplaceUses(k.accesses[i].Element())
-			op.Erase()
+			op.ReplaceWith(k.accesses[i].Element())
 		} else {
 			k.read(access)
 			k.add(access)

@@ -47,11 +47,6 @@ func (o *optimizer) run(body *ir.Region) {
 	}
 }
 
-func (o *optimizer) replace(op *ir.Op, v *ir.Value) {
-	op.Result().ReplaceUses(v)
-	op.Erase()
-}
-
 func (o *optimizer) divide(op *ir.Op) {
 	x, y := op.Operand(0), op.Operand(1)
 	if widthOf(x) == 0 {
@@ -65,7 +60,7 @@ func (o *optimizer) divide(op *ir.Op) {
 	isPowerOfTwo := isConstant && bits.OnesCount64(uint64(n)) == 1
 	if isPowerOfTwo && op.Def() == arith.DivSIDef && o.isMultiple(x, n, op) {
 		o.Before(op)
-		o.replace(op, arith.ShRSI(&o.Builder, x, arith.IntConstant(&o.Builder, x.Type(), int64(bits.TrailingZeros64(uint64(n))))))
+		op.ReplaceWith(arith.ShRSI(&o.Builder, x, arith.IntConstant(&o.Builder, x.Type(), int64(bits.TrailingZeros64(uint64(n))))))
 		return
 	}
 	dividend := o.ask(x, op.Block())
@@ -87,7 +82,7 @@ func (o *optimizer) isMultiple(x *ir.Value, power int64, op *ir.Op) bool {
 			break
 		}
 		low, ok := ir.Is[arith.AndIOp](use.Op())
-		if !ok || low.Result().OnlyUse() == nil {
+		if !ok || low.LHS() != x || low.Result().OnlyUse() == nil {
 			continue
 		}
 		mask, isMask := low.RHS().IntConstant()
@@ -119,8 +114,8 @@ func (o *optimizer) extend(op *ir.Op) {
 		return
 	}
 	o.Before(op)
-	if index := o.asIndex(x, op.Block()); index != nil {
-		o.replace(op, index)
+	if index := o.asIndex(x, op.Block()); index != nil && index != op.Result() { // Code that is never reached may use itself.
+		op.ReplaceWith(index)
 	} else if o.ask(x, op.Block()).isNonNegative() {
 		op.Become(arith.IndexCastUIDef)
 	}
@@ -165,11 +160,11 @@ func (o *optimizer) mergeTests(op *ir.Op) {
 	switch merged := o.intervalTest(first, second, isAnd, op.Block()); {
 	case merged == nil:
 	case !isChain:
-		o.replace(op, merged)
+		op.ReplaceWith(merged)
 	case isAnd:
-		o.replace(op, arith.Select(&o.Builder, earlier, merged, arith.IntConstant(&o.Builder, ir.I1, 0)))
+		op.ReplaceWith(arith.Select(&o.Builder, earlier, merged, arith.IntConstant(&o.Builder, ir.I1, 0)))
 	default:
-		o.replace(op, arith.Select(&o.Builder, earlier, arith.IntConstant(&o.Builder, ir.I1, -1), merged))
+		op.ReplaceWith(arith.Select(&o.Builder, earlier, arith.IntConstant(&o.Builder, ir.I1, -1), merged))
 	}
 }
 
