@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	_ "github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 )
 
