@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/ksc/ksc/cmd/ksc/internal/heap"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -18,6 +19,33 @@ const (
 	standardStream    = "-"
 	standardInputName = "<stdin>"
 )
+
+// readForJob reads the inputs, and fits the heap to their size. If that can be known first, another core prepares the heap meanwhile.
+func (in *inputs) readForJob(appetite heap.Appetite, paths ...string) ([]*ir.Source, error) {
+	size, hasStream := 0, false
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && path != standardStream && info.Mode().IsRegular() && info.Size() <= ir.MaxSourceSize {
+			size += int(info.Size())
+		} else {
+			hasStream = true
+		}
+	}
+	if !hasStream {
+		heap.Tune(size, appetite)
+	}
+	sources, size := make([]*ir.Source, len(paths)), 0
+	for i, path := range paths {
+		source, err := in.read(path)
+		if err != nil {
+			return nil, err
+		}
+		sources[i], size = source, size+len(source.Text)
+	}
+	if hasStream {
+		heap.Tune(size, appetite)
+	}
+	return sources, nil
+}
 
 func readSource(path string) (*ir.Source, error) {
 	if path == standardStream {

@@ -118,15 +118,14 @@ func compile(args []string, in *inputs, extensions []ksc.Extension) error {
 }
 
 func (c *command) processFiles(in *inputs) (err error) {
-	sources, size := make([]ksc.Input, len(c.inputs)), 0
-	for i, path := range c.inputs {
-		source, err := in.read(path)
-		if err != nil {
-			return err
-		}
-		sources[i], size = source, size+len(source.Text)
+	texts, err := in.readForJob(c.appetite(), c.inputs...)
+	if err != nil {
+		return err
 	}
-	heap.Tune(size, c.appetite())
+	sources := make([]ksc.Input, len(texts))
+	for i, text := range texts {
+		sources[i] = text
+	}
 	switch {
 	case c.action == runProgram:
 		return c.inMemory(func(options jit.Options) error {

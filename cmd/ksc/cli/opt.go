@@ -26,10 +26,9 @@ func opt(args []string, in *inputs, extensions []ksc.Extension) error {
 	if timing := c.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}
-	source, err := in.read(c.Input)
+	sources, err := in.readForJob(heap.MLIR, c.Input)
 	if err != nil {
 		return err
 	}
-	heap.Tune(len(source.Text), heap.MLIR)
-	return writeWhole(c.Output, 0o666, func(w io.Writer) error { return c.Run(w, source) })
+	return writeWhole(c.Output, 0o666, func(w io.Writer) error { return c.Run(w, sources[0]) })
 }

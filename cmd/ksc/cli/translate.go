@@ -28,10 +28,9 @@ func translate(args []string, in *inputs) error {
 	if isSameFile(input, *output) {
 		return usageError{errors.New("the output would replace the source file")}
 	}
-	source, err := in.read(input)
+	sources, err := in.readForJob(heap.MLIR, input)
 	if err != nil {
 		return err
 	}
-	heap.Tune(len(source.Text), heap.MLIR)
-	return writeWhole(*output, 0o666, func(w io.Writer) error { return ksc.Translate(w, source) })
+	return writeWhole(*output, 0o666, func(w io.Writer) error { return ksc.Translate(w, sources[0]) })
 }
