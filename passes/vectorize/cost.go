@@ -23,6 +23,7 @@ const (
 	divideCost  cost = 14 // Of a division or a square root.
 	libraryCost cost = 60 // Of a call of a mathematical function.
 	formulaCost cost = 28 // Of one that is computed in place.
+	stallCost   cost = 6  // Of the ops that queue behind a division, however many registers it takes.
 	laneCost    cost = 2  // Of taking an element out of a vector, or putting one in.
 	branchCost  cost = 4  // With its share of those that are wrongly predicted.
 	// mostRows is how many the registers and the cache can keep up with.
@@ -198,6 +199,9 @@ func (p pricer) vectorCost(op *ir.Op) (c cost) {
 		return c + lanes*(scalarCost(op)+laneCost*cost(1+len(op.Operands())))
 	case op.Has(ir.Divides), isHard && def == arith.MulIDef:
 		return c + 6*registers
+	}
+	if op.IsCostly() {
+		c += stallCost
 	}
 	return c + max(scalarCost(op), 1)*registers
 }
