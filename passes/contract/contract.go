@@ -27,11 +27,8 @@ package contract
 import (
 	"slices"
 
-	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/linalg"
-	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
-	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 )
@@ -64,7 +61,7 @@ func Kernels(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 				remarks.Addf(c.op.Loc(), "no kernel for this contraction: no parallel loop goes along adjacent elements")
 			}
 		}
-	}).Creating(arith.Dialect, linalg.Dialect, memref.Dialect, scf.Dialect, vector.Dialect)
+	})
 }
 
 func replace(c *contraction, p *plan) {
