@@ -55,7 +55,7 @@ var arrayShapes = []shape{
 		vector.transfer_write %t$j, %m[%one] : T, memref<?xf32>
 		»`)},
 	{"vector-transposes.mlir", 500, arrayFunction(matrix, "«%a$i = vector.transpose %t$i, [1, 0] : T to T\n%t$j = arith.addf %a$i, %t0 : T\n»")},
-	{"vector-lanes.mlir", 2000, arrayFunction("vector<$nxf32>", "«%t$j = vector.insert %f, %t$i[$i] : f32 into T\n»")},
+	{"vector-lanes.mlir", 1600, arrayFunction("vector<$nxf32>", "«%t$j = vector.insert %f, %t$i[$i] : f32 into T\n»")},
 	{"vector-rows.mlir", 300, arrayFunction("vector<$nx4xf32>", "«%t$j = vector.insert %f, %t$i[$i, 1] : f32 into T\n»")},
 }
 

@@ -43,7 +43,7 @@ var faults = []fault{
 	},
 	{
 		"allocation: a slot is reused at the instruction that last reads it", "regalloc/slots.go",
-		"a.values[byEnd[0]].slot.end < v.slot.start", "byEnd[0] != r && a.values[byEnd[0]].slot.end <= v.slot.start",
+		"eventAt(s.end, ends, r)", "eventAt(max(s.start, s.end-1), ends, r)",
 	},
 	{
 		"allocation: an edge stores the wrong one of the unsaved values", "regalloc/edges.go",
