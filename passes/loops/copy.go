@@ -68,16 +68,11 @@ func canCopy(blocks []*ir.Block, most int) (size int, ok bool) {
 				return 0, false
 			}
 		}
-		if last := block.Last(); !last.Has(ir.Jump) && !isTwoWay(last) {
+		if last := block.Last(); !last.Has(ir.Jump) && !scalar.IsTwoWay(last) {
 			return 0, false
 		}
 	}
 	return size, true
-}
-
-func isTwoWay(op *ir.Op) bool {
-	_, chooses := op.Typed().(ir.Chooser)
-	return chooses && len(op.Successors()) == 2 && len(op.OwnOperands()) == 1 && op.Operand(0).Type() == ir.I1
 }
 
 // spillEscapes makes other blocks read from slots what these define.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes/scalar"
 )
 
 // The most passes of a cycle that is unrolled, the most ops in all its copies, and in those of all a function's cycles.
@@ -100,7 +101,7 @@ func counterOf(header *ir.Block) (k counter, ok bool) {
 // endsAt reports whether a block branches on a comparison of v that soon changes its outcome.
 func (k *counter) endsAt(block *ir.Block, v *ir.Value, first, step ir.Int) bool {
 	branch := block.Last()
-	if !isTwoWay(branch) {
+	if !scalar.IsTwoWay(branch) {
 		return false
 	}
 	compare, ok := ir.DefinedBy[arith.CmpIOp](branch.Operand(0))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes/scalar"
 )
 
 // The most ops that are copied to save a test, and the most edges into a block that are looked at.
@@ -65,7 +66,7 @@ func passedConstant(edge *ir.Edge, v *ir.Value) ir.Attribute {
 	const mostBlocksBack = 4
 	for n := 0; v.Type() == ir.I1 && edge != nil && n < mostBlocksBack; n++ {
 		from := edge.Op()
-		if isTwoWay(from) && from.Operand(0) == v {
+		if scalar.IsTwoWay(from) && from.Operand(0) == v {
 			return ir.BoolAttrOf(edge == &from.Successors()[from.Typed().(ir.Chooser).Choice(ir.IntOf(1, 1))])
 		} else if from.Block() == v.Block() {
 			break
@@ -77,7 +78,7 @@ func passedConstant(edge *ir.Edge, v *ir.Value) ir.Attribute {
 
 // retestedIn returns the condition that a block branches on, if that is from elsewhere and has other uses.
 func retestedIn(block *ir.Block) *ir.Value {
-	if last := block.Last(); len(last.Successors()) == 2 && isTwoWay(last) && last.Operand(0).Block() != block && last.Operand(0).OnlyUse() == nil {
+	if last := block.Last(); len(last.Successors()) == 2 && scalar.IsTwoWay(last) && last.Operand(0).Block() != block && last.Operand(0).OnlyUse() == nil {
 		return last.Operand(0)
 	}
 	return nil
@@ -157,7 +158,7 @@ func isSmallChoice(branch *ir.Op) bool {
 		}
 		return arm
 	}
-	return isTwoWay(branch) && join(&branch.Successors()[0]) == join(&branch.Successors()[1])
+	return scalar.IsTwoWay(branch) && join(&branch.Successors()[0]) == join(&branch.Successors()[1])
 }
 
 // copyUpTo gives an edge its own copy of its target, as far as an op.

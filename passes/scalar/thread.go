@@ -20,7 +20,8 @@ var ThreadJumps = passes.BodyPass("thread-jumps", "branch on a condition where i
 	}
 })
 
-func isTwoWay(op *ir.Op) bool {
+// IsTwoWay reports whether a terminator chooses between two blocks by an i1.
+func IsTwoWay(op *ir.Op) bool {
 	if len(op.Successors()) != 2 || len(op.OwnOperands()) != 1 || op.Operand(0).Type() != ir.I1 {
 		return false
 	}
@@ -33,7 +34,7 @@ const mostJunctionOperands, mostJunctionEdges = 16, 32
 
 func isJunction(block *ir.Block) bool {
 	branch := block.First()
-	if len(block.Args()) == 0 || len(branch.Operands()) > mostJunctionOperands || !isTwoWay(branch) || !slices.Contains(block.Args(), branch.Operand(0)) {
+	if len(block.Args()) == 0 || len(branch.Operands()) > mostJunctionOperands || !IsTwoWay(branch) || !slices.Contains(block.Args(), branch.Operand(0)) {
 		return false
 	}
 	edges := 0
@@ -94,7 +95,7 @@ func thread(block *ir.Block) {
 // outcomeOn returns what an i1 must be when an edge is taken.
 func outcomeOn(edge *ir.Edge, condition *ir.Value) (ir.Int, bool) {
 	from := edge.Op()
-	if n, ok := condition.IntConstant(); ok || !isTwoWay(from) || from.Operand(0) != condition {
+	if n, ok := condition.IntConstant(); ok || !IsTwoWay(from) || from.Operand(0) != condition {
 		return n, ok
 	}
 	truth, chooser := ir.IntOf(1, 1), from.Typed().(ir.Chooser)
