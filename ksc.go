@@ -56,6 +56,8 @@ type Options struct {
 	Libraries, LibraryDirs []string
 	// Externs names functions that something else will define, in the place of any that ksc or libm has.
 	Externs []string
+	// Import, if set, reads a file that Kaleidoscope imports, whose path is relative to the importer's name. Otherwise an import is an error.
+	Import func(path string) (*ir.Source, error)
 	// LibraryName is the name by which programs will ask for a shared library.
 	LibraryName string
 	// Warn, if set, is given each warning.
@@ -89,5 +91,5 @@ func (o Options) warn(warnings ...*ir.Diagnostic) {
 
 // language returns the settings that concern Kaleidoscope's front end.
 func (o Options) language() frontend.Options {
-	return frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Linked: o.links}
+	return frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Linked: o.links, Import: o.Import}
 }

@@ -10,11 +10,13 @@ import (
 	"github.com/ksc/ksc/passes/contract"
 	"github.com/ksc/ksc/passes/elementary"
 	"github.com/ksc/ksc/passes/fastmath"
+	"github.com/ksc/ksc/passes/flatten"
 	"github.com/ksc/ksc/passes/inline"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/memory"
 	"github.com/ksc/ksc/passes/nests"
+	"github.com/ksc/ksc/passes/owners"
 	"github.com/ksc/ksc/passes/ranges"
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
@@ -55,6 +57,8 @@ func Passes() []*passes.Pass {
 		passes.ForAnyMachine(elementary.Remainders),
 		fastmath.Allow,
 		passes.ForAnyMachine(fastmath.Use),
+		flatten.Values,
+		owners.LowerInline,
 		lower.Affine,
 		lower.CheckBounds,
 		lower.ExpandIndexOps,

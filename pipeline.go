@@ -20,6 +20,7 @@ import (
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/memory"
 	"github.com/ksc/ksc/passes/nests"
+	"github.com/ksc/ksc/passes/owners"
 	"github.com/ksc/ksc/passes/ranges"
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
@@ -45,7 +46,7 @@ func (o Options) enlarges() bool { return !o.Unoptimized && !o.Small }
 
 func (p pipeline) steps() []passes.Step {
 	if p.Unoptimized {
-		return append(p.toLoops(), lower.SCFToCF, p.convert, scalar.TailCalls, p.outline)
+		return append(p.toLoops(), owners.Lower, lower.SCFToCF, earlyTailCalls, p.convert, scalar.TailCalls, p.outline)
 	}
 	return slices.Concat(p.toLoops(), p.simplify(), when(p.enlarges(), p.parallelize()...), p.toBranches())
 }
@@ -80,7 +81,7 @@ func (p pipeline) simplify() []passes.Step {
 			scalar.CSE,  // After hoisting, which brings equal ops together.
 		),
 		when(p.enlarges(), nests.Reshape(p.machine, p.Remarks)), // While sums are still in memory, and loops have no guards.
-		always(memory.Forward, p.library.Publish()),
+		always(memory.Forward, p.library.Publish(), owners.LowerInline),
 	)
 }
 
@@ -113,6 +114,7 @@ func (p pipeline) toBranches() []passes.Step {
 		when(p.enlarges(), p.library.Recursion(tidy...), loops.Duplicate(tidy...)),
 		always(
 			ranges.Optimize,
+			earlyTailCalls,
 			p.convert,
 			shareAddresses,
 			scalar.TailCalls, // Last, because only llvm.call can carry the mark.
@@ -142,6 +144,14 @@ func (s *surveys) take(unit *passes.Unit, o Options) {
 	if o.enlarges() && !o.CheckBounds { // Checks would give any callee an assertion.
 		s.callees.Survey(unit)
 	}
+}
+
+// lowerModule does what changes the signatures of functions.
+func (o Options) lowerModule(unit *passes.Unit, options passes.Options) error {
+	if err := lowerComposites(unit, options); err != nil {
+		return err
+	}
+	return o.lowerTensors(unit, options)
 }
 
 // specialize fits private functions to their calls. It comes before the functions go their own ways.

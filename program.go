@@ -69,7 +69,7 @@ func (c *Compiler) compileUnits(ctx context.Context, units []*passes.Unit, input
 		if err := extensions(c.options.Extensions).lower(unit, c.options, c.passOptions()); err != nil {
 			return nil, err
 		}
-		if err := c.options.lowerTensors(unit, c.passOptions()); err != nil { // Before the signatures are noted.
+		if err := c.options.lowerModule(unit, c.passOptions()); err != nil { // Before the signatures are noted.
 			return nil, err
 		}
 		for op := range unit.Module.Body().Ops() {

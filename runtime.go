@@ -64,11 +64,28 @@ func HasFunction(name string) bool {
 // Support compiles a weak definition of a function that comes with ksc. It returns nil for any other name.
 // The object's calls into libc go there whatever names a program defines.
 func (c *Compiler) Support(name string) (*asm.Object, error) {
+	if runtime, ok := frontend.RuntimeOf(name); ok {
+		return c.compileRuntime(runtime)
+	}
 	source := c.supportFor(name)
 	if source == nil {
 		return nil, nil
 	}
 	return c.compileSupportText(source, name)
+}
+
+// compileRuntime optimises at any level, as programs spend much of their time there.
+func (c *Compiler) compileRuntime(runtime frontend.Runtime) (*asm.Object, error) {
+	defer c.options.Passes.Timing.Start("run-time support")()
+	destination := c.destination
+	if runtime == frontend.Cycles {
+		destination = File
+	}
+	support, err := NewCompiler(Options{Target: c.options.Target, Small: true}, destination)
+	if err != nil {
+		return nil, err
+	}
+	return support.Compile(runtime.Unit())
 }
 
 // GuardedPool compiles the threads that code whose destination is [Memory] shares its loops among.
@@ -125,7 +142,7 @@ var supportCompilers sync.Pool
 
 // withSupport returns the objects, followed by the support that they and the roots need.
 func (c *Compiler) withSupport(objects []*asm.Object, roots ...string) ([]*asm.Object, error) {
-	known := map[string]bool{}
+	known, given := map[string]bool{}, len(objects)
 	for _, object := range objects {
 		for _, symbol := range object.Symbols {
 			known[symbol.Name] = true
@@ -153,6 +170,9 @@ func (c *Compiler) withSupport(objects []*asm.Object, roots ...string) ([]*asm.O
 		wantImportsOf(object, func(string) bool { return true })
 	}
 	for ; len(wanted) > 0; wanted = wanted[1:] {
+		if slices.ContainsFunc(objects[given:], func(object *asm.Object) bool { return exports(object, wanted[0]) }) {
+			continue
+		}
 		object, err := c.Support(wanted[0])
 		if err != nil {
 			return nil, err
@@ -163,4 +183,8 @@ func (c *Compiler) withSupport(objects []*asm.Object, roots ...string) ([]*asm.O
 		}
 	}
 	return objects, nil
+}
+
+func exports(object *asm.Object, name string) bool {
+	return slices.ContainsFunc(object.Symbols, func(s *asm.Symbol) bool { return s.Name == name && s.Binding != asm.Local })
 }

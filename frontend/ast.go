@@ -1,75 +1,114 @@
 package frontend
 
-import "github.com/ksc/ksc/ir"
-
-type itemKind uint8
-
-const (
-	expression itemKind = iota
-	definition
-	extern
+import (
+	"github.com/ksc/ksc/frontend/types"
+	"github.com/ksc/ksc/ir"
 )
 
-// function is an item: a def, an extern, or a top-level expression, which is a function
-// without parameters. Nothing changes it once it is checked.
-type function struct {
-	kind       itemKind
-	loc        ir.Loc
-	name       *name
-	params     []binding
-	operator   byte // The character, if this is a binary operator.
-	precedence int
-	body       expr // Nil for an extern.
-	size       int  // Of the body's text, unless that spans several sources.
-	// arityUnknown is set if a syntax error cut the parameters short.
-	arityUnknown bool
+// expr is one of the node types below. A type is written as an expression is, and parsed to the same nodes.
+//
+// The checker gives each node its type, and may put another in its place.
+type expr interface {
+	base() *node
+	// parts shows a visitor the children that the parser made.
+	parts(v visitor)
+}
+
+// A visitor is told of each child and its role. It may replace them, and any may be nil.
+type visitor interface {
+	one(role string, e *expr)
+	many(role string, list *[]expr)
+	variables(list *[]variable)
+}
+
+type node struct {
+	loc ir.Loc
+	typ *types.Type
+}
+
+func (n *node) base() *node { return n }
+func (*node) parts(visitor) {}
+
+func typeOf(e expr) *types.Type { return e.base().typ }
+func locOf(e expr) ir.Loc       { return e.base().loc }
+
+// A callee counts from 1 in the callees of the function that holds the node. Zero is none.
+type callee int32
+
+// variable is a parameter, a local, a global or a field.
+type variable struct {
+	loc                 ir.Loc
+	name                *name
+	annotation, initial expr // Either may be left out.
 
 	// Set by the checker.
-	callees []*name // Each function that the body calls, once.
-	slots   int     // How many variables are in scope at most.
+	typ      *types.Type
+	function *function // Nil for a global.
+	global   *global
+	outer    *variable // What it is the captured copy of.
+	slot     int32     // Among its function's variables.
+	// These are kept by the [variable.original].
+	isAssigned, isAddressed, isCaptured bool
+	// isReassigned is the parser's guess at isAssigned, which is known sooner.
+	isReassigned bool
+	// isClassicTruth says that it is a bool only for want of an assignment.
+	isClassicTruth bool
 }
 
-// binding introduces a variable. Its slot is the number of variables already in scope.
-type binding struct {
-	loc     ir.Loc
-	name    *name
-	initial expr // Nil for a parameter, and where the source leaves it out.
+func (v *variable) original() *variable {
+	for v.outer != nil {
+		v = v.outer
+	}
+	return v
 }
 
-// expr is one of the node types below.
-type expr interface{ location() ir.Loc }
-
-type node struct{ loc ir.Loc }
-
-func (n *node) location() ir.Loc { return n.loc }
+// isBoxed reports whether a local must be on the heap, as it may be changed after its function has returned.
+func (v *variable) isBoxed() bool {
+	v = v.original()
+	return v.isAddressed || v.isCaptured && v.isAssigned
+}
 
 type numberExpr struct {
 	node
-	value ir.TypedAttr
+	*literal
 }
 
-type variableExpr struct {
+type stringExpr struct {
 	node
-	name *name
-	slot int // Set by the checker.
+	text string
+}
+
+type nameExpr struct {
+	node
+	name     *name
+	variable *variable // Set by the checker.
 }
 
 type assignExpr struct {
 	node
-	target *variableExpr
-	value  expr
+	target, value expr
+	operator      token // Of a compound assignment.
+	// isInitial says that the target holds nothing yet.
+	isInitial bool
+	// suspect is told of a store that may close a cycle.
+	suspect callee
 }
+
+func (e *assignExpr) parts(v visitor) { v.one("target", &e.target); v.one("", &e.value) }
 
 // binaryExpr applies a built-in or user-defined operator. A chain such as a+b+c+... may
 // be of any length, so walks start at [binaryExpr.innermost] and follow outer, rather
 // than recurse into lhs.
 type binaryExpr struct {
 	node
-	lhs, rhs expr
-	outer    *binaryExpr // The expression whose lhs this is, if any.
-	operator byte
-	callee   int32 // Set by the checker for a user's operator: an index into callees.
+	lhs, rhs        expr
+	outer           *binaryExpr // The expression whose lhs this is, if any.
+	operator        token
+	isUsers, isTail bool
+	callee          callee // The user's operator, or what makes the error of a built-in one.
 }
+
+func (e *binaryExpr) parts(v visitor) { v.one("", &e.lhs); v.one("", &e.rhs) }
 
 func (e *binaryExpr) innermost() *binaryExpr {
 	for {
@@ -81,30 +120,251 @@ func (e *binaryExpr) innermost() *binaryExpr {
 	}
 }
 
-// callExpr calls a function or a unary operator.
+type unaryExpr struct {
+	node
+	operand  expr
+	operator token
+	isUsers  bool
+	failure  callee
+}
+
+func (e *unaryExpr) parts(v visitor) { v.one("", &e.operand) }
+
+// callExpr calls a name, or else what an expression gives. Once checked, it has a callee or else is indirect.
 type callExpr struct {
 	node
-	name   *name
-	args   []expr
-	callee int32 // Set by the checker: an index into callees.
+	name     *name
+	function expr
+	args     []expr
+	callee   callee // For an indirect call, what makes the error for nil.
+	isTail   bool
 }
+
+func (e *callExpr) parts(v visitor) { v.one("function", &e.function); v.many("", &e.args) }
+
+type fieldExpr struct {
+	node
+	whole expr
+	name  *name
+}
+
+func (e *fieldExpr) parts(v visitor) { v.one("", &e.whole) }
+
+// indexExpr also gives type arguments. A subscript may be a [spanExpr].
+type indexExpr struct {
+	node
+	whole                     expr
+	subscripts                []expr
+	indexFailure, spanFailure callee
+}
+
+func (e *indexExpr) parts(v visitor) { v.one("", &e.whole); v.many("subscript", &e.subscripts) }
+
+// spanExpr is low..high, of which a subscript may leave out either.
+type spanExpr struct {
+	node
+	low, high expr
+}
+
+func (e *spanExpr) parts(v visitor) { v.one("low", &e.low); v.one("high", &e.high) }
+
+// listExpr is [a, b, c]. Once checked, it has the elements of all its rows.
+type listExpr struct {
+	node
+	items []expr
+	sizes []int
+}
+
+func (e *listExpr) parts(v visitor) { v.many("", &e.items) }
+
+// literalExpr is T{key: value, ...}. Inside another it may leave out its type. Once checked, it is
+// a struct with its values in the order of the source.
+type literalExpr struct {
+	node
+	written      expr
+	keys, values []expr
+	fields       []int
+}
+
+func (e *literalExpr) parts(v visitor) {
+	v.one("type", &e.written)
+	v.many("key", &e.keys)
+	v.many("", &e.values)
+}
+
+type blockExpr struct {
+	node
+	statements []expr
+	isClosed   bool // A semicolon follows the last.
+}
+
+func (e *blockExpr) parts(v visitor) { v.many("", &e.statements) }
+
+// varExpr has no body if it is a statement. Its variables then last until the end of the block.
+type varExpr struct {
+	node
+	bindings []variable
+	body     expr
+}
+
+func (e *varExpr) parts(v visitor) { v.variables(&e.bindings); v.one("body", &e.body) }
 
 type ifExpr struct {
 	node
 	condition, then, otherwise expr
 }
 
-type forExpr struct {
-	node
-	counter               binding
-	condition, step, body expr // The step may be nil.
+func (e *ifExpr) parts(v visitor) {
+	v.one("condition", &e.condition)
+	v.one("then", &e.then)
+	v.one("else", &e.otherwise)
 }
 
-type varExpr struct {
+// loop is what all loops have.
+type loop struct {
 	node
-	bindings []binding
-	body     expr
+	bindings              []variable
+	body                  expr
+	hasBreak, hasContinue bool
 }
+
+// forExpr is the classic loop, whose one binding is its counter.
+type forExpr struct {
+	loop
+	condition, step expr
+}
+
+func (e *forExpr) parts(v visitor) {
+	v.variables(&e.bindings)
+	v.one("condition", &e.condition)
+	v.one("step", &e.step)
+	v.one("body", &e.body)
+}
+
+type whileExpr struct {
+	loop
+	condition expr
+}
+
+func (e *whileExpr) parts(v visitor) { v.one("condition", &e.condition); v.one("body", &e.body) }
+
+// rangeExpr goes over a span, an array, a string or a map.
+type rangeExpr struct {
+	loop
+	over expr
+}
+
+func (e *rangeExpr) parts(v visitor) {
+	v.variables(&e.bindings)
+	v.one("in", &e.over)
+	v.one("body", &e.body)
+}
+
+// jumpExpr is break, continue, return or throw.
+type jumpExpr struct {
+	node
+	word  word
+	value expr
+}
+
+func (e *jumpExpr) parts(v visitor) { v.one("", &e.value) }
+
+// tryExpr has one binding, for the error.
+type tryExpr struct {
+	node
+	body, handler expr
+	bindings      []variable
+}
+
+func (e *tryExpr) parts(v visitor) {
+	v.one("", &e.body)
+	v.variables(&e.bindings)
+	v.one("catch", &e.handler)
+}
+
+type lambdaExpr struct {
+	node
+	params       []variable
+	result, body expr
+	// isAdapter says that it stands for a function that has a name.
+	isAdapter bool
+	// Set by the checker.
+	function *function
+	callee   callee
+}
+
+func (e *lambdaExpr) parts(v visitor) {
+	v.variables(&e.params)
+	v.one("result", &e.result)
+	v.one("body", &e.body)
+}
+
+type mapTypeExpr struct {
+	node
+	key, value expr
+}
+
+func (e *mapTypeExpr) parts(v visitor) { v.one("key", &e.key); v.one("value", &e.value) }
+
+type funcTypeExpr struct {
+	node
+	params []expr
+	result expr
+}
+
+func (e *funcTypeExpr) parts(v visitor) { v.many("parameter", &e.params); v.one("result", &e.result) }
+
+// Only the checker makes the rest.
+
+// checkedExpr stands for an expression, or with none a type, that needs no more checking.
+type checkedExpr struct {
+	node
+	inner expr
+}
+
+// constantExpr is true, or else the zero of its type.
+type constantExpr struct {
+	node
+	isTrue bool
+}
+
+// convertExpr changes the type of numbers, or repeats one in each lane. It makes a zero of what has no value.
+type convertExpr struct {
+	node
+	operand expr
+	failure callee
+}
+
+// currentExpr is what the target of a compound assignment holds. It is the first operand of the value.
+type currentExpr struct{ node }
+
+// intrinsicExpr is a call that becomes ops of its own.
+type intrinsicExpr struct {
+	node
+	intrinsic             intrinsic
+	args                  []expr
+	math                  *mathFunction
+	number                int64 // A dimension, or the value itself.
+	failure, otherFailure callee
+}
+
+type intrinsic uint8
+
+const (
+	anInteger intrinsic = iota
+	aSize
+	aZeroedArray
+	aBareArray
+	aMathFunction
+	aSelect
+	aTranspose
+	aProduct
+	aReduction
+	anAxisSum
+	aBitcast
+	aView
+	aLeak
+)
 
 // slab allocates the commonest nodes in chunks that double in size, up to a limit.
 type slab[T any] struct {

@@ -3,37 +3,116 @@ package frontend
 import (
 	"cmp"
 	"errors"
+	"os"
 	"slices"
-	"strings"
 
+	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
 
 const maxErrors = 20
 
-// checker resolves the names in items and collects what is wrong with them.
+// checker resolves names, gives each expression its type, and collects what is wrong. Much of the
+// language it rewrites as calls of the library, whose functions it checks as they come to be needed.
 type checker struct {
 	names    *names
+	options  Options
+	library  library
+	universe types.Universe
+	structs  structs
+
 	errors   []*ir.Diagnostic
 	warnings []*ir.Diagnostic
 	// An unknown function is reported once, and an unknown variable once in each body.
-	unknownFunctions map[*name]*ir.Diagnostic
+	unknownFunctions map[*name]bool
 	unknownVariables []*name
+	// early lists the calls of functions that are declared further on, which a classic program may not make.
+	early []*ir.Diagnostic
 
-	current *function
-	scope   []shadow // The variables in scope, by slot.
-	callees []*name
+	// isTyped says that some item is not classic, and usesHeap that some value has an owner.
+	isTyped, usesHeap bool
+	// made and madeGlobals are what the items have needed besides themselves. The last of the functions may be unchecked.
+	made        []*function
+	checked     int
+	madeGlobals []*global
+	serial      int // Makes names unique.
+	// undo, unless it is nil, collects the ways to take back what the present item has changed.
+	undo []func()
+
+	body
+	scope   []shadow
+	callees []call // A stack, for the function in hand and those around it.
+}
+
+// body is what the checker knows of the function in hand.
+type body struct {
+	current     *function
+	firstCallee int
+	tries       int
+	loop        *loop
+	returned    []expr
+	assignments []*assignExpr // To locals, which may prove to be boxed.
+	rewritten   int           // Links in chains of operators that have become calls.
 }
 
 // shadow records what a variable's name meant before.
 type shadow struct {
 	name  *name
-	outer int
+	outer *variable
+}
+
+func newChecker(names *names, options Options) *checker {
+	return &checker{names: names, options: options, library: library{index: libraryIndex}, body: body{current: &function{details: classic}}}
+}
+
+func (c *checker) onUndo(undo func()) {
+	if c.undo != nil {
+		c.undo = append(c.undo, undo)
+	}
+}
+
+// set changes something that outlasts the item in hand.
+func set[T any](c *checker, variable *T, value T) {
+	if c.undo != nil {
+		old := *variable
+		c.onUndo(func() { *variable = old })
+	}
+	*variable = value
+}
+
+// put is set for an entry of a map.
+func put[K comparable, V comparable](c *checker, table *map[K]V, key K, value V) {
+	if *table == nil {
+		*table = map[K]V{}
+	}
+	old, had := (*table)[key]
+	c.onUndo(func() {
+		if (*table)[key] = old; !had {
+			delete(*table, key)
+		}
+	})
+	(*table)[key] = value
 }
 
 func (c *checker) full() bool { return len(c.errors) > maxErrors }
 
+// report blames the program for an error in the library, and says what an instance of a generic is for.
 func (c *checker) report(d *ir.Diagnostic) {
+	f := c.current
+	for ; f.isLibrary && f.neededBy != nil && f.neededAt != (ir.Loc{}) && os.Getenv("KSC_LIBRARY_ERRORS") == ""; f = f.neededBy {
+		d.Loc, d.Notes = f.neededAt, nil
+	}
+	for f.parent != nil {
+		f = f.parent
+	}
+	if f.typeArgs != nil && f.neededBy != nil {
+		d.Notef(f.neededAt, "this is in '%s', which is needed here", abridge(f.symbol.text))
+	}
+	if slices.ContainsFunc(c.errors, func(other *ir.Diagnostic) bool {
+		return other.Loc == d.Loc && (f != c.current || other.Message == d.Message)
+	}) {
+		return
+	}
 	if len(c.errors) == maxErrors {
 		d = d.Loc.Errorf("too many errors; stopping here")
 	}
@@ -42,14 +121,23 @@ func (c *checker) report(d *ir.Diagnostic) {
 	}
 }
 
+// errorf reports an error, and returns an expression that will cause no more.
+func (c *checker) errorf(loc ir.Loc, format string, args ...any) expr {
+	c.report(loc.Errorf(format, args...))
+	return invalid(loc)
+}
+
+func invalid(loc ir.Loc) expr { return &constantExpr{node: node{loc, types.Invalid}} }
+
+func isInvalid(e expr) bool { return typeOf(e) == types.Invalid }
+
 // err returns the errors in the order of the source, or nil.
-func (c *checker) err() error {
-	var files []string
-	for _, d := range c.errors {
-		files = append(files, d.Loc.Source().Name)
+func (c *checker) err(files ...*ir.Source) error {
+	rank := func(d *ir.Diagnostic) int {
+		return slices.IndexFunc(files, func(s *ir.Source) bool { return s.Name == d.Loc.Source().Name })
 	}
 	slices.SortStableFunc(c.errors[:min(len(c.errors), maxErrors)], func(a, b *ir.Diagnostic) int {
-		return cmp.Or(slices.Index(files, a.Loc.Source().Name)-slices.Index(files, b.Loc.Source().Name), a.Loc.Line()-b.Loc.Line())
+		return cmp.Or(rank(a)-rank(b), a.Loc.Line()-b.Loc.Line())
 	})
 	var all []error
 	for _, d := range c.errors {
@@ -58,206 +146,132 @@ func (c *checker) err() error {
 	return errors.Join(all...)
 }
 
-// checkAgainstFile checks an item against the earlier ones of its file.
-func (c *checker) checkAgainstFile(f *function) {
-	switch {
-	case f.kind == expression:
-	case f.kind == definition && f.name.definition != nil:
-		c.report(f.loc.Errorf("'%s' is already defined", f.name.text).Notef(f.name.definition.loc, "the first definition is here"))
-		f.name.definition.arityUnknown = f.name.definition.arityUnknown || changesArity(f)
-	case changesArity(f):
-		c.report(arityConflict(f))
-		f.arityUnknown, f.name.declaration.arityUnknown = true, true // Calls may follow either.
-	case f.name.declaration == nil && c.unknownFunctions[f.name] != nil:
-		use := c.unknownFunctions[f.name]
-		*use = *use.Loc.Errorf("'%s' is called before it is declared; put 'extern %s' above the call", f.name.text, f.signature()).
-			Notef(f.loc, "it is declared here")
-	}
+// within calls check as a part of f.
+func (c *checker) within(f *function, check func()) {
+	outer := c.body
+	c.body = body{current: f, firstCallee: len(c.callees)}
+	check()
+	c.callees, c.body = c.callees[:c.firstCallee], outer
 }
 
-func changesArity(f *function) bool {
-	earlier := f.name.declaration
-	return earlier != nil && !earlier.arityUnknown && len(earlier.params) != len(f.params)
-}
-
-func arityConflict(f *function) *ir.Diagnostic {
-	return f.loc.Errorf("'%s' has %s here, but was declared with %d", f.name.text, count(len(f.params), "parameter"), f.name.arity()).
-		Notef(f.name.declaration.loc, "it was declared here")
-}
-
-// checkExterns checks the externs that a file calls and leaves to the libraries.
-func (c *checker) checkExterns(items []*function) {
-	called := map[*name]bool{}
-	for _, f := range items {
-		for _, callee := range f.callees {
-			if callee.definition == nil {
-				called[callee] = true
-			}
-		}
-	}
-	for _, f := range items {
-		if called[f.name] && f.name.declaration == f {
-			if err := libraryMismatch(f); err != nil {
-				// The calls that disagree with the extern are not further mistakes.
-				c.errors = slices.DeleteFunc(c.errors, func(d *ir.Diagnostic) bool {
-					return len(d.Notes) > 0 && d.Notes[0].Loc == f.loc
-				})
-				c.report(err)
-			}
-		}
-	}
-}
-
-// libraryMismatch returns an error if f is an extern with the name of a library function
-// but not its type.
-func libraryMismatch(f *function) *ir.Diagnostic {
-	if f.kind == extern && hasOtherTypes(f.name.text) {
-		return f.loc.Errorf("the C library's '%s' is not a function on doubles, so Kaleidoscope cannot call it", f.name.text)
-	}
-	known := libraryFunctionNamed(f.name.text)
-	if f.kind != extern || f.arityUnknown || known.arity == 0 || known.arity == len(f.params) {
-		return nil
-	}
-	return f.loc.Errorf("the library's '%s' takes %s, not %d; declare it as '%s'",
-		f.name.text, count(known.arity, "argument"), len(f.params), known.declaration(f.name.text))
-}
-
-// checkBody gives each variable its slot and lists the function's callees.
+// checkBody checks a function whose parameters have their types. If its result has none, that is the body's.
 func (c *checker) checkBody(f *function) {
-	if f.body == nil {
+	if f.body == nil || f.isGeneric() || c.full() {
 		return
 	}
-	if isBuiltin(f.operator) {
-		c.warnings = append(c.warnings,
-			f.loc.Warningf("'%c' keeps its built-in meaning: this sets its precedence, and the body is unused", f.operator))
-	}
-	c.current, c.callees, c.unknownVariables = f, c.callees[:0], nil
-	for _, param := range f.params {
-		c.bind(param)
-	}
-	c.expr(f.body)
-	c.unbind(len(f.params))
-	f.callees = slices.Clone(c.callees)
-	for _, callee := range f.callees {
-		callee.callee = 0
-	}
-}
-
-func (c *checker) bind(b binding) {
-	c.expr(b.initial)
-	c.scope = append(c.scope, shadow{b.name, b.name.slot})
-	b.name.slot = len(c.scope)
-	c.current.slots = max(c.current.slots, len(c.scope))
-}
-
-func (c *checker) unbind(n int) {
-	for range n {
-		last := c.scope[len(c.scope)-1]
-		last.name.slot, c.scope = last.outer, c.scope[:len(c.scope)-1]
-	}
-}
-
-func (c *checker) expr(e expr) {
-	switch e := e.(type) {
-	case *variableExpr:
-		if e.slot = e.name.slot - 1; e.slot < 0 {
-			c.unknownVariable(e)
+	c.within(f, func() {
+		if f.parent == nil {
+			c.unknownVariables = nil
 		}
-	case *assignExpr:
-		c.expr(e.target)
-		c.expr(e.value)
-	case *binaryExpr:
-		e = e.innermost()
-		for c.expr(e.lhs); e != nil; e = e.outer {
-			if !isBuiltin(e.operator) {
-				e.callee = c.calleeIndex(c.names.operator(binary, e.operator))
-			}
-			c.expr(e.rhs)
+		height := len(c.scope)
+		for i := range f.params {
+			c.bind(&f.params[i])
 		}
-	case *callExpr:
-		c.call(e)
-	case *ifExpr:
-		c.expr(e.condition)
-		c.expr(e.then)
-		c.expr(e.otherwise)
-	case *forExpr:
-		c.bind(e.counter)
-		c.expr(e.condition)
-		c.expr(e.step)
-		c.expr(e.body)
-		c.unbind(1)
-	case *varExpr:
-		for _, b := range e.bindings {
-			c.bind(b)
+		if f.result != nil {
+			f.body = c.as(f.body, want{f.result, f})
+		} else {
+			c.inferResult(f)
 		}
-		c.expr(e.body)
-		c.unbind(len(e.bindings))
+		c.unbind(height)
+		c.finishBody(f)
+	})
+}
+
+func (c *checker) inferResult(f *function) {
+	showsValue := f.kind == expression && c.options.showsValues
+	if showsValue {
+		c.tries++
+	}
+	switch f.body = c.expr(f.body, want{typ: anything}); {
+	case f.result != nil: // A return has settled it.
+	case typeOf(f.body) == types.Never && f.kind == expression:
+		f.result = types.Void
+	case typeOf(f.body) == types.Never, !f.isTyped && isDoubleLike(typeOf(f.body)):
+		f.result = types.Double
+	case f.kind == lambda && typeOf(f.body) == types.Void:
+		f.result = types.Double
+	case f.kind == expression && !showsValue:
+		f.result = types.Void
+	default:
+		f.body = c.settled(f.body)
+		f.result = typeOf(f.body)
+	}
+	if f.body = c.coerce(f.body, want{f.result, f}); showsValue && !isInvalid(f.body) {
+		c.show(f)
 	}
 }
 
-func (c *checker) calleeIndex(n *name) int32 {
-	if n.callee == 0 {
-		c.callees = append(c.callees, n)
-		n.callee = int32(len(c.callees))
-	}
-	return n.callee - 1
-}
-
-func (c *checker) call(e *callExpr) {
-	callee := e.name.declaration
-	if e.name == c.current.name {
-		callee = c.current
-	}
-	switch {
-	case c.full():
-	case callee == nil:
-		c.unknownFunction(e)
-	case len(e.args) != len(callee.params) && !callee.arityUnknown:
-		c.report(e.loc.Errorf("'%s' takes %s, but is given %d", e.name.text, count(len(callee.params), "argument"), len(e.args)).
-			Notef(callee.loc, "it is declared here"))
-	}
-	e.callee = c.calleeIndex(e.name)
-	for _, arg := range e.args {
-		c.expr(arg)
-	}
-}
-
-func (c *checker) unknownVariable(e *variableExpr) {
-	if c.full() || slices.Contains(c.unknownVariables, e.name) {
-		return
-	}
-	c.unknownVariables = append(c.unknownVariables, e.name)
-	var visible []string
-	for _, variable := range c.scope {
-		visible = append(visible, variable.name.text)
-	}
-	hint := suggest(e.name, visible)
-	if f := e.name.declaration; f != nil && hint == "" {
-		hint = "; to call the function, write " + e.name.text + "(...)"
-	}
-	c.report(e.loc.Errorf("unknown variable '%s'%s", abridge(e.name.text), hint))
-}
-
-func (c *checker) unknownFunction(e *callExpr) {
-	if c.unknownFunctions[e.name] != nil {
-		return
-	}
-	var hint string
-	if known := libraryFunctionNamed(e.name.text); known.arity != 0 {
-		hint = "; declare it first with '" + known.declaration(e.name.text) + "'"
-	} else {
-		candidates := append(c.names.callable(), LibraryNames()...)
-		if c.current.kind == definition {
-			candidates = append(candidates, c.current.name.text)
+func (c *checker) finishBody(f *function) {
+	c.isTyped = c.isTyped || f.isTyped
+	for _, e := range c.assignments {
+		if root, _ := rootOf(e.target); root.isBoxed() {
+			c.noteStore(e, true)
 		}
-		hint = suggest(e.name, candidates)
 	}
-	err := e.loc.Errorf("unknown function '%s'%s", abridge(e.name.text), hint)
-	if c.unknownFunctions == nil {
-		c.unknownFunctions = map[*name]*ir.Diagnostic{}
+	if f.kind != expression && f.kind != globalItem {
+		c.markTails(f.body)
+		for _, e := range c.returned {
+			c.markTails(e)
+		}
 	}
-	c.unknownFunctions[e.name] = err
-	c.report(err)
+	f.callees = slices.Clone(c.callees[c.firstCallee:])
+}
+
+// checkMade checks the functions that others have needed, and so on in turn.
+func (c *checker) checkMade() {
+	for ; c.checked < len(c.made); c.checked++ {
+		if f := c.made[c.checked]; f.kind != lambda { // That is checked where it stands.
+			c.checkBody(f)
+		}
+	}
+}
+
+func (c *checker) bind(v *variable) {
+	v.function, v.slot = c.current, c.current.slots
+	c.current.slots++
+	c.scope = append(c.scope, shadow{v.name, v.name.variable})
+	v.name.variable = v
+}
+
+func (c *checker) unbind(height int) {
+	for _, s := range slices.Backward(c.scope[height:]) {
+		s.name.variable = s.outer
+	}
+	c.scope = c.scope[:height]
+}
+
+// use notes that the function in hand calls another.
+func (c *checker) use(s *symbol) callee {
+	if s.calledBy != c.current {
+		c.callees = append(c.callees, call{symbol: s})
+		s.calledBy, s.calledAs = c.current, callee(len(c.callees)-c.firstCallee)
+	}
+	if c.tries == 0 {
+		c.callOf(s.calledAs).isUncaught = true
+	}
+	return s.calledAs
+}
+
+func (c *checker) callOf(index callee) *call { return &c.callees[c.firstCallee+int(index)-1] }
+
+// mayFail notes that an error may start here.
+func (c *checker) mayFail(loc ir.Loc) {
+	d := c.current.detailed()
+	d.mayFail, d.throws, c.current.isTyped = true, d.throws || c.tries == 0, true
+	set(c, &c.library.trace, c.helper(loc, "_trace"))
+}
+
+// failure returns the library's function that makes the error for a check, or none where the code is trusted.
+func (c *checker) failure(loc ir.Loc, helper string) callee {
+	if c.current.isLibrary {
+		return 0
+	}
+	return c.certainFailure(loc, helper)
+}
+
+func (c *checker) certainFailure(loc ir.Loc, helper string) callee {
+	c.mayFail(loc)
+	return c.use(c.helper(loc, helper))
 }
 
 // suggest is [ir.Suggest], except for a name so long that comparing it would be slow.
@@ -266,13 +280,4 @@ func suggest(n *name, candidates []string) string {
 		return ""
 	}
 	return ir.Suggest(n.text, candidates)
-}
-
-// signature returns the function's name and parameters as a prototype writes them.
-func (f *function) signature() string {
-	params := make([]string, len(f.params))
-	for i, param := range f.params {
-		params[i] = param.name.text
-	}
-	return f.name.text + "(" + strings.Join(params, " ") + ")"
 }

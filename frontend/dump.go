@@ -2,6 +2,8 @@ package frontend
 
 import (
 	"fmt"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,80 +14,119 @@ import (
 // above its indented children.
 func (p *Program) String() string {
 	var d dumper
-	for _, f := range p.items {
-		switch {
-		case f.kind == expression:
-			d.line(0, f.loc, "expression")
-		case f.kind == extern:
-			d.line(0, f.loc, "extern "+f.signature())
-		case f.operator != 0:
-			d.line(0, f.loc, "def "+f.signature()+" precedence "+strconv.Itoa(f.precedence))
-		default:
-			d.line(0, f.loc, "def "+f.signature())
-		}
-		d.expr(1, "", f.body)
+	r := newReader(p.checker.options) // The checker has changed the program's own tree.
+	r.readAll(p.sources)
+	for _, f := range r.items {
+		d.item(f)
 	}
 	return d.String()
 }
 
-type dumper struct{ strings.Builder }
+type dumper struct {
+	strings.Builder
+	depth int
+}
 
 // maxIndent keeps the dump linear in size. Deeper lines start with their depth.
 const maxIndent = 40
 
-func (d *dumper) line(depth int, loc ir.Loc, text string) {
-	d.WriteString(strings.Repeat("  ", min(depth, maxIndent)))
-	if depth > maxIndent {
-		fmt.Fprintf(d, "[%d] ", depth)
+func (d *dumper) line(loc ir.Loc, text string) {
+	d.WriteString(strings.Repeat("  ", min(d.depth, maxIndent)))
+	if d.depth > maxIndent {
+		fmt.Fprintf(d, "[%d] ", d.depth)
 	}
 	fmt.Fprintf(d, "%s <%d:%d>\n", text, loc.Line(), loc.Column())
 }
 
-// expr writes e, if it is present, labelled with the role that it has in its parent.
-func (d *dumper) expr(depth int, role string, e expr) {
-	switch e := e.(type) {
-	case *numberExpr:
-		d.line(depth, e.loc, role+"number "+strconv.FormatFloat(e.value.(ir.FloatAttr).Float(), 'g', -1, 64))
-	case *variableExpr:
-		d.line(depth, e.loc, role+"variable "+e.name.text)
-	case *assignExpr:
-		d.line(depth, e.loc, role+"assign "+e.target.name.text)
-		d.expr(depth+1, "", e.value)
+func (d *dumper) item(f *function) {
+	switch text := [...]string{"expression", "def ", "extern ", "struct ", "global", "import"}[f.kind]; {
+	case f.kind == structItem:
+		d.line(f.loc, text+f.name.text)
+	case f.kind != definition && f.kind != extern:
+		d.line(f.loc, text)
+	case f.precedence != 0:
+		d.line(f.loc, text+f.signature()+" precedence "+strconv.Itoa(int(f.precedence)))
+	default:
+		d.line(f.loc, text+f.signature())
+	}
+	d.depth++
+	for _, param := range f.typeParams {
+		d.line(f.loc, "type parameter "+param.text)
+	}
+	if f.kind > extern || !f.hasClassicSignature() {
+		d.variables(&f.params)
+	}
+	d.one("result", &f.written)
+	d.one("", &f.body)
+	d.depth--
+}
+
+// one writes e, if it is present, labelled with the role that it has in its parent.
+func (d *dumper) one(role string, e *expr) {
+	if role != "" {
+		role += ": "
+	}
+	switch e := (*e).(type) {
+	case nil:
 	case *binaryExpr:
-		d.chain(depth, role, e)
-	case *callExpr:
-		d.line(depth, e.loc, role+"call "+e.name.text)
-		for _, arg := range e.args {
-			d.expr(depth+1, "", arg)
-		}
-	case *ifExpr:
-		d.line(depth, e.loc, role+"if")
-		d.expr(depth+1, "condition: ", e.condition)
-		d.expr(depth+1, "then: ", e.then)
-		d.expr(depth+1, "else: ", e.otherwise)
-	case *forExpr:
-		d.line(depth, e.loc, role+"for "+e.counter.name.text)
-		d.expr(depth+1, "start: ", e.counter.initial)
-		d.expr(depth+1, "condition: ", e.condition)
-		d.expr(depth+1, "step: ", e.step)
-		d.expr(depth+1, "body: ", e.body)
-	case *varExpr:
-		d.line(depth, e.loc, role+"var")
-		for _, b := range e.bindings {
-			d.line(depth+1, b.loc, "bind "+b.name.text)
-			d.expr(depth+2, "", b.initial)
-		}
-		d.expr(depth+1, "body: ", e.body)
+		d.chain(role, e)
+	default:
+		d.line(locOf(e), role+labelOf(e))
+		d.depth++
+		e.parts(d)
+		d.depth--
 	}
 }
 
-func (d *dumper) chain(depth int, role string, last *binaryExpr) {
+func (d *dumper) many(role string, list *[]expr) {
+	for i := range *list {
+		d.one(role, &(*list)[i])
+	}
+}
+
+func (d *dumper) variables(list *[]variable) {
+	for _, v := range *list {
+		d.line(v.loc, "bind "+v.name.text)
+		d.depth++
+		d.one("type", &v.annotation)
+		d.one("", &v.initial)
+		d.depth--
+	}
+}
+
+func (d *dumper) chain(role string, last *binaryExpr) {
+	var links []*binaryExpr
 	for e := last; e != nil; e, _ = e.lhs.(*binaryExpr) {
-		d.line(depth, e.loc, role+"binary "+string(rune(e.operator)))
-		depth, role = depth+1, ""
+		d.line(e.loc, role+"binary "+e.operator.String())
+		d.depth, role, links = d.depth+1, "", append(links, e)
 	}
-	e := last.innermost()
-	for d.expr(depth, "", e.lhs); e != nil; e, depth = e.outer, depth-1 {
-		d.expr(depth, "", e.rhs)
+	d.one("", &links[len(links)-1].lhs)
+	for _, e := range slices.Backward(links) {
+		d.one("", &e.rhs)
+		d.depth--
 	}
+}
+
+func labelOf(e expr) string {
+	switch e := e.(type) {
+	case *numberExpr:
+		return "number " + e.String()
+	case *stringExpr:
+		return "string " + strconv.Quote(e.text)
+	case *nameExpr:
+		return "name " + e.name.text
+	case *assignExpr:
+		return strings.TrimSpace("assign " + e.operator.String())
+	case *unaryExpr:
+		return "unary " + e.operator.String()
+	case *callExpr:
+		if e.name != nil {
+			return "call " + e.name.text
+		}
+	case *fieldExpr:
+		return "field " + e.name.text
+	case *jumpExpr:
+		return words[e.word]
+	}
+	return strings.TrimSuffix(reflect.TypeOf(e).Elem().Name(), "Expr")
 }

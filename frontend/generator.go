@@ -4,31 +4,52 @@ import (
 	"github.com/ksc/ksc/dialects/arith"
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
-	"github.com/ksc/ksc/dialects/math"
-	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
-	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-// generator builds the body of one checked function. Only a yield or a return ever
+// generator builds the body of one checked function. Only a yield, an exit or a return ever
 // follows a call in tail position, which is how later passes recognise one.
 type generator struct {
+	*plan
 	b         *ir.Builder
-	targets   []target    // By index into the function's callees.
-	variables []*ir.Value // Those in scope, by slot.
+	locals    []local     // By slot.
 	arguments []*ir.Value // A stack, for the calls being built.
 	scope     *ir.Scope   // Nil without debug information.
-	llvmLoops bool
+	// current is the target of the assignment whose value is about to be built.
+	current func() value
+
+	owners
+	jumps
 
 	open   []*ir.Block // Those around the place where ops are being built, outermost first.
 	recent [128]recentNumber
 }
 
+// plan is all that a body depends on besides its tree. It is fixed when a unit is made, so
+// that bodies can be built while a session moves on.
+type plan struct {
+	function  *function
+	self      target
+	targets   []target // For the function's callees.
+	trace     target
+	llvmLoops bool
+}
+
+func (p *plan) target(c callee) *target { return &p.targets[c-1] }
+
+type local struct {
+	place *ir.Value
+	box   *ir.Value // The pointer to it, if it is on the heap.
+	// assignments counts those that have been built.
+	assignments int
+}
+
 // recentNumber is a constant that later ops may share, for as long as its block is open.
 type recentNumber struct {
-	bits  uint64
-	value *ir.Value
-	depth int
+	literal *literal
+	value   *ir.Value
+	depth   int
 }
 
 func startBody(op fn.FuncOp) *ir.Builder {
@@ -37,14 +58,22 @@ func startBody(op fn.FuncOp) *ir.Builder {
 	return b
 }
 
-func generate(op fn.FuncOp, f *function, targets []target, llvmLoops bool) {
-	g := generator{b: startBody(op), targets: targets, variables: make([]*ir.Value, 0, f.slots), scope: op.Loc().Scope(), llvmLoops: llvmLoops}
+func generate(op fn.FuncOp, p *plan) {
+	f := p.function
+	g := generator{plan: p, b: startBody(op), locals: make([]local, f.slots), scope: op.Loc().Scope()}
+	arguments := g.b.Block().Args()
 	g.enter(g.b.Block())
-	for i, argument := range g.b.Block().Args() {
-		g.declare(f.params[i], i+1, argument)
-	}
-	result := g.value(f.body)
-	fn.Return(g.at(f.body.location()), result)
+	results := g.withEnds(func() *ir.Value {
+		mark := len(g.cleanups)
+		if f.kind == lambda {
+			g.openClosure(arguments[len(f.params)])
+		}
+		for i := range f.params {
+			g.declare(&f.params[i], i+1, value{Value: arguments[i], isOwned: p.self.consumes})
+		}
+		return g.unwind(mark, g.result(f.body, f.result))
+	})
+	fn.Return(g.at(locOf(f.body)), results...)
 }
 
 // at returns the builder, set to a location. Operands move the location, so they must
@@ -54,19 +83,6 @@ func (g *generator) at(loc ir.Loc) *ir.Builder {
 		g.b.Loc = g.scope.Place(loc)
 	}
 	return g.b
-}
-
-func (g *generator) constant(loc ir.Loc, value float64) *ir.Value {
-	return arith.FloatConstant(g.at(loc), ir.F64, value)
-}
-
-func (g *generator) number(e *numberExpr) *ir.Value {
-	bits := e.value.(ir.FloatAttr).Bits()
-	r := &g.recent[(bits^bits>>32)*0x9E3779B97F4A7C15>>57]
-	if r.value == nil || r.bits != bits || r.depth >= len(g.open) || g.open[r.depth] != r.value.Block() {
-		*r = recentNumber{bits, arith.Constant(g.at(e.loc), e.value), len(g.open) - 1}
-	}
-	return r.value
 }
 
 // enter goes on in a block inside the present one, and leave goes back.
@@ -80,172 +96,176 @@ func (g *generator) leave() {
 	g.b.AtEnd(g.open[len(g.open)-1])
 }
 
-// valueOr builds an expression that the source may leave out.
-func (g *generator) valueOr(e expr, loc ir.Loc, absent float64) *ir.Value {
-	if e == nil {
-		return g.constant(loc, absent)
+func (g *generator) index(n int64) *ir.Value { return arith.IntConstant(g.b, ir.Index, n) }
+
+// zero returns that of a type, or nil if it has no values.
+func (g *generator) zero(t ir.Type) *ir.Value {
+	if t == nil {
+		return nil
+	} else if ir.IsA[kaleidoscope.Composite](t) {
+		return kaleidoscope.Zero(g.b, t)
 	}
-	return g.value(e)
+	return arith.Constant(g.b, ir.ZeroOf(t))
 }
 
-func (g *generator) declare(b binding, argumentNumber int, initial *ir.Value) *ir.Value {
-	variable := kaleidoscope.Var(g.at(b.loc), b.name.text, int64(argumentNumber), initial)
-	g.variables = append(g.variables, variable)
-	return variable
+func (g *generator) literal(e *numberExpr) *ir.Value {
+	if e.typ != types.Double {
+		return arith.Constant(g.at(e.loc), e.as(e.typ))
+	}
+	bits := e.double.(ir.FloatAttr).Bits()
+	r := &g.recent[(bits^bits>>32)*0x9E3779B97F4A7C15>>57]
+	if r.literal != e.literal || r.depth >= len(g.open) || g.open[r.depth] != r.value.Block() {
+		*r = recentNumber{e.literal, arith.Constant(g.at(e.loc), e.double), len(g.open) - 1}
+	}
+	return r.value
 }
 
-// bind gives each variable a scope of its own, because the next may hide it.
-func (g *generator) bind(b binding) *ir.Value {
-	initial := g.valueOr(b.initial, b.loc, 0)
+// declare gives a variable its first value.
+func (g *generator) declare(v *variable, argumentNumber int, initial value) {
+	l, b := &g.locals[v.slot], g.at(v.loc)
+	if v.isBoxed() {
+		l.box = g.box(g.owned(initial, v.typ))
+		l.place = kaleidoscope.Pointee(b, v.typ.IR(), l.box)
+		g.keep(l.box)
+		return
+	}
+	l.place = kaleidoscope.Var(b, v.name.text, int64(argumentNumber), initial.Value)
+	if v.typ.HasOwners() && v.isAssigned {
+		g.owned(initial, v.typ)
+		g.keepVariable(l.place)
+	} else {
+		g.hold(initial, v.typ)
+	}
+}
+
+func (g *generator) box(v *ir.Value) *ir.Value {
+	return kaleidoscope.New(g.b, kaleidoscope.PointerType{Elem: kaleidoscope.ByName(v.Type())}, v)
+}
+
+// bind gives each local a scope of its own, because the next may hide it.
+func (g *generator) bind(v *variable, initial value) {
 	if g.scope != nil {
-		g.scope = &ir.Scope{Parent: g.scope, Loc: b.loc}
+		g.scope = &ir.Scope{Parent: g.scope, Loc: v.loc}
 	}
-	return g.declare(b, 0, initial)
+	g.declare(v, 0, initial)
 }
 
-func (g *generator) unbind(n int) {
-	g.variables = g.variables[:len(g.variables)-n]
-	for ; n > 0 && g.scope != nil; n-- {
-		g.scope = g.scope.Parent
-	}
+// scoped calls build, and then ends the variables that it has bound. What it returns must not depend on them.
+func (g *generator) scoped(build func() *ir.Value) *ir.Value {
+	mark, scope := len(g.cleanups), g.scope
+	v := g.unwind(mark, build())
+	g.scope = scope
+	return v
 }
 
-func (g *generator) value(e expr) *ir.Value {
+// number builds an expression that has no owners.
+func (g *generator) number(e expr) *ir.Value { return g.eval(e).Value }
+
+// eval builds an expression, and leaves no more cleanups than there were.
+func (g *generator) eval(e expr) value {
 	switch e := e.(type) {
 	case *numberExpr:
-		return g.number(e)
-	case *variableExpr:
-		return kaleidoscope.Read(g.at(e.loc), g.variables[e.slot])
-	case *assignExpr:
-		value := g.value(e.value)
-		kaleidoscope.Assign(g.at(e.loc), value, g.variables[e.target.slot])
-		return value
+		return value{Value: g.literal(e)}
+	case *nameExpr:
+		return g.variable(e)
 	case *binaryExpr:
-		return g.chain(e)
+		if e.typ.Kind == types.Array {
+			return g.wholeArray(e)
+		}
+		return value{Value: g.chain(e)}
+	case *fieldExpr:
+		return g.field(e)
+	case *indexExpr:
+		return g.subscripted(e)
+	case *unaryExpr:
+		return g.unary(e)
+	case *stringExpr:
+		return value{Value: g.text(e)}
+	case *constantExpr:
+		if g.at(e.loc); e.isTrue {
+			return value{Value: arith.IntConstant(g.b, ir.I1, 1)}
+		}
+		return value{Value: g.zero(e.typ.IR())}
+	case *convertExpr:
+		return g.conversion(e)
+	case *currentExpr:
+		return g.current()
+	case *intrinsicExpr:
+		return g.intrinsic(e)
+	}
+	return value{Value: g.make(e), isOwned: true}
+}
+
+// make builds an expression whose value, if it has one, is owned.
+func (g *generator) make(e expr) *ir.Value {
+	switch e := e.(type) {
 	case *callExpr:
 		return g.call(e)
+	case *assignExpr:
+		return g.assignment(e)
 	case *ifExpr:
 		return g.conditional(e)
 	case *forExpr:
-		return g.loop(e)
+		return g.classicLoop(e)
 	case *varExpr:
-		for _, b := range e.bindings {
-			g.bind(b)
-		}
-		value := g.value(e.body)
-		g.unbind(len(e.bindings))
-		return value
+		return g.scoped(func() *ir.Value {
+			g.bindAll(e)
+			return g.result(e.body, e.typ)
+		})
+	case *blockExpr:
+		return g.block(e)
+	case *whileExpr:
+		return g.whileLoop(e)
+	case *rangeExpr:
+		return g.rangeLoop(e)
+	case *jumpExpr:
+		return g.jump(e)
+	case *tryExpr:
+		return g.try(e)
+	case *lambdaExpr:
+		return g.closure(e)
+	case *listExpr:
+		return g.list(e)
+	case *literalExpr:
+		return g.composite(e)
 	}
 	panic("frontend: the generator lacks a case for a kind of expression")
 }
 
-// chain builds last and the binary expressions down its left side.
-func (g *generator) chain(last *binaryExpr) *ir.Value {
-	e := last.innermost()
-	for lhs := g.value(e.lhs); ; e = e.outer {
-		rhs := g.value(e.rhs)
-		switch b := g.at(e.loc); e.operator {
-		case '+':
-			lhs = arith.AddF(b, lhs, rhs)
-		case '-':
-			lhs = arith.SubF(b, lhs, rhs)
-		case '*':
-			lhs = arith.MulF(b, lhs, rhs)
-		case '<':
-			lhs = arith.UIToFP(b, ir.F64, arith.CmpF(b, arith.FloatULT, lhs, rhs))
-		default:
-			lhs = g.targets[e.callee].call(b, lhs, rhs)
+// discard builds an expression for its effects.
+func (g *generator) discard(e expr) {
+	if v := g.eval(e); v.isOwned && typeOf(e).HasOwners() {
+		kaleidoscope.Release(g.b, v.Value)
+	}
+}
+
+// result builds what gives its value to a construct of some type, and owns it.
+func (g *generator) result(e expr, t *types.Type) *ir.Value {
+	if typeOf(e) == t && t.IR() != nil {
+		return g.own(e)
+	}
+	g.discard(e)
+	return g.zero(t.IR())
+}
+
+func (g *generator) bindAll(e *varExpr) {
+	for i := range e.bindings {
+		g.bind(&e.bindings[i], g.eval(e.bindings[i].initial))
+		g.landIfCrowded()
+	}
+}
+
+func (g *generator) block(e *blockExpr) *ir.Value {
+	return g.scoped(func() (last *ir.Value) {
+		for i, statement := range e.statements {
+			if declaration, ok := statement.(*varExpr); ok && declaration.body == nil {
+				g.bindAll(declaration)
+			} else if i < len(e.statements)-1 {
+				g.discard(statement)
+			} else {
+				last = g.result(statement, e.typ)
+			}
 		}
-		if e == last {
-			return lhs
-		}
-	}
-}
-
-// truth builds a condition as an i1.
-func (g *generator) truth(e expr) *ir.Value {
-	if less, ok := e.(*binaryExpr); ok && less.operator == '<' {
-		lhs, rhs := g.value(less.lhs), g.value(less.rhs)
-		return arith.CmpF(g.at(less.loc), arith.FloatULT, lhs, rhs)
-	}
-	value, zero := g.value(e), g.constant(e.location(), 0)
-	return arith.CmpF(g.b, arith.FloatONE, value, zero)
-}
-
-func (g *generator) call(e *callExpr) *ir.Value {
-	base := len(g.arguments)
-	for _, arg := range e.args {
-		value := g.value(arg)
-		g.arguments = append(g.arguments, value)
-	}
-	result := g.targets[e.callee].call(g.at(e.loc), g.arguments[base:]...)
-	g.arguments = g.arguments[:base]
-	return result
-}
-
-func (t target) call(b *ir.Builder, arguments ...*ir.Value) *ir.Value {
-	if t.op != nil {
-		op := b.Create(t.op, ir.F64, arguments...)
-		if t.op.Eval == nil { // IEEE 754 does not fix its result.
-			math.RequireLibm(op)
-		}
-		return op.Result()
-	}
-	op := b.Create(fn.CallDef, ir.F64, arguments...)
-	op.SetAttr("callee", t.symbol)
-	if t.tailcc {
-		llvm.RequestTailCC(op)
-	}
-	return op.Result()
-}
-
-func (g *generator) conditional(e *ifExpr) *ir.Value {
-	condition := g.truth(e.condition)
-	op := scf.If(g.at(e.loc), []ir.Type{ir.F64}, condition)
-	g.arm(op.ThenRegion(), e.then)
-	g.arm(op.ElseRegion(), e.otherwise)
-	return op.Result()
-}
-
-func (g *generator) arm(region *ir.Region, e expr) {
-	g.enter(region.AddBlock())
-	value := g.value(e)
-	scf.Yield(g.at(e.location()), value)
-	g.leave()
-}
-
-func (g *generator) loop(e *forExpr) *ir.Value {
-	counter := g.bind(e.counter)
-	op := scf.While(g.at(e.loc), nil)
-	before, after := op.Before().AddBlock(), op.After().AddBlock()
-	g.enter(before)
-	if g.llvmLoops {
-		step := g.bodyAndStep(e)
-		condition := g.truth(e.condition)
-		g.increment(e, counter, step)
-		scf.Condition(g.at(e.condition.location()), condition)
-		g.leave()
-		g.enter(after)
-	} else {
-		condition := g.truth(e.condition)
-		scf.Condition(g.at(e.condition.location()), condition)
-		g.leave()
-		g.enter(after)
-		g.increment(e, counter, g.bodyAndStep(e))
-	}
-	scf.Yield(g.at(e.loc))
-	g.unbind(1)
-	g.leave()
-	return g.constant(e.loc, 0)
-}
-
-// bodyAndStep builds a loop's body, then its step, and returns the step.
-func (g *generator) bodyAndStep(e *forExpr) *ir.Value {
-	g.value(e.body)
-	return g.valueOr(e.step, e.loc, 1)
-}
-
-func (g *generator) increment(e *forExpr, counter, step *ir.Value) {
-	b := g.at(e.loc)
-	kaleidoscope.Assign(b, arith.AddF(b, kaleidoscope.Read(b, counter), step), counter)
+		return last
+	})
 }

@@ -14,8 +14,24 @@ type token uint8
 const (
 	tokEnd token = 0 // Of the source, which in a session is one line.
 
+	// The parser makes these of two characters that stand together, in the order of their spellings below.
+	tokLessEqual token = iota
+	tokGreaterEqual
+	tokEqual
+	tokNotEqual
+	tokAnd
+	tokOr
+	tokShiftLeft
+	tokShiftRight
+)
+
+var digraphs = [...]string{tokLessEqual: "<=", ">=", "==", "!=", "&&", "||", "<<", ">>"}
+
+const (
 	tokName token = iota + utf8.RuneSelf
 	tokNumber
+	tokDot
+	tokDots
 	tokInvalid
 	tokDef // The keywords, in the order of their spellings below.
 	tokExtern
@@ -33,6 +49,14 @@ var keywords = [...]string{"def", "extern", "if", "then", "else", "for", "in", "
 
 func (t token) isPunctuation() bool { return t != tokEnd && t < utf8.RuneSelf }
 
+// String spells an operator.
+func (t token) String() string {
+	if int(t) < len(digraphs) {
+		return digraphs[t]
+	}
+	return string(rune(t))
+}
+
 func isDigit(c byte) bool        { return c-'0' < 10 }
 func isLetter(c byte) bool       { return (c|0x20)-'a' < 26 }
 func isAlphanumeric(c byte) bool { return isLetter(c) || isDigit(c) }
@@ -41,6 +65,8 @@ func isSpace(c byte) bool        { return c == ' ' || c-'\t' <= '\r'-'\t' }
 // lexer splits one source after another into tokens.
 type lexer struct {
 	names *names
+	// staysPut gives every token the present location.
+	staysPut bool
 
 	source          *ir.Source
 	text            string
@@ -52,7 +78,12 @@ type lexer struct {
 	start  int
 	loc    ir.Loc
 	name   *name   // Of a tokName.
-	number float64 // Of a tokNumber.
+	number float64 // Of a tokNumber, which may then have more digits than that holds.
+	isLong bool
+	// isPlain is cleared by a name or a number that classic Kaleidoscope does not have.
+	isPlain bool
+	// previousEnd is the offset just after the token before, or -1 if that was in another source.
+	previousEnd int
 }
 
 // open makes the next scan read the start of source.
@@ -94,22 +125,37 @@ func checkEncoding(source *ir.Source) error {
 
 // scan moves to the next token.
 func (l *lexer) scan() {
+	if l.previousEnd = l.offset; l.token == tokEnd {
+		l.previousEnd = -1
+	}
 	text, i := l.text, l.skipSpace()
 	if i == len(text) {
-		if l.token != tokEnd { // What is missing belongs just after the last token.
+		if l.token != tokEnd && !l.staysPut { // What is missing belongs just after the last token.
 			l.loc = l.source.At(l.loc.Line()-l.source.SkippedLines, l.loc.Column()+l.offset-l.start)
 		}
 		l.token, l.start, l.offset = tokEnd, i, i
 		return
 	}
-	l.start, l.loc = i, l.source.At(l.line, i-l.lineStart+1)
+	if l.start = i; !l.staysPut {
+		l.loc = l.source.At(l.line, i-l.lineStart+1)
+	}
 	switch c := text[i]; {
 	case isLetter(c):
 		for i++; i < len(text) && isAlphanumeric(text[i]); {
 			i++
 		}
+		if i < len(text) && text[i] == '_' {
+			i = l.endOfLongName(i)
+		}
 		l.name = l.names.intern(text[l.start:i])
 		l.token, l.offset = l.name.token, i
+	case c == '_' && l.names.hasUnderscores() && (l.token != tokBinary && l.token != tokUnary):
+		l.offset = l.endOfLongName(i)
+		l.name, l.token = l.names.intern(text[l.start:l.offset]), tokName
+	case c == '.' && l.at(i+1) == '.':
+		l.token, l.offset = tokDots, i+2
+	case c == '.' && (isLetter(l.at(i+1)) || l.at(i+1) == '_'):
+		l.token, l.offset = tokDot, i+1
 	case isDigit(c) || c == '.':
 		l.scanNumber()
 	case '!' <= c && c <= '~':
@@ -118,6 +164,26 @@ func (l *lexer) scan() {
 		_, size := utf8.DecodeRuneInString(text[i:])
 		l.token, l.offset = tokInvalid, i+size
 	}
+}
+
+// at returns a byte of the text, or zero past its end.
+func (l *lexer) at(offset int) byte {
+	if offset < len(l.text) {
+		return l.text[offset]
+	}
+	return 0
+}
+
+// endOfLongName returns where a name ends that has come to an underscore.
+func (l *lexer) endOfLongName(i int) int {
+	sofar := l.text[l.start:i]
+	if !l.names.hasUnderscores() || (sofar == "binary" || sofar == "unary") && !isLetter(l.at(i+1)) {
+		return i
+	}
+	for l.isPlain = false; isAlphanumeric(l.at(i)) || l.at(i) == '_'; {
+		i++
+	}
+	return i
 }
 
 // skipSpace returns the offset of the first byte that is neither space nor comment.
@@ -157,22 +223,60 @@ func (l *lexer) scanNumber() {
 			mantissa = mantissa*10 + int64(c-'0')
 			digits++
 			decimals += points
-		} else if c == '.' {
+		} else if c == '.' && l.at(i+1) != '.' {
 			points++
+		} else if c == '_' && isDigit(text[i-1]) && isDigit(l.at(i+1)) && l.names.hasUnderscores() {
+			l.isPlain = false
 		} else {
 			break
 		}
 	}
-	l.token, l.offset = tokNumber, i+exponentLength(text[i:])
+	l.token, l.offset, l.isLong = tokNumber, i+exponentLength(text[i:]), false
 	switch {
+	case l.at(i) == 'x' && text[l.start:i] == "0" && l.scanHexadecimal():
 	case digits == 0 || points > 1:
 		l.token = tokInvalid
 	case digits < len(powersOfTen) && l.offset == i:
 		l.number = float64(mantissa) / powersOfTen[decimals]
 	default:
 		// The only error left is overflow, for which the result is infinity.
-		l.number, _ = strconv.ParseFloat(l.spelling(), 64)
+		l.number, _ = strconv.ParseFloat(l.digits(), 64)
+		l.isLong = true
 	}
+}
+
+func (l *lexer) digits() string { return strings.ReplaceAll(l.spelling(), "_", "") }
+
+// scanHexadecimal goes on from the 0 of 0xff, unless what follows is the name of a function.
+func (l *lexer) scanHexadecimal() bool {
+	end := l.offset
+	for isAlphanumeric(l.at(end)) || l.at(end) == '_' && l.names.hasUnderscores() {
+		end++
+	}
+	if known := l.names.byText[l.text[l.offset:end]]; known != nil && known.isFunction {
+		return false
+	}
+	l.offset, l.isLong, l.isPlain = end, true, false
+	n, err := strconv.ParseUint(l.digits(), 0, 64)
+	if l.number = float64(n); err != nil {
+		l.token = tokInvalid
+	}
+	return true
+}
+
+// scanQuoted extends the token, which is a quote, to the one that closes it on the same line.
+func (l *lexer) scanQuoted() (isClosed bool) {
+	i := l.start + 1
+	for ; i < len(l.text) && l.text[i] != '\n' && l.text[i] != byte(l.token); i++ {
+		if l.text[i] == '\\' && l.at(i+1) != '\n' && i+1 < len(l.text) {
+			i++
+		}
+	}
+	if l.offset = i; l.at(i) != byte(l.token) {
+		return false
+	}
+	l.offset++
+	return true
 }
 
 // exponentLength returns the length of the exponent that text starts with, or 0.
@@ -196,6 +300,21 @@ func exponentLength(text string) int {
 
 func (l *lexer) spelling() string { return l.text[l.start:l.offset] }
 
+// isAdjacent reports whether no space is in front of the current token.
+func (l *lexer) isAdjacent() bool { return l.start == l.previousEnd }
+
+// following returns the first byte after the current token that is on its line and is no space, or zero.
+func (l *lexer) following() byte {
+	i := l.offset
+	for l.at(i) == ' ' || l.at(i) == '\t' || l.at(i) == '\r' {
+		i++
+	}
+	if c := l.at(i); c != '\n' && c != '#' {
+		return c
+	}
+	return 0
+}
+
 // startsLine reports whether the current token is the first on its line.
 func (l *lexer) startsLine() bool {
 	i := l.start
@@ -211,11 +330,11 @@ func (l *lexer) invalidToken() *ir.Diagnostic {
 	case r == '.' || isDigit(l.text[l.start]):
 		return l.loc.Errorf("malformed number '%s'", abridge(l.spelling()))
 	case r == utf8.RuneError && size == 1:
-		return l.loc.Errorf("byte 0x%02X is not valid UTF-8; outside comments, source must be ASCII", l.text[l.start])
+		return l.loc.Errorf("byte 0x%02X is not valid UTF-8; outside comments and strings, source must be ASCII", l.text[l.start])
 	case r < utf8.RuneSelf:
 		return l.loc.Errorf("stray control character %U", r)
 	default:
-		return l.loc.Errorf("non-ASCII character %#U is allowed only in a comment", r)
+		return l.loc.Errorf("non-ASCII character %#U is allowed only in a comment or a string", r)
 	}
 }
 

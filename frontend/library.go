@@ -1,71 +1,171 @@
 package frontend
 
 import (
-	_ "embed" // For the library's source.
+	"embed"
+	"io/fs"
 	"strings"
 	"sync"
 
-	"github.com/ksc/ksc/dialects/arith"
-	"github.com/ksc/ksc/dialects/math"
+	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-//go:embed library.mlir
-var libraryText string
+// The library is Kaleidoscope, of which only the items that a program needs are ever parsed. See library/README.md.
 
-// Write names the function through which the library prints. Whoever links the library
-// supplies it, as void (const char *bytes, int64_t length).
-const Write = "ksc.write"
+//go:embed library/*.ks library/runtime/*.ks
+var embedded embed.FS
 
-// Library returns a module in the llvm dialect with a weak definition of each of
-// [LibraryNames]. It calls [Write] and C's snprintf.
-func Library() *ir.Source { return ir.NewSource("library.mlir", libraryText) }
-
-// LibraryNames returns the functions that [Library] defines.
-func LibraryNames() []string { return []string{"printd", "putchard"} }
-
-// libraryFunction is a function on doubles from libm or from [Library].
-type libraryFunction struct {
-	arity int       // 0 if there is no such function.
-	op    *ir.OpDef // The op that means the same, if any.
+func readEmbedded(patterns ...string) (files []*ir.Source) {
+	for _, pattern := range patterns {
+		paths, _ := fs.Glob(embedded, pattern) // The patterns are valid, and what is embedded can be read.
+		for _, path := range paths {
+			text, _ := embedded.ReadFile(path)
+			files = append(files, ir.NewSource(path, string(text)))
+		}
+	}
+	return files
 }
 
-func (f libraryFunction) declaration(name string) string {
-	return "extern " + name + [...]string{1: "(x)", 2: "(x y)", 3: "(x y z)"}[f.arity]
+// An index finds the items of some files, each of which starts a line.
+type index map[string]position
+
+type position struct {
+	source       *ir.Source
+	offset, line int
 }
 
-// hasOtherTypes reports whether a function that people look for in libc or libm takes
-// or returns something other than doubles. A call of one would pass it garbage.
-func hasOtherTypes(name string) bool {
-	const others = " abs atof atoi clock exit free frexp getchar ilogb isinf isnan jn labs ldexp llrint llround lrint " +
-		"lround malloc modf nan printf putchar puts rand random read remquo scalbn scanf signbit sincos sleep srand srand48 " +
-		"srandom system time usleep write yn "
-	stem, suffix := name[:len(name)-1], name[len(name)-1] // As in sqrtf and sqrtl.
-	return strings.Contains(others, " "+name+" ") || (suffix == 'f' || suffix == 'l') && libraryFunctionNamed(stem).op != nil
+func indexOf(files []*ir.Source) index {
+	found := index{}
+	for _, source := range files {
+		at := position{source: source}
+		for line := range strings.Lines(source.Text) {
+			at.line++
+			if keyword, rest, ok := strings.Cut(line, " "); ok && keyword != "" && isLetter(keyword[0]) {
+				found[rest[:strings.IndexAny(rest, "([ :")]] = at
+			}
+			at.offset += len(line)
+		}
+	}
+	return found
 }
 
-func libraryFunctionNamed(name string) libraryFunction { return libraryFunctions()[name] }
+var libraryIndex = sync.OnceValue(func() index { return indexOf(readEmbedded("library/*.ks")) })
 
-var libraryFunctions = sync.OnceValue(func() map[string]libraryFunction {
-	table := map[string]libraryFunction{
-		"fmin": {2, arith.MinNumFDef}, "fmax": {2, arith.MaxNumFDef},
-		"rint": {1, math.RoundEvenDef}, "nearbyint": {1, math.RoundEvenDef}, // The rounding mode is always the default.
+func libraryExports() (names []string) {
+	for text := range libraryIndex() {
+		if isExported(text) {
+			names = append(names, text)
+		}
 	}
-	for _, op := range []*ir.OpDef{
-		math.AbsFDef, math.CopySignDef, arith.RemFDef, math.FmaDef,
-		math.CeilDef, math.FloorDef, math.TruncDef, math.RoundDef, math.RoundEvenDef, math.SqrtDef,
-		math.SinDef, math.CosDef, math.TanDef, math.AsinDef, math.AcosDef, math.AtanDef, math.Atan2Def,
-		math.SinhDef, math.CoshDef, math.TanhDef,
-		math.ExpDef, math.Exp2Def, math.LogDef, math.Log2Def, math.Log10Def, math.PowFDef,
-	} {
-		table[op.Library] = libraryFunction{len(op.Operands), op}
+	return names
+}
+
+func isExported(text string) bool { return text[0] != '_' && !strings.Contains(text, "_") }
+
+// library is one program's copy of what it has needed.
+type library struct {
+	index  func() index
+	names  *names
+	parser *parser
+	// trace adds a call to an error's stack. It is nil until something can fail.
+	trace *symbol
+}
+
+func (l *library) intern(text string) *name {
+	if l.names == nil {
+		l.names = newNames(true)
+		l.parser = newParser(l.names)
 	}
-	for name := range strings.FieldsSeq(`printd putchard acosh asinh atanh cbrt erf erfc exp10 expm1
-		j0 j1 y0 y1 lgamma tgamma log1p logb`) {
-		table[name] = libraryFunction{arity: 1}
+	return l.names.intern(text)
+}
+
+// parse reads one item of trusted text. Given a location, that is the place of all of it.
+func (l *library) parse(at position, place ir.Loc, holes ...expr) *function {
+	l.intern("def")
+	p := l.parser
+	p.open(at.source)
+	p.offset, p.line, p.lineStart = at.offset, max(at.line, 1), at.offset
+	p.loc, p.staysPut, p.holes = place, place != ir.Loc{}, holes
+	p.scan()
+	f, err := p.item()
+	if err != nil {
+		panic(err)
 	}
-	for name := range strings.FieldsSeq("fdim hypot nextafter remainder") {
-		table[name] = libraryFunction{arity: 2}
+	f.details, f.isTyped = &details{isLibrary: true, isHidden: true}, true
+	return f
+}
+
+// libraryName returns a name of the library, having declared its item if it has one.
+func (c *checker) libraryName(loc ir.Loc, text string) *name {
+	n := c.library.intern(text)
+	if at, ok := c.library.index()[text]; ok && !n.isLoaded {
+		c.load(loc, n, at, ir.Loc{})
 	}
-	return table
-})
+	return n
+}
+
+func (c *checker) load(loc ir.Loc, n *name, at position, place ir.Loc) {
+	set(c, &n.isLoaded, true)
+	f := c.library.parse(at, place)
+	switch f.neededBy, f.neededAt = c.current, loc; f.kind {
+	case structItem:
+		c.declareStruct(f)
+	case globalItem:
+		g := &global{variable: f.params[0], link: "ksc.library." + n.text}
+		c.within(f, func() { g.typ = c.resolveType(g.annotation) })
+		g.variable.global, c.madeGlobals = g, append(c.madeGlobals, g)
+		set(c, &n.global, g)
+	default:
+		f.symbol, n.link = &n.symbol, libraryLink(n.text)
+		c.declare(f)
+		if c.resolveSignature(f); !f.isGeneric() {
+			c.made = append(c.made, f)
+		}
+	}
+}
+
+// libraryLink returns the name in a module of one of the library's functions.
+func libraryLink(text string) string {
+	if rest, ok := strings.CutPrefix(text, "c_"); ok {
+		return llvm.LibmPrefix + rest
+	} else if rest, ok := strings.CutPrefix(text, "ksc_"); ok {
+		return "ksc." + strings.ReplaceAll(rest, "_", ".")
+	}
+	return "ksc.library." + text
+}
+
+// librarySymbol returns the library's function of some name, if there is one that the name may reach.
+func (c *checker) librarySymbol(loc ir.Loc, n *name) *symbol {
+	if _, exists := c.library.index()[n.text]; !n.isLibrary && (!exists || !isExported(n.text)) {
+		return nil
+	} else if n = c.libraryName(loc, n.text); n.declaration == nil {
+		return nil
+	}
+	return &n.symbol
+}
+
+func (c *checker) helper(loc ir.Loc, text string) *symbol { return &c.libraryName(loc, text).symbol }
+
+// libraryCall calls one of the library's functions with checked arguments.
+func (c *checker) libraryCall(loc ir.Loc, text string, args ...expr) expr {
+	return c.callChecked(loc, c.helper(loc, text), nil, args)
+}
+
+func (c *checker) callChecked(loc ir.Loc, s *symbol, typeArgs []*types.Type, args []expr) expr {
+	e := &callExpr{node: node{loc: loc}, args: make([]expr, len(args))}
+	for i, arg := range args {
+		e.args[i] = checked(arg)
+	}
+	return c.noted(c.callSymbol(e, s, typeArgs, want{}))
+}
+
+// template parses an expression whose names are the library's, and so cannot be mistaken for a program's.
+func (c *checker) template(loc ir.Loc, text string, holes ...expr) expr {
+	return c.library.parse(position{source: ir.NewSource("", text)}, loc, holes...).body
+}
+
+// expand checks a template.
+func (c *checker) expand(loc ir.Loc, w want, text string, holes ...expr) expr {
+	return c.expr(c.template(loc, text, holes...), w)
+}

@@ -1,30 +1,109 @@
 package frontend
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ksc/ksc/frontend/types"
+)
 
 // name is an interned word, or an operator's function such as "binary|". It holds what
 // the word means at present, so that resolving it needs no lookup.
 type name struct {
-	text  string
-	token token // tokName, or a keyword.
+	symbol       // As a function.
+	token  token // tokName, or a keyword.
+	word   word
+	// isLibrary says that it stands in the library's text, whose names are apart from a program's.
+	isLibrary, isLoaded bool
 
-	// As a function.
-	declaration *function // The def or extern that gives its arity.
-	definition  *function
-	callers     []*function // In a session: definitions that call it, some since replaced.
+	// What the parser knows.
+	isFunction, returnsFunction, isType, isGlobal bool
+	boundIn                                       *function // The last item with a variable of this name.
+	assignments                                   int32
 
-	// While a body is checked, both counted from 1, with 0 for none.
-	slot   int   // The innermost variable of this name.
-	callee int32 // Its place among the body's callees.
+	// What the checker knows.
+	variable  *variable // The innermost local.
+	global    *global
+	structure *structure
+	overloads []*symbol // Of an operator, for operands that are not doubles.
 }
+
+// symbol is a function as its callers know it. A new definition may take the place of the old.
+type symbol struct {
+	text        string    // For messages.
+	link        string    // Its name in the module, if that is not the text.
+	declaration *function // The def or extern that gives its parameters.
+	definition  *function
+	callers     []*function        // Definitions that call it, some since replaced. They are noted only once they matter.
+	instances   map[string]*symbol // Of a generic, by the ids of the type arguments.
+	effects
+	firstDeclared int // The order of that item.
+
+	// While a body is checked: that function, and the place among its callees.
+	calledBy *function
+	calledAs callee
+}
+
+func (s *symbol) linkName() string {
+	if s.link != "" {
+		return s.link
+	}
+	return s.text
+}
+
+// otherCallers returns the present definitions, besides its own, that call the function.
+func (s *symbol) otherCallers() []*function {
+	s.callers = slices.DeleteFunc(s.callers, func(f *function) bool { return f.symbol.definition != f || f.symbol == s })
+	return s.callers
+}
+
+// global is a variable that all functions share.
+type global struct {
+	variable
+	link string
+	// constant is its initial value, if that is made only of literals.
+	constant expr
+}
+
+// structure is a struct as it is declared.
+type structure struct {
+	*function
+	id        string
+	instances map[string]*types.Type // By the ids of the type arguments.
+	methods   map[string]*symbol
+}
+
+// A word is a keyword only where the program has not given it another meaning.
+type word uint8
+
+const (
+	notWord word = iota
+	wordWhile
+	wordTry
+	wordCatch
+	wordThrow
+	wordReturn
+	wordBreak
+	wordContinue
+	wordMap
+	wordFunc
+	wordStruct
+	wordGlobal
+	wordImport
+)
+
+var words = [...]string{wordWhile: "while", "try", "catch", "throw", "return", "break", "continue", "map", "func", "struct", "global", "import"}
 
 // names is what the items so far have declared.
 type names struct {
-	byText     map[string]*name
-	recent     [128]*name // In front of byText, by their last two bytes.
-	functions  []*name    // In order of declaration.
+	byText    map[string]*name
+	recent    [128]*name // In front of byText, by their last two bytes.
+	isLibrary bool
+	functions []*name // In order of declaration.
+
 	operators  [2][128]*name
-	precedence [128]int8 // 0 for a character that is not a binary operator.
+	precedence [128]int8 // 0 for a token that is not a binary operator.
+	// isUsers marks the characters that stand only for the program's own operators.
+	isUsers [2][128]bool
 }
 
 // fixity says where an operator stands. Its value is one less than the number of operands.
@@ -39,16 +118,27 @@ func (f fixity) String() string { return [...]string{"unary", "binary"}[f] }
 
 const defaultPrecedence, maxPrecedence = 30, 100
 
-// isBuiltin reports whether a binary operator has a meaning that no definition changes.
-func isBuiltin(operator byte) bool {
+var builtinPrecedence = [128]int8{
+	'=': 2, tokOr: 5, tokAnd: 6,
+	'<': 10, '>': 10, tokLessEqual: 10, tokGreaterEqual: 10, tokEqual: 10, tokNotEqual: 10,
+	'+': 20, '-': 20, '|': 20, '^': 20,
+	'*': 40, '/': 40, '%': 40, '&': 40, '@': 40, tokShiftLeft: 40, tokShiftRight: 40,
+}
+
+// isClassic reports whether a binary operator has a meaning on doubles that no definition changes.
+func isClassic(operator token) bool {
 	return operator == '=' || operator == '<' || operator == '+' || operator == '-' || operator == '*'
 }
 
-func newNames() *names {
-	n := &names{
-		byText:     map[string]*name{},
-		precedence: [128]int8{'=': 2, '<': 10, '+': 20, '-': 20, '*': 40},
+func isBuiltin(f fixity, operator token) bool {
+	if f == binary {
+		return builtinPrecedence[operator] != 0
 	}
+	return operator == '-' || operator == '!' || operator == '^' || operator == '~' || operator == '&' || operator == '*'
+}
+
+func newNames(isLibrary bool) *names {
+	n := &names{byText: map[string]*name{}, precedence: builtinPrecedence, isLibrary: isLibrary}
 	for i, keyword := range keywords {
 		n.intern(keyword).token = tokDef + token(i)
 	}
@@ -62,7 +152,7 @@ func (n *names) intern(text string) *name {
 	}
 	known := n.byText[text]
 	if known == nil {
-		known = &name{text: text, token: tokName}
+		known = &name{symbol: symbol{text: text}, token: tokName, word: word(max(0, slices.Index(words[:], text))), isLibrary: n.isLibrary}
 		n.byText[text] = known
 	}
 	*recent = known
@@ -70,26 +160,41 @@ func (n *names) intern(text string) *name {
 }
 
 // operator returns the name of the function behind an operator.
-func (n *names) operator(f fixity, char byte) *name {
-	if n.operators[f][char] == nil {
-		n.operators[f][char] = n.intern(f.String() + string(rune(char)))
+func (n *names) operator(f fixity, operator token) *name {
+	if n.operators[f][operator] == nil {
+		n.operators[f][operator] = n.intern(f.String() + operator.String())
 	}
-	return n.operators[f][char]
+	return n.operators[f][operator]
 }
 
-// declare puts a def or extern into effect.
-func (n *names) declare(f *function) {
-	if f.name.declaration == nil {
-		n.functions = append(n.functions, f.name)
-	}
+// hasUnderscores reports whether names may have them, as they may unless that is an operator.
+func (n *names) hasUnderscores() bool { return !n.isUsers[unary]['_'] && !n.isUsers[binary]['_'] }
+
+// takesOver reports whether an operator's function leaves its character no other meaning.
+func (f *function) takesOver() bool {
+	return !isBuiltin(f.fixity, f.operator) || f.hasClassicSignature() && (f.fixity == unary || !isClassic(f.operator))
+}
+
+// introduce tells the parser what an item means for those after it.
+func (n *names) introduce(f *function) {
 	switch {
+	case f.name == nil || f.isMethod:
+	case f.kind == structItem:
+		f.name.isType = true
+	case f.kind == globalItem:
+		f.name.isGlobal = true
+	case f.operator == 0:
+		f.name.isFunction = true
+		_, f.name.returnsFunction = f.written.(*funcTypeExpr)
+	case f.fixity == unary:
+		n.isUsers[unary][f.operator] = n.isUsers[unary][f.operator] || f.takesOver()
 	case f.kind == definition:
-		f.name.declaration, f.name.definition = f, f
-		if f.operator != 0 {
-			n.precedence[f.operator] = int8(f.precedence)
+		if f.precedence != 0 {
+			n.precedence[f.operator] = f.precedence
+		} else if f.hasClassicSignature() || n.precedence[f.operator] == 0 {
+			n.precedence[f.operator] = defaultPrecedence
 		}
-	case f.name.definition == nil:
-		f.name.declaration = f
+		n.isUsers[binary][f.operator] = n.isUsers[binary][f.operator] || f.takesOver()
 	}
 }
 
@@ -97,19 +202,9 @@ func (n *names) declare(f *function) {
 func (n *names) callable() []string {
 	var texts []string
 	for _, f := range n.functions {
-		if isAlphanumeric(f.text[len(f.text)-1]) {
+		if f.declaration != nil && f.declaration.operator == 0 {
 			texts = append(texts, f.text)
 		}
 	}
 	return texts
-}
-
-func (n *name) arity() int { return len(n.declaration.params) }
-
-// otherCallers returns the present definitions, besides its own, that call the name.
-func (n *name) otherCallers() []*function {
-	n.callers = slices.DeleteFunc(n.callers, func(f *function) bool {
-		return f.name.definition != f || f.name == n
-	})
-	return n.callers
 }

@@ -1,16 +1,14 @@
 package frontend
 
-import (
-	"math"
-
-	"github.com/ksc/ksc/ir"
-)
+import "github.com/ksc/ksc/ir"
 
 // maxNesting bounds how deep expressions nest, and so the stack of every walk over them.
 const maxNesting = 100_000
 
 // parser reads items by recursive descent, with one token of lookahead. It never looks
 // past the semicolon that ends an item, so a session need not wait for the next line.
+//
+// Wherever classic Kaleidoscope could give some text a meaning, that is the one it has.
 type parser struct {
 	lexer
 	// refill, if set, opens the next line and reports whether there was one.
@@ -19,15 +17,20 @@ type parser struct {
 	linesEndItems bool
 	// atBoundary, if set, reports further tokens at which error recovery stops.
 	atBoundary func() bool
+	// holes are what $0, $1 and so on stand for, in a template.
+	holes []expr
 
 	current  *function
 	depth    int
 	unclosed int // Enclosing constructs that still need a token, such as ')' or 'then'.
+	braces   int // How many of those are braces.
+	context
+	afterBlock ir.Loc // Of the token after the last block.
 
-	arguments []expr // A stack, for the calls being parsed.
-	constants map[uint64]ir.TypedAttr
+	arguments []expr // A stack, for the lists being parsed.
+	constants map[uint64]*literal
 	numbers   slab[numberExpr]
-	variables slab[variableExpr]
+	variables slab[nameExpr]
 	assigns   slab[assignExpr]
 	binaries  slab[binaryExpr]
 	calls     slab[callExpr]
@@ -35,8 +38,15 @@ type parser struct {
 	lists     slab[expr]
 }
 
+// context is what holds until the next bracket of any kind.
+type context struct {
+	inHeader bool // A brace starts the body of a loop or an if.
+	inBlock  bool // A new line may start a statement.
+	inKey    bool // A colon ends the expression.
+}
+
 func newParser(names *names) *parser {
-	return &parser{lexer: lexer{names: names}, constants: map[uint64]ir.TypedAttr{}}
+	return &parser{lexer: lexer{names: names}, constants: map[uint64]*literal{}}
 }
 
 // advance consumes a token that something must follow.
@@ -63,6 +73,21 @@ func (p *parser) accept(t token) bool {
 	return true
 }
 
+// typed notes that the item is not classic.
+func (p *parser) typed() { p.current.isTyped = true }
+
+// atWord returns the word that the token is, unless the program has made it a name.
+func (p *parser) atWord() word {
+	if p.token != tokName || p.name.word == notWord || p.name.boundIn == p.current || p.name.isGlobal {
+		return notWord
+	}
+	next, isFunction := p.following(), p.name.isFunction || p.name == p.current.name
+	if isFunction && (next == '(' || next == 0) || p.name.word == wordMap && next != '[' || p.name.word == wordFunc && next != '(' {
+		return notWord
+	}
+	return p.name.word
+}
+
 // startItem moves to the first token of the next item, and reports whether there is one.
 func (p *parser) startItem() bool {
 	for p.token == ';' || p.token == tokEnd {
@@ -76,273 +101,282 @@ func (p *parser) startItem() bool {
 // item parses an item. After a syntax error it returns as much as it understood, and
 // skips the rest.
 func (p *parser) item() (f *function, err *ir.Diagnostic) {
-	f = &function{loc: p.loc}
-	p.current, p.depth, p.unclosed, p.arguments = f, 0, 0, p.arguments[:0]
+	f = &function{loc: p.loc, details: classic}
+	p.current, p.depth, p.unclosed, p.braces, p.context, p.arguments = f, 0, 0, 0, context{}, p.arguments[:0]
+	p.isPlain = true
 	defer func() {
 		switch failure := recover().(type) {
 		case nil:
+			f.isTyped = f.isTyped || !p.isPlain
 		case syntaxError:
-			err = failure.Diagnostic
+			err, f.body = failure.Diagnostic, nil
 			p.skipItem()
 		default:
 			panic(failure)
 		}
 	}()
-	switch {
+	switch word := p.atWord(); {
 	case p.accept(tokExtern):
 		f.kind = extern
 		p.prototype(f)
-		p.advanceOrEnd()
 		return f, nil
 	case p.accept(tokDef):
 		f.kind = definition
 		p.prototype(f)
-		p.advance()
+	case word == wordStruct:
+		p.structure(f)
+		return f, nil
+	case word == wordImport:
+		p.importItem(f)
+		return f, nil
+	case word == wordGlobal:
+		p.global(f)
 	}
-	start := p.start
-	f.body = p.expression(1)
-	f.size = max(0, p.start-start)
-	// What can neither continue this item nor start the next spoils it: 6/2 is not 6.
+	if start := p.start; f.kind != globalItem {
+		f.body = p.expression(1)
+		f.size = max(0, p.start-start)
+	}
+	// What can neither continue this item nor start the next spoils it: 6$2 is not 6.
 	if p.isStray() && !p.startsLine() {
 		p.failAfterExpression("an operator or ';'")
 	}
 	return f, nil
 }
 
+// skipItem goes to the end of an item. A def that is neither indented nor in braces is sure to start the next.
 func (p *parser) skipItem() {
-	p.unclosed = 0
-	for p.token != ';' && p.token != tokEnd && p.token != tokDef && p.token != tokExtern {
-		if p.atBoundary != nil && p.atBoundary() {
+	for p.token != tokEnd && (p.atBoundary == nil || !p.atBoundary()) {
+		startsItem := p.token == tokDef && (p.following() != '(' || p.startsLine()) || p.token == tokExtern
+		switch isUsers := p.token.isPunctuation() && (p.names.isUsers[unary][p.token] || p.names.isUsers[binary][p.token]); {
+		case startsItem && (p.braces == 0 || p.start == p.lineStart), p.token == ';' && p.braces == 0:
 			return
+		case isUsers:
+		case p.token == '{':
+			p.braces++
+		case p.token == '}':
+			p.braces = max(0, p.braces-1)
+		case p.token == '"', p.token == '\'':
+			if start := p.offset; !p.scanQuoted() {
+				p.offset = start
+			}
 		}
+		p.unclosed = p.braces
 		p.advanceOrEnd()
 	}
 }
 
-// prototype parses a name and parameters, and stops at the closing parenthesis.
+// prototype parses a name, parameters and a result.
 func (p *parser) prototype(f *function) {
-	f.loc, f.arityUnknown = p.loc, true
-	operands := 0
-	switch {
-	case p.accept(tokUnary):
-		operands = 1
-		p.operatorName(f, unary)
-	case p.accept(tokBinary):
-		operands, f.precedence = 2, defaultPrecedence
-		p.operatorName(f, binary)
-		if p.token == tokNumber {
-			if p.number < 1 || p.number > maxPrecedence {
-				fail(p.loc.Errorf("precedence must be from 1 to %d", maxPrecedence))
-			}
-			f.precedence = int(p.number)
-			p.advance()
-		}
-	default:
-		f.name = p.binding("a function name").name
+	f.loc, f.isBroken = p.loc, true
+	if f.kind == definition && p.token == '(' {
+		p.receiver(f)
 	}
+	switch f.loc = p.loc; {
+	case !f.isMethod && (p.token == tokUnary || p.token == tokBinary):
+		p.operatorName(f)
+	case p.token == tokName:
+		f.name = p.name
+		p.advance()
+	default:
+		p.failExpectingName("a function name")
+	}
+	if p.token == '[' && !f.isMethod {
+		f.typeParams = p.typeParams()
+	}
+	f.params = p.parameters(f.params)
+	if operands := int(f.fixity) + 1; f.operator != 0 && len(f.params) != operands {
+		fail(f.loc.Errorf("'%s' must have %s, not %d", f.name.text, count(operands, "parameter"), len(f.params)))
+	}
+	f.written = p.result(f.kind == extern, f.hasClassicSignature())
+	f.isBroken = false
+}
+
+// receiver parses that of a method. Any type arguments of its struct are the method's type parameters.
+func (p *parser) receiver(f *function) {
+	p.typed()
+	if f.params, f.isMethod = p.parameters(nil), true; len(f.params) != 1 || f.params[0].annotation == nil {
+		fail(f.loc.Errorf("expected a function name, or a method's receiver such as (p: Point)"))
+	}
+	p.advance()
+	if generic, ok := withoutPointer(f.params[0].annotation).(*indexExpr); ok {
+		for _, arg := range generic.subscripts {
+			param, ok := arg.(*nameExpr)
+			if !ok {
+				fail(locOf(arg).Errorf("a receiver must give its struct names for types, as in (s: Stack[T])"))
+			}
+			f.typeParams = append(f.typeParams, param.name)
+		}
+	}
+}
+
+func withoutPointer(written expr) expr {
+	if pointer, ok := written.(*unaryExpr); ok {
+		return pointer.operand
+	}
+	return written
+}
+
+func (p *parser) operatorName(f *function) {
+	if p.token == tokBinary {
+		f.fixity = binary
+	}
+	if p.advance(); !p.token.isPunctuation() {
+		fail(p.loc.Errorf("expected an operator after '%s': any punctuation character but '#' and '.'", f.fixity))
+	}
+	if f.operator = p.token; f.fixity == binary && p.digraph() != 0 {
+		f.operator = p.digraph()
+		p.offset++
+	}
+	f.name = p.names.operator(f.fixity, f.operator)
+	if f.operator == '_' && f.fixity == unary {
+		p.names.isUsers[unary]['_'] = true // Its own body may use it, so names must end there from now on.
+	}
+	if p.advance(); f.fixity == binary && p.token == tokNumber {
+		if p.number < 1 || p.number > maxPrecedence {
+			fail(p.loc.Errorf("precedence must be from 1 to %d", maxPrecedence))
+		}
+		f.precedence = int8(p.number)
+		p.advance()
+	}
+}
+
+func (p *parser) typeParams() (params []*name) {
+	p.typed()
+	p.advance()
+	for more := true; more; more = p.accept(',') {
+		params = append(params, p.binding("the name of a type parameter").name)
+	}
+	if !p.accept(']') {
+		p.failExpecting("',' or ']' after a type parameter")
+	}
+	return params
+}
+
+// parameters adds those in parentheses to a list, and stops at the closing one.
+func (p *parser) parameters(params []variable) []variable {
 	if !p.accept('(') {
 		p.failExpecting("'(' before the parameters")
 	}
-	for p.token != ')' {
-		if p.token == ',' {
-			fail(p.loc.Errorf("parameters are separated by spaces, not commas"))
+	for p.unclosed++; p.token != ')'; {
+		if params = append(params, p.annotated("a parameter name or ')'")); p.accept(',') {
+			p.typed()
 		}
-		f.params = append(f.params, p.binding("a parameter name or ')'"))
 	}
-	if operands != 0 && len(f.params) != operands {
-		fail(f.loc.Errorf("'%s' must have %s, not %d", f.name.text, count(operands, "parameter"), len(f.params)))
-	}
-	f.arityUnknown = false
+	p.unclosed--
+	return params
 }
 
-func (p *parser) operatorName(f *function, fixity fixity) {
-	if !p.token.isPunctuation() {
-		fail(p.loc.Errorf("expected an operator after '%s': any punctuation character but '#' and '.'", fixity))
+// result consumes the parenthesis that closes some parameters, and parses any type that follows.
+func (p *parser) result(mayEnd, mayBeClassic bool) (written expr) {
+	if !mayEnd {
+		p.unclosed++
 	}
-	f.name = p.names.operator(fixity, byte(p.token))
-	if fixity == binary {
-		f.operator = byte(p.token)
+	if p.advanceOrEnd(); p.token == ':' && !p.startsLine() && (!mayBeClassic || !p.atUsersUnary()) {
+		p.advance()
+		written = p.typeExpr()
 	}
-	p.advance()
+	if !mayEnd {
+		p.unclosed--
+	}
+	return written
 }
 
 // binding parses the name of something new.
-func (p *parser) binding(what string) binding {
+func (p *parser) binding(what string) variable {
 	if p.token != tokName {
 		p.failExpectingName(what)
 	}
-	b := binding{loc: p.loc, name: p.name}
+	v := variable{loc: p.loc, name: p.name}
+	p.name.boundIn = p.current
+	p.advanceOrEnd()
+	return v
+}
+
+// annotated is binding, with any type that follows.
+func (p *parser) annotated(what string) variable {
+	v := p.binding(what)
+	if p.accept(':') {
+		v.annotation = p.typeExpr()
+	}
+	return v
+}
+
+func (p *parser) structure(f *function) {
+	p.typed()
 	p.advance()
-	return b
+	f.kind, f.loc, f.isBroken = structItem, p.loc, true
+	p.unclosed++
+	if f.name = p.binding("the name of a struct").name; p.token == '[' {
+		f.typeParams = p.typeParams()
+	}
+	if p.unclosed--; p.token != '{' {
+		p.failExpecting("'{' before the fields")
+	}
+	p.inBrackets('}', "the name of a field or '}'", func() {
+		for p.token == tokName {
+			f.params = append(f.params, p.annotated("the name of a field"))
+			_ = p.accept(',') || p.accept(';')
+		}
+	})
+	f.isBroken = false
+}
+
+func (p *parser) global(f *function) {
+	p.typed()
+	p.advance()
+	if f.kind, f.loc = globalItem, p.loc; p.token == tokName {
+		f.name = p.name
+	}
+	f.isBroken = true
+	v := p.annotated("the name of a global")
+	if p.accept('=') {
+		v.initial = p.expression(1)
+	}
+	f.params, f.isBroken = []variable{v}, false
+}
+
+func (p *parser) importItem(f *function) {
+	p.typed()
+	p.advance()
+	if f.kind = importItem; p.token != '"' {
+		p.failExpecting("the name of a file, in double quotes")
+	}
+	f.body = p.quoted(node{loc: p.loc})
+}
+
+// inBrackets consumes an opening bracket, calls parse, and consumes the closing one.
+func (p *parser) inBrackets(closing token, what string, parse func()) {
+	outer := p.openBracket(closing)
+	parse()
+	p.closeBracket(closing, what, outer)
+}
+
+func (p *parser) openBracket(closing token) (outer context) {
+	if outer, p.context = p.context, (context{}); closing == '}' {
+		p.braces++
+	}
+	p.unclosed++
+	p.advance()
+	return outer
+}
+
+func (p *parser) closeBracket(closing token, what string, outer context) {
+	if p.token != closing {
+		p.failAfterExpression(what)
+	}
+	if p.context = outer; closing == '}' {
+		p.braces--
+	}
+	p.unclosed--
+	p.advanceOrEnd()
 }
 
 func (p *parser) nest() {
 	if p.depth++; p.depth > maxNesting {
-		fail(p.loc.Errorf("expression is nested more than %d levels deep", maxNesting))
+		fail(tooDeep(p.loc))
 	}
 }
 
-// expression parses operands joined by operators of at least the given precedence.
-func (p *parser) expression(lowest int8) expr {
-	p.nest()
-	lhs := p.operand()
-	for p.token.isPunctuation() && p.names.precedence[p.token] >= lowest {
-		at, operator := node{p.loc}, byte(p.token)
-		target, assignable := lhs.(*variableExpr)
-		if operator == '=' && !assignable {
-			p.failAssigningTo(lhs)
-		}
-		p.advance()
-		rhs := p.expression(p.names.precedence[operator] + 1)
-		if operator == '=' {
-			lhs = p.assigns.add(assignExpr{at, target, rhs})
-			continue
-		}
-		e := p.binaries.add(binaryExpr{node: at, lhs: lhs, rhs: rhs, operator: operator})
-		if inner, ok := lhs.(*binaryExpr); ok {
-			inner.outer = e
-		}
-		lhs = e
-	}
-	p.depth--
-	return lhs
-}
-
-// enclosed parses an expression that cannot be the end of its item.
-func (p *parser) enclosed() expr {
-	p.unclosed++
-	e := p.expression(1)
-	p.unclosed--
-	return e
-}
-
-// expect consumes the token that must follow an enclosed expression.
-func (p *parser) expect(t token, what string) {
-	if !p.accept(t) {
-		p.failAfterExpression(what)
-	}
-}
-
-func (p *parser) closeParenthesis(what string) {
-	if p.token != ')' {
-		p.failAfterExpression(what)
-	}
-	p.advanceOrEnd()
-}
-
-func (p *parser) operand() expr {
-	at := node{p.loc}
-	switch p.token {
-	case tokNumber:
-		e := p.numbers.add(numberExpr{at, p.constant(p.number)})
-		p.advanceOrEnd()
-		return e
-	case tokName:
-		name := p.name
-		if p.advanceOrEnd(); p.accept('(') {
-			return p.call(at, name)
-		}
-		return p.variables.add(variableExpr{node: at, name: name})
-	case '(':
-		p.advance()
-		e := p.enclosed()
-		p.closeParenthesis("')'")
-		return e
-	case tokIf:
-		return p.conditional(at)
-	case tokFor:
-		return p.loop(at)
-	case tokVar:
-		return p.declaration(at)
-	}
-	return p.unaryOperation(at)
-}
-
-// constant returns a number as an attribute, which is allocated once for all its uses.
-func (p *parser) constant(value float64) ir.TypedAttr {
-	bits := math.Float64bits(value)
-	attr := p.constants[bits]
-	if attr == nil {
-		attr = ir.FloatAttrOf(ir.F64, value)
-		p.constants[bits] = attr
-	}
-	return attr
-}
-
-// atUnaryOperator reports whether the token is a unary operator that has been declared,
-// perhaps by the item being parsed.
-func (p *parser) atUnaryOperator() bool {
-	if !p.token.isPunctuation() || p.token == ',' {
-		return false
-	}
-	name := p.names.operator(unary, byte(p.token))
-	return name.declaration != nil || p.current != nil && name == p.current.name
-}
-
-func (p *parser) unaryOperation(at node) expr {
-	if !p.atUnaryOperator() {
-		p.failExpectingOperand()
-	}
-	e := p.calls.add(callExpr{node: at, name: p.names.operator(unary, byte(p.token)), args: p.lists.take(1)})
-	p.advance()
-	p.nest()
-	e.args[0] = p.operand()
-	p.depth--
-	return e
-}
-
-func (p *parser) call(at node, name *name) expr {
-	base := len(p.arguments)
-	for more := p.token != ')'; more; more = p.accept(',') {
-		argument := p.enclosed()
-		p.arguments = append(p.arguments, argument)
-	}
-	p.closeParenthesis("',' or ')' after an argument")
-	args := p.lists.take(len(p.arguments) - base)
-	copy(args, p.arguments[base:])
-	p.arguments = p.arguments[:base]
-	return p.calls.add(callExpr{node: at, name: name, args: args})
-}
-
-func (p *parser) conditional(at node) expr {
-	e := p.ifs.add(ifExpr{node: at})
-	p.advance()
-	e.condition = p.enclosed()
-	p.expect(tokThen, "'then'")
-	e.then = p.enclosed()
-	p.expect(tokElse, "'else'")
-	e.otherwise = p.expression(1)
-	return e
-}
-
-func (p *parser) loop(at node) expr {
-	p.advance()
-	e := &forExpr{node: at, counter: p.binding("the name of the loop's counter")}
-	if !p.accept('=') {
-		p.failExpecting("'=' after the loop's counter")
-	}
-	e.counter.initial = p.enclosed()
-	p.expect(',', "',' before the loop's condition")
-	e.condition = p.enclosed()
-	if p.accept(',') {
-		e.step = p.enclosed()
-	}
-	p.expect(tokIn, "'in' before the loop's body")
-	e.body = p.expression(1)
-	return e
-}
-
-func (p *parser) declaration(at node) expr {
-	e := &varExpr{node: at}
-	p.advance()
-	for more := true; more; more = p.accept(',') {
-		b := p.binding("a variable name")
-		if p.accept('=') {
-			b.initial = p.enclosed()
-		}
-		e.bindings = append(e.bindings, b)
-	}
-	p.expect(tokIn, "',' or 'in' after a variable")
-	e.body = p.expression(1)
-	return e
+func tooDeep(loc ir.Loc) *ir.Diagnostic {
+	return loc.Errorf("expression is nested more than %d levels deep", maxNesting)
 }

@@ -1,17 +1,20 @@
 // Package frontend turns Kaleidoscope into IR. [Parse] takes a whole file, and a
 // [Session] takes one item at a time, as a REPL does.
 //
-// Which characters are operators depends on the definitions so far, so each item goes
-// through the lexer, the parser and the checker before the next is read. The checker
-// resolves every name and finds every error. That leaves the generator nothing to
+// The parser (parse*.go) needs to know only which characters and words the items so far have defined. The checker
+// (check*.go) resolves every name, gives every expression a type and finds every error. It copies generics for the types
+// that they are used with, and rewrites strings, maps and printing as calls of a library in Kaleidoscope. Then effects.go works
+// out which functions can throw, and which must own their arguments. That leaves the generator (generate*.go) nothing to
 // refuse and nothing to share: it builds each body on demand, on any goroutine.
 package frontend
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
 )
 
@@ -19,7 +22,7 @@ import (
 // expressions in order. It is weak, so that several objects may each have one.
 const Entry = "ksc.main"
 
-// expressionName names a top-level expression. No name in a program has a dot.
+// expressionName names a top-level expression. No name in a program starts with "ksc.".
 const expressionName = "ksc.expr"
 
 // Options says how source becomes IR.
@@ -33,6 +36,10 @@ type Options struct {
 	Linked func(name string) bool
 	// Debug gives locations their scopes, from which all debug information comes.
 	Debug bool
+	// Import, if set, reads the file that an import names. Otherwise that is an error.
+	Import func(path string) (*ir.Source, error)
+
+	showsValues bool // In a session.
 }
 
 // Program is one or more files without errors.
@@ -40,82 +47,135 @@ type Program struct {
 	// Warnings is in the order of the source.
 	Warnings []*ir.Diagnostic
 
-	expressions []*function
-	start       ir.Loc // Of the first file with a top-level expression, or else of the last.
-	options     Options
-	items       []*function
+	sources []*ir.Source
+	items   []*function
+	checker *checker
+	entry   *function
 }
 
 // Parse parses and checks the files of a program, as if each followed the one before.
 // The error joins an [*ir.Diagnostic] for each of the first 20 mistakes.
 func Parse(options Options, sources ...*ir.Source) (_ *Program, err error) {
 	defer ir.Recover(&err, "parse")
-	program := &Program{options: options}
-	names := newNames()
-	c := checker{names: names}
 	for _, source := range sources {
 		if err := cmp.Or(source.CheckSize(), checkEncoding(source)); err != nil {
 			return nil, err
 		}
-		program.parseFile(source, &c)
 	}
-	if !c.full() {
-		c.checkExterns(program.items)
+	r := newReader(options)
+	r.readAll(sources)
+	c := newChecker(r.names, options)
+	for _, err := range r.errors {
+		c.report(err)
 	}
-	if err := c.err(); err != nil {
-		return nil, err
+	p := &Program{sources: sources, items: r.items, checker: c}
+	if p.check(); len(c.errors) > 0 {
+		return nil, c.err(r.sources...)
 	}
-	program.Warnings = c.warnings
-	if main := names.intern("main").definition; main != nil && len(program.expressions) == 0 && !options.Export {
-		program.Warnings = append(program.Warnings,
-			main.loc.Warningf("nothing calls 'main': a program is its top-level expressions, and this one has none"))
+	p.finish(sources)
+	p.Warnings = c.warnings
+	if main := r.names.intern("main").definition; main != nil && !options.Export && !slices.ContainsFunc(p.items, func(f *function) bool { return f.kind == expression }) {
+		p.Warnings = append(p.Warnings, main.loc.Warningf("nothing calls 'main': a program is its top-level expressions, and this one has none"))
 	}
-	return program, nil
+	return p, c.err()
 }
 
-func (p *Program) parseFile(source *ir.Source, c *checker) {
-	if len(p.expressions) == 0 {
-		p.start = source.At(1, 1)
+// each visits the items of some kinds.
+func (p *Program) each(visit func(*function), kinds ...itemKind) {
+	for _, f := range p.items {
+		if slices.Contains(kinds, f.kind) && !p.checker.full() {
+			visit(f)
+		}
 	}
-	parser := newParser(c.names)
-	for parser.open(source); !c.full() && parser.startItem(); {
-		f, err := parser.item()
-		if err != nil {
-			c.report(err)
+}
+
+// check takes the items in such an order that each may use any struct and any function, and a function any global.
+func (p *Program) check() {
+	c, started := p.checker, 0
+	p.each(c.declareStruct, structItem)
+	p.each(c.checkStruct, structItem)
+	p.each(c.declareInFile, definition, extern)
+	start := func(f *function) {
+		f.symbol = &symbol{text: expressionName + "." + strconv.Itoa(started), declaration: f, definition: f}
+		if started++; f.kind == globalItem {
+			c.checkGlobal(f)
 		} else {
-			c.checkAgainstFile(f)
 			c.checkBody(f)
 		}
-		switch {
-		case f.kind == expression:
-			f.name = &name{text: expressionName + "." + strconv.Itoa(len(p.expressions)), definition: f}
-			p.expressions = append(p.expressions, f)
-		case f.name != nil && f.name.definition == nil:
-			// Even a bad item declares its name, or each use would be reported too.
-			c.names.declare(f)
-		}
-		p.items = append(p.items, f)
 	}
+	if slices.ContainsFunc(p.items, func(f *function) bool { return f.kind == globalItem }) {
+		p.each(start, expression, globalItem)
+		p.each(c.checkBody, definition)
+	} else {
+		p.each(func(f *function) {
+			if f.kind == expression {
+				start(f)
+			} else {
+				c.checkBody(f)
+			}
+		}, expression, definition)
+	}
+	if c.checkMade(); !c.isTyped {
+		for _, err := range c.early {
+			c.report(err)
+		}
+	}
+	if !c.full() {
+		c.checkExterns(p.items)
+	}
+}
+
+func (f *function) hasCode() bool { return f.body != nil && f.symbol != nil && !f.isGeneric() }
+
+func withCode(functions ...[]*function) []*function {
+	return slices.DeleteFunc(slices.Concat(functions...), func(f *function) bool { return !f.hasCode() })
+}
+
+// finish adds the functions by which the program is reached from outside, which depend on what may throw.
+func (p *Program) finish(sources []*ir.Source) {
+	c := p.checker
+	analyse := func(functions []*function) {
+		if c.isTyped {
+			noteCallers(functions)
+			findEffects(functions)
+		}
+	}
+	analyse(withCode(p.items, c.made))
+	known := len(c.made)
+	if c.options.Export {
+		p.each(c.export, definition)
+	}
+	var starts []*function
+	p.each(func(f *function) { starts = append(starts, f) }, expression, globalItem)
+	if len(starts) > 0 {
+		p.entry = c.entry(starts[0].loc, starts)
+	} else if !c.options.Export {
+		p.entry = c.entry(ir.Loc{}, nil)
+		if len(sources) > 0 {
+			p.entry.loc = sources[len(sources)-1].At(1, 1)
+		}
+	}
+	c.checkMade()
+	analyse(withCode(c.made[known:]))
 }
 
 // Unit returns a new module for the program. With [Options.Export], it has an [Entry]
-// only if the program has a top-level expression.
+// only if the program has a top-level expression or a global.
 func (p *Program) Unit() *passes.Unit {
-	u := newUnitBuilder(p.options)
-	for _, f := range p.items {
-		switch f.kind {
-		case extern:
-			if f.name.declaration == f {
-				u.declare(f.name)
-			}
-		case definition:
-			u.define(f, p.options.Export)
-		case expression:
-			u.define(f, false)
-		}
+	c := p.checker
+	u := newUnitBuilder(c)
+	for _, g := range c.madeGlobals {
+		u.global(g).SetSymVisibility("private")
 	}
-	if len(p.expressions) > 0 || !p.options.Export {
-		u.defineEntry(p.start, p.expressions)
+	for _, f := range slices.Concat(p.items, c.made) {
+		switch {
+		case f == p.entry:
+			llvm.RequestLinkage(u.define(f, true).Op, llvm.Weak)
+		case f.hasCode():
+			u.define(f, f.isExported)
+		case f.kind == extern && f.symbol.declaration == f:
+			u.declare(f.symbol)
+		}
 	}
 	return u.unit
 }

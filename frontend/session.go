@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 )
@@ -35,8 +36,11 @@ const (
 	Expression = ItemKind(expression)
 	Definition = ItemKind(definition)
 	Extern     = ItemKind(extern)
+	Struct     = ItemKind(structItem)
+	// Global is run as an expression is, which gives it its value.
+	Global = ItemKind(globalItem)
 	// Command is a line that starts with a colon and a letter where an item could start.
-	Command = Extern + 1
+	Command = Global + 1
 )
 
 // Item is something that a [Session] has accepted.
@@ -48,8 +52,11 @@ type Item struct {
 	Name string
 	// Argument is the rest of a command's line, without the space around it.
 	Argument string
-	// Rebuild lists the definitions whose IR assumed that Name had no definition.
-	Rebuild  []string
+	// Build lists what must be compiled for the item, in one [Session.Unit]: itself if it has code, the
+	// globals and the functions that it is the first to need, and the definitions whose IR it has made wrong.
+	Build []string
+	// Type is that of an expression that is not classic. Unless it is a double or void, the value goes to [Show].
+	Type     *types.Type
 	Warnings []*ir.Diagnostic
 }
 
@@ -58,10 +65,15 @@ type Item struct {
 // units may be built on any, at any time.
 type Session struct {
 	input   Input
-	options Options
 	names   *names
 	parser  *parser
-	checker checker
+	checker *checker
+	importer
+	importing []*parser // Those of the files that have items left, innermost last.
+	// What the items so far have defined, by their names in a module.
+	symbols map[string]*symbol
+	globals map[string]*global
+	items   int
 
 	lines   int   // Read so far.
 	readErr error // Why there is no next line.
@@ -72,9 +84,12 @@ type Session struct {
 
 // NewSession returns a session with nothing defined. [Options.Export] has no effect on it.
 func NewSession(input Input, options Options) *Session {
-	options.Export = false
-	s := &Session{input: input, options: options, names: newNames()}
-	s.checker.names = s.names
+	options.Export, options.showsValues = false, true
+	s := &Session{
+		input: input, names: newNames(false), importer: importer{options.Import, map[string]bool{}},
+		symbols: map[string]*symbol{}, globals: map[string]*global{},
+	}
+	s.checker = newChecker(s.names, options)
 	s.parser = newParser(s.names)
 	s.parser.refill, s.parser.linesEndItems = s.readLine, input.Terminal
 	s.parser.atBoundary = func() bool { return slices.Contains(input.Commands, s.commandWord()) }
@@ -107,22 +122,59 @@ func (s *Session) readLine(continues bool) bool {
 // Next may be called again after any error.
 func (s *Session) Next() (_ Item, err error) {
 	defer ir.Recover(&err, "parse")
-	p := s.parser
-	if !p.startItem() {
-		return Item{}, s.takeReadError()
+	for p := s.parser; ; {
+		if f, malformed := s.nextImported(0); f != nil {
+			return s.accept(f, malformed)
+		} else if !p.startItem() {
+			return Item{}, s.takeReadError()
+		}
+		p.current = nil
+		if word := s.commandWord(); word != "" && (!p.atUsersUnary() || slices.Contains(s.input.Commands, word)) {
+			end := p.endOfLine(p.offset)
+			item := Item{Kind: Command, Loc: p.loc, Name: word, Argument: strings.TrimSpace(p.text[p.offset+len(word) : end])}
+			p.offset, p.token = end, tokEnd
+			return item, nil
+		}
+		f, malformed := s.itemOf(p)
+		if s.readErr != nil && !errors.Is(s.readErr, io.EOF) {
+			return Item{}, s.takeReadError()
+		} else if f != nil {
+			return s.accept(f, malformed)
+		}
 	}
-	p.current = nil
-	if word := s.commandWord(); word != "" && (!p.atUnaryOperator() || slices.Contains(s.input.Commands, word)) {
-		end := p.endOfLine(p.offset)
-		item := Item{Kind: Command, Loc: p.loc, Name: word, Argument: strings.TrimSpace(p.text[p.offset+len(word) : end])}
-		p.offset, p.token = end, tokEnd
-		return item, nil
-	}
+}
+
+// itemOf parses an item. If that is an import, it opens the file and returns nil.
+func (s *Session) itemOf(p *parser) (*function, *ir.Diagnostic) {
 	f, malformed := p.item()
-	if s.readErr != nil && !errors.Is(s.readErr, io.EOF) {
-		return Item{}, s.takeReadError()
+	if malformed != nil || f.kind != importItem {
+		return f, malformed
 	}
-	return s.accept(f, malformed)
+	source, err := s.sourceFor(f)
+	if err != nil {
+		return f, err
+	} else if source != nil {
+		s.startFile(source)
+	}
+	return nil, nil
+}
+
+func (s *Session) startFile(source *ir.Source) {
+	p := newParser(s.names)
+	p.open(source)
+	s.importing = append(s.importing, p)
+}
+
+// nextImported returns the next item of the files that are open, beyond so many, or nil.
+func (s *Session) nextImported(beyond int) (*function, *ir.Diagnostic) {
+	for len(s.importing) > beyond {
+		if p := s.importing[len(s.importing)-1]; !p.startItem() {
+			s.importing = s.importing[:len(s.importing)-1]
+		} else if f, malformed := s.itemOf(p); f != nil {
+			return f, malformed
+		}
+	}
+	return nil, nil
 }
 
 // takeReadError returns why reading stopped, and lets it resume unless the input ended.
@@ -147,8 +199,10 @@ func (s *Session) commandWord() string {
 	return p.text[p.offset:end]
 }
 
-// DiscardLine drops the items that remain on the line last read.
-func (s *Session) DiscardLine() { s.parser.offset, s.parser.token = len(s.parser.text), tokEnd }
+// DiscardLine drops the items that remain on the line last read, and in any file that it has imported.
+func (s *Session) DiscardLine() {
+	s.parser.offset, s.parser.token, s.importing = len(s.parser.text), tokEnd, nil
+}
 
 // Load yields the items of a file, or their errors, as if it were piped to the session.
 // A file has no commands. Each item takes effect just before it is yielded.
@@ -158,122 +212,49 @@ func (s *Session) Load(source *ir.Source) iter.Seq2[Item, error] {
 			yield(Item{}, err)
 			return
 		}
-		p := newParser(s.names)
-		for p.open(source); p.startItem(); {
-			if !yield(s.accept(p.item())) {
-				return
-			}
+		others := len(s.importing)
+		s.isNew(source.Name)
+		s.startFile(source)
+		for f, malformed := s.nextImported(others); f != nil && yield(s.accept(f, malformed)); {
+			f, malformed = s.nextImported(others)
 		}
+		s.importing = s.importing[:min(others, len(s.importing))]
 	}
 }
 
-// accept checks what the parser returned and, if nothing is wrong, puts it into effect.
-func (s *Session) accept(f *function, syntax *ir.Diagnostic) (Item, error) {
-	if syntax != nil {
-		return Item{}, syntax
-	}
-	c := &s.checker
-	c.errors, c.warnings, c.unknownFunctions = nil, nil, nil
-	if f.kind == expression {
-		f.name = s.names.intern(expressionName)
-	} else if changesArity(f) {
-		s.checkNewArity(f)
-	}
-	c.checkBody(f)
-	if f.kind == expression {
-		s.checkReachableExterns(f)
-	}
-	if err := c.err(); err != nil {
-		return Item{}, err
-	}
-	item := Item{Kind: ItemKind(f.kind), Loc: f.loc, Name: f.name.text, Warnings: c.warnings}
-	switch f.kind {
-	case expression:
-		f.name.definition = f
-		return item, nil
-	case definition:
-		item.Rebuild = invalidatedBy(f)
-		for _, callee := range f.callees {
-			callee.callers = append(callee.callers, f)
-		}
-	case extern:
-		if warning := libraryMismatch(f); warning != nil && f.name.definition == nil {
-			warning.Severity = ir.Warning
-			item.Warnings, s.misdeclared = append(item.Warnings, warning), append(s.misdeclared, f)
-		}
-	}
-	s.names.declare(f)
-	return item, nil
-}
-
-// checkNewArity lets a def replace a def, or an extern an extern, that nothing else calls.
-func (s *Session) checkNewArity(f *function) {
-	if f.kind != f.name.declaration.kind {
-		s.checker.report(arityConflict(f))
-	} else if callers := f.name.otherCallers(); len(callers) > 0 {
-		caller := callers[0]
-		s.checker.report(f.loc.Errorf("'%s' must keep its %s, because '%s' calls it", f.name.text, count(f.name.arity(), "parameter"), caller.name.text).
-			Notef(caller.loc, "'%s' is defined here", caller.name.text))
-	}
-}
-
-// checkReachableExterns refuses an expression that could call a library function with
-// the wrong number of arguments.
-func (s *Session) checkReachableExterns(e *function) {
-	s.misdeclared = slices.DeleteFunc(s.misdeclared, func(f *function) bool { return f.name.declaration != f })
-	for _, f := range s.misdeclared {
-		reaches := map[*name]bool{f.name: true}
-		for work := []*name{f.name}; len(work) > 0; work = work[1:] {
-			for _, caller := range work[0].otherCallers() {
-				if !reaches[caller.name] {
-					reaches[caller.name], work = true, append(work, caller.name)
-				}
-			}
-		}
-		if len(s.checker.errors) == 0 && slices.ContainsFunc(e.callees, func(n *name) bool { return reaches[n] }) {
-			s.checker.report(libraryMismatch(f).Notef(e.loc, "this expression needs it"))
-		}
-	}
-}
-
-// invalidatedBy returns the definitions that call f in a way that suits only an extern.
-func invalidatedBy(f *function) []string {
-	if f.name.definition != nil || f.name.declaration == nil {
-		return nil
-	}
-	if len(f.params) <= registerParameters && libraryFunctionNamed(f.name.text).op == nil {
-		return nil
-	}
-	var stale []string
-	for _, caller := range f.name.otherCallers() {
-		stale = append(stale, caller.name.text)
-	}
-	return stale
-}
-
-// Unit returns a new module with the present definitions of the named functions, public
-// and in that order, and declarations of the others that they call. The name of an
+// Unit returns a new module with the present definitions of the named functions and globals, public
+// and in that order, and declarations of the others that they use. The name of an
 // expression's [Item] stands for the latest expression, until the next item.
-func (s *Session) Unit(functions ...string) (*passes.Unit, error) {
+func (s *Session) Unit(names ...string) (*passes.Unit, error) {
+	u := newUnitBuilder(s.checker)
 	var definitions []*function
-	present := map[*name]bool{}
-	for _, text := range functions {
-		n := s.names.byText[text]
-		switch {
-		case n == nil || n.definition == nil && n.declaration == nil:
+	present, defined := map[*symbol]bool{}, map[*global]bool{}
+	for _, text := range names {
+		switch known, g := s.symbols[text], s.globals[text]; {
+		case g != nil:
+			u.global(g)
+			defined[g] = true
+		case known == nil:
 			return nil, fmt.Errorf("'%s' is not defined%s", text, ir.Suggest(text, s.names.callable()))
-		case n.definition == nil:
+		case known.definition == nil:
 			return nil, fmt.Errorf("'%s' is an extern, and has no definition", text)
-		case !present[n]:
-			present[n], definitions = true, append(definitions, n.definition)
+		case known.definition.isGeneric():
+			return nil, fmt.Errorf("'%[1]s' is generic, so only its instances have code; name one that has been used, as in %[1]s[int]", text)
+		case !present[known]:
+			present[known], definitions = true, append(definitions, known.definition)
 		}
 	}
-	u := newUnitBuilder(s.options)
 	for _, f := range definitions {
-		for _, callee := range f.callees {
-			if !present[callee] {
-				present[callee] = true
-				u.declare(callee)
+		for _, callee := range u.uses(f) {
+			if !present[callee.symbol] {
+				present[callee.symbol] = true
+				u.declare(callee.symbol)
+			}
+		}
+		for _, g := range f.globals {
+			if !defined[g] {
+				defined[g] = true
+				u.global(g).SetExternal(true)
 			}
 		}
 		u.define(f, true)
@@ -281,9 +262,17 @@ func (s *Session) Unit(functions ...string) (*passes.Unit, error) {
 	return u.unit, nil
 }
 
-// Names returns the keywords and the declared functions, sorted, for completion.
+// IsTyped reports whether some item has needed more than classic Kaleidoscope has.
+func (s *Session) IsTyped() bool { return s.checker.isTyped }
+
+// Names returns the keywords, and what the session has declared or need not declare, sorted, for completion.
 func (s *Session) Names() []string {
-	all := append(s.names.callable(), keywords[:]...)
+	all := slices.Concat(s.names.callable(), keywords[:], words[1:], predeclaredNames())
+	for text, n := range s.names.byText {
+		if n.global != nil || n.structure != nil {
+			all = append(all, text)
+		}
+	}
 	slices.Sort(all)
-	return all
+	return slices.Compact(all)
 }

@@ -20,7 +20,7 @@ func (p *parser) failExpecting(what string) {
 	case tokEnd:
 		fail(p.loc.Errorf("expected %s, found the end of the input", what))
 	case '_':
-		fail(p.loc.Errorf("a name cannot contain '_', only letters and digits"))
+		fail(p.loc.Errorf("a name cannot contain '_' once that is an operator"))
 	}
 	fail(p.loc.Errorf("expected %s, found '%s'", what, abridge(p.spelling())))
 }
@@ -37,18 +37,18 @@ func (p *parser) failExpectingName(what string) {
 
 // looksLikeOperator reports whether the token is punctuation with no other use.
 func (p *parser) looksLikeOperator() bool {
-	return p.token.isPunctuation() && !strings.ContainsAny(p.spelling(), "(),;_")
+	return p.token.isPunctuation() && !strings.ContainsAny(p.spelling(), `()[]{},;_"'`)
 }
 
 // isStray reports whether the token is one that no item can start with.
 func (p *parser) isStray() bool {
 	switch p.token {
-	case tokInvalid, tokThen, tokElse, tokIn, tokBinary, tokUnary:
+	case tokInvalid, tokThen, tokElse, tokIn, tokBinary, tokUnary, tokDot, tokDots:
 		return true
-	case ';', '(':
+	case ';', '(', '[', '{', '"', '\'':
 		return false
 	}
-	return p.token.isPunctuation() && !p.atUnaryOperator()
+	return p.token.isPunctuation() && !p.atUsersUnary() && !isBuiltin(unary, p.token)
 }
 
 // failAfterExpression is failExpecting where a binary operator could also stand.
@@ -56,7 +56,11 @@ func (p *parser) failAfterExpression(what string) {
 	switch {
 	case !p.looksLikeOperator():
 		p.failExpecting(what)
-	case p.current.kind == definition && byte(p.token) == p.current.operator:
+	case p.token == ':' && p.at(p.offset) == '=':
+		fail(p.loc.Errorf("Kaleidoscope has no ':='; declare a variable with 'var'"))
+	case p.token == ':' && p.current.isTyped, isBuiltin(binary, p.token):
+		p.failExpecting(what)
+	case p.current.kind == definition && p.token == p.current.operator:
 		fail(p.loc.Errorf("'%c' is not an operator until its definition ends; recurse through a named function", p.token))
 	}
 	fail(p.loc.Errorf("Kaleidoscope has no '%[1]c' until you define binary%[1]c", p.token))
@@ -66,21 +70,18 @@ func (p *parser) failExpectingOperand() {
 	switch {
 	case !p.looksLikeOperator():
 		p.failExpecting("an expression")
-	case p.token == '=' && p.start > 0 && strings.IndexByte("<>=!", p.text[p.start-1]) >= 0:
-		fail(p.loc.Errorf("Kaleidoscope has no '%s': an operator is one character", p.text[p.start-1:p.offset]))
+	case p.token == '+' && p.isAdjacent() && p.text[p.start-1] == '+':
+		fail(p.loc.Errorf("Kaleidoscope has no '++'; write '+= 1'"))
 	}
 	fail(p.loc.Errorf("Kaleidoscope has no unary '%[1]c' until you define unary%[1]c", p.token))
 }
 
 func (p *parser) failAssigningTo(lhs expr) {
-	if strings.HasPrefix(p.text[p.offset:], "=") {
-		fail(p.loc.Errorf("Kaleidoscope has no '==': an operator is one character"))
-	}
 	hint := ""
 	if _, chained := lhs.(*assignExpr); chained {
 		hint = "; '=' groups to the left, so write a = (b = c)"
 	}
-	fail(p.loc.Errorf("the left side of '=' must be a variable%s", hint))
+	fail(p.loc.Errorf("the left side of '=' must be a variable, a field or an element%s", hint))
 }
 
 // count returns "1 thing" or "n things".

@@ -4,56 +4,86 @@ import (
 	"slices"
 
 	fn "github.com/ksc/ksc/dialects/func"
+	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
 )
 
-// registerParameters is how many doubles C passes in registers, on every target. A tail
-// call with more needs tailcc, in which the callee pops its arguments.
-const registerParameters = 8
+// C passes at least this many arguments in registers, on every target.
+const integerRegisters, floatRegisters, floatRegisterSize = 6, 8, 16
 
-// target is how a function is called. It is fixed when a unit is made, so that bodies
-// can be built while a session moves on.
-type target struct {
-	op     *ir.OpDef    // The op that stands for the call, if any. Otherwise:
-	symbol ir.Attribute // An [ir.SymbolAttr], allocated once for many calls.
-	tailcc bool
+// outgrowsRegisters reports whether a call may pass some arguments on the stack, given how many more integers it
+// passes. As a tail call, it then needs tailcc, in which the callee pops them.
+func outgrowsRegisters(params []*types.Type, integers int64) bool {
+	floats := int64(0)
+	integers++ // For the address of a large result.
+	for _, t := range params {
+		if t == types.Double {
+			floats++
+			continue
+		}
+		for _, leaf := range kaleidoscope.Leaves(t.IR()) {
+			if ir.IntOrIndex.Accepts(leaf.Type) {
+				integers++
+			} else if size := kaleidoscope.LayoutOf(leaf.Type).Size; ir.IsNumber(leaf.Type) || size == floatRegisterSize {
+				floats++
+			} else {
+				return true // How it travels depends on the machine.
+			}
+		}
+	}
+	return integers > integerRegisters || floats > floatRegisters
 }
 
-func (t target) symbolName() string { return string(t.symbol.(ir.SymbolAttr)) }
+func (f *function) needsTailCC() bool {
+	if f.kind == lambda {
+		return outgrowsRegisters(f.paramTypes(), 1)
+	}
+	return !f.isC && (f.isTyped || len(f.params) > floatRegisters) && outgrowsRegisters(f.paramTypes(), 0)
+}
 
 // unitBuilder declares the functions of one module.
 type unitBuilder struct {
 	unit    *passes.Unit
 	options Options
+	trace   *symbol
 	builder ir.Builder
 }
 
-func newUnitBuilder(options Options) *unitBuilder {
-	u := &unitBuilder{unit: &passes.Unit{Module: ir.NewModule(ir.Loc{})}, options: options}
+func newUnitBuilder(c *checker) *unitBuilder {
+	u := &unitBuilder{unit: &passes.Unit{Module: ir.NewModule(ir.Loc{}), HasComposites: c.isTyped}, options: c.options, trace: c.library.trace}
 	u.builder.AtEnd(u.unit.Module.Body())
 	return u
 }
 
-func (u *unitBuilder) target(n *name) target {
-	if n.definition == nil {
-		if known := libraryFunctionNamed(n.text); known.op != nil && known.arity == n.arity() && (u.options.Linked == nil || !u.options.Linked(n.text)) {
-			return target{op: known.op}
+func (u *unitBuilder) target(s *symbol) target {
+	f := s.declaration
+	if s.definition == nil && f.hasClassicSignature() && !f.isLibrary {
+		if known := libraryFunctionNamed(s.text); known.op != nil && known.arity == len(f.params) && (u.options.Linked == nil || !u.options.Linked(s.text)) {
+			return target{op: known.op, result: f.result}
 		}
 	}
-	symbol, tailcc := n.text, n.definition != nil && len(n.definition.params) > registerParameters
-	if tailcc && u.options.Export {
-		symbol += ".tail" // The name itself goes to a wrapper that C can call.
+	t := target{symbol: ir.SymbolAttr(s.linkName()), result: f.result, effects: s.effects}
+	t.tailcc, t.staysApart = s.definition != nil && f.needsTailCC(), f.staysApart || f.kind == expression || f.kind == globalItem
+	if t.entry = s.linkName(); f.kind == lambda && u.options.showsValues {
+		t.entry += ".entry"
 	}
-	return target{symbol: ir.SymbolAttr(symbol), tailcc: tailcc}
+	return t
 }
 
 // function adds a function without a body that has the parameters of f.
-func (u *unitBuilder) function(f *function, t target, public bool) fn.FuncOp {
+func (u *unitBuilder) function(f *function, name string, t target, public bool) fn.FuncOp {
 	u.builder.Loc = f.loc
-	double := []ir.Type{ir.F64}
-	op := fn.Func(&u.builder, t.symbolName(), ir.FunctionOf(slices.Repeat(double, len(f.params)), double))
+	inputs := make([]ir.Type, len(f.params), len(f.params)+1)
+	for i := range f.params {
+		inputs[i] = f.params[i].typ.IR()
+	}
+	if f.kind == lambda {
+		inputs = append(inputs, ir.Index)
+	}
+	op := fn.Func(&u.builder, name, ir.FunctionOf(inputs, t.results()))
 	if !public {
 		op.SetSymVisibility("private")
 	}
@@ -64,64 +94,60 @@ func (u *unitBuilder) function(f *function, t target, public bool) fn.FuncOp {
 }
 
 // declare adds a function that is defined elsewhere, unless an op stands for it.
-func (u *unitBuilder) declare(n *name) {
-	if t := u.target(n); t.op == nil {
-		u.function(n.declaration, t, false)
+func (u *unitBuilder) declare(s *symbol) {
+	if t := u.target(s); t.op == nil {
+		if u.function(s.declaration, t.symbolName(), t, false); t.entry != t.symbolName() {
+			u.function(s.declaration, t.entry, t, false)
+		}
 	}
 }
 
-func (u *unitBuilder) define(f *function, public bool) {
-	self := u.target(f.name)
-	wrapped := self.symbolName() != f.name.text
-	op := u.function(f, self, public && !wrapped)
-	if u.options.Debug {
-		scope := &ir.Scope{Loc: f.loc, Name: f.name.text, Result: ir.F64}
+// uses returns the functions that the body of f refers to.
+func (u *unitBuilder) uses(f *function) []call {
+	if !f.isHidden && (f.mayFail || slices.ContainsFunc(f.callees, func(c call) bool { return c.throws })) {
+		return append(slices.Clip(f.callees), call{symbol: u.trace})
+	}
+	return f.callees
+}
+
+func (u *unitBuilder) define(f *function, public bool) fn.FuncOp {
+	uses := u.uses(f)
+	p := &plan{function: f, self: u.target(f.symbol), targets: make([]target, len(uses)), llvmLoops: u.options.LLVMLoops && !f.isLibrary}
+	op := u.function(f, p.self.symbolName(), p.self, public)
+	if u.options.Debug && !f.isHidden {
+		scope := &ir.Scope{Loc: f.loc, Name: f.symbol.text, Result: f.result.IR()}
 		op.SetLoc(scope.Place(f.loc))
 	}
-	targets, references := make([]target, len(f.callees)), make([]string, 0, len(f.callees))
-	for i, callee := range f.callees {
-		if targets[i] = u.target(callee); targets[i].op == nil {
-			references = append(references, targets[i].symbolName())
+	if p.self.isEndless && (f.isTyped || p.self.throws) {
+		op.SetAttr(kaleidoscope.TailCallsAttr, ir.UnitAttr{})
+	}
+	references := make([]string, 0, len(uses))
+	for i, callee := range uses {
+		if p.targets[i] = u.target(callee.symbol); p.targets[i].op == nil {
+			references = append(references, p.targets[i].symbolName())
 		}
 	}
-	llvmLoops := u.options.LLVMLoops
-	u.add(op, references, func() { generate(op, f, targets, llvmLoops) })
-	if u.unit.Functions[len(u.unit.Functions)-1].Size = f.size; wrapped {
-		u.defineWrapper(f, self)
+	if len(uses) > len(f.callees) {
+		p.trace = p.targets[len(f.callees)]
 	}
+	u.unit.Functions = append(u.unit.Functions, passes.Function{Op: op.Op, References: references, Size: f.size, Build: func() { generate(op, p) }})
+	if p.self.entry != p.self.symbolName() {
+		u.defineEntry(f, p.self)
+	}
+	return op
 }
 
-func (u *unitBuilder) add(op fn.FuncOp, references []string, build func()) {
-	u.unit.Functions = append(u.unit.Functions, passes.Function{Op: op.Op, References: references, Build: build})
-}
-
-// defineWrapper adds a function in C's convention that passes its arguments to body.
-func (u *unitBuilder) defineWrapper(f *function, body target) {
-	op := u.function(f, target{symbol: ir.SymbolAttr(f.name.text)}, true)
-	u.add(op, []string{body.symbolName()}, func() {
+// defineEntry adds the code whose address a closure holds in a session. That may outlast the body, if what it calls is defined anew.
+func (u *unitBuilder) defineEntry(f *function, body target) {
+	op := u.function(f, body.entry, body, true)
+	u.unit.Functions = append(u.unit.Functions, passes.Function{Op: op.Op, References: []string{body.symbolName()}, Build: func() {
 		b := startBody(op)
-		result := body.call(b, b.Block().Args()...)
-		fn.CallOp{Op: result.Op()}.SetNoInline(true) // A copy here would be hidden from debuggers.
-		fn.Return(b, result)
-	})
+		body.staysApart = true
+		fn.Return(b, body.call(b, b.Block().Args()...).Results()...)
+	}})
 }
 
-func (u *unitBuilder) defineEntry(loc ir.Loc, expressions []*function) {
-	if u.builder.Loc = loc; len(expressions) > 0 {
-		u.builder.Loc = expressions[0].loc
-	}
-	op := fn.Func(&u.builder, Entry, ir.FunctionType{})
-	llvm.RequestLinkage(op.Op, llvm.Weak)
-	references := make([]string, len(expressions))
-	for i, f := range expressions {
-		references[i] = f.name.text
-	}
-	u.add(op, references, func() {
-		b := startBody(op)
-		for _, f := range expressions {
-			b.Loc = f.loc
-			fn.Call(b, []ir.Type{ir.F64}, f.name.text).SetNoInline(true) // It runs once.
-		}
-		fn.Return(b)
-	})
+func (u *unitBuilder) global(g *global) kaleidoscope.GlobalOp {
+	u.builder.Loc = g.loc
+	return kaleidoscope.Global(&u.builder, g.link, g.typ.IR())
 }

@@ -1,5 +1,10 @@
 package ir
 
+import (
+	"iter"
+	"slices"
+)
+
 // Flow is a bundle of values that a structured op carries side by side: whenever
 // control passes from one of the From ports to one of the To ports, the value in
 // each lane goes with it. An op's flows let generic code check its types, drop lanes
@@ -20,7 +25,38 @@ type Port struct {
 // Outside is the [Port.Region] of an op's own operands and results.
 const Outside = -1
 
-// Sender returns the op whose operands are a source port, or nil if its region is empty.
+// ByLabel is the [Port.Region] of the ops with the [Exits] trait that use an op's label, which is
+// the first argument of its first region.
+const ByLabel = -2
+
+// Target returns the op that an op with the [Exits] trait leaves.
+func (op *Op) Target() *Op { return op.Operand(0).Block().region.op }
+
+// Senders yields the ops whose operands are a source port.
+func (op *Op) Senders(p Port) iter.Seq[*Op] {
+	return func(yield func(*Op) bool) {
+		if p.Region != ByLabel {
+			if sender := op.Sender(p); sender != nil {
+				yield(sender)
+			}
+			return
+		}
+		use := op.extra.regions[0].first.args[0].uses
+		for use != nil && yield(use.op) {
+			use = use.next
+		}
+	}
+}
+
+// IsSender reports whether sender is one of [Op.Senders].
+func (op *Op) IsSender(p Port, sender *Op) bool {
+	if p.Region == ByLabel {
+		return sender.Has(Exits) && sender.Target() == op
+	}
+	return op.Sender(p) == sender
+}
+
+// Sender returns the one op whose operands are a source port other than [ByLabel], or nil if its region is empty.
 func (op *Op) Sender(p Port) *Op {
 	if p.Region == Outside {
 		return op
@@ -45,7 +81,9 @@ func (op *Op) RemoveLanes(f Flow, lanes []int) {
 		return
 	}
 	for _, p := range f.From {
-		op.Sender(p).removeOperands(lanes, p.Skip, 0)
+		for _, sender := range slices.Collect(op.Senders(p)) { // This relinks their uses.
+			sender.removeOperands(lanes, p.Skip, 0)
+		}
 	}
 	for _, p := range f.To {
 		if p.Region == Outside {

@@ -3,7 +3,7 @@ package ir
 import "slices"
 
 // Trait is a set of facts about a kind of op, which the verifier and generic passes rely on.
-type Trait uint32
+type Trait uint64
 
 // The traits. An op with none of those about effects may do anything.
 const (
@@ -40,6 +40,9 @@ const (
 	Returns
 	// Jump says that the terminator goes to its one successor and does nothing else.
 	Jump
+	// Exits says that the op passes control, from any depth, to another region of the op that gave it its first
+	// operand: a label. It is no terminator, but what follows it in its block never runs.
+	Exits
 	// Loop says that the op runs its regions any number of times.
 	Loop
 	// Isolated says that the op's one region uses no value from outside.

@@ -366,8 +366,10 @@ func (op *Op) checkFlows() error {
 	for _, flow := range op.def.Flows {
 		for _, from := range flow.From {
 			for _, to := range flow.To {
-				if err := op.checkLanes(from, to); err != nil {
-					return err
+				for sender := range op.Senders(from) {
+					if err := op.checkLanes(sender, from, to); err != nil {
+						return err
+					}
 				}
 			}
 		}
@@ -375,17 +377,14 @@ func (op *Op) checkFlows() error {
 	return nil
 }
 
-func (op *Op) checkLanes(from, to Port) *Diagnostic {
-	sender, receivers, target := op.Sender(from), op.Results(), "results"
+func (op *Op) checkLanes(sender *Op, from, to Port) *Diagnostic {
+	receivers, target := op.Results(), "results"
 	if to.Region != Outside {
 		entry := op.Regions()[to.Region].first
 		if entry == nil {
 			return nil
 		}
 		receivers, target = entry.args, op.def.Regions[to.Region]
-	}
-	if sender == nil {
-		return nil
 	}
 	sent := sender.OwnOperands()
 	lanes, wanted := len(sent)-from.Skip, len(receivers)-to.Skip

@@ -37,9 +37,13 @@ func Run(ctx context.Context, options Options, inputs ...ksc.Input) (err error) 
 	return err
 }
 
-// run calls one function of some objects, and then frees them.
-func (r *Runtime) run(ctx context.Context, objects []*asm.Object, name string, places map[string]ir.Loc) (engine.Result, error) {
-	result, err := r.engine.RunLinked(ctx, objects, name)
+// run calls one function of some objects, and then frees them. With none, the function is loaded already.
+func (r *Runtime) run(ctx context.Context, objects []*asm.Object, name string, places map[string]ir.Loc) (result engine.Result, err error) {
+	if objects == nil {
+		result, err = r.engine.Call(ctx, name)
+	} else {
+		result, err = r.engine.RunLinked(ctx, objects, name)
+	}
 	if unresolved, ok := errors.AsType[*engine.UnresolvedError](err); ok {
 		return result, ksc.Unresolved(places[unresolved.Name], unresolved.Name)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/ksc/ksc"
@@ -22,6 +23,7 @@ type Runtime struct {
 	libraries []*objfile.Library
 	engine    *engine.Engine
 	output    *output
+	shown     strings.Builder // By the expression that a session is running.
 
 	mu   sync.Mutex
 	idle []*ksc.Compiler
@@ -47,7 +49,8 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 	r.output = newOutput(options.Output, mode, func() { r.engine.FlushLibc() })
 	r.engine, err = engine.New(engine.Options{
 		Host: map[string]engine.HostFunc{
-			frontend.Write: engine.WriteTo(r.output), runner.Flush: r.flush, runner.PutUnbuffered: r.putUnbuffered, llvm.Fail: fail, "abort": abort,
+			frontend.Write: engine.WriteTo(r.output), frontend.Show: engine.WriteTo(&r.shown),
+			runner.Flush: r.flush, runner.PutUnbuffered: r.putUnbuffered, llvm.Fail: fail, "abort": abort,
 		},
 		Sharing: engine.Sharing{Name: llvm.Share, Pool: threadPool},
 		Provide: r.provide, Libraries: r.libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,

@@ -9,6 +9,7 @@ import (
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 )
@@ -39,18 +40,25 @@ func NewSession(input frontend.Input, options Options) (*Session, error) {
 // Close frees the session's code.
 func (s *Session) Close() error { return s.runtime.Close() }
 
-// Execute compiles an item. If it is an expression, Execute runs it and returns its
+// Value is what an expression has given.
+type Value struct {
+	// Type is nil for an expression that is all classic Kaleidoscope, and so gives a double.
+	Type *types.Type
+	// Number is a double, and Text any other value, as it would be printed.
+	Number float64
+	Text   string
+}
+
+// Execute compiles an item. If it is an expression or a global, Execute runs it and returns any
 // value. The session stays usable after any error.
-func (s *Session) Execute(ctx context.Context, item frontend.Item) (value float64, err error) {
+func (s *Session) Execute(ctx context.Context, item frontend.Item) (Value, error) {
 	switch item.Kind {
+	case frontend.Expression, frontend.Global:
+		return s.evaluate(ctx, item)
 	case frontend.Extern:
 		s.externs[item.Name] = item.Loc
-	case frontend.Definition:
-		return 0, s.define(item)
-	case frontend.Expression:
-		return s.evaluate(ctx, item)
 	}
-	return 0, nil
+	return Value{}, s.define(item.Build)
 }
 
 // compile compiles some functions anew, and with them those that inlined their old bodies.
@@ -71,25 +79,36 @@ func (s *Session) compile(names ...string) ([]*asm.Object, error) {
 	return l.objects, err
 }
 
-func (s *Session) define(item frontend.Item) error {
-	objects, err := s.compile(append(item.Rebuild, item.Name)...)
+func (s *Session) define(names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	objects, err := s.compile(names...)
 	if err != nil {
 		return err
 	}
 	for _, symbol := range objects[0].Symbols {
 		s.code[symbol.Name] = symbol
 	}
+	if s.IsTyped() { // A global may come to hold the address of a string or a function.
+		return s.runtime.engine.LoadForGood(objects...)
+	}
 	return s.runtime.engine.Load(objects...)
 }
 
-func (s *Session) evaluate(ctx context.Context, item frontend.Item) (float64, error) {
-	objects, err := s.compile(item.Name)
-	s.compiler.Forget(item.Name) // No redefinition need reach it.
-	if err != nil {
-		return 0, err
+func (s *Session) evaluate(ctx context.Context, item frontend.Item) (v Value, err error) {
+	var objects []*asm.Object
+	if s.IsTyped() {
+		err = s.define(item.Build)
+	} else {
+		objects, err = s.compile(item.Build...)
 	}
+	if s.compiler.Forget(item.Name); err != nil { // No redefinition need reach it.
+		return v, err
+	}
+	s.runtime.shown.Reset()
 	result, err := s.runtime.run(ctx, objects, item.Name, s.externs)
-	return result.Float64(), cmp.Or(err, s.runtime.output.Flush())
+	return Value{item.Type, result.Float64(), s.runtime.shown.String()}, cmp.Or(err, s.runtime.output.Flush())
 }
 
 // IR returns a definition as the front end builds it, before any pass.

@@ -28,14 +28,14 @@ func results(t testing.TB, session *jit.Session, text string) string {
 	t.Helper()
 	var all []string
 	for item, err := range session.Load(ir.NewSource("test.ks", text)) {
-		var value float64
+		var value jit.Value
 		if err == nil {
 			value, err = session.Execute(t.Context(), item)
 		}
 		if err != nil {
 			all = append(all, "error")
 		} else if item.Kind == frontend.Expression {
-			all = append(all, fmt.Sprint(value))
+			all = append(all, fmt.Sprint(value.Number))
 		}
 	}
 	return strings.Join(all, " ")

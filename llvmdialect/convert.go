@@ -45,7 +45,7 @@ var convertible = []*ir.Dialect{arith.Dialect, complex.Dialect, math.Dialect, in
 func standardRules() []rewrite.Rule { return allRules("", printAndAbort) }
 
 func allRules(libmPrefix string, fail failure) []rewrite.Rule {
-	return slices.Concat(vectorRules(), arithRules(), complexRules(complex.Improved), mathRules(), mathCallRules(libmPrefix), indexRules(), ubRules(), cfRules(fail), funcRules(), memRefRules(), variableRules())
+	return slices.Concat(vectorRules(), arithRules(), complexRules(complex.Improved), mathRules(), mathCallRules(libmPrefix), indexRules(), ubRules(), cfRules(fail), funcRules(), memRefRules(), kaleidoscopeRules())
 }
 
 func conversion(name, summary string, rules func() []rewrite.Rule, lowers ...*ir.Dialect) *passes.Pass {

@@ -272,6 +272,12 @@ func lowerReturn(c *rewrite.Converter, op fn.ReturnOp) error {
 		return c.Become(op.Op, ReturnDef)
 	}
 	b, values := &c.Builder, ir.ValuesOf(op.Operands())
+	if whole := resultsOfCall(values); whole != nil {
+		Return(b, whole)
+		op.Erase()
+		eraseUnusedAfter(whole.Op())
+		return nil
+	}
 	for i, v := range values {
 		if !ir.IsA[ir.UnrankedMemRefType](v.Type()) {
 			values[i] = c.Cast(v, ConvertType(v.Type()))
@@ -328,4 +334,34 @@ func adoptRequests(op *ir.Op) error {
 		return op.VerifyAlone()
 	}
 	return nil
+}
+
+// resultsOfCall returns the struct that a call in this block has returned, if some values are just its members.
+// To return that leaves the call in tail position.
+func resultsOfCall(values []*ir.Value) (whole *ir.Value) {
+	for i, v := range values {
+		for v.Op() != nil && v.Op().Def() == ir.UnrealizedCastDef && len(v.Op().Operands()) == 1 && !ir.IsMemRef(v.Type()) {
+			v = v.Op().Operand(0)
+		}
+		member, ok := ir.DefinedBy[ExtractValueOp](v)
+		if !ok || !slices.Equal(member.Position(), []int64{int64(i)}) || i > 0 && member.Container() != whole {
+			return nil
+		}
+		whole = member.Container()
+	}
+	if t, ok := whole.Type().(StructType); !ok || len(values) < 2 || whole.Op() == nil || whole.Op().Def() != CallDef || t != StructOf(false, t.Fields()...) || len(t.Fields()) != len(values) {
+		return nil
+	}
+	return whole
+}
+
+// eraseUnusedAfter erases the members and casts that stand unused between a call and the end of its block.
+func eraseUnusedAfter(call *ir.Op) {
+	for end := call.Block().Last(); end.Prev() != call; {
+		op := end.Prev()
+		if op.IsUsed() || op.Def() != ExtractValueDef && op.Def() != ir.UnrealizedCastDef {
+			return
+		}
+		op.Erase()
+	}
 }

@@ -36,13 +36,20 @@ func lowerPrint(c *rewrite.Converter, op vector.PrintOp) error {
 }
 
 // cString returns the address of a constant that holds text and a zero.
-func cString(c *rewrite.Converter, text string) *ir.Value {
+func cString(c *rewrite.Converter, text string) *ir.Value { return alignedString(c, text, 1) }
+
+func alignedString(c *rewrite.Converter, text string, align int64) *ir.Value {
 	name := fmt.Sprintf("ksc.string.%.12x", sha256.Sum256([]byte(text)))
+	if align > 1 {
+		name += fmt.Sprint(".", align)
+	}
 	c.Root().Request(name, func(b *ir.Builder) {
 		global := Global(b, name, ArrayOf(int64(len(text))+1, ir.I8))
 		global.SetValue(ir.StringAttr(text + "\x00"))
 		global.SetConstant(true)
-		global.SetLinkage(Private)
+		if global.SetLinkage(Private); align > 1 {
+			global.SetAlignment(align)
+		}
 	})
 	return AddressOf(&c.Builder, name)
 }

@@ -3,6 +3,7 @@ package passes
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -16,6 +17,8 @@ type Unit struct {
 	// The rest says what [UnitOf] found in the functions, so that a driver can leave out passes.
 	Dialects               []*ir.Dialect
 	HasTensors, HasVectors bool
+	// HasComposites is for the structs, arrays, globals and so on of Kaleidoscope. A front end sets it for bodies that are yet to be built.
+	HasComposites bool
 }
 
 // Function is a function that a [Unit] defines.
@@ -37,7 +40,7 @@ func UnitOf(module ir.ModuleOp) *Unit {
 	unit := &Unit{Module: module}
 	for op := range module.Body().Ops() {
 		function, ok := op.Typed().(ir.Function)
-		if !ok {
+		if unit.HasComposites = unit.HasComposites || op.Def() == kaleidoscope.GlobalDef; !ok {
 			continue
 		}
 		inputs, results := function.Signature()
@@ -78,6 +81,9 @@ func (u *Unit) noteType(t ir.Type) {
 		u.HasTensors = true
 	case ir.VectorType:
 		u.HasVectors = true
+	case ir.FloatType, ir.IntegerType, ir.IndexType:
+	case kaleidoscope.Composite:
+		u.HasComposites = true
 	}
 }
 

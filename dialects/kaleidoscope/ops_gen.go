@@ -29,7 +29,7 @@ func Var(b *ir.Builder, name string, argumentNumber int64, initial *ir.Value) *i
 	return op.Result()
 }
 
-// ReadOp is kaleidoscope.read, which is the present value of a variable.
+// ReadOp is kaleidoscope.read, which is the present value of a place.
 type ReadOp struct{ *ir.Op }
 
 // ReadDef declares [ReadOp].
@@ -39,12 +39,12 @@ func (ReadOp) Declaration() *ir.OpDef { return ReadDef }
 func (op ReadOp) Variable() *ir.Value { return op.Operand(0) }
 
 // Read makes a new [ReadOp].
-func Read(b *ir.Builder, variable *ir.Value) *ir.Value {
-	op := b.Create(ReadDef, ReadDef.Results[0].Type.Only, variable)
+func Read(b *ir.Builder, valueType ir.Type, variable *ir.Value) *ir.Value {
+	op := b.Create(ReadDef, valueType, variable)
 	return op.Result()
 }
 
-// AssignOp is kaleidoscope.assign, which changes the value of a variable.
+// AssignOp is kaleidoscope.assign, which changes the value of a place.
 type AssignOp struct{ *ir.Op }
 
 // AssignDef declares [AssignOp].
@@ -58,4 +58,440 @@ func (op AssignOp) Variable() *ir.Value { return op.Operand(1) }
 func Assign(b *ir.Builder, value *ir.Value, variable *ir.Value) AssignOp {
 	op := b.Create(AssignDef, nil, value, variable)
 	return AssignOp{op}
+}
+
+// FieldOp is kaleidoscope.field, which is the place of one member of another place.
+type FieldOp struct{ *ir.Op }
+
+// FieldDef declares [FieldOp].
+var FieldDef = Dialect.Bind("field", func(op *ir.Op) ir.TypedOp { return FieldOp{op} })
+
+func (FieldOp) Declaration() *ir.OpDef { return FieldDef }
+func (op FieldOp) Whole() *ir.Value    { return op.Operand(0) }
+func (op FieldOp) Member() string      { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op FieldOp) SetMember(v string)  { op.SetAttrAt(0, ir.StringAttr(v)) }
+func (op FieldOp) Stored() ir.Type     { a, _ := op.AttrAt(1).(ir.TypeAttr); return a.Value }
+func (op FieldOp) SetStored(v ir.Type) { op.SetAttrAt(1, ir.TypeAttr{Value: v}) }
+
+// Field makes a new [FieldOp].
+func Field(b *ir.Builder, member string, stored ir.Type, whole *ir.Value) *ir.Value {
+	op := b.Create(FieldDef, FieldDef.Results[0].Type.Only, whole)
+	op.SetAttrAt(0, ir.StringAttr(member))
+	op.SetAttrAt(1, ir.TypeAttr{Value: stored})
+	return op.Result()
+}
+
+// ElementOp is kaleidoscope.element, which is the place of one element of an array.
+type ElementOp struct{ *ir.Op }
+
+// ElementDef declares [ElementOp].
+var ElementDef = Dialect.Bind("element", func(op *ir.Op) ir.TypedOp { return ElementOp{op} })
+
+func (ElementOp) Declaration() *ir.OpDef { return ElementDef }
+func (op ElementOp) Array() *ir.Value    { return op.Operand(0) }
+func (op ElementOp) Indices() []ir.Use   { return op.OperandGroup(1) }
+func (op ElementOp) Stored() ir.Type     { a, _ := op.AttrAt(0).(ir.TypeAttr); return a.Value }
+func (op ElementOp) SetStored(v ir.Type) { op.SetAttrAt(0, ir.TypeAttr{Value: v}) }
+
+// Element makes a new [ElementOp].
+func Element(b *ir.Builder, stored ir.Type, array *ir.Value, indices ...*ir.Value) *ir.Value {
+	op := b.Create(ElementDef, ElementDef.Results[0].Type.Only, array)
+	op.SetAttrAt(0, ir.TypeAttr{Value: stored})
+	op.AddOperands(indices...)
+	return op.Result()
+}
+
+// PointeeOp is kaleidoscope.pointee, which is the place that a pointer leads to.
+type PointeeOp struct{ *ir.Op }
+
+// PointeeDef declares [PointeeOp].
+var PointeeDef = Dialect.Bind("pointee", func(op *ir.Op) ir.TypedOp { return PointeeOp{op} })
+
+func (PointeeOp) Declaration() *ir.OpDef { return PointeeDef }
+func (op PointeeOp) Pointer() *ir.Value  { return op.Operand(0) }
+func (op PointeeOp) Stored() ir.Type     { a, _ := op.AttrAt(0).(ir.TypeAttr); return a.Value }
+func (op PointeeOp) SetStored(v ir.Type) { op.SetAttrAt(0, ir.TypeAttr{Value: v}) }
+
+// Pointee makes a new [PointeeOp].
+func Pointee(b *ir.Builder, stored ir.Type, pointer *ir.Value) *ir.Value {
+	op := b.Create(PointeeDef, PointeeDef.Results[0].Type.Only, pointer)
+	op.SetAttrAt(0, ir.TypeAttr{Value: stored})
+	return op.Result()
+}
+
+// PointerToOp is kaleidoscope.pointer_to, which is a pointer to a place that is in memory, and so is not part of a variable.
+type PointerToOp struct{ *ir.Op }
+
+// PointerToDef declares [PointerToOp].
+var PointerToDef = Dialect.Bind("pointer_to", func(op *ir.Op) ir.TypedOp { return PointerToOp{op} })
+
+func (PointerToOp) Declaration() *ir.OpDef { return PointerToDef }
+func (op PointerToOp) Place() *ir.Value    { return op.Operand(0) }
+
+// PointerTo makes a new [PointerToOp].
+func PointerTo(b *ir.Builder, pointerType ir.Type, place *ir.Value) *ir.Value {
+	op := b.Create(PointerToDef, pointerType, place)
+	return op.Result()
+}
+
+// GlobalOp is kaleidoscope.global, which defines a variable that lasts as long as the program and starts out as zero, or declares one that another module defines.
+type GlobalOp struct{ *ir.Op }
+
+// GlobalDef declares [GlobalOp].
+var GlobalDef = Dialect.Bind("global", func(op *ir.Op) ir.TypedOp { return GlobalOp{op} })
+
+func (GlobalOp) Declaration() *ir.OpDef       { return GlobalDef }
+func (op GlobalOp) SymName() string           { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op GlobalOp) SetSymName(v string)       { op.SetAttrAt(0, ir.StringAttr(v)) }
+func (op GlobalOp) SymVisibility() string     { a, _ := op.AttrAt(1).(ir.StringAttr); return string(a) }
+func (op GlobalOp) SetSymVisibility(v string) { op.SetAttrAt(1, ir.StringAttr(v)) }
+func (op GlobalOp) Stored() ir.Type           { a, _ := op.AttrAt(2).(ir.TypeAttr); return a.Value }
+func (op GlobalOp) SetStored(v ir.Type)       { op.SetAttrAt(2, ir.TypeAttr{Value: v}) }
+func (op GlobalOp) External() bool            { a, _ := op.AttrAt(3).(ir.Attribute); return a != nil }
+func (op GlobalOp) SetExternal(v bool)        { op.SetAttrAt(3, ir.UnitAttrIf(v)) }
+
+// Global makes a new [GlobalOp].
+func Global(b *ir.Builder, symName string, stored ir.Type) GlobalOp {
+	op := b.Create(GlobalDef, nil)
+	op.SetAttrAt(0, ir.StringAttr(symName))
+	op.SetAttrAt(2, ir.TypeAttr{Value: stored})
+	return GlobalOp{op}
+}
+
+// GetGlobalOp is kaleidoscope.get_global, which is the place of a global.
+type GetGlobalOp struct{ *ir.Op }
+
+// GetGlobalDef declares [GetGlobalOp].
+var GetGlobalDef = Dialect.Bind("get_global", func(op *ir.Op) ir.TypedOp { return GetGlobalOp{op} })
+
+func (GetGlobalOp) Declaration() *ir.OpDef { return GetGlobalDef }
+func (op GetGlobalOp) Global() string      { a, _ := op.AttrAt(0).(ir.SymbolAttr); return string(a) }
+func (op GetGlobalOp) SetGlobal(v string)  { op.SetAttrAt(0, ir.SymbolAttr(v)) }
+func (op GetGlobalOp) Stored() ir.Type     { a, _ := op.AttrAt(1).(ir.TypeAttr); return a.Value }
+func (op GetGlobalOp) SetStored(v ir.Type) { op.SetAttrAt(1, ir.TypeAttr{Value: v}) }
+
+// GetGlobal makes a new [GetGlobalOp].
+func GetGlobal(b *ir.Builder, global string, stored ir.Type) *ir.Value {
+	op := b.Create(GetGlobalDef, GetGlobalDef.Results[0].Type.Only)
+	op.SetAttrAt(0, ir.SymbolAttr(global))
+	op.SetAttrAt(1, ir.TypeAttr{Value: stored})
+	return op.Result()
+}
+
+// ZeroOp is kaleidoscope.zero, which is the composite whose bits are all zero.
+type ZeroOp struct{ *ir.Op }
+
+// ZeroDef declares [ZeroOp].
+var ZeroDef = Dialect.Bind("zero", func(op *ir.Op) ir.TypedOp { return ZeroOp{op} })
+
+func (ZeroOp) Declaration() *ir.OpDef { return ZeroDef }
+
+// Zero makes a new [ZeroOp].
+func Zero(b *ir.Builder, resultType ir.Type) *ir.Value {
+	op := b.Create(ZeroDef, resultType)
+	return op.Result()
+}
+
+// PackOp is kaleidoscope.pack, which makes a composite from all its members.
+type PackOp struct{ *ir.Op }
+
+// PackDef declares [PackOp].
+var PackDef = Dialect.Bind("pack", func(op *ir.Op) ir.TypedOp { return PackOp{op} })
+
+func (PackOp) Declaration() *ir.OpDef { return PackDef }
+func (op PackOp) Members() []ir.Use   { return op.OperandGroup(0) }
+
+// Pack makes a new [PackOp].
+func Pack(b *ir.Builder, resultType ir.Type, members ...*ir.Value) *ir.Value {
+	op := b.Create(PackDef, resultType, members...)
+	return op.Result()
+}
+
+// ExtractOp is kaleidoscope.extract, which is one member of a composite.
+type ExtractOp struct{ *ir.Op }
+
+// ExtractDef declares [ExtractOp].
+var ExtractDef = Dialect.Bind("extract", func(op *ir.Op) ir.TypedOp { return ExtractOp{op} })
+
+func (ExtractOp) Declaration() *ir.OpDef { return ExtractDef }
+func (op ExtractOp) Whole() *ir.Value    { return op.Operand(0) }
+func (op ExtractOp) Member() string      { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op ExtractOp) SetMember(v string)  { op.SetAttrAt(0, ir.StringAttr(v)) }
+
+// Extract makes a new [ExtractOp].
+func Extract(b *ir.Builder, partType ir.Type, member string, whole *ir.Value) *ir.Value {
+	op := b.Create(ExtractDef, partType, whole)
+	op.SetAttrAt(0, ir.StringAttr(member))
+	return op.Result()
+}
+
+// NewOp is kaleidoscope.new, which moves a value into a new block, whose count is one.
+type NewOp struct{ *ir.Op }
+
+// NewDef declares [NewOp].
+var NewDef = Dialect.Bind("new", func(op *ir.Op) ir.TypedOp { return NewOp{op} })
+
+func (NewOp) Declaration() *ir.OpDef { return NewDef }
+func (op NewOp) Value() *ir.Value    { return op.Operand(0) }
+
+// New makes a new [NewOp].
+func New(b *ir.Builder, pointerType ir.Type, value *ir.Value) *ir.Value {
+	op := b.Create(NewDef, pointerType, value)
+	return op.Result()
+}
+
+// NewArrayOp is kaleidoscope.new_array, which makes an array in a new block, whose count is one; unless it is zeroed, each element must be assigned before anything else can happen to the array.
+type NewArrayOp struct{ *ir.Op }
+
+// NewArrayDef declares [NewArrayOp].
+var NewArrayDef = Dialect.Bind("new_array", func(op *ir.Op) ir.TypedOp { return NewArrayOp{op} })
+
+func (NewArrayOp) Declaration() *ir.OpDef { return NewArrayDef }
+func (op NewArrayOp) Sizes() []ir.Use     { return op.OperandGroup(0) }
+func (op NewArrayOp) Stored() ir.Type     { a, _ := op.AttrAt(0).(ir.TypeAttr); return a.Value }
+func (op NewArrayOp) SetStored(v ir.Type) { op.SetAttrAt(0, ir.TypeAttr{Value: v}) }
+func (op NewArrayOp) Zeroed() bool        { a, _ := op.AttrAt(1).(ir.Attribute); return a != nil }
+func (op NewArrayOp) SetZeroed(v bool)    { op.SetAttrAt(1, ir.UnitAttrIf(v)) }
+
+// NewArray makes a new [NewArrayOp].
+func NewArray(b *ir.Builder, arrayType ir.Type, stored ir.Type, sizes ...*ir.Value) *ir.Value {
+	op := b.Create(NewArrayDef, arrayType, sizes...)
+	op.SetAttrAt(0, ir.TypeAttr{Value: stored})
+	return op.Result()
+}
+
+// SliceOp is kaleidoscope.slice, which is the part of an array that starts at some indices; it has the last dimensions, as many as there are sizes.
+type SliceOp struct{ *ir.Op }
+
+// SliceDef declares [SliceOp].
+var SliceDef = Dialect.Bind("slice", func(op *ir.Op) ir.TypedOp { return SliceOp{op} })
+
+func (SliceOp) Declaration() *ir.OpDef { return SliceDef }
+func (op SliceOp) Array() *ir.Value    { return op.Operand(0) }
+func (op SliceOp) Starts() []ir.Use    { return op.OperandGroup(1) }
+func (op SliceOp) Sizes() []ir.Use     { return op.OperandGroup(2) }
+func (op SliceOp) Stored() ir.Type     { a, _ := op.AttrAt(0).(ir.TypeAttr); return a.Value }
+func (op SliceOp) SetStored(v ir.Type) { op.SetAttrAt(0, ir.TypeAttr{Value: v}) }
+
+// Slice makes a new [SliceOp].
+func Slice(b *ir.Builder, partType ir.Type, stored ir.Type, array *ir.Value, starts []*ir.Value, sizes ...*ir.Value) *ir.Value {
+	op := b.Create(SliceDef, partType, array)
+	op.SetAttrAt(0, ir.TypeAttr{Value: stored})
+	op.AddOperands(starts...)
+	op.AddOperands(sizes...)
+	op.SetOperandGroups(1, int32(len(starts)), int32(len(sizes)))
+	return op.Result()
+}
+
+// ElementsOp is kaleidoscope.elements, which is an array of numbers as a memref, which is valid for as long as the array is.
+type ElementsOp struct{ *ir.Op }
+
+// ElementsDef declares [ElementsOp].
+var ElementsDef = Dialect.Bind("elements", func(op *ir.Op) ir.TypedOp { return ElementsOp{op} })
+
+func (ElementsOp) Declaration() *ir.OpDef { return ElementsDef }
+func (op ElementsOp) Array() *ir.Value    { return op.Operand(0) }
+
+// Elements makes a new [ElementsOp].
+func Elements(b *ir.Builder, elementsType ir.Type, array *ir.Value) *ir.Value {
+	op := b.Create(ElementsDef, elementsType, array)
+	return op.Result()
+}
+
+// AllocateOp is kaleidoscope.allocate, which is a new block whose count is one, with room after its header for some bytes; those are elements that are a stride apart, each with an owner at some offsets, which are released when the block is.
+type AllocateOp struct{ *ir.Op }
+
+// AllocateDef declares [AllocateOp].
+var AllocateDef = Dialect.Bind("allocate", func(op *ir.Op) ir.TypedOp { return AllocateOp{op} })
+
+func (AllocateOp) Declaration() *ir.OpDef { return AllocateDef }
+func (op AllocateOp) Bytes() *ir.Value    { return op.Operand(0) }
+func (op AllocateOp) Stride() int64       { a, _ := op.AttrAt(0).(ir.IntegerAttr); return a.Int().Signed() }
+func (op AllocateOp) SetStride(v int64)   { op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, v)) }
+func (op AllocateOp) Owners() []int64     { a, _ := op.AttrAt(1).(ir.DenseArrayAttr); return a.Items() }
+func (op AllocateOp) SetOwners(v []int64) {
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(v...)})
+}
+func (op AllocateOp) Array() bool      { a, _ := op.AttrAt(2).(ir.Attribute); return a != nil }
+func (op AllocateOp) SetArray(v bool)  { op.SetAttrAt(2, ir.UnitAttrIf(v)) }
+func (op AllocateOp) Zeroed() bool     { a, _ := op.AttrAt(3).(ir.Attribute); return a != nil }
+func (op AllocateOp) SetZeroed(v bool) { op.SetAttrAt(3, ir.UnitAttrIf(v)) }
+
+// Allocate makes a new [AllocateOp].
+func Allocate(b *ir.Builder, stride int64, owners []int64, bytes *ir.Value) *ir.Value {
+	op := b.Create(AllocateDef, AllocateDef.Results[0].Type.Only, bytes)
+	op.SetAttrAt(0, ir.IntegerAttrOf(ir.I64, stride))
+	op.SetAttrAt(1, ir.DenseArrayAttr{Elem: ir.I64, List: ir.ListOf(owners...)})
+	return op.Result()
+}
+
+// RetainOp is kaleidoscope.retain, which adds one to the count of each owner in a value that is not zero; a lone index is an owner.
+type RetainOp struct{ *ir.Op }
+
+// RetainDef declares [RetainOp].
+var RetainDef = Dialect.Bind("retain", func(op *ir.Op) ir.TypedOp { return RetainOp{op} })
+
+func (RetainOp) Declaration() *ir.OpDef { return RetainDef }
+func (op RetainOp) Value() *ir.Value    { return op.Operand(0) }
+
+// Retain makes a new [RetainOp].
+func Retain(b *ir.Builder, value *ir.Value) RetainOp {
+	op := b.Create(RetainDef, nil, value)
+	return RetainOp{op}
+}
+
+// ReleaseOp is kaleidoscope.release, which undoes a retain, and frees each block whose count that brings to zero.
+type ReleaseOp struct{ *ir.Op }
+
+// ReleaseDef declares [ReleaseOp].
+var ReleaseDef = Dialect.Bind("release", func(op *ir.Op) ir.TypedOp { return ReleaseOp{op} })
+
+func (ReleaseOp) Declaration() *ir.OpDef { return ReleaseDef }
+func (op ReleaseOp) Value() *ir.Value    { return op.Operand(0) }
+
+// Release makes a new [ReleaseOp].
+func Release(b *ir.Builder, value *ir.Value) ReleaseOp {
+	op := b.Create(ReleaseDef, nil, value)
+	return ReleaseOp{op}
+}
+
+// ViewOp is kaleidoscope.view, which is the memory at an address as a memref, given the sizes and then the strides that its type leaves open; its elements are distinct, are never seen as another type, and with 'elements' are those of an array.
+type ViewOp struct{ *ir.Op }
+
+// ViewDef declares [ViewOp].
+var ViewDef = Dialect.Bind("view", func(op *ir.Op) ir.TypedOp { return ViewOp{op} })
+
+func (ViewOp) Declaration() *ir.OpDef { return ViewDef }
+func (op ViewOp) Address() *ir.Value  { return op.Operand(0) }
+func (op ViewOp) Extents() []ir.Use   { return op.OperandGroup(1) }
+func (op ViewOp) Elements() bool      { a, _ := op.AttrAt(0).(ir.Attribute); return a != nil }
+func (op ViewOp) SetElements(v bool)  { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
+
+// View makes a new [ViewOp].
+func View(b *ir.Builder, viewType ir.Type, address *ir.Value, extents ...*ir.Value) *ir.Value {
+	op := b.Create(ViewDef, viewType, address)
+	op.AddOperands(extents...)
+	return op.Result()
+}
+
+// TextOp is kaleidoscope.text, which is the address of some bytes, followed by a zero, that last for good and never change.
+type TextOp struct{ *ir.Op }
+
+// TextDef declares [TextOp].
+var TextDef = Dialect.Bind("text", func(op *ir.Op) ir.TypedOp { return TextOp{op} })
+
+func (TextOp) Declaration() *ir.OpDef { return TextDef }
+func (op TextOp) Bytes() string       { a, _ := op.AttrAt(0).(ir.StringAttr); return string(a) }
+func (op TextOp) SetBytes(v string)   { op.SetAttrAt(0, ir.StringAttr(v)) }
+
+// Text makes a new [TextOp].
+func Text(b *ir.Builder, bytes string) *ir.Value {
+	op := b.Create(TextDef, TextDef.Results[0].Type.Only)
+	op.SetAttrAt(0, ir.StringAttr(bytes))
+	return op.Result()
+}
+
+// ScopeOp is kaleidoscope.scope, which runs its body, whose argument is its label, and if an exit names that, its handler; with 'catches', the first value that an exit passes is an error, and so is not zero.
+type ScopeOp struct{ *ir.Op }
+
+// ScopeDef declares [ScopeOp].
+var ScopeDef = Dialect.Bind("scope", func(op *ir.Op) ir.TypedOp { return ScopeOp{op} })
+
+func (ScopeOp) Declaration() *ir.OpDef { return ScopeDef }
+func (op ScopeOp) Body() *ir.Region    { return op.Regions()[0] }
+func (op ScopeOp) Handler() *ir.Region { return op.Regions()[1] }
+func (op ScopeOp) Catches() bool       { a, _ := op.AttrAt(0).(ir.Attribute); return a != nil }
+func (op ScopeOp) SetCatches(v bool)   { op.SetAttrAt(0, ir.UnitAttrIf(v)) }
+
+// Scope makes a new [ScopeOp].
+func Scope(b *ir.Builder, resultTypes []ir.Type) ScopeOp {
+	op := b.Create(ScopeDef, nil)
+	for _, t := range resultTypes {
+		op.AddResult(t)
+	}
+	return ScopeOp{op}
+}
+
+// ExitOp is kaleidoscope.exit, which leaves the body of a scope for its handler, which gets the values.
+type ExitOp struct{ *ir.Op }
+
+// ExitDef declares [ExitOp].
+var ExitDef = Dialect.Bind("exit", func(op *ir.Op) ir.TypedOp { return ExitOp{op} })
+
+func (ExitOp) Declaration() *ir.OpDef { return ExitDef }
+func (op ExitOp) Label() *ir.Value    { return op.Operand(0) }
+func (op ExitOp) Values() []ir.Use    { return op.OperandGroup(1) }
+
+// Exit makes a new [ExitOp].
+func Exit(b *ir.Builder, label *ir.Value, values ...*ir.Value) ExitOp {
+	op := b.Create(ExitDef, nil, label)
+	op.AddOperands(values...)
+	return ExitOp{op}
+}
+
+// GuardOp is kaleidoscope.guard, which goes on if a condition holds, as it nearly always does, and otherwise runs a region that ends with an exit.
+type GuardOp struct{ *ir.Op }
+
+// GuardDef declares [GuardOp].
+var GuardDef = Dialect.Bind("guard", func(op *ir.Op) ir.TypedOp { return GuardOp{op} })
+
+func (GuardOp) Declaration() *ir.OpDef  { return GuardDef }
+func (op GuardOp) Condition() *ir.Value { return op.Operand(0) }
+func (op GuardOp) Failure() *ir.Region  { return op.Regions()[0] }
+
+// Guard makes a new [GuardOp].
+func Guard(b *ir.Builder, condition *ir.Value) GuardOp {
+	op := b.Create(GuardDef, nil, condition)
+	return GuardOp{op}
+}
+
+// YieldOp is kaleidoscope.yield, which ends a region with some values.
+type YieldOp struct{ *ir.Op }
+
+// YieldDef declares [YieldOp].
+var YieldDef = Dialect.Bind("yield", func(op *ir.Op) ir.TypedOp { return YieldOp{op} })
+
+func (YieldOp) Declaration() *ir.OpDef { return YieldDef }
+
+// Yield makes a new [YieldOp].
+func Yield(b *ir.Builder, results ...*ir.Value) YieldOp {
+	op := b.Create(YieldDef, nil, results...)
+	return YieldOp{op}
+}
+
+// CodeOp is kaleidoscope.code, which is the address of a function.
+type CodeOp struct{ *ir.Op }
+
+// CodeDef declares [CodeOp].
+var CodeDef = Dialect.Bind("code", func(op *ir.Op) ir.TypedOp { return CodeOp{op} })
+
+func (CodeOp) Declaration() *ir.OpDef  { return CodeDef }
+func (op CodeOp) Function() string     { a, _ := op.AttrAt(0).(ir.SymbolAttr); return string(a) }
+func (op CodeOp) SetFunction(v string) { op.SetAttrAt(0, ir.SymbolAttr(v)) }
+
+// Code makes a new [CodeOp].
+func Code(b *ir.Builder, function string) *ir.Value {
+	op := b.Create(CodeDef, CodeDef.Results[0].Type.Only)
+	op.SetAttrAt(0, ir.SymbolAttr(function))
+	return op.Result()
+}
+
+// InvokeOp is kaleidoscope.invoke, which calls the function at an address.
+type InvokeOp struct{ *ir.Op }
+
+// InvokeDef declares [InvokeOp].
+var InvokeDef = Dialect.Bind("invoke", func(op *ir.Op) ir.TypedOp { return InvokeOp{op} })
+
+func (InvokeOp) Declaration() *ir.OpDef { return InvokeDef }
+func (op InvokeOp) Address() *ir.Value  { return op.Operand(0) }
+func (op InvokeOp) Arguments() []ir.Use { return op.OperandGroup(1) }
+
+// Invoke makes a new [InvokeOp].
+func Invoke(b *ir.Builder, resultTypes []ir.Type, address *ir.Value, arguments ...*ir.Value) InvokeOp {
+	op := b.Create(InvokeDef, nil, address)
+	for _, t := range resultTypes {
+		op.AddResult(t)
+	}
+	op.AddOperands(arguments...)
+	return InvokeOp{op}
 }

@@ -37,6 +37,12 @@ func ViewRoot(v *ir.Value) *ir.Value {
 	return v
 }
 
+// A Window is an op of another dialect whose result is a memref with distinct elements, over memory that the dialect manages.
+type Window interface {
+	// MayShare reports whether another memref, which is no view, may be in the same allocation.
+	MayShare(other *ir.Value) bool
+}
+
 // MayAlias reports whether two memrefs may share an element.
 func MayAlias(a, b *ir.Value) bool { return MayShareAllocation(a, b) && !arePromisedApart(a, b) }
 
@@ -45,6 +51,11 @@ func MayShareAllocation(a, b *ir.Value) bool {
 	a, b = Origin(a), Origin(b)
 	x, aIsGlobal := ir.DefinedBy[GetGlobalOp](a)
 	y, bIsGlobal := ir.DefinedBy[GetGlobalOp](b)
+	if window, ok := ir.Implementer[Window](a.Op()); ok && a != b {
+		return window.MayShare(b)
+	} else if window, ok := ir.Implementer[Window](b.Op()); ok && a != b {
+		return window.MayShare(a)
+	}
 	switch {
 	case a == b:
 		return true

@@ -16,7 +16,9 @@ func simplifyLanes(r *Rewriter, op *ir.Op) {
 				continue
 			}
 			for _, port := range flow.From {
-				r.SetOperand(op.Sender(port), port.Skip+lane, nil)
+				for sender := range op.Senders(port) {
+					r.SetOperand(sender, port.Skip+lane, nil)
+				}
 			}
 			r.positions = append(r.positions, lane)
 		}
@@ -36,18 +38,30 @@ func isLaneRead(op *ir.Op, flow ir.Flow, lane int) bool {
 func invariantOfLane(op *ir.Op, flow ir.Flow, lane int) *ir.Value {
 	var invariant *ir.Value
 	for _, port := range flow.From {
-		sender := op.Sender(port)
-		v := sender.Operand(port.Skip + lane)
-		switch {
-		case receives(op, flow, lane, v):
-			// It goes round a loop unchanged.
-		case sender != op && v.Block() == sender.Block(), invariant != nil && invariant != v:
-			return nil
-		default:
-			invariant = v
+		for sender := range op.Senders(port) {
+			v := sender.Operand(port.Skip + lane)
+			switch {
+			case receives(op, flow, lane, v):
+				// It goes round a loop unchanged.
+			case invariant != nil && invariant != v, mayBeInside(v, sender, op):
+				return nil
+			default:
+				invariant = v
+			}
 		}
 	}
 	return invariant
+}
+
+// mayBeInside reports whether an operand of one of op's senders may be defined inside op.
+func mayBeInside(v *ir.Value, sender, op *ir.Op) bool {
+	const farthest = 32
+	for steps := 0; sender != op; sender, steps = sender.Parent(), steps+1 {
+		if v.Block() == sender.Block() || steps == farthest || !sender.Block().Region().HasOneBlock() {
+			return true
+		}
+	}
+	return false
 }
 
 func receives(op *ir.Op, flow ir.Flow, lane int, v *ir.Value) bool {

@@ -160,7 +160,7 @@ func keepPace(loop scf.ForOp, s, t Linear, changes func(*ir.Value) bool) bool {
 func IsOneToOne(array *ir.Value) bool {
 	for range deepest {
 		t, ok := array.Type().(ir.MemRefType)
-		if ok && (t.Layout == nil || areNested(t)) {
+		if _, isWindow := ir.Implementer[memref.Window](array.Op()); isWindow || ok && (t.Layout == nil || areNested(t)) {
 			return true
 		}
 		switch op := array.Op(); {

@@ -16,10 +16,8 @@ var KaleidoscopeToMemRef = &passes.Pass{
 	Creates: []*ir.Dialect{memref.Dialect},
 	New: func() passes.Runner {
 		var body *ir.Region
-		converter := rewrite.NewConverter(variableToMemRef,
+		converter := rewrite.NewConverter(nil,
 			rewrite.NewRule(func(c *rewrite.Converter, op kaleidoscope.VarOp) error { return lowerVar(c, op, body) }),
-			rewrite.NewRule(func(c *rewrite.Converter, op kaleidoscope.ReadOp) error { return c.Become(op.Op, memref.LoadDef) }),
-			rewrite.NewRule(func(c *rewrite.Converter, op kaleidoscope.AssignOp) error { return c.Become(op.Op, memref.StoreDef) }),
 		)
 		return func(op *ir.Op) error {
 			body = op.Regions()[0]
@@ -28,23 +26,25 @@ var KaleidoscopeToMemRef = &passes.Pass{
 	},
 }
 
-var cell ir.Type = ir.MemRefType{Elem: ir.F64}
-
-func variableToMemRef(t ir.Type) ir.Type {
-	if t == (kaleidoscope.VarType{}) {
-		return cell
-	}
-	return t
-}
-
 // lowerVar allocates at the function's entry, so that a variable in a loop takes its stack once.
 func lowerVar(c *rewrite.Converter, op kaleidoscope.VarOp, body *ir.Region) error {
+	if ir.IsA[kaleidoscope.Composite](op.Stored()) {
+		return op.Errorf("cannot be lowered until its value has been flattened")
+	}
 	c.AtStart(body.Entry())
-	address := memref.Alloca(&c.Builder, cell, nil)
+	address := memref.Alloca(&c.Builder, ir.MemRefType{Elem: op.Stored()}, nil)
 	c.Before(op.Op)
 	memref.Store(&c.Builder, op.Initial(), address)
 	if variable := op.Variable(); variable != nil {
 		op.Bind(variable, op.Loc(), address).Indirect = true
 	}
-	return c.Replace(op.Op, address)
+	for use := range op.Result().Uses() {
+		if use.Set(address); use.Op().Def() == kaleidoscope.ReadDef {
+			use.Op().Become(memref.LoadDef)
+		} else {
+			use.Op().Become(memref.StoreDef)
+		}
+	}
+	op.Erase()
+	return nil
 }

@@ -4,6 +4,7 @@ package lower
 import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/cf"
+	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
@@ -33,11 +34,15 @@ type flattener struct {
 	rotates bool
 	values  []*ir.Value
 	err     error
+	// handlers has the block to which each exit goes, from when its scope is lowered until it is.
+	handlers map[*ir.Op]*ir.Block
 }
 
 func (f *flattener) run(op *ir.Op) error {
 	f.err = nil
-	f.region(op.Regions()[0])
+	if f.region(op.Regions()[0]); len(f.handlers) > 0 {
+		return f.strandedExit()
+	}
 	return f.err
 }
 
@@ -53,7 +58,13 @@ func (f *flattener) region(r *ir.Region) {
 
 func (f *flattener) op(op *ir.Op) {
 	switch {
+	case op.Has(ir.Exits):
+		f.lowerExit(op)
 	case len(op.Regions()) == 0 || op.Has(ir.Isolated):
+	case op.Def() == kaleidoscope.ScopeDef:
+		f.lowerScope(kaleidoscope.ScopeOp{Op: op})
+	case op.Def() == kaleidoscope.GuardDef:
+		f.lowerGuard(kaleidoscope.GuardOp{Op: op})
 	case op.Def() == scf.IfDef:
 		f.lowerIf(scf.IfOp{Op: op})
 	case op.Def() == scf.WhileDef:
@@ -120,7 +131,7 @@ func (f *flattener) join(op *ir.Op, rest *ir.Block) {
 		rest.AddArg(result.Type())
 	}
 	for block := rest.Prev(); block != op.Block(); block = block.Prev() {
-		if block.Last().Def() == scf.YieldDef {
+		if def := block.Last().Def(); def == scf.YieldDef || def == kaleidoscope.YieldDef {
 			f.jumpFrom(block, rest)
 		}
 	}

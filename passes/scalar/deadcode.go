@@ -54,6 +54,9 @@ func (d *deadCode) keepOp(op *ir.Op) {
 	if op.Def().Flows != nil {
 		operands = beforeLanes(operands, op, op)
 	}
+	if op.Has(ir.Exits) {
+		operands = beforeLanes(operands, op.Target(), op)
+	}
 	if op.Block().Region() != d.body {
 		if op.Has(ir.Terminator) {
 			operands = beforeLanes(operands, op.Parent(), op)
@@ -74,7 +77,7 @@ func (d *deadCode) keepOp(op *ir.Op) {
 func beforeLanes(operands []ir.Use, op, sender *ir.Op) []ir.Use {
 	for _, flow := range op.Def().Flows {
 		for _, port := range flow.From {
-			if op.Sender(port) == sender {
+			if op.IsSender(port, sender) {
 				return operands[:port.Skip]
 			}
 		}
@@ -114,7 +117,9 @@ func (d *deadCode) keepLane(op *ir.Op, v *ir.Value) {
 				continue
 			}
 			for _, from := range flow.From {
-				d.keepValue(op.Sender(from).Operand(from.Skip + lane))
+				for sender := range op.Senders(from) {
+					d.keepValue(sender.Operand(from.Skip + lane))
+				}
 			}
 			for _, to := range flow.To {
 				d.keepValue(op.Receivers(to)[lane])

@@ -150,6 +150,10 @@ func (p *promoter) ops(block *ir.Block) {
 		case op.Has(ir.NoMemoryEffect) && len(op.Regions()) == 0, op.Has(ir.Isolated):
 		case p.joins.isAtOp(op):
 			p.carryThrough(op)
+		case op.Has(ir.Exits):
+			if p.joins.isAtOp(op.Target()) {
+				p.addLanes(op.Target(), op)
+			}
 		case len(op.Regions()) > 0:
 			for _, r := range op.Regions() {
 				p.region(r)
@@ -204,11 +208,15 @@ func (p *promoter) send(op *ir.Op, region int) {
 	for _, flow := range op.Def().Flows {
 		for _, port := range flow.From {
 			if port.Region == region {
-				for index := range p.joins.atOp(op) {
-					op.Sender(port).AddOperands(p.slots[index].value)
-				}
+				p.addLanes(op, op.Sender(port))
 			}
 		}
+	}
+}
+
+func (p *promoter) addLanes(op, sender *ir.Op) {
+	for index := range p.joins.atOp(op) {
+		sender.AddOperands(p.slots[index].value)
 	}
 }
 

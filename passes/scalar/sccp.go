@@ -96,6 +96,8 @@ func (p *propagator) visit(op *ir.Op) {
 		}
 	case op.Has(ir.Terminator) && op.Parent().Def().Flows != nil:
 		p.send(op.Parent(), op)
+	case op.Has(ir.Exits):
+		p.send(op.Target(), op)
 	case len(op.Regions()) > 0 && !op.Has(ir.Isolated):
 		p.enter(op)
 	default:
@@ -157,7 +159,7 @@ func argsBeforeLanes(op *ir.Op, region int) []*ir.Value {
 func (p *propagator) send(op, sender *ir.Op) {
 	for _, flow := range op.Def().Flows {
 		for _, from := range flow.From {
-			if op.Sender(from) == sender {
+			if op.IsSender(from, sender) {
 				for _, to := range flow.To {
 					p.pass(sender.Operands()[from.Skip:], op.Receivers(to))
 				}

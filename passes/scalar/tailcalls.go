@@ -10,7 +10,8 @@ import (
 // TailCalls finds the calls whose results the function returns at once, perhaps by way
 // of blocks that only pass them on. A call to the function itself becomes a jump to
 // its start; any other is followed by a return of its own and marked, if it is an
-// [ir.TailCall]. Run it once control flow is unstructured.
+// [ir.TailCall]. Run it once control flow is unstructured. Conversion hides that a call with
+// several results is in tail position, unless this has run before it too.
 var TailCalls = passes.BodyPass("tail-calls", "let calls in tail position reuse the frame", (*tailCalls).run)
 
 type tailCalls struct {
@@ -47,10 +48,11 @@ func (t *tailCalls) run(body *ir.Region) {
 			b.Jump(function.JumpDef(), start, ir.ValuesOf(call.Arguments())...)
 			eraseExit(terminator)
 			op.Erase()
-		case canMark:
+		default:
 			b.Create(returnDef, nil, op.Results()...)
-			eraseExit(terminator)
-			marked.MarkTail()
+			if eraseExit(terminator); canMark {
+				marked.MarkTail()
+			}
 		}
 	}
 }

@@ -24,6 +24,7 @@ recall earlier lines, Ctrl-C stops what is running, and Ctrl-D leaves.
 
   :help         show this text
   :load FILE    read the items of a file
+  :type EXPR    show the type of an expression, without running it
   :ir NAME      show a function's MLIR, before any pass
   :asm NAME     show a function's machine code
   :time         turn the timing of each item on or off
@@ -31,7 +32,7 @@ recall earlier lines, Ctrl-C stops what is running, and Ctrl-D leaves.
   :quit         leave
 `
 
-func commandNames() []string { return []string{"asm", "help", "ir", "load", "quit", "time"} }
+func commandNames() []string { return []string{"asm", "help", "ir", "load", "quit", "time", "type"} }
 
 func (l *loop) command(ctx context.Context, item frontend.Item) error {
 	argument := strings.TrimSpace(strings.TrimSuffix(item.Argument, ";"))
@@ -58,6 +59,12 @@ func (l *loop) command(ctx context.Context, item frontend.Item) error {
 		return show(l.session.Assembly)
 	case "time":
 		return l.time(ctx, argument)
+	case "type":
+		t, err := l.session.TypeOf(ir.NewSource("<:type>", argument))
+		if err == nil {
+			_, err = fmt.Fprintln(l.output, t)
+		}
+		return err
 	case "load":
 		if argument == "" || argument == standardStream {
 			return item.Loc.Errorf(":load needs the name of a file")
@@ -105,7 +112,7 @@ func (l *loop) complete(line string) (head string, words []string) {
 		return ":load ", words
 	}
 	head = strings.TrimRightFunc(line, func(r rune) bool {
-		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
 	})
 	candidates := commandNames()
 	if head != ":" {

@@ -99,7 +99,7 @@ func compile(args []string, in *inputs, extensions []ksc.Extension) error {
 	if err != nil {
 		return usageError{err}
 	}
-	c.options.Extensions = extensions
+	c.options.Extensions, c.options.Import = extensions, in.read
 	if timing := c.options.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
 	"github.com/ksc/ksc/passes"
@@ -101,7 +102,7 @@ func (l *loop) handle(ctx context.Context, item frontend.Item) error {
 	elapsed := time.Since(start)
 	l.output.endLine()
 	printRemarks(l.remarks)
-	if err == nil && item.Kind == frontend.Expression {
+	if err == nil && item.Kind == frontend.Expression && value.Type != types.Void {
 		_, err = io.WriteString(l.output, "Evaluated to "+formatValue(value)+"\n")
 	}
 	if l.timed {
@@ -110,8 +111,19 @@ func (l *loop) handle(ctx context.Context, item frontend.Item) error {
 	return err
 }
 
-// formatValue is C's %f, with NaN unsigned.
-func formatValue(v float64) string {
+// formatValue adds the type, unless the expression is classic.
+func formatValue(v jit.Value) string {
+	switch v.Type {
+	case nil:
+		return formatDouble(v.Number)
+	case types.Double:
+		v.Text = formatDouble(v.Number)
+	}
+	return v.Text + " : " + v.Type.String()
+}
+
+// formatDouble is C's %f, with NaN unsigned.
+func formatDouble(v float64) string {
 	switch {
 	case math.IsNaN(v):
 		return "nan"

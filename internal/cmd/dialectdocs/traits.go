@@ -26,6 +26,7 @@ var traits = []struct {
 	{ir.Terminator, "Terminator", "It ends a block"},
 	{ir.Returns, "Returns", "It leaves its function"},
 	{ir.Jump, "Jump", "It only goes to its one successor"},
+	{ir.Exits, "Exits", "It passes control to the op that gave it its label"},
 	{ir.Loop, "Loop", "It runs its regions any number of times"},
 	{ir.Isolated, "Isolated", "Its region uses no value from outside"},
 	{ir.SingleBlock, "SingleBlock", "Each of its regions has at most one block"},

@@ -116,7 +116,12 @@ func New(opts Options) (*Engine, error) {
 //
 // The memory is freed once all those symbols have been replaced in turn, unless code
 // took the address of one. Addresses of Local symbols must not outlive that.
-func (e *Engine) Load(objects ...*asm.Object) error {
+func (e *Engine) Load(objects ...*asm.Object) error { return e.load(objects, 0) }
+
+// LoadForGood is [Engine.Load] for code that may keep the addresses of its Local symbols. Its memory lasts as long as the engine.
+func (e *Engine) LoadForGood(objects ...*asm.Object) error { return e.load(objects, 1) }
+
+func (e *Engine) load(objects []*asm.Object, holds int) error {
 	image, err := objfile.Link(objects, objfile.LinkOptions{Replaceable: true})
 	if err != nil {
 		return err
@@ -126,7 +131,7 @@ func (e *Engine) Load(objects ...*asm.Object) error {
 	if e.closed {
 		return ErrClosed
 	}
-	return e.install(image, func(*binding) bool { return true })
+	return e.install(image, holds, func(*binding) bool { return true })
 }
 
 // Define adds a host function, under a name that nothing has referred to yet.

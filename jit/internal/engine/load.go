@@ -119,7 +119,7 @@ func (e *Engine) provide(b *binding) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if err := e.install(image, func(other *binding) bool { return other.addr == 0 && e.opts.Host[other.name] == nil }); err != nil {
+	if err := e.install(image, 0, func(other *binding) bool { return other.addr == 0 && e.opts.Host[other.name] == nil }); err != nil {
 		return false, err
 	}
 	if b.owner == nil {
@@ -128,8 +128,8 @@ func (e *Engine) provide(b *binding) (bool, error) {
 	return true, nil
 }
 
-// install places an image, and makes those of its exports current that replaces accepts.
-func (e *Engine) install(image *objfile.Image, replaces func(*binding) bool) error {
+// install places an image, and makes those of its exports current that replaces accepts. It may be given further holds.
+func (e *Engine) install(image *objfile.Image, holds int, replaces func(*binding) bool) error {
 	l, err := e.place(image)
 	if err != nil {
 		return err
@@ -157,6 +157,7 @@ func (e *Engine) install(image *objfile.Image, replaces func(*binding) bool) err
 			b.redirect(addr, symbol.Kind == asm.Text)
 		}
 	}
+	l.holds += holds
 	e.release(l)
 	return e.collect()
 }

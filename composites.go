@@ -1,0 +1,33 @@
+package ksc
+
+import (
+	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/flatten"
+	"github.com/ksc/ksc/passes/scalar"
+)
+
+// lowerComposites takes apart the structs, arrays and so on of Kaleidoscope. It takes the module
+// as a whole, before the pipeline, since that changes the signatures of functions.
+func lowerComposites(unit *passes.Unit, options passes.Options) error {
+	if !unit.HasComposites {
+		return nil
+	}
+	unit.DropUnreachable()
+	if err := passes.NewManager(options, passes.Throughout{flatten.Values}).Run(unit); err != nil {
+		return err
+	}
+	*unit = *passes.UnitOf(unit.Module)
+	return nil
+}
+
+// earlyTailCalls serves the functions whose several results conversion would put in a struct.
+var earlyTailCalls = onlyWhere(scalar.TailCalls, func(op *ir.Op) bool {
+	function, ok := op.Typed().(ir.Function)
+	if !ok || op.DiscardableAttrs().Get(kaleidoscope.TailCallsAttr) == nil {
+		return false
+	}
+	_, results := function.Signature()
+	return len(results) > 1
+})

@@ -1,0 +1,401 @@
+package frontend
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ksc/ksc/frontend/types"
+	"github.com/ksc/ksc/ir"
+)
+
+// want is the type that an expression's context needs, if any, and what says so.
+type want struct {
+	typ    *types.Type
+	reason reason
+}
+
+// A reason can add to an error where a type comes from.
+type reason interface {
+	explain(d *ir.Diagnostic)
+}
+
+// anything is wanted where a value is welcome, but branches that disagree are no error.
+var anything = &types.Type{}
+
+var discarded = want{typ: types.Void}
+
+func (w want) isFirm() bool { return w.typ != nil && w.typ != anything }
+
+func (v *variable) explain(d *ir.Diagnostic) {
+	switch {
+	case v.name.isLibrary || v.typ == nil:
+	case v.annotation == nil && v.typ == types.Double:
+		d.Notef(v.loc, "'%s' is a double, as it is declared with no type", v.name.text)
+	default:
+		d.Notef(v.loc, "'%s' is %s", v.name.text, article(v.typ))
+	}
+}
+
+func (f *function) explain(d *ir.Diagnostic) {
+	switch {
+	case f.isLibrary || f.kind == expression:
+	case f.written != nil:
+		d.Notef(locOf(f.written), "'%s' returns %s", f.symbol.text, f.result)
+	case f.kind != lambda:
+		d.Notef(f.loc, "'%s' returns a double, as it is declared with no result type", f.symbol.text)
+	}
+}
+
+// peer is another expression that must have the same type.
+type peer struct {
+	expr
+	role string
+}
+
+func (p peer) explain(d *ir.Diagnostic) {
+	d.Notef(locOf(p.expr), "%s is %s", p.role, article(typeOf(p.expr)))
+}
+
+// article returns a type as a noun.
+func article(t *types.Type) string {
+	switch name := t.String(); {
+	case t.Kind == types.Nothing:
+		return "a statement with no value"
+	case t.Kind == types.Literal || t.Kind == types.Null:
+		return name
+	case t.Kind == types.Signed:
+		return "an " + name
+	case t.IsScalar() || t.Kind == types.Text:
+		return "a " + name
+	default:
+		return "of type " + name
+	}
+}
+
+// origin adds to an error where the type of an expression comes from.
+func (c *checker) origin(d *ir.Diagnostic, e expr) *ir.Diagnostic {
+	switch e := e.(type) {
+	case *nameExpr:
+		e.variable.explain(d)
+	case *callExpr:
+		if e.function == nil {
+			c.callOf(e.callee).declaration.explain(d)
+		}
+	case *fieldExpr:
+		if whole := typeOf(e.whole); whole.Kind == types.Struct {
+			field := c.structs.declared[whole].params[whole.Field(e.name.text)]
+			field.typ = e.typ
+			field.explain(d)
+		}
+	case *binaryExpr:
+		if _, isChain := e.lhs.(*binaryExpr); !isChain && typeOf(e.lhs) == e.typ {
+			c.origin(d, e.lhs)
+		}
+	}
+	return d
+}
+
+// expected reports that an expression is not of the sort that is needed.
+func (c *checker) expected(e expr, what string) expr {
+	if !isInvalid(e) {
+		c.report(c.origin(locOf(e).Errorf("expected %s, found %s", what, found(typeOf(e))), e))
+	}
+	return invalid(locOf(e))
+}
+
+func found(t *types.Type) string {
+	if t.Kind == types.Nothing {
+		return "no value"
+	}
+	return t.String()
+}
+
+func (c *checker) mismatch(e expr, w want) expr {
+	t, hint := typeOf(e), ""
+	if t.IsScalar() && w.typ.IsNumber() {
+		hint = "; convert it with " + w.typ.String() + "(...)"
+	}
+	d := locOf(e).Errorf("expected %s, found %s%s", w.typ, found(t), hint)
+	if w.reason != nil {
+		w.reason.explain(d)
+	}
+	c.report(c.origin(d, e))
+	return invalid(locOf(e))
+}
+
+// as checks an expression, and makes it the type that is wanted.
+func (c *checker) as(e expr, w want) expr { return c.coerce(c.expr(e, w), w) }
+
+// value checks an expression that nothing gives a type.
+func (c *checker) value(e expr) expr { return c.valued(c.expr(e, want{})) }
+
+// valued gives a checked expression a type that a variable can have.
+func (c *checker) valued(e expr) expr {
+	if t := typeOf(e); t == types.Void || t == types.Never {
+		return c.coerce(e, want{typ: types.Double})
+	}
+	return c.settled(e)
+}
+
+// settled gives literals their default type.
+func (c *checker) settled(e expr) expr {
+	switch t := typeOf(e); t.Kind {
+	case types.Literal:
+		return c.settle(e, t.Elem)
+	case types.Null:
+		return c.errorf(locOf(e), "nothing here says which type of nil this is")
+	}
+	return e
+}
+
+// isDoubleLike reports whether a classic program could have an expression of some type.
+func isDoubleLike(t *types.Type) bool {
+	return t == types.Double || t == types.Number || t == types.Bool || t == types.Void
+}
+
+func isNilable(t *types.Type) bool {
+	return t.Kind == types.Pointer || t.Kind == types.Function || t.Kind == types.Map
+}
+
+// fits reports whether a value of one type may stand where another is wanted.
+func fits(t, wanted *types.Type) bool {
+	switch {
+	case t == wanted, t == types.Never, t == types.Invalid, wanted == types.Invalid:
+		return true
+	case t.Kind == types.Literal:
+		return wanted.IsNumber() || wanted.Kind == types.Vector && wanted.Elem.IsNumber()
+	case t == types.Nil:
+		return isNilable(wanted)
+	}
+	return wanted == types.Double && isDoubleLike(t)
+}
+
+// coerce makes a checked expression the type that is wanted.
+func (c *checker) coerce(e expr, w want) expr {
+	switch t := typeOf(e); {
+	case t == w.typ || !w.isFirm() || t == types.Invalid:
+		return e
+	case w.typ == types.Invalid:
+		return invalid(locOf(e))
+	case w.typ == types.Void:
+		return c.settled(e)
+	case !fits(t, w.typ):
+		return c.mismatch(e, w)
+	case t.Kind == types.Literal:
+		return convert(c.settle(e, w.typ.Lane()), w.typ)
+	case t == types.Nil:
+		return c.settle(e, w.typ)
+	}
+	return convert(e, w.typ)
+}
+
+// convert returns an expression as another type, to which it can be changed with no check.
+func convert(e expr, t *types.Type) expr {
+	if typeOf(e) == t || isInvalid(e) {
+		return e
+	}
+	if comparison, ok := e.(*binaryExpr); ok && comparison.typ == types.Bool && t == types.Double {
+		comparison.typ = t // So that a chain of them stays one.
+		return e
+	}
+	return &convertExpr{node: node{locOf(e), t}, operand: e}
+}
+
+// settle gives a type to an expression whose value comes from literals, or from nil.
+func (c *checker) settle(e expr, t *types.Type) expr {
+	switch old := typeOf(e); {
+	case old.Kind != types.Literal && old != types.Nil:
+		return e
+	case old == types.Integer && !t.IsInteger():
+		return convert(c.settle(e, types.Int), t)
+	}
+	switch e.base().typ = t; e := e.(type) {
+	case *numberExpr:
+		c.checkRange(e, false)
+	case *unaryExpr:
+		if number, ok := e.operand.(*numberExpr); ok && e.operator == '-' {
+			number.typ = t
+			c.checkRange(number, true)
+		} else {
+			e.operand = c.settle(e.operand, t)
+		}
+	case *binaryExpr:
+		c.settleChain(e, t)
+	case *ifExpr:
+		e.then, e.otherwise = c.settle(e.then, t), c.settle(e.otherwise, t)
+	case *tryExpr:
+		e.body, e.handler = c.settle(e.body, t), c.settle(e.handler, t)
+	case *varExpr:
+		e.body = c.settle(e.body, t)
+	case *blockExpr:
+		last := &e.statements[len(e.statements)-1]
+		*last = c.settle(*last, t)
+	}
+	return e
+}
+
+func (c *checker) checkRange(e *numberExpr, isNegated bool) {
+	if !e.typ.IsInteger() || e.fits(e.typ, isNegated) {
+		return
+	}
+	sign := map[bool]string{true: "-"}[isNegated]
+	c.errorf(e.loc, "expected %s, which cannot hold the number %s%s", e.typ, sign, abridge(e.String()))
+}
+
+// expr checks an expression. Its type may yet differ from the one that is wanted.
+func (c *checker) expr(e expr, w want) expr {
+	switch e := e.(type) {
+	case *numberExpr:
+		if e.typ = types.Number; w.typ == types.Double {
+			e.typ = types.Double
+		}
+		return e
+	case *binaryExpr:
+		return c.noted(c.chain(e))
+	case *nameExpr:
+		if v := e.name.variable; v != nil && v.function == c.current {
+			e.variable, e.typ = v, v.typ
+			return e
+		}
+		return c.noted(c.outerName(e, w))
+	}
+	return c.noted(c.otherExpr(e, w))
+}
+
+// noted keeps track of whether the program needs more than a classic one does.
+func (c *checker) noted(e expr) expr {
+	if t := typeOf(e); !isDoubleLike(t) {
+		c.current.isTyped, c.usesHeap = true, c.usesHeap || t.HasOwners()
+	}
+	return e
+}
+
+func (c *checker) otherExpr(e expr, w want) expr {
+	switch e := e.(type) {
+	case *callExpr:
+		return c.call(e, w)
+	case *assignExpr:
+		return c.assignment(e, w)
+	case *ifExpr:
+		return c.conditional(e, w)
+	case *forExpr:
+		return c.classicLoop(e)
+	case *varExpr:
+		return c.declaration(e, w)
+	case *unaryExpr:
+		return c.unary(e)
+	case *stringExpr:
+		e.typ = types.String
+		return e
+	case *fieldExpr:
+		return c.field(e, c.value(e.whole))
+	case *indexExpr:
+		return c.index(e, w)
+	case *listExpr:
+		return c.list(e, w)
+	case *literalExpr:
+		return c.literal(e, w)
+	case *blockExpr:
+		return c.block(e, w)
+	case *whileExpr:
+		return c.whileLoop(e)
+	case *rangeExpr:
+		return c.rangeLoop(e)
+	case *jumpExpr:
+		return c.jump(e)
+	case *tryExpr:
+		return c.try(e, w)
+	case *lambdaExpr:
+		return c.lambda(e, w)
+	case *checkedExpr:
+		return e.inner
+	}
+	return c.errorf(locOf(e), "expected a value, found a type")
+}
+
+// checked wraps an expression so that it can be a part of one that has yet to be checked.
+func checked(e expr) expr { return &checkedExpr{*e.base(), e} }
+
+func writtenType(loc ir.Loc, t *types.Type) expr { return &checkedExpr{node: node{loc, t}} }
+
+func zero(loc ir.Loc, t *types.Type) expr { return &constantExpr{node: node{loc, t}} }
+
+// variableCalled returns the local or the global that a name stands for, or nil.
+func (c *checker) variableCalled(loc ir.Loc, n *name) *variable {
+	if n.variable != nil {
+		return n.variable
+	} else if n.isLibrary {
+		c.libraryName(loc, n.text)
+	}
+	if n.global != nil {
+		return &n.global.variable
+	}
+	return nil
+}
+
+// outerName checks a name that is not one of the function's own variables.
+func (c *checker) outerName(e *nameExpr, w want) expr {
+	if v := c.variableCalled(e.loc, e.name); v != nil {
+		e.variable, e.typ, c.current.isTyped = c.capture(v, c.current), v.typ, true
+		c.useGlobal(v.global)
+		return e
+	}
+	switch text := e.name.text; {
+	case text == "true", text == "false":
+		c.current.isTyped = true
+		return &constantExpr{node{e.loc, types.Bool}, text == "true"}
+	case text == "nil":
+		return zero(e.loc, types.Nil)
+	case constants[text] != 0:
+		c.current.isTyped = true
+		return &numberExpr{node{e.loc, types.Number}, newLiteral(constants[text], "")}
+	case c.isCallable(e.loc, e.name) && (w.typ != types.Double && w.typ != types.Invalid):
+		return c.functionValue(e, nil, w)
+	case c.full() || slices.Contains(c.unknownVariables, e.name):
+		return invalid(e.loc)
+	}
+	c.unknownVariables = append(c.unknownVariables, e.name)
+	return c.errorf(e.loc, "unknown variable '%s'%s", abridge(e.name.text), c.variableHint(e.name))
+}
+
+func (c *checker) useGlobal(g *global) {
+	if g != nil && c.options.showsValues {
+		c.current.detailed().globals = append(c.current.globals, g)
+	}
+}
+
+var constants = map[string]float64{"pi": math.Pi, "inf": math.Inf(1), "nan": math.NaN()}
+
+func (c *checker) variableHint(n *name) string {
+	var visible []string
+	for _, s := range c.scope {
+		visible = append(visible, s.name.text)
+	}
+	for _, g := range c.madeGlobals {
+		visible = append(visible, g.name.text)
+	}
+	switch hint := suggest(n, visible); {
+	case n.isGlobal:
+		return "; a global must be declared before the top level uses it"
+	case hint == "" && n.declaration != nil:
+		return "; to call the function, write " + n.text + "(...)"
+	case hint == "" && (n.structure != nil || types.Predeclared(n.text) != nil):
+		return "; that is the name of a type"
+	default:
+		return hint
+	}
+}
+
+// capture returns a variable as a function sees it, which may be inside the one that has it.
+func (c *checker) capture(v *variable, f *function) *variable {
+	if v.function == f || v.function == nil {
+		return v
+	}
+	outer := c.capture(v, f.parent)
+	if i := slices.IndexFunc(f.captures, func(copied *variable) bool { return copied.outer == outer }); i >= 0 {
+		return f.captures[i]
+	}
+	copied := &variable{loc: v.loc, name: v.name, annotation: v.annotation, typ: v.typ, function: f, outer: outer, slot: f.slots}
+	f.captures, f.slots, v.isCaptured = append(f.captures, copied), f.slots+1, true
+	return copied
+}

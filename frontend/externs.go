@@ -1,0 +1,71 @@
+package frontend
+
+import (
+	_ "embed" // For the library's source.
+	"strings"
+	"sync"
+
+	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/math"
+	"github.com/ksc/ksc/ir"
+)
+
+//go:embed externs.mlir
+var libraryText string
+
+// Write names the function through which the library prints. Whoever links the library
+// supplies it, as void (const char *bytes, int64_t length).
+const Write = "ksc.write"
+
+// Library returns a module in the llvm dialect with a weak definition of each of
+// [LibraryNames]. It calls [Write] and C's snprintf.
+func Library() *ir.Source { return ir.NewSource("externs.mlir", libraryText) }
+
+// LibraryNames returns the functions that [Library] defines.
+func LibraryNames() []string { return []string{"printd", "putchard"} }
+
+// libraryFunction is a function on doubles from libm or from [Library].
+type libraryFunction struct {
+	arity int       // 0 if there is no such function.
+	op    *ir.OpDef // The op that means the same, if any.
+}
+
+func (f libraryFunction) declaration(name string) string {
+	return "extern " + name + [...]string{1: "(x)", 2: "(x y)", 3: "(x y z)"}[f.arity]
+}
+
+// hasOtherTypes reports whether a function that people look for in libc or libm takes
+// or returns something other than doubles. A call of one would pass it garbage.
+func hasOtherTypes(name string) bool {
+	const others = " abs atof atoi clock exit free frexp getchar ilogb isinf isnan jn labs ldexp llrint llround lrint " +
+		"lround malloc modf nan printf putchar puts rand random read remquo scalbn scanf signbit sincos sleep srand srand48 " +
+		"srandom system time usleep write yn "
+	stem, suffix := name[:len(name)-1], name[len(name)-1] // As in sqrtf and sqrtl.
+	return strings.Contains(others, " "+name+" ") || (suffix == 'f' || suffix == 'l') && libraryFunctionNamed(stem).op != nil
+}
+
+func libraryFunctionNamed(name string) libraryFunction { return libraryFunctions()[name] }
+
+var libraryFunctions = sync.OnceValue(func() map[string]libraryFunction {
+	table := map[string]libraryFunction{
+		"fmin": {2, arith.MinNumFDef}, "fmax": {2, arith.MaxNumFDef},
+		"rint": {1, math.RoundEvenDef}, "nearbyint": {1, math.RoundEvenDef}, // The rounding mode is always the default.
+	}
+	for _, op := range []*ir.OpDef{
+		math.AbsFDef, math.CopySignDef, arith.RemFDef, math.FmaDef,
+		math.CeilDef, math.FloorDef, math.TruncDef, math.RoundDef, math.RoundEvenDef, math.SqrtDef,
+		math.SinDef, math.CosDef, math.TanDef, math.AsinDef, math.AcosDef, math.AtanDef, math.Atan2Def,
+		math.SinhDef, math.CoshDef, math.TanhDef,
+		math.ExpDef, math.Exp2Def, math.LogDef, math.Log2Def, math.Log10Def, math.PowFDef,
+	} {
+		table[op.Library] = libraryFunction{len(op.Operands), op}
+	}
+	for name := range strings.FieldsSeq(`printd putchard acosh asinh atanh cbrt erf erfc exp10 expm1
+		j0 j1 y0 y1 lgamma tgamma log1p logb`) {
+		table[name] = libraryFunction{arity: 1}
+	}
+	for name := range strings.FieldsSeq("fdim hypot nextafter remainder") {
+		table[name] = libraryFunction{arity: 2}
+	}
+	return table
+})

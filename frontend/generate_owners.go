@@ -1,0 +1,207 @@
+package frontend
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/frontend/types"
+	"github.com/ksc/ksc/ir"
+)
+
+// This file keeps the counts of blocks right on every way through a function.
+//
+// A value that is read from somewhere is only borrowed. If it is needed while other code runs, it is retained
+// and later released; but if that code then proves to have overwritten nothing that it could depend on, both are erased.
+
+// value is an expression's. If its type has owners, the rest says who keeps them alive.
+type value struct {
+	*ir.Value
+	isOwned bool
+	// A borrowed value lasts until its lender is assigned, or if it is from memory, until some reference there is overwritten.
+	isFromMemory bool
+	lender       *local
+}
+
+type owners struct {
+	cleanups []cleanup
+	// overwrites counts the places built so far at which a reference in memory may be replaced.
+	overwrites int
+}
+
+// A cleanup is something to release, or else a landing: a scope that takes over errors.
+type cleanup struct {
+	value, variable *ir.Value
+	loan            *loan
+	landing         kaleidoscope.ScopeOp
+	// isLink says that the landing only releases what is below it, and passes the error on.
+	isLink bool
+}
+
+// A loan is a retain that may prove needless.
+type loan struct {
+	value
+	assignments, overwrites int // As they were at the start.
+	ops                     []*ir.Op
+}
+
+func (g *generator) isEndangered(l *loan) bool {
+	return l.isFromMemory && l.overwrites != g.overwrites || l.lender != nil && l.assignments != l.lender.assignments
+}
+
+// owned returns a value with a count of its own.
+func (g *generator) owned(v value, t *types.Type) *ir.Value {
+	if !v.isOwned && t.HasOwners() {
+		kaleidoscope.Retain(g.b, v.Value)
+	}
+	return v.Value
+}
+
+func (g *generator) own(e expr) *ir.Value { return g.owned(g.eval(e), typeOf(e)) }
+
+// keep makes it the job of the next unwinding to release an owned value.
+func (g *generator) keep(v *ir.Value) { g.cleanups = append(g.cleanups, cleanup{value: v}) }
+
+func (g *generator) keepVariable(place *ir.Value) {
+	g.cleanups = append(g.cleanups, cleanup{variable: place})
+}
+
+// hold keeps a value alive until the next unwinding.
+func (g *generator) hold(v value, t *types.Type) value {
+	switch {
+	case !t.HasOwners():
+	case v.isOwned:
+		g.keep(v.Value)
+		v = value{Value: v.Value}
+	case v.isFromMemory || v.lender != nil:
+		l := &loan{value: v, overwrites: g.overwrites, ops: []*ir.Op{kaleidoscope.Retain(g.b, v.Value).Op}}
+		if v.lender != nil {
+			l.assignments = v.lender.assignments
+		}
+		g.cleanups = append(g.cleanups, cleanup{value: v.Value, loan: l})
+	}
+	return v
+}
+
+func (g *generator) borrow(e expr) value { return g.hold(g.eval(e), typeOf(e)) }
+
+// ownAll pushes the values of some expressions on the stack of arguments. It is then up to the caller to consume them.
+func (g *generator) ownAll(list []expr) {
+	mark := len(g.cleanups)
+	for _, e := range list {
+		v := g.own(e)
+		if g.arguments = append(g.arguments, v); typeOf(e).HasOwners() {
+			g.keep(v)
+		}
+	}
+	g.cleanups = g.cleanups[:mark]
+}
+
+// part unwinds to a mark, and returns a value that was borrowed from what is above that.
+func (g *generator) part(mark int, v value, t *types.Type) value {
+	if slices.ContainsFunc(g.cleanups[mark:], func(c cleanup) bool { return c.loan == nil || g.isEndangered(c.loan) }) {
+		v = value{Value: g.owned(v, t), isOwned: true}
+	}
+	g.unwind(mark, nil)
+	return v
+}
+
+// unwind runs and removes the cleanups above a mark. It returns a value, which may be nil, as it is known afterwards.
+func (g *generator) unwind(mark int, result *ir.Value) *ir.Value {
+	for len(g.cleanups) > mark {
+		c := g.cleanups[len(g.cleanups)-1]
+		switch g.cleanups = g.cleanups[:len(g.cleanups)-1]; {
+		case c.isLink:
+			result = g.closeLink(c.landing, result)
+		case c.loan == nil || g.isEndangered(c.loan):
+			g.release(c)
+		default:
+			for _, op := range c.loan.ops {
+				op.Erase()
+			}
+		}
+	}
+	return result
+}
+
+func (g *generator) release(c cleanup) {
+	if c.variable != nil {
+		c.value = g.read(c.variable)
+	}
+	if c.value == nil {
+		return
+	}
+	if op := kaleidoscope.Release(g.b, c.value); c.loan != nil {
+		c.loan.ops = append(c.loan.ops, op.Op)
+	}
+}
+
+// releaseAbove runs the cleanups above a mark, on a way that leaves them behind.
+func (g *generator) releaseAbove(mark int) {
+	for _, c := range slices.Backward(g.cleanups[mark:]) {
+		g.release(c)
+	}
+}
+
+// landing returns the position of the cleanup that an error would go to, or -1.
+func (g *generator) landing() int {
+	i := len(g.cleanups) - 1
+	for i >= 0 && g.cleanups[i].landing.Op == nil {
+		i--
+	}
+	return i
+}
+
+// passOn leaves with an error.
+func (g *generator) passOn(err *ir.Value) {
+	i := g.landing()
+	g.releaseAbove(i + 1)
+	kaleidoscope.Exit(g.b, g.cleanups[i].landing.Label(), err)
+}
+
+// openScope goes on in the body of a new scope.
+func (g *generator) openScope(catches bool) kaleidoscope.ScopeOp {
+	op := kaleidoscope.Scope(g.b, nil)
+	op.SetCatches(catches)
+	g.enter(op.Body().AddBlock(kaleidoscope.LabelType{}))
+	return op
+}
+
+// closeScope ends the body with some values. It builds the handler, which gives others of their types, and returns the results.
+func (g *generator) closeScope(op kaleidoscope.ScopeOp, values []*ir.Value, passed []ir.Type, handle func(args []*ir.Value) []*ir.Value) []*ir.Value {
+	kaleidoscope.Yield(g.b, values...)
+	g.leave()
+	g.enter(op.Handler().AddBlock(passed...))
+	kaleidoscope.Yield(g.b, handle(g.b.Block().Args())...)
+	g.leave()
+	for _, v := range values {
+		op.AddResult(v.Type())
+	}
+	return op.Results()
+}
+
+var errorType = []ir.Type{ir.Index}
+
+// crowd is how many cleanups each way out may have to repeat. Further ones are shared, or a function's size would be quadratic.
+const crowd = 6
+
+func (g *generator) landIfCrowded() {
+	if g.landings > 0 && len(g.cleanups)-g.landing() > crowd {
+		g.cleanups = append(g.cleanups, cleanup{landing: g.openScope(true), isLink: true})
+	}
+}
+
+func (g *generator) closeLink(op kaleidoscope.ScopeOp, result *ir.Value) *ir.Value {
+	return only(g.closeScope(op, ir.IfPresent(result), errorType, func(args []*ir.Value) []*ir.Value {
+		if g.passOn(args[0]); result == nil {
+			return nil
+		}
+		return []*ir.Value{g.zero(result.Type())}
+	}))
+}
+
+func only(values []*ir.Value) *ir.Value {
+	if len(values) == 0 {
+		return nil
+	}
+	return values[0]
+}

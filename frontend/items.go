@@ -1,0 +1,158 @@
+package frontend
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/ksc/ksc/frontend/types"
+	"github.com/ksc/ksc/ir"
+)
+
+type itemKind uint8
+
+const (
+	expression itemKind = iota
+	definition
+	extern
+	structItem
+	globalItem
+	importItem
+	lambda
+)
+
+// function is an item, or a function that the checker has made. A top-level expression is one without
+// parameters, and so is the start of a global. Nothing changes it once it is checked.
+type function struct {
+	kind       itemKind
+	loc        ir.Loc
+	name       *name
+	typeParams []*name
+	params     []variable // A method's receiver, a struct's fields, or the global.
+	written    expr       // The type of the result, if that is given.
+	body       expr       // Nil for an extern. An import has its path.
+	size       int        // Of the body's text, unless that spans several sources.
+	order      int        // Among the items of its program.
+	operator   token
+	fixity     fixity
+	precedence int8 // Zero if left out.
+	isMethod   bool
+	// isTyped says that it uses more than classic Kaleidoscope has.
+	isTyped bool
+	// isBroken says that an error has left its parameters in doubt.
+	isBroken bool
+
+	// Set by the checker.
+	symbol     *symbol
+	result     *types.Type
+	isExported bool
+	callees    []call
+	slots      int32 // How many variables it has.
+	*details
+}
+
+// details are what the checker knows of a function that is not classic.
+type details struct {
+	typeArgs []*types.Type
+	// neededBy and neededAt say what first asked for an instance or a function of the library.
+	neededBy *function
+	neededAt ir.Loc
+	parent   *function // Of a lambda.
+	captures []*variable
+	globals  []*global // In a session, those that it uses.
+	// isLibrary code is trusted with its indices and pointers. It is hidden, too, and so has no place in a call stack.
+	isLibrary, isHidden bool
+	// isC says that it is called as C would call it, whatever its parameters.
+	isC bool
+	// staysApart says that it is not to be inlined.
+	staysApart bool
+	// shown is the type of a session's expression.
+	shown *types.Type
+
+	// What the body does itself.
+	mayFail, throws, overwrites, hasReturn, hasIndirectTail bool
+}
+
+// classic is the details of every function that has none. It never changes.
+var classic = &details{}
+
+// detailed returns the details, in order to change them.
+func (f *function) detailed() *details {
+	if f.details == classic {
+		f.details = &details{}
+	}
+	return f.details
+}
+
+// A call says how a body uses one other function.
+type call struct {
+	*symbol
+	isUncaught, isTail bool
+	// passesOwn says that some tail call passes a value that nothing would keep alive once the caller has gone.
+	passesOwn bool
+}
+
+func (f *function) isGeneric() bool { return len(f.typeParams) > 0 && f.typeArgs == nil }
+
+// hasClassicSignature reports whether the parameters and the result are left to be doubles.
+func (f *function) hasClassicSignature() bool {
+	return f.written == nil && len(f.typeParams) == 0 && !slices.ContainsFunc(f.params, func(v variable) bool { return v.annotation != nil })
+}
+
+func (f *function) paramTypes() []*types.Type {
+	list := make([]*types.Type, len(f.params))
+	for i := range f.params {
+		list[i] = f.params[i].typ
+	}
+	return list
+}
+
+// signature returns the function's name and parameters as a prototype writes them.
+func (f *function) signature() string {
+	params, separator := make([]string, len(f.params)), " "
+	for i, param := range f.params {
+		if params[i] = param.name.text; param.annotation != nil && param.typ != nil {
+			params[i], separator = params[i]+": "+param.typ.String(), ", "
+		}
+	}
+	text := f.name.text + "(" + strings.Join(params, separator) + ")"
+	if f.written != nil && f.result != nil {
+		text += ": " + f.result.String()
+	}
+	return text
+}
+
+// clone returns a copy of a function that has not been checked.
+func (f *function) clone() *function {
+	copied := *f
+	copied.details = &details{isLibrary: f.isLibrary, isHidden: f.isHidden}
+	cloner{}.variables(&copied.params)
+	cloner{}.one("", &copied.body)
+	return &copied
+}
+
+type cloner struct{}
+
+func (c cloner) one(_ string, e *expr) {
+	if *e != nil {
+		original := reflect.ValueOf(*e).Elem()
+		copied := reflect.New(original.Type())
+		copied.Elem().Set(original)
+		*e = copied.Interface().(expr)
+		(*e).parts(c)
+	}
+}
+
+func (c cloner) many(_ string, list *[]expr) {
+	*list = slices.Clone(*list)
+	for i := range *list {
+		c.one("", &(*list)[i])
+	}
+}
+
+func (c cloner) variables(list *[]variable) {
+	*list = slices.Clone(*list)
+	for i := range *list {
+		c.one("", &(*list)[i].initial)
+	}
+}

@@ -1,0 +1,76 @@
+# An error travels as the address of its block, which whoever has that owns.
+
+struct _Error { message: string, calls: [_Call], omitted: int };
+
+# The text is the name of a file and then that of a function, each ended by a zero.
+struct _Call { text: address, position: address };
+
+extern c_strlen(text: address): address;
+
+def _error(message: string): address {
+  var error = &_Error{message: message};
+  _leak(error);
+  error.owner
+};
+
+def _trace(block: address, text: address, position: address): address {
+  var error = _view[*_Error](0, block + 16);
+  if len(error.calls) < 32 then error.calls = append(error.calls, _Call{text, position}) else error.omitted += 1;
+  block
+};
+
+def _nilError(): address _error("nil has no value, and cannot be called");
+def _divisionError(): address _error("division by zero");
+def _emptyError(): address _error("an empty array has no least or greatest element");
+
+def _indexError(index: address, size: address): address _errorWith("index % is out of range for length %", index, size, 0);
+def _shapeError(a: address, b: address): address _errorWith("the sizes of the arrays do not match: % and %", a, b, 0);
+
+def _sliceError(low: address, high: address, size: address): address
+  _errorWith("slice %..% is out of range for length %", low, high, size);
+
+def _sizeError(least: address): address
+  _errorWith(if least < 0 then "an array cannot have the size %" else "the array is too large", least, 0, 0);
+
+def _conversionError(x: double, type: address): address _error("cannot convert " + string(x) + " to " + _fromC(type));
+
+# Each % stands for the next of the numbers.
+def _errorWith(pattern: string, a: address, b: address, c: address): address {
+  _noInline();
+  var out = _newPrinter();
+  for byte in pattern {
+    if byte == '%' { _writeInt(out, int(a)); a = b; b = c } else _byte(out, byte)
+  };
+  _error(_printed(out))
+};
+
+def _fromC(text: address): string _view[string](0, text, c_strlen(text));
+
+def _writePlace(out: *_Printer, call: _Call): void {
+  _noInline();
+  _writeString(out, _fromC(call.text));
+  _byte(out, ':');
+  _writeInt(out, int(call.position >> 32));
+  _byte(out, ':');
+  _writeInt(out, int(call.position & 0xffffffff))
+};
+
+# Returns the report of an error that nothing has caught, as a C string from malloc, which outlasts the heap.
+def _describe(error: *_Error): address {
+  _noInline();
+  var out = _newPrinter();
+  if len(error.calls) > 0 { _writePlace(out, error.calls[0]); _writeString(out, ": ") };
+  _writeString(out, "error: ");
+  _writeString(out, error.message);
+  for call in error.calls {
+    _writeString(out, "\n  in ");
+    _writeString(out, _fromC(call.text + c_strlen(call.text) + 1));
+    _writeString(out, " at ");
+    _writePlace(out, call)
+  };
+  if error.omitted > 0 { _writeString(out, "\n  and in "); _writeInt(out, error.omitted); _writeString(out, " more calls") };
+  _byte(out, 0);
+  c_memcpy(c_malloc(out.bytes.size0), out.bytes.address, out.bytes.size0)
+};
+
+def _failWith(report: address): void if report != 0 then ksc_fail(report);

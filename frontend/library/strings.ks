@@ -1,0 +1,60 @@
+extern c_memcmp(a: address, b: address, size: address): i32;
+
+def _asBytes(s: string): [u8] _view[[u8]](s.owner, s.address, s.size0);
+
+# Nothing may change the bytes afterwards.
+def _asString(bytes: [u8]): string _view[string](bytes.owner, bytes.address, bytes.size0);
+
+def _copyOfBytes(from: address, size: address, room: address): [u8] {
+  var copied = _bareArray[u8](room);
+  copied.size0 = size;
+  _poke(copied.owner + 16, copied.address + size);
+  c_memcpy(copied.address, from, size);
+  copied
+};
+
+# Returns a copy of a string's bytes.
+def bytes(s: string): [u8] _copyOfBytes(s.address, s.size0, s.size0);
+
+def _stringOf(bytes: [u8]): string _asString(_copyOfBytes(bytes.address, bytes.size0, bytes.size0));
+
+# Adds to a string in place if it can, so that to build one a piece at a time is not quadratic.
+def _concat(a: string, b: string): string {
+  _noInline();
+  if len(b) == 0 then return a;
+  if len(a) == 0 then return b;
+  var size = a.size0 + b.size0;
+  var both = if _hasRoom(_asBytes(a), b.size0) then _asBytes(a) else _copyOfBytes(a.address, a.size0, max(size + a.size0 / 2, 24));
+  c_memcpy(both.address + a.size0, b.address, b.size0);
+  both.size0 = size;
+  _poke(both.owner + 16, both.address + size);
+  _asString(both)
+};
+
+# Returns a number below, at or above zero, as the bytes of one string come before, equal or follow those of another.
+def compare(a: string, b: string): int {
+  var order = if len(a) == 0 || len(b) == 0 then 0 else int(c_memcmp(a.address, b.address, min(a.size0, b.size0)));
+  if order != 0 then order else len(a) - len(b)
+};
+
+def _equalString(a: string, b: string): bool len(a) == len(b) && (len(a) == 0 || c_memcmp(a.address, b.address, a.size0) == 0);
+
+def _equalVector[V](a: V, b: V): bool {
+  for i in 0..len(a) { if a[i] != b[i] then return false };
+  true
+};
+
+# Returns a string as a program would write it.
+def quote(s: string): string {
+  var out = _newPrinter();
+  _byte(out, '"');
+  for byte in s {
+    if byte == '"' || byte == '\\' { _byte(out, '\\'); _byte(out, byte) }
+    else if byte == '\n' then _writeString(out, "\\n")
+    else if byte == '\t' then _writeString(out, "\\t")
+    else if byte >= ' ' && byte != 127 then _byte(out, byte)
+    else { _writeString(out, "\\x"); _byte(out, "0123456789abcdef"[byte >> 4]); _byte(out, "0123456789abcdef"[byte & 15]) }
+  };
+  _byte(out, '"');
+  _printed(out)
+};
