@@ -13,6 +13,7 @@ import (
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 	"github.com/ksc/ksc/ir/interp/libc"
+	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/elementary"
 )
 
@@ -87,8 +88,15 @@ func isFailure(end error) bool {
 func (c *passChecker) run() (b behaviour, steps int64) {
 	var output strings.Builder
 	c.host.System = libc.System{Output: &output, Errors: &output, Repeatable: true}
-	machine := interp.New(c.options, c.modules...)
+	modules, err := flattened(c.modules)
+	if err != nil {
+		return behaviour{end: err}, 0
+	}
+	machine := interp.New(c.options, modules...)
 	results, end := machine.Call(c.ctx, c.entry)
+	if end == nil {
+		end = c.host.leak(machine)
+	}
 	for _, result := range results {
 		switch x := result.(type) {
 		case ir.IntegerAttr:
@@ -104,6 +112,20 @@ func (c *passChecker) run() (b behaviour, steps int64) {
 	// The sign of a NaN is free to change. So is where printMemref says that its elements are, as they may be a tensor's.
 	arbitrary := regexp.MustCompile(`-(nan)|(base@ = )0x[0-9a-f]+|( offset = )-?\d+|( strides = )\[[-\d, ]*\]`)
 	return behaviour{arbitrary.ReplaceAllString(output.String(), "$1$2$3$4"), end}, machine.Steps()
+}
+
+// flattened returns the modules as the interpreter can run them. Those that must change are copied.
+func flattened(modules []ir.ModuleOp) ([]ir.ModuleOp, error) {
+	modules = slices.Clone(modules)
+	for i, module := range modules {
+		if passes.UnitOf(module).HasComposites {
+			modules[i] = module.Clone()
+			if err := lowerComposites(passes.UnitOf(modules[i]), passes.Options{}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return modules, nil
 }
 
 // inspect is [passes.Options.Inspect] for the module in hand.

@@ -12,6 +12,7 @@ import (
 	"github.com/ksc/ksc/ir/interp/libc"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/llvmdialect/runner"
+	"github.com/ksc/ksc/passes"
 )
 
 // Host is what an interpreted program can reach outside itself.
@@ -21,11 +22,12 @@ type Host struct {
 	// libraries, nor the System has. If it returns nil, [libc.Math] is the last to be asked.
 	Function func(name string) interp.Function
 
-	externs []string // Function is the first to be asked for these.
+	externs  []string // Function is the first to be asked for these.
+	runtimes map[frontend.Runtime]*ir.ModuleOp
 }
 
-// Interpret runs the files of a program from [Entry], as they are parsed, with no pass and no
-// machine code. Its errors are those of [interp.Machine.Call].
+// Interpret runs the files of a program from [Entry], with no machine code, and no pass but the one that flattens
+// Kaleidoscope's composites. Its errors are those of [interp.Machine.Call], and a fault if Kaleidoscope's heap is not empty at the end.
 func Interpret(ctx context.Context, options Options, host Host, inputs ...Input) (err error) {
 	defer ir.Recover(&err, "interpret")
 	units, err := options.load(inputs, false)
@@ -34,10 +36,18 @@ func Interpret(ctx context.Context, options Options, host Host, inputs ...Input)
 	}
 	host.externs = options.Externs
 	defer options.Passes.Timing.Start("interpret")()
+	for _, unit := range units {
+		if err := lowerComposites(unit, options.Passes); err != nil {
+			return err
+		}
+	}
 	settings := host.Options()
 	settings.Memory = options.InterpreterMemory
-	_, err = interp.New(settings, modulesOf(units)...).Call(ctx, Entry)
-	return err
+	machine := interp.New(settings, modulesOf(units)...)
+	if _, err := machine.Call(ctx, Entry); err != nil {
+		return err
+	}
+	return host.leak(machine)
 }
 
 // Options returns the settings of an interpreter whose programs have this host, C's library, and
@@ -45,6 +55,9 @@ func Interpret(ctx context.Context, options Options, host Host, inputs ...Input)
 func (h *Host) Options() interp.Options {
 	parsed := map[string]*ir.ModuleOp{}
 	return interp.Options{Extern: h.extern, Library: func(name string) (*ir.ModuleOp, error) {
+		if runtime, ok := frontend.RuntimeOf(name); ok {
+			return h.runtime(runtime)
+		}
 		if parsed[name] == nil && HasFunction(name) && !slices.Contains(h.externs, name) {
 			module, err := ir.Parse(librarySource(name), registry())
 			if err != nil {
@@ -54,6 +67,28 @@ func (h *Host) Options() interp.Options {
 		}
 		return parsed[name], nil
 	}}
+}
+
+func (h *Host) runtime(r frontend.Runtime) (*ir.ModuleOp, error) {
+	if h.runtimes == nil {
+		h.runtimes = map[frontend.Runtime]*ir.ModuleOp{}
+	}
+	if h.runtimes[r] == nil {
+		unit := r.Unit()
+		if err := lowerComposites(unit, passes.Options{Workers: 1}); err != nil {
+			return nil, err
+		}
+		h.runtimes[r] = &unit.Module
+	}
+	return h.runtimes[r], nil
+}
+
+// leak returns a fault if a program that has returned has left a block on Kaleidoscope's heap.
+func (h *Host) leak(machine *interp.Machine) error {
+	if h.runtimes[frontend.Heap] == nil {
+		return nil
+	}
+	return machine.Leak()
 }
 
 func (h *Host) extern(name string) interp.Function {

@@ -95,7 +95,7 @@ func (op PrintOp) Interpret(f *interp.Frame) {
 		defer f.ReleaseStack(f.StackHeight())
 		text := f.AllocateStack(int64(len(op.StringLiteral())) + 1)
 		f.Write(text, op.StringLiteral()+"\x00")
-		f.Call(StringPrinter, interp.Address(text))
+		f.Call(StringPrinter, nil, interp.Address(text))
 		return
 	}
 	if v := op.Source(); v != nil {
@@ -106,7 +106,7 @@ func (op PrintOp) Interpret(f *interp.Frame) {
 		printNested(f, ir.ElementOf(v.Type()), shape, lanesOf(f, v))
 	}
 	if printer := op.Punctuation().Printer(); printer != "" {
-		f.Call(printer)
+		f.Call(printer, nil)
 	}
 }
 
@@ -118,11 +118,11 @@ func printNested(f *interp.Frame, elem ir.Type, shape []int64, lanes []interp.Va
 	}
 	before := Open
 	for part := range slices.Chunk(lanes, len(lanes)/int(shape[0])) {
-		f.Call(before.Printer())
+		f.Call(before.Printer(), nil)
 		printNested(f, elem, shape[1:], part)
 		before = Comma
 	}
-	f.Call(Close.Printer())
+	f.Call(Close.Printer(), nil)
 }
 
 func printNumber(f *interp.Frame, t ir.Type, number interp.Value) {
@@ -133,5 +133,5 @@ func printNumber(f *interp.Frame, t ir.Type, number interp.Value) {
 	if printer.IsSigned {
 		resize = ir.Int.ResizeSigned
 	}
-	f.Call(printer.Name, ir.NumberOf(printer.Takes, resize(ir.BitsOf(f.Need(number)), ir.BitWidth(printer.Takes))))
+	f.Call(printer.Name, nil, ir.NumberOf(printer.Takes, resize(ir.BitsOf(f.Need(number)), ir.BitWidth(printer.Takes))))
 }

@@ -39,13 +39,13 @@ func (f *Frame) CallAddress(op *ir.Op, address *ir.Value, args []ir.Use) {
 	f.callFrom(op, b.callee, args)
 }
 
-// Call calls a function that returns nothing, by its name in the frame's module.
-func (f *Frame) Call(name string, args ...ir.TypedAttr) {
+// Call calls a function by its name in the frame's module, and returns results of the given types.
+func (f *Frame) Call(name string, results []ir.Type, args ...ir.TypedAttr) []Value {
 	call := invocation{callee: f.resolve(name)}
 	for _, arg := range args {
 		call.args, call.types = append(call.args, arg), append(call.types, arg.Type())
 	}
-	f.call(call, nil)
+	return f.call(call, results)
 }
 
 // callFrom leaves a call in tail position to the frame's caller, so that a chain of them takes no room.
@@ -66,6 +66,11 @@ func isInTailPosition(op *ir.Op) bool {
 	results, next := op.Results(), op.Next()
 	for range 1 << 10 { // Blocks that only jump may form a loop.
 		passes := func(use ir.Use, v *ir.Value) bool { return use.Value() == v }
+		if next != nil && next.Has(ir.Exits) && slices.EqualFunc(next.Operands()[1:], results, passes) {
+			handler := next.Target().Regions()[1].Entry()
+			results, next = handler.Args(), handler.First()
+			continue
+		}
 		if next == nil || !next.Has(ir.Terminator) || !slices.EqualFunc(next.Operands(), results, passes) {
 			return false
 		}
@@ -76,7 +81,7 @@ func isInTailPosition(op *ir.Op) bool {
 		case next.Has(ir.Jump):
 			target := next.Successors()[0].Target()
 			results, next = target.Args(), target.First()
-		case isInChoice && len(next.Successors()) == 0:
+		case isInChoice && len(next.Successors()) == 0, isScope(next.Parent()):
 			results, next = next.Parent().Results(), next.Parent().Next()
 		default:
 			return false

@@ -22,6 +22,7 @@ type Frame struct {
 	values  []Value // By id.
 	op      *ir.Op  // The one in hand.
 	edge    *ir.Edge
+	exit    *ir.Op     // The one that is on its way to its scope.
 	extra   invocation // The arguments of a variadic function past those that it names.
 	tail    invocation // The call that is to take this one's place, if it has a callee.
 	called  signature

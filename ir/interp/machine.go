@@ -20,7 +20,7 @@ type Function func(f *Frame, args []Value) []Value
 // Options say what a program can reach outside its modules, and how long it may run.
 type Options struct {
 	// Library is asked for a module that defines a name which the program does not, and returns
-	// nil if it has none. That module sees none of the program's names.
+	// nil if it has none. That module sees none of the program's names. A machine has one instance of each module.
 	Library func(name string) (*ir.ModuleOp, error)
 	// Extern is asked about a name that is still not found, and returns nil if it has none.
 	// It also has the functions that [ir.OpDef.Library] names.
@@ -37,7 +37,9 @@ type Machine struct {
 	options    Options
 	program    []*scope
 	outside    map[string]*symbol // What Library and Extern gave.
+	libraries  map[*ir.Op]*scope
 	externs    map[string]Function
+	texts      map[string]uint64
 	memory     memory
 	meanings   []meaning // By the id of a declaration.
 	expansions map[*ir.Op]expansion
@@ -53,7 +55,10 @@ type Machine struct {
 
 // New returns a machine for a program of some valid modules, which share their public names.
 func New(options Options, modules ...ir.ModuleOp) *Machine {
-	m := &Machine{options: options, outside: map[string]*symbol{}, externs: map[string]Function{}, expansions: map[*ir.Op]expansion{}}
+	m := &Machine{
+		options: options, outside: map[string]*symbol{}, libraries: map[*ir.Op]*scope{},
+		externs: map[string]Function{}, texts: map[string]uint64{}, expansions: map[*ir.Op]expansion{},
+	}
 	// Each byte has a shadow. Go's stack doubles as it grows, and the old one is garbage for a while.
 	const perByte, perLevel = 4, 4 << 10
 	if m.maxDepth, m.maxMemory = MaxDepth, MaxMemory; options.Memory > 0 {

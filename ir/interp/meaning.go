@@ -52,6 +52,8 @@ func findMeaning(def *ir.OpDef) meaning {
 		return lanewise((*Frame).evaluate)
 	case traits&ir.ConstantLike != 0:
 		return (*Frame).constant
+	case traits&ir.Exits != 0:
+		return (*Frame).leaveEarly
 	case traits&ir.Jump != 0:
 		return func(f *Frame, op *ir.Op) { f.Branch(&op.Successors()[0]) }
 	case traits&ir.Returns != 0:

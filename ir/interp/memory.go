@@ -48,6 +48,7 @@ type block struct {
 	number     uint64
 	storage    storage
 	isConstant bool
+	byLibrary  bool // A library allocated it.
 	freedBy    *ir.Op
 	callee     *symbol // Of code.
 }
@@ -116,7 +117,26 @@ func (f *Frame) allocate(kind storage, size int64, origin *ir.Op) *block {
 
 // Allocate returns the address of new memory on the heap, which suits any alignment.
 func (f *Frame) Allocate(size int64) uint64 {
-	return f.allocate(heap, size, f.inProgram().op).address()
+	b := f.allocate(heap, size, f.inProgram().op)
+	b.byLibrary = f.scope.isLibrary
+	return b.address()
+}
+
+// Leak returns a [*Fault] if some memory that a library has allocated for the program is not freed, and else nil.
+func (m *Machine) Leak() error {
+	var oldest *block
+	count := 0
+	for _, b := range m.memory.blocks {
+		if b.byLibrary && b.freedBy == nil {
+			if count++; oldest == nil || b.number < oldest.number {
+				oldest = b
+			}
+		}
+	}
+	if oldest == nil {
+		return nil
+	}
+	return &Fault{oldest.origin.Errorf("allocates the first of %d blocks that are never freed", count)}
 }
 
 // AllocateStack is [Frame.Allocate] for memory that lasts until the function returns.

@@ -116,7 +116,10 @@ func (f *Frame) searchOutside(name string) *symbol {
 			f.Stop(err)
 		}
 		if module != nil {
-			m.outside[name] = newScope(*module, true).definition(name)
+			if m.libraries[module.Op] == nil {
+				m.libraries[module.Op] = newScope(*module, true)
+			}
+			m.outside[name] = m.libraries[module.Op].definition(name)
 			return m.outside[name]
 		}
 	}
@@ -160,4 +163,15 @@ func (f *Frame) AddressOf(name string) uint64 {
 	b.isConstant, isReady = global.Constant(), true
 	f.leave(inner)
 	return s.address
+}
+
+// AddressOfText returns the address of some constant bytes, which are followed by a zero.
+func (f *Frame) AddressOfText(text string) uint64 {
+	if f.machine.texts[text] == 0 {
+		b := f.allocate(static, int64(len(text))+1, f.op)
+		copy(b.data, text)
+		markKnown(b.known)
+		b.isConstant, f.machine.texts[text] = true, b.address()
+	}
+	return f.machine.texts[text]
 }

@@ -85,6 +85,8 @@ func (s *System) streamFunction(name string) func(c *call) int64 {
 		return func(c *call) int64 { return c.put(s.Output, c.format()) }
 	case "fflush":
 		return func(*call) int64 { return 0 }
+	case "getenv":
+		return readEnvironment
 	case "clock_gettime":
 		return s.readClock
 	case "exit":
@@ -102,6 +104,14 @@ func (c *call) put(stream io.Writer, text string) int64 {
 		}
 	}
 	return int64(len(text))
+}
+
+// readEnvironment has one variable, which makes Kaleidoscope's heap free each block at once. So a later use is found.
+func readEnvironment(c *call) int64 {
+	if c.text() != "KSC_MALLOC" {
+		return 0
+	}
+	return int64(c.AddressOfText("1"))
 }
 
 // readClock has one clock for every kind.
