@@ -134,6 +134,7 @@ func (c *checker) callSymbol(e *callExpr, s *symbol, typeArgs []*types.Type, w w
 			d.Notef(f.loc, "it is declared here")
 		}
 		c.report(d)
+		c.use(s) // Its declaration may be what is wrong.
 		return c.skipArguments(e)
 	case len(typeArgs) > len(f.typeParams):
 		c.errorf(e.loc, "'%s' takes %s, but is given %d", s.text, count(len(f.typeParams), "type argument"), len(typeArgs))

@@ -112,7 +112,9 @@ func found(t *types.Type) string {
 
 func (c *checker) mismatch(e expr, w want) expr {
 	t, hint := typeOf(e), ""
-	if t.IsScalar() && w.typ.IsNumber() {
+	if f, ok := w.reason.(*function); ok && f.kind == definition && f.written == nil && t.Kind >= types.Boolean {
+		hint = "; write ': " + t.String() + "' after the parameters"
+	} else if t.IsScalar() && w.typ.IsNumber() {
 		hint = "; convert it with " + w.typ.String() + "(...)"
 	}
 	d := locOf(e).Errorf("expected %s, found %s%s", w.typ, found(t), hint)
@@ -346,16 +348,24 @@ func (c *checker) outerName(e *nameExpr, w want) expr {
 		return &constantExpr{node{e.loc, types.Bool}, text == "true"}
 	case text == "nil":
 		return zero(e.loc, types.Nil)
-	case constants[text] != 0:
+	case constants[text] != 0 && e.name.declaration == nil:
 		c.current.isTyped = true
 		return &numberExpr{node{e.loc, types.Number}, newLiteral(constants[text], "")}
-	case c.isCallable(e.loc, e.name) && (w.typ != types.Double && w.typ != types.Invalid):
+	case c.isCallable(e.loc, e.name) && c.mayBeFunction(w):
 		return c.functionValue(e, nil, w)
 	case c.full() || slices.Contains(c.unknownVariables, e.name):
 		return invalid(e.loc)
 	}
 	c.unknownVariables = append(c.unknownVariables, e.name)
 	return c.errorf(e.loc, "unknown variable '%s'%s", abridge(e.name.text), c.variableHint(e.name))
+}
+
+// mayBeFunction is false where the name of a function is more likely a call without its parentheses, or a misspelt variable.
+func (c *checker) mayBeFunction(w want) bool {
+	if w.typ == anything {
+		return c.options.showsValues || c.current.kind == lambda
+	}
+	return w.typ == nil && c.current.isTyped || w.typ != nil && w.typ.Kind == types.Function
 }
 
 func (c *checker) useGlobal(g *global) {
@@ -377,7 +387,7 @@ func (c *checker) variableHint(n *name) string {
 	switch hint := suggest(n, visible); {
 	case n.isGlobal:
 		return "; a global must be declared before the top level uses it"
-	case hint == "" && n.declaration != nil:
+	case hint == "" && n.declaration != nil, hint == "" && c.builtinCalled(n) != nil:
 		return "; to call the function, write " + n.text + "(...)"
 	case hint == "" && (n.structure != nil || types.Predeclared(n.text) != nil):
 		return "; that is the name of a type"

@@ -110,7 +110,7 @@ func (d *dumper) chain(role string, last *binaryExpr) {
 func labelOf(e expr) string {
 	switch e := e.(type) {
 	case *numberExpr:
-		return "number " + e.String()
+		return "number " + strconv.FormatFloat(e.value, 'g', -1, 64)
 	case *stringExpr:
 		return "string " + strconv.Quote(e.text)
 	case *nameExpr:

@@ -41,7 +41,7 @@ func build(t *testing.T, unit *passes.Unit) ir.ModuleOp {
 		for _, name := range f.References {
 			referenced[name] = true
 		}
-		require.Equal(t, called, referenced)
+		require.Subset(t, referenced, called)
 	}
 	require.NoError(t, ir.Verify(unit.Module.Op))
 	return unit.Module

@@ -150,10 +150,11 @@ func (p *Program) finish(sources []*ir.Source) {
 	if len(starts) > 0 {
 		p.entry = c.entry(starts[0].loc, starts)
 	} else if !c.options.Export {
-		p.entry = c.entry(ir.Loc{}, nil)
+		var last ir.Loc
 		if len(sources) > 0 {
-			p.entry.loc = sources[len(sources)-1].At(1, 1)
+			last = sources[len(sources)-1].At(1, 1)
 		}
+		p.entry = c.entry(last, nil)
 	}
 	c.checkMade()
 	analyse(withCode(c.made[known:]))

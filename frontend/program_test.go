@@ -103,23 +103,18 @@ func TestErrors(t *testing.T) {
 		{"def f(width) widht * widht", "1:14: error: unknown variable 'widht'; did you mean 'width'?"},
 		{"def area(x) x; aera(1); aera(2)", "1:16: error: unknown function 'aera'; did you mean 'area'?"},
 		{"def pi() 3; pi", "1:13: error: unknown variable 'pi'; to call the function, write pi(...)"},
-		{"pow(1, 2)", "1:1: error: unknown function 'pow'; declare it first with 'extern pow(x y)'"},
 		{"f(1); def f(n) n", "1:1: error: 'f' is called before it is declared; put 'extern f(n)' above the call", "1:11: note: it is declared here"},
-		{"6/2", "1:2: error: Kaleidoscope has no '/' until you define binary/"},
-		{"if 1 > 2 then 1 else 2", "1:6: error: Kaleidoscope has no '>' until you define binary>"},
-		{"extern binary|(a b); 1 | 2", "1:24: error: Kaleidoscope has no '|' until you define binary|"},
-		{"-1", "1:1: error: Kaleidoscope has no unary '-' until you define unary-"},
-		{"1 <= 2", "1:4: error: Kaleidoscope has no '<=': an operator is one character"},
-		{"1 == 2", "1:3: error: Kaleidoscope has no '==': an operator is one character"},
-		{"def binary^(a b) a ^ b; 1 ^ 2", "1:20: error: '^' is not an operator until its definition ends; recurse through a named function"},
+		{"extern binary$(a b); 1 $ 2", "1:24: error: Kaleidoscope has no '$' until you define binary$"},
+		{"+1", "1:1: error: Kaleidoscope has no unary '+' until you define unary+"},
+		{"printd(1)", "1:1: error: unknown function 'printd'; declare it first with 'extern printd(x)'"},
+		{"def binary$(a b) a $ b; 1 $ 2", "1:20: error: '$' is not an operator until its definition ends; recurse through a named function"},
 		{"def binary^ 101 (a b) a; 1 ^ 2", "1:13: error: precedence must be from 1 to 100"},
 		{"def unary!(a b) a; !1", "1:5: error: 'unary!' must have 1 parameter, not 2"},
 		{"def binary.(a b) a", "1:11: error: expected an operator after 'binary': any punctuation character but '#' and '.'"},
-		{"def f(a b) a = b = 1", "1:18: error: the left side of '=' must be a variable; '=' groups to the left, so write a = (b = c)"},
-		{"def f(a) 1 + a = 3", "1:16: error: the left side of '=' must be a variable"},
-		{"def f(a, b) a; f(1, 2)", "1:8: error: parameters are separated by spaces, not commas"},
+		{"def f(a b) a = b = 1", "1:18: error: the left side of '=' must be a variable, a field or an element; '=' groups to the left, so write a = (b = c)"},
+		{"def f(a) 1 + a = 3", "1:16: error: the left side of '=' must be a variable, a field or an element"},
 		{"def f(a) (a; f(1)", "1:12: error: expected ')', found ';'"},
-		{"def f(a_b) 1", "1:8: error: a name cannot contain '_', only letters and digits"},
+		{"def binary_(a b) a; def f(a_b) 1", "1:28: error: a name cannot contain '_' once that is an operator"},
 		{"var def = 1 in 2", "1:5: error: expected a variable name, found the keyword 'def'"},
 		{"1 +; x", "1:4: error: expected an expression, found ';'", "1:6: error: unknown variable 'x'"},
 		{"1 +\n\n", "1:4: error: expected an expression, found the end of the input"},
@@ -131,8 +126,8 @@ func TestErrors(t *testing.T) {
 		{"extern sin(a b); sin(1)", "1:8: error: the library's 'sin' takes 1 argument, not 2; declare it as 'extern sin(x)'"},
 		{"extern printd(); printd()", "1:8: error: the library's 'printd' takes 1 argument, not 0; declare it as 'extern printd(x)'"},
 		{"\uFEFF1;\r\n2;\rx", "3:1: error: unknown variable 'x'"},
-		{"2 × 3 × 4", "1:3: error: non-ASCII character U+00D7 '×' is allowed only in a comment"},
-		{"1 + \xe9", "1:5: error: byte 0xE9 is not valid UTF-8; outside comments, source must be ASCII"},
+		{"2 × 3 × 4", "1:3: error: non-ASCII character U+00D7 '×' is allowed only in a comment or a string"},
+		{"1 + \xe9", "1:5: error: byte 0xE9 is not valid UTF-8; outside comments and strings, source must be ASCII"},
 		{"\x1b", "1:1: error: stray control character U+001B"},
 		{"\xff\xfe1\x00;\x00", "1:1: error: the input is UTF-16; save it as UTF-8"},
 		{"\x001\x00;", "1:1: error: the input is UTF-16; save it as UTF-8"},
@@ -202,23 +197,25 @@ def binary:(a b) precedence 1 <2:5>
   var <2:21>
     bind c <2:25>
     bind d <2:28>
-      variable a <2:32>
-    body: assign c <2:39>
-      variable b <2:41>
+      name a <2:32>
+    body: assign <2:39>
+      target: name c <2:37>
+      name b <2:41>
 expression <3:1>
-  for i <3:1>
-    start: number 0 <3:9>
+  for <3:1>
+    bind i <3:5>
+      number 0 <3:9>
     condition: binary < <3:14>
-      variable i <3:12>
+      name i <3:12>
       binary - <3:22>
         binary - <3:18>
           number 2 <3:16>
           number 1 <3:20>
-        variable i <3:24>
+        name i <3:24>
     body: if <3:29>
-      condition: variable i <3:32>
+      condition: name i <3:32>
       then: call f <3:39>
-        variable i <3:41>
+        name i <3:41>
       else: number 0 <3:49>
 `, parse(t, text, frontend.Options{}).String())
 }
@@ -248,12 +245,12 @@ func TestSymbols(t *testing.T) {
 		outline(build(t, parse(t, text+"; 1", frontend.Options{}).Unit())))
 
 	exported := build(t, parse(t, text, frontend.Options{Export: true}).Unit())
-	assert.Equal(t, []string{"hypot private", "eight", "wide.tail private tailcc", "wide"}, outline(exported))
+	assert.Equal(t, []string{"hypot private", "eight", "wide.body private tailcc", "wide"}, outline(exported))
 	symbols := ir.Symbols(exported.Op)
 	for _, caller := range []string{"eight", "wide"} {
 		call := symbols[caller].Regions()[0].Entry().Last().Prev()
-		assert.Equal(t, ir.SymbolAttr("wide.tail"), call.Attr("callee"))
-		assert.Equal(t, symbols["wide.tail"].DiscardableAttrs(), call.DiscardableAttrs())
+		assert.Equal(t, ir.SymbolAttr("wide.body"), call.Attr("callee"))
+		assert.Equal(t, symbols["wide.body"].DiscardableAttrs(), call.DiscardableAttrs())
 	}
 }
 

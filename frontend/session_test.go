@@ -53,7 +53,7 @@ func transcript(text string, terminal bool) string {
 		case item.Kind == frontend.Expression:
 			log.WriteString("value ")
 		default:
-			log.WriteString(strings.Join(append([]string{item.Name}, item.Build...), "+") + " ")
+			log.WriteString(strings.Join(append([]string{item.Name}, item.Build[:max(0, len(item.Build)-1)]...), "+") + " ")
 		}
 	}
 }
@@ -70,7 +70,7 @@ func replay(t *testing.T, text string, terminal bool) (results []string, output 
 		case err != nil:
 			results = append(results, headlines(err)[0])
 		case item.Kind != frontend.Extern:
-			unit, err := s.Unit(append(item.Build, item.Name)...)
+			unit, err := s.Unit(item.Build...)
 			require.NoError(t, err)
 			if m.load(t, unit); item.Kind == frontend.Expression {
 				results = append(results, format(m.call(item.Name)))

@@ -25,6 +25,12 @@ def _hashBool(x: bool): u64 _mix(0, u64(x));
 def _hashFloating[T](x: T): u64 _mix(0, u64(toBits(x + 0)));  # The sum makes the two zeros one.
 def _hashPointer[P](p: P): u64 _mix(0, u64(p.address));
 
+def _hashVector[V](lanes: V): u64 {
+  var h: u64 = 0;
+  for i in 0..len(lanes) { h = _mix(h, _hash(lanes[i])) };
+  h
+};
+
 def _hashString(s: string): u64 {
   var h = u64(len(s));
   for byte in s { h = (h ^ u64(byte)) * 0x100000001b3 };

@@ -160,6 +160,9 @@ func (t *Type) Complete(fields []Field) (ok bool) {
 	members := make([]kaleidoscope.Member, len(fields))
 	for i, field := range fields {
 		members[i], t.hasOwners = kaleidoscope.Member{Name: field.Name, Type: field.Type.ir}, t.hasOwners || field.Type.hasOwners
+		if field.Type == Invalid {
+			members[i].Type = ir.I8
+		}
 	}
 	whole, ok := kaleidoscope.StructOf(t.id, members...)
 	for i, member := range whole.Members() {
