@@ -12,6 +12,10 @@ type Scope struct {
 	// Name and Result describe a function. Result is nil if it returns nothing.
 	Name   string
 	Result Type
+	// SourceResult, if it is set, takes the place of Result.
+	SourceResult *SourceType
+	// Declarations describe those of its variables that need it. The scope of a global's location has just that global.
+	Declarations []*Declaration
 
 	last *origin // The one that Place last made.
 }
@@ -33,12 +37,15 @@ func (l Loc) Scope() *Scope {
 	return l.origin.scope
 }
 
-// Variable is a variable of the source.
+// Variable is a variable of the source, or a piece of one.
 type Variable struct {
 	Name string
 	Type Type
 	// Argument counts parameters from 1, and is 0 for a local.
 	Argument int
+	// Whole, if it is set, is the variable of which this is the bytes from Offset on.
+	Whole  *Declaration
+	Offset int64
 }
 
 // NamedSlot is a [Slot] that may hold a variable of the source.

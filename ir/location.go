@@ -13,6 +13,8 @@ type Source struct {
 	Text string
 	// SkippedLines is how many lines of the input came before Text, as in a REPL.
 	SkippedLines int
+	// IsInternal says that the text is the compiler's own, so that a fault at run time should blame its caller.
+	IsInternal bool
 
 	origin origin
 }

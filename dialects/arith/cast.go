@@ -211,6 +211,20 @@ func verifyWidens(op *ir.Op) error { return verifyCast(op, width(op.Result()) > 
 // verifyNarrows checks that a cast's result has fewer bits than its operand.
 func verifyNarrows(op *ir.Op) error { return verifyCast(op, width(op.Result()) < width(op.Operand(0))) }
 
+// Aliased implements [ir.Alias].
+func (op IndexCastOp) Aliased() *ir.Value { return uncast(op.Op) }
+
+// Aliased implements [ir.Alias].
+func (op IndexCastUIOp) Aliased() *ir.Value { return uncast(op.Op) }
+
+// uncast returns the operand of an index cast that does not widen it.
+func uncast(op *ir.Op) *ir.Value {
+	if from := op.Operand(0); from.Type() == ir.I64 || from.Type() == ir.Index && ir.IntegerWidth(op.Result().Type()) <= 64 {
+		return from
+	}
+	return nil
+}
+
 // VerifyIndexCast checks that exactly one side of a cast is index.
 func VerifyIndexCast(op *ir.Op) error {
 	return verifyCast(op, isIndex(op.Operand(0).Type()) != isIndex(op.Result().Type()))

@@ -182,12 +182,36 @@ func (op GetGlobalOp) VerifySymbols(symbols ir.SymbolTable) error {
 	return nil
 }
 
+// pieceAttr says how far into a variable of the source a [VarOp] is. Only code with debug information has it.
+const pieceAttr = "kaleidoscope.piece"
+
+// DescribeAs tells debuggers that the variable holds one leaf of the one that it is named after.
+func (op VarOp) DescribeAs(leaf Leaf) {
+	switch {
+	case op.Loc().Scope() == nil:
+	case leaf.IsOwner: // No debugger shows it.
+		op.SetLoc(ir.Loc{})
+	default:
+		op.SetAttr(pieceAttr, ir.IntegerAttrOf(ir.I64, leaf.Offset))
+	}
+}
+
 // Variable implements [ir.NamedSlot].
 func (op VarOp) Variable() *ir.Variable {
-	if op.Loc().Scope() == nil {
+	scope := op.Loc().Scope()
+	if scope == nil {
 		return nil
 	}
-	return &ir.Variable{Name: string(op.AttrAt(0).(ir.StringAttr)), Type: op.SlotType(), Argument: int(op.ArgumentNumber())}
+	v := &ir.Variable{Name: string(op.AttrAt(0).(ir.StringAttr)), Type: op.SlotType(), Argument: int(op.ArgumentNumber())}
+	if i := slices.IndexFunc(scope.Declarations, func(d *ir.Declaration) bool { return d.Argument == v.Argument && d.Name == v.Name }); i >= 0 {
+		v.Whole = scope.Declarations[i]
+	}
+	if offset, isPiece := op.Attr(pieceAttr).(ir.IntegerAttr); isPiece {
+		if v.Offset = offset.Int().Signed(); v.Whole == nil {
+			return nil
+		}
+	}
+	return v
 }
 
 // SlotType implements [ir.Slot].

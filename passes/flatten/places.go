@@ -74,9 +74,10 @@ func (f *flattener) variables(op kaleidoscope.VarOp) *place {
 		return nil
 	}
 	p := &place{stored: op.Stored()}
-	for _, part := range f.partsOf(op.Initial()) {
+	for i, part := range f.partsOf(op.Initial()) {
 		variable := f.Create(kaleidoscope.VarDef, kaleidoscope.VarType{}, part)
 		variable.CopyAttrsFrom(op.Op)
+		kaleidoscope.VarOp{Op: variable}.DescribeAs(f.leaves(p.stored)[i])
 		p.variables = append(p.variables, variable.Result())
 	}
 	return p

@@ -97,8 +97,16 @@ func (p *promoter) bind(index int32, v *ir.Value, from *ir.Op) {
 	s := &p.slots[index]
 	p.undo = append(p.undo, binding{index, s.value})
 	if s.value = v; s.variable != nil {
-		from.Bind(s.variable, s.op.Loc(), v)
+		from.Bind(s.variable, s.op.Loc(), lasting(v))
 	}
+}
+
+// lasting returns a value that is as good as v to a debugger, and is less likely to be folded away.
+func lasting(v *ir.Value) *ir.Value {
+	if alias, ok := ir.Implementer[ir.Alias](v.Op()); ok && alias.Aliased() != nil {
+		return alias.Aliased()
+	}
+	return v
 }
 
 func (p *promoter) unbind(height int) {
