@@ -97,12 +97,10 @@ type assignExpr struct {
 func (e *assignExpr) parts(v visitor) { v.one("target", &e.target); v.one("", &e.value) }
 
 // binaryExpr applies a built-in or user-defined operator. A chain such as a+b+c+... may
-// be of any length, so walks start at [binaryExpr.innermost] and follow outer, rather
-// than recurse into lhs.
+// be of any length, so walks keep its links on a stack of their own, rather than recurse into lhs.
 type binaryExpr struct {
 	node
 	lhs, rhs        expr
-	outer           *binaryExpr // The expression whose lhs this is, if any.
 	operator        token
 	isUsers, isTail bool
 	callee          callee // The user's operator, or what makes the error of a built-in one.
@@ -110,14 +108,25 @@ type binaryExpr struct {
 
 func (e *binaryExpr) parts(v visitor) { v.one("", &e.lhs); v.one("", &e.rhs) }
 
-func (e *binaryExpr) innermost() *binaryExpr {
+// links is a stack of the binary expressions that a walk has yet to come back to.
+type links []*binaryExpr
+
+// push adds a chain, from its last link to its first, and returns the operand that it starts with.
+func (l *links) push(e *binaryExpr) expr {
 	for {
+		*l = append(*l, e)
 		inner, ok := e.lhs.(*binaryExpr)
 		if !ok {
-			return e
+			return e.lhs
 		}
 		e = inner
 	}
+}
+
+func (l *links) pop() *binaryExpr {
+	e := (*l)[len(*l)-1]
+	*l = (*l)[:len(*l)-1]
+	return e
 }
 
 type unaryExpr struct {

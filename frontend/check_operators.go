@@ -13,24 +13,17 @@ func isDivision(operator token) bool   { return operator == '/' || operator == '
 
 // chain checks last and the binary expressions down its left side.
 func (c *checker) chain(last *binaryExpr) expr {
-	e := last
-	for inner, ok := e.lhs.(*binaryExpr); ok; inner, ok = e.lhs.(*binaryExpr) {
-		inner.outer, e = e, inner
-	}
-	for lhs := c.expr(e.lhs, want{}); ; e = e.outer {
+	for lhs := c.expr(c.links.push(last), want{}); ; {
+		e := c.links.pop()
 		e.lhs = lhs
-		lhs = c.binary(e)
-		if inner, ok := e.lhs.(*binaryExpr); ok {
-			inner.outer = e
-		}
-		if e == last {
+		if lhs = c.binary(e); e == last {
 			return lhs
 		}
 		// The generator recurses into what is no longer a chain of scalars.
-		if lhs != e || e.typ.Kind == types.Array {
+		if lhs != e && !isInvalid(lhs) || lhs == e && e.typ.Kind == types.Array {
 			if c.rewritten++; c.rewritten > maxNesting {
 				c.report(tooDeep(e.loc))
-				return invalid(e.loc)
+				lhs = invalid(e.loc)
 			}
 		}
 	}
@@ -39,7 +32,9 @@ func (c *checker) chain(last *binaryExpr) expr {
 // binary checks an operator whose left operand is checked.
 func (c *checker) binary(e *binaryExpr) expr {
 	l := typeOf(e.lhs)
-	if _, isList := e.rhs.(*listExpr); isList && l.Kind == types.Array && e.operator != '@' && c.names.operator(binary, e.operator).overloads == nil {
+	if number, ok := e.rhs.(*numberExpr); ok && l == types.Double && isClassic(e.operator) {
+		number.typ = l
+	} else if _, isList := e.rhs.(*listExpr); isList && l.Kind == types.Array && e.operator != '@' && c.names.operator(binary, e.operator).overloads == nil {
 		e.rhs = c.expr(e.rhs, want{l, peer{e.lhs, "the other operand"}})
 	} else {
 		e.rhs = c.expr(e.rhs, want{})

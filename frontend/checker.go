@@ -40,6 +40,7 @@ type checker struct {
 	undo []func()
 
 	body
+	links   links
 	scope   []shadow
 	callees []call // A stack, for the function in hand and those around it.
 }

@@ -3,7 +3,6 @@ package frontend
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -95,15 +94,14 @@ func (d *dumper) variables(list *[]variable) {
 }
 
 func (d *dumper) chain(role string, last *binaryExpr) {
-	var links []*binaryExpr
-	for e := last; e != nil; e, _ = e.lhs.(*binaryExpr) {
+	var chain links
+	first := chain.push(last)
+	for _, e := range chain {
 		d.line(e.loc, role+"binary "+e.operator.String())
-		d.depth, role, links = d.depth+1, "", append(links, e)
+		d.depth, role = d.depth+1, ""
 	}
-	d.one("", &links[len(links)-1].lhs)
-	for _, e := range slices.Backward(links) {
-		d.one("", &e.rhs)
-		d.depth--
+	for d.one("", &first); len(chain) > 0; d.depth-- {
+		d.one("", &chain.pop().rhs)
 	}
 }
 

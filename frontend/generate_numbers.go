@@ -17,9 +17,12 @@ import (
 
 // chain builds last and the binary expressions down its left side.
 func (g *generator) chain(last *binaryExpr) *ir.Value {
-	e := last.innermost()
-	for lhs := g.number(e.lhs); ; e = e.outer {
+	for lhs := g.number(g.links.push(last)); ; {
+		e := g.links.pop()
 		switch {
+		case e.typ == types.Double && e.callee == 0 && e.operator != '<' && isClassic(e.operator): // By far the commonest.
+			rhs := g.number(e.rhs)
+			lhs = g.at(e.loc).Create(operations[e.operator].floating, ir.F64, lhs, rhs).Result()
 		case e.operator == tokAnd || e.operator == tokOr:
 			lhs = g.shortCircuit(e, lhs)
 		case e.isUsers:

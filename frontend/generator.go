@@ -1,6 +1,8 @@
 package frontend
 
 import (
+	"sync"
+
 	"github.com/ksc/ksc/dialects/arith"
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
@@ -15,7 +17,8 @@ type generator struct {
 	b         *ir.Builder
 	locals    []local     // By slot.
 	arguments []*ir.Value // A stack, for the calls being built.
-	scope     *ir.Scope   // Nil without debug information.
+	links     links
+	scope     *ir.Scope // Nil without debug information.
 	// current is the target of the assignment whose value is about to be built.
 	current func() value
 
@@ -58,9 +61,16 @@ func startBody(op fn.FuncOp) *ir.Builder {
 	return b
 }
 
+var generators = sync.Pool{New: func() any { return new(generator) }}
+
 func generate(op fn.FuncOp, p *plan) {
 	f := p.function
-	g := generator{plan: p, b: startBody(op), locals: make([]local, f.slots), scope: op.Loc().Scope()}
+	g := generators.Get().(*generator)
+	defer generators.Put(g)
+	*g = generator{
+		plan: p, b: startBody(op), locals: ir.Zeroed(g.locals, int(f.slots)), scope: op.Loc().Scope(),
+		arguments: g.arguments[:0], links: g.links[:0], open: g.open[:0],
+	}
 	arguments := g.b.Block().Args()
 	g.enter(g.b.Block())
 	results := g.withEnds(func() *ir.Value {
@@ -159,7 +169,19 @@ func (g *generator) scoped(build func() *ir.Value) *ir.Value {
 }
 
 // number builds an expression that has no owners.
-func (g *generator) number(e expr) *ir.Value { return g.eval(e).Value }
+func (g *generator) number(e expr) *ir.Value {
+	switch e := e.(type) {
+	case *numberExpr:
+		return g.literal(e)
+	case *binaryExpr:
+		return g.chain(e)
+	case *nameExpr:
+		if e.variable.function != nil {
+			return kaleidoscope.Read(g.at(e.loc), e.typ.IR(), g.locals[e.variable.slot].place)
+		}
+	}
+	return g.eval(e).Value
+}
 
 // eval builds an expression, and leaves no more cleanups than there were.
 func (g *generator) eval(e expr) value {

@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -234,7 +235,7 @@ func (p *parser) rangeLoop(at node, first variable) expr {
 
 func (p *parser) declaration(at node, isStatement bool) expr {
 	e := &varExpr{node: at}
-	var assignments []int32
+	bindings, assignments := make([]variable, 0, 4), make([]int32, 0, 4)
 	p.advance()
 	p.unclosed++
 	for more := true; more; more = p.accept(',') {
@@ -242,8 +243,9 @@ func (p *parser) declaration(at node, isStatement bool) expr {
 		if p.accept('=') {
 			v.initial = p.expression(1)
 		}
-		e.bindings, assignments = append(e.bindings, v), append(assignments, v.name.assignments)
+		bindings, assignments = append(bindings, v), append(assignments, v.name.assignments)
 	}
+	e.bindings = slices.Clone(bindings)
 	if p.unclosed--; isStatement && p.token != tokIn {
 		return e
 	}
