@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"math"
 	"sync"
 
 	"github.com/ksc/ksc/dialects/arith"
@@ -122,7 +123,7 @@ func (g *generator) literal(e *numberExpr) *ir.Value {
 	if e.typ != types.Double {
 		return arith.Constant(g.at(e.loc), e.as(e.typ))
 	}
-	bits := e.double.(ir.FloatAttr).Bits()
+	bits := math.Float64bits(e.value)
 	r := &g.recent[(bits^bits>>32)*0x9E3779B97F4A7C15>>57]
 	if r.literal != e.literal || r.depth >= len(g.open) || g.open[r.depth] != r.value.Block() {
 		*r = recentNumber{e.literal, arith.Constant(g.at(e.loc), e.double), len(g.open) - 1}

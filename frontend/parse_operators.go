@@ -37,6 +37,9 @@ type infix struct {
 // infix returns the binary operator that starts at the token, which is punctuation, or none.
 func (p *parser) infix() infix {
 	first, next := p.token, p.at(p.offset)
+	if next == ' ' && !p.inKey && (isClassic(first) || p.names.isUsers[binary][first]) {
+		return infix{first, 0, 1}
+	}
 	// In a classic program, a<=b is a < (=b).
 	if (next == '=' || next == byte(first)) && (!p.isUsersUnary(token(next)) || p.isFree() && !isClassic(first)) {
 		switch both := p.digraph(); {

@@ -47,10 +47,12 @@ type Program struct {
 	// Warnings is in the order of the source.
 	Warnings []*ir.Diagnostic
 
-	sources []*ir.Source
-	items   []*function
-	checker *checker
-	entry   *function
+	// files are the sources and what they import.
+	sources, files []*ir.Source
+	starts         int // How many top-level expressions and globals have been checked.
+	items          []*function
+	checker        *checker
+	entry          *function
 }
 
 // Parse parses and checks the files of a program, as if each followed the one before.
@@ -62,22 +64,55 @@ func Parse(options Options, sources ...*ir.Source) (_ *Program, err error) {
 			return nil, err
 		}
 	}
-	r := newReader(options)
-	r.readAll(sources)
-	c := newChecker(r.names, options)
-	for _, err := range r.errors {
-		c.report(err)
+	p := parseClassic(options, sources)
+	if p == nil {
+		p = parseWhole(options, sources)
 	}
-	p := &Program{sources: sources, items: r.items, checker: c}
-	if p.check(); len(c.errors) > 0 {
-		return nil, c.err(r.sources...)
+	c := p.checker
+	if !c.full() {
+		c.checkExterns(p.items)
+	}
+	if len(c.errors) > 0 {
+		return nil, c.err(p.files...)
 	}
 	p.finish(sources)
 	p.Warnings = c.warnings
-	if main := r.names.intern("main").definition; main != nil && !options.Export && !slices.ContainsFunc(p.items, func(f *function) bool { return f.kind == expression }) {
+	if main := c.names.intern("main").definition; main != nil && !options.Export && !slices.ContainsFunc(p.items, func(f *function) bool { return f.kind == expression }) {
 		p.Warnings = append(p.Warnings, main.loc.Warningf("nothing calls 'main': a program is its top-level expressions, and this one has none"))
 	}
 	return p, c.err()
+}
+
+// parseClassic checks each item as soon as it is read, while it is in cache. That is a bet that nothing
+// later matters to it, so it returns nil at the first error, or the first item that is not classic.
+func parseClassic(options Options, sources []*ir.Source) *Program {
+	r := newReader(options)
+	p := &Program{sources: sources, files: sources, checker: newChecker(r.names, options)}
+	r.accepts = func(f *function) bool {
+		if f.isTyped {
+			return false
+		} else if f.kind != expression {
+			p.checker.declareInFile(f)
+		}
+		p.checkCode(f)
+		return !f.isTyped && len(p.checker.errors) == 0
+	}
+	if r.readAll(sources); r.hasStopped {
+		return nil
+	}
+	p.items = r.items
+	return p
+}
+
+func parseWhole(options Options, sources []*ir.Source) *Program {
+	r := newReader(options)
+	r.readAll(sources)
+	p := &Program{sources: sources, files: r.sources, items: r.items, checker: newChecker(r.names, options)}
+	for _, err := range r.errors {
+		p.checker.report(err)
+	}
+	p.check()
+	return p
 }
 
 // each visits the items of some kinds.
@@ -91,37 +126,32 @@ func (p *Program) each(visit func(*function), kinds ...itemKind) {
 
 // check takes the items in such an order that each may use any struct and any function, and a function any global.
 func (p *Program) check() {
-	c, started := p.checker, 0
+	c := p.checker
 	p.each(c.declareStruct, structItem)
 	p.each(c.checkStruct, structItem)
 	p.each(c.declareInFile, definition, extern)
-	start := func(f *function) {
-		f.symbol = &symbol{text: expressionName + "." + strconv.Itoa(started), declaration: f, definition: f}
-		if started++; f.kind == globalItem {
-			c.checkGlobal(f)
-		} else {
-			c.checkBody(f)
-		}
-	}
 	if slices.ContainsFunc(p.items, func(f *function) bool { return f.kind == globalItem }) {
-		p.each(start, expression, globalItem)
-		p.each(c.checkBody, definition)
+		p.each(p.checkCode, expression, globalItem)
+		p.each(p.checkCode, definition)
 	} else {
-		p.each(func(f *function) {
-			if f.kind == expression {
-				start(f)
-			} else {
-				c.checkBody(f)
-			}
-		}, expression, definition)
+		p.each(p.checkCode, expression, definition) // So that the errors that are reported are the first.
 	}
 	if c.checkMade(); !c.isTyped {
 		for _, err := range c.early {
 			c.report(err)
 		}
 	}
-	if !c.full() {
-		c.checkExterns(p.items)
+}
+
+func (p *Program) checkCode(f *function) {
+	if f.kind == expression || f.kind == globalItem {
+		f.symbol = &symbol{text: expressionName + "." + strconv.Itoa(p.starts), declaration: f, definition: f}
+		p.starts++
+	}
+	if f.kind == globalItem {
+		p.checker.checkGlobal(f)
+	} else {
+		p.checker.checkBody(f)
 	}
 }
 

@@ -64,6 +64,9 @@ type reader struct {
 	sources []*ir.Source
 	items   []*function
 	errors  []*ir.Diagnostic
+	// accepts, if set, is given each item, and may stop the reading.
+	accepts    func(*function) bool
+	hasStopped bool
 }
 
 func newReader(options Options) *reader {
@@ -84,10 +87,12 @@ func (r *reader) readAll(sources []*ir.Source) {
 func (r *reader) read(source *ir.Source) {
 	r.sources = append(r.sources, source)
 	p := newParser(r.names)
-	for p.open(source); len(r.errors) <= maxErrors && p.startItem(); {
+	for p.open(source); len(r.errors) <= maxErrors && !r.hasStopped && p.startItem(); {
 		f, err := p.item()
 		f.order, r.items = len(r.items), append(r.items, f)
-		if r.names.introduce(f); err == nil && f.kind == importItem {
+		if r.names.introduce(f); r.accepts != nil {
+			r.hasStopped = err != nil || !r.accepts(f)
+		} else if err == nil && f.kind == importItem {
 			var imported *ir.Source
 			if imported, err = r.sourceFor(f); imported != nil {
 				r.read(imported)
