@@ -1,12 +1,14 @@
 package ksc
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/system"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 	"github.com/ksc/ksc/ir/interp/libc"
@@ -18,6 +20,8 @@ import (
 // Host is what an interpreted program can reach outside itself.
 type Host struct {
 	libc.System
+	// Process is what Kaleidoscope's library can reach. Nil is nothing.
+	Process *system.Process
 	// Function, if set, is asked for each function that neither the program, nor ksc's own
 	// libraries, nor the System has. If it returns nil, [libc.Math] is the last to be asked.
 	Function func(name string) interp.Function
@@ -114,6 +118,9 @@ func (h *Host) support(name string) interp.Function {
 				f.Stop(err)
 			}
 		}
+	}
+	if function, ok := system.Functions()[name]; ok {
+		return function.Interpreted(cmp.Or(h.Process, &system.Process{Errors: h.Errors}))
 	}
 	switch name {
 	case frontend.Write:

@@ -25,6 +25,8 @@ var (
 	darwinText string
 	//go:embed stdout.mlir
 	stdoutText string
+	//go:embed process.mlir
+	processText string
 )
 
 // start names the function that a file of its own has as C's main.
@@ -43,9 +45,19 @@ func (c *Compiler) supportFor(name string) *ir.Source {
 	case name == llvm.Share:
 		return pool.Source(pool.Library, c.options.Target.OS == objfile.Darwin)
 	case c.destination == File && strings.Contains(stdoutText, "llvm.func weak @"+name+"("):
-		return ir.NewSource("stdout.mlir", stdoutText)
+		return ir.NewSource("stdout.mlir", c.withNamesOfLibc(stdoutText))
+	case c.destination == File && strings.Contains(processText, "llvm.func weak @"+name+"("):
+		return ir.NewSource("process.mlir", c.withNamesOfLibc(processText))
 	}
 	return librarySource(name)
+}
+
+// withNamesOfLibc respells text that is written for Linux. C's headers hide these names behind macros.
+func (c *Compiler) withNamesOfLibc(text string) string {
+	if c.options.Target.OS != objfile.Darwin {
+		return text
+	}
+	return strings.NewReplacer("@stdout", "@__stdoutp", "@__errno_location", "@__error").Replace(text)
 }
 
 // librarySource returns the text that defines a function of Kaleidoscope's library or of MLIR's runner libraries, or nil.

@@ -12,8 +12,15 @@ llvm.func @ksc.flush()
 llvm.mlir.global private @ksc.stack_top(0 : i64) : i64
 llvm.mlir.global private constant @ksc.overflow_message("error: stack overflow\0A")
 llvm.mlir.global private @ksc.spare_stack(#llvm.zero) {alignment = 16} : !llvm.array<131072 x i8>
+llvm.mlir.global weak @ksc.argc_argv(#llvm.zero) : !llvm.array<2 x i64>
 
-llvm.func weak @ksc.start() -> i32 {
+llvm.func weak @ksc.start(%argc: i32, %argv: !llvm.ptr) -> i32 {
+  %count = llvm.sext %argc : i32 to i64
+  %argc_field = llvm.mlir.addressof @ksc.argc_argv : !llvm.ptr
+  %argv_field = llvm.getelementptr %argc_field[1] : (!llvm.ptr) -> !llvm.ptr, i64
+  llvm.store %count, %argc_field : i64, !llvm.ptr
+  llvm.store %argv, %argv_field : !llvm.ptr, !llvm.ptr
+
   %one = llvm.mlir.constant(1 : i64) : i64
   %marker = llvm.alloca %one x i8 : (i64) -> !llvm.ptr
   %top = llvm.mlir.addressof @ksc.stack_top : !llvm.ptr

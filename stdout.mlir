@@ -2,31 +2,36 @@
 // stays in order with that of C code in the same process.
 
 llvm.func @putchar_unlocked(i32) -> i32
+llvm.func @fwrite(!llvm.ptr, i64, i64, !llvm.ptr) -> i64
 llvm.func @fflush(!llvm.ptr) -> i32
 llvm.func @perror(!llvm.ptr)
 llvm.func @_exit(i32)
 llvm.func @strlen(!llvm.ptr) -> i64
 llvm.func @write(i32, !llvm.ptr, i64) -> i64
 
+llvm.mlir.global external @stdout() : !llvm.ptr
 llvm.mlir.global private constant @ksc.newline("\0A")
 llvm.mlir.global private constant @ksc.write_message("error: cannot write output\00")
 
+// For one byte, as putchard has, fwrite takes several times as long.
 llvm.func weak @ksc.write(%bytes: !llvm.ptr, %count: i64) {
-  %zero = llvm.mlir.constant(0 : i64) : i64
-  llvm.br ^test(%zero : i64)
-^test(%i: i64):
-  %more = llvm.icmp "slt" %i, %count : i64
-  llvm.cond_br %more, ^put, ^done
-^put:
-  %address = llvm.getelementptr %bytes[%i] : (!llvm.ptr, i64) -> !llvm.ptr, i8
-  %byte = llvm.load %address : !llvm.ptr -> i8
-  %char = llvm.zext %byte : i8 to i32
-  %status = llvm.call @putchar_unlocked(%char) : (i32) -> i32
-  llvm.call @ksc.check_output(%status) : (i32) -> ()
   %one = llvm.mlir.constant(1 : i64) : i64
-  %next = llvm.add %i, %one : i64
-  llvm.br ^test(%next : i64)
-^done:
+  %is_single = llvm.icmp "eq" %count, %one : i64
+  llvm.cond_br %is_single, ^single, ^many
+^single:
+  %byte = llvm.load %bytes : !llvm.ptr -> i8
+  %char = llvm.zext %byte : i8 to i32
+  %put = llvm.call @putchar_unlocked(%char) : (i32) -> i32
+  llvm.br ^check(%put : i32)
+^many:
+  %variable = llvm.mlir.addressof @stdout : !llvm.ptr
+  %stream = llvm.load %variable : !llvm.ptr -> !llvm.ptr
+  %written = llvm.call @fwrite(%bytes, %one, %count, %stream) : (!llvm.ptr, i64, i64, !llvm.ptr) -> i64
+  %is_short = llvm.icmp "ne" %written, %count : i64
+  %EOF_if_short = llvm.sext %is_short : i1 to i32
+  llvm.br ^check(%EOF_if_short : i32)
+^check(%status: i32):
+  llvm.call @ksc.check_output(%status) : (i32) -> ()
   llvm.return
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/frontend/system"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
@@ -19,11 +20,12 @@ type Runtime string
 const (
 	Heap   Runtime = kaleidoscope.HeapPrefix
 	Cycles Runtime = "ksc.cycles."
+	System Runtime = system.Prefix
 )
 
 // RuntimeOf returns the runtime that a function is part of, if any.
 func RuntimeOf(name string) (_ Runtime, ok bool) {
-	for _, r := range [...]Runtime{Heap, Cycles} {
+	for _, r := range [...]Runtime{Heap, Cycles, System} {
 		if strings.HasPrefix(name, string(r)) {
 			return r, true
 		}

@@ -19,7 +19,7 @@ import (
 // interpret runs a program in the interpreter. Its calls on numbers go to Go's functions and to this
 // machine's libraries, so that math functions have the same bits as in compiled code.
 func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
-	host := ksc.Host{System: libc.System{Output: r.output, Errors: os.Stderr}, Function: func(name string) interp.Function {
+	host := ksc.Host{System: libc.System{Output: r.output, Errors: os.Stderr}, Process: r.process, Function: func(name string) interp.Function {
 		switch name {
 		case runner.Flush:
 			return func(f *interp.Frame, _ []interp.Value) []interp.Value { return stopOn(f, r.output.Flush()) }

@@ -22,6 +22,11 @@ type Options struct {
 	// Output gets what code prints, from one goroutine at a time: others that print wait for it.
 	// So it must not use the runtime or its modules.
 	Output io.Writer
+	// Args, Input and Errors are a Kaleidoscope program's arguments, standard input and standard error. By default
+	// the first two are empty, and the last is discarded. It can open files only if Allow accepts "open".
+	Args   []string
+	Input  io.Reader
+	Errors io.Writer
 	// LineBuffered is for [Run] and sessions, which otherwise pass on output in blocks, and when the
 	// code returns. A [Module] passes on each piece as it is printed.
 	LineBuffered bool
@@ -38,7 +43,7 @@ type Options struct {
 }
 
 // IsBasic reports whether a name is that of a function of libm, of one that comes with ksc, such as
-// printd, or of one of C's that allocate and copy memory, as memrefs need.
+// printd, or of one of C's that memrefs and Kaleidoscope's library need for memory, strings and the time.
 func IsBasic(name string) bool {
 	bare := strings.TrimPrefix(name, "__") // As Apple has exp10.
 	return isMath(bare) || isMath(strings.TrimSuffix(bare, "f")) || isAmong(name, memoryNames) || ksc.HasFunction(name)
@@ -48,7 +53,7 @@ func isMath(name string) bool        { return isAmong(name, mathNames) }
 func isAmong(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
 
 const (
-	memoryNames = "malloc calloc realloc aligned_alloc free memcpy memmove memset memcmp strlen abort"
+	memoryNames = "malloc calloc realloc aligned_alloc free memcpy memmove memset memcmp memchr strlen strtod strtof clock_gettime abort"
 	mathNames   = `acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 fabs fdim floor
 		fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround modf nearbyint
 		nextafter pow remainder remquo rint round roundeven scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn`

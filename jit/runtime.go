@@ -2,6 +2,7 @@ package jit
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/system"
 	"github.com/ksc/ksc/jit/internal/engine"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/llvmdialect/runner"
@@ -23,6 +25,7 @@ type Runtime struct {
 	libraries []*objfile.Library
 	engine    *engine.Engine
 	output    *output
+	process   *system.Process
 	shown     strings.Builder // By the expression that a session is running.
 
 	mu   sync.Mutex
@@ -48,10 +51,10 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 	}
 	r.output = newOutput(options.Output, mode, func() { r.engine.FlushLibc() })
 	r.engine, err = engine.New(engine.Options{
-		Host: map[string]engine.HostFunc{
+		Host: r.withProcess(map[string]engine.HostFunc{
 			frontend.Write: engine.WriteTo(r.output), frontend.Show: engine.WriteTo(&r.shown),
 			runner.Flush: r.flush, runner.PutUnbuffered: r.putUnbuffered, llvm.Fail: fail, "abort": abort,
-		},
+		}),
 		Sharing: engine.Sharing{Name: llvm.Share, Pool: threadPool},
 		Provide: r.provide, Libraries: r.libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,
 	})
@@ -66,7 +69,7 @@ func (r *Runtime) Close() error {
 	r.mu.Lock()
 	r.idle = nil
 	r.mu.Unlock()
-	return r.engine.Close()
+	return errors.Join(r.engine.Close(), r.process.Close())
 }
 
 // withCompiler lends a compiler that no other goroutine has.
@@ -108,8 +111,7 @@ func (r *Runtime) provide(name string) (object *asm.Object, err error) {
 }
 
 func (r *Runtime) flush(context.Context, engine.Args) (engine.Value, error) {
-	r.engine.FlushLibc()
-	return engine.Value{}, r.output.Flush()
+	return engine.Value{}, r.process.Flush()
 }
 
 func (r *Runtime) putUnbuffered(_ context.Context, args engine.Args) (engine.Value, error) {

@@ -69,3 +69,33 @@ def _divisorOther[T](x: T): T { if x == 0 then throw "division by zero"; x };
 def _divisorArray[A](xs: A): A { for x in xs { _divisor(x) }; xs };
 def _convertibleOther[I, T](x: T): T { I(x); x };
 def _convertibleArray[I, A](xs: A): A { for x in xs { _convertible[I](x) }; xs };
+
+def reverse[T](xs: [T]): void for i in 0..len(xs) >> 1 { _swap(xs, i, len(xs) - 1 - i) };
+def fill[T](xs: [T], x: T): void for i in 0..len(xs) { xs[i] = x };
+def clone[T](xs: [T]): [T] concat(xs, xs[..0]);
+
+def concat[T](a: [T], b: [T]): [T] {
+  var both = _bareArray[T](len(a) + len(b));
+  for i, x in a { _initialize(both[i], x) };
+  for i, x in b { _initialize(both[len(a) + i], x) };
+  both
+};
+
+def indexOf[T](xs: [T], wanted: T): int {
+  for i, x in xs { if x == wanted then return i };
+  -1
+};
+
+def flatten[T](matrix: [T, 2]): [T] {
+  var columns = dim(matrix, 1), all = _bareArray[T](len(matrix) * columns);
+  for i, row in matrix { for j, x in row { _initialize(all[i * columns + j], x) } };
+  all
+};
+
+def reshape[T](xs: [T], rows: int, columns: int): [T, 2] {
+  if min(rows, columns) < 0 || double(rows) * double(columns) != double(len(xs)) then
+    throw _format("% elements cannot be % rows of %", string(len(xs)), string(rows), string(columns));
+  var matrix = _bareArray[T](rows, columns);
+  for i, row in matrix { for j in 0..columns { _initialize(row[j], xs[i * columns + j]) } };
+  matrix
+};

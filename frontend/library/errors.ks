@@ -5,8 +5,6 @@ struct _Error { message: string, calls: [_Call], omitted: int };
 # The text is the name of a file and then that of a function, each ended by a zero.
 struct _Call { text: address, position: address };
 
-extern c_strlen(text: address): address;
-
 def _error(message: string): address {
   var error = &_Error{message: message};
   _leak(error);

@@ -95,3 +95,9 @@ def _compareSum(a: [int], b: [int], c: [int]): int {
   for i, part in a { carry += part + b[i] - c[i]; low |= carry & 0xffffffff; carry >>= 32 };
   if carry != 0 then carry else int(low != 0)
 };
+
+# Returns the mantissa of a positive float, and its power of two.
+def _binary(bits: u64, width: int, bias: int): _Decimal {
+  var fraction = bits & ((1 << width) - 1), biased = int(bits >> width);
+  _Decimal{fraction | u64(biased != 0) << width, max(biased, 1) - bias}
+};

@@ -18,17 +18,32 @@ def bytes(s: string): [u8] _copyOfBytes(s.address, s.size0, s.size0);
 
 def _stringOf(bytes: [u8]): string _asString(_copyOfBytes(bytes.address, bytes.size0, bytes.size0));
 
-# Adds to a string in place if it can, so that to build one a piece at a time is not quadratic.
+# Returns the same bytes with room for more after them. Growing by half, to build a string a piece at a time is not quadratic.
+def _withRoom(bytes: [u8], more: address): [u8]
+  if _hasRoom(bytes, more) then bytes else _copyOfBytes(bytes.address, bytes.size0, max(bytes.size0 + bytes.size0 >> 1 + more, 24));
+
+def _lengthened(bytes: [u8], more: address): [u8] {
+  _poke(bytes.owner + 16, _endOf(bytes) + more);
+  _view[[u8]](bytes.owner, bytes.address, bytes.size0 + more)
+};
+
 def _concat(a: string, b: string): string {
   _noInline();
   if len(b) == 0 then return a;
   if len(a) == 0 then return b;
-  var size = a.size0 + b.size0;
-  var both = if _hasRoom(_asBytes(a), b.size0) then _asBytes(a) else _copyOfBytes(a.address, a.size0, max(size + a.size0 / 2, 24));
-  c_memcpy(both.address + a.size0, b.address, b.size0);
-  both.size0 = size;
-  _poke(both.owner + 16, both.address + size);
-  _asString(both)
+  var both = _withRoom(_asBytes(a), b.size0);
+  c_memcpy(_endOf(both), b.address, b.size0);
+  _asString(_lengthened(both, b.size0))
+};
+
+# Each % stands for the next of the strings.
+def _format(pattern: string, a: string, b: string, c: string): string {
+  _noInline();
+  var out = _newPrinter(), count: int = 0;
+  for byte in pattern {
+    if byte == '%' { _writeString(out, if count == 0 then a else if count == 1 then b else c); count += 1 } else _byte(out, byte)
+  };
+  _printed(out)
 };
 
 # Returns a number below, at or above zero, as the bytes of one string come before, equal or follow those of another.

@@ -12,6 +12,7 @@ extern c_malloc(size: address): address;
 extern c_free(memory: address): void;
 extern c_memcpy(to: address, from: address, size: address): address;
 extern c_memmove(to: address, from: address, size: address): address;
+extern c_strlen(text: address): address;
 extern ksc_fail(text: address): void;
 
 def _peek(at: address): address *_view[*address](0, at);

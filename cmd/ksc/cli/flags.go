@@ -21,7 +21,8 @@ const usage = `ksc compiles and runs Kaleidoscope and MLIR.
 
 Usage:
   ksc [flags]                 start the REPL, or run piped input through it
-  ksc run [flags] FILE...     compile in memory and run
+  ksc run [flags] FILE... [-- ARG...]
+                              compile in memory and run
   ksc [flags] FILE...         build an executable
   ksc -c [flags] FILE...      build an object file for each, or with -o one for all
   ksc -shared [flags] FILE... build a shared library
@@ -77,6 +78,7 @@ type command struct {
 	action             action
 	stage              ksc.Stage
 	inputs             []string
+	programArgs        []string
 	output             string // Empty if each input has its own.
 	perfMap, interpret bool
 	options            ksc.Options
@@ -86,6 +88,9 @@ type command struct {
 func parseCommand(args []string) (*command, error) {
 	c := &command{options: ksc.Options{Target: ksc.DefaultTarget(), Warn: func(d *ir.Diagnostic) { report(d) }}}
 	flags := c.flags()
+	if end := slices.Index(args, "--"); end >= 0 {
+		args, c.programArgs = args[:end], args[end+1:]
+	}
 	words, err := parseInterspersed(flags, splitAttached(args))
 	if err != nil {
 		return nil, cmp.Or(c.flagError, err)
@@ -249,6 +254,8 @@ func (c *command) takeWords(words []string) error {
 
 func (c *command) checkAids() error {
 	switch checks := c.options.CheckPasses; {
+	case len(c.programArgs) > 0 && c.action != runProgram && c.action != startREPL:
+		return errors.New("the arguments after -- are for a program that is run")
 	case c.interpret && c.action != runProgram:
 		return errors.New("-interpret is for 'ksc run'")
 	case c.interpret && checks:

@@ -190,6 +190,7 @@ func (c *command) build(output string, sources ...ksc.Input) error {
 func (c *command) inMemory(work func(jit.Options) error) error {
 	options := jit.Options{
 		Options: c.options, Allow: func(string) bool { return true }, Interpret: c.interpret,
+		Args: c.programArgs, Input: os.Stdin, Errors: os.Stderr,
 		Output: os.Stdout, LineBuffered: isTerminal(os.Stdout), CatchCrashes: true,
 	}
 	if !c.perfMap {

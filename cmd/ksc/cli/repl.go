@@ -40,6 +40,10 @@ func repl(options jit.Options, in *inputs) (err error) {
 		fmt.Fprintln(os.Stderr, "Kaleidoscope. Type :help for help, Ctrl-D to leave.")
 	}
 	readLine := input.ReadLine
+	options.Input = &lineReader{readLine: readLine}
+	if interactive {
+		options.Input = os.Stdin // A terminal gives a line at a time.
+	}
 	input.ReadLine = func(continued bool) (string, error) {
 		line, err := readLine(continued)
 		in.typed.WriteString(strings.TrimSuffix(line, "\n") + "\n")
@@ -54,6 +58,21 @@ func repl(options jit.Options, in *inputs) (err error) {
 	return err
 }
 
+// lineReader gives a program the loop's own input, and no more of it than the lines that it asks for.
+type lineReader struct {
+	readLine func(continued bool) (string, error)
+	rest     string
+}
+
+func (r *lineReader) Read(p []byte) (n int, err error) {
+	if r.rest == "" {
+		r.rest, err = r.readLine(true)
+	}
+	n = copy(p, r.rest)
+	r.rest = r.rest[n:]
+	return n, err
+}
+
 // fatalError is a failure to read input or write output, after which the loop cannot go on.
 type fatalError struct{ error }
 
@@ -62,7 +81,8 @@ func (e fatalError) Unwrap() error { return e.error }
 func isFatal(err error) bool {
 	_, fatal := errors.AsType[fatalError](err)
 	_, crashed := errors.AsType[*ir.InternalError](err)
-	return fatal || crashed
+	_, exited := errors.AsType[*jit.Exit](err)
+	return fatal || crashed || exited
 }
 
 func (l *loop) run() error {
