@@ -7,7 +7,7 @@ llvm.func @fflush(!llvm.ptr) -> i32
 llvm.func @write(i32, !llvm.ptr, i64) -> i64
 llvm.func @_exit(i32)
 llvm.func @ksc.main()
-llvm.func @ksc.flush()
+llvm.func @ksc.finish()
 
 llvm.mlir.global private @ksc.stack_top(0 : i64) : i64
 llvm.mlir.global private constant @ksc.overflow_message("error: stack overflow\0A")
@@ -33,7 +33,7 @@ llvm.func weak @ksc.start(%argc: i32, %argv: !llvm.ptr) -> i32 {
   llvm.call @ksc.keep_heap() : () -> ()
 
   llvm.call @ksc.main() : () -> ()
-  llvm.call @ksc.flush() : () -> ()
+  llvm.call @ksc.finish() : () -> ()
   %success = llvm.mlir.constant(0 : i32) : i32
   llvm.return %success : i32
 }

@@ -10,6 +10,7 @@ llvm.func @strlen(!llvm.ptr) -> i64
 llvm.func @write(i32, !llvm.ptr, i64) -> i64
 
 llvm.mlir.global external @stdout() : !llvm.ptr
+llvm.mlir.global weak @ksc.at_end(0 : i64) : i64 // A function, which the pool of threads sets.
 llvm.mlir.global private constant @ksc.newline("\0A")
 llvm.mlir.global private constant @ksc.write_message("error: cannot write output\00")
 
@@ -42,6 +43,21 @@ llvm.func weak @ksc.flush() {
   llvm.return
 }
 
+// What a program does last, however it ends.
+llvm.func weak @ksc.finish() {
+  llvm.call @ksc.flush() : () -> ()
+  %at_end = llvm.mlir.addressof @ksc.at_end : !llvm.ptr
+  %function = llvm.load %at_end : !llvm.ptr -> !llvm.ptr
+  %null = llvm.mlir.zero : !llvm.ptr
+  %is_set = llvm.icmp "ne" %function, %null : !llvm.ptr
+  llvm.cond_br %is_set, ^call, ^done
+^call:
+  llvm.call %function() : !llvm.ptr, () -> ()
+  llvm.br ^done
+^done:
+  llvm.return
+}
+
 // Writes a C string ahead of whatever is in the buffer.
 llvm.func weak @ksc.put_unbuffered(%text: !llvm.ptr) {
   %stdout = llvm.mlir.constant(1 : i32) : i32
@@ -54,7 +70,7 @@ llvm.func weak @ksc.put_unbuffered(%text: !llvm.ptr) {
 
 // Ends the program with a message, after its output so far.
 llvm.func weak @ksc.fail(%message: !llvm.ptr) {
-  llvm.call @ksc.flush() : () -> ()
+  llvm.call @ksc.finish() : () -> ()
   %stderr = llvm.mlir.constant(2 : i32) : i32
   %length = llvm.call @strlen(%message) : (!llvm.ptr) -> i64
   %0 = llvm.call @write(%stderr, %message, %length) : (i32, !llvm.ptr, i64) -> i64

@@ -118,7 +118,6 @@ func TestExamplesPrintTheSameOnARM64(t *testing.T) {
 	}
 }
 
-// Any block that is left counts, even one that can still be reached.
 func TestExamplesLeakNothingAndTouchOnlyTheirOwn(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
 		t.Skip("valgrind does not run under qemu")
@@ -129,23 +128,26 @@ func TestExamplesLeakNothingAndTouchOnlyTheirOwn(t *testing.T) {
 			t.Parallel()
 			path, example := build(t, name, ksc.Options{}), examples[name]
 			watch := func(args string, environment ...string) (stdout, stderr string, status int) {
-				flags := "-q --error-exitcode=99 --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all --read-inline-info=no"
+				flags := "-q --error-exitcode=99 --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=definite,indirect,possible --read-inline-info=no"
 				command := exec.Command(valgrind, slices.Concat(strings.Fields(flags), []string{path}, strings.Fields(args))...)
 				command.Env = append(environment, "KSC_THREADS=2")
 				return finish(command, input)
 			}
 			stdout, stderr, status := watch(example.small, "KSC_MALLOC=1")
-			assert.Zero(t, status, stderr)
+			assert.Zero(t, status)
+			assert.Empty(t, stderr)
 			assert.Equal(t, inGo(t, name, example.small, input), stdout)
 
 			_, stderr, status = watch(example.bad, "KSC_MALLOC=1")
 			assert.Equal(t, 1, status, stderr)
 			assert.Contains(t, stderr, "error: "+example.error)
 			assert.Contains(t, stderr, "\n  in run at "+name+".ks:")
+			assert.NotRegexp(t, `loss record \d+ of (\d\d|[2-9])`, stderr, "only the report of the error may be left")
 
 			if name == "words" { // Once with the heap's own lists.
 				_, stderr, status = watch(example.small)
-				assert.Zero(t, status, stderr)
+				assert.Zero(t, status)
+				assert.Empty(t, stderr)
 			}
 		})
 	}

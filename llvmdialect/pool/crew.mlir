@@ -18,6 +18,10 @@ llvm.func @pthread_mutex_unlock(!llvm.ptr) -> i32
 llvm.func @pthread_cond_init(!llvm.ptr, !llvm.ptr) -> i32
 llvm.func @pthread_cond_wait(!llvm.ptr, !llvm.ptr) -> i32
 llvm.func @pthread_cond_signal(!llvm.ptr) -> i32
+llvm.func @free(!llvm.ptr)
+llvm.func @pthread_join(!llvm.ptr, !llvm.ptr) -> i32
+llvm.func @pthread_mutex_destroy(!llvm.ptr) -> i32
+llvm.func @pthread_cond_destroy(!llvm.ptr) -> i32
 
 // Returns a pool that has no workers yet, or null if there is no memory. The setting is KSC_THREADS, or null.
 func.func private @ksc.pool.open(%setting: !llvm.ptr) -> !llvm.ptr {
@@ -53,6 +57,32 @@ func.func private @ksc.pool.open(%setting: !llvm.ptr) -> !llvm.ptr {
     %caller = func.call @ksc.pool.furnish(%pool, %zero) : (!llvm.ptr, i64) -> !llvm.ptr
   }
   return %pool : !llvm.ptr
+}
+
+// Returns once every worker has ended.
+func.func private @ksc.pool.close(%pool: !llvm.ptr) {
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %null = llvm.mlir.zero : !llvm.ptr
+  %filled_field = llvm.getelementptr %pool[0, 1] : (!llvm.ptr) -> !llvm.ptr, !pool
+  %is_closing = llvm.getelementptr %pool[0, 3] : (!llvm.ptr) -> !llvm.ptr, !pool
+  %filled = llvm.load %filled_field : !llvm.ptr -> i64
+  func.call @ksc.pool.set(%is_closing, %one) : (!llvm.ptr, i64) -> ()
+  scf.for %number = %one to %filled step %one : i64 {
+    %seat = func.call @ksc.pool.seat(%pool, %number) : (!llvm.ptr, i64) -> !llvm.ptr
+    func.call @ksc.pool.ring(%seat) : (!llvm.ptr) -> ()
+    %thread_field = llvm.getelementptr %seat[0, 7] : (!llvm.ptr) -> !llvm.ptr, !seat
+    %thread = llvm.load %thread_field : !llvm.ptr -> !llvm.ptr
+    %0 = llvm.call @pthread_join(%thread, %null) : (!llvm.ptr, !llvm.ptr) -> i32
+  }
+  scf.for %number = %zero to %filled step %one : i64 {
+    %mutex = llvm.getelementptr %pool[0, 12, %number, 8] : (!llvm.ptr, i64) -> !llvm.ptr, !pool
+    %condition = llvm.getelementptr %pool[0, 12, %number, 9] : (!llvm.ptr, i64) -> !llvm.ptr, !pool
+    %0 = llvm.call @pthread_mutex_destroy(%mutex) : (!llvm.ptr) -> i32
+    %1 = llvm.call @pthread_cond_destroy(%condition) : (!llvm.ptr) -> i32
+  }
+  llvm.call @free(%pool) : (!llvm.ptr) -> ()
+  return
 }
 
 func.func private @ksc.pool.furnish(%pool: !llvm.ptr, %number: i64) -> !llvm.ptr {

@@ -1,10 +1,29 @@
-// The pool of an executable, an object file or a shared library. It lasts as long as the process.
+// The pool of an executable, an object file or a shared library. It lasts until the program ends.
 
 llvm.func @getenv(!llvm.ptr) -> !llvm.ptr
 
 llvm.mlir.global private constant @ksc.pool.variable("KSC_THREADS\00")
 llvm.mlir.global private @ksc.pool.is_taken(0 : i64) : i64
 llvm.mlir.global private @ksc.pool.address(0 : i64) : i64
+llvm.mlir.global weak @ksc.at_end(0 : i64) : i64
+
+// So that a leak checker finds nothing of the workers. A pool that is in the middle of a loop is left alone. Either way it stays taken.
+llvm.func private @ksc.pool.dismiss() {
+  %zero = arith.constant 0 : i64
+  %one = arith.constant 1 : i64
+  %is_taken = llvm.mlir.addressof @ksc.pool.is_taken : !llvm.ptr
+  %address = llvm.mlir.addressof @ksc.pool.address : !llvm.ptr
+  %was_taken = llvm.atomicrmw xchg %is_taken, %one seq_cst : !llvm.ptr, i64
+  %was_free = arith.cmpi eq, %was_taken, %zero : i64
+  scf.if %was_free {
+    %pool = llvm.load %address : !llvm.ptr -> !llvm.ptr
+    %is_at_home = func.call @ksc.pool.is_at_home(%pool) : (!llvm.ptr) -> i1
+    scf.if %is_at_home {
+      func.call @ksc.pool.close(%pool) : (!llvm.ptr) -> ()
+    }
+  }
+  llvm.return
+}
 
 // A caller that finds the pool taken runs its loop alone. A pool that can have no workers stays taken.
 llvm.func weak @ksc.threads.share(%task: !llvm.ptr, %closure: !llvm.ptr, %count: i64, %width: i64, %grain: i64) -> i64 {
@@ -34,6 +53,9 @@ llvm.func weak @ksc.threads.share(%task: !llvm.ptr, %closure: !llvm.ptr, %count:
   %has_room = arith.cmpi ugt, %limit, %one : i64
   llvm.cond_br %has_room, ^settle, ^decline
 ^settle:
+  %at_end = llvm.mlir.addressof @ksc.at_end : !llvm.ptr
+  %dismiss = llvm.mlir.addressof @ksc.pool.dismiss : !llvm.ptr
+  llvm.store %dismiss, %at_end : !llvm.ptr, !llvm.ptr
   func.call @ksc.pool.stay_loaded(%address) : (!llvm.ptr) -> ()
   llvm.br ^run(%new : !llvm.ptr)
 ^run(%pool: !llvm.ptr):

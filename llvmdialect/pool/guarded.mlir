@@ -21,10 +21,6 @@
   ptr   // 8 KSC_THREADS
 )>
 
-llvm.func @free(!llvm.ptr)
-llvm.func @pthread_join(!llvm.ptr, !llvm.ptr) -> i32
-llvm.func @pthread_mutex_destroy(!llvm.ptr) -> i32
-llvm.func @pthread_cond_destroy(!llvm.ptr) -> i32
 
 func.func @ksc.crew.open(%crew: !llvm.ptr) {
   %setting_field = llvm.getelementptr %crew[0, 8] : (!llvm.ptr) -> !llvm.ptr, !crew
@@ -52,30 +48,9 @@ func.func @ksc.crew.run(%crew: !llvm.ptr) {
   return
 }
 
-// Returns once every worker has ended.
 func.func @ksc.crew.close(%crew: !llvm.ptr) {
-  %zero = arith.constant 0 : i64
-  %one = arith.constant 1 : i64
-  %null = llvm.mlir.zero : !llvm.ptr
   %pool = llvm.load %crew : !llvm.ptr -> !llvm.ptr
-  %filled_field = llvm.getelementptr %pool[0, 1] : (!llvm.ptr) -> !llvm.ptr, !pool
-  %is_closing = llvm.getelementptr %pool[0, 3] : (!llvm.ptr) -> !llvm.ptr, !pool
-  %filled = llvm.load %filled_field : !llvm.ptr -> i64
-  func.call @ksc.pool.set(%is_closing, %one) : (!llvm.ptr, i64) -> ()
-  scf.for %number = %one to %filled step %one : i64 {
-    %seat = func.call @ksc.pool.seat(%pool, %number) : (!llvm.ptr, i64) -> !llvm.ptr
-    func.call @ksc.pool.ring(%seat) : (!llvm.ptr) -> ()
-    %thread_field = llvm.getelementptr %seat[0, 7] : (!llvm.ptr) -> !llvm.ptr, !seat
-    %thread = llvm.load %thread_field : !llvm.ptr -> !llvm.ptr
-    %0 = llvm.call @pthread_join(%thread, %null) : (!llvm.ptr, !llvm.ptr) -> i32
-  }
-  scf.for %number = %zero to %filled step %one : i64 {
-    %mutex = llvm.getelementptr %pool[0, 12, %number, 8] : (!llvm.ptr, i64) -> !llvm.ptr, !pool
-    %condition = llvm.getelementptr %pool[0, 12, %number, 9] : (!llvm.ptr, i64) -> !llvm.ptr, !pool
-    %0 = llvm.call @pthread_mutex_destroy(%mutex) : (!llvm.ptr) -> i32
-    %1 = llvm.call @pthread_cond_destroy(%condition) : (!llvm.ptr) -> i32
-  }
-  llvm.call @free(%pool) : (!llvm.ptr) -> ()
+  func.call @ksc.pool.close(%pool) : (!llvm.ptr) -> ()
   return
 }
 

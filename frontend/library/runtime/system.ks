@@ -3,6 +3,7 @@
 extern ksc_command(): address;
 extern ksc_errno(): i32;
 extern ksc_flush(): void;
+extern ksc_finish(): void;
 extern c_open(path: address, flags: i32): i32;
 extern c_creat(path: address, mode: i32): i32;
 extern c_read(file: i32, bytes: address, size: address): int;
@@ -62,4 +63,4 @@ def ksc_system_reason(failure: int, bytes: address, size: address): int {
   min(length, int(size))
 };
 
-def ksc_system_exit(status: int, bytes: address, size: address): int { ksc_flush(); c_exit(i32(status)); 0 };
+def ksc_system_exit(status: int, bytes: address, size: address): int { ksc_finish(); c_exit(i32(status)); 0 };
