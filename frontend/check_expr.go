@@ -253,7 +253,7 @@ func (c *checker) expr(e expr, w want) expr {
 		}
 		return e
 	case *binaryExpr:
-		return c.noted(c.chain(e))
+		return c.chain(e)
 	case *nameExpr:
 		if v := e.name.variable; v != nil && v.function == c.current {
 			e.variable, e.typ = v, v.typ
@@ -268,8 +268,22 @@ func (c *checker) expr(e expr, w want) expr {
 func (c *checker) noted(e expr) expr {
 	if t := typeOf(e); !isDoubleLike(t) {
 		c.current.isTyped, c.usesHeap = true, c.usesHeap || t.HasOwners()
+		c.hasLanes = c.hasLanes || t.Kind == types.Array && isComputed(e)
 	}
 	return e
+}
+
+// isComputed reports whether an array may be the result of loops over others.
+func isComputed(e expr) bool {
+	switch e := e.(type) {
+	case *binaryExpr, *convertExpr:
+		return true
+	case *unaryExpr:
+		return e.operator != '*'
+	case *intrinsicExpr:
+		return e.intrinsic != aZeroedArray && e.intrinsic != aBareArray && e.intrinsic != aView
+	}
+	return false
 }
 
 func (c *checker) otherExpr(e expr, w want) expr {

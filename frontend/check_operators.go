@@ -16,7 +16,7 @@ func (c *checker) chain(last *binaryExpr) expr {
 	for lhs := c.expr(c.links.push(last), want{}); ; {
 		e := c.links.pop()
 		e.lhs = lhs
-		if lhs = c.binary(e); e == last {
+		if lhs = c.noted(c.binary(e)); e == last {
 			return lhs
 		}
 		// The generator recurses into what is no longer a chain of scalars.

@@ -168,6 +168,7 @@ func (c *checker) instanceType(e *indexExpr) *types.Type {
 	case !elem.IsScalar():
 		return c.badType(locOf(e.subscripts[0]), "a vector holds numbers or bools, not %s", elem)
 	default:
+		c.hasLanes = true
 		return c.universe.Vector(elem, lanes)
 	}
 }

@@ -31,6 +31,8 @@ type checker struct {
 
 	// isTyped says that some item is not classic, and usesHeap that some value has an owner.
 	isTyped, usesHeap bool
+	// hasLanes says that the program has vectors, or computes with whole arrays.
+	hasLanes bool
 	// made and madeGlobals are what the items have needed besides themselves. The last of the functions may be unchecked.
 	made        []*function
 	checked     int

@@ -120,7 +120,7 @@ func (g *generator) finishCall(loc ir.Loc, t *target, isTail bool, base, mark in
 		result = op.Results()[0]
 	}
 	if leaves {
-		kaleidoscope.Exit(b, g.onReturn.label, op.Results()...)
+		kaleidoscope.Exit(b, g.end, op.Results()...)
 		result = g.zero(t.result.IR()) // Even a use that nothing reaches would stand between the call and the return.
 	} else if t.throws {
 		err := op.Results()[len(op.Results())-1]

@@ -10,7 +10,9 @@ import (
 
 type jumps struct {
 	onReturn, onBreak, onContinue way
-	landings                      int // How many scopes around this point are there to catch errors.
+	// end is the label of the scope that a return leaves in the end.
+	end      *ir.Value
+	landings int // How many scopes around this point are there to catch errors.
 }
 
 // A way leads to the end of a scope, past the cleanups above a mark.
@@ -49,7 +51,10 @@ func (g *generator) catching(build func() []*ir.Value, handle func(err *ir.Value
 func (g *generator) withEnds(body func() *ir.Value) []*ir.Value {
 	f := g.function
 	returning := func() []*ir.Value {
-		return g.leavable(&g.onReturn, f.hasReturn || g.self.isEndless && (f.isTyped || g.self.throws), func() []*ir.Value { return g.succeed(body()) })
+		return g.leavable(&g.onReturn, f.hasReturn || g.self.isEndless && (f.isTyped || g.self.throws), func() []*ir.Value {
+			g.end = g.onReturn.label
+			return g.succeed(body())
+		})
 	}
 	if !g.self.throws {
 		return returning()

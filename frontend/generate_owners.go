@@ -33,8 +33,15 @@ type cleanup struct {
 	value, variable *ir.Value
 	loan            *loan
 	landing         kaleidoscope.ScopeOp
-	// isLink says that the landing only releases what is below it, and passes the error on.
-	isLink bool
+	link            *link
+}
+
+// A link is a scope that stands in for the end of a way, or for a landing. It only releases what is below it, and goes on.
+type link struct {
+	scope  kaleidoscope.ScopeOp
+	way    *way // Nil for errors.
+	outer  way
+	passed []ir.Type
 }
 
 // A loan is a retain that may prove needless.
@@ -110,8 +117,8 @@ func (g *generator) unwind(mark int, result *ir.Value) *ir.Value {
 	for len(g.cleanups) > mark {
 		c := g.cleanups[len(g.cleanups)-1]
 		switch g.cleanups = g.cleanups[:len(g.cleanups)-1]; {
-		case c.isLink:
-			result = g.closeLink(c.landing, result)
+		case c.link != nil:
+			result = g.closeLink(c.link, result)
 		case c.loan == nil || g.isEndangered(c.loan):
 			g.release(c)
 		default:
@@ -184,15 +191,46 @@ var errorType = []ir.Type{ir.Index}
 // crowd is how many cleanups each way out may have to repeat. Further ones are shared, or a function's size would be quadratic.
 const crowd = 6
 
-func (g *generator) landIfCrowded() {
-	if g.landings > 0 && len(g.cleanups)-g.landing() > crowd {
-		g.cleanups = append(g.cleanups, cleanup{landing: g.openScope(true), isLink: true})
+func (g *generator) isCrowdedAbove(mark int) bool {
+	count := 0
+	for _, c := range g.cleanups[mark:] {
+		if c.link == nil {
+			count++
+		}
+	}
+	return count >= crowd
+}
+
+func (g *generator) linkIfCrowded() {
+	if len(g.cleanups) < crowd {
+		return
+	}
+	if g.landings > 0 && g.isCrowdedAbove(g.landing()+1) {
+		scope := g.openScope(true)
+		g.cleanups = append(g.cleanups, cleanup{landing: scope, link: &link{scope: scope, passed: errorType}})
+	}
+	for _, w := range [...]*way{&g.onReturn, &g.onBreak, &g.onContinue} {
+		if w.label == nil || !g.isCrowdedAbove(w.mark) {
+			continue
+		}
+		l := &link{scope: g.openScope(false), way: w, outer: *w}
+		if w == &g.onReturn {
+			l.passed = g.self.results()
+		}
+		g.cleanups = append(g.cleanups, cleanup{link: l})
+		*w = way{l.scope.Label(), len(g.cleanups)}
 	}
 }
 
-func (g *generator) closeLink(op kaleidoscope.ScopeOp, result *ir.Value) *ir.Value {
-	return only(g.closeScope(op, ir.IfPresent(result), errorType, func(args []*ir.Value) []*ir.Value {
-		if g.passOn(args[0]); result == nil {
+func (g *generator) closeLink(l *link, result *ir.Value) *ir.Value {
+	return only(g.closeScope(l.scope, ir.IfPresent(result), l.passed, func(args []*ir.Value) []*ir.Value {
+		if l.way == nil {
+			g.passOn(args[0])
+		} else {
+			*l.way = l.outer
+			g.take(l.outer, args...)
+		}
+		if result == nil {
 			return nil
 		}
 		return []*ir.Value{g.zero(result.Type())}

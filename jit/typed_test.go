@@ -63,3 +63,17 @@ func TestTheSpecification(t *testing.T) {
 	example := strings.Split(contents(t, testenv.Shared(t, "language.md")), "```")[1]
 	printsWhatItSays(t, "language.ks", regexp.MustCompile(`(?m)^( *(println|try).*)# `).ReplaceAllString(example, "$1#=> "))
 }
+
+// A large program takes another way through the driver, unless it has whole arrays.
+func TestLargeTypedPrograms(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("struct Sum { total: int, path: string }; global calls: int; def f0(s: Sum, xs: [int]): Sum s;\n")
+	for i := range 210 {
+		fmt.Fprintf(&text, "def f%d(s: Sum, xs: [int]): Sum { calls += 1; f%d(Sum{s.total + xs[1], string(%[2]d)}, xs) };\n", i+1, i)
+	}
+	text.WriteString("println(f210(Sum{}, [1, 2]), calls);  #=> {420 0} 210\n")
+	printsWhatItSays(t, "large.ks", text.String())
+	for _, more := range []string{"-[1, 2]", "vec[int, 2]{-1, -2}"} {
+		printsWhatItSays(t, "lanes.ks", text.String()+"println("+more+");  #=> [-1 -2]\n")
+	}
+}

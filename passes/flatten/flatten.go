@@ -4,6 +4,7 @@ package flatten
 
 import (
 	"slices"
+	"sync"
 
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
@@ -45,14 +46,7 @@ func (f *flattener) run(root *ir.Op) error {
 	}
 	f.parts, f.places = ir.Zeroed(f.parts, 0), ir.Zeroed(f.places, 0)
 	f.replaced, f.carriers, f.err = f.replaced[:0], f.carriers[:0], nil
-	if function, ok := ir.Is[fn.FuncOp](root); ok {
-		inputs, results := function.Signature()
-		if slices.ContainsFunc(inputs, isComposite) || slices.ContainsFunc(results, isComposite) {
-			function.SetFunctionType(ir.FunctionOf(Types(inputs), Types(results)))
-			function.SetAttr("arg_attrs", nil)
-			function.SetAttr("res_attrs", nil)
-		}
-	}
+	flattenSignature(root)
 	if f.region(body); f.err != nil {
 		return f.err
 	}
@@ -71,6 +65,43 @@ func (f *flattener) run(root *ir.Op) error {
 		}
 	}
 	return nil
+}
+
+func flattenSignature(op *ir.Op) {
+	function, ok := ir.Is[fn.FuncOp](op)
+	if !ok {
+		return
+	}
+	inputs, results := function.Signature()
+	if slices.ContainsFunc(inputs, isComposite) || slices.ContainsFunc(results, isComposite) {
+		function.SetFunctionType(ir.FunctionOf(Types(inputs), Types(results)))
+		function.SetAttr("arg_attrs", nil)
+		function.SetAttr("res_attrs", nil)
+	}
+}
+
+// AsBuilt is [Values] for a unit whose bodies are all yet to be built, by a front end. Each is flattened when it is.
+func AsBuilt(unit *passes.Unit) {
+	runners := sync.Pool{New: func() any { return Values.New() }}
+	for i := range unit.Functions {
+		f := &unit.Functions[i]
+		function, build := fn.FuncOp{Op: f.Op}, f.Build
+		whole := function.FunctionType()
+		f.Build = func() {
+			function.SetFunctionType(whole)
+			build()
+			run := runners.Get().(passes.Runner)
+			if err := run(function.Op); err != nil {
+				panic(err)
+			}
+			runners.Put(run)
+		}
+	}
+	for op := range unit.Module.Body().Ops() {
+		flattenSignature(op)
+	}
+	new(flattener).globals(unit.Module.Body())
+	unit.HasComposites = false
 }
 
 // Types returns the types of the numbers that values of some types become.

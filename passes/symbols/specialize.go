@@ -18,12 +18,12 @@ var Specialize = &passes.Pass{
 	New: func() passes.Runner { return specialize },
 }
 
-// mostFunctions is the size of module past which it is better to take the functions one at a time.
-const mostFunctions = 200
+// IsLarge reports whether it is better to take the functions of a unit one at a time.
+func IsLarge(unit *passes.Unit) bool { return len(unit.Functions) > 200 }
 
 // IsWorthSpecializing reports whether a unit is small enough to be seen whole, and has work for [Specialize].
 func IsWorthSpecializing(unit *passes.Unit) bool {
-	return len(unit.Functions) <= mostFunctions && slices.ContainsFunc(unit.Functions, func(f passes.Function) bool { return isPlainPrivate(f.Op) }) &&
+	return !IsLarge(unit) && slices.ContainsFunc(unit.Functions, func(f passes.Function) bool { return isPlainPrivate(f.Op) }) &&
 		!slices.ContainsFunc(unit.Functions, func(f passes.Function) bool { return f.Build != nil })
 }
 

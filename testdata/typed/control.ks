@@ -54,3 +54,19 @@ for n in 0..4 { println(try risky(n) catch e "caught " + e) };
 var count: int = 0 in {
   try { for i in 0..10 { count += 1; try { if i == 4 then throw "inner" } catch e throw e + " again" } } catch e println(e, count)
 };  #=> inner again 5
+
+# With many values to release, the ways out share the work.
+def crowded(n: int): string {
+  var kept = "";
+  for round in 0..4 {
+    var a = string(round), b = a + "b", c = b + "c", d = c + "d", e = d + "e", f = e + "f", g = f + "g";
+    if round == 0 then continue;
+    var h = g + "h", i = h + "i", j = i + "j", k = j + "k", l = k + "l", m = l + "m", o = m + "o";
+    kept += o[..2];
+    if round == n then break;
+    if round == n - 10 then return kept + o;
+    if round == n - 20 then return crowded(11)
+  };
+  kept
+};
+println(crowded(2), crowded(12), crowded(23), crowded(9));  #=> 1b2b 1b2b2bcdefghijklmo 1b1bcdefghijklmo 1b2b3b
