@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/flatten"
@@ -30,6 +31,9 @@ func lowerComposites(unit *passes.Unit, options passes.Options) error {
 	*unit = *passes.UnitOf(unit.Module)
 	return nil
 }
+
+// isUsers is false for Kaleidoscope's library, which counts on exact floats.
+func isUsers(function *ir.Op) bool { return !frontend.IsLibrary(function.SymbolName()) }
 
 // earlyTailCalls serves the functions whose several results conversion would put in a struct.
 var earlyTailCalls = onlyWhere(scalar.TailCalls, func(op *ir.Op) bool {

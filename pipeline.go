@@ -55,7 +55,7 @@ func (p pipeline) steps() []passes.Step {
 func (p pipeline) toLoops() []passes.Step {
 	raises := p.enlarges() && !p.CheckBounds
 	return slices.Concat(
-		when(p.FastMath, fastmath.Allow),
+		when(p.FastMath, onlyWhere(fastmath.Allow, isUsers)),
 		always(lower.Affine),
 		when(raises, nests.Raise(p.Remarks)),
 		when(p.enlarges(), contract.Kernels(p.machine, p.Remarks)),

@@ -96,6 +96,9 @@ func (c *checker) methodSymbol(f *function) *symbol {
 func (c *checker) declare(f *function) {
 	s := f.symbol
 	if s.declaration == nil {
+		if f.kind == definition && !c.options.Export && (s.text == "malloc" || s.text == "free") {
+			set(c, &s.link, "ksc.own."+s.text) // Kernels call C's for their buffers.
+		}
 		if s.firstDeclared = f.order; s == &f.name.symbol && !f.name.isLibrary {
 			set(c, &c.names.functions, append(c.names.functions, f.name))
 		}

@@ -91,14 +91,10 @@ func (f *function) description() string {
 
 // unless builds code that ends by leaving, for the rare case that a condition is false.
 func (g *generator) unless(holds *ir.Value, leave func()) {
-	overwrites := g.overwrites
 	g.enter(kaleidoscope.Guard(g.b, holds).Failure().AddBlock())
 	leave()
 	kaleidoscope.Yield(g.b)
 	g.leave()
-	if g.landings == 1 && g.self.throws { // Nothing in this function goes on from there.
-		g.overwrites = overwrites
-	}
 }
 
 // guard fails unless a condition holds, with the error that a function makes of some arguments. With no such function it does nothing.

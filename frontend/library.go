@@ -112,7 +112,7 @@ func (c *checker) load(loc ir.Loc, n *name, at position, place ir.Loc) {
 	case structItem:
 		c.declareStruct(f)
 	case globalItem:
-		g := &global{variable: f.params[0], link: "ksc.library." + n.text}
+		g := &global{variable: f.params[0], link: libraryPrefix + n.text}
 		c.within(f, func() { g.typ = c.resolveType(g.annotation) })
 		g.variable.global, c.madeGlobals = g, append(c.madeGlobals, g)
 		set(c, &n.global, g)
@@ -125,6 +125,11 @@ func (c *checker) load(loc ir.Loc, n *name, at position, place ir.Loc) {
 	}
 }
 
+const libraryPrefix = "ksc.library."
+
+// IsLibrary reports whether a function in a program's module is the library's.
+func IsLibrary(name string) bool { return strings.HasPrefix(name, libraryPrefix) }
+
 // libraryLink returns the name in a module of one of the library's functions.
 func libraryLink(text string) string {
 	if rest, ok := strings.CutPrefix(text, "c_"); ok {
@@ -132,7 +137,7 @@ func libraryLink(text string) string {
 	} else if rest, ok := strings.CutPrefix(text, "ksc_"); ok {
 		return "ksc." + strings.ReplaceAll(rest, "_", ".")
 	}
-	return "ksc.library." + text
+	return libraryPrefix + text
 }
 
 // librarySymbol returns the library's function of some name, if there is one that the name may reach.

@@ -77,3 +77,10 @@ func TestLargeTypedPrograms(t *testing.T) {
 		printsWhatItSays(t, "lanes.ks", text.String()+"println("+more+");  #=> [-1 -2]\n")
 	}
 }
+
+func TestFastMathLeavesTheLibraryExact(t *testing.T) {
+	var output strings.Builder
+	options := jit.Options{Options: ksc.Options{FastMath: true}, Output: &output}
+	require.NoError(t, jit.Run(t.Context(), options, ksc.Text("fast.ks", "println(0.1, 0.30000000000000004, 123456.789, inf, nan)")))
+	assert.Equal(t, "0.1 0.30000000000000004 123456.789 inf nan\n", output.String())
+}

@@ -29,3 +29,10 @@ var v = vec[float, 4]{1, 2, 3, 4}, ps = zeros[Particle](2), xs = zeros[int](6) i
   copy(xs[1..5], int(v) << 1);
   println(ps[1], sum(v), max(v), v > 2, select(v > 2, v, 0), any(v > 3), xs, vec[int, 2](xs[2..4]) / 2, vec[i8, 3](7), v == v, len(v))
 };  #=> {0 [2 5 10 10]} 10 4 [false false true true] [0 0 3 4] true [0 2 4 6 8 0] [2 3] [7 7 7] true 4
+
+# A program's own names do not capture the calls that a kernel makes.
+def malloc(n) n;
+def free(what: string): string what;
+global n: int = 0;
+n = 300;
+println(sum((zeros(n, n) + 1) @ transpose(zeros(n, n) + 2)), malloc(1), free("me"));  #=> 54000000 1 me

@@ -69,3 +69,8 @@ def mapped[T, U](xs: [T], f: func(T): U): [U] { var out: [U]; for x in xs { out 
 var next = counter(), suffix = string(0) in println(next(), next(), counter()(), mapped([1, 4], sqrt), mapped([1, 2], def(x) string(x) + suffix));
 #=> 1 2 1 [1 2] [10 20]
 var fact: func(int): int in { fact = def(n) if n == 0 then 1 else n * fact(n - 1); println(fact(10)) };  #=> 3628800
+
+# Also on the way to a throw.
+def lastWords(): void { var s = names[0]; if len(s) > 0 then throw spoil("") + string(34) + s };
+names = [string(56)];
+try lastWords() catch e println(e);  #=> !3456
