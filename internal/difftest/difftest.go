@@ -6,6 +6,7 @@
 package difftest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,10 +21,14 @@ import (
 
 	"github.com/ksc/ksc/internal/ksgen"
 	"github.com/ksc/ksc/internal/mlirgen"
+	"github.com/ksc/ksc/internal/typedgen"
 )
 
 // QuickPrograms is how many programs the tests run, from seed 0.
 const QuickPrograms = 1600
+
+// typedEvery is how far apart the seeds of typed programs are. They cannot be joined, and take far longer than the others.
+const typedEvery = 512
 
 // Options say what to run.
 type Options struct {
@@ -33,6 +38,7 @@ type Options struct {
 	Programs    int
 	OnlyArrays  bool // Whether to skip the seeds of all other programs.
 	OnlyNests   bool // The same for programs of loop nests.
+	OnlyTyped   bool // The same for typed Kaleidoscope.
 	MaxFailures int  // The run ends once it has so many.
 	Shrink      bool // Whether to make failures small.
 }
@@ -62,11 +68,16 @@ var (
 	anyArrays      = &language{"case.mlir", func(seed uint64) string { return mlirgen.ArrayProgram(seed, false) }, mlirgen.Join, shrinkMLIR}
 	nests          = &language{"case.mlir", mlirgen.NestProgram, mlirgen.Join, shrinkMLIR}
 	kaleidoscope   = &language{"case.ks", func(seed uint64) string { text, _ := ksgen.Program(seed); return text }, ksgen.Join, shrinkKaleidoscope}
+	// Its programs say what they print, and only their generator can shrink them and still know that.
+	typed = &language{file: "case.ks", generate: typedgen.Program}
 
 	arrays = []*language{portableArrays, anyArrays}
 )
 
 func languageOf(seed uint64) *language {
+	if seed%typedEvery == typedEvery-1 {
+		return typed
+	}
 	switch seed % 8 {
 	case 7:
 		return kaleidoscope
@@ -82,6 +93,14 @@ func languageOf(seed uint64) *language {
 		return anyArrays
 	}
 	return portableMLIR
+}
+
+// expect returns what a program should print.
+func (l *language) expect(s sandbox, text string) outcome {
+	if l == typed {
+		return outcome{output: typedgen.Output(text)}
+	}
+	return s.run(interpreter, l.file, text)
 }
 
 // Program returns the program for a seed, and a name for its file.
@@ -113,7 +132,7 @@ const batchSize = 200
 
 // Result is what a run found.
 type Result struct {
-	// Agreed counts, for each engine, the programs that printed there what they do on the interpreter.
+	// Agreed counts, for each engine, the programs that printed there what they should.
 	Agreed   map[string]int
 	Failures []Failure
 }
@@ -131,7 +150,11 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	r := &run{Options: options, Result: Result{Agreed: map[string]int{}}}
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for seeds := range slices.Chunk(r.seeds(), batchSize) {
+	size := batchSize
+	if options.OnlyTyped {
+		size = 1
+	}
+	for seeds := range slices.Chunk(r.seeds(), size) {
 		if running.Err() == nil {
 			group.Go(func() error { return r.checkSeeds(running, seeds) })
 		}
@@ -150,7 +173,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 
 func (o Options) seeds() (seeds []uint64) {
 	for seed := o.First; len(seeds) < o.Programs; seed++ {
-		if l := languageOf(seed); (!o.OnlyArrays || slices.Contains(arrays, l)) && (!o.OnlyNests || l == nests) {
+		if l := languageOf(seed); (!o.OnlyArrays || slices.Contains(arrays, l)) && (!o.OnlyNests || l == nests) && (!o.OnlyTyped || l == typed) {
 			seeds = append(seeds, seed)
 		}
 	}
@@ -167,7 +190,7 @@ func inSandbox(ctx context.Context, ksc string, work func(sandbox) error) error 
 
 func (r *run) checkSeeds(ctx context.Context, seeds []uint64) error {
 	return inSandbox(ctx, r.KSC, func(s sandbox) error {
-		for _, l := range []*language{portableMLIR, anyMLIR, portableArrays, anyArrays, nests, kaleidoscope} {
+		for _, l := range []*language{portableMLIR, anyMLIR, portableArrays, anyArrays, nests, kaleidoscope, typed} {
 			b := batch{language: l}
 			for _, seed := range seeds {
 				if languageOf(seed) == l {
@@ -186,9 +209,11 @@ func (r *run) checkSeeds(ctx context.Context, seeds []uint64) error {
 func (r *run) checkBatch(s sandbox, b batch) error {
 	if len(b.seeds) == 0 {
 		return nil
+	} else if len(b.seeds) > 1 && b.join == nil {
+		return cmp.Or(r.checkBatch(s, b.part(0, 1)), r.checkBatch(s, b.part(1, len(b.seeds))))
 	}
 	text := b.text()
-	want := s.run(interpreter, b.file, text)
+	want := b.expect(s, text)
 	for _, engine := range r.Engines {
 		if !engine.takes(b.language) {
 			continue
@@ -205,7 +230,7 @@ func (r *run) checkBatch(s sandbox, b batch) error {
 			if failure = narrow(s, engine, b); failure == nil && !got.timedOut && !want.timedOut {
 				failure = &Failure{Seeds: b.seeds, Engine: engine, Text: text, language: b.language, want: want, got: got, once: true}
 			} else if want.timedOut {
-				want = s.run(interpreter, b.file, text)
+				want = b.expect(s, text)
 			}
 		}
 		if err := r.record(s.ctx, engine, agreed, failure); err != nil || failure != nil {

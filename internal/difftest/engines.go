@@ -16,6 +16,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/internal/typedgen"
 )
 
 // An Engine is one way to run a program.
@@ -35,6 +36,14 @@ var interpreter = Engine{Name: "the interpreter", Commands: []string{"ksc run -i
 var checkPasses = Engine{Name: "-check-passes", Commands: []string{"ksc run -check-passes FILE"}, oneIn: 100,
 	only: []*language{portableMLIR, anyMLIR, portableArrays, anyArrays, kaleidoscope}}
 
+// typedEngines also find a block that is used after it is freed, and the interpreter one that is never freed.
+var typedEngines = []Engine{
+	{Name: "-interpret", only: []*language{typed}, Commands: interpreter.Commands},
+	{Name: "-O2, scribbling on freed memory", only: []*language{typed}, Commands: []string{
+		"env KSC_MALLOC=1 GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165 ksc run FILE",
+	}},
+}
+
 // Lacking returns the CPUs beyond the first whose code this amd64 machine cannot run.
 func Lacking() (cpus []ksc.CPU) {
 	for _, cpu := range []ksc.CPU{ksc.X86V3, ksc.X86V4} {
@@ -50,7 +59,7 @@ func Native() []Engine {
 	inMemory := func(flags string) Engine {
 		return Engine{Name: flags, Commands: []string{"ksc run -verify-each " + flags + " FILE"}}
 	}
-	engines := []Engine{inMemory("-O0")}
+	engines := append([]Engine{inMemory("-O0")}, typedEngines...)
 	if runtime.GOARCH != "amd64" {
 		engines = append(engines, inMemory("-O2"))
 	}
@@ -83,8 +92,9 @@ func Native() []Engine {
 // Valgrind returns the engines that watch executables for a bad access, and for a buffer that is freed twice or never.
 func Valgrind() (engines []Engine) {
 	for _, flags := range []string{"-O0", "-O2 -cpu=x86-64-v3"} {
-		engines = append(engines, Engine{Name: "valgrind " + flags, only: arrays, Commands: []string{
-			"ksc " + flags + " -o case FILE", "valgrind -q --error-exitcode=1 --undef-value-errors=no --leak-check=full ./case",
+		engines = append(engines, Engine{Name: "valgrind " + flags, only: append([]*language{typed}, arrays...), Commands: []string{
+			"ksc " + flags + " -o case FILE",
+			"env KSC_MALLOC=1 valgrind -q --error-exitcode=1 --undef-value-errors=no --leak-check=full ./case",
 			"./case", // Valgrind's own floats are not exact, so the output is taken from a plain run.
 		}})
 	}
@@ -144,6 +154,9 @@ func (o outcome) agreesWith(other outcome) bool {
 
 // timeLimit is far more than any command needs for a program of some size, even on a busy machine.
 func timeLimit(text string) time.Duration {
+	if typedgen.Output(text) != "" { // It brings much of the library with it.
+		return time.Minute
+	}
 	return 3*time.Second + time.Duration(len(text))*50*time.Microsecond
 }
 
@@ -190,6 +203,11 @@ func (b *cappedBuffer) Write(p []byte) (int, error) {
 func (s sandbox) execute(words []string, limit time.Duration) outcome {
 	ctx, cancel := context.WithTimeout(s.ctx, limit)
 	defer cancel()
+	var settings []string
+	if words[0] == "env" {
+		count := slices.IndexFunc(words[1:], func(word string) bool { return !strings.Contains(word, "=") })
+		settings, words = words[1:1+count], words[1+count:]
+	}
 	program := words[0]
 	if program == "ksc" {
 		program = s.ksc
@@ -197,6 +215,7 @@ func (s sandbox) execute(words []string, limit time.Duration) outcome {
 	var stdout, stderr cappedBuffer
 	cmd := exec.CommandContext(ctx, program, words[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, &stdout, &stderr
+	cmd.Env = append(cmd.Environ(), settings...)
 	err := cmd.Run()
 	timedOut := err != nil && ctx.Err() != nil
 	if timedOut {

@@ -3,6 +3,8 @@ package difftest
 import (
 	"fmt"
 	"strings"
+
+	"github.com/ksc/ksc/internal/typedgen"
 )
 
 // A Failure is a program that an engine gets wrong, or that the interpreter refuses.
@@ -19,7 +21,7 @@ type Failure struct {
 
 // try runs a program, and if that fails makes it the failure's.
 func (f *Failure) try(s sandbox, text string) bool {
-	want := s.run(interpreter, f.language.file, text)
+	want := f.language.expect(s, text)
 	got := want
 	if want.err == nil {
 		got = s.run(f.Engine, f.language.file, text)
@@ -36,15 +38,20 @@ func (f *Failure) shrink(s sandbox) {
 	if f.want.err != nil || f.once {
 		return // Any undefined program would do, or no program.
 	}
-	f.language.shrink(f.Text, func(text string) bool {
+	fails := func(text string) bool {
 		smaller := *f
 		if !smaller.try(s, text) || smaller.want.err != nil || (smaller.got.err == nil) != (f.got.err == nil) {
 			return false
 		}
 		*f = smaller
 		return true
-	})
-	if f.got.err == nil {
+	}
+	if f.language == typed {
+		typedgen.Shrink(f.Seeds[0], fails)
+	} else {
+		f.language.shrink(f.Text, fails)
+	}
+	if f.got.err == nil || f.language == typed {
 		f.culprit = s.run(checkPasses, f.language.file, f.Text).err
 	}
 }
@@ -76,5 +83,5 @@ func firstDifference(got, want string) error {
 	for i < min(len(gotLines), len(wantLines))-1 && gotLines[i] == wantLines[i] {
 		i++
 	}
-	return fmt.Errorf("line %d of the output is %q, and the interpreter's is %q", i+1, gotLines[i], wantLines[i])
+	return fmt.Errorf("line %d of the output is %q, and should be %q", i+1, gotLines[i], wantLines[i])
 }

@@ -24,11 +24,12 @@ func main() {
 	flag.IntVar(&options.Programs, "n", 100_000, "how many programs to run")
 	flag.BoolVar(&options.OnlyArrays, "arrays", false, "run only programs of vectors and tensors")
 	flag.BoolVar(&options.OnlyNests, "nests", false, "run only programs of loop nests and large linalg ops")
+	flag.BoolVar(&options.OnlyTyped, "typed", false, "run only programs of typed Kaleidoscope")
 	flag.IntVar(&options.MaxFailures, "failures", 1, "stop after so many failures")
 	flag.BoolVar(&options.Shrink, "shrink", true, "make each failure small")
 	flag.StringVar(&options.KSC, "ksc", "", "the compiler to test (default: build this checkout's)")
 	withLLVM := flag.Bool("llvm", false, "compare with LLVM too")
-	withValgrind := flag.Bool("valgrind", false, "run programs of vectors and tensors under valgrind too")
+	withValgrind := flag.Bool("valgrind", false, "run typed programs, and those of vectors and tensors, under valgrind too")
 	only := flag.String("engines", "", "use only the engines whose names match this regular expression")
 	printOnly := flag.Bool("print", false, "print the program of the first seed, and run nothing")
 	flag.Parse()
@@ -83,7 +84,7 @@ func run(options difftest.Options, only string) error {
 		fmt.Println(failure)
 	}
 	for _, name := range slices.Sorted(maps.Keys(result.Agreed)) {
-		fmt.Printf("%7d agree with the interpreter on %s\n", result.Agreed[name], name)
+		fmt.Printf("%7d are right on %s\n", result.Agreed[name], name)
 	}
 	fmt.Printf("%7d failed, in %v\n", len(result.Failures), time.Since(start).Round(time.Second))
 	if err == nil && len(result.Failures) > 0 {

@@ -1,0 +1,180 @@
+package typedgen
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A place is something that can be assigned.
+type place struct {
+	text   string
+	typ    *typ
+	locate func(f *frame) pointer
+	// isSimple says that it has no subscripts, which might have effects.
+	isSimple bool
+}
+
+func (p place) read() node { return node{p.text, func(f *frame) value { return p.locate(f).get() }} }
+
+func (p place) address() node {
+	return node{"(&" + p.text + ")", func(f *frame) value { return p.locate(f) }}
+}
+
+func placeOf(v *variable) place {
+	return place{v.name, v.typ, func(f *frame) pointer { return pointer{cell: f.cellOf(v)} }, true}
+}
+
+func read(v *variable) node { return placeOf(v).read() }
+
+func (g *generator) declare(t *typ) *variable {
+	v := &variable{name: g.name("v"), typ: t}
+	g.scope = append(slices.Clip(g.scope), v)
+	return v
+}
+
+// variableWhere returns one that passes a test, or nil. It prefers those that were declared last.
+func (g *generator) variableWhere(test func(*variable) bool) *variable {
+	suitable := slices.DeleteFunc(slices.Clone(g.scope), func(v *variable) bool { return !test(v) })
+	if len(suitable) == 0 {
+		return nil
+	}
+	return suitable[max(g.IntN(len(suitable)), g.IntN(len(suitable)))]
+}
+
+// parts returns the types that one field, subscript or dereference leads to.
+func (t *typ) parts() []*typ {
+	if t.kind == arrayKind || t.kind == matrixKind || t.kind == pointerKind {
+		return []*typ{t.elem}
+	}
+	return t.fields
+}
+
+func (t *typ) leadsTo(other *typ, steps int) bool {
+	return t == other || steps > 0 && slices.ContainsFunc(t.parts(), func(part *typ) bool { return part.leadsTo(other, steps-1) })
+}
+
+const longestPath = 3
+
+// inside returns an element or the pointee of a value.
+func (g *generator) inside(outer node, t *typ, depth int) place {
+	p := place{typ: t.elem}
+	switch t.kind {
+	case pointerKind:
+		p.text, p.locate = "(*"+outer.text+")", func(f *frame) pointer { return outer.eval(f).(pointer).checked() }
+	case arrayKind:
+		i := g.index(depth)
+		p.text, p.locate = fmt.Sprintf("%s[%s]", outer.text, i.text), func(f *frame) pointer {
+			xs := outer.eval(f).(array)
+			return pointer{cell: xs[checkIndex(i.eval(f), len(xs))]}
+		}
+	default:
+		i, j := g.index(depth), g.index(depth)
+		p.text, p.locate = fmt.Sprintf("%s[%s, %s]", outer.text, i.text, j.text), func(f *frame) pointer {
+			m := outer.eval(f).(matrix)
+			row := m.rows[checkIndex(i.eval(f), len(m.rows))]
+			return pointer{cell: row[checkIndex(j.eval(f), m.columns)]}
+		}
+	}
+	return p
+}
+
+// step returns the place of one of the parts of another.
+func (g *generator) step(outer place, part, depth int) place {
+	if outer.typ.kind == structKind {
+		locate := func(f *frame) pointer { return outer.locate(f).field(part) }
+		return place{outer.text + "." + fieldName(part), outer.typ.fields[part], locate, outer.isSimple}
+	}
+	p := g.inside(outer.read(), outer.typ, depth)
+	p.isSimple = outer.isSimple && outer.typ.kind == pointerKind
+	return p
+}
+
+// placeFor returns a place of some type, if a variable leads to one.
+func (g *generator) placeFor(t *typ, depth int, isChanged bool) (_ place, ok bool) {
+	root := g.variableWhere(func(v *variable) bool { return (!v.isFixed || !isChanged) && v.typ.leadsTo(t, longestPath) })
+	if root == nil {
+		return place{}, false
+	}
+	if !root.isFixed && !root.typ.isNumber() {
+		g.lastRead = root
+	}
+	p := placeOf(root)
+	for left := longestPath - 1; left >= 0 && (p.typ != t || g.oneIn(3)); left-- {
+		parts := p.typ.parts()
+		order := g.Perm(len(parts))
+		if i := slices.IndexFunc(order, func(i int) bool { return parts[i].leadsTo(t, left) }); i >= 0 {
+			p = g.step(p, order[i], depth)
+		}
+	}
+	return p, true
+}
+
+// placeUnder returns any place that a variable leads to.
+func (g *generator) placeUnder(root *variable, depth int) place {
+	p := placeOf(root)
+	for range g.IntN(longestPath + 1) {
+		if parts := p.typ.parts(); len(parts) > 0 {
+			p = g.step(p, g.IntN(len(parts)), depth)
+		}
+	}
+	return p
+}
+
+func (g *generator) anyPlace(depth int) place {
+	g.lastRead = g.variableWhere(func(v *variable) bool { return !v.isFixed })
+	return g.placeUnder(g.lastRead, depth)
+}
+
+// assignment finds its place before it evaluates the value, and for an operator reads it then too.
+func (g *generator) assignment(p place, depth int) node {
+	operator := ""
+	if p.typ.isNumber() && g.oneIn(2) || p.typ == stringType && g.oneIn(4) {
+		if operator = "+"; p.typ != stringType {
+			operator = pick(g, "+", "+", "-", "*")
+		}
+	}
+	v := g.expression(p.typ, depth)
+	return node{fmt.Sprintf("%s %s= %s", p.text, operator, v.text), func(f *frame) value {
+		if to := p.locate(f); operator == "" {
+			to.set(v.eval(f))
+		} else {
+			old := to.get()
+			to.set(operate(operator, old, v.eval(f)))
+		}
+		return nil
+	}}
+}
+
+// clobbering writes an expression that first overwrites what was last read, and may still be borrowed.
+func (g *generator) clobbering(depth int, result func() node) node {
+	victim := g.lastRead
+	if !slices.Contains(g.scope, victim) {
+		return result()
+	}
+	return parenthesized(sequence(g.optional(func() node {
+		p := g.placeUnder(victim, 0)
+		if p.typ.kind == arrayKind && p.isSimple && g.oneIn(2) {
+			return g.growth(p, depth-1)
+		}
+		return g.assignment(p, depth-1)
+	}), result()))
+}
+
+// growth appends to an array where it stands, which is found once the new elements are known. It may shorten it first.
+func (g *generator) growth(p place, depth int) node {
+	more := g.expressions(p.typ.elem, 1+g.IntN(2), depth)
+	grow := strict(p.text+" = append("+p.text+", "+holes(len(more))+")", nil, more...)
+	grow.eval = func(f *frame) value {
+		values, to := f.evalAll(more), p.locate(f)
+		to.set(to.get().(array).appended(values))
+		return nil
+	}
+	if !g.oneIn(3) {
+		return grow
+	}
+	shorter := g.slice(p.read(), 0)
+	return sequence(node{p.text + " = " + shorter.text, func(f *frame) value {
+		p.locate(f).set(shorter.eval(f))
+		return nil
+	}}, grow)
+}

@@ -1,0 +1,295 @@
+package typedgen
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// sequence writes a block, whose value is that of its last node.
+func sequence(nodes ...node) node {
+	var lines []string
+	for _, n := range nodes {
+		if n.text != "" {
+			lines = append(lines, n.text)
+		}
+	}
+	text := strings.Join(lines, ";\n")
+	if strings.Contains(text, "\n") {
+		text = "{\n  " + strings.ReplaceAll(text, "\n", "\n  ") + "\n}"
+	} else {
+		text = "{ " + text + " }"
+	}
+	return node{text, func(f *frame) (last value) {
+		for _, n := range nodes {
+			last = n.eval(f)
+		}
+		return last
+	}}
+}
+
+// block writes some declarations and statements, and then its end, which sees their variables.
+func (g *generator) block(statements, depth int, end func() node) node {
+	defer func(outer []*variable) { g.scope = outer }(g.scope)
+	var nodes []node
+	unwanted := map[int]string{} // The declarations that are cut, and can go if nothing uses them.
+	for ; statements > 0; statements-- {
+		if g.oneIn(2) {
+			t, part := g.anyType(), len(g.ends)
+			initial := g.expression(t, min(depth, 2))
+			v := g.declare(t)
+			if nodes = append(nodes, declaration(v, initial)); g.cuts[part] {
+				unwanted[len(nodes)-1] = v.name
+			}
+		}
+		nodes = append(nodes, g.statement(depth))
+	}
+	if end != nil {
+		nodes = append(nodes, end())
+	}
+	for i, name := range unwanted {
+		if !slices.ContainsFunc(nodes[i+1:], func(n node) bool { return slices.Contains(strings.FieldsFunc(n.text, isSeparator), name) }) {
+			nodes[i].text = ""
+		}
+	}
+	return sequence(nodes...)
+}
+
+func declaration(v *variable, initial node) node {
+	return node{fmt.Sprintf("var %s = %s", v.name, initial.text), func(f *frame) value {
+		f.bind(v, initial.eval(f))
+		return nil
+	}}
+}
+
+func (g *generator) statement(depth int) node {
+	return g.optional(func() node {
+		producers := g.simpleStatements(min(depth, 2))
+		if depth > 0 {
+			producers = append(producers, g.compoundStatements(depth-1)...)
+		}
+		return g.produce(producers...)
+	})
+}
+
+func (g *generator) simpleStatements(depth int) []producer {
+	return []producer{
+		{"assign", 12, func() node { return g.assignment(g.anyPlace(depth), depth) }},
+		{"print", 5, func() node { return printing(g.expression(g.anyType(), depth), g.expression(g.anyType(), depth)) }},
+		{"perform", 6, func() node { return g.call(nil, max(depth-1, 0)) }},
+		{"discard", 1, func() node { return g.expression(g.anyType(), depth) }},
+		{"leave", 2, func() node { return choice(g.expression(boolType, 1), g.jump(0), constant("{}", nil)) }},
+		{"copy", 1, func() node { return g.copying(0) }},
+		{"update", 12, func() node {
+			switch p := g.anyPlace(0); {
+			case p.typ.kind == arrayKind && p.isSimple:
+				return g.growth(p, depth)
+			case p.typ.kind == mapKind:
+				return g.mapUpdate(p, depth)
+			case p.typ.kind == vectorKind:
+				return g.laneAssignment(p, depth)
+			}
+			return node{}
+		}},
+	}
+}
+
+func (g *generator) compoundStatements(depth int) []producer {
+	body := func() node { return g.block(1+g.IntN(2), depth, nil) }
+	return []producer{
+		{"if", 4, func() node { return choice(g.expression(boolType, 2), body(), g.block(g.IntN(2), depth, nil)) }},
+		{"try", 8, func() node { return g.reporting(body()) }},
+		{"count", 4, func() node { return g.countingLoop(g.bound(), body) }},
+		{"each", 5, func() node { return g.loopOver(depth, body) }},
+		{"kernel", 2, g.kernel},
+	}
+}
+
+func (g *generator) mapUpdate(p place, depth int) node {
+	key := g.key(p.typ.key, depth)
+	if g.oneIn(3) {
+		return strict("delete(%s, %s)", func(v []value) value {
+			if e := v[0].(*table).find(v[1]); e != nil {
+				e.isDeleted = true
+			}
+			return nil
+		}, p.read(), key)
+	}
+	return strict("%s[%s] = %s", func(v []value) value {
+		v[0].(*table).put(v[1], v[2])
+		return nil
+	}, p.read(), key, g.expression(p.typ.elem, depth))
+}
+
+func (g *generator) laneAssignment(p place, depth int) node {
+	lane, v := g.lane(depth), g.expression(p.typ.elem, depth)
+	return node{fmt.Sprintf("%s[%s] = %s", p.text, lane.text, v.text), func(f *frame) value {
+		to, i, x := p.locate(f), checkIndex(lane.eval(f), p.typ.size), v.eval(f)
+		to.set(slices.Replace(slices.Clone(to.get().(vector)), i, i+1, x))
+		return nil
+	}}
+}
+
+func (g *generator) printVariables() node {
+	var prints []node
+	for _, v := range g.scope {
+		prints = append(prints, g.optional(func() node { return printing(read(v)) }))
+	}
+	return sequence(prints...)
+}
+
+func choice(condition, yes, no node) node {
+	return node{fmt.Sprintf("if %s then %s else %s", condition.text, yes.text, no.text), func(f *frame) value {
+		if condition.eval(f).(bool) {
+			return yes.eval(f)
+		}
+		return no.eval(f)
+	}}
+}
+
+func (g *generator) jump(depth int) node {
+	switch {
+	case g.inLoop && !g.oneIn(4):
+		how := pick[jump](g, "break", "continue")
+		return node{"(" + string(how) + ")", func(*frame) value { panic(how) }}
+	case g.function == nil || g.oneIn(3):
+		return strict("(throw %s)", func(v []value) value { panic(thrown(v[0].(string))) }, g.expression(stringType, depth))
+	case g.function.result == nil:
+		return node{"(return)", func(*frame) value { panic(returned{}) }}
+	}
+	return strict("(return %s)", func(v []value) value { panic(returned{v[0]}) }, g.expression(g.function.result, depth))
+}
+
+func (g *generator) try(body node, handle func(message *variable) node) node {
+	defer func(outer []*variable) { g.scope = outer }(g.scope)
+	message := g.declare(stringType)
+	handler := handle(message)
+	return node{fmt.Sprintf("try %s catch %s %s", body.text, message.name, sequence(handler).text), func(f *frame) (result value) {
+		if text, fails := catch[thrown](func() { result = body.eval(f) }); fails {
+			f.bind(message, string(text))
+			return handler.eval(f)
+		}
+		return result
+	}}
+}
+
+// reporting prints the error of a statement, if it has one.
+func (g *generator) reporting(body node) node {
+	return g.try(body, func(message *variable) node { return printing(read(message)) })
+}
+
+func (g *generator) loopBody(body func() node, variables ...*variable) node {
+	defer func(outer context) { g.context = outer }(g.context)
+	g.scope, g.inLoop = slices.Concat(g.scope, variables), true
+	return body()
+}
+
+// outsideLoop writes the head of a loop, which no break may leave.
+func (g *generator) outsideLoop(head func() node) node {
+	defer func(outer bool) { g.inLoop = outer }(g.inLoop)
+	g.inLoop = false
+	return head()
+}
+
+func (g *generator) counter(t *typ) *variable {
+	return &variable{name: g.name("i"), typ: t, isCounter: true, isFixed: true}
+}
+
+// countingLoop writes one in any of the language's forms.
+func (g *generator) countingLoop(high node, body func() node) node {
+	t, low := pick(g, intType, intType, intType, intType, pick(g, numberTypes[4:]...)), pick(g, bare(0), bare(0), bare(0), bare(1), bare(-1), g.index(0))
+	if low = conversion(intType, low); t != intType {
+		low, high = conversion(t, low), conversion(t, high)
+	}
+	i := g.counter(t)
+	inner := g.loopBody(body, i)
+	if !g.oneIn(3) {
+		return node{fmt.Sprintf("for %s in %s..%s %s", i.name, low.text, high.text, inner.text), func(f *frame) value {
+			for n, end := low.eval(f), high.eval(f); compare("<", n, end); n = operate("+", n, wrap(1, t)) {
+				if f.bind(i, n); !f.iterate(inner) {
+					break
+				}
+			}
+			return nil
+		}}
+	}
+	step, test := number(wrap(pick[int64](g, 1, 1, 2, 3), t), t), comparison(pick(g, "<", "<", "<", "<=", "!="), read(i), high)
+	if g.oneIn(3) {
+		low, step, test = binary("-", high, bare(1)), number(wrap(-1, t), t), comparison(pick(g, ">=", ">"), read(i), low)
+	}
+	text := fmt.Sprintf("for %s = %s, %s, %s in %s", i.name, low.text, test.text, step.text, inner.text)
+	if !strings.Contains(inner.text, "continue") && g.favour["size"]%2 == 0 {
+		text = fmt.Sprintf("{ var %[1]s = %[2]s; while %[3]s { %[5]s; %[1]s += %[4]s } }", i.name, low.text, test.text, step.text, inner.text)
+	}
+	return node{text, func(f *frame) value {
+		for f.bind(i, low.eval(f)); test.eval(f).(bool) && f.iterate(inner); {
+			f.cellOf(i).set(operate("+", f.cellOf(i).get(), step.eval(f)))
+		}
+		return nil
+	}}
+}
+
+// kernel writes loops that only compute on elements, as those are what bounds checks are taken out of.
+func (g *generator) kernel() node {
+	target := g.variableWhere(func(v *variable) bool { return v.typ.hasLanes() && v.typ.kind != vectorKind })
+	if target == nil {
+		return node{}
+	}
+	t := target.typ.elem
+	body := func() node {
+		var statements []node
+		for range 1 + g.IntN(2) {
+			statements = append(statements, g.optional(func() node {
+				p := g.step(placeOf(target), 0, 0)
+				if other, ok := g.placeFor(t, 0, true); ok && g.oneIn(3) {
+					p = other
+				}
+				v := binary(g.operator(t), g.expression(t, 0), g.expression(t, 0))
+				store := node{p.text + " = " + v.text, func(f *frame) value { p.locate(f).set(v.eval(f)); return nil }}
+				return pick(g, store, store, store, choice(comparison(g.comparator(), conversion(intType, g.index(0)), g.bound()), store, constant("{}", nil)))
+			}))
+		}
+		return sequence(statements...)
+	}
+	if target.typ.kind == matrixKind || g.oneIn(5) {
+		return g.reporting(sequence(g.countingLoop(g.boundOf(target), func() node { return sequence(g.countingLoop(g.boundOf(target), body)) })))
+	}
+	return g.reporting(sequence(g.countingLoop(g.boundOf(target), body)))
+}
+
+// loopOver writes a loop over an array, which sees later changes to the elements, or over a map, which also sees new ones.
+func (g *generator) loopOver(depth int, body func() node) node {
+	t := g.typeWhere(func(t *typ) bool { return t.kind == arrayKind || t.kind == matrixKind || t.kind == mapKind })
+	if t == nil {
+		return node{}
+	}
+	over, key, element := g.outsideLoop(func() node { return g.expression(t, depth) }), g.counter(intType), &variable{name: g.name("x"), typ: t.elem}
+	if t.kind == mapKind {
+		key.typ, key.isCounter = t.key, false
+	} else if t.kind == matrixKind {
+		element.typ = g.arrayOf(t.elem)
+	}
+	inner := g.loopBody(body, key, element)
+	return node{fmt.Sprintf("for %s, %s in (%s) %s", key.name, element.name, over.text, inner.text), func(f *frame) value {
+		visit := func(k, v value) bool {
+			f.bind(key, k)
+			f.bind(element, v)
+			return f.iterate(inner)
+		}
+		switch all := over.eval(f).(type) {
+		case *table:
+			for i := 0; all != nil && i < len(all.entries) && (all.entries[i].isDeleted || visit(all.entries[i].key, all.entries[i].value)); {
+				i++
+			}
+		case matrix:
+			for i := 0; i < len(all.rows) && visit(whole(i), all.rows[i]); {
+				i++
+			}
+		case array:
+			for i := 0; i < len(all) && visit(whole(i), all[i].get()); {
+				i++
+			}
+		}
+		return nil
+	}}
+}
