@@ -185,11 +185,18 @@ func (p *parser) mayBeType(e expr) bool {
 	case *indexExpr:
 		return p.mayBeType(e.whole)
 	case *listExpr:
-		return len(e.items) > 0 && p.mayBeType(withoutPointer(e.items[0]))
+		return len(e.items) > 0 && p.mayBeType(withoutPointers(e.items[0]))
 	case *mapTypeExpr, *funcTypeExpr:
 		return true
 	}
 	return false
+}
+
+func withoutPointers(written expr) expr {
+	for withoutPointer(written) != written {
+		written = withoutPointer(written)
+	}
+	return written
 }
 
 func (p *parser) isTypeName(n *name) bool {

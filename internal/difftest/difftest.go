@@ -28,7 +28,7 @@ import (
 const QuickPrograms = 1600
 
 // typedEvery is how far apart the seeds of typed programs are. They cannot be joined, and take far longer than the others.
-const typedEvery = 512
+const typedEvery = 401
 
 // Options say what to run.
 type Options struct {
