@@ -14,6 +14,9 @@ const (
 	ContextFault = 16
 	// ContextFile takes, with a fault, the address of a C string that names its source.
 	ContextFile = 24
+	// ContextInternalLimit is the limit for the compiler's own library. It is a little lower,
+	// so that the code which runs out of stack is the program's, and can say where it was.
+	ContextInternalLimit = 32
 )
 
 // Cause is why code could not go on.

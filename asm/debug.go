@@ -1,6 +1,10 @@
 package asm
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir"
+)
 
 // Debug is what a debugger is told about a function, in no particular format.
 // All its offsets are from the function's first instruction.
@@ -10,6 +14,8 @@ type Debug struct {
 	OtherFiles []string
 	// Scopes is a tree in preorder. Its root is the function itself.
 	Scopes []Scope
+	// HasSourceTypes says that the source has described some of its types, which are then not just those of the IR.
+	HasSourceTypes bool
 }
 
 // PositionAt returns the position of the code at an offset. A nil Debug knows none.
@@ -61,33 +67,27 @@ type Scope struct {
 type Routine struct {
 	Name string
 	Position
-	Result ScalarType // Zero if there is none.
+	Result *ir.SourceType // Nil if there is none.
 }
-
-// ScalarType is the type of a variable.
-type ScalarType struct {
-	Name string
-	Kind ScalarKind
-	Size uint8 // In bytes.
-}
-
-// ScalarKind says how the bits of a scalar are read.
-type ScalarKind uint8
-
-// The kinds of scalar.
-const (
-	Boolean ScalarKind = iota + 1
-	Signed
-	Float
-	Address
-)
 
 // Variable is a variable of the source.
 type Variable struct {
 	Name string
 	Position
-	Type      ScalarType
+	Type      *ir.SourceType
 	Parameter bool
+	// IsBoxed says that its one piece is an address, and that the value is BoxOffset bytes past that.
+	IsBoxed   bool
+	BoxOffset int64
+	// Pieces are in order and do not overlap. A global has none.
+	Pieces []Piece
+}
+
+// Piece is some of the bytes of a variable, or all.
+type Piece struct {
+	Offset, Size int64
+	// IsLowBit says that its locations hold junk in all their bits but one.
+	IsLowBit bool
 	// Locations are in order and do not overlap. Where there is none, the value is unknown.
 	Locations []Location
 }
@@ -95,8 +95,10 @@ type Variable struct {
 // Location says where a variable is while the next instruction is in a range.
 type Location struct {
 	Range
-	Kind  LocationKind
-	Value int64
+	Kind LocationKind
+	// Addend is what must be added to the word that is there.
+	Addend int32
+	Value  int64
 }
 
 // LocationKind says what the Value of a [Location] is.
@@ -111,7 +113,7 @@ const (
 
 // AppendLocation adds l to a list, or lengthens the last entry if l continues it.
 func AppendLocation(list []Location, l Location) []Location {
-	if n := len(list); n > 0 && list[n-1].End == l.Start && list[n-1].Kind == l.Kind && list[n-1].Value == l.Value {
+	if n := len(list); n > 0 && list[n-1].End == l.Start && list[n-1].Kind == l.Kind && list[n-1].Value == l.Value && list[n-1].Addend == l.Addend {
 		list[n-1].End = l.End
 		return list
 	}

@@ -31,6 +31,7 @@ type Symbol struct {
 	Relocs   []Reloc      // In order of offset.
 	Unwind   []UnwindStep // Of a function, in order of offset.
 	Debug    *Debug       // Of a function, if its source has debug information.
+	Variable *Variable    // Likewise, of data.
 }
 
 // Size returns how many bytes the symbol takes in memory.

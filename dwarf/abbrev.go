@@ -24,9 +24,28 @@ const (
 	_
 	_
 	parameterEntry
+	_
+	_
+	extentEntry // A size or a stride of an array.
+	_
+	_
+	irregularFunctionEntry // One that does not return its result as C would.
 
 	// childless is added to the shape of a function or scope that holds nothing.
 	childless abbrev = 32
+)
+
+// The shapes that only types of the source need.
+const (
+	typedPointerEntry = 2*childless + iota
+	codeEntry
+	typedefEntry
+	structEntry
+	memberEntry
+	arrayEntry
+	fixedRangeEntry
+	rangeEntry
+	stridedRangeEntry
 )
 
 // The forms of attribute.
@@ -76,10 +95,10 @@ func (b *buffer) abbrevs() {
 		shape(code, tag, parent, groups...)
 		shape(code+childless, tag, leaf, groups...)
 	}
-	variable := func(code abbrev, tag std.Tag) {
-		shape(code, tag, leaf, name, declared, typed)
-		shape(code+1, tag, leaf, name, declared, typed, attrs{{std.AttrLocation, formExprloc}})
-		shape(code+2, tag, leaf, name, declared, typed, attrs{{std.AttrLocation, formSecOffset}})
+	variable := func(code abbrev, tag std.Tag, groups ...attrs) {
+		shape(code, tag, leaf, groups...)
+		shape(code+1, tag, leaf, append(groups, attrs{{std.AttrLocation, formExprloc}})...)
+		shape(code+2, tag, leaf, append(groups, attrs{{std.AttrLocation, formSecOffset}})...)
 	}
 	shape(unitEntry, std.TagCompileUnit, parent, name, unit, ranges)
 	shape(baseTypeEntry, std.TagBaseType, leaf, name, sized, attrs{{std.AttrEncoding, formData1}})
@@ -92,7 +111,18 @@ func (b *buffer) abbrevs() {
 	scope(callEntry+1, std.TagInlinedSubroutine, ranges, call)
 	scope(blockEntry, std.TagLexDwarfBlock, oneRange)
 	scope(blockEntry+1, std.TagLexDwarfBlock, ranges)
-	variable(localEntry, std.TagVariable)
-	variable(parameterEntry, std.TagFormalParameter)
+	variable(localEntry, std.TagVariable, name, declared, typed)
+	variable(parameterEntry, std.TagFormalParameter, name, declared, typed)
+	variable(extentEntry, std.TagVariable, typed, attrs{{std.AttrArtificial, formFlagPresent}})
+	scope(irregularFunctionEntry, std.TagSubprogram, name, declared, routine, attrs{{std.AttrCalling, formData1}}, oneRange, body)
+	shape(typedPointerEntry, std.TagPointerType, leaf, sized, typed)
+	shape(codeEntry, std.TagSubroutineType, leaf)
+	shape(typedefEntry, std.TagTypedef, leaf, name, typed)
+	shape(structEntry, std.TagStructType, parent, name, attrs{{std.AttrByteSize, formUdata}})
+	shape(memberEntry, std.TagMember, leaf, name, typed, attrs{{std.AttrDataMemberLoc, formUdata}})
+	shape(arrayEntry, std.TagArrayType, parent, typed)
+	shape(fixedRangeEntry, std.TagSubrangeType, leaf, attrs{{std.AttrCount, formUdata}})
+	shape(rangeEntry, std.TagSubrangeType, leaf, attrs{{std.AttrCount, formRef4}})
+	shape(stridedRangeEntry, std.TagSubrangeType, leaf, attrs{{std.AttrStride, formRef4}, {std.AttrCount, formRef4}})
 	b.bytes(0)
 }

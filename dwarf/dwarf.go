@@ -1,6 +1,6 @@
 // Package dwarf writes the unwind tables and the debug information of compiled
 // functions, for any file format: [NewFrames] makes .eh_frame, and [Sections] the
-// rest. Both take a list of functions, and refer to each by its index in that list.
+// rest. Both take a list of symbols, and refer to each by its index in that list.
 //
 // It writes DWARF 4, which GNU's, LLVM's and Apple's tools all read. Nothing in the
 // output depends on the time or the working directory.
@@ -40,16 +40,16 @@ type RelocKind uint8
 
 // The kinds of relocation.
 const (
-	// FunctionAddress is the 64-bit address of the function with the index Target, plus Addend.
-	FunctionAddress RelocKind = iota + 1
+	// SymbolAddress is the 64-bit address of the symbol with the index Target, plus Addend.
+	SymbolAddress RelocKind = iota + 1
 	// SectionOffset is the 32-bit offset Addend into the section with the index Target.
 	SectionOffset
 )
 
-// Resolve fills in the addresses of functions, for a file that will not be linked again.
-func (s *Section) Resolve(addressOf func(function int) uint64) {
+// Resolve fills in the addresses of symbols, for a file that will not be linked again.
+func (s *Section) Resolve(addressOf func(symbol int) uint64) {
 	for _, r := range s.Relocs {
-		if r.Kind == FunctionAddress {
+		if r.Kind == SymbolAddress {
 			binary.LittleEndian.PutUint64(s.Data[r.Offset:], addressOf(r.Target)+uint64(r.Addend))
 		}
 	}
@@ -89,8 +89,8 @@ func (b *buffer) open() (start uint32) {
 
 func (b *buffer) close(start uint32) { b.patch(start-4, b.here()-start) }
 
-func (b *buffer) address(function int, offset uint32) {
-	b.relocs = append(b.relocs, Reloc{b.here(), FunctionAddress, function, offset})
+func (b *buffer) address(symbol int, offset uint32) {
+	b.relocs = append(b.relocs, Reloc{b.here(), SymbolAddress, symbol, offset})
 	b.u64(uint64(offset))
 }
 

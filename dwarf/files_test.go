@@ -91,19 +91,22 @@ func TestDebugLeavesTheCodeAlone(t *testing.T) {
 	forEach(t, func(t *testing.T, options ksc.Options) {
 		for seed := range uint64(200) {
 			text, _ := ksgen.Program(seed)
-			plain := options
-			plain.Debug = false
-			described := compile(t, options, text)
-			for _, symbol := range described {
-				if strings.HasPrefix(symbol.Name, "ksc.expr") {
-					require.NotNil(t, symbol.Debug)
-				}
-				checkOrder(t, symbol)
-				symbol.Debug = nil
-			}
-			require.Equal(t, compile(t, plain, text), described, "seed %d", seed)
+			requireSameCode(t, options, text)
 		}
 	}, linux...)
+}
+
+func requireSameCode(t *testing.T, options ksc.Options, text string) {
+	described := compile(t, options, text)
+	for _, symbol := range described {
+		if strings.HasPrefix(symbol.Name, "ksc.expr") && symbol.Kind == asm.Text {
+			require.NotNil(t, symbol.Debug)
+		}
+		checkOrder(t, symbol)
+		symbol.Debug, symbol.Variable = nil, nil
+	}
+	options.Debug = false
+	require.Equal(t, compile(t, options, text), described, text)
 }
 
 // checkOrder requires the lists of a function's description to be as asm.Debug says.
@@ -113,10 +116,12 @@ func checkOrder(t *testing.T, symbol *asm.Symbol) {
 	}
 	for _, scope := range symbol.Debug.Scopes {
 		for _, v := range scope.Variables {
-			end := uint32(0)
-			for _, l := range v.Locations {
-				require.True(t, end <= l.Start && l.Start < l.End && l.End <= symbol.CodeSize, "%s: %+v", symbol.Name, v)
-				end = l.End
+			for _, piece := range v.Pieces {
+				end := uint32(0)
+				for _, l := range piece.Locations {
+					require.True(t, end <= l.Start && l.Start < l.End && l.End <= symbol.CodeSize, "%s: %+v", symbol.Name, v)
+					end = l.End
+				}
 			}
 		}
 	}
@@ -132,8 +137,8 @@ func TestManyVariablesKeepTheirSlots(t *testing.T) {
 	for _, symbol := range compile(t, optionsFor(t, linux[0], true), text.String()+"v0;") {
 		for i := 0; symbol.Debug != nil && i < len(symbol.Debug.Scopes); i++ {
 			for _, v := range symbol.Debug.Scopes[i].Variables {
-				require.Len(t, v.Locations, 1)
-				assert.Equal(t, asm.Range{End: symbol.CodeSize}, v.Locations[0].Range)
+				require.Len(t, v.Pieces[0].Locations, 1)
+				assert.Equal(t, asm.Range{End: symbol.CodeSize}, v.Pieces[0].Locations[0].Range)
 				located++
 			}
 		}

@@ -31,10 +31,12 @@ const (
 	tourFile = "testdata/tour.ks"
 )
 
-func tour(t *testing.T) *ir.Source {
-	text, err := os.ReadFile(tourFile)
+func tour(t *testing.T) *ir.Source { return read(t, tourFile) }
+
+func read(t *testing.T, path string) *ir.Source {
+	text, err := os.ReadFile(path)
 	require.NoError(t, err)
-	return ir.NewSource(tourFile, string(text))
+	return ir.NewSource(path, string(text))
 }
 
 func optionsFor(t testing.TB, target string, unoptimized bool) ksc.Options {
@@ -90,13 +92,13 @@ func debug(t *testing.T, options ksc.Options, program string, commands ...string
 }
 
 // session runs commands, each followed by a pattern for its output.
-func session(t *testing.T, options ksc.Options, script ...string) {
+func session(t *testing.T, options ksc.Options, source *ir.Source, script ...string) {
 	const separator = "<next>"
 	var commands []string
 	for i := 0; i < len(script); i += 2 {
 		commands = append(commands, "echo "+separator, script[i])
 	}
-	output := debug(t, options, build(t, objfile.Executable, options, tour(t)), commands...)
+	output := debug(t, options, build(t, objfile.Executable, options, source), commands...)
 	for i, reply := range strings.Split(output, separator)[1:] {
 		require.Regexp(t, "(?s)"+script[2*i+1], reply, "after %q in\n%s", script[2*i], output)
 	}
@@ -104,7 +106,7 @@ func session(t *testing.T, options ksc.Options, script ...string) {
 
 func TestStepping(t *testing.T) {
 	forEach(t, func(t *testing.T, options ksc.Options) {
-		session(t, options,
+		session(t, options, tour(t),
 			"tbreak sum", "",
 			"continue", `sum \(n=5, step=2\) at testdata/tour.ks:[789]\n`,
 			"tbreak tour.ks:11", "",

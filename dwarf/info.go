@@ -1,7 +1,6 @@
 package dwarf
 
 import (
-	"encoding/binary"
 	"math"
 	"sync"
 
@@ -19,30 +18,36 @@ const (
 	locSection
 )
 
-// Sections returns the debug information of those functions that have any, with
+// Sections returns the debug information of those functions and data that have any, with
 // a compile unit for each source file. It returns no section that would be empty.
-func Sections(functions []*asm.Symbol) []Section {
+func Sections(symbols []*asm.Symbol) []Section {
 	var files table[string]
-	var members [][]int
-	for i, f := range functions {
-		if f.Debug == nil {
-			continue
+	var units []*unit
+	w := &writer{symbols: symbols}
+	unitFor := func(file string) *unit {
+		i := files.index(file)
+		if i == len(units) {
+			units = append(units, &unit{writer: w})
 		}
-		file := files.index(f.Debug.Scopes[0].Routine.File)
-		if file == len(members) {
-			members = append(members, nil)
-		}
-		members[file] = append(members[file], i)
+		return units[i]
 	}
-	if len(members) == 0 {
+	for i, s := range symbols {
+		if s.Debug != nil {
+			u := unitFor(s.Debug.Scopes[0].Routine.File)
+			u.functions, u.hasSourceTypes = append(u.functions, i), u.hasSourceTypes || s.Debug.HasSourceTypes
+		} else if s.Variable != nil {
+			u := unitFor(s.Variable.File)
+			u.globals, u.hasSourceTypes = append(u.globals, i), true
+		}
+	}
+	if len(units) == 0 {
 		return nil
 	}
 
-	w := &writer{functions: functions}
 	w.reserve()
 	w.abbrev.abbrevs()
 	for i, file := range files.keys {
-		(&unit{writer: w}).write(file, members[i])
+		units[i].write(file)
 	}
 	sections := []Section{
 		infoSection:   {"debug_info", w.info.data, w.info.relocs},
@@ -58,16 +63,21 @@ func Sections(functions []*asm.Symbol) []Section {
 }
 
 type writer struct {
-	functions                 []*asm.Symbol
+	symbols                   []*asm.Symbol
 	info, abbrev, ranges, loc buffer
-	_                         [64]byte // Another core writes what follows.
-	line                      buffer
+	// These are for the variable being written.
+	sightings []sighting
+	places    []asm.Location
+	passed    []int // How many locations of each piece are behind.
+
+	_    [64]byte // Another core writes what follows.
+	line buffer
 }
 
 // reserve makes the room that the sections usually take. To grow them would cost more than to write them.
 func (w *writer) reserve() {
 	var functions, lines, scopes, ranges, variables, locations int
-	for _, f := range w.functions {
+	for _, f := range w.symbols {
 		if f.Debug == nil {
 			continue
 		}
@@ -76,7 +86,9 @@ func (w *writer) reserve() {
 			s := &f.Debug.Scopes[i]
 			ranges, variables = ranges+len(s.Ranges), variables+len(s.Variables)
 			for j := range s.Variables {
-				locations += len(s.Variables[j].Locations)
+				for k := range s.Variables[j].Pieces {
+					locations += len(s.Variables[j].Pieces[k].Locations)
+				}
 			}
 		}
 	}
@@ -126,10 +138,10 @@ func (s *shared[K]) refer(info *buffer, key K) {
 }
 
 func (s *shared[K]) write(u *unit, entry func(K)) {
-	offsets := make([]uint32, len(s.keys))
-	for i, key := range s.keys {
-		offsets[i] = u.info.here() - u.start
-		entry(key)
+	offsets := make([]uint32, 0, len(s.keys))
+	for i := 0; i < len(s.keys); i++ { // An entry may refer to new ones.
+		offsets = append(offsets, u.info.here()-u.start)
+		entry(s.keys[i])
 	}
 	for _, r := range s.references {
 		u.info.patch(r.field, offsets[r.entry])
@@ -139,18 +151,18 @@ func (s *shared[K]) write(u *unit, entry func(K)) {
 // A unit is the compile unit being written.
 type unit struct {
 	*writer
+	functions, globals []int
+	hasSourceTypes     bool
+
 	start    uint32
 	files    table[string]
-	types    shared[asm.ScalarType]
+	types    shared[typeKey]
 	inlined  shared[asm.Routine]
 	function int // The one being written.
 }
 
-// Debuggers read expressions and print values as they would for C.
-const languageC99 = 0x0c
-
-func (u *unit) write(file string, members []int) {
-	info := &u.info
+func (u *unit) write(file string) {
+	info, members := &u.info, u.functions
 	u.start = info.here()
 	rows := u.listFiles(file, members)
 	contents := info.open()
@@ -159,13 +171,17 @@ func (u *unit) write(file string, members []int) {
 	info.bytes(addressSize, unitEntry)
 	info.text(file)
 	info.text("ksc")
-	info.bytes(languageC99)
+	if u.hasSourceTypes {
+		info.bytes(languageRust)
+	} else {
+		info.bytes(languageC99)
+	}
 	info.offset(lineSection, u.line.here())
 	info.u64(0) // The base of lists: a linker may place each function anywhere.
 	info.offset(rangesSection, u.ranges.here())
 	for _, i := range members {
 		u.ranges.address(i, 0)
-		u.ranges.address(i, u.functions[i].CodeSize)
+		u.ranges.address(i, u.symbols[i].CodeSize)
 	}
 	u.ranges.endList()
 
@@ -180,14 +196,17 @@ func (u *unit) write(file string, members []int) {
 	defer lines.Wait()
 
 	for _, u.function = range members {
-		u.scopes(u.functions[u.function])
+		u.scopes(u.symbols[u.function])
+	}
+	for _, symbol := range u.globals {
+		u.global(symbol)
 	}
 	u.inlined.write(u, func(r asm.Routine) {
 		const wasInlined = 1
 		u.routine(inlineFunctionEntry, &r)
 		info.bytes(wasInlined)
 	})
-	u.types.write(u, u.scalarType)
+	u.types.write(u, u.typeEntry)
 	info.bytes(endOfChildren)
 	info.close(contents)
 }
@@ -201,7 +220,7 @@ func (u *unit) listFiles(own string, members []int) (rows int) {
 		}
 	}
 	for _, i := range members {
-		d := u.functions[i].Debug
+		d := u.symbols[i].Debug
 		rows += len(d.Lines)
 		for _, name := range d.OtherFiles {
 			u.files.index(name)
@@ -235,27 +254,22 @@ func (u *unit) position(p asm.Position) {
 	u.info.unsigned(p.Line)
 }
 
-var encodings = [...]byte{asm.Boolean: 0x02, asm.Float: 0x04, asm.Signed: 0x05}
-
-func (u *unit) scalarType(t asm.ScalarType) {
-	if t.Kind == asm.Address {
-		u.info.bytes(pointerEntry, t.Size)
-		return
-	}
-	u.info.bytes(baseTypeEntry)
-	u.info.text(t.Name)
-	u.info.bytes(t.Size, encodings[t.Kind])
-}
-
 // routine starts an entry of the given shape, or of the next if there is no result.
 func (u *unit) routine(shape abbrev, r *asm.Routine) {
-	hasResult := r.Result.Kind != 0
-	u.info.bytes(shape + flag(!hasResult))
+	u.info.bytes(shape + flag(r.Result == nil))
+	u.info.text(r.Name)
+	if u.position(r.Position); r.Result != nil {
+		u.typeOf(r.Result, asShown)
+	}
+}
+
+// irregularRoutine leaves out the result, which lldb would look for where C leaves it, whatever it is told.
+func (u *unit) irregularRoutine(shape abbrev, r *asm.Routine) {
+	const cannotBeCalled = 3
+	u.info.bytes(shape)
 	u.info.text(r.Name)
 	u.position(r.Position)
-	if hasResult {
-		u.types.refer(&u.info, r.Result)
-	}
+	u.info.bytes(cannotBeCalled)
 }
 
 func flag(set bool) byte {
@@ -282,7 +296,11 @@ func (u *unit) scopes(f *asm.Symbol) {
 		}
 		switch {
 		case i == 0:
-			u.routine(functionEntry+variant, s.Routine)
+			if r := s.Routine; r.Result == nil || returnsAsC(r.Result) {
+				u.routine(functionEntry+variant, r)
+			} else {
+				u.irregularRoutine(irregularFunctionEntry+variant, r)
+			}
 			info.address(u.function, 0)
 			info.u32(f.CodeSize)
 			info.bytes(flag(f.Binding != asm.Local), 1, byte(op.DW_OP_call_frame_cfa))
@@ -317,31 +335,6 @@ func (u *unit) scope(shape abbrev, ranges []asm.Range) {
 	u.ranges.endList()
 }
 
-func (u *unit) variable(v *asm.Variable, scope asm.Range) {
-	info, shape := &u.info, localEntry
-	if v.Parameter {
-		shape = parameterEntry
-	}
-	known := len(v.Locations) > 0
-	fixed := known && v.Locations[0].Start <= scope.Start && v.Locations[0].End >= scope.End
-	info.bytes(shape + flag(known) + flag(known && !fixed))
-	info.text(v.Name)
-	u.position(v.Position)
-	u.types.refer(info, v.Type)
-	switch {
-	case fixed:
-		info.expression(1, v.Locations[0], v.Type.Size)
-	case known:
-		info.offset(locSection, u.loc.here())
-		u.loc.startList(u.function)
-		for _, l := range v.Locations {
-			u.loc.span(l.Range)
-			u.loc.expression(2, l, v.Type.Size)
-		}
-		u.loc.endList()
-	}
-}
-
 // startList makes the spans that follow relative to a function.
 func (b *buffer) startList(function int) {
 	b.u64(math.MaxUint64)
@@ -354,25 +347,3 @@ func (b *buffer) span(r asm.Range) {
 }
 
 func (b *buffer) endList() { b.span(asm.Range{}) }
-
-// expression writes where a value of some size is, after a length that takes lengthSize bytes.
-func (b *buffer) expression(lengthSize int, l asm.Location, size uint8) {
-	start := len(b.data)
-	b.data = append(b.data, make([]byte, lengthSize)...)
-	switch {
-	case l.Kind == asm.InFrame:
-		b.bytes(byte(op.DW_OP_fbreg))
-		b.signed(l.Value)
-	case l.Kind == asm.Constant:
-		var bits [8]byte
-		binary.LittleEndian.PutUint64(bits[:], uint64(l.Value))
-		b.bytes(byte(op.DW_OP_implicit_value), size)
-		b.bytes(bits[:size]...)
-	case l.Value <= int64(op.DW_OP_reg31-op.DW_OP_reg0):
-		b.bytes(byte(op.DW_OP_reg0) + byte(l.Value))
-	default:
-		b.bytes(byte(op.DW_OP_regx))
-		b.unsigned(uint32(l.Value))
-	}
-	b.data[start] = byte(len(b.data) - start - lengthSize)
-}

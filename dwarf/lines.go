@@ -46,7 +46,7 @@ func (u *unit) lineTable(members []int) {
 }
 
 func (u *unit) lineSequence(function int) {
-	b, f := &u.line, u.functions[function]
+	b, f := &u.line, u.symbols[function]
 	b.bytes(lineExtended, 1+addressSize, extendedSetAddress)
 	b.address(function, 0)
 	data, last := b.data, asm.Line{Line: 1, Statement: true}

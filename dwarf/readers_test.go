@@ -116,7 +116,7 @@ func TestSectionsReadBack(t *testing.T) {
 func checkVariable(t *testing.T, v asm.Variable, entry *std.Entry, lists *loclist.Dwarf2Reader, base uint64) {
 	require.Equal(t, v.Name, entry.Val(std.AttrName))
 	offset, isList := entry.Val(std.AttrLocation).(int64)
-	for i, l := range v.Locations {
+	for i, l := range v.Pieces[0].Locations {
 		expression, _ := entry.Val(std.AttrLocation).([]byte)
 		if isList {
 			found, err := lists.Find(int(offset), 0, 0, base+uint64(l.End-1), nil)

@@ -57,6 +57,6 @@ func TestScalarTypes(t *testing.T) {
 		require.NoError(t, os.WriteFile(program, file, 0o700))
 		verify(t, program)
 		assert.Contains(t, debug(t, options, program, "break show", "continue"),
-			"show (a=<optimized out>, b=65 'A', c=-300, d=-70000, e=5000000000, f=1.5, g=-2.25, h=0x0) at scalars.mlir:3")
+			"show (a=true, b=65 'A', c=-300, d=-70000, e=5000000000, f=1.5, g=-2.25, h=0x0) at scalars.mlir:3")
 	}, linux...)
 }

@@ -42,7 +42,7 @@ func (c *checker) dispatch(loc ir.Loc, family string, typeArgs []*types.Type, ar
 func (c *checker) written(loc ir.Loc, key string, text func() string) *symbol {
 	n := c.library.intern(key)
 	if !n.isLoaded {
-		c.load(loc, n, position{source: ir.NewSource("library/derived.ks", "def derived"+text())}, ir.Loc{})
+		c.load(loc, n, position{source: internalSource("library/derived.ks", "def derived"+text())}, ir.Loc{})
 	}
 	return &n.symbol
 }

@@ -170,8 +170,9 @@ func (g *generator) openClosure(owner *ir.Value) {
 		l, captured := &g.locals[v.slot], kaleidoscope.Get(g.b, all, t.Members()[i].Name)
 		if v.isBoxed() {
 			l.box, l.place = captured, kaleidoscope.Pointee(g.b, v.typ.IR(), captured)
+			g.name(v, 0, captured)
 		} else {
-			l.place = kaleidoscope.Var(g.b, v.name.text, 0, captured)
+			l.place = g.name(v, 0, captured)
 		}
 	}
 }

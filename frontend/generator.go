@@ -137,10 +137,11 @@ func (g *generator) declare(v *variable, argumentNumber int, initial value) {
 	if v.isBoxed() {
 		l.box = g.box(g.owned(initial, v.typ))
 		l.place = kaleidoscope.Pointee(b, v.typ.IR(), l.box)
+		g.name(v, argumentNumber, l.box)
 		g.keep(l.box)
 		return
 	}
-	l.place = kaleidoscope.Var(b, v.name.text, int64(argumentNumber), initial.Value)
+	l.place = g.name(v, argumentNumber, initial.Value)
 	if v.typ.HasOwners() && v.isAssigned {
 		g.owned(initial, v.typ)
 		g.keepVariable(l.place)

@@ -21,10 +21,16 @@ func readEmbedded(patterns ...string) (files []*ir.Source) {
 		paths, _ := fs.Glob(embedded, pattern) // The patterns are valid, and what is embedded can be read.
 		for _, path := range paths {
 			text, _ := embedded.ReadFile(path)
-			files = append(files, ir.NewSource(path, string(text)))
+			files = append(files, internalSource(path, string(text)))
 		}
 	}
 	return files
+}
+
+func internalSource(name, text string) *ir.Source {
+	source := ir.NewSource(name, text)
+	source.IsInternal = true
+	return source
 }
 
 // An index finds the items of some files, each of which starts a line.

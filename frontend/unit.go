@@ -115,8 +115,7 @@ func (u *unitBuilder) define(f *function, public bool) fn.FuncOp {
 	p := &plan{function: f, self: u.target(f.symbol), targets: make([]target, len(uses)), llvmLoops: u.options.LLVMLoops && !f.isLibrary}
 	op := u.function(f, p.self.symbolName(), p.self, public)
 	if u.options.Debug && !f.isHidden {
-		scope := &ir.Scope{Loc: f.loc, Name: f.symbol.text, Result: f.result.IR()}
-		op.SetLoc(scope.Place(f.loc))
+		op.SetLoc(f.debugScope().Place(f.loc))
 	}
 	if p.self.isEndless && (f.isTyped || p.self.throws) {
 		op.SetAttr(kaleidoscope.TailCallsAttr, ir.UnitAttr{})
@@ -148,6 +147,8 @@ func (u *unitBuilder) defineEntry(f *function, body target) {
 }
 
 func (u *unitBuilder) global(g *global) kaleidoscope.GlobalOp {
-	u.builder.Loc = g.loc
+	if u.builder.Loc = g.loc; u.options.Debug {
+		u.builder.Loc = g.debugLoc()
+	}
 	return kaleidoscope.Global(&u.builder, g.link, g.typ.IR())
 }

@@ -22,7 +22,8 @@ type debugger struct {
 	tree            scopeTree
 	variables       []variable
 	variableIndex   map[variableCopy]int32
-	recentVariables [64]boundVariable // In front of variableIndex, by position.
+	recentVariables [64]boundVariable         // In front of variableIndex, by position.
+	wholes          map[declarationCopy]int32 // Each one's index among the variables of its scope.
 	passed          []passing
 	query           regalloc.Query
 
@@ -65,7 +66,7 @@ func (d *debugger) survey() {
 				break
 			}
 			for binding := range op.Bindings() {
-				d.bind(binding, pos)
+				d.bind(binding, op, pos)
 			}
 			start := pos
 			for ; int(pos) < len(code) && code[pos].Loc == uint32(op.ID()); pos++ {
@@ -104,9 +105,10 @@ func (d *debugger) addStep(op *ir.Op, lastPos int32) {
 func (d *debugger) describe(sym *asm.Symbol, f *asm.Func, allocator *regalloc.Allocator) *asm.Debug {
 	body := asm.Range{Start: d.findLines(), End: sym.CodeSize}
 	debug := &asm.Debug{Lines: slices.Clip(d.lines), OtherFiles: d.otherFiles, Scopes: d.tree.flatten(sym.CodeSize)}
+	debug.HasSourceTypes = d.fn.Loc().Scope().SourceResult != nil
 	if d.lines = d.lines[len(d.lines):]; len(d.variables) > 0 {
 		d.findExtents(f)
-		d.locateVariables(allocator, debug.Scopes, body)
+		d.locateVariables(allocator, debug, body)
 	}
 	return debug
 }

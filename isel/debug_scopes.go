@@ -190,7 +190,7 @@ func (t *scopeTree) flatten(codeSize uint32) []asm.Scope {
 		out.Ranges, ranges = ranges[:0:s.ranges], ranges[s.ranges:]
 		out.Variables, variables = variables[:0:s.variables], variables[s.variables:]
 		if s.source.Parent == nil {
-			routines = append(routines, asm.Routine{Name: s.source.Name, Position: placeOf(s.source.Loc).position(), Result: scalarType(s.source.Result)})
+			routines = append(routines, asm.Routine{Name: s.source.Name, Position: placeOf(s.source.Loc).position(), Result: resultType(s.source)})
 			out.Routine = &routines[len(routines)-1]
 		}
 		if s.call.source != nil {

@@ -10,19 +10,25 @@ import (
 	"github.com/ksc/ksc/regalloc"
 )
 
-// A variable is one copy of a variable of the source.
+// A variable is one copy of a variable of the source, or of a piece of one.
 type variable struct {
 	variableCopy
 	declared place
 	// home is its offset among the frame's variables, if it lives there.
 	home    int32
 	hasHome bool
-	// passed is where it is as the function starts, if it is a parameter of that.
-	passed asm.Location
+	// argument is which of the function's it starts out as, from 1, and passed is where that is.
+	argument int
+	passed   asm.Location
 }
 
 type variableCopy struct {
 	*ir.Variable
+	scope int32
+}
+
+type declarationCopy struct {
+	*ir.Declaration
 	scope int32
 }
 
@@ -33,51 +39,22 @@ type boundVariable struct {
 	index int32
 }
 
-// scalarType returns the zero type for one that is not a scalar.
-func scalarType(t ir.Type) asm.ScalarType {
-	switch t := t.(type) {
-	case ir.FloatType:
-		return asm.ScalarType{Name: floatName(t), Kind: asm.Float, Size: uint8(t.Width() / 8)}
-	case ir.IndexType:
-		return asm.ScalarType{Name: "index", Kind: asm.Signed, Size: I64.Size()}
-	case llvm.PointerType:
-		return asm.ScalarType{Kind: asm.Address, Size: I64.Size()}
-	}
-	switch k := kindOf(t); k {
-	case 0:
-		return asm.ScalarType{}
-	case I1:
-		return asm.ScalarType{Name: "bool", Kind: asm.Boolean, Size: k.Size()}
-	default:
-		return asm.ScalarType{Name: t.String(), Kind: asm.Signed, Size: k.Size()}
-	}
-}
-
-// floatName gives C's names, by which debuggers choose a format.
-func floatName(t ir.FloatType) string {
-	switch t {
-	case ir.F64:
-		return "double"
-	case ir.F32:
-		return "float"
-	}
-	return t.String()
-}
-
-// bind takes note of a binding in front of the instruction at pos.
-func (d *debugger) bind(b *ir.Binding, pos int32) {
+// bind takes note of a binding in front of op, whose code starts at pos.
+func (d *debugger) bind(b *ir.Binding, op *ir.Op, pos int32) {
 	recent := &d.recentVariables[uint(b.Loc.Line()*7+b.Loc.Column())%uint(len(d.recentVariables))]
 	if recent.Variable != b.Variable || recent.loc != b.Loc {
-		if b.Loc.Scope() == nil || scalarType(b.Variable.Type).Kind == 0 {
+		if b.Loc.Scope() == nil || b.Variable.Whole == nil && scalarType(b.Variable.Type) == nil {
 			return
 		}
-		*recent = boundVariable{b.Variable, b.Loc, d.indexOf(b, pos)}
+		*recent = boundVariable{b.Variable, b.Loc, d.indexOf(b, op, pos)}
 	}
 	n := recent.index
 	as := regalloc.Assignment{Pos: pos, Variable: n}
 	switch v := b.Value(); {
 	case !b.Indirect:
-		as.Value, as.Fixed = d.valueOf(b)
+		if as.Value, as.Fixed = d.valueOf(b); as.Value == asm.NoReg && as.Fixed.Kind == 0 && b.Variable.Whole != nil {
+			as.Value, as.Fixed, as.Addend = d.baseOf(v)
+		}
 	case v != nil && d.values[v.ID()].form == local:
 		d.variables[n].home, d.variables[n].hasHome = int32(d.values[v.ID()].bits), true
 		if d.variables[n].scope != 0 {
@@ -87,8 +64,8 @@ func (d *debugger) bind(b *ir.Binding, pos int32) {
 	d.query.Assignments = append(d.query.Assignments, as)
 }
 
-// indexOf returns the index of the variable that a binding in front of pos is for, which it adds if it is new.
-func (d *debugger) indexOf(b *ir.Binding, pos int32) int32 {
+// indexOf returns the index of the variable that a binding is for, which it adds if it is new.
+func (d *debugger) indexOf(b *ir.Binding, op *ir.Op, pos int32) int32 {
 	key := variableCopy{b.Variable, d.tree.of(b.Loc)}
 	s, n := &d.tree.scopes[key.scope], int32(len(d.variables))
 	switch {
@@ -103,10 +80,30 @@ func (d *debugger) indexOf(b *ir.Binding, pos int32) int32 {
 		d.variableIndex[key] = n
 	}
 	d.variables = append(d.variables, variable{variableCopy: key, declared: placeOf(b.Loc)})
-	if s.variables++; key.scope == 0 && key.Argument > 0 {
+	if s.variables++; key.scope != 0 || key.Argument == 0 && key.Whole == nil {
+		return n
+	}
+	if d.variables[n].argument = key.Argument; key.Whole != nil {
+		d.variables[n].argument = argumentOf(b, op)
+	}
+	// The prologue also unpacks what a closure has captured, and puts parameters in their boxes.
+	if key.Whole == nil || d.Unoptimized || op.Block().IsEntry() {
 		d.bodyStart, d.bodyPos = uint32(len(d.steps)), pos
 	}
 	return n
+}
+
+// argumentOf returns which of the function's arguments a binding in front of op gives to a piece, from 1, or else 0.
+// Its position among the parameters of the source does not say.
+func argumentOf(b *ir.Binding, op *ir.Op) int {
+	v := b.Value()
+	if store := op.Prev(); b.Indirect && store != nil && store.Def() == llvm.StoreDef && store.Operand(1) == v {
+		v = store.Operand(0)
+	}
+	if v == nil || v.Op() != nil || !v.Block().IsEntry() {
+		return 0
+	}
+	return v.Index() + 1
 }
 
 // valueOf returns the register that has a binding's value, or else where that always is.
@@ -121,14 +118,26 @@ func (d *debugger) valueOf(b *ir.Binding) (asm.Reg, asm.Location) {
 		}
 		return asm.NoReg, asm.Location{Kind: asm.Constant, Value: c.Int().Signed()}
 	}
-	of := b.Value()
+	return d.registerOf(b.Value())
+}
+
+// baseOf is valueOf for a word that is not computed, but is a constant past one that may be. So is the
+// first element of a new array past its block, once the sum has been folded into each access.
+func (d *debugger) baseOf(sum *ir.Value) (reg asm.Reg, fixed asm.Location, addend int32) {
+	if sum != nil && sum.Type() == ir.I64 && sum.Op() != nil && sum.Op().Def() == llvm.AddDef {
+		if n, ok := sum.Op().Operand(1).IntConstant(); ok && n.FitsSigned(32) && n.Signed() > 0 {
+			reg, fixed = d.registerOf(sum.Op().Operand(0))
+			addend = int32(n.Signed())
+		}
+	}
+	return reg, fixed, addend
+}
+
+func (d *debugger) registerOf(of *ir.Value) (asm.Reg, asm.Location) {
 	if of == nil {
 		return asm.NoReg, asm.Location{}
 	}
 	v := &d.values[of.ID()]
-	if v.kind == I1 { // The other bits of its byte are undefined.
-		return asm.NoReg, asm.Location{}
-	}
 	if v.form == alias {
 		of = d.sources[v.bits]
 		v = &d.values[of.ID()]
@@ -167,14 +176,14 @@ func (d *debugger) bindParameters() {
 	args, bound := d.fn.Body().Entry().Args(), len(d.query.Assignments)
 	for n := range d.variables {
 		v := &d.variables[n]
-		if v.scope != 0 || v.Argument == 0 || v.Argument > len(args) {
+		if v.argument == 0 || v.argument > len(args) {
 			continue
 		}
-		p, as := d.passed[v.Argument-1], regalloc.Assignment{Variable: int32(n)}
+		p, as := d.passed[v.argument-1], regalloc.Assignment{Variable: int32(n)}
 		if v.passed = d.locationOf(p); p.reg == asm.NoReg {
 			as.Fixed = v.passed
 		} else {
-			as.Value = cmp.Or(d.values[args[v.Argument-1].ID()].reg, p.reg)
+			as.Value = cmp.Or(d.values[args[v.argument-1].ID()].reg, p.reg)
 		}
 		d.query.Assignments = append(d.query.Assignments, as)
 	}
@@ -191,8 +200,8 @@ func (d *debugger) homeOf(v *variable) asm.Location {
 	return asm.Location{Kind: asm.InFrame, Value: int64(d.fromFrame(asm.Mem{Kind: asm.MemLocal, Disp: v.home}))}
 }
 
-// locateVariables fills in the variables of scopes. The function's own code starts at body.
-func (d *debugger) locateVariables(allocator *regalloc.Allocator, scopes []asm.Scope, body asm.Range) {
+// locateVariables fills in the variables of the scopes. The function's own code starts at body.
+func (d *debugger) locateVariables(allocator *regalloc.Allocator, debug *asm.Debug, body asm.Range) {
 	q := &d.query
 	q.SpillBase, q.Until, d.order = d.fromFrame(asm.Mem{Kind: asm.MemSpill}), q.Until[:0], d.order[:0]
 	for n := range d.variables {
@@ -218,7 +227,8 @@ func (d *debugger) locateVariables(allocator *regalloc.Allocator, scopes []asm.S
 	}
 	room += len(d.passed)
 
-	all := make([]asm.Location, 0, room)
+	all, pieces := make([]asm.Location, 0, room), make([]asm.Piece, len(d.variables))
+	d.wholes = emptied(d.wholes)
 	add := func(l asm.Location, start, end uint32) {
 		if l.Range = (asm.Range{Start: start, End: end}); start < end {
 			all = asm.AppendLocation(all, l)
@@ -235,8 +245,10 @@ func (d *debugger) locateVariables(allocator *regalloc.Allocator, scopes []asm.S
 		if v.hasHome {
 			settled = 0
 		}
-		if v.passed.Kind != 0 {
+		if v.passed.Kind != 0 || v.scope == 0 && v.Whole != nil {
 			settled = max(settled, body.Start)
+		}
+		if v.passed.Kind != 0 {
 			add(v.passed, 0, q.Extents[0].Start)
 		}
 		for _, l := range tracked[n] {
@@ -244,10 +256,30 @@ func (d *debugger) locateVariables(allocator *regalloc.Allocator, scopes []asm.S
 		}
 		add(d.homeOf(v), settled, body.End)
 
-		s := &scopes[d.tree.scopes[v.scope].index]
-		s.Variables = append(s.Variables, asm.Variable{
-			Name: v.Name, Position: v.declared.position(), Type: scalarType(v.Type), Parameter: v.Argument > 0, Locations: slices.Clip(all),
-		})
-		all = all[len(all):]
+		pieces[n] = asm.Piece{Offset: v.Offset, IsLowBit: v.Type == ir.I1 && (!v.hasHome || v.passed.Kind != 0), Locations: slices.Clip(all)}
+		d.addPiece(&debug.Scopes[d.tree.scopes[v.scope].index], v, pieces[n:n+1:n+1])
+		all, debug.HasSourceTypes = all[len(all):], debug.HasSourceTypes || v.Whole != nil
 	}
+}
+
+// addPiece adds a list of one piece to a scope, as a variable unless the scope has other pieces of that.
+func (d *debugger) addPiece(s *asm.Scope, v *variable, piece []asm.Piece) {
+	out := asm.Variable{Name: v.Name, Position: v.declared.position(), Parameter: v.Argument > 0, Pieces: piece}
+	if v.Whole == nil {
+		out.Type = scalarType(v.Type)
+		piece[0].Size, s.Variables = out.Type.Size, append(s.Variables, out)
+		return
+	}
+	layout, _ := ir.LayoutOf(v.Type)
+	piece[0].Size = layout.Size
+	key := declarationCopy{v.Whole, v.scope}
+	if i, known := d.wholes[key]; known {
+		whole := &s.Variables[i]
+		if at, has := slices.BinarySearchFunc(whole.Pieces, v.Offset, func(p asm.Piece, offset int64) int { return cmp.Compare(p.Offset, offset) }); !has {
+			whole.Pieces = slices.Insert(whole.Pieces, at, piece[0])
+		}
+		return
+	}
+	out.Type, out.IsBoxed, out.BoxOffset = v.Whole.Type, v.Whole.IsBoxed, v.Whole.BoxOffset
+	d.wholes[key], s.Variables = int32(len(s.Variables)), append(s.Variables, out)
 }

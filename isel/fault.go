@@ -19,10 +19,23 @@ func (s *Selector) fail(in asm.Inst, cause asm.Cause) {
 	s.Emit(in.WithMem(file).WithImm(int64(fault)))
 }
 
-// faultAt blames the function for an op that has no place.
+func isInternal(loc ir.Loc) bool { return loc.Source() != nil && loc.Source().IsInternal }
+
+// LimitOffset says which word of the context block guarded code compares its stack pointer with.
+func (s *Selector) LimitOffset() int32 {
+	if s.fn.Op != nil && isInternal(s.fn.Loc()) {
+		return asm.ContextInternalLimit
+	}
+	return asm.ContextLimit
+}
+
+// faultAt blames the function for an op that has no place, and the call for one of the compiler's own library.
 func (s *Selector) faultAt(op *ir.Op, cause asm.Cause) (fault asm.Fault, file asm.Mem) {
 	loc, name := op.Loc(), ""
-	if loc.Line() == 0 {
+	for isInternal(loc) {
+		loc, _ = loc.Caller()
+	}
+	if loc.Line() == 0 && !isInternal(s.fn.Loc()) {
 		loc = s.fn.Loc()
 	}
 	if source := loc.Source(); source != nil {

@@ -46,7 +46,7 @@ func (c *Compiler) Global(op *ir.Op) (*asm.Symbol, error) {
 		return nil, im.err
 	}
 	sym := &asm.Symbol{Name: g.SymName(), Kind: asm.Writable, Binding: binding(g.Linkage()), Align: uint32(layout.Align), Data: im.data}
-	sym.Zeros = uint32(layout.Size - int64(len(im.data)))
+	sym.Zeros, sym.Variable = uint32(layout.Size-int64(len(im.data))), describeGlobal(op.Loc())
 	for _, offset := range slices.Sorted(maps.Keys(im.relocs)) {
 		sym.Relocs = append(sym.Relocs, im.relocs[offset])
 	}

@@ -27,9 +27,10 @@ func (f *elfFile) addResolvedFrames(frames *dwarf.Frames, functions functionList
 
 // addResolvedDebug adds the debug information of a file that will not be linked again.
 func (f *elfFile) addResolvedDebug(functions functionList) {
-	for _, d := range dwarf.Sections(functions.defs) {
+	described := functions.withVariables()
+	for _, d := range dwarf.Sections(described.defs) {
 		f.add("."+d.Name, elf.SHT_PROGBITS, 0, Extent{uint64(len(d.Data)), 1}).fill = func(b []byte) []byte {
-			d.Resolve(functions.address)
+			d.Resolve(described.address)
 			return append(b, d.Data...)
 		}
 	}

@@ -93,7 +93,13 @@ func (w *objectWriter) addFrames() {
 }
 
 func (w *objectWriter) addDebug() {
-	debug := dwarf.Sections(w.functions.defs)
+	described := w.functions.withVariables()
+	debug, starts := dwarf.Sections(described.defs), [numSections]uint32{textSection: w.text}
+	for _, p := range described.places[len(w.functions.places):] {
+		if starts[p.section] == 0 {
+			starts[p.section] = w.symbols.addSection(w.byID[p.section])
+		}
+	}
 	symbols := make([]uint32, len(debug))
 	for i, d := range debug {
 		for _, r := range d.Relocs {
@@ -103,8 +109,9 @@ func (w *objectWriter) addDebug() {
 		symbols[i] = w.symbols.addSection(s)
 		w.relocate(s, len(d.Relocs), func(b []byte) []byte {
 			for _, r := range d.Relocs {
-				if r.Kind == dwarf.FunctionAddress {
-					b = appendRela(b, w.toFunction(r.Offset, w.im.arch.elfAbsolute, r.Target, r.Addend))
+				if r.Kind == dwarf.SymbolAddress {
+					p := described.places[r.Target]
+					b = appendRela(b, elf.Rela64{Off: uint64(r.Offset), Info: elf.R_INFO(starts[p.section], w.im.arch.elfAbsolute), Addend: int64(p.offset) + int64(r.Addend)})
 				} else {
 					b = appendRela(b, elf.Rela64{Off: uint64(r.Offset), Info: elf.R_INFO(symbols[r.Target], w.im.arch.elfAbsolute32), Addend: int64(r.Addend)})
 				}

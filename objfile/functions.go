@@ -36,6 +36,17 @@ func (im *Image) functions() functionList {
 	return l
 }
 
+// withVariables returns the list with, at its end, the data that has debug information.
+func (l functionList) withVariables() functionList {
+	l.defs, l.places = slices.Clip(l.defs), slices.Clip(l.places)
+	for i := range l.im.symbols {
+		if s := &l.im.symbols[i]; s.place.exists() && s.def.Variable != nil {
+			l.defs, l.places = append(l.defs, s.def), append(l.places, s.place)
+		}
+	}
+	return l
+}
+
 func (l functionList) address(function int) uint64 { return l.im.addr(l.places[function]) }
 
 func (l functionList) frames() *dwarf.Frames { return dwarf.NewFrames(l.im.target, l.defs) }

@@ -58,6 +58,7 @@ type machoFile struct {
 	tables   []machoTable
 
 	functions     functionList
+	described     functionList // What debug refers to.
 	frames        *dwarf.Frames
 	frameSection  *machoSection
 	debug         []dwarf.Section
@@ -89,7 +90,8 @@ func (t machoTable) span() [2]uint32 { return [2]uint32{t.offset, uint32(len(t.d
 
 func writeMachO(im *Image, opts *Options) ([]byte, error) {
 	f := &machoFile{im: im, functions: im.functions()}
-	f.frames, f.debug = f.functions.frames(), dwarf.Sections(f.functions.defs)
+	f.described = f.functions.withVariables()
+	f.frames, f.debug = f.functions.frames(), dwarf.Sections(f.described.defs)
 	if opts.Kind == Relocatable {
 		return f.writeObject()
 	}
@@ -265,7 +267,7 @@ func (f *machoFile) finish(typ macho.Type, flags uint32, c *loadCommands) ([]byt
 		return nil, errors.New("the file exceeds Mach-O's limit of 4 GiB")
 	}
 	for i := range f.debug {
-		f.debug[i].Resolve(f.functions.address)
+		f.debug[i].Resolve(f.described.address)
 	}
 	out := make([]byte, f.size)
 	copy(out[machoHeaderSize:], c.data)

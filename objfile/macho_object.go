@@ -176,8 +176,8 @@ func (f *machoFile) frameRelocs(start uint32) []byte {
 func (f *machoFile) debugRelocs(s *dwarf.Section) []byte {
 	var b []byte
 	for _, r := range slices.Backward(s.Relocs) {
-		if r.Kind == dwarf.FunctionAddress {
-			b = appendMachOReloc(b, macho.Reloc{Addr: r.Offset, Type: relocUnsigned, Len: 3, Value: uint32(f.byID[textSection].ordinal)})
+		if r.Kind == dwarf.SymbolAddress {
+			b = appendMachOReloc(b, macho.Reloc{Addr: r.Offset, Type: relocUnsigned, Len: 3, Value: uint32(f.byID[f.described.places[r.Target].section].ordinal)})
 		}
 	}
 	return b

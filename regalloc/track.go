@@ -26,6 +26,8 @@ type Assignment struct {
 	Pos, Variable int32
 	// Value is a virtual register, or a physical one for what that held on entry.
 	Value asm.Reg
+	// Addend is that of the variable's locations.
+	Addend int32
 	// Without a Value, the variable is at Fixed, whose range is zero. It is unknown if that has no kind.
 	Fixed asm.Location
 }
@@ -296,7 +298,7 @@ func (t *tracker) assign(index int, offset uint32) {
 	}
 	t.laneOf[as.Variable], t.expiry = uint8(lane), min(t.expiry, t.Until[as.Variable])
 	t.drop(lane)
-	t.lanes[lane] = followed{shown: shown{variable: as.Variable}, value: as.Value, assignment: int32(index)}
+	t.lanes[lane] = followed{shown: shown{variable: as.Variable, addend: as.Addend}, value: as.Value, assignment: int32(index)}
 	if as.Value != asm.NoReg {
 		t.locate(lane, offset)
 	} else {

@@ -182,7 +182,7 @@ func (t *tracker) agree(others *following) {
 	for lane := range others.active().all() {
 		other := &others.lanes[lane]
 		switch {
-		case !here.has(lane) || t.lanes[lane].variable != other.variable || t.lanes[lane].value != other.value:
+		case !here.has(lane) || t.lanes[lane].variable != other.variable || t.lanes[lane].value != other.value || t.lanes[lane].addend != other.addend:
 			others.drop(lane)
 		case t.lanes[lane].shown == other.shown:
 		case other.kind != fixed:

@@ -41,6 +41,7 @@ type shown struct {
 	variable int32
 	kind     placeKind
 	place    int32
+	addend   int32
 }
 
 // followed is a variable whose value is known.
@@ -132,7 +133,7 @@ func (t *tracker) close(l *lister, lane int, end uint32) {
 	case fixed:
 		at = t.Assignments[s.place].Fixed
 	}
-	at.Range = asm.Range{Start: l.since[lane], End: end}
+	at.Range, at.Addend = asm.Range{Start: l.since[lane], End: end}, s.addend
 	l.lists[s.variable] = asm.AppendLocation(l.lists[s.variable], at)
 }
 

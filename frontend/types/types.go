@@ -49,6 +49,7 @@ type Type struct {
 	name, id  string
 	ir        ir.Type
 	hasOwners bool
+	described *ir.SourceType // Made on demand.
 }
 
 // Field is a part of a struct.

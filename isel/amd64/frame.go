@@ -177,6 +177,6 @@ func (t *target) growStack(result, size asm.Reg) {
 }
 
 func (t *target) checkLimit(reg asm.Reg, trap asm.Label) {
-	t.asm.Emit(x86.I(x86.CMP, 8, reg).WithMem(asm.At(context, asm.ContextLimit)))
+	t.asm.Emit(x86.I(x86.CMP, 8, reg).WithMem(asm.At(context, t.LimitOffset())))
 	t.asm.Branch(x86.Below, trap)
 }

@@ -206,7 +206,7 @@ func (t *target) growStack(result, size asm.Reg) {
 }
 
 func (t *target) checkLimit(reg asm.Reg, trap asm.Label) {
-	t.asm.Emit(asm.I(a64.LDR, 8, a64.X17).WithMem(asm.At(context, asm.ContextLimit)))
+	t.asm.Emit(asm.I(a64.LDR, 8, a64.X17).WithMem(asm.At(context, t.LimitOffset())))
 	t.asm.Emit(asm.I(a64.CMPX, 8, reg, a64.X17).WithImm(a64.UXTX))
 	t.asm.Branch(a64.LO, trap)
 }

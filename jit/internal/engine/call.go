@@ -199,6 +199,7 @@ func stopWhenDone(ctx context.Context, stacks []*stack) (disarm func()) {
 	stop := context.AfterFunc(ctx, func() {
 		for _, s := range stacks {
 			atomic.StoreUint64(&s.frame.limit, stopLimit)
+			atomic.StoreUint64(&s.frame.internalLimit, stopLimit)
 		}
 		close(stored)
 	})

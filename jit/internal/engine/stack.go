@@ -12,8 +12,10 @@ import (
 
 const (
 	stackSize = 64 << 20
-	// stackReserve lies between the limit and the guard page, for libc, which checks no limit.
+	// stackReserve lies between the limits and the guard page, for libc, which checks no limit.
 	stackReserve = 256 << 10
+	// internalReserve lies between the two limits.
+	internalReserve = 32 << 10
 	// stackSlack lies above the arguments, for a function that takes more than it was passed.
 	stackSlack = 1 << 10
 	stackAlign = 16
@@ -28,13 +30,14 @@ const (
 // frame is the context block of one call, which the context register points to. Go
 // and the gates pass everything through it.
 type frame struct {
-	limit   uint64
-	trap    uint64
-	fault   asm.Fault
-	file    uint64
-	call    uint64 // The address of the [Call], as the last gate was given it.
-	callOut uint64 // Where thunks jump.
-	target  uint64 // The function to call.
+	limit         uint64
+	trap          uint64
+	fault         asm.Fault
+	file          uint64
+	internalLimit uint64
+	call          uint64 // The address of the [Call], as the last gate was given it.
+	callOut       uint64 // Where thunks jump.
+	target        uint64 // The function to call.
 	// The stack pointers of the two sides, each saved while the other runs.
 	hostSP, nativeSP uint64
 	args             registers // Of target, then of each host function.
@@ -44,10 +47,11 @@ type frame struct {
 
 // These compile only if the words are where generated code expects them.
 var (
-	_ [asm.ContextLimit]byte = [unsafe.Offsetof(frame{}.limit)]byte{}
-	_ [asm.ContextTrap]byte  = [unsafe.Offsetof(frame{}.trap)]byte{}
-	_ [asm.ContextFault]byte = [unsafe.Offsetof(frame{}.fault)]byte{}
-	_ [asm.ContextFile]byte  = [unsafe.Offsetof(frame{}.file)]byte{}
+	_ [asm.ContextLimit]byte         = [unsafe.Offsetof(frame{}.limit)]byte{}
+	_ [asm.ContextTrap]byte          = [unsafe.Offsetof(frame{}.trap)]byte{}
+	_ [asm.ContextFault]byte         = [unsafe.Offsetof(frame{}.fault)]byte{}
+	_ [asm.ContextFile]byte          = [unsafe.Offsetof(frame{}.file)]byte{}
+	_ [asm.ContextInternalLimit]byte = [unsafe.Offsetof(frame{}.internalLimit)]byte{}
 )
 
 // stack is the memory of one call at a time. From the bottom: a guard page, the
@@ -93,7 +97,8 @@ func (s *stack) frameAddress() uint64 { return uint64(uintptr(unsafe.Pointer(s.f
 
 // reset makes the stack ready for a call. One that returns without leaving to Go leaves it so.
 func (s *stack) reset() {
-	s.frame.limit = addressOf(s.mem) + pageSize() + stackReserve
+	s.frame.internalLimit = addressOf(s.mem) + pageSize() + stackReserve
+	s.frame.limit = s.frame.internalLimit + internalReserve
 	s.rewind()
 }
 
