@@ -6,6 +6,7 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/bufferize"
+	"github.com/ksc/ksc/passes/checks"
 	"github.com/ksc/ksc/passes/complexes"
 	"github.com/ksc/ksc/passes/contract"
 	"github.com/ksc/ksc/passes/elementary"
@@ -58,6 +59,11 @@ func Passes() []*passes.Pass {
 		fastmath.Allow,
 		passes.ForAnyMachine(fastmath.Use),
 		flatten.Values,
+		checks.Drop,
+		checks.Version(nil),
+		owners.Cancel,
+		owners.ToRegisters,
+		owners.ToStack,
 		owners.LowerInline,
 		lower.Affine,
 		lower.CheckBounds,

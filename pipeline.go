@@ -11,6 +11,7 @@ import (
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/bufferize"
+	"github.com/ksc/ksc/passes/checks"
 	"github.com/ksc/ksc/passes/complexes"
 	"github.com/ksc/ksc/passes/contract"
 	"github.com/ksc/ksc/passes/elementary"
@@ -80,8 +81,24 @@ func (p pipeline) simplify() []passes.Step {
 			loops.Hoist, // Before rotation, which copies what is left in a loop's test.
 			scalar.CSE,  // After hoisting, which brings equal ops together.
 		),
-		when(p.enlarges(), nests.Reshape(p.machine, p.Remarks)), // While sums are still in memory, and loops have no guards.
-		always(memory.Forward, p.library.Publish(), owners.LowerInline),
+		each(whereTyped, memory.Forward, scalar.CSE, checks.Drop, p.canonicalize(), owners.Cancel, owners.ToRegisters, promoteArrays, scalar.DeadCode, loops.Hoist, scalar.CSE),
+		when(p.enlarges(), whereUntyped(nests.Reshape(p.machine, p.Remarks))), // While sums are still in memory, and loops have no guards.
+		always(memory.Forward, p.library.Publish()),
+		when(p.enlarges(), p.hoistChecks()...),
+		always(owners.LowerInline),
+	)
+}
+
+// hoistChecks frees the loops of typed Kaleidoscope from their checks, and then does for them what others have had already.
+// Callers take a function as it was before, since they may free a larger nest.
+func (p pipeline) hoistChecks() []passes.Step {
+	return slices.Concat(
+		each(whereTypedLoops, checks.Version(p.Remarks), p.canonicalize(), loops.Hoist, scalar.CSE),
+		each(whereTyped, owners.ToStack, promoteArrays),
+		when(!p.CheckBounds, whereTypedLoops(nests.Raise(p.Remarks))),
+		each(func(pass *passes.Pass) *passes.Pass { return whereTypedLoops(whereRaised(pass)) },
+			contract.Kernels(p.machine, p.Remarks), structured.ToLoops, vectors.Lower, p.canonicalize(), loops.Hoist, scalar.CSE),
+		each(whereTypedLoops, nests.Reshape(p.machine, p.Remarks), memory.Forward),
 	)
 }
 

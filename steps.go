@@ -3,8 +3,11 @@ package ksc
 import (
 	"errors"
 
+	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/loops"
@@ -67,3 +70,25 @@ var shareAddresses = &passes.Pass{Name: "share-addresses", Summary: "compute the
 		return errors.Join(hoist(op), merge(op))
 	}
 }}
+
+// each returns some passes, under one condition.
+func each(where func(*passes.Pass) *passes.Pass, list ...*passes.Pass) []passes.Step {
+	return lists.Map(list, func(pass *passes.Pass) passes.Step { return where(pass) })
+}
+
+// isTyped reports whether a function may have the checks or the memory of typed Kaleidoscope.
+func isTyped(op *ir.Op) bool {
+	return op.Regions()[0].Arena().MayHoldOp(kaleidoscope.GuardDef, kaleidoscope.ViewDef, kaleidoscope.RetainDef)
+}
+
+func whereTyped(pass *passes.Pass) *passes.Pass { return onlyWhere(pass, isTyped) }
+
+func whereUntyped(pass *passes.Pass) *passes.Pass {
+	return onlyWhere(pass, func(op *ir.Op) bool { return !isTyped(op) })
+}
+
+func whereTypedLoops(pass *passes.Pass) *passes.Pass {
+	return onlyWhere(pass, func(op *ir.Op) bool {
+		return isTyped(op) && op.Regions()[0].Arena().MayHoldOp(scf.ForDef, scf.WhileDef)
+	})
+}

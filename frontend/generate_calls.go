@@ -3,6 +3,7 @@ package frontend
 import (
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/ksc/ksc/dialects/arith"
 	fn "github.com/ksc/ksc/dialects/func"
@@ -65,6 +66,15 @@ func (t *target) callRarely(b *ir.Builder, arguments ...*ir.Value) *ir.Value {
 	fn.CallOp{Op: op}.SetNoInline(true)
 	return op.Result()
 }
+
+// makeError builds a call of a function that only makes an error, or adds to one.
+func (t *target) makeError(b *ir.Builder, arguments ...*ir.Value) *ir.Value {
+	err := t.callRarely(b, arguments...)
+	err.Op().SetDiscardableAttrs(makesError())
+	return err
+}
+
+var makesError = sync.OnceValue(func() ir.DictAttr { return ir.DictAttr{}.With(kaleidoscope.MakesErrorAttr, ir.UnitAttr{}) })
 
 // closureTarget returns how any function of some type is called as a value. Each takes the owner of its captures last.
 func closureTarget(t *types.Type) *target {

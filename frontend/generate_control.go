@@ -51,7 +51,11 @@ func (g *generator) catching(build func() []*ir.Value, handle func(err *ir.Value
 func (g *generator) withEnds(body func() *ir.Value) []*ir.Value {
 	f := g.function
 	returning := func() []*ir.Value {
-		return g.leavable(&g.onReturn, f.hasReturn || g.self.isEndless && (f.isTyped || g.self.throws), func() []*ir.Value {
+		if !g.self.isEndless {
+			return g.succeed(only(g.leavable(&g.onReturn, f.hasReturn, func() []*ir.Value { return ir.IfPresent(body()) })))
+		}
+		// A tail call leaves with its callee's error too.
+		return g.leavable(&g.onReturn, f.hasReturn || f.isTyped || g.self.throws, func() []*ir.Value {
 			g.end = g.onReturn.label
 			return g.succeed(body())
 		})
@@ -74,7 +78,7 @@ func (g *generator) succeed(v *ir.Value) []*ir.Value {
 func (g *generator) raise(loc ir.Loc, err *ir.Value) {
 	if b := g.at(loc); !g.function.isHidden {
 		where := kaleidoscope.Text(b, loc.Source().Name+"\x00"+g.function.description())
-		err = g.trace.callRarely(b, err, where, g.index(int64(loc.Line())<<32|int64(loc.Column())))
+		err = g.trace.makeError(b, err, where, g.index(int64(loc.Line())<<32|int64(loc.Column())))
 	}
 	g.passOn(err)
 }
@@ -100,7 +104,7 @@ func (g *generator) unless(holds *ir.Value, leave func()) {
 // guard fails unless a condition holds, with the error that a function makes of some arguments. With no such function it does nothing.
 func (g *generator) guard(loc ir.Loc, failure callee, holds func(b *ir.Builder) *ir.Value, args ...*ir.Value) {
 	if failure != 0 {
-		g.unless(holds(g.at(loc)), func() { g.raise(loc, g.target(failure).callRarely(g.b, args...)) })
+		g.unless(holds(g.at(loc)), func() { g.raise(loc, g.target(failure).makeError(g.b, args...)) })
 	}
 }
 
@@ -119,8 +123,11 @@ func (g *generator) jump(e *jumpExpr) *ir.Value {
 		g.raise(e.loc, g.number(e.value))
 	default:
 		v := g.result(e.value, g.function.result)
-		g.at(e.loc)
-		g.take(g.onReturn, g.succeed(v)...)
+		if g.at(e.loc); g.self.isEndless {
+			g.take(g.onReturn, g.succeed(v)...)
+		} else {
+			g.take(g.onReturn, ir.IfPresent(v)...)
+		}
 	}
 	return nil
 }

@@ -214,8 +214,10 @@ func (g *generator) linkIfCrowded() {
 			continue
 		}
 		l := &link{scope: g.openScope(false), way: w, outer: *w}
-		if w == &g.onReturn {
+		if w == &g.onReturn && g.self.isEndless {
 			l.passed = g.self.results()
+		} else if w == &g.onReturn {
+			l.passed = typeList(g.function.result)
 		}
 		g.cleanups = append(g.cleanups, cleanup{link: l})
 		*w = way{l.scope.Label(), len(g.cleanups)}

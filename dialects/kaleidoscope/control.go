@@ -35,7 +35,7 @@ var controlOps = []*ir.OpDef{
 		Summary:  "goes on if a condition holds, as it nearly always does, and otherwise runs a region that ends with an exit",
 		Operands: ir.Values(ir.BoolLike, "condition"),
 		Regions:  []string{"failure"},
-		Traits:   ir.SingleBlock,
+		Traits:   ir.RecursiveEffects | ir.SingleBlock,
 		Format:   "$condition `else` $failure attr-dict",
 	},
 	{
@@ -117,7 +117,9 @@ func (op CodeOp) VerifySymbols(symbols ir.SymbolTable) error {
 
 // Patterns implements [rewrite.Canonicalizer].
 func (ScopeOp) Patterns() []rewrite.Pattern {
-	return []rewrite.Pattern{rewrite.NewPattern("scope-without-exit", scopeWithoutExit), rewrite.NewPattern("exit-at-end", exitAtEnd)}
+	return []rewrite.Pattern{
+		rewrite.NewPattern("scope-without-exit", scopeWithoutExit), rewrite.NewPattern("exit-at-end", exitAtEnd), rewrite.NewPattern("pass-error-on", passErrorOn),
+	}
 }
 
 // A scope that nothing leaves early is its body.

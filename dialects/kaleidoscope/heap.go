@@ -149,6 +149,21 @@ func countNothing(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	return r.Erase(op)
 }
 
+// MayHoldCount reports whether a memref may be of the heap's own words, which are only ever seen one at a time.
+func MayHoldCount(array *ir.Value) bool {
+	t, ok := array.Type().(ir.MemRefType)
+	return !ok || t.Elem == ir.Index && t.Shape.Len() == 0
+}
+
+// MayChange implements [memref.Keeper].
+func (AllocateOp) MayChange(array *ir.Value) bool { return MayHoldCount(array) }
+
+// MayChange implements [memref.Keeper].
+func (RetainOp) MayChange(array *ir.Value) bool { return MayHoldCount(array) }
+
+// MayChange implements [memref.Keeper].
+func (ReleaseOp) MayChange(array *ir.Value) bool { return MayHoldCount(array) }
+
 // Type returns that of the view.
 func (op ViewOp) Type() ir.MemRefType { return op.Result().Type().(ir.MemRefType) }
 
@@ -204,6 +219,18 @@ func (op ViewOp) MayShare(v *ir.Value) bool {
 		return x == y
 	}
 	return (x.block == nil || !y.isGiven) && (y.block == nil || !x.isGiven)
+}
+
+// IsOfGlobal reports whether the view is of a whole global, and so can always be read.
+func (op ViewOp) IsOfGlobal() bool { return !op.Elements() && storageOf(op.Address(), 0).isGlobal() }
+
+// IsPlainlyAddress reports whether an index is that of a global, of a new block, or of its contents.
+func IsPlainlyAddress(v *ir.Value) bool {
+	if sum, ok := ir.DefinedBy[arith.AddIOp](v); ok {
+		block, ok := ir.DefinedBy[AllocateOp](sum.Operand(0))
+		return ok && memref.ExtentOf(sum.Operand(1)).Static == block.Header()
+	}
+	return storageOf(v, 0).isKnown()
 }
 
 // storage is what an address is known to lead into.

@@ -43,6 +43,12 @@ type Window interface {
 	MayShare(other *ir.Value) bool
 }
 
+// A Keeper is an op that looks after the memory of [Window]s. It may read any of it, and free what is no longer needed.
+type Keeper interface {
+	// MayChange reports whether it may write to a memref that is still in use.
+	MayChange(array *ir.Value) bool
+}
+
 // MayAlias reports whether two memrefs may share an element.
 func MayAlias(a, b *ir.Value) bool { return MayShareAllocation(a, b) && !arePromisedApart(a, b) }
 

@@ -54,7 +54,7 @@ func (l Linear) loosened(changes func(*ir.Value) bool) (_ Linear, ok bool) {
 		return l, false
 	}
 	l = Linear{l.Constant, slices.Delete(slices.Clone(l.Terms), chosen, chosen+1)}.Plus(chosenBound.Times(l.Terms[chosen].Factor))
-	return l, l.isModest()
+	return l, l.IsModest()
 }
 
 func isInner(v, than *ir.Value) bool {

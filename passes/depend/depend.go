@@ -169,6 +169,8 @@ func IsOneToOne(array *ir.Value) bool {
 		case op.Def() == memref.SubViewDef && !slices.ContainsFunc(memref.SliceOf(op).Strides, mayBeZero),
 			op.Def() == memref.CastDef, op.Def() == memref.TransposeDef, op.Def() == memref.ExpandShapeDef, op.Def() == memref.CollapseShapeDef:
 			array = op.Operand(0)
+		case op.Def() == memref.DistinctObjectsDef:
+			array = op.Operand(array.Index())
 		default:
 			return false
 		}

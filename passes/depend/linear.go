@@ -34,7 +34,7 @@ const (
 func LinearOf(v *ir.Value) Linear { return linearOf(v, deepest) }
 
 func linearOf(v *ir.Value, depth int) Linear {
-	if l, ok := expand(v, depth); ok && l.isModest() {
+	if l, ok := expand(v, depth); ok && l.IsModest() {
 		return l
 	}
 	return Linear{Terms: []Term{{Factor: 1, Value: v}}}
@@ -59,7 +59,7 @@ func expand(v *ir.Value, depth int) (l Linear, ok bool) {
 	case def == arith.SubIDef:
 		return operand(0).Minus(operand(1)), true
 	case def == arith.MulIDef:
-		return product(operand(0), operand(1))
+		return operand(0).Product(operand(1))
 	case def == arith.ShLIDef:
 		if n, ok := op.Operand(1).IntConstant(); ok && n.Unsigned() < 30 {
 			return operand(0).Times(1 << n.Unsigned()), true
@@ -68,15 +68,17 @@ func expand(v *ir.Value, depth int) (l Linear, ok bool) {
 	return l, false
 }
 
-func (l Linear) isModest() bool {
+// IsModest reports whether l has few terms and small numbers, so that one more sum or product cannot overflow.
+func (l Linear) IsModest() bool {
 	isLarge := func(n int64) bool { return n < -largest || n > largest }
 	return len(l.Terms) <= mostTerms && !isLarge(l.Constant) && !slices.ContainsFunc(l.Terms, func(t Term) bool { return isLarge(t.Factor) })
 }
 
-func product(x, y Linear) (Linear, bool) {
-	sum := x.Times(y.Constant).Plus(Linear{Terms: y.Terms}.Times(x.Constant))
-	for _, s := range x.Terms {
-		for _, t := range y.Terms {
+// Product returns l * m, unless a term of that would have three values.
+func (l Linear) Product(m Linear) (_ Linear, ok bool) {
+	sum := l.Times(m.Constant).Plus(Linear{Terms: m.Terms}.Times(l.Constant))
+	for _, s := range l.Terms {
+		for _, t := range m.Terms {
 			if s.By != nil || t.By != nil {
 				return sum, false
 			}

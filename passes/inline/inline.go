@@ -69,11 +69,23 @@ func appendCalls(calls []site, r *ir.Region, inLoop bool) []site {
 				calls = append(calls, site{op, call.Callee(), inLoop})
 			}
 			for _, inner := range op.Regions() {
-				calls = appendCalls(calls, inner, inLoop || op.Has(ir.Loop))
+				if !isRare(inner) {
+					calls = appendCalls(calls, inner, inLoop || op.Has(ir.Loop))
+				}
 			}
 		}
 	}
 	return calls
+}
+
+// A Brancher is an op that knows which of its regions hardly ever run. Calls there stay calls, and their code counts for little.
+type Brancher interface {
+	IsRare(r *ir.Region) bool
+}
+
+func isRare(r *ir.Region) bool {
+	brancher, ok := r.Op().Typed().(Brancher)
+	return ok && brancher.IsRare(r)
 }
 
 // expand replaces a call with a copy of a body, if that can stand there.

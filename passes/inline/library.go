@@ -22,6 +22,7 @@ const (
 	// often; and of all that one caller takes in this way.
 	soleCallerSize, soleCallerGrowth = 300, 600
 	hugeSize                         = 100_000 // Past this, functions that each call the last twice would fill memory.
+	rareOps                          = 12      // So many count as one where they hardly ever run.
 	recursiveSize                    = 120     // What a function may grow to by inlining itself.
 )
 
@@ -226,7 +227,11 @@ func measure(body *ir.Region, limit int) (size int) {
 				size++
 			}
 			for _, r := range op.Regions() {
-				size += measure(r, limit-size)
+				weight := 1
+				if isRare(r) {
+					weight = rareOps
+				}
+				size += measure(r, (limit-size+1)*weight-1) / weight
 			}
 			if size > limit {
 				return size

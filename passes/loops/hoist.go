@@ -4,6 +4,7 @@ package loops
 import (
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/depend"
 )
 
 // Hoist moves each pure op out of all the loops that do not change its operands. An
@@ -114,7 +115,13 @@ func (h *hoister) op(op *ir.Op, here, guarded int32) {
 	case op.Has(ir.GraphRegions): // Its ops may mean anything, and come in any order.
 	case len(op.Regions()) > 0:
 		for _, r := range op.Regions() {
-			h.region(r, here, here)
+			if depend.EndsByExit(r.Entry()) && here > 0 { // It runs too seldom for its values to be worth registers.
+				old := h.push(here, level{floor: here + 1})
+				h.region(r, here+1, here+1)
+				h.leave(old)
+			} else {
+				h.region(r, here, here)
+			}
 		}
 	case here > 0 && op.CanSpeculate() && !op.Has(ir.Terminator):
 		if regrouper, ok := op.Typed().(Regrouper); ok && h.floor(here) < here {

@@ -61,7 +61,7 @@ func (s *survey) companions(load memref.Access, body *ir.Block) (store memref.Ac
 			store = other
 		}
 	}
-	return store, isRead, !s.writesMore
+	return store, isRead, !s.writesMore && !s.isKept(load) && slices.Contains(s.accesses[:s.sure], load)
 }
 
 // carry passes what a store writes to the next pass of a loop, in place of what a load in front of it has read.

@@ -133,22 +133,41 @@ func (f *forwarder) op(op *ir.Op, k *known) {
 		}
 	case op.Has(ir.Isolated):
 	default:
-		if k.unread = k.count; mayWrite(op) {
+		k.unread = k.count
+		first := firstRegions(op)
+		for _, r := range op.Regions()[:first] {
+			f.region(r, k)
+		}
+		if keeper, ok := op.Typed().(memref.Keeper); ok {
+			k.removeIf(func(a memref.Access) bool { return keeper.MayChange(a.Array()) })
+		} else if mayWrite(op) {
 			k.clear()
 		} else if k.count > 0 && len(op.Regions()) > 0 {
 			f.forgetWrites(op, k)
 		}
-		for _, r := range op.Regions() {
+		for _, r := range op.Regions()[first:] {
 			f.region(r, k)
 		}
 		f.carryElements(op)
 	}
 }
 
+// firstRegions returns how many of an op's regions can run only before it has done anything else.
+func firstRegions(op *ir.Op) int {
+	switch {
+	case op.Def().Flows == nil || op.Has(ir.Loop) || !op.Has(ir.RecursiveEffects):
+		return 0
+	case isChooser(op):
+		return len(op.Regions())
+	}
+	return 1
+}
+
 func (f *forwarder) forgetWrites(op *ir.Op, k *known) {
 	if f.survey.take(op); f.survey.writesMore {
 		k.clear()
 	}
+	k.removeIf(f.survey.isKept)
 	for _, access := range f.survey.accesses {
 		if access.IsStore() {
 			k.removeIf(access.MayOverlap)

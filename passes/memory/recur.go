@@ -15,7 +15,7 @@ func (f *forwarder) carryRecurrences(loop scf.ForOp) {
 	if !hasStore(body) {
 		return
 	}
-	if f.survey.take(loop.Op); f.survey.writesMore {
+	if f.survey.take(loop.Op); f.survey.writesMore || f.survey.mayExit || len(f.survey.keepers) > 0 {
 		return
 	}
 	for _, store := range f.survey.accesses {

@@ -24,6 +24,7 @@ import (
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/depend"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/scalar"
 )
@@ -175,7 +176,7 @@ func (s *shaper) apply(step step, body *ir.Region) (changed bool) {
 
 // These name unit attributes.
 const (
-	rareAttr   = "ksc.rare"   // A loop, or an if's second branch, runs too seldom to be worth more code.
+	rareAttr   = depend.RareAttr
 	fittedAttr = "ksc.fitted" // A loop has already been cut to size.
 )
 
@@ -207,7 +208,7 @@ func (s *shaper) findLoopsAt(op *ir.Op) {
 		if !isLoop {
 			s.findLoops(op.Regions()[0])
 		}
-	case op.Def().Dialect() == scf.Dialect, op.Def() == memref.AllocaScopeDef:
+	case op.Def().Dialect() == scf.Dialect, op.Def() == memref.AllocaScopeDef, op.Has(ir.RecursiveEffects) && op.Def().Flows != nil && !op.Has(ir.Loop):
 		for _, r := range op.Regions() {
 			s.findLoops(r)
 		}

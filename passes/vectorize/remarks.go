@@ -2,11 +2,13 @@ package vectorize
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ksc/ksc/dialects/cf"
 	"github.com/ksc/ksc/dialects/threads"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/depend"
 )
 
 func (c *chooser) has(op *ir.Op) string {
@@ -15,13 +17,27 @@ func (c *chooser) has(op *ir.Op) string {
 	} else if call, ok := op.Typed().(ir.Call); ok {
 		return "calls " + call.Callee()
 	}
-	switch op.Def() {
-	case threads.ShareDef:
+	switch def := op.Def(); {
+	case def == threads.ShareDef:
 		return "holds one that threads share"
-	case cf.AssertDef:
+	case def == cf.AssertDef, len(op.Regions()) == 1 && depend.EndsByExit(op.Regions()[0].Entry()):
 		return "holds a check that may fail"
+	case op.Attr(depend.RareAttr) != nil:
+		return "holds one whose checks are made in front"
+	case op.Has(ir.Exits), slices.ContainsFunc(op.Regions(), func(r *ir.Region) bool { return r.Entry() != nil && isLabelled(r.Entry()) }):
+		return "has a way out before the end of a pass"
 	}
 	return "has " + op.Name()
+}
+
+// isLabelled reports whether a block's first argument is one by which ops exit.
+func isLabelled(block *ir.Block) bool {
+	if len(block.Args()) > 0 {
+		for use := range block.Args()[0].Uses() {
+			return use.Op().Has(ir.Exits)
+		}
+	}
+	return false
 }
 
 // A verdict is a remark. Of those for one place, which may stand for a whole nest and for copies of it, only the best is made.
