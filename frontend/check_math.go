@@ -49,7 +49,7 @@ var mathFunctions = sync.OnceValue(func() map[string]*mathFunction {
 			table[name] = &mathFunction{floating: known.op}
 		}
 	}
-	for _, op := range []*ir.OpDef{math.AsinhDef, math.AcoshDef, math.AtanhDef, math.CbrtDef, math.ErfDef, math.ErfcDef, math.ExpM1Def, math.Log1pDef} {
+	for _, op := range []*ir.OpDef{math.AsinhDef, math.AcoshDef, math.AtanhDef, math.CbrtDef, math.ErfDef, math.ErfcDef} {
 		table[op.Library] = &mathFunction{floating: op}
 	}
 	return table

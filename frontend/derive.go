@@ -57,7 +57,7 @@ func eachField(t *types.Type, format, between string) string {
 
 var derivations = map[string]func(*types.Type) string{
 	"_write": func(t *types.Type) string {
-		return "[T](out: *_Printer, x: T): void { _byte(out, '{'); " + eachField(t, "_write(out, x.FIELD);", "_byte(out, ' ');") + " _byte(out, '}') }"
+		return "[T](out: address, x: T): void { _byte(out, '{'); " + eachField(t, "_write(out, x.FIELD);", "_byte(out, ' ');") + " _byte(out, '}') }"
 	},
 	"_equal": func(t *types.Type) string {
 		return "[T](a: T, b: T): bool true" + eachField(t, " && a.FIELD == b.FIELD", "")

@@ -6,14 +6,17 @@ struct _Error { message: string, calls: [_Call], omitted: int };
 struct _Call { text: address, position: address };
 
 def _error(message: string): address {
-  var error = &_Error{message: message};
+  _noInline();
+  var error = &_Error{message, _bareArray[_Call](32)[..0], 0};
   _leak(error);
   error.owner
 };
 
 def _trace(block: address, text: address, position: address): address {
   var error = _view[*_Error](0, block + 16);
-  if len(error.calls) < 32 then error.calls = append(error.calls, _Call{text, position}) else error.omitted += 1;
+  if len(error.calls) == 32 { error.omitted += 1; return block };
+  error.calls.size0 += 1;
+  error.calls[len(error.calls) - 1] = _Call{text, position};
   block
 };
 
@@ -44,7 +47,7 @@ def _errorWith(pattern: string, a: address, b: address, c: address): address {
 
 def _fromC(text: address): string _view[string](0, text, c_strlen(text));
 
-def _writePlace(out: *_Printer, call: _Call): void {
+def _writePlace(out: address, call: _Call): void {
   _noInline();
   _writeString(out, _fromC(call.text));
   _byte(out, ':');
@@ -68,7 +71,9 @@ def _describe(error: *_Error): address {
   };
   if error.omitted > 0 { _writeString(out, "\n  and in "); _writeInt(out, error.omitted); _writeString(out, " more calls") };
   _byte(out, 0);
-  c_memcpy(c_malloc(out.bytes.size0), out.bytes.address, out.bytes.size0)
+  var report = c_memcpy(_allocate(_peek(out + 8)), _peek(out), _peek(out + 8));
+  _dropPrinter(out);
+  report
 };
 
 def _failWith(report: address): void if report != 0 then ksc_fail(report);

@@ -1,7 +1,8 @@
 # A map keeps its entries in the order in which they came, and finds them by linear probing. A slot is zero, or has
-# the high half of a hash and one more than the position of an entry. A deleted entry keeps its slot until the next rebuilding.
+# the high half of a hash and one more than the position of an entry. A deleted entry keeps its position until the next rebuilding.
 
-struct _Table[K, V] { slots: [u64], entries: [_Entry[K, V]], count: int, added: int };
+# The entries in front of the first are all deleted.
+struct _Table[K, V] { slots: [u64], entries: [_Entry[K, V]], count: int, added: int, first: int };
 
 # The serial is twice the number of entries that came before, plus one once it is deleted.
 struct _Entry[K, V] { serial: int, key: K, value: V };
@@ -22,7 +23,7 @@ def _mix(sofar: u64, word: u64): u64 {
 def _hashSigned[T](x: T): u64 _mix(0, u64(x));
 def _hashUnsigned[T](x: T): u64 _mix(0, u64(x));
 def _hashBool(x: bool): u64 _mix(0, u64(x));
-def _hashFloating[T](x: T): u64 _mix(0, u64(toBits(x + 0)));  # The sum makes the two zeros one.
+def _hashFloating[T](x: T): u64 _mix(0, if x == x then u64(toBits(x + 0)) else _anotherNaN());  # The sum makes the two zeros one.
 def _hashPointer[P](p: P): u64 _mix(0, u64(p.address));
 
 def _hashVector[V](lanes: V): u64 {
@@ -31,24 +32,31 @@ def _hashVector[V](lanes: V): u64 {
   h
 };
 
+# No two NaNs are the same key, so they had better not have the same hash.
+global _NaNs: u64;
+def _anotherNaN(): u64 { _noInline(); _NaNs += 1; _NaNs };
+
+# It reads bytes as words, and so must not be inlined where they are written. The last word may overlap the others.
 def _hashString(s: string): u64 {
-  var h = u64(len(s));
-  for byte in s { h = (h ^ u64(byte)) * 0x100000001b3 };
-  _mix(0, h)
+  _noInline();
+  var h = u64(len(s)) * 0x9e3779b97f4a7c15, at = s.address, end = s.address + s.size0;
+  if len(s) == 0 then return 0;
+  if len(s) < 4 then return _mix(h, u64(s[0]) | u64(s[len(s) >> 1]) << 8 | u64(s[len(s) - 1]) << 16);
+  if len(s) <= 8 then return _mix(h, u64(*_view[*u32](0, at)) | u64(*_view[*u32](0, end - 4)) << 32);
+  while at + 8 < end { h = _mix(h, *_view[*u64](0, at)); at += 8 };
+  _mix(h, *_view[*u64](0, end - 8))
 };
 
-# Returns the position of a key's entry. If there is none, it is the complement of the free slot that it would have.
+def _positionIn(slot: u64): int int(slot & 0xffffffff) - 1;
+
+# Returns which slot is a key's, or else which free one ends the search for it.
 def _find[K, V](m: map[K]V, key: K, hash: u64): int {
   var mask = len(m.slots) - 1, i = int(hash >> 32) & mask;
-  while m.slots[i] != 0 {
-    var position = int(m.slots[i] & 0xffffffff) - 1;
-    if m.slots[i] >> 32 == hash >> 32 && m.entries[position].key == key && m.entries[position].serial & 1 == 0 then return position;
-    i = (i + 1) & mask
-  };
-  ^i
+  while m.slots[i] != 0 && (m.slots[i] >> 32 != hash >> 32 || m.entries[_positionIn(m.slots[i])].key != key) { i = (i + 1) & mask };
+  i
 };
 
-def _position[K, V](m: map[K]V, key: K): int if _count(m) == 0 then -1 else _find(m, key, _hash(key));
+def _position[K, V](m: map[K]V, key: K): int if _count(m) == 0 then -1 else _positionIn(m.slots[_find(m, key, _hash(key))]);
 
 def _at[K, V](m: map[K]V, key: K): V {
   var position = _position(m, key);
@@ -67,50 +75,76 @@ def has[K, V](m: map[K]V, key: K): bool _position(m, key) >= 0;
 
 # Takes a key out of a map, if it is there.
 def delete[K, V](m: map[K]V, key: K): void {
-  var position = _position(m, key);
+  if _count(m) == 0 then return;
+  var i = _find(m, key, _hash(key)), position = _positionIn(m.slots[i]);
   if position < 0 then return;
+  _vacate(m.slots, i);
   m.count -= 1;
-  m.entries[position] = _Entry[K, V]{serial: m.entries[position].serial | 1}
+  m.entries[position] = _Entry[K, V]{serial: m.entries[position].serial | 1};
+  while m.first < len(m.entries) && m.entries[m.first].serial & 1 != 0 { m.first += 1 };
+  if len(m.entries) > 8 * m.count + 32 then _rebuild(m)
+};
+
+# Moves back each later slot whose search would now end too soon.
+def _vacate(slots: [u64], free: int): void {
+  _noInline();
+  var mask = len(slots) - 1, i = (free + 1) & mask;
+  while slots[i] != 0 {
+    if (i - int(slots[i] >> 32)) & mask >= (i - free) & mask { slots[free] = slots[i]; free = i };
+    i = (i + 1) & mask
+  };
+  slots[free] = 0
+};
+
+def _occupy(slots: [u64], hash: u64, position: int): void {
+  var mask = len(slots) - 1, i = int(hash >> 32) & mask;
+  while slots[i] != 0 { i = (i + 1) & mask };
+  slots[i] = hash >> 32 << 32 | u64(position + 1)
 };
 
 def _put[K, V](m: map[K]V, key: K, value: V): void {
   if m == nil then throw "a nil map cannot be given a key; make one with braces";
-  if 2 * len(m.entries) >= len(m.slots) then _rebuild(m);
-  var hash = _hash(key), position = _find(m, key, hash);
-  if position >= 0 then m.entries[position].value = value else _add(m, _Entry[K, V]{2 * m.added, key, value}, hash, ^position)
+  var hash = _hash(key), position = if m.count == 0 then -1 else _positionIn(m.slots[_find(m, key, hash)]);
+  if position >= 0 then m.entries[position].value = value else _add(m, _Entry[K, V]{2 * m.added, key, value}, hash)
 };
 
-def _add[K, V](m: map[K]V, entry: _Entry[K, V], hash: u64, slot: int): void {
+def _add[K, V](m: map[K]V, entry: _Entry[K, V], hash: u64): void {
   _noInline();
+  if 2 * len(m.entries) >= len(m.slots) then _rebuild(m);
+  _occupy(m.slots, hash, len(m.entries));
   m.entries = append(m.entries, entry);
-  m.slots[slot] = hash >> 32 << 32 | u64(len(m.entries));
   m.count += 1;
   m.added += 1
 };
 
 def _rebuild[K, V](m: map[K]V): void {
   _noInline();
-  var entries = m.entries, size: int = 8;
-  if m.count < len(entries) {
-    entries = [_Entry[K, V]]{};
-    for entry in m.entries { if entry.serial & 1 == 0 then entries = append(entries, entry) }
+  var moved: [u32];
+  if m.count < len(m.entries) {
+    var kept = _bareArray[_Entry[K, V]](m.count), count: int = 0;
+    moved = _bareArray[u32](len(m.entries));
+    for position, entry in m.entries {
+      if entry.serial & 1 == 0 { _initialize(kept[count], entry); moved[position] = u32(count); count += 1 }
+    };
+    m.entries = kept;
+    m.first = 0
   };
-  while size < 3 * m.count { size *= 2 };
-  var slots = zeros[u64](size);
-  for position, entry in entries {
-    var high = _hash(entry.key) >> 32, i = int(high) & (size - 1);
-    while slots[i] != 0 { i = (i + 1) & (size - 1) };
-    slots[i] = high << 32 | u64(position + 1)
-  };
-  m.slots = slots;
-  m.entries = entries
+  m.slots = _newSlots(m.slots, m.count, moved)
+};
+
+# If any entries have moved, it is told where each is now.
+def _newSlots(old: [u64], count: int, moved: [u32]): [u64] {
+  _noInline();
+  var slots = zeros[u64](1 << (64 - leadingZeros(3 * count | 7)));
+  for slot in old { if slot != 0 then _occupy(slots, slot, if len(moved) == 0 then _positionIn(slot) else int(moved[_positionIn(slot)])) };
+  slots
 };
 
 # Returns the position of the entry after the one with some serial, or -1. That was at a cursor, but a rebuilding may have moved it back.
 def _next[K, V](m: map[K]V, cursor: int, serial: int): int {
   if m == nil then return -1;
-  var i = min(cursor + 1, len(m.entries));
-  while i > 0 && m.entries[i - 1].serial > serial + 1 { i -= 1 };
+  var i = max(min(cursor + 1, len(m.entries)), m.first);
+  while i > m.first && m.entries[i - 1].serial > serial + 1 { i -= 1 };
   while i < len(m.entries) && m.entries[i].serial & 1 != 0 { i += 1 };
   if i < len(m.entries) then i else -1
 };

@@ -1,10 +1,14 @@
-# What libm has for which there is no op, and random numbers.
+# What libm has for which no op is as exact, and random numbers.
 
 extern c_hypot(x: double, y: double): double;
+extern c_log1p(x: double): double;
+extern c_expm1(x: double): double;
 extern c_tgamma(x: double): double;
 extern c_lgamma(x: double): double;
 
 def hypot(x: double, y: double): double c_hypot(x, y);
+def log1p(x: double): double c_log1p(x);
+def expm1(x: double): double c_expm1(x);
 def tgamma(x: double): double c_tgamma(x);
 def lgamma(x: double): double c_lgamma(x);
 

@@ -3,12 +3,35 @@
 extern ksc_write(bytes: address, size: address): void;
 extern ksc_show(bytes: address, size: address): void;
 
-# The path has the addresses of what is being written, by which a cycle is noticed.
-struct _Printer { bytes: [u8], path: [address] };
+# A printer is the address of this, and then of its first bytes. It is malloc's, so that to print needs no counts and
+# little code. The path has the addresses of what is being written, by which a cycle is noticed.
+struct _Printer { bytes: address, size: address, room: address, path: address, depth: address };
 
-def _newPrinter(): *_Printer { _noInline(); &_Printer{bytes: _copyOfBytes("".address, 0, 120)} };
-def _printed(out: *_Printer): string { _noInline(); _stringOf(out.bytes) };
-def _emit(out: *_Printer): void ksc_write(out.bytes.address, out.bytes.size0);
+def _allocate(size: address): address {
+  _noInline();
+  var memory = c_malloc(size);
+  if memory == 0 then ksc_fail("error: out of memory".address);
+  memory
+};
+
+def _newPrinter(): address {
+  _noInline();
+  var out = _allocate(240);
+  *_view[*_Printer](0, out) = _Printer{bytes: out + 40, room: 200};
+  out
+};
+
+def _dropPrinter(out: address): void { _noInline(); if _peek(out) != out + 40 then c_free(_peek(out)); c_free(out) };
+
+# These two use up the printer.
+def _emit(out: address): void { _noInline(); ksc_write(_peek(out), _peek(out + 8)); _dropPrinter(out) };
+
+def _printed(out: address): string {
+  _noInline();
+  var text = _stringOf(_view[[u8]](0, _peek(out), _peek(out + 8)));
+  _dropPrinter(out);
+  text
+};
 
 def _text[T](x: T): string {
   _noInline();
@@ -19,46 +42,63 @@ def _text[T](x: T): string {
 
 def _show[T](x: T): void var text = string(x) in ksc_show(text.address, text.size0);
 
-def _writeString(out: *_Printer, s: string): void {
+# Returns the address of some more bytes at the end.
+def _extend(out: address, more: address): address {
   _noInline();
-  if len(s) == 0 then return;
-  if !_hasRoom(out.bytes, s.size0) then out.bytes = _copyOfBytes(out.bytes.address, out.bytes.size0, 2 * out.bytes.size0 + s.size0);
-  c_memcpy(_endOf(out.bytes), s.address, s.size0);
-  out.bytes.size0 += s.size0;
-  _poke(out.bytes.owner + 16, _endOf(out.bytes))
+  var bytes = _peek(out), size = _peek(out + 8);
+  if size + more > _peek(out + 16) {
+    var larger = c_memcpy(_allocate(2 * size + more), bytes, size);
+    if bytes != out + 40 then c_free(bytes);
+    bytes = larger;
+    _poke(out, bytes);
+    _poke(out + 16, 2 * size + more)
+  };
+  _poke(out + 8, size + more);
+  bytes + size
 };
 
-def _byte(out: *_Printer, byte: u8): void { _noInline(); out.bytes = append(out.bytes, byte) };
+def _writeString(out: address, s: string): void { _noInline(); if len(s) > 0 then c_memcpy(_extend(out, s.size0), s.address, s.size0) };
+def _byte(out: address, byte: u8): void { _noInline(); *_view[*u8](0, _extend(out, 1)) = byte };
 
-def _writeDigits(out: *_Printer, n: u64): void {
+# Some of the digits may come after a point.
+def _writeDigits(out: address, n: u64, decimals: int): void {
   _noInline();
-  if n >= 10 then _writeDigits(out, n / 10);
+  if n >= 10 || decimals > 0 then _writeDigits(out, n / 10, decimals - 1);
+  if decimals == 1 then _byte(out, '.');
   _byte(out, '0' + u8(n % 10))
 };
 
-def _writeInt(out: *_Printer, n: int): void {
+def _writeInt(out: address, n: int): void {
   _noInline();
   if n < 0 then _byte(out, '-');
-  _writeDigits(out, u64(abs(n)))
+  _writeDigits(out, u64(abs(n)), 0)
 };
 
-def _writeSigned[T](out: *_Printer, n: T): void _writeInt(out, int(n));
-def _writeUnsigned[T](out: *_Printer, n: T): void _writeDigits(out, u64(n));
-def _writeBool(out: *_Printer, x: bool): void _writeString(out, if x then "true" else "false");
-def _writeFunction[F](out: *_Printer, f: F): void _writeString(out, if f == nil then "<nil>" else "<func>");
+def _writeSigned[T](out: address, n: T): void _writeInt(out, int(n));
+def _writeUnsigned[T](out: address, n: T): void _writeDigits(out, u64(n), 0);
+def _writeBool(out: address, x: bool): void _writeString(out, if x then "true" else "false");
+def _writeFunction[F](out: address, f: F): void _writeString(out, if f == nil then "<nil>" else "<func>");
 
 # Reports whether to go into what is at an address. If not, it has been met on the way here, or is too deep.
-def _enter(out: *_Printer, at: address): bool {
+def _enter(out: address, at: address): bool {
   _noInline();
-  var isNew = len(out.path) < 1000;
-  for earlier in out.path { if earlier == at then isNew = false };
-  if isNew then out.path = append(out.path, at) else _writeString(out, "...");
-  isNew
+  var printer = _view[*_Printer](0, out), isNew = printer.depth < 1000;
+  for earlier in _view[[address]](0, printer.path, printer.depth) { if earlier == at then isNew = false };
+  if !isNew { _writeString(out, "..."); return false };
+  if printer.depth == 0 then printer.path = _allocate(8000);
+  _poke(printer.path + 8 * printer.depth, at);
+  printer.depth += 1;
+  true
 };
 
-def _leave(out: *_Printer): void out.path.size0 -= 1;
+def _leave(out: address): void {
+  _noInline();
+  var printer = _view[*_Printer](0, out);
+  printer.depth -= 1;
+  if printer.depth == 0 then c_free(printer.path)
+};
 
-def _writeVector[A](out: *_Printer, xs: A): void {
+def _writeVector[A](out: address, xs: A): void {
   _noInline();
   _byte(out, '[');
   for i in 0..len(xs) {
@@ -68,19 +108,19 @@ def _writeVector[A](out: *_Printer, xs: A): void {
   _byte(out, ']')
 };
 
-def _writeRows[A](out: *_Printer, xs: A): void _writeVector(out, xs);
+def _writeRows[A](out: address, xs: A): void _writeVector(out, xs);
 
-def _writeArray[T](out: *_Printer, xs: [T]): void
+def _writeArray[T](out: address, xs: [T]): void
   if !_mayCycle[T]() || len(xs) == 0 then _writeVector(out, xs)
   else if _enter(out, xs.address + 1) { _writeVector(out, xs); _leave(out) };
 
-def _writePointer[T](out: *_Printer, p: *T): void {
+def _writePointer[T](out: address, p: *T): void {
   _noInline();
   if p == nil then _writeString(out, "<nil>")
   else if _enter(out, p.address) { _byte(out, '&'); _write(out, *p); _leave(out) }
 };
 
-def _writeMap[K, V](out: *_Printer, m: map[K]V): void {
+def _writeMap[K, V](out: address, m: map[K]V): void {
   _noInline();
   if !_enter(out, m.address) then return;
   var separator = "";

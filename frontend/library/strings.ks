@@ -6,6 +6,7 @@ def _asBytes(s: string): [u8] _view[[u8]](s.owner, s.address, s.size0);
 def _asString(bytes: [u8]): string _view[string](bytes.owner, bytes.address, bytes.size0);
 
 def _copyOfBytes(from: address, size: address, room: address): [u8] {
+  _noInline();
   var copied = _bareArray[u8](room);
   copied.size0 = size;
   _poke(copied.owner + 16, copied.address + size);
@@ -20,7 +21,7 @@ def _stringOf(bytes: [u8]): string _asString(_copyOfBytes(bytes.address, bytes.s
 
 # Returns the same bytes with room for more after them. Growing by half, to build a string a piece at a time is not quadratic.
 def _withRoom(bytes: [u8], more: address): [u8]
-  if _hasRoom(bytes, more) then bytes else _copyOfBytes(bytes.address, bytes.size0, max(bytes.size0 + bytes.size0 >> 1 + more, 24));
+  if _hasRoom(bytes, more) then bytes else _copyOfBytes(bytes.address, bytes.size0, max(bytes.size0 + (bytes.size0 >> 1) + more, 24));
 
 def _lengthened(bytes: [u8], more: address): [u8] {
   _poke(bytes.owner + 16, _endOf(bytes) + more);

@@ -110,7 +110,7 @@ def lower(s: string): string _otherCase(s, 'A');
 def _otherCase(s: string, first: u8): string {
   _noInline();
   var changed = _bareArray[u8](len(s));
-  for i, byte in s { changed[i] = byte ^ u8(byte - first < 26) << 5 };
+  for i, byte in s { changed[i] = byte ^ (u8(byte - first < 26) << 5) };
   _asString(changed)
 };
 
@@ -130,7 +130,7 @@ def _decode(s: string): _Character {
   var size = int(leadingZeros(^s[0])), invalid = _Character{0xfffd, 1};
   if size == 0 then return _Character{int(s[0]), 1};
   if size == 1 || size > min(len(s), 4) then return invalid;
-  var code = int(s[0]) & 0x7f >> size;
+  var code = int(s[0]) & (0x7f >> size);
   for byte in s[1..size] {
     if byte & 0xc0 != 0x80 then return invalid;
     code = code << 6 | int(byte & 0x3f)

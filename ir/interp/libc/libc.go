@@ -4,9 +4,11 @@ package libc
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -51,6 +53,12 @@ func (c *call) text() string    { return c.String(c.next()) }
 
 // Function returns a function that touches memory or the outside world, or nil if there is none of that name.
 func (s *System) Function(name string) interp.Function {
+	switch name {
+	case "strtod":
+		return parsing(ir.F64)
+	case "strtof":
+		return parsing(ir.F32)
+	}
 	body := s.streamFunction(name)
 	if body == nil {
 		body = memoryFunction(name)
@@ -158,6 +166,16 @@ func memoryFunction(name string) func(c *call) int64 {
 			a, b, size := c.address(), c.address(), c.number()
 			return int64(bytes.Compare(c.Read(a, size), c.Read(b, size)))
 		}
+	case "memchr":
+		return func(c *call) int64 {
+			start, wanted := c.address(), byte(c.number())
+			for i := range uint64(c.number()) { // It may not read past a match.
+				if c.Read(start+i, 1)[0] == wanted {
+					return int64(start + i)
+				}
+			}
+			return 0
+		}
 	case "strlen":
 		return func(c *call) int64 { return int64(len(c.text())) }
 	case "strcmp":
@@ -170,6 +188,18 @@ func memoryFunction(name string) func(c *call) int64 {
 		return func(c *call) int64 { return c.formatInto(c.address(), min(c.address(), math.MaxInt64)) }
 	}
 	return nil
+}
+
+// parsing returns strtod or strtof, for text that is a number and no more.
+func parsing(t ir.FloatType) interp.Function {
+	return func(f *interp.Frame, args []interp.Value) []interp.Value {
+		c := call{Frame: f, args: args}
+		x, err := strconv.ParseFloat(c.text(), int(ir.BitWidth(t)))
+		if c.address() != 0 || errors.Is(err, strconv.ErrSyntax) {
+			c.Refuse("it asks where a number ends, or has text that is no number")
+		}
+		return []interp.Value{ir.FloatAttrOf(t, x)}
+	}
 }
 
 // allocate gives null for a size that no machine has.
