@@ -59,7 +59,7 @@ func Interpret(ctx context.Context, options Options, host Host, inputs ...Input)
 func (h *Host) Options() interp.Options {
 	parsed := map[string]*ir.ModuleOp{}
 	return interp.Options{Extern: h.extern, Library: func(name string) (*ir.ModuleOp, error) {
-		if runtime, ok := frontend.RuntimeOf(name); ok {
+		if runtime, ok := frontend.RuntimeOf(name); ok && runtime != frontend.System { // The host is the system.
 			return h.runtime(runtime)
 		}
 		if parsed[name] == nil && HasFunction(name) && !slices.Contains(h.externs, name) {

@@ -174,10 +174,7 @@ func BenchmarkExamples(b *testing.B) {
 				runtime.GC()
 				theirs = min(theirs, seconds(b, text, func(in *os.File, out *bytes.Buffer) error { return twins.All()[name](args, in, out) }))
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(1e3*ours, "ksc-ms")
-			b.ReportMetric(1e3*theirs, "go-ms")
-			b.ReportMetric(theirs/ours, "x")
+			compare(b, ours, theirs)
 			logs = append(logs, math.Log(theirs/ours))
 		})
 	}
@@ -186,6 +183,13 @@ func BenchmarkExamples(b *testing.B) {
 		mean += log / float64(len(logs))
 	}
 	fmt.Printf("geometric mean: %.2f x\n", math.Exp(mean))
+}
+
+func compare(b *testing.B, ours, theirs float64) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(1e3*ours, "ksc-ms")
+	b.ReportMetric(1e3*theirs, "go-ms")
+	b.ReportMetric(theirs/ours, "x")
 }
 
 func seconds(b *testing.B, input string, run func(in *os.File, out *bytes.Buffer) error) float64 {

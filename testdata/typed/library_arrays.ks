@@ -9,6 +9,10 @@ var words = fields("pear fig apple"), copied = clone(words) in {
   println(words, concat(copied, words[..1]), indexOf(words, "pear"), indexOf(words, "x"))
 };  #=> [fig pear apple] [x fig pear fig] 1 -1
 
+struct Card { rank: int, suit: string };
+def binary< (a: Card, b: Card): bool a.rank < b.rank;
+var hand = [Card]{{9, "c"}, {2, "h"}, {5, "s"}} in { sort(hand); println(hand) };  #=> [{2 h} {5 s} {9 c}]
+
 # However a comparison behaves, the array keeps its elements.
 def numbered(n: int): [string] { var all: [string]; for i in 0..n { all = append(all, string(i)) }; shuffle(all); all };
 def total(all: [string]): int { var n: int = 0; for s in all { n += int(s) }; n };

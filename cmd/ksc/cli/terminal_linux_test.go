@@ -70,7 +70,7 @@ func TestTerminal(t *testing.T) {
 	term := startTerminal(t, cache)
 	term.press("def triple(x)\r", "...> ")
 	term.press("x * 3\r", "\n", "ready> ")
-	term.press("tri\t(2)\r", "Evaluated to 6.000000", "ready> ")
+	term.press("trip\t(2)\r", "Evaluated to 6.000000", "ready> ")
 
 	term.press("extern printd(x); printd(5) + (for i = 0, 1 in 0); 77\r", "5.000000")
 	term.press(interrupt, "interrupted", "ready> ")
