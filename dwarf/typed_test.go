@@ -127,6 +127,12 @@ func TestALargeStructKeepsItsPieces(t *testing.T) {
 	session(t, optionsFor(t, linux[0], true), ir.NewSource("p.ks", text), "break p.ks:4", "", "continue", "", "print b.f0 * 10 + b.f199", "= 34\n")
 }
 
+func TestALoopThatThreadsShareIsPartOfItsFunction(t *testing.T) {
+	const text = "def scaled(xs: [double]): [double] {\n  var k = xs[0];\n  xs * k + 1\n};"
+	dump := verify(t, build(t, objfile.Relocatable, optionsFor(t, linux[0], false), ir.NewSource("p.ks", text+"println(scaled(zeros[double](1000000))[5]);")))
+	assert.Greater(t, strings.Count(dump, "DW_AT_frame_base"), 1)
+}
+
 func TestDebugLeavesTypedCodeAlone(t *testing.T) {
 	paths, err := filepath.Glob("../testdata/typed/*.ks")
 	require.NoError(t, err)

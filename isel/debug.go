@@ -44,9 +44,13 @@ type step struct {
 
 // survey reads the locations and bindings of the function just selected.
 func (d *debugger) survey() {
-	d.tree.reset(d.fn.Loc().Scope())
+	function := d.fn.Loc().Scope()
+	for function.Parent != nil { // A loop that threads share has the location of that loop.
+		function = function.Parent
+	}
+	d.tree.reset(function)
 	d.steps = append(slices.Grow(d.steps[:0], len(d.Func.Insts)+1), step{place: placeOf(d.fn.Loc())})
-	d.bodyStart, d.bodyPos, d.lastOrigin = 1, 0, scopeOrigin{source: d.fn.Loc().Scope()}
+	d.bodyStart, d.bodyPos, d.lastOrigin = 1, 0, scopeOrigin{source: function}
 	d.variables, d.variableIndex = d.variables[:0], emptied(d.variableIndex)
 	clear(d.recentVariables[:])
 	d.query.Assignments, d.query.Number, d.passed = d.query.Assignments[:0], d.convention.DWARFNumber, d.passed[:0]
@@ -105,7 +109,7 @@ func (d *debugger) addStep(op *ir.Op, lastPos int32) {
 func (d *debugger) describe(sym *asm.Symbol, f *asm.Func, allocator *regalloc.Allocator) *asm.Debug {
 	body := asm.Range{Start: d.findLines(), End: sym.CodeSize}
 	debug := &asm.Debug{Lines: slices.Clip(d.lines), OtherFiles: d.otherFiles, Scopes: d.tree.flatten(sym.CodeSize)}
-	debug.HasSourceTypes = d.fn.Loc().Scope().SourceResult != nil
+	debug.HasSourceTypes = d.tree.scopes[0].source.SourceResult != nil
 	if d.lines = d.lines[len(d.lines):]; len(d.variables) > 0 {
 		d.findExtents(f)
 		d.locateVariables(allocator, debug, body)

@@ -99,13 +99,12 @@ func (o *outliner) outline(op threads.ShareOp, name string) error {
 	o.closure = StructOf(false, fields...)
 	body, mayFail := o.taskBody()
 	loc := op.Loc()
-	if scope := o.function.Loc().Scope(); scope != nil { // To a debugger, a task is more of its function.
-		for caller, isInlined := loc.Caller(); isInlined; caller, isInlined = loc.Caller() {
-			loc = caller
-		}
-		if loc.Scope() == nil {
-			loc = o.function.Loc()
-		}
+	// A task is more of its function, both to a debugger and in the report of a fault.
+	for caller, isInlined := loc.Caller(); isInlined; caller, isInlined = loc.Caller() {
+		loc = caller
+	}
+	if loc.Source() == nil || loc.Scope() == nil && o.function.Loc().Scope() != nil {
+		loc = o.function.Loc()
 	}
 	o.function.Request(name, func(b *ir.Builder) {
 		b.Loc = loc
