@@ -93,6 +93,11 @@ func (op ExitOp) Verify() error {
 	if label := op.Label(); label.Op() != nil || op.Target() == nil || op.Target().Def() != ScopeDef || label.Block().Region() != op.Target().Regions()[0] {
 		return op.Errorf("must name the label of a 'kaleidoscope.scope'")
 	}
+	for left := op.Parent(); left != nil && left != op.Target(); left = left.Parent() {
+		if left.Def() != GuardDef && len(left.Def().Flows) == 0 {
+			return op.Errorf("cannot leave a '%s'", left.Name())
+		}
+	}
 	return nil
 }
 

@@ -79,6 +79,21 @@ var kaleidoscopeEditor = newEditor(
 	class{`[(),;]`, words("( ) , ;")},
 )
 
+var typedEditor = newEditor(
+	class{`\b(?:def|extern|if|then|else|for|in|var|binary|while|break|continue|return|throw|try|catch|struct|global)\b`,
+		words("def extern if then else for in var unary binary while break continue return throw try catch struct global")},
+	class{`\b(?:int|double|float|bool|string|void|[iu]\d+|[A-Z]\w*)\b`, list("int; double; float; bool; string; void; u8; i32; u64; T; [int]; [string, 2]; [[u8]]; *int; **string; " +
+		"vec[float, 4]; vec[bool, 2]; vec[i8, 3]; map[string]int; map[double][bool]; func(); func(int): string; [func(): void]; [bool, 8]; [void]; *void")},
+	class{`\b[a-z]\w*\(`, words("len( dim( zeros( append( copy( println( sum( min( max( any( select( transpose( toBits( fromBits( abs( sqrt( popcount( " +
+		"string( get( has( keys( delete( sort( zeros[string]( vec[int,2](")},
+	class{`"[^"\n]*"|\b[a-z]\w*|\d+(?:\.\d+)?`, list(`0; 1; 2; -1; 0.5; 256; 1e30; 9223372036854775808; (1 << 70); (1 < 2); nan; true; nil; ""; "a"; 'a'; []; [1]; [[1]]; [nil]; {}; ({}); ` +
+		`int(1); u8(3); float(2); (&1); zeros(2, 2); zeros[int](2); vec[int, 2](1); [true]; map[int]int{}; sqrt; len; int; println(); (def() 1); (def(x) x); ` +
+		`(throw "a"); (return); (return 1); (break); (continue); (while true {}); (if true then 1); (if true then nil else nil); (try 1 catch e 2); ` +
+		`(if true then throw "a" else throw "b"); (var x in x); (for i in 0..2 {})`)},
+	class{`\.\.|[-+*/%&|^<>=!]=|<<|>>|&&|\|\||[-+*/%<>=&|^!@]`, words("+ - * / % < >= == != = += /= <<= && || & | ^ << >> ! @ ..")},
+	class{`[(){}\[\],;:.]`, words("( ) { } [ ] , ; : .")},
+)
+
 // token is a span of the text.
 type token struct{ start, end, class int }
 

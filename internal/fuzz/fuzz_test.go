@@ -22,6 +22,8 @@ func FuzzKaleidoscope(f *testing.F) {
 	fuzz(f, kaleidoscopeSeeds(f), kaleidoscopeEditor, kaleidoscopeProperty)
 }
 
+func FuzzTyped(f *testing.F) { fuzz(f, typedSeeds(f), typedEditor, typedProperty) }
+
 func FuzzMLIR(f *testing.F) {
 	found := texts(f, "testdata", words("found.txtar"), ".mlir")
 	fuzz(f, append(mlirSeeds(f), found...), mlirEditor, mlirProperty)
@@ -43,25 +45,29 @@ func fuzz(f *testing.F, seeds []string, e *editor, p property) {
 }
 
 func TestEditedKaleidoscope(t *testing.T) {
-	tryEdits(t, kaleidoscopeSeeds(t), kaleidoscopeEditor, kaleidoscopeProperty)
+	tryEdits(t, kaleidoscopeSeeds(t), kaleidoscopeEditor, kaleidoscopeProperty, *mutants)
 }
 
-func TestEditedMLIR(t *testing.T) { tryEdits(t, mlirSeeds(t), mlirEditor, mlirProperty) }
+func TestEditedTyped(t *testing.T) {
+	tryEdits(t, typedSeeds(t), typedEditor, typedProperty, *mutants/5)
+}
+
+func TestEditedMLIR(t *testing.T) { tryEdits(t, mlirSeeds(t), mlirEditor, mlirProperty, *mutants) }
 
 func TestEditedOutsideMLIR(t *testing.T) {
 	if *mutants < 10_000 {
 		t.Skip("cutting up the outside suite pays only with -mutants=10000 or more")
 	}
-	tryEdits(t, pieces(t, texts(t, testenv.Shared(t, "mlir"), words("text/*.mlir run/*.mlir"))), mlirEditor, mlirProperty)
+	tryEdits(t, pieces(t, texts(t, testenv.Shared(t, "mlir"), words("text/*.mlir run/*.mlir"))), mlirEditor, mlirProperty, *mutants)
 }
 
 // tryEdits is fuzzing with no guidance, which can be repeated. It goes on after a fault,
 // and reports one text for each kind.
-func tryEdits(t *testing.T, seeds []string, e *editor, p property) {
+func tryEdits(t *testing.T, seeds []string, e *editor, p property, count int) {
 	random := rand.New(rand.NewPCG(*seed, 0))
 	details := regexp.MustCompile(`\d+|%\w+|@\w+`)
 	reported, valid, text := map[string]bool{}, 0, ""
-	for range *mutants {
+	for range count {
 		if text == "" || random.IntN(4) == 0 {
 			text = seeds[random.IntN(len(seeds))]
 		}
@@ -82,6 +88,6 @@ func tryEdits(t *testing.T, seeds []string, e *editor, p property) {
 			valid, text = valid+1, edited
 		}
 	}
-	t.Logf("%d seeds; %d of %d edited texts were valid", len(seeds), valid, *mutants)
-	assert.Greater(t, valid, *mutants/20, "too few edits get past the verifier")
+	t.Logf("%d seeds; %d of %d edited texts were valid", len(seeds), valid, count)
+	assert.Greater(t, valid, count/20, "too few edits get past the verifier")
 }

@@ -171,15 +171,36 @@ func kaleidoscopeProperty(text string) (isValid bool, fault error) {
 	}
 	for i, options := range builds {
 		_, err := ksc.Build([]objfile.Kind{objfile.Relocatable, objfile.Executable}[i%2], options, source)
-		// The back end refuses no Kaleidoscope, but the linker may refuse a name.
-		if d, ok := errors.AsType[*ir.Diagnostic](err); ok && strings.Contains(d.Message, "' op ") {
-			return true, err
-		}
-		if fault := judge(source, err); fault != nil {
+		if fault := judgeBuild(source, err); fault != nil {
 			return true, fault
 		}
 	}
 	return true, nil
+}
+
+// typedProperty builds a program in just one of the ways, as each brings much of the library with it.
+func typedProperty(text string) (isValid bool, fault error) {
+	source := ir.NewSource("fuzz.ks", text)
+	if fault := checkSession(source); fault != nil {
+		return false, fault
+	}
+	var generated strings.Builder
+	if err := ksc.Emit(&generated, ksc.MLIR, ksc.Options{}, source); err != nil {
+		return false, judge(source, err)
+	}
+	if _, err := read(ir.NewSource("generated.mlir", generated.String())); err != nil {
+		return true, err
+	}
+	_, err := ksc.Build(objfile.Relocatable, builds[len(text)%len(builds)], source)
+	return true, judgeBuild(source, err)
+}
+
+// judgeBuild is judge for valid Kaleidoscope. The back end refuses none, but the linker may refuse a name.
+func judgeBuild(source *ir.Source, err error) error {
+	if d, ok := errors.AsType[*ir.Diagnostic](err); ok && strings.Contains(d.Message, "' op ") {
+		return err
+	}
+	return judge(source, err)
 }
 
 // checkSession reads a source a line at a time, as the REPL does, which goes on after errors.

@@ -3,7 +3,9 @@ package fuzz_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -42,6 +44,29 @@ func texts(t testing.TB, dir string, patterns []string, extensions ...string) (f
 
 func kaleidoscopeSeeds(t testing.TB) []string {
 	return texts(t, testenv.Root(t), words("examples/*.ks dwarf/testdata/*.ks cmd/ksc/cli/testdata/*.txtar"), ".ks")
+}
+
+// typedSeeds returns the project's typed programs, a paragraph at a time, each with the declarations that come before it.
+func typedSeeds(t testing.TB) (seeds []string) {
+	declaration, comment := regexp.MustCompile(`(?m)^(def|struct|global) .*\n(\s.*\n|}.*\n)*`), regexp.MustCompile(`(?m)(^|  )#.*`)
+	for _, text := range texts(t, testenv.Root(t), words("testdata/typed/*.ks")) {
+		var declared []string
+		for paragraph := range strings.SplitSeq(comment.ReplaceAllString(text, ""), "\n\n") {
+			seeds = append(seeds, withNeeded(declared, paragraph+"\n"))
+			declared = append(declared, declaration.FindAllString(paragraph+"\n", -1)...)
+		}
+	}
+	return slices.DeleteFunc(seeds, func(seed string) bool { return len(seed) > maxSeedSize })
+}
+
+func withNeeded(declarations []string, text string) string {
+	name := regexp.MustCompile(`^\w+ (?:\(.*?\) )?(\w+)`)
+	for _, declaration := range slices.Backward(declarations) {
+		if match := name.FindStringSubmatch(declaration); match != nil && strings.Contains(text, match[1]) {
+			text = declaration + text
+		}
+	}
+	return text
 }
 
 // mlirSeeds returns pieces of the project's own samples, which have every op.

@@ -19,6 +19,9 @@ type freer struct {
 
 // freeBuffers frees each new buffer soon after its last use, unless it is returned.
 func freeBuffers(body *ir.Region, c convention) error {
+	if err := refuseExits(body); err != nil {
+		return err
+	}
 	o, err := findHoldings(body, c)
 	if err != nil {
 		return err

@@ -64,6 +64,11 @@ func junctionsOf(op *ir.Op) (junctions []junction) {
 			if port.Region == ir.Outside {
 				j.senders = append(j.senders, sender{op: op, skip: port.Skip})
 				continue
+			} else if port.Region == ir.ByLabel {
+				for exit := range op.Senders(port) {
+					j.senders = append(j.senders, sender{op: exit, skip: port.Skip})
+				}
+				continue
 			}
 			for block := range op.Regions()[port.Region].Blocks() {
 				if last := block.Last(); len(last.Successors()) == 0 && last.Has(ir.Pure) {
@@ -81,6 +86,16 @@ func junctionsOf(op *ir.Op) (junctions []junction) {
 		junctions = append(junctions, j)
 	}
 	return junctions
+}
+
+// refuseExits fails if a function leaves a region early, since who owns a buffer is only followed to the ends of regions.
+func refuseExits(body *ir.Region) (err error) {
+	body.Walk(func(op *ir.Op) {
+		if op.Has(ir.Exits) && err == nil {
+			err = op.Errorf("cannot stand in a function whose buffers are to be placed or freed")
+		}
+	})
+	return err
 }
 
 // junctionAt returns the junction of the edges into a block.

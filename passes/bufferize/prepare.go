@@ -29,6 +29,9 @@ func makesBlank(op *ir.Op) bool {
 
 // prepare leaves the function with only what the analysis knows about.
 func (f *function) prepare() error {
+	if err := refuseExits(f.body); err != nil {
+		return err
+	}
 	eraseUnreachable(f.body)
 	f.simplify()
 	removeIdleLanes(f.body, f.isTensor)
@@ -112,7 +115,7 @@ func (f *function) isKnown(op *ir.Op) bool {
 		_, hasElements := op.AttrAt(0).(ir.ElementsAttr)
 		return hasElements
 	case isCall(op):
-		return f.settings.crossesFunctions && (firstArgument(op) > 0 || f.callee(op) != nil)
+		return f.settings.crossesFunctions && (firstArgument(op) > 0 && ir.IsA[ir.FunctionType](op.Operand(0).Type()) || f.callee(op) != nil)
 	}
 	switch typed := op.Typed().(type) {
 	case bufferization.Bufferizable:
