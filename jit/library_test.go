@@ -157,7 +157,7 @@ func TestArraysOfAnyPatternAreSorted(t *testing.T) {
 		numbers, words := make([]int, random.IntN(2+i*2)), []string{}
 		for j := range numbers {
 			numbers[j] = []int{random.IntN(1000), random.IntN(3), j, -j, min(j, len(numbers)-j), j % 17, j + 50*(random.IntN(40)/39)}[i%7]
-			words = append(words, strconv.Itoa(numbers[j]))
+			words = append(words, fmt.Sprintf("%0*d", []int{0, 9, 45}[i%3], numbers[j]))
 		}
 		falling := slices.SortedFunc(slices.Values(numbers), func(a, b int) int { return cmp.Compare(b, a) })
 		q.ask(strings.Join(words, " "), slices.Sorted(slices.Values(numbers)), falling, slices.Sorted(slices.Values(words)))

@@ -12,8 +12,7 @@ def _writeFloat(out: address, x: double, isSingle: bool): void {
   var bits = if isSingle then u64(toBits(float(abs(x)))) else toBits(abs(x));
   var decimal = _shortest(bits, if isSingle then 23 else 52, if isSingle then 150 else 1075);
   while decimal.digits % 10 == 0 { decimal = _Scaled{decimal.digits / 10, decimal.exponent + 1} };
-  var magnitude = decimal.exponent, rest = decimal.digits;
-  while rest >= 10 { rest /= 10; magnitude += 1 };
+  var magnitude = decimal.exponent + _magnitude(decimal.digits);
   var shown = if magnitude > 20 || magnitude < -4 then magnitude else 0;
   _writeDigits(out, decimal.digits, shown - decimal.exponent);
   for _ in shown..decimal.exponent { _byte(out, '0') };

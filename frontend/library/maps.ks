@@ -41,8 +41,7 @@ def _hashString(s: string): u64 {
   _noInline();
   var h = u64(len(s)) * 0x9e3779b97f4a7c15, at = s.address, end = s.address + s.size0;
   if len(s) == 0 then return 0;
-  if len(s) < 4 then return _mix(h, u64(s[0]) | u64(s[len(s) >> 1]) << 8 | u64(s[len(s) - 1]) << 16);
-  if len(s) <= 8 then return _mix(h, u64(*_view[*u32](0, at)) | u64(*_view[*u32](0, end - 4)) << 32);
+  if len(s) <= 8 then return _mix(h, _shortAsWord(s));
   while at + 8 < end { h = _mix(h, *_view[*u64](0, at)); at += 8 };
   _mix(h, *_view[*u64](0, end - 8))
 };

@@ -63,9 +63,20 @@ def _byte(out: address, byte: u8): void { _noInline(); *_view[*u8](0, _extend(ou
 # Some of the digits may come after a point.
 def _writeDigits(out: address, n: u64, decimals: int): void {
   _noInline();
-  if n >= 10 || decimals > 0 then _writeDigits(out, n / 10, decimals - 1);
-  if decimals == 1 then _byte(out, '.');
-  _byte(out, '0' + u8(n % 10))
+  var size = max(_magnitude(n), decimals) + 1 + int(decimals > 0), point = if decimals > 0 then size - decimals - 1 else -1;
+  var text = _view[[u8]](0, _extend(out, address(size)), size);
+  while size > 0 {
+    size -= 1;
+    if size == point then text[size] = '.' else { text[size] = '0' + u8(n % 10); n /= 10 }
+  }
+};
+
+# Returns one less than the number of digits.
+def _magnitude(n: u64): int {
+  _noInline();
+  var magnitude: int = 0, power: u64 = 1;
+  while power <= n / 10 { power *= 10; magnitude += 1 };
+  magnitude
 };
 
 def _writeInt(out: address, n: int): void {

@@ -3,14 +3,41 @@
 #
 # An order is a function. Any other value stands for the natural order of its type.
 
-def sort[T](xs: [T]): void { var natural: T; _sort(xs, natural) };
+def sort[T](xs: [T]): void { var natural: T; _arrange(xs, natural) };
 def sortBy[T](xs: [T], less: func(T, T): bool): void _sort(xs, less);
+
+def _arrangeOther[T](xs: [T], natural: T): void _sort(xs, natural);
+
+# A string beside its first eight bytes as a number, which spares most comparisons a visit to the rest.
+struct _Keyed { key: u64, owner: address, start: address, size: address };
+
+def _arrangeString(xs: [string], natural: string): void {
+  _noInline();
+  var keyed = _bareArray[_Keyed](len(xs));
+  for i, s in xs {
+    var key: u64 = 0;
+    for j, byte in s[..min(len(s), 8)] { key |= u64(byte) << (56 - 8 * j) };
+    keyed[i] = _Keyed{key, s.owner, s.address, s.size0}
+  };
+  _sort(keyed, natural);
+  for i, k in keyed { xs[i].owner = k.owner; xs[i].address = k.start; xs[i].size0 = k.size }
+};
+
+def _beforeString(a: _Keyed, b: _Keyed, natural: string): bool
+  if a.key != b.key then a.key < b.key else _view[string](0, a.start, a.size) < _view[string](0, b.start, b.size);
 
 def _beforeFunction[T, F](a: T, b: T, less: F): bool less(a, b);
 def _beforeFloating[T](a: T, b: T, natural: T): bool (b > a) | ((a != a) & (b == b));
 def _beforeOther[T](a: T, b: T, natural: T): bool a < b;
 
-def _swap[T](xs: [T], i: int, j: int): void { var x = xs[i]; xs[i] = xs[j]; xs[j] = x };
+# No count changes, and no cycle is closed.
+def _swap[T](xs: [T], i: int, j: int): void
+  if _hasOwners[T]() then _swapWords(xs[i..].address, xs[j..].address, _sizeOf[T]()) else { var x = xs[i]; xs[i] = xs[j]; xs[j] = x };
+
+def _swapWords(a: address, b: address, size: address): void {
+  _noInline();
+  while size > 0 { size -= 8; var word = _peek(a + size); _poke(a + size, _peek(b + size)); _poke(b + size, word) }
+};
 
 def _sort[T, O](xs: [T], order: O): void {
   _noInline();
@@ -52,20 +79,14 @@ def _pivot[T, O](xs: [T], start: int, size: int, levels: int, order: O): int {
 
 # Moves the elements that are before the first to just after it, and returns how many they are.
 def _partition[T, O](xs: [T], order: O): int {
-  var pivot = xs[0], i: int = 1, j = len(xs) - 1;
-  if !_hasOwners[T]() && _sizeOf[T]() <= 16 {
-    # To move every element costs less than a branch that cannot be predicted.
-    for k in 1..len(xs) { var x = xs[k]; _swap(xs, i, k); i += int(_before(x, pivot, order)) };
-    return i - 1
+  var pivot = xs[0], end: int = 1;
+  for i in 1..len(xs) {
+    var isBefore = _before(xs[i], pivot, order);
+    # To move a small element in vain costs less than a branch that cannot be predicted.
+    if _sizeOf[T]() <= 64 || isBefore then _swap(xs, end, i);
+    end += int(isBefore)
   };
-  while true {
-    while i <= j && _before(xs[i], pivot, order) { i += 1 };
-    while i < j && !_before(xs[j], pivot, order) { j -= 1 };
-    if i >= j then return i - 1;
-    _swap(xs, i, j);
-    i += 1;
-    j -= 1
-  }
+  end - 1
 };
 
 # The first element is a least one. Gathers its equals at the front, and returns how many they all are.

@@ -49,11 +49,32 @@ def _format(pattern: string, a: string, b: string, c: string): string {
 
 # Returns a number below, at or above zero, as the bytes of one string come before, equal or follow those of another.
 def compare(a: string, b: string): int {
-  var order = if len(a) == 0 || len(b) == 0 then 0 else int(c_memcmp(a.address, b.address, min(a.size0, b.size0)));
+  _noInline();
+  var size = min(a.size0, b.size0), i: address = 0;
+  # For the few words that decide most comparisons, this is quicker than memcmp.
+  while i + 8 <= size && i < 32 {
+    var x = *_view[*u64](0, a.address + i), y = *_view[*u64](0, b.address + i), shift = trailingZeros(x ^ y) & 56;
+    if x != y then return int(x >> shift & 255) - int(y >> shift & 255);
+    i += 8
+  };
+  var order: int = 0;
+  if size - i >= 8 then order = int(c_memcmp(a.address + i, b.address + i, size - i))
+  else while i < size && order == 0 { order = int(a[i]) - int(b[i]); i += 1 };
   if order != 0 then order else len(a) - len(b)
 };
 
-def _equalString(a: string, b: string): bool len(a) == len(b) && (len(a) == 0 || c_memcmp(a.address, b.address, a.size0) == 0);
+def _equalString(a: string, b: string): bool len(a) == len(b) && _haveSameBytes(a, b);
+
+def _haveSameBytes(a: string, b: string): bool {
+  _noInline();
+  if len(a) > 8 then return c_memcmp(a.address, b.address, a.size0) == 0;
+  len(a) == 0 || _shortAsWord(a) == _shortAsWord(b)
+};
+
+# Returns a word with all of one to eight bytes, some of them twice.
+def _shortAsWord(s: string): u64
+  if len(s) < 4 then u64(s[0]) | u64(s[len(s) >> 1]) << 8 | u64(s[len(s) - 1]) << 16
+  else u64(*_view[*u32](0, s.address)) | u64(*_view[*u32](0, s.address + s.size0 - 4)) << 32;
 
 def _equalVector[V](a: V, b: V): bool {
   for i in 0..len(a) { if a[i] != b[i] then return false };

@@ -9,7 +9,7 @@ var words = fields("pear fig apple"), copied = clone(words) in {
   println(words, concat(copied, words[..1]), indexOf(words, "pear"), indexOf(words, "x"))
 };  #=> [fig pear apple] [x fig pear fig] 1 -1
 
-struct Card { rank: int, suit: string };
+struct Card { rank: i8, suit: string };
 def binary< (a: Card, b: Card): bool a.rank < b.rank;
 var hand = [Card]{{9, "c"}, {2, "h"}, {5, "s"}} in { sort(hand); println(hand) };  #=> [{2 h} {5 s} {9 c}]
 
