@@ -97,7 +97,7 @@ type Location struct {
 	Range
 	Kind LocationKind
 	// Addend is what must be added to the word that is there.
-	Addend int32
+	Addend int16
 	Value  int64
 }
 

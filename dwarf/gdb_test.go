@@ -24,7 +24,7 @@ import (
 	"github.com/ksc/ksc/objfile"
 )
 
-var programs = flag.Uint64("programs", 3, "how many random programs to follow in gdb")
+var programs = flag.Uint64("programs", 3, "how many random programs to check")
 
 const (
 	armRoot  = "/usr/aarch64-linux-gnu"

@@ -2,7 +2,6 @@ package dwarf_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/internal/typedgen"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/objfile"
 )
@@ -118,6 +118,19 @@ func TestTypedFiles(t *testing.T) {
 	}, "linux/amd64", "linux/arm64", "darwin/arm64")
 }
 
+// The address of the first element is folded into each access, and so is never in a register.
+func TestANewArrayIsKnownWhenOptimized(t *testing.T) {
+	const text = `extern printd(x); extern cbrt(x);
+def roots(n: int) {
+  var xs = zeros[double](n);
+  for i in 0..n { xs[i] = cbrt(double(i * i * i)) };
+  printd(0);
+  xs[n - 1]
+};
+printd(roots(int(cbrt(8))));`
+	session(t, optionsFor(t, linux[0], false), ir.NewSource("p.ks", text), "break p.ks:5", "", "continue", "", "print xs", `= \[double\] \[0, 1\]\n`)
+}
+
 func TestALargeStructKeepsItsPieces(t *testing.T) {
 	var fields []string
 	for i := range 200 {
@@ -134,13 +147,12 @@ func TestALoopThatThreadsShareIsPartOfItsFunction(t *testing.T) {
 }
 
 func TestDebugLeavesTypedCodeAlone(t *testing.T) {
-	paths, err := filepath.Glob("../testdata/typed/*.ks")
-	require.NoError(t, err)
-	for _, path := range append(paths[:min(len(paths), 3)], typedFile) {
-		text, err := os.ReadFile(path)
-		require.NoError(t, err)
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			forEach(t, func(t *testing.T, options ksc.Options) { requireSameCode(t, options, string(text)) }, linux[0])
-		})
-	}
+	forEach(t, func(t *testing.T, options ksc.Options) {
+		requireSameCode(t, options, read(t, typedFile).Text)
+		for seed := range *programs {
+			text := typedgen.Program(seed)
+			requireSameCode(t, options, text)
+			verify(t, build(t, objfile.Executable, options, ir.NewSource("p.ks", text)))
+		}
+	}, linux[0])
 }

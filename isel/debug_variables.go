@@ -123,11 +123,11 @@ func (d *debugger) valueOf(b *ir.Binding) (asm.Reg, asm.Location) {
 
 // baseOf is valueOf for a word that is not computed, but is a constant past one that may be. So is the
 // first element of a new array past its block, once the sum has been folded into each access.
-func (d *debugger) baseOf(sum *ir.Value) (reg asm.Reg, fixed asm.Location, addend int32) {
+func (d *debugger) baseOf(sum *ir.Value) (reg asm.Reg, fixed asm.Location, addend int16) {
 	if sum != nil && sum.Type() == ir.I64 && sum.Op() != nil && sum.Op().Def() == llvm.AddDef {
-		if n, ok := sum.Op().Operand(1).IntConstant(); ok && n.FitsSigned(32) && n.Signed() > 0 {
+		if n, ok := sum.Op().Operand(1).IntConstant(); ok && n.FitsSigned(16) && n.Signed() > 0 {
 			reg, fixed = d.registerOf(sum.Op().Operand(0))
-			addend = int32(n.Signed())
+			addend = int16(n.Signed())
 		}
 	}
 	return reg, fixed, addend

@@ -27,7 +27,7 @@ type Assignment struct {
 	// Value is a virtual register, or a physical one for what that held on entry.
 	Value asm.Reg
 	// Addend is that of the variable's locations.
-	Addend int32
+	Addend int16
 	// Without a Value, the variable is at Fixed, whose range is zero. It is unknown if that has no kind.
 	Fixed asm.Location
 }

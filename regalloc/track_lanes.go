@@ -40,8 +40,8 @@ const (
 type shown struct {
 	variable int32
 	kind     placeKind
+	addend   int16
 	place    int32
-	addend   int32
 }
 
 // followed is a variable whose value is known.
