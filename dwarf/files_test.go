@@ -80,7 +80,11 @@ func TestAUnitForEachFile(t *testing.T) {
 }
 
 func compile(t testing.TB, options ksc.Options, text string) []*asm.Symbol {
-	compiler, err := ksc.NewCompiler(options, ksc.File)
+	return compileFor(t, ksc.File, options, text)
+}
+
+func compileFor(t testing.TB, destination ksc.Destination, options ksc.Options, text string) []*asm.Symbol {
+	compiler, err := ksc.NewCompiler(options, destination)
 	require.NoError(t, err)
 	program, err := compiler.CompileProgram(t.Context(), ir.NewSource("p.ks", text))
 	require.NoError(t, err)
@@ -91,13 +95,13 @@ func TestDebugLeavesTheCodeAlone(t *testing.T) {
 	forEach(t, func(t *testing.T, options ksc.Options) {
 		for seed := range uint64(200) {
 			text, _ := ksgen.Program(seed)
-			requireSameCode(t, options, text)
+			requireSameCode(t, ksc.File, options, text)
 		}
 	}, linux...)
 }
 
-func requireSameCode(t *testing.T, options ksc.Options, text string) {
-	described := compile(t, options, text)
+func requireSameCode(t *testing.T, destination ksc.Destination, options ksc.Options, text string) {
+	described := compileFor(t, destination, options, text)
 	for _, symbol := range described {
 		if strings.HasPrefix(symbol.Name, "ksc.expr") && symbol.Kind == asm.Text {
 			require.NotNil(t, symbol.Debug)
@@ -106,7 +110,7 @@ func requireSameCode(t *testing.T, options ksc.Options, text string) {
 		symbol.Debug, symbol.Variable = nil, nil
 	}
 	options.Debug = false
-	require.Equal(t, compile(t, options, text), described, text)
+	require.Equal(t, compileFor(t, destination, options, text), described, text)
 }
 
 // checkOrder requires the lists of a function's description to be as asm.Debug says.

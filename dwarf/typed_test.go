@@ -147,11 +147,12 @@ func TestALoopThatThreadsShareIsPartOfItsFunction(t *testing.T) {
 }
 
 func TestDebugLeavesTypedCodeAlone(t *testing.T) {
+	testenv.Native(t)
 	forEach(t, func(t *testing.T, options ksc.Options) {
-		requireSameCode(t, options, read(t, typedFile).Text)
+		requireSameCode(t, ksc.File, options, read(t, typedFile).Text)
 		for seed := range *programs {
 			text := typedgen.Program(seed)
-			requireSameCode(t, options, text)
+			requireSameCode(t, ksc.Memory, options, text)
 			verify(t, build(t, objfile.Executable, options, ir.NewSource("p.ks", text)))
 		}
 	}, linux[0])

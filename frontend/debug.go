@@ -52,7 +52,8 @@ func (g *generator) name(v *variable, argumentNumber int, initial *ir.Value) *ir
 	case g.scope == nil:
 	case v.name.isLibrary: // The checker has made it up.
 		place.Op().SetLoc(v.loc)
-	case v.typ != types.Double || v.isBoxed() || f.isTyped || len(f.typeArgs) > 0:
+	// In a classic function, a comparison can make a variable a bool.
+	case v.typ != types.Double && v.typ != types.Bool || v.isBoxed() || f.isTyped || len(f.typeArgs) > 0:
 		g.scope.Declarations = append(g.scope.Declarations, &ir.Declaration{
 			Name: v.name.text, Type: v.typ.ForDebuggers(), Argument: argumentNumber, IsBoxed: v.isBoxed(), BoxOffset: boxOffset,
 		})

@@ -25,7 +25,7 @@ func (s laneSet) all() iter.Seq[int] {
 	}
 }
 
-type placeKind uint32
+type placeKind uint16
 
 // The kinds of place, each with what numbers it.
 const (

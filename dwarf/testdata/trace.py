@@ -15,7 +15,7 @@ def variables(frame):
     while True:
         for symbol in block:
             if (symbol.is_variable or symbol.is_argument) and not (value := symbol.value(frame)).is_optimized_out:
-                found.setdefault(symbol.name, repr(float(value)))
+                found.setdefault(symbol.name, repr(float(value.cast(gdb.lookup_type("double")))))
         if block.function:
             return found
         block = block.superblock
