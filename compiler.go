@@ -59,6 +59,7 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 	if options.found, err = options.FindLibraries(); err != nil {
 		return nil, err
 	}
+	options.isForGo = destination == Memory
 	return &Compiler{
 		options: options, destination: destination, level: level,
 		managers: map[bool]*passes.Manager{}, defined: map[string]bool{}, declarations: isel.Declarations{},

@@ -56,6 +56,8 @@ type Options struct {
 	Libraries, LibraryDirs []string
 	// Externs names functions that something else will define, in the place of any that ksc or libm has.
 	Externs []string
+	// Hosted names those of the Externs that are Go's, which Kaleidoscope calls as a [frontend.Border] says.
+	Hosted []string
 	// Import, if set, reads a file that Kaleidoscope imports, whose path is relative to the importer's name. Otherwise an import is an error.
 	Import func(path string) (*ir.Source, error)
 	// LibraryName is the name by which programs will ask for a shared library.
@@ -78,7 +80,8 @@ type Options struct {
 	// VerifyEach also checks register allocation. DiscardBodies is the driver's to set.
 	Passes passes.Options
 
-	found []*objfile.Library // Those that Libraries names, once they have been looked for.
+	found   []*objfile.Library // Those that Libraries names, once they have been looked for.
+	isForGo bool               // The destination is [Memory].
 }
 
 func (o Options) warn(warnings ...*ir.Diagnostic) {
@@ -91,5 +94,5 @@ func (o Options) warn(warnings ...*ir.Diagnostic) {
 
 // language returns the settings that concern Kaleidoscope's front end.
 func (o Options) language() frontend.Options {
-	return frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Linked: o.links, Import: o.Import}
+	return frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Linked: o.links, Hosted: o.Hosted, Import: o.Import}
 }

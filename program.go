@@ -25,6 +25,8 @@ type Program struct {
 	Places map[string]ir.Loc
 	// Signatures has each function that it declares, or defines in public, if the destination is [Memory].
 	Signatures map[string]Signature
+	// Borders has the types of Kaleidoscope that go with those, and more functions, as [frontend.Program.Borders] says.
+	Borders map[string]*frontend.Border
 }
 
 // CompileProgram compiles the files of a program that will be run as a whole, from [Entry].
@@ -47,11 +49,15 @@ func (c *Compiler) compileInputs(ctx context.Context, inputs []Input, export boo
 			return program, nil
 		}
 	}
-	units, err := c.options.load(inputs, export)
+	units, borders, err := c.options.loadWithBorders(inputs, export)
 	if err != nil {
 		return nil, err
 	}
-	return c.compileUnits(ctx, units, inputs, export)
+	program, err := c.compileUnits(ctx, units, inputs, export)
+	if err == nil {
+		program.Borders = borders
+	}
+	return program, err
 }
 
 func (c *Compiler) compileUnits(ctx context.Context, units []*passes.Unit, inputs []Input, export bool) (_ *Program, err error) {
@@ -115,19 +121,24 @@ func (o Options) kaleidoscopeAmong(inputs []Input) (sources []*ir.Source) {
 
 // load returns a unit for each module or MLIR source, and one for all the Kaleidoscope. Unless
 // their functions are exported, one of them has an [Entry].
-func (o Options) load(inputs []Input, export bool) (units []*passes.Unit, err error) {
+func (o Options) load(inputs []Input, export bool) ([]*passes.Unit, error) {
+	units, _, err := o.loadWithBorders(inputs, export)
+	return units, err
+}
+
+func (o Options) loadWithBorders(inputs []Input, export bool) (units []*passes.Unit, borders map[string]*frontend.Border, err error) {
 	if o.found, err = o.FindLibraries(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var modules []ir.ModuleOp
 	for _, input := range inputs {
 		if input == nil || input == (ir.ModuleOp{}) || input == (*ir.Source)(nil) {
-			return nil, errors.New("an input is nil")
+			return nil, nil, errors.New("an input is nil")
 		}
 		if !o.isKaleidoscope(input) {
 			module, err := o.moduleOf(input)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			modules = append(modules, module)
 		}
@@ -135,18 +146,18 @@ func (o Options) load(inputs []Input, export bool) (units []*passes.Unit, err er
 	if kaleidoscope := o.kaleidoscopeAmong(inputs); len(kaleidoscope) > 0 || len(modules) == 0 {
 		program, err := o.parseKaleidoscope(kaleidoscope, export, modules...)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		units = append(units, program.Unit())
+		units, borders = append(units, program.Unit()), program.Borders()
 	} else if !export {
 		if err := o.addEntry(modules); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	for _, module := range modules {
 		units = append(units, passes.UnitOf(module))
 	}
-	return units, nil
+	return units, borders, nil
 }
 
 // parseKaleidoscope reads a program. Unless its functions are exported, only its
@@ -154,11 +165,12 @@ func (o Options) load(inputs []Input, export bool) (units []*passes.Unit, err er
 func (o Options) parseKaleidoscope(sources []*ir.Source, export bool, linked ...ir.ModuleOp) (*frontend.Program, error) {
 	defer o.Passes.Timing.Start("parse")()
 	language := o.language()
-	language.Export = export
-	defined := map[string]*ir.Op{}
+	language.Export, language.ForGo = export, o.isForGo
+	defined := ir.SymbolTable{}
 	for _, module := range linked {
 		maps.Copy(defined, definedFunctions(module))
 	}
+	language.Functions = defined
 	language.Linked = func(name string) bool { return defined[name] != nil || o.links(name) }
 	program, err := frontend.Parse(language, sources...)
 	if err == nil {

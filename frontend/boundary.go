@@ -33,29 +33,34 @@ func (c *checker) gate(loc ir.Loc, name string, params []variable, result *types
 
 // shielded returns an expression of some type, after which a statement runs even if it fails. Only then is the error reported.
 func (c *checker) shielded(loc ir.Loc, e expr, t *types.Type, after expr) expr {
-	const text = "{ var _text: address = 0; var _value = try $0 catch _error { _text = _describe(_error); $1 }; $2; _failWith(_text); _value }"
+	describe, fail := "_describe", "_failWith"
+	if c.options.links(Throw) {
+		describe, fail = "_record", "_throwOut"
+	}
+	text := "{ var _report: address = 0; var _value = try $0 catch _error { _report = " + describe + "(_error); $1 }; $2; " + fail + "(_report); _value }"
 	return c.template(loc, text, e, checked(zero(loc, t)), after)
 }
 
 // entry makes the function that runs the top level. It leaves nothing on the heap.
 func (c *checker) entry(loc ir.Loc, starts []*function) *function {
-	all, end := &blockExpr{node: node{loc: loc}}, &blockExpr{node: node{loc: loc}}
-	for _, f := range starts {
-		all.statements = append(all.statements, callOf(f))
-	}
+	all, end := c.running(loc, starts), &blockExpr{node: node{loc: loc}}
 	if c.usesHeap && !c.options.Export {
 		all.statements = slices.Insert(all.statements, 0, c.template(loc, "ksc_heap_start()"))
 		end.statements = c.teardown(loc)
 	}
 	body := expr(&blockExpr{node: node{loc: loc}, statements: []expr{all, end}})
-	if slices.ContainsFunc(starts, func(f *function) bool { return f.symbol.throws }) {
+	if anyThrows(starts) {
 		all.statements = append(all.statements, checked(zero(loc, types.Void)))
 		body = c.shielded(loc, all, types.Void, end)
 	}
 	return c.gate(loc, Entry, nil, types.Void, body)
 }
 
-func (c *checker) teardown(loc ir.Loc) (statements []expr) {
+func (c *checker) teardown(loc ir.Loc) []expr {
+	return append(c.releaseGlobals(loc), c.template(loc, "ksc_heap_finish()"))
+}
+
+func (c *checker) releaseGlobals(loc ir.Loc) (statements []expr) {
 	for _, g := range c.madeGlobals {
 		if g.typ.HasOwners() && !g.isConstant() && g.name.text != "_suspects" {
 			target := checked(&nameExpr{node{loc, g.typ}, g.name, &g.variable})
@@ -65,30 +70,7 @@ func (c *checker) teardown(loc ir.Loc) (statements []expr) {
 	if c.library.intern("_suspect").isLoaded {
 		statements = append(statements, c.template(loc, "_collectForGood()"))
 	}
-	return append(statements, c.template(loc, "ksc_heap_finish()"))
-}
-
-// export makes a definition a C symbol under its own name, by way of a wrapper if C could not call it as it is.
-func (c *checker) export(f *function) {
-	s := f.symbol
-	isPlain := func(t *types.Type) bool { return t.IsScalar() || t == types.Void }
-	if f.isGeneric() || s != &f.name.symbol || slices.ContainsFunc(append(f.paramTypes(), f.result), func(t *types.Type) bool { return !isPlain(t) }) {
-		return
-	}
-	if f.isExported = !s.throws && !f.needsTailCC(); f.isExported {
-		return
-	}
-	s.link, f.detailed().staysApart = s.text+".body", true // A copy in the wrapper would be hidden from debuggers.
-	params, args := make([]variable, len(f.params)), make([]expr, len(f.params))
-	for i, param := range f.params {
-		params[i] = variable{loc: param.loc, name: &name{symbol: symbol{text: param.name.text}}, typ: param.typ}
-		args[i] = &nameExpr{node: node{loc: param.loc}, name: params[i].name}
-	}
-	body := callOf(f, args...)
-	if s.throws {
-		body = c.shielded(f.loc, body, f.result, &blockExpr{node: node{loc: f.loc}})
-	}
-	c.gate(f.loc, s.text, params, f.result, body)
+	return statements
 }
 
 // show finishes an item of a session, whose body has been checked as if in a try. It makes that give a double, and show any other value.
@@ -109,4 +91,17 @@ func (c *checker) show(f *function) {
 	}
 	body := c.shielded(loc, c.template(loc, text, checked(f.body)), types.Double, &blockExpr{node: node{loc: loc}})
 	f.body, f.result = c.as(body, want{typ: types.Double}), types.Double
+}
+
+// Finish returns an expression that releases the session's globals and its heap, and whether there is any need for one.
+func (s *Session) Finish() (_ Item, isNeeded bool, err error) {
+	defer ir.Recover(&err, "parse")
+	c := s.checker
+	if !c.usesHeap {
+		return Item{}, false, nil
+	}
+	loc := ir.NewSource(s.input.Name, "").At(1, 1)
+	body := &blockExpr{node: node{loc: loc}, statements: c.teardown(loc), isClosed: true}
+	item, err := s.accept(&function{kind: expression, loc: loc, body: body, isTyped: true, details: &details{isHidden: true, globals: slices.Clone(c.madeGlobals)}}, nil)
+	return item, err == nil, err
 }

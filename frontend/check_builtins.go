@@ -46,6 +46,7 @@ func init() { // The table refers to the checker, which refers to it.
 
 			"_view": (*checker).view, "_leak": (*checker).leak, "_initialize": (*checker).initialize,
 			"_sizeOf": (*checker).fact, "_hasOwners": (*checker).fact, "_mayCycle": (*checker).fact, "_bareArray": (*checker).zeros,
+			"_adopt": (*checker).byKind, "_elementSize": (*checker).byKind,
 			"_write": (*checker).byKind, "_equal": (*checker).byKind, "_hash": (*checker).byKind, "_copy": (*checker).byKind,
 			"_noInline": (*checker).noInline, "_divisor": (*checker).byKind, "_convertible": (*checker).byKind,
 			"_before": (*checker).byKind, "_arrange": (*checker).byKind,

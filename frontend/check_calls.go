@@ -99,7 +99,9 @@ func (c *checker) predeclaredCall(e *callExpr, typeArgs []*types.Type, w want) e
 }
 
 func (c *checker) functionHint(loc ir.Loc, n *name) string {
-	if known := libraryFunctionNamed(n.text); known.arity != 0 {
+	if hint := c.linkedHint(n); hint != "" {
+		return hint
+	} else if known := libraryFunctionNamed(n.text); known.arity != 0 {
 		return "; declare it first with '" + known.declaration(n.text) + "'"
 	} else if n.structure != nil {
 		return "; a struct is made with braces, as in " + n.text + "{...}"

@@ -383,7 +383,7 @@ func (c *checker) mayBeFunction(w want) bool {
 }
 
 func (c *checker) useGlobal(g *global) {
-	if g != nil && c.options.showsValues {
+	if g != nil && (c.options.showsValues || c.options.Export) {
 		c.current.detailed().globals = append(c.current.globals, g)
 	}
 }

@@ -95,6 +95,10 @@ func (c *checker) methodSymbol(f *function) *symbol {
 // declare puts a def or an extern into effect.
 func (c *checker) declare(f *function) {
 	s := f.symbol
+	if s.isBridged() {
+		set(c, &s.definition, nil)
+		set(c, &s.link, "")
+	}
 	if s.declaration == nil {
 		if f.kind == definition && !c.options.Export && (s.text == "malloc" || s.text == "free") {
 			set(c, &s.link, "ksc.own."+s.text) // Kernels call C's for their buffers.
@@ -221,7 +225,7 @@ func isConstant(e expr, depth int) bool {
 	return false
 }
 
-// checkExterns checks the externs that a file calls and leaves to the libraries.
+// checkExterns links the externs that a file calls and does not define.
 func (c *checker) checkExterns(items []*function) {
 	called := map[*symbol]bool{}
 	for _, f := range slices.Concat(items, c.made) {
@@ -233,7 +237,7 @@ func (c *checker) checkExterns(items []*function) {
 	}
 	for _, f := range items {
 		if called[f.symbol] && f.symbol.declaration == f {
-			if err := libraryMismatch(f); err != nil {
+			if err := c.linkExtern(f); err != nil {
 				// The calls that disagree with the extern are not further mistakes.
 				c.errors = slices.DeleteFunc(c.errors, func(d *ir.Diagnostic) bool {
 					return len(d.Notes) > 0 && d.Notes[0].Loc == f.loc
@@ -242,17 +246,11 @@ func (c *checker) checkExterns(items []*function) {
 			}
 		}
 	}
+	c.checkMade()
 }
 
-// libraryMismatch returns an error if f is an extern with the name of a library function
-// but not its type.
+// libraryMismatch returns an error if a classic extern has the name of a library function but not its type.
 func libraryMismatch(f *function) *ir.Diagnostic {
-	if f.kind != extern || f.isBroken {
-		return nil
-	}
-	if !f.hasClassicSignature() {
-		return foreignMismatch(f)
-	}
 	if hasOtherTypes(f.name.text) {
 		return f.loc.Errorf("the C library's '%s' is not a function on doubles; declare it with the types of its parameters and its result", f.name.text)
 	}
@@ -262,14 +260,4 @@ func libraryMismatch(f *function) *ir.Diagnostic {
 	}
 	return f.loc.Errorf("the library's '%s' takes %s, not %d; declare it as '%s'",
 		f.name.text, count(known.arity, "argument"), len(f.params), known.declaration(f.name.text))
-}
-
-// foreignMismatch returns an error if an extern has a type that cannot be passed to C.
-func foreignMismatch(f *function) *ir.Diagnostic {
-	for _, t := range append(f.paramTypes(), f.result) {
-		if !t.IsScalar() && t != types.Void && t != types.Invalid {
-			return f.loc.Errorf("'%s' has no definition, and C has no type like %s", f.name.text, t)
-		}
-	}
-	return nil
 }

@@ -37,6 +37,7 @@ type checker struct {
 	made        []*function
 	checked     int
 	madeGlobals []*global
+	borders     map[string]*Border
 	serial      int // Makes names unique.
 	// undo, unless it is nil, collects the ways to take back what the present item has changed.
 	undo []func()

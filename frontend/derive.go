@@ -59,6 +59,9 @@ var derivations = map[string]func(*types.Type) string{
 	"_write": func(t *types.Type) string {
 		return "[T](out: address, x: T): void { _byte(out, '{'); " + eachField(t, "_write(out, x.FIELD);", "_byte(out, ' ');") + " _byte(out, '}') }"
 	},
+	"_adopt": func(t *types.Type) string {
+		return "[T](loans: *[_Loan], x: T): T { var own = x; " + eachField(t, "own.FIELD = _adopt(loans, x.FIELD);", "") + " own }"
+	},
 	"_equal": func(t *types.Type) string {
 		return "[T](a: T, b: T): bool true" + eachField(t, " && a.FIELD == b.FIELD", "")
 	},

@@ -59,7 +59,7 @@ type details struct {
 	neededAt ir.Loc
 	parent   *function // Of a lambda.
 	captures []*variable
-	globals  []*global // In a session, those that it uses.
+	globals  []*global // In a session or a program that is exported, those that it uses.
 	// isLibrary code is trusted with its indices and pointers. It is hidden, too, and so has no place in a call stack.
 	isLibrary, isHidden bool
 	// isC says that it is called as C would call it, whatever its parameters.

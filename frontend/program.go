@@ -34,6 +34,12 @@ type Options struct {
 	// Linked, if set, says whether a library that the program is linked with defines a
 	// function, which then wins over libm's of that name.
 	Linked func(name string) bool
+	// ForGo, with Export, gives a typed program its [Program.Borders], in the place of what only C could call.
+	ForGo bool
+	// Hosted names the functions that Go defines.
+	Hosted []string
+	// Functions are those that MLIR defines in the same program. They need no extern.
+	Functions ir.SymbolTable
 	// Debug gives locations their scopes, from which all debug information comes.
 	Debug bool
 	// Import, if set, reads the file that an import names. Otherwise that is an error.
@@ -41,6 +47,8 @@ type Options struct {
 
 	showsValues bool // In a session.
 }
+
+func (o Options) links(name string) bool { return o.Linked != nil && o.Linked(name) }
 
 // Program is one or more files without errors.
 type Program struct {
@@ -130,6 +138,7 @@ func (p *Program) check() {
 	p.each(c.declareStruct, structItem)
 	p.each(c.checkStruct, structItem)
 	p.each(c.declareInFile, definition, extern)
+	p.items = append(p.items, c.declareLinked()...)
 	if slices.ContainsFunc(p.items, func(f *function) bool { return f.kind == globalItem }) {
 		p.each(p.checkCode, expression, globalItem)
 		p.each(p.checkCode, definition)
@@ -172,12 +181,14 @@ func (p *Program) finish(sources []*ir.Source) {
 	}
 	analyse(withCode(p.items, c.made))
 	known := len(c.made)
+	var e *exports
 	if c.options.Export {
-		p.each(c.export, definition)
+		e = p.exports()
+		p.each(e.export, definition)
 	}
 	var starts []*function
 	p.each(func(f *function) { starts = append(starts, f) }, expression, globalItem)
-	if len(starts) > 0 {
+	if len(starts) > 0 && (e == nil || len(starts) > len(e.globals)) {
 		p.entry = c.entry(starts[0].loc, starts)
 	} else if !c.options.Export {
 		var last ir.Loc
@@ -186,12 +197,22 @@ func (p *Program) finish(sources []*ir.Source) {
 		}
 		p.entry = c.entry(last, nil)
 	}
+	if c.checkMade(); e == nil || !c.isTyped {
+		analyse(withCode(c.made[known:]))
+		return
+	}
+	if p.entry != nil && c.options.ForGo {
+		e.gates[p.entry] = c.border(p.entry)
+		e.gates[p.entry].Starts = len(e.globals) > 0
+	}
+	e.addFinish()
 	c.checkMade()
 	analyse(withCode(c.made[known:]))
+	e.findSharing(withCode(p.items, c.made))
 }
 
 // Unit returns a new module for the program. With [Options.Export], it has an [Entry]
-// only if the program has a top-level expression or a global.
+// only if the program has a top-level expression.
 func (p *Program) Unit() *passes.Unit {
 	c := p.checker
 	u := newUnitBuilder(c)
@@ -204,7 +225,7 @@ func (p *Program) Unit() *passes.Unit {
 			llvm.RequestLinkage(u.define(f, true).Op, llvm.Weak)
 		case f.hasCode():
 			u.define(f, f.isExported)
-		case f.kind == extern && f.symbol.declaration == f:
+		case f.kind == extern && f.symbol.declaration == f && f.symbol.definition == nil:
 			u.declare(f.symbol)
 		}
 	}

@@ -77,9 +77,13 @@ type Session struct {
 
 	lines   int   // Read so far.
 	readErr error // Why there is no next line.
-	// misdeclared lists externs with a library function's name but not its arity. They
-	// are not errors yet, because a def may follow.
-	misdeclared []*function
+	// misdeclared lists the externs that cannot be called as they are. They are not errors yet, because a def may follow.
+	misdeclared []misdeclaration
+}
+
+type misdeclaration struct {
+	*function
+	why *ir.Diagnostic
 }
 
 // NewSession returns a session with nothing defined. [Options.Export] has no effect on it.

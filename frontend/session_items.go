@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
@@ -34,7 +35,12 @@ func (s *Session) accept(f *function, syntax *ir.Diagnostic) (Item, error) {
 	c, globals := s.checker, len(s.checker.madeGlobals)
 	var stale []*function
 	f.order = s.items
-	if err := s.attempt(false, func() { stale = s.check(f) }); err != nil {
+	var mismatch *ir.Diagnostic
+	if err := s.attempt(false, func() {
+		if stale = s.check(f); f.kind == extern && len(c.errors) == 0 && f.symbol.definition == nil {
+			mismatch = c.linkExtern(f)
+		}
+	}); err != nil {
 		return Item{}, err
 	}
 	s.names.introduce(f)
@@ -42,9 +48,13 @@ func (s *Session) accept(f *function, syntax *ir.Diagnostic) (Item, error) {
 	if f.symbol != nil {
 		item.Name, s.symbols[f.symbol.linkName()] = f.symbol.linkName(), f.symbol
 	}
-	if warning := libraryMismatch(f); warning != nil && f.symbol.definition == nil {
-		if s.misdeclared = append(s.misdeclared, f); f.hasClassicSignature() { // Any other is likely to be defined later.
-			warning.Severity, item.Warnings = ir.Warning, append(item.Warnings, warning)
+	if f.kind == extern {
+		item.Name = strings.TrimPrefix(item.Name, bridgePrefix)
+	}
+	if mismatch != nil {
+		if s.misdeclared = append(s.misdeclared, misdeclaration{f, mismatch}); f.hasClassicSignature() { // Any other is likely to be defined later.
+			warning := *mismatch
+			warning.Severity, item.Warnings = ir.Warning, append(item.Warnings, &warning)
 		}
 	}
 	for _, g := range c.madeGlobals[globals:] {
@@ -84,7 +94,7 @@ func (s *Session) check(f *function) (stale []*function) {
 		} else if old != nil && old.isGeneric() && f.kind == extern {
 			c.report(signatureConflict(f))
 		}
-		if f.kind == definition && old != nil && old.kind == extern && (f.needsTailCC() || libraryFunctionNamed(f.name.text).op != nil) {
+		if f.kind == definition && old != nil && old.kind == extern && (f.needsTailCC() || f.symbol.isBridged() || libraryFunctionNamed(f.name.text).op != nil) {
 			stale = slices.Clone(f.symbol.otherCallers())
 		}
 		c.declare(f)
@@ -168,7 +178,7 @@ func (s *Session) renewInstances(f *function) {
 
 // checkReachableExterns refuses an expression that could call a library function with the wrong arguments.
 func (s *Session) checkReachableExterns(e *function) {
-	s.misdeclared = slices.DeleteFunc(s.misdeclared, func(f *function) bool { return f.symbol.declaration != f })
+	s.misdeclared = slices.DeleteFunc(s.misdeclared, func(f misdeclaration) bool { return f.symbol.declaration != f.function })
 	for _, f := range s.misdeclared {
 		reaches := map[*symbol]bool{f.symbol: true}
 		for _, caller := range withCallers(f.symbol.otherCallers()) {
@@ -178,7 +188,8 @@ func (s *Session) checkReachableExterns(e *function) {
 			return slices.ContainsFunc(g.callees, func(c call) bool { return reaches[c.symbol] })
 		}
 		if len(s.checker.errors) == 0 && (calls(e) || slices.ContainsFunc(s.checker.made, calls)) {
-			s.checker.report(libraryMismatch(f).Notef(e.loc, "this expression needs it"))
+			err := *f.why
+			s.checker.report(err.Notef(e.loc, "this expression needs it"))
 		}
 	}
 }

@@ -61,7 +61,7 @@ func newUnitBuilder(c *checker) *unitBuilder {
 func (u *unitBuilder) target(s *symbol) target {
 	f := s.declaration
 	if s.definition == nil && f.hasClassicSignature() && !f.isLibrary {
-		if known := libraryFunctionNamed(s.text); known.op != nil && known.arity == len(f.params) && (u.options.Linked == nil || !u.options.Linked(s.text)) {
+		if known := libraryFunctionNamed(s.text); known.op != nil && known.arity == len(f.params) && !u.options.links(s.text) {
 			return target{op: known.op, result: f.result}
 		}
 	}
@@ -89,6 +89,11 @@ func (u *unitBuilder) function(f *function, name string, t target, public bool) 
 	}
 	if t.tailcc {
 		llvm.RequestTailCC(op.Op)
+	}
+	if f.kind == extern && f.symbol.definition == nil && slices.ContainsFunc(f.params, func(v variable) bool { return isNarrow(v.typ) }) {
+		op.SetAttr("arg_attrs", extensions(f.paramTypes()...))
+	} else if f.isExported && isNarrow(f.result) {
+		op.SetAttr("res_attrs", extensions(f.result))
 	}
 	return op
 }

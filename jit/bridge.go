@@ -1,7 +1,6 @@
 package jit
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -18,10 +17,9 @@ import (
 // bridge joins the type of a Go function to that of a compiled one. The arguments and then the
 // results cross it in a block of words, which an adapter on the other side reads and writes.
 type bridge struct {
-	goType               reflect.Type
-	hasContext, hasError bool
-	in, out              []passage
-	words                int
+	goFunction
+	in, out []passage
+	words   int
 }
 
 // direction says who calls.
@@ -62,25 +60,16 @@ func (p passage) size() int {
 }
 
 func bridgeBetween(t reflect.Type, declared ksc.Signature, d direction) (*bridge, error) {
-	switch {
-	case t.Kind() != reflect.Func:
-		return nil, errors.New("that is not the type of a function")
-	case t.IsVariadic():
-		return nil, errors.New("that is variadic")
-	case !declared.IsPlain:
+	function, in, out, err := goFunctionOf(t)
+	if err != nil {
+		return nil, err
+	} else if !declared.IsPlain {
 		return nil, errors.New("it is not a function with C's convention and fixed parameters")
 	}
-	b, in, out := &bridge{goType: t}, slices.Collect(t.Ins()), slices.Collect(t.Outs())
-	if b.hasContext = len(in) > 0 && in[0] == reflect.TypeFor[context.Context](); b.hasContext {
-		in = in[1:]
-	}
-	if b.hasError = len(out) > 0 && out[len(out)-1] == reflect.TypeFor[error](); b.hasError {
-		out = out[:len(out)-1]
-	}
+	b := &bridge{goFunction: function}
 	if len(in) != len(declared.Inputs) || len(out) != len(declared.Results) {
 		return nil, fmt.Errorf("its type is %s", ir.FunctionOf(declared.Inputs, declared.Results))
 	}
-	var err error
 	if b.in, err = b.lay("argument", in, declared.Inputs, d); err == nil {
 		b.out, err = b.lay("result", out, declared.Results, 1-d)
 	}
@@ -115,7 +104,7 @@ func formOf(goType reflect.Type, irType ir.Type, d direction) (f form, ok bool) 
 	if !isStrided || t.Space != nil {
 		return 0, false
 	}
-	if view, isView := reflect.TypeAssert[anyView](reflect.Zero(goType)); isView && goType.Kind() == reflect.Struct && view.goType() == goType {
+	if view := viewOf(goType); view != nil {
 		return asDescriptor, suitsInMemory(view.element(), t.Elem)
 	}
 	if goType.Kind() != reflect.Slice || !suitsInMemory(goType.Elem(), t.Elem) {

@@ -37,7 +37,12 @@ func invoke[R, In any](ctx context.Context, e *entry, in In) (result R, err erro
 		block[In, R]
 	}{Call: e.call}
 	call.in = in
-	if err := e.program.Run(ctx, &call.Call); err != nil {
+	if e.turns == nil {
+		err = e.program.Run(ctx, &call.Call)
+	} else {
+		err = e.runInTurn(ctx, &call.Call, nil)
+	}
+	if err != nil {
 		return result, explain(err)
 	}
 	return call.out, nil

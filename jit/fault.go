@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/jit/internal/engine"
 )
 
@@ -20,16 +22,25 @@ type Fault struct {
 	// File, Line and Column are the place in the source. Line is zero if that is not known.
 	File         string
 	Line, Column int
+	// Calls are those that an error of Kaleidoscope has passed through, innermost first, but for the last Omitted.
+	Calls   []frontend.Call
+	Omitted int
 }
 
 func (f *Fault) Error() string {
-	switch {
-	case f.Line == 0:
-		return f.Message
-	case f.Column == 0:
-		return fmt.Sprintf("%s:%d: error: %s", f.File, f.Line, f.Message)
+	text := f.Message
+	if f.Column != 0 {
+		text = fmt.Sprintf("%s:%d:%d: error: %s", f.File, f.Line, f.Column, text)
+	} else if f.Line != 0 {
+		text = fmt.Sprintf("%s:%d: error: %s", f.File, f.Line, text)
 	}
-	return fmt.Sprintf("%s:%d:%d: error: %s", f.File, f.Line, f.Column, f.Message)
+	for _, call := range f.Calls {
+		text += fmt.Sprintf("\n  in %s at %s:%d:%d", call.Function, call.File, call.Line, call.Column)
+	}
+	if f.Omitted > 0 {
+		text += fmt.Sprintf("\n  and in %d more calls", f.Omitted)
+	}
+	return text
 }
 
 func (f *Fault) Unwrap() error { return f.Err }
@@ -40,6 +51,8 @@ var (
 	ErrStackOverflow = errors.New("stack overflow")
 	// ErrDivision is for an integer division by zero, or of the least value by -1.
 	ErrDivision = errors.New("invalid integer division")
+	// ErrThrown is for an error of Kaleidoscope that nothing has caught: a throw, a bad index, a division by zero and so on.
+	ErrThrown = errors.New("uncaught error")
 	// ErrAssertion is for cf.assert, and so for the checks of bounds too.
 	ErrAssertion = errors.New("assertion failed")
 	// ErrTrap is for an op that traps or is marked unreachable, and for a call of abort.
@@ -52,7 +65,7 @@ var (
 var ErrClosed = engine.ErrClosed
 
 func faultAt(at asm.Position, cause error, message string) *Fault {
-	return &Fault{cause, message, at.File, int(at.Line), int(at.Column)}
+	return &Fault{Err: cause, Message: message, File: at.File, Line: int(at.Line), Column: int(at.Column)}
 }
 
 // explain turns an error of the engine into a [*Fault]. That of a Go function stays as it is.
@@ -88,11 +101,40 @@ func faultFrom(report string, cause error) *Fault {
 	}
 	line, _ := strconv.Atoi(parts[2]) // Without a place, they are zero.
 	column, _ := strconv.Atoi(parts[3])
-	return &Fault{cause, parts[4], parts[1], line, column}
+	return &Fault{Err: cause, Message: parts[4], File: parts[1], Line: line, Column: column}
 }
 
 func fail(_ context.Context, args engine.Args) (engine.Value, error) {
 	return engine.Value{}, faultFrom(args.String(0), ErrAssertion)
+}
+
+func faultOf(u frontend.Uncaught) *Fault {
+	f := &Fault{Err: ErrThrown, Message: u.Message, Calls: u.Calls, Omitted: u.Omitted}
+	if len(u.Calls) > 0 {
+		f.File, f.Line, f.Column = u.Calls[0].File, u.Calls[0].Line, u.Calls[0].Column
+	}
+	return f
+}
+
+// native is the memory of this process.
+type native struct{}
+
+func (native) Bytes(address uint64, size int) []byte {
+	return bytesAt(pointerAt(uintptr(address)), uintptr(size))
+}
+
+func (m native) CString(address uint64) string {
+	size := 0
+	for m.Bytes(address, size+1)[size] != 0 {
+		size++
+	}
+	return string(m.Bytes(address, size))
+}
+
+func throw(_ context.Context, args engine.Args) (engine.Value, error) {
+	record := uint64(args.Int(0))
+	fault := faultOf(frontend.ReadUncaught(native{}, record))
+	return engine.Value{}, cmp.Or(engine.Free(record), error(fault))
 }
 
 // abort stands in for C's, which would end this whole process.

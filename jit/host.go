@@ -8,6 +8,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit/internal/engine"
 	"github.com/ksc/ksc/objfile"
@@ -21,7 +22,7 @@ type Function struct {
 }
 
 // Func returns f, which is a function, for [Options.Functions]. Its type is checked against a program's
-// declaration as [Lookup] says, but it can return only numbers. A slice or a view that it is given
+// declaration as [Lookup] says, but to MLIR it can return only numbers. A slice, a view or a pointer that it is given
 // lasts until it returns.
 //
 // It runs on the goroutine that called the code, and may call that or any other module. It may take that call's context
@@ -32,13 +33,21 @@ func Func[F any](f F) Function { return Function{reflect.ValueOf(f), directFor} 
 type callback func(ctx context.Context, block unsafe.Pointer) error
 
 // callbackFor returns how the function serves a declaration.
-func (f Function) callbackFor(name string, declared ksc.Signature, place ir.Loc) (callback, *bridge, error) {
+func (f Function) callbackFor(name string, declared ksc.Signature, border *frontend.Border, place ir.Loc) (callback, *bridge, error) {
 	if f.value.Kind() != reflect.Func || f.value.IsNil() {
 		return nil, nil, fmt.Errorf("the Go function for '%s' is not a function", name)
 	}
+	refuse := func(err error) error { return place.Errorf("'%s' cannot be Go's %s: %v", name, f.value.Type(), err) }
+	if border != nil {
+		if typed, err := framingBetween(f.value.Type(), border); err != nil {
+			return nil, nil, refuse(err)
+		} else if typed.Frame != nil {
+			return typed.callback(f.value), callbackBridge(), nil
+		}
+	}
 	b, err := bridgeBetween(f.value.Type(), declared, toGo)
 	if err != nil {
-		return nil, nil, place.Errorf("'%s' cannot be Go's %s: %v", name, f.value.Type(), err)
+		return nil, nil, refuse(err)
 	}
 	if direct := f.direct(b); direct != nil {
 		variable := reflect.New(f.value.Type())
@@ -52,15 +61,12 @@ func (f Function) callbackFor(name string, declared ksc.Signature, place ir.Loc)
 
 func (f Function) callByReflection(ctx context.Context, b *bridge, block []uint64) error {
 	args := make([]reflect.Value, 0, 1+len(b.in))
-	if b.hasContext {
-		args = append(args, reflect.ValueOf(ctx))
-	}
 	for _, p := range b.in {
 		args = append(args, p.get(block, nil))
 	}
-	results := f.value.Call(args)
-	if b.hasError && !results[len(b.out)].IsNil() {
-		return results[len(b.out)].Interface().(error)
+	results, err := b.invoke(ctx, f.value, args)
+	if err != nil {
+		return err
 	}
 	for i, p := range b.out {
 		if err := p.put(block, results[i]); err != nil {
@@ -71,21 +77,25 @@ func (f Function) callByReflection(ctx context.Context, b *bridge, block []uint6
 }
 
 // hostObject returns code that defines a declaration as a call of a Go function.
-func (r *Runtime) hostObject(name string, f Function, declared ksc.Signature, place ir.Loc) (*asm.Object, error) {
-	call, b, err := f.callbackFor(name, declared, place)
+func (r *Runtime) hostObject(name string, f Function, program *ksc.Program) (*asm.Object, error) {
+	border := program.Borders[name]
+	call, b, err := f.callbackFor(name, program.Signatures[name], border, program.Places[name])
 	if err != nil {
 		return nil, err
 	}
 	r.adapting.Lock()
 	defer r.adapting.Unlock()
-	key := name + " " + b.String()
+	key := name + " " + b.String() // The function's own type fixes the layout of any frame, but for the ranks of views.
+	if border != nil {
+		key += ranksIn(border)
+	}
 	if r.hosts[key] == nil {
 		thunk := fmt.Sprint(objfile.PrivatePrefix, "go.", name, ".", len(r.hosts))
 		if r.hosts[key], err = r.compileGlue(hostAdapter(b, name, thunk)); err != nil {
 			return nil, err
 		}
 		r.engine.Define(thunk, func(ctx context.Context, args engine.Args) (engine.Value, error) {
-			return engine.Value{}, call(ctx, args.Pointer(0))
+			return engine.Value{}, call.outside(ctx, args.Pointer(0))
 		})
 	}
 	return r.hosts[key], nil

@@ -3,12 +3,14 @@ package jit
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"slices"
 	"strings"
 	"unsafe"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 	"github.com/ksc/ksc/ir/interp/libc"
@@ -21,6 +23,10 @@ import (
 func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
 	host := ksc.Host{System: libc.System{Output: r.output, Errors: os.Stderr}, Process: r.process, Function: func(name string) interp.Function {
 		switch name {
+		case frontend.Throw:
+			return func(f *interp.Frame, args []interp.Value) []interp.Value {
+				return stopOn(f, faultOf(frontend.ReadUncaught(interpreted{f}, f.IntOf(args[0]).Unsigned())))
+			}
 		case runner.Flush:
 			return func(f *interp.Frame, _ []interp.Value) []interp.Value { return stopOn(f, r.output.Flush()) }
 		case runner.PutUnbuffered:
@@ -58,6 +64,12 @@ func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
 	return err
 }
 
+// interpreted is the memory of the interpreter.
+type interpreted struct{ *interp.Frame }
+
+func (m interpreted) Bytes(address uint64, size int) []byte { return m.Read(address, int64(size)) }
+func (m interpreted) CString(address uint64) string         { return m.ReadString(address, math.MaxInt64) }
+
 // hostPanic carries the panic of a Go function past the interpreter, which would take it for its own.
 type hostPanic struct{ value any }
 
@@ -91,7 +103,7 @@ func numericSignature(f *interp.Frame, name string) ksc.Signature {
 }
 
 func (function Function) interpret(ctx context.Context, f *interp.Frame, name string, args []interp.Value) (results []interp.Value) {
-	call, b, err := function.callbackFor(name, numericSignature(f, name), ir.Loc{})
+	call, b, err := function.callbackFor(name, numericSignature(f, name), nil, ir.Loc{})
 	stopOn(f, err)
 	block := make([]uint64, b.words+1)
 	for i, arg := range args {

@@ -25,6 +25,18 @@ func rowMajor(sizes []int) layout {
 
 func (l layout) isEmpty() bool { return slices.Contains(l.sizes, 0) }
 
+// isInOrder reports whether the elements are distinct and in row-major order, with no gaps, or with gaps only between rows.
+func (l layout) isInOrder(mayHaveGaps bool) bool {
+	least := 1
+	for i, stride := range slices.Backward(l.strides) {
+		if stride < least || stride > least && (!mayHaveGaps || i == len(l.strides)-1) {
+			return false
+		}
+		least = stride * l.sizes[i]
+	}
+	return true
+}
+
 // extent returns the positions of the first element and of the one after the last. One is negative if they overflow.
 func (l layout) extent() (first, end int) {
 	if l.isEmpty() {

@@ -60,7 +60,7 @@ func (r *Runtime) prepare(program *ksc.Program, isDefined func(name string) bool
 			continue
 		}
 		if function, ok := r.options.Functions[name]; ok && !ref.Library {
-			object, err := r.hostObject(name, function, program.Signatures[name], place)
+			object, err := r.hostObject(name, function, program)
 			if err != nil {
 				return l, err
 			}

@@ -4,23 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit/internal/engine"
 )
 
 // Module is a program in memory. It is safe for concurrent use, though its globals are shared by all calls.
+// Those of Kaleidoscope that could change the same reference counts take turns.
 type Module struct {
 	runtime     *Runtime
 	ownsRuntime bool
 	program     *engine.Program
 	signatures  map[string]ksc.Signature
+	borders     map[string]*frontend.Border
+	turns       *turns // Nil for a program that has no borders.
 }
 
 // Compile is [Runtime.Compile] with a runtime that is made for the module, and closed with it.
@@ -58,7 +62,14 @@ func (r *Runtime) Compile(inputs ...ksc.Input) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Module{runtime: r, program: loaded, signatures: program.Signatures}, nil
+	m := &Module{runtime: r, program: loaded, signatures: program.Signatures, borders: program.Borders}
+	if m.borders != nil {
+		m.turns = &turns{token: make(chan struct{}, 1)}
+	}
+	if loaded.Address(frontend.Finish) != 0 {
+		r.unfinished.Store(m, nil)
+	}
+	return m, nil
 }
 
 // Close frees the module's memory. Calls that are in progress go on, and it is freed soon after them.
@@ -70,7 +81,29 @@ func (m *Module) Close() error {
 	case m.ownsRuntime:
 		return m.runtime.Close()
 	}
-	return m.program.Close()
+	return m.close()
+}
+
+// close has the globals released after the last call that can touch them.
+func (m *Module) close() error {
+	if _, isUnfinished := m.runtime.unfinished.LoadAndDelete(m); !isUnfinished {
+		return m.program.Close()
+	}
+	adapter, err := m.runtime.adapterFor(frameBridge()) // Its argument does no harm.
+	if err != nil {
+		return errors.Join(err, m.program.Close())
+	}
+	run, err := m.program.Reserve()
+	if err != nil {
+		return errors.Join(err, m.program.Close())
+	}
+	return errors.Join(m.program.Close(), m.turns.close(func() error {
+		call := struct {
+			engine.Call
+			unused uintptr
+		}{Call: engine.Call{Adapter: adapter, Callee: m.program.Address(frontend.Finish)}}
+		return explain(run(&call.Call))
+	}))
 }
 
 // Lookup returns a public function of a module as a Go function of type F, which it checks against the function's own:
@@ -84,7 +117,20 @@ func (m *Module) Close() error {
 //	memref<2x3xT>        []T, of that many elements, in row-major order
 //	any ranked memref    View[T], which is also the only form for a result
 //
-// Nothing is copied but a result that is one of the module's globals. The code must not keep the address of Go's memory after it returns.
+// A def of typed Kaleidoscope, or a method by a name such as "Point.norm", is checked against its own types:
+//
+//	scalars              the same; an integer of the same size and sign
+//	string               string
+//	a struct             a struct whose fields suit, in order
+//	[T]                  []T, or View[T]
+//	[T, N]               View[T]
+//	vec[T, N]            [N]T
+//	*T                   *T
+//	map[K]V              map[K]V
+//
+// Its result is a copy. Its changes to elements that hold no references are made in Go's memory; all else that it is given is a copy.
+//
+// For MLIR, nothing is copied but a result that is one of the module's globals. The code must not keep the address of Go's memory after it returns.
 //
 // F may take a [context.Context] first, whose end stops the code, and may return an error last. That is a
 // [*Fault], [ErrClosed], or what a [Function] returned. If F has no error to return, it panics with it.
@@ -96,60 +142,62 @@ func Lookup[F any](m *Module, name string) (f F, err error) {
 	if m == nil || m.program == nil || m.program.IsClosed() {
 		return f, ErrClosed
 	}
-	declared := m.signatures[name]
-	if !declared.IsDefined {
-		defined := slices.DeleteFunc(slices.Collect(maps.Keys(m.signatures)), func(name string) bool { return !m.signatures[name].IsDefined })
-		return f, fmt.Errorf("the module has no public function '%s'%s", name, ir.Suggest(name, defined))
+	e := &entry{program: m.program, name: name, border: m.borders[name], call: engine.Call{Callee: m.program.Address(name)}}
+	declared, t := m.signatures[name], reflect.TypeFor[F]()
+	if e.border == nil && !declared.IsDefined || e.border != nil && e.border.Obstacle == "" && !m.signatures[e.border.Symbol].IsDefined {
+		return f, fmt.Errorf("the module has no public function '%s'%s", name, ir.Suggest(name, m.names()))
 	}
-	b, err := bridgeBetween(reflect.TypeFor[F](), declared, fromGo)
+	var typed *framing
+	if e.border != nil {
+		declared.Loc, e.call.Callee = e.border.Loc, m.program.Address(e.border.Symbol)
+		if typed, err = framingBetween(t, e.border); e.border.Shares || e.border.Starts {
+			e.turns = m.turns
+		}
+	}
+	isFramed := typed != nil && typed.Frame != nil
+	if isFramed {
+		e.bridge = frameBridge()
+	} else if err == nil {
+		e.bridge, err = bridgeBetween(t, declared, fromGo)
+	}
 	if err != nil {
-		return f, declared.Loc.Errorf("'%s' cannot be called as a %s: %v", name, reflect.TypeFor[F](), err)
+		return f, declared.Loc.Errorf("'%s' cannot be called as a %s: %v", name, t, err)
 	}
-	e := &entry{program: m.program, bridge: b, name: name, call: engine.Call{Callee: m.program.Address(name)}}
-	if e.call.Adapter, err = m.runtime.adapterFor(b); err != nil {
+	if e.call.Adapter, err = m.runtime.adapterFor(e.bridge); err != nil {
 		return f, err
 	}
-	if direct := directFor(b); direct != nil {
+	if isFramed {
+		reflect.ValueOf(&f).Elem().Set(typed.implement(e, typed.call))
+	} else if direct := directFor(e.bridge); direct != nil {
 		direct.entry(e, unsafe.Pointer(&f))
 	} else {
-		reflect.ValueOf(&f).Elem().Set(reflect.MakeFunc(b.goType, e.callByReflection))
+		reflect.ValueOf(&f).Elem().Set(e.bridge.implement(e, e.bridge.call))
 	}
 	return f, nil
+}
+
+// names returns those that [Lookup] knows.
+func (m *Module) names() (names []string) {
+	for name, declared := range m.signatures {
+		if declared.IsDefined {
+			names = append(names, strings.TrimPrefix(name, frontend.GatePrefix))
+		}
+	}
+	return names
 }
 
 // entry is a function that Go can call.
 type entry struct {
 	program *engine.Program
 	call    engine.Call
+	turns   *turns // Nil unless it may need one.
+	border  *frontend.Border
 	bridge  *bridge
 	name    string
 }
 
-func (e *entry) callByReflection(args []reflect.Value) []reflect.Value {
-	b := e.bridge
-	results := make([]reflect.Value, b.goType.NumOut())
-	err := e.tryByReflection(args, results)
-	if err != nil && !b.hasError {
-		panic(err)
-	}
-	for i, result := range results {
-		if !result.IsValid() {
-			results[i] = reflect.Zero(b.goType.Out(i))
-		}
-	}
-	if err != nil {
-		results[len(results)-1] = reflect.ValueOf(&err).Elem()
-	}
-	return results
-}
-
-func (e *entry) tryByReflection(args, results []reflect.Value) error {
-	var ctx context.Context
-	b := e.bridge
-	if b.hasContext {
-		ctx, _ = reflect.TypeAssert[context.Context](args[0])
-		args = args[1:]
-	}
+// call is a [caller].
+func (b *bridge) call(ctx context.Context, e *entry, args, results []reflect.Value) error {
 	const header = unsafe.Sizeof(engine.Call{}) / wordSize
 	block := make([]uint64, int(header)+b.words)
 	for i, p := range b.in {
@@ -166,7 +214,7 @@ func (e *entry) tryByReflection(args, results []reflect.Value) error {
 	}
 	call := (*engine.Call)(unsafe.Pointer(&block[0]))
 	*call = e.call
-	if err := e.program.Run(ctx, call); err != nil {
+	if err := e.runInTurn(ctx, call, nil); err != nil {
 		return explain(err)
 	}
 	for i, p := range b.out {

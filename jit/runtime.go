@@ -28,6 +28,8 @@ type Runtime struct {
 	process   *system.Process
 	shown     strings.Builder // By the expression that a session is running.
 
+	unfinished sync.Map // Has the modules whose globals have yet to be released.
+
 	mu   sync.Mutex
 	idle []*ksc.Compiler
 
@@ -41,7 +43,10 @@ func NewRuntime(options Options) (*Runtime, error) { return newRuntime(options, 
 
 func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 	options.Functions = maps.Clone(options.Functions)
-	options.Externs = slices.AppendSeq(slices.Clone(options.Externs), maps.Keys(options.Functions))
+	options.Hosted = slices.Collect(maps.Keys(options.Functions))
+	if options.Externs = slices.Concat(options.Externs, options.Hosted); !options.CheckPasses { // The interpreter that checks them has no such function.
+		options.Externs = append(options.Externs, frontend.Throw)
+	}
 	r := &Runtime{options: options, adapters: map[string]uint64{}, hosts: map[string]*asm.Object{}}
 	if r.libraries, err = options.FindLibraries(); err != nil {
 		return nil, err
@@ -53,6 +58,7 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 	r.engine, err = engine.New(engine.Options{
 		Host: r.withProcess(map[string]engine.HostFunc{
 			frontend.Write: engine.WriteTo(r.output), frontend.Show: engine.WriteTo(&r.shown),
+			frontend.Throw: throw, frontend.Deliver: deliver,
 			runner.Flush: r.flush, runner.PutUnbuffered: r.putUnbuffered, llvm.Fail: fail, "abort": abort,
 		}),
 		Sharing: engine.Sharing{Name: llvm.Share, Pool: threadPool},
@@ -65,11 +71,14 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 }
 
 // Close closes every module, and frees all else once no call is in progress.
-func (r *Runtime) Close() error {
+func (r *Runtime) Close() (err error) {
+	for m := range r.unfinished.Range {
+		err = errors.Join(err, m.(*Module).close())
+	}
 	r.mu.Lock()
 	r.idle = nil
 	r.mu.Unlock()
-	return errors.Join(r.engine.Close(), r.process.Close())
+	return errors.Join(err, r.engine.Close(), r.process.Close())
 }
 
 // withCompiler lends a compiler that no other goroutine has.

@@ -22,6 +22,7 @@ type Session struct {
 	compiler *ksc.Compiler // It remembers what it may inline.
 	externs  map[string]ir.Loc
 	code     map[string]*asm.Symbol // Of each definition.
+	isClosed bool
 }
 
 // NewSession returns a session with nothing defined.
@@ -34,11 +35,21 @@ func NewSession(input frontend.Input, options Options) (*Session, error) {
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	return &Session{frontend.NewSession(input, compiler.Language()), r, compiler, map[string]ir.Loc{}, map[string]*asm.Symbol{}}, nil
+	return &Session{frontend.NewSession(input, compiler.Language()), r, compiler, map[string]ir.Loc{}, map[string]*asm.Symbol{}, false}, nil
 }
 
-// Close frees the session's code.
-func (s *Session) Close() error { return s.runtime.Close() }
+// Close frees the session's globals and its code.
+func (s *Session) Close() error {
+	if s.isClosed {
+		return nil
+	}
+	s.isClosed = true
+	item, isNeeded, err := s.Finish()
+	if isNeeded {
+		_, err = s.evaluate(context.Background(), item)
+	}
+	return errors.Join(err, s.runtime.Close())
+}
 
 // Value is what an expression has given.
 type Value struct {
@@ -68,7 +79,7 @@ func (s *Session) compile(names ...string) ([]*asm.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	program := &ksc.Program{Places: s.externs, Signatures: map[string]ksc.Signature{}}
+	program := &ksc.Program{Places: s.externs, Signatures: map[string]ksc.Signature{}, Borders: s.Borders()}
 	ksc.AddSignatures(program.Signatures, unit)
 	object, err := s.compiler.Extend(unit)
 	if err != nil {

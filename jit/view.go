@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
 	"slices"
@@ -70,20 +71,29 @@ func (v View[T]) Transpose(a, b int) View[T] {
 
 // Elements returns a copy of the elements, in row-major order, which is in Go's memory.
 func (v View[T]) Elements() (elements []T) {
-	var from func(dimension, position int)
-	from = func(dimension, position int) {
+	for position := range v.positions {
+		elements = append(elements, v.data[position])
+	}
+	return elements
+}
+
+// positions yields those of the elements, in row-major order.
+func (v View[T]) positions(yield func(int) bool) {
+	var from func(dimension, position int) bool
+	from = func(dimension, position int) bool {
 		if dimension == len(v.sizes) {
-			elements = append(elements, v.data[position])
-			return
+			return yield(position)
 		}
 		for i := range v.sizes[dimension] {
-			from(dimension+1, position+i*v.strides[dimension])
+			if !from(dimension+1, position+i*v.strides[dimension]) {
+				return false
+			}
 		}
+		return true
 	}
 	if len(v.data) > 0 {
 		from(0, v.offset)
 	}
-	return elements
 }
 
 // Free gives back the memory of a result that compiled code allocated, and has no more use for. Nothing else
@@ -104,6 +114,9 @@ type anyView interface {
 	parts() (start unsafe.Pointer, l layout)
 	from(descriptor []uint64, allocated uint64) anyView
 	clone() anyView
+	// packed returns a copy in row-major order, and unpack takes back what has changed in one.
+	packed() anyView
+	unpack(packed anyView)
 }
 
 func (View[T]) goType() reflect.Type  { return reflect.TypeFor[View[T]]() }
@@ -116,6 +129,24 @@ func (v View[T]) parts() (unsafe.Pointer, layout) {
 func (v View[T]) clone() anyView {
 	v.data = slices.Clone(v.data)
 	return v
+}
+
+func (v View[T]) packed() anyView {
+	if !v.isEmpty() && v.isInOrder(false) {
+		first, end := v.extent()
+		return View[T]{data: slices.Clone(v.data[first:end]), layout: rowMajor(v.sizes)}
+	}
+	return View[T]{data: v.Elements(), layout: rowMajor(v.sizes)}
+}
+
+func (v View[T]) unpack(packed anyView) {
+	elements := packed.(View[T]).data
+	for position := range v.positions {
+		if size := unsafe.Sizeof(elements[0]); !bytes.Equal(bytesAt(unsafe.Pointer(&elements[0]), size), bytesAt(unsafe.Pointer(&v.data[position]), size)) {
+			v.data[position] = elements[0]
+		}
+		elements = elements[1:]
+	}
 }
 
 func (View[T]) from(descriptor []uint64, allocated uint64) anyView {

@@ -283,6 +283,7 @@ func lowerGetGlobal(c *rewrite.Converter, op memref.GetGlobalOp) error {
 	if err != nil {
 		return err
 	}
+	// Nothing has allocated it, so whoever is given it may free that.
 	address := AddressOf(&c.Builder, op.Global())
-	return c.Replace(op.Op, bundleOf(&c.Builder, op.Result().Type(), address, address, g))
+	return c.Replace(op.Op, bundleOf(&c.Builder, op.Result().Type(), Zero(&c.Builder, address.Type()), address, g))
 }

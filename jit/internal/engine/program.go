@@ -109,6 +109,21 @@ func (p *Program) Hold() (release func(), err error) {
 	return func() { s.owner.Store(0) }, nil
 }
 
+// Reserve is [Program.Hold] for the sake of one call, which must be made, and can be even after Close.
+func (p *Program) Reserve() (run func(*Call) error, err error) {
+	s, err := p.engine.slots.takeShared(p.id)
+	if err != nil {
+		return nil, err
+	}
+	return func(c *Call) error {
+		defer s.owner.Store(0)
+		if err := p.engine.furnish(s); err != nil {
+			return err
+		}
+		return p.engine.execute(context.Background(), s.stack, c, p.engine.gates.adapt)
+	}, nil
+}
+
 // Address returns where a public symbol is, or zero.
 func (p *Program) Address(name string) uint64 { return p.exports[name] }
 

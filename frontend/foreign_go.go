@@ -1,0 +1,190 @@
+package frontend
+
+import (
+	"slices"
+
+	"github.com/ksc/ksc/frontend/types"
+	"github.com/ksc/ksc/ir"
+)
+
+// Go and Kaleidoscope pass each other scalars as C would, and all else in memory, in Kaleidoscope's layout. What Go writes has no owners.
+
+const (
+	// GatePrefix starts the symbol of a definition that has a frame. The rest is its name.
+	GatePrefix = "ksc.gate."
+	// Deliver names a function, void (void *), that a [Border] needs of whoever calls it.
+	Deliver = "ksc.deliver"
+	// Finish names the function, of type () -> (), that releases the globals of a program that has [Options.ForGo], if any need that.
+	Finish = "ksc.finish"
+)
+
+// A Border is how a function of a typed program is called from Go, or how it calls one of Go's.
+//
+// A definition with a Frame takes the address of one. If its result has owners, it passes the address of that to [Deliver],
+// and then releases it. An extern with a Frame takes its address and false. If its result has owners, it is called again
+// with true once that has been copied.
+type Border struct {
+	Loc    ir.Loc
+	Symbol string
+	Params []*types.Type
+	Result *types.Type
+	// Frame is a struct of the arguments, and then of the result unless that is void or is delivered. A map
+	// is there, and is delivered, as a struct of two arrays: its keys and its values. With only scalars there is no Frame.
+	Frame *types.Type
+	// Obstacle says why it cannot be called, if that is so.
+	Obstacle string
+	// Keeps says that it copies its arguments, as they could outlast the call. An array's rows must then have no gaps.
+	Keeps bool
+	// Shares says that it may change counts that other calls can reach, and Starts that it gives the globals
+	// their values, unless a call has done so. No two calls may do either at once.
+	Shares, Starts bool
+}
+
+// Borders returns those of the definitions, the methods, the externs that Go defines and the [Entry], by name. A classic program has none.
+func (p *Program) Borders() map[string]*Border { return p.checker.borders }
+
+// Borders returns those of the externs that Go defines, by name.
+func (s *Session) Borders() map[string]*Border { return s.checker.borders }
+
+func (c *checker) border(f *function) *Border {
+	b := &Border{Loc: f.loc, Symbol: f.symbol.text, Params: f.paramTypes(), Result: f.result}
+	put(c, &c.borders, f.symbol.text, b)
+	return b
+}
+
+// obstacleInGo says why a value cannot go to Go, or come from it, if that is so.
+func obstacleInGo(t *types.Type, isFromGo bool) string {
+	seen := map[*types.Type]bool{}
+	pending := []*types.Type{t}
+	if t.Kind == types.Map {
+		pending = []*types.Type{t.Key, t.Elem}
+	}
+	for ; len(pending) > 0; pending = pending[1:] {
+		switch t := pending[0]; {
+		case seen[t]:
+			continue
+		case t.Kind == types.Function:
+			return "a function value cannot cross"
+		case t.Kind == types.Map:
+			return "a map can cross only by itself"
+		case t.Kind == types.Array && t.Count > 1 && !t.Elem.IsScalar():
+			return "only scalars can cross in an array of several dimensions"
+		case t.Kind == types.Pointer && isFromGo && t.Elem.HasOwners():
+			return "Go cannot point to " + t.Elem.String() + ", which holds counted references"
+		case t.Elem != nil:
+			pending = append(pending, t.Elem)
+		}
+		for _, field := range pending[0].Fields {
+			pending = append(pending, field.Type)
+		}
+		seen[pending[0]] = true
+	}
+	return ""
+}
+
+// inFrame returns the type that stands for another there.
+func (c *checker) inFrame(t *types.Type) *types.Type {
+	if t.Kind != types.Map {
+		return t
+	}
+	return c.record([]string{"keys", "values"}, []*types.Type{c.universe.Array(t.Key, 1), c.universe.Array(t.Elem, 1)})
+}
+
+func (c *checker) frameOf(list []*types.Type) *types.Type {
+	names, fields := make([]string, len(list)), make([]*types.Type, len(list))
+	for i, t := range list {
+		names[i], fields[i] = argument(i), c.inFrame(t)
+	}
+	return c.record(names, fields)
+}
+
+const tooLarge = "its arguments have too many fields"
+
+// adopted returns the text that makes a field of the frame a value of its own type.
+func adopted(t *types.Type, i int) string {
+	field := "_frame." + argument(i)
+	if t.Kind == types.Map {
+		return "_mapOf(_adopt(_loans, " + field + ".keys), _adopt(_loans, " + field + ".values))"
+	} else if t.HasOwners() {
+		return "_adopt(_loans, " + field + ")"
+	}
+	return field
+}
+
+// store sets a part of the frame, which holds nothing yet, to a variable.
+func (s *script) store(place string, t *types.Type, value string) {
+	if t.Kind == types.Map {
+		s.add("_initialize(%s.keys, keys(%s)); _initialize(%[1]s.values, values(%[2]s));", place, value)
+	} else {
+		s.add("_initialize(%s, %s);", place, value)
+	}
+}
+
+func (x *crossing) toGo() *ir.Diagnostic {
+	f := x.extern
+	b, all := x.border(f), f.allTypes()
+	if f.hasOnly(isBare) {
+		return nil
+	}
+	for i, t := range all {
+		if why := obstacleInGo(t, i == len(f.params)); why != "" {
+			return x.refuse("Go", i, why)
+		}
+	}
+	if b.Frame = x.frameOf(slices.DeleteFunc(all, func(t *types.Type) bool { return t == types.Void })); b.Frame == nil {
+		return f.loc.Errorf("'%s' cannot be Go's: %s", f.name.text, tooLarge)
+	}
+	x.add("var _frame = &%s;", x.hole(checked(zero(x.loc, b.Frame))))
+	for i, t := range b.Params {
+		x.store("_frame."+argument(i), t, argument(i))
+	}
+	x.types = []*types.Type{types.Address, types.Bool}
+	host := x.bare(types.Void)
+	call := func(isDone string) {
+		x.add("%s;", x.hole(callOf(host, x.part("_frame.address"), x.part("%s", isDone))))
+	}
+	if call("false"); f.result.HasOwners() {
+		x.add("var _loans = _newLoans(); var _result = %s;", adopted(f.result, len(f.params)))
+		call("true")
+		x.add("_result")
+	} else if f.result != types.Void {
+		x.add("%s", adopted(f.result, len(f.params)))
+	}
+	return nil
+}
+
+// exportFrame adds the gate by which Go calls a definition that has more than scalars.
+func (e *exports) exportFrame(f *function, b *Border) {
+	for i, t := range f.allTypes() {
+		if b.Obstacle = obstacleInGo(t, i < len(f.params)); b.Obstacle != "" {
+			return
+		}
+	}
+	fields, last := b.Params, len(b.Params)
+	if f.result != types.Void && !f.result.HasOwners() {
+		fields = f.allTypes()
+	}
+	if b.Frame = e.frameOf(fields); b.Frame == nil {
+		b.Obstacle = tooLarge
+		return
+	}
+	s, args := &script{checker: e.checker, loc: f.loc}, make([]expr, last)
+	s.add("var _frame = _view[%s](0, %s);", s.typ(e.universe.Pointer(b.Frame)), argument(0))
+	for i, t := range b.Params {
+		args[i] = s.part("%s", adopted(t, i))
+	}
+	switch call := s.hole(callOf(f, args...)); {
+	case f.result == types.Void:
+		s.add("%s;", call)
+	case f.result.Kind == types.Map:
+		s.add("var _map = %s; var _result = &%s;", call, s.hole(checked(zero(f.loc, e.inFrame(f.result)))))
+		s.store("_result", f.result, "_map")
+		s.add("ksc_deliver(_result.address);")
+	case f.result.HasOwners():
+		s.add("var _value = %s; var _result = &_value; ksc_deliver(_result.address);", call)
+	default:
+		s.store("_frame."+argument(last), f.result, call)
+	}
+	b.Symbol, b.Keeps = GatePrefix+f.symbol.text, e.keeps(f)
+	e.gates[e.gateTo(f, b.Symbol, []*types.Type{types.Address}, types.Void, s.block(), true)] = b
+}

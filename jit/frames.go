@@ -1,0 +1,140 @@
+package jit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/types"
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/jit/internal/engine"
+)
+
+// A framing joins the type of a Go function to that of one of typed Kaleidoscope.
+type framing struct {
+	goFunction
+	*frontend.Border
+	params []*codec
+	result *codec // Nil if it is void.
+}
+
+func framingBetween(t reflect.Type, border *frontend.Border) (*framing, error) {
+	if border.Obstacle != "" {
+		return nil, errors.New(border.Obstacle)
+	}
+	function, in, out, err := goFunctionOf(t)
+	if err != nil {
+		return nil, err
+	}
+	f, known, declared := &framing{goFunction: function, Border: border}, codecs{}, border.Params
+	if border.Result != types.Void {
+		declared = append(slices.Clip(declared), border.Result)
+	}
+	if len(in) != len(border.Params) || len(in)+len(out) != len(declared) {
+		return nil, fmt.Errorf("its type is func(%s): %s", types.Join(border.Params, (*types.Type).String), border.Result)
+	}
+	for i, goType := range slices.Concat(in, out) {
+		c, err := known.between(goType, declared[i])
+		switch {
+		case err != nil && i < len(in):
+			return nil, fmt.Errorf("in argument %d, %w", i, err)
+		case err != nil:
+			return nil, fmt.Errorf("in the result, %w", err)
+		case i < len(in):
+			f.params = append(f.params, c)
+		default:
+			f.result = c
+		}
+	}
+	return f, nil
+}
+
+func (f *framing) field(frame unsafe.Pointer, i int) unsafe.Pointer {
+	return unsafe.Add(frame, f.Frame.Fields[i].Offset)
+}
+
+// frameBridge is the one by which Go passes the address of a frame.
+var frameBridge = sync.OnceValue(func() *bridge {
+	return must(bridgeBetween(reflect.TypeFor[func(uintptr)](), ksc.Signature{Inputs: []ir.Type{ir.Index}, IsPlain: true}, fromGo))
+})
+
+// call is a [caller].
+func (f *framing) call(ctx context.Context, e *entry, args, results []reflect.Value) error {
+	x, frame := &transfer{packs: f.Keeps}, room(uintptr(f.Frame.Layout().Size))
+	for i, c := range f.params {
+		if err := x.putValue(c, f.field(frame, i), args[i]); err != nil {
+			return fmt.Errorf("argument %d of '%s' %w", i, e.name, err)
+		}
+	}
+	var deliver func(unsafe.Pointer)
+	if f.Result.HasOwners() {
+		deliver = func(result unsafe.Pointer) { results[0] = x.getValue(f.result, result) }
+	}
+	call := struct {
+		engine.Call
+		frame uintptr
+	}{e.call, x.hold(frame)}
+	err := e.runInTurn(ctx, &call.Call, deliver)
+	if x.repay(); err == nil && f.result != nil && deliver == nil {
+		results[0] = x.getValue(f.result, f.field(frame, len(f.params)))
+	}
+	runtime.KeepAlive(x)
+	return explain(err)
+}
+
+// callback returns how a Go function serves an extern that has a frame. Its block has the address of that, and whether the result has been copied.
+func (f *framing) callback(function reflect.Value) callback {
+	var results sync.Map // Those that are being copied, by their frames.
+	return func(ctx context.Context, block unsafe.Pointer) error {
+		frame := *(*unsafe.Pointer)(block)
+		if isDone := *(*bool)(unsafe.Add(block, wordSize)); isDone {
+			results.Delete(frame)
+			return nil
+		}
+		x, args := &transfer{packs: true, lends: true}, make([]reflect.Value, len(f.params))
+		for i, c := range f.params {
+			args[i] = x.getValue(c, f.field(frame, i))
+		}
+		out, err := f.invoke(ctx, function, args)
+		if err != nil || f.result == nil {
+			return err
+		}
+		if err := x.putValue(f.result, f.field(frame, len(args)), out[0]); err != nil {
+			return fmt.Errorf("the result of '%s' %w", f.Symbol, err)
+		}
+		if f.Result.HasOwners() {
+			results.Store(frame, x)
+		}
+		return nil
+	}
+}
+
+// callbackBridge is the one by which a Go function is given a frame.
+var callbackBridge = sync.OnceValue(func() *bridge {
+	return must(bridgeBetween(reflect.TypeFor[func(uintptr, bool)](), ksc.Signature{Inputs: []ir.Type{ir.Index, ir.I1}, IsPlain: true}, toGo))
+})
+
+// ranksIn lists those of the arrays that a function's types lead to.
+func ranksIn(border *frontend.Border) string {
+	var ranks []byte
+	seen := map[*types.Type]int{nil: 0}
+	for pending := append(slices.Clone(border.Params), border.Result); len(pending) > 0; pending = pending[1:] {
+		t := pending[0]
+		if first, ok := seen[t]; ok {
+			ranks = fmt.Append(ranks, " =", first)
+			continue
+		}
+		seen[t], ranks, pending = len(seen), fmt.Append(ranks, " ", t.Count), append(pending, t.Key, t.Elem)
+		for _, field := range t.Fields {
+			pending = append(pending, field.Type)
+		}
+	}
+	return string(ranks)
+}

@@ -1,0 +1,239 @@
+package jit
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"unsafe"
+
+	"github.com/ksc/ksc/frontend/types"
+)
+
+// A reference is the start of a string, an array or a pointer of Kaleidoscope. A pointer has no size.
+// An array has a size for each dimension, and then a stride for all but the last.
+type reference struct {
+	owner   uintptr
+	address uintptr
+	size    int
+}
+
+// columns is how a map crosses.
+type columns struct{ keys, values reference }
+
+// A transfer is the values of one call as they cross.
+type transfer struct {
+	// packs says that no array may have gaps, and lends that Go's values may be in Kaleidoscope's memory.
+	packs, lends bool
+	// held keeps what Kaleidoscope has addresses in, and repayments copy its changes back to Go's own.
+	held       []unsafe.Pointer
+	repayments []func()
+	depth      int
+	// seen has Go's copy of each thing that may lead back to itself.
+	seen map[sighting]reflect.Value
+	// pending fills in the elements of the copies.
+	pending []func()
+}
+
+type sighting struct {
+	*codec
+	reference
+}
+
+const deepestArgument = 10000
+
+func bytesAt(p unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(p), size) }
+
+func pointerAt(address uintptr) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&address)) }
+
+func (c *codec) at(p unsafe.Pointer) reflect.Value { return reflect.NewAt(c.goType, p).Elem() }
+
+// hold returns the address of some memory of Go's, which is then on the heap and stays there.
+func (x *transfer) hold(p unsafe.Pointer) uintptr {
+	x.held = append(x.held, p)
+	return uintptr(p)
+}
+
+func room(size uintptr) unsafe.Pointer { return unsafe.Pointer(&make([]uint64, size/wordSize+1)[0]) }
+
+func (x *transfer) repay() {
+	for _, repay := range x.repayments {
+		repay()
+	}
+}
+
+// putValue is put for a value that has no address.
+func (x *transfer) putValue(c *codec, to unsafe.Pointer, v reflect.Value) error {
+	variable := reflect.New(c.goType)
+	variable.Elem().Set(v)
+	return x.put(c, to, variable.UnsafePointer())
+}
+
+// put writes a value of Go's as one of Kaleidoscope's that has no owners. The error completes "argument 0".
+func (x *transfer) put(c *codec, to, from unsafe.Pointer) (err error) {
+	switch {
+	case c.isSame, c.Kind == types.Vector:
+		copy(bytesAt(to, c.size), bytesAt(from, c.goType.Size()))
+	case c.Kind == types.Text:
+		s := *(*string)(from)
+		*(*reference)(to) = reference{0, x.hold(unsafe.Pointer(unsafe.StringData(s))), len(s)}
+	case c.Kind == types.Struct:
+		for i := 0; i < len(c.parts) && err == nil; i++ {
+			err = x.put(c.parts[i], unsafe.Add(to, c.Fields[i].Offset), unsafe.Add(from, c.goType.Field(i).Offset))
+		}
+	case c.Kind == types.Map:
+		return x.putMap(c, (*columns)(to), c.at(from))
+	case c.isView:
+		return x.putView(c, to, c.at(from).Interface().(anyView))
+	case c.Kind == types.Pointer:
+		(*[2]uintptr)(to)[1], err = x.putElements(c.parts[0], *(*unsafe.Pointer)(from), 1)
+	default:
+		slice, r := *(*[]byte)(from), (*reference)(to)
+		r.size = len(slice)
+		r.address, err = x.putElements(c.parts[0], unsafe.Pointer(unsafe.SliceData(slice)), len(slice))
+	}
+	return err
+}
+
+func (x *transfer) putElements(c *codec, from unsafe.Pointer, count int) (address uintptr, err error) {
+	if c.isSame || from == nil {
+		return x.hold(from), nil
+	} else if x.depth++; x.depth > deepestArgument {
+		return 0, errors.New("leads back to itself, or is nested too deeply")
+	}
+	to, stride := room(c.size*uintptr(count)), c.goType.Size()
+	for i := uintptr(0); i < uintptr(count) && err == nil; i++ {
+		err = x.put(c, unsafe.Add(to, i*c.size), unsafe.Add(from, i*stride))
+	}
+	if x.depth--; !c.HasOwners() {
+		x.repayments = append(x.repayments, func() { x.getElements(c, from, uintptr(to), count) })
+	}
+	return x.hold(to), err
+}
+
+func (x *transfer) putMap(c *codec, to *columns, m reflect.Value) (err error) {
+	key, value := c.parts[0], c.parts[1]
+	keys, values := room(key.size*uintptr(m.Len())), room(value.size*uintptr(m.Len()))
+	*to = columns{reference{0, x.hold(keys), m.Len()}, reference{0, x.hold(values), m.Len()}}
+	for i, entry := uintptr(0), m.MapRange(); err == nil && entry.Next(); i++ {
+		if err = x.putValue(key, unsafe.Add(keys, i*key.size), entry.Key()); err == nil {
+			err = x.putValue(value, unsafe.Add(values, i*value.size), entry.Value())
+		}
+	}
+	return err
+}
+
+// extents returns the sizes and the strides of an array.
+func (c *codec) extents(array unsafe.Pointer) []int {
+	return unsafe.Slice(&(*reference)(array).size, 2*c.Count-1)
+}
+
+func (x *transfer) putView(c *codec, to unsafe.Pointer, view anyView) error {
+	start, l := view.parts()
+	if start == nil && len(l.sizes) == 0 {
+		return nil
+	} else if len(l.sizes) != c.Count {
+		return fmt.Errorf("has sizes %v, but %s has %d dimensions", l.sizes, c.Type, c.Count)
+	}
+	if !l.isInOrder(!x.packs) {
+		packed := view.packed()
+		x.repayments = append(x.repayments, func() { view.unpack(packed) })
+		start, l = packed.parts()
+	}
+	(*reference)(to).address = x.hold(start) + uintptr(l.offset)*c.parts[0].size
+	copy(c.extents(to)[copy(c.extents(to), l.sizes):], l.strides)
+	return nil
+}
+
+func (x *transfer) getValue(c *codec, from unsafe.Pointer) reflect.Value {
+	variable := reflect.New(c.goType)
+	x.get(c, variable.UnsafePointer(), from)
+	for len(x.pending) > 0 {
+		fill := x.pending[len(x.pending)-1]
+		x.pending = x.pending[:len(x.pending)-1]
+		fill()
+	}
+	return variable.Elem()
+}
+
+// get is the reverse of put.
+func (x *transfer) get(c *codec, to, from unsafe.Pointer) {
+	switch {
+	case c.isSame, c.Kind == types.Vector:
+		copy(bytesAt(to, c.goType.Size()), bytesAt(from, c.size))
+	case c.Kind == types.Text:
+		if r := (*reference)(from); r.size > 0 {
+			*(*string)(to) = strings.Clone(unsafe.String((*byte)(pointerAt(r.address)), r.size))
+		}
+	case c.Kind == types.Struct:
+		for i, part := range c.parts {
+			x.get(part, unsafe.Add(to, c.goType.Field(i).Offset), unsafe.Add(from, c.Fields[i].Offset))
+		}
+	case c.Kind == types.Map:
+		c.at(to).Set(x.getMap(c, (*columns)(from)))
+	case c.isView:
+		c.at(to).Set(reflect.ValueOf(x.getView(c, from)))
+	case c.Kind == types.Pointer:
+		x.getReference(c, c.at(to), reference{address: (*[2]uintptr)(from)[1], size: 1})
+	default:
+		r := (*reference)(from)
+		x.getReference(c, c.at(to), reference{address: r.address, size: r.size})
+	}
+}
+
+func (x *transfer) getElements(c *codec, to unsafe.Pointer, from uintptr, count int) {
+	if c.isSame {
+		copy(bytesAt(to, c.size*uintptr(count)), bytesAt(pointerAt(from), c.size*uintptr(count)))
+		return
+	}
+	for i := range uintptr(count) {
+		x.get(c, unsafe.Add(to, i*c.goType.Size()), pointerAt(from+i*c.size))
+	}
+}
+
+// getReference sets a slice or a pointer. What it leads to is filled in later, as a list may be of any length.
+func (x *transfer) getReference(c *codec, to reflect.Value, r reference) {
+	elem, isShared := c.parts[0], c.Kind == types.Pointer || c.Elem.HasOwners()
+	if r.address == 0 {
+		return
+	} else if earlier, ok := x.seen[sighting{c, r}]; ok {
+		to.Set(earlier)
+		return
+	}
+	var elements reflect.Value
+	if x.lends && elem.isSame && r.size > 0 {
+		elements = reflect.SliceAt(elem.goType, pointerAt(r.address), r.size)
+	} else if elements = reflect.MakeSlice(reflect.SliceOf(elem.goType), r.size, r.size); r.size > 0 {
+		x.pending = append(x.pending, func() { x.getElements(elem, elements.UnsafePointer(), r.address, r.size) })
+	}
+	v := elements
+	if c.Kind == types.Pointer {
+		v = elements.Index(0).Addr()
+	}
+	if to.Set(v); isShared {
+		if x.seen == nil {
+			x.seen = map[sighting]reflect.Value{}
+		}
+		x.seen[sighting{c, r}] = v
+	}
+}
+
+func (x *transfer) getMap(c *codec, from *columns) reflect.Value {
+	key, value, m := c.parts[0], c.parts[1], reflect.MakeMapWithSize(c.goType, from.keys.size)
+	for i := range uintptr(from.keys.size) {
+		m.SetMapIndex(x.getValue(key, pointerAt(from.keys.address+i*key.size)), x.getValue(value, pointerAt(from.values.address+i*value.size)))
+	}
+	return m
+}
+
+func (x *transfer) getView(c *codec, from unsafe.Pointer) anyView {
+	descriptor := []uint64{alignedWord: uint64((*reference)(from).address), offsetWord: 0}
+	for _, extent := range c.extents(from) {
+		descriptor = append(descriptor, uint64(extent))
+	}
+	view := viewOf(c.goType).from(append(descriptor, 1), 0)
+	if x.lends {
+		return view
+	}
+	return view.packed()
+}
