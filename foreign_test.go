@@ -75,15 +75,15 @@ func TestObjectsLinkWithC(t *testing.T) {
 		objects        [][]string
 	}{
 		{runtime.GOARCH, "gcc", objfile.Shared, "main.c", [][]string{{"stats.ks"}}},
-		{runtime.GOARCH, "clang-22", objfile.Object, "client.c", [][]string{{"exports.ks"}, {"stats.ks"}}},
-		{"arm64", "aarch64-linux-gnu-gcc", objfile.Object, "client.c", [][]string{{"exports.ks"}, {"stats.ks"}}},
-		{"arm64", "aarch64-linux-gnu-gcc", objfile.Object, "", [][]string{{"kernels.ks", "kernels.mlir"}}},
+		{runtime.GOARCH, "clang-22", objfile.Relocatable, "client.c", [][]string{{"exports.ks"}, {"stats.ks"}}},
+		{"arm64", "aarch64-linux-gnu-gcc", objfile.Relocatable, "client.c", [][]string{{"exports.ks"}, {"stats.ks"}}},
+		{"arm64", "aarch64-linux-gnu-gcc", objfile.Relocatable, "", [][]string{{"kernels.ks", "kernels.mlir"}}},
 	} {
 		t.Run(c.arch+"/"+c.objects[0][0], func(t *testing.T) {
 			target, err := ksc.ParseTarget("linux/" + c.arch)
 			require.NoError(t, err)
 			program := filepath.Join(t.TempDir(), "program")
-			args, speaker, client := []string{"-O2", "-o", program}, sources[c.objects[0][0]], ""
+			args, speaker, client := []string{"-O2", "-o", program, "-xc", "-", "-xnone"}, sources[c.objects[0][0]], ""
 			for _, names := range c.objects {
 				var inputs []ksc.Input
 				for _, name := range names {
@@ -97,7 +97,7 @@ func TestObjectsLinkWithC(t *testing.T) {
 			if c.client != "" {
 				speaker, client = sources[c.client], sources[c.client].Text
 			}
-			testenv.Run(t, client, c.compiler, append(args, "-xc", "-", "-lm")...)
+			testenv.Run(t, client, c.compiler, append(args, "-lm")...)
 			output, err := testenv.Command(t, c.arch, program).CombinedOutput()
 			require.NoError(t, err, "%s", output)
 			assert.Equal(t, promised(t, speaker), string(output))
@@ -122,7 +122,7 @@ func TestWhatCannotBeCalledIsRefused(t *testing.T) {
 		`half("a")`:  "string",
 		"tiny(1)":    "Kaleidoscope has no type like 'f16'",
 	} {
-		_, err := ksc.Build(objfile.Object, ksc.Options{}, ksc.Text("t.ks", text), kernels)
+		_, err := ksc.Build(objfile.Relocatable, ksc.Options{}, ksc.Text("t.ks", text), kernels)
 		assert.ErrorContains(t, err, want, text)
 	}
 }
