@@ -85,7 +85,6 @@ func (p pipeline) simplify() []passes.Step {
 		when(p.enlarges(), whereUntyped(nests.Reshape(p.machine, p.Remarks))), // While sums are still in memory, and loops have no guards.
 		always(memory.Forward, p.library.Publish()),
 		when(p.enlarges(), p.hoistChecks()...),
-		always(owners.LowerInline),
 	)
 }
 
@@ -122,6 +121,7 @@ func (p pipeline) toBranches() []passes.Step {
 	tidy := []*passes.Pass{p.canonicalize(), promoteArrays, loops.Hoist, scalar.CSE, memory.Forward}
 	return slices.Concat(
 		always(
+			owners.LowerInline, // Only now, as the loop passes can tell a new block from all others.
 			loops.Rotate,
 			lower.SCFToRotatedCF,
 			// Decides the guards of rotated loops, and removes empty blocks. Fusing sooner would hide sums from the loop passes.

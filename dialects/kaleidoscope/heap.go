@@ -218,7 +218,7 @@ func (op ViewOp) MayShare(v *ir.Value) bool {
 	case x.isKnown() && y.isKnown():
 		return x == y
 	}
-	return (x.block == nil || !y.isGiven) && (y.block == nil || !x.isGiven)
+	return (x.block == nil || !isOlder(other.Address(), x.block)) && (y.block == nil || !isOlder(op.Address(), y.block))
 }
 
 // IsOfGlobal reports whether the view is of a whole global, and so can always be read.
@@ -235,9 +235,8 @@ func IsPlainlyAddress(v *ir.Value) bool {
 
 // storage is what an address is known to lead into.
 type storage struct {
-	block   *ir.Op
-	global  ir.Attribute
-	isGiven bool // It was there when the function was called.
+	block  *ir.Op
+	global ir.Attribute
 }
 
 func (s storage) isGlobal() bool { return s.global != nil }
@@ -248,7 +247,6 @@ const deepestAddress = 4
 func storageOf(address *ir.Value, depth int) storage {
 	switch op := address.Op(); {
 	case op == nil:
-		return storage{isGiven: depth == deepestAddress && address.Block().IsEntry() && address.Block().Region().Op().Has(ir.Isolated)}
 	case op.Def() == AllocateDef:
 		return storage{block: op}
 	case op.Def() == memref.ExtractAlignedPointerAsIndexDef:
@@ -259,4 +257,27 @@ func storageOf(address *ir.Value, depth int) storage {
 		return cmp.Or(storageOf(op.Operand(0), depth-1), storageOf(op.Operand(1), depth-1))
 	}
 	return storage{}
+}
+
+// isOlder reports whether an address was plainly there before a block was made, and so cannot lead into it.
+func isOlder(address *ir.Value, block *ir.Op) bool {
+	const deepest, farthest = 32, 200
+	if sum, ok := ir.DefinedBy[arith.AddIOp](address); ok && sum.Operand(1).Constant() != nil {
+		address = sum.Operand(0)
+	}
+	for depth := 0; block.Block() != address.Block(); block, depth = block.Parent(), depth+1 {
+		if block.Parent().Has(ir.Isolated) || depth == deepest {
+			return address.Op() == nil && address.Block().IsEntry() && address.Block().Region().Op().Has(ir.Isolated)
+		}
+	}
+	op := address.Op()
+	if op == nil {
+		return true
+	}
+	for left := farthest; left > 0 && op != nil; left-- {
+		if op = op.Next(); op == block {
+			return true
+		}
+	}
+	return false
 }

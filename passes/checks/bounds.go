@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dialects/arith"
-	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes/depend"
 )
@@ -18,6 +17,7 @@ type needs struct {
 	notNegative []depend.Linear
 	small       []*ir.Value // Each is at least -limit, and below limit.
 	limit       int64
+	whiles      []counter // Those that this shows to be counters.
 }
 
 // A bounder finds the needs of one comparison.
@@ -60,11 +60,11 @@ func (p *plan) needsOf(compare arith.CmpIOp) (_ *needs, ok bool) {
 // require sees to it that a sum is never negative, by putting for each counter, from the innermost out, the bound that makes it least.
 func (b *bounder) require(l depend.Linear) bool {
 	for l.Uses(b.changes) {
-		loop, ok := b.innermostIn(l)
-		if !ok {
+		c, ok := b.innermostIn(l)
+		if !ok || !b.requireCounting(c) {
 			return false
 		}
-		slope, rest := l.Split(loop.Counter())
+		slope, rest := l.Split(c.value)
 		if slope.Uses(b.changes) {
 			return false
 		}
@@ -76,9 +76,9 @@ func (b *bounder) require(l depend.Linear) bool {
 				b.note(slope)
 			}
 		}
-		extreme := depend.LinearOf(loop.LowerBound())
+		extreme := c.low
 		if falls {
-			extreme = depend.LinearOf(loop.UpperBound())
+			extreme = c.high
 		}
 		if b.exact = append(b.exact, extreme); falls {
 			extreme.Constant--
@@ -92,6 +92,18 @@ func (b *bounder) require(l depend.Linear) bool {
 	}
 	b.note(l)
 	return !l.IsConstant() || l.Constant >= 0
+}
+
+func (b *bounder) isCounting(c counter) bool {
+	return c.test.Op == nil || slices.ContainsFunc(b.whiles, func(known counter) bool { return known.value == c.value })
+}
+
+func (b *bounder) requireCounting(c counter) bool {
+	if b.isCounting(c) {
+		return true
+	}
+	b.whiles, b.exact = append(b.whiles, c), append(b.exact, depend.LinearOf(c.value).Times(2))
+	return b.require(c.stride)
 }
 
 func (b *bounder) note(l depend.Linear) {
@@ -111,24 +123,19 @@ func isComparison(l depend.Linear) bool {
 	return len(l.Terms) == 1 || len(l.Terms) == 2 && l.Terms[0].Factor != l.Terms[1].Factor && (l.Constant == 0 || l.Constant == -1)
 }
 
-// loopOf returns the loop of which a value is the counter.
-func loopOf(v *ir.Value) (_ scf.ForOp, ok bool) {
-	loop, ok := ir.Is[scf.ForOp](v.Block().Region().Op())
-	return loop, ok && v == loop.Counter() && isCounted(loop)
-}
-
 // innermostIn is not ok unless all that changes in a sum is counters.
-func (b *bounder) innermostIn(l depend.Linear) (innermost scf.ForOp, ok bool) {
-	return innermost, !l.Uses(func(v *ir.Value) bool {
+func (b *bounder) innermostIn(l depend.Linear) (innermost counter, ok bool) {
+	ok = !l.Uses(func(v *ir.Value) bool {
 		if !b.changes(v) {
 			return false
 		}
-		loop, ok := loopOf(v)
-		if ok && (innermost.Op == nil || depend.ChangesIn(innermost.Op)(v)) {
-			innermost = loop
+		c, ok := b.asCounter(v)
+		if ok && (innermost.loop == nil || depend.ChangesIn(innermost.loop)(v)) {
+			innermost = c
 		}
 		return !ok
 	})
+	return innermost, ok
 }
 
 func (b *bounder) chooseLimit() bool {
@@ -155,11 +162,11 @@ func (b *bounder) magnitude(l depend.Linear, depth int) float64 {
 			}
 			return float64(b.limit)
 		}
-		loop, ok := loopOf(v)
-		if !ok || depth == 0 {
+		c, ok := b.asCounter(v)
+		if !ok || depth == 0 || !b.isCounting(c) {
 			return math.Inf(1)
 		}
-		return 1 + max(b.magnitude(depend.LinearOf(loop.LowerBound()), depth-1), b.magnitude(depend.LinearOf(loop.UpperBound()), depth-1))
+		return 1 + max(b.magnitude(c.low, depth-1), b.magnitude(c.high, depth-1)) + b.magnitude(c.stride, depth-1)
 	}
 	sum := math.Abs(float64(l.Constant))
 	for _, t := range l.Terms {

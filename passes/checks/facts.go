@@ -136,11 +136,6 @@ func (f *facts) enter(r *ir.Region) {
 	}
 }
 
-// isCounted reports whether a loop's counter is a word that takes each signed value from one bound to below the other.
-func isCounted(loop scf.ForOp) bool {
-	return !loop.UnsignedCmp() && isWord(loop.Counter()) && isConstant(loop.Step(), 1)
-}
-
 // enterBody says of the arguments of a body what the test has shown of the values that it passes.
 func (f *facts) enterBody(loop scf.WhileOp) {
 	test, height := loop.Before().Entry().Last(), len(f.stack)

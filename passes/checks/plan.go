@@ -104,7 +104,9 @@ func (p *plan) regions(op *ir.Op) {
 			continue
 		}
 		if loop, ok := ir.Is[scf.WhileOp](op); ok && i > 0 {
-			p.narrow(loop.Before().Entry().Last().Operand(0), deepestLogic)
+			if _, isCounted := p.counterInWhile(loop); !isCounted {
+				p.narrow(loop.Before().Entry().Last().Operand(0), deepestLogic)
+			}
 		}
 		for inner := range r.Entry().Ops() {
 			p.op(inner)
@@ -155,17 +157,12 @@ func (p *plan) narrow(condition *ir.Value, depth int) {
 	}
 	difference := depend.LinearOf(compare.LHS()).Minus(depend.LinearOf(compare.RHS()))
 	isEquality := compare.Predicate() == arith.IntEQ || compare.Predicate() == arith.IntNE
-	if isEquality && !difference.Uses(func(v *ir.Value) bool { return !isCounter(v) }) && len(difference.Terms) > 1 {
+	if isEquality && !difference.Uses(func(v *ir.Value) bool { _, ok := p.asCounter(v); return !ok }) && len(difference.Terms) > 1 {
 		return // As in i != j, which is no bound.
 	}
 	for _, t := range difference.Terms {
 		p.narrowed = append(p.narrowed, t.Value)
 	}
-}
-
-func isCounter(v *ir.Value) bool {
-	loop, ok := ir.Is[scf.ForOp](v.Block().Region().Op())
-	return ok && v == loop.Counter()
 }
 
 func (p *plan) isNarrowed(v *ir.Value) bool {

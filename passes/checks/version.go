@@ -73,6 +73,13 @@ func (w *walker) copy(p *plan) {
 		t.step(s)
 	}
 	t.finish()
+	for _, s := range p.steps {
+		if s.needs != nil {
+			for _, c := range s.needs.whiles {
+				c.makeStrict()
+			}
+		}
+	}
 	w.forget(height)
 }
 

@@ -1,6 +1,8 @@
 package owners
 
 import (
+	"slices"
+
 	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
@@ -11,7 +13,7 @@ import (
 )
 
 // Cancel erases a retain and a later release of the same owner, if nothing between them could free the block and then use it.
-// A way out from between them gets the retain instead.
+// A way out from between them gets the retain instead. It also takes them out of a loop that only walks from block to block.
 var Cancel = passes.BodyPass("cancel-retains", "erase retains and releases that undo one another", (*canceller).run)
 
 // These bound the work for one retain, and the code that it may leave on the ways out.
@@ -32,19 +34,42 @@ func (c *canceller) run(body *ir.Region) {
 	if !body.Arena().MayHoldOp(kaleidoscope.RetainDef) {
 		return
 	}
+	var loops []*ir.Op
+	body.Walk(func(op *ir.Op) {
+		if op.Def() == scf.ForDef || op.Def() == scf.WhileDef {
+			loops = append(loops, op)
+		}
+	})
+	c.sweep(body)
+	hasLent := false
+	for _, loop := range slices.Backward(loops) {
+		hasLent = lend(loop) || hasLent
+	}
+	if hasLent {
+		c.sweep(body)
+	}
+}
+
+func (c *canceller) sweep(body *ir.Region) {
 	body.Walk(func(op *ir.Op) {
 		if op.Def() == kaleidoscope.RetainDef {
 			c.retains = append(c.retains, op)
 		}
 	})
-	for len(c.retains) > 0 { // The last first, so that an inner pair is not in the way of an outer.
-		retain := c.retains[len(c.retains)-1]
-		c.retains = c.retains[:len(c.retains)-1]
-		c.cancel(retain)
+	var left []*ir.Op
+	for range 2 { // The last first, so that an inner pair is not in the way of an outer. Pairs that cross need a second try.
+		for len(c.retains) > 0 {
+			retain := c.retains[len(c.retains)-1]
+			if c.retains = c.retains[:len(c.retains)-1]; !c.cancel(retain) {
+				left = append(left, retain)
+			}
+		}
+		c.retains, left = append(c.retains, left...), left[:0]
 	}
+	c.retains = c.retains[:0]
 }
 
-func (c *canceller) cancel(retain *ir.Op) {
+func (c *canceller) cancel(retain *ir.Op) bool {
 	c.stretch = stretch{waysOut: c.waysOut[:0]}
 	owner, op := retain.Operand(0), retain.Next()
 	for op != nil && !op.Has(ir.Terminator) && c.add(op, op) {
@@ -58,9 +83,10 @@ func (c *canceller) cancel(retain *ir.Op) {
 			for _, block := range c.waysOut {
 				c.retainIn(block, owner)
 			}
-			return
+			return true
 		}
 	}
+	return false
 }
 
 func (c *canceller) retainIn(block *ir.Block, owner *ir.Value) {

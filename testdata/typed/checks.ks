@@ -80,3 +80,21 @@ def skipping(xs: [int], n: int): int {
   xs[0]
 };
 println(skipping(ten(), opaque(2)), skipping(ten(), opaque(3))); #=> 1 7
+
+# A while counts only so long as its stride has the right sign and nothing wraps.
+def stepping(xs: [int], from: int, last: int, by: int): int {
+  var i = from;
+  passes = 0;
+  try { while i <= last { xs[i] += 1; i += by; passes += 1 }; passes } catch e { -1 - passes }
+};
+println(stepping(ten(), 0, 9, 1), stepping(ten(), 1, 10, 4), stepping(ten(), 0, 10, 5), stepping(ten(), 3, 9, -1)); #=> 10 3 -3 -5
+println(stepping(ten(), 1, 9, most), stepping(ten(), 8, most, 1), stepping(ten(), 4, 3, 1)); #=> -2 -3 0
+def down(xs: [int], from: int, last: int): int {
+  var i = from;
+  try { while i >= last { xs[i] = xs[i - last] + 1; i -= 1 }; i } catch e { -100 }
+};
+println(down(ten(), 9, 2), down(ten(), 9, 0), down(ten(), 9, -1), down(ten(), 10, 2), down(ten(), 9, -most - 1)); #=> 1 -1 -100 -100 -100
+def multiples(xs: [int], n: int): int {
+  try { for i in 1..n { var j = i; while j <= n { xs[j] += 1; j += i } }; sum(xs) } catch e { -sum(xs) }
+};
+println(multiples(ten(), opaque(9)), multiples(ten(), opaque(10))); #=> 22 -9

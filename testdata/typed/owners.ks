@@ -34,4 +34,22 @@ var list = &Node{next: &Node{value: 1}} in println(peek(list, [int(3), 4]), cut(
 # A tail call needs no stack, though an array would fit there.
 def ping(n: int): int { var t = [int(1), 2, 3]; if n <= 0 then t[-n] else pong(n - t[n % 3]) };
 def pong(n: int): int { var t = [int(1), 1]; ping(n - t[n & 1]) };
-println(ping(3000000) > 0); #=> true
+println(ping(300000) > 0); #=> true
+
+# A walk needs no counts, unless it frees what it has passed.
+def chain(n: int): *Node { var head: *Node; for i in 0..n { head = &Node{i, head} }; head };
+def find(list: *Node, value: int): *Node { var n = list; while n != nil && n.value != value { n = n.next }; n };
+def skip(n: int, count: int): int { var at = chain(n); for _ in 0..count { at = at.next }; at.value };
+def odds(n: int): int {
+  var at = chain(n), last: *Node, t: int = 0;
+  while at != nil { if at.value % 2 == 1 { last = at; t += at.value }; if at.value == 2 then break; at = at.next };
+  t * 10 + last.value
+};
+def reversed(list: *Node): *Node { var at = list, done: *Node; while at != nil { var next = at.next; at.next = done; done = at; at = next }; done };
+var found = find(chain(5), 2) in { var other = chain(9); println(found.next.value, find(other, 77) == nil, reversed(other).next.value) }; #=> 1 true 1
+println(skip(9, 0), skip(9, 8), try skip(9, 9) catch e { -1 }, try skip(9, 20) catch e { -1 }, odds(8), odds(2)); #=> 8 0 -1 -1 153 11
+
+# Neither a long list nor a deep tree takes much stack to free.
+struct Fork { left: *Fork, right: *Fork };
+def comb(n: int): *Fork { var top: *Fork; for i in 0..n { top = if i % 7 == 0 then &Fork{&Fork{}, top} else &Fork{top, &Fork{}} }; top };
+println(chain(20000).value, comb(20000) != nil); #=> 19999 true

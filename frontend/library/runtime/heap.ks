@@ -50,24 +50,34 @@ def _newBlock(size: address, flags: address, isZeroed: bool): address {
   block
 };
 
-def _take(size: address, flags: address, isZeroed: bool): address {
+# Returns a block from the list of its class, or zero.
+def _reuse(size: address, flags: address): address {
   var class = (size + 7) >> 4, lists = _lists;
-  var block = if class < 64 && lists != 0 then _peek(lists + 8 * class) else 0;
-  if block == 0 then return _newBlock(size, flags, isZeroed);
+  if class >= 64 || lists == 0 then return 0;
+  var block = _peek(lists + 8 * class);
+  if block == 0 then return 0;
   _poke(lists + 8 * class, _peek(block));
-  if isZeroed then c_memset(block + 32, 0, size - 32);
   _poke(block, 1 << 16 | flags | class);
   block
 };
 
+def _newBox(size: address, shape: address): address {
+  _noInline();
+  var block = _newBlock(size + 16, 0, false);
+  _poke(block + 8, shape);
+  block
+};
+
 def ksc_heap_box(size: address, shape: address): address {
-  var block = _take(size + 16, 0, false);
+  var block = _reuse(size + 16, 0);
+  if block == 0 then return _newBox(size, shape);
   _poke(block + 8, shape);
   block
 };
 
 def _array(size: address, shape: address, isZeroed: bool): address {
-  var block = _take(size + 32, 64, isZeroed);
+  var block = _reuse(size + 32, 64);
+  if block == 0 then block = _newBlock(size + 32, 64, isZeroed) else if isZeroed then c_memset(block + 32, 0, size);
   _poke(block + 8, shape);
   _poke(block + 16, block + 32 + size);
   _poke(block + 24, block + 32 + size);
@@ -96,22 +106,17 @@ def _isLast(owner: address): bool {
   _countOf(owner) == 0
 };
 
+def _offsetsIn(shape: address): [address] _view[[address]](0, shape + 16, _peek(shape + 8));
+
 # Releases what some elements own. What is too deep to destroy now joins a list, which is the result.
 def _releaseAll(element: address, end: address, shape: address, depth: int, deferred: address): address {
-  var stride = _peek(shape), offsets = _view[[address]](0, shape + 16, _peek(shape + 8));
+  _noInline();
   while element < end {
-    for offset in offsets {
+    for offset in _offsetsIn(shape) {
       var owner = _peek(element + offset);
-      if owner == 0 || !_isLast(owner) then continue;
-      var inner = _peek(owner + 8);
-      if inner != 0 && depth == 200 {
-        deferred = _defer(owner, deferred)
-      } else {
-        if inner != 0 then deferred = _releaseAll(_firstElement(owner), _endOfElements(owner, inner), inner, depth + 1, deferred);
-        _free(owner)
-      }
+      if owner != 0 && _isLast(owner) then deferred = _destroy(owner, depth, deferred)
     };
-    element += stride
+    element += _peek(shape)
   };
   deferred
 };
@@ -124,10 +129,25 @@ def _defer(block: address, deferred: address): address {
   link
 };
 
-def _destroy(block: address, deferred: address): address {
-  var shape = _peek(block + 8);
-  if shape != 0 then deferred = _releaseAll(_firstElement(block), _endOfElements(block, shape), shape, 0, deferred);
-  _free(block);
+# The last block that a box leaves with no owner is next in the loop, so a list takes no stack.
+def _destroy(block: address, depth: int, deferred: address): address {
+  _noInline();
+  if depth > 200 then return _defer(block, deferred);
+  while block != 0 {
+    var shape = _peek(block + 8), next: address = 0;
+    if shape != 0 && _isArray(block) {
+      deferred = _releaseAll(block + 32, _peek(block + 16), shape, depth + 1, deferred)
+    } else if shape != 0 {
+      for offset in _offsetsIn(shape) {
+        var owner = _peek(block + 16 + offset);
+        if owner == 0 || !_isLast(owner) then continue;
+        if next != 0 then deferred = _destroy(next, depth + 1, deferred);
+        next = owner
+      }
+    };
+    _free(block);
+    block = next
+  };
   deferred
 };
 
@@ -136,12 +156,13 @@ def _destroyAll(deferred: address): void {
   while deferred != 0 {
     var rest = _peek(deferred), block = _peek(deferred + 8);
     c_free(deferred);
-    deferred = _destroy(block, rest)
+    deferred = _destroy(block, 0, rest)
   }
 };
 
 def ksc_heap_destroy(block: address): void {
-  var deferred = _destroy(block, 0);
+  if _peek(block + 8) == 0 then return _free(block);
+  var deferred = _destroy(block, 0, 0);
   if deferred != 0 then _destroyAll(deferred)
 };
 
