@@ -267,10 +267,21 @@ func (c *checker) expr(e expr, w want) expr {
 // noted keeps track of whether the program needs more than a classic one does.
 func (c *checker) noted(e expr) expr {
 	if t := typeOf(e); !isDoubleLike(t) {
-		c.current.isTyped, c.usesHeap = true, c.usesHeap || t.HasOwners()
+		c.current.isTyped, c.usesHeap = true, c.usesHeap || t.HasOwners() && mayAllocate(e)
 		c.hasLanes = c.hasLanes || t.Kind == types.Array && isComputed(e)
 	}
 	return e
+}
+
+// mayAllocate is false for what is static, or only passes on another expression's value.
+func mayAllocate(e expr) bool {
+	switch e := e.(type) {
+	case *stringExpr, *nameExpr, *ifExpr:
+		return false
+	case *intrinsicExpr:
+		return e.intrinsic != aView
+	}
+	return true
 }
 
 // isComputed reports whether an array may be the result of loops over others.

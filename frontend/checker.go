@@ -29,7 +29,7 @@ type checker struct {
 	// early lists the calls of functions that are declared further on, which a classic program may not make.
 	early []*ir.Diagnostic
 
-	// isTyped says that some item is not classic, and usesHeap that some value has an owner.
+	// isTyped says that some item is not classic, and usesHeap that some value may be on the heap.
 	isTyped, usesHeap bool
 	// hasLanes says that the program has vectors, or computes with whole arrays.
 	hasLanes bool

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/jit"
+	"github.com/ksc/ksc/objfile"
 )
 
 // A quiz is lines of input, each with the line that Go's library says a program should answer.
@@ -265,4 +267,15 @@ func TestAProgramReachesOnlyWhatTheOptionsGive(t *testing.T) {
 		assert.Equal(t, "late\n", errors.String())
 		require.NoError(t, os.Remove(path))
 	}
+}
+
+func TestAProgramCompilesOnlyTheLibraryThatItNeeds(t *testing.T) {
+	compiled := func(text string) string {
+		file, err := ksc.Build(objfile.Executable, ksc.Options{}, ksc.Text("small.ks", text))
+		require.NoError(t, err)
+		return strings.Join(regexp.MustCompile(`ksc\.[\w.]+`).FindAllString(string(file), -1), " ")
+	}
+	assert.NotRegexp(t, `ksc\.(heap|system)`, compiled(`println(1.5, "text", true);`))
+	assert.NotRegexp(t, `_writeFloat|ksc\.system`, compiled(`println([int]{1}[2]);`))
+	assert.Regexp(t, `_writeFloat.* ksc\.heap\.`, compiled(`println(string(1.5));`))
 }

@@ -33,7 +33,14 @@ def _sliceError(low: address, high: address, size: address): address
 def _sizeError(least: address): address
   _errorWith(if least < 0 then "an array cannot have the size %" else "the array is too large", least, 0, 0);
 
-def _conversionError(x: double, type: address): address _error("cannot convert " + string(x) + " to " + _fromC(type));
+def _conversionError(x: double, type: address): address {
+  var out = _newPrinter();
+  _writeString(out, "cannot convert ");
+  _writeFloat(out, x, false);
+  _writeString(out, " to ");
+  _writeString(out, _fromC(type));
+  _error(_printed(out))
+};
 
 # Each % stands for the next of the numbers.
 def _errorWith(pattern: string, a: address, b: address, c: address): address {

@@ -29,6 +29,7 @@ def _binary(bits: u64, width: int, bias: int): _Scaled {
 
 # It chooses a unit such that one to nine of its multiples read back as the float, and counts in quarters of that.
 def _shortest(bits: u64, width: int, bias: int): _Scaled {
+  _noInline();
   var x = _binary(bits, width, bias), isOdd = x.digits & 1;
   var isUneven = x.digits == 1 << width && bits >> width > 1;  # The float below is nearer than the one above.
   var unit = (x.exponent * 1262611 - (if isUneven then 524031 else 0)) >> 22;  # These are log10(2) and log10(4/3).
@@ -57,11 +58,12 @@ def _wideProduct(a: _Wide, b: u64): _Wide {
   _Wide{_highProduct(a.high, b) + u64(low < a.high * b), low}
 };
 
-def _roundedToOdd(scale: _Wide, n: u64): u64 var product = _wideProduct(scale, n) in product.high | u64(product.low > 1);
+def _roundedToOdd(scale: _Wide, n: u64): u64 { _noInline(); var product = _wideProduct(scale, n); product.high | u64(product.low > 1) };
 
 # Returns the leading 128 bits of a power from -292 to 324. The method allows them to be up to 32 too much. Each of
 # at most thirteen steps here makes them up to two too little, and that is made up for at the end.
 def _powerOfTen(n: int): _Wide {
+  _noInline();
   var power = if n < 0 then _Wide{0xff77b1fcbebcdc4f, 0x25e8e89c13bb0f7a} else _Wide{1 << 63, 0};
   if n < 0 then n += 292;
   while n > 0 {

@@ -93,7 +93,7 @@ def replace(s: string, old: string, new: string): string
 
 def repeat(s: string, count: int): string {
   _noInline();
-  if count < 0 || count > (1 << 46) / max(len(s), 1) then throw "a string cannot be repeated " + string(count) + " times";
+  if count < 0 || len(s) > 0 && count > (1 << 46) / len(s) then throw "a string cannot be repeated " + string(count) + " times";
   _repeated(s, count)
 };
 
