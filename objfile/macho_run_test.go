@@ -80,6 +80,21 @@ func TestMachOConformance(t *testing.T) {
 	})
 }
 
+func TestMachOProgramsReachTheSystem(t *testing.T) {
+	mac.Each(t, func(t *testing.T, m mac.Machine) {
+		loader := m.Loader(t)
+		program := buildForMac(t, m, objfile.Executable, ksc.Options{}, "system", `
+			var path = readLine() in {
+				println(args(), try readFile(path) catch e replace(e, path, "it"));
+				writeFile(path, readAll());
+				print(readFile(path));
+				exit(0)
+			};`)
+		output := testenv.Run(t, filepath.Join(t.TempDir(), "new")+"\nthe rest", loader[0], loader.Args(program)...)
+		assert.Equal(t, "[] cannot open it: no such file or directory\nthe rest", output)
+	})
+}
+
 func TestMachOStack(t *testing.T) {
 	const deep = "extern printd(x); def deep(n) if n < 1 then 0 else deep(n - 1) * 1.0000001 + 1; printd(0 < deep(%d));"
 	mac.Each(t, func(t *testing.T, m mac.Machine) {

@@ -1,6 +1,8 @@
 // The part of libSystem that the tests need, with Apple's conventions, on top of glibc.
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -77,6 +79,9 @@ static const struct { const char *name; void *address; } symbols[] = {
     APPLE(printf), APPLE(snprintf), APPLE(sigaltstack), APPLE(sigaction), APPLE(raise), APPLE(sigemptyset),
     SAME(putchar), SAME(putchar_unlocked), SAME(puts), SAME(fflush), SAME(perror), SAME(write), SAME(_exit),
     SAME(aligned_alloc), SAME(malloc), SAME(free), SAME(memcpy), SAME(memmove), SAME(memset),
+    SAME(calloc), SAME(realloc), SAME(memcmp), SAME(memchr), SAME(strlen), SAME(strerror), SAME(getenv), SAME(abort),
+    SAME(fwrite), SAME(open), SAME(creat), SAME(read), SAME(close), SAME(exit),
+    {"___stdoutp", &stdout}, {"___error", __errno_location},
     {"dyld_stub_binder", stub_binder},
 };
 
