@@ -206,6 +206,8 @@ func convert(e expr, t *types.Type) expr {
 // settle gives a type to an expression whose value comes from literals, or from nil.
 func (c *checker) settle(e expr, t *types.Type) expr {
 	switch old := typeOf(e); {
+	case old == types.Never:
+		return convert(e, t)
 	case old.Kind != types.Literal && old != types.Nil:
 		return e
 	case old == types.Integer && !t.IsInteger():

@@ -109,16 +109,18 @@ func (c *checker) accepts(f *function, args []expr) bool {
 	return true
 }
 
+const patienceOfFunctions = 3
+
 // patience says how long an argument waits for the others to give it a type.
 func (c *checker) patience(arg expr) int {
 	switch e := arg.(type) {
 	case *listExpr:
 		return 1
 	case *lambdaExpr:
-		return 3
+		return patienceOfFunctions
 	case *nameExpr:
 		if c.variableCalled(e.loc, e.name) == nil && c.isCallable(e.loc, e.name) {
-			return 3
+			return patienceOfFunctions
 		}
 	case *checkedExpr:
 		if e.typ.Kind < types.Boolean {
@@ -132,7 +134,7 @@ func (c *checker) patience(arg expr) int {
 func (c *checker) inferInstance(e *callExpr, s *symbol, given []*types.Type, w want) *symbol {
 	f := s.declaration
 	in, isDone := c.infer(f, given), make([]bool, len(e.args))
-	for round := range 4 {
+	for round := range patienceOfFunctions + 1 {
 		if round == 2 && w.isFirm() && w.typ.Kind >= types.Boolean && (w.typ != types.Double || len(e.args) == 0) {
 			in.match(f.written, w.typ) // Literals may take their type from where the result goes.
 		}
@@ -141,7 +143,11 @@ func (c *checker) inferInstance(e *callExpr, s *symbol, given []*types.Type, w w
 			if isDone[i] || !in.isOpen(written) || c.patience(arg) > round {
 				continue
 			}
-			if arg = c.expr(arg, in.wanted(written)); round >= 2 && typeOf(arg) != types.Nil {
+			var hint want
+			if c.patience(arg) == patienceOfFunctions { // Nothing else can make use of a part of a type.
+				hint = in.wanted(written)
+			}
+			if arg = c.expr(arg, hint); round >= 2 && typeOf(arg) != types.Nil {
 				arg = c.valued(arg)
 			}
 			if e.args[i], isDone[i] = checked(arg), typeOf(arg).Kind >= types.Boolean; isInvalid(arg) {

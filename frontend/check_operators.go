@@ -297,7 +297,7 @@ func (c *checker) equality(e *binaryExpr) expr {
 		return c.misapplied(e)
 	}
 	e.lhs, e.rhs, e.typ = c.coerce(e.lhs, want{typ: t}), c.coerce(e.rhs, want{typ: t}), types.Bool
-	if isNilable(t) {
+	if isNilable(t) && (l == types.Nil || r == types.Nil) {
 		e.lhs, e.rhs = c.addressOf(e.lhs), c.addressOf(e.rhs)
 		return e
 	}

@@ -28,6 +28,9 @@ def _grown[T](xs: [T], more: address): [T] {
   larger
 };
 
+# Being arguments, both are alive at once. So the second cannot have been given the block of the first.
+def _equalPointer[P](a: P, b: P): bool a.address == b.address;
+
 def _equalArray[A](a: A, b: A): bool {
   if len(a) != len(b) then return false;
   for i in 0..len(a) { if a[i] != b[i] then return false };
