@@ -51,43 +51,46 @@ func (f *Frame) Call(name string, results []ir.Type, args ...ir.TypedAttr) []Val
 // callFrom leaves a call in tail position to the frame's caller, so that a chain of them takes no room.
 func (f *Frame) callFrom(op *ir.Op, callee *symbol, args []ir.Use) {
 	call := invocation{callee, f.Values(args), typesOf(args)}
-	if callee.extern != nil || callee.scope.isLibrary || !isInTailPosition(op) {
+	lastExit, isTail := wayToReturn(op)
+	if callee.extern != nil || callee.scope.isLibrary || !isTail {
 		f.Set(op, f.call(call, ir.TypesOf(op.Results()))...)
 		return
 	}
 	if marked, ok := op.Typed().(ir.TailCall); ok && marked.IsTail() {
 		f.machine.memory.ReleaseStack(f.stack)
 	}
-	f.tail = call
+	if f.tail = call; lastExit != nil { // There may be loops to leave.
+		f.leaveEarly(lastExit)
+	}
 }
 
-// isInTailPosition reports whether nothing follows op but handing on its results, as far as the function's end.
-func isInTailPosition(op *ir.Op) bool {
+// wayToReturn reports whether nothing follows op but handing on its results, as far as the function's end.
+func wayToReturn(op *ir.Op) (lastExit *ir.Op, isTail bool) {
 	results, next := op.Results(), op.Next()
 	for range 1 << 10 { // Blocks that only jump may form a loop.
 		passes := func(use ir.Use, v *ir.Value) bool { return use.Value() == v }
 		if next != nil && next.Has(ir.Exits) && slices.EqualFunc(next.Operands()[1:], results, passes) {
 			handler := next.Target().Regions()[1].Entry()
-			results, next = handler.Args(), handler.First()
+			lastExit, results, next = next, handler.Args(), handler.First()
 			continue
 		}
 		if next == nil || !next.Has(ir.Terminator) || !slices.EqualFunc(next.Operands(), results, passes) {
-			return false
+			return nil, false
 		}
 		_, isInChoice := next.Parent().Typed().(ir.Chooser)
 		switch {
 		case next.Has(ir.Returns):
-			return next.Parent().Has(ir.Isolated)
+			return lastExit, next.Parent().Has(ir.Isolated)
 		case next.Has(ir.Jump):
 			target := next.Successors()[0].Target()
 			results, next = target.Args(), target.First()
 		case isInChoice && len(next.Successors()) == 0, isScope(next.Parent()):
 			results, next = next.Parent().Results(), next.Parent().Next()
 		default:
-			return false
+			return nil, false
 		}
 	}
-	return false
+	return nil, false
 }
 
 // call returns results of the given types.
