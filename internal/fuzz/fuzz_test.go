@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -61,33 +62,47 @@ func TestEditedOutsideMLIR(t *testing.T) {
 	tryEdits(t, pieces(t, texts(t, testenv.Shared(t, "mlir"), words("text/*.mlir run/*.mlir"))), mlirEditor, mlirProperty, *mutants)
 }
 
-// tryEdits is fuzzing with no guidance, which can be repeated. It goes on after a fault,
-// and reports one text for each kind.
+// tryEdits is fuzzing with no guidance, which can be repeated.
 func tryEdits(t *testing.T, seeds []string, e *editor, p property, count int) {
 	random := rand.New(rand.NewPCG(*seed, 0))
-	details := regexp.MustCompile(`\d+|%\w+|@\w+`)
-	reported, valid, text := map[string]bool{}, 0, ""
+	found, text := findings{t: t}, ""
 	for range count {
 		if text == "" || random.IntN(4) == 0 {
 			text = seeds[random.IntN(len(seeds))]
 		}
-		edited := e.edit(text, byte(random.Uint32()), random.IntN(1<<16), random.IntN(1<<16))
-		if edited == text {
-			continue
-		}
-		watchdog := time.AfterFunc(30*time.Second, func() { panic("this input hangs:\n" + edited) })
-		isValid, fault := p.check(edited)
-		watchdog.Stop()
-		if fault != nil {
-			kind, _, _ := strings.Cut(fault.Error(), "\n")
-			if kind = details.ReplaceAllString(kind, ""); !reported[kind] {
-				reported[kind] = true
-				t.Errorf("%v\nThe input:\n%s", fault, edited)
-			}
-		} else if isValid {
-			valid, text = valid+1, edited
+		if edited := e.edit(text, byte(random.Uint32()), random.IntN(1<<16), random.IntN(1<<16)); edited != text && found.try(p, edited) {
+			text = edited
 		}
 	}
-	t.Logf("%d seeds; %d of %d edited texts were valid", len(seeds), valid, count)
-	assert.Greater(t, valid, count/20, "too few edits get past the verifier")
+	found.requireSomeValid(count)
+}
+
+// findings goes on after a fault, and reports one text for each kind.
+type findings struct {
+	t     *testing.T
+	kinds []string
+	valid int
+}
+
+var details = regexp.MustCompile(`\d+|%\w+|@\w+`)
+
+// try reports whether a text is valid, and finds no fault.
+func (f *findings) try(p property, text string) bool {
+	watchdog := time.AfterFunc(30*time.Second, func() { panic("this input hangs:\n" + text) })
+	isValid, fault := p.check(text)
+	if watchdog.Stop(); fault != nil {
+		kind, _, _ := strings.Cut(fault.Error(), "\n")
+		if kind = details.ReplaceAllString(kind, ""); !slices.Contains(f.kinds, kind) {
+			f.kinds = append(f.kinds, kind)
+			f.t.Errorf("%v\nThe input:\n%s", fault, text)
+		}
+	} else if isValid {
+		f.valid++
+	}
+	return isValid && fault == nil
+}
+
+func (f *findings) requireSomeValid(count int) {
+	f.t.Logf("%d of %d texts were valid", f.valid, count)
+	assert.Greater(f.t, f.valid, count/20, "too few texts get past the verifier")
 }

@@ -207,7 +207,7 @@ func (g *generator) literal(t *typ, depth int) node {
 	case structKind:
 		return g.structLiteral(t, member)
 	case arrayKind:
-		if t.hasLanes() && depth <= 0 {
+		if t.hasLanes() && depth <= 0 && !g.oneIn(4) {
 			return g.ramp(t.elem)
 		}
 		return list(t, members(t.elem, 2+g.IntN(2)))

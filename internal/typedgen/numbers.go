@@ -142,6 +142,8 @@ func (g *generator) index(depth int) node {
 			return binary("&", g.expression(intType, depth), bare(1))
 		case depth > 0 && g.oneIn(4):
 			return g.clobbering(depth, func() node { return g.index(0) })
+		case g.oneIn(12):
+			return g.anyInt()
 		case counter == nil || g.oneIn(6):
 			return bare(pick(g, 0, 0, 0, 0, 1, 1, 1, 2))
 		}
@@ -157,10 +159,18 @@ func (g *generator) index(depth int) node {
 		case 4:
 			return binary(pick(g, "+", "-"), i, g.index(0))
 		case 5:
-			return binary("+", binary("*", i, pick(g, bare(2), bare(-1), bare(1<<62), g.bound())), g.index(0))
+			return binary("+", binary("*", i, pick(g, bare(2), bare(-1), bare(1<<62), g.bound(), g.anyInt())), g.index(0))
 		}
 		return i
 	}, func() node { return bare(0) })
+}
+
+// anyInt reads one that the optimiser may not know, and that a loop may change.
+func (g *generator) anyInt() node {
+	if p, ok := g.placeFor(intType, 0, false); ok {
+		return p.read()
+	}
+	return g.numberLiteral(intType)
 }
 
 // bound writes an int that is usually near the length of an array.
@@ -168,7 +178,9 @@ func (g *generator) bound() node {
 	v := g.variableWhere(func(v *variable) bool {
 		return v.typ.kind == arrayKind || v.typ.kind == matrixKind || v.isCounter && v.typ == intType
 	})
-	if v == nil || g.oneIn(6) {
+	if g.oneIn(12) {
+		return g.anyInt()
+	} else if v == nil || g.oneIn(6) {
 		return number(whole(g.IntN(5)), intType)
 	}
 	return g.boundOf(v)

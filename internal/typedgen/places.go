@@ -20,6 +20,14 @@ func (p place) address() node {
 	return node{"(&" + p.text + ")", func(f *frame) value { return p.locate(f) }}
 }
 
+// assigned finds the place before it evaluates the value.
+func (p place) assigned(v node) node {
+	return node{p.text + " = " + v.text, func(f *frame) value {
+		p.locate(f).set(v.eval(f))
+		return nil
+	}}
+}
+
 func placeOf(v *variable) place {
 	return place{v.name, v.typ, func(f *frame) pointer { return pointer{cell: f.cellOf(v)} }, true}
 }
@@ -125,22 +133,17 @@ func (g *generator) anyPlace(depth int) place {
 	return g.placeUnder(g.lastRead, depth)
 }
 
-// assignment finds its place before it evaluates the value, and for an operator reads it then too.
+// assignment may have an operator, and then reads the place before it evaluates the value.
 func (g *generator) assignment(p place, depth int) node {
-	operator := ""
-	if p.typ.isNumber() && g.oneIn(2) || p.typ == stringType && g.oneIn(4) {
-		if operator = "+"; p.typ != stringType {
-			operator = pick(g, "+", "+", "-", "*")
-		}
+	operator, v := "+", g.expression(p.typ, depth)
+	if p.typ.isNumber() && g.oneIn(2) {
+		operator = pick(g, "+", "+", "-", "*", "/")
+	} else if p.typ != stringType || !g.oneIn(4) {
+		return p.assigned(v)
 	}
-	v := g.expression(p.typ, depth)
 	return node{fmt.Sprintf("%s %s= %s", p.text, operator, v.text), func(f *frame) value {
-		if to := p.locate(f); operator == "" {
-			to.set(v.eval(f))
-		} else {
-			old := to.get()
-			to.set(operate(operator, old, v.eval(f)))
-		}
+		to := p.locate(f)
+		to.set(operate(operator, to.get(), v.eval(f)))
 		return nil
 	}}
 }
@@ -172,9 +175,5 @@ func (g *generator) growth(p place, depth int) node {
 	if !g.oneIn(3) {
 		return grow
 	}
-	shorter := g.slice(p.read(), 0)
-	return sequence(node{p.text + " = " + shorter.text, func(f *frame) value {
-		p.locate(f).set(shorter.eval(f))
-		return nil
-	}}, grow)
+	return sequence(p.assigned(g.slice(p.read(), 0)), grow)
 }

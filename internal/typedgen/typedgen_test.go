@@ -1,6 +1,7 @@
 package typedgen_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -20,8 +21,13 @@ func interpret(t *testing.T, program string) (string, error) {
 
 // The interpreter also finds any bad access or leak.
 func TestProgramsPrintWhatTheySay(t *testing.T) {
-	for seed := range uint64(40) {
-		program := typedgen.Program(seed)
+	found, err := os.ReadFile("../../testdata/typed/found.ks")
+	require.NoError(t, err)
+	programs := []string{string(found)}
+	for seed := range uint64(30) {
+		programs = append(programs, typedgen.Program(seed))
+	}
+	for _, program := range programs {
 		output, err := interpret(t, program)
 		require.NoError(t, err, program)
 		require.Equal(t, typedgen.Output(program), output, program)
