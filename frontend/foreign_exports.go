@@ -46,7 +46,11 @@ func (e *exports) reaching(all []*function, counts func(*global) bool) map[*func
 }
 
 // keeps reports whether a definition could leave a reference to its arguments where it outlasts the call.
-func (e *exports) keeps(f *function) bool { return e.mayKeep[f] && f.symbol.disturbs }
+// That is in a global, or behind a pointer that C holds.
+func (e *exports) keeps(f *function) bool {
+	isHandle := func(t *types.Type) bool { return !e.options.ForGo && t.Kind == types.Pointer && t.Elem.HasOwners() }
+	return e.mayKeep[f] && f.symbol.disturbs || slices.ContainsFunc(f.allTypes(), isHandle)
+}
 
 // export makes a definition callable from outside, if its types allow that.
 func (e *exports) export(f *function) {
@@ -111,7 +115,7 @@ func (e *exports) gateTo(f *function, name string, params []*types.Type, result 
 		mayThrow = mayThrow || anyThrows(e.globals)
 	}
 	loans, after := "var _loans: *[_Loan]", expr(&blockExpr{node: node{loc: loc}})
-	if lends && (e.keeps(f) || !e.options.ForGo && f.result.Kind == types.Pointer) {
+	if lends && e.keeps(f) {
 		loans, after = "var _loans = _newLoans()", e.template(loc, "{ _repay(_loans); _loans = nil; }")
 	}
 	if mayThrow {
@@ -169,7 +173,7 @@ func (e *exports) addFinish() {
 
 // findSharing completes the borders, given all the functions with their callers.
 func (e *exports) findSharing(all []*function) {
-	sharing := e.reaching(all, func(g *global) bool { return g.typ.HasOwners() || g.name.isLibrary && g.name.text != startedFlag })
+	sharing := e.reaching(all, func(g *global) bool { return g.typ.HasOwners() })
 	for gate, b := range e.gates {
 		b.Shares = sharing[gate]
 	}

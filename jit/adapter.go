@@ -65,10 +65,35 @@ func callAdapter(bridge *bridge, name string) ir.ModuleOp {
 	module, b := startAdapter(name, []ir.Type{llvm.Ptr}, nil)
 	call, t := b.Block().Args()[0], ir.FunctionOf(typesOf(bridge.in), typesOf(bridge.out))
 	frame, callee := llvm.Load(b, llvm.Ptr, call), llvm.Load(b, llvm.Ptr, past(b, call, engine.CalleeOffset))
-	results := fn.CallIndirect(b, typesOf(bridge.out), cast(b, t, callee), loadAll(b, bridge.in, past(b, call, header))...).Results()
+	var results []*ir.Value
+	if block := past(b, call, header); bridge.frame != nil {
+		results = callWithFrame(b, bridge, callee, block)
+	} else {
+		results = fn.CallIndirect(b, typesOf(bridge.out), cast(b, t, callee), loadAll(b, bridge.in, block)...).Results()
+	}
 	storeAll(b, bridge.out, past(b, llvm.Load(b, llvm.Ptr, past(b, frame, engine.BlockOffset)), header), results)
 	fn.Return(b)
 	return module
+}
+
+func callWithFrame(b *ir.Builder, bridge *bridge, callee, block *ir.Value) (results []*ir.Value) {
+	fields := bridge.frame.Fields
+	frame := llvm.Alloca(b, ir.I64, llvm.IntConstant(b, ir.I64, bridge.frame.Layout().Size/wordSize+1))
+	for i, p := range bridge.in {
+		from := past(b, block, wordSize*int64(p.word))
+		words := []*ir.Value{llvm.Load(b, ir.I64, from)}
+		if p.form == asSlice {
+			words = []*ir.Value{llvm.IntConstant(b, ir.I64, 0), words[0], llvm.Load(b, ir.I64, past(b, from, wordSize))}
+		}
+		for j, word := range words {
+			llvm.Store(b, word, past(b, frame, fields[i].Offset+wordSize*int64(j)))
+		}
+	}
+	fn.CallIndirect(b, nil, cast(b, ir.FunctionOf([]ir.Type{llvm.Ptr}, nil), callee), frame)
+	for _, p := range bridge.out {
+		results = append(results, llvm.Load(b, p.irType, past(b, frame, fields[len(bridge.in)].Offset)))
+	}
+	return results
 }
 
 // hostAdapter returns a function of the bridge's type that hands a block to a thunk.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/dialects/memref"
+	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit/internal/engine"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -20,6 +21,8 @@ type bridge struct {
 	goFunction
 	in, out []passage
 	words   int
+	// frame, if the function takes one, is the struct to which the adapter moves the block's numbers and slices.
+	frame *types.Type
 }
 
 // direction says who calls.
@@ -89,10 +92,15 @@ func (b *bridge) lay(role string, goTypes []reflect.Type, irTypes []ir.Type, d d
 		if !ok {
 			return nil, fmt.Errorf("%s %d is of type '%s', not %s", role, i, irTypes[i], t)
 		}
-		passages[i] = passage{t, irTypes[i], form, b.words}
-		b.words += passages[i].size()
+		passages[i] = b.place(t, irTypes[i], form)
 	}
 	return passages, nil
+}
+
+func (b *bridge) place(goType reflect.Type, irType ir.Type, f form) passage {
+	p := passage{goType, irType, f, b.words}
+	b.words += p.size()
+	return p
 }
 
 func formOf(goType reflect.Type, irType ir.Type, d direction) (f form, ok bool) {
@@ -148,6 +156,9 @@ func (b *bridge) String() string {
 	text := fmt.Append(nil, len(b.in))
 	for _, p := range slices.Concat(b.in, b.out) {
 		text = append(append(text, ' ', '0'+byte(p.form)), p.irType.String()...)
+	}
+	if b.frame != nil { // Its layout follows from the rest.
+		text = append(text, " framed"...)
 	}
 	return string(text)
 }

@@ -30,6 +30,35 @@ func Example() {
 	// Output: 832040
 }
 
+func ExampleLookup_typed() {
+	module, err := jit.Compile(jit.Options{}, ksc.Text("cart.ks", `
+		struct Item { name: string, price: double };
+		def cheapest(items: [Item]): Item {
+		  var best = items[0];
+		  for item in items { if item.price < best.price then best = item };
+		  best
+		}`))
+	if err != nil {
+		panic(err)
+	}
+	defer module.Close()
+	type Item struct {
+		Name  string
+		Price float64
+	}
+	cheapest, err := jit.Lookup[func([]Item) (Item, error)](module, "cheapest")
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(cheapest([]Item{{"tea", 3}, {"bun", 2}}))
+	_, err = cheapest(nil)
+	fmt.Println(errors.Is(err, jit.ErrThrown), err)
+	// Output:
+	// {bun 2} <nil>
+	// true cart.ks:4:21: error: index 0 is out of range for length 0
+	//   in cheapest at cart.ks:4:21
+}
+
 func ExampleFunc() {
 	prices := []float64{2.5, 4, 10}
 	options := jit.Options{Output: os.Stdout, Functions: map[string]jit.Function{

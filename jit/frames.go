@@ -15,6 +15,7 @@ import (
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit/internal/engine"
+	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
 // A framing joins the type of a Go function to that of one of typed Kaleidoscope.
@@ -65,6 +66,28 @@ var frameBridge = sync.OnceValue(func() *bridge {
 	return must(bridgeBetween(reflect.TypeFor[func(uintptr)](), ksc.Signature{Inputs: []ir.Type{ir.Index}, IsPlain: true}, fromGo))
 })
 
+// directBridge returns one by which a call needs no reflection, or nil.
+func (f *framing) directBridge() *bridge {
+	b := &bridge{goFunction: f.goFunction, frame: f.Frame}
+	for _, c := range f.params {
+		switch {
+		case c.IsScalar() && c.size == wordSize:
+			b.in = append(b.in, b.place(c.goType, c.IR(), asScalar))
+		case c.goType.Kind() == reflect.Slice && c.parts[0].isSame:
+			b.in = append(b.in, b.place(c.goType, llvm.Ptr, asSlice))
+		default:
+			return nil
+		}
+	}
+	if f.Result.IsScalar() {
+		b.out = []passage{b.place(f.result.goType, f.Result.IR(), asScalar)}
+	}
+	if !f.Result.IsScalar() && f.result != nil || directFor(b) == nil {
+		return nil
+	}
+	return b
+}
+
 // call is a [caller].
 func (f *framing) call(ctx context.Context, e *entry, args, results []reflect.Value) error {
 	x, frame := &transfer{packs: f.Keeps}, room(uintptr(f.Frame.Layout().Size))
@@ -102,7 +125,11 @@ func (f *framing) callback(function reflect.Value) callback {
 		for i, c := range f.params {
 			args[i] = x.getValue(c, f.field(frame, i))
 		}
-		out, err := f.invoke(ctx, function, args)
+		var out []reflect.Value
+		err := callback(func(ctx context.Context, _ unsafe.Pointer) (err error) {
+			out, err = f.invoke(ctx, function, args)
+			return err
+		}).outside(ctx, nil) // Only now that the arguments have been read may another call change them.
 		if err != nil || f.result == nil {
 			return err
 		}

@@ -94,8 +94,11 @@ func (r *Runtime) hostObject(name string, f Function, program *ksc.Program) (*as
 		if r.hosts[key], err = r.compileGlue(hostAdapter(b, name, thunk)); err != nil {
 			return nil, err
 		}
+		if border == nil || border.Frame == nil {
+			call = call.outside
+		}
 		r.engine.Define(thunk, func(ctx context.Context, args engine.Args) (engine.Value, error) {
-			return engine.Value{}, call.outside(ctx, args.Pointer(0))
+			return engine.Value{}, call(ctx, args.Pointer(0))
 		})
 	}
 	return r.hosts[key], nil

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,12 +90,14 @@ func (m *Module) close() error {
 	if _, isUnfinished := m.runtime.unfinished.LoadAndDelete(m); !isUnfinished {
 		return m.program.Close()
 	}
+	var run func(*engine.Call) error
 	adapter, err := m.runtime.adapterFor(frameBridge()) // Its argument does no harm.
-	if err != nil {
-		return errors.Join(err, m.program.Close())
+	if err == nil {
+		run, err = m.program.Reserve()
 	}
-	run, err := m.program.Reserve()
-	if err != nil {
+	if errors.Is(err, ErrClosed) { // Another Close has overtaken this one.
+		return nil
+	} else if err != nil {
 		return errors.Join(err, m.program.Close())
 	}
 	return errors.Join(m.program.Close(), m.turns.close(func() error {
@@ -135,7 +138,7 @@ func (m *Module) close() error {
 // F may take a [context.Context] first, whose end stops the code, and may return an error last. That is a
 // [*Fault], [ErrClosed], or what a [Function] returned. If F has no error to return, it panics with it.
 //
-// A call is direct if it has up to three arguments that are slices for memref<?xT> or numbers of 64 bits; at most one
+// A call is direct if it has up to three arguments that are slices for memref<?xT> or for [T] of a type without references, or numbers of 64 bits; at most one
 // result, which is such a number or a bool; and an error if it has a context. It then allocates only to watch a context
 // that can end. Other calls go through package reflect.
 func Lookup[F any](m *Module, name string) (f F, err error) {
@@ -156,7 +159,7 @@ func Lookup[F any](m *Module, name string) (f F, err error) {
 	}
 	isFramed := typed != nil && typed.Frame != nil
 	if isFramed {
-		e.bridge = frameBridge()
+		e.bridge = cmp.Or(typed.directBridge(), frameBridge())
 	} else if err == nil {
 		e.bridge, err = bridgeBetween(t, declared, fromGo)
 	}
@@ -166,7 +169,7 @@ func Lookup[F any](m *Module, name string) (f F, err error) {
 	if e.call.Adapter, err = m.runtime.adapterFor(e.bridge); err != nil {
 		return f, err
 	}
-	if isFramed {
+	if isFramed && e.bridge.frame == nil {
 		reflect.ValueOf(&f).Elem().Set(typed.implement(e, typed.call))
 	} else if direct := directFor(e.bridge); direct != nil {
 		direct.entry(e, unsafe.Pointer(&f))

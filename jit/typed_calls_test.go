@@ -67,6 +67,7 @@ def lanes(a: vec[float, 4], bs: [vec[i32, 3]]): vec[float, 4] { bs[1] = bs[0] + 
 def invert(m: map[string]int): map[int]string { var r = map[int]string{}; for k, v in m { r[v] = k }; r };
 def ring(n: int): *Link { var first = &Link{0, nil}, last = first; for i in 1..n { last.next = &Link{i, nil}; last = last.next }; last.next = first; first };
 def size(t: Tree): int { var n: int = 1; for kid in t.kids { n += size(kid) }; n };
+def has(n: int, ps: [Point], x): bool ps[n].y == x;
 def id[T](x: T): T x;
 def apply(f: func(double): double) f(1);
 def walk(l: *Link): int l.n;
@@ -87,6 +88,14 @@ func TestTypedValuesCross(t *testing.T) {
 		tail := typed[func([]point) []point](t, m, "flip")(points)
 		tail[0].x++
 		assert.Equal(t, []point{{2, 1}, {4, 3}, {5, 3}}, append(points, tail...))
+		has := typed[func(int, []point, float64) (bool, error)](t, m, "has")
+		assert.Zero(t, testing.AllocsPerRun(5, func() {
+			if found, err := has(1, points, 3); !found || err != nil {
+				t.Error(found, err)
+			}
+		}))
+		_, err := has(2, points, 3)
+		require.ErrorIs(t, err, jit.ErrThrown)
 		words := []string{"a", ""}
 		assert.Equal(t, []string{"a!", "!", "a", ""}, append(typed[func([]string) []string](t, m, "shout")(words), words...))
 		assert.Empty(t, typed[func([]string) []string](t, m, "shout")(nil))
@@ -105,7 +114,7 @@ func TestTypedValuesCross(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, []float64{-2, 2 * a.At(1, 1), -1}, append(column.Elements(), a.At(0, 1)))
 		}
-		_, err := twice(jit.ViewOf([]float64{1}, 1))
+		_, err = twice(jit.ViewOf([]float64{1}, 1))
 		require.EqualError(t, err, "argument 0 of 'twice' has sizes [1], but [double, 2] has 2 dimensions")
 
 		triples := [][3]int32{{1, 2, 3}, {}}

@@ -65,6 +65,7 @@ def _mapOf[K, V](keys: [K], values: [V]): map[K]V {
 def _toC(s: string): [u8] {
   _noInline();
   var text = _copyOfBytes(s.address, s.size0, s.size0 + 1);
+  text.size0 += 1;
   text[len(s)] = 0;
   text
 };

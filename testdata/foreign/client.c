@@ -22,6 +22,8 @@ uint16_t lowUnsigned(int64_t);
 bool isOdd(int64_t);
 int64_t many(int8_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, int16_t, uint8_t);
 Pair *swap(Pair *);
+void *newNames(const char *, int64_t), renameTo(void *, const char *, int64_t);
+int32_t *second(int32_t *, int64_t);
 double square(uint8_t);
 
 int main(void) {
@@ -38,6 +40,10 @@ int main(void) {
   recall(); //=> [nam] [5 2]
   Pair p = {1, 2};
   printf("%d\n", swap(&p) == &p && p.tag == 2); //=> 1
+  void *names = newNames(strcpy(name, "one"), 3);
+  renameTo(names, strcpy(name, "two"), 3); //=> one
+  renameTo(names, strcpy(name, "six"), 3); //=> two
+  printf("%d\n", second(xs, 2) == xs + 1); //=> 1
   survive(); //=> 44 3
   return nameless();
 }

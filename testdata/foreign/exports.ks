@@ -24,6 +24,11 @@ def keep(name: string, xs: [i32]): void { kept = [name]; numbers = xs; xs[0] = 5
 def recall(): void println(kept, numbers);
 def swap(p: *Pair): *Pair { p.tag += 1; p };
 
+struct Names { last: string };
+def newNames(first: string): *Names &Names{first};
+def renameTo(names: *Names, next: string): void { println(names.last); names.last = next };
+def second(xs: [i32]): *i32 &xs[1];
+
 # C calls back, and replaces what has only been borrowed.
 def forget(): void kept = [string(2)];
 def survive(): void { kept = [string(3)]; var name = kept[0]; interrupt(); println(string(44), name) };

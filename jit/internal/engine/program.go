@@ -115,6 +115,10 @@ func (p *Program) Reserve() (run func(*Call) error, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.IsClosed() {
+		s.owner.Store(0)
+		return nil, ErrClosed
+	}
 	return func(c *Call) error {
 		defer s.owner.Store(0)
 		if err := p.engine.furnish(s); err != nil {
