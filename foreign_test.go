@@ -116,11 +116,12 @@ func TestWhatCannotBeCalledIsRefused(t *testing.T) {
 		`extern printf(s: string, n: int): i32; printf("%d", 1)`:   "'printf' is variadic, so it cannot be given more than 1 argument",
 		"extern half(x y); half(1, 2)":                             "MLIR's 'half' cannot be called as 'half(x y)': its type is (f64) -> f64",
 		"extern fill(a: [float, 2], x): void; fill(zeros(1,1), 2)": "MLIR's 'fill' cannot be called as",
-		"pair()":     "unknown function 'pair'; MLIR has one, but it has several results",
-		"hidden()":   "MLIR has one, but it is private",
-		"first(nil)": "only an extern can say what its pointers lead to",
-		`half("a")`:  "string",
-		"tiny(1)":    "Kaleidoscope has no type like 'f16'",
+		"extern f(n: int, ...)":                                    "no function can be variadic",
+		"pair()":                                                   "unknown function 'pair'; MLIR has one, but it has several results",
+		"hidden()":                                                 "MLIR has one, but it is private",
+		"first(nil)":                                               "only an extern can say what its pointers lead to",
+		`half("a")`:                                                "string",
+		"tiny(1)":                                                  "Kaleidoscope has no type like 'f16'",
 	} {
 		_, err := ksc.Build(objfile.Relocatable, ksc.Options{}, ksc.Text("t.ks", text), kernels)
 		assert.ErrorContains(t, err, want, text)

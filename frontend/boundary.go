@@ -94,10 +94,11 @@ func (c *checker) show(f *function) {
 }
 
 // Finish returns an expression that releases the session's globals and its heap, and whether there is any need for one.
-func (s *Session) Finish() (_ Item, isNeeded bool, err error) {
+// There is none unless each global has been compiled, and so has a name that is known.
+func (s *Session) Finish(isKnown func(name string) bool) (_ Item, isNeeded bool, err error) {
 	defer ir.Recover(&err, "parse")
 	c := s.checker
-	if !c.usesHeap {
+	if !c.usesHeap || slices.ContainsFunc(c.madeGlobals, func(g *global) bool { return !isKnown(g.link) }) {
 		return Item{}, false, nil
 	}
 	loc := ir.NewSource(s.input.Name, "").At(1, 1)

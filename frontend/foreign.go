@@ -98,6 +98,9 @@ func (c *checker) linkExtern(f *function) *ir.Diagnostic {
 		return nil
 	}
 	s, linked := f.symbol, c.options.Functions[f.name.text]
+	if linked != nil && linked.IsPrivate() {
+		linked = nil
+	}
 	isGo := slices.Contains(c.options.Hosted, s.text) && linked == nil
 	if c.options.Export && (isGo || libraryFunctionNamed(s.text).arity == 0) {
 		s.overwrites, s.disturbs = true, true // It may call the program.

@@ -78,7 +78,9 @@ func (e *exports) export(f *function) {
 // exportToC gives a definition a C symbol under its own name, and returns the function that has it, if any.
 func (e *exports) exportToC(f *function) *function {
 	sym := f.symbol
-	if f.isExported = f.hasOnly(isBare) && !sym.throws && !f.needsTailCC() && !e.needStart[f]; f.isExported {
+	// To widen a result would stand in the way of a tail call.
+	needsGate := sym.throws || f.needsTailCC() || e.needStart[f] || sym.isEndless && isNarrow(f.result)
+	if f.isExported = f.hasOnly(isBare) && !needsGate; f.isExported {
 		return f
 	} else if !isBare(f.result) && f.result.Kind != types.Pointer {
 		return nil

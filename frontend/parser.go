@@ -258,6 +258,9 @@ func (p *parser) parameters(params []variable) []variable {
 		p.failExpecting("'(' before the parameters")
 	}
 	for p.unclosed++; p.token != ')'; {
+		if p.token == tokDots {
+			fail(p.loc.Errorf("no function can be variadic, not even an extern"))
+		}
 		if params = append(params, p.annotated("a parameter name or ')'")); p.accept(',') {
 			p.typed()
 		}

@@ -44,7 +44,7 @@ func (s *Session) Close() error {
 		return nil
 	}
 	s.isClosed = true
-	item, isNeeded, err := s.Finish()
+	item, isNeeded, err := s.Finish(func(name string) bool { return s.code[name] != nil })
 	if isNeeded {
 		_, err = s.evaluate(context.Background(), item)
 	}

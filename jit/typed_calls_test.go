@@ -68,6 +68,8 @@ def invert(m: map[string]int): map[int]string { var r = map[int]string{}; for k,
 def ring(n: int): *Link { var first = &Link{0, nil}, last = first; for i in 1..n { last.next = &Link{i, nil}; last = last.next }; last.next = first; first };
 def size(t: Tree): int { var n: int = 1; for kid in t.kids { n += size(kid) }; n };
 def has(n: int, ps: [Point], x): bool ps[n].y == x;
+def even(n: int): bool n == 0 || odd(n - 1);
+def odd(n: int): bool n != 0 && even(n - 1);
 def id[T](x: T): T x;
 def apply(f: func(double): double) f(1);
 def walk(l: *Link): int l.n;
@@ -79,6 +81,7 @@ func TestTypedValuesCross(t *testing.T) {
 		assert.Equal(t, int16(-600), typed[func(int8, uint16, bool, float32) int16](t, m, "narrow")(-3, 200, true, 0))
 		assert.Equal(t, "hello, a\x00b", typed[func(string) string](t, m, "greet")("a\x00b"))
 		assert.Equal(t, "bc", typed[func(string) string](t, m, "rest")("abc"))
+		assert.True(t, typed[func(int) bool](t, m, "even")(10_000_000), "tail calls take no stack")
 		p := point{3, 4}
 		typed[func(*point, float64)](t, m, "Point.scale")(&p, 2)
 		assert.InDelta(t, 10, typed[func(point) float64](t, m, "Point.norm")(p), 0)
@@ -319,4 +322,12 @@ println(pieces(" a  bc "), rename(Person{1, "n", Point{}, ["t"]}, -1), middle(Po
 
 	_, err = jit.Compile(options, ksc.Text("t.ks", "extern pieces(s: string): [int]; def f() { pieces(\"\"); 0 }"))
 	require.ErrorContains(t, err, "t.ks:1:8: error: 'pieces' cannot be Go's func(string) []string: in the result, int is not string")
+}
+
+func TestASessionClosesWithAGlobalThatWasNotCompiled(t *testing.T) {
+	session, err := jit.NewSession(frontend.Input{}, jit.Options{})
+	require.NoError(t, err)
+	assert.Contains(t, shown(t, session, `extern getpid(): i32; global s = string(getpid())`), "do not allow")
+	require.NoError(t, session.Close())
+	require.NoError(t, session.Close())
 }

@@ -71,4 +71,6 @@ func.func @pair() -> (f64, f64) {
 
 func.func private @hidden() { return }
 
+func.func private @cbrt() { return }
+
 func.func @tiny(%x: f16) { return }
