@@ -125,6 +125,8 @@ func (c *checker) zeros(e builtinCall) expr {
 	array := e.intrinsic(aBareArray, c.resolveType(written))
 	if e.name.text == "zeros" {
 		array.intrinsic, array.failure = aZeroedArray, c.certainFailure(e.loc, "_sizeError")
+	} else if c.mayCycle(elem) { // The collector may look at all the elements as soon as one is stored.
+		array.intrinsic = aZeroedArray
 	}
 	return array
 }
