@@ -6,3 +6,11 @@ struct Cell { value: int };
 def scribble(n: int): int { var all = zeros[int](n); fill(all, 12345678); len(string(all)) };
 scribble(8);
 println(clone([&Cell{1}, &Cell{2}, &Cell{3}, &Cell{4}])[3].value);  #=> 4
+
+# Any expression may give a generic its function.
+def applied[T, U](x: T, f: func(T): U): U f(x);
+def composed[A, B, C](f: func(A): B, g: func(B): C): func(A): C def(x: A): C g(f(x));
+def adder[T](k: T): func(T): T def(x) x + k;
+def up(x) x + 1;
+def down(x) x - 1;
+println(applied(1, composed(up, up)), applied(1, adder(3)), applied(1, if 0 then up else down), applied(1, var f = up in f));  #=> 3 4 0 2
