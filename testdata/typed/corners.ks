@@ -14,3 +14,6 @@ def adder[T](k: T): func(T): T def(x) x + k;
 def up(x) x + 1;
 def down(x) x - 1;
 println(applied(1, composed(up, up)), applied(1, adder(3)), applied(1, if 0 then up else down), applied(1, var f = up in f));  #=> 3 4 0 2
+
+def cell(): *Cell &Cell{};
+println(cell() == cell(), &Cell{} != &Cell{}, var p = cell() in p == p, var p = cell() in p == { p = nil; cell() });  #=> false true true false
