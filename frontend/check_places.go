@@ -192,7 +192,7 @@ func (c *checker) assignment(e *assignExpr, w want) expr {
 	case !isPlace:
 		c.as(e.value, want{typ: types.Invalid})
 		return c.notAssignable(place)
-	case isGrowth && t.Kind == types.Array && t.Count == 1:
+	case isGrowth && t.Kind == types.Array && t.Count == 1 && !mayLeadThroughItself(e.target):
 		return c.growth(e.loc, "", e.target, e.value.(*callExpr).args[1:])
 	case e.operator != 0:
 		e.value = c.compound(e, checked(&currentExpr{node{locOf(e.target), t}}))
@@ -291,6 +291,28 @@ func isSameSimplePlace(a, b expr) bool {
 		return ok && isSameSimplePlace(a.whole, b.whole) && slices.EqualFunc(a.subscripts, b.subscripts, isSameSimplePlace)
 	}
 	return false
+}
+
+// mayLeadThroughItself reports whether a checked array is found by way of another of its type. If they were
+// the same, it would not be found again once it had moved.
+func mayLeadThroughItself(array expr) bool {
+	for e := array; ; {
+		switch step := e.(type) {
+		case *fieldExpr:
+			e = step.whole
+		case *unaryExpr:
+			e = step.operand
+		case *indexExpr:
+			e = step.whole
+		case *callExpr: // A lookup in a map, which is all that a simple place can have.
+			e = step.args[0]
+		default:
+			return false
+		}
+		if typeOf(e) == typeOf(array) {
+			return true
+		}
+	}
 }
 
 // growth adds unchecked elements to an array where it stands. That is the checked one, or given a name, a copy of it, which is the result.

@@ -17,3 +17,10 @@ println(applied(1, composed(up, up)), applied(1, adder(3)), applied(1, if 0 then
 
 def cell(): *Cell &Cell{};
 println(cell() == cell(), &Cell{} != &Cell{}, var p = cell() in p == p, var p = cell() in p == { p = nil; cell() });  #=> false true true false
+
+struct Family { kids: [Family] };
+var own = [Family{}] in {
+  own[0].kids = own;
+  own[0].kids[0].kids = append(own[0].kids[0].kids, Family{}, Family{});
+  println(len(own[0].kids))  #=> 3
+};
