@@ -212,7 +212,7 @@ func (c *checker) convertLanes(at node, x expr, lane *types.Type) expr {
 	from := typeOf(x)
 	e := &convertExpr{node: node{at.loc, c.universe.WithLane(from, lane)}, operand: x}
 	switch {
-	case from.Lane() == lane:
+	case from.Lane() == lane && from.Kind != types.Array: // An array is copied.
 		return x
 	case from.Lane().Kind != types.Floating || !lane.IsInteger():
 	case from.Kind == types.Array: // Nothing can leave the loop over its elements.

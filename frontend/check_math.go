@@ -104,7 +104,7 @@ func (c *checker) math(e builtinCall) expr {
 	case t == nil:
 		return invalid(e.loc)
 	case e.name.text == "abs" && t.Lane().Kind == types.Unsigned:
-		return e.args[0]
+		return c.convertLanes(e.node, e.args[0], t.Lane())
 	case f.opFor(t.Lane()) == nil && f.floating == nil:
 		return c.expected(e.args[0], "integers for '"+e.name.text+"'")
 	case f.opFor(t.Lane()) == nil:

@@ -24,3 +24,6 @@ var own = [Family{}] in {
   own[0].kids[0].kids = append(own[0].kids[0].kids, Family{}, Family{});
   println(len(own[0].kids))  #=> 3
 };
+
+# An operation on an array makes a new one, even if it changes no element.
+var xs = [1, 2], bytes = [u8]{1} in { double(xs)[0] = 9; abs(bytes)[0] = 9; println(xs, bytes) };  #=> [1 2] [1]
