@@ -89,7 +89,8 @@ type assignExpr struct {
 	target, value expr
 	operator      token // Of a compound assignment.
 	// isInitial says that the target holds nothing yet.
-	isInitial bool
+	isInitial  bool
+	inTemplate bool
 	// suspect is told of a store that may close a cycle.
 	suspect callee
 }
@@ -103,6 +104,7 @@ type binaryExpr struct {
 	lhs, rhs        expr
 	operator        token
 	isUsers, isTail bool
+	inTemplate      bool   // No operator of the program's applies.
 	callee          callee // The user's operator, or what makes the error of a built-in one.
 }
 
@@ -131,10 +133,10 @@ func (l *links) pop() *binaryExpr {
 
 type unaryExpr struct {
 	node
-	operand  expr
-	operator token
-	isUsers  bool
-	failure  callee
+	operand             expr
+	operator            token
+	isUsers, inTemplate bool
+	failure             callee
 }
 
 func (e *unaryExpr) parts(v visitor) { v.one("", &e.operand) }

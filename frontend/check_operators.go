@@ -53,7 +53,9 @@ func (c *checker) binary(e *binaryExpr) expr {
 		return e
 	}
 	n := c.names.operator(binary, e.operator)
-	if call := c.overloaded(e.node, n, e.lhs, e.rhs); call != nil {
+	if e.inTemplate {
+		return c.builtinBinary(e)
+	} else if call := c.overloaded(e.node, n, e.lhs, e.rhs); call != nil {
 		return call
 	}
 	if e.isUsers {
@@ -348,8 +350,10 @@ func (c *checker) unary(e *unaryExpr) expr {
 		return e.operand
 	}
 	n, t := c.names.operator(unary, e.operator), typeOf(e.operand)
-	if call := c.overloaded(e.node, n, e.operand); call != nil {
-		return call
+	if !e.inTemplate {
+		if call := c.overloaded(e.node, n, e.operand); call != nil {
+			return call
+		}
 	}
 	switch operands := []expr{e.operand}; {
 	case e.isUsers && !c.suitsClassic(e.node, n, e.operand):

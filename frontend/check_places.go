@@ -216,7 +216,8 @@ func (c *checker) assignment(e *assignExpr, w want) expr {
 }
 
 func (c *checker) compound(e *assignExpr, current expr) expr {
-	return &binaryExpr{node: e.node, lhs: current, rhs: e.value, operator: e.operator, isUsers: c.names.isUsers[binary][e.operator] && !c.current.isLibrary}
+	isUsers := c.names.isUsers[binary][e.operator] && !c.current.isLibrary
+	return &binaryExpr{node: e.node, lhs: current, rhs: e.value, operator: e.operator, isUsers: isUsers, inTemplate: e.inTemplate}
 }
 
 func (c *checker) notAssignable(e expr) expr {

@@ -82,9 +82,9 @@ func (p *parser) expression(lowest int8) expr {
 		p.advance()
 		rhs := p.expression(p.names.precedence[in.operator] + 1)
 		if in.operator == '=' {
-			lhs = p.assigns.add(assignExpr{node: at, target: lhs, value: rhs, operator: in.compound})
+			lhs = p.assigns.add(assignExpr{node: at, target: lhs, value: rhs, operator: in.compound, inTemplate: p.staysPut})
 		} else {
-			lhs = p.binaries.add(binaryExpr{node: at, lhs: lhs, rhs: rhs, operator: in.operator, isUsers: isUsers})
+			lhs = p.binaries.add(binaryExpr{node: at, lhs: lhs, rhs: rhs, operator: in.operator, isUsers: isUsers, inTemplate: p.staysPut})
 		}
 	}
 	p.depth = depth - 1
@@ -124,7 +124,7 @@ func (p *parser) operand() expr {
 	if !p.token.isPunctuation() || p.token == '(' || !p.atUsersUnary() && !isBuiltin(unary, p.token) {
 		return p.postfixes(p.primary())
 	}
-	e := &unaryExpr{node: node{loc: p.loc}, operator: p.token, isUsers: p.atUsersUnary()}
+	e := &unaryExpr{node: node{loc: p.loc}, operator: p.token, isUsers: p.atUsersUnary(), inTemplate: p.staysPut}
 	if !e.isUsers {
 		p.typed()
 	}

@@ -27,3 +27,9 @@ var own = [Family{}] in {
 
 # An operation on an array makes a new one, even if it changes no element.
 var xs = [1, 2], bytes = [u8]{1} in { double(xs)[0] = 9; abs(bytes)[0] = 9; println(xs, bytes) };  #=> [1 2] [1]
+
+# A program's operators have no part in what the language does for it.
+def unary!(b: bool): bool b;
+def binary>= (a: int, b: int): bool false;
+def binary+ [T](a: T, b: T): T b;
+var ns: [int] in { ns = append(ns, 1, 2); for k, v in map[int]int{3: 4} { println(ns, k, v) } };  #=> [1 2] 3 4
