@@ -67,6 +67,9 @@ func (c *Compiler) compileUnits(ctx context.Context, units []*passes.Unit, input
 		}
 		defer func() { c.checker = nil }()
 	}
+	if slices.ContainsFunc(units, func(unit *passes.Unit) bool { return unit.UsesHeap }) {
+		go c.runtime(frontend.Heap)() //nolint:errcheck // Whoever needs it gets the error.
+	}
 	program := &Program{Places: map[string]ir.Loc{}, Signatures: map[string]Signature{}}
 	for i, unit := range units {
 		if c.checker != nil {

@@ -77,7 +77,8 @@ func HasFunction(name string) bool {
 // The object's calls into libc go there whatever names a program defines.
 func (c *Compiler) Support(name string) (*asm.Object, error) {
 	if runtime, ok := frontend.RuntimeOf(name); ok {
-		return c.compileRuntime(runtime)
+		defer c.options.Passes.Timing.Start("run-time support")()
+		return c.runtime(runtime)()
 	}
 	source := c.supportFor(name)
 	if source == nil {
@@ -86,18 +87,43 @@ func (c *Compiler) Support(name string) (*asm.Object, error) {
 	return c.compileSupportText(source, name)
 }
 
-// compileRuntime optimises at any level, as programs spend much of their time there.
-func (c *Compiler) compileRuntime(runtime frontend.Runtime) (*asm.Object, error) {
-	defer c.options.Passes.Timing.Start("run-time support")()
-	destination := c.destination
-	if runtime == frontend.Cycles {
-		destination = File
+// runtimes holds the one compilation of each runtime for a target and a destination. Nothing changes its object.
+var runtimes = struct {
+	sync.Mutex
+	compiled map[runtimeKey]func() (*asm.Object, error)
+}{}
+
+type runtimeKey struct {
+	frontend.Runtime
+	Target
+	Destination
+}
+
+// runtime returns a function that compiles one, the first time that any goroutine calls it.
+func (c *Compiler) runtime(r frontend.Runtime) func() (*asm.Object, error) {
+	key := runtimeKey{r, c.options.Target, c.destination}
+	if r == frontend.Cycles {
+		key.Destination = File
 	}
-	support, err := NewCompiler(Options{Target: c.options.Target, Small: true}, destination)
+	runtimes.Lock()
+	defer runtimes.Unlock()
+	if runtimes.compiled == nil {
+		runtimes.compiled = map[runtimeKey]func() (*asm.Object, error){}
+	}
+	if runtimes.compiled[key] == nil {
+		runtimes.compiled[key] = sync.OnceValues(key.compile)
+	}
+	return runtimes.compiled[key]
+}
+
+// compile optimises at any level, as programs spend much of their time there.
+func (key runtimeKey) compile() (_ *asm.Object, err error) {
+	defer ir.Recover(&err, "run-time support")
+	support, err := NewCompiler(Options{Target: key.Target, Small: true, Passes: passes.Options{Workers: 1}}, key.Destination)
 	if err != nil {
 		return nil, err
 	}
-	return support.Compile(runtime.Unit())
+	return support.Compile(key.Unit())
 }
 
 // GuardedPool compiles the threads that code whose destination is [Memory] shares its loops among.

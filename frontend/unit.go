@@ -53,7 +53,7 @@ type unitBuilder struct {
 }
 
 func newUnitBuilder(c *checker) *unitBuilder {
-	u := &unitBuilder{unit: &passes.Unit{Module: ir.NewModule(ir.Loc{}), HasComposites: c.isTyped, HasVectors: c.hasLanes}, options: c.options, trace: c.library.trace}
+	u := &unitBuilder{unit: &passes.Unit{Module: ir.NewModule(ir.Loc{}), HasComposites: c.isTyped, HasVectors: c.hasLanes, UsesHeap: c.usesHeap}, options: c.options, trace: c.library.trace}
 	u.builder.AtEnd(u.unit.Module.Body())
 	return u
 }

@@ -19,6 +19,8 @@ type Unit struct {
 	HasTensors, HasVectors bool
 	// HasComposites is for the structs, arrays, globals and so on of Kaleidoscope. A front end sets it for bodies that are yet to be built.
 	HasComposites bool
+	// UsesHeap is a front end's guess that the unit will need Kaleidoscope's heap.
+	UsesHeap bool
 }
 
 // Function is a function that a [Unit] defines.
