@@ -49,6 +49,7 @@ func foreignSources(t *testing.T) map[string]*ir.Source {
 }
 
 func TestKaleidoscopeCallsCAndMLIRInMemory(t *testing.T) {
+	testenv.Native(t)
 	sources := foreignSources(t)
 	for _, names := range [][]string{{"libc.ks"}, {"net.ks", "net.mlir"}, {"kernels.ks", "kernels.mlir"}, {"classic.ks", "kernels.mlir"}} {
 		var inputs []ksc.Input

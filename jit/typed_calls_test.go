@@ -331,3 +331,38 @@ func TestASessionClosesWithAGlobalThatWasNotCompiled(t *testing.T) {
 	require.NoError(t, session.Close())
 	require.NoError(t, session.Close())
 }
+
+// The Go function's arguments are in a global, which other calls replace while it runs.
+func TestTurnsAreLentSafely(t *testing.T) {
+	m := typedModule(t, jit.Options{Functions: map[string]jit.Function{
+		"joined": jit.Func(func(words []string) string { runtime.Gosched(); return strings.Join(words, "") }),
+	}}, `
+extern joined(words: [string]): string;
+global words = zeros[string](2);
+def step(s: string): string { words[0] = s + "a"; words[1] = s + "b"; var first = words[0]; joined(words) + first };`)
+	step := typed[func(string) string](t, m, "step")
+	var group sync.WaitGroup
+	for _, s := range []string{"w", "x", "y", "z"} {
+		group.Go(func() {
+			for i := 0; i < 3000 && assert.Equal(t, s+"a"+s+"b"+s+"a", step(s)); i++ {
+				if i%1000 == 0 {
+					runtime.GC()
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestOneGoFunctionServesModulesWithOtherRanks(t *testing.T) {
+	r, err := jit.NewRuntime(jit.Options{Functions: map[string]jit.Function{
+		"rank": jit.Func(func(a jit.View[float64], more uint8) int { return len(a.Sizes()) + int(more) }),
+	}})
+	require.NoError(t, err)
+	defer r.Close()
+	for text, want := range map[string]int{"[double], n: u8): int; def f(): int rank(zeros(1), 200)": 201, "[double, 3], n: u8): int; def f(): int rank(zeros(1, 2, 3), 0)": 3} {
+		m, err := r.Compile(ksc.Text("t.ks", "extern rank(a: "+text))
+		require.NoError(t, err)
+		assert.Equal(t, want, typed[func() int](t, m, "f")())
+	}
+}
