@@ -7,7 +7,6 @@ import (
 
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
-	"github.com/ksc/ksc/passes"
 )
 
 // This file writes the parts of the library that depend on a type's fields, or on a number of arguments.

@@ -9,7 +9,6 @@ import (
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
-	"github.com/ksc/ksc/passes"
 )
 
 // The library is Kaleidoscope, of which only the items that a program needs are ever parsed. See library/README.md.
