@@ -90,6 +90,9 @@ func (p *parser) atWord() word {
 
 // startItem moves to the first token of the next item, and reports whether there is one.
 func (p *parser) startItem() bool {
+	if p.token == tokNumber && !p.names.hasUnderscores() { // The last item, which has looked at 1_2, may have made that an operator.
+		p.scanNumber()
+	}
 	for p.token == ';' || p.token == tokEnd {
 		if p.scan(); p.token == tokEnd && (p.refill == nil || !p.refill(false)) {
 			return false
@@ -104,7 +107,9 @@ func (p *parser) item() (f *function, err *ir.Diagnostic) {
 	f = &function{loc: p.loc, details: classic}
 	p.current, p.depth, p.unclosed, p.braces, p.context, p.arguments = f, 0, 0, 0, context{}, p.arguments[:0]
 	p.isPlain = true
+	hadUnderscore := p.names.isUsers[unary]['_']
 	defer func() {
+		p.names.isUsers[unary]['_'] = hadUnderscore // It lasts only if the item is introduced.
 		switch failure := recover().(type) {
 		case nil:
 			f.isTyped = f.isTyped || !p.isPlain

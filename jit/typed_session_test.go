@@ -60,6 +60,8 @@ func TestTypedSession(t *testing.T) {
 		{"an item with an error leaves nothing behind",
 			`struct B[T] { x: T }; def f(): B[int] { println(map[int]int{}); oops }; global g = [B[int]{nope}]; g; [B[int]{2}]; map[int]int{1: 2}`,
 			"unknown variable 'oops'|unknown variable 'nope'|unknown variable 'g'|[{2}]|map[1:2]"},
+		{"an underscore is an operator from the end of a sound definition",
+			"def unary_(x) oops; def a_b() 1; a_b(); def binary_(a b) a + b\n1_2", "unknown variable 'oops'|1|3"},
 		{"an uncaught error ends only its item", `global xs = [1]; { xs[0] = 2; xs[1] }; xs`, "index 1 is out of range for length 1|[2]"},
 		{"methods and operators are replaced too",
 			`struct V { x }; def (v: V) m() 1; def binary+(a: V, b: V) a.m(); def f() V{} + V{}; f(); def (v: V) m() 2; f(); def binary+(a: V, b: V) 3; f()`, "1|2|3"},
