@@ -76,11 +76,11 @@ func (in inference) known(written expr) (t *types.Type) {
 	return t
 }
 
-// wanted returns what is known of a parameter's type. For a function, that may be only some parts.
+// wanted returns the parts that are known of an open type, if it is a function's.
 func (in inference) wanted(written expr) want {
 	function, ok := written.(*funcTypeExpr)
-	if !ok || !in.isOpen(written) {
-		return want{typ: in.known(written)}
+	if !ok {
+		return want{}
 	}
 	partial := &types.Type{Kind: types.Function, Elem: in.known(function.result)}
 	for _, param := range function.params {
@@ -134,6 +134,7 @@ func (c *checker) patience(arg expr) int {
 func (c *checker) inferInstance(e *callExpr, s *symbol, given []*types.Type, w want) *symbol {
 	f := s.declaration
 	in, isDone := c.infer(f, given), make([]bool, len(e.args))
+	c.current.isTyped = true // So the name of a function may be a value, anywhere in an argument.
 	for round := range patienceOfFunctions + 1 {
 		if round == 2 && w.isFirm() && w.typ.Kind >= types.Boolean && (w.typ != types.Double || len(e.args) == 0) {
 			in.match(f.written, w.typ) // Literals may take their type from where the result goes.

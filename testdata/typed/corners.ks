@@ -13,6 +13,7 @@ def composed[A, B, C](f: func(A): B, g: func(B): C): func(A): C def(x: A): C g(f
 def adder[T](k: T): func(T): T def(x) x + k;
 def up(x) x + 1;
 def down(x) x - 1;
+applied(1, if 0 then up else down);
 println(applied(1, composed(up, up)), applied(1, adder(3)), applied(1, if 0 then up else down), applied(1, var f = up in f));  #=> 3 4 0 2
 
 def cell(): *Cell &Cell{};
