@@ -11,6 +11,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/dialects/arith"
+	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
@@ -114,4 +115,17 @@ func TestCheckPassesTellsOneFailedAssertionFromAnother(t *testing.T) {
 		}
 	}, "--check-passes", "--suspect")
 	assert.Regexp(t, "(?s)pass 'suspect'.*first.*second", err.Error())
+}
+
+func TestCheckPassesFindsALeakOfKaleidoscope(t *testing.T) {
+	const program = `func.func @main() {
+	  %x = arith.constant 1 : i64
+	  %p = kaleidoscope.new %x : i64 to !kaleidoscope.pointer<i64>
+	  kaleidoscope.release %p : !kaleidoscope.pointer<i64>
+	  return
+	}`
+	require.NoError(t, runWithPass(t, program, func(*ir.Op) {}, "--check-passes", "--suspect"))
+	err := runWithPass(t, program, turning(kaleidoscope.ReleaseDef, kaleidoscope.RetainDef), "--check-passes", "--suspect")
+	assert.ErrorContains(t, err, "pass 'suspect' changed")
+	assert.ErrorContains(t, err, "never freed")
 }

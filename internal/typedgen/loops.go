@@ -105,6 +105,31 @@ func (g *generator) kernelStatement(target *variable) node {
 	return p.assigned(v)
 }
 
+// walk writes a loop that moves a cursor from block to block, which need not be counted on the way.
+func (g *generator) walk(depth int) node {
+	t := g.typeWhere(func(t *typ) bool { return t.kind == pointerKind || t.kind == arrayKind })
+	if t == nil {
+		return node{}
+	}
+	defer func(outer []*variable) { g.scope = outer }(g.scope)
+	start := g.expression(t, depth)
+	cursor := g.declare(t)
+	move := func() node {
+		if t.kind == pointerKind && t.elem.kind == structKind && slices.Contains(t.elem.fields, t) && !g.oneIn(4) {
+			return placeOf(cursor).assigned(g.step(g.step(placeOf(cursor), 0, 0), slices.Index(t.elem.fields, t), 0).read())
+		}
+		return placeOf(cursor).assigned(g.expression(t, 0))
+	}
+	loop := g.countingLoop(g.bound(), func() node {
+		other := g.optional(func() node { return g.kernelStatement(cursor) })
+		if test := comparison(g.comparator(), conversion(intType, g.index(0)), g.bound()); g.oneIn(2) {
+			return sequence(choice(test, move(), pick(g, move(), g.jump(0), constant("{}", nil))))
+		}
+		return sequence(other, move())
+	})
+	return sequence(declaration(cursor, start), pick(g, loop, g.reporting(sequence(loop))), g.statement(0), printing(read(cursor)))
+}
+
 // loopOver writes a loop over an array, which sees later changes to the elements, or over a map, which also sees new ones.
 func (g *generator) loopOver(depth int, body func() node) node {
 	t := g.typeWhere(func(t *typ) bool { return t.kind == arrayKind || t.kind == matrixKind || t.kind == mapKind })

@@ -101,6 +101,7 @@ func (g *generator) compoundStatements(depth int) []producer {
 		{"try", 8, func() node { return g.reporting(body()) }},
 		{"count", 4, func() node { return g.countingLoop(g.bound(), body) }},
 		{"each", 5, func() node { return g.loopOver(depth, body) }},
+		{"walk", 2, func() node { return g.walk(depth) }},
 		{"kernel", 4, g.kernel},
 	}
 }
