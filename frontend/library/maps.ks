@@ -110,25 +110,27 @@ def _put[K, V](m: map[K]V, key: K, value: V): void {
 def _add[K, V](m: map[K]V, entry: _Entry[K, V], hash: u64): void {
   _noInline();
   if 2 * len(m.entries) >= len(m.slots) then _rebuild(m);
-  _occupy(m.slots, hash, len(m.entries));
   m.entries = append(m.entries, entry);
   m.count += 1;
-  m.added += 1
+  m.added += 1;
+  _occupy(m.slots, hash, len(m.entries) - 1)  # Last, so that an interruption leaves no slot without its entry.
 };
 
+# The map changes only at the end, as a session may interrupt the loops and then go on using it.
 def _rebuild[K, V](m: map[K]V): void {
   _noInline();
-  var moved: [u32];
+  var moved: [u32], kept = m.entries;
   if m.count < len(m.entries) {
-    var kept = _bareArray[_Entry[K, V]](m.count), count: int = 0;
+    var count: int = 0;
+    kept = _bareArray[_Entry[K, V]](m.count);
     moved = _bareArray[u32](len(m.entries));
     for position, entry in m.entries {
       if entry.serial & 1 == 0 { _initialize(kept[count], entry); moved[position] = u32(count); count += 1 }
-    };
-    m.entries = kept;
-    m.first = 0
+    }
   };
-  m.slots = _newSlots(m.slots, m.count, moved)
+  m.first = 0;
+  m.slots = _newSlots(m.slots, m.count, moved);
+  m.entries = kept
 };
 
 # If any entries have moved, it is told where each is now.
