@@ -43,9 +43,6 @@ func (r Remark) String() string {
 	return text
 }
 
-// OwnSource starts the name of a source that comes with the compiler. A user has no use for remarks about it.
-const OwnSource = "<ksc>/"
-
 // Remarks collects them from passes on any goroutine. A nil *Remarks collects nothing.
 type Remarks struct {
 	mu   sync.Mutex
@@ -54,7 +51,7 @@ type Remarks struct {
 
 // Addf adds a remark.
 func (r *Remarks) Addf(loc ir.Loc, format string, args ...any) {
-	if r == nil || loc.Source() != nil && strings.HasPrefix(loc.Source().Name, OwnSource) {
+	if r == nil || loc.Source() != nil && loc.Source().IsInternal {
 		return
 	}
 	r.mu.Lock()
