@@ -163,6 +163,41 @@ func (g *generator) clobbering(depth int, result func() node) node {
 	}), result()))
 }
 
+// hazard gives a place the only reference to a new value, borrows from that, and overwrites the place before the loan is used.
+func (g *generator) hazard(depth int) node {
+	defer func(outer []*variable) { g.scope = outer }(g.scope)
+	source := g.anyPlace(0)
+	start := source.assigned(g.literal(source.typ, 0))
+	if t := g.anyType(); !g.oneIn(3) {
+		initial := g.literal(t, 0)
+		g.lastRead = g.declare(t)
+		source, start = placeOf(g.lastRead), declaration(g.lastRead, initial)
+	}
+	loan, victim := source, source
+	for parts := loan.typ.parts(); len(parts) > 0 && g.oneIn(2); parts = loan.typ.parts() {
+		if loan = g.step(loan, g.IntN(len(parts)), 0); g.oneIn(3) {
+			victim = loan
+		}
+	}
+	borrowed, t, spoil := loan.read(), loan.typ, victim.assigned(g.expression(victim.typ, 0))
+	if g.oneIn(5) {
+		borrowed, t = loan.address(), g.pointerTo(t)
+	}
+	switch g.IntN(6) {
+	case 0:
+		spoil = g.countingLoop(number(whole(2), intType), func() node { return sequence(spoil) })
+	case 1:
+		spoil = g.reporting(sequence(spoil, g.statement(0), g.jump(0)))
+	case 2:
+		spoil = g.statement(depth)
+	}
+	if g.oneIn(2) {
+		return sequence(start, printing(borrowed, parenthesized(sequence(spoil, g.plain(stringType)))))
+	}
+	alias := &variable{name: g.name("v"), typ: t}
+	return sequence(start, declaration(alias, borrowed), spoil, printing(read(alias)))
+}
+
 // growth appends to an array where it stands, which is found once the new elements are known. It may shorten it first.
 func (g *generator) growth(p place, depth int) node {
 	more := g.expressions(p.typ.elem, 1+g.IntN(2), depth)

@@ -80,6 +80,7 @@ func (g *generator) simpleStatements(depth int) []producer {
 		{"discard", 1, func() node { return g.expression(g.anyType(), depth) }},
 		{"leave", 2, func() node { return choice(g.expression(boolType, 1), g.jump(0), constant("{}", nil)) }},
 		{"copy", 1, func() node { return g.copying(0) }},
+		{"collect", 2, g.collection},
 		{"update", 12, func() node {
 			switch p := g.anyPlace(0); {
 			case p.typ.kind == arrayKind && p.isSimple:
@@ -101,9 +102,22 @@ func (g *generator) compoundStatements(depth int) []producer {
 		{"try", 8, func() node { return g.reporting(body()) }},
 		{"count", 4, func() node { return g.countingLoop(g.bound(), body) }},
 		{"each", 5, func() node { return g.loopOver(depth, body) }},
+		{"hazard", 6, func() node { return g.hazard(depth) }},
 		{"walk", 2, func() node { return g.walk(depth) }},
 		{"kernel", 4, g.kernel},
 	}
+}
+
+// collection takes so much memory that the next store of a pointer starts the collector of cycles, and then makes a cycle.
+func (g *generator) collection() node {
+	if g.typeWhere(func(t *typ) bool { return t.kind == pointerKind || t.kind == functionKind }) == nil {
+		return node{}
+	}
+	return node{"collect()", func(f *frame) value {
+		f.fuel -= fuelPerItem / 4
+		f.spend()
+		return nil
+	}}
 }
 
 func (g *generator) mapUpdate(p place, depth int) node {

@@ -108,6 +108,7 @@ func pruned(seed uint64, cuts map[int]bool) (text string, ends []int) {
 
 var prelude = []item{
 	{"zero", node{text: "def zero[T](): T { var none: T; none }"}},
+	{"collect", node{text: "struct Ring { next: *Ring, load: [u8] };\ndef collect(): void { var r = &Ring{load: zeros[u8](4200000)}; r.next = r }"}},
 	{"ramp", node{text: "def ramp[T](n: int, step: int): [T] { var xs = zeros[T](n); for i in 0..n { xs[i] = T(i * step + 1) }; xs }"}},
 	{"grid", node{text: "def grid[T](m: int, n: int): [T, 2] { var xs = zeros[T](m, n); for i in 0..m { for j in 0..n { xs[i, j] = T(7 * i - j) } }; xs }"}},
 }
