@@ -149,6 +149,8 @@ type callExpr struct {
 	args     []expr
 	callee   callee // For an indirect call, what makes the error for nil.
 	isTail   bool
+	// vets says that it only checks its argument, which must wait until no other operand can change that.
+	vets bool
 }
 
 func (e *callExpr) parts(v visitor) { v.one("function", &e.function); v.many("", &e.args) }
@@ -376,25 +378,3 @@ const (
 	aView
 	aLeak
 )
-
-// slab allocates the commonest nodes in chunks that double in size, up to a limit.
-type slab[T any] struct {
-	free  []T
-	chunk int
-}
-
-func (s *slab[T]) take(n int) []T {
-	if len(s.free) < n {
-		s.chunk = min(2*s.chunk+8, 1024)
-		s.free = make([]T, max(n, s.chunk))
-	}
-	items := s.free[:n:n]
-	s.free = s.free[n:]
-	return items
-}
-
-func (s *slab[T]) add(item T) *T {
-	p := &s.take(1)[0]
-	*p = item
-	return p
-}

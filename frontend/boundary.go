@@ -62,7 +62,7 @@ func (c *checker) teardown(loc ir.Loc) []expr {
 
 func (c *checker) releaseGlobals(loc ir.Loc) (statements []expr) {
 	for _, g := range c.madeGlobals {
-		if g.typ.HasOwners() && !g.isConstant() && g.name.text != "_suspects" {
+		if g.typ.HasOwners() && !g.isConstant() && !g.isSuspects() {
 			target := checked(&nameExpr{node{loc, g.typ}, g.name, &g.variable})
 			statements = append(statements, &assignExpr{node: node{loc: loc}, target: target, value: checked(zero(loc, g.typ))})
 		}

@@ -48,7 +48,7 @@ func init() { // The table refers to the checker, which refers to it.
 			"_sizeOf": (*checker).fact, "_hasOwners": (*checker).fact, "_mayCycle": (*checker).fact, "_bareArray": (*checker).zeros,
 			"_adopt": (*checker).byKind, "_elementSize": (*checker).byKind,
 			"_write": (*checker).byKind, "_equal": (*checker).byKind, "_hash": (*checker).byKind, "_copy": (*checker).byKind,
-			"_noInline": (*checker).noInline, "_divisor": (*checker).byKind, "_convertible": (*checker).byKind,
+			"_noInline": (*checker).noInline, "_same": (*checker).byKind, "_divisor": (*checker).byKind, "_convertible": (*checker).byKind,
 			"_before": (*checker).byKind, "_arrange": (*checker).byKind,
 		}
 	})
@@ -216,7 +216,7 @@ func (c *checker) convertLanes(at node, x expr, lane *types.Type) expr {
 		return x
 	case from.Lane().Kind != types.Floating || !lane.IsInteger():
 	case from.Kind == types.Array: // Nothing can leave the loop over its elements.
-		e.operand = c.dispatch(at.loc, "_convertible", []*types.Type{lane}, x)
+		e.operand = vetted(c.dispatch(at.loc, "_convertible", []*types.Type{lane}, x))
 	default:
 		e.failure = c.certainFailure(at.loc, "_conversionError")
 	}

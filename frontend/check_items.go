@@ -179,7 +179,7 @@ func (c *checker) checkGlobal(f *function) {
 	if !f.isBroken {
 		g.variable, f.params, f.result = f.params[0], nil, types.Void
 		c.within(f, func() {
-			if c.options.showsValues {
+			if c.options.inSession {
 				c.tries++
 			}
 			c.initialise(&g.variable, false)
@@ -187,7 +187,7 @@ func (c *checker) checkGlobal(f *function) {
 			g = c.adoptGlobal(g)
 			c.useGlobal(g)
 			start := &assignExpr{node: node{f.loc, types.Void}, target: &nameExpr{node{f.loc, g.typ}, f.name, &g.variable}, value: initial}
-			if f.body = start; c.options.showsValues && len(c.errors) == 0 {
+			if f.body = start; c.options.inSession && len(c.errors) == 0 {
 				c.show(f)
 			}
 			c.noteStore(start, false)
@@ -199,14 +199,14 @@ func (c *checker) checkGlobal(f *function) {
 
 func (c *checker) adoptGlobal(g *global) *global {
 	switch old := g.name.global; {
-	case old != nil && !c.options.showsValues:
+	case old != nil && !c.options.inSession:
 		c.report(g.loc.Errorf("the global '%s' is already declared", g.name.text).Notef(old.loc, "the first is here"))
 	case old != nil && old.typ == g.typ:
 		return old
 	case old != nil:
 		g.link += "." + c.unique()
 	}
-	if g.variable.global, c.madeGlobals = g, append(c.madeGlobals, g); !c.options.showsValues && isConstant(g.initial, 4) {
+	if g.variable.global, c.madeGlobals = g, append(c.madeGlobals, g); !c.options.inSession && isConstant(g.initial, 4) {
 		g.constant = g.initial
 	}
 	return g

@@ -92,7 +92,8 @@ func typesOf(operands []expr) string {
 
 // overloaded returns a call of the program's operator for some operands, or nil if it has none.
 func (c *checker) overloaded(at node, n *name, operands ...expr) expr {
-	if n.overloads == nil {
+	isOther := func(e expr) bool { return !typeOf(e).IsScalar() && typeOf(e).Kind != types.Literal }
+	if n.overloads == nil || len(operands) == 2 && isClassic(n.overloads[0].declaration.operator) && !slices.ContainsFunc(operands, isOther) {
 		return nil
 	}
 	item := c.current
@@ -272,10 +273,18 @@ func (c *checker) checkDivisor(e *binaryExpr) {
 		return
 	}
 	if e.typ.Kind == types.Array { // Nothing can leave the loop over its elements.
-		e.rhs = c.dispatch(e.loc, "_divisor", nil, e.rhs)
+		e.rhs = vetted(c.dispatch(e.loc, "_divisor", nil, e.rhs))
 	} else {
 		e.callee = c.failure(e.loc, "_divisionError")
 	}
+}
+
+// vetted marks a call that returns its one argument, having checked it for a loop over a whole array.
+func vetted(e expr) expr {
+	if call, ok := e.(*callExpr); ok {
+		call.vets = true
+	}
+	return e
 }
 
 func (c *checker) settleChain(e *binaryExpr, t *types.Type) {

@@ -213,7 +213,7 @@ func (c *checker) declareStruct(f *function) {
 	switch old := f.name.structure; {
 	case f.name.isLibrary:
 		s.id = "ksc." + s.id
-	case old != nil && !c.options.showsValues:
+	case old != nil && !c.options.inSession:
 		c.report(f.loc.Errorf("'%s' is already defined", f.name.text).Notef(old.loc, "the first definition is here"))
 		return
 	case old != nil, types.Predeclared(s.id) != nil, s.id == "void", s.id == "address":

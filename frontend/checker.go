@@ -182,9 +182,14 @@ func (c *checker) checkBody(f *function) {
 }
 
 func (c *checker) inferResult(f *function) {
-	showsValue := f.kind == expression && c.options.showsValues
+	showsValue := f.kind == expression && c.options.inSession
 	if showsValue {
 		c.tries++
+	}
+	if f.kind == lambda && endsInBareIf(f.body) {
+		f.result = types.Double
+		f.body = c.as(f.body, want{f.result, f})
+		return
 	}
 	switch f.body = c.expr(f.body, want{typ: anything}); {
 	case f.result != nil: // A return has settled it.
@@ -203,6 +208,15 @@ func (c *checker) inferResult(f *function) {
 	if f.body = c.coerce(f.body, want{f.result, f}); showsValue && !isInvalid(f.body) {
 		c.show(f)
 	}
+}
+
+// endsInBareIf reports whether an unchecked expression has no value, for want of an else. A call there is a tail call only if the result is known.
+func endsInBareIf(e expr) bool {
+	if block, ok := e.(*blockExpr); ok && len(block.statements) > 0 {
+		return endsInBareIf(block.statements[len(block.statements)-1])
+	}
+	conditional, ok := e.(*ifExpr)
+	return ok && conditional.otherwise == nil
 }
 
 func (c *checker) finishBody(f *function) {

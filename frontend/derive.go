@@ -65,6 +65,9 @@ var derivations = map[string]func(*types.Type) string{
 	"_equal": func(t *types.Type) string {
 		return "[T](a: T, b: T): bool true" + eachField(t, " && a.FIELD == b.FIELD", "")
 	},
+	"_same": func(t *types.Type) string {
+		return "[T](a: T, b: T): bool true" + eachField(t, " && _same(a.FIELD, b.FIELD)", "")
+	},
 	"_hash": func(t *types.Type) string {
 		return "[T](x: T): u64 { var h: u64 = 0; " + eachField(t, "h = _mix(h, _hash(x.FIELD));", "") + " h }"
 	},

@@ -25,7 +25,7 @@ func (p *Program) exports() *exports {
 		p.each(func(f *function) { e.globals = append(e.globals, f) }, globalItem)
 		all := withCode(p.items, e.made)
 		e.needStart = e.reaching(all, func(g *global) bool { return !g.name.isLibrary })
-		e.mayKeep = e.reaching(all, func(g *global) bool { return g.typ.HasOwners() && g.name.text != "_suspects" })
+		e.mayKeep = e.reaching(all, func(g *global) bool { return g.typ.HasOwners() && !g.isSuspects() })
 	}
 	return e
 }

@@ -28,6 +28,7 @@ type input struct {
 	loops []int // For each dimension.
 	// isSpare says that it has just been computed, so the result may take its place.
 	isSpare bool
+	vet     *callExpr
 }
 
 // A formula builds an element from one of each input.
@@ -86,6 +87,12 @@ func (g *generator) fuse(f *fusion, e expr, loops []int, depth int) formula {
 		slices.Reverse(loops)
 		return g.fuse(f, inner, loops, depth)
 	}
+	if call, ok := e.(*callExpr); ok && call.vets {
+		parts, _, _ := g.lanewiseParts(call.args[0])
+		element := g.leaf(f, call.args[0], loops, parts != nil)
+		f.inputs[len(f.inputs)-1].vet = call
+		return element
+	}
 	operands, failure, build := g.lanewiseParts(e)
 	if operands == nil || depth == 0 || len(f.inputs) >= widestFusion {
 		return g.leaf(f, e, loops, operands != nil)
@@ -106,6 +113,18 @@ func (g *generator) fuse(f *fusion, e expr, loops []int, depth int) formula {
 	}
 }
 
+// fuseAll is fuse for a whole tree, after which it checks the divisors and the like.
+func (g *generator) fuseAll(f *fusion, e expr, loops []int) formula {
+	element := g.fuse(f, e, loops, deepestFusion)
+	for _, in := range f.inputs {
+		if in.vet != nil {
+			g.arguments = append(g.arguments, in.array)
+			kaleidoscope.Release(g.b, g.finishCall(in.vet.loc, g.target(in.vet.callee), false, len(g.arguments)-1, len(g.cleanups)))
+		}
+	}
+	return element
+}
+
 func (g *generator) leaf(f *fusion, e expr, loops []int, isSpare bool) formula {
 	array := g.borrow(e).Value
 	for dimension, loop := range loops {
@@ -119,7 +138,7 @@ func (g *generator) leaf(f *fusion, e expr, loops []int, isSpare bool) formula {
 		isSpare = true
 	}
 	i := len(f.inputs)
-	f.inputs = append(f.inputs, input{array, loops, isSpare})
+	f.inputs = append(f.inputs, input{array: array, loops: loops, isSpare: isSpare})
 	return func(elements []*ir.Value) *ir.Value { return elements[i] }
 }
 
@@ -127,12 +146,13 @@ func (g *generator) elementsOf(array *ir.Value) *ir.Value {
 	return kaleidoscope.Elements(g.b, array.Type().(kaleidoscope.ArrayType).MemRef(), array)
 }
 
-func (f *fusion) sizesOf(loops []int) []*ir.Value {
-	sizes := make([]*ir.Value, len(loops))
+// pick returns what belongs to some of the loops, given a value for each.
+func pick(values []*ir.Value, loops []int) []*ir.Value {
+	picked := make([]*ir.Value, len(loops))
 	for i, loop := range loops {
-		sizes[i] = f.sizes[loop]
+		picked[i] = values[loop]
 	}
-	return sizes
+	return picked
 }
 
 // emit builds the nest. The formula is given the element of the result after those of the inputs.
@@ -161,7 +181,7 @@ func (g *generator) emit(f *fusion, result input, element formula) {
 func (g *generator) wholeArray(e expr) value {
 	t, mark := typeOf(e), len(g.cleanups)
 	f, loops := newFusion(t.Count)
-	element := g.fuse(f, e, loops, deepestFusion)
+	element := g.fuseAll(f, e, loops)
 	g.at(locOf(e))
 	result := input{loops: loops}
 	if i := slices.IndexFunc(f.inputs, func(in input) bool { return in.isSpare && in.array.Type() == t.IR() && slices.Equal(in.loops, loops) }); i >= 0 {
@@ -176,8 +196,8 @@ func (g *generator) wholeArray(e expr) value {
 // accumulate returns a new array, for some of the loops, to which each pass of the nest has added a term.
 func (g *generator) accumulate(f *fusion, e *intrinsicExpr, loops []int, mark int, term formula) value {
 	g.at(e.loc)
-	g.checkSizes(e.loc, e.otherFailure, e.typ, f.sizesOf(loops))
-	result := input{array: g.newArray(e.typ, f.sizesOf(loops), true), loops: loops}
+	g.checkSizes(e.loc, e.otherFailure, e.typ, pick(f.sizes, loops))
+	result := input{array: g.newArray(e.typ, pick(f.sizes, loops), true), loops: loops}
 	g.emit(f, result, func(elements []*ir.Value) *ir.Value {
 		return g.arithmetic('+', e.typ.Elem, elements[len(elements)-1], term(elements))
 	})
@@ -200,7 +220,7 @@ func (g *generator) product(e *intrinsicExpr) value {
 func (g *generator) axisSum(e *intrinsicExpr) value {
 	mark := len(g.cleanups)
 	f, loops := newFusion(e.typ.Count + 1)
-	term := g.fuse(f, e.args[0], loops, deepestFusion)
+	term := g.fuseAll(f, e.args[0], loops)
 	return g.accumulate(f, e, slices.Delete(slices.Clone(loops), int(e.number), int(e.number)+1), mark, term)
 }
 
@@ -208,7 +228,7 @@ func (g *generator) axisSum(e *intrinsicExpr) value {
 func (g *generator) reduceArray(e *intrinsicExpr) *ir.Value {
 	mark := len(g.cleanups)
 	f, loops := newFusion(typeOf(e.args[0]).Count)
-	term := g.fuse(f, e.args[0], loops, deepestFusion)
+	term := g.fuseAll(f, e.args[0], loops)
 	b := g.at(e.loc)
 	for _, size := range f.sizes {
 		g.guard(e.loc, e.failure, compared(arith.IntNE, size, g.index(0)))
@@ -222,7 +242,7 @@ func (g *generator) reduceArray(e *intrinsicExpr) *ir.Value {
 		}
 		elements := make([]*ir.Value, len(f.inputs))
 		for i, in := range f.inputs {
-			elements[i] = memref.Load(b, g.elementsOf(in.array), (&fusion{sizes: indices}).sizesOf(in.loops)...)
+			elements[i] = memref.Load(b, g.elementsOf(in.array), pick(indices, in.loops)...)
 		}
 		v := term(elements)
 		return []*ir.Value{g.at(e.loc).Create(e.math.opFor(e.typ), v.Type(), sofar[0], v).Result()}

@@ -97,6 +97,7 @@ func (g *generator) call(e *callExpr) *ir.Value {
 	for _, arg := range e.args {
 		v := g.borrow(arg).Value
 		g.arguments = append(g.arguments, v)
+		g.linkIfCrowded(throng)
 		// A function that lends is left only those of its own tail calls that pass what it was lent.
 		isTail = isTail && (!typeOf(arg).HasOwners() || t.symbol == g.self.symbol)
 	}

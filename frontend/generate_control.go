@@ -307,6 +307,7 @@ func (g *generator) rangeLoop(e *rangeExpr) *ir.Value {
 	}
 	return g.scoped(func() *ir.Value {
 		t, array := typeOf(e.over), g.asArray(g.borrow(e.over).Value)
+		g.linkIfCrowded(throng)
 		g.breakable(&e.loop, func(body func()) {
 			g.count(e.loc, g.index(0), g.size(array, 0), false, func(i *ir.Value) {
 				if first != last {

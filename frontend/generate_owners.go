@@ -189,28 +189,29 @@ func (g *generator) closeScope(op kaleidoscope.ScopeOp, values []*ir.Value, pass
 var errorType = []ir.Type{ir.Index}
 
 // crowd is how many cleanups each way out may have to repeat. Further ones are shared, or a function's size would be quadratic.
-const crowd = 6
+// A throng is for temporaries, which are soon gone.
+const crowd, throng = 6, 24
 
-func (g *generator) isCrowdedAbove(mark int) bool {
+func (g *generator) isCrowdedAbove(mark, limit int) bool {
 	count := 0
 	for _, c := range g.cleanups[mark:] {
 		if c.link == nil {
 			count++
 		}
 	}
-	return count >= crowd
+	return count >= limit
 }
 
-func (g *generator) linkIfCrowded() {
-	if len(g.cleanups) < crowd {
+func (g *generator) linkIfCrowded(limit int) {
+	if len(g.cleanups) < limit {
 		return
 	}
-	if g.landings > 0 && g.isCrowdedAbove(g.landing()+1) {
+	if g.landings > 0 && g.isCrowdedAbove(g.landing()+1, limit) {
 		scope := g.openScope(true)
 		g.cleanups = append(g.cleanups, cleanup{landing: scope, link: &link{scope: scope, passed: errorType}})
 	}
 	for _, w := range [...]*way{&g.onReturn, &g.onBreak, &g.onContinue} {
-		if w.label == nil || !g.isCrowdedAbove(w.mark) {
+		if w.label == nil || !g.isCrowdedAbove(w.mark, limit) {
 			continue
 		}
 		l := &link{scope: g.openScope(false), way: w, outer: *w}

@@ -275,7 +275,7 @@ func (g *generator) result(e expr, t *types.Type) *ir.Value {
 func (g *generator) bindAll(e *varExpr) {
 	for i := range e.bindings {
 		g.bind(&e.bindings[i], g.eval(e.bindings[i].initial))
-		g.linkIfCrowded()
+		g.linkIfCrowded(crowd)
 	}
 }
 

@@ -64,6 +64,9 @@ type global struct {
 	constant expr
 }
 
+// isSuspects reports whether it is the collector's list, which is the last thing to go.
+func (g *global) isSuspects() bool { return g.name.isLibrary && g.name.text == "_suspects" }
+
 // structure is a struct as it is declared.
 type structure struct {
 	*function

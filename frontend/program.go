@@ -45,7 +45,7 @@ type Options struct {
 	// Import, if set, reads the file that an import names. Otherwise that is an error.
 	Import func(path string) (*ir.Source, error)
 
-	showsValues bool // In a session.
+	inSession bool
 }
 
 func (o Options) links(name string) bool { return o.Linked != nil && o.Linked(name) }

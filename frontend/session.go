@@ -88,7 +88,7 @@ type misdeclaration struct {
 
 // NewSession returns a session with nothing defined. [Options.Export] has no effect on it.
 func NewSession(input Input, options Options) *Session {
-	options.Export, options.showsValues = false, true
+	options.Export, options.inSession = false, true
 	s := &Session{
 		input: input, names: newNames(false), importer: importer{options.Import, map[string]bool{}},
 		symbols: map[string]*symbol{}, globals: map[string]*global{},

@@ -67,7 +67,7 @@ func (u *unitBuilder) target(s *symbol) target {
 	}
 	t := target{symbol: ir.SymbolAttr(s.linkName()), result: f.result, effects: s.effects}
 	t.tailcc, t.staysApart = s.definition != nil && f.needsTailCC(), f.staysApart || f.kind == expression || f.kind == globalItem
-	if t.entry = s.linkName(); f.kind == lambda && u.options.showsValues {
+	if t.entry = s.linkName(); f.kind == lambda && u.options.inSession {
 		t.entry += ".entry"
 	}
 	return t

@@ -26,6 +26,10 @@ def _hashBool(x: bool): u64 _mix(0, u64(x));
 def _hashFloating[T](x: T): u64 _mix(0, if x == x then u64(toBits(x + 0)) else _anotherNaN());  # The sum makes the two zeros one.
 def _hashPointer[P](p: P): u64 _mix(0, u64(p.address));
 
+# Keys are compared as they are hashed, whatever operators a program defines.
+def _sameOther[T](a: T, b: T): bool a == b;
+def _samePointer[P](a: P, b: P): bool a.address == b.address;
+
 def _hashVector[V](lanes: V): u64 {
   var h: u64 = 0;
   for i in 0..len(lanes) { h = _mix(h, _hash(lanes[i])) };
@@ -51,7 +55,7 @@ def _positionIn(slot: u64): int int(slot & 0xffffffff) - 1;
 # Returns which slot is a key's, or else which free one ends the search for it.
 def _find[K, V](m: map[K]V, key: K, hash: u64): int {
   var mask = len(m.slots) - 1, i = int(hash >> 32) & mask;
-  while m.slots[i] != 0 && (m.slots[i] >> 32 != hash >> 32 || m.entries[_positionIn(m.slots[i])].key != key) { i = (i + 1) & mask };
+  while m.slots[i] != 0 && (m.slots[i] >> 32 != hash >> 32 || !_same(m.entries[_positionIn(m.slots[i])].key, key)) { i = (i + 1) & mask };
   i
 };
 

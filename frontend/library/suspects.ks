@@ -12,8 +12,8 @@ def _suspect(owner: address): void if owner != 0 && !_isSuspect(owner) then _enl
 
 def _enlist(block: address): void {
   _noInline();
+  _poke(block, _peek(block) | 128);  # First, so that an interruption cannot have it listed twice.
   _suspects = append(_suspects, block);
-  _poke(block, _peek(block) | 128);
   if ksc_heap_obtained() > _nextCollection then _collect()
 };
 
