@@ -37,8 +37,8 @@ type Compiler struct {
 	library      inline.Library
 	surveys      surveys
 	level        isel.Level
-	managers     map[bool]*passes.Manager // By [hasArrays].
-	checker      *passChecker             // For the program in hand, if its passes are checked.
+	managers     map[contents]*passes.Manager
+	checker      *passChecker // For the program in hand, if its passes are checked.
 
 	// These describe the module in hand.
 	defined      map[string]bool
@@ -62,19 +62,19 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 	options.isForGo = destination == Memory
 	return &Compiler{
 		options: options, destination: destination, level: level,
-		managers: map[bool]*passes.Manager{}, defined: map[string]bool{}, declarations: isel.Declarations{},
+		managers: map[contents]*passes.Manager{}, defined: map[string]bool{}, declarations: isel.Declarations{},
 	}, nil
 }
 
-func (c *Compiler) manager(withArrays bool) *passes.Manager {
-	if c.managers[withArrays] == nil {
+func (c *Compiler) manager(has contents) *passes.Manager {
+	if c.managers[has] == nil {
 		target := c.options.Target
 		vectors := backEnds[target.Arch].vectors(c.level)
-		p := pipeline{c.options, withArrays, backEnds[target.Arch].machines[c.level], &c.library, &c.surveys, llvm.ConvertForBackEnd, llvm.ConvertThreadsForBackEnd}
+		p := pipeline{c.options, has, backEnds[target.Arch].machines[c.level], &c.library, &c.surveys, llvm.ConvertForBackEnd, llvm.ConvertThreadsForBackEnd}
 		steps := append(p.steps(), legalize.Pass(target.abi(), vectors, c.declarations), c.generateCode())
-		c.managers[withArrays] = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
+		c.managers[has] = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
 	}
-	return c.managers[withArrays]
+	return c.managers[has]
 }
 
 func (c *Compiler) passOptions() passes.Options {
@@ -174,7 +174,7 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	if err := c.options.describeBuffers(unit, c.passOptions()); err != nil {
 		return nil, err
 	}
-	withArrays := hasArrays(unit)
+	has := contentsOf(unit)
 	if err := lowerGlobals(unit); err != nil {
 		return nil, err
 	}
@@ -205,7 +205,7 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	c.library.Survey(unit)
 	c.surveys.take(unit, c.options)
 	c.symbols = nil
-	if err := c.manager(withArrays).Run(unit); err != nil {
+	if err := c.manager(has).Run(unit); err != nil {
 		return nil, err
 	}
 	symbols := slices.DeleteFunc(c.symbols, func(s *asm.Symbol) bool { return s == nil })

@@ -77,7 +77,7 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 		var surveys surveys
 		library.Survey(unit)
 		surveys.take(unit, options)
-		steps = pipeline{options, hasArrays(unit), backEnds[target.Arch].machines[level], &library, &surveys, llvm.ConvertAll, llvm.ConvertThreads}.steps()
+		steps = pipeline{options, contentsOf(unit), backEnds[target.Arch].machines[level], &library, &surveys, llvm.ConvertAll, llvm.ConvertThreads}.steps()
 		if err := lowerGlobals(unit); err != nil {
 			return err
 		}

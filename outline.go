@@ -63,7 +63,7 @@ func (o Options) read(outline *ir.Outline, body *ir.UnreadBody) error {
 	if err := outline.Read(body, func() { references = found.Note(body.Function) }); err != nil {
 		return err
 	}
-	if hasArrays(&found) || found.HasComposites || threads.HasParallelCall(body.Function) || !slices.Equal(references, body.Symbols) {
+	if hasArrays(&found) || found.HasComposites || found.HasBlocks || threads.HasParallelCall(body.Function) || !slices.Equal(references, body.Symbols) {
 		return outline.Fail()
 	}
 	if o.Debug {

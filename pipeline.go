@@ -34,13 +34,21 @@ import (
 // A pipeline takes one function to the llvm dialect.
 type pipeline struct {
 	Options
-	withArrays bool
-	machine    passes.Machine
-	library    *inline.Library
+	contents
+	machine passes.Machine
+	library *inline.Library
 	*surveys
 	// These convert to the llvm dialect, and then make a function of each loop that threads share.
 	convert, outline *passes.Pass
 }
+
+// contents says which groups of passes a unit needs.
+type contents struct{ withArrays, withBlocks bool }
+
+func contentsOf(unit *passes.Unit) contents { return contents{hasArrays(unit), unit.HasBlocks} }
+
+// hasChecks reports whether loops may have checks that are worth taking out.
+func (p pipeline) hasChecks() bool { return p.withBlocks || p.CheckBounds }
 
 // enlarges reports whether speed may be bought with size.
 func (o Options) enlarges() bool { return !o.Unoptimized && !o.Small }
@@ -69,35 +77,44 @@ func (p pipeline) toLoops() []passes.Step {
 
 // simplify does what makes a function better for its callers too.
 func (p pipeline) simplify() []passes.Step {
+	reshape := nests.Reshape(p.machine, p.Remarks)
+	if p.hasChecks() {
+		reshape = onlyWhere(reshape, func(op *ir.Op) bool { return !isChecked(op) })
+	}
 	return slices.Concat(
 		always(
 			scalar.SROA,
 			scalar.Mem2Reg,     // Early, so that all the rest see values, not memory.
 			p.library.Inline(), // Callees are simplified already; what follows fits them to their calls.
 			p.canonicalize(),
+		),
+		when(p.withBlocks, each(whereInvoking, p.library.InlineResolved(), p.canonicalize())...),
+		always(
 			loops.FromRecursion,
 			promoteArrays,
 			scalar.DeadCode,
 			loops.Hoist, // Before rotation, which copies what is left in a loop's test.
 			scalar.CSE,  // After hoisting, which brings equal ops together.
 		),
-		each(whereTyped, memory.Forward, scalar.CSE, checks.Drop, p.canonicalize(), owners.Cancel, owners.ToRegisters, promoteArrays, scalar.DeadCode, loops.Hoist, scalar.CSE),
-		when(p.enlarges(), whereUntyped(nests.Reshape(p.machine, p.Remarks))), // While sums are still in memory, and loops have no guards.
+		when(p.hasChecks(), each(whereChecked,
+			memory.Forward, scalar.CSE, checks.Drop, p.canonicalize(), owners.Cancel, owners.ToRegisters, promoteArrays, scalar.DeadCode, loops.Hoist, scalar.CSE)...),
+		when(p.enlarges(), reshape), // While sums are still in memory, and loops have no guards.
 		always(memory.Forward, p.library.Publish()),
-		when(p.enlarges(), p.hoistChecks()...),
+		when(p.enlarges() && p.hasChecks(), p.hoistChecks()...),
 	)
 }
 
-// hoistChecks frees the loops of typed Kaleidoscope from their checks, and then does for them what others have had already.
+// hoistChecks frees loops from their checks, and then does for them what others have had already.
 // Callers take a function as it was before, since they may free a larger nest.
 func (p pipeline) hoistChecks() []passes.Step {
+	whereRaisedLoops := func(pass *passes.Pass) *passes.Pass { return whereCheckedLoops(whereRaised(pass)) }
 	return slices.Concat(
-		each(whereTypedLoops, checks.Version(p.Remarks), p.canonicalize(), loops.Hoist, scalar.CSE),
-		each(whereTyped, owners.ToStack, promoteArrays),
-		when(!p.CheckBounds, whereTypedLoops(nests.Raise(p.Remarks))),
-		each(func(pass *passes.Pass) *passes.Pass { return whereTypedLoops(whereRaised(pass)) },
-			contract.Kernels(p.machine, p.Remarks), structured.ToLoops, vectors.Lower, p.canonicalize(), loops.Hoist, scalar.CSE),
-		each(whereTypedLoops, nests.Reshape(p.machine, p.Remarks), memory.Forward),
+		each(whereCheckedLoops, checks.Version(p.Remarks), p.canonicalize(), loops.Hoist, scalar.CSE),
+		each(whereChecked, owners.ToStack, promoteArrays),
+		when(!p.CheckBounds, whereCheckedLoops(nests.Raise(p.Remarks))),
+		when(!p.CheckBounds, each(whereRaisedLoops,
+			contract.Kernels(p.machine, p.Remarks), structured.ToLoops, vectors.Lower, p.canonicalize(), loops.Hoist, scalar.CSE)...),
+		each(whereCheckedLoops, nests.Reshape(p.machine, p.Remarks), memory.Forward),
 	)
 }
 

@@ -3,6 +3,7 @@ package ksc
 import (
 	"errors"
 
+	"github.com/ksc/ksc/dialects/cf"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
@@ -76,19 +77,19 @@ func each(where func(*passes.Pass) *passes.Pass, list ...*passes.Pass) []passes.
 	return lists.Map(list, func(pass *passes.Pass) passes.Step { return where(pass) })
 }
 
-// isTyped reports whether a function may have the checks or the memory of typed Kaleidoscope.
-func isTyped(op *ir.Op) bool {
-	return op.Regions()[0].Arena().MayHoldOp(kaleidoscope.GuardDef, kaleidoscope.ViewDef, kaleidoscope.RetainDef)
+// isChecked reports whether a function may have checks, or the memory of typed Kaleidoscope.
+func isChecked(op *ir.Op) bool {
+	return op.Regions()[0].Arena().MayHoldOp(kaleidoscope.GuardDef, cf.AssertDef, kaleidoscope.ViewDef, kaleidoscope.RetainDef)
 }
 
-func whereTyped(pass *passes.Pass) *passes.Pass { return onlyWhere(pass, isTyped) }
+func whereChecked(pass *passes.Pass) *passes.Pass { return onlyWhere(pass, isChecked) }
 
-func whereUntyped(pass *passes.Pass) *passes.Pass {
-	return onlyWhere(pass, func(op *ir.Op) bool { return !isTyped(op) })
+func whereInvoking(pass *passes.Pass) *passes.Pass {
+	return onlyWhere(pass, func(op *ir.Op) bool { return op.Regions()[0].Arena().MayHoldOp(kaleidoscope.InvokeDef) })
 }
 
-func whereTypedLoops(pass *passes.Pass) *passes.Pass {
+func whereCheckedLoops(pass *passes.Pass) *passes.Pass {
 	return onlyWhere(pass, func(op *ir.Op) bool {
-		return isTyped(op) && op.Regions()[0].Arena().MayHoldOp(scf.ForDef, scf.WhileDef)
+		return isChecked(op) && op.Regions()[0].Arena().MayHoldOp(scf.ForDef, scf.WhileDef)
 	})
 }

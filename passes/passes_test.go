@@ -19,10 +19,12 @@ import (
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/checks"
 	"github.com/ksc/ksc/passes/inline"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/lower"
 	"github.com/ksc/ksc/passes/memory"
+	"github.com/ksc/ksc/passes/owners"
 	"github.com/ksc/ksc/passes/ranges"
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/symbols"
@@ -46,6 +48,7 @@ func TestPasses(t *testing.T) {
 		scalar.Canonicalize(), scalar.CSE, scalar.DeadCode, scalar.Mem2Reg, scalar.TailCalls,
 		library.Inline(), loops.FromRecursion, loops.Hoist, loops.Rotate, scalar.ThreadJumps, memory.Forward, lower.SCFToCF, lower.KaleidoscopeToMemRef,
 		loops.Duplicate(scalar.Canonicalize()), loops.Streamline, ranges.Optimize, symbols.Specialize,
+		checks.Drop, checks.Version(nil), owners.Cancel, owners.ToStack,
 	} {
 		t.Run(pass.Name, func(t *testing.T) {
 			path := filepath.Join("testdata", pass.Name+".txtar")

@@ -21,6 +21,8 @@ type Unit struct {
 	HasComposites bool
 	// UsesHeap is a front end's guess that the unit will need Kaleidoscope's heap.
 	UsesHeap bool
+	// HasBlocks is for what is left of those once they are flattened: views of counted blocks, and guards.
+	HasBlocks bool
 }
 
 // Function is a function that a [Unit] defines.
@@ -71,6 +73,9 @@ func (u *Unit) Note(function *ir.Op) (references []string) {
 func (u *Unit) note(op *ir.Op) {
 	if d := op.Def().Dialect(); !slices.Contains(u.Dialects, d) {
 		u.Dialects = append(u.Dialects, d)
+	}
+	if def := op.Def(); def == kaleidoscope.GuardDef || def == kaleidoscope.ViewDef || def == kaleidoscope.RetainDef {
+		u.HasBlocks = true
 	}
 	for _, result := range op.Results() {
 		u.noteType(result.Type())

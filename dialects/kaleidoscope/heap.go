@@ -224,13 +224,14 @@ func (op ViewOp) MayShare(v *ir.Value) bool {
 // IsOfGlobal reports whether the view is of a whole global, and so can always be read.
 func (op ViewOp) IsOfGlobal() bool { return !op.Elements() && storageOf(op.Address(), 0).isGlobal() }
 
-// IsPlainlyAddress reports whether an index is that of a global, of a new block, or of its contents.
+// IsPlainlyAddress reports whether an index is that of a global, of a function, of a new block, or of its contents.
 func IsPlainlyAddress(v *ir.Value) bool {
 	if sum, ok := ir.DefinedBy[arith.AddIOp](v); ok {
 		block, ok := ir.DefinedBy[AllocateOp](sum.Operand(0))
 		return ok && memref.ExtentOf(sum.Operand(1)).Static == block.Header()
 	}
-	return storageOf(v, 0).isKnown()
+	_, isCode := ir.DefinedBy[CodeOp](v)
+	return isCode || storageOf(v, 0).isKnown()
 }
 
 // storage is what an address is known to lead into.

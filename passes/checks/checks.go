@@ -1,4 +1,4 @@
-// Package checks removes Kaleidoscope's guards, or takes them out of loops.
+// Package checks removes guards, or takes them out of loops. A guard is Kaleidoscope's op of that name, or a cf.assert.
 //
 // [Drop] erases those that are sure to hold (facts.go). [Version] finds what a loop nest's guards would need (plan.go), as
 // inequalities between values that the nest does not change (bounds.go). It tests those once, in front of a copy of the nest that
@@ -6,6 +6,7 @@
 package checks
 
 import (
+	"github.com/ksc/ksc/dialects/cf"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
@@ -34,7 +35,7 @@ type walker struct {
 }
 
 func (w *walker) run(body *ir.Region) {
-	if body.Arena().MayHoldOp(kaleidoscope.GuardDef) {
+	if body.Arena().MayHoldOp(kaleidoscope.GuardDef, cf.AssertDef) {
 		w.region(body)
 	}
 }
@@ -44,7 +45,7 @@ func (w *walker) region(r *ir.Region) {
 		height := len(w.stack)
 		w.enter(r)
 		for op := range block.Ops() {
-			if len(op.Regions()) > 0 && !op.Has(ir.Isolated) {
+			if len(op.Regions()) > 0 && !op.Has(ir.Isolated) || isGuard(op) {
 				w.op(op)
 			}
 		}
@@ -53,11 +54,11 @@ func (w *walker) region(r *ir.Region) {
 }
 
 func (w *walker) op(op *ir.Op) {
-	if guard, ok := ir.Is[kaleidoscope.GuardOp](op); ok {
-		if w.holds(guard.Condition()) {
+	if isGuard(op) {
+		if w.holds(op.Operand(0)) {
 			op.Erase()
 		} else {
-			w.learn(guard.Condition(), true, deepestLogic)
+			w.learn(op.Operand(0), true, deepestLogic)
 		}
 		return
 	}
@@ -75,5 +76,7 @@ func (w *walker) op(op *ir.Op) {
 		}
 	}
 }
+
+func isGuard(op *ir.Op) bool { return op.Def() == kaleidoscope.GuardDef || op.Def() == cf.AssertDef }
 
 func isLoop(op *ir.Op) bool { return op.Def() == scf.ForDef || op.Def() == scf.WhileDef }

@@ -175,6 +175,9 @@ func (f *facts) shows(x *ir.Value, predicate arith.IntPredicate, y *ir.Value) bo
 	case predicate == arith.IntNE && isConstant(y, 0):
 		least, ok := f.least(x, deepestLogic)
 		return ok && least > 0 || kaleidoscope.IsPlainlyAddress(x)
+	case predicate == arith.IntEQ:
+		gap := depend.LinearOf(x).Minus(depend.LinearOf(y))
+		return gap.IsConstant() && gap.Constant == 0
 	case predicate == arith.IntULT:
 		return f.isBelow(x, y, 0)
 	case predicate == arith.IntULE:

@@ -86,11 +86,18 @@ func (p *plan) note(op *ir.Op) {
 		p.written = append(p.written, op.Operand(1))
 	case isKeeper:
 		p.keepers = append(p.keepers, keeper)
-	case op.Has(ir.StackAllocates), !op.IsRemovable() && !op.Has(ir.Terminator) && !op.Has(ir.Exits) && !isLoop(op):
-		p.obstacle = "it makes a call"
+	case op.Has(ir.StackAllocates), !op.IsRemovable() && !op.Has(ir.Terminator) && !op.Has(ir.Exits) && !isLoop(op) && !isGuard(op):
+		if p.obstacle = "it has " + op.Name(); isCall(op) {
+			p.obstacle = "it makes a call"
+		}
 	default:
 		p.survey(op)
 	}
+}
+
+func isCall(op *ir.Op) bool {
+	_, ok := op.Typed().(ir.Call)
+	return ok
 }
 
 func (p *plan) changes(v *ir.Value) bool { return p.inside(v) && !p.steady[v] }
@@ -116,7 +123,7 @@ func (p *plan) regions(op *ir.Op) {
 
 func (p *plan) op(op *ir.Op) {
 	switch {
-	case op.Def() == kaleidoscope.GuardDef:
+	case isGuard(op):
 		p.guard(op)
 	case len(op.Regions()) > 0:
 		height := len(p.narrowed)
@@ -235,7 +242,7 @@ func (p *plan) isGuarded(v *ir.Value, predicate arith.IntPredicate, isOther func
 		return known.predicate == predicate && known.other != nil && isOther(known.other)
 	}) ||
 		slices.ContainsFunc(p.steps, func(s step) bool {
-			if s.op.Def() != kaleidoscope.GuardDef {
+			if !isGuard(s.op) {
 				return false
 			}
 			compare, ok := ir.DefinedBy[arith.CmpIOp](s.op.Operand(0))

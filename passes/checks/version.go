@@ -30,16 +30,24 @@ func (w *walker) version(loop *ir.Op) bool {
 	case len(p.kept) == 0:
 		w.remarks.Addf(loop.Loc(), "its checks are made once, in front")
 	default:
-		w.remarks.Addf(loop.Loc(), "%d of its %d checks are made once, in front; that on line %d stays", p.guards, p.guards+len(p.kept), p.kept[0].Loc().Line())
+		w.remarks.Addf(loop.Loc(), "%d of its %d checks are made once, in front; that on line %d stays", p.guards, p.guards+len(p.kept), lineBeside(p.kept[0].Loc(), loop.Loc()))
 	}
 	w.copy(p)
 	return true
 }
 
+// lineBeside returns the line of a place, or of the call that has brought it into the file of a loop.
+func lineBeside(place, loop ir.Loc) int {
+	for caller, ok := place.Caller(); ok && place.Source() != loop.Source(); caller, ok = place.Caller() {
+		place = caller
+	}
+	return place.Line()
+}
+
 // hasGuard looks only directly in a loop.
 func hasGuard(loop *ir.Op) bool {
 	for op := range loop.Regions()[len(loop.Regions())-1].Entry().Ops() {
-		if op.Def() == kaleidoscope.GuardDef {
+		if isGuard(op) {
 			return true
 		}
 	}
@@ -105,7 +113,7 @@ func (t *tester) step(s step) {
 	switch {
 	case s.needs != nil:
 		t.add(s.needs)
-	case s.op.Def() == kaleidoscope.GuardDef:
+	case isGuard(s.op):
 		t.require(s.op.Operand(0))
 	default:
 		if s.ifRuns {

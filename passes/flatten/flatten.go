@@ -101,7 +101,7 @@ func AsBuilt(unit *passes.Unit) {
 		flattenSignature(op)
 	}
 	new(flattener).globals(unit.Module.Body())
-	unit.HasComposites = false
+	unit.HasComposites, unit.HasBlocks = false, true
 }
 
 // Types returns the types of the numbers that values of some types become.

@@ -17,6 +17,25 @@ func (l *Library) Inline() *passes.Pass {
 	return pass
 }
 
+// InlineResolved returns the pass that inlines the calls that were indirect at [Library.Inline], of functions whose address the caller takes.
+func (l *Library) InlineResolved() *passes.Pass {
+	return passes.BodyPass("inline-resolved-calls", "inline the indirect calls that have become direct", func(in *inliner, body *ir.Region) {
+		name := body.Op().SymbolName()
+		held := l.takeHeld(name)
+		if len(held) == 0 {
+			return
+		}
+		in.calls = appendCalls(in.calls[:0], body, false)
+		growth := 0
+		for _, call := range slices.Backward(in.calls) {
+			if found := held[call.callee]; growth+found.size <= soleCallerGrowth && found.fits(call.op) {
+				growth += found.size
+				in.expand(call.op, found.body, body.Op().Typed().(ir.Function).JumpDef())
+			}
+		}
+	})
+}
+
 type inliner struct {
 	cloner ir.Cloner
 	calls  []site
@@ -36,6 +55,7 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 	name, recursive, growth := body.Op().SymbolName(), false, 0
 	callee, found := name, template{} // The next call often has the same.
 	var h history
+	isIndirect := false
 	// A private function is likely to be called in a loop, and blocks to form one.
 	mayRepeat := body.Op().IsPrivate() || !body.HasOneBlock()
 	in.calls = appendCalls(in.calls[:0], body, false)
@@ -44,7 +64,7 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 		if call.callee != callee {
 			callee, found = call.callee, l.borrow(call.callee, name)
 		}
-		recursive = recursive || callee == name
+		recursive, isIndirect = recursive || callee == name, isIndirect || callee == "" || found.isIndirect
 		if found.size > l.smallSize() {
 			if !call.inLoop && !mayRepeat || growth+found.size > soleCallerGrowth {
 				continue
@@ -55,6 +75,9 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 			in.expand(call.op, found.body, function.JumpDef())
 			h = history{h.calls + found.history.calls + 1, max(h.depth, found.history.depth+1)}
 		}
+	}
+	if isIndirect {
+		l.hold(name, in.calls)
 	}
 	l.finish(name, h, recursive)
 }

@@ -41,14 +41,15 @@ type Library struct {
 
 	mu          sync.Mutex
 	bodies      map[string]template
-	inlinedInto map[string]map[string]bool // From a callee to its callers.
-	inlined     map[string][]string        // From a caller to its callees.
-	limits      map[string]int             // For each private function, how large it may be and still be inlined in a loop.
-	references  map[string][]string        // By caller.
-	awaited     map[string]int             // By callee: how many references have yet to be inlined or passed over.
-	histories   map[string]history         // Of the functions that have yet to be published.
-	recursive   map[string]bool            // The functions that call themselves, until [Library.Recursion] has seen them.
-	anySize     bool                       // Whether every body up to hugeSize counts as small.
+	inlinedInto map[string]map[string]bool     // From a callee to its callers.
+	inlined     map[string][]string            // From a caller to its callees.
+	limits      map[string]int                 // For each private function, how large it may be and still be inlined in a loop.
+	references  map[string][]string            // By caller.
+	awaited     map[string]int                 // By callee: how many references have yet to be inlined or passed over.
+	histories   map[string]history             // Of the functions that have yet to be published.
+	recursive   map[string]bool                // The functions that call themselves, until [Library.Recursion] has seen them.
+	held        map[string]map[string]template // By caller, for [Library.InlineResolved].
+	anySize     bool                           // Whether every body up to hugeSize counts as small.
 }
 
 type template struct {
@@ -58,6 +59,7 @@ type template struct {
 	inputs, results []ir.Type
 	// needsScope says that the body counts on its arguments being affine symbols.
 	needsScope bool
+	isIndirect bool // It makes an indirect call.
 }
 
 // fits reports whether the body can stand for a call. One that a lowering made may have lowered types.
@@ -77,12 +79,12 @@ func (l *Library) Survey(unit *passes.Unit) {
 		l.inlinedInto, l.limits = map[string]map[string]bool{}, map[string]int{}
 		l.histories, l.recursive = map[string]history{}, map[string]bool{}
 	}
-	l.awaited, l.references = map[string]int{}, map[string][]string{}
+	l.awaited, l.references, l.held = map[string]int{}, map[string][]string{}, map[string]map[string]template{}
 	for _, f := range unit.Functions {
 		for _, name := range f.References {
 			l.awaited[name]++
 		}
-		if len(f.References) > 0 && !l.ServesSeries {
+		if len(f.References) > 0 {
 			l.references[f.Op.SymbolName()] = f.References
 		}
 	}
@@ -136,6 +138,29 @@ func (l *Library) borrow(callee, caller string) template {
 	return found
 }
 
+// hold keeps the bodies of the functions that a caller names other than by its calls.
+func (l *Library) hold(caller string, calls []site) {
+	isCalled, held := map[string]bool{caller: true}, map[string]template{}
+	for _, call := range calls {
+		isCalled[call.callee] = true
+	}
+	for _, name := range l.references[caller] {
+		if !isCalled[name] {
+			held[name] = l.borrow(name, caller)
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.held[caller] = held
+}
+
+func (l *Library) takeHeld(caller string) map[string]template {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	defer delete(l.held, caller)
+	return l.held[caller]
+}
+
 // finish notes what was inlined into a caller, and drops the bodies that only it was waiting for.
 func (l *Library) finish(caller string, h history, isRecursive bool) {
 	l.mu.Lock()
@@ -145,6 +170,9 @@ func (l *Library) finish(caller string, h history, isRecursive bool) {
 	}
 	if h.calls > 0 {
 		l.histories[caller] = h
+	}
+	if l.ServesSeries {
+		return
 	}
 	for _, callee := range l.references[caller] {
 		if l.awaited[callee]--; l.awaited[callee] == 0 {
@@ -185,7 +213,8 @@ func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 	if size > limit || !isInlinable(body) {
 		return
 	}
-	if slices.ContainsFunc(appendCalls(nil, body, false), func(call site) bool { return call.callee == name }) {
+	calls := appendCalls(nil, body, false)
+	if hasCallOf(calls, name) {
 		return // A copy would save only the first of its calls.
 	}
 	clone := copyOf(cloner, body)
@@ -194,7 +223,11 @@ func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 	inputs, results := body.Op().Typed().(ir.Function).Signature()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.bodies[name] = template{clone, size, h, inputs, results, needsScope}
+	l.bodies[name] = template{clone, size, h, inputs, results, needsScope, hasCallOf(calls, "")}
+}
+
+func hasCallOf(calls []site, callee string) bool {
+	return slices.ContainsFunc(calls, func(call site) bool { return call.callee == callee })
 }
 
 func (l *Library) smallSize() int {

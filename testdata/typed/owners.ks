@@ -53,3 +53,8 @@ println(skip(9, 0), skip(9, 8), try skip(9, 9) catch e { -1 }, try skip(9, 20) c
 struct Fork { left: *Fork, right: *Fork };
 def comb(n: int): *Fork { var top: *Fork; for i in 0..n { top = if i % 7 == 0 then &Fork{&Fork{}, top} else &Fork{top, &Fork{}} }; top };
 println(chain(20000).value, comb(20000) != nil); #=> 19999 true
+
+# A function with no name that is inlined where it is made needs no block.
+def each(xs: [int], f: func(int): int): void for i in 0..len(xs) { xs[i] = f(xs[i]) };
+def scaled(xs: [int], by: [int], at: int): int { each(xs, def(x: int): int x * by[at]); sum(xs) };
+println(scaled([int(1), 2], [int(5), 7], 1), try scaled([int(1)], [int(5)], 1) catch e { -1 }); #=> 21 -1
