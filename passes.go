@@ -51,6 +51,7 @@ func Passes() []*passes.Pass {
 		loops.Streamline,
 		ranges.Optimize,
 		memory.Forward,
+		memory.Reuse,
 		passes.ForAnyMachine(new(threads.Callees).Loops),
 		passes.ForAnyMachine(vectorize.Loops),
 		passes.ForAnyMachine(elementary.Functions),

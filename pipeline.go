@@ -77,9 +77,9 @@ func (p pipeline) toLoops() []passes.Step {
 
 // simplify does what makes a function better for its callers too.
 func (p pipeline) simplify() []passes.Step {
-	reshape := nests.Reshape(p.machine, p.Remarks)
-	if p.hasChecks() {
-		reshape = onlyWhere(reshape, func(op *ir.Op) bool { return !isChecked(op) })
+	hoists := p.enlarges() && p.hasChecks()
+	unlessHoisting := func(pass *passes.Pass) *passes.Pass {
+		return onlyWhere(pass, func(op *ir.Op) bool { return !hoists || !isChecked(op) })
 	}
 	return slices.Concat(
 		always(
@@ -97,10 +97,10 @@ func (p pipeline) simplify() []passes.Step {
 			scalar.CSE,  // After hoisting, which brings equal ops together.
 		),
 		when(p.hasChecks(), each(whereChecked,
-			memory.Forward, scalar.CSE, checks.Drop, p.canonicalize(), owners.Cancel, owners.ToRegisters, promoteArrays, scalar.DeadCode, loops.Hoist, scalar.CSE)...),
-		when(p.enlarges(), reshape), // While sums are still in memory, and loops have no guards.
-		always(memory.Forward, p.library.Publish()),
-		when(p.enlarges() && p.hasChecks(), p.hoistChecks()...),
+			memory.Reuse, scalar.CSE, checks.Drop, p.canonicalize(), owners.Cancel, owners.ToRegisters, promoteArrays, scalar.DeadCode, loops.Hoist, scalar.CSE)...),
+		when(p.enlarges(), unlessHoisting(nests.Reshape(p.machine, p.Remarks))), // While sums are still in memory, and loops have no guards.
+		always(unlessHoisting(memory.Forward), p.library.Publish()),
+		when(hoists, p.hoistChecks()...),
 	)
 }
 
@@ -114,7 +114,7 @@ func (p pipeline) hoistChecks() []passes.Step {
 		when(!p.CheckBounds, whereCheckedLoops(nests.Raise(p.Remarks))),
 		when(!p.CheckBounds, each(whereRaisedLoops,
 			contract.Kernels(p.machine, p.Remarks), structured.ToLoops, vectors.Lower, p.canonicalize(), loops.Hoist, scalar.CSE)...),
-		each(whereCheckedLoops, nests.Reshape(p.machine, p.Remarks), memory.Forward),
+		always(whereCheckedLoops(nests.Reshape(p.machine, p.Remarks)), whereChecked(memory.Forward)),
 	)
 }
 

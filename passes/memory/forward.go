@@ -12,8 +12,15 @@ import (
 // through each loop the elements that stay the same in it. Equal indices must be one value.
 var Forward = passes.BodyPass("forward-memref-accesses", "keep the elements of memrefs in registers", (*forwarder).run)
 
+// Reuse is [Forward], but carries nothing, and so leaves loops as plain as they were.
+var Reuse = passes.BodyPass("reuse-memref-accesses", "replace loads with what earlier accesses have left", func(f *forwarder, body *ir.Region) {
+	f.leavesLoops = true
+	f.run(body)
+})
+
 type forwarder struct {
-	survey survey
+	leavesLoops bool
+	survey      survey
 	// What is known at the ends of the blocks of the regions in hand, and by block id, 1 + the index of that.
 	ends  []known
 	endOf []int32
@@ -148,7 +155,9 @@ func (f *forwarder) op(op *ir.Op, k *known) {
 		for _, r := range op.Regions()[first:] {
 			f.region(r, k)
 		}
-		f.carryElements(op)
+		if !f.leavesLoops {
+			f.carryElements(op)
+		}
 	}
 }
 
