@@ -1,5 +1,5 @@
 // Package difftest looks for wrong code. It runs random programs on the interpreter and on
-// each other engine, and shrinks any on which they differ.
+// each other engine, and shrinks any on which they differ. A typed program says for itself what is right.
 //
 // An engine is a few commands, so a crash or a hang is one program's failure, and a report can
 // say just what to type. Programs are joined into batches, which are programs too.

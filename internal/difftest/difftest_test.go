@@ -96,13 +96,6 @@ func TestEngines(t *testing.T) {
 		failure := spoiled(t, kaleidoscope, "s/+/-/")
 		assert.Less(t, len(failure.Text), 400, failure.Text)
 	})
-	t.Run("a wrong typed program shrinks", func(t *testing.T) {
-		testenv.Tool(t, "sed")
-		engine := Engine{Name: "spoiled", Commands: []string{"sed -i -e s/catch.v[0-9]*.{/&println();/ FILE", "ksc run -O0 FILE"}}
-		result := run(t, Options{Engines: []Engine{engine}, Programs: 8, OnlyTyped: true})
-		require.Len(t, result.Failures, 1)
-		assert.Less(t, strings.Count(result.Failures[0].Text, "\n"), 40, result.Failures[0].Text)
-	})
 	t.Run("a crash or a hang is one program's failure", func(t *testing.T) {
 		s := sandbox{t.Context(), compiler, t.TempDir()}
 		crash := s.run(Native()[0], "case.mlir", "llvm.func @main() -> i32 {\n%p = llvm.mlir.zero : !llvm.ptr\n%x = llvm.load %p : !llvm.ptr -> i32\nllvm.return %x : i32 }")

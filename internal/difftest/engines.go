@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,9 +37,10 @@ var interpreter = Engine{Name: "the interpreter", Commands: []string{"ksc run -i
 var checkPasses = Engine{Name: "-check-passes", Commands: []string{"ksc run -check-passes FILE"}, oneIn: 100,
 	only: []*language{portableMLIR, anyMLIR, portableArrays, anyArrays, kaleidoscope}}
 
-// typedEngines also find a block that is used after it is freed, and the interpreter one that is never freed.
+// typedEngines are for typed programs alone. The first and the last find a use after free, and the first a leak too.
 var typedEngines = []Engine{
 	{Name: "-interpret", only: []*language{typed}, Commands: interpreter.Commands},
+	{Name: "the REPL", only: []*language{typed}, Commands: []string{"ksc < FILE"}},
 	{Name: "-O2, scribbling on freed memory", only: []*language{typed}, Commands: []string{
 		"env KSC_MALLOC=1 GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165 ksc run FILE",
 	}},
@@ -208,6 +210,14 @@ func (s sandbox) execute(words []string, limit time.Duration) outcome {
 		count := slices.IndexFunc(words[1:], func(word string) bool { return !strings.Contains(word, "=") })
 		settings, words = words[1:1+count], words[1+count:]
 	}
+	var input io.Reader
+	if at := slices.Index(words, "<"); at >= 0 {
+		text, err := os.ReadFile(filepath.Join(s.dir, words[at+1]))
+		if err != nil {
+			return outcome{err: err}
+		}
+		words, input = words[:at], bytes.NewReader(text)
+	}
 	program := words[0]
 	if program == "ksc" {
 		program = s.ksc
@@ -215,7 +225,7 @@ func (s sandbox) execute(words []string, limit time.Duration) outcome {
 	var stdout, stderr cappedBuffer
 	cmd := exec.CommandContext(ctx, program, words[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, &stdout, &stderr
-	cmd.Env = append(cmd.Environ(), settings...)
+	cmd.Env, cmd.Stdin = append(cmd.Environ(), settings...), input
 	err := cmd.Run()
 	timedOut := err != nil && ctx.Err() != nil
 	if timedOut {

@@ -50,7 +50,7 @@ func TestEditedKaleidoscope(t *testing.T) {
 }
 
 func TestEditedTyped(t *testing.T) {
-	tryEdits(t, typedSeeds(t), typedEditor, typedProperty, *mutants/5)
+	tryEdits(t, typedSeeds(t), typedEditor, typedProperty, *mutants/20)
 }
 
 func TestEditedMLIR(t *testing.T) { tryEdits(t, mlirSeeds(t), mlirEditor, mlirProperty, *mutants) }

@@ -6,20 +6,16 @@ import (
 	"strings"
 )
 
-// size is mostly the same throughout a program, so that arrays match.
-func (g *generator) size(which string) int {
-	if g.favour[which] == 0 {
-		g.favour[which] = pick(g, 3, 4, 5, 8, 9)
-	}
+func (g *generator) size() int {
 	if g.oneIn(6) {
 		return g.IntN(12)
 	}
-	return g.favour[which]
+	return g.usualSize
 }
 
 func (g *generator) ramp(t *typ) node {
-	n, step := g.size("size"), g.IntN(7)-2
-	if g.favour["kernel"] > 30 && g.favour["size"]%2 == 1 { // Enough for a vector loop and its remainder.
+	n, step := g.size(), g.IntN(7)-2
+	if g.hasLongArrays {
 		n = 4*n + 1
 	}
 	return node{fmt.Sprintf("ramp[%s](%d, %d)", t, n, step), func(*frame) value {
@@ -28,7 +24,7 @@ func (g *generator) ramp(t *typ) node {
 }
 
 func (g *generator) grid(t *typ) node {
-	m, n := g.size("size"), g.size("size")
+	m, n := g.size(), g.size()
 	return node{fmt.Sprintf("grid[%s](%d, %d)", t, m, n), func(*frame) value {
 		return matrixFrom(m, n, func(i, j int) value { return convert(whole(7*i-j), t) })
 	}}
@@ -65,7 +61,7 @@ func (g *generator) arrayProducers(t *typ, depth int) []producer {
 			if t.elem == typeParameter {
 				return node{}
 			}
-			n := g.size("size")
+			n := g.size()
 			return node{fmt.Sprintf("zeros[%s](%d)", t.elem, n), func(*frame) value { return arrayFrom(slices.Repeat([]value{zeroOf(t.elem)}, n)) }}
 		}},
 		{"row", 4, func() node {

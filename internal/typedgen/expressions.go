@@ -90,11 +90,11 @@ func (g *generator) stringProducers(depth int) []producer {
 	return []producer{
 		{"concatenation", 12, func() node { return binary("+", g.expression(stringType, depth), g.expression(stringType, depth)) }},
 		{"substring", 2, func() node { return g.slice(g.expression(stringType, depth), depth) }},
-		{"text", 2, func() node { return text(g.expression(g.numberType(), depth)) }},
+		{"text", 2, func() node { return textOf(g.expression(g.numberType(), depth)) }},
 	}
 }
 
-func text(n node) node { return strict("string(%s)", func(v []value) value { return show(v[0]) }, n) }
+func textOf(n node) node { return strict("string(%s)", func(v []value) value { return show(v[0]) }, n) }
 
 // partOfValue takes apart what may be a temporary.
 func (g *generator) partOfValue(t *typ, depth int) node {
@@ -135,12 +135,14 @@ func (g *generator) lane(depth int) node {
 
 // key writes one that a map often has.
 func (g *generator) key(t *typ, depth int) node {
-	if n := whole(g.IntN(3)); depth > 0 && g.oneIn(2) {
+	switch n := whole(g.IntN(3)); {
+	case depth > 0 && g.oneIn(2):
 		return g.expression(t, depth)
-	} else if t != stringType {
+	case t == stringType:
+		return textOf(number(n, intType))
+	default:
 		return number(convert(n, t), t)
 	}
-	return text(number(whole(g.IntN(3)), intType))
 }
 
 // plain is the simplest expression of a type.
@@ -151,7 +153,7 @@ func (g *generator) plain(t *typ) node {
 	case boolean:
 		return constant("true", true)
 	case textual:
-		return text(g.plain(intType))
+		return textOf(g.plain(intType))
 	case parameter:
 		return read(g.witness)
 	case arrayKind:
@@ -197,7 +199,7 @@ func (g *generator) literal(t *typ, depth int) node {
 		s := pick(g, "", "abc", "kaleidoscope")
 		return constant(strconv.Quote(s), s)
 	case t == stringType:
-		return text(number(whole(100+g.IntN(900)), intType))
+		return textOf(number(whole(100+g.IntN(900)), intType))
 	case t == typeParameter:
 		return read(g.witness)
 	case depth < -2 || g.oneIn(40):

@@ -122,6 +122,9 @@ func (g *generator) defineRecursion(first *function) {
 		}
 	}
 	var texts []string
+	for _, later := range ring[1:] { // The REPL needs this.
+		texts = append(texts, "extern "+later.name+signature(later.params, later.result))
+	}
 	for i, fn := range ring {
 		left, next := read(fn.params[0]), ring[(i+1)%len(ring)]
 		g.within(fn, func() node {
@@ -199,17 +202,17 @@ func (g *generator) lambda(t *typ, depth int) node {
 
 func (g *generator) indirectCall(t *typ, depth int) node {
 	var callee node
-	signature := g.typeWhere(func(candidate *typ) bool { return candidate.kind == functionKind && candidate.elem == t })
+	calleeType := g.typeWhere(func(candidate *typ) bool { return candidate.kind == functionKind && candidate.elem == t })
 	switch {
-	case signature != nil:
-		callee = g.expression(signature, depth)
+	case calleeType != nil:
+		callee = g.expression(calleeType, depth)
 	case g.oneIn(3):
-		signature = g.derived(typ{kind: functionKind, key: g.anyType(), elem: t})
-		callee = g.lambda(signature, depth+1)
+		calleeType = g.derived(typ{kind: functionKind, key: g.anyType(), elem: t})
+		callee = g.lambda(calleeType, depth+1)
 	default:
 		return node{}
 	}
-	argument := g.expression(signature.key, depth)
+	argument := g.expression(calleeType.key, depth)
 	return node{fmt.Sprintf("%s(%s)", callee.text, argument.text), func(f *frame) value {
 		code := callee.eval(f).(closure)
 		if code == nil {

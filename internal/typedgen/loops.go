@@ -45,8 +45,9 @@ func (g *generator) countingLoop(high node, body func() node) node {
 	if g.oneIn(3) {
 		low, step, test = binary("-", high, bare(1)), number(wrap(-1, t), t), comparison(pick(g, ">=", ">"), read(i), low)
 	}
+	mayBeWhile := g.oneIn(2)
 	text := fmt.Sprintf("for %s = %s, %s, %s in %s", i.name, low.text, test.text, step.text, inner.text)
-	if !strings.Contains(inner.text, "continue") && g.favour["size"]%2 == 0 {
+	if mayBeWhile && !strings.Contains(inner.text, "continue") { // That would skip the step.
 		text = fmt.Sprintf("{ var %[1]s = %[2]s; while %[3]s { %[5]s; %[1]s += %[4]s } }", i.name, low.text, test.text, step.text, inner.text)
 	}
 	return node{text, func(f *frame) value {

@@ -2,6 +2,7 @@ package typedgen
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -47,8 +48,8 @@ func (g *generator) block(statements, depth int, end func() node) node {
 	if end != nil {
 		nodes = append(nodes, end())
 	}
-	for i, name := range unwanted {
-		if !slices.ContainsFunc(nodes[i+1:], func(n node) bool { return slices.Contains(strings.FieldsFunc(n.text, isSeparator), name) }) {
+	for _, i := range slices.Backward(slices.Sorted(maps.Keys(unwanted))) {
+		if name := unwanted[i]; !slices.ContainsFunc(nodes[i+1:], func(n node) bool { return slices.Contains(strings.FieldsFunc(n.text, isSeparator), name) }) {
 			nodes[i].text = ""
 		}
 	}

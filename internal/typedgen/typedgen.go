@@ -69,6 +69,9 @@ type generator struct {
 	names     int
 	// Each program favours some producers and lacks others, which finds more than giving each the same mix.
 	favour map[string]int
+	// Most arrays have one size, so that they match. Those of numbers may be long enough for a vector loop and its remainder.
+	usualSize     int
+	hasLongArrays bool
 
 	// The statements and expressions are numbered as they start. Those that are cut are made and then dropped, so the rest stay the same.
 	cuts map[int]bool
@@ -92,7 +95,7 @@ type item struct {
 
 func pruned(seed uint64, cuts map[int]bool) (text string, ends []int) {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), cuts: cuts, favour: map[string]int{}}
-	g.items = slices.Clone(prelude)
+	g.items, g.usualSize = slices.Clone(prelude), pick(g, 3, 4, 5, 8, 9)
 	g.chooseTypes()
 	for range 2 + g.IntN(3) {
 		g.global()

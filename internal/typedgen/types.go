@@ -115,7 +115,7 @@ func (g *generator) typeWhere(test func(*typ) bool) *typ {
 func (g *generator) chooseTypes() {
 	g.byName, g.numbers = map[string]*typ{}, []*typ{intType, pick(g, numberTypes...), pick(g, numberTypes...)}
 	if g.oneIn(3) {
-		g.types, g.favour["kernel"] = slices.Clone(g.numbers), 48
+		g.types, g.favour["kernel"], g.hasLongArrays = slices.Clone(g.numbers), 48, g.oneIn(2)
 		for range 5 {
 			n := g.numberType()
 			vector := g.derived(typ{kind: vectorKind, elem: n, size: pick(g, 2, 3, 4, 8)})
