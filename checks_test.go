@@ -46,4 +46,15 @@ func TestTypedLoopsAreFreedOfChecksAndCounts(t *testing.T) {
 	}
 }
 
+func TestLoopsAreVectorisedWithBoundsChecks(t *testing.T) {
+	const source = `func.func @f(%a: memref<?xf32>, %n: index, %x: f32) {
+		affine.for %i = 0 to %n { affine.store %x, %a[%i] : memref<?xf32> }
+		return
+	}`
+	var text strings.Builder
+	options := ksc.Options{CheckBounds: true, Remarks: new(passes.Remarks)}
+	require.NoError(t, ksc.Emit(&text, ksc.Assembly, options, ir.NewSource("test.mlir", source)))
+	require.Contains(t, fmt.Sprint(options.Remarks.Take()), "remark: vectorised, ")
+}
+
 var bodyOfF = regexp.MustCompile(`(?ms)^f(\.body)?:$.*?\n\n`)

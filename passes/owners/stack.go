@@ -142,8 +142,8 @@ func (m *mover) move(entry *ir.Block) {
 			position = numbers.Add(position, numbers.Mul(memref.ExtentOf(a.Place()[1+i].Value()), stride))
 		}
 		at := position.Value
-		if at == nil { // It is past the end only where a guard is sure to have failed.
-			at = m.index(min(position.Static, array.Type().(ir.MemRefType).Shape.Items()[0]-1))
+		if at == nil { // It is outside the array only where a guard is sure to have failed.
+			at = m.index(max(0, min(position.Static, array.Type().(ir.MemRefType).Shape.Items()[0]-1)))
 		}
 		if a.IsStore() {
 			memref.Store(&m.Builder, a.Element(), array, at)

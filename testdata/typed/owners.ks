@@ -9,6 +9,8 @@ def lookUp(i: int): int { var t = [int(5), 6, 7]; t[1] = i; t[i] };
 def fresh(n: int): int { var t: int = 0; for i in 0..n { var z = zeros[int](4); z[i % 4] += i; t += sum(z) }; t };
 def corner(i: int): int { var m = zeros[int](2, 3); m[1, i] = 4; m[0, 2] = 1; m[1, 2] + m[1][0] * 10 + m[0, 2] * 100 };
 println(lookUp(0), lookUp(1), lookUp(2), try lookUp(3) catch e { -1 }, fresh(9), corner(0), corner(2)); #=> 5 1 7 -1 36 140 104
+def outside(which: int): int { var t = [int(5), 6]; if which == 0 then t[int(1) - 2] else if which == 1 then t[int(1) << 62] else t[1] };
+for which in 0..3 { print(try outside(which) catch e { -1 }, " ") }; println("."); #=> -1 -1 6 .
 
 # A block of the last pass is not that of this one.
 def chained(n: int): int {
