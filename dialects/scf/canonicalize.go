@@ -50,6 +50,11 @@ func ifToSelect(r *rewrite.Rewriter, op IfOp) rewrite.Result {
 	}
 	arms := [...]*ir.Block{op.ThenRegion().Entry(), op.ElseRegion().Entry()}
 	cost := len(op.Results())
+	// This is most likely a record that is rarely beaten. Selects would make each comparison wait for the one before.
+	if cost > 2 && slices.ContainsFunc(op.Results(), func(v *ir.Value) bool { return ir.IsA[ir.FloatType](v.Type()) }) &&
+		slices.ContainsFunc(op.Results(), func(v *ir.Value) bool { return v.Type() == ir.Index }) {
+		return rewrite.Decline("it chooses a float and a place together")
+	}
 	for _, arm := range arms {
 		for inner := arm.First(); inner != arm.Last() && cost <= speculationBudget; inner = inner.Next() {
 			if cost++; !inner.CanSpeculate() || inner.IsCostly() {
