@@ -203,7 +203,14 @@ func (g *generator) lambda(t *typ, depth int) node {
 func (g *generator) indirectCall(t *typ, depth int) node {
 	var callee node
 	calleeType := g.typeWhere(func(candidate *typ) bool { return candidate.kind == functionKind && candidate.elem == t })
+	named := slices.IndexFunc(g.functions, func(fn *function) bool { return fn.form == ordinary && len(fn.params) == 1 && fn.result == t })
 	switch {
+	case named >= 0 && g.oneIn(2):
+		fn := g.functions[named]
+		calleeType = g.derived(typ{kind: functionKind, key: fn.params[0].typ, elem: t})
+		callee = node{"({ " + fn.name + " })", func(f *frame) value {
+			return closure(func(argument value) value { return fn.run(f.machine, nil, []value{argument}) })
+		}}
 	case calleeType != nil:
 		callee = g.expression(calleeType, depth)
 	case g.oneIn(3):

@@ -131,6 +131,14 @@ func (g *generator) mapUpdate(p place, depth int) node {
 			return nil
 		}, p.read(), key)
 	}
+	if elem := p.typ.elem; (elem.isNumber() || elem == stringType) && g.oneIn(2) {
+		more := g.expression(elem, depth)
+		return node{fmt.Sprintf("%s[%s] += %s", p.text, key.text, more.text), func(f *frame) value {
+			m, k := p.locate(f).get().(*table), key.eval(f)
+			m.put(k, operate("+", m.at(k), more.eval(f)))
+			return nil
+		}}
+	}
 	return strict("%s[%s] = %s", func(v []value) value {
 		v[0].(*table).put(v[1], v[2])
 		return nil
