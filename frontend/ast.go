@@ -53,6 +53,7 @@ type variable struct {
 	isReassigned bool
 	// isClassicTruth says that it is a bool only for want of an assignment.
 	isClassicTruth bool
+	isElement      bool // It is a loop's copy of one.
 }
 
 func (v *variable) original() *variable {
@@ -350,6 +351,12 @@ type convertExpr struct {
 
 // currentExpr is what the target of a compound assignment holds. It is the first operand of the value.
 type currentExpr struct{ node }
+
+// valueExpr is what the generator has already built.
+type valueExpr struct {
+	node
+	value *ir.Value
+}
 
 // intrinsicExpr is a call that becomes ops of its own.
 type intrinsicExpr struct {

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,11 +11,11 @@ import (
 )
 
 func (c *checker) assignment(e *assignExpr, w want) expr {
-	isGrowth := c.isSelfAppend(e)
+	appended, kept := c.selfAppend(e)
 	if index, ok := e.target.(*indexExpr); ok {
 		whole := c.value(index.whole)
 		if typeOf(whole).Kind == types.Map && len(index.subscripts) == 1 && !isSpan(index.subscripts[0]) {
-			return c.mapAssignment(e, whole, index.subscripts[0])
+			return c.mapAssignment(e, whole, index.subscripts[0], w)
 		}
 		e.target = c.subscripted(index, whole)
 	} else {
@@ -25,12 +26,13 @@ func (c *checker) assignment(e *assignExpr, w want) expr {
 		place = lane.whole
 	}
 	root, isPlace := rootOf(place)
+	c.warnOfLostStore(e, root)
 	switch {
 	case !isPlace:
 		c.as(e.value, want{typ: types.Invalid})
 		return c.notAssignable(place)
-	case isGrowth && t.Kind == types.Array && t.Count == 1 && !mayLeadThroughItself(e.target):
-		return c.growth(e.loc, "", e.target, e.value.(*callExpr).args[1:])
+	case appended != nil && t.Kind == types.Array && t.Count == 1 && !mayLeadThroughItself(e.target):
+		return c.growth(e.loc, growth{array: e.target, kept: kept, elements: appended, hasValue: w.takesAssigned(t)})
 	case e.operator != 0:
 		e.value = c.compound(e, checked(&currentExpr{node{locOf(e.target), t}}))
 	}
@@ -38,7 +40,7 @@ func (c *checker) assignment(e *assignExpr, w want) expr {
 	if n, ok := e.target.(*nameExpr); ok {
 		wanted.reason = n.variable
 	}
-	if e.value, e.typ = c.as(e.value, wanted), types.Void; w.typ == t || t == types.Double && w.typ != types.Void {
+	if e.value, e.typ = c.as(e.value, wanted), types.Void; w.takesAssigned(t) {
 		e.typ = t
 	}
 	if root != nil {
@@ -50,6 +52,13 @@ func (c *checker) assignment(e *assignExpr, w want) expr {
 		c.assignments = append(c.assignments, e)
 	}
 	return e
+}
+
+// takesAssigned reports whether a context uses the value of an assignment. One that only ends a function with no result type does not, unless that is a double.
+func (w want) takesAssigned(t *types.Type) bool {
+	f, isResult := w.reason.(*function)
+	isOptional := w.typ == anything || isResult && f.written == nil && w.typ == types.Double
+	return w.typ != types.Void && (t == types.Double || !isOptional)
 }
 
 func (c *checker) compound(e *assignExpr, current expr) expr {
@@ -95,19 +104,38 @@ func (c *checker) noteStore(e *assignExpr, isOnHeap bool) {
 	}
 }
 
-func (c *checker) mapAssignment(e *assignExpr, table, key expr) expr {
-	if key = checked(c.as(key, want{typ: typeOf(table).Key})); e.operator == 0 {
-		return c.expand(e.loc, want{}, "_put($0, $1, $2)", checked(table), key, e.value)
+func (c *checker) mapAssignment(e *assignExpr, table, key expr, w want) expr {
+	t, value, result := typeOf(table), e.value, "}"
+	if key = checked(c.as(key, want{typ: t.Key})); e.operator != 0 {
+		value = c.compound(e, c.template(e.loc, "_at(_table, _key)"))
 	}
-	value := c.compound(e, c.template(e.loc, "_at(_table, _key)"))
-	return c.expand(e.loc, want{}, "var _table = $0, _key = $1 in _put(_table, _key, $2)", checked(table), key, value)
+	if w.takesAssigned(t.Elem) {
+		result = "; _value }"
+	}
+	const text = "{ var _table = $0, _key = $1, _value: $2 = $3; _put(_table, _key, _value)"
+	return c.expand(e.loc, want{}, text+result, checked(table), key, writtenType(e.loc, t.Elem), value)
 }
 
-// isSelfAppend reports whether an unchecked assignment is p = append(p, ...), where finding p has no effect.
-func (c *checker) isSelfAppend(e *assignExpr) bool {
+// selfAppend returns the parts of an unchecked p = append(p, ...) or p = append(p[kept], ...), if finding p has no effect.
+func (c *checker) selfAppend(e *assignExpr) (elements []expr, kept *spanExpr) {
 	call, ok := e.value.(*callExpr)
-	return ok && e.operator == 0 && call.name != nil && call.name.text == "append" && len(call.args) > 1 &&
-		call.name.declaration == nil && call.name.variable == nil && call.name.global == nil && isSameSimplePlace(e.target, call.args[0])
+	if !ok || e.operator != 0 || !isAppend(call) || len(call.args) < 2 {
+		return nil, nil
+	}
+	array := call.args[0]
+	if slice, ok := array.(*indexExpr); ok && len(slice.subscripts) == 1 && isSpan(slice.subscripts[0]) {
+		array, kept = slice.whole, slice.subscripts[0].(*spanExpr)
+	}
+	if !isSameSimplePlace(e.target, array) {
+		return nil, nil
+	}
+	return call.args[1:], kept
+}
+
+// isAppend reports whether an unchecked call is of the built-in append.
+func isAppend(call *callExpr) bool {
+	n := call.name
+	return n != nil && n.text == "append" && n.declaration == nil && n.variable == nil && n.global == nil
 }
 
 func isSameSimplePlace(a, b expr) bool {
@@ -153,22 +181,42 @@ func mayLeadThroughItself(array expr) bool {
 	}
 }
 
-// growth adds unchecked elements to an array where it stands. That is the checked one, or given a name, a copy of it, which is the result.
-func (c *checker) growth(loc ir.Loc, copied string, array expr, elements []expr) expr {
+// A growth adds unchecked elements to a checked array where it stands, or else to a copy of it.
+type growth struct {
+	array            expr
+	kept             *spanExpr // What the array is first cut down to, if anything.
+	elements         []expr
+	isCopy, hasValue bool
+}
+
+func (c *checker) growth(loc ir.Loc, g growth) expr {
 	var text strings.Builder
-	holes, place := []expr{checked(array)}, "$0"
-	if text.WriteString("{"); copied != "" {
-		place = copied
-		text.WriteString("var " + copied + " = $0;")
+	holes, place := []expr{checked(g.array)}, "$0"
+	bind := func(e expr) (name string) {
+		if e != nil {
+			name = "_operand" + strconv.Itoa(len(holes))
+			fmt.Fprintf(&text, "var %s = $%d;", name, len(holes))
+			holes = append(holes, checked(e))
+		}
+		return name
 	}
-	for i, element := range elements {
-		holes = append(holes, checked(c.as(element, want{typ: typeOf(array).Elem})))
-		text.WriteString("var _element" + strconv.Itoa(i) + " = $" + strconv.Itoa(i+1) + ";")
+	if g.isCopy {
+		place = bind(g.array)
 	}
-	room := strconv.Itoa(len(elements))
-	text.WriteString("if !_hasRoom(" + place + ", " + room + ") then " + place + " = _grown(" + place + ", " + room + ");")
-	for i := range elements {
-		text.WriteString("_putAfter(" + place + ", _element" + strconv.Itoa(i) + "); (" + place + ").size0 += 1;")
+	var cut string
+	if g.kept != nil {
+		cut = "$0 = $0[" + bind(c.integer(g.kept.low, "a bound")) + ".." + bind(c.integer(g.kept.high, "a bound")) + "];"
 	}
-	return c.expand(loc, want{}, text.String()+copied+"}", holes...)
+	elements := make([]string, len(g.elements))
+	for i, element := range g.elements {
+		elements[i] = bind(c.as(element, want{typ: typeOf(g.array).Elem}))
+	}
+	fmt.Fprintf(&text, "%s if !_hasRoom(%[2]s, %[3]d) then %[2]s = _grown(%[2]s, %[3]d);", cut, place, len(elements))
+	for _, element := range elements {
+		fmt.Fprintf(&text, "_putAfter(%[1]s, %[2]s); (%[1]s).size0 += 1;", place, element)
+	}
+	if !g.hasValue {
+		return c.expand(loc, discarded, "{"+text.String()+"}", holes...)
+	}
+	return c.expand(loc, want{}, "{"+text.String()+place+"}", holes...)
 }

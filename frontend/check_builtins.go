@@ -139,7 +139,7 @@ func (c *checker) append(e builtinCall) expr {
 	if t := typeOf(array); t.Kind != types.Array || t.Count != 1 {
 		return c.expected(array, "an array of one dimension to append to")
 	}
-	return c.growth(e.loc, "_array", array, e.args[1:])
+	return c.growth(e.loc, growth{array: array, elements: e.args[1:], isCopy: true, hasValue: true})
 }
 
 func (c *checker) copy(e builtinCall) expr {

@@ -103,6 +103,8 @@ func (c *checker) functionHint(loc ir.Loc, n *name) string {
 		return hint
 	} else if known := libraryFunctionNamed(n.text); known.arity != 0 {
 		return "; declare it first with '" + known.declaration(n.text) + "'"
+	} else if hint := foreignWords[n.text]; hint != "" {
+		return "; " + hint
 	} else if n.structure != nil {
 		return "; a struct is made with braces, as in " + n.text + "{...}"
 	} else if v := c.variableCalled(loc, n); v != nil && v.typ != types.Invalid {

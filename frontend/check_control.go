@@ -33,6 +33,7 @@ func (c *checker) conditional(e *ifExpr, w want) expr {
 	if e.condition = c.condition(e.condition); e.otherwise != nil {
 		e.typ = c.branches(&e.then, &e.otherwise, func() {}, w)
 	} else {
+		c.refuseLostAppend(e.then)
 		e.then, e.typ = c.as(e.then, discarded), types.Void
 	}
 	return e
@@ -53,6 +54,7 @@ func (c *checker) doubleOrZero(e expr) expr {
 		e.isClosed = true
 		return c.as(e, want{typ: types.Double})
 	}
+	c.refuseLostAppend(e)
 	if e = c.settled(c.expr(e, want{typ: anything})); typeOf(e) == types.Double {
 		return e
 	}
@@ -64,19 +66,19 @@ func (c *checker) block(e *blockExpr, w want) expr {
 	e.typ = types.Void
 	for i, statement := range e.statements {
 		if declaration, ok := statement.(*varExpr); ok && declaration.body == nil {
+			c.warnOfBareNames(declaration)
 			c.declareAll(declaration, false)
 			declaration.typ = types.Void
 			continue
 		}
 		switch {
-		case i < len(e.statements)-1:
-			e.statements[i] = c.as(statement, discarded)
+		case i < len(e.statements)-1, w.typ == types.Void:
+			e.statements[i] = c.statement(statement)
 		case e.isClosed && w.typ == types.Double:
 			e.statements[i], e.typ = c.doubleOrZero(statement), types.Double
 		default:
-			if e.statements[i] = c.as(statement, w); w.typ != types.Void {
-				e.typ = typeOf(e.statements[i])
-			}
+			e.statements[i] = c.as(statement, w)
+			e.typ = typeOf(e.statements[i])
 		}
 	}
 	c.unbind(height)
@@ -189,6 +191,7 @@ func (c *checker) rangeLoop(e *rangeExpr) expr {
 	e.bindings[0].typ = types.Int
 	e.bindings[len(e.bindings)-1].typ = element
 	for i := range e.bindings {
+		e.bindings[i].isElement = true
 		c.bind(&e.bindings[i])
 	}
 	c.loopBody(&e.loop, height)
@@ -212,6 +215,7 @@ func (c *checker) span(e *spanExpr) *types.Type {
 func (c *checker) mapLoop(e *rangeExpr) expr {
 	body := &varExpr{node: e.node, bindings: e.bindings, body: e.body}
 	for i := range body.bindings {
+		body.bindings[i].isElement = true
 		body.bindings[i].initial = c.template(e.loc, [...]string{"_keyAt(_table, _cursor)", "_valueAt(_table, _cursor)"}[i])
 	}
 	const text = `var _table = $0, _cursor: int = -1, _serial: int = -2 in

@@ -114,6 +114,9 @@ func (c *checker) mismatch(e expr, w want) expr {
 	} else if t.IsScalar() && w.typ.IsNumber() {
 		hint = "; convert it with " + w.typ.String() + "(...)"
 	}
+	if t.String() == w.typ.String() {
+		hint = "; one of them is from before the struct was defined again"
+	}
 	d := locOf(e).Errorf("expected %s, found %s%s", w.typ, found(t), hint)
 	if w.reason != nil {
 		w.reason.explain(d)

@@ -62,6 +62,14 @@ func (c *checker) useGlobal(g *global) {
 
 var constants = map[string]float64{"pi": math.Pi, "inf": math.Inf(1), "nan": math.NaN()}
 
+// foreignWords are what other languages have, and how to say that here.
+var foreignWords = map[string]string{
+	"func": "a function is declared with 'def'", "fn": "a function is declared with 'def'",
+	"const": "a constant is declared with 'global'", "let": "a variable is declared with 'var'",
+	"type": "a type is declared as in 'struct Point { x, y }'", "null": "write 'nil'",
+	"push": "write xs = append(xs, x)", "make": "write zeros[T](n), or map[K]V{}",
+}
+
 func (c *checker) variableHint(n *name) string {
 	var visible []string
 	for _, s := range c.scope {
@@ -73,6 +81,8 @@ func (c *checker) variableHint(n *name) string {
 	switch hint := suggest(n, visible); {
 	case n.isGlobal:
 		return "; a global must be declared before the top level uses it"
+	case foreignWords[n.text] != "":
+		return "; " + foreignWords[n.text]
 	case hint == "" && n.declaration != nil, hint == "" && c.builtinCalled(n) != nil:
 		return "; to call the function, write " + n.text + "(...)"
 	case hint == "" && (n.structure != nil || types.Predeclared(n.text) != nil):

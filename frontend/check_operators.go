@@ -13,7 +13,8 @@ func isDivision(operator token) bool   { return operator == '/' || operator == '
 
 // chain checks last and the binary expressions down its left side.
 func (c *checker) chain(last *binaryExpr) expr {
-	for lhs := c.expr(c.links.push(last), want{}); ; {
+	first := c.links.push(last)
+	for lhs := c.expr(first, c.operandWant(c.links[len(c.links)-1], first)); ; {
 		e := c.links.pop()
 		e.lhs = lhs
 		if lhs = c.noted(c.binary(e)); e == last {
@@ -29,6 +30,14 @@ func (c *checker) chain(last *binaryExpr) expr {
 	}
 }
 
+// operandWant lets statements of any type be joined by an operator such as the classic ':'.
+func (c *checker) operandWant(e *binaryExpr, operand expr) want {
+	if _, isName := operand.(*nameExpr); e.isUsers && !isName && c.names.operator(binary, e.operator).overloads == nil {
+		return want{typ: anything}
+	}
+	return want{}
+}
+
 // binary checks an operator whose left operand is checked.
 func (c *checker) binary(e *binaryExpr) expr {
 	l := typeOf(e.lhs)
@@ -37,7 +46,7 @@ func (c *checker) binary(e *binaryExpr) expr {
 	} else if _, isList := e.rhs.(*listExpr); isList && l.Kind == types.Array && e.operator != '@' && c.names.operator(binary, e.operator).overloads == nil {
 		e.rhs = c.expr(e.rhs, want{l, peer{e.lhs, "the other operand"}})
 	} else {
-		e.rhs = c.expr(e.rhs, want{})
+		e.rhs = c.expr(e.rhs, c.operandWant(e, e.rhs))
 	}
 	r := typeOf(e.rhs)
 	switch {
@@ -169,6 +178,8 @@ func (c *checker) misapplied(e *binaryExpr) expr {
 		hint = "; convert one of them"
 	case (l == types.String) != (r == types.String) && e.operator == '+':
 		hint = "; string(x) gives the text of any value"
+	case e.operator == '@' && (l.Lane().Kind == types.Array || r.Lane().Kind == types.Array):
+		hint = "; a matrix is written as in [double, 2]{{1, 2}, {3, 4}}"
 	}
 	c.report(c.origin(c.origin(e.loc.Errorf("'%s' cannot be applied to %s%s", e.operator, typesOf([]expr{e.lhs, e.rhs}), hint), e.lhs), e.rhs))
 	return invalid(e.loc)
@@ -323,6 +334,9 @@ func (c *checker) addressOf(e expr) expr {
 	return &fieldExpr{node{locOf(e), types.Address}, e, c.library.intern("address")}
 }
 
+// ownProducts is how many products of matrices get a kernel of their own, which is slow to compile. The rest share one.
+const ownProducts = 8
+
 // product checks a @ b, whose operands are matrices or vectors.
 func (c *checker) product(e *binaryExpr) expr {
 	l, r := typeOf(e.lhs), typeOf(e.rhs)
@@ -331,6 +345,11 @@ func (c *checker) product(e *binaryExpr) expr {
 	}
 	if l.Count+r.Count == 2 {
 		return c.expand(e.loc, want{}, "sum($0)", &binaryExpr{node: e.node, operator: '*', lhs: checked(e.lhs), rhs: checked(e.rhs)})
+	}
+	if l.Count+r.Count == 4 && !c.current.isLibrary && !c.options.inSession {
+		if c.products++; c.products > ownProducts {
+			return c.libraryCall(e.loc, "_product", e.lhs, e.rhs)
+		}
 	}
 	return &intrinsicExpr{
 		node: node{e.loc, c.universe.Array(l.Elem, l.Count+r.Count-2)}, intrinsic: aProduct, args: []expr{e.lhs, e.rhs},

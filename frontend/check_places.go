@@ -96,6 +96,8 @@ func (c *checker) noField(e *fieldExpr, t *types.Type, what string) expr {
 		}
 	} else if t == types.Invalid {
 		return invalid(e.loc)
+	} else if advice := foreignWords[e.name.text]; advice != "" && t.Kind == types.Array {
+		hint = "; " + advice
 	} else if c.isCallable(e.loc, e.name) {
 		hint = "; '" + e.name.text + "' is a function, so write " + e.name.text + "(x)"
 	}
@@ -119,6 +121,9 @@ func (c *checker) integer(e expr, what string) expr {
 		return nil
 	}
 	if e = c.settle(c.expr(e, want{}), types.Int); !typeOf(e).IsInteger() {
+		if n, ok := e.(*nameExpr); ok && n.typ == types.Double && n.variable.annotation == nil {
+			what += " (declare it as '" + n.name.text + ": int')"
+		}
 		return c.expected(e, "an integer as "+what)
 	}
 	return convert(e, types.Int)

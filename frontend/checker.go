@@ -3,7 +3,6 @@ package frontend
 import (
 	"cmp"
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/ksc/ksc/frontend/types"
@@ -33,6 +32,7 @@ type checker struct {
 	isTyped, usesHeap bool
 	// hasLanes says that the program has vectors, or computes with whole arrays.
 	hasLanes bool
+	products int // Of matrices.
 	// made and madeGlobals are what the items have needed besides themselves. The last of the functions may be unchecked.
 	made        []*function
 	checked     int
@@ -103,7 +103,7 @@ func (c *checker) full() bool { return len(c.errors) > maxErrors }
 // report blames the program for an error in the library, and says what an instance of a generic is for.
 func (c *checker) report(d *ir.Diagnostic) {
 	f := c.current
-	for ; f.isLibrary && f.neededBy != nil && f.neededAt != (ir.Loc{}) && os.Getenv("KSC_LIBRARY_ERRORS") == ""; f = f.neededBy {
+	for ; f.isLibrary && f.neededBy != nil && f.neededAt != (ir.Loc{}); f = f.neededBy {
 		d.Loc, d.Notes = f.neededAt, nil
 	}
 	for f.parent != nil {

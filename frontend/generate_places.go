@@ -199,57 +199,6 @@ func (g *generator) laneAt(whole *ir.Value, lane memref.Extent, t *types.Type) *
 	return g.narrowBools(vector.ExtractAt(g.b, whole, lane), t)
 }
 
-func (g *generator) assignment(e *assignExpr) *ir.Value {
-	if lane := laneOf(e.target); lane != nil {
-		return g.laneAssignment(e, lane)
-	}
-	t, mark := typeOf(e.target), len(g.cleanups)
-	place := g.place(e.target)
-	if e.operator != 0 {
-		g.current = func() value {
-			v := place
-			v.Value = g.read(place.Value)
-			return v
-		}
-	}
-	v := g.own(e.value)
-	b := g.at(e.loc)
-	var old *ir.Value
-	if t.HasOwners() && !e.isInitial {
-		old = g.read(place.Value)
-	}
-	if kaleidoscope.Assign(b, v, place.Value); e.suspect != 0 {
-		g.target(e.suspect).call(b, kaleidoscope.Get(b, g.pointerTo(place.Value), kaleidoscope.Owner))
-	}
-	if e.typ == types.Void {
-		v = nil
-	} else {
-		g.owned(value{Value: v}, t)
-	}
-	if g.unwind(mark, nil); old == nil {
-		return v
-	}
-	if kaleidoscope.Release(b, old); place.isFromMemory {
-		g.overwrites++
-	} else {
-		place.lender.assignments++
-	}
-	return v
-}
-
-func (g *generator) laneAssignment(e *assignExpr, target *indexExpr) *ir.Value {
-	mark := len(g.cleanups)
-	place, lane := g.place(target.whole).Value, g.lane(target)
-	g.current = func() value { return value{Value: g.laneAt(g.read(place), lane, target.typ)} }
-	v := g.number(e.value)
-	b := g.at(e.loc)
-	kaleidoscope.Assign(b, vector.InsertAt(b, g.widenBools(v), g.read(place), lane), place)
-	if g.unwind(mark, nil); e.typ == types.Void {
-		return nil
-	}
-	return v
-}
-
 // list builds an array of owned elements. It starts out zeroed, in case one of them fails.
 func (g *generator) list(e *listExpr) *ir.Value {
 	if g.at(e.loc); e.typ.Count == 1 && len(e.items) == 0 {

@@ -21,7 +21,7 @@ type generator struct {
 	links     links
 	scope     *ir.Scope // Nil without debug information.
 	// current is the target of the assignment whose value is about to be built.
-	current func() value
+	current value
 
 	owners
 	jumps
@@ -212,8 +212,10 @@ func (g *generator) eval(e expr) value {
 		return value{Value: g.zero(e.typ.IR())}
 	case *convertExpr:
 		return g.conversion(e)
+	case *valueExpr:
+		return value{Value: e.value}
 	case *currentExpr:
-		return g.current()
+		return g.current
 	case *intrinsicExpr:
 		return g.intrinsic(e)
 	}

@@ -42,9 +42,7 @@ func (p *parser) typedPrimary(at node) (e expr) {
 	case p.token == tokDef && p.following() == '(':
 		e = p.lambda(at)
 	case p.token == '$' && p.holes != nil:
-		p.advance()
-		e = p.holes[int(p.number)]
-		p.advance()
+		e = p.hole()
 	default:
 		p.failExpectingOperand()
 	}
@@ -193,14 +191,26 @@ func (p *parser) conditional(at node) expr {
 	return e
 }
 
+func (p *parser) hole() expr {
+	p.advance()
+	e := p.holes[int(p.number)]
+	p.advance()
+	return e
+}
+
 func (p *parser) loop(at node) expr {
 	p.advance()
 	p.unclosed++
+	if p.token == '{' {
+		fail(at.loc.Errorf("'for' needs a counter; a loop without one is written 'while true { ... }'"))
+	}
 	first := p.annotated("the name of the loop's counter")
 	if p.unclosed--; first.annotation == nil && (p.token == tokIn || p.token == ',') {
 		return p.rangeLoop(at, first)
 	}
-	if !p.accept('=') {
+	if p.token == '{' || isComparison(p.token) {
+		fail(at.loc.Errorf("'for' needs a counter; a loop with only a condition is written with 'while'"))
+	} else if !p.accept('=') {
 		p.failExpecting("'=' or 'in' after the loop's counter")
 	}
 	first.initial = p.enclosed()
@@ -293,6 +303,8 @@ func (p *parser) typeExpr() expr {
 		return &unaryExpr{node: at, operator: '*', operand: p.typeExpr()}
 	case p.token == '[':
 		return &listExpr{node: at, items: p.typeArguments()}
+	case p.token == '$' && p.holes != nil:
+		return p.hole()
 	case p.token != tokName:
 		p.failExpectingName("a type")
 	}

@@ -68,8 +68,12 @@ func (p *parser) failAfterExpression(what string) {
 
 func (p *parser) failExpectingOperand() {
 	switch {
+	case p.start >= 2 && p.token != tokEnd && p.text[p.start-2:p.start] == "--":
+		fail(p.loc.Errorf("Kaleidoscope has no '--'; write '-= 1'"))
 	case !p.looksLikeOperator():
 		p.failExpecting("an expression")
+	case p.token == '/' && (p.at(p.offset) == '/' || p.at(p.offset) == '*' || p.isAdjacent() && p.text[p.start-1] == '/'):
+		fail(p.loc.Errorf("a comment starts with '#'"))
 	case p.token == '+' && p.isAdjacent() && p.text[p.start-1] == '+':
 		fail(p.loc.Errorf("Kaleidoscope has no '++'; write '+= 1'"))
 	}

@@ -102,3 +102,5 @@ def reshape[T](xs: [T], rows: int, columns: int): [T, 2] {
   for i, row in matrix { for j in 0..columns { _initialize(row[j], xs[i * columns + j]) } };
   matrix
 };
+
+def _product[T](a: [T, 2], b: [T, 2]): [T, 2] { _noInline(); a @ b };
