@@ -49,7 +49,7 @@ func init() { // The table refers to the checker, which refers to it.
 			"_adopt": (*checker).byKind, "_elementSize": (*checker).byKind,
 			"_write": (*checker).byKind, "_equal": (*checker).byKind, "_hash": (*checker).byKind, "_copy": (*checker).byKind,
 			"_noInline": (*checker).noInline, "_same": (*checker).byKind, "_divisor": (*checker).byKind, "_convertible": (*checker).byKind,
-			"_before": (*checker).byKind, "_arrange": (*checker).byKind,
+			"_before": (*checker).byKind, "_arrange": (*checker).byKind, "_keyText": (*checker).byKind,
 		}
 	})
 }

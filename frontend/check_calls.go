@@ -200,7 +200,7 @@ func (c *checker) indirectCall(e *callExpr, function expr) expr {
 		e.args[i] = c.as(arg, want{t.Args[i], peer{function, "the function"}})
 	}
 	c.current.detailed().overwrites = true
-	e.function, e.callee, e.typ = function, c.certainFailure(e.loc, "_nilError"), t.Elem
+	e.function, e.callee, e.typ = function, c.certainFailure(e.loc, "_nilCallError"), t.Elem
 	return e
 }
 

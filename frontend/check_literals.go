@@ -183,14 +183,25 @@ func (c *checker) structLiteral(e *literalExpr) expr {
 	return e
 }
 
+// mapLiteral makes a map from an array of its keys and one of its values, if it is long and the keys are constant.
 func (c *checker) mapLiteral(e *literalExpr) expr {
-	entries := &blockExpr{node: e.node}
+	isTable := len(e.keys) >= tableSize
 	for i, key := range e.keys {
 		if key == nil {
 			return c.errorf(locOf(e.values[i]), "each element of a map needs a key, as in {key: value}")
 		}
-		key, value := checked(c.as(key, want{typ: e.typ.Key})), checked(c.as(e.values[i], want{typ: e.typ.Elem}))
-		entries.statements = append(entries.statements, c.template(locOf(key), "_put(_table, $0, $1)", key, value))
+		key = c.as(key, want{typ: e.typ.Key})
+		_, isNumber := constantBits(key)
+		_, isText := key.(*stringExpr)
+		e.keys[i], e.values[i], isTable = checked(key), checked(c.as(e.values[i], want{typ: e.typ.Elem})), isTable && (isNumber || isText)
+	}
+	if isTable {
+		keys, values := c.arrayLiteral(e.node, c.universe.Array(e.typ.Key, 1), e.keys), c.arrayLiteral(e.node, c.universe.Array(e.typ.Elem, 1), e.values)
+		return c.libraryCall(e.loc, "_mapOf", keys, values)
+	}
+	entries := &blockExpr{node: e.node}
+	for i, key := range e.keys {
+		entries.statements = append(entries.statements, c.template(locOf(key), "_put(_table, $0, $1)", key, e.values[i]))
 	}
 	const text = "var _table = _newMap[$0, $1]() in { $2; _table }"
 	return c.expand(e.loc, want{}, text, writtenType(e.loc, e.typ.Key), writtenType(e.loc, e.typ.Elem), entries)

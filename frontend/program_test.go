@@ -149,6 +149,25 @@ func TestWarning(t *testing.T) {
 	assert.Contains(t, warnings[0].Error(), "t.ks:1:5: warning: '+' keeps its built-in meaning")
 }
 
+func TestSlips(t *testing.T) {
+	for text, want := range map[string]string{
+		"def f(x) { x == 3; x }":                             "this comparison is not used",
+		"def f(a b) { a = 1\n -b\n a }":                      "the result of '-' is not used",
+		"def f() { var a, b: int; a }":                       "'a' is a double that starts as 0",
+		"struct P { x }; def (p: P) move() { p.x += 1; }":    "only the method's copy of 'p'",
+		"struct P { x }; for p in [P{1}] { p.x = 2 }":        "only the loop's copy",
+		"struct P { x }; def (p: P) to(x): P { p.x = x; p }": "",
+		"struct P { x }; for p in [&P{1}] { p.x = 2 }":       "",
+		"def f(x) { x > 0 && f(x - 1); var a, b; x }":        "",
+	} {
+		if warnings := parse(t, text, frontend.Options{}).Warnings; want == "" {
+			assert.Empty(t, warnings, text)
+		} else if assert.Len(t, warnings, 1, text) {
+			assert.Contains(t, warnings[0].Message, want)
+		}
+	}
+}
+
 // Whatever the tokens, there is a located error or valid IR.
 func TestTokenSoup(t *testing.T) {
 	words := strings.Fields("def extern if then else for in var binary unary f x sin 1 1.. ( ( ) ) , ; ; = < + ! : é #")

@@ -20,7 +20,8 @@ def _trace(block: address, text: address, position: address): address {
   block
 };
 
-def _nilError(): address _error("nil has no value, and cannot be called");
+def _nilError(): address _error("the pointer is nil");
+def _nilCallError(): address _error("the function is nil");
 def _divisionError(): address _error("division by zero");
 def _emptyError(): address _error("an empty array has no least or greatest element");
 

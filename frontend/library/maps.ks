@@ -63,8 +63,17 @@ def _position[K, V](m: map[K]V, key: K): int if _count(m) == 0 then -1 else _pos
 
 def _at[K, V](m: map[K]V, key: K): V {
   var position = _position(m, key);
-  if position < 0 then throw "the map has no key " + string(key);
+  if position < 0 then throw "the map has no key " + _keyText(key);
   m.entries[position].value
+};
+
+def _keyTextString(key: string): string "'" + key + "'";
+def _keyTextOther[K](key: K): string string(key);
+
+def _mapOf[K, V](keys: [K], values: [V]): map[K]V {
+  var m = _newMap[K, V]();
+  for i, key in keys { _put(m, key, values[i]) };
+  m
 };
 
 # Returns the value of a key, or another if the map does not have it.

@@ -85,11 +85,13 @@ def _equalVector[V](a: V, b: V): bool {
 def quote(s: string): string {
   var out = _newPrinter();
   _byte(out, '"');
-  for byte in s {
+  var valid: int = 0;  # Where the last character that is known to be UTF-8 ends.
+  for i, byte in s {
+    if byte >= 128 && i >= valid { var size = _decode(s[i..]).size; if size > 1 then valid = i + size };
     if byte == '"' || byte == '\\' { _byte(out, '\\'); _byte(out, byte) }
     else if byte == '\n' then _writeString(out, "\\n")
     else if byte == '\t' then _writeString(out, "\\t")
-    else if byte >= ' ' && byte != 127 then _byte(out, byte)
+    else if byte >= ' ' && byte < 127 || i < valid then _byte(out, byte)
     else { _writeString(out, "\\x"); _byte(out, "0123456789abcdef"[byte >> 4]); _byte(out, "0123456789abcdef"[byte & 15]) }
   };
   _byte(out, '"');

@@ -223,7 +223,7 @@ func (g *generator) indirectCall(t *typ, depth int) node {
 	return node{fmt.Sprintf("%s(%s)", callee.text, argument.text), func(f *frame) value {
 		code := callee.eval(f).(closure)
 		if code == nil {
-			throwf(nilMessage)
+			throwf("the function is nil")
 		}
 		return code(argument.eval(f))
 	}}

@@ -107,11 +107,9 @@ func (p pointer) set(v value) {
 	outer.set(whole)
 }
 
-const nilMessage = "nil has no value, and cannot be called"
-
 func (p pointer) checked() pointer {
 	if p.cell == nil {
-		throwf(nilMessage)
+		throwf("the pointer is nil")
 	}
 	return p
 }
@@ -197,7 +195,9 @@ func (t *table) find(key value) *entry {
 
 func (t *table) at(key value) value {
 	e := t.find(key)
-	if e == nil {
+	if text, isText := key.(string); e == nil && isText {
+		throwf("the map has no key '%s'", text)
+	} else if e == nil {
 		throwf("the map has no key %s", show(key))
 	}
 	return e.value

@@ -32,7 +32,7 @@ var s = Stack[string]{} in {
 var m = map[string][int]{"b": [1], "a": [2, 3]} in {
   m["b"] = append(m["b"], 4); m["c"] = []; m["a"][0] += 10; delete(m, "c");
   println(m, len(m), has(m, "c"), keys(m), failure(def() { m["z"]; }))
-};  #=> map[b:[1 4] a:[12 3]] 2 false [b a] the map has no key z
+};  #=> map[b:[1 4] a:[12 3]] 2 false [b a] the map has no key 'z'
 
 var squares = map[Point]int{}, seen: int = 0 in {
   for i in 0..1000 { squares[Point{double(i), -0.0}] = i * i };
@@ -56,7 +56,7 @@ def insert(t: *Tree, key: int): *Tree {
   t
 };
 var t: *Tree in { for k in [int]{2, 1, 3} { t = insert(t, k) }; println(t, failure(def() t.left.left.key += 1)) };
-#=> &{&{<nil> <nil> 1} &{<nil> <nil> 3} 2} nil has no value, and cannot be called
+#=> &{&{<nil> <nil> 1} &{<nil> <nil> 3} 2} the pointer is nil
 
 # A long list is freed without deep recursion, and cycles are collected.
 var list: *Tree in { for i in 0..500000 { list = &Tree{left: list} } };
