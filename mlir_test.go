@@ -26,11 +26,12 @@ func readFile(t *testing.T, path string) string {
 
 // Every op is in some sample, and each sample is printed as mlir-opt prints it.
 func TestSamplesHaveEveryOp(t *testing.T) {
+	isOwn := func(dialect string) bool { return dialect == "kaleidoscope" || dialect == "threads" } // MLIR does not have it.
 	var generic string
 	for _, pattern := range []string{"testdata", "ir/testdata", "llvmdialect/testdata", "dialects/*/testdata", "passes/lower/testdata"} {
 		paths, err := filepath.Glob(filepath.Join(pattern, "*.mlir"))
 		require.NoError(t, err)
-		for _, path := range paths {
+		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return isOwn(filepath.Base(filepath.Dir(filepath.Dir(path)))) }) {
 			for _, form := range []string{"--mlir-print-op-generic=false", "--mlir-print-op-generic"} {
 				got, err := runOpt(readFile(t, path), form, "--allow-unregistered-dialect")
 				require.NoError(t, err, path)
@@ -47,7 +48,7 @@ func TestSamplesHaveEveryOp(t *testing.T) {
 	for _, dialect := range ksc.Dialects() {
 		for _, def := range slices.Concat(dialect.Ops...) {
 			// The ops of a family are rows of one table, which a test of their own goes through.
-			if dialect.Name != "kaleidoscope" && dialect.Name != "threads" && def.Family == "" && !strings.Contains(generic, `"`+def.FullName()+`"`) {
+			if !isOwn(dialect.Name) && def.Family == "" && !strings.Contains(generic, `"`+def.FullName()+`"`) {
 				missing = append(missing, def.FullName())
 			}
 		}

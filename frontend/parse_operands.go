@@ -208,7 +208,7 @@ func (p *parser) loop(at node) expr {
 	if p.unclosed--; first.annotation == nil && (p.token == tokIn || p.token == ',') {
 		return p.rangeLoop(at, first)
 	}
-	if p.token == '{' || isComparison(p.token) {
+	if p.token == '{' || p.token.isPunctuation() && isComparison(p.token) {
 		fail(at.loc.Errorf("'for' needs a counter; a loop with only a condition is written with 'while'"))
 	} else if !p.accept('=') {
 		p.failExpecting("'=' or 'in' after the loop's counter")
