@@ -121,7 +121,8 @@ func (g *generator) partOfValue(t *typ, depth int) node {
 			return v[2]
 		}, from, g.key(outer.key, depth), g.expression(t, depth))
 	default:
-		return g.inside(from, outer, depth+1).read()
+		p, _, _ := g.inside(from, outer, depth+1)
+		return p.read()
 	}
 }
 

@@ -10,6 +10,8 @@ type place struct {
 	text   string
 	typ    *typ
 	locate func(f *frame) pointer
+	// prepare evaluates only the subscripts, as an assignment does first, and returns how to look the place up.
+	prepare func(f *frame) func() pointer
 	// isSimple says that it has no subscripts, which might have effects.
 	isSimple bool
 }
@@ -20,16 +22,17 @@ func (p place) address() node {
 	return node{"(&" + p.text + ")", func(f *frame) value { return p.locate(f) }}
 }
 
-// assigned finds the place before it evaluates the value.
 func (p place) assigned(v node) node {
 	return node{p.text + " = " + v.text, func(f *frame) value {
-		p.locate(f).set(v.eval(f))
+		find, x := p.prepare(f), v.eval(f)
+		find().set(x)
 		return nil
 	}}
 }
 
 func placeOf(v *variable) place {
-	return place{v.name, v.typ, func(f *frame) pointer { return pointer{cell: f.cellOf(v)} }, true}
+	locate := func(f *frame) pointer { return pointer{cell: f.cellOf(v)} }
+	return place{v.name, v.typ, locate, func(f *frame) func() pointer { return func() pointer { return locate(f) } }, true}
 }
 
 func read(v *variable) node { return placeOf(v).read() }
@@ -63,37 +66,45 @@ func (t *typ) leadsTo(other *typ, steps int) bool {
 
 const longestPath = 3
 
-// inside returns an element or the pointee of a value.
-func (g *generator) inside(outer node, t *typ, depth int) place {
-	p := place{typ: t.elem}
-	switch t.kind {
+// inside returns an element or the pointee of a value, and how to find it given the value and the subscripts.
+func (g *generator) inside(outer node, t *typ, depth int) (p place, subscripts []node, find func(whole value, subscript func(int) value) pointer) {
+	switch p.typ = t.elem; t.kind {
 	case pointerKind:
-		p.text, p.locate = "(*"+outer.text+")", func(f *frame) pointer { return outer.eval(f).(pointer).checked() }
+		p.text, find = "(*"+outer.text+")", func(whole value, _ func(int) value) pointer { return whole.(pointer).checked() }
 	case arrayKind:
-		i := g.index(depth)
-		p.text, p.locate = fmt.Sprintf("%s[%s]", outer.text, i.text), func(f *frame) pointer {
-			xs := outer.eval(f).(array)
-			return pointer{cell: xs[checkIndex(i.eval(f), len(xs))]}
+		subscripts = []node{g.index(depth)}
+		p.text, find = fmt.Sprintf("%s[%s]", outer.text, subscripts[0].text), func(whole value, subscript func(int) value) pointer {
+			xs := whole.(array)
+			return pointer{cell: xs[checkIndex(subscript(0), len(xs))]}
 		}
 	default:
-		i, j := g.index(depth), g.index(depth)
-		p.text, p.locate = fmt.Sprintf("%s[%s, %s]", outer.text, i.text, j.text), func(f *frame) pointer {
-			m := outer.eval(f).(matrix)
-			row := m.rows[checkIndex(i.eval(f), len(m.rows))]
-			return pointer{cell: row[checkIndex(j.eval(f), m.columns)]}
+		subscripts = []node{g.index(depth), g.index(depth)}
+		p.text, find = fmt.Sprintf("%s[%s, %s]", outer.text, subscripts[0].text, subscripts[1].text), func(whole value, subscript func(int) value) pointer {
+			m := whole.(matrix)
+			row := m.rows[checkIndex(subscript(0), len(m.rows))]
+			return pointer{cell: row[checkIndex(subscript(1), m.columns)]}
 		}
 	}
-	return p
+	p.locate = func(f *frame) pointer { return find(outer.eval(f), func(i int) value { return subscripts[i].eval(f) }) }
+	return p, subscripts, find
 }
 
 // step returns the place of one of the parts of another.
 func (g *generator) step(outer place, part, depth int) place {
 	if outer.typ.kind == structKind {
 		locate := func(f *frame) pointer { return outer.locate(f).field(part) }
-		return place{outer.text + "." + fieldName(part), outer.typ.fields[part], locate, outer.isSimple}
+		prepare := func(f *frame) func() pointer {
+			whole := outer.prepare(f)
+			return func() pointer { return whole().field(part) }
+		}
+		return place{outer.text + "." + fieldName(part), outer.typ.fields[part], locate, prepare, outer.isSimple}
 	}
-	p := g.inside(outer.read(), outer.typ, depth)
+	p, subscripts, find := g.inside(outer.read(), outer.typ, depth)
 	p.isSimple = outer.isSimple && outer.typ.kind == pointerKind
+	p.prepare = func(f *frame) func() pointer {
+		whole, values := outer.prepare(f), f.evalAll(subscripts)
+		return func() pointer { return find(whole().get(), func(i int) value { return values[i] }) }
+	}
 	return p
 }
 
@@ -142,8 +153,9 @@ func (g *generator) assignment(p place, depth int) node {
 		return p.assigned(v)
 	}
 	return node{fmt.Sprintf("%s %s= %s", p.text, operator, v.text), func(f *frame) value {
-		to := p.locate(f)
-		to.set(operate(operator, to.get(), v.eval(f)))
+		find := p.prepare(f)
+		x := operate(operator, find().get(), v.eval(f))
+		find().set(x)
 		return nil
 	}}
 }

@@ -148,7 +148,8 @@ func (g *generator) mapUpdate(p place, depth int) node {
 func (g *generator) laneAssignment(p place, depth int) node {
 	lane, v := g.lane(depth), g.expression(p.typ.elem, depth)
 	return node{fmt.Sprintf("%s[%s] = %s", p.text, lane.text, v.text), func(f *frame) value {
-		to, i, x := p.locate(f), checkIndex(lane.eval(f), p.typ.size), v.eval(f)
+		find, at, x := p.prepare(f), lane.eval(f), v.eval(f)
+		to, i := find(), checkIndex(at, p.typ.size)
 		to.set(slices.Replace(slices.Clone(to.get().(vector)), i, i+1, x))
 		return nil
 	}}
