@@ -1,0 +1,114 @@
+// Package foreign reads what a C or C++ library's debug information says of its functions, variables and types.
+//
+// What it reports is exact or opaque, never approximate. A type has fields only if each is where the compiler
+// put it, and a function that could not be called safely has an obstacle, which says why.
+package foreign
+
+// Kind says what sort of type one is.
+type Kind uint8
+
+// The kinds. An enum has that of its integer type. Typedefs and qualifiers are seen through.
+const (
+	Void Kind = iota
+	Bool
+	Signed   // Of 1, 2, 4 or 8 bytes.
+	Unsigned // Likewise.
+	Float    // Of 4 or 8 bytes.
+	Pointer
+	Reference
+	Array
+	Record // A struct, a class or a union.
+	Func
+	Opaque // Any other, such as long double, a vector or a pointer to a member.
+)
+
+// Type is a type of C or C++. Within a [Library], each record is one pointer, however many units describe it.
+type Type struct {
+	Kind Kind
+	// Name is the identifier by which [Library.Type] finds a record, and Spelling is any type as its source would write it.
+	Name, Spelling string
+	Size, Align    int64
+	// IsChar marks plain char, and so a pointer to it as text.
+	IsChar bool
+
+	// Elem is what a pointer or a reference leads to, an element, or a function's result.
+	Elem *Type
+	// IsConst says that what a pointer or a reference leads to is const, and IsMoved that it is an rvalue reference.
+	IsConst, IsMoved bool
+	// Count is an array's, which is zero if that is flexible.
+	Count int64
+
+	Params     []Param
+	IsVariadic bool
+
+	// The rest is for a record.
+
+	// IsIncomplete says that nothing describes it, so that it has no size.
+	IsIncomplete bool
+	// IsTrivial says that to copy its bytes is to copy it, and that calls pass it as C would.
+	IsTrivial  bool
+	IsAbstract bool
+	// Fields has its own, with those of anonymous members in their place. They may overlap. An opaque record has none.
+	Fields []Field
+	Bases  []Base
+
+	library *Library
+}
+
+// Field is a data member.
+type Field struct {
+	Name   string
+	Type   *Type
+	Offset int64
+	// A bit-field has a Width. It starts Shift bits, fewer than 8, above the lowest of the byte at its offset.
+	Shift, Width int
+	// IsHidden marks what is private, protected, unnamed, or the compiler's own.
+	IsHidden, IsConst bool
+}
+
+// Base is a direct base of a class.
+type Base struct {
+	Type *Type
+	// Offset is where it starts. For a virtual base it is instead where the vtable has that, in bytes from the address that an object holds.
+	Offset              int64
+	IsVirtual, IsHidden bool
+}
+
+// Param is a parameter. It may have no name.
+type Param struct {
+	Name string
+	Type *Type
+}
+
+// Function is a function, a method, a constructor or a destructor.
+type Function struct {
+	// Spelling is its prototype, as its source would write it.
+	Name, Spelling string
+	// Symbol is what the library exports it as, less any leading underscore of Mach-O. A virtual method may have none.
+	// For a constructor or a destructor it is the code for a complete object.
+	Symbol string
+	// Type is of kind [Func]. If it has a Class, the first parameter is the pointer to that.
+	Type  *Type
+	Class *Type
+	// Slot is the place of a virtual method in its class's vtable.
+	IsVirtual bool
+	Slot      int64
+	// Obstacle says why it cannot be called, if that is so, in words that can follow "cannot be called: ".
+	Obstacle string
+}
+
+// Variable is a global that the library exports.
+type Variable struct {
+	Name, Symbol string
+	Type         *Type
+	IsConst      bool
+	// Obstacle says why it cannot be used, if that is so.
+	Obstacle string
+}
+
+// Constant is an enumerator.
+type Constant struct {
+	Name  string
+	Type  *Type
+	Value int64
+}
