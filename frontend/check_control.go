@@ -33,7 +33,7 @@ func (c *checker) conditional(e *ifExpr, w want) expr {
 	if e.condition = c.condition(e.condition); e.otherwise != nil {
 		e.typ = c.branches(&e.then, &e.otherwise, func() {}, w)
 	} else {
-		c.refuseLostAppend(e.then)
+		c.warnOfLostAppend(e.then)
 		e.then, e.typ = c.as(e.then, discarded), types.Void
 	}
 	return e
@@ -54,7 +54,7 @@ func (c *checker) doubleOrZero(e expr) expr {
 		e.isClosed = true
 		return c.as(e, want{typ: types.Double})
 	}
-	c.refuseLostAppend(e)
+	c.warnOfLostAppend(e)
 	if e = c.settled(c.expr(e, want{typ: anything})); typeOf(e) == types.Double {
 		return e
 	}

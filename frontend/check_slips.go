@@ -18,7 +18,7 @@ func (c *checker) warnf(loc ir.Loc, format string, args ...any) {
 
 // statement checks an expression in a block, whose value is not used.
 func (c *checker) statement(e expr) expr {
-	c.refuseLostAppend(e)
+	c.warnOfLostAppend(e)
 	e = c.as(e, discarded)
 	switch e := e.(type) {
 	case *binaryExpr:
@@ -35,9 +35,9 @@ func (c *checker) statement(e expr) expr {
 	return e
 }
 
-func (c *checker) refuseLostAppend(unchecked expr) {
+func (c *checker) warnOfLostAppend(unchecked expr) {
 	if call, ok := unchecked.(*callExpr); ok && isAppend(call) {
-		c.errorf(call.loc, "append gives a longer array, which is not used; write xs = append(xs, x)")
+		c.warnf(call.loc, "append gives a longer array, which is not used; write xs = append(xs, x)")
 	}
 }
 

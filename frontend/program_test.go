@@ -153,6 +153,7 @@ func TestSlips(t *testing.T) {
 	for text, want := range map[string]string{
 		"def f(x) { x == 3; x }":                             "this comparison is not used",
 		"def f(a b) { a = 1\n -b\n a }":                      "the result of '-' is not used",
+		"def f() { var xs = [1]; append(xs, 1); }":           "append gives a longer array",
 		"def f() { var a, b: int; a }":                       "'a' is a double that starts as 0",
 		"struct P { x }; def (p: P) move() { p.x += 1; }":    "only the method's copy of 'p'",
 		"struct P { x }; for p in [P{1}] { p.x = 2 }":        "only the loop's copy",
