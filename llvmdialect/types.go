@@ -195,3 +195,6 @@ func (TargetType) IsType() {}
 
 // IsVectorElement implements [ir.VectorElement].
 func (PointerType) IsVectorElement() {}
+
+// IsInDefaultSpace reports whether the address is one that C can have. It is how the ffi dialect knows a pointer.
+func (t PointerType) IsInDefaultSpace() bool { return t.AddrSpace == 0 }
