@@ -1,7 +1,6 @@
 package ffi
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/ksc/ksc/ir"
@@ -55,7 +54,7 @@ func parseRecord(p *ir.Parser) ir.Type {
 func parseField(p *ir.Parser) (f Field) {
 	loc := p.Loc()
 	if !p.AtType() {
-		f.Name = parseName(p)
+		f.Name = p.Quoted()
 		p.Expect(":")
 	}
 	f.Type = p.Type()
@@ -74,8 +73,6 @@ func parseField(p *ir.Parser) (f Field) {
 	}
 	return f
 }
-
-func parseName(p *ir.Parser) string { return p.Quoted() }
 
 func parseArray(p *ir.Parser) ir.Type {
 	loc, shape := p.Loc(), p.Dimensions()
@@ -104,63 +101,115 @@ func parseSignature(p *ir.Parser) SignatureType {
 	return SignatureOf(params, result, isVariadic)
 }
 
-func quoted(text string) string { return ir.AttrString(ir.StringAttr(text)) }
+func (t RecordType) String() string    { return ir.TypeString(t) }
+func (t ArrayType) String() string     { return ir.TypeString(t) }
+func (t OpaqueType) String() string    { return ir.TypeString(t) }
+func (t SignatureType) String() string { return ir.TypeString(t) }
 
-func (t RecordType) String() string {
-	var text strings.Builder
-	text.WriteString("!ffi.record<")
-	if t.name != "" {
-		text.WriteString(quoted(t.name) + " ")
+// Alias implements [ir.Aliased], so that a module spells each record out once.
+func (t RecordType) Alias() string {
+	isLetter := func(c rune) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+	words := strings.FieldsFunc(t.name, func(c rune) bool { return !isLetter(c) && (c < '0' || c > '9') })
+	switch name := strings.Join(words, "_"); {
+	case name == "" || !isLetter(rune(name[0])):
+		return "record"
+	case !isLetter(rune(name[len(name)-1])):
+		return name + "_" // A number at the end tells records of one name apart.
+	default:
+		return name
 	}
-	fmt.Fprintf(&text, "size %d align %d", t.Size(), t.Align())
-	if !t.isTrivial {
-		text.WriteString(" nontrivial")
+}
+
+func printNumber(p *ir.Printer, keyword string, n int64) {
+	p.Text(keyword)
+	p.Integer(n)
+}
+
+func printLayout(p *ir.Printer, l ir.Layout) {
+	printNumber(p, "size ", l.Size)
+	printNumber(p, " align ", l.Align)
+}
+
+// Print implements [ir.CustomType]:
+//
+//	!ffi.record<"Cell" size 16 align 8 {"x": f64 at 0, "kind": ui32 at 8 shift 3 width 5}>
+func (t RecordType) Print(p *ir.Printer) {
+	if p.Text("!ffi.record<"); t.name != "" {
+		p.Quoted(t.name)
+		p.Text(" ")
+	}
+	if printLayout(p, t.layout); !t.isTrivial {
+		p.Text(" nontrivial")
 	}
 	separator := " {"
 	for _, field := range t.Fields() {
-		text.WriteString(separator + field.String())
+		p.Text(separator)
+		field.print(p)
 		separator = ", "
 	}
 	if t.fields.Len() > 0 {
-		text.WriteString("}")
+		p.Text("}")
 	}
-	return text.String() + ">"
+	p.Text(">")
 }
 
-func (f Field) String() string {
-	text := fmt.Sprintf("%v at %d", f.Type, f.Offset)
+func (f Field) print(p *ir.Printer) {
 	if f.Name != "" {
-		text = quoted(f.Name) + ": " + text
+		p.Quoted(f.Name)
+		p.Text(": ")
 	}
-	if f.Shift != 0 {
-		text += fmt.Sprintf(" shift %d", f.Shift)
+	p.Type(f.Type)
+	if printNumber(p, " at ", f.Offset); f.Shift != 0 {
+		printNumber(p, " shift ", int64(f.Shift))
 	}
 	if f.Width != 0 {
-		text += fmt.Sprintf(" width %d", f.Width)
+		printNumber(p, " width ", int64(f.Width))
 	}
-	return text
 }
 
-func (t ArrayType) String() string { return fmt.Sprintf("!ffi.array<%d x %v>", t.Count, t.Elem) }
-
-func (t OpaqueType) String() string {
-	return fmt.Sprintf("!ffi.opaque<size %d align %d>", t.Size, t.Align)
+// Print implements [ir.CustomType].
+func (t ArrayType) Print(p *ir.Printer) {
+	printNumber(p, "!ffi.array<", t.Count)
+	p.Text(" x ")
+	p.Type(t.Elem)
+	p.Text(">")
 }
 
-func (t SignatureType) String() string { return "!ffi.signature<" + t.bare() + ">" }
+// Print implements [ir.CustomType].
+func (t OpaqueType) Print(p *ir.Printer) {
+	p.Text("!ffi.opaque<")
+	printLayout(p, ir.Layout(t))
+	p.Text(">")
+}
 
-// bare is the text that parseSignature reads.
-func (t SignatureType) bare() string {
-	var params []string
-	for _, param := range t.Params() {
-		params = append(params, fmt.Sprint(param))
+// Print implements [ir.CustomType].
+func (t SignatureType) Print(p *ir.Printer) {
+	p.Text("!ffi.signature<")
+	t.printBare(p)
+	p.Text(">")
+}
+
+// printBare writes what parseSignature reads.
+func (t SignatureType) printBare(p *ir.Printer) {
+	p.Text("(")
+	p.Types(t.Params())
+	if t.isVariadic && t.params.Len() > 0 {
+		p.Text(", ")
 	}
 	if t.isVariadic {
-		params = append(params, "...")
+		p.Text("...")
 	}
-	text := "(" + strings.Join(params, ", ") + ")"
-	if t.result != nil {
-		text += " -> " + t.result.String()
+	if p.Text(")"); t.result != nil {
+		p.Text(" -> ")
+		p.Type(t.result)
 	}
-	return text
+}
+
+// bareSignature is custom<Signature>($signature), which needs no "!ffi.signature" around it.
+var bareSignature = &ir.Directive{
+	Name:  "Signature",
+	Parse: func(p *ir.Parser, args ir.DirectiveArgs) { args.SetAttr(0, ir.TypeAttr{Value: parseSignature(p)}) },
+	Print: func(p *ir.Printer, args ir.DirectiveArgs) {
+		args.Attr(0).(ir.TypeAttr).Value.(SignatureType).printBare(p)
+	},
 }
