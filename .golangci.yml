@@ -11,6 +11,9 @@ linters:
     - unparam
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions:
+        - (*github.com/ksc/ksc/ir.Diagnostic).Notef # It returns its receiver, for chaining.
     misspell:
       ignore-rules:
         - rela # An ELF relocation with an addend.

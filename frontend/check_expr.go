@@ -86,7 +86,7 @@ func (c *checker) origin(d *ir.Diagnostic, e expr) *ir.Diagnostic {
 		}
 	case *binaryExpr:
 		if _, isChain := e.lhs.(*binaryExpr); !isChain && typeOf(e.lhs) == e.typ {
-			c.origin(d, e.lhs)
+			return c.origin(d, e.lhs)
 		}
 	}
 	return d

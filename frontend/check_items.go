@@ -206,7 +206,7 @@ func (c *checker) adoptGlobal(g *global) *global {
 	case old != nil:
 		g.link += "." + c.unique()
 	}
-	if g.variable.global, c.madeGlobals = g, append(c.madeGlobals, g); !c.options.inSession && isConstant(g.initial, 4) {
+	if g.global, c.madeGlobals = g, append(c.madeGlobals, g); !c.options.inSession && isConstant(g.initial, 4) {
 		g.constant = g.initial
 	}
 	return g

@@ -56,7 +56,8 @@ func (c *checker) mayBeFunction(w want) bool {
 
 func (c *checker) useGlobal(g *global) {
 	if g != nil && (c.options.inSession || c.options.Export) {
-		c.current.detailed().globals = append(c.current.globals, g)
+		d := c.current.detailed()
+		d.globals = append(d.globals, g)
 	}
 }
 

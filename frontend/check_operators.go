@@ -131,7 +131,7 @@ func (c *checker) builtinBinary(e *binaryExpr) expr {
 	l, r := typeOf(e.lhs), typeOf(e.rhs)
 	isPlain := func(t *types.Type) bool { return t.IsScalar() || t.Kind <= types.Literal }
 	switch {
-	case (e.operator == tokEqual || e.operator == tokNotEqual) && !(isPlain(l) && isPlain(r)):
+	case (e.operator == tokEqual || e.operator == tokNotEqual) && (!isPlain(l) || !isPlain(r)):
 		return c.equality(e)
 	case e.operator == '@':
 		return c.product(e)

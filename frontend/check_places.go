@@ -106,10 +106,10 @@ func (c *checker) noField(e *fieldExpr, t *types.Type, what string) expr {
 
 // rowOf returns the type of what is left of an array or a string, once so many indices are given.
 func (c *checker) rowOf(t *types.Type, indices int) *types.Type {
-	switch {
-	case indices == 0:
+	switch indices {
+	case 0:
 		return t
-	case indices == t.Count:
+	case t.Count:
 		return t.Elem
 	}
 	return c.universe.Array(t.Elem, t.Count-indices)

@@ -170,11 +170,12 @@ func obstacleInC(t *types.Type, isResult bool) string {
 	case types.Map:
 		return "C has no maps"
 	case types.Array, types.Pointer:
-		if t.Kind == types.Array && isResult {
+		switch {
+		case t.Kind == types.Array && isResult:
 			return "nothing would say how long it is"
-		} else if t.Count > 1 {
+		case t.Count > 1:
 			return "its rows may have gaps between them"
-		} else if t.Elem.HasOwners() {
+		case t.Elem.HasOwners():
 			return t.Elem.String() + " holds counted references"
 		}
 	}

@@ -60,7 +60,7 @@ func (e *exports) export(f *function) {
 			put(e.checker, &e.borders, s.text, &Border{Loc: f.loc, Obstacle: "it is generic"})
 		}
 		return
-	} else if s != &f.name.symbol && !(f.isMethod && e.options.ForGo) {
+	} else if s != &f.name.symbol && (!f.isMethod || !e.options.ForGo) {
 		return
 	}
 	if !e.options.ForGo || !e.isTyped {

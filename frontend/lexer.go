@@ -225,10 +225,11 @@ func (l *lexer) scanNumber() {
 			decimals += points
 		} else if c == '.' && l.at(i+1) != '.' {
 			points++
-		} else if c == '_' && isDigit(text[i-1]) && isDigit(l.at(i+1)) && l.names.hasUnderscores() {
-			l.isPlain = false
 		} else {
-			break
+			if c != '_' || !isDigit(text[i-1]) || !isDigit(l.at(i+1)) || !l.names.hasUnderscores() {
+				break
+			}
+			l.isPlain = false
 		}
 	}
 	l.token, l.offset, l.isLong = tokNumber, i+exponentLength(text[i:]), false

@@ -120,7 +120,7 @@ func (c *checker) load(loc ir.Loc, n *name, at position, place ir.Loc) {
 	case globalItem:
 		g := &global{variable: f.params[0], link: libraryPrefix + n.text}
 		c.within(f, func() { g.typ = c.resolveType(g.annotation) })
-		g.variable.global, c.madeGlobals = g, append(c.madeGlobals, g)
+		g.global, c.madeGlobals = g, append(c.madeGlobals, g)
 		set(c, &n.global, g)
 	default:
 		f.symbol, n.link = &n.symbol, libraryLink(n.text)

@@ -11,6 +11,16 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func TestNoTwoItemsOfTheLibraryShareAName(t *testing.T) {
+	var names []string
+	for _, source := range readEmbedded("library/*.ks") {
+		for _, match := range regexp.MustCompile(`(?m)^(?:def|struct|global) (\w+)`).FindAllStringSubmatch(source.Text, -1) {
+			assert.NotContains(t, names, match[1])
+			names = append(names, match[1])
+		}
+	}
+}
+
 func TestTheReferenceListsWhatAProgramCanCall(t *testing.T) {
 	text, err := os.ReadFile("../docs/library.md")
 	require.NoError(t, err)

@@ -69,6 +69,7 @@ func replay(t *testing.T, text string, terminal bool) (results []string, output 
 			return results, m.output.String()
 		case err != nil:
 			results = append(results, headlines(err)[0])
+		case item.Type != nil: // The machine knows only classic code, and so do these programs but where they are wrong.
 		case item.Kind != frontend.Extern:
 			unit, err := s.Unit(item.Build...)
 			require.NoError(t, err)

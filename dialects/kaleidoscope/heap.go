@@ -24,9 +24,12 @@ const (
 const (
 	HeapPrefix = "ksc.heap."
 	// These take a number of bytes and the address of a [AllocateOp.Shape], or zero, and return a block.
-	NewBoxName, NewArrayName, NewZeroedName = HeapPrefix + "box", HeapPrefix + "array", HeapPrefix + "zeroed"
+	NewBoxName    = HeapPrefix + "box"
+	NewArrayName  = HeapPrefix + "array"
+	NewZeroedName = HeapPrefix + "zeroed"
 	// These take an owner.
-	RetainName, ReleaseName = HeapPrefix + "retain", HeapPrefix + "release"
+	RetainName  = HeapPrefix + "retain"
+	ReleaseName = HeapPrefix + "release"
 	// DestroyName takes a block whose count has fallen to zero.
 	DestroyName = HeapPrefix + "destroy"
 )

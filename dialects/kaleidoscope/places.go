@@ -97,7 +97,8 @@ type Place interface {
 func verifyPlace(op *ir.Op) error {
 	stored := op.Typed().(Place).Stored()
 	for use := range op.Result().Uses() {
-		user, wanted := use.Op(), ir.Type(nil)
+		var wanted ir.Type
+		user := use.Op()
 		switch {
 		case user.Def() == ReadDef && user.Result() != nil:
 			wanted = user.Result().Type()

@@ -56,12 +56,6 @@ def _adoptRows[A](loans: *[_Loan], xs: A): A {
 def _elementSizeArray[T](xs: [T]): address _sizeOf[T]();
 def _elementSizeRows[A](xs: A): address _elementSize(xs[0]);
 
-def _mapOf[K, V](keys: [K], values: [V]): map[K]V {
-  var m = map[K]V{};
-  for i in 0..len(keys) { m[keys[i]] = values[i] };
-  m
-};
-
 def _toC(s: string): [u8] {
   _noInline();
   var text = _copyOfBytes(s.address, s.size0, s.size0 + 1);

@@ -76,12 +76,19 @@ var (
 	Number  = &Type{Kind: Literal, name: "a number", Elem: Double}
 	Integer = &Type{Kind: Literal, name: "an integer", Elem: Int}
 
-	Bool              = basic(Boolean, "bool", ir.I1)
-	Double, Float     = number(Floating, "double", ir.F64), number(Floating, "float", ir.F32)
-	Int, I32, I16, I8 = number(Signed, "int", ir.I64), number(Signed, "i32", ir.I32), number(Signed, "i16", ir.I16), number(Signed, "i8", ir.I8)
-	U64, U32, U16, U8 = number(Unsigned, "u64", ir.I64), number(Unsigned, "u32", ir.I32), number(Unsigned, "u16", ir.I16), number(Unsigned, "u8", ir.I8)
-	Address           = number(Signed, "address", ir.Index)
-	String            = &Type{Kind: Text, Elem: U8, Count: 1, name: "string", id: "string", ir: kaleidoscope.StringType{}, hasOwners: true}
+	Bool    = basic(Boolean, "bool", ir.I1)
+	Double  = number(Floating, "double", ir.F64)
+	Float   = number(Floating, "float", ir.F32)
+	Int     = number(Signed, "int", ir.I64)
+	I32     = number(Signed, "i32", ir.I32)
+	I16     = number(Signed, "i16", ir.I16)
+	I8      = number(Signed, "i8", ir.I8)
+	U64     = number(Unsigned, "u64", ir.I64)
+	U32     = number(Unsigned, "u32", ir.I32)
+	U16     = number(Unsigned, "u16", ir.I16)
+	U8      = number(Unsigned, "u8", ir.I8)
+	Address = number(Signed, "address", ir.Index)
+	String  = &Type{Kind: Text, Elem: U8, Count: 1, name: "string", id: "string", ir: kaleidoscope.StringType{}, hasOwners: true}
 )
 
 // Predeclared returns the type that every program knows by a name, or nil.

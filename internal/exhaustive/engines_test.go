@@ -137,11 +137,12 @@ func TestEveryIntegerOpHasCases(t *testing.T) {
 		llvm.call_intrinsic llvm.inline_asm llvm.intr.is.constant llvm.intr.get.active.lane.mask
 		llvm.intr.experimental.constrained.uitofp llvm.intr.experimental.constrained.sitofp
 		llvm.intr.experimental.constrained.fptrunc llvm.intr.experimental.constrained.fpext
-		complex.bitcast tensor.empty tensor.from_elements tensor.splat vector.from_elements vector.broadcast vector.create_mask`)
+		complex.bitcast tensor.empty tensor.from_elements tensor.splat vector.from_elements vector.broadcast vector.create_mask
+		kaleidoscope.var kaleidoscope.pack kaleidoscope.new kaleidoscope.new_array kaleidoscope.allocate kaleidoscope.view`)
 	cases := allCases()
 	for _, dialect := range ksc.Dialects() {
 		for def := range dialect.All() {
-			if !computesOnIntegers(def) || slices.Contains(others, def.FullName()) {
+			if dialect.Name == "ffi" || !computesOnIntegers(def) || slices.Contains(others, def.FullName()) {
 				continue
 			}
 			var texts []string

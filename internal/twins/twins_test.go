@@ -130,7 +130,7 @@ func TestExamplesLeakNothingAndTouchOnlyTheirOwn(t *testing.T) {
 			watch := func(args string, environment ...string) (stdout, stderr string, status int) {
 				flags := "-q --error-exitcode=99 --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=definite,indirect,possible --read-inline-info=no"
 				command := exec.Command(valgrind, slices.Concat(strings.Fields(flags), []string{path}, strings.Fields(args))...)
-				command.Env = append(environment, "KSC_THREADS=2")
+				command.Env = append([]string{"KSC_THREADS=2"}, environment...)
 				return finish(command, input)
 			}
 			stdout, stderr, status := watch(example.small, "KSC_MALLOC=1")

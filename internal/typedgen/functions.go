@@ -176,9 +176,10 @@ func (g *generator) callOf(fn *function, typeArgument *typ, depth int, arguments
 		arguments = append(arguments, g.expression(t, depth))
 	}
 	format := fn.name + "(" + holes(len(arguments)) + ")"
-	if fn.form == method {
+	switch fn.form {
+	case method:
 		format = "%s." + fn.name + "(" + holes(len(arguments)-1) + ")"
-	} else if fn.form == infix {
+	case infix:
 		format = binaryFormat(fn.name)
 	}
 	n := strict(format, nil, arguments...)

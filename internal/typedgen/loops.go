@@ -138,9 +138,10 @@ func (g *generator) loopOver(depth int, body func() node) node {
 		return node{}
 	}
 	over, key, element := g.outsideLoop(func() node { return g.expression(t, depth) }), g.counter(intType), &variable{name: g.name("x"), typ: t.elem}
-	if t.kind == mapKind {
+	switch t.kind {
+	case mapKind:
 		key.typ, key.isCounter = t.key, false
-	} else if t.kind == matrixKind {
+	case matrixKind:
 		element.typ = g.arrayOf(t.elem)
 	}
 	inner := g.loopBody(body, key, element)

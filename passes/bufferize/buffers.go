@@ -15,7 +15,7 @@ import (
 // buffers builds ops that make, copy and fill buffers. It is the [bufferization.Rewriter].
 type buffers struct {
 	b         ir.Builder
-	served    *ir.OpDef // The kind of op that the builder is in front of.
+	served    *ir.OpDef // The kind of op that the builder is beside.
 	alignment int64
 	// onAllocate, if set, is told of each buffer that must be freed.
 	onAllocate func(*ir.Value)
@@ -107,6 +107,11 @@ func (r *buffers) clone(v *ir.Value, t ir.Type) *ir.Value {
 
 func (r *buffers) before(op *ir.Op) {
 	r.b.Before(op)
+	r.served = op.Def()
+}
+
+func (r *buffers) after(op *ir.Op) {
+	r.b.After(op)
 	r.served = op.Def()
 }
 

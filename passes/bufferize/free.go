@@ -116,11 +116,11 @@ func (r *buffers) freeIf(condition, buffer *ir.Value) {
 }
 
 func (f *freer) take(s step) {
-	f.b.Before(s.before)
+	f.before(s.before)
 	needsRoom := slices.ContainsFunc(s.ending, func(b bequest) bool { return !b.isSure })
 	if s.edge != nil && needsRoom && len(s.before.Successors()) > 1 {
 		jump := splitEdge(s.edge)
-		f.b.Before(jump)
+		f.before(jump)
 		s.sender = &sender{op: jump, edge: &jump.Successors()[0]}
 	}
 	if s.sender != nil && s.before.Has(ir.Returns) {

@@ -72,7 +72,7 @@ func dropEquivalentResults(module *ir.Op) error {
 			}
 			dropped = append(dropped, i)
 			for _, call := range f.calls {
-				r.b.After(call)
+				r.after(call)
 				buffer := call.Operand(firstArgument(call) + index)
 				if buffer.Type() != f.outputs[i] {
 					buffer = memref.Cast(&r.b, f.outputs[i], buffer)

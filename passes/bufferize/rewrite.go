@@ -149,7 +149,7 @@ func (r *rewriter) call(op *ir.Op) {
 	}
 	given := ir.ValuesOf(arguments)
 	r.conformAll(arguments, r.signatureTypes(callee.inputs, callee.parameters))
-	r.b.After(op)
+	r.after(op)
 	for i, t := range r.signatureTypes(callee.outputs, callee.results) {
 		switch o, result := callee.outcomeOf(i), op.Results()[i]; {
 		case callee.results[i] == nil:

@@ -25,7 +25,7 @@ func lowering(isInline bool) *passes.Pass {
 			l.function = body.Op()
 			l.region(body, isInline)
 		}
-	})
+	}).Creating(arith.Dialect, fn.Dialect, kaleidoscope.Dialect, memref.Dialect, scf.Dialect)
 }
 
 type lowerer struct {

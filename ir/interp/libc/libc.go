@@ -194,7 +194,7 @@ func memoryFunction(name string) func(c *call) int64 {
 func parsing(t ir.FloatType) interp.Function {
 	return func(f *interp.Frame, args []interp.Value) []interp.Value {
 		c := call{Frame: f, args: args}
-		x, err := strconv.ParseFloat(c.text(), int(ir.BitWidth(t)))
+		x, err := strconv.ParseFloat(c.text(), ir.BitWidth(t))
 		if c.address() != 0 || errors.Is(err, strconv.ErrSyntax) {
 			c.Refuse("it asks where a number ends, or has text that is no number")
 		}
