@@ -22,8 +22,12 @@ func NewBuilder(block *Block) *Builder { return &Builder{block: block} }
 // AtEnd makes the builder append to a block.
 func (b *Builder) AtEnd(block *Block) { b.block, b.before = block, nil }
 
-// AtStart makes the builder insert in front of the ops that a block has now.
-func (b *Builder) AtStart(block *Block) { b.block, b.before = block, block.first }
+// AtStart makes the builder insert in front of the ops that a block has now, but for one that [Leads].
+func (b *Builder) AtStart(block *Block) {
+	if b.block, b.before = block, block.first; b.before != nil && b.before.Has(Leads) {
+		b.before = b.before.next
+	}
+}
 
 // Before makes the builder insert in front of op, with op's location.
 func (b *Builder) Before(op *Op) { b.block, b.before, b.Loc = op.block, op, op.loc }

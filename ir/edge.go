@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Edge is a way from a terminator to a block, with the values that become the
 // block's arguments. It is also a link in that block's list of predecessors.
 type Edge struct {
@@ -43,6 +45,11 @@ func (e *Edge) Target() *Block { return e.target }
 
 // Args returns the operands that become the target's arguments.
 func (e *Edge) Args() []Use { return e.op.operands[e.first : e.first+e.count] }
+
+// CanPass reports whether the edge could be given some operands of a later op. It cannot pass the result of its own terminator.
+func (e *Edge) CanPass(args []Use) bool {
+	return e.op.Result() == nil || !slices.ContainsFunc(args, func(arg Use) bool { return arg.value.op == e.op })
+}
 
 // AddArgs passes more values along the edge.
 func (e *Edge) AddArgs(args ...*Value) {

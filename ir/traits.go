@@ -75,6 +75,8 @@ const (
 	// Qualifies says that the op changes the meaning of the one op in its region, as a mask does.
 	// That op must be neither moved nor simplified on its own.
 	Qualifies
+	// Leads says that the op is the first of its block, and that no other block may be put on an edge to there.
+	Leads
 	// Unregistered marks an [UnregisteredOp].
 	Unregistered
 

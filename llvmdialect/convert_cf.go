@@ -22,6 +22,7 @@ func cfRules(fail failure) []rewrite.Rule {
 		rewrite.RuleFor(CondBrDef, convertEdges),
 		rewrite.RuleFor(SwitchDef, convertEdges),
 		rewrite.RuleFor(IndirectBrDef, convertEdges),
+		rewrite.RuleFor(InvokeDef, convertEdges),
 	}
 }
 

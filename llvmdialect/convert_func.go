@@ -13,7 +13,7 @@ import (
 // of its descriptor and returned whole, and several results make one struct.
 func funcRules() []rewrite.Rule {
 	return []rewrite.Rule{
-		rewrite.NewRule(lowerFunc), rewrite.NewRule(lowerFuncConstant),
+		rewrite.NewRule(lowerFunc), rewrite.NewRule(lowerFuncConstant), rewrite.NewRule(supplyPersonality),
 		memRefRule(lowerCall), memRefRule(lowerCallIndirect), memRefRule(lowerReturn),
 	}
 }

@@ -21,11 +21,12 @@ func typesOf(uses []ir.Use) []ir.Type {
 	return types
 }
 
-func (f *Frame) callNamed(op *ir.Op, call ir.Call) {
-	if name := call.Callee(); name != "" {
-		f.callFrom(op, f.resolve(name), call.Arguments())
+// CallNamed is the meaning of an op that calls a function by its name, or if that is empty, through its first operand.
+func (f *Frame) CallNamed(op *ir.Op, name string, args []ir.Use) {
+	if name != "" {
+		f.callFrom(op, f.resolve(name), args)
 	} else {
-		f.CallAddress(op, op.Operand(0), call.Arguments())
+		f.CallAddress(op, op.Operand(0), args)
 	}
 }
 

@@ -171,7 +171,7 @@ func TestEveryOpThatCompilesIsInterpreted(t *testing.T) {
 	exempt := []string{
 		`\.dma_|arith\.scaling_|^vector\.(vscale|scalable)`,
 		`llvm\.intr\.(coro|experimental|eh|threadlocal|vscale|(var\.|ptr\.)?annotation)`,
-		`llvm\.(invoke|landingpad|resume|inline_asm|indirectbr|block(address|tag)|dso_local_equivalent)`,
+		`llvm\.(landingpad|resume|inline_asm|indirectbr|block(address|tag)|dso_local_equivalent)`,
 		`llvm\.(mlir\.(none|alias|global_[cd]tors|ifunc)|comdat|linker_options|module_flags)`,                                 // The driver reads some of these.
 		`^kaleidoscope\.(field|element|pointee|pointer_to|global|get_global|zero|pack|extract|new|new_array|slice|elements)$`, // It flattens these first.
 	}

@@ -39,7 +39,10 @@ func findMeaning(def *ir.OpDef) meaning {
 	case ir.Chooser:
 		return (*Frame).choose
 	case ir.Call:
-		return func(f *Frame, op *ir.Op) { f.callNamed(op, op.Typed().(ir.Call)) }
+		return func(f *Frame, op *ir.Op) {
+			call := op.Typed().(ir.Call)
+			f.CallNamed(op, call.Callee(), call.Arguments())
+		}
 	case ir.UnrealizedCastOp:
 		return func(f *Frame, op *ir.Op) {
 			f.Set(op, f.adapt(f.Values(op.Operands()), typesOf(op.Operands()), ir.TypesOf(op.Results()))...)

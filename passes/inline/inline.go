@@ -28,7 +28,7 @@ func (l *Library) InlineResolved() *passes.Pass {
 		in.calls = appendCalls(in.calls[:0], body, false)
 		growth := 0
 		for _, call := range slices.Backward(in.calls) {
-			if found := held[call.callee]; growth+found.size <= soleCallerGrowth && found.fits(call.op) {
+			if found := held[call.callee]; growth+found.size <= soleCallerGrowth && found.fits(call.op, body.Op()) {
 				growth += found.size
 				in.expand(call.op, found.body, body.Op().Typed().(ir.Function).JumpDef())
 			}
@@ -71,7 +71,7 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 			}
 			growth += found.size
 		}
-		if found.fits(call.op) {
+		if found.fits(call.op, body.Op()) {
 			in.expand(call.op, found.body, function.JumpDef())
 			h = history{h.calls + found.history.calls + 1, max(h.depth, found.history.depth+1)}
 		}

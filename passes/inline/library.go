@@ -60,13 +60,23 @@ type template struct {
 	// needsScope says that the body counts on its arguments being affine symbols.
 	needsScope bool
 	isIndirect bool // It makes an indirect call.
+	guests     []Guest
 }
 
-// fits reports whether the body can stand for a call. One that a lowering made may have lowered types.
-func (t template) fits(call *ir.Op) bool {
+// A Guest is an op with the trait [ir.Leads] whose meaning depends on the function that holds it.
+type Guest interface {
+	// CanLeave reports whether the op could mean the same in a function other than its own.
+	CanLeave(function *ir.Op) bool
+	// Enter makes another function fit to hold the op, or reports that it cannot be.
+	Enter(function *ir.Op) bool
+}
+
+// fits reports whether the body can stand for a call in a function. One that a lowering made may have lowered types.
+func (t template) fits(call, function *ir.Op) bool {
 	return t.body != nil && (!t.needsScope || call.Parent().Has(ir.AffineScope)) &&
 		slices.EqualFunc(call.Typed().(ir.Call).Arguments(), t.inputs, func(use ir.Use, t ir.Type) bool { return use.Value().Type() == t }) &&
-		slices.EqualFunc(call.Results(), t.results, func(v *ir.Value, t ir.Type) bool { return v.Type() == t })
+		slices.EqualFunc(call.Results(), t.results, func(v *ir.Value, t ir.Type) bool { return v.Type() == t }) &&
+		!slices.ContainsFunc(t.guests, func(g Guest) bool { return !g.Enter(function) })
 }
 
 // Reset empties the library.
@@ -219,11 +229,21 @@ func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 	}
 	clone := copyOf(cloner, body)
 	needsScope := false
-	clone.Walk(func(op *ir.Op) { needsScope = needsScope || op.Has(ir.NeedsAffineScope) })
+	var guests []Guest
+	clone.Walk(func(op *ir.Op) {
+		if needsScope = needsScope || op.Has(ir.NeedsAffineScope); op.Has(ir.Leads) {
+			if guest, ok := op.Typed().(Guest); ok {
+				guests = append(guests, guest)
+			}
+		}
+	})
+	if slices.ContainsFunc(guests, func(g Guest) bool { return !g.CanLeave(body.Op()) }) {
+		return
+	}
 	inputs, results := body.Op().Typed().(ir.Function).Signature()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.bodies[name] = template{clone, size, h, inputs, results, needsScope, hasCallOf(calls, "")}
+	l.bodies[name] = template{clone, size, h, inputs, results, needsScope, hasCallOf(calls, ""), guests}
 }
 
 func hasCallOf(calls []site, callee string) bool {

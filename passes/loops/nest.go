@@ -76,8 +76,11 @@ func (n *nest) gather(header *ir.Block) *cycle {
 	return c
 }
 
-// entrance returns the one edge that leads into a cycle, or nil if there are more.
+// entrance returns the one edge that leads into a cycle, or nil if there are more, or if nothing can be put on it.
 func (n *nest) entrance(c *cycle) (only *ir.Edge) {
+	if c.header.First().Has(ir.Leads) {
+		return nil
+	}
 	for edge := range c.header.Predecessors() {
 		if from := edge.Op().Block(); n.dominance.IsReachable(from) && !n.dominance.Dominates(c.header, from) {
 			if only != nil {

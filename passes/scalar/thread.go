@@ -72,7 +72,7 @@ func thread(block *ir.Block) {
 			return values
 		}
 		condition := inPlace(branch.OwnOperands())[0]
-		if outcome, isKnown := outcomeOn(edge, condition); isKnown && !from.IsWide() {
+		if outcome, isKnown := outcomeOn(edge, condition); isKnown && !from.IsWide() && edge.CanPass(branch.Operands()) {
 			onward := &branch.Successors()[branch.Typed().(ir.Chooser).Choice(outcome)]
 			edge.Redirect(onward.Target(), inPlace(onward.Args())...)
 		} else if from.Has(ir.Jump) && from.Def().Dialect() == branch.Def().Dialect() {

@@ -35,6 +35,7 @@ var traits = []struct {
 	{ir.VariadicRegions, "VariadicRegions", "Its last region stands for any number"},
 	{ir.Qualifies, "Qualifies", "It changes the meaning of the op inside it, which passes then leave alone"},
 	{ir.Pinned, "Pinned", "Others name it by way of its function, so it cannot be copied"},
+	{ir.Leads, "Leads", "It is the first of its block, and no block may be put on an edge to there"},
 	{ir.Symbol, "Symbol", "It is known by its `sym_name`"},
 	{ir.HoldsSymbols, "HoldsSymbols", "It is the scope of the symbols directly inside it"},
 	{ir.AffineScope, "AffineScope", "A value defined directly in it is a symbol to affine ops"},
