@@ -3,6 +3,7 @@ package ksc
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/objfile"
@@ -25,6 +26,7 @@ func Build(kind objfile.Kind, options Options, inputs ...Input) (_ []byte, err e
 	if err != nil {
 		return nil, err
 	}
+	c.options.found = withoutRepeats(slices.Concat(program.Libraries, c.options.found))
 	var roots []string
 	if options.needsMain(kind, program) {
 		roots = []string{start}

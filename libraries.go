@@ -24,3 +24,13 @@ func (o Options) FindLibraries() ([]*objfile.Library, error) {
 func (o Options) links(name string) bool {
 	return slices.Contains(o.Externs, name) || slices.ContainsFunc(o.found, func(l *objfile.Library) bool { return l.HasFunction(name) })
 }
+
+// withoutRepeats keeps the first library of each name, as a loader would.
+func withoutRepeats(libraries []*objfile.Library) (kept []*objfile.Library) {
+	for _, library := range libraries {
+		if !slices.ContainsFunc(kept, func(l *objfile.Library) bool { return l.Name == library.Name }) {
+			kept = append(kept, library)
+		}
+	}
+	return kept
+}

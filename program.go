@@ -11,6 +11,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
 
@@ -27,6 +28,8 @@ type Program struct {
 	Signatures map[string]Signature
 	// Borders has the types of Kaleidoscope that go with those, and more functions, as [frontend.Program.Borders] says.
 	Borders map[string]*frontend.Border
+	// Libraries are those that the source itself asks for. They are searched before [Options.Libraries].
+	Libraries []*objfile.Library
 }
 
 // CompileProgram compiles the files of a program that will be run as a whole, from [Entry].

@@ -39,7 +39,8 @@ func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
 				return function.interpret(ctx, f, name, args)
 			}
 		}
-		if isFunction, _ := HasLibraryFunction(name); !isFunction && !r.isInLibraries(name) || !r.allows(name) {
+		isInLibrary := r.isInLibraries(name)
+		if isFunction, _ := HasLibraryFunction(name); !isFunction && !isInLibrary || !r.allows(name, isInLibrary) {
 			return nil
 		}
 		native := func(f *interp.Frame, args []interp.Value) []interp.Value { return r.callNative(ctx, f, name, args) }

@@ -12,11 +12,12 @@ import (
 	"github.com/ksc/ksc/objfile"
 )
 
-func (r *Runtime) allows(name string) bool {
+// allows is told whether the name is in a library.
+func (r *Runtime) allows(name string, isInLibrary bool) bool {
 	if r.options.Allow != nil {
 		return r.options.Allow(name)
 	}
-	return IsBasic(name) || r.isInLibraries(name)
+	return isInLibrary || IsBasic(name)
 }
 
 // imports returns what some objects use and do not define, in order.
@@ -67,7 +68,12 @@ func (r *Runtime) prepare(program *ksc.Program, isDefined func(name string) bool
 			l.objects = append(slices.Clip(l.objects), object)
 			continue
 		}
-		exists, err := r.engine.Has(ref)
+		isInLibrary := slices.ContainsFunc(program.Libraries, func(l *objfile.Library) bool { return l.Has(name) || l.Brings(name) })
+		exists := isInLibrary
+		if !exists {
+			exists, err = r.engine.Has(ref)
+			isInLibrary = r.isInLibraries(name)
+		}
 		declared, isDeclared := program.Signatures[name]
 		switch {
 		case err != nil:
@@ -77,11 +83,11 @@ func (r *Runtime) prepare(program *ksc.Program, isDefined func(name string) bool
 			l.missing = append(l.missing, place.Errorf("extern '%s' has no definition, and is in neither a library nor the Go functions%s", name, hint))
 		case !exists:
 			l.missing = append(l.missing, ksc.Unresolved(place, name))
-		case isDeclared && !ref.Library && !r.isInLibraries(name) && !suitsLibm(name, declared):
+		case isDeclared && !ref.Library && !isInLibrary && !suitsLibm(name, declared):
 			return l, place.Errorf("'%s' has no definition but libm's, which is of another type", name)
-		case !r.allows(name):
+		case !r.allows(name, isInLibrary):
 			return l, place.Errorf("'%s' is outside the program, and the options do not allow it", name)
-		case !IsBasic(name) || r.isInLibraries(name):
+		case isInLibrary || !IsBasic(name):
 			l.usesC = true
 		}
 	}
@@ -106,6 +112,4 @@ func suitsLibm(name string, declared ksc.Signature) bool {
 	return slices.Contains(declared.Inputs, float) && !slices.ContainsFunc(slices.Concat(declared.Inputs, declared.Results), isOther)
 }
 
-func (r *Runtime) isInLibraries(name string) bool {
-	return slices.ContainsFunc(r.libraries, func(l *objfile.Library) bool { return l.Has(name) })
-}
+func (r *Runtime) isInLibraries(name string) bool { return r.engine.IsInLibraries(name) }

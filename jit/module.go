@@ -59,7 +59,7 @@ func (r *Runtime) Compile(inputs ...ksc.Input) (*Module, error) {
 	if err != nil || l.missing != nil {
 		return nil, errors.Join(append(l.missing, err)...)
 	}
-	loaded, err := r.engine.Link(l.objects, l.usesC)
+	loaded, err := r.engine.Link(l.objects, l.usesC, program.Libraries...)
 	if err != nil {
 		return nil, err
 	}

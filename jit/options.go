@@ -16,7 +16,8 @@ type Options struct {
 	// Functions are Go's, by the names under which a program may declare them.
 	Functions map[string]Function
 	// Allow, if set, decides which other outside symbols code may reach. The default allows what
-	// [IsBasic] does, and all that the Libraries have. It guards against mistakes, and is no sandbox:
+	// [IsBasic] does, and all that the libraries have, with the run time of C++ if they need that.
+	// It guards against mistakes, and is no sandbox:
 	// the llvm dialect can compute any address.
 	Allow func(name string) bool
 	// Output gets what code prints, from one goroutine at a time: others that print wait for it.

@@ -29,6 +29,9 @@ func Run(ctx context.Context, options Options, inputs ...ksc.Input) (err error) 
 	}); err != nil {
 		return err
 	}
+	if err := r.addLibraries(program.Libraries...); err != nil {
+		return err
+	}
 	l, err := r.prepare(program, nil)
 	if err != nil {
 		return err

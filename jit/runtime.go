@@ -21,12 +21,11 @@ import (
 // Runtime compiles modules, which share its options, its stacks, its threads and the compiler's memory.
 // A small module then takes some tens of microseconds. It is safe for concurrent use.
 type Runtime struct {
-	options   Options
-	libraries []*objfile.Library
-	engine    *engine.Engine
-	output    *output
-	process   *system.Process
-	shown     strings.Builder // By the expression that a session is running.
+	options Options
+	engine  *engine.Engine
+	output  *output
+	process *system.Process
+	shown   strings.Builder // By the expression that a session is running.
 
 	unfinished sync.Map // Has the modules whose globals have yet to be released.
 
@@ -48,7 +47,8 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 		options.Externs = append(options.Externs, frontend.Throw)
 	}
 	r := &Runtime{options: options, adapters: map[string]uint64{}, hosts: map[string]*asm.Object{}}
-	if r.libraries, err = options.FindLibraries(); err != nil {
+	libraries, err := options.FindLibraries()
+	if err != nil {
 		return nil, err
 	}
 	if err := r.withCompiler(func(*ksc.Compiler) error { return nil }); err != nil {
@@ -62,7 +62,7 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 			runner.Flush: r.flush, runner.PutUnbuffered: r.putUnbuffered, llvm.Fail: fail, "abort": abort,
 		}),
 		Sharing: engine.Sharing{Name: llvm.Share, Pool: threadPool},
-		Provide: r.provide, Libraries: r.libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,
+		Provide: r.provide, Libraries: libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,
 	})
 	if err != nil {
 		return nil, err
@@ -79,6 +79,14 @@ func (r *Runtime) Close() (err error) {
 	r.idle = nil
 	r.mu.Unlock()
 	return errors.Join(err, r.engine.Close(), r.process.Close())
+}
+
+// addLibraries loads libraries that all later code can use, ahead of those so far. To add one again does no harm.
+func (r *Runtime) addLibraries(libraries ...*objfile.Library) error {
+	if len(libraries) == 0 {
+		return nil
+	}
+	return r.engine.AddLibraries(libraries...)
 }
 
 // withCompiler lends a compiler that no other goroutine has.

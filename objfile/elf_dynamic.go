@@ -3,13 +3,15 @@ package objfile
 import (
 	"debug/elf"
 	"slices"
+	"strings"
 )
 
 // dynamicTables is what the dynamic loader reads to bind imports and find exports.
 type dynamicTables struct {
 	kind   Kind
 	needed []neededLibrary
-	soname uint32 // Zero if there is none.
+	// These are offsets in the string table, or zero for none.
+	soname, runPath uint32
 
 	symtab, strtab, hash, rela *elfSection
 	versym, verneed            *elfSection // Nil if no import has a version.
@@ -54,6 +56,9 @@ func (f *elfFile) addDynamicTables(opts *Options) *dynamicTables {
 	}
 	for _, library := range opts.Libraries {
 		d.need(library.Name, &symbols.names)
+	}
+	if folders := searchPath("$ORIGIN", opts.Libraries); folders != nil {
+		d.runPath = symbols.names.add(strings.Join(folders, ":"))
 	}
 	for _, name := range systemLibraries[opts.Libc] {
 		d.need(name, &symbols.names)
@@ -219,6 +224,9 @@ func (d *dynamicTables) appendEntries(b []byte) []byte {
 	}
 	if d.soname != 0 {
 		entry(elf.DT_SONAME, uint64(d.soname))
+	}
+	if d.runPath != 0 {
+		entry(elf.DT_RUNPATH, uint64(d.runPath))
 	}
 	entry(elf.DT_SYMTAB, d.symtab.Addr)
 	entry(elf.DT_SYMENT, elfSymSize)

@@ -61,7 +61,7 @@ type Options struct {
 	// Name is what a shared library is needed as: its SONAME or install name.
 	Name string
 	// Libraries are searched in order, before the C library, for names that no object
-	// defines. An object file does not record them.
+	// defines. So is the run time of C++, if one needs that. An object file does not record them.
 	Libraries []*Library
 }
 
@@ -94,9 +94,17 @@ func Write(objects []*asm.Object, opts Options) ([]byte, []Import, error) {
 	if strings.IndexByte(opts.Name, 0) >= 0 {
 		return nil, nil, errors.New("the library's name holds a NUL")
 	}
+	for _, l := range opts.Libraries {
+		if opts.OS == Linux && opts.Kind != Relocatable && strings.ContainsAny(l.folder, ":$") {
+			return nil, nil, fmt.Errorf("the loader cannot be told to look for %s in %s, which has a ':' or a '$' in its name", l.Name, l.folder)
+		}
+	}
 	im, err := linkFile(objects, &opts)
 	if err != nil {
 		return nil, nil, err
+	}
+	if len(opts.Libraries) > 0 {
+		opts.Libraries = im.withRuntimes(opts.Libraries)
 	}
 	write := writeELF
 	if opts.OS == Darwin {

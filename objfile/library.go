@@ -18,10 +18,13 @@ import (
 
 // Library is a shared library that a file can need.
 type Library struct {
-	Path string // Where it was found. No file records this.
+	Path string // Where it was found.
 	Name string // What it is needed as: its SONAME or install name, else its file name.
 
+	system  OS
 	exports map[string]export
+	needs   []string // The names of the libraries that it needs.
+	folder  string   // Where a file that needs it has the loader look, if anywhere.
 	// The current and compatibility versions of a Mach-O library.
 	currentVersion, compatibleVersion uint32
 }
@@ -39,6 +42,46 @@ func (l *Library) Has(name string) bool {
 
 // HasFunction reports whether the library exports a function of the given name.
 func (l *Library) HasFunction(name string) bool { return l.exports[name].function }
+
+// FindAtRunTime makes a file that needs the library look for it in its own folder, and then in the one
+// where the library is now. That changes Name if no file there goes by it. The C library needs no such help.
+func (l *Library) FindAtRunTime() error {
+	if l.Name == libSystem || slices.Contains(slices.Concat(systemLibraries[:]...), l.Name) {
+		return nil
+	}
+	path, err := filepath.Abs(l.Path)
+	if err != nil {
+		return err
+	}
+	l.folder = filepath.Dir(path)
+	name := filepath.Base(l.Name)
+	if !isSameFile(filepath.Join(l.folder, name), path) {
+		name = filepath.Base(path)
+	}
+	if l.Name = name; l.system == Darwin {
+		l.Name = "@rpath/" + name
+	}
+	return nil
+}
+
+func isSameFile(x, y string) bool {
+	first, firstErr := os.Stat(x)
+	second, secondErr := os.Stat(y)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// searchPath returns the folders that some libraries are to be looked for in, after the one that stands for the file's own.
+func searchPath(own string, libraries []*Library) (folders []string) {
+	for _, l := range libraries {
+		if folders == nil && (l.folder != "" || strings.HasPrefix(l.Name, "@rpath/")) {
+			folders = append(folders, own)
+		}
+		if l.folder != "" && !slices.Contains(folders, l.folder) {
+			folders = append(folders, l.folder)
+		}
+	}
+	return folders
+}
 
 // FindLibraries returns the shared libraries that cc's "-l NAME" gives for each name,
 // searching dirs in order and nowhere else. Every file needs the C library already, so
@@ -74,7 +117,7 @@ func findLibrary(name string, dirs []string, system OS, arch asm.Arch) (*Library
 	var foreign error
 	for _, dir := range dirs {
 		for _, file := range files {
-			library, err := readLibrary(filepath.Join(dir, file), system, arch)
+			library, err := OpenLibrary(filepath.Join(dir, file), system, arch)
 			switch {
 			case errors.Is(err, errForeign):
 				foreign = errors.Join(foreign, err) // As in cc, a later folder may have the right one.
@@ -92,7 +135,8 @@ func findLibrary(name string, dirs []string, system OS, arch asm.Arch) (*Library
 	return nil, fmt.Errorf("there is no %s in %s", files[0], strings.Join(dirs, ", "))
 }
 
-func readLibrary(path string, system OS, arch asm.Arch) (*Library, error) {
+// OpenLibrary reads the names that a shared library exports, and those of the libraries that it needs.
+func OpenLibrary(path string, system OS, arch asm.Arch) (*Library, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -105,7 +149,7 @@ func readLibrary(path string, system OS, arch asm.Arch) (*Library, error) {
 	}
 	head = head[:n]
 
-	l := &Library{Path: path, Name: filepath.Base(path), exports: map[string]export{}}
+	l := &Library{Path: path, Name: filepath.Base(path), system: system, exports: map[string]export{}}
 	switch {
 	case bytes.HasPrefix(head, []byte("!<arch>\n")), bytes.HasPrefix(head, []byte("!<thin>\n")):
 		err = errors.New("is a static archive, and only shared libraries can be linked; write an object file and link it with cc")
@@ -135,16 +179,17 @@ func (l *Library) readELF(r io.ReaderAt, arch asm.Arch) error {
 		return errors.New("is not a shared library")
 	}
 	names, namesErr := f.DynString(elf.DT_SONAME)
+	needs, needsErr := f.ImportedLibraries()
 	symbols, err := f.DynamicSymbols()
-	if err := errors.Join(flagsErr, namesErr, err); err != nil {
+	if err := errors.Join(flagsErr, namesErr, needsErr, err); err != nil {
 		return fmt.Errorf("is damaged: %w", err)
 	}
-	if len(names) > 0 {
+	if l.needs = needs; len(names) > 0 {
 		l.Name = names[0]
 	}
 	for _, s := range symbols {
-		if s.Section != elf.SHN_UNDEF && elf.ST_BIND(s.Info) != elf.STB_LOCAL && !s.VersionIndex.IsHidden() {
-			typ := elf.ST_TYPE(s.Info)
+		// A thread-local variable has no one address.
+		if typ := elf.ST_TYPE(s.Info); s.Section != elf.SHN_UNDEF && elf.ST_BIND(s.Info) != elf.STB_LOCAL && !s.VersionIndex.IsHidden() && typ != elf.STT_TLS {
 			l.exports[s.Name] = export{typ == elf.STT_FUNC || typ == elf.STT_GNU_IFUNC, s.Version}
 		}
 	}
@@ -184,6 +229,9 @@ func (l *Library) readMachO(r io.ReaderAt, arch asm.Arch) error {
 		return errors.New("is not a shared library")
 	}
 	for _, load := range f.Loads {
+		if needed, ok := load.(*macho.Dylib); ok {
+			l.needs = append(l.needs, needed.Name)
+		}
 		if raw := load.Raw(); len(raw) >= dylibCommandSize && macho.LoadCmd(le.Uint32(raw)) == loadCmdIDDylib && uint64(le.Uint32(raw[8:])) < uint64(len(raw)) {
 			l.Name, _, _ = strings.Cut(string(raw[le.Uint32(raw[8:]):]), "\x00")
 			l.currentVersion, l.compatibleVersion = le.Uint32(raw[16:]), le.Uint32(raw[20:])

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/ksc/ksc/asm"
 )
@@ -178,9 +177,8 @@ func (f *machoLinked) commands() *loadCommands {
 	for _, l := range f.libraries {
 		c.add(macho.LoadCmdDylib, macho.DylibCmd{Name: dylibCommandSize, CurrentVersion: l.currentVersion, CompatVersion: l.compatibleVersion}, text(l.Name))
 	}
-	// Such a library is found only through a search path, so it is looked for beside this file.
-	if slices.ContainsFunc(f.libraries, func(l *Library) bool { return strings.HasPrefix(l.Name, "@rpath/") }) {
-		c.add(macho.LoadCmdRpath, macho.RpathCmd{Path: pathCommandSize}, text("@loader_path"))
+	for _, folder := range searchPath("@loader_path", f.libraries) {
+		c.add(macho.LoadCmdRpath, macho.RpathCmd{Path: pathCommandSize}, text(folder))
 	}
 	c.add(loadCmdCodeSignature, commandHead{}, uint32(f.signature.limit), uint32(f.signature.size()))
 	return c

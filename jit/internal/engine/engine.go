@@ -75,7 +75,8 @@ type Engine struct {
 	running   int    // Calls in progress, and programs that are not freed.
 	closed    bool
 
-	libraries []handle                 // Of opts.Libraries.
+	libraries scope                    // Those that all code can use.
+	handles   []handle                 // Of every library that is open.
 	code      map[*load][]objfile.Code // For placing a crash. Nil unless they are caught.
 	described map[*codeEntry]struct{}  // What debuggers know of. Nil until code has debug information.
 }
@@ -95,7 +96,8 @@ func New(opts Options) (*Engine, error) {
 		e.Define(opts.Sharing.Name, e.share)
 	}
 	e.thunks.Store(new([]thunk))
-	err := e.openLibraries()
+	var err error
+	e.libraries, err = e.open(opts.Libraries)
 	if err == nil && opts.CatchCrashes && runtime.GOOS == "linux" {
 		e.code = map[*load][]objfile.Code{}
 		e.catcher, err = installCatcher()
@@ -232,7 +234,7 @@ func (e *Engine) unmap() error {
 	}
 	clear(e.code)
 	err := e.crew.dismiss()
-	for _, library := range e.libraries {
+	for _, library := range slices.Backward(e.handles) {
 		err = errors.Join(err, library.close())
 	}
 	for _, c := range e.memory.chunks {
@@ -241,6 +243,6 @@ func (e *Engine) unmap() error {
 	for _, s := range e.stacks {
 		err = errors.Join(err, s.free())
 	}
-	e.memory, e.stacks, e.bindings, e.retired, e.libraries = memory{}, nil, nil, nil, nil
+	e.memory, e.stacks, e.bindings, e.retired, e.libraries, e.handles = memory{}, nil, nil, nil, nil, nil
 	return err
 }

@@ -100,11 +100,17 @@ func (e *Engine) search(ref asm.Ref, b *binding) error {
 		return err
 	}
 	b.redirect(addr, function)
-	if e.fflush.Load() == 0 {
-		addr, _, err = systemSymbol("fflush")
-		e.fflush.Store(addr)
+	return e.findFlush()
+}
+
+// resolveIn is resolve for code that has libraries of its own. What it finds there has a binding that no other code shares.
+func (e *Engine) resolveIn(own scope, ref asm.Ref) (*binding, error) {
+	if len(own) > 0 && (ref.Library || e.opts.Host[ref.Name] == nil) {
+		if addr, function := own.symbol(ref.Name); addr != 0 {
+			return &binding{name: ref.Name, addr: addr, function: function}, e.findFlush()
+		}
 	}
-	return err
+	return e.resolve(ref)
 }
 
 func (e *Engine) provide(b *binding) (bool, error) {
@@ -176,7 +182,7 @@ func (b *binding) redirect(addr uint64, function bool) {
 
 // place puts an image in memory and connects it to the names that it refers to. The
 // caller has the only hold on the result.
-func (e *Engine) place(image *objfile.Image) (*load, error) {
+func (e *Engine) place(image *objfile.Image, own ...library) (*load, error) {
 	if arch, _ := host(); image.Arch() != arch {
 		return nil, fmt.Errorf("the code is not for %s, which this machine runs", runtime.GOARCH)
 	}
@@ -191,14 +197,14 @@ func (e *Engine) place(image *objfile.Image) (*load, error) {
 		return nil, err
 	}
 	l := &load{block: block, holds: 1}
-	if err := e.connect(l, image); err != nil {
+	if err := e.connect(l, image, own); err != nil {
 		e.free(l)
 		return nil, err
 	}
 	return l, nil
 }
 
-func (e *Engine) connect(l *load, image *objfile.Image) error {
+func (e *Engine) connect(l *load, image *objfile.Image, own scope) (err error) {
 	if err := image.Place(l.chunk.memory(l.code), l.chunk.memory(l.data)); err != nil {
 		return err
 	}
@@ -208,12 +214,14 @@ func (e *Engine) connect(l *load, image *objfile.Image) error {
 	}
 	l.sites = make([]site, 0, count) // Bindings point into it, so it must not move.
 	for p := range image.Pointers() {
-		s := site{word: l.chunk.word(p.Addr), binding: e.binding(p.Target), addend: p.Addend, call: p.Call}
-		b := s.binding
+		var b *binding
+		if p.Filled {
+			b = e.binding(p.Target)
+		} else if b, err = e.resolveIn(own, p.Target); err != nil {
+			return err
+		}
+		s := site{word: l.chunk.word(p.Addr), binding: b, addend: p.Addend, call: p.Call}
 		if !p.Filled {
-			if _, err := e.resolve(p.Target); err != nil {
-				return err
-			}
 			if b.addr == 0 || p.Call && !b.function {
 				if err := e.makeThunk(b); err != nil {
 					return err

@@ -42,7 +42,8 @@ const (
 
 // Link loads objects as a program. It can use what the engine has, and defines nothing for others.
 // If it uses C for more than computing, a call stays on its thread, and C's output is flushed after it.
-func (e *Engine) Link(objects []*asm.Object, usesC bool) (*Program, error) {
+// Any libraries are searched first, and for this program alone, but stay loaded until the engine is closed.
+func (e *Engine) Link(objects []*asm.Object, usesC bool, libraries ...*objfile.Library) (*Program, error) {
 	image, err := objfile.Link(objects, objfile.LinkOptions{})
 	if err != nil {
 		return nil, err
@@ -53,7 +54,7 @@ func (e *Engine) Link(objects []*asm.Object, usesC bool) (*Program, error) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	l, err := e.placePublished(image)
+	l, err := e.placePublished(image, libraries...)
 	if err != nil {
 		return nil, err
 	}
@@ -82,11 +83,15 @@ func (e *Engine) LinkForGood(object *asm.Object, name string) (uint64, error) {
 	return image.Entry(), err
 }
 
-func (e *Engine) placePublished(image *objfile.Image) (*load, error) {
+func (e *Engine) placePublished(image *objfile.Image, libraries ...*objfile.Library) (*load, error) {
 	if e.closed {
 		return nil, ErrClosed
 	}
-	l, err := e.place(image)
+	own, err := e.open(libraries)
+	if err != nil {
+		return nil, err
+	}
+	l, err := e.place(image, own...)
 	if err != nil {
 		return nil, err
 	}

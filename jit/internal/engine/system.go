@@ -1,10 +1,5 @@
 package engine
 
-import (
-	"path/filepath"
-	"slices"
-)
-
 // protection is what may be done with a page.
 type protection uint8
 
@@ -31,33 +26,4 @@ func Free(address uint64) error {
 		callC(free, pointerTo(address))
 	}
 	return err
-}
-
-func (e *Engine) openLibraries() error {
-	// Backwards, because on cc's command line a library comes before those that it needs.
-	for _, library := range slices.Backward(e.opts.Libraries) {
-		if _, err := openSystem(); err != nil {
-			return err
-		}
-		path, err := filepath.Abs(library.Path) // The loader would search for a bare name.
-		if err != nil {
-			return err
-		}
-		h, err := openLibrary(path)
-		if err != nil {
-			return err
-		}
-		e.libraries = slices.Insert(e.libraries, 0, h)
-	}
-	return nil
-}
-
-// librarySymbol returns the address of a name in the engine's libraries or the system's, or zero.
-func (e *Engine) librarySymbol(name string) (addr uint64, function bool, err error) {
-	for i, library := range e.opts.Libraries {
-		if library.Has(name) { // The handle would find libc's names too, ahead of later libraries'.
-			return e.libraries[i].symbol(name), library.HasFunction(name), nil
-		}
-	}
-	return systemSymbol(name)
 }
