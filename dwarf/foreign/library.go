@@ -1,51 +1,223 @@
 package foreign
 
 import (
-	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
 
-	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/asm"
 )
 
 // Library is a shared library and its debug information, which is decoded as names are asked for. It is safe for concurrent use.
 //
 // Each name is an identifier. What C++ calls geo::Box<int> is geo_Box_int, and also Box_int unless something
 // else is. A static member f of a class C is C_f. A record is also known by its typedefs.
+// If units give one name to records that differ, the second is Name_2.
 type Library struct {
 	// Path is where it was found.
 	Path string
+	// Arch and IsMachO say what it is for. Otherwise it is ELF, for Linux.
+	Arch    asm.Arch
+	IsMachO bool
 	// MayThrow says that it uses the run-time support for the exceptions of C++.
 	MayThrow bool
+
+	image *image
+	*index
+	functionDirectory, variableDirectory, typeDirectory func() *directory
+	enumerators                                         func() *enumerators
+
+	// mutex guards all that is decoded on demand, including the index's entries and paths.
+	mutex     sync.Mutex
+	overloads map[*path][]*Function
+	globals   map[*path]*Variable
+	void      *Type
+	// declared has the records that have no definition, and unlisted those whose names are not in the directory.
+	declared    map[*path]*Type
+	unlisted    map[string]*Type
+	enumEntries map[*Type]*entry
+	alike       map[entryPair]bool
+
+	unfinished           []func()
+	depth, spellingDepth int
 }
 
 // Open reads a library. If that has no debug information, the error says how to get some.
-func Open(path string) (*Library, error) { return nil, errors.ErrUnsupported }
+func Open(path string) (*Library, error) {
+	if runtime.GOARCH == "arm64" {
+		return OpenFor(path, asm.ARM64)
+	}
+	return OpenFor(path, asm.AMD64)
+}
+
+// OpenFor is like [Open], but of a fat file it prefers the part for the given instruction set to that for this machine.
+func OpenFor(file string, preferred asm.Arch) (*Library, error) {
+	m, err := readImage(file, preferred)
+	var x *index
+	if err == nil {
+		x, err = newIndex(m)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	l := &Library{
+		Path: file, Arch: m.arch, IsMachO: m.isMachO, MayThrow: m.mayThrow, image: m, index: x,
+		overloads: map[*path][]*Function{}, globals: map[*path]*Variable{},
+		declared: map[*path]*Type{}, unlisted: map[string]*Type{}, enumEntries: map[*Type]*entry{}, alike: map[entryPair]bool{},
+	}
+	l.void = &Type{Kind: Void, Spelling: "void", Align: 1, library: l}
+	l.functionDirectory = sync.OnceValue(func() *directory { return newDirectory(true, maps.Keys(x.functions)) })
+	l.variableDirectory = sync.OnceValue(func() *directory { return newDirectory(true, maps.Keys(x.variables)) })
+	l.typeDirectory = sync.OnceValue(func() *directory { return newDirectory(false, maps.Keys(x.tags), maps.Keys(x.typedefs)) })
+	l.enumerators = sync.OnceValue(l.readEnumerators)
+	return l, nil
+}
 
 // Functions returns the overloads of a name. What is exported but not described is there, with an obstacle and no type.
-func (l *Library) Functions(name string) []*Function { return nil }
+func (l *Library) Functions(name string) []*Function {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.functionsAt(l.functionDirectory().paths[name])
+}
+
+func (l *Library) functionsAt(p *path) []*Function {
+	if l.overloads[p] == nil {
+		for _, exported := range l.functions[p] {
+			l.overloads[p] = append(l.overloads[p], l.functionOf(l.functionDirectory().shortest[p], p, exported))
+		}
+	}
+	return l.overloads[p]
+}
 
 // Variable returns a global, or nil.
-func (l *Library) Variable(name string) *Variable { return nil }
+func (l *Library) Variable(name string) *Variable {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.variableAt(l.variableDirectory().paths[name])
+}
 
-// Constant returns an enumerator, or nil.
-func (l *Library) Constant(name string) *Constant { return nil }
+func (l *Library) variableAt(p *path) *Variable {
+	if p != nil && l.globals[p] == nil {
+		l.globals[p] = l.variableOf(l.variableDirectory().shortest[p], l.variables[p][0])
+	}
+	return l.globals[p]
+}
 
 // Type returns what the tag of a record or an enum, or a typedef, stands for, or nil.
-func (l *Library) Type(name string) *Type { return nil }
+func (l *Library) Type(name string) *Type {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if t := l.unlisted[name]; t != nil {
+		return t
+	}
+	if p := l.typeDirectory().paths[name]; p != nil {
+		return l.typeAt(p)
+	}
+	// A made-up name, such as Outer_member or Name_2, comes to be when what it is made from is decoded.
+	for stem := name; l.unlisted[name] == nil && strings.Contains(stem, "_"); {
+		stem = stem[:strings.LastIndexByte(stem, '_')]
+		if p := l.typeDirectory().paths[stem]; l.families[p] != nil {
+			for l.sortNext(l.families[p]) {
+			}
+			for _, variant := range l.families[p].variants {
+				l.typeOf(variant)
+			}
+		}
+	}
+	return l.unlisted[name]
+}
+
+func (l *Library) typeAt(p *path) *Type {
+	if f := l.families[p]; f != nil {
+		return l.typeOf(f.definitions[0].load())
+	}
+	if at := l.tags[p]; at.unit != nil {
+		return l.typeOf(at.load())
+	}
+	return l.typeOf(l.typedefs[p][0].load())
+}
 
 // Names is what a library offers, each once and under its shortest name, in order.
 type Names struct{ Functions, Variables, Constants, Types []string }
 
 // Names leaves out the types and constants that no exported function or variable leads to, and the standard library of C++.
-func (l *Library) Names() Names { return Names{} }
+func (l *Library) Names() Names {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	var names Names
+	var reached []*Type
+	isReached := map[*Type]bool{nil: true}
+	reach := func(t *Type) {
+		if !isReached[t] {
+			isReached[t], reached = true, append(reached, t)
+		}
+	}
+	reachAll := func(functions ...*Function) {
+		for _, f := range functions {
+			reach(f.Type)
+		}
+	}
+	names.Functions = l.functionDirectory().listing()
+	for _, name := range names.Functions {
+		reachAll(l.functionsAt(l.functionDirectory().paths[name])...)
+	}
+	names.Variables = l.variableDirectory().listing()
+	for _, name := range names.Variables {
+		reach(l.variableAt(l.variableDirectory().paths[name]).Type)
+	}
+	for _, p := range l.classesWithExports() {
+		reach(l.typeAt(p))
+	}
+	for i := 0; i < len(reached); i++ {
+		t := reached[i]
+		if t.class != nil && t.class.path != nil && t.class.path.isStandard() {
+			continue
+		}
+		reach(t.Elem)
+		for _, p := range t.Params {
+			reach(p.Type)
+		}
+		for _, base := range t.Bases {
+			reach(base.Type)
+		}
+		for _, field := range t.Fields {
+			if !field.IsHidden {
+				reach(field.Type)
+			}
+		}
+		if t.class != nil {
+			offers := l.offersOf(t)
+			reachAll(slices.Concat(offers.constructors, offers.methods)...)
+		}
+		if e := l.enumEntries[t]; e != nil {
+			if p := l.pathOf(e); p != nil && p.isStandard() {
+				continue
+			}
+			names.Constants = append(names.Constants, l.constantNames(e)...)
+		}
+		if t.Name != "" {
+			names.Types = append(names.Types, t.Name)
+		}
+	}
+	slices.Sort(names.Types)
+	slices.Sort(names.Constants)
+	names.Types, names.Constants = slices.Compact(names.Types), slices.Compact(names.Constants)
+	return names
+}
 
-// Methods returns the public methods that a class itself declares, but for the static ones.
-func (t *Type) Methods() []*Function { return nil }
-
-// Constructors returns the public ones that a class declares.
-func (t *Type) Constructors() []*Function { return nil }
-
-// Destructor returns nil if there is nothing to do when an object ends.
-func (t *Type) Destructor() *Function { return nil }
-
-// IR returns the type as a signature or a record of the ffi dialect has it. That of a function is a signature, and void is nil.
-func (t *Type) IR() ir.Type { return nil }
+// classesWithExports returns in order those that have an exported member.
+func (l *Library) classesWithExports() []*path {
+	d := l.typeDirectory()
+	var all []*path
+	for p, members := range l.members {
+		isExported := func(m member) bool { return l.image.exports[m.symbol] != nil }
+		if l.families[p] != nil && !p.isStandard() && slices.ContainsFunc(members, isExported) {
+			all = append(all, p)
+		}
+	}
+	slices.SortFunc(all, func(a, b *path) int { return strings.Compare(d.shortest[a], d.shortest[b]) })
+	return all
+}

@@ -4,6 +4,8 @@
 // put it, and a function that could not be called safely has an obstacle, which says why.
 package foreign
 
+import "github.com/ksc/ksc/ir"
+
 // Kind says what sort of type one is.
 type Kind uint8
 
@@ -53,6 +55,10 @@ type Type struct {
 	Bases  []Base
 
 	library *Library
+	// flaw says why it cannot be passed by value, in words that can follow its spelling and "which".
+	flaw  string
+	class *class
+	inIR  ir.Type
 }
 
 // Field is a data member.

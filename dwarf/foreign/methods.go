@@ -1,0 +1,189 @@
+package foreign
+
+import (
+	"debug/dwarf"
+	"slices"
+)
+
+// offers is the functions that a class declares.
+type offers struct {
+	methods, constructors []*Function
+	destructor            *Function
+}
+
+// Methods returns the public methods that a class itself declares, but for the static ones.
+func (t *Type) Methods() []*Function { return t.offers().methods }
+
+// Constructors returns the public ones that a class declares.
+func (t *Type) Constructors() []*Function { return t.offers().constructors }
+
+// Destructor returns nil if there is nothing to do when an object ends.
+func (t *Type) Destructor() *Function { return t.offers().destructor }
+
+func (t *Type) offers() *offers {
+	if t.class == nil {
+		return &offers{}
+	}
+	t.library.mutex.Lock()
+	defer t.library.mutex.Unlock()
+	return t.library.offersOf(t)
+}
+
+// method is a declaration, and the symbols that any unit has for it.
+type method struct {
+	declaration *entry
+	// definition is where its parameters have names, or else the declaration.
+	definition *entry
+	symbols    []string
+}
+
+const obstacleNotExported = "the library does not export it; it may be inline, hidden or never defined"
+
+func (l *Library) offersOf(t *Type) *offers {
+	c := t.class
+	if c.offers != nil {
+		return c.offers
+	}
+	c.offers = &offers{}
+	for _, m := range l.methodsOf(t) {
+		e := m.declaration
+		kind := c.kindOf(e)
+		if !takesObject(e) || kind == destructor && !c.needsDestructor {
+			continue
+		}
+		isOpen := isPublic(e, c.entry) && !e.flag(dwarf.AttrDeleted)
+		if kind != destructor && !isOpen {
+			continue
+		}
+		f := l.newMethod(t, m, kind)
+		switch {
+		case kind == destructor:
+			if c.offers.destructor = f; !isOpen {
+				f.Obstacle = "it is deleted or not public"
+			}
+		case f.Symbol == "" && e.flag(dwarf.AttrArtificial) && !f.IsVirtual: // Whether the compiler's own are there depends on the unit.
+		case kind == constructor:
+			c.offers.constructors = append(c.offers.constructors, f)
+		default:
+			c.offers.methods = append(c.offers.methods, f)
+		}
+	}
+	if c.needsDestructor && c.offers.destructor == nil {
+		c.offers.destructor = l.implicitDestructor(t)
+	}
+	return c.offers
+}
+
+// methodsOf adds to what one unit declares those instances of templates, and those implicit members, that other units have.
+func (l *Library) methodsOf(t *Type) []*method {
+	var all []*method
+	bySignature := map[string]*method{}
+	add := func(declaration *entry, symbol string) *method {
+		signature := l.signatureOf(declaration)
+		m := bySignature[signature]
+		// Only a constructor or a destructor has several symbols, so two others that seem alike are not.
+		if m == nil || t.class.kindOf(declaration) == plainMethod && !slices.Contains(m.symbols, symbol) {
+			if i := slices.IndexFunc(all, func(m *method) bool { return symbol != "" && slices.Contains(m.symbols, symbol) }); i >= 0 {
+				return all[i]
+			}
+			m = &method{declaration: declaration, definition: declaration}
+			all, bySignature[signature] = append(all, m), m
+		}
+		m.symbols = append(m.symbols, symbol)
+		return m
+	}
+	for _, e := range t.class.declarations() {
+		add(e, e.linkageName())
+	}
+	for _, other := range l.members[t.class.path] {
+		e := other.at.load()
+		declaration := e.lineage().last()
+		if !takesObject(declaration) {
+			continue
+		}
+		if this := l.typeOf(declaration.parameters()[0].typ()); this.Elem == t {
+			if m := add(declaration, other.symbol); !e.isDeclaration() {
+				m.definition = e
+			}
+		}
+	}
+	return all
+}
+
+func (l *Library) newMethod(t *Type, m *method, kind methodKind) *Function {
+	c, e := t.class, m.declaration
+	symbol := m.symbols[0]
+	if kind != plainMethod {
+		symbol = l.completeVariant(c, m.symbols)
+	}
+	description := m.definition
+	if exported := l.image.exports[symbol]; exported == nil || !exported.isFunction() {
+		symbol = ""
+	} else if definition := l.ownDefinition(exported); definition != nil {
+		description = definition
+	}
+	f := l.newFunction(identifier(e.name()), l.pathOf(e), description)
+	f.Symbol, f.Class = symbol, t
+	switch kind {
+	case constructor:
+		f.Name = t.Name
+	case destructor:
+		f.Name = "~" + t.Name
+		c.setDestructorSlot(f)
+	default:
+		if slot, ok := e.slot(); ok && e.isVirtual() {
+			f.IsVirtual, f.Slot = true, slot
+		} else if e.isVirtual() {
+			f.Obstacle = "it is virtual, and the debug information does not give its slot"
+		}
+	}
+	if f.Type != nil && (len(f.Type.Params) == 0 || f.Type.Params[0].Type.Elem != t) {
+		f.Type, f.Obstacle = nil, "its debug information is damaged"
+	}
+	switch {
+	case f.Obstacle != "":
+	case kind == constructor && t.IsAbstract:
+		f.Obstacle = "its class is abstract"
+	case symbol == "" && !f.IsVirtual:
+		f.Obstacle = obstacleNotExported
+	}
+	return f
+}
+
+func (c *class) setDestructorSlot(f *Function) {
+	if v := c.vtable; v.hasDestructor && v.destructorSlot != unknownSlot {
+		f.IsVirtual, f.Slot = true, v.destructorSlot
+	}
+}
+
+// completeVariant returns the exported constructor or destructor for a complete object, given the symbols of any variants.
+// That for a base does the same, unless there may be virtual bases.
+func (l *Library) completeVariant(c *class, symbols []string) string {
+	variants := "12"
+	if c.mayHaveVirtualBase {
+		variants = "1"
+	}
+	for _, variant := range variants {
+		for _, symbol := range symbols {
+			if at := c.variantAt(symbol); at > 0 {
+				if symbol = symbol[:at] + string(variant) + symbol[at+1:]; l.image.exports[symbol] != nil {
+					return symbol
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// implicitDestructor stands for one that no unit has declared.
+func (l *Library) implicitDestructor(t *Type) *Function {
+	this := l.pointerTo(t)
+	f := &Function{
+		Name: "~" + t.Name, Spelling: t.Spelling + "::~" + t.Name + "()", Class: t,
+		Type: &Type{Kind: Func, Spelling: "void()", Align: 1, Elem: l.void, Params: []Param{{Name: "this", Type: this}}, library: l},
+	}
+	if t.class.setDestructorSlot(f); !f.IsVirtual {
+		f.Obstacle = "the library has no code for it, though what the class holds may need destroying; define the destructor in one of its source files"
+	}
+	return f
+}

@@ -1,0 +1,201 @@
+package foreign
+
+import (
+	"debug/dwarf"
+	"errors"
+	"sort"
+	"strings"
+)
+
+// scope is a namespace or a record as one unit has it.
+type scope struct {
+	parent *scope
+	at     place
+	end    dwarf.Offset
+	// name is empty if it has none, or if it is to be found through a reference.
+	name              string
+	isClass, isInline bool
+	path              *path
+}
+
+// scopeAt returns the innermost scope around an entry, or nil.
+func (u *unit) scopeAt(offset dwarf.Offset) *scope {
+	i := sort.Search(len(u.scopes), func(i int) bool { return u.scopes[i].at.offset >= offset })
+	if i == 0 {
+		return nil
+	}
+	s := u.scopes[i-1]
+	for s != nil && s.end < offset {
+		s = s.parent
+	}
+	return s
+}
+
+// sighting is an entry that the index wants.
+type sighting struct {
+	role   role
+	isEnum bool
+	offset dwarf.Offset
+	scope  *scope
+	name   string
+	symbol string
+	value  uint64
+}
+
+type role uint8
+
+const (
+	definesType role = iota // The name is empty if it must be found through the entry.
+	declaresType
+	definesTypedef  // The value is nonzero if it may be the only name that its type has.
+	bearsSymbol     // The symbol is exported.
+	liesAtExport    // The value is an exported address.
+	definesStructor // It is code for a declaration, with a symbol of its own, as only a constructor or a destructor has.
+	importsUnit
+)
+
+// scanner reads the outer entries of units, and keeps nothing else of them. Several may run at once.
+type scanner struct {
+	exports   map[string]*export
+	byAddress map[uint64][]*export
+	reader    *dwarf.Reader
+
+	found []sighting
+	named map[dwarf.Offset]bool // The records, enums and typedefs of the unit so far, and whether each has a name.
+}
+
+func (s *scanner) scan(u *unit) ([]sighting, error) {
+	s.found = nil
+	clear(s.named)
+	if !u.root.Children {
+		return nil, nil
+	}
+	s.reader.Seek(u.start)
+	if _, err := u.next(s.reader); err != nil {
+		return nil, err
+	}
+	var inside *scope
+	for depth, last := 0, u.start; ; {
+		raw, err := u.next(s.reader)
+		switch {
+		case err != nil:
+			return nil, err
+		case raw.Tag == 0 && inside == nil:
+			s.markNamingTypedefs()
+			return s.found, nil
+		case raw.Tag == 0:
+			inside.end, inside = last, inside.parent
+			depth--
+			continue
+		}
+		last = raw.Offset
+		e := entry{Entry: raw, unit: u}
+		if err := s.visit(&e, inside); err != nil {
+			return nil, err
+		}
+		// In C a record is no scope, though clang puts those without names inside it.
+		if raw.Children && (raw.Tag == dwarf.TagNamespace || e.isRecord() && u.language != languageC) {
+			if depth++; depth > maxDepth {
+				return nil, errors.New("its scopes are nested too deeply")
+			}
+			inside = &scope{parent: inside, at: e.place(), isClass: e.isRecord(), isInline: e.flag(dwarf.AttrExportSymbols)}
+			if !isNamedElsewhere(&e) {
+				inside.name = e.name()
+			}
+			u.scopes = append(u.scopes, inside)
+		} else if err := u.skipChildren(s.reader, raw); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func isNamedElsewhere(e *entry) bool {
+	return e.has(dwarf.AttrSpecification) || e.has(dwarf.AttrSignature)
+}
+
+func (s *scanner) visit(e *entry, inside *scope) error {
+	seen := sighting{offset: e.Offset, scope: inside}
+	switch e.Tag {
+	case dwarf.TagBaseType, dwarf.TagPointerType:
+		e.unit.hasTypes = true
+		s.named[e.Offset] = true
+	case dwarf.TagStructType, dwarf.TagClassType, dwarf.TagUnionType, dwarf.TagEnumerationType:
+		e.unit.hasTypes = true
+		if seen.role = definesType; !isNamedElsewhere(e) {
+			seen.name = e.name()
+		}
+		s.named[e.Offset] = seen.name != ""
+		seen.isEnum = !e.isRecord()
+		if e.isDeclaration() {
+			seen.role = declaresType
+		}
+		if !e.has(dwarf.AttrSignature) {
+			s.found = append(s.found, seen)
+		}
+	case dwarf.TagTypedef:
+		s.named[e.Offset] = true
+		seen.role, seen.name = definesTypedef, e.name()
+		if to := e.target(dwarf.AttrType); to.unit == e.unit {
+			seen.value = uint64(to.offset)
+		} else if to.unit != nil {
+			seen.value = 1 // No entry is at that offset.
+		}
+		s.found = append(s.found, seen)
+	case dwarf.TagImportedUnit:
+		seen.role = importsUnit
+		s.found = append(s.found, seen)
+	case dwarf.TagSubprogram, dwarf.TagVariable:
+		return s.visitSymbol(e, seen)
+	case dwarf.TagMember:
+		if e.isDeclaration() {
+			return s.visitSymbol(e, seen)
+		}
+	}
+	return nil
+}
+
+// markNamingTypedefs spares the index from reading the type of nearly every typedef.
+func (s *scanner) markNamingTypedefs() {
+	for i := range s.found {
+		if seen := &s.found[i]; seen.role == definesTypedef && s.named[dwarf.Offset(seen.value)] {
+			seen.value = 0
+		}
+	}
+}
+
+func (s *scanner) visitSymbol(e *entry, seen sighting) error {
+	u, name, symbol := e.unit, e.name(), e.linkageName()
+	// With line tables only, clang does not say that a function is external.
+	isExternal := e.flag(dwarf.AttrExternal)
+	if !u.hasTypes && u.language != languageAssembly {
+		u.hasTypes = e.has(dwarf.AttrType) || e.flag(dwarf.AttrPrototyped) || isExternal && !u.isByGCC && u.root.Tag == dwarf.TagCompileUnit
+	}
+	isCompletion := e.has(dwarf.AttrSpecification)
+	if isCompletion && e.Tag == dwarf.TagSubprogram && isMangled(symbol) {
+		seen.role, seen.symbol = definesStructor, symbol
+		s.found = append(s.found, seen)
+	}
+	// glibc gives its functions such second names, to call them without the dynamic linker.
+	symbol = strings.TrimPrefix(symbol, "__GI_")
+	if symbol == "" && isExternal && (seen.scope == nil || !seen.scope.isClass) {
+		symbol = name
+	}
+	if s.exports[symbol] != nil {
+		seen.role, seen.symbol = bearsSymbol, symbol
+		if !isCompletion {
+			seen.name = name
+		}
+		s.found = append(s.found, seen)
+	}
+	if e.isDeclaration() {
+		return nil
+	}
+	addresses, err := e.addresses()
+	for _, address := range addresses {
+		if s.byAddress[address] != nil {
+			seen.role, seen.value = liesAtExport, address
+			s.found = append(s.found, seen)
+		}
+	}
+	return err
+}
