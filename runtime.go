@@ -194,9 +194,9 @@ func (c *Compiler) withSupport(objects []*asm.Object, roots ...string) ([]*asm.O
 	}
 	wantImportsOf := func(object *asm.Object, mayImport func(name string) bool) {
 		for _, symbol := range object.Symbols {
-			for _, reloc := range symbol.Relocs {
-				if !reloc.Target.Library && mayImport(reloc.Target.Name) {
-					want(reloc.Target.Name)
+			for ref := range symbol.Refs() {
+				if !ref.Library && mayImport(ref.Name) {
+					want(ref.Name)
 				}
 			}
 		}

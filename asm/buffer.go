@@ -39,6 +39,7 @@ type Buffer struct {
 	fields    []field
 	entries   []entry
 	steps     []step
+	sites     []site
 	marks     []place
 	marked    []uint32 // The offsets of the marks of the last function linked.
 	symbols   []Ref
@@ -83,11 +84,18 @@ type step struct {
 	UnwindStep
 }
 
+// A site is a CallSite whose offsets are not yet known.
+type site struct {
+	place
+	pad     Label
+	clauses Clauses
+}
+
 // Reset discards the function so far.
 func (b *Buffer) Reset() {
 	b.Code, b.gaps, b.labels, b.fields = b.Code[:0], b.gaps[:0], b.labels[:0], b.fields[:0]
 	b.steps, b.symbols, b.pool, b.align = b.steps[:0], b.symbols[:0], b.pool[:0], 0
-	b.marks, b.entries = b.marks[:0], b.entries[:0]
+	b.marks, b.entries, b.sites = b.marks[:0], b.entries[:0], b.sites[:0]
 	// Clearing takes as long as the map has ever been large.
 	if len(b.poolIndex) > 64 {
 		b.poolIndex = nil
@@ -132,6 +140,22 @@ func (b *Buffer) Unwind(kind UnwindKind, reg uint8, value int32) {
 		return
 	}
 	b.steps = append(b.steps, step{b.here(), UnwindStep{Kind: kind, Reg: reg, Value: value}})
+}
+
+// LandAt gives the call just added a landing pad. The rest of [Symbol.Handlers] is left to the caller.
+func (b *Buffer) LandAt(pad Label, clauses Clauses) {
+	b.sites = append(b.sites, site{b.here(), pad, clauses})
+}
+
+func (b *Buffer) handlers() *Handlers {
+	if len(b.sites) == 0 {
+		return nil
+	}
+	h := &Handlers{Sites: make([]CallSite, len(b.sites))}
+	for i, s := range b.sites {
+		h.Sites[i] = CallSite{uint32(b.address(s.place)), uint32(b.address(b.labels[s.pad])), s.clauses}
+	}
+	return h
 }
 
 // Align pads the code to a multiple of n bytes, a power of two.
@@ -291,7 +315,7 @@ func (b *Buffer) Link(name string, enc Encoding) *Symbol {
 	}
 	copy(data[to:], b.Code[from:])
 
-	sym := &Symbol{Name: name, Kind: Text, Align: align, Data: data, CodeSize: uint32(codeSize)}
+	sym := &Symbol{Name: name, Kind: Text, Align: align, Data: data, CodeSize: uint32(codeSize), Handlers: b.handlers()}
 	for n := len(b.steps); n > 0 && b.address(b.steps[n-1].place) == codeSize; n-- {
 		b.steps = b.steps[:n-1]
 	}

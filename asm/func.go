@@ -33,6 +33,7 @@ type BlockData struct {
 	// The allocator sets the rest.
 	InnerLoop bool  // It heads a loop that holds no other.
 	Aside     bool  // It has the code of an edge, and is after all the other blocks.
+	Cold      bool  // Only an exception leads to it. It is later still.
 	Depth     uint8 // How many loops are around it.
 }
 

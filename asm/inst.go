@@ -106,6 +106,11 @@ const (
 	// Fail reports the [Fault] in Imm, in the file named at Mem, and FailIfZero does so if Regs[0] is zero.
 	Fail
 	FailIfZero
+	// AfterCall follows a call at once. It takes its first edge if that returned, and the unwinder takes its
+	// second if that threw. Neither edge can have code, so each leads to a later block that has no
+	// parameters and no other way in. Both start with the registers as the call has left them.
+	// Imm numbers the call's [Clauses] in the function.
+	AfterCall
 
 	// FirstOpcode is where a target's own opcodes start.
 	FirstOpcode

@@ -1,5 +1,7 @@
 package asm
 
+import "iter"
+
 // Arch is an instruction set.
 type Arch uint8
 
@@ -30,12 +32,32 @@ type Symbol struct {
 	CodeSize uint32
 	Relocs   []Reloc      // In order of offset.
 	Unwind   []UnwindStep // Of a function, in order of offset.
+	Handlers *Handlers    // Of a function that has landing pads.
 	Debug    *Debug       // Of a function, if its source has debug information.
 	Variable *Variable    // Likewise, of data.
 }
 
 // Size returns how many bytes the symbol takes in memory.
 func (s *Symbol) Size() uint64 { return uint64(len(s.Data)) + uint64(s.Zeros) }
+
+// Refs yields each reference that the symbol makes.
+func (s *Symbol) Refs() iter.Seq[Ref] {
+	return func(yield func(Ref) bool) {
+		for i := range s.Relocs {
+			if !yield(s.Relocs[i].Target) {
+				return
+			}
+		}
+		if s.Handlers == nil || !yield(s.Handlers.Personality) {
+			return
+		}
+		for _, t := range s.Handlers.Types {
+			if t != AnyException && !yield(t) {
+				return
+			}
+		}
+	}
+}
 
 // SymbolKind says how a symbol's memory is protected.
 type SymbolKind uint8
@@ -86,7 +108,7 @@ const (
 	// Branch32 is the 32-bit S + A - P of an amd64 call or jump. S may be a stub
 	// that jumps on to the target, and that may overwrite r11.
 	Branch32
-	// PCRel32 is the 32-bit S + A - P. The target is in the same object.
+	// PCRel32 is the 32-bit S + A - P. The target is in the same object. On arm64, this and the next are only for data.
 	PCRel32
 	// GOTRel32 is the 32-bit G + A - P, where G is a word that holds S.
 	GOTRel32

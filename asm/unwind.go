@@ -33,3 +33,27 @@ const (
 	// Outermost says that there is no caller, so a backtrace ends here.
 	Outermost
 )
+
+// Handlers says where in a function an exception lands. It passes through any call that is not listed.
+type Handlers struct {
+	// Personality is the function that the unwinder asks what to do.
+	Personality Ref
+	// Types are the type infos that pads catch. A pad knows each by its selector: one more than its index.
+	Types []Ref
+	Sites []CallSite // In order of offset.
+}
+
+// AnyException is the type that catches all.
+var AnyException Ref
+
+// CallSite is a call that has a landing pad. The pad gets the exception and a selector in the first two integer results.
+type CallSite struct {
+	Return, Pad uint32 // The offsets at which it goes on, without and with an exception.
+	Clauses
+}
+
+// Clauses says which exceptions stop at a pad.
+type Clauses struct {
+	Catches []uint32 // The selectors to try, in order.
+	Cleanup bool     // Any other stops too, with the selector zero, if some caller will catch it.
+}

@@ -1,6 +1,6 @@
 // Package dwarf writes the unwind tables and the debug information of compiled
-// functions, for any file format: [NewFrames] makes .eh_frame, and [Sections] the
-// rest. Both take a list of symbols, and refer to each by its index in that list.
+// functions, for any file format: [NewFrames] makes .eh_frame, [ExceptionTable] what it
+// leads to, and [Sections] the rest. Each refers to a symbol by its index in the list that it is given.
 //
 // It writes DWARF 4, which GNU's, LLVM's and Apple's tools all read. Nothing in the
 // output depends on the time or the working directory.

@@ -152,11 +152,13 @@ func TestManyVariablesKeepTheirSlots(t *testing.T) {
 
 func BenchmarkFrames(b *testing.B) {
 	text, _ := ksgen.Program(1)
-	var functions []*asm.Symbol
+	var functions []dwarf.Function
 	for symbols := compile(b, optionsFor(b, linux[0], true), text); len(functions) < 2000; {
-		functions = append(functions, symbols...)
+		for _, s := range symbols {
+			functions = append(functions, dwarf.Function{Unwind: s.Unwind, CodeSize: s.CodeSize})
+		}
 	}
 	for b.Loop() {
-		dwarf.NewFrames(asm.AMD64, functions)
+		dwarf.NewFrames(asm.AMD64, functions, dwarf.Relative)
 	}
 }

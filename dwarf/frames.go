@@ -11,27 +11,67 @@ import (
 	"github.com/ksc/ksc/asm"
 )
 
-// Frames is an .eh_frame section: one common entry, and then one for each function.
+// Function is what [NewFrames] needs to know of one.
+type Function struct {
+	Unwind   []asm.UnwindStep
+	CodeSize uint32
+	// Personality is zero unless it has an [ExceptionTable]. Functions have the same number if they have the same personality.
+	Personality int32
+}
+
+// Frames is an .eh_frame section: an entry for each function, after a common one for each personality and for none.
 type Frames struct {
 	// Data is aligned to 8 bytes. It does not end in the zero word that linkers add.
 	Data []byte
 	// Entries holds the offset in Data of each function's entry.
 	Entries []uint32
+	// Pointers are the fields of Data that have yet to be filled in, in order of offset.
+	Pointers []Pointer
+	form     PointerForm
 }
 
-// StartField is the offset, within an entry, of its one relocation: the 32-bit
-// distance from that field to the function.
-const StartField = 8
+// PointerForm is how a [Pointer] is stored.
+type PointerForm uint8
 
-// How .eh_frame and its header encode a pointer.
+// The forms.
 const (
+	Relative PointerForm = iota // The 32-bit distance from the field.
+	Absolute                    // The 64-bit address.
+)
+
+// Pointer is a field that leads to some part of the function with the given index.
+type Pointer struct {
+	Offset   uint32
+	Part     Part
+	Function int
+}
+
+// Part is what a [Pointer] leads to.
+type Part uint8
+
+// The parts of a function.
+const (
+	Code        Part = iota
+	Table            // Its [ExceptionTable].
+	Personality      // A word that holds the address of its personality.
+	NumParts
+)
+
+// How .eh_frame, its header and exception tables encode a number or a pointer.
+const (
+	address64    = 0x00
+	unsignedLEB  = 0x01
 	unsigned32   = 0x03
 	signed32     = 0x0b
 	fromField    = 0x10
 	fromHeader   = 0x30
+	indirect     = 0x80
+	omitted      = 0xff
 	savedAlign   = -8
 	maxPackedArg = 0x3f // The most that fits in the opcode of a frame instruction.
 )
+
+var pointerForms = [...]struct{ encoding, size uint8 }{Relative: {fromField | signed32, 4}, Absolute: {address64, 8}}
 
 // A callFrame is what a call leaves, on one architecture.
 type callFrame struct {
@@ -45,47 +85,96 @@ var callFrames = [...]callFrame{
 	asm.ARM64: {codeAlign: 4, stackPointer: 31, returnAddress: 30},
 }
 
-// NewFrames returns the unwind tables of functions.
-func NewFrames(arch asm.Arch, functions []*asm.Symbol) *Frames {
-	const usualEntrySize = 48
-	call := callFrames[arch]
-	b := &buffer{data: make([]byte, 0, usualEntrySize*(1+len(functions)))}
-	start := b.open()
-	b.u32(0)
-	b.bytes(1, 'z', 'R', 0) // The version, and that the encoding of pointers follows.
-	b.unsigned(call.codeAlign)
-	b.signed(savedAlign)
-	b.bytes(call.returnAddress, 1, fromField|signed32)
-	b.step(asm.UnwindStep{Kind: asm.FrameAt, Reg: call.stackPointer, Value: call.pushed})
-	if call.pushed != 0 {
-		b.step(asm.UnwindStep{Kind: asm.SavedAt, Reg: call.returnAddress, Value: -call.pushed})
-	}
-	b.closeEntry(start)
+// A frameWriter makes [Frames].
+type frameWriter struct {
+	buffer
+	Frames
+	callFrame
+}
 
-	entries := make([]uint32, len(functions))
+// number adds a field of the size of a pointer.
+func (w *frameWriter) number(n uint32) {
+	if w.u32(n); w.form == Absolute {
+		w.u32(0)
+	}
+}
+
+func (w *frameWriter) pointer(part Part, function int) {
+	w.Pointers = append(w.Pointers, Pointer{w.here(), part, function})
+	w.number(0)
+}
+
+// common adds the entry that a function shares with those of the same personality.
+func (w *frameWriter) common(function int, hasPersonality bool) {
+	form, augmentation := pointerForms[w.form], "zR" // It has a length, and then the encoding of the code's address.
+	if hasPersonality {
+		augmentation = "zPLR" // The personality, and the encoding of the table's address, come between.
+	}
+	start := w.open()
+	w.u32(0)
+	w.bytes(1) // The version.
+	w.text(augmentation)
+	w.unsigned(w.codeAlign)
+	w.signed(savedAlign)
+	if w.bytes(w.returnAddress); hasPersonality {
+		w.bytes(3+form.size, indirect|form.encoding)
+		w.pointer(Personality, function)
+		w.bytes(form.encoding, form.encoding)
+	} else {
+		w.bytes(1, form.encoding)
+	}
+	w.step(asm.UnwindStep{Kind: asm.FrameAt, Reg: w.stackPointer, Value: w.pushed})
+	if w.pushed != 0 {
+		w.step(asm.UnwindStep{Kind: asm.SavedAt, Reg: w.returnAddress, Value: -w.pushed})
+	}
+	w.closeEntry(start)
+}
+
+// NewFrames returns the unwind tables of functions.
+func NewFrames(arch asm.Arch, functions []Function, form PointerForm) *Frames {
+	const usualEntrySize = 48
+	w := &frameWriter{
+		buffer{data: make([]byte, 0, usualEntrySize*(1+len(functions)))},
+		Frames{Entries: make([]uint32, len(functions)), Pointers: make([]Pointer, 0, len(functions)), form: form},
+		callFrames[arch],
+	}
+	w.common(0, false)
+	commons := map[int32]uint32{} // By personality.
 	for i, f := range functions {
-		entries[i] = b.here()
-		start := b.open()
-		b.u32(start) // The distance back to the common entry.
-		b.u32(0)
-		b.u32(f.CodeSize)
-		b.bytes(0) // No augmentation.
+		common := uint32(0)
+		if f.Personality != 0 {
+			if common = commons[f.Personality]; common == 0 {
+				common, commons[f.Personality] = w.here(), w.here()
+				w.common(i, true)
+			}
+		}
+		w.Entries[i] = w.here()
+		start := w.open()
+		w.u32(start - common)
+		w.pointer(Code, i)
+		if w.number(f.CodeSize); f.Personality != 0 {
+			w.bytes(pointerForms[form].size)
+			w.pointer(Table, i)
+		} else {
+			w.bytes(0) // No augmentation.
+		}
 		at := uint32(0)
 		for _, step := range f.Unwind {
 			if step.Offset >= f.CodeSize {
 				break
 			}
-			b.advance((step.Offset - at) / call.codeAlign)
+			w.advance((step.Offset - at) / w.codeAlign)
 			if step.Kind == asm.Outermost {
-				b.bytes(frame.DW_CFA_undefined, call.returnAddress)
+				w.bytes(frame.DW_CFA_undefined, w.returnAddress)
 			} else {
-				b.step(step)
+				w.step(step)
 			}
 			at = step.Offset
 		}
-		b.closeEntry(start)
+		w.closeEntry(start)
 	}
-	return &Frames{b.data, entries}
+	w.Data = w.data
+	return &w.Frames
 }
 
 func (b *buffer) closeEntry(start uint32) {
@@ -145,11 +234,14 @@ func (b *buffer) step(s asm.UnwindStep) {
 	}
 }
 
-// Resolve fills in where the functions are, given the address of Data.
-func (f *Frames) Resolve(address uint64, addressOf func(function int) uint64) {
-	for i, entry := range f.Entries {
-		field := uint64(entry + StartField)
-		binary.LittleEndian.PutUint32(f.Data[field:], uint32(addressOf(i)-address-field))
+// Resolve fills in the pointers, given the address of Data.
+func (f *Frames) Resolve(address uint64, addressOf func(function int, part Part) uint64) {
+	for _, p := range f.Pointers {
+		if to := addressOf(p.Function, p.Part); f.form == Absolute {
+			binary.LittleEndian.PutUint64(f.Data[p.Offset:], to)
+		} else {
+			binary.LittleEndian.PutUint32(f.Data[p.Offset:], uint32(to-address-uint64(p.Offset)))
+		}
 	}
 }
 

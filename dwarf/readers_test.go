@@ -23,7 +23,7 @@ func addressOf(function int) uint64 { return uint64(1000-function) << 20 }
 
 func TestFramesReadBack(t *testing.T) {
 	const sp, fp, lr, d8, at = regnum.ARM64_SP, regnum.ARM64_BP, regnum.ARM64_LR, regnum.ARM64_V0 + 8, 0x5000
-	frames := dwarf.NewFrames(asm.ARM64, []*asm.Symbol{{CodeSize: 4}, {CodeSize: 400000, Unwind: []asm.UnwindStep{
+	frames := dwarf.NewFrames(asm.ARM64, []dwarf.Function{{CodeSize: 4}, {CodeSize: 400000, Unwind: []asm.UnwindStep{
 		{Offset: 4, Kind: asm.FrameAt, Reg: sp, Value: 4096},
 		{Offset: 4, Kind: asm.SavedAt, Reg: lr, Value: -8},
 		{Offset: 400, Kind: asm.SavedAt, Reg: d8, Value: -24},
@@ -31,8 +31,8 @@ func TestFramesReadBack(t *testing.T) {
 		{Offset: 300000, Kind: asm.Remember},
 		{Offset: 300000, Kind: asm.SavedIn, Reg: lr, Value: 17},
 		{Offset: 300004, Kind: asm.Recall},
-	}}})
-	frames.Resolve(at, addressOf)
+	}}}, dwarf.Relative)
+	frames.Resolve(at, func(function int, _ dwarf.Part) uint64 { return addressOf(function) })
 	entries, err := frame.Parse(frames.Data, binary.LittleEndian, 0, 8, at)
 	require.NoError(t, err)
 	require.Len(t, entries, 2)

@@ -133,13 +133,20 @@ func (s *Selector) call(op *ir.Op, c Call, args []ir.Use, calleePops bool) {
 		s.setStack(s.apply(AndConstant, before, -int64(area.align)))
 	}
 	c.Args = s.passArgs(op, args, top)
-	s.target.Call(c)
+	if s.target.Call(c); op == s.handling.invoked {
+		s.land(func(exception *ir.Value) { s.finishCall(exception, area, before) })
+	}
+	s.finishCall(op.Result(), area, before)
+}
+
+// finishCall receives any result, and takes the stack pointer back to where it was, or to before.
+func (s *Selector) finishCall(result *ir.Value, area argArea, before asm.Reg) {
 	if area.popped != 0 {
 		// No one offset from the stack pointer holds both before this call and during it.
 		s.Frame.Dynamic = true
 		s.Emit(asm.Inst{Op: asm.Unpop, Imm: int64(area.popped)})
 	}
-	if result := op.Result(); result != nil {
+	if result != nil {
 		s.receiveResult(result)
 	}
 	if before != asm.NoReg {

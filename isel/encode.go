@@ -102,6 +102,9 @@ func (s *Selector) encodeInst(b *placed, i int) {
 			s.target.BranchTo(in, yes, no)
 		}
 		s.jump(no)
+	case asm.AfterCall:
+		s.buffer.LandAt(b.targets[1], s.handling.clauses[in.Imm])
+		s.jump(b.targets[0])
 	case asm.Switch:
 		if !b.isExtra {
 			s.fillTable(s.tables[in.Imm], b.targets)

@@ -147,6 +147,9 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 	if debug {
 		sym.Debug = c.debugger.describe(sym, &allocated.Func, c.allocator)
 	}
+	if sym.Handlers != nil {
+		sym.Handlers.Personality, sym.Handlers.Types = s.reference(fn.Personality()), s.handling.types
+	}
 	sym.Binding = binding(fn.Linkage())
 	if align, ok := op.Attr("alignment").(ir.IntegerAttr); ok {
 		sym.Align = max(sym.Align, uint32(align.Int().Unsigned()))

@@ -89,7 +89,7 @@ func (p *placer) skipJumps() {
 	for _, b := range p.sequence {
 		for i := range f.Succs(b) {
 			to := &spots[p.succ(b, i)]
-			if to.preds++; !f.Blocks[b].Aside {
+			if to.preds++; !f.Blocks[b].Aside && !f.Blocks[b].Cold {
 				to.lastPred = b
 			}
 		}
@@ -149,7 +149,7 @@ const maxTurned = 32
 // block that may leave it. That block's branch then closes the loop.
 func (p *placer) turnLoops() {
 	for end, latch := range p.sequence {
-		if p.last(latch).Op != asm.Jump {
+		if p.last(latch).Op != asm.Jump || p.f.Blocks[latch].Cold {
 			continue
 		}
 		head := p.succ(latch, 0)

@@ -46,7 +46,7 @@ func (s *Selector) surveyStruct(op *ir.Op, v *value) bool {
 	}
 	arrives := false
 	switch op.Def() {
-	case llvm.CallDef, llvm.CmpXchgDef:
+	case llvm.CallDef, llvm.LandingpadDef, llvm.CmpXchgDef:
 		arrives, v.bits = true, int64(len(s.fields))
 		s.fields = append(s.fields, make([]asm.Reg, count)...)
 	case llvm.InsertValueDef, llvm.PoisonDef, llvm.UndefDef, llvm.ZeroDef:

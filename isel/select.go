@@ -46,6 +46,7 @@ type Selector struct {
 	tables    []jumpTable
 	toExpand  []*ir.Op
 	pairing   pairing
+	handling  handling
 
 	op    *ir.Op     // The one being selected.
 	block asm.Block  // The one being ended.
@@ -73,6 +74,8 @@ func NewSelector(opts Options, convention *Convention, buffer *asm.Buffer) *Sele
 	s.Rule(s.selectBr, llvm.BrDef)
 	s.Rule(s.selectCondBr, llvm.CondBrDef)
 	s.Rule(s.selectCall, llvm.CallDef)
+	s.Rule(s.selectInvoke, llvm.InvokeDef)
+	s.Rule(s.selectLandingpad, llvm.LandingpadDef)
 	s.Rule(s.selectReturn, llvm.ReturnDef)
 	s.Rule(s.selectSwitch, llvm.SwitchDef)
 	s.intrinsicRules()
@@ -123,7 +126,7 @@ func (s *Selector) selectFunction(fn llvm.FuncOp) error {
 		return fn.Errorf(unsupported+"it %s", obstacle)
 	}
 	s.Func.Reset()
-	s.variadics, s.tables = variadics{}, s.tables[:0]
+	s.variadics, s.tables, s.handling = variadics{}, s.tables[:0], handling{}
 	s.buffer.Reset()
 	clear(s.vectorConstants)
 	s.fn, s.name, s.err, s.Frame = fn, fn.SymName(), nil, Frame{}

@@ -133,6 +133,8 @@ func (s *Selector) surveyRareOp(op *ir.Op, v *value) {
 		s.surveyExtract(llvm.ExtractValueOp{Op: op}, v)
 	case llvm.AtomicRMWDef, llvm.CmpXchgDef:
 		s.surveyAtomic(op, v, s.Kind(op.Operand(1)))
+	case llvm.EHTypeIDForDef:
+		s.surveyTypeID(llvm.EHTypeIDForOp{Op: op}, v)
 	case llvm.VaStartDef:
 		s.surveyVaStart(op)
 	case llvm.VaArgDef:

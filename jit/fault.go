@@ -53,6 +53,8 @@ var (
 	ErrDivision = errors.New("invalid integer division")
 	// ErrThrown is for an error of Kaleidoscope that nothing has caught: a throw, a bad index, a division by zero and so on.
 	ErrThrown = errors.New("uncaught error")
+	// ErrException is for an exception of C++ that nothing has caught. The message has its type, and what a std::exception says.
+	ErrException = errors.New("uncaught C++ exception")
 	// ErrAssertion is for cf.assert, and so for the checks of bounds too.
 	ErrAssertion = errors.New("assertion failed")
 	// ErrTrap is for an op that traps or is marked unreachable, and for a call of abort.
@@ -75,6 +77,8 @@ func explain(err error) error {
 		return faultAt(e.Position, ErrStackOverflow, e.Error())
 	case *engine.CanceledError:
 		return faultAt(e.Position, e.Cause, e.Error())
+	case *engine.ExceptionError:
+		return &Fault{Err: ErrException, Message: e.Error()}
 	case *engine.FaultError:
 		cause := ErrCrash
 		switch e.Cause {

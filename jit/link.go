@@ -34,8 +34,8 @@ func imports(objects []*asm.Object) (refs []asm.Ref) {
 			local[symbol.Name] = true
 		}
 		for _, symbol := range object.Symbols {
-			for _, reloc := range symbol.Relocs {
-				if ref := reloc.Target; !known[ref] && (ref.Library || !local[ref.Name]) {
+			for ref := range symbol.Refs() {
+				if !known[ref] && (ref.Library || !local[ref.Name]) {
 					known[ref], refs = true, append(refs, ref)
 				}
 			}

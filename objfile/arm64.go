@@ -8,9 +8,14 @@ import (
 	"github.com/ksc/ksc/asm/arm64"
 )
 
+// elfGOTDistanceARM64 is R_AARCH64_GOTPCREL32, which debug/elf lacks.
+const elfGOTDistanceARM64 = 315
+
 var archARM64 = arch{
 	rules: []relocRule{
 		asm.Abs64:           {8, absolute, uint32(elf.R_AARCH64_ABS64), nil},
+		asm.PCRel32:         {4, direct, uint32(elf.R_AARCH64_PREL32), patchRel32},
+		asm.GOTRel32:        {4, viaSlot, elfGOTDistanceARM64, patchRel32},
 		asm.Branch26:        {4, branch, uint32(elf.R_AARCH64_CALL26), patchBranch26},
 		asm.Page21:          {4, direct, uint32(elf.R_AARCH64_ADR_PREL_PG_HI21), patchPage21},
 		asm.PageOffset12:    {4, direct, uint32(elf.R_AARCH64_ADD_ABS_LO12_NC), patchAddOffset},

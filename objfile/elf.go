@@ -72,6 +72,7 @@ var elfSections = [numSections]struct {
 	textSection:     {".text", elf.SHT_PROGBITS, elf.SHF_EXECINSTR},
 	stubSection:     {".plt", elf.SHT_PROGBITS, elf.SHF_EXECINSTR}, // gdb steps through code of this name.
 	readOnlySection: {".rodata", elf.SHT_PROGBITS, 0},
+	exceptSection:   {".gcc_except_table", elf.SHT_PROGBITS, 0},
 	relROSection:    {".data.rel.ro", elf.SHT_PROGBITS, elf.SHF_WRITE},
 	gotSection:      {".got", elf.SHT_PROGBITS, elf.SHF_WRITE},
 	dataSection:     {".data", elf.SHT_PROGBITS, elf.SHF_WRITE},

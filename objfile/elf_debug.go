@@ -16,10 +16,9 @@ func (f *elfFile) addIndexedFrames(functions functionList) (header *elfSection) 
 }
 
 func (f *elfFile) addResolvedFrames(frames *dwarf.Frames, functions functionList, flags elf.SectionFlag) *elfSection {
-	const terminator = 4 // A length of zero.
-	s := f.add(".eh_frame", elf.SHT_PROGBITS, flags, Extent{uint64(len(frames.Data)) + terminator, wordSize})
+	s := f.add(".eh_frame", elf.SHT_PROGBITS, flags, Extent{uint64(len(frames.Data)) + frameTerminator, wordSize})
 	s.fill = func(b []byte) []byte {
-		frames.Resolve(s.Addr, functions.address)
+		frames.Resolve(s.Addr, functions.addressOf)
 		return append(b, frames.Data...)
 	}
 	return s

@@ -23,7 +23,7 @@ func writeELF(im *Image, opts *Options) ([]byte, error) {
 			l.interp = f.addBytes(".interp", elf.SHT_PROGBITS, elf.SHF_ALLOC, 1, []byte(im.arch.interpreters[opts.Libc]+"\x00"))
 		}
 		l.tables = f.addDynamicTables(opts)
-		f.addImage(readOnlySection)
+		f.addImage(readOnlySection, exceptSection)
 		l.frameHeader = f.addIndexedFrames(functions)
 	})
 	l.code = f.group(func() { f.addImage(textSection, stubSection) })

@@ -17,7 +17,7 @@ type objectWriter struct {
 
 func writeELFObject(im *Image) ([]byte, error) {
 	w := &objectWriter{elfFile: newELFFile(im), symbols: newSymbolTable(im), functions: im.functions()}
-	w.addImage(textSection, readOnlySection, relROSection, dataSection, zeroSection)
+	w.addImage(textSection, readOnlySection, exceptSection, relROSection, dataSection, zeroSection)
 	w.add(".note.GNU-stack", elf.SHT_PROGBITS, 0, Extent{Align: 1}) // Asks for a stack that is not executable.
 	w.relocateImage()
 	if len(w.functions.defs) > 0 {
@@ -76,17 +76,16 @@ func (w *objectWriter) appendRelocations(b []byte, id sectionID) []byte {
 	return b
 }
 
-// toFunction returns a relocation whose target is a function plus an addend.
-func (w *objectWriter) toFunction(offset, typ uint32, function int, addend uint32) elf.Rela64 {
-	return elf.Rela64{Off: uint64(offset), Info: elf.R_INFO(w.text, typ), Addend: int64(w.functions.places[function].offset + addend)}
-}
-
 func (w *objectWriter) addFrames() {
 	frames := w.functions.frames()
 	s := w.addBytes(".eh_frame", elf.SHT_PROGBITS, elf.SHF_ALLOC, wordSize, frames.Data)
-	w.relocate(s, len(frames.Entries), func(b []byte) []byte {
-		for i, entry := range frames.Entries {
-			b = appendRela(b, w.toFunction(entry+dwarf.StartField, w.im.arch.elfDistance32, i, 0))
+	w.relocate(s, len(frames.Pointers), func(b []byte) []byte {
+		for _, p := range frames.Pointers {
+			symbol, addend := w.text, w.functions.places[p.Function].offset
+			if p.Part != dwarf.Code {
+				symbol, addend = w.symbols.index[w.functions.symbolOf(p.Function, p.Part)], 0
+			}
+			b = appendRela(b, elf.Rela64{Off: uint64(p.Offset), Info: elf.R_INFO(symbol, w.im.arch.elfDistance32), Addend: int64(addend)})
 		}
 		return b
 	})

@@ -139,6 +139,9 @@ func linkFile(objects []*asm.Object, opts *Options) (*Image, error) {
 	case Shared:
 		r.keepIf((*symbol).public)
 	case Relocatable:
+		if opts.OS == Linux {
+			r.words = map[symbolID]symbolID{}
+		}
 		r.keepIf(func(*symbol) bool { return true })
 		if err := im.layOut(); err != nil {
 			return nil, err

@@ -20,13 +20,14 @@ type functionList struct {
 	im     *Image
 	defs   []*asm.Symbol
 	places []place
+	ids    []symbolID // Of those that are symbols.
 }
 
 func (im *Image) functions() functionList {
-	l := functionList{im, make([]*asm.Symbol, 0, len(im.symbols)), make([]place, 0, len(im.symbols))}
+	l := functionList{im, make([]*asm.Symbol, 0, len(im.symbols)), make([]place, 0, len(im.symbols)), make([]symbolID, 0, len(im.symbols))}
 	for i := range im.symbols {
 		if s := &im.symbols[i]; s.place.section == textSection && s.def.CodeSize > 0 {
-			l.defs, l.places = append(l.defs, s.def), append(l.places, s.place)
+			l.defs, l.places, l.ids = append(l.defs, s.def), append(l.places, s.place), append(l.ids, symbolID(i))
 		}
 	}
 	// Stubs make no frame, so to an unwinder they are all one function.
@@ -49,7 +50,45 @@ func (l functionList) withVariables() functionList {
 
 func (l functionList) address(function int) uint64 { return l.im.addr(l.places[function]) }
 
-func (l functionList) frames() *dwarf.Frames { return dwarf.NewFrames(l.im.target, l.defs) }
+// symbolOf returns the symbol of a part of a function.
+func (l functionList) symbolOf(function int, part dwarf.Part) symbolID {
+	id := l.ids[function]
+	switch part {
+	case dwarf.Table:
+		return l.im.handled[id].table
+	case dwarf.Personality:
+		return l.im.handled[id].personality
+	}
+	return id
+}
+
+// addressOf is for a linked image.
+func (l functionList) addressOf(function int, part dwarf.Part) uint64 {
+	switch part {
+	case dwarf.Table:
+		return l.im.addr(l.im.symbols[l.symbolOf(function, part)].place)
+	case dwarf.Personality:
+		return l.im.addr(l.im.symbols[l.symbolOf(function, part)].slot)
+	}
+	return l.address(function)
+}
+
+func (l functionList) summaries() []dwarf.Function {
+	functions := make([]dwarf.Function, len(l.defs))
+	for i, def := range l.defs {
+		if functions[i] = (dwarf.Function{Unwind: def.Unwind, CodeSize: def.CodeSize}); def.Handlers != nil {
+			functions[i].Personality = 1 + int32(l.symbolOf(i, dwarf.Personality))
+		}
+	}
+	return functions
+}
+
+// frameTerminator is the size of the length of zero that ends a linked .eh_frame.
+const frameTerminator = 4
+
+func (l functionList) frames() *dwarf.Frames {
+	return dwarf.NewFrames(l.im.target, l.summaries(), dwarf.Relative)
+}
 
 // HasDebug reports whether any function of the image has debug information.
 func (im *Image) HasDebug() bool {

@@ -20,7 +20,8 @@ const (
 	textSection
 	stubSection
 	readOnlySection
-	relROSection // Constants that hold addresses. From here on, a loader writes to sections.
+	exceptSection // The exception tables of functions.
+	relROSection  // Constants that hold addresses. From here on, a loader writes to sections.
 	gotSection
 	dataSection
 	zeroSection // Variables that start as zero, and so take no room in a file.
@@ -78,7 +79,11 @@ func (im *Image) addr(p place) uint64 { return im.sections[p.section].Addr + uin
 
 func (im *Image) bytesAt(p place) []byte { return im.sections[p.section].Bytes[p.offset:] }
 
-func (im *Image) sectionFor(def *asm.Symbol) sectionID {
+func (im *Image) sectionFor(s *symbol) sectionID {
+	if s.isTable {
+		return exceptSection
+	}
+	def := s.def
 	switch def.Kind {
 	case asm.Text:
 		return textSection
@@ -115,7 +120,7 @@ func (im *Image) layOut() error {
 	}
 	for i := range im.symbols {
 		if s := &im.symbols[i]; s.live && s.def != nil {
-			s.place = im.reserve(im.sectionFor(s.def), extentOf(s.def))
+			s.place = im.reserve(im.sectionFor(s), extentOf(s.def))
 		}
 	}
 	if code, data := im.Extents(); code.Size+data.Size > math.MaxInt32 {
@@ -140,6 +145,11 @@ func (im *Image) addIndirections() {
 	}
 	for i := range im.symbols {
 		s := &im.symbols[i]
+		if s.live && s.def != nil && s.def.Handlers != nil {
+			if id := im.handled[symbolID(i)].personality; !im.symbols[id].slot.exists() {
+				im.symbols[id].slot = newSlot(id, false)
+			}
+		}
 		for j, id := range s.targets {
 			reloc, target := &s.def.Relocs[j], &im.symbols[id]
 			switch route := im.arch.rule(reloc.Kind).route; {

@@ -127,6 +127,7 @@ var machoSections = [numSections]struct {
 	textSection:     {"__text", sectCode},
 	stubSection:     {"__stubs", sectCode | sectStubs},
 	readOnlySection: {"__const", 0},
+	exceptSection:   {"__gcc_except_tab", 0},
 	relROSection:    {"__const", 0},
 	gotSection:      {"__got", sectSymbolPointers},
 	dataSection:     {"__data", 0},

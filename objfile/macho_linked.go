@@ -47,7 +47,7 @@ func (f *machoLinked) write() ([]byte, error) {
 		return nil, err
 	}
 	linkEdit := f.layOut()
-	f.frames.Resolve(f.frameSection.Addr, f.functions.address)
+	f.frames.Resolve(f.frameSection.Addr, f.functions.addressOf)
 	f.listSymbols(func(s *symbol) bool { return !executable && s.public() }, func(s *symbol) (uint8, uint16) {
 		if s.def != nil {
 			return 0, 0
@@ -105,7 +105,7 @@ func (f *machoLinked) layOut() *machoSegment {
 	}
 	first := len(f.segments)
 	f.text = f.addSegment("__TEXT", protRead|protExecute)
-	f.addImage("__TEXT", textSection, stubSection, readOnlySection)
+	f.addImage("__TEXT", textSection, stubSection, exceptSection, readOnlySection)
 	f.addFrames()
 	f.addDataSegment("__DATA_CONST", segmentReadOnly, gotSection, relROSection)
 	f.addDataSegment("__DATA", 0, dataSection, zeroSection)

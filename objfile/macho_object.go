@@ -35,6 +35,8 @@ const relocUnsigned = uint8(macho.X86_64_RELOC_UNSIGNED)
 
 var relocSubtractor = [...]uint8{asm.AMD64: uint8(macho.X86_64_RELOC_SUBTRACTOR), asm.ARM64: uint8(macho.ARM64_RELOC_SUBTRACTOR)}
 
+var relocToSlot = [...]uint8{asm.AMD64: uint8(macho.X86_64_RELOC_GOT), asm.ARM64: uint8(macho.ARM64_RELOC_POINTER_TO_GOT)}
+
 // writeObject returns an object file. Each symbol is a subsection, which a linker
 // may move or drop. Like LLVM, it lists relocations from the last field to the first.
 func (f *machoFile) writeObject() ([]byte, error) {
@@ -42,7 +44,7 @@ func (f *machoFile) writeObject() ([]byte, error) {
 		return nil, errors.New("a Mach-O object file cannot have 2^24 symbols")
 	}
 	segment := f.addSegment("", protRead|protWrite|protExecute)
-	f.addImage("__TEXT", textSection, readOnlySection)
+	f.addImage("__TEXT", textSection, exceptSection, readOnlySection)
 	f.addImage("__DATA", relROSection, dataSection)
 	f.addFrames()
 	f.addDebug()
@@ -105,6 +107,10 @@ func (f *machoFile) imageRelocs(id sectionID) ([]byte, error) {
 				Len: uint8(bits.TrailingZeros8(rule.size)), Extern: true, Value: f.symbols.index[target],
 			}
 			switch {
+			case reloc.Kind == asm.GOTRel32:
+				r.Type = relocToSlot[f.im.target]
+			case reloc.Kind == asm.PCRel32 && f.im.target == asm.ARM64:
+				return nil, fmt.Errorf("the distance to %q at %s+%#x does not fit a Mach-O relocation", reloc.Target.Name, s.Name, reloc.Offset)
 			case reloc.Kind == asm.PCRel32:
 				r.Type = signedRelocType(reloc.Addend)
 			case f.embedsAddend(reloc) || reloc.Addend == 0:
@@ -153,20 +159,21 @@ func (f *machoFile) embedAddends() {
 	}
 }
 
-// frameRelocs makes each entry's start its function, less the symbol at the start of
+// frameRelocs makes each pointer its target, less the symbol at the start of
 // the section, less the offset of the field. On amd64 LLVM leaves these relocations
 // out, but lld can only infer them for fields of 64 bits.
 func (f *machoFile) frameRelocs(start uint32) []byte {
 	var b []byte
-	id := len(f.im.symbols) - 1
-	for i, entry := range slices.Backward(f.frames.Entries) {
-		for s := f.im.symbols; s[id].place != f.functions.places[i] || s[id].def != f.functions.defs[i]; {
-			id--
+	for _, p := range slices.Backward(f.frames.Pointers) {
+		target := f.symbols.index[f.functions.symbolOf(p.Function, p.Part)]
+		if p.Part == dwarf.Personality {
+			le.PutUint32(f.frames.Data[p.Offset:], flagIf[uint32](f.im.target == asm.AMD64, 4)) // That measures from the end of the field.
+			b = appendMachOReloc(b, macho.Reloc{Addr: p.Offset, Type: relocToSlot[f.im.target], Pcrel: true, Len: 2, Extern: true, Value: target})
+			continue
 		}
-		field := entry + dwarf.StartField
-		le.PutUint32(f.frames.Data[field:], -field)
-		b = appendMachOReloc(b, macho.Reloc{Addr: field, Type: relocSubtractor[f.im.target], Len: 2, Extern: true, Value: start})
-		b = appendMachOReloc(b, macho.Reloc{Addr: field, Type: relocUnsigned, Len: 2, Extern: true, Value: f.symbols.index[id]})
+		le.PutUint32(f.frames.Data[p.Offset:], -p.Offset)
+		b = appendMachOReloc(b, macho.Reloc{Addr: p.Offset, Type: relocSubtractor[f.im.target], Len: 2, Extern: true, Value: start})
+		b = appendMachOReloc(b, macho.Reloc{Addr: p.Offset, Type: relocUnsigned, Len: 2, Extern: true, Value: target})
 	}
 	return b
 }

@@ -21,6 +21,7 @@ type symbol struct {
 	def     *asm.Symbol // Nil for an import.
 	object  int32       // Whose Local symbols def sees.
 	live    bool
+	isTable bool       // It is the exception table of a function.
 	targets []symbolID // What each of def.Relocs binds to, once live.
 	user    symbolID   // The first symbol found to refer to an import.
 
@@ -39,12 +40,15 @@ func (s *symbol) public() bool {
 type resolver struct {
 	target  asm.Arch
 	arch    *arch
-	symbols []symbol              // Definitions in input order, then imports.
+	symbols []symbol              // Definitions in input order, then imports and what the linker adds.
 	scopes  []map[string]symbolID // Every definition of each object.
 	globals map[string]symbolID   // The Global or Weak definition that won.
 	imports map[asm.Ref]symbolID
 	pending []symbolID // Live, but with references not yet bound.
 	relocs  int        // How many the definitions have in all.
+
+	handled map[symbolID]handling // By function.
+	words   map[symbolID]symbolID // By what they hold the address of. Nil if GOT slots serve.
 }
 
 // SymbolError is a failure to link for which one symbol is to blame.
@@ -104,6 +108,8 @@ func (r *resolver) declare(def *asm.Symbol, object int32) error {
 		return fmt.Errorf("has alignment %d, not a power of two up to %d", def.Align, MaxAlign)
 	case uint64(def.CodeSize) > uint64(len(def.Data)):
 		return errors.New("has more code than data")
+	case def.Handlers != nil && (def.Kind != asm.Text || def.CodeSize == 0):
+		return errors.New("has landing pads and no code")
 	case def.Kind > asm.Writable || def.Binding > asm.Weak:
 		return errors.New("has an unknown kind or binding")
 	}
@@ -179,7 +185,11 @@ func (r *resolver) resolve() error {
 				return &SymbolError{reloc.Target.Name, fmt.Errorf("the reference to %q at %s+%#x %w", reloc.Target.Name, def.Name, reloc.Offset, err)}
 			}
 		}
-		r.symbols[id].targets = targets
+		if r.symbols[id].targets = targets; def.Handlers != nil {
+			if err := r.addExceptionTable(id); err != nil {
+				return &SymbolError{def.Name, fmt.Errorf("symbol %q %w", def.Name, err)}
+			}
+		}
 	}
 	return nil
 }

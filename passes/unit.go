@@ -63,6 +63,9 @@ func UnitOf(module ir.ModuleOp) *Unit {
 
 // Note adds what a function's body holds to what the unit has found, and returns its [Function.References].
 func (u *Unit) Note(function *ir.Op) (references []string) {
+	if personality, ok := function.Attr("personality").(ir.SymbolAttr); ok {
+		references = append(references, string(personality))
+	}
 	function.Regions()[0].Walk(func(op *ir.Op) {
 		u.note(op)
 		op.SymbolUses(func(path []string) { references = append(references, path[0]) })

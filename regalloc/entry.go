@@ -30,6 +30,10 @@ func (a *Allocator) enter(b *block) {
 	for preds[len(preds)-1].rank >= b.rank {
 		preds = preds[:len(preds)-1]
 	}
+	if a.hasPads && !b.isCold {
+		a.warm = slices.DeleteFunc(append(a.warm[:0], preds...), a.isColdEdge)
+		preds = a.warm
+	}
 	model := a.adoptFullest(preds)
 
 	a.candidates = a.candidates[:0]

@@ -22,6 +22,7 @@ type block struct {
 	loop        int32 // The innermost loop around it; loop 0 is the whole function.
 	depth       uint8
 	weight      int64 // A guess at how often it runs.
+	isCold      bool  // Only an exception leads to it.
 	isEarly     bool  // It may return before the function has any need of a frame.
 
 	entry, exit asm.Span // In Allocator.saved.
@@ -57,8 +58,10 @@ func (a *Allocator) predsOf(b *block) []pred { return a.preds[b.preds.Start:b.pr
 func (a *Allocator) findBlocks() {
 	f := a.f
 	a.blocks, a.rank = zeroed(a.blocks, len(f.Layout)), zeroed(a.rank, len(f.Blocks))
+	a.hasPads = false
 	for rank, id := range f.Layout {
 		insts := f.Blocks[id].Insts
+		a.hasPads = a.hasPads || f.Insts[insts.End-1].Op == asm.AfterCall
 		a.rank[id] = int32(rank)
 		a.blocks[rank] = block{id: id, rank: int32(rank), first: int32(insts.Start), last: int32(insts.End - 1), loopEnd: -1}
 	}
@@ -112,6 +115,22 @@ func (a *Allocator) findLoops() {
 		}
 		b.loop, b.depth, b.weight = current, uint8(min(depth, math.MaxUint8)), 1<<(loopWeightBits*min(depth, 10))
 	}
+}
+
+// findCold marks the blocks that only exceptions lead to. Those take microseconds, so what these cost does not count.
+func (a *Allocator) findCold() {
+	for rank := 1; rank < len(a.blocks); rank++ {
+		b := &a.blocks[rank]
+		b.isCold = !slices.ContainsFunc(a.predsOf(b), func(p pred) bool { return p.rank < b.rank && !a.isColdEdge(p) })
+		if b.isCold {
+			b.weight = 0
+		}
+	}
+}
+
+func (a *Allocator) isColdEdge(p pred) bool {
+	from := &a.blocks[p.rank]
+	return from.isCold || a.f.Insts[from.last].Op == asm.AfterCall && p.edge != a.f.Blocks[from.id].Edges.Start
 }
 
 // findEarlyReturns marks the first tests of a function with calls, for as long as one side of each only returns.

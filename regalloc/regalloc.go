@@ -15,6 +15,8 @@
 // A value is stored where it loses its register, unless one store at its definition
 // would run less often. Constants are never stored, but computed again.
 //
+// What only an exception leads to has no say in any of that, and goes last.
+//
 // Moves are avoided by hints. Each value follows the parameter, tied result or fixed
 // register that it flows into, and takes that one's register if it can.
 package regalloc
@@ -50,14 +52,15 @@ type Allocator struct {
 
 	// What is known before the scan. A position is an index into f.Insts, and a
 	// rank is an index into f.Layout.
-	blocks []block // By rank.
-	rank   []int32 // By asm.Block.
-	preds  []pred
-	loops  []loop
-	values []value // By asm.Reg; the entries of physical registers serve parallel moves.
-	uses   []int32 // The positions of each value's uses, in a row.
-	calls  []int32 // The positions of the calls still ahead, then never.
-	widest [asm.NumClasses]uint8
+	blocks  []block // By rank.
+	rank    []int32 // By asm.Block.
+	preds   []pred
+	loops   []loop
+	values  []value // By asm.Reg; the entries of physical registers serve parallel moves.
+	uses    []int32 // The positions of each value's uses, in a row.
+	calls   []int32 // The positions of the calls still ahead, then never.
+	widest  [asm.NumClasses]uint8
+	hasPads bool
 
 	// The scan.
 	regs     registers
@@ -76,6 +79,7 @@ type Allocator struct {
 	// Scratch memory.
 	stack      []int32
 	callBuffer []int32
+	warm       []pred
 	found      []use
 	pressure   [][asm.NumClasses]int32
 	candidates []candidate
@@ -96,7 +100,9 @@ func (a *Allocator) Allocate(f *asm.Func) *Result {
 	a.code = slices.Grow(a.result.Func.Insts[:0], room)
 
 	a.findBlocks()
-	a.findLoops()
+	if a.findLoops(); a.hasPads {
+		a.findCold()
+	}
 	a.findUses()
 	a.groupUses()
 	a.findHoles()
@@ -109,7 +115,9 @@ func (a *Allocator) Allocate(f *asm.Func) *Result {
 	}
 	a.resolveEdges()
 	a.assignSlots()
-	a.assemble()
+	if a.assemble(); a.hasPads {
+		a.placeColdLast()
+	}
 	return &a.result
 }
 
@@ -186,6 +194,22 @@ func (a *Allocator) assemble() {
 	for i := 0; i < len(a.stack); i += 2 {
 		a.placeEdge(asm.Block(a.stack[i]), uint32(a.stack[i+1]))
 	}
+}
+
+// placeColdLast changes only the layout. The instructions stay where they are.
+func (a *Allocator) placeColdLast() {
+	out := &a.result.Func
+	for rank := range a.blocks {
+		if b := &a.blocks[rank]; b.isCold {
+			out.Blocks[b.id].Cold, out.Blocks[b.id].InnerLoop = true, false
+			for _, e := range out.Succs(b.id) {
+				out.Blocks[e.To].Cold = out.Blocks[e.To].Cold || int(e.To) >= len(a.f.Blocks)
+			}
+		}
+	}
+	isWarm := func(b asm.Block) bool { return !out.Blocks[b].Cold }
+	cold := slices.DeleteFunc(slices.Clone(out.Layout), isWarm)
+	out.Layout = append(slices.DeleteFunc(out.Layout, func(b asm.Block) bool { return !isWarm(b) }), cold...)
 }
 
 // guardsLoop reports whether a loop starts just after b, or after one more block.

@@ -75,19 +75,17 @@ func (l *legalizer) run(op *ir.Op) error {
 		l.declare(fn)
 		return nil
 	}
-	if !l.findWork(fn) {
-		return nil
+	if l.fn, l.err = fn, nil; body.Arena().MayHoldOp(llvm.LandingpadDef, llvm.ResumeDef) {
+		l.splitInvokes(body)
 	}
-	l.fn, l.err, l.slots, l.slab, l.widths = fn, nil, nil, nil, nil
+	if l.err != nil || !l.findWork(fn) {
+		return l.err
+	}
+	l.slots, l.slab, l.widths = nil, nil, nil
 	l.memo, l.derivations, l.forks, l.isUnshared, l.hasVectors = nil, nil, nil, nil, false
 	l.split, l.splitAt = append(l.split[:0], nil), ir.Zeroed(l.splitAt, body.Arena().NumValues())
 	l.stale, l.edges = l.stale[:0], l.edges[:0]
-	l.dominance.Compute(body)
-	for block := range body.Blocks() {
-		if !l.dominance.IsReachable(block) {
-			block.Erase()
-		}
-	}
+	l.dropUnreachable(body)
 	first := body.Entry().First() // What receives the parameters goes before it, and is legal.
 	if l.splitParams(); l.err != nil {
 		return l.err
@@ -115,6 +113,16 @@ func (l *legalizer) run(op *ir.Op) error {
 		l.sweep(body)
 	}
 	return nil
+}
+
+// dropUnreachable also computes the dominators.
+func (l *legalizer) dropUnreachable(body *ir.Region) {
+	l.dominance.Compute(body)
+	for block := range body.Blocks() {
+		if !l.dominance.IsReachable(block) {
+			block.Erase()
+		}
+	}
 }
 
 // sweep erases the ops that were looked through. Selection would skip them, but would not fold a load that they use.

@@ -60,6 +60,7 @@ func (t *ruleTable) addStructure() {
 	t.add(ifIllegal, (*legalizer).expandStore, llvm.StoreDef)
 	t.add(ifIllegal, (*legalizer).expandExchange, llvm.CmpXchgDef)
 	t.add(ifIllegal, (*legalizer).expandCall, llvm.CallDef)
+	t.add(ifIllegal, (*legalizer).expandLandingpad, llvm.LandingpadDef)
 	t.add(ifIllegal, (*legalizer).expandSwitch, llvm.SwitchDef)
 	t.add(ifIllegal, withWords(signed), llvm.GEPDef)
 	t.add(ifIllegal, withWords(unsigned), llvm.AllocaDef, llvm.IntToPtrDef, llvm.MemcpyDef, llvm.MemmoveDef, llvm.MemsetDef)

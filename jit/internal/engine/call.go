@@ -38,6 +38,7 @@ const (
 	statusReturned status = iota
 	statusTrapped
 	statusClosed
+	statusThrew
 	statusCallOut // Plus the number of a thunk. The code can be resumed.
 )
 
@@ -179,6 +180,8 @@ func (e *Engine) answer(ctx context.Context, s *stack, why status) (Value, error
 		return Value{}, &FaultError{Cause: asm.Cause(f.fault), Position: f.position()}
 	case f.crash.signal != 0:
 		return Value{}, e.explain(s)
+	case why == statusThrew:
+		return Value{}, e.catch(s)
 	case why == statusTrapped && atomic.LoadUint64(&f.limit) == stopLimit && ctx.Err() != nil:
 		return Value{}, &CanceledError{context.Cause(ctx), f.position()}
 	case why == statusTrapped:

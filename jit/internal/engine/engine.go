@@ -64,6 +64,8 @@ type Engine struct {
 	crew    crew
 	thunks  atomic.Pointer[[]thunk] // By the number that each reports. It only grows.
 	fflush  atomic.Uint64           // Its address, once code can reach libc.
+	// cplusplus is the run time of the first library to bring one.
+	cplusplus atomic.Pointer[cplusplus]
 
 	mu        sync.Mutex
 	memory    memory
@@ -79,6 +81,10 @@ type Engine struct {
 	handles   []handle                 // Of every library that is open.
 	code      map[*load][]objfile.Code // For placing a crash. Nil unless they are caught.
 	described map[*codeEntry]struct{}  // What debuggers know of. Nil until code has debug information.
+
+	loads       []*load // All that are in memory.
+	unwinders   []unwinder
+	unreachable string // The path of a library whose unwinder cannot be told of them.
 }
 
 // ErrClosed is the error of using an engine after [Engine.Close].
@@ -97,13 +103,15 @@ func New(opts Options) (*Engine, error) {
 	}
 	e.thunks.Store(new([]thunk))
 	var err error
-	e.libraries, err = e.open(opts.Libraries)
-	if err == nil && opts.CatchCrashes && runtime.GOOS == "linux" {
+	if opts.CatchCrashes && runtime.GOOS == "linux" {
 		e.code = map[*load][]objfile.Code{}
 		e.catcher, err = installCatcher()
 	}
 	if err == nil {
 		e.gates, err = e.placeGates()
+	}
+	if err == nil {
+		e.libraries, err = e.open(opts.Libraries)
 	}
 	if err != nil {
 		return nil, errors.Join(err, e.unmap())
@@ -160,7 +168,7 @@ func (e *Engine) Has(ref asm.Ref) (bool, error) {
 // Call calls the function that a name resolves to, with the C calling convention.
 //
 // If the code does not return, the error is a [*StackOverflowError], a [*FaultError], a
-// [*CanceledError], an [*UnresolvedError] or that of a host function. A panic in a
+// [*CanceledError], an [*UnresolvedError], an [*ExceptionError] or that of a host function. A panic in a
 // host function continues in the caller. A call into libc cannot be interrupted.
 //
 // On darwin/arm64 the function must not be variadic, and its integers that do not fit
@@ -231,6 +239,9 @@ func (e *Engine) collect() error {
 func (e *Engine) unmap() error {
 	for entry := range e.described {
 		e.retract(entry)
+	}
+	for len(e.loads) > 0 {
+		e.dropFrames(e.loads[0])
 	}
 	clear(e.code)
 	err := e.crew.dismiss()

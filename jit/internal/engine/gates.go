@@ -34,6 +34,8 @@ const (
 	frameInts        = unsafe.Offsetof(frame{}.args) + unsafe.Offsetof(registers{}.ints)
 	frameFloats      = unsafe.Offsetof(frame{}.args) + unsafe.Offsetof(registers{}.floats)
 	frameIntResult   = unsafe.Offsetof(frame{}.result) + unsafe.Offsetof(Result{}.integer)
+	frameException   = unsafe.Offsetof(frame{}.thrown) + unsafe.Offsetof(thrown{}.exception)
+	frameSelector    = unsafe.Offsetof(frame{}.thrown) + unsafe.Offsetof(thrown{}.selector)
 	frameFloatResult = unsafe.Offsetof(frame{}.result) + unsafe.Offsetof(Result{}.float)
 )
 
@@ -52,12 +54,17 @@ type gateAssembler interface {
 	setStatus(status)
 	moveArgs(direction)
 	moveResults(direction)
+	// keepException stores what the unwinder gives a pad.
+	keepException()
 	callTarget()
 	callAdapter()
 	jumpThroughDoor()
 	// refuse returns from a C function with a status.
 	refuse(status)
 	jumpToCallOut()
+	NewLabel() asm.Label
+	Bind(asm.Label)
+	LandAt(asm.Label, asm.Clauses)
 	Finish(name string) *asm.Symbol
 }
 
@@ -92,21 +99,38 @@ func (e *Engine) placeGates() (g gates, err error) {
 	finish := func(name string, addr *uint64) {
 		gate := a.Finish(objfile.PrivatePrefix + name)
 		gate.Binding, gate.Unwind = asm.Global, []asm.UnwindStep{{Kind: asm.Outermost}}
+		if h := gate.Handlers; h != nil {
+			h.Personality, h.Types = gatePersonality, []asm.Ref{standardSelector - 1: standardException, otherSelector - 1: asm.AnyException}
+		}
 		object.Symbols, addrs = append(object.Symbols, gate), append(addrs, addr)
+	}
+
+	// The unwinder restores the context register, as it does any that calls preserve.
+	leaveAfterCall := func(keepResults func()) {
+		pad := a.NewLabel()
+		a.LandAt(pad, asm.Clauses{Catches: []uint32{standardSelector, otherSelector}})
+		keepResults()
+		a.setStatus(statusReturned)
+		a.toHost()
+		a.Bind(pad)
+		a.keepException()
+		a.setStatus(statusThrew)
+		a.toHost()
+	}
+	for _, ref := range [...]asm.Ref{gatePersonality, standardException} {
+		const nowhere = 1 // No unwinder knows of the gates while these have it.
+		e.bindings[ref] = &binding{name: ref.Name, addr: nowhere, searched: true}
 	}
 
 	a.toNative()
 	a.moveArgs(fromFrame)
 	a.callTarget()
-	a.moveResults(toFrame)
-	a.setStatus(statusReturned)
-	a.toHost()
+	leaveAfterCall(func() { a.moveResults(toFrame) })
 	finish("enter", &g.enter)
 
 	a.toNative()
 	a.callAdapter()
-	a.setStatus(statusReturned)
-	a.toHost()
+	leaveAfterCall(func() {})
 	finish("adapt", &g.adapt)
 
 	a.setStatus(statusTrapped)

@@ -61,6 +61,11 @@ func (a *gatesARM64) moveResults(d direction) {
 	a.move(d, frameFloatResult, arm64.V0)
 }
 
+func (a *gatesARM64) keepException() {
+	a.move(toFrame, frameException, arm64.X0)
+	a.move(toFrame, frameSelector, arm64.X1)
+}
+
 // stackPair pushes or pops r and the next register.
 func (a *gatesARM64) stackPair(op, vectorOp asm.Opcode, r asm.Reg, mode asm.Cond, step int32) {
 	if r >= arm64.V0 {

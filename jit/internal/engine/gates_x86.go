@@ -49,6 +49,11 @@ func (a *gatesAMD64) moveResults(d direction) {
 	a.move(d, frameFloatResult, amd64.X0)
 }
 
+func (a *gatesAMD64) keepException() {
+	a.move(toFrame, frameException, amd64.RAX)
+	a.move(toFrame, frameSelector, amd64.RDX)
+}
+
 func (a *gatesAMD64) save() {
 	for _, r := range preservedAMD64 {
 		a.Emit(asm.I(amd64.PUSH, wordSize, r))

@@ -53,7 +53,9 @@ func (e *Engine) open(libraries []*objfile.Library) (scope, error) {
 			}
 			continue
 		}
-		e.handles = append(e.handles, h)
+		if e.handles = append(e.handles, h); h.symbol("__gxx_personality_v0") != 0 { // Perhaps by way of another.
+			e.meetCPlusPlus(opened[i])
+		}
 	}
 	return opened, nil
 }

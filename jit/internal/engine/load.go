@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/dwarf"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -19,7 +20,10 @@ type load struct {
 	block
 	described *codeEntry // Nil unless debuggers are told of it.
 	sites     []site
-	holds     int // Its current definitions, and replaced ones whose address code may have kept.
+	unwinding objfile.Unwinding
+	frames    *dwarf.Frames // Nil until an unwinder has them.
+	index     int           // In Engine.loads.
+	holds     int           // Its current definitions, and replaced ones whose address code may have kept.
 }
 
 // binding is the current meaning of a name.
@@ -234,7 +238,7 @@ func (e *Engine) connect(l *load, image *objfile.Image, own scope) (err error) {
 		l.sites = append(l.sites, s)
 		b.sites = append(b.sites, &l.sites[len(l.sites)-1])
 	}
-	if err := e.announce(l, image); err != nil {
+	if err := errors.Join(e.announce(l, image), e.keepFrames(l, image)); err != nil {
 		return err
 	}
 	return e.publishIfRunning()
@@ -266,6 +270,7 @@ func (e *Engine) free(l *load) {
 		sites[s.index], sites[last] = sites[last], nil
 		s.binding.sites = sites[:last]
 	}
+	e.dropFrames(l)
 	delete(e.code, l)
 	if l.described != nil {
 		e.retract(l.described)

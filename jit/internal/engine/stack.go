@@ -43,6 +43,7 @@ type frame struct {
 	args             registers // Of target, then of each host function.
 	result           Result    // Of each host function, then of target.
 	crash            crash
+	thrown           thrown
 }
 
 // These compile only if the words are where generated code expects them.

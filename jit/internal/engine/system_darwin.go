@@ -18,7 +18,12 @@ import (
 const (
 	mapFlags      = 0
 	discardAdvice = unix.MADV_FREE
+	onlyIfLoaded  = 0x10 // RTLD_NOLOAD
 )
+
+const libSystem = "/usr/lib/libSystem.B.dylib"
+
+var unwinderLibraries = [...]unwinderLibrary{{libSystem, true}}
 
 // system is libSystem, which holds libc and libm.
 type system struct {
@@ -27,7 +32,7 @@ type system struct {
 }
 
 var openSystem = sync.OnceValues(func() (s system, err error) {
-	if s.handle, err = openLibrary("/usr/lib/libSystem.B.dylib"); err != nil {
+	if s.handle, err = openLibrary(libSystem); err != nil {
 		return s, err
 	}
 	var errs [3]error

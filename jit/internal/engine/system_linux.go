@@ -21,7 +21,10 @@ const (
 	// From Linux 6.7, MAP_STACK keeps out huge pages, which would make the first touch clear 2 MiB.
 	mapFlags      = unix.MAP_NORESERVE | unix.MAP_STACK
 	discardAdvice = unix.MADV_DONTNEED
+	onlyIfLoaded  = 0x4 // RTLD_NOLOAD
 )
+
+var unwinderLibraries = [...]unwinderLibrary{{"libgcc_s.so.1", false}, {"libunwind.so.1", true}}
 
 // system is libm and, since dlsym searches what a library depends on, libc.
 type system struct {

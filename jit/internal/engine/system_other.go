@@ -20,6 +20,8 @@ func systemSymbol(string) (addr uint64, function bool, err error) { return 0, fa
 
 // The rest need an engine, and there can be none.
 
+var unwinderLibraries [0]unwinderLibrary
+
 func mapMemory(uint64) ([]byte, error)   { return nil, checkPlatform() }
 func unmapMemory([]byte) error           { return checkPlatform() }
 func protect([]byte, protection) error   { return checkPlatform() }
@@ -29,6 +31,7 @@ func syncThreads() error                 { return checkPlatform() }
 func callC(uint64, unsafe.Pointer) int32 { return 0 }
 func openSystem() (handle, error)        { return 0, checkPlatform() }
 func openLibrary(string) (handle, error) { return 0, checkPlatform() }
+func findLoaded(string) (handle, bool)   { return 0, false }
 func (handle) close() error              { return checkPlatform() }
 func (handle) symbol(string) uint64      { return 0 }
 

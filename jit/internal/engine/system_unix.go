@@ -55,6 +55,12 @@ func dlopen(path string, scope int) (handle, error) {
 
 func openLibrary(path string) (handle, error) { return dlopen(path, purego.RTLD_LOCAL) }
 
+// findLoaded opens a library only if the process has it already.
+func findLoaded(name string) (handle, bool) {
+	h, err := dlopen(name, purego.RTLD_LOCAL|onlyIfLoaded)
+	return h, err == nil
+}
+
 func (h handle) close() error { return purego.Dlclose(uintptr(h)) }
 
 // symbol returns the address of a name in a library or those that it needs, or zero.

@@ -72,6 +72,8 @@ func (c *checker) run(s *step) error {
 	}
 	if c.fresh = 0; c.now == 0 {
 		c.fresh = ^c.fresh
+	} else if from := &c.steps[s.arrivals[0].from]; from.endsAtCall && len(s.arrivals) == 1 {
+		c.fresh = from.fresh
 	}
 	for _, want := range original {
 		if want.Op == asm.Copy {
@@ -79,6 +81,11 @@ func (c *checker) run(s *step) error {
 				return err
 			}
 			continue
+		}
+		if want.Op == asm.AfterCall {
+			if err := c.endAtCall(s, code); err != nil {
+				return err
+			}
 		}
 		for ; len(code) > 0 && code[0].Op <= asm.Remat; code = code[1:] {
 			if err := c.move(&code[0]); err != nil {
@@ -99,6 +106,21 @@ func (c *checker) run(s *step) error {
 	if reg := slices.IndexFunc(c.fixed[:], asm.Reg.Virtual); reg >= 0 {
 		return fmt.Errorf("nothing reads fixed register %d", reg)
 	}
+	return nil
+}
+
+// endAtCall requires that no code lie between a call and the blocks after it, as the unwinder would skip that.
+func (c *checker) endAtCall(s *step, rest []asm.Inst) error {
+	code := c.allocated.Func.Code(s.block)
+	if len(rest) != 1 || len(code) < 2 || c.machine.Forms[code[len(code)-2].Op].Traits&asm.Calls == 0 {
+		return errors.New("it does not end at a call")
+	}
+	for i, e := range c.original.Succs(s.block) {
+		if c.allocated.Func.Succs(s.block)[i].To != e.To || e.Args.Start != e.Args.End {
+			return fmt.Errorf("edge %d, from a call, has code", i)
+		}
+	}
+	s.endsAtCall, s.fresh = true, c.fresh
 	return nil
 }
 

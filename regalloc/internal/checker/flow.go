@@ -16,6 +16,9 @@ type step struct {
 	// which a search climbs in logarithmic time. Depth counts the near ones back to the entry.
 	near, far stretch
 	depth     int32
+	// After a call that may throw, the next steps find in fresh what it or the unwinder has left.
+	endsAtCall bool
+	fresh      asm.RegSet
 }
 
 // An arrival is an edge into a step.
