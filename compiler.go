@@ -165,7 +165,7 @@ func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
 func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	defer ir.Recover(&err, "driver")
 	unit.DropUnreachable()
-	if err := c.options.lowerModule(unit, c.passOptions()); err != nil {
+	if err := c.options.lowerModule(unit, c.passOptions(), true); err != nil {
 		return nil, err
 	}
 	if err := c.options.specialize(unit, c.passOptions()); err != nil {

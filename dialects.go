@@ -8,6 +8,7 @@ import (
 	"github.com/ksc/ksc/dialects/bufferization"
 	"github.com/ksc/ksc/dialects/cf"
 	"github.com/ksc/ksc/dialects/complex"
+	"github.com/ksc/ksc/dialects/ffi"
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/index"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
@@ -34,6 +35,7 @@ func Dialects() []*ir.Dialect {
 		bufferization.Dialect,
 		cf.Dialect,
 		complex.Dialect,
+		ffi.Dialect,
 		fn.Dialect,
 		index.Dialect,
 		kaleidoscope.Dialect,

@@ -59,7 +59,7 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 		if err := extensions(options.Extensions).lower(unit, options, options.Passes); err != nil {
 			return err
 		}
-		if err := options.lowerModule(unit, options.Passes); err != nil {
+		if err := options.lowerModule(unit, options.Passes, false); err != nil {
 			return err
 		}
 		if err := options.specialize(unit, options.Passes); err != nil {

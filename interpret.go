@@ -41,6 +41,9 @@ func Interpret(ctx context.Context, options Options, host Host, inputs ...Input)
 	host.externs = options.Externs
 	defer options.Passes.Timing.Start("interpret")()
 	for _, unit := range units {
+		if err := refuseForeign(unit); err != nil {
+			return err
+		}
 		if err := lowerComposites(unit, options.Passes); err != nil {
 			return err
 		}

@@ -39,7 +39,7 @@ func (c *Compiler) compileOutline(ctx context.Context, outline *ir.Outline, expo
 		}
 	}
 	unit := passes.UnitOf(outline.Module)
-	if hasArrays(unit) || unit.HasComposites {
+	if hasArrays(unit) || unit.HasComposites || unit.HasForeign {
 		return nil, ir.ErrOutline
 	}
 	for i := range outline.Bodies { // They are in the module's order, in front of any entry.
@@ -63,7 +63,7 @@ func (o Options) read(outline *ir.Outline, body *ir.UnreadBody) error {
 	if err := outline.Read(body, func() { references = found.Note(body.Function) }); err != nil {
 		return err
 	}
-	if hasArrays(&found) || found.HasComposites || found.HasBlocks || threads.HasParallelCall(body.Function) || !slices.Equal(references, body.Symbols) {
+	if hasArrays(&found) || found.HasComposites || found.HasForeign || found.HasBlocks || threads.HasParallelCall(body.Function) || !slices.Equal(references, body.Symbols) {
 		return outline.Fail()
 	}
 	if o.Debug {

@@ -60,6 +60,7 @@ func Passes() []*passes.Pass {
 		fastmath.Allow,
 		passes.ForAnyMachine(fastmath.Use),
 		flatten.Values,
+		convertForeign(),
 		checks.Drop,
 		checks.Version(nil),
 		owners.Cancel,

@@ -181,8 +181,11 @@ func (s *surveys) take(unit *passes.Unit, o Options) {
 }
 
 // lowerModule does what changes the signatures of functions.
-func (o Options) lowerModule(unit *passes.Unit, options passes.Options) error {
+func (o Options) lowerModule(unit *passes.Unit, options passes.Options, forBackEnd bool) error {
 	if err := lowerComposites(unit, options); err != nil {
+		return err
+	}
+	if err := o.lowerForeign(unit, options, forBackEnd); err != nil {
 		return err
 	}
 	return o.lowerTensors(unit, options)

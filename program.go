@@ -11,6 +11,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
@@ -81,11 +82,13 @@ func (c *Compiler) compileUnits(ctx context.Context, units []*passes.Unit, input
 		if err := extensions(c.options.Extensions).lower(unit, c.options, c.passOptions()); err != nil {
 			return nil, err
 		}
-		if err := c.options.lowerModule(unit, c.passOptions()); err != nil { // Before the signatures are noted.
+		if err := c.options.lowerModule(unit, c.passOptions(), true); err != nil { // Before the signatures are noted.
 			return nil, err
 		}
 		for op := range unit.Module.Body().Ops() {
-			program.Places[op.SymbolName()] = op.Loc()
+			if name, isImport := strings.CutPrefix(op.SymbolName(), llvm.LibmPrefix); !isImport || program.Places[name] == (ir.Loc{}) {
+				program.Places[name] = op.Loc()
+			}
 		}
 		if c.destination == Memory {
 			AddSignatures(program.Signatures, unit)

@@ -25,7 +25,7 @@ func (s *Selector) intrinsicRules() {
 // reference returns what the name of a symbol means.
 func (o *Options) reference(name string) asm.Ref {
 	name, library := strings.CutPrefix(name, llvm.LibmPrefix)
-	if library && o.Apple && strings.HasPrefix(name, "exp10") {
+	if library && o.Apple && (name == "exp10" || name == "exp10f") {
 		name = "__" + name
 	}
 	return asm.Ref{Name: name, Library: library}

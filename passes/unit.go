@@ -3,6 +3,7 @@ package passes
 import (
 	"slices"
 
+	"github.com/ksc/ksc/dialects/ffi"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/ir"
 )
@@ -19,6 +20,8 @@ type Unit struct {
 	HasTensors, HasVectors bool
 	// HasComposites is for the structs, arrays, globals and so on of Kaleidoscope. A front end sets it for bodies that are yet to be built.
 	HasComposites bool
+	// HasForeign is for the ops and types of the ffi dialect. A front end sets it too.
+	HasForeign bool
 	// UsesHeap is a front end's guess that the unit will need Kaleidoscope's heap.
 	UsesHeap bool
 	// HasBlocks is for what is left of those once they are flattened: views of counted blocks, and guards.
@@ -44,6 +47,7 @@ func UnitOf(module ir.ModuleOp) *Unit {
 	unit := &Unit{Module: module}
 	for op := range module.Body().Ops() {
 		function, ok := op.Typed().(ir.Function)
+		unit.HasForeign = unit.HasForeign || op.Def().Dialect() == ffi.Dialect
 		if unit.HasComposites = unit.HasComposites || op.Def() == kaleidoscope.GlobalDef; !ok {
 			continue
 		}
@@ -75,7 +79,7 @@ func (u *Unit) Note(function *ir.Op) (references []string) {
 
 func (u *Unit) note(op *ir.Op) {
 	if d := op.Def().Dialect(); !slices.Contains(u.Dialects, d) {
-		u.Dialects = append(u.Dialects, d)
+		u.Dialects, u.HasForeign = append(u.Dialects, d), u.HasForeign || d == ffi.Dialect
 	}
 	if def := op.Def(); def == kaleidoscope.GuardDef || def == kaleidoscope.ViewDef || def == kaleidoscope.RetainDef {
 		u.HasBlocks = true
@@ -94,6 +98,8 @@ func (u *Unit) noteType(t ir.Type) {
 	case ir.FloatType, ir.IntegerType, ir.IndexType:
 	case kaleidoscope.Composite:
 		u.HasComposites = true
+	case ffi.RecordType:
+		u.HasForeign = true
 	}
 }
 

@@ -20,7 +20,7 @@ var Dialect = ir.Define(&ir.Dialect{
 var (
 	pointer = ir.Constraint{Summary: "a pointer", Accepts: IsPointer}
 	record  = ir.Constraint{Summary: "a trivial record of at most 16 KiB", Accepts: isRecordValue}
-	value   = ir.Constraint{Summary: "a signless number, a pointer or " + record.Summary, Accepts: isValue}
+	value   = ir.Constraint{Summary: "a signless number, a pointer or " + record.Summary, Accepts: IsValue}
 	scalar  = ir.Constraint{Summary: "a signless number or a pointer", Accepts: isScalarValue}
 
 	signature = typeAttr("signature", "a signature", ir.IsA[SignatureType])
@@ -37,7 +37,8 @@ func isRecordValue(t ir.Type) bool {
 
 func isScalarValue(t ir.Type) bool { return IsScalar(t) && Signless(t) == t }
 
-func isValue(t ir.Type) bool { return isScalarValue(t) || isRecordValue(t) }
+// IsValue reports whether the ops can take and give values of type t.
+func IsValue(t ir.Type) bool { return isScalarValue(t) || isRecordValue(t) }
 
 // IsOwnType reports whether t is one of this dialect's types.
 func IsOwnType(t ir.Type) bool {

@@ -120,33 +120,44 @@ func (op ScopeOp) VerifyRegions() error {
 			return last.Errorf("must give the types of its scope's results")
 		}
 	}
-	_, err := op.Newest()
+	_, err := op.Order()
 	return err
 }
 
 // IsRegistration reports whether op gives its scope an object to destroy, which is its first operand.
 func IsRegistration(op *ir.Op) bool { return op.Def() == ConstructDef || op.Def() == DeferDef }
 
-// Newest returns, for each block that can be reached, the last registration before it, if there is one.
-// All ways to a block must agree on that, so what to destroy is always known without a flag.
-func (op ScopeOp) Newest() (map[*ir.Block]*ir.Op, error) {
-	newest := map[*ir.Block]*ir.Op{op.Body().Entry(): nil}
-	for pending := []*ir.Block{op.Body().Entry()}; len(pending) > 0; pending = pending[1:] {
-		last := newest[pending[0]]
-		for inner := range pending[0].Ops() {
+// Entered is a block of a scope, and the last registration before it, if there is one.
+type Entered struct {
+	Block  *ir.Block
+	Newest *ir.Op
+}
+
+// Order returns the blocks, each after the one that has its newest registration. All ways to a block
+// must agree on that, so what to destroy is always known without a flag.
+func (op ScopeOp) Order() ([]Entered, error) {
+	order, newest := []Entered{{Block: op.Body().Entry()}}, map[*ir.Block]*ir.Op{op.Body().Entry(): nil}
+	for i := 0; i < len(order); i++ {
+		block, last := order[i].Block, order[i].Newest
+		for inner := range block.Ops() {
 			if IsRegistration(inner) {
 				last = inner
 			}
 		}
-		for _, edge := range pending[0].Successors() {
+		for _, edge := range block.Successors() {
 			if other, isSeen := newest[edge.Target()]; !isSeen {
-				newest[edge.Target()], pending = last, append(pending, edge.Target())
+				newest[edge.Target()], order = last, append(order, Entered{edge.Target(), last})
 			} else if other != last {
-				return nil, pending[0].Last().Errorf("leads to a block that is also reached with other objects alive; give them a scope of their own")
+				return nil, block.Last().Errorf("leads to a block that is also reached with other objects alive; give them a scope of their own")
 			}
 		}
 	}
-	return newest, nil
+	for block := range op.Body().Blocks() {
+		if _, isReached := newest[block]; !isReached {
+			order = append(order, Entered{Block: block})
+		}
+	}
+	return order, nil
 }
 
 func verifyDestructor(op *ir.Op, symbols ir.SymbolTable, name string) error {

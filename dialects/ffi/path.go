@@ -134,7 +134,7 @@ func verifyAccess(op *ir.Op, v *ir.Value) error {
 	switch {
 	case err != nil:
 		return err
-	case !isValue(Signless(field.Type)):
+	case !IsValue(Signless(field.Type)):
 		return op.Errorf("cannot take '%s' as a value; go on to a part of it, or use its address", field.Type)
 	case v.Type() != Signless(field.Type):
 		return op.Errorf("needs a value of type '%s', not '%s'", Signless(field.Type), v.Type())

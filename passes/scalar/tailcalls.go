@@ -14,6 +14,10 @@ import (
 // several results is in tail position, unless this has run before it too.
 var TailCalls = passes.BodyPass("tail-calls", "let calls in tail position reuse the frame", (*tailCalls).run)
 
+// TransientAttr names a unit attribute of a stack slot, which promises that no call in tail position
+// needs what it holds, unless that call forbids the reuse of its frame.
+const TransientAttr = "ksc.transient"
+
 type tailCalls struct {
 	exits []exit
 	calls []*ir.Op
@@ -122,7 +126,7 @@ func isStackPrivate(body *ir.Region) bool {
 			private = private && ok && op.Block() == body.Entry() && hasConstantOperands(op)
 		}
 		for i := range op.Operands() {
-			if v := op.Operand(i); v.Op() != nil && v.Op().Has(ir.StackAllocates) {
+			if v := op.Operand(i); v.Op() != nil && v.Op().Has(ir.StackAllocates) && v.Op().DiscardableAttrs().Get(TransientAttr) == nil {
 				private = private && onlyAccesses(op, v)
 			}
 		}
