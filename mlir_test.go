@@ -26,7 +26,7 @@ func readFile(t *testing.T, path string) string {
 
 // Every op is in some sample, and each sample is printed as mlir-opt prints it.
 func TestSamplesHaveEveryOp(t *testing.T) {
-	isOwn := func(dialect string) bool { return dialect == "kaleidoscope" || dialect == "threads" } // MLIR does not have it.
+	isOwn := func(dialect string) bool { return slices.Contains([]string{"kaleidoscope", "threads", "ffi"}, dialect) } // MLIR does not have it.
 	var generic string
 	for _, pattern := range []string{"testdata", "ir/testdata", "llvmdialect/testdata", "dialects/*/testdata", "passes/lower/testdata"} {
 		paths, err := filepath.Glob(filepath.Join(pattern, "*.mlir"))

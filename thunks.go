@@ -27,7 +27,13 @@ func (o Options) lowerForeign(unit *passes.Unit, options passes.Options, forBack
 }
 
 func (t Target) convention() abi.Platform {
-	return [...]abi.Platform{legalize.SystemV: abi.SystemV, legalize.AAPCS: abi.AAPCS64, legalize.AppleARM64: abi.AppleARM64}[t.abi()]
+	switch t.abi() {
+	case legalize.SystemV:
+		return abi.SystemV
+	case legalize.AppleARM64:
+		return abi.AppleARM64
+	}
+	return abi.AAPCS64
 }
 
 // convertForeign returns the lowering as a pipeline names it.

@@ -18,7 +18,6 @@ const (
 	ownPrefix   = "ksc.ffi."
 	messageName = ownPrefix + "message"
 	destroyName = ownPrefix + "destroy"
-	personality = "__gxx_personality_v0"
 )
 
 // supporting returns one of the symbols of support.mlir, having added it to the module with those that it needs.
@@ -67,7 +66,7 @@ func (l *lowering) invoke(s site, catches bool, onThrow func(exception *ir.Value
 	}
 	if function.Def() == llvm.FuncDef || !l.ForBackEnd { // Only ksc's own conversion would see to this.
 		if function.Attr("personality") == nil {
-			function.SetAttr("personality", ir.SymbolAttr(l.supporting(personality).SymbolName()))
+			function.SetAttr("personality", ir.SymbolAttr(l.supporting(llvm.DefaultPersonality).SymbolName()))
 		}
 	}
 	var clauses []*ir.Value
