@@ -143,7 +143,7 @@ llvm.return }`,
 			%n = llvm.mlir.constant(4000000000 : i64) : i64
 			%p = llvm.alloca %n x i8 : (i64) -> !llvm.ptr
 			llvm.return %p : !llvm.ptr }`,
-		"'llvm.call' op cannot be compiled to machine code: 'g' has an argument marked 'llvm.byval'": `llvm.func @g(!llvm.ptr {llvm.byval = i64})
+		"'llvm.call' op cannot be compiled to machine code: 'g' has an argument marked 'llvm.nest'": `llvm.func @g(!llvm.ptr {llvm.nest})
 			llvm.func @f(%p: !llvm.ptr) { llvm.call @g(%p) : (!llvm.ptr) -> ()  llvm.return }`,
 		"'llvm.mlir.addressof' op cannot be compiled to machine code: 'g' has the linkage 'extern_weak'": `llvm.func extern_weak @g()
 			llvm.func @f() { %p = llvm.mlir.addressof @g : !llvm.ptr  llvm.return }`,

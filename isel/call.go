@@ -19,7 +19,8 @@ type Call struct {
 }
 
 func (s *Selector) assignParams() argArea {
-	a := assigner{Convention: s.convention}
+	s.params = passings(s.params, s.fn.ArgAttrs(), ir.ArrayAttr{})
+	a := assigner{Convention: s.convention, passings: s.params}
 	for _, param := range s.fn.Body().Entry().Args() {
 		a.next(s.Kind(param))
 	}
@@ -30,11 +31,15 @@ func (s *Selector) assignParams() argArea {
 // receiveParams reads all the parameters at once, so tail calls may overwrite them.
 func (s *Selector) receiveParams() {
 	for _, onStack := range [...]bool{false, true} {
-		a := assigner{Convention: s.convention}
+		a := assigner{Convention: s.convention, passings: s.params}
 		for _, param := range s.fn.Body().Entry().Args() {
 			v := &s.values[param.ID()]
 			switch reg, offset := a.next(v.kind); {
 			case v.reg == asm.NoReg || onStack != (reg == asm.NoReg):
+			case isCopied(a.last):
+				in := s.target.Address(asm.Mem{Kind: asm.MemIncoming, Disp: offset})
+				in.Regs[0] = v.reg
+				s.Emit(in)
 			case onStack:
 				s.target.Load(v.kind, v.reg, asm.Mem{Kind: asm.MemIncoming, Disp: offset})
 			default:
@@ -55,41 +60,77 @@ func (s *Selector) promoted(v *ir.Value, e extension) asm.Reg {
 
 // assignerFor returns an assigner for the arguments of op.
 func (s *Selector) assignerFor(op *ir.Op) assigner {
-	if call, ok := ir.Is[llvm.CallOp](op); ok && call.IsVariadic() {
-		callee, _ := call.VarCalleeType().(llvm.FuncType)
-		return assigner{Convention: s.convention, variadic: true, named: callee.Params.Len()}
+	a := assigner{Convention: s.convention}
+	call, ok := ir.Is[llvm.CallOp](op)
+	if !ok {
+		return a
 	}
-	return assigner{Convention: s.convention}
+	if callee, ok := call.VarCalleeType().(llvm.FuncType); ok {
+		a.variadic, a.named = true, callee.Params.Len()
+	}
+	var declared ir.ArrayAttr
+	if len(s.Declarations) > 0 {
+		declared = s.Declarations.ArgAttrs(call.Callee())
+	}
+	s.args = passings(s.args, call.ArgAttrs(), declared)
+	a.passings = s.args
+	return a
 }
 
-func (s *Selector) areaOf(op *ir.Op, args []ir.Use, calleePops bool) argArea {
-	a := s.assignerFor(op)
+func isCopied(p Passing) bool { return p.Copied.Align != 0 }
+
+// resultAddress returns the index of the argument that is marked llvm.sret, if it must be returned too, or else -1.
+func (s *Selector) resultAddress(passings []Passing) int {
+	if s.convention.ResultAddress != asm.NoReg {
+		return -1
+	}
+	return slices.IndexFunc(passings, func(p Passing) bool { return p.IsForResult })
+}
+
+// copyArgs puts those that are marked llvm.byval on the stack. That may take calls, so it comes before the others.
+func (s *Selector) copyArgs(a assigner, args []ir.Use, stack asm.Mem) {
+	for i := range args {
+		source := args[i].Value()
+		_, offset := a.next(s.Kind(source))
+		switch to, size := past(stack, offset), a.last.Copied.Size; {
+		case size == 0:
+		case s.Kind(source) != I64:
+			s.refuse(s.op, "has an argument marked 'llvm.byval' that is not a pointer")
+		case size > maxInlineBytes:
+			s.callLibc("memcpy", s.Fresh(I64, s.target.Address(to)), s.Reg(source), s.Const(I64, size))
+		default:
+			s.copyInline(to, s.pointedAt(source), int32(size))
+		}
+	}
+}
+
+func (s *Selector) areaOf(a assigner, args []ir.Use, calleePops bool) argArea {
 	for i := range args {
 		a.next(s.Kind(args[i].Value()))
 	}
 	return a.area(calleePops)
 }
 
-// passArgs puts the arguments of op in place, and returns the registers that it set.
+// passArgs puts arguments in place, and returns the registers that it set.
 // Those are set last, so that they are tied up briefly.
-func (s *Selector) passArgs(op *ir.Op, args []ir.Use, stack asm.Mem) (set asm.RegSet) {
-	a := s.assignerFor(op)
+func (s *Selector) passArgs(a assigner, args []ir.Use, stack asm.Mem) (set asm.RegSet) {
+	if len(a.passings) > 0 {
+		s.copyArgs(a, args, stack)
+	}
 	s.list = s.list[:0]
 	for i := range args {
-		k, e := s.Kind(args[i].Value()), unspecified
-		if k < I32 {
-			e = s.argExtension(op, i)
+		k := s.Kind(args[i].Value())
+		reg, offset := a.next(k)
+		if isCopied(a.last) {
+			continue
 		}
-		src := s.promoted(args[i].Value(), e)
-		if reg, offset := a.next(k); reg != asm.NoReg {
+		if src := s.promoted(args[i].Value(), a.last.extension); reg != asm.NoReg {
 			s.list = append(s.list, reg, src)
 		} else {
-			to := stack
-			to.Disp += offset
 			if !a.packs() {
 				k = max(k, I64)
 			}
-			s.target.Store(k, src, to)
+			s.target.Store(k, src, past(stack, offset))
 		}
 	}
 	for i := 0; i < len(s.list); i += 2 {
@@ -125,14 +166,15 @@ func (s *Selector) selectCall(op *ir.Op) {
 }
 
 func (s *Selector) call(op *ir.Op, c Call, args []ir.Use, calleePops bool) {
-	area := s.areaOf(op, args, calleePops)
+	a := s.assignerFor(op)
+	area := s.areaOf(a, args, calleePops)
 	s.Frame.Calls, s.Frame.Outgoing = true, max(s.Frame.Outgoing, area.size)
 	top, before := asm.At(s.convention.StackPointer, 0), asm.NoReg
 	if area.align != 0 {
 		before = s.Fresh(I64, s.target.Address(top))
 		s.setStack(s.apply(AndConstant, before, -int64(area.align)))
 	}
-	c.Args = s.passArgs(op, args, top)
+	c.Args = s.passArgs(a, args, top)
 	if s.target.Call(c); op == s.handling.invoked {
 		s.land(func(exception *ir.Value) { s.finishCall(exception, area, before) })
 	}
@@ -165,8 +207,20 @@ func (s *Selector) selectReturn(op *ir.Op) {
 	var set asm.RegSet
 	if result != nil {
 		set = s.passResult(result)
+	} else if address := s.returnedAddress(); address != nil {
+		reg := s.convention.Results[asm.Int][0]
+		s.Copy(reg, s.Reg(address))
+		set = reg.Set()
 	}
 	s.Emit(asm.Inst{Op: asm.Return, Imm: int64(set)})
+}
+
+// returnedAddress returns the parameter that a function with no result of its own must return, if any.
+func (s *Selector) returnedAddress() *ir.Value {
+	if i := s.resultAddress(s.params); i >= 0 && s.fn.Type().Result() == llvm.Void {
+		return s.fn.Body().Entry().Args()[i]
+	}
+	return nil
 }
 
 // tailCall selects a call and the return that follows it as a jump, if it can be one.
@@ -175,9 +229,21 @@ func (s *Selector) tailCall(op llvm.CallOp) bool {
 	if kind != llvm.Tail && kind != llvm.MustTail {
 		return false
 	}
-	shift, ok := s.incoming.canJump(s.areaOf(op.Op, op.Arguments(), op.CConv() == llvm.TailCC))
-	if promised := extensionOf(s.fn.ResAttrs(), 0); promised != unspecified {
-		ok = ok && promised == extensionOf(op.ResAttrs(), 0)
+	a, args := s.assignerFor(op.Op), op.Arguments()
+	area := s.areaOf(a, args, op.CConv() == llvm.TailCC)
+	shift, ok := s.incoming.canJump(area)
+	if promised := passingAt(s.fn.ResAttrs(), 0).extension; promised != unspecified {
+		ok = ok && promised == passingAt(op.ResAttrs(), 0).extension
+	}
+	if address := s.returnedAddress(); address != nil {
+		i := s.resultAddress(a.passings)
+		ok = ok && i >= 0 && i < len(args) && args[i].Value() == address && op.Result() == nil
+	}
+	// The new arguments could overwrite a copy before it has been read.
+	if area.size > 0 && (slices.ContainsFunc(a.passings, isCopied) || slices.ContainsFunc(s.params, isCopied)) {
+		if ok = false; kind == llvm.MustTail {
+			s.refuse(op.Op, unsupported+"it is marked 'musttail', and it or its function has an argument marked 'llvm.byval'")
+		}
 	}
 	if kind == llvm.MustTail && s.fn.IsVariadic() {
 		s.refuse(op.Op, unsupported+"it is marked 'musttail' in a variadic function")
@@ -200,7 +266,7 @@ func (s *Selector) tailCall(op llvm.CallOp) bool {
 		s.target.Store(I64, address, asm.Mem{Kind: asm.MemIncoming, Disp: shift - stackWord})
 		s.Emit(asm.Inst{Op: asm.ReturnMoved, Imm: int64(shift)})
 	}
-	c.Args = s.passArgs(op.Op, op.Arguments(), asm.Mem{Kind: asm.MemIncoming, Disp: shift})
+	c.Args = s.passArgs(a, args, asm.Mem{Kind: asm.MemIncoming, Disp: shift})
 	if c.Pointer != asm.NoReg {
 		s.Copy(s.convention.TailPointer, c.Pointer)
 		c.Args |= s.convention.TailPointer.Set()

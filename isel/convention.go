@@ -6,8 +6,10 @@ import "github.com/ksc/ksc/asm"
 // register of their class, and when there is none, the next word of the stack, or as much as they need.
 type Convention struct {
 	Args    [asm.NumClasses][]asm.Reg
-	Results [asm.NumClasses][2]asm.Reg
+	Results [asm.NumClasses][]asm.Reg
 	VaList  VaList
+	// ResultAddress takes the argument that is marked llvm.sret. Without one, that is like any other, and is also returned.
+	ResultAddress asm.Reg
 	// VectorCount, if any, tells a variadic callee how many vector registers hold arguments.
 	VectorCount asm.Reg
 
@@ -49,10 +51,13 @@ type assigner struct {
 	// named is how many arguments of a variadic call are still to come before the others.
 	named    int
 	variadic bool
+	// passings is for the arguments still to come, as far as any has attributes, and last for the one just placed.
+	passings []Passing
+	last     Passing
 }
 
 // packs reports whether the argument that next has just placed is not widened to a word.
-func (a *assigner) packs() bool { return a.Packed && !a.pastNamed() }
+func (a *assigner) packs() bool { return a.Packed && !a.pastNamed() || a.last.stackAlign != 0 }
 
 func (a *assigner) pastNamed() bool { return a.variadic && a.named < 0 }
 
@@ -60,7 +65,18 @@ func (a *assigner) pastNamed() bool { return a.variadic && a.named < 0 }
 // A variadic callee saves only 16 bytes of each register, so an unnamed vector of more gets none.
 func (a *assigner) next(k Kind) (asm.Reg, int32) {
 	class := k.Class()
-	a.named--
+	if a.named--; len(a.passings) == 0 {
+		a.last = Passing{}
+	} else {
+		switch a.last, a.passings = a.passings[0], a.passings[1:]; {
+		case a.last.IsForResult && a.ResultAddress != asm.NoReg && k == I64:
+			return a.ResultAddress, 0
+		case isCopied(a.last):
+			return asm.NoReg, a.reserve(asm.AlignUp(max(int32(a.last.Copied.Size), 1), stackWord), int32(a.last.Copied.Align))
+		case a.last.stackAlign != 0:
+			return asm.NoReg, a.reserve(int32(k.Size()), a.last.stackAlign)
+		}
+	}
 	if n := a.used[class]; n < len(a.Args[class]) && (!a.pastNamed() || !a.Packed && k <= V16) {
 		a.used[class]++
 		return a.Args[class][n], 0
@@ -69,11 +85,16 @@ func (a *assigner) next(k Kind) (asm.Reg, int32) {
 	if a.packs() {
 		size = int32(k.Size())
 	}
-	if size > stackAlign {
-		a.align = max(a.align, size)
+	return asm.NoReg, a.reserve(size, size)
+}
+
+// reserve returns the offset of some bytes of the stack.
+func (a *assigner) reserve(size, align int32) int32 {
+	if align > stackAlign {
+		a.align = max(a.align, align)
 	}
-	a.stack = asm.AlignUp(a.stack, size) + size
-	return asm.NoReg, a.stack - size
+	a.stack = asm.AlignUp(a.stack, align) + size
+	return a.stack - size
 }
 
 // An argArea is the stack that the arguments of a call take.
@@ -81,7 +102,7 @@ type argArea struct {
 	size int32
 	// popped is how much of it the callee removes: all under tailcc, else none.
 	popped int32
-	// align is zero unless it holds a wide vector, which C expects to be aligned to its size.
+	// align is zero unless it holds a wide vector, which C expects to be aligned to its size, or a record as aligned as one.
 	align int32
 }
 

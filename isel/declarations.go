@@ -1,7 +1,6 @@
 package isel
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/ksc/ksc/ir"
@@ -33,12 +32,9 @@ func obstacleOf(op *ir.Op, argAttrs ir.ArrayAttr) string {
 	if strings.IndexByte(op.SymbolName(), 0) >= 0 {
 		return "has a NUL in its name"
 	}
-	var linkage llvm.Linkage
+	linkage, convention := llvm.External, llvm.CCC
 	if fn, ok := ir.Is[llvm.FuncOp](op); ok {
-		if obstacle := conventionObstacle(fn.CConv()); obstacle != "" {
-			return obstacle
-		}
-		linkage = fn.Linkage()
+		linkage, convention = fn.Linkage(), fn.CConv()
 	} else if global, ok := ir.Is[llvm.GlobalOp](op); ok {
 		if global.ThreadLocal() {
 			return "is thread-local"
@@ -51,29 +47,7 @@ func obstacleOf(op *ir.Op, argAttrs ir.ArrayAttr) string {
 	case llvm.Appending:
 		return "has the linkage 'appending'"
 	}
-	return passingObstacle(argAttrs)
-}
-
-// conventionObstacle accepts tailcc, and the conventions that may as well be C's.
-func conventionObstacle(c llvm.CConv) string {
-	if c == llvm.CCC || c == llvm.TailCC || c == llvm.FastCC || c == llvm.ColdCC {
-		return ""
-	}
-	return "has a calling convention other than ccc, fastcc, coldcc and tailcc"
-}
-
-// passingObstacle looks for attributes that change where an argument is passed.
-func passingObstacle(argAttrs ir.ArrayAttr) string {
-	for _, attrs := range argAttrs.Items() {
-		dict, _ := attrs.(ir.DictAttr)
-		for _, entry := range dict.Entries() {
-			switch entry.Name {
-			case "llvm.byval", "llvm.sret", "llvm.inalloca", "llvm.preallocated", "llvm.inreg", "llvm.nest":
-				return "has an argument marked '" + entry.Name + "'"
-			}
-		}
-	}
-	return ""
+	return passingObstacle(convention, argAttrs)
 }
 
 const unsupported = "cannot be compiled to machine code: "
@@ -86,43 +60,11 @@ func (s *Selector) surveyUse(op *ir.Op, name string) {
 }
 
 func (s *Selector) surveyCall(op llvm.CallOp) {
-	if obstacle := cmp.Or(conventionObstacle(op.CConv()), passingObstacle(op.ArgAttrs())); obstacle != "" {
+	if obstacle := passingObstacle(op.CConv(), op.ArgAttrs()); obstacle != "" {
 		s.refuse(op.Op, unsupported+"it %s", obstacle)
 	} else if len(op.OpBundleSizes()) > 0 {
 		s.refuse(op.Op, unsupported+"it has operand bundles")
 	} else if len(s.Declarations) > 0 && op.Target() == nil {
 		s.surveyUse(op.Op, op.Callee())
 	}
-}
-
-// An extension says how a narrow integer is widened as it is passed.
-type extension uint8
-
-const (
-	unspecified extension = iota
-	withZeros
-	withSign
-)
-
-// extensionOf reads entry i of arg_attrs or res_attrs.
-func extensionOf(attrs ir.ArrayAttr, i int) extension {
-	if i >= attrs.Len() {
-		return unspecified
-	}
-	switch entry, _ := attrs.Items()[i].(ir.DictAttr); {
-	case entry.Get("llvm.zeroext") != nil:
-		return withZeros
-	case entry.Get("llvm.signext") != nil:
-		return withSign
-	}
-	return unspecified
-}
-
-// argExtension returns what a call, or else its callee, says of argument i.
-func (s *Selector) argExtension(op *ir.Op, i int) extension {
-	call, ok := ir.Is[llvm.CallOp](op)
-	if !ok {
-		return unspecified
-	}
-	return cmp.Or(extensionOf(call.ArgAttrs(), i), extensionOf(s.Declarations[call.Callee()].argAttrs, i))
 }

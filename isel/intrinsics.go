@@ -92,7 +92,7 @@ func (s *Selector) length(op *ir.Op) (small int32, reg asm.Reg) {
 func (s *Selector) selectCopy(op *ir.Op) {
 	switch n, reg := s.length(op); {
 	case reg == asm.NoReg:
-		s.copyInline(op.Operand(0), op.Operand(1), n)
+		s.copyInline(s.pointedAt(op.Operand(0)), s.pointedAt(op.Operand(1)), n)
 	case op.Def() == llvm.MemmoveDef:
 		s.callLibc("memmove", s.Reg(op.Operand(0)), s.Reg(op.Operand(1)), reg)
 	default:
@@ -101,8 +101,7 @@ func (s *Selector) selectCopy(op *ir.Op) {
 }
 
 // copyInline reads all n bytes before it writes any, so the two places may overlap.
-func (s *Selector) copyInline(dst, src *ir.Value, n int32) {
-	to, from := s.pointedAt(dst), s.pointedAt(src)
+func (s *Selector) copyInline(to, from asm.Mem, n int32) {
 	s.list = s.list[:0]
 	cover(n, func(k Kind, offset int32) {
 		s.list = append(s.list, s.Temp(k))

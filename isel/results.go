@@ -10,8 +10,8 @@ import (
 // its class. Such a struct is never a value in one place: a call or a cmpxchg gives a
 // register to each field, and a return looks through the insertvalues that build its operand.
 
-// maxFields is how many scalars can be returned at once.
-const maxFields = len(Convention{}.Results) * len(Convention{}.Results[0])
+// maxFields is how many scalars any target can return at once.
+const maxFields = 6
 
 // A returned is a field of a returned struct.
 type returned struct {
@@ -28,7 +28,7 @@ func (s *Selector) resultsOf(t ir.Type) (fields [maxFields]returned, count int, 
 	var used [asm.NumClasses]int
 	for i, field := range record.Fields() {
 		k := kindOf(field)
-		regs, n := &s.convention.Results[k.Class()], &used[k.Class()]
+		regs, n := s.convention.Results[k.Class()], &used[k.Class()]
 		if k == 0 || k == Mask || *n == len(regs) {
 			return fields, 0, false
 		}
@@ -105,7 +105,7 @@ func (s *Selector) passResult(result *ir.Value) (set asm.RegSet) {
 	if k := s.Kind(result); k != 0 {
 		reg := s.convention.Results[k.Class()][0]
 		s.Frame.LeavesWide = s.Frame.LeavesWide || k > V16
-		s.Copy(reg, s.promoted(result, extensionOf(s.fn.ResAttrs(), 0)))
+		s.Copy(reg, s.promoted(result, passingAt(s.fn.ResAttrs(), 0).extension))
 		return reg.Set()
 	}
 	fields, count, _ := s.resultsOf(result.Type())

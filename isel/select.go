@@ -34,6 +34,8 @@ type Selector struct {
 	name      string
 	start     asm.Label // Before the prologue.
 	incoming  argArea
+	params    []Passing // As far as any has attributes.
+	args      []Passing // Likewise, of the call being selected.
 	variadics variadics
 	err       error
 

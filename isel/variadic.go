@@ -81,7 +81,7 @@ func (s *Selector) selectVaStart(op *ir.Op) {
 }
 
 func (s *Selector) selectVaCopy(op *ir.Op) {
-	s.copyInline(op.Operand(0), op.Operand(1), s.convention.VaList.Size)
+	s.copyInline(s.pointedAt(op.Operand(0)), s.pointedAt(op.Operand(1)), s.convention.VaList.Size)
 }
 
 // next makes the ops that take an argument of type t from a list.

@@ -174,6 +174,16 @@ func passingRule(name string) (holds func(ir.Attribute) bool, on ir.Constraint, 
 	return is[ir.Attribute], anyValue, name != "llvm.allocalign" && name != "llvm.allocptr"
 }
 
+// CopiedLayout returns the layout of the copy that a callee gets of an argument whose attributes have llvm.byval.
+func CopiedLayout(attrs ir.DictAttr) (ir.Layout, bool) {
+	t, _ := attrs.Get("llvm.byval").(ir.TypeAttr)
+	layout, ok := ir.LayoutOf(t.Value)
+	if align, isGiven := attrs.Get("llvm.align").(ir.IntegerAttr); isGiven {
+		layout.Align = align.Int().Signed()
+	}
+	return layout, ok && layout.Align > 0 && layout.Align <= ir.MaxSize && layout.Align&(layout.Align-1) == 0
+}
+
 func (op FuncOp) verifyPassing(dicts ir.ArrayAttr, types []ir.Type, isResult bool) error {
 	for i, item := range dicts.Items()[:min(dicts.Len(), len(types))] {
 		dict, _ := item.(ir.DictAttr)

@@ -53,7 +53,7 @@ func (f *Frame) Call(name string, results []ir.Type, args ...ir.TypedAttr) []Val
 func (f *Frame) callFrom(op *ir.Op, callee *symbol, args []ir.Use) {
 	call := invocation{callee, f.Values(args), typesOf(args)}
 	lastExit, isTail := wayToReturn(op)
-	if callee.extern != nil || callee.scope.isLibrary || !isTail {
+	if callee.extern != nil || callee.scope.isLibrary || !isTail || callee.function != nil && ir.CopiesArguments(callee.op) {
 		f.Set(op, f.call(call, ir.TypesOf(op.Results()))...)
 		return
 	}
@@ -115,20 +115,28 @@ func (f *Frame) call(call invocation, want []ir.Type) []Value {
 	}
 }
 
-// parameters returns the arguments as the callee declares them, and leaves any others in its frame.
+// parameters returns the arguments as the callee declares them, with copies of what it takes by value in memory.
+// It leaves any others in its frame.
 func (f *Frame) parameters(inner *Frame, call invocation, inputs []ir.Type) []Value {
 	if !call.callee.function.IsOpaque() {
 		return f.adapt(call.args, call.types, inputs)
-	}
-	if ir.CopiesArguments(call.callee.op) {
-		f.Refuse("'%s' takes an argument by value in memory", call.callee.name)
 	}
 	named := len(call.args)
 	if variadic, ok := call.callee.function.(ir.VariadicFunction); ok && variadic.IsVariadic() {
 		named = min(named, len(inputs))
 	}
 	inner.extra = invocation{args: call.args[named:], types: call.types[named:]}
-	return f.adapt(call.args[:named], call.types[:named], inputs)
+	params := f.adapt(call.args[:named], call.types[:named], inputs)
+	dictionaries, _ := call.callee.op.Attr("arg_attrs").(ir.ArrayAttr)
+	for i, attrs := range dictionaries.Items() {
+		if copied, ok := attrs.(ir.DictAttr).Get("llvm.byval").(ir.TypeAttr); ok {
+			size := f.SizeOf(copied.Value)
+			address := f.AllocateStack(size)
+			f.Copy(address, f.IntOf(params[i]).Unsigned(), size)
+			params[i] = Address(address)
+		}
+	}
+	return params
 }
 
 // ExtraArguments returns what a variadic function was given beyond its parameters.

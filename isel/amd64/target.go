@@ -30,7 +30,7 @@ var systemV = isel.Convention{
 		asm.Int:    {x86.RDI, x86.RSI, x86.RDX, x86.RCX, x86.R8, x86.R9},
 		asm.Vector: {x86.X0, x86.X1, x86.X2, x86.X3, x86.X4, x86.X5, x86.X6, x86.X7},
 	},
-	Results: [asm.NumClasses][2]asm.Reg{asm.Int: {x86.RAX, x86.RDX}, asm.Vector: {x86.X0, x86.X1}},
+	Results: [asm.NumClasses][]asm.Reg{asm.Int: {x86.RAX, x86.RDX}, asm.Vector: {x86.X0, x86.X1}},
 	VaList: isel.VaList{Size: 24, Stack: 8, Rows: []isel.VaRow{
 		asm.Int:    {Cursor: 0, Pointer: 16, End: 48},
 		asm.Vector: {Cursor: 4, Pointer: 16, End: 176},

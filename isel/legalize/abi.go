@@ -1,17 +1,25 @@
 package legalize
 
 import (
+	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-// ABI is what decides where a target's C functions pass an i128. It takes two integer
-// registers, or else 16 aligned bytes of the stack, and never one of each.
+// ABI is what decides where a target's C functions pass what takes several registers. An i128 takes two,
+// or else 16 aligned bytes of the stack, and never one of each.
 type ABI struct {
 	// IntRegisters and FloatRegisters count those that hold arguments.
 	IntRegisters, FloatRegisters int
-	// EvenPairs says that its first register must have an even number.
+	// FloatResults counts those that hold floats and vectors of a result.
+	FloatResults int
+	// HasResultAddress says that an argument marked llvm.sret has a register of its own.
+	HasResultAddress bool
+	// KeepsArrays says that an array of words, floats or short vectors is all in registers, or all on the stack.
+	KeepsArrays bool
+	// EvenPairs says that an i128's first register must have an even number.
 	EvenPairs bool
 	// BackFills says that a later argument takes a register that it had to leave.
 	BackFills bool
@@ -22,9 +30,9 @@ type ABI struct {
 
 // The conventions of the targets.
 var (
-	SystemV    = ABI{IntRegisters: 6, FloatRegisters: 8, BackFills: true}
-	AAPCS      = ABI{IntRegisters: 8, FloatRegisters: 8, EvenPairs: true}
-	AppleARM64 = ABI{IntRegisters: 8, FloatRegisters: 8, Packed: true}
+	SystemV    = ABI{IntRegisters: 6, FloatRegisters: 8, FloatResults: 2, BackFills: true}
+	AAPCS      = ABI{IntRegisters: 8, FloatRegisters: 8, FloatResults: 4, HasResultAddress: true, KeepsArrays: true, EvenPairs: true}
+	AppleARM64 = ABI{IntRegisters: 8, FloatRegisters: 8, FloatResults: 4, HasResultAddress: true, KeepsArrays: true, Packed: true}
 )
 
 // A target is what one goroutine knows of the machine.
@@ -34,14 +42,16 @@ type target struct {
 	types   map[vectorKey]ir.Type
 }
 
-// resultRegisters is how many results of each class a function can leave in registers.
-const resultRegisters = 2
+// intResults is how many integers a function can leave in registers.
+const intResults = 2
 
 // A signature says how the arguments and result of a function travel as legal scalars.
 type signature struct {
 	params []ir.Type
 	places []int // For each part of each argument, its index in params. The rest are padding.
 	named  int   // How many of params come before those of the unnamed arguments.
+	// onStack has the alignment of each of params that is to be marked [isel.OnStack].
+	onStack map[int]int64
 	// result is void, a scalar or a flat struct. If hidden is set it is void, and the
 	// first parameter is the address for the real one.
 	result ir.Type
@@ -70,7 +80,7 @@ func (tg *target) carriers(t ir.Type) (types []ir.Type) {
 
 func isFloatClass(t ir.Type) bool { return ir.IsA[ir.FloatType](t) || isVector(t) }
 
-func (tg *target) signature(result ir.Type, args []ir.Type, named int) signature {
+func (tg *target) signature(result ir.Type, args []ir.Type, attrs ir.ArrayAttr, named int) signature {
 	s := signature{result: llvm.Void}
 	if result != llvm.Void {
 		types, floats := tg.carriers(result), 0
@@ -80,7 +90,7 @@ func (tg *target) signature(result ir.Type, args []ir.Type, named int) signature
 			}
 		}
 		switch {
-		case max(floats, len(types)-floats) > resultRegisters:
+		case floats > tg.FloatResults || len(types)-floats > intResults:
 			s.hidden = true
 		case len(types) > 1:
 			s.result = llvm.StructOf(false, types...)
@@ -89,51 +99,150 @@ func (tg *target) signature(result ir.Type, args []ir.Type, named int) signature
 		}
 	}
 
-	var ints, floats int
-	var stack int64
-	hole := -1
-	push := func(t ir.Type, isNamed bool) int {
-		used, limit := &ints, tg.IntRegisters
-		if isFloatClass(t) {
-			used, limit = &floats, tg.FloatRegisters
-		}
-		if isWide := isVector(t) && sizeOf(t) > simd.MinBytes; *used < limit && (isNamed || !tg.Packed && !isWide) {
-			*used++
-		} else if layout, _ := ir.LayoutOf(t); tg.Packed && isNamed || isVector(t) {
-			stack = (stack+layout.Size-1)&-layout.Size + layout.Size
-		} else {
-			stack = (stack+7)&^7 + 8
-		}
-		s.params = append(s.params, t)
-		return len(s.params) - 1
-	}
+	d := dealer{target: tg, signature: s, hole: -1, isNamed: true}
 	if s.hidden {
-		push(llvm.Ptr, true)
+		d.push(llvm.Ptr)
 	}
-	s.named = len(s.params)
+	d.named = len(d.params)
 	for i, arg := range args {
-		types, isNamed := tg.carriers(arg), i < named
-		isPair, inRegisters := ir.IsA[ir.IntegerType](arg) && len(types) == 2, isNamed || !tg.Packed
-		if isPair && inRegisters && (ints == tg.IntRegisters-1 || tg.EvenPairs && ints%2 == 1) {
-			if padding := push(ir.I64, isNamed); tg.BackFills {
-				hole = padding
-			}
-		}
-		if isPair && (!inRegisters || ints == tg.IntRegisters) && (stack+7)&8 != 0 {
-			push(ir.I64, isNamed)
-		}
-		for _, t := range types {
-			if hole >= 0 && !isPair && !isFloatClass(t) {
-				s.params[hole], s.places, hole = t, append(s.places, hole), -1
-			} else {
-				s.places = append(s.places, push(t, isNamed))
-			}
-		}
-		if isNamed {
-			s.named = len(s.params)
+		d.isNamed = i < named
+		if d.deal(arg, attrsAt(attrs, i)); d.isNamed {
+			d.named = len(d.params)
 		}
 	}
-	return s
+	return d.signature
+}
+
+// A dealer follows where selection will put each parameter, and steers it with padding.
+type dealer struct {
+	*target
+	signature
+	ints, floats int // The registers that are taken.
+	stack        int64
+	hole         int  // Padding that a later integer may take the place of, or -1.
+	isNamed      bool // Of the argument in hand.
+}
+
+func (d *dealer) add(t ir.Type) int {
+	d.params = append(d.params, t)
+	return len(d.params) - 1
+}
+
+func (d *dealer) reserve(size, align int64) { d.stack = asm.AlignUp(d.stack, align) + size }
+
+func bytesIn(t ir.Type) int64 {
+	layout, _ := ir.LayoutOf(t)
+	return layout.Size
+}
+
+// registersFor returns the count of those of a class that are taken, and how many the argument in hand may have.
+func (d *dealer) registersFor(t ir.Type) (used *int, limit int) {
+	used, limit = &d.ints, d.IntRegisters
+	if isFloatClass(t) {
+		used, limit = &d.floats, d.FloatRegisters
+	}
+	if !d.isNamed && (d.Packed || isVector(t) && sizeOf(t) > simd.MinBytes) {
+		limit = 0
+	}
+	return used, limit
+}
+
+// push adds a parameter that goes where a scalar does, and returns its index.
+func (d *dealer) push(t ir.Type) int {
+	if used, limit := d.registersFor(t); *used < limit {
+		*used++
+	} else if d.Packed && d.isNamed || isVector(t) {
+		d.reserve(bytesIn(t), bytesIn(t))
+	} else {
+		d.reserve(8, 8)
+	}
+	return d.add(t)
+}
+
+func (d *dealer) deal(arg ir.Type, attrs ir.DictAttr) {
+	types := d.carriers(arg)
+	switch passing := isel.PassingOf(attrs); {
+	case arg == llvm.Ptr && passing.Copied.Align != 0:
+		d.reserve(asm.AlignUp(max(passing.Copied.Size, 1), 8), passing.Copied.Align)
+		fallthrough
+	case arg == llvm.Ptr && passing.IsForResult && d.HasResultAddress:
+		d.places = append(d.places, d.add(arg))
+		return
+	case d.KeepsArrays && d.spill(arg, types, attrs):
+		return
+	}
+	isPair := ir.IsA[ir.IntegerType](arg) && len(types) == 2
+	if _, limit := d.registersFor(ir.I64); isPair {
+		if d.ints < limit && (d.ints == limit-1 || d.EvenPairs && d.ints%2 == 1) {
+			if padding := d.push(ir.I64); d.BackFills {
+				d.hole = padding
+			}
+		}
+		if d.ints >= limit && (d.stack+7)&8 != 0 {
+			d.push(ir.I64)
+		}
+	}
+	for _, t := range types {
+		if d.hole >= 0 && !isPair && !isFloatClass(t) {
+			d.params[d.hole], d.places, d.hole = t, append(d.places, d.hole), -1
+		} else {
+			d.places = append(d.places, d.push(t))
+		}
+	}
+}
+
+// spill puts an array on the stack, as it is in memory, if there are too few registers for it. No later argument gets those.
+func (d *dealer) spill(arg ir.Type, types []ir.Type, attrs ir.DictAttr) bool {
+	elem := elementOfBlock(arg)
+	if elem == nil {
+		return false
+	}
+	used, limit := d.registersFor(types[0])
+	if *used+len(types) <= limit {
+		return false
+	}
+	for *used < limit {
+		d.push(types[0])
+	}
+	size, part := bytesIn(elem), types[0]
+	if isHalf(elem) {
+		part = ir.I16
+	}
+	align := size
+	if asked, ok := attrs.Get("llvm.alignstack").(ir.IntegerAttr); ok && asked.Int().Unsigned()%8 == 0 {
+		align = int64(min(asked.Int().Unsigned(), 16))
+	}
+	if d.Packed && !d.isNamed {
+		align = 8
+	} else if !d.Packed {
+		align = max(align, 8)
+	}
+	if d.onStack == nil {
+		d.onStack = map[int]int64{}
+	}
+	for range types {
+		place := d.add(part)
+		d.reserve(size, align)
+		d.places, d.onStack[place], align = append(d.places, place), align, 1
+	}
+	return true
+}
+
+// elementOfBlock returns what a type is made of, if that is one or more of a kind that stay together.
+// A half float is such a block, as it is narrower on the stack than what carries it in a register.
+func elementOfBlock(t ir.Type) (elem ir.Type) {
+	if !ir.IsA[llvm.ArrayType](t) && !isHalf(t) {
+		return nil
+	}
+	isUniform := true
+	scalars(t, func(scalar ir.Type, _ int64) {
+		isUniform, elem = isUniform && (elem == nil || elem == scalar), scalar
+	})
+	isShortVector := isVector(elem) && isPlain(elem) && (bitsIn(elem) == wordBits || bitsIn(elem) == 2*wordBits)
+	if isUniform && (elem == ir.I64 || elem == llvm.Ptr || ir.IsA[ir.FloatType](elem) || isShortVector) {
+		return elem
+	}
+	return nil
 }
 
 func (s *signature) funcType(variadic bool) llvm.FuncType {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -20,7 +21,7 @@ func (tg *target) setAttrs(s signature, op *ir.Op, result ir.Type, args []ir.Typ
 	if !isLegal(s.result) || isAggregate(result) || isVector(result) {
 		op.SetAttr("res_attrs", nil)
 	}
-	if attrs.Len() == 0 {
+	if attrs.Len() == 0 && s.onStack == nil {
 		return
 	}
 	moved, at := slices.Repeat([]ir.Attribute{ir.DictAttr{}}, len(s.params)), 0
@@ -29,6 +30,9 @@ func (tg *target) setAttrs(s signature, op *ir.Op, result ir.Type, args []ir.Typ
 			moved[s.places[at]] = attrsAt(attrs, i)
 		}
 		at += tg.countParts(t)
+	}
+	for place, align := range s.onStack {
+		moved[place] = ir.DictAttr{}.With(isel.OnStack, ir.IntegerAttrOf(ir.I64, align))
 	}
 	op.SetAttr("arg_attrs", ir.ArrayAttr{List: ir.ListOf(moved...)})
 }
@@ -50,14 +54,14 @@ func (l *legalizer) argAttrs(call llvm.CallOp) ir.ArrayAttr {
 	return ir.ArrayAttr{List: ir.ListOf(both...)}
 }
 
-// send returns the parts of x as they travel, extended if its attributes ask for that.
-func (e *emitter) send(x value, attrs ir.DictAttr) []*ir.Value {
+// send returns the parts of x as the types that carry them, extended if its attributes ask for that.
+func (e *emitter) send(x value, attrs ir.DictAttr, carrier func(part int) ir.Type) []*ir.Value {
 	if isSigned := attrs.Get("llvm.signext") != nil; ir.IsA[ir.IntegerType](x.t) && (isSigned || attrs.Get("llvm.zeroext") != nil) {
 		return e.filled(x, isSigned).parts
 	}
 	sent := e.concat(x.t, e.canonical(x)).parts
-	for i, t := range e.carriers(x.t) {
-		switch part := sent[i].Type(); {
+	for i := range sent {
+		switch part, t := sent[i].Type(), carrier(i); {
 		case part == t:
 		case simd.IsMaskRegister(part):
 			sent[i] = e.maskAsLanes(e.whole(sent[i]), maskWidth).only()
@@ -112,9 +116,15 @@ func (e *emitter) enter(s signature, args []ir.Type) []value {
 // leave returns a value from the function.
 func (e *emitter) leave(x value) {
 	var result *ir.Value
+	carrier := func(part int) ir.Type {
+		if several, ok := e.fn.Type().Result().(llvm.StructType); ok {
+			return several.Fields()[part]
+		}
+		return e.fn.Type().Result()
+	}
 	if e.hidden != nil {
 		e.store(x, e.hidden, nil)
-	} else if parts := e.send(x, attrsAt(e.fn.ResAttrs(), 0)); len(parts) == 1 {
+	} else if parts := e.send(x, attrsAt(e.fn.ResAttrs(), 0), carrier); len(parts) == 1 {
 		result = parts[0]
 	} else if len(parts) > 1 {
 		result = llvm.Poison(&e.b, e.fn.Type().Result())
@@ -132,7 +142,7 @@ func (e *emitter) arguments(s signature, hidden *ir.Value, args []value, attrs i
 		operands[0] = hidden
 	}
 	for i, x := range args {
-		for _, part := range e.send(x, attrsAt(attrs, i)) {
+		for _, part := range e.send(x, attrsAt(attrs, i), func(part int) ir.Type { return s.params[places[part]] }) {
 			operands[places[0]], places = part, places[1:]
 		}
 	}
@@ -202,7 +212,7 @@ func illegalTypes(fn llvm.FuncOp) (illegal []ir.Type) {
 // retype gives a function its legal type.
 func (e *emitter) retype(fn llvm.FuncOp) signature {
 	t := fn.Type()
-	s := e.signature(t.Result(), t.Params.Items(), t.Params.Len())
+	s := e.signature(t.Result(), t.Params.Items(), fn.ArgAttrs(), t.Params.Len())
 	e.setAttrs(s, fn.Op, t.Result(), t.Params.Items(), fn.ArgAttrs())
 	fn.SetFunctionType(s.funcType(t.Variadic))
 	return s
@@ -242,14 +252,15 @@ func (l *legalizer) expandCall(op *ir.Op, operands []value) value {
 	if variadic, ok := call.VarCalleeType().(llvm.FuncType); ok {
 		named = variadic.Params.Len()
 	}
-	s := l.signature(result, types, named)
+	attrs := l.argAttrs(call)
+	s := l.signature(result, types, attrs, named)
 
 	// A tail call stays one if its result can be returned just as it comes.
 	isTail := call.TailCallKind() == llvm.Tail || call.TailCallKind() == llvm.MustTail
 	forwards := isTail && op.Result() != nil && !isLegal(result) && l.next.Def() == llvm.ReturnDef &&
 		len(l.next.Operands()) == 1 && l.next.Operand(0) == op.Result() &&
 		(isAggregate(result) || attrsAt(call.ResAttrs(), 0) == attrsAt(l.fn.ResAttrs(), 0))
-	hidden, attrs := l.hidden, l.argAttrs(call)
+	hidden := l.hidden
 	if s.hidden && !forwards {
 		hidden = l.slotFor(result)
 	}

@@ -9,7 +9,7 @@ import (
 // module gets one copy for each such type, whose body define builds.
 func (e *emitter) callHelper(stem string, define func(e *emitter, x, y value), x, y value) value {
 	name, abi, types := "ksc."+stem+"."+x.t.String(), e.ABI, []ir.Type{x.t, y.t}
-	s := e.signature(x.t, types, len(types))
+	s := e.signature(x.t, types, ir.ArrayAttr{}, len(types))
 	e.fn.Request(name, func(b *ir.Builder) {
 		inner := emitter{target: &target{ABI: abi}, fn: llvm.Func(b, name, s.funcType(false)), b: ir.Builder{Loc: b.Loc}}
 		inner.fn.SetLinkage(llvm.Internal)

@@ -115,6 +115,9 @@ func eraseExit(terminator *ir.Op) {
 
 // isStackPrivate reports whether the function's stack is of a fixed size and out of reach of its callees.
 func isStackPrivate(body *ir.Region) bool {
+	if ir.CopiesArguments(body.Op()) {
+		return false
+	}
 	if !body.Arena().MayHoldTrait(ir.StackAllocates) {
 		return true
 	}

@@ -1,0 +1,38 @@
+package isel_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/darwintest"
+	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/objfile"
+)
+
+// viaClang returns the path of an object that ksc makes of clang's LLVM IR for a C program.
+func viaClang(t *testing.T, triple, program string) string {
+	lowered := testenv.Run(t, program, "clang-22", "-target", triple, "-DWHO=ours", "-O1", "-fno-stack-protector", "-S", "-emit-llvm", "-xc", "-", "-o", "-")
+	target, err := ksc.ParseTarget(triple)
+	require.NoError(t, err)
+	source := ksc.Text("ours.mlir", testenv.Run(t, lowered, "mlir-translate-22", "--import-llvm"))
+	object, err := ksc.Build(objfile.Relocatable, ksc.Options{Target: target}, source)
+	require.NoError(t, err)
+	return darwintest.Save(t, "ours.o", object)
+}
+
+func TestRecordsTravelAsLLVMHasThem(t *testing.T) {
+	ours := testdata(t, "records.c")
+	theirs := "#define WHO theirs\n#define MAIN\n" + ours
+	each(t, []machine{v2, aapcs}, func(t *testing.T, m machine) {
+		exe := filepath.Join(t.TempDir(), "exe")
+		testenv.Run(t, theirs, "clang-22", "-target", m.triple(), "-O1", "-o", exe, viaClang(t, m.triple(), ours), "-xc", "-")
+		require.Equal(t, "8\n", m.run(t, exe))
+	})
+	darwintest.Each(t, func(t *testing.T, mac darwintest.Machine) {
+		exe := mac.Link(t, "exe", viaClang(t, mac.Name+"-apple-macos11", ours), mac.CompileC(t, theirs))
+		require.Equal(t, "8\n", mac.Loader(t).Run(t, exe))
+	})
+}
