@@ -15,13 +15,12 @@ const LastCall = "ksc.last_call"
 
 const personalityName = "personality"
 
-// Arguments returns what is passed to the callee.
-func (op InvokeOp) Arguments() []ir.Use { return argumentsOf(op.Op, op.OpBundleSizes()) }
-
 // Interpret implements [interp.Op]. Nothing that is interpreted can throw.
+//
+// An invoke must not be an [ir.Call]: the passes that look for those count on an op after each.
 func (op InvokeOp) Interpret(f *interp.Frame) {
 	if op.Callee() != LastCall {
-		f.CallNamed(op.Op, op.Callee(), op.Arguments())
+		f.CallNamed(op.Op, op.Callee(), argumentsOf(op.Op, op.OpBundleSizes()))
 	}
 	f.Branch(op.NormalDest())
 }
