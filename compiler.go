@@ -42,6 +42,7 @@ type Compiler struct {
 
 	// These describe the module in hand.
 	defined      map[string]bool
+	variables    map[string]bool
 	declarations isel.Declarations
 	mu           sync.Mutex
 	symbols      []*asm.Symbol // By op id.
@@ -62,7 +63,7 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 	options.isForGo = destination == Memory
 	return &Compiler{
 		options: options, destination: destination, level: level,
-		managers: map[contents]*passes.Manager{}, defined: map[string]bool{}, declarations: isel.Declarations{},
+		managers: map[contents]*passes.Manager{}, defined: map[string]bool{}, variables: map[string]bool{}, declarations: isel.Declarations{},
 	}, nil
 }
 
@@ -115,6 +116,7 @@ func (c *Compiler) generateCode() *passes.Pass {
 		CheckAllocation: c.options.Passes.VerifyEach,
 		Declarations:    c.declarations,
 		Defined:         func(name string) bool { return c.defined[name] },
+		IsFunction:      func(name string) bool { return !c.variables[name] },
 	}
 	return &passes.Pass{Name: "generate-code", Summary: "turn the llvm dialect into machine code", New: func() passes.Runner {
 		backEnd := backEnds[c.options.Target.Arch].newCompiler(options)
@@ -187,6 +189,7 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 		return nil, err
 	}
 	clear(c.defined)
+	clear(c.variables)
 	clear(c.declarations)
 	for _, f := range unit.Functions {
 		c.defined[f.Op.SymbolName()] = true
@@ -200,6 +203,9 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 		}
 		if c.declarations.Add(op); isDefinition(op) {
 			c.defined[op.SymbolName()] = true
+		}
+		if op.Def() == llvm.GlobalDef {
+			c.variables[op.SymbolName()] = true
 		}
 	}
 	c.library.Survey(unit)

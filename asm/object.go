@@ -35,6 +35,15 @@ type Symbol struct {
 	Handlers *Handlers    // Of a function that has landing pads.
 	Debug    *Debug       // Of a function, if its source has debug information.
 	Variable *Variable    // Likewise, of data.
+	Entry    Entry
+}
+
+// Entry is what it takes to call a guarded function on behalf of C, which does not keep the context register.
+type Entry struct {
+	// IsGuarded is false for any other symbol, and for a function that C could not call.
+	IsGuarded  bool
+	IsVariadic bool
+	StackArgs  uint32 // How many bytes its named arguments take there.
 }
 
 // Size returns how many bytes the symbol takes in memory.

@@ -39,6 +39,9 @@ type Options struct {
 	// Defined reports whether a name is defined in the object being built, so that
 	// its address is a fixed distance away. If it is nil, none is assumed to be.
 	Defined func(name string) bool
+	// IsFunction tells those from variables. Guarded code reads a function's address from the GOT,
+	// where the loader can put one that suits C. If it is nil, no name is assumed to be.
+	IsFunction func(name string) bool
 	// Declarations must have been given each symbol of the module.
 	Declarations Declarations
 }
@@ -151,6 +154,9 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 		sym.Handlers.Personality, sym.Handlers.Types = s.reference(fn.Personality()), s.handling.types
 	}
 	sym.Binding = binding(fn.Linkage())
+	if s.Guarded && s.incoming.popped == 0 {
+		sym.Entry = asm.Entry{IsGuarded: true, IsVariadic: fn.IsVariadic(), StackArgs: uint32(s.incoming.size)}
+	}
 	if align, ok := op.Attr("alignment").(ir.IntegerAttr); ok {
 		sym.Align = max(sym.Align, uint32(align.Int().Unsigned()))
 	}

@@ -144,7 +144,9 @@ func (s *Selector) FixedAddress(of *ir.Value) (asm.Mem, bool) {
 	case local:
 		return asm.Mem{Kind: asm.MemLocal, Disp: int32(v.bits)}, true
 	case symbol:
-		if name := (llvm.AddressOfOp{Op: of.Op()}).GlobalName(); s.Defined != nil && s.Defined(name) {
+		op := llvm.AddressOfOp{Op: of.Op()}
+		name := op.GlobalName()
+		if mayReachC := s.Guarded && s.IsFunction != nil && s.IsFunction(name) && !op.IsKeptFromC(); !mayReachC && s.Defined != nil && s.Defined(name) {
 			return s.buffer.Symbol(asm.Ref{Name: name}), true
 		}
 	}

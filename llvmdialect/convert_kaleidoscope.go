@@ -70,7 +70,7 @@ func lowerText(c *rewrite.Converter, op kaleidoscope.TextOp) error {
 }
 
 func lowerCode(c *rewrite.Converter, op kaleidoscope.CodeOp) error {
-	return c.Replace(op.Op, PtrToInt(&c.Builder, ir.I64, AddressOf(&c.Builder, op.Function())))
+	return c.Replace(op.Op, PtrToInt(&c.Builder, ir.I64, ownAddressOf(&c.Builder, op.Function())))
 }
 
 func lowerInvoke(c *rewrite.Converter, op kaleidoscope.InvokeOp) error {

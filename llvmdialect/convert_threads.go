@@ -206,7 +206,7 @@ func (o *outliner) call(task string, mayFail bool) {
 	if o.standsAlone {
 		o.function.Request(Share, defineDecliningShare)
 	}
-	outcome := callExternal(b, o.function, Share, ir.I64, AddressOf(b, task), closure, op.Count(), op.Width(), word(b, op.Grain()))
+	outcome := callExternal(b, o.function, Share, ir.I64, ownAddressOf(b, task), closure, op.Count(), op.Width(), word(b, op.Grain()))
 	CondBr(b, ICmp(b, arith.IntEQ, outcome, word(b, Declined)), alone, nil, done, outcome)
 
 	b.AtEnd(alone)

@@ -41,6 +41,18 @@ func AddressOf(b *ir.Builder, globalName string) *ir.Value {
 	return op.Result()
 }
 
+const keptFromC = "ksc.kept_from_c"
+
+// ownAddressOf is [AddressOf] for a function that only ksc's own code will call through the address.
+func ownAddressOf(b *ir.Builder, function string) *ir.Value {
+	address := AddressOf(b, function)
+	address.Op().SetAttr(keptFromC, ir.UnitAttr{})
+	return address
+}
+
+// IsKeptFromC reports whether the address is of a function, and is known not to be given to C.
+func (op AddressOfOp) IsKeptFromC() bool { return op.DiscardableAttrs().Get(keptFromC) != nil }
+
 // Linkage says which other objects can see a symbol, and whether they can replace it.
 type Linkage uint32
 

@@ -114,14 +114,38 @@ type Pointer struct {
 	Filled bool // Target is the image's own replaceable symbol, so the word is already right.
 }
 
-// Pointers yields the words of a placed image that its loader has a say in.
+// Pointers yields the words of a placed image that its loader has a say in, apart from [Image.FunctionPointers].
 func (im *Image) Pointers() iter.Seq[Pointer] {
 	return func(yield func(Pointer) bool) {
 		for _, p := range im.pointers {
 			target := &im.symbols[p.target]
-			if im.indirect(target) && !yield(Pointer{im.addr(p.place), target.Ref, p.addend, p.call, target.def != nil}) {
+			if im.indirect(target) && !im.isToGuarded(p) && !yield(Pointer{im.addr(p.place), target.Ref, p.addend, p.call, target.def != nil}) {
 				return
 			}
 		}
 	}
+}
+
+// FunctionPointer is a word that holds the address of one of the image's own guarded functions, for any code to call.
+type FunctionPointer struct {
+	Addr, Function uint64
+	Entry          asm.Entry
+	IsReplaceable  bool
+}
+
+// FunctionPointers yields those of a placed image.
+func (im *Image) FunctionPointers() iter.Seq[FunctionPointer] {
+	return func(yield func(FunctionPointer) bool) {
+		for _, p := range im.pointers {
+			target := &im.symbols[p.target]
+			if im.isToGuarded(p) && !yield(FunctionPointer{im.addr(p.place), im.addr(target.place), target.def.Entry, im.indirect(target)}) {
+				return
+			}
+		}
+	}
+}
+
+func (im *Image) isToGuarded(p pointer) bool {
+	def := im.symbols[p.target].def
+	return def != nil && def.Entry.IsGuarded && !p.call && p.addend == 0
 }

@@ -6,6 +6,8 @@
 // [asm.ContextLimit]) that overflows that stack, or whose context is cancelled,
 // ends with an error and leaves the engine fit for use.
 //
+// C may call guarded code back through any pointer to it; see callback.go.
+//
 // Code that has debug information is described to debuggers through the GDB JIT interface.
 //
 // The engine is for Linux with glibc, and for macOS, on amd64 and arm64; it has never been
@@ -76,6 +78,9 @@ type Engine struct {
 	lastOwner uint64 // Of a slot.
 	running   int    // Calls in progress, and programs that are not freed.
 	closed    bool
+
+	callbackGate uint64 // Zero until there is a callback.
+	callbacks    map[*callback]struct{}
 
 	libraries scope                    // Those that all code can use.
 	handles   []handle                 // Of every library that is open.
@@ -245,9 +250,14 @@ func (e *Engine) unmap() error {
 	}
 	clear(e.code)
 	err := e.crew.dismiss()
+	callbacks := slices.Collect(maps.Keys(e.callbacks))
+	if slices.ContainsFunc(callbacks, (*callback).mayBeRunning) {
+		e.handles, e.memory, callbacks = nil, memory{}, nil // They stay for good.
+	}
 	for _, library := range slices.Backward(e.handles) {
 		err = errors.Join(err, library.close())
 	}
+	e.retire(callbacks)
 	for _, c := range e.memory.chunks {
 		err = errors.Join(err, unmapMemory(c.mem))
 	}

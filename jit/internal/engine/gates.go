@@ -62,6 +62,11 @@ type gateAssembler interface {
 	// refuse returns from a C function with a status.
 	refuse(status)
 	jumpToCallOut()
+	// stub and callBack are the two halves of the way through a [callback]. On a stack of C's own, the frame is the one outside.
+	stub(callback uint64)
+	callBack(outside uint64)
+	// callC calls a function with some integers, on a stack of any alignment, which it does not restore.
+	callC(function uint64, args ...uint64)
 	NewLabel() asm.Label
 	Bind(asm.Label)
 	LandAt(asm.Label, asm.Clauses)

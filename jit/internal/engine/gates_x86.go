@@ -107,3 +107,87 @@ func (a *gatesAMD64) refuse(why status) {
 	a.setStatus(why)
 	a.justReturn()
 }
+
+// callbackAMD64 holds the callback in its gate. Like r10, it passes nothing, and is not preserved.
+const callbackAMD64 = amd64.R11
+
+func (a *gatesAMD64) set(r asm.Reg, value uint64) {
+	a.Emit(asm.I(amd64.MOVI, wordSize, r).WithImm(int64(value)))
+}
+
+func (a *gatesAMD64) stub(callback uint64) {
+	a.set(callbackAMD64, callback)
+	a.Emit(asm.I(amd64.JMPM, wordSize).WithMem(asm.At(callbackAMD64, 0)))
+}
+
+func (a *gatesAMD64) callC(function uint64, args ...uint64) {
+	a.Emit(asm.I(amd64.ANDI, wordSize, amd64.RSP, amd64.RSP).WithImm(-stackAlign))
+	for i, arg := range args {
+		a.set(intArgsAMD64[i], arg)
+	}
+	a.set(amd64.RAX, function)
+	a.Emit(asm.I(amd64.CALLM, wordSize, amd64.RAX))
+}
+
+func (a *gatesAMD64) callBack(outside uint64) {
+	const x, sp, fp = amd64.R10, amd64.RSP, amd64.RBP
+	const dwarfFP, dwarfSP, dwarfContext = 6, 7, 15
+	word := func(op asm.Opcode, regs ...asm.Reg) asm.Inst { return asm.I(op, wordSize, regs...) }
+	field := func(offset int32) asm.Mem { return asm.At(callbackAMD64, offset) }
+	found, hasFrame, isOutside, differs, next, copied := a.NewLabel(), a.NewLabel(), a.NewLabel(), a.NewLabel(), a.NewLabel(), a.NewLabel()
+
+	a.Emit(word(amd64.MOV, x, sp))
+	a.Emit(word(amd64.SHRI, x, x).WithImm(cellShift))
+	a.Emit(word(amd64.SHLI, x, x).WithImm(3))
+	a.Emit(word(amd64.ADD, x, x).WithMem(field(callbackFrames)))
+	for range cellsPerStack {
+		a.Emit(word(amd64.CMP, sp).WithMem(asm.At(x, 0)))
+		a.Branch(amd64.Below, found)
+		a.Emit(word(amd64.ADDI, x, x).WithImm(wordSize))
+	}
+	a.Bind(found)
+	a.Emit(word(amd64.MOV, x).WithMem(asm.At(x, 0)))
+	a.Emit(word(amd64.SUB, x, x, sp))
+	a.Emit(word(amd64.CMPI, x).WithImm(frameOffset))
+	a.Branch(amd64.AboveEqual, isOutside)
+	a.Emit(word(amd64.ADD, x, x, sp))
+	a.Bind(hasFrame)
+	a.Emit(word(amd64.CMP, x, contextAMD64))
+	a.Branch(amd64.NotEqual, differs)
+	a.Emit(word(amd64.JMPM).WithMem(field(callbackFunction)))
+
+	a.Bind(isOutside)
+	a.Emit(word(amd64.STOREI).WithMem(field(callbackRanOutside)).WithImm(1))
+	a.set(x, outside)
+	a.Branch(amd64.Always, hasFrame)
+
+	const args = 2 * wordSize // Above the frame pointer.
+	a.Bind(differs)
+	a.Emit(word(amd64.PUSH, fp))
+	a.Unwind(asm.FrameAt, dwarfSP, args)
+	a.Unwind(asm.SavedAt, dwarfFP, -args)
+	a.Emit(word(amd64.MOV, fp, sp))
+	a.Unwind(asm.FrameAt, dwarfFP, args)
+	a.Emit(word(amd64.PUSH, contextAMD64))
+	a.Unwind(asm.SavedAt, dwarfContext, -args-wordSize)
+	a.Emit(word(amd64.MOV, contextAMD64, x))
+	a.Emit(word(amd64.LEA, x).WithMem(asm.At(fp, args)))
+	a.Emit(word(amd64.SUB, x, x).WithMem(field(callbackRoom)))
+	a.Emit(word(amd64.MOV, sp, x))
+	a.Emit(word(amd64.MOV, x).WithMem(field(callbackArgs)))
+	a.Bind(next)
+	a.Emit(word(amd64.SUBI, x, x).WithImm(wordSize))
+	a.Branch(amd64.Below, copied)
+	a.Emit(word(amd64.MOVS, amd64.X8).WithMem(asm.Mem{Kind: asm.MemBase, Base: fp, Index: x, Disp: args}))
+	a.Emit(word(amd64.STORES, amd64.X8).WithMem(asm.Mem{Kind: asm.MemBase, Base: sp, Index: x}))
+	a.Branch(amd64.Always, next)
+	a.Bind(copied)
+	a.Emit(word(amd64.CALLM).WithMem(field(callbackFunction)))
+	a.Emit(word(amd64.MOV, contextAMD64).WithMem(asm.At(fp, -wordSize)))
+	a.Unwind(asm.Restored, dwarfContext, 0)
+	a.Emit(word(amd64.MOV, sp, fp))
+	a.Emit(word(amd64.POP, fp))
+	a.Unwind(asm.FrameAt, dwarfSP, wordSize)
+	a.Unwind(asm.Restored, dwarfFP, 0)
+	a.justReturn()
+}

@@ -20,6 +20,7 @@ type load struct {
 	block
 	described *codeEntry // Nil unless debuggers are told of it.
 	sites     []site
+	callbacks []*callback
 	unwinding objfile.Unwinding
 	frames    *dwarf.Frames // Nil until an unwinder has them.
 	index     int           // In Engine.loads.
@@ -37,6 +38,9 @@ type binding struct {
 	searched bool     // The engine has looked for it outside the loads.
 	escaped  bool     // Code has been able to read addr.
 	sites    []*site
+
+	isProvided bool
+	callback   *callback // If there is one, it is what code gets for addr.
 }
 
 // thunk is code that leaves to Go. If it has no host function, its name is unresolved.
@@ -56,6 +60,9 @@ type site struct {
 
 // value returns what the site should hold.
 func (s *site) value() uint64 {
+	if !s.call && s.addend == 0 && s.binding.callback != nil {
+		return s.binding.callback.address
+	}
 	addr := s.binding.addr
 	if addr == 0 || s.call && !s.binding.function {
 		addr = s.binding.thunk
@@ -135,6 +142,7 @@ func (e *Engine) provide(b *binding) (bool, error) {
 	if b.owner == nil {
 		return false, fmt.Errorf("the object provided for %q does not export it", b.name)
 	}
+	b.isProvided = true
 	return true, nil
 }
 
@@ -176,6 +184,7 @@ func (e *Engine) install(image *objfile.Image, holds int, replaces func(*binding
 func (b *binding) redirect(addr uint64, function bool) {
 	old := *b
 	b.addr, b.function, b.escaped = addr, function, false
+	b.isProvided, b.callback = false, nil
 	for _, s := range b.sites {
 		before := site{binding: &old, addend: s.addend, call: s.call}
 		// A site in a variable is left alone once the program has stored something else there.
@@ -231,6 +240,11 @@ func (e *Engine) connect(l *load, image *objfile.Image, own scope) (err error) {
 					return err
 				}
 			}
+			if !p.Call {
+				if err := e.giveCallback(b); err != nil {
+					return err
+				}
+			}
 			*s.word = s.value()
 			b.escaped = b.escaped || !p.Call
 		}
@@ -238,7 +252,7 @@ func (e *Engine) connect(l *load, image *objfile.Image, own scope) (err error) {
 		l.sites = append(l.sites, s)
 		b.sites = append(b.sites, &l.sites[len(l.sites)-1])
 	}
-	if err := errors.Join(e.announce(l, image), e.keepFrames(l, image)); err != nil {
+	if err := errors.Join(e.connectCallbacks(l, image), e.announce(l, image), e.keepFrames(l, image)); err != nil {
 		return err
 	}
 	return e.publishIfRunning()
@@ -260,8 +274,12 @@ func (e *Engine) release(l *load) {
 	}
 }
 
-// free disconnects a load that no code can be using, and takes back its memory.
+// free disconnects a load that no code can be using, and takes back its memory, unless C may yet call it.
 func (e *Engine) free(l *load) {
+	if e.mustOutlive(l.callbacks) {
+		return
+	}
+	e.retire(l.callbacks)
 	for i := range l.sites {
 		s := &l.sites[i]
 		sites := s.binding.sites

@@ -5,15 +5,16 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/ksc/ksc/asm"
 )
 
 const (
-	stackSize = 64 << 20
-	// stackReserve lies between the limits and the guard page, for libc, which checks no limit.
-	stackReserve = 256 << 10
+	stackSize = 64<<20 + stackReserve
+	// stackReserve lies between the limits and the guard, for C, which checks no limit. A main thread usually has as much.
+	stackReserve = 8 << 20
 	// internalReserve lies between the two limits.
 	internalReserve = 32 << 10
 	// stackSlack lies above the arguments, for a function that takes more than it was passed.
@@ -55,14 +56,15 @@ var (
 	_ [asm.ContextInternalLimit]byte = [unsafe.Offsetof(frame{}.internalLimit)]byte{}
 )
 
-// stack is the memory of one call at a time. From the bottom: a guard page, the
+// stack is the memory of one call at a time. From the bottom: a guard, the
 // reserve, the stack proper, a guard against overrun variables, the frame. Pages cost
 // nothing until they are touched.
 type stack struct {
 	mem   []byte
 	frame *frame
-	alone [1]*stack // Itself, as a list that costs a call no allocation.
-	watch *watch    // Nil unless crashes are caught.
+	alone [1]*stack      // Itself, as a list that costs a call no allocation.
+	watch *watch         // Nil unless crashes are caught.
+	cell  *atomic.Uint64 // In the table by which a callback finds the frame.
 }
 
 const (
@@ -72,14 +74,20 @@ const (
 )
 
 func newStack(g gates, c *catcher) (*stack, error) {
+	table, err := frameTable()
+	if err != nil {
+		return nil, err
+	}
 	mem, err := mapMemory(stackSize)
 	if err != nil {
 		return nil, fmt.Errorf("cannot map a stack: %w", err)
 	}
-	if err := errors.Join(protect(mem[:pageSize()], noAccess), protect(mem[stackTop:frameOffset], noAccess)); err != nil {
+	if err := errors.Join(protect(mem[:largestPage], noAccess), protect(mem[stackTop:frameOffset], noAccess)); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot guard a stack: %w", err), unmapMemory(mem))
 	}
 	s := &stack{mem: mem, frame: (*frame)(unsafe.Pointer(&mem[frameOffset]))}
+	s.cell = &table[s.frameAddress()>>cellShift]
+	s.cell.Store(s.frameAddress())
 	s.frame.trap, s.frame.callOut, s.alone[0] = g.trap, g.callOut, s
 	if s.reset(); c != nil {
 		s.watch = c.watch(s)
@@ -91,6 +99,7 @@ func (s *stack) free() error {
 	if s.watch != nil {
 		s.watch.stack.Store(vacant)
 	}
+	s.cell.Store(0)
 	return unmapMemory(s.mem)
 }
 
@@ -98,7 +107,7 @@ func (s *stack) frameAddress() uint64 { return uint64(uintptr(unsafe.Pointer(s.f
 
 // reset makes the stack ready for a call. One that returns without leaving to Go leaves it so.
 func (s *stack) reset() {
-	s.frame.internalLimit = addressOf(s.mem) + pageSize() + stackReserve
+	s.frame.internalLimit = addressOf(s.mem) + largestPage + stackReserve
 	s.frame.limit = s.frame.internalLimit + internalReserve
 	s.rewind()
 }

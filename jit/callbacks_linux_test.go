@@ -1,0 +1,106 @@
+package jit_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/jit"
+)
+
+func buildCallbacks(t testing.TB) (library string) {
+	library = filepath.Join(t.TempDir(), "libcallbacks.so")
+	compiler := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH] + "-linux-gnu-g++"
+	testenv.Run(t, "", compiler, "-O1", "-shared", "-fPIC", "-o", library, "testdata/callbacks.cc")
+	return library
+}
+
+func compileCallbacks(t testing.TB, library string) *jit.Module {
+	text, err := os.ReadFile("testdata/callbacks.mlir")
+	require.NoError(t, err)
+	options := jit.Options{
+		Options:   ksc.Options{Libraries: []string{library}},
+		Functions: map[string]jit.Function{"twice": jit.Func(func(x int64) int64 { runtime.Gosched(); return 2 * x })},
+	}
+	return compile(t, options, "callbacks.mlir", string(text))
+}
+
+func TestCallbacksFromC(t *testing.T) {
+	m := compileCallbacks(t, buildCallbacks(t))
+	nest := lookup[func(int64) (int64, error)](t, m, "nest")
+	assertNests := func(depth int64) {
+		got, err := nest(depth)
+		assert.NoError(t, err)
+		assert.Equal(t, depth+2, got)
+	}
+	var group sync.WaitGroup
+	for i := range int64(16) {
+		group.Go(func() {
+			for range 20 {
+				assertNests(100 * i)
+			}
+		})
+	}
+	group.Wait()
+
+	_, err := nest(-1)
+	require.ErrorIs(t, err, jit.ErrStackOverflow)
+	assertNests(100_000)
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	_, err = lookup[func(context.Context) (int64, error)](t, m, "spin")(ctx)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+
+	_, err = lookup[func(int64) (int64, error)](t, m, "throw_through")(1)
+	require.ErrorContains(t, err, "uncaught C++ exception of type 'long'")
+
+	assert.True(t, lookup[func() bool](t, m, "is_same")())
+	assert.EqualValues(t, 1, lookup[func(int64) int64](t, m, "chain")(5_000_000))
+	assert.EqualValues(t, 1810, lookup[func() int64](t, m, "named")())
+	assert.EqualValues(t, 12, lookup[func() int64](t, m, "unnamed")())
+	assert.EqualValues(t, 7, lookup[func(int64) int64](t, m, "crowd")(7))
+	assert.EqualValues(t, 21, lookup[func() int64](t, m, "next_in_thread")())
+}
+
+// Each of these is run by a process of its own, as some end it.
+func TestCallbacksOutsideACall(t *testing.T) {
+	const functionVariable, libraryVariable = "KSC_TEST_CALLBACK", "KSC_TEST_LIBRARY"
+	if function := os.Getenv(functionVariable); function != "" {
+		m := compileCallbacks(t, os.Getenv(libraryVariable))
+		result := lookup[func() int64](t, m, function)()
+		require.NoError(t, m.Close())
+		if function == "next_pointer" {
+			lookup[func(int64) int64](t, compileCallbacks(t, os.Getenv(libraryVariable)), "apply_pointer")(result)
+		}
+		return
+	}
+	library := buildCallbacks(t)
+	for function, want := range map[string]string{
+		"next_on_closing":  "^closing 7\n(?s:.*)<nil>$",
+		"divide_in_thread": "^ksc: error: .* from a thread of its own.* that code failed\nexit status 1$",
+		"go_in_thread":     "^ksc: error: .* cannot print or call Go\nexit status 1$",
+		"next_pointer":     "^ksc: error: .* whose module has been closed\nexit status 1$",
+	} {
+		child := testenv.Command(t, runtime.GOARCH, os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), functionVariable+"="+function, libraryVariable+"="+library)
+		output, err := child.CombinedOutput()
+		assert.Regexp(t, want, fmt.Sprint(string(output), err), function)
+	}
+}
+
+func BenchmarkCallback(b *testing.B) {
+	count := lookup[func(int64) int64](b, compileCallbacks(b, buildCallbacks(b)), "count")
+	b.ResetTimer()
+	require.EqualValues(b, b.N, count(int64(b.N)))
+}
