@@ -18,18 +18,18 @@ import (
 	"github.com/ksc/ksc/jit"
 )
 
-func buildCallbacks(t testing.TB) (library string) {
-	library = filepath.Join(t.TempDir(), "libcallbacks.so")
+func buildCallbacks(t testing.TB) (folder string) {
+	folder = t.TempDir()
 	compiler := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH] + "-linux-gnu-g++"
-	testenv.Run(t, "", compiler, "-O1", "-shared", "-fPIC", "-o", library, "testdata/callbacks.cc")
-	return library
+	testenv.Run(t, "", compiler, "-O1", "-shared", "-fPIC", "-o", filepath.Join(folder, "libcallbacks.so"), "testdata/callbacks.cc")
+	return folder
 }
 
-func compileCallbacks(t testing.TB, library string) *jit.Module {
+func compileCallbacks(t testing.TB, folder string) *jit.Module {
 	text, err := os.ReadFile("testdata/callbacks.mlir")
 	require.NoError(t, err)
 	options := jit.Options{
-		Options:   ksc.Options{Libraries: []string{library}},
+		Options:   ksc.Options{Libraries: []string{"callbacks"}, LibraryDirs: []string{folder}},
 		Functions: map[string]jit.Function{"twice": jit.Func(func(x int64) int64 { runtime.Gosched(); return 2 * x })},
 	}
 	return compile(t, options, "callbacks.mlir", string(text))
@@ -85,7 +85,7 @@ func TestCallbacksOutsideACall(t *testing.T) {
 		}
 		return
 	}
-	library := buildCallbacks(t)
+	folder := buildCallbacks(t)
 	for function, want := range map[string]string{
 		"next_on_closing":  "^closing 7\n(?s:.*)<nil>$",
 		"divide_in_thread": "^ksc: error: .* from a thread of its own.* that code failed\nexit status 1$",
@@ -93,7 +93,7 @@ func TestCallbacksOutsideACall(t *testing.T) {
 		"next_pointer":     "^ksc: error: .* whose module has been closed\nexit status 1$",
 	} {
 		child := testenv.Command(t, runtime.GOARCH, os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), functionVariable+"="+function, libraryVariable+"="+library)
+		child.Env = append(os.Environ(), functionVariable+"="+function, libraryVariable+"="+folder)
 		output, err := child.CombinedOutput()
 		assert.Regexp(t, want, fmt.Sprint(string(output), err), function)
 	}
