@@ -68,8 +68,8 @@ func (l *Library) Constant(name string) *Constant {
 	if found == nil || found.isDisputed {
 		return nil
 	}
-	t := l.decode(found.enum, name+"_enum")
-	if l.finish(); t.Kind == Opaque {
+	t := l.typeOf(found.enum)
+	if t.Kind == Opaque {
 		return nil
 	}
 	return &Constant{Name: name, Type: t, Value: found.value}

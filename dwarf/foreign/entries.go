@@ -10,7 +10,7 @@ import (
 const (
 	pointerSize = 8
 	// maxDepth bounds every chain and nest of entries, since a damaged one may be a cycle.
-	maxDepth = 200
+	maxDepth = 1000
 
 	attrMIPSLinkageName dwarf.Attr = 0x2007
 	attrGNUVector       dwarf.Attr = 0x2107
@@ -190,9 +190,9 @@ type qualifiers struct {
 // bare sees through typedefs and qualifiers. Void is nil, before and after.
 func (e *entry) bare() (*entry, qualifiers) {
 	var q qualifiers
-	for range maxDepth {
-		if e == nil {
-			return nil, q
+	for depth := 0; e != nil; depth++ {
+		if depth == maxDepth {
+			return damagedEntry(e.unit), q
 		}
 		switch e.Tag {
 		case dwarf.TagConstType:
@@ -208,7 +208,7 @@ func (e *entry) bare() (*entry, qualifiers) {
 		}
 		e = e.typ()
 	}
-	return damagedEntry(nil), q
+	return nil, q
 }
 
 func (e *entry) bareType() *entry {
@@ -227,12 +227,32 @@ func (e *entry) lineage() lineage {
 		if next == nil {
 			next = e.follow(dwarf.AttrSpecification)
 		}
+		if next == nil {
+			next = e.inTypeUnit()
+		}
 		if e = next; e == nil {
 			return all
 		}
 		all = append(all, e)
 	}
 	return lineage{damagedEntry(e.unit)}
+}
+
+// inTypeUnit returns the whole declaration of a member, if e is in a stub of its class, where gcc leaves out the parameters.
+func (e *entry) inTypeUnit() *entry {
+	if e.Tag != dwarf.TagSubprogram || !e.isDeclaration() || e.Children || len(e.unit.part.signatures) == 0 {
+		return nil
+	}
+	if s, symbol := e.unit.scopeAt(e.Offset), e.linkageName(); s != nil && symbol != "" {
+		if class := s.at.load().follow(dwarf.AttrSignature); class != nil {
+			for _, member := range class.children() {
+				if member.linkageName() == symbol {
+					return member
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // with returns the first that has an attribute, or failing that the last.

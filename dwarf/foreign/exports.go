@@ -3,6 +3,7 @@ package foreign
 import (
 	"debug/dwarf"
 	"slices"
+	"strings"
 )
 
 // describes reports whether an entry is of the right sort for an export.
@@ -131,6 +132,13 @@ func (l *Library) aliasedDeclarations(exported *export) []*entry {
 	for _, other := range l.byAddress[exported.address] {
 		if other.kind == exported.kind {
 			all = append(all, l.ownDeclarations(other)...)
+		}
+	}
+	for _, code := range l.lyingAt(exported) {
+		if isAssembly(code) && exported.kind == exportedCode {
+			for _, at := range l.labels[strings.TrimPrefix(code.name(), glibcAlias)] {
+				all = append(all, at.load())
+			}
 		}
 	}
 	return all

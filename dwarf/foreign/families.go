@@ -11,27 +11,41 @@ type family struct {
 	// variants has the first definition of each layout among the first sorted ones. So what a type is called does not depend on what was asked for earlier.
 	variants []*entry
 	sorted   int
+	// locals counts the variants, last of all, that functions define.
+	locals int
 }
 
-// canonical returns the definition that stands for a record or an enum, and which variant of its name that is.
-// A declaration stays one if no unit defines it, or if units disagree.
-func (l *Library) canonical(e *entry) (*entry, int) {
-	f := l.families[l.pathOf(e)]
-	if f == nil {
+// canonical returns the entry that stands for a record or an enum of a path, and which variant of the name that is.
+// It is a declaration if no unit defines it, or if units disagree.
+func (l *Library) canonical(e *entry, p *path) (*entry, int) {
+	if p == nil {
 		return e, 0
 	}
-	if e.isDeclaration() {
+	f := l.families[p]
+	if f == nil {
+		f = &family{}
+	}
+	if e.isDeclaration() && !p.isString() {
 		for len(f.variants) < 2 && l.sortNext(f) {
 		}
-		if len(f.variants) == 1 && f.variants[0].isRecord() == e.isRecord() {
+		if len(f.variants)-f.locals == 1 && f.variants[0].isRecord() == e.isRecord() {
 			return f.variants[0], 0
 		}
-		return e, 0
+	}
+	if e.isDeclaration() || p.isString() {
+		if l.declarations[p] == nil {
+			l.declarations[p] = e
+		}
+		if p.isString() {
+			return l.declarations[p], 0
+		}
+		return l.declarations[p], len(f.definitions) // No definition has this number.
 	}
 	for i := 0; ; i++ {
 		for i == len(f.variants) {
 			if !l.sortNext(f) {
-				f.variants = append(f.variants, e) // It is local to a function.
+				f.variants = append(f.variants, e)
+				f.locals++
 			}
 		}
 		if l.areAlike(f.variants[i], e) {

@@ -48,6 +48,9 @@ func (e *export) isFunction() bool { return e.kind <= exportedResolver }
 
 func isMangled(symbol string) bool { return strings.HasPrefix(symbol, "_Z") }
 
+// isLocal reports whether a symbol of C++ is of something that is declared in a function.
+func isLocal(symbol string) bool { return strings.HasPrefix(symbol, "_ZZ") }
+
 // noteSymbol looks for signs of exceptions. Any function of C++ that a library imports may throw through it.
 func (m *image) noteSymbol(name string, isImported bool) {
 	switch name {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -18,17 +19,23 @@ type index struct {
 
 	bearers  map[string][]place // By exported symbol, the entries that say they are it.
 	lying    map[uint64][]place // By exported address.
+	labels   map[string][]place // By another name that assembly has for an export, its declarations.
 	typedefs map[*path][]place
 	tags     map[*path]place // The first mention of each record and enum.
 	families map[*path]*family
 	enums    []place
 	// namers has the typedef that names each record or enum without a name of its own.
-	namers map[place]place
+	namers map[place]namer
 	// members has for each class the exported methods and the code of its constructors and destructors, from all units.
 	members map[*path][]member
 
 	functions, variables map[*path][]*export
 	hasSkeletons         bool
+}
+
+type namer struct {
+	typedef     *entry
+	isOfPointer bool
 }
 
 type member struct {
@@ -39,8 +46,8 @@ type member struct {
 func newIndex(m *image) (*index, error) {
 	x := &index{
 		paths: map[pathKey]*path{}, byAddress: map[uint64][]*export{}, bearers: map[string][]place{}, lying: map[uint64][]place{},
-		typedefs: map[*path][]place{}, tags: map[*path]place{}, families: map[*path]*family{}, namers: map[place]place{}, members: map[*path][]member{},
-		functions: map[*path][]*export{}, variables: map[*path][]*export{},
+		typedefs: map[*path][]place{}, tags: map[*path]place{}, families: map[*path]*family{}, namers: map[place]namer{}, members: map[*path][]member{},
+		labels: map[string][]place{}, functions: map[*path][]*export{}, variables: map[*path][]*export{},
 	}
 	symbols := slices.Sorted(maps.Keys(m.exports))
 	for _, name := range symbols {
@@ -112,21 +119,41 @@ func (x *index) scanAll(m *image, units []*unit) ([][]sighting, error) {
 	return found, nil
 }
 
-func (x *index) merge(units []*unit, found [][]sighting) {
-	x.inheritTraits(units, found)
-	// A class may take its name from a typedef, so those come first.
+// findNamers gives each record or enum without a name to the first typedef of it, or failing that, of a pointer to it.
+func (x *index) findNamers(units []*unit, found [][]sighting) {
+	unqualified := func(e *entry) *entry {
+		if e != nil && (e.Tag == dwarf.TagConstType || e.Tag == dwarf.TagVolatileType) {
+			return e.typ()
+		}
+		return e
+	}
 	for i, u := range units {
 		for _, seen := range found[i] {
 			if seen.role != definesTypedef || seen.value == 0 || seen.name == "" {
 				continue
 			}
-			at := place{u, seen.offset}
-			named := at.load().typ()
-			if named != nil && (named.Tag == dwarf.TagConstType || named.Tag == dwarf.TagVolatileType) {
-				named = named.typ()
+			by := namer{typedef: place{u, seen.offset}.load()}
+			named := unqualified(by.typedef.typ())
+			if by.isOfPointer = named != nil && named.Tag == dwarf.TagPointerType; by.isOfPointer {
+				named = unqualified(named.typ())
 			}
-			if named != nil && named.isTagged() && named.lineage().name() == "" && x.namers[named.place()].unit == nil {
-				x.namers[named.place()] = at
+			if named == nil || !named.isTagged() || named.lineage().name() != "" {
+				continue
+			}
+			if rival, isNamed := x.namers[named.place()]; !isNamed || rival.isOfPointer && !by.isOfPointer {
+				x.namers[named.place()] = by
+			}
+		}
+	}
+}
+
+func (x *index) merge(units []*unit, found [][]sighting) {
+	x.inheritTraits(units, found)
+	x.findNamers(units, found)
+	for i, u := range units {
+		for _, seen := range found[i] {
+			if u.language == languageAssembly && seen.role == liesAtExport {
+				x.labels[strings.TrimPrefix(seen.name, glibcAlias)] = nil
 			}
 		}
 	}
@@ -171,13 +198,17 @@ func (x *index) add(seen sighting, at place) *path {
 		if p := x.pathOfSighting(seen, at); p != nil {
 			x.typedefs[p] = append(x.typedefs[p], at)
 		}
+	case declaresOther:
+		if others, isLabel := x.labels[seen.symbol]; isLabel {
+			x.labels[seen.symbol] = append(others, at)
+		}
 	case liesAtExport:
 		x.lying[seen.value] = append(x.lying[seen.value], at)
 	case bearsSymbol:
 		x.bearers[seen.symbol] = append(x.bearers[seen.symbol], at)
 		fallthrough
 	case definesStructor:
-		if isMangled(seen.symbol) {
+		if isMangled(seen.symbol) && !isLocal(seen.symbol) {
 			if p := x.pathOfSighting(seen, at); p != nil {
 				return p.parent
 			}
@@ -223,11 +254,11 @@ func (x *index) inheritTraits(units []*unit, found [][]sighting) {
 
 // nameExport files an export under the name that its source has for it.
 func (x *index) nameExport(e *export) {
-	p := x.child(nil, e.name)
-	if isMangled(e.name) {
-		if p = x.pathOfMangled(e); p == nil {
-			return
-		}
+	var p *path
+	if !isMangled(e.name) {
+		p = x.child(nil, e.name)
+	} else if p = x.pathOfMangled(e); p == nil {
+		return
 	}
 	if e.isFunction() {
 		x.functions[p] = append(x.functions[p], e)
@@ -238,7 +269,7 @@ func (x *index) nameExport(e *export) {
 
 // pathOfMangled returns nil for what is not public, needs an object, or is not described.
 func (x *index) pathOfMangled(e *export) *path {
-	if len(x.bearers[e.name]) == 0 {
+	if len(x.bearers[e.name]) == 0 || isLocal(e.name) {
 		return nil
 	}
 	declaration := x.bearers[e.name][0].load().lineage().last()

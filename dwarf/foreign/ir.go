@@ -8,44 +8,45 @@ import (
 
 // IR returns the type as a signature or a record of the ffi dialect has it. That of a function is a signature, and void is nil.
 func (t *Type) IR() ir.Type {
-	t.library.mutex.Lock()
-	defer t.library.mutex.Unlock()
-	return t.library.irOf(t)
-}
-
-func arrayOf(elem ir.Type, count int64) ir.Type { return ffi.ArrayType{Elem: elem, Count: count} }
-
-func vectorOf(elem ir.Type, count int64) ir.Type { return ir.VectorOf(ffi.Signless(elem), count) }
-
-func (l *Library) pointerTo(t *Type) *Type {
-	return &Type{Kind: Pointer, Spelling: t.Spelling + " *", Size: pointerSize, Align: pointerSize, Elem: t, library: l, inIR: llvm.Ptr}
-}
-
-func (l *Library) irOf(t *Type) ir.Type {
 	if t.inIR != nil {
 		return t.inIR
 	}
 	switch t.Kind {
 	case Void:
+		return nil
+	case Bool:
+		return ir.I1
+	case Signed:
+		return ir.SignedType(8 * t.Size)
+	case Unsigned:
+		return ir.UnsignedType(8 * t.Size)
+	case Float:
+		if t.Size == 4 {
+			return ir.F32
+		}
+		return ir.F64
+	case Pointer, Reference:
+		return llvm.Ptr
 	case Array:
-		t.inIR = arrayOf(l.irOf(t.Elem), t.Count)
+		return ffi.ArrayType{Elem: t.Elem.IR(), Count: t.Count}
 	case Func:
 		params := make([]ir.Type, len(t.Params))
 		for i, p := range t.Params {
-			params[i] = l.irOf(p.Type)
+			params[i] = p.Type.IR()
 		}
-		t.inIR = ffi.SignatureOf(params, l.irOf(t.Elem), t.IsVariadic)
+		return ffi.SignatureOf(params, t.Elem.IR(), t.IsVariadic)
 	case Record:
-		t.inIR = ffi.RecordOf(t.Name, t.Size, t.class.align, t.IsTrivial, l.fieldsInIR(t)...)
-	default:
-		// It is not kept, since a record asks whether its members have a type of their own.
-		return ffi.OpaqueType{Size: t.Size, Align: t.Align}
+		return t.recordInIR(t.Align)
 	}
-	return t.inIR
+	return ffi.OpaqueType{Size: t.Size, Align: t.Align}
+}
+
+func (t *Type) recordInIR(align int64) ffi.RecordType {
+	return ffi.RecordOf(t.Name, t.Size, align, t.IsTrivial, t.fieldsInIR()...)
 }
 
 // fieldsInIR has those of the bases too, but for the virtual ones. A hidden field has no name, nor has one that a name of the class itself hides.
-func (l *Library) fieldsInIR(t *Type) []ffi.Field {
+func (t *Type) fieldsInIR() []ffi.Field {
 	uses := map[string]int{}
 	for _, f := range t.Fields {
 		uses[f.Name] += 2
@@ -55,7 +56,7 @@ func (l *Library) fieldsInIR(t *Type) []ffi.Field {
 		if base.IsVirtual {
 			continue
 		}
-		for _, f := range l.irOf(base.Type).(ffi.RecordType).Fields() {
+		for _, f := range base.Type.IR().(ffi.RecordType).Fields() {
 			if f.Offset += base.Offset; base.IsHidden {
 				f.Name = ""
 			}
@@ -72,7 +73,7 @@ func (l *Library) fieldsInIR(t *Type) []ffi.Field {
 		if f.IsHidden {
 			f.Name = ""
 		}
-		all = append(all, ffi.Field{Name: f.Name, Type: l.irOf(f.Type), Offset: f.Offset, Shift: f.Shift, Width: f.Width})
+		all = append(all, ffi.Field{Name: f.Name, Type: f.Type.IR(), Offset: f.Offset, Shift: f.Shift, Width: f.Width})
 	}
 	// This keeps anything from classifying the record by fields that are not all of it.
 	unknown := ffi.Field{Type: ffi.OpaqueType{Size: t.Size, Align: 1}}

@@ -35,8 +35,9 @@ type Library struct {
 	overloads map[*path][]*Function
 	globals   map[*path]*Variable
 	void      *Type
-	// declared has the records that have no definition, and unlisted those whose names are not in the directory.
-	declared    map[*path]*Type
+	// declarations stand for the records that have no definition.
+	declarations map[*path]*entry
+	// unlisted has the types whose names are not in the directory.
 	unlisted    map[string]*Type
 	enumEntries map[*Type]*entry
 	alike       map[entryPair]bool
@@ -66,7 +67,7 @@ func OpenFor(file string, preferred asm.Arch) (*Library, error) {
 	l := &Library{
 		Path: file, Arch: m.arch, IsMachO: m.isMachO, MayThrow: m.mayThrow, image: m, index: x,
 		overloads: map[*path][]*Function{}, globals: map[*path]*Variable{},
-		declared: map[*path]*Type{}, unlisted: map[string]*Type{}, enumEntries: map[*Type]*entry{}, alike: map[entryPair]bool{},
+		declarations: map[*path]*entry{}, unlisted: map[string]*Type{}, enumEntries: map[*Type]*entry{}, alike: map[entryPair]bool{},
 	}
 	l.void = &Type{Kind: Void, Spelling: "void", Align: 1, library: l}
 	l.functionDirectory = sync.OnceValue(func() *directory { return newDirectory(true, maps.Keys(x.functions)) })
@@ -119,6 +120,8 @@ func (l *Library) Type(name string) *Type {
 	// A made-up name, such as Outer_member or Name_2, comes to be when what it is made from is decoded.
 	for stem := name; l.unlisted[name] == nil && strings.Contains(stem, "_"); {
 		stem = stem[:strings.LastIndexByte(stem, '_')]
+		l.variableAt(l.variableDirectory().paths[stem])
+		l.functionsAt(l.functionDirectory().paths[stem])
 		if p := l.typeDirectory().paths[stem]; l.families[p] != nil {
 			for l.sortNext(l.families[p]) {
 			}

@@ -59,9 +59,9 @@ func (l *Library) offersOf(t *Type) *offers {
 		switch {
 		case kind == destructor:
 			if c.offers.destructor = f; !isOpen {
-				f.Obstacle = "it is deleted or not public"
+				f.Obstacle, f.IsMemberwise = "it is deleted or not public", false
 			}
-		case f.Symbol == "" && e.flag(dwarf.AttrArtificial) && !f.IsVirtual: // Whether the compiler's own are there depends on the unit.
+		case f.Symbol == "" && e.flag(dwarf.AttrArtificial): // Whether the compiler's own are there depends on the unit.
 		case kind == constructor:
 			c.offers.constructors = append(c.offers.constructors, f)
 		default:
@@ -129,7 +129,7 @@ func (l *Library) newMethod(t *Type, m *method, kind methodKind) *Function {
 		f.Name = t.Name
 	case destructor:
 		f.Name = "~" + t.Name
-		c.setDestructorSlot(f)
+		c.describeDestructor(f, e.flag(dwarf.AttrArtificial) || e.number(dwarf.AttrDefaulted) != 0)
 	default:
 		if slot, ok := e.slot(); ok && e.isVirtual() {
 			f.IsVirtual, f.Slot = true, slot
@@ -144,16 +144,17 @@ func (l *Library) newMethod(t *Type, m *method, kind methodKind) *Function {
 	case f.Obstacle != "":
 	case kind == constructor && t.IsAbstract:
 		f.Obstacle = "its class is abstract"
-	case symbol == "" && !f.IsVirtual:
+	case symbol == "" && (!f.IsVirtual || kind == destructor):
 		f.Obstacle = obstacleNotExported
 	}
 	return f
 }
 
-func (c *class) setDestructorSlot(f *Function) {
-	if v := c.vtable; v.hasDestructor && v.destructorSlot != unknownSlot {
-		f.IsVirtual, f.Slot = true, v.destructorSlot
+func (c *class) describeDestructor(f *Function, isCompilers bool) {
+	if c.vtable.hasDestructor {
+		f.IsVirtual, f.Slot = true, c.vtable.destructorSlot
 	}
+	f.IsMemberwise = isCompilers && !c.hasUnknownPart && !c.mayHaveVirtualBase && !c.path.isString() && c.entry.Tag != dwarf.TagUnionType
 }
 
 // completeVariant returns the exported constructor or destructor for a complete object, given the symbols of any variants.
@@ -177,13 +178,12 @@ func (l *Library) completeVariant(c *class, symbols []string) string {
 
 // implicitDestructor stands for one that no unit has declared.
 func (l *Library) implicitDestructor(t *Type) *Function {
-	this := l.pointerTo(t)
+	this := &Type{Kind: Pointer, Spelling: t.Spelling + " *", Size: pointerSize, Align: pointerSize, Elem: t, library: l}
 	f := &Function{
 		Name: "~" + t.Name, Spelling: t.Spelling + "::~" + t.Name + "()", Class: t,
-		Type: &Type{Kind: Func, Spelling: "void()", Align: 1, Elem: l.void, Params: []Param{{Name: "this", Type: this}}, library: l},
+		Type:     &Type{Kind: Func, Spelling: "void()", Align: 1, Elem: l.void, Params: []Param{{Name: "this", Type: this}}, library: l},
+		Obstacle: "the library has no code for it, though what the class holds may need destroying; define it in one of the library's source files",
 	}
-	if t.class.setDestructorSlot(f); !f.IsVirtual {
-		f.Obstacle = "the library has no code for it, though what the class holds may need destroying; define the destructor in one of its source files"
-	}
+	t.class.describeDestructor(f, true)
 	return f
 }

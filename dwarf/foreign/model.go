@@ -27,9 +27,10 @@ const (
 // Type is a type of C or C++. Within a [Library], each record is one pointer, however many units describe it.
 type Type struct {
 	Kind Kind
-	// Name is the identifier by which [Library.Type] finds a record, and Spelling is any type as its source would write it.
+	// Name is the identifier by which [Library.Type] finds a record or an enum, and Spelling is any type as its source would write it.
 	Name, Spelling string
-	Size, Align    int64
+	// Align is enough for an object of the type. DWARF does not say that a record is packed, so one that is may need less.
+	Size, Align int64
 	// IsChar marks plain char, and so a pointer to it as text.
 	IsChar bool
 
@@ -42,6 +43,8 @@ type Type struct {
 
 	Params     []Param
 	IsVariadic bool
+	// Obstacle says why no function of this type could be called, or be called back, as [Function.Obstacle] does.
+	Obstacle string
 
 	// The rest is for a record.
 
@@ -58,7 +61,8 @@ type Type struct {
 	// flaw says why it cannot be passed by value, in words that can follow its spelling and "which".
 	flaw  string
 	class *class
-	inIR  ir.Type
+	// inIR is set for a record, and for an opaque type that the ffi dialect knows.
+	inIR ir.Type
 }
 
 // Field is a data member.
@@ -96,10 +100,14 @@ type Function struct {
 	// Type is of kind [Func]. If it has a Class, the first parameter is the pointer to that.
 	Type  *Type
 	Class *Type
-	// Slot is the place of a virtual method in its class's vtable.
+	// Slot is the place of a virtual method in its class's vtable. That of a destructor is for a complete object,
+	// and the next also frees it. It is -1 if a base that is not described leaves it unknown.
 	IsVirtual bool
 	Slot      int64
+	// IsMemberwise marks a destructor that only destroys the fields and then the bases, each in reverse order, all of which are known.
+	IsMemberwise bool
 	// Obstacle says why it cannot be called, if that is so, in words that can follow "cannot be called: ".
+	// The type may then be nil. That of a virtual destructor is only about its symbol.
 	Obstacle string
 }
 

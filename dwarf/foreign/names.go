@@ -112,6 +112,7 @@ func identifier(name string) string {
 	if name != "" && !strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) }) {
 		return name
 	}
+	name = strings.ReplaceAll(name, stringInFull, "std::string")
 	var words []string
 	if rest, ok := strings.CutPrefix(name, "operator"); ok && rest != "" && !isWordRune(rune(rest[0])) {
 		words, name = operatorWords(rest)

@@ -42,13 +42,17 @@ func (x *index) pathWithin(e *entry, depth int) *path {
 	if e.has(dwarf.AttrSignature) {
 		e = e.follow(dwarf.AttrSignature)
 	}
-	if namer := x.namers[e.place()]; namer.unit != nil {
-		e = namer.load()
+	by, isNamed := x.namers[e.place()]
+	if isNamed {
+		e = by.typedef
 	}
 	all := e.lineage()
 	e, name := all.last(), all.name()
 	if name == "" || e.Tag == tagDamaged || depth > maxDepth {
 		return nil
+	}
+	if by.isOfPointer {
+		name += "_target"
 	}
 	return x.child(x.pathOfScope(e.unit.scopeAt(e.Offset), depth+1), name)
 }
@@ -91,8 +95,10 @@ func (p *path) isStandard() bool {
 	return p.name == "std" || p.name == "__cxxabiv1" || strings.HasPrefix(p.name, "__gnu_")
 }
 
-// isString reports whether it is libstdc++'s std::string, as that has been since C++11.
+// stringInFull is libstdc++'s std::string, as that has been since C++11.
+const stringInFull = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"
+
 func (p *path) isString() bool {
 	return p != nil && strings.HasPrefix(p.name, "basic_string<char,") &&
-		strings.ReplaceAll(p.String(), " ", "") == "std::__cxx11::basic_string<char,std::char_traits<char>,std::allocator<char>>"
+		strings.ReplaceAll(p.String(), " ", "") == strings.ReplaceAll(stringInFull, " ", "")
 }

@@ -5,7 +5,6 @@ import (
 	"debug/dwarf"
 	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"github.com/ksc/ksc/asm"
 )
@@ -15,10 +14,8 @@ type class struct {
 	entry *entry
 	path  *path
 
-	// align is what calls go by. A typedef can ask more of a variable.
+	// align is the likeliest, and is what calls go by. That of the type is an upper bound.
 	align int64
-	// membersAlign is what its alignment would be without an attribute of its own.
-	membersAlign int64
 	// mayBePacked says that only the types of its members suggest an alignment of 16 or more.
 	mayBePacked bool
 	// hasUnknownPart says that the size of a member or a base is not described.
@@ -97,25 +94,24 @@ func (l *Library) decodeRecord(t *Type, e *entry, p *path) {
 		}
 	default:
 		t.Size = size
-		s := survey{Library: l, t: t, packedAlign: 1}
+		s := survey{Library: l, t: t, spacing: spacing{packing: largestPowerIn(size)}}
 		for _, part := range e.parts() {
 			s.add(part)
+		}
+		if s.isDamaged {
+			t.Fields, t.Bases, t.flaw = nil, nil, flawDamaged
+			s.addUnknown(0)
 		}
 		s.settleAlignment()
 		l.judgeClass(t)
 	}
 }
 
-// survey lays out a record from its members, and works out what DWARF leaves unsaid: its alignment, and whether there is more to it.
+// survey lays out a record from its members.
 type survey struct {
 	*Library
 	t *Type
-	// end is the bit after the members so far.
-	end int64
-	// packedAlign is the least that its alignment could be, however it is packed.
-	packedAlign int64
-	// gapAlign is nonzero if there is room that the members do not explain, and is the alignment that would.
-	gapAlign  int64
+	spacing
 	isDamaged bool
 }
 
@@ -124,16 +120,6 @@ func (t *Type) blame(format string, args ...any) {
 		t.flaw = fmt.Sprintf(format, args...)
 	}
 }
-
-// largestPowerIn returns the greatest alignment that an offset or a size allows.
-func largestPowerIn(n int64) int64 {
-	if n == 0 {
-		return maxAlign
-	}
-	return min(n&-n, maxAlign)
-}
-
-func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
 
 func (t *Type) innermost() *Type {
 	for t.Kind == Array {
@@ -184,6 +170,14 @@ func (s *survey) add(e *entry) {
 		return
 	}
 	s.place(e, part, q, start, bits)
+	switch inner := part.innermost(); {
+	case inner.Kind == Record && inner.flaw != "":
+		t.blame("holds a '%s', which %s", inner.Spelling, inner.flaw)
+	case q.isAtomic:
+		t.blame("has an atomic member, and compilers disagree on how to pass that")
+	case name == "" && part.Kind == Record && part.class.entry.has(dwarf.AttrAlignment) && s.Arch == asm.ARM64 && !part.class.isDynamic:
+		t.blame("has a base or an anonymous member whose padding may decide its registers")
+	}
 	switch {
 	case e.Tag == dwarf.TagInheritance, e.has(dwarf.AttrBitSize) && width == 0:
 	case name == "" && part.Kind == Record && !part.class.hasUnknownPart:
@@ -225,123 +219,13 @@ func (s *survey) addVirtualBase(e *entry, base *Type, isHidden bool) {
 		return
 	}
 	s.t.Bases = append(s.t.Bases, Base{Type: base, Offset: offset, IsVirtual: true, IsHidden: isHidden})
-	c.membersAlign = max(c.membersAlign, base.class.align, pointerSize)
+	s.allow(max(base.class.align, pointerSize), base.Align, maxAlign)
 	if base.IsIncomplete {
 		s.addUnknown(0)
 	}
 }
 
 func (s *survey) addUnknown(start int64) {
-	c := s.t.class
-	c.hasUnknownPart = true
-	c.membersAlign = max(c.membersAlign, min(scalarAlign, largestPowerIn(start/8)))
-}
-
-// place accounts for the room that a member or a base takes.
-func (s *survey) place(e *entry, part *Type, q qualifiers, start, bits int64) {
-	t, c := s.t, s.t.class
-	natural := part.Align
-	if part.Kind == Record {
-		natural = part.class.align
-	}
-	stated := validAlign(e.number(dwarf.AttrAlignment))
-	align := max(cmp.Or(validAlign(q.align), natural), stated)
-	inner := part.innermost()
-
-	// Packing is never stated. So a member counts for as much alignment as its offset allows, which is never too little.
-	allowed, expected := largestPowerIn(start/8), roundUp(s.end, 8*align)
-	if e.has(dwarf.AttrBitSize) {
-		if allowed = maxAlign; s.end+bits <= expected {
-			expected = s.end
-		}
-	} else if e.Tag == dwarf.TagInheritance && part.class.hasVirtualBase {
-		allowed = maxAlign
-	}
-	c.membersAlign = max(c.membersAlign, min(align, allowed))
-	if s.packedAlign = max(s.packedAlign, stated); inner.Kind == Record && !inner.class.mayBePacked || q.align != 0 {
-		s.packedAlign = max(s.packedAlign, min(align, allowed))
-	}
-	if start > expected {
-		s.noteGap(s.end, start)
-	}
-	s.end = max(s.end, start+bits)
-
-	switch {
-	case inner.Kind == Record && inner.flaw != "", inner.Kind == Opaque && inner.inIR == nil:
-		t.blame("holds a '%s', which %s", inner.Spelling, inner.flaw)
-	case part.Kind == Array && part.Count == 0:
-		t.blame("has an array of no fixed length, and compilers disagree on how to pass that")
-	case q.isAtomic:
-		t.blame("has an atomic member, and compilers disagree on how to pass that")
-	}
-}
-
-func (s *survey) noteGap(from, to int64) {
-	align := int64(1)
-	for align < maxAlign && roundUp(from, 8*align) < to {
-		align *= 2
-	}
-	s.gapAlign = max(s.gapAlign, align)
-}
-
-func (s *survey) settleAlignment() {
-	t, c := s.t, s.t.class
-	if s.isDamaged {
-		t.Fields, t.Bases, t.flaw = nil, nil, flawDamaged
-		c.hasUnknownPart, c.membersAlign = true, scalarAlign
-	}
-	allowed := largestPowerIn(t.Size)
-	c.membersAlign = min(max(c.membersAlign, 1), allowed)
-	stated := validAlign(c.entry.number(dwarf.AttrAlignment))
-	c.align = max(c.membersAlign, min(stated, allowed))
-	if stated != 0 && c.entry.unit.isByGCC {
-		c.align = min(stated, allowed) // clang gives only what the attribute says.
-	}
-	c.mayBePacked = c.align >= scalarAlign && max(stated, s.packedAlign) < c.align
-
-	isEmptyClass := s.end == 0 && t.Size == 1 && c.entry.unit.language == languageCxx
-	if 8*t.Size > roundUp(max(s.end, 1), 8*c.align) || s.end == 0 && t.Size > 0 && c.entry.unit.language != languageCxx {
-		s.noteGap(max(s.end, 1), 8*t.Size)
-	}
-	if s.gapAlign != 0 && !c.hasUnknownPart && !c.hasVirtualBase && !isEmptyClass {
-		s.explainGap(stated)
-	}
-	t.Align = c.align
-	if namer := s.namers[c.entry.place()]; namer.unit != nil {
-		t.Align = max(t.Align, validAlign(namer.load().number(dwarf.AttrAlignment)))
-	}
-}
-
-// explainGap allows for the two things that DWARF omits: bit-fields without names, and before version 5, perhaps alignment.
-func (s *survey) explainGap(stated int64) {
-	t, c := s.t, s.t.class
-	const inRegisters = 2 * pointerSize
-	if u := c.entry.unit; stated == 0 && u.version < 5 && (u.isStrict || !u.isByGCC) {
-		c.align = max(c.align, min(s.gapAlign, largestPowerIn(t.Size)))
-		if t.Size%scalarAlign == 0 {
-			t.blame("may have an alignment that this version of DWARF does not state; build the library with -gdwarf-5")
-		}
-	}
-	switch {
-	case s.end == 0:
-		t.blame("has no members in the debug information, as is so of a transparent union")
-	case t.Size <= inRegisters && s.Arch == asm.AMD64 && !s.hasIntegersThroughout():
-		t.blame("has room that no member explains, and a bit-field without a name there would change the registers that it travels in")
-	case s.Arch == asm.ARM64:
-		c.align = max(c.align, min(s.gapAlign, largestPowerIn(t.Size), pointerSize)) // Such a bit-field aligns the record here.
-	}
-}
-
-// hasIntegersThroughout reports whether each eight bytes are sure to travel in an integer register, wherever the record lies in another.
-func (s *survey) hasIntegersThroughout() bool {
-	fields := s.t.Fields
-	if slices.ContainsFunc(fields, func(f Field) bool { return f.Type.innermost().Kind == Float || f.Type.innermost().Kind >= Record }) {
-		return false
-	}
-	for at := int64(0); at < s.t.Size; at += pointerSize {
-		if !slices.ContainsFunc(fields, func(f Field) bool { return f.Offset/pointerSize == at/pointerSize }) {
-			return false
-		}
-	}
-	return true
+	s.t.class.hasUnknownPart = true
+	s.allow(min(pointerSize, largestPowerIn(start/8)), scalarAlign, largestPowerIn(start/8))
 }

@@ -51,6 +51,7 @@ const (
 	bearsSymbol     // The symbol is exported.
 	liesAtExport    // The value is an exported address.
 	definesStructor // It is code for a declaration, with a symbol of its own, as only a constructor or a destructor has.
+	declaresOther   // The symbol is not exported, but may be another name for code in assembly that is.
 	importsUnit
 )
 
@@ -61,7 +62,7 @@ type scanner struct {
 	reader    *dwarf.Reader
 
 	found []sighting
-	named map[dwarf.Offset]bool // The records, enums and typedefs of the unit so far, and whether each has a name.
+	named map[dwarf.Offset]bool // Those types of the unit so far that are sure to need no name from a typedef.
 }
 
 func (s *scanner) scan(u *unit) ([]sighting, error) {
@@ -118,6 +119,9 @@ func (s *scanner) visit(e *entry, inside *scope) error {
 	switch e.Tag {
 	case dwarf.TagBaseType, dwarf.TagPointerType:
 		e.unit.hasTypes = true
+		to, _ := e.Val(dwarf.AttrType).(dwarf.Offset)
+		s.named[e.Offset] = !e.has(dwarf.AttrType) || s.named[to]
+	case dwarf.TagSubroutineType:
 		s.named[e.Offset] = true
 	case dwarf.TagStructType, dwarf.TagClassType, dwarf.TagUnionType, dwarf.TagEnumerationType:
 		e.unit.hasTypes = true
@@ -163,6 +167,9 @@ func (s *scanner) markNamingTypedefs() {
 	}
 }
 
+// glibcAlias starts the second names by which glibc calls its own functions without the dynamic linker.
+const glibcAlias = "__GI_"
+
 func (s *scanner) visitSymbol(e *entry, seen sighting) error {
 	u, name, symbol := e.unit, e.name(), e.linkageName()
 	// With line tables only, clang does not say that a function is external.
@@ -175,8 +182,7 @@ func (s *scanner) visitSymbol(e *entry, seen sighting) error {
 		seen.role, seen.symbol = definesStructor, symbol
 		s.found = append(s.found, seen)
 	}
-	// glibc gives its functions such second names, to call them without the dynamic linker.
-	symbol = strings.TrimPrefix(symbol, "__GI_")
+	symbol = strings.TrimPrefix(symbol, glibcAlias)
 	if symbol == "" && isExternal && (seen.scope == nil || !seen.scope.isClass) {
 		symbol = name
 	}
@@ -186,6 +192,9 @@ func (s *scanner) visitSymbol(e *entry, seen sighting) error {
 			seen.name = name
 		}
 		s.found = append(s.found, seen)
+	} else if e.isDeclaration() && e.flag(dwarf.AttrPrototyped) {
+		seen.role, seen.symbol = declaresOther, symbol
+		s.found = append(s.found, seen)
 	}
 	if e.isDeclaration() {
 		return nil
@@ -193,7 +202,7 @@ func (s *scanner) visitSymbol(e *entry, seen sighting) error {
 	addresses, err := e.addresses()
 	for _, address := range addresses {
 		if s.byAddress[address] != nil {
-			seen.role, seen.value = liesAtExport, address
+			seen.role, seen.name, seen.value = liesAtExport, name, address
 			s.found = append(s.found, seen)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/dialects/ffi"
 	"github.com/ksc/ksc/ir"
-	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
 // The encodings of base types.
@@ -55,10 +55,8 @@ func (l *Library) decode(e *entry, hint string) *Type {
 		return l.void
 	}
 	if e.decoded == nil {
-		if l.depth++; l.depth > maxDepth {
-			e.decoded = l.damagedType()
-		} else {
-			e.decoded = l.damagedType() // This is what a type that holds itself finds.
+		e.decoded = l.damagedType() // This is what a type that holds itself finds.
+		if l.depth++; l.depth <= maxDepth {
 			e.decoded = l.decodeBare(e, hint)
 		}
 		l.depth--
@@ -83,7 +81,7 @@ func (l *Library) decodeBare(e *entry, hint string) *Type {
 	case e.Tag == dwarf.TagBaseType:
 		l.decodeBase(t, e)
 	case e.isPointer(), e.Tag == dwarf.TagUnspecifiedType && strings.Contains(e.name(), "nullptr"):
-		t.Kind, t.Size, t.Align, t.inIR = Pointer, pointerSize, pointerSize, llvm.Ptr
+		t.Kind, t.Size, t.Align = Pointer, pointerSize, pointerSize
 		if t.IsMoved = e.Tag == dwarf.TagRvalueReferenceType; t.IsMoved || e.Tag == dwarf.TagReferenceType {
 			t.Kind = Reference
 		}
@@ -99,7 +97,7 @@ func (l *Library) decodeBare(e *entry, hint string) *Type {
 		if to := e.bareType(); to != nil && to.Tag == dwarf.TagSubroutineType {
 			t.Size *= 2
 		}
-		t.inIR = arrayOf(ir.I64, t.Size/pointerSize)
+		t.inIR = ffi.ArrayType{Elem: ir.I64, Count: t.Size / pointerSize}
 	case e.Tag == tagDamaged:
 		t.flaw = flawDamaged
 	}
@@ -123,7 +121,7 @@ func (l *Library) decodeBase(t *Type, e *entry) {
 	switch encoding {
 	case encodingBool:
 		if size == 1 {
-			t.Kind, t.inIR = Bool, ir.I1
+			t.Kind = Bool
 		}
 	case encodingSigned, encodingSignedChar:
 		t.setInteger(Signed)
@@ -144,13 +142,10 @@ func (l *Library) decodeBase(t *Type, e *entry) {
 }
 
 func (t *Type) setInteger(kind Kind) {
-	switch bits := 8 * t.Size; {
-	case bits > 64:
-		t.inIR = ir.IntegerType(bits)
-	case kind == Signed:
-		t.Kind, t.inIR = kind, ir.SignedType(bits)
-	default:
-		t.Kind, t.inIR = kind, ir.UnsignedType(bits)
+	if t.Size > 8 {
+		t.inIR = ir.IntegerType(8 * t.Size)
+	} else {
+		t.Kind = kind
 	}
 }
 
@@ -214,16 +209,9 @@ func (l *Library) decodeArray(whole *Type, e *entry, hint string) *Type {
 		whole.Align = min(whole.Size, scalarAlign)
 	}
 	if whole.Size == t.Size && (t.Elem.Kind == Float || t.Elem.Kind == Signed || t.Elem.Kind == Unsigned) {
-		whole.inIR = vectorOf(t.Elem.inIR, t.Count)
+		whole.inIR = ir.VectorOf(ffi.Signless(t.Elem.IR()), t.Count)
 	}
 	return whole
-}
-
-func validAlign(align int64) int64 {
-	if isPowerOfTwo(align) && align <= maxAlign {
-		return align
-	}
-	return 0
 }
 
 func (t *Type) hasSize() bool {
@@ -279,29 +267,24 @@ func (l *Library) decodeSignature(t *Type, result *entry, params []*entry, hint 
 			t.Params = append(t.Params, Param{Name: p.name(), Type: l.decode(p.parameterType(), hint+"_parameter")})
 		}
 	}
+	t.Obstacle = l.obstacleInType(t, params)
 }
 
 func (l *Library) decodeTagged(e *entry, hint string) *Type {
-	definition, variant := l.canonical(e)
+	p := l.pathOf(e)
+	definition, variant := l.canonical(e, p)
 	if definition != e {
 		return l.decode(definition, hint)
 	}
-	p := l.pathOf(e)
-	if t := l.declared[p]; t != nil && (e.isDeclaration() || p.isString()) {
-		return t
-	}
-	if f := l.families[p]; f != nil && e.isDeclaration() {
-		variant = len(f.definitions) // No definition has this number.
-	}
-	t := &Type{Name: l.nameOf(p, variant, hint), Spelling: l.spell(e, ""), Align: 1, library: l}
-	if l.typeDirectory().paths[t.Name] == nil {
-		l.unlisted[t.Name] = t
-	}
-	if p != nil && (e.isDeclaration() || p.isString()) {
-		l.declared[p] = t
+	t := &Type{Spelling: l.spell(e, ""), Align: 1, library: l}
+	if p != nil || e.isRecord() {
+		if t.Name = l.nameOf(p, variant, hint); l.typeDirectory().paths[t.Name] == nil {
+			l.unlisted[t.Name] = t
+		}
 	}
 	if e.isRecord() {
 		l.decodeRecord(t, e, p)
+		t.inIR = t.recordInIR(t.class.align)
 	} else {
 		l.decodeEnum(t, e)
 	}
@@ -314,7 +297,7 @@ func (l *Library) decodeEnum(t *Type, e *entry) {
 	if base := l.decode(e.typ(), t.Name); base.Kind == Bool || base.Kind == Signed || base.Kind == Unsigned {
 		// The attribute "mode" can make it narrower than the type that it names.
 		if size, isStated := e.constant(dwarf.AttrByteSize); !isStated || size == base.Size {
-			t.Kind, t.Size, t.Align, t.inIR, t.flaw = base.Kind, base.Size, base.Align, base.inIR, ""
+			t.Kind, t.Size, t.Align, t.flaw = base.Kind, base.Size, base.Align, ""
 			return
 		}
 	}

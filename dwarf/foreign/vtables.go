@@ -176,6 +176,9 @@ func methodQualifiers(method *entry) (text string) {
 // variantAt returns where the symbol of a constructor or a destructor has the digit that says which variant it is, or zero.
 // That follows the name of the class, with any tags and template arguments.
 func (c *class) variantAt(symbol string) int {
+	if c.path == nil {
+		return 0
+	}
 	name := withoutArguments(c.path.name)
 	name = strconv.Itoa(len(name)) + name
 	start := strings.Index(symbol, name)

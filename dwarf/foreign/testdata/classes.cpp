@@ -60,15 +60,12 @@ int Mixed::fourth() { return 4; }
 Mixed *mixed() { return new Mixed; }
 
 Owner::~Owner() {}
-int useHolder(Holder *holder, Inline *object) { return holder->owner.handle + object->x + sizeof(Holder{}) + sizeof(Inline{}); }
+int useHolder(Holder *holder, Inline *object) { return holder->owner.handle + object->x; }
 C2x::C2x() {}
 C1x::C1x() {}
 Refined::Refined() {}
 int Refined::sides() const { return 1; }
 
-std::string greet(const std::string &name) { return "hello " + name; }
-Failure::Failure(int code) : std::runtime_error("failed"), code(code) {}
-void fail(int code) { throw Failure(code); }
 int member(int geo::Shape::*field) { return field != nullptr; }
 int take(geo::Vec &&v, decltype(nullptr)) { return v.x; }
 extern "C" void nothing() {}

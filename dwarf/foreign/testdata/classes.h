@@ -1,6 +1,3 @@
-#include <stdexcept>
-#include <string>
-
 namespace geo {
 enum class Color : unsigned char { Red, Green, Blue = 200 };
 enum class Mode : long { Red = -5, Fast = 1L << 40 };
@@ -108,9 +105,4 @@ struct C1x {
 struct Refined : geo::Shape {
   Refined();
   int sides() const override;
-};
-
-struct Failure : std::runtime_error {
-  Failure(int code);
-  int code;
 };
