@@ -59,6 +59,9 @@ const slowdown, leastSteps = 200, 1 << 22
 func newPassChecker(ctx context.Context, entry string, memory int64, modules ...ir.ModuleOp) (*passChecker, error) {
 	c := &passChecker{ctx: ctx, entry: entry}
 	for _, module := range modules {
+		if err := refuseForeign(passes.UnitOf(module)); err != nil {
+			return nil, err
+		}
 		c.modules = append(c.modules, module.Clone())
 	}
 	c.options = c.host.Options()

@@ -53,7 +53,6 @@ func refuseForeign(unit *passes.Unit) (err error) {
 	if !unit.HasForeign {
 		return nil
 	}
-	unit.DropUnreachable()
 	unit.Build().WalkAll(func(op *ir.Op) {
 		if err == nil && op.Def().Dialect() == ffi.Dialect && !op.Has(ir.Symbol) {
 			err = op.Errorf("cannot be interpreted: only machine code can call C and C++, or share their memory")

@@ -56,3 +56,31 @@ func (CondBrOp) Patterns() []rewrite.Pattern {
 func (SwitchOp) Patterns() []rewrite.Pattern {
 	return []rewrite.Pattern{rewrite.DecidedBranch[SwitchOp]("decided-switch", BrDef)}
 }
+
+// wordOf returns the i64 that an address was made from, or nil.
+func wordOf(address *ir.Value) *ir.Value {
+	if cast, ok := ir.DefinedBy[IntToPtrOp](address); ok && address.Type() == Ptr && cast.Arg().Type() == ir.I64 {
+		return cast.Arg()
+	}
+	return nil
+}
+
+// Fold implements [ir.Folder].
+func (op PtrToIntOp) Fold() ir.Folded {
+	source := wordOf(op.Arg())
+	return ir.FoldIf(source != nil && op.Result().Type() == ir.I64, source)
+}
+
+// Patterns implements [rewrite.Canonicalizer].
+func (ICmpOp) Patterns() []rewrite.Pattern {
+	return []rewrite.Pattern{rewrite.NewPattern("null-test-of-integer", nullTestOfInteger)}
+}
+
+// To compare an address with null is to compare the integer that it came from with zero, which more passes can decide.
+func nullTestOfInteger(r *rewrite.Rewriter, op ICmpOp) rewrite.Result {
+	address := wordOf(op.LHS())
+	if _, isNull := ir.DefinedBy[ZeroOp](op.RHS()); address == nil || !isNull {
+		return rewrite.Decline("it is no test of an integer's address against null")
+	}
+	return r.Replace(op.Op, ICmp(&r.Builder, op.Predicate(), address, word(&r.Builder, 0)))
+}

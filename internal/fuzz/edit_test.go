@@ -47,17 +47,19 @@ func opNames() (names []string) {
 const opNameClass = 0
 
 var mlirEditor = newEditor(
-	class{`\b(?:affine|arith|cf|func|index|kaleidoscope|llvm|math|memref|scf|ub|vector)\.[a-z_][\w.]*`, opNames()},
+	class{`\b(?:affine|arith|cf|ffi|func|index|kaleidoscope|llvm|math|memref|scf|ub|vector)\.[a-z_][\w.]*`, opNames()},
 	class{`%[\w$.#-]+`, words("%0 %arg0 %0#1")},
 	class{`\^\w+`, words("^bb0 ^bb1")},
 	class{`@[\w$.]+`, words(`@main @malloc @free @printI64 @memcpy @sin @puts @a::@b @"" @"ksc.main" @"a\00"`)},
-	class{`(?:memref|tensor|vector|!llvm\.\w+)<(?:[^<>]|<[^<>]*>)*>|!llvm\.ptr`, list(
+	class{`(?:memref|tensor|vector|!(?:llvm|ffi)\.\w+)<(?:[^<>]|<[^<>]*>)*>|!llvm\.ptr`, list(
 		"memref<f32>; memref<0xi8>; memref<?xf64>; memref<?x?xi1>; memref<*xf32>; memref<4x4xf32, 1>; memref<2xmemref<?xf32>>; " +
 			"memref<4xf32, strided<[?], offset: ?>>; memref<4xf32, strided<[-1], offset: 3>>; memref<4xvector<2xf32>>; memref<2xcomplex<f32>>; " +
 			"memref<4xf32, affine_map<(d0) -> (d0 floordiv 2)>>; memref<4611686018427387904x4xf32>; memref<4xf32, \"far\">; " +
 			"tensor<2xi32>; tensor<*xf32>; tensor<?xindex>; vector<2xi32>; vector<f32>; vector<[4]xf32>; vector<2x2xi1>; " +
 			"!llvm.ptr; !llvm.ptr<1>; !llvm.void; !llvm.struct<()>; !llvm.struct<(i8, f64)>; !llvm.struct<packed (i8, ptr)>; " +
-			"!llvm.struct<\"s\", opaque>; !llvm.array<0 x i8>; !llvm.array<3 x i24>; !llvm.array<1000000000000 x struct<()>>; !llvm.func<void ()>")},
+			"!llvm.struct<\"s\", opaque>; !llvm.array<0 x i8>; !llvm.array<3 x i24>; !llvm.array<1000000000000 x struct<()>>; !llvm.func<void ()>; " +
+			"!ffi.record<size 0 align 1>; !ffi.record<size 3 align 1 {si32 at 0 shift 7 width 17}>; !ffi.record<size 64 align 64 nontrivial>; " +
+			"!ffi.array<0 x f80>; !ffi.opaque<size 140737488355328 align 8>; !ffi.signature<(...)>")},
 	class{`(?:\b|x)(?:[su]?i\d+|b?f\d+|index)\b|!llvm\.\w+`, list(
 		"i1; i8; i16; i32; i64; index; f32; f64; f16; bf16; i0; i2; i7; i33; i65; i128; i200; i1024; i1025; si8; ui32; f80; f128; f8E5M2; tf32; " +
 			"none; complex<f32>; tuple<>; vector<2xi32>; vector<4xf32>; tensor<2xf32>; memref<?xf32>; !llvm.ptr; !llvm.struct<(i1, f16)>; (() -> ()); !llvm.token")},

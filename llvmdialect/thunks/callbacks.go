@@ -47,7 +47,10 @@ func (l *lowering) buildThunk(op ffi.CallbackOp, f *abi.Function) {
 	var arguments []*ir.Value
 	for i, t := range op.Type().Params() {
 		passed, input := params[:len(f.Args[i].Types)], want.Inputs.Items()[i]
-		if params = params[len(passed):]; input == llvm.Ptr {
+		if params = params[len(passed):]; f.Args[i].Mode == abi.InPieces {
+			passed = f.Args[i].Split(b, passed)
+		}
+		if input == llvm.Ptr {
 			arguments = append(arguments, passed[0])
 		} else {
 			arguments = append(arguments, l.Cast(l.receive(f.Args[i], t, passed), input))

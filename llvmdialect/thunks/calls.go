@@ -43,9 +43,17 @@ func (s site) call(b *ir.Builder) *ir.Value {
 	return s.describe(llvm.Call(b, s.resultType(), s.operands...).Op).Result()
 }
 
+// pieces takes a call's result apart, if it comes in pieces.
+func (s site) pieces(b *ir.Builder, result *ir.Value) []*ir.Value {
+	if s.Result.Mode == abi.InPieces {
+		return s.Result.Split(b, ir.IfPresent(result))
+	}
+	return ir.IfPresent(result)
+}
+
 // siteOf returns a call of one of the module's functions.
 func siteOf(callee llvm.FuncOp, operands ...*ir.Value) site {
-	return site{Function: &abi.Function{Type: callee.Type()}, name: callee.SymName(), operands: operands}
+	return site{Function: &abi.Function{Type: callee.Type(), Result: abi.Passing{Mode: abi.Direct}}, name: callee.SymName(), operands: operands}
 }
 
 func (l *lowering) lowerCall(op ffi.CallOp) (results []*ir.Value, err error) {
@@ -87,20 +95,22 @@ func (l *lowering) lowerCall(op ffi.CallOp) (results []*ir.Value, err error) {
 		s.operands = append(s.operands, l.send(f.Args[i], types[i], v, temporary)...)
 	}
 
-	var returned, message *ir.Value
+	var returned []*ir.Value
+	var message *ir.Value
 	if op.Catches() {
 		returned, message = l.catching(s, l.alive[op.Op], onCatch)
+		message = l.replaceMessage(op.Results()[len(op.Results())-1], message)
 	} else {
-		returned = l.cleaningUp(s, l.alive[op.Op])
+		returned = l.passing(s, l.alive[op.Op])
 	}
 	switch t := signature.Result(); {
 	case t == nil || f.Result.Mode == abi.Indirect && op.Into() != nil:
 	case f.Result.Mode == abi.Indirect:
 		results = append(results, l.read(l.at(room), ffi.Field{Type: t}))
 	case op.Into() != nil:
-		l.scatter(l.at(room), f.Result, ir.IfPresent(returned))
+		scatter(l.at(room), f.Result, returned)
 	default:
-		results = append(results, l.receive(f.Result, t, ir.IfPresent(returned)))
+		results = append(results, l.receive(f.Result, t, returned))
 	}
 	return append(results, ir.IfPresent(message)...), nil
 }
@@ -165,21 +175,20 @@ func (l *lowering) gather(from storage, passing abi.Passing) []*ir.Value {
 	return passing.Join(&l.Builder, pieces)
 }
 
-// scatter is the reverse of gather.
-func (l *lowering) scatter(to storage, passing abi.Passing, values []*ir.Value) {
-	for i, v := range passing.Split(&l.Builder, values) {
+func scatter(to storage, passing abi.Passing, pieces []*ir.Value) {
+	for i, v := range pieces {
 		to.put(v, passing.Pieces[i].Offset)
 	}
 }
 
-// receive returns the value of a t that has come as some others.
+// receive returns the value of a t that has come as its pieces, as itself, or as its address.
 func (l *lowering) receive(passing abi.Passing, t ir.Type, values []*ir.Value) *ir.Value {
 	switch passing.Mode {
 	case abi.Direct:
 		return values[0]
 	case abi.InPieces:
 		r := l.zeroed(wrapped(t))
-		if l.scatter(r, passing, values); ir.IsA[ffi.RecordType](t) {
+		if scatter(r, passing, values); ir.IsA[ffi.RecordType](t) {
 			return r.close()
 		}
 		return l.read(r, ffi.Field{Type: t})

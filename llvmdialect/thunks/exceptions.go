@@ -3,6 +3,7 @@ package thunks
 import (
 	_ "embed"
 	"fmt"
+	"slices"
 
 	"github.com/ksc/ksc/dialects/ffi"
 	"github.com/ksc/ksc/dialects/scf"
@@ -35,7 +36,7 @@ func (l *lowering) supporting(name string) *ir.Op {
 	symbol := l.define(func(b *ir.Builder) *ir.Op { return copySymbol(b, l.support[name]) })
 	l.pending = append(l.pending, function{symbol, l.support})
 	symbol.WalkAll(func(op *ir.Op) {
-		op.SetLoc(l.module.Loc())
+		op.SetLoc(symbol.Loc())
 		op.SymbolUses(func(path []string) {
 			if l.support[path[0]].Def().Dialect() == llvm.Dialect {
 				l.supporting(path[0])
@@ -45,20 +46,22 @@ func (l *lowering) supporting(name string) *ir.Op {
 	return symbol
 }
 
-// invoking makes a call in a region of its own, as structured control flow has no room for its blocks. If the call returns, so does the
-// region, with its result and some other values. If it throws, onThrow is given the exception, at the start of a block that it must end.
-func (l *lowering) invoking(s site, others []*ir.Value, catches bool, onThrow func(exception *ir.Value)) (results []*ir.Value) {
-	b, types := &l.Builder, append(s.Type.Results.Items(), ir.TypesOf(others)...)
-	region := scf.ExecuteRegion(b, types)
+// inRegion builds some blocks in a region of their own, as structured control flow has no room for them.
+// The region gives what build returns, from the block where that leaves the builder.
+func (l *lowering) inRegion(build func() []*ir.Value) []*ir.Value {
+	region := scf.ExecuteRegion(&l.Builder, nil)
 	l.Within(region.Body().AddBlock(), func() {
-		result := l.invoke(s, catches, onThrow)
-		scf.Yield(b, append(ir.IfPresent(result), others...)...)
+		results := build()
+		for _, v := range results {
+			region.AddResult(v.Type())
+		}
+		scf.Yield(&l.Builder, results...)
 	})
 	return region.Results()
 }
 
-// invoke ends the builder's block with a call, and leaves the builder where that returns to.
-func (l *lowering) invoke(s site, catches bool, onThrow func(exception *ir.Value)) *ir.Value {
+// invoke ends the builder's block with a call. It leaves the builder where that returns to, and gives the landing pad too.
+func (l *lowering) invoke(s site, catches bool) (result, exception *ir.Value) {
 	b, region := &l.Builder, l.Block().Region()
 	function := region.Op()
 	for !function.Has(ir.Isolated) {
@@ -76,53 +79,71 @@ func (l *lowering) invoke(s site, catches bool, onThrow func(exception *ir.Value
 	normal, pad := region.AddBlock(), region.AddBlock()
 	op := s.describe(llvm.Invoke(b, s.resultType(), s.operands, normal, nil, pad).Op)
 	b.AtEnd(pad)
-	exception := llvm.Landingpad(b, llvm.StructOf(false, llvm.Ptr, ir.I32), clauses...)
+	exception = llvm.Landingpad(b, llvm.StructOf(false, llvm.Ptr, ir.I32), clauses...)
 	llvm.LandingpadOp{Op: exception.Op()}.SetCleanup(!catches)
-	onThrow(exception)
 	b.AtEnd(normal)
-	return op.Result()
+	return op.Result(), exception
 }
 
-// destroying returns what to do with an exception that only passes through: destroy a list of objects.
-func (l *lowering) destroying(alive *ir.Value) func(exception *ir.Value) {
-	return func(exception *ir.Value) {
-		llvm.CallFunc(&l.Builder, llvm.FuncOp{Op: l.supporting(destroyName)}, alive)
-		llvm.Resume(&l.Builder, exception)
-	}
-}
-
-// cleaningUp makes a call, during which some objects may be alive.
-func (l *lowering) cleaningUp(s site, alive *ir.Value) *ir.Value {
+// callCleanly makes a call, in a region that can have blocks. If that throws, it destroys the objects that are alive.
+func (l *lowering) callCleanly(s site, alive *ir.Value) *ir.Value {
 	if alive == nil {
 		return s.call(&l.Builder)
 	}
-	if results := l.invoking(s, nil, false, l.destroying(alive)); len(results) > 0 {
-		return results[0]
-	}
-	return nil
+	result, exception := l.invoke(s, false)
+	l.Within(exception.Block(), func() {
+		llvm.CallFunc(&l.Builder, llvm.FuncOp{Op: l.supporting(destroyName)}, alive)
+		llvm.Resume(&l.Builder, exception)
+	})
+	return result
 }
 
-// catching makes a call that lets no exception out, unless the thread is being cancelled. The message leaves
-// the region as an integer, so that a test of it can be decided on the way from a call that returns.
-func (l *lowering) catching(s site, alive *ir.Value, onCatch func()) (result, message *ir.Value) {
-	b := &l.Builder
-	results := l.invoking(s, []*ir.Value{zero(b, ir.I64)}, true, func(exception *ir.Value) {
-		ask := siteOf(llvm.FuncOp{Op: l.supporting(messageName)}, llvm.Extract(b, exception, 0))
-		var text *ir.Value
-		if alive == nil {
-			text = ask.call(b)
-		} else {
-			text = l.invoke(ask, false, l.destroying(alive))
-		}
-		onCatch()
-		if t := s.resultType(); t != nil {
-			scf.Yield(b, zero(b, t), asInteger(b, text))
-		} else {
-			scf.Yield(b, asInteger(b, text))
-		}
-	})
-	if len(results) > 1 {
-		result = results[0]
+// passing makes a call that lets exceptions pass, and returns the pieces of its result.
+func (l *lowering) passing(s site, alive *ir.Value) []*ir.Value {
+	build := func() []*ir.Value { return s.pieces(&l.Builder, l.callCleanly(s, alive)) }
+	if alive == nil {
+		return build()
 	}
-	return result, recast(b, results[len(results)-1], llvm.Ptr)
+	return l.inRegion(build)
+}
+
+// catching is passing for a call that lets no exception out, unless the thread is being cancelled. The message and other addresses leave
+// its region as integers: where there are only numbers, later passes can take a call that returns round the test of the message.
+func (l *lowering) catching(s site, alive *ir.Value, onCatch func()) (pieces []*ir.Value, message *ir.Value) {
+	b := &l.Builder
+	var types []ir.Type
+	results := l.inRegion(func() (returned []*ir.Value) {
+		result, exception := l.invoke(s, true)
+		returned = s.pieces(b, result)
+		types = ir.TypesOf(returned)
+		for i, v := range returned {
+			if v.Type() == llvm.Ptr {
+				returned[i] = asInteger(b, v)
+			}
+		}
+		l.Within(exception.Block(), func() {
+			text := l.callCleanly(siteOf(llvm.FuncOp{Op: l.supporting(messageName)}, llvm.Extract(b, exception, 0)), alive)
+			onCatch()
+			var zeros []*ir.Value
+			for _, v := range returned {
+				zeros = append(zeros, zero(b, v.Type()))
+			}
+			scf.Yield(b, append(zeros, asInteger(b, text))...)
+		})
+		return append(returned, zero(b, ir.I64))
+	})
+	for i, t := range types {
+		pieces = append(pieces, recast(b, results[i], t))
+	}
+	return pieces, results[len(types)]
+}
+
+// replaceMessage gives each user its own address of the message, to keep that out of the way of a call that returns.
+func (l *lowering) replaceMessage(result, message *ir.Value) *ir.Value {
+	b := l.Builder
+	for _, use := range slices.Collect(result.Uses()) {
+		b.Before(use.Op())
+		use.Set(recast(&b, message, llvm.Ptr))
+	}
+	return recast(&l.Builder, message, llvm.Ptr)
 }

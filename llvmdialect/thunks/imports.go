@@ -34,7 +34,6 @@ func (l *lowering) addressOf(user *ir.Op, name string) (*ir.Value, error) {
 	if symbol == nil {
 		l.imports[name] = true
 		symbol = l.define(func(b *ir.Builder) *ir.Op {
-			b.Loc = user.Loc() // Where to say that no library has it.
 			if t, ok := standardType(name); ok {
 				return llvm.Func(b, name, t).Op
 			}

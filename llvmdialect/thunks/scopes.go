@@ -133,6 +133,7 @@ func (l *lowering) protectOwnCall(op *ir.Op, alive *ir.Value) error {
 	if len(op.Results()) > 0 {
 		result = llvm.StructOf(false, types[len(operands):]...)
 	}
+	l.Before(op)
 	l.wrappers++
 	wrapper := llvm.FuncOp{Op: l.define(func(b *ir.Builder) *ir.Op {
 		return llvm.Func(b, fmt.Sprint(ownPrefix, "call.", l.wrappers), llvm.FuncOf(result, types[:len(operands)], false)).Op
@@ -141,14 +142,13 @@ func (l *lowering) protectOwnCall(op *ir.Op, alive *ir.Value) error {
 	fillWrapper(wrapper, op)
 	l.pending = append(l.pending, function{op: wrapper.Op})
 
-	l.Before(op)
 	for i, v := range operands {
 		operands[i] = l.Cast(v, types[i])
 	}
-	returned := l.cleaningUp(siteOf(wrapper, operands...), alive)
+	returned := l.passing(siteOf(wrapper, operands...), alive)
 	results := make([]*ir.Value, len(op.Results()))
 	for i := range results {
-		results[i] = llvm.Extract(&l.Builder, returned, int64(i))
+		results[i] = llvm.Extract(&l.Builder, returned[0], int64(i))
 	}
 	return l.Replace(op, results...)
 }

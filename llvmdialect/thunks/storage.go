@@ -125,6 +125,8 @@ func (r *record) put(v *ir.Value, offset int64) {
 func zero(b *ir.Builder, t ir.Type) *ir.Value {
 	if ir.IsInteger(t) {
 		return arith.IntConstant(b, t, 0)
+	} else if float, ok := t.(ir.FloatType); ok {
+		return arith.Constant(b, ir.FloatAttrOf(float, 0))
 	}
 	return llvm.Zero(b, t)
 }

@@ -187,10 +187,12 @@ func (l *lowering) rules() []rewrite.Rule {
 	}
 }
 
-// define adds a symbol to the module. It has no place in any function's scope.
+// define adds a symbol to the module. It is placed at the op that needs it, but not in the scope of that op's function.
 func (l *lowering) define(build func(b *ir.Builder) *ir.Op) *ir.Op {
 	b := ir.NewBuilder(l.module.Body())
-	b.Loc = l.module.Loc()
+	if source := l.Loc.Source(); source != nil {
+		b.Loc = source.At(l.Loc.Line(), l.Loc.Column())
+	}
 	op := build(b)
 	l.symbols[op.SymbolName()] = op
 	return op
