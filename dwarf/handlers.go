@@ -2,7 +2,6 @@ package dwarf
 
 import (
 	"encoding/binary"
-	"fmt"
 
 	"github.com/ksc/ksc/asm"
 )
@@ -27,12 +26,13 @@ func ExceptionTable(function *asm.Symbol) []byte {
 	// Only the last byte of a call is looked up.
 	h, known, covered := function.Handlers, map[string]uint32{}, uint32(0)
 	for _, site := range h.Sites {
-		key := fmt.Sprint(site.Clauses)
-		if _, ok := known[key]; !ok {
-			known[key] = actions.actions(site.Clauses)
+		chain := actionChain(site.Clauses)
+		if chain != "" && known[chain] == 0 { // Action zero is a cleanup.
+			known[chain] = actions.here() + 1
+			actions.data = append(actions.data, chain...)
 		}
 		addSite(covered, site.Return-1, 0, 0)
-		addSite(site.Return-1, site.Return, site.Pad, known[key])
+		addSite(site.Return-1, site.Return, site.Pad, known[chain])
 		covered = site.Return
 	}
 	addSite(covered, function.CodeSize, 0, 0)
@@ -58,13 +58,13 @@ func ExceptionTable(function *asm.Symbol) []byte {
 	return b.data
 }
 
-// actions adds a chain of records, and returns the number by which a call site names it.
-func (b *buffer) actions(c asm.Clauses) uint32 {
+// actionChain returns the records that a personality tries in turn, if a pad catches anything.
+func actionChain(c asm.Clauses) string {
 	if len(c.Catches) == 0 {
-		return 0 // That is a cleanup.
+		return ""
 	}
 	const last, followed = 0, 1 // The distance to the next record, from this field.
-	first := b.here() + 1
+	var b buffer
 	for _, selector := range c.Catches {
 		b.signed(int64(selector))
 		b.bytes(followed)
@@ -73,5 +73,5 @@ func (b *buffer) actions(c asm.Clauses) uint32 {
 		b.bytes(0, followed)
 	}
 	b.data[len(b.data)-1] = last
-	return first
+	return string(b.data)
 }

@@ -2,8 +2,8 @@ package objfile
 
 import (
 	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dwarf"
@@ -47,7 +47,7 @@ func (r *resolver) reach(ref asm.Ref, function symbolID) (symbolID, asm.RelocKin
 func (r *resolver) addExceptionTable(function symbolID) error {
 	def := r.symbols[function].def
 	table := &asm.Symbol{
-		Name: fmt.Sprintf("GCC_except_table%d", len(r.handled)), Kind: asm.ReadOnly, Align: dwarf.TypeFieldSize, Data: dwarf.ExceptionTable(def),
+		Name: "GCC_except_table" + strconv.Itoa(len(r.handled)), Kind: asm.ReadOnly, Align: dwarf.TypeFieldSize, Data: dwarf.ExceptionTable(def),
 	}
 	var targets []symbolID
 	for i, t := range slices.Backward(def.Handlers.Types) {

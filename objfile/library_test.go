@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	at "github.com/ksc/ksc/internal/asmtest"
+	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -107,6 +109,64 @@ __asm__(".symver old, changed@V1\n.symver new, changed@@V2");`
 		assert.Contains(t, imports, objfile.Import{Name: "printf", User: "main", Called: true})
 		assert.NotContains(t, string(program), filepath.Dir(path))
 		assert.Equal(t, "2 3 ", m.run(t, write(t, program)))
+	})
+}
+
+func TestALibraryIsFoundAtRunTime(t *testing.T) {
+	onEachMachine(t, func(t *testing.T, m machine) {
+		giving := func(n int) string {
+			return compileC(t, m.gcc(), "libfile.so", fmt.Sprintf("long number(void) { return %d; }", n), "-shared", "-fPIC", "-Wl,-soname,libother.so.1,--default-symver")
+		}
+		var libraries []*objfile.Library
+		for _, path := range []string{giving(1), strings.TrimSpace(testenv.Run(t, "", m.gcc(), "-print-file-name=libc.so.6"))} {
+			library, err := objfile.OpenLibrary(path, objfile.Linux, asm.Arch(m.Arch))
+			require.NoError(t, err)
+			require.NoError(t, library.FindAtRunTime())
+			libraries = append(libraries, library)
+		}
+		assert.True(t, libraries[1].Has("stdout"))
+		assert.False(t, libraries[1].Has("errno")) // It is thread-local.
+
+		object := m.Object(at.String("format", "%ld"), m.Func("main", asm.Global, func(b *at.Body) {
+			b.Call("number")
+			printResult(b, "format")
+			b.Set(b.Result, 0)
+		}))
+		contents := link(t, objfile.Options{Main: "main", Libraries: libraries}, object)
+		needed, err := parse(t, contents).ImportedLibraries()
+		require.NoError(t, err)
+		assert.Equal(t, []string{"libfile.so", "libc.so.6", "libm.so.6"}, needed)
+		paths, err := parse(t, contents).DynString(elf.DT_RUNPATH)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"$ORIGIN:" + filepath.Dir(libraries[0].Path)}, paths)
+
+		program := write(t, contents)
+		assert.Equal(t, "1", m.run(t, program))
+		require.NoError(t, os.Rename(giving(2), filepath.Join(filepath.Dir(program), "libfile.so")))
+		assert.Equal(t, "2", m.run(t, program))
+	})
+}
+
+func TestALibraryBringsTheRunTimeThatItNeeds(t *testing.T) {
+	onEachMachine(t, func(t *testing.T, m machine) {
+		open := func(flags ...string) *objfile.Library {
+			library, err := objfile.OpenLibrary(compileC(t, m.gcc(), "libown.so", "int own;", append(flags, "-shared")...), objfile.Linux, asm.Arch(m.Arch))
+			require.NoError(t, err)
+			return library
+		}
+		plain, library := open(), open("-Wl,--no-as-needed", "-lstdc++", "-lgcc_s")
+		assert.False(t, plain.HasCPlusPlus() || plain.Brings("_ZdlPv"))
+		assert.True(t, library.HasCPlusPlus())
+		for _, name := range []string{"_Znwm", "_ZdlPv", "__cxa_throw", "_Unwind_Resume", "_ZTISt9exception", "_ZTIPKc", "_ZTVN10__cxxabiv117__class_type_infoE", "_ZNSt7__cxx114listD1Ev"} {
+			assert.True(t, library.Brings(name), name)
+		}
+		for _, name := range []string{"printf", "__cxa_atexit", "_Z3foov", "_ZN5Shape4areaEv", "_ZTI5Shape", "_ZTIN3geo5ShapeE"} {
+			assert.False(t, library.Brings(name), name)
+		}
+		object := m.Object(m.Calling("f", asm.Global, "_ZdlPv"), m.Calling("g", asm.Global, "_Unwind_Resume"), m.Calling("h", asm.Global, "_Znwm"))
+		needed, err := parse(t, link(t, objfile.Options{Kind: objfile.Shared, Libraries: []*objfile.Library{library}}, object)).ImportedLibraries()
+		require.NoError(t, err)
+		assert.Equal(t, []string{"libown.so", "libstdc++.so.6", "libgcc_s.so.1", "libm.so.6", "libc.so.6"}, needed)
 	})
 }
 

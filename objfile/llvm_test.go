@@ -59,7 +59,8 @@ func TestRelocatedInstructionsMatchLLVM(t *testing.T) {
 			strh w1, [x17]; adrp x21, :got:other; ldr x21, [x21, :got_lo12:other]; bl other; b other`},
 	} {
 		for kind, rule := range archOf(c.arch).rules {
-			assert.True(t, rule.patch == nil || slices.ContainsFunc(c.f.Relocs, func(r asm.Reloc) bool { return int(r.Kind) == kind }), "no instruction has kind %d", kind)
+			isForData := c.arch == asm.ARM64 && (kind == int(asm.PCRel32) || kind == int(asm.GOTRel32))
+			assert.True(t, rule.patch == nil || isForData || slices.ContainsFunc(c.f.Relocs, func(r asm.Reloc) bool { return int(r.Kind) == kind }), "no instruction has kind %d", kind)
 		}
 		c.f.Binding = asm.Global
 		cell := &asm.Symbol{Name: "cell", Kind: asm.Writable, Binding: asm.Global, Align: 8, Zeros: 16}

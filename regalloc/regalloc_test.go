@@ -221,6 +221,53 @@ func dominators(preds [][]int) []int {
 	return idom
 }
 
+// withPads makes each branch of two edges a call that may throw. Its edges lead to new blocks, which take
+// what the call leaves in a register, and go on as the branch did.
+func withPads(old *asm.Func) *asm.Func {
+	f := &asm.Func{Values: slices.Clone(old.Values), Consts: old.Consts}
+	for b := range old.Blocks {
+		f.NewBlock(old.Params(asm.Block(b))...)
+	}
+	for _, b := range old.Layout {
+		f.Place(b)
+		code, edges := old.Code(b), old.Succs(b)
+		if len(edges) != 2 {
+			f.Append(code...)
+			for _, e := range edges {
+				f.AddEdge(b, e.To, old.Args(e)...)
+			}
+			continue
+		}
+		f.Append(code[:len(code)-1]...)
+		f.Append(inst(asm.Copy, 1, code[len(code)-1].Regs[0]), inst(call).WithImm(1), inst(asm.AfterCall))
+		after := [...]asm.Block{f.NewBlock(), f.NewBlock()}
+		f.AddEdge(b, after[0])
+		f.AddEdge(b, after[1])
+		for i, e := range edges {
+			x, y := f.NewReg(asm.Int, 8), f.NewReg(asm.Int, 8)
+			f.Place(after[i])
+			f.Append(inst(asm.Copy, x, 1), inst(asm.Copy, y, 2), inst(consume, y), inst(consume, x), inst(asm.Jump))
+			f.AddEdge(after[i], e.To, old.Args(e)...)
+		}
+	}
+	return f
+}
+
+func TestNoCodeMayFollowACallThatThrows(t *testing.T) {
+	m, f := machine(6), withPads(randomFunc(3, 12, 4, 2, 10))
+	result := regalloc.New(m).Allocate(f)
+	require.NoError(t, regalloc.Check(m, f, result))
+	out := &result.Func
+	b := out.Layout[slices.IndexFunc(out.Layout, func(b asm.Block) bool { return out.Insts[out.Blocks[b].Insts.End-1].Op == asm.AfterCall })]
+	pad, via := out.Succs(b)[1].To, out.NewBlock()
+	require.True(t, out.Blocks[pad].Cold)
+	out.Place(via)
+	out.Append(inst(asm.Jump))
+	out.AddEdge(via, pad)
+	out.Succs(b)[1].To = via
+	require.ErrorContains(t, regalloc.Check(m, f, result), "edge 1, from a call, has code")
+}
+
 func TestRandomFunctions(t *testing.T) {
 	for i, m := range []*asm.Machine{machine(4), partlyPreserving(4), partlyPreserving(6), machine(15), partlyPreserving(15)} {
 		a := regalloc.New(m)
@@ -230,6 +277,9 @@ func TestRandomFunctions(t *testing.T) {
 				blocks = 150
 			}
 			f := randomFunc(seed, blocks, 1+int(seed%7), []int{0, 2, 5, 30}[seed%4], []int{3, 10, 60}[seed%3])
+			if seed%5 == 0 {
+				f = withPads(f)
+			}
 			for _, a.ByBlock = range []bool{false, true} {
 				require.NoError(t, regalloc.Check(m, f, a.Allocate(f)), "seed %d, machine %d, by block %v", seed, i, a.ByBlock)
 			}

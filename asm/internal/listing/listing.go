@@ -32,6 +32,13 @@ func Format(sym *asm.Symbol, describe func(l *Listing, at int) (text string, siz
 		_, size := describe(l, at)
 		at += size
 	}
+	pads := map[int]int{} // By where a call ends.
+	if sym.Handlers != nil {
+		for _, site := range sym.Handlers.Sites {
+			pads[int(site.Return)] = int(site.Pad)
+			l.Label(int(site.Pad))
+		}
+	}
 	for i, offset := range slices.Sorted(maps.Keys(l.labels)) {
 		l.labels[offset] = fmt.Sprintf(".L%d", i+1)
 	}
@@ -41,8 +48,10 @@ func Format(sym *asm.Symbol, describe func(l *Listing, at int) (text string, siz
 			fmt.Fprintf(&l.text, "%s:\n", label)
 		}
 		text, size := describe(l, at)
+		if at += size; pads[at] != 0 {
+			text += "  # throws to " + l.Label(pads[at])
+		}
 		fmt.Fprintf(&l.text, "    %s\n", text)
-		at += size
 	}
 	return l.text.String()
 }
