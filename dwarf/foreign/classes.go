@@ -104,51 +104,67 @@ func (l *Library) refersTo(param *entry, c *class) bool {
 	return to != nil && to.isRecord() && l.pathOf(to) == c.path
 }
 
-// judgeClass decides whether a record is trivial for the purposes of calls, in the words of the Itanium ABI, and whether it needs destroying.
+// judgeClass decides how a record is passed, and whether it needs destroying.
 func (l *Library) judgeClass(t *Type) {
 	c := t.class
 	s := l.specialMembersOf(c)
-	holdsNonTrivial := false
-	for _, part := range c.held {
-		holdsNonTrivial = holdsNonTrivial || !part.IsTrivial && part.flaw == ""
-		c.needsDestructor = c.needsDestructor || part.class.needsDestructor || part.IsIncomplete
-	}
-	c.needsDestructor = c.needsDestructor || s.destroys
-	cannotCopy := s.declaresCopy && !s.allowsCopy || !s.declaresCopy && s.assignsByMove
-	convention := c.entry.number(dwarf.AttrCalling)
-	isKnown := true
-	switch {
-	case convention == passByValue:
-		// What seemed to be the user's was defaulted, unless there is code for it.
-		c.needsDestructor = l.hasDestructorCode(c) || slices.ContainsFunc(c.held, func(part *Type) bool { return part.class.needsDestructor })
+	c.needsDestructor = c.holds(func(part *Type) bool { return part.class.needsDestructor })
+	doubt := ""
+	if c.entry.number(dwarf.AttrCalling) == passByValue {
+		// What seems to be the user's was defaulted, unless there is code for it.
+		c.needsDestructor = c.needsDestructor || l.hasDestructorCode(c)
 		if t.IsTrivial = !c.needsDestructor && !l.hasCopyCode(c); !t.IsTrivial {
-			t.flaw, isKnown = "is marked trivial_abi, so that it travels in registers though it is not trivial", false
+			doubt = "is marked trivial_abi, so that it travels in registers though it is not trivial"
 		}
-	case convention == passByReference, c.isDynamic, holdsNonTrivial, cannotCopy:
-	case (s.copies || s.destroys) && c.entry.unit.isStrict:
-		t.flaw, isKnown = "has members that may be defaulted, and -gstrict-dwarf does not say; build the library without that", false
-	case s.copies, s.destroys:
-	case s.mayCopy:
-		t.flaw, isKnown = "has a constructor that may be for copying, if its other parameters have defaults", false
-	default:
-		isKnown = !c.hasUnknownPart || c.entry.unit.language == languageC
-		isKnown = isKnown && !slices.ContainsFunc(c.held, func(part *Type) bool { return !part.IsTrivial })
-		t.IsTrivial = isKnown
+	} else {
+		c.needsDestructor = c.needsDestructor || s.destroys || c.holds(func(part *Type) bool { return part.IsIncomplete })
+		t.IsTrivial, doubt = c.triviality(s)
 	}
 	switch {
-	case isKnown && !t.IsTrivial && t.flaw != flawDamaged:
+	case doubt != "":
+		t.blame(doubt)
+	case !t.IsTrivial && t.flaw != flawDamaged:
 		t.flaw = "" // Only its address is passed, so what it holds does not matter.
 	case c.hasUnknownPart:
-		if i := slices.IndexFunc(c.held, func(part *Type) bool { return part.IsIncomplete }); i >= 0 {
-			t.blame("holds a '%s', which %s", c.held[i].Spelling, c.held[i].flaw)
-		}
-		t.blame("has a member whose size is not described")
-	case !isKnown:
-		t.blame("holds a class that may or may not be trivial")
+		t.blame(c.unknownPart())
 	}
 	if c.isDynamic {
 		l.layOutVtable(t)
 	}
+}
+
+func (c *class) holds(test func(*Type) bool) bool { return slices.ContainsFunc(c.held, test) }
+
+// triviality says whether a class is trivial for the purposes of calls, in the words of the Itanium ABI, or else why that is in doubt.
+func (c *class) triviality(s specialMembers) (isTrivial bool, doubt string) {
+	isByAddress := func(part *Type) bool { return !part.IsTrivial && part.flaw == "" && !part.class.isOnlyUncopyable }
+	switch {
+	case c.entry.number(dwarf.AttrCalling) == passByReference, c.isDynamic, c.holds(isByAddress):
+		return false, ""
+	case (s.copies || s.destroys) && c.entry.unit.isStrict:
+		return false, "has members that may be defaulted, and -gstrict-dwarf does not say; build the library without that"
+	case s.copies, s.destroys:
+		return false, ""
+	case s.mayCopy:
+		return false, "has a constructor that may be for copying, if its other parameters have defaults"
+	case s.declaresCopy && !s.allowsCopy, !s.declaresCopy && s.assignsByMove:
+		c.isOnlyUncopyable = true
+		return false, ""
+	case c.hasUnknownPart && c.entry.unit.language != languageC:
+		return false, c.unknownPart()
+	case c.holds(func(part *Type) bool { return !part.IsTrivial }):
+		return false, "holds a class that cannot be copied, and gcc does not always pass that as the ABI says"
+	}
+	return true, ""
+}
+
+func (c *class) unknownPart() string {
+	for _, part := range c.held {
+		if part.IsIncomplete {
+			return holding(part)
+		}
+	}
+	return "has a member whose size is not described"
 }
 
 func (l *Library) hasDestructorCode(c *class) bool {

@@ -139,6 +139,10 @@ func TestDoubtsAboutTriviality(t *testing.T) {
 		struct Defaulted { Defaulted(const Defaulted &) = default; int n; };
 		struct Elsewhere { virtual void key(); };
 		struct Holds { Elsewhere e; };
+		struct Pinned { Pinned(const Pinned &) = delete; int n; };
+		struct HoldsPinned { Pinned p; };
+		int pinned(Pinned p) { return p.n; }
+		int holdsPinned(HoldsPinned h) { return h.p.n; }
 		Marked::~Marked() {}
 		Extra::Extra(const Extra &, int) {}
 		int marked(Marked m) { return m.n; }
@@ -147,9 +151,9 @@ func TestDoubtsAboutTriviality(t *testing.T) {
 		void elsewhere(Elsewhere e) {}
 		void holds(Holds h) {}`)
 	for command, obstacles := range map[string]map[string]string{
-		"g++ -g":                       {"marked": "", "extra": "may be for copying", "defaulted": "", "elsewhere": "only declares", "holds": "holds a 'Elsewhere'"},
+		"g++ -g":                       {"marked": "", "extra": "may be for copying", "defaulted": "", "elsewhere": "only declares", "holds": "holds a 'Elsewhere'", "pinned": "", "holdsPinned": "cannot be copied"},
 		"g++ -gdwarf-4 -gstrict-dwarf": {"defaulted": "-gstrict-dwarf"},
-		"clang++-22 -g":                {"marked": "trivial_abi", "extra": "", "defaulted": "", "elsewhere": "-fstandalone-debug", "holds": ""},
+		"clang++-22 -g":                {"marked": "trivial_abi", "extra": "", "defaulted": "", "elsewhere": "-fstandalone-debug", "holds": "", "holdsPinned": ""},
 	} {
 		l := open(t, build(t, command, source))
 		for name, want := range obstacles {

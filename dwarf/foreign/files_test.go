@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"debug/elf"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -167,4 +168,15 @@ func mutate(random *rand.Rand, whole []byte, region [2]int) []byte {
 		}
 	}
 	return data
+}
+
+// Each level would double the spelling of the type, and the work of a walk that visits a type twice.
+func TestTypesThatDouble(t *testing.T) {
+	source := "int (*f0)(void); union U0 { char c; };\n"
+	for i := range 20 {
+		source += fmt.Sprintf("void (*f%d)(typeof(f%d), typeof(f%[2]d)); union U%[1]d { union U%[2]d a, b; };\n", i+1, i)
+	}
+	l := open(t, build(t, "clang-22 -g", write(t, "double.c", source+"void take(union U20 u) {}")))
+	assert.Less(t, len(l.Variable("f20").Type.Spelling), 2000)
+	assert.Less(t, len(checkDeclarations(t, l)), 10000)
 }

@@ -280,6 +280,8 @@ func TestRandomClassesAgainstTheCompiler(t *testing.T) {
 			assert.Equal(t, v.number(c.name+"_abstract") == 1, got.IsAbstract, c.text)
 			if !c.mayBeAbstract {
 				assert.Regexp(t, `C1Ev$`, got.Constructors()[0].Symbol, c.text)
+			}
+			if pass := l.Functions(c.name + "_pass"); pass != nil && !strings.Contains(pass[0].Obstacle, "holds a class that cannot be copied") {
 				assert.Equal(t, v.returnsFirstRegister(t, c.name+"_pass"), got.IsTrivial, c.text)
 			}
 			for _, base := range got.Bases {

@@ -1,9 +1,6 @@
 package foreign
 
-import (
-	"debug/dwarf"
-	"slices"
-)
+import "debug/dwarf"
 
 // offers is the functions that a class declares.
 type offers struct {
@@ -77,17 +74,17 @@ func (l *Library) offersOf(t *Type) *offers {
 // methodsOf adds to what one unit declares those instances of templates, and those implicit members, that other units have.
 func (l *Library) methodsOf(t *Type) []*method {
 	var all []*method
-	bySignature := map[string]*method{}
+	// A constructor or a destructor has several symbols, so it is known by its signature.
+	byKey := map[string]*method{}
 	add := func(declaration *entry, symbol string) *method {
-		signature := l.signatureOf(declaration)
-		m := bySignature[signature]
-		// Only a constructor or a destructor has several symbols, so two others that seem alike are not.
-		if m == nil || t.class.kindOf(declaration) == plainMethod && !slices.Contains(m.symbols, symbol) {
-			if i := slices.IndexFunc(all, func(m *method) bool { return symbol != "" && slices.Contains(m.symbols, symbol) }); i >= 0 {
-				return all[i]
-			}
+		key := symbol
+		if symbol == "" || t.class.kindOf(declaration) != plainMethod {
+			key = l.signatureOf(declaration)
+		}
+		m := byKey[key]
+		if m == nil {
 			m = &method{declaration: declaration, definition: declaration}
-			all, bySignature[signature] = append(all, m), m
+			all, byKey[key] = append(all, m), m
 		}
 		m.symbols = append(m.symbols, symbol)
 		return m

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"debug/dwarf"
 	"encoding/binary"
-	"fmt"
+	"strings"
 
 	"github.com/ksc/ksc/asm"
 )
@@ -27,7 +27,9 @@ type class struct {
 	// mayHaveVirtualBase also allows for bases that are not described.
 	mayHaveVirtualBase bool
 	needsDestructor    bool
-	vtable             vtable
+	// isOnlyUncopyable says that nothing but its deleted constructors keeps it from being trivial.
+	isOnlyUncopyable bool
+	vtable           vtable
 
 	// What it declares is decoded when first asked for.
 	offers *offers
@@ -115,10 +117,15 @@ type survey struct {
 	isDamaged bool
 }
 
-func (t *Type) blame(format string, args ...any) {
-	if t.flaw == "" {
-		t.flaw = fmt.Sprintf(format, args...)
+// blame keeps the first flaw that is found.
+func (t *Type) blame(flaw string) { t.flaw = cmp.Or(t.flaw, flaw) }
+
+// holding is the flaw of a record that holds a flawed part. It names only the innermost, so as not to grow with the depth.
+func holding(part *Type) string {
+	if strings.HasPrefix(part.flaw, "holds a '") {
+		return part.flaw
 	}
+	return "holds a '" + part.Spelling + "', which " + part.flaw
 }
 
 func (t *Type) innermost() *Type {
@@ -172,7 +179,7 @@ func (s *survey) add(e *entry) {
 	s.place(e, part, q, start, bits)
 	switch inner := part.innermost(); {
 	case inner.Kind == Record && inner.flaw != "":
-		t.blame("holds a '%s', which %s", inner.Spelling, inner.flaw)
+		t.blame(holding(inner))
 	case q.isAtomic:
 		t.blame("has an atomic member, and compilers disagree on how to pass that")
 	case name == "" && part.Kind == Record && part.class.entry.has(dwarf.AttrAlignment) && s.Arch == asm.ARM64 && !part.class.isDynamic:

@@ -2,6 +2,7 @@ package foreign
 
 import (
 	"debug/dwarf"
+	"slices"
 	"strings"
 
 	"github.com/ksc/ksc/asm"
@@ -243,6 +244,12 @@ func (e *entry) parameters() []*entry {
 		case dwarf.TagUnspecifiedParameters:
 			ellipsis = child
 		}
+	}
+	// For an extern template, it may take those for ordinary parameters, and even mangle them.
+	if len(all) > 1 && strings.HasPrefix(e.name(), "~") {
+		all = all[:1]
+	} else if len(all) > 2 && strings.Contains(e.linkageName(), "C4EiPPKv") && !e.children()[1].flag(dwarf.AttrArtificial) {
+		all = slices.Delete(all, 1, 3)
 	}
 	if ellipsis != nil {
 		all = append(all, ellipsis)

@@ -151,7 +151,11 @@ func (l *Library) writeWithoutTypedefs(b *strings.Builder, t *entry) {
 		}
 		b.WriteByte(' ')
 	}
-	b.WriteString(l.spell(t, ""))
+	if t != nil && t.isTagged() && l.pathOf(t) != nil {
+		b.WriteString(l.pathOf(t).String()) // Its spelling may be cut short.
+	} else {
+		b.WriteString(l.spell(t, ""))
+	}
 }
 
 // methodQualifiers returns what follows a method's parameters in its source.
