@@ -70,7 +70,9 @@ func (s *Selector) assignerFor(op *ir.Op) assigner {
 	}
 	var declared ir.ArrayAttr
 	if len(s.Declarations) > 0 {
-		declared = s.Declarations.ArgAttrs(call.Callee())
+		if declared = s.Declarations.ArgAttrs(call.Callee()); declared.Len() > 0 && op.Attr(Rearranged) != nil {
+			declared = ir.ArrayAttr{}
+		}
 	}
 	s.args = passings(s.args, call.ArgAttrs(), declared)
 	a.passings = s.args

@@ -18,7 +18,7 @@ type declaration struct {
 
 // Add notes a function or a global of the module, which need not be lowered yet.
 func (d Declarations) Add(op *ir.Op) {
-	attrs, _ := op.Attr("arg_attrs").(ir.ArrayAttr)
+	attrs := llvm.LoweredArgAttrs(op)
 	if entry := (declaration{attrs, obstacleOf(op, attrs)}); entry != (declaration{}) {
 		d[op.SymbolName()] = entry
 	}

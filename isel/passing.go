@@ -11,6 +11,9 @@ import (
 // That is how the elements of an array stay together once they are arguments of their own.
 const OnStack = "ksc.on_stack"
 
+// Rearranged names an attribute of a call whose arguments are no longer those that its callee declares, and so have all their own attributes.
+const Rearranged = "ksc.rearranged"
+
 // Passing is what the attributes of an argument, or of a result, say of how it travels.
 type Passing struct {
 	// Copied is the room that llvm.byval takes on the stack. It has no alignment unless that is there.

@@ -138,20 +138,30 @@ func convertResults(c *rewrite.Converter, op *ir.Op, results []ir.Type) (_ ir.Ty
 	return StructOf(false, types...), nil
 }
 
-// expandParams puts the fields of each memref in its place, among the arguments of a
-// function and their attributes. Only addresses keep the attributes of their memref.
-func expandParams(c *rewrite.Converter, op fn.FuncOp) {
-	inputs := op.Type().Inputs.Items()
-	if old := op.ArgAttrs().Items(); len(old) > 0 {
-		var expanded []ir.Attribute
-		for i, input := range inputs {
-			for _, t := range paramTypes(op, i) {
-				if expanded = append(expanded, old[i]); t == ir.I64 && ir.IsMemRef(input) {
-					expanded[len(expanded)-1] = ir.DictAttr{}
-				}
+// LoweredArgAttrs returns the attributes that a function's parameters have once it is in this dialect.
+// Of the fields of a memref, only the addresses keep its attributes.
+func LoweredArgAttrs(function *ir.Op) ir.ArrayAttr {
+	old, _ := function.Attr("arg_attrs").(ir.ArrayAttr)
+	op, isToBeLowered := ir.Is[fn.FuncOp](function)
+	if !isToBeLowered || old.Len() == 0 {
+		return old
+	}
+	var expanded []ir.Attribute
+	for i, input := range op.Type().Inputs.Items() {
+		for _, t := range paramTypes(op, i) {
+			if expanded = append(expanded, old.Items()[i]); t == ir.I64 && ir.IsMemRef(input) {
+				expanded[len(expanded)-1] = ir.DictAttr{}
 			}
 		}
-		op.SetArgAttrs(ir.ArrayAttr{List: ir.ListOf(expanded...)})
+	}
+	return ir.ArrayAttr{List: ir.ListOf(expanded...)}
+}
+
+// expandParams puts the fields of each memref in its place, among the arguments of a function and their attributes.
+func expandParams(c *rewrite.Converter, op fn.FuncOp) {
+	inputs := op.Type().Inputs.Items()
+	if op.ArgAttrs().Len() > 0 {
+		op.SetArgAttrs(LoweredArgAttrs(op.Op))
 	}
 	entry := op.Body().Entry()
 	if entry == nil {

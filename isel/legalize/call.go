@@ -270,6 +270,9 @@ func (l *legalizer) expandCall(op *ir.Op, operands []value) value {
 	}
 	twin := llvm.CallOp{Op: l.copyOf(op, orNil(s.result), passed...)}
 	l.setAttrs(s, twin.Op, result, types, attrs)
+	if attrs.Len() > 0 {
+		twin.SetAttr(isel.Rearranged, ir.UnitAttr{})
+	}
 	if call.IsVariadic() {
 		twin.SetVarCalleeType(s.funcType(true))
 	}
