@@ -210,12 +210,10 @@ func TestSharedRecordsCostLittle(t *testing.T) {
 	for i := range 14 {
 		text += fmt.Sprintf("!r%d = !ffi.record<size 64 align 8 {!r%d at 0, !r%[2]d at 0}>\n", i+1, i)
 	}
-	text += `func.func private @same(%r: !r14) -> !r14 { return %r : !r14 }
-		func.func @f(%r: !r14) -> !r14 {
-			%same = ffi.callback @same as (!r14) -> !r14 : !llvm.ptr
-			%s = ffi.call %same(%r) as (!r14) -> !r14 : (!llvm.ptr, !r14) -> !r14
-			return %s : !r14
-		}`
+	text += `func.func @f(%p: !llvm.ptr) -> !r14 {
+		%r = ffi.load %p of !r14 : !llvm.ptr -> !r14
+		return %r : !r14
+	}`
 	module, err := dialects.Load(text)
 	require.NoError(t, err)
 	assert.Less(t, len(module.String()), 2*len(text))

@@ -55,6 +55,12 @@ func TestEditedTyped(t *testing.T) {
 
 func TestEditedMLIR(t *testing.T) { tryEdits(t, mlirSeeds(t), mlirEditor, mlirProperty, *mutants) }
 
+// Among all the seeds these are too few to be picked often.
+func TestEditedForeignMLIR(t *testing.T) {
+	seeds := pieces(t, texts(t, "../..", words("dialects/ffi/testdata/*.mlir llvmdialect/thunks/testdata/*.mlir")))
+	tryEdits(t, seeds, mlirEditor, mlirProperty, *mutants/2)
+}
+
 func TestEditedOutsideMLIR(t *testing.T) {
 	if *mutants < 10_000 {
 		t.Skip("cutting up the outside suite pays only with -mutants=10000 or more")

@@ -21,7 +21,7 @@ func (l *lowering) lowerCallback(op ffi.CallbackOp) ([]*ir.Value, error) {
 	name := fmt.Sprintf("%scallback.%s.%x", ownPrefix, op.Function(), digest[:8])
 	if l.symbols[name] == nil {
 		thunk := llvm.FuncOp{Op: l.define(func(b *ir.Builder) *ir.Op { return setPassing(llvm.Func(b, name, f.Type).Op, f.ArgAttrs, f.ResAttrs) })}
-		if thunk.SetLinkage(llvm.LinkOnceODR); l.symbols[op.Function()].IsPrivate() {
+		if thunk.SetLinkage(llvm.LinkOnceODR); isLocal(l.symbols[op.Function()]) {
 			makePrivate(thunk)
 		}
 		l.Within(thunk.AddEntry(), func() {
@@ -31,6 +31,12 @@ func (l *lowering) lowerCallback(op ffi.CallbackOp) ([]*ir.Value, error) {
 		l.pending = append(l.pending, function{op: thunk.Op}) // For the types of its call.
 	}
 	return []*ir.Value{llvm.AddressOf(&l.Builder, name)}, nil
+}
+
+// isLocal reports whether another module could have another function of that name.
+func isLocal(function *ir.Op) bool {
+	lowered, isLowered := ir.Is[llvm.FuncOp](function)
+	return function.Regions()[0].Entry() != nil && (function.IsPrivate() || isLowered && lowered.Linkage().IsLocal())
 }
 
 func makePrivate(function llvm.FuncOp) {
@@ -77,10 +83,11 @@ func (l *lowering) callOwn(function *ir.Op, t ir.FunctionType, arguments []*ir.V
 	var call *ir.Op
 	if lowered, ok := ir.Is[llvm.FuncOp](function); ok {
 		call = llvm.CallFunc(&l.Builder, lowered, arguments...).Op
-	} else if call = fn.Call(&l.Builder, t.Results.Items(), function.SymbolName(), arguments...).Op; !llvm.IsPlainC(function) {
-		llvm.RequestTailCC(call)
+	} else {
+		call = fn.Call(&l.Builder, t.Results.Items(), function.SymbolName(), arguments...).Op
+		call.SetAttr("CConv", function.Attr("CConv"))
 	}
-	if !function.IsPrivate() {
+	if !isLocal(function) {
 		call.SetAttr("no_inline", ir.UnitAttr{})
 	}
 	return call.Result()

@@ -13,15 +13,19 @@ func (l *lowering) lowerMember(op ffi.MemberOp) *ir.Value {
 	return l.at(op.Base()).plus(ffi.FieldOf(op.Op).Offset)
 }
 
-// lowerView makes a memref of the first element, and then gives that its sizes and strides, where the loop passes can see them.
+// lowerView makes MLIR's descriptor: two pointers, an offset, the sizes and the strides.
 func (l *lowering) lowerView(op ffi.ViewOp) *ir.Value {
-	b, t := &l.Builder, op.Result().Type().(ir.MemRefType)
-	first, one := l.at(op.Base()).plus(ffi.FieldOf(op.Op).Offset), ir.MemRefOf(t.Elem)
-	descriptor := llvm.Zero(b, llvm.ConvertType(one))
-	for field := range int64(2) { // The allocated pointer, and the aligned one.
-		descriptor = llvm.InsertValue(b, []int64{field}, descriptor, first)
+	b, a := &l.Builder, memref.IndexArithmetic(&l.Builder)
+	first, g := l.at(op.Base()).plus(ffi.FieldOf(op.Op).Offset), op.Geometry(a)
+	descriptor := llvm.Zero(b, llvm.ConvertType(op.Result().Type()))
+	put := func(v *ir.Value, position ...int64) { descriptor = llvm.InsertValue(b, position, descriptor, v) }
+	put(first, 0)
+	put(first, 1)
+	for i := range g.Sizes {
+		put(arith.IndexCast(b, ir.I64, a.Value(g.Sizes[i])), 3, int64(i))
+		put(arith.IndexCast(b, ir.I64, a.Value(g.Strides[i])), 4, int64(i))
 	}
-	return memref.Reinterpret(b, t, l.Cast(descriptor, one), op.Geometry(memref.IndexArithmetic(b)))
+	return descriptor
 }
 
 func (l *lowering) lowerData(op ffi.DataOp) *ir.Value {

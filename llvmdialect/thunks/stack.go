@@ -19,13 +19,17 @@ type frame struct {
 	taken       map[ir.Layout]int
 }
 
+func hasFrames(op *ir.Op) bool {
+	return op.Has(ir.Isolated) || scf.IsGrid(op) || op.Def() == scf.ReduceDef || op.Def() == affine.ParallelDef
+}
+
 // frame returns that of the builder's place.
 func (l *lowering) frame() *frame {
-	holder := l.Block().Region().Op()
-	for !holder.Has(ir.Isolated) && !scf.IsGrid(holder) && holder.Def() != affine.ParallelDef {
-		holder = holder.Parent()
+	region := l.Block().Region()
+	for !hasFrames(region.Op()) {
+		region = region.Op().Block().Region()
 	}
-	entry := holder.Regions()[0].Entry()
+	holder, entry := region.Op(), region.Entry()
 	if l.frames[entry] == nil {
 		b := ir.Builder{Loc: holder.Loc()}
 		if b.AtStart(entry); !holder.Has(ir.Isolated) {

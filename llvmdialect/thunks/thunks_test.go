@@ -28,7 +28,7 @@ func read(t testing.TB, path string) *ir.Source {
 
 // programs returns those of testdata, and the example of the manual.
 func programs(t *testing.T) (sources []*ir.Source) {
-	for name := range strings.FieldsSeq("records symbols objects messages cancel") {
+	for name := range strings.FieldsSeq("records symbols objects messages cancel arrays") {
 		sources = append(sources, read(t, "testdata/"+name+".mlir"))
 	}
 	example := regexp.MustCompile("(?s)```mlir\n(.*?)```").FindStringSubmatch(read(t, "../../docs/ffi.md").Text)
@@ -63,7 +63,7 @@ func TestProgramsCallCPlusPlus(t *testing.T) {
 			options.Target, _ = ksc.ParseTarget("linux/" + c.arch)
 			options.Passes = passes.Options{VerifyEach: true}
 			for _, source := range programs(t) {
-				options.Unoptimized, options.Debug = c.isOptimized, c.isOptimized
+				options.Unoptimized, options.Debug, options.CheckBounds = c.isOptimized, c.isOptimized, c.isOptimized
 				assert.Equal(t, promised(t, source), runExecutable(t, c.arch, options, source), source.Name)
 				if options.Unoptimized = !c.isOptimized; c.arch == runtime.GOARCH && source.Name != "cancel.mlir" { // Go cannot have its threads cancelled.
 					var output strings.Builder

@@ -1,11 +1,10 @@
 // The library that the programs beside it call. It says what happens to it in a log, which they print.
-#include <complex.h>
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
 #include <pthread.h>
 #include <stdexcept>
-#include <unistd.h>
+#include <unwind.h>
 
 static char text[4096], taken[4096];
 
@@ -110,6 +109,11 @@ double fail(int how) {
   case 7: throw Local();
   case 8: throw (const char *)nullptr;
   case 9: std::rethrow_exception(std::make_exception_ptr(std::logic_error("thrown again")));
+  case 10:
+    static _Unwind_Exception alien;
+    alien.exception_class = 1;
+    alien.exception_cleanup = [](_Unwind_Reason_Code, _Unwind_Exception *) { say(" deleted"); };
+    _Unwind_RaiseException(&alien);
   }
   return 2.5;
 }

@@ -38,8 +38,8 @@ func.func @main() {
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
   %c2 = arith.constant 2 : i32
-  %c10 = arith.constant 10 : i32
-  scf.for %how = %c0 to %c10 step %c1 : i32 {
+  %c11 = arith.constant 11 : i32
+  scf.for %how = %c0 to %c11 step %c1 : i32 {
     %x, %message = ffi.try_call @fail(%how) : (i32) -> (f64, !ptr)
     func.call @report(%x, %message) : (f64, !ptr) -> ()
     func.call @show() : () -> ()
@@ -54,6 +54,7 @@ func.func @main() {
   //=> 0 an exception of type (anonymous namespace)::Local
   //=> 0 an exception of type char const*
   //=> 0 thrown again
+  //=> deleted 0 an exception that is not C++'s
   %is_handling = ffi.call @is_handling() : () -> i32
   vector.print %is_handling : i32 //=> 0
 

@@ -15,6 +15,20 @@ func.func private @printString(!ptr)
 func.func private @next() -> i32
 llvm.mlir.global private constant @format("%d %.2f %ld %d\00")
 
+llvm.mlir.global private constant @table() : !llvm.array<2 x ptr> {
+  %counter = ffi.address @counter : !ptr
+  %twice = ffi.callback @twice as (si32) -> si32 : !ptr
+  %0 = llvm.mlir.zero : !llvm.array<2 x ptr>
+  %1 = llvm.insertvalue %counter, %0[0] : !llvm.array<2 x ptr>
+  %2 = llvm.insertvalue %twice, %1[1] : !llvm.array<2 x ptr>
+  llvm.return %2 : !llvm.array<2 x ptr>
+}
+
+func.func private @twice(%n: i32) -> i32 attributes {CConv = #llvm.cconv<tailcc>} {
+  %sum = arith.addi %n, %n : i32
+  return %sum : i32
+}
+
 func.func @scalars() {
   %byte = arith.constant -1 : i8
   %short = arith.constant -1000 : i16
@@ -41,6 +55,12 @@ func.func @names() {
   %2 = ffi.load %counter of si32 : !ptr -> i32
   vector.print %1 : i32 //=> 13
   vector.print %2 : i32 //=> 13
+  %table = llvm.mlir.addressof @table : !ptr
+  %variable = ffi.load %table[0] of !ffi.array<2 x !ptr> : !ptr -> !ptr
+  %function = ffi.load %table[1] of !ffi.array<2 x !ptr> : !ptr -> !ptr
+  %3 = ffi.load %variable of si32 : !ptr -> i32
+  %4 = ffi.call %function(%3) as (si32) -> si32 : (!ptr, i32) -> i32
+  vector.print %4 : i32 //=> 26
 
   // The lowering of memrefs and of math declares these too, with other types.
   %size = arith.constant 8 : i64
