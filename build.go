@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -86,6 +87,8 @@ func checkImports(program *Program, imports []objfile.Import, hasFunction func(s
 	for _, imported := range imports {
 		loc, declared := program.Places[imported.Name]
 		switch {
+		case imported.Name == llvm.DefaultPersonality && imported.Library == nil:
+			missing = append(missing, Unresolved(program.Places[imported.User], imported.Name))
 		case !declared || !imported.Called:
 		case imported.Library != nil:
 			if !imported.Library.HasFunction(imported.Name) {

@@ -121,7 +121,7 @@ func (c *Compiler) generateCode() *passes.Pass {
 	return &passes.Pass{Name: "generate-code", Summary: "turn the llvm dialect into machine code", New: func() passes.Runner {
 		backEnd := backEnds[c.options.Target.Arch].newCompiler(options)
 		return func(op *ir.Op) (err error) {
-			if !isDefinition(op) {
+			if !isDefinition(op) || c.leavesToLibrary(op) {
 				return nil
 			}
 			var symbol *asm.Symbol
@@ -201,7 +201,7 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 		if !op.Has(ir.Isolated | ir.Symbol) {
 			return nil, op.Errorf("cannot be compiled here, outside a function")
 		}
-		if c.declarations.Add(op); isDefinition(op) {
+		if c.declarations.Add(op); isDefinition(op) && !c.leavesToLibrary(op) {
 			c.defined[op.SymbolName()] = true
 		}
 		if op.Def() == llvm.GlobalDef {

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -33,4 +35,12 @@ func withoutRepeats(libraries []*objfile.Library) (kept []*objfile.Library) {
 		}
 	}
 	return kept
+}
+
+// leavesToLibrary reports whether op defines a variable of which the process must have one copy, and a library has that.
+// The library could not be made to use the program's. libc++ tells types apart by the addresses of such variables.
+func (c *Compiler) leavesToLibrary(op *ir.Op) bool {
+	global, ok := ir.Is[llvm.GlobalOp](op)
+	return ok && (global.Linkage() == llvm.LinkOnceODR || global.Linkage() == llvm.WeakODR) &&
+		slices.ContainsFunc(c.options.found, func(l *objfile.Library) bool { return l.Has(op.SymbolName()) })
 }

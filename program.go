@@ -198,5 +198,8 @@ func defines(object *asm.Object, name string) bool {
 
 // Unresolved returns the error for a function, declared at loc, that nothing defines.
 func Unresolved(loc ir.Loc, name string) error {
+	if name == llvm.DefaultPersonality {
+		return loc.Errorf("a landing pad needs the run time of C++, and no library brings it; link with libstdc++ or libc++")
+	}
 	return loc.Errorf("extern '%s' has no definition, and no library has it", name)
 }

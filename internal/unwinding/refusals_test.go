@@ -61,3 +61,15 @@ func.func @g(%n: i64, %p: !llvm.ptr) -> i64 attributes {` + c.caller + `} {
 		}
 	}
 }
+
+func TestAnExecutableWithPadsNeedsARunTime(t *testing.T) {
+	text := "!exception = !llvm.struct<(ptr, i32)>\n" + strings.ReplaceAll(plain, "@risky", "@labs") + `llvm.func @labs(i64) -> i64
+func.func @main() -> i64 {
+  %n = arith.constant 1 : i64
+  %p = llvm.mlir.zero : !llvm.ptr
+  %x = call @f(%n, %p) : (i64, !llvm.ptr) -> i64
+  return %x : i64
+}`
+	_, err := ksc.Build(objfile.Executable, ksc.Options{Unoptimized: true}, ksc.Text("f.mlir", text))
+	require.ErrorContains(t, err, "f.mlir:2:1: error: a landing pad needs the run time of C++")
+}

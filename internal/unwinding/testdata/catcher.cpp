@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 struct Problem { long code; };
+inline long last_called; // Like the type info of Problem, it is defined on both sides.
 
 extern "C" {
 extern long limit;
@@ -167,6 +168,7 @@ int main() {
     note("retry", retry(n, limit));
   }
   crowded(40);
+  note("last_called", last_called);
   note("uncaught", std::uncaught_exceptions());
   return 0;
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 struct Problem { long code; };
+inline long last_called; // Like the type info of Problem, it is defined on both sides.
 
 extern "C" {
 
@@ -35,5 +36,5 @@ long risky_wide(long a, long b, long c, long d, long e, long f, long g, long h, 
 }
 
 __int128 risky_huge(__int128 n) { return n * risky(long(n)); }
-long call_back(long (*f)(long), long n) { return f(n) + 1; }
+long call_back(long (*f)(long), long n) { return f(last_called = n) + 1; }
 }
