@@ -70,7 +70,7 @@ func inEightbytes(t ir.Type, isResult bool) (p Passing, fits bool, err error) {
 	if err != nil {
 		return p, false, err
 	}
-	if fits, err = c.fitsEightbytes(size, isResult); !fits {
+	if fits, err = c.fitsEightbytes(size, alignOf(t), isResult); !fits {
 		return p, false, err
 	}
 	for offset := int64(0); offset < size; {
@@ -87,12 +87,12 @@ func inEightbytes(t ir.Type, isResult bool) (p Passing, fits bool, err error) {
 	return p, true, nil
 }
 
-func (c *contents) fitsEightbytes(size int64, isResult bool) (bool, error) {
+func (c *contents) fitsEightbytes(size, align int64, isResult bool) (bool, error) {
 	has := func(test func(leaf) bool) bool { return slices.ContainsFunc(c.leaves, test) }
 	switch {
 	case size > 16 && c.isEmpty():
 		return false, disputed("over 16 bytes and no data")
-	case size > 16 && has(func(l leaf) bool { return l.size == size && l.t != nil && alignOf(l.t) == size }):
+	case size > 16 && has(func(l leaf) bool { return l.size == size && (l.nature == vector || l.nature == unknown && align == size) }):
 		return false, errors.New("may be a vector of over 16 bytes, whose place depends on whether the library was compiled for AVX")
 	case size > 16, has(func(l leaf) bool { return l.isMisaligned() && !l.isRepeat }):
 		return false, nil
