@@ -163,6 +163,20 @@ func TestDoubtsAboutTriviality(t *testing.T) {
 	}
 }
 
+func TestAClassThatIsOnlyDeclared(t *testing.T) {
+	l := open(t, build(t, "g++ -g", write(t, "declared.cpp", `
+		struct Far { Far(); virtual void key(); virtual ~Far(); int near(); long n; };
+		Far::Far() {}
+		Far::~Far() {}
+		int Far::near() { return n; }`)))
+	far := l.Type("Far")
+	require.True(t, far.IsIncomplete)
+	assert.Empty(t, method(t, far, "near").Obstacle)
+	assert.Contains(t, far.Constructors()[0].Obstacle, "size of its class is unknown")
+	assert.True(t, far.Destructor().IsVirtual)
+	assert.EqualValues(t, -1, far.Destructor().Slot)
+}
+
 func TestAnswersDoNotDependOnTheOrderOfQuestions(t *testing.T) {
 	path := build(t, "gcc -g", "plain.c", "other.c")
 	want := checkDeclarations(t, open(t, path))

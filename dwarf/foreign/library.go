@@ -217,7 +217,7 @@ func (l *Library) classesWithExports() []*path {
 	var all []*path
 	for p, members := range l.members {
 		isExported := func(m member) bool { return l.image.exports[m.symbol] != nil }
-		if l.families[p] != nil && !p.isStandard() && slices.ContainsFunc(members, isExported) {
+		if l.tags[p].unit != nil && !p.isStandard() && slices.ContainsFunc(members, isExported) {
 			all = append(all, p)
 		}
 	}

@@ -126,6 +126,9 @@ func (l *Library) newMethod(t *Type, m *method, kind methodKind) *Function {
 		f.Name = t.Name
 	case destructor:
 		f.Name = "~" + t.Name
+		if e.isVirtual() {
+			f.IsVirtual, f.Slot = true, unknownSlot
+		}
 		c.describeDestructor(f, e.flag(dwarf.AttrArtificial) || e.number(dwarf.AttrDefaulted) != 0)
 	default:
 		if slot, ok := e.slot(); ok && e.isVirtual() {
@@ -139,6 +142,8 @@ func (l *Library) newMethod(t *Type, m *method, kind methodKind) *Function {
 	}
 	switch {
 	case f.Obstacle != "":
+	case kind == constructor && t.IsIncomplete:
+		f.Obstacle = "the size of its class is unknown, as that is one which " + t.flaw
 	case kind == constructor && t.IsAbstract:
 		f.Obstacle = "its class is abstract"
 	case symbol == "" && (!f.IsVirtual || kind == destructor):

@@ -92,6 +92,7 @@ func (l *Library) decodeRecord(t *Type, e *entry, p *path) {
 	case e.isDeclaration() || !hasSize || size < 0 || size > maxSize:
 		t.IsIncomplete, t.flaw = true, "the debug information only declares"
 		if e.unit.language == languageCxx {
+			t.class.hasUnknownPart, t.class.mayHaveVirtualBase, t.class.needsDestructor = true, true, true
 			t.flaw += "; build the library with -fstandalone-debug for clang, or -femit-class-debug-always for gcc"
 		}
 	default:

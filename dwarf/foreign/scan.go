@@ -118,13 +118,13 @@ func (s *scanner) visit(e *entry, inside *scope) error {
 	seen := sighting{offset: e.Offset, scope: inside}
 	switch e.Tag {
 	case dwarf.TagBaseType, dwarf.TagPointerType:
-		e.unit.hasTypes = true
+		e.unit.noteTypes()
 		to, _ := e.Val(dwarf.AttrType).(dwarf.Offset)
 		s.named[e.Offset] = !e.has(dwarf.AttrType) || s.named[to]
 	case dwarf.TagSubroutineType:
 		s.named[e.Offset] = true
 	case dwarf.TagStructType, dwarf.TagClassType, dwarf.TagUnionType, dwarf.TagEnumerationType:
-		e.unit.hasTypes = true
+		e.unit.noteTypes()
 		if seen.role = definesType; !isNamedElsewhere(e) {
 			seen.name = e.name()
 		}
@@ -174,8 +174,8 @@ func (s *scanner) visitSymbol(e *entry, seen sighting) error {
 	u, name, symbol := e.unit, e.name(), e.linkageName()
 	// With line tables only, clang does not say that a function is external.
 	isExternal := e.flag(dwarf.AttrExternal)
-	if !u.hasTypes && u.language != languageAssembly {
-		u.hasTypes = e.has(dwarf.AttrType) || e.flag(dwarf.AttrPrototyped) || isExternal && !u.isByGCC && u.root.Tag == dwarf.TagCompileUnit
+	if !u.hasTypes && (e.has(dwarf.AttrType) || e.flag(dwarf.AttrPrototyped) || isExternal && !u.isByGCC && u.root.Tag == dwarf.TagCompileUnit) {
+		u.noteTypes()
 	}
 	isCompletion := e.has(dwarf.AttrSpecification)
 	if isCompletion && e.Tag == dwarf.TagSubprogram && isMangled(symbol) {

@@ -34,6 +34,8 @@ type unit struct {
 	isByGCC, isStrict bool
 	// hasTypes is false for -g1 and for assembly, where every function seems to take and return nothing.
 	hasTypes bool
+	// isLevelStated says that gcc's options have settled that.
+	isLevelStated bool
 
 	scopes  []*scope // In order of their offsets.
 	entries map[dwarf.Offset]*entry
@@ -175,7 +177,11 @@ func (u *unit) readRoot() {
 			u.isStrict = u.version < 5
 		}
 	}
-	u.hasTypes = level >= "2"
+	u.hasTypes, u.isLevelStated = level >= "2", level != ""
+}
+
+func (u *unit) noteTypes() {
+	u.hasTypes = u.hasTypes || !u.isLevelStated && u.language != languageAssembly
 }
 
 func (u *unit) isSkeleton() bool {
