@@ -12,6 +12,7 @@ import (
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dwarf"
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/internal/ksgen"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
@@ -71,6 +72,16 @@ func TestMachOObjectsLink(t *testing.T) {
 		testenv.Run(t, "", "dsymutil-22", library)
 		assert.Regexp(t, `(?s)"first.ks".*"outer".*"second.ks".*"twice"`, verify(t, library+".dSYM"))
 	}, "darwin/amd64", "darwin/arm64")
+}
+
+func TestOurOwnLibrariesCanBeImported(t *testing.T) {
+	forEach(t, func(t *testing.T, options ksc.Options) {
+		library, err := foreign.Open(build(t, objfile.Shared, options, ir.NewSource("sum.ks", "def sum(a b) a + b;")))
+		require.NoError(t, err)
+		require.Len(t, library.Functions("sum"), 1)
+		assert.Equal(t, "double sum(double a, double b)", library.Functions("sum")[0].Spelling)
+		assert.Empty(t, library.Functions("sum")[0].Obstacle)
+	}, allTargets...)
 }
 
 func TestAUnitForEachFile(t *testing.T) {
