@@ -28,15 +28,7 @@ func TestEveryOpReadsBack(t *testing.T) {
 	for def := range ffi.Dialect.All() {
 		assert.Contains(t, everyOp, def.FullName()+" ")
 	}
-	module, err := dialects.Load(everyOp)
-	require.NoError(t, err)
-	for _, form := range []ir.PrintOptions{{}, {Generic: true}} {
-		var printed strings.Builder
-		require.NoError(t, ir.Print(&printed, module.Op, form))
-		again, err := dialects.Load(printed.String())
-		require.NoError(t, err)
-		assert.Equal(t, module.String(), again.String())
-	}
+	dialects.CheckRoundTrip(t, everyOp)
 }
 
 func TestEveryOpCompiles(t *testing.T) {

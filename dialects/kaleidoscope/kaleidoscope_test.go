@@ -12,7 +12,6 @@ import (
 	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/internal/dialecttest"
 	"github.com/ksc/ksc/internal/typedgen"
-	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
@@ -22,30 +21,18 @@ var everyOp string
 
 var dialects = dialecttest.Dialects(ksc.Dialects())
 
-func checkRoundTrip(t *testing.T, text string) {
-	module, err := dialects.Load(text)
-	require.NoError(t, err)
-	for _, form := range []ir.PrintOptions{{}, {Generic: true}} {
-		var printed strings.Builder
-		require.NoError(t, ir.Print(&printed, module.Op, form))
-		again, err := dialects.Load(printed.String())
-		require.NoError(t, err)
-		assert.Equal(t, module.String(), again.String())
-	}
-}
-
 func TestEveryOpReadsBack(t *testing.T) {
 	for def := range kaleidoscope.Dialect.All() {
 		assert.Regexp(t, def.FullName()+`[ (\n]`, everyOp)
 	}
-	checkRoundTrip(t, everyOp)
+	dialects.CheckRoundTrip(t, everyOp)
 }
 
 func TestProgramsReadBack(t *testing.T) {
 	for seed := range uint64(3) {
 		var text strings.Builder
 		require.NoError(t, ksc.Emit(&text, ksc.MLIR, ksc.Options{Debug: seed == 0}, ksc.Text("case.ks", typedgen.Program(seed))))
-		checkRoundTrip(t, text.String())
+		dialects.CheckRoundTrip(t, text.String())
 	}
 }
 

@@ -59,3 +59,17 @@ func (d Dialects) CheckRefusals(t *testing.T, parameters string, errors map[stri
 		}
 	}
 }
+
+// CheckRoundTrip checks that a text reads back from what is printed of it, in the custom and the generic form.
+func (d Dialects) CheckRoundTrip(t *testing.T, text string) {
+	t.Helper()
+	module, err := d.Load(text)
+	require.NoError(t, err)
+	for _, form := range []ir.PrintOptions{{}, {Generic: true}} {
+		var printed strings.Builder
+		require.NoError(t, ir.Print(&printed, module.Op, form))
+		again, err := d.Load(printed.String())
+		require.NoError(t, err)
+		assert.Equal(t, module.String(), again.String())
+	}
+}

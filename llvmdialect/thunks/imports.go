@@ -1,6 +1,7 @@
 package thunks
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ksc/ksc/dialects/ffi"
@@ -73,13 +74,13 @@ func standardType(name string) (_ llvm.FuncType, ok bool) {
 	}
 	name = strings.TrimPrefix(name, llvm.LibmPrefix)
 	for def := range math.Dialect.All() {
-		float := ir.Type(ir.F64)
-		if suffix, isNamed := strings.CutPrefix(name, def.Library); !isNamed || def.Library == "" || suffix != "" && suffix != "f" {
-			continue
-		} else if suffix == "f" {
-			float = ir.F32
+		switch suffix, isNamed := strings.CutPrefix(name, def.Library); {
+		case !isNamed || def.Library == "":
+		case suffix == "":
+			return of(ir.F64, slices.Repeat([]ir.Type{ir.F64}, len(def.Operands))...)
+		case suffix == "f":
+			return of(ir.F32, slices.Repeat([]ir.Type{ir.F32}, len(def.Operands))...)
 		}
-		return of(float, []ir.Type{float, float, float}[:len(def.Operands)]...)
 	}
 	return llvm.FuncType{}, false
 }

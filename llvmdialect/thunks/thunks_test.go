@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
@@ -45,10 +46,10 @@ func promised(t *testing.T, source *ir.Source) (output string) {
 }
 
 // withLibrary builds a file of testdata, and returns options that link with it.
-func withLibrary(t testing.TB, compiler, file string, flags ...string) ksc.Options {
+func withLibrary(t testing.TB, name, compiler, file string, flags ...string) ksc.Options {
 	dir := t.TempDir()
-	testenv.Run(t, "", compiler, append(flags, "-shared", "-fPIC", "-o", filepath.Join(dir, "libjudge.so"), filepath.Join("testdata", file))...)
-	return ksc.Options{Libraries: []string{"judge"}, LibraryDirs: []string{dir}}
+	testenv.Run(t, "", compiler, append(flags, "-shared", "-fPIC", "-o", filepath.Join(dir, "lib"+name+".so"), filepath.Join("testdata", file))...)
+	return ksc.Options{Libraries: []string{name}, LibraryDirs: []string{dir}}
 }
 
 func TestProgramsCallCPlusPlus(t *testing.T) {
@@ -59,7 +60,7 @@ func TestProgramsCallCPlusPlus(t *testing.T) {
 		t.Run(c.compiler, func(t *testing.T) {
 			t.Parallel()
 			testenv.Native(t)
-			options := withLibrary(t, c.compiler, "library.cc", "-O1", "-w")
+			options := withLibrary(t, "judge", c.compiler, "library.cc", "-O1", "-w")
 			options.Target, _ = ksc.ParseTarget("linux/" + c.arch)
 			options.Passes = passes.Options{VerifyEach: true}
 			for _, source := range programs(t) {
@@ -156,6 +157,45 @@ func TestWhatCannotRunIsRefused(t *testing.T) {
 	assert.ErrorContains(t, err, "outside a function")
 }
 
+// The second unit inlines a function of the first, and so comes to use what the lowering added to that.
+func TestUnitsOfASeriesShareWhatIsAdded(t *testing.T) {
+	testenv.Native(t)
+	compiler, err := ksc.NewCompiler(ksc.Options{}, ksc.Memory)
+	require.NoError(t, err)
+	isShared, used := map[string]bool{}, map[string]bool{}
+	for _, text := range []string{`
+		func.func private @visit(i32)
+		func.func @first() -> !llvm.ptr {
+			%each = ffi.symbol "each" : !llvm.ptr
+			%visit = ffi.callback @visit as (si32) : !llvm.ptr
+			%message = ffi.try_call %each(%visit) as (!llvm.ptr) : (!llvm.ptr, !llvm.ptr) -> !llvm.ptr
+			return %message : !llvm.ptr
+		}`, `
+		func.func private @first() -> !llvm.ptr
+		func.func @second() -> !llvm.ptr {
+			%message = call @first() : () -> !llvm.ptr
+			return %message : !llvm.ptr
+		}`,
+	} {
+		module, err := ir.Parse(ksc.Text("item.mlir", text), ir.NewRegistry(ksc.Dialects()...))
+		require.NoError(t, err)
+		object, err := compiler.Extend(passes.UnitOf(module))
+		require.NoError(t, err)
+		for _, symbol := range object.Symbols {
+			isShared[symbol.Name] = symbol.Binding != asm.Local
+			for _, reloc := range symbol.Relocs {
+				if symbol.Name == "second" && strings.HasPrefix(reloc.Target.Name, "ksc.ffi.") {
+					used[reloc.Target.Name] = true
+				}
+			}
+		}
+	}
+	assert.Len(t, used, 2)
+	for name := range used {
+		assert.True(t, isShared[name], name)
+	}
+}
+
 func TestSmallRecordsStayInRegisters(t *testing.T) {
 	for _, name := range []string{"linux/amd64", "linux/arm64"} {
 		target, err := ksc.ParseTarget(name)
@@ -171,9 +211,9 @@ func TestSmallRecordsStayInRegisters(t *testing.T) {
 // BenchmarkCalls times loops of calls into a library, beside the same loops from clang.
 func BenchmarkCalls(b *testing.B) {
 	testenv.Native(b)
-	callees := withLibrary(b, "clang++-22", "loops.cc", "-O2", "-DCALLEES")
-	options := withLibrary(b, "clang++-22", "loops.cc", "-O2", "-fno-plt", filepath.Join(callees.LibraryDirs[0], "libjudge.so"))
-	options.Libraries = append(options.Libraries, ":"+filepath.Join(callees.LibraryDirs[0], "libjudge.so"))
+	callees := withLibrary(b, "callees", "clang++-22", "loops.cc", "-O2", "-DCALLEES")
+	options := withLibrary(b, "callers", "clang++-22", "loops.cc", "-O2", "-fno-plt", filepath.Join(callees.LibraryDirs[0], "libcallees.so"))
+	options.Libraries, options.LibraryDirs = append(options.Libraries, "callees"), append(options.LibraryDirs, callees.LibraryDirs...)
 	module, err := jit.Compile(jit.Options{Options: options}, read(b, "testdata/loops.mlir"))
 	require.NoError(b, err)
 	for name := range strings.FieldsSeq("scalars points mixed catching") {

@@ -4,17 +4,17 @@ struct Mixed { int count; short step; float weight; };
 
 extern "C" {
 #ifdef CALLEES
-long step(long a, int b) { return a + b; }
+long plus(long a, int b) { return a + b; }
 Point add(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
 Mixed bump(Mixed m) { return {m.count + m.step, m.step, m.weight}; }
 #else
-long step(long, int);
+long plus(long, int);
 Point add(Point, Point);
 Mixed bump(Mixed);
 
 double scalars(long n) {
   long sum = 0;
-  for (long i = 0; i < n; i++) sum = step(sum, 1);
+  for (long i = 0; i < n; i++) sum = plus(sum, 1);
   return sum;
 }
 
@@ -33,7 +33,7 @@ double mixed(long n) {
 double catching(long n) {
   long sum = 0;
   for (long i = 0; i < n; i++) {
-    try { sum = step(sum, 1); } catch (...) { sum = -1; }
+    try { sum = plus(sum, 1); } catch (...) { sum = -1; }
   }
   return sum;
 }

@@ -3,7 +3,7 @@
 !Point = !ffi.record<"Point" size 16 align 8 {"x": f64 at 0, "y": f64 at 8}>
 !Mixed = !ffi.record<"Mixed" size 12 align 4 {"count": si32 at 0, "step": si16 at 4, "weight": f32 at 8}>
 
-ffi.func @step(si64, si32) -> si64
+ffi.func @plus(si64, si32) -> si64
 ffi.func @add(!Point, !Point) -> !Point
 ffi.func @bump(!Mixed) -> !Mixed
 ffi.func @free(!llvm.ptr)
@@ -13,7 +13,7 @@ func.func @scalars_ksc(%n: i64) -> f64 {
   %c1 = arith.constant 1 : i64
   %one = arith.constant 1 : i32
   %sum = scf.for %i = %c0 to %n step %c1 iter_args(%a = %c0) -> i64 : i64 {
-    %b = ffi.call @step(%a, %one) : (i64, i32) -> i64
+    %b = ffi.call @plus(%a, %one) : (i64, i32) -> i64
     scf.yield %b : i64
   }
   %r = arith.sitofp %sum : i64 to f64
@@ -60,7 +60,7 @@ func.func @catching_ksc(%n: i64) -> f64 {
   %one = arith.constant 1 : i32
   %null = llvm.mlir.zero : !llvm.ptr
   %sum = scf.for %i = %c0 to %n step %c1 iter_args(%a = %c0) -> i64 : i64 {
-    %b, %message = ffi.try_call @step(%a, %one) : (i64, i32) -> (i64, !llvm.ptr)
+    %b, %message = ffi.try_call @plus(%a, %one) : (i64, i32) -> (i64, !llvm.ptr)
     %threw = llvm.icmp "ne" %message, %null : !llvm.ptr
     %next = scf.if %threw -> i64 {
       ffi.call @free(%message) : (!llvm.ptr) -> ()
