@@ -135,7 +135,7 @@ func (r *trial) accepted(cases []abigen.Case, from string) []abigen.Case {
 	return kept
 }
 
-// describedBy gives cases the types that a library's debug information has for them.
+// describedBy gives cases the signatures that a library's debug information has for them.
 func (r *trial) describedBy(path string, cases []abigen.Case) (described []abigen.Case) {
 	library, err := foreign.Open(path)
 	require.NoError(r, err)
@@ -145,12 +145,7 @@ func (r *trial) describedBy(path string, cases []abigen.Case) (described []abige
 			r.tally["are refused by the reader of DWARF: "+particulars.ReplaceAllString(function.Obstacle, "_")]++
 			continue
 		}
-		c.Signature, c.Variadic = function.Type.IR().(ffi.SignatureType), slices.Clone(c.Variadic)
-		for i, t := range c.Variadic {
-			if record, ok := t.(ffi.RecordType); ok {
-				c.Variadic[i] = library.Type(record.Name()).IR()
-			}
-		}
+		c.Signature = function.Type.IR().(ffi.SignatureType)
 		described = append(described, c)
 	}
 	return described

@@ -57,6 +57,8 @@ func TestWhatIsExactAndWhatIsRefused(t *testing.T) {
 		assert.Contains(t, lowered(abi.SystemV, nil, c.t), c.systemV, name)
 		assert.Contains(t, lowered(abi.AAPCS64, nil, c.t), c.aapcs, name)
 	}
+	assert.Equal(t, "void ()", lowered(abi.AppleARM64, nil, record(1, 1)))
+	assert.Contains(t, lowered(abi.AppleARM64, nil, record(1, 1, at(0, record(1, 1)))), "no_unique_address")
 	assert.Equal(t, "its result is a long double, which comes back in a register of the x87", lowered(abi.SystemV, record(16, 16, at(0, ir.F80))))
 }
 

@@ -47,7 +47,10 @@ func (c *arm64) argument(t ir.Type, isNamed bool) (Passing, error) {
 		return direct(t, c.isApple), nil
 	}
 	members, inside, err := homogeneous(t)
+	record, _ := t.(ffi.RecordType)
 	switch size := sizeOf(t); {
+	case err == nil && inside != nil && inside.isEmpty() && c.isApple && size > 0 && len(record.Fields()) > 0:
+		return Passing{}, errors.New("has only empty members, and takes a register unless they are marked no_unique_address")
 	case err != nil || inside != nil && inside.isEmpty() && (c.isApple || size == 0):
 		return Passing{}, err
 	case members != nil:
