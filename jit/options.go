@@ -54,7 +54,7 @@ func isMath(name string) bool        { return isAmong(name, mathNames) }
 func isAmong(name, list string) bool { return slices.Contains(strings.Fields(list), name) }
 
 const (
-	memoryNames = "malloc calloc realloc aligned_alloc free memcpy memmove memset memcmp memchr strlen strtod strtof clock_gettime abort"
+	memoryNames = "malloc calloc realloc aligned_alloc free memcpy memmove memset memcmp memchr strcmp strlen strtod strtof clock_gettime abort"
 	mathNames   = `acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 fabs fdim floor
 		fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround modf nearbyint
 		nextafter pow remainder remquo rint round roundeven scalbln scalbn sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn`

@@ -226,3 +226,18 @@ func checkMachO(t *testing.T, path string) {
 	field := tables[0] + beforeDistance + uint64(size) + distance - 4
 	assert.Equal(t, "libc++ __ZTISt9exception", f.binds[field+uint64(int32(binary.LittleEndian.Uint32(f.bytesAt(t, field))))])
 }
+
+// Such a library has only the parts of the run time that it uses, which leaves out the type infos of built-in types.
+func TestCatchingFromALibraryThatHasItsRunTimeLinkedIn(t *testing.T) {
+	library := host.once(t, "libwhole.so", func(path string) {
+		testenv.Run(t, `struct Problem {}; extern "C" void fail() { throw Problem(); }`, host.gxx(), "-shared", "-fPIC", "-static-libstdc++", "-o", path, "-xc++", "-")
+	})
+	program := ksc.Text("whole.mlir", `ffi.func @fail()
+ffi.func @puts(!llvm.ptr) -> i32
+func.func @main() {
+  %message = ffi.try_call @fail() : () -> !llvm.ptr
+  ffi.call @puts(%message) : (!llvm.ptr) -> i32
+  return
+}`)
+	assert.Equal(t, "an exception of type Problem\n", host.run(t, build(t, objfile.Executable, ksc.Options{Libraries: []string{":" + library}}, program)))
+}

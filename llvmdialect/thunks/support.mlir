@@ -7,16 +7,18 @@ ffi.func @current_type() -> !llvm.ptr symbol "__cxa_current_exception_type"
 ffi.func @demangle(!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> !llvm.ptr symbol "__cxa_demangle"
 ffi.func @resume(!llvm.ptr) symbol "_Unwind_Resume"
 ffi.global @std_exception : !ffi.opaque<size 16 align 8> symbol "_ZTISt9exception"
-ffi.global @c_string : !ffi.opaque<size 32 align 8> symbol "_ZTIPKc"
 
 ffi.func @abort()
 ffi.func @free(!llvm.ptr)
 ffi.func @malloc(i64) -> !llvm.ptr
+ffi.func @strcmp(!llvm.ptr, !llvm.ptr) -> i32
 ffi.func @strlen(!llvm.ptr) -> i64
 
 llvm.func @__gxx_personality_v0(...) -> i32
 
 llvm.mlir.global private constant @ksc.ffi.nothing("\00")
+llvm.mlir.global private constant @ksc.ffi.to_const_char("PKc\00")
+llvm.mlir.global private constant @ksc.ffi.to_char("Pc\00")
 llvm.mlir.global private constant @ksc.ffi.of_type("an exception of type \00")
 llvm.mlir.global private constant @ksc.ffi.not_cpp("an exception that is not C++'s\00")
 
@@ -89,7 +91,6 @@ llvm.func linkonce_odr @ksc.ffi.message(%exception: !llvm.ptr) -> !llvm.ptr attr
   %zero = llvm.mlir.constant(0 : i64) : i64
   %nothing = llvm.mlir.addressof @ksc.ffi.nothing : !llvm.ptr
   %std_exception = ffi.address @std_exception : !llvm.ptr
-  %c_string = ffi.address @c_string : !llvm.ptr
   %stop = ffi.load %exception["stop"] of !Exception : !llvm.ptr -> i64
   %is_forced = llvm.icmp "ne" %stop, %zero : i64
   llvm.cond_br %is_forced, ^go_on, ^catch
@@ -117,7 +118,7 @@ llvm.func linkonce_odr @ksc.ffi.message(%exception: !llvm.ptr) -> !llvm.ptr attr
   llvm.unreachable
 
 ^sorted:
-  %pad = llvm.landingpad (catch %std_exception : !llvm.ptr) (catch %c_string : !llvm.ptr) (catch %null : !llvm.ptr) : !llvm.struct<(ptr, i32)>
+  %pad = llvm.landingpad (catch %std_exception : !llvm.ptr) (catch %null : !llvm.ptr) : !llvm.struct<(ptr, i32)>
   %again = llvm.extractvalue %pad[0] : !llvm.struct<(ptr, i32)>
   %selector = llvm.extractvalue %pad[1] : !llvm.struct<(ptr, i32)>
   %object = ffi.call @begin_catch(%again) : (!llvm.ptr) -> !llvm.ptr
@@ -129,9 +130,22 @@ llvm.func linkonce_odr @ksc.ffi.message(%exception: !llvm.ptr) -> !llvm.ptr attr
   %answer = ffi.call %what(%object) as (!llvm.ptr) -> !llvm.ptr : (!llvm.ptr, !llvm.ptr) -> !llvm.ptr
   llvm.br ^text(%answer : !llvm.ptr)
 ^other:
-  %string_id = llvm.intr.eh.typeid.for %c_string : (!llvm.ptr) -> i32
-  %is_string = llvm.icmp "eq" %selector, %string_id : i32
-  llvm.cond_br %is_string, ^text(%object : !llvm.ptr), ^unknown
+  // A C string is known by the name of its type, as a run time that is linked into a library may lack the type info.
+  %type = ffi.call @current_type() : () -> !llvm.ptr
+  %bits = ffi.load %type["name"] of !TypeInfo : !llvm.ptr -> i64
+  %name = llvm.inttoptr %bits : i64 to !llvm.ptr
+  %to_const_char = llvm.mlir.addressof @ksc.ffi.to_const_char : !llvm.ptr
+  %to_char = llvm.mlir.addressof @ksc.ffi.to_char : !llvm.ptr
+  %from_const = ffi.call @strcmp(%name, %to_const_char) : (!llvm.ptr, !llvm.ptr) -> i32
+  %from_plain = ffi.call @strcmp(%name, %to_char) : (!llvm.ptr, !llvm.ptr) -> i32
+  %same = llvm.mlir.constant(0 : i32) : i32
+  %is_const = llvm.icmp "eq" %from_const, %same : i32
+  %is_plain = llvm.icmp "eq" %from_plain, %same : i32
+  %is_string = llvm.or %is_const, %is_plain : i1
+  llvm.cond_br %is_string, ^string, ^unknown
+^string:
+  %string = llvm.load %object : !llvm.ptr -> !llvm.ptr
+  llvm.br ^text(%string : !llvm.ptr)
 ^text(%text: !llvm.ptr):
   %is_null = llvm.icmp "eq" %text, %null : !llvm.ptr
   llvm.cond_br %is_null, ^unknown, ^copy
