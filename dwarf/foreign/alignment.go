@@ -80,7 +80,9 @@ func (s *survey) place(e *entry, part *Type, q qualifiers, start, bits int64) {
 		allowed = maxAlign // It may owe its alignment to a virtual base, which is elsewhere.
 	}
 	s.allow(align, part.Align, allowed)
-	s.asked = max(s.asked, min(asked, allowed))
+	if asked > part.Align || inner.class == nil || e.unit.isByGCC { // clang repeats that of a member's type even if the member is packed.
+		s.asked = max(s.asked, min(asked, allowed))
+	}
 	s.skipTo(start, expected)
 	s.end = max(s.end, start+bits)
 }
