@@ -72,9 +72,9 @@ func (g *generator) passed() cType {
 // arguments often has a run of scalars of one class, to leave a record too few registers.
 func (g *generator) arguments() (types []cType) {
 	for range 1 + g.IntN(5) {
-		if g.oneIn(3) {
+		if g.oneIn(2) {
 			class := pick(g, integers, []cType{single, double})
-			for range 2 + g.IntN(6) {
+			for range 1 + g.IntN(6) {
 				types = append(types, pick(g, class...))
 			}
 		}

@@ -66,11 +66,13 @@ func (g *generator) leaf() cType {
 // record defines one. Most are made of a few kinds of scalar, so that each class of record is common.
 func (g *generator) record() cType {
 	leaf := g.leaf
-	switch g.IntN(5) {
-	case 0:
+	switch g.IntN(7) {
+	case 0, 1:
 		only := pick(g, single, single, single, double, double, double, half, shortVector, wholeVector)
 		leaf = func() cType { return only }
-	case 1, 2:
+	case 2:
+		return g.recordOf(func() cType { return pick(g, integers[6], integers[6], pointer, double, integers[0], rare[1]) }, 0, true)
+	case 3, 4:
 		leaf = func() cType { return pick(g, single, single, pick(g, integers[:6]...), pick(g, single, double)) }
 	}
 	return g.recordOf(leaf, 2, true)
@@ -89,7 +91,7 @@ func alignUp(n, align int64) int64 { return (n + align - 1) / align * align }
 func (g *generator) recordOf(leaf func() cType, depth int, isOutermost bool) cType {
 	g.records++
 	name := fmt.Sprint("R", g.records)
-	d := draft{isUnion: g.oneIn(6), isPacked: g.oneIn(10), align: 1}
+	d := draft{isUnion: g.oneIn(6), isPacked: g.oneIn(7), align: 1}
 	count := pick(g, 1, 1, 2, 2, 2, 3, 3, 4)
 	if g.oneIn(40) {
 		count = 0

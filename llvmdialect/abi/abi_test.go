@@ -62,6 +62,15 @@ func TestWhatIsExactAndWhatIsRefused(t *testing.T) {
 	assert.Equal(t, "its result is a long double, which comes back in a register of the x87", lowered(abi.SystemV, record(16, 16, at(0, ir.F80))))
 }
 
+// These boundaries are too rare for the quick run of random signatures to meet them all.
+func TestARecordHasAllItsRegistersOrNone(t *testing.T) {
+	pair, large := record(16, 8, at(0, ir.I64), at(8, ir.I64)), record(24, 8, at(0, ffi.ArrayType{Elem: ir.I64, Count: 3}))
+	assert.Equal(t, "void (i64, i64, i64, i64, i64, i64)", lowered(abi.SystemV, nil, pair, pair, pair))
+	assert.Equal(t, "void (ptr, i64, i64, i64, i64, ptr, i64)", lowered(abi.SystemV, large, pair, pair, pair, record(8, 8, at(0, ir.I64))))
+	assert.Equal(t, "void (ptr)", lowered(abi.SystemV, nil, record(5, 1, at(0, ir.I8), at(1, ir.I32))))
+	assert.Equal(t, "void (i64, i128)", lowered(abi.AAPCS64, nil, ir.I64, record(16, 16, at(0, ir.IntegerType(128)))))
+}
+
 func TestAnAlignmentInDoubtIsRefusedOnlyWhereItMatters(t *testing.T) {
 	aligned := record(16, 16, at(0, ir.I64))
 	assert.Equal(t, "void (i64, i64, array<2 x i64>)", lowered(abi.AAPCS64, nil, ir.I64, ir.I64, aligned))
