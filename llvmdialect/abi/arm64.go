@@ -9,7 +9,7 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-// arm64 follows section 6.8 of AAPCS64, or Apple's variant of it. The back end keeps the elements of an array together,
+// arm64 follows the stages of parameter passing in AAPCS64, or Apple's variant. The back end keeps the elements of an array together,
 // in registers or else on the stack. So the places of arguments are followed here only to tell whether an alignment matters.
 type arm64 struct {
 	isApple             bool
