@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/jit"
 )
@@ -103,4 +104,31 @@ func BenchmarkCallback(b *testing.B) {
 	count := lookup[func(int64) int64](b, compileCallbacks(b, buildCallbacks(b)), "count")
 	b.ResetTimer()
 	require.EqualValues(b, b.N, count(int64(b.N)))
+}
+
+// Only a pointer that C may get is read from the GOT, and so leads through a callback.
+func TestClosuresAndGlobalsAreReachedDirectly(t *testing.T) {
+	compiler, err := ksc.NewCompiler(ksc.Options{Target: ksc.Target{Arch: asm.AMD64}, Unoptimized: true}, ksc.Memory)
+	require.NoError(t, err)
+	program, err := compiler.CompileLibrary(ksc.Text("a.ks", `global step: int = 1;
+		def bump(x: int): int step += x;
+		def apply(f: func(int): int): int f(1);
+		def both(n: int): int apply(bump) + apply(def(x) x * n);`))
+	require.NoError(t, err)
+	defined, direct := map[string]asm.SymbolKind{}, map[asm.SymbolKind]int{}
+	for _, symbol := range program.Objects[0].Symbols {
+		defined[symbol.Name] = symbol.Kind
+	}
+	for _, symbol := range program.Objects[0].Symbols {
+		for _, reloc := range symbol.Relocs {
+			if kind, ok := defined[reloc.Target.Name]; ok && kind != asm.ReadOnly {
+				assert.NotEqual(t, asm.GOTRel32, reloc.Kind, reloc.Target.Name)
+				if reloc.Kind == asm.PCRel32 {
+					direct[kind]++
+				}
+			}
+		}
+	}
+	assert.GreaterOrEqual(t, direct[asm.Text], 2)
+	assert.Positive(t, direct[asm.Writable])
 }

@@ -3,6 +3,8 @@ package foreign
 import (
 	"cmp"
 	"debug/dwarf"
+
+	"github.com/ksc/ksc/llvmdialect/abi"
 )
 
 // spacing gathers the evidence for a record's alignment. DWARF states that only if the source does, and never says what is packed.
@@ -80,7 +82,7 @@ func (s *survey) place(e *entry, part *Type, q qualifiers, start, bits int64) {
 		allowed = maxAlign // It may owe its alignment to a virtual base, which is elsewhere.
 	}
 	s.allow(align, part.Align, allowed)
-	if asked > part.Align || inner.class == nil || e.unit.isByGCC { // clang repeats that of a member's type even if the member is packed.
+	if asked > part.Align || inner.class == nil || e.unit.isByGCC && e.number(dwarf.AttrAlignment) >= asked { // clang repeats that of a member's type even if the member is packed.
 		s.asked = max(s.asked, min(asked, allowed))
 	}
 	s.skipTo(start, expected)
@@ -103,7 +105,8 @@ func (s *survey) settleAlignment() {
 	case s.packing < s.natural && s.widestPadding < 8*s.packing && c.align < scalarAlign:
 		c.align = min(c.align, max(s.packing, stated, s.asked))
 	}
-	c.mayBePacked = t.Align >= scalarAlign && (stated < c.align && s.asked < c.align || c.align < scalarAlign)
+	isStated := stated >= c.align && s.platform() != abi.AAPCS64 // That goes by the members alone.
+	c.mayBePacked = t.Align >= scalarAlign && (!isStated && s.asked < c.align || c.align < scalarAlign)
 	if s.gap != 0 && !c.hasUnknownPart && !c.hasVirtualBase {
 		s.allowForGap(stated)
 	}

@@ -139,6 +139,11 @@ func (g *generator) recordOf(leaf func() cType, depth int, isOutermost bool) cTy
 	}
 	size := alignUp(d.bits, 8*d.align) / 8
 	fmt.Fprintf(&g.c, "typedef %s %s {%s } %[2]s;\nLAYOUT(%[2]s, %[4]d, %d)%s\n", head, name, &d.members, size, d.align, &d.checks)
+	for i, field := range d.fields {
+		if d.isPacked && d.align >= 16 && field.Width == 0 { // Nothing else would show that it is packed.
+			d.fields[i].Type = ffi.RecordOf("", field.Size(), 1, true, ffi.Field{Type: field.Type})
+		}
+	}
 	return cType{name, ffi.RecordOf(name, size, d.align, isTrivial, d.fields...)}
 }
 

@@ -51,6 +51,8 @@ func TestWhatIsExactAndWhatIsRefused(t *testing.T) {
 		"one that makes no odds":      {record(8, 4, at(0, ir.I32)), "(i64)", "(i64)"},
 		"a flexible array":            {record(4, 4, at(0, ir.F32), at(4, ffi.ArrayType{Elem: ir.F32})), "no length", "no length"},
 		"a misaligned second element": {record(10, 1, at(0, ffi.ArrayType{Elem: packedPair, Count: 2})), "misaligned", "(array<2 x i64>)"},
+		"a misaligned union":          {record(6, 2, at(0, ir.I16), at(2, record(4, 1, ffi.Field{Type: ir.I32, Width: 29}))), "misaligned", "(i64)"},
+		"records of halves":           {record(12, 2, at(0, ffi.ArrayType{Elem: record(6, 2, at(0, ffi.ArrayType{Elem: ir.F16, Count: 3})), Count: 2})), "half floats", "(array<2 x i64>)"},
 		"an opaque value":             {opaque(8, 8), "not known", "not known"},
 		"a long double":               {ir.F80, "cannot hold", "cannot hold"},
 	} {

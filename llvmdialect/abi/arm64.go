@@ -85,6 +85,7 @@ func (c *arm64) inVectorRegisters(t ir.Type, members []ir.Type, isNamed bool) (P
 
 // takeFor places a record, and says whether it counts as aligned to 16 bytes. Under AAPCS64 it does if one of
 // its members is. That cannot be told from the record having been given the alignment as a whole.
+// A member is taken to have its type's alignment, so one that is packed must be in a record of its own that says so.
 func (c *arm64) takeFor(t ir.Type, used *int64, count int64) (isAligned bool, err error) {
 	record, _ := t.(ffi.RecordType)
 	isAligned = alignOf(t) >= 16

@@ -132,12 +132,19 @@ func (c *contents) addRecord(t ffi.RecordType, at leaf) {
 		c.hasPadding = true
 	}
 	byOffset := func(a, b ffi.Field) int { return cmp.Compare(a.Offset, b.Offset) }
-	for _, field := range slices.SortedStableFunc(slices.Values(t.Fields()), byOffset) {
+	fields := slices.SortedStableFunc(slices.Values(t.Fields()), byOffset)
+	for i, field := range fields {
 		skipTo(field.Offset, t.Align())
 		covered = max(covered, field.Offset+field.Size())
 		inner := at
 		if inner.offset += field.Offset; field.Width > 0 {
 			c.leaves = append(c.leaves, leaf{offset: inner.offset, size: field.Size()})
+			// To gcc, one in a union is an integer that can be misaligned.
+			sharesStart := func(j int) bool {
+				return j >= 0 && j < len(fields) && fields[j].Offset == field.Offset && fields[j].Shift == 0
+			}
+			mayBeInUnion := field.Shift == 0 && (field.Offset == 0 || sharesStart(i-1) || sharesStart(i+1))
+			c.hasMisaligned = c.hasMisaligned || mayBeInUnion && inner.offset%ceilPowerOfTwo(field.Size()) != 0
 		} else {
 			c.add(field.Type, inner)
 		}
@@ -149,6 +156,8 @@ func (c *contents) addRecord(t ffi.RecordType, at leaf) {
 	c.hasEmpty = c.hasEmpty || len(c.leaves) == first && t.Size() > 0
 	c.hasMisaligned = c.hasMisaligned || at.offset%t.Align() != 0
 }
+
+func ceilPowerOfTwo(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }
 
 // isPointerAt reports whether a word of the record holds a pointer and nothing else.
 func (c *contents) isPointerAt(offset int64) bool {

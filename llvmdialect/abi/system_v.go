@@ -2,7 +2,6 @@ package abi
 
 import (
 	"errors"
-	"math/bits"
 	"slices"
 
 	"github.com/ksc/ksc/ir"
@@ -92,7 +91,9 @@ func (c *contents) fitsEightbytes(size, align int64, isResult bool) (bool, error
 	switch {
 	case size > 16 && c.isEmpty():
 		return false, disputed("over 16 bytes and no data")
-	case size > 16 && has(func(l leaf) bool { return l.size == size && (l.nature == vector || l.nature == unknown && align == size) }):
+	case size > 16 && has(func(l leaf) bool {
+		return l.size == size && (l.nature == vector || l.nature == unknown && align == size)
+	}):
 		return false, errors.New("may be a vector of over 16 bytes, whose place depends on whether the library was compiled for AVX")
 	case size > 16, has(func(l leaf) bool { return l.isMisaligned() && !l.isRepeat }):
 		return false, nil
@@ -102,7 +103,7 @@ func (c *contents) fitsEightbytes(size, align int64, isResult bool) (bool, error
 		return false, errFlexible
 	case c.has(unknown):
 		return false, errUnknown
-	case has(func(l leaf) bool { return l.inRecordArray && l.t == ir.F16 }) && c.has(integer):
+	case has(func(l leaf) bool { return l.inRecordArray && l.t == ir.F16 }):
 		return false, disputed("an array of records with half floats")
 	case !c.has(extended):
 		return true, nil
@@ -132,7 +133,7 @@ func (c *contents) eightbyte(offset int64) (ir.Type, error) {
 	case c.isPointerAt(offset):
 		return llvm.Ptr, nil
 	case hasInteger:
-		return ir.IntegerType(8 << bits.Len64(uint64(used-1))), nil
+		return ir.IntegerType(8 * ceilPowerOfTwo(used)), nil
 	case hasGap:
 		return nil, disputed("room for an unnamed bit-field")
 	case offset == 0 && len(upper) > 0 && !slices.ContainsFunc(upper, func(l leaf) bool { return l.size < 16 }):
