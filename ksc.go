@@ -4,6 +4,8 @@
 package ksc
 
 import (
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/objfile"
@@ -60,6 +62,9 @@ type Options struct {
 	Hosted []string
 	// Import, if set, reads a file that Kaleidoscope imports, whose path is relative to the importer's name. Otherwise an import is an error.
 	Import func(path string) (*ir.Source, error)
+	// ImportLibrary, if set, reads a shared library that Kaleidoscope imports, as [foreign.OpenFor] does. Otherwise that is an error.
+	// To allow it is to let a program run any native code.
+	ImportLibrary func(path string, arch asm.Arch) (*foreign.Library, error)
 	// LibraryName is the name by which programs will ask for a shared library.
 	LibraryName string
 	// Warn, if set, is given each warning.
@@ -94,5 +99,9 @@ func (o Options) warn(warnings ...*ir.Diagnostic) {
 
 // language returns the settings that concern Kaleidoscope's front end.
 func (o Options) language() frontend.Options {
-	return frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Linked: o.links, Hosted: o.Hosted, Import: o.Import}
+	language := frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Linked: o.links, Hosted: o.Hosted, Import: o.Import}
+	if o.ImportLibrary != nil {
+		language.ImportLibrary = o.importLibrary
+	}
+	return language
 }

@@ -1,9 +1,12 @@
 package ksc
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/objfile"
@@ -14,12 +17,56 @@ func (o Options) FindLibraries() ([]*objfile.Library, error) {
 	if o.found != nil || len(o.Libraries) == 0 {
 		return o.found, nil
 	}
-	target, dirs := o.Target.orDefault(), slices.Clip(o.LibraryDirs)
-	if target.IsHost() {
-		multiarch := map[asm.Arch]string{asm.AMD64: "x86_64-linux-gnu", asm.ARM64: "aarch64-linux-gnu"}[target.Arch]
-		dirs = append(dirs, "/usr/local/lib", "/usr/lib/"+multiarch, "/usr/lib64", "/usr/lib")
+	target := o.Target.orDefault()
+	return objfile.FindLibraries(o.Libraries, o.libraryDirs(), target.OS, target.Arch)
+}
+
+func (o Options) libraryDirs() []string {
+	target := o.Target.orDefault()
+	if !target.IsHost() {
+		return o.LibraryDirs
 	}
-	return objfile.FindLibraries(o.Libraries, dirs, target.OS, target.Arch)
+	multiarch := map[asm.Arch]string{asm.AMD64: "x86_64-linux-gnu", asm.ARM64: "aarch64-linux-gnu"}[target.Arch]
+	return append(slices.Clip(o.LibraryDirs), "/usr/local/lib", "/usr/lib/"+multiarch, "/lib/"+multiarch, "/usr/lib64", "/usr/lib")
+}
+
+// LocateLibrary returns the file that an import of a library means, given its path and the name as it is written.
+// A name with no folder is also looked for where [Options.Libraries] are.
+func (o Options) LocateLibrary(path, written string) string {
+	candidates := []string{path}
+	for _, dir := range o.libraryDirs() {
+		if filepath.Base(written) == written {
+			candidates = append(candidates, filepath.Join(dir, written))
+		}
+	}
+	return candidates[max(0, slices.IndexFunc(candidates, func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}))]
+}
+
+func (o Options) importLibrary(path, written string) (*foreign.Library, error) {
+	path, target := o.LocateLibrary(path, written), o.Target.orDefault()
+	if _, err := objfile.OpenLibrary(path, target.OS, target.Arch); err != nil {
+		return nil, err
+	}
+	return o.ImportLibrary(path, target.Arch)
+}
+
+// Linkable returns some libraries that Kaleidoscope has imported, as a program is linked with them.
+func (o Options) Linkable(imported []*foreign.Library) (libraries []*objfile.Library, err error) {
+	target := o.Target.orDefault()
+	for _, described := range imported {
+		library, err := objfile.OpenLibrary(described.Path, target.OS, target.Arch)
+		if err == nil {
+			err = library.FindAtRunTime()
+		}
+		if err != nil {
+			return nil, err
+		}
+		libraries = append(libraries, library)
+	}
+	return libraries, nil
 }
 
 // links reports whether something outside the program and outside ksc has a function.

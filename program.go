@@ -53,13 +53,14 @@ func (c *Compiler) compileInputs(ctx context.Context, inputs []Input, export boo
 			return program, nil
 		}
 	}
-	units, borders, err := c.options.loadWithBorders(inputs, export)
+	units, source, err := c.options.loadWithSource(inputs, export)
 	if err != nil {
 		return nil, err
 	}
 	program, err := c.compileUnits(ctx, units, inputs, export)
-	if err == nil {
-		program.Borders = borders
+	if err == nil && source != nil {
+		program.Borders = source.Borders()
+		program.Libraries, err = c.options.Linkable(source.Libraries())
 	}
 	return program, err
 }
@@ -131,11 +132,12 @@ func (o Options) kaleidoscopeAmong(inputs []Input) (sources []*ir.Source) {
 // load returns a unit for each module or MLIR source, and one for all the Kaleidoscope. Unless
 // their functions are exported, one of them has an [Entry].
 func (o Options) load(inputs []Input, export bool) ([]*passes.Unit, error) {
-	units, _, err := o.loadWithBorders(inputs, export)
+	units, _, err := o.loadWithSource(inputs, export)
 	return units, err
 }
 
-func (o Options) loadWithBorders(inputs []Input, export bool) (units []*passes.Unit, borders map[string]*frontend.Border, err error) {
+// loadWithSource also returns the Kaleidoscope, if there is any.
+func (o Options) loadWithSource(inputs []Input, export bool) (units []*passes.Unit, source *frontend.Program, err error) {
 	if o.found, err = o.FindLibraries(); err != nil {
 		return nil, nil, err
 	}
@@ -153,11 +155,10 @@ func (o Options) loadWithBorders(inputs []Input, export bool) (units []*passes.U
 		}
 	}
 	if kaleidoscope := o.kaleidoscopeAmong(inputs); len(kaleidoscope) > 0 || len(modules) == 0 {
-		program, err := o.parseKaleidoscope(kaleidoscope, export, modules...)
-		if err != nil {
+		if source, err = o.parseKaleidoscope(kaleidoscope, export, modules...); err != nil {
 			return nil, nil, err
 		}
-		units, borders = append(units, program.Unit()), program.Borders()
+		units = append(units, source.Unit())
 	} else if !export {
 		if err := o.addEntry(modules); err != nil {
 			return nil, nil, err
@@ -166,7 +167,7 @@ func (o Options) loadWithBorders(inputs []Input, export bool) (units []*passes.U
 	for _, module := range modules {
 		units = append(units, passes.UnitOf(module))
 	}
-	return units, borders, nil
+	return units, source, nil
 }
 
 // parseKaleidoscope reads a program. Unless its functions are exported, only its

@@ -210,6 +210,8 @@ type blockExpr struct {
 	node
 	statements []expr
 	isClosed   bool // A semicolon follows the last.
+	// makesObject says that its value is the only pointer to a new object of a library.
+	makesObject bool
 }
 
 func (e *blockExpr) parts(v visitor) { v.many("", &e.statements) }
@@ -352,6 +354,18 @@ type convertExpr struct {
 // currentExpr is what the target of a compound assignment holds. It is the first operand of the value.
 type currentExpr struct{ node }
 
+// pendingExpr stands for an expression that has yet to be checked, but whose type is known.
+type pendingExpr struct {
+	node
+	unchecked expr
+}
+
+// lateExpr is checked by a function of its own, in the scope where it stands.
+type lateExpr struct {
+	node
+	check func() expr
+}
+
 // valueExpr is what the generator has already built.
 type valueExpr struct {
 	node
@@ -383,5 +397,7 @@ const (
 	anAxisSum
 	aBitcast
 	aView
+	anAdoption
 	aLeak
+	aBareCall
 )

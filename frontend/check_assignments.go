@@ -21,6 +21,9 @@ func (c *checker) assignment(e *assignExpr, w want) expr {
 	} else {
 		e.target = c.expr(e.target, want{typ: types.Invalid})
 	}
+	if m, ok := e.target.(*memberExpr); ok {
+		return c.memberAssignment(e, m, w)
+	}
 	place, t := e.target, typeOf(e.target)
 	if lane := laneOf(place); lane != nil {
 		place = lane.whole

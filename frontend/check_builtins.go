@@ -44,6 +44,10 @@ func init() { // The table refers to the checker, which refers to it.
 			"transpose": taking(1, 1, (*checker).transpose), "select": taking(3, 3, (*checker).selection),
 			"toBits": taking(1, 1, (*checker).bitcast), "fromBits": taking(1, 1, (*checker).bitcast),
 
+			"cast": taking(1, 1, (*checker).cast), "elements": taking(2, 2, (*checker).elements),
+
+			"_adopted": (*checker).view, "_raise": (*checker).raise, "_call": (*checker).bareCall, "_nativeSizeOf": (*checker).fact,
+			"_storeElements": (*checker).byKind, "_ownerOf": (*checker).byKind,
 			"_view": (*checker).view, "_leak": (*checker).leak, "_initialize": (*checker).initialize,
 			"_sizeOf": (*checker).fact, "_hasOwners": (*checker).fact, "_mayCycle": (*checker).fact, "_bareArray": (*checker).zeros,
 			"_adopt": (*checker).byKind, "_elementSize": (*checker).byKind,
@@ -240,7 +244,21 @@ func (c *checker) view(e builtinCall) expr {
 	for i, arg := range e.args {
 		e.args[i] = convert(c.settle(c.expr(arg, want{}), types.Address), types.Address)
 	}
+	if e.name.text == "_adopted" {
+		return e.intrinsic(anAdoption, e.typeArgs[0])
+	}
 	return e.intrinsic(aView, e.typeArgs[0])
+}
+
+func (c *checker) raise(e builtinCall) expr {
+	c.values(e)
+	c.mayFail(e.loc)
+	return &jumpExpr{node{e.loc, types.Never}, wordThrow, e.args[0]}
+}
+
+func (c *checker) bareCall(e builtinCall) expr {
+	c.values(e)
+	return e.intrinsic(aBareCall, types.Void)
 }
 
 func (c *checker) leak(e builtinCall) expr {
@@ -266,6 +284,9 @@ func (c *checker) fact(e builtinCall) expr {
 	}
 	size := e.intrinsic(anInteger, types.Address)
 	size.number = e.typeArgs[0].Layout().Size
+	if r := c.natives.records[e.typeArgs[0]]; r != nil && e.name.text == "_nativeSizeOf" {
+		size.number = r.Size
+	}
 	return size
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
@@ -36,8 +37,12 @@ func (c *checker) call(e *callExpr, w want) expr {
 		return c.indirectCall(e, c.value(f))
 	}
 	n := e.name
-	if v := n.variable; v != nil && v.typ.Kind == types.Function || v == nil && n.declaration == nil && n.global != nil && n.global.typ.Kind == types.Function {
+	isCode := func(t *types.Type) bool { return t.Kind == types.Function || c.nativeCode(t) != nil }
+	if v := n.variable; v != nil && isCode(v.typ) || v == nil && n.declaration == nil && n.global != nil && isCode(n.global.typ) {
 		return c.indirectCall(e, c.value(&nameExpr{node: e.node, name: n}))
+	}
+	if len(typeArgs) == 1 && n.text == "cast" && n.declaration == nil { // Its type is what a pointer leads to, so it may be a handle.
+		typeArgs = []expr{writtenType(e.loc, c.resolvePointee(typeArgs[0]))}
 	}
 	given := c.resolveTypes(typeArgs)
 	if given == nil {
@@ -78,12 +83,17 @@ func (c *checker) skipArguments(e *callExpr) expr {
 
 // isCallable reports whether a name is that of a function: the program's, a built-in one or the library's.
 func (c *checker) isCallable(loc ir.Loc, n *name) bool {
-	return n.declaration != nil || c.builtinCalled(n) != nil || c.librarySymbol(loc, n) != nil
+	return n.declaration != nil || c.builtinCalled(n) != nil || c.librarySymbol(loc, n) != nil || c.nativeFunctions(n) != nil
 }
 
 func (c *checker) predeclaredCall(e *callExpr, typeArgs []*types.Type, w want) expr {
 	n, wasTyped := e.name, c.current.isTyped
 	c.current.isTyped = true
+	if len(c.natives.libraries) > 0 && !n.isLibrary && len(typeArgs) == 0 {
+		if call := c.namedNativeCall(e); call != nil {
+			return call
+		}
+	}
 	if t := c.typeCalled(n); t != nil {
 		return c.conversion(e, t)
 	} else if check := c.builtinCalled(n); check != nil {
@@ -110,7 +120,8 @@ func (c *checker) functionHint(loc ir.Loc, n *name) string {
 	} else if v := c.variableCalled(loc, n); v != nil && v.typ != types.Invalid {
 		return "; the variable of that name is " + article(v.typ)
 	}
-	return suggest(n, slices.Concat(c.names.callable(), LibraryNames(), predeclaredNames()))
+	imported := c.nativeNames(func(all foreign.Names) []string { return all.Functions })
+	return suggest(n, slices.Concat(c.names.callable(), LibraryNames(), predeclaredNames(), imported))
 }
 
 // predeclaredNames returns the functions that a program may call without declaring them.
@@ -173,6 +184,11 @@ func (c *checker) methodCall(e *callExpr, f *fieldExpr, w want) expr {
 	if declared := c.structs.declared[t]; declared != nil {
 		s = declared.methods[f.name.text]
 	}
+	if r := c.natives.records[t]; s == nil && r != nil {
+		if call := c.nativeMethodCall(e, f, receiver, r); call != nil {
+			return call
+		}
+	}
 	if s == nil {
 		c.noField(f, t, "method")
 		return c.skipArguments(e)
@@ -189,7 +205,9 @@ func (c *checker) methodCall(e *callExpr, f *fieldExpr, w want) expr {
 
 func (c *checker) indirectCall(e *callExpr, function expr) expr {
 	t := typeOf(function)
-	if t.Kind != types.Function {
+	if signature := c.nativeCode(t); signature != nil {
+		return c.pointerCall(e, function, signature)
+	} else if t.Kind != types.Function {
 		c.expected(function, "a function to call")
 		return c.skipArguments(e)
 	} else if len(e.args) != len(t.Args) {
@@ -238,11 +256,11 @@ func (c *checker) lambda(e *lambdaExpr, w want) expr {
 		return c.errorf(e.loc, "this function captures too much; put some of it behind a pointer")
 	}
 	set(c, &c.library.trace, c.helper(e.loc, "_trace"))
-	// To make it is not to call it, so its errors are not this function's.
-	c.tries++
-	e.function, e.callee, e.typ = f, c.use(f.symbol), c.limited(e.loc, c.universe.Function(f.paramTypes(), f.result))
-	c.tries--
-	return e
+	return c.closureOf(e.loc, f)
+}
+
+func (c *checker) closureOf(loc ir.Loc, f *function) expr {
+	return &lambdaExpr{node: node{loc, c.limited(loc, c.universe.Function(f.paramTypes(), f.result))}, function: f, callee: c.refer(f.symbol)}
 }
 
 // functionValue makes a named function a value, by wrapping it in one that has no name.

@@ -115,7 +115,7 @@ func (c *checker) mismatch(e expr, w want) expr {
 		hint = "; convert it with " + w.typ.String() + "(...)"
 	}
 	if t.String() == w.typ.String() {
-		hint = "; one of them is from before the struct was defined again"
+		hint = "; two structs have that name"
 	}
 	d := locOf(e).Errorf("expected %s, found %s%s", w.typ, found(t), hint)
 	if w.reason != nil {
@@ -338,6 +338,12 @@ func (c *checker) otherExpr(e expr, w want) expr {
 		return c.lambda(e, w)
 	case *checkedExpr:
 		return e.inner
+	case *pendingExpr:
+		return c.expr(e.unchecked, w)
+	case *lateExpr:
+		return e.check()
+	case *nativeExpr:
+		return c.native(e)
 	}
 	return c.errorf(locOf(e), "expected a value, found a type")
 }

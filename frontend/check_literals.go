@@ -127,10 +127,13 @@ func (c *checker) literal(e *literalExpr, w want) expr {
 	if e.written != nil {
 		w.typ = c.resolveType(e.written)
 	}
+	r := c.natives.records[w.typ]
 	switch e.typ = w.typ; {
 	case w.typ == types.Invalid:
 	case !w.isFirm():
 		c.errorf(e.loc, "nothing here says what these braces make; put a type in front of them")
+	case r != nil && (r.isHandle() || r.hasFiller):
+		return c.nativeLiteral(e, r)
 	case e.typ.Kind == types.Struct:
 		return c.structLiteral(e)
 	case e.typ.Kind == types.Pointer && e.written == nil:

@@ -34,6 +34,8 @@ func (c *checker) outerName(e *nameExpr, w want) expr {
 		return &constantExpr{node{e.loc, types.Bool}, text == "true"}
 	case text == "nil":
 		return zero(e.loc, types.Nil)
+	case c.isNativeValue(e.name):
+		return c.nativeValue(e)
 	case constants[text] != 0 && e.name.declaration == nil:
 		c.current.isTyped = true
 		return &numberExpr{node{e.loc, types.Number}, newLiteral(constants[text], "")}

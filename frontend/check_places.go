@@ -53,17 +53,23 @@ func (c *checker) pointee(at node, pointer expr) expr {
 
 // pointerTo returns a pointer to a checked place, or else to a copy of the value.
 func (c *checker) pointerTo(at node, e expr) expr {
-	if isInvalid(e) {
-		return e
-	}
-	if c.isMapValue(e) || laneOf(e) != nil {
+	if m, ok := e.(*memberExpr); ok {
+		return c.pointerToMember(at, m, false)
+	} else if c.isMapValue(e) || laneOf(e) != nil {
 		return c.errorf(at.loc, "nothing can point to a lane of a vector or to a value in a map, though a map may hold pointers")
 	}
-	if root, _ := rootOf(e); root != nil {
+	return c.pointerToAny(at, e)
+}
+
+// pointerToAny is pointerTo where a copy would surprise no one.
+func (c *checker) pointerToAny(at node, e expr) expr {
+	if isInvalid(e) {
+		return e
+	} else if root, _ := rootOf(e); root != nil {
 		root.original().isAssigned, root.original().isAddressed = true, true
 	}
 	at.typ = c.limited(at.loc, c.universe.Pointer(typeOf(e)))
-	return &unaryExpr{node: at, operator: '&', operand: e}
+	return c.noted(&unaryExpr{node: at, operator: '&', operand: e})
 }
 
 // field checks a field of a checked value. The library may also see the members of what refers to memory.
@@ -72,6 +78,9 @@ func (c *checker) field(e *fieldExpr, whole expr) expr {
 	if e.name.isLibrary && t.Kind != types.Struct && kaleidoscope.MemberOf(t.IR(), e.name.text) >= 0 {
 		e.whole, e.typ = whole, types.Address
 		return e
+	}
+	if member := c.nativeField(e, whole); member != nil {
+		return member
 	}
 	if t.Kind == types.Pointer || t.Kind == types.Map && e.name.isLibrary {
 		whole = c.pointee(e.node, whole)
@@ -90,6 +99,9 @@ func (c *checker) noField(e *fieldExpr, t *types.Type, what string) expr {
 		known = slices.Collect(maps.Keys(s.methods))
 		for _, field := range t.Fields {
 			known = append(known, field.Name)
+		}
+		if r := c.natives.records[t]; r != nil {
+			known = append(slices.Collect(maps.Keys(s.methods)), r.names()...)
 		}
 		if hint = suggest(e.name, known); s.methods[e.name.text] != nil {
 			hint = "; to call the method, write " + e.name.text + "(...)"
@@ -137,6 +149,9 @@ func (c *checker) index(e *indexExpr, w want) expr {
 }
 
 func (c *checker) subscripted(e *indexExpr, whole expr) expr {
+	if element := c.nativeElement(e, whole); element != nil {
+		return element
+	}
 	t, rank := typeOf(whole), 1
 	if e.whole = whole; t.Kind == types.Array {
 		rank = t.Count

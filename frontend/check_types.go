@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
@@ -39,6 +40,15 @@ func (c *checker) resultType(written expr) *types.Type {
 
 // resolveType returns the type that an expression spells.
 func (c *checker) resolveType(written expr) *types.Type {
+	t := c.resolvePointee(written)
+	if _, isChecked := written.(*checkedExpr); t.IsHandle && !isChecked && !c.current.isLibrary {
+		return typeOf(c.onlyByPointer(locOf(written), t))
+	}
+	return t
+}
+
+// resolvePointee also accepts a type that has no values.
+func (c *checker) resolvePointee(written expr) *types.Type {
 	c.structs.depth++
 	t := c.limited(locOf(written), c.spelledType(written))
 	c.structs.depth--
@@ -82,7 +92,7 @@ func (c *checker) spelledType(written expr) *types.Type {
 	case *unaryExpr:
 		if e.operator != '*' {
 			break
-		} else if elem := c.resolveType(e.operand); elem != types.Invalid {
+		} else if elem := c.resolvePointee(e.operand); elem != types.Invalid {
 			return c.universe.Pointer(elem)
 		}
 		return types.Invalid
@@ -129,6 +139,8 @@ func (c *checker) namedType(e *nameExpr) *types.Type {
 		return t
 	} else if s := c.structCalled(e.loc, e.name); s != nil {
 		return c.structType(e.loc, s, nil)
+	} else if t := c.nativeType(e.loc, e.name); t != nil {
+		return t
 	}
 	hint := map[string]string{"f64": "double", "float64": "double", "f32": "float", "float32": "float", "byte": "u8", "int64": "int", "int32": "i32", "uint": "u64"}[e.name.text]
 	if hint != "" {
@@ -138,7 +150,7 @@ func (c *checker) namedType(e *nameExpr) *types.Type {
 		for _, s := range c.structs.declared {
 			known = append(known, s.name.text)
 		}
-		hint = suggest(e.name, known)
+		hint = suggest(e.name, append(known, c.nativeNames(func(all foreign.Names) []string { return all.Types })...))
 	}
 	return c.badType(e.loc, "unknown type '%s'%s", abridge(e.name.text), hint)
 }

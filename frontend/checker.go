@@ -19,6 +19,7 @@ type checker struct {
 	library  library
 	universe types.Universe
 	structs  structs
+	natives  natives
 
 	errors   []*ir.Diagnostic
 	warnings []*ir.Diagnostic
@@ -268,6 +269,13 @@ func (c *checker) use(s *symbol) callee {
 		c.callOf(s.calledAs).isUncaught = true
 	}
 	return s.calledAs
+}
+
+// refer notes that it takes the address of another, whose errors are thus not its own.
+func (c *checker) refer(s *symbol) callee {
+	c.tries++
+	defer func() { c.tries-- }()
+	return c.use(s)
 }
 
 func (c *checker) callOf(index callee) *call { return &c.callees[c.firstCallee+int(index)-1] }

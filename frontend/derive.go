@@ -28,6 +28,11 @@ func (c *checker) dispatch(loc ir.Loc, family string, typeArgs []*types.Type, ar
 	if t == types.Invalid {
 		return invalid(loc)
 	} else if derive := derivations[family]; derive != nil && t.Kind == types.Struct {
+		if r := c.natives.records[t]; r != nil && (r.isHandle() || r.hasFiller) && family == "_write" {
+			derive = r.writer
+		} else if r != nil && r.hasFiller && family != "_adopt" {
+			return c.errorf(loc, "values of %s cannot be compared, as some of their bytes may mean nothing", t)
+		}
 		return c.callChecked(loc, c.written(loc, family+"."+t.ID(), func() string { return derive(t) }), typeArgs, args)
 	}
 	for _, kind := range [...]string{kindName(t), strings.Replace(kindName(t), "Rows", "Array", 1), "Other"} {

@@ -132,7 +132,7 @@ func (c *checker) linkExtern(f *function) *ir.Diagnostic {
 func (x *crossing) toC() *ir.Diagnostic {
 	f := x.extern
 	if fixed := fixedParameters(f.name.text); fixed > 0 && len(f.params) > fixed && !x.options.links(f.name.text) {
-		return f.loc.Errorf("the C library's '%s' is variadic, so it cannot be given more than %s", f.name.text, count(fixed, "argument"))
+		return f.loc.Errorf("the C library's '%s' is variadic, so an extern cannot give it more than %s; import the library instead", f.name.text, count(fixed, "argument"))
 	} else if f.hasOnly(isBare) {
 		return nil
 	}
@@ -140,6 +140,10 @@ func (x *crossing) toC() *ir.Diagnostic {
 		if why := obstacleInC(t, i == len(f.params)); why != "" {
 			return x.refuse("C", i, why)
 		}
+	}
+	if slices.ContainsFunc(f.allTypes(), needsDescription) {
+		x.callDescribed()
+		return nil
 	}
 	for i := range f.params {
 		x.passToC(i)
@@ -157,16 +161,13 @@ func (x *crossing) refuse(language string, i int, why string) *ir.Diagnostic {
 	return f.params[i].loc.Errorf("'%s' has no definition, and %s cannot be given %s: %s", f.name.text, language, f.params[i].typ, why)
 }
 
-// obstacleInC says why a function of C cannot take or return a type, if that is so. What it accepts,
-// [crossing.passToC] and [crossing.resultFromC] convert.
+// obstacleInC says why a function of C cannot take or return a type, if that is so.
 func obstacleInC(t *types.Type, isResult bool) string {
 	switch t.Kind {
-	case types.Struct:
-		return "a struct goes only by pointer"
+	case types.Struct, types.Function:
+		return obstacleByValue(t, isResult)
 	case types.Vector:
 		return "a vector goes only by pointer"
-	case types.Function:
-		return "C cannot call a function value, nor give one"
 	case types.Map:
 		return "C has no maps"
 	case types.Array, types.Pointer:

@@ -173,6 +173,15 @@ func (e *exports) addFinish() {
 	}
 }
 
+// addRelease adds the function by which Go gives up an object.
+func (e *exports) addRelease(loc ir.Loc) {
+	if e.options.ForGo && len(e.natives.libraries) > 0 {
+		body := e.template(loc, "{ var _object = _adopted[*void](address("+argument(0)+"), 0); }")
+		gate := trusted(e.gate(loc, Release, e.parameters(loc, []*types.Type{types.U64}), types.Void, body))
+		e.border(gate).Shares = true
+	}
+}
+
 // findSharing completes the borders, given all the functions with their callers.
 func (e *exports) findSharing(all []*function) {
 	sharing := e.reaching(all, func(g *global) bool { return g.typ.HasOwners() })

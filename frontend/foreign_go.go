@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
@@ -16,6 +17,8 @@ const (
 	Deliver = "ksc.deliver"
 	// Finish names the function, of type () -> (), that releases the globals of a program that has [Options.ForGo], if any need that.
 	Finish = "ksc.finish"
+	// Release names the function, void (uint64_t block), by which Go gives up an object. A program has it if that has [Options.ForGo] and imports a library.
+	Release = "ksc.release"
 )
 
 // A Border is how a function of a typed program is called from Go, or how it calls one of Go's.
@@ -65,6 +68,8 @@ func obstacleInGo(t *types.Type, isFromGo bool) string {
 			continue
 		case t.Kind == types.Function:
 			return "a function value cannot cross"
+		case t.IsHandle:
+			return "a pointer to " + t.String() + " can cross only by itself, and only in a call from Go"
 		case t.Kind == types.Map:
 			return "a map can cross only by itself"
 		case t.Kind == types.Array && t.Count > 1 && !t.Elem.IsScalar():
@@ -80,6 +85,25 @@ func obstacleInGo(t *types.Type, isFromGo bool) string {
 		seen[pending[0]] = true
 	}
 	return ""
+}
+
+func isObject(t *types.Type) bool { return t.Kind == types.Pointer && t.Elem.IsHandle }
+
+// ClassOf returns the handle that a type in a [Border] points to, if it stands for such a pointer: as a struct
+// of two words, which are the block that Go must give to [Release], and the address.
+func ClassOf(t *types.Type) *types.Type {
+	if t.Kind == types.Struct && len(t.Args) == 1 && strings.HasPrefix(t.ID(), "ksc._Object[") {
+		return t.Args[0]
+	}
+	return nil
+}
+
+// forGo returns the type that Go sees.
+func (c *checker) forGo(loc ir.Loc, t *types.Type) *types.Type {
+	if isObject(t) {
+		return c.structType(loc, c.libraryName(loc, "_Object").structure, []*types.Type{t.Elem})
+	}
+	return t
 }
 
 // inFrame returns the type that stands for another there.
@@ -103,7 +127,9 @@ const tooLarge = "its arguments have too many fields"
 // adopted returns the text that makes a field of the frame a value of its own type.
 func adopted(t *types.Type, i int) string {
 	field := "_frame." + argument(i)
-	if t.Kind == types.Map {
+	if ClassOf(t) != nil {
+		return "_fromObject(" + field + ")"
+	} else if t.Kind == types.Map {
 		return "_mapOf(_adopt(_loans, " + field + ".keys), _adopt(_loans, " + field + ".values))"
 	} else if t.HasOwners() {
 		return "_adopt(_loans, " + field + ")"
@@ -155,14 +181,19 @@ func (x *crossing) toGo() *ir.Diagnostic {
 
 // exportFrame adds the gate by which Go calls a definition that has more than scalars.
 func (e *exports) exportFrame(f *function, b *Border) {
-	for i, t := range f.allTypes() {
+	all := f.allTypes()
+	for i := range all {
+		t := e.forGo(f.loc, all[i])
+		all[i] = t
 		if b.Obstacle = obstacleInGo(t, i < len(f.params)); b.Obstacle != "" {
 			return
 		}
 	}
-	fields, last := b.Params, len(b.Params)
-	if f.result != types.Void && !f.result.HasOwners() {
-		fields = f.allTypes()
+	last := len(f.params)
+	fields, result := all[:last], all[last]
+	b.Params, b.Result = fields, result
+	if result != types.Void && !result.HasOwners() {
+		fields = all
 	}
 	if b.Frame = e.frameOf(fields); b.Frame == nil {
 		b.Obstacle = tooLarge
@@ -174,16 +205,18 @@ func (e *exports) exportFrame(f *function, b *Border) {
 		args[i] = s.part("%s", adopted(t, i))
 	}
 	switch call := s.hole(callOf(f, args...)); {
-	case f.result == types.Void:
+	case isObject(f.result):
+		s.store("_frame."+argument(last), result, "_toObject("+call+")")
+	case result == types.Void:
 		s.add("%s;", call)
-	case f.result.Kind == types.Map:
-		s.add("var _map = %s; var _result = &%s;", call, s.hole(checked(zero(f.loc, e.inFrame(f.result)))))
-		s.store("_result", f.result, "_map")
+	case result.Kind == types.Map:
+		s.add("var _map = %s; var _result = &%s;", call, s.hole(checked(zero(f.loc, e.inFrame(result)))))
+		s.store("_result", result, "_map")
 		s.add("ksc_deliver(_result.address);")
-	case f.result.HasOwners():
+	case result.HasOwners():
 		s.add("var _value = %s; var _result = &_value; ksc_deliver(_result.address);", call)
 	default:
-		s.store("_frame."+argument(last), f.result, call)
+		s.store("_frame."+argument(last), result, call)
 	}
 	b.Symbol, b.Keeps = GatePrefix+f.symbol.text, e.keeps(f)
 	e.gates[e.gateTo(f, b.Symbol, []*types.Type{types.Address}, types.Void, s.block(), true)] = b

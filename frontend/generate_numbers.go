@@ -357,8 +357,10 @@ func (g *generator) simpleIntrinsic(e *intrinsicExpr, args []*ir.Value) *ir.Valu
 		return arith.IndexCast(g.b, ir.I64, g.size(args[0], int(e.number)))
 	case aBitcast:
 		return arith.Bitcast(g.b, e.typ.IR(), args[0])
-	case aView:
+	case aView, anAdoption:
 		return kaleidoscope.Pack(g.b, e.typ.IR(), args...)
+	case aBareCall:
+		return kaleidoscope.Invoke(g.b, nil, args[0], args[1:]...).Result()
 	case aZeroedArray, aBareArray:
 		for i, size := range args {
 			args[i] = arith.IndexCast(g.b, ir.Index, size)

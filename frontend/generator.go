@@ -80,11 +80,18 @@ func generate(op fn.FuncOp, p *plan) {
 			g.openClosure(arguments[len(f.params)])
 		}
 		for i := range f.params {
-			g.declare(&f.params[i], i+1, value{Value: arguments[i], isOwned: p.self.consumes})
+			argument := arguments[i]
+			if f.native != nil {
+				argument = g.fromNative(argument, f.params[i].typ.IR())
+			}
+			g.declare(&f.params[i], i+1, value{Value: argument, isOwned: p.self.consumes})
 		}
 		return g.unwind(mark, g.result(f.body, f.result))
 	})
-	fn.Return(g.at(locOf(f.body)), results...)
+	if g.at(locOf(f.body)); f.native != nil && len(results) > 0 {
+		results[0] = g.toNative(results[0], f.native.Elem.IR())
+	}
+	fn.Return(g.b, results...)
 }
 
 // at returns the builder, set to a location. Operands move the location, so they must
@@ -212,6 +219,10 @@ func (g *generator) eval(e expr) value {
 		return value{Value: g.zero(e.typ.IR())}
 	case *convertExpr:
 		return g.conversion(e)
+	case *memberExpr:
+		return g.eval(e.read)
+	case *nativeExpr:
+		return value{Value: g.native(e)}
 	case *valueExpr:
 		return value{Value: e.value}
 	case *currentExpr:

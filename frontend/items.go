@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
@@ -63,6 +64,8 @@ type details struct {
 	isLibrary, isHidden bool
 	// isC says that it is called as C would call it, whatever its parameters.
 	isC bool
+	// native is the type by which a library calls it back.
+	native *foreign.Type
 	// staysApart says that it is not to be inlined.
 	staysApart bool
 	// shown is the type of a session's expression.

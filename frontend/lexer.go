@@ -74,12 +74,13 @@ type lexer struct {
 	line, lineStart int
 
 	// The current token.
-	token  token
-	start  int
-	loc    ir.Loc
-	name   *name   // Of a tokName.
-	number float64 // Of a tokNumber, which may then have more digits than that holds.
-	isLong bool
+	token    token
+	start    int
+	loc      ir.Loc
+	name     *name   // Of a tokName.
+	number   float64 // Of a tokNumber, which may then have more digits than that holds.
+	isLong   bool
+	hasPoint bool
 	// isPlain is cleared by a name or a number that classic Kaleidoscope does not have.
 	isPlain bool
 	// previousEnd is the offset just after the token before, or -1 if that was in another source.
@@ -233,6 +234,7 @@ func (l *lexer) scanNumber() {
 		}
 	}
 	l.token, l.offset, l.isLong = tokNumber, i+exponentLength(text[i:]), false
+	l.hasPoint = points > 0 || l.offset > i
 	switch {
 	case l.at(i) == 'x' && text[l.start:i] == "0" && l.scanHexadecimal():
 	case digits == 0 || points > 1:

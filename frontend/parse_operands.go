@@ -52,16 +52,20 @@ func (p *parser) typedPrimary(at node) (e expr) {
 
 // literal returns the number that the token is.
 func (p *parser) literal() *literal {
-	if p.isLong {
-		return newLiteral(p.number, p.digits())
+	key := math.Float64bits(p.number)
+	if p.hasPoint {
+		key = ^key // No number here is negative.
 	}
-	bits := math.Float64bits(p.number)
-	known := p.constants[bits]
-	if known == nil {
-		known = newLiteral(p.number, "")
-		p.constants[bits] = known
+	if known := p.constants[key]; known != nil && !p.isLong {
+		return known
 	}
-	return known
+	made := newLiteral(p.number, "")
+	if made.hasPoint = p.hasPoint; p.isLong {
+		made.digits = p.digits()
+	} else {
+		p.constants[key] = made
+	}
+	return made
 }
 
 // quoted parses a string, or a character, which is a number. Both are written as in Go.

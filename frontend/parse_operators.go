@@ -144,7 +144,7 @@ func (p *parser) postfixes(e expr) expr {
 	for !p.followsBlock() {
 		switch at := (node{loc: p.loc}); {
 		case p.token == tokDot:
-			if p.advance(); p.token != tokName {
+			if p.advance(); p.token != tokName && (p.token < tokDef || !p.isAdjacent()) { // A field of C's may be named like a keyword.
 				p.failExpectingName("the name of a field or a method")
 			}
 			e = &fieldExpr{node{loc: p.loc}, e, p.name}

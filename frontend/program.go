@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/passes"
@@ -44,6 +45,8 @@ type Options struct {
 	Debug bool
 	// Import, if set, reads the file that an import names. Otherwise that is an error.
 	Import func(path string) (*ir.Source, error)
+	// ImportLibrary, if set, does so for a shared library. It is also given the name as that is written, which may be a system's library.
+	ImportLibrary func(path, written string) (*foreign.Library, error)
 
 	inSession bool
 }
@@ -135,6 +138,9 @@ func (p *Program) each(visit func(*function), kinds ...itemKind) {
 // check takes the items in such an order that each may use any struct and any function, and a function any global.
 func (p *Program) check() {
 	c := p.checker
+	if p.each(c.importLibrary, importItem); len(c.errors) > 0 && slices.ContainsFunc(p.items, (*function).importsLibrary) {
+		return // All that it has would be reported as unknown.
+	}
 	p.each(c.declareStruct, structItem)
 	p.each(c.checkStruct, structItem)
 	p.each(c.declareInFile, definition, extern)
@@ -206,6 +212,7 @@ func (p *Program) finish(sources []*ir.Source) {
 		e.gates[p.entry].Starts = len(e.globals) > 0
 	}
 	e.addFinish()
+	e.addRelease(sources[0].At(1, 1))
 	c.checkMade()
 	analyse(withCode(c.made[known:]))
 	e.findSharing(withCode(p.items, c.made))

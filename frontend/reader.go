@@ -25,13 +25,18 @@ func (im *importer) isNew(path string) bool {
 	return !wasSeen
 }
 
+func importedPath(item *function) string {
+	path := filepath.FromSlash(item.body.(*stringExpr).text)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(item.loc.Source().Name), path)
+}
+
 // sourceFor returns the file that an import names, or nil if that has been read already.
 func (im *importer) sourceFor(item *function) (*ir.Source, *ir.Diagnostic) {
 	written := item.body.(*stringExpr)
-	path := filepath.FromSlash(written.text)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(item.loc.Source().Name), path)
-	}
+	path := importedPath(item)
 	if path == "-" {
 		path = "./-" // A command takes the bare name for its standard input.
 	}
@@ -92,7 +97,7 @@ func (r *reader) read(source *ir.Source) {
 		f.order, r.items = len(r.items), append(r.items, f)
 		if r.names.introduce(f); r.accepts != nil {
 			r.hasStopped = err != nil || !r.accepts(f)
-		} else if err == nil && f.kind == importItem {
+		} else if err == nil && f.kind == importItem && !f.importsLibrary() {
 			var imported *ir.Source
 			if imported, err = r.sourceFor(f); imported != nil {
 				r.read(imported)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
@@ -39,8 +40,10 @@ const (
 	Struct     = ItemKind(structItem)
 	// Global is run as an expression is, which gives it its value.
 	Global = ItemKind(globalItem)
+	// Import is that of a shared library. A file is seen only as its items.
+	Import = ItemKind(importItem)
 	// Command is a line that starts with a colon and a letter where an item could start.
-	Command = Global + 1
+	Command = Import + 1
 )
 
 // Item is something that a [Session] has accepted.
@@ -151,7 +154,7 @@ func (s *Session) Next() (_ Item, err error) {
 // itemOf parses an item. If that is an import, it opens the file and returns nil.
 func (s *Session) itemOf(p *parser) (*function, *ir.Diagnostic) {
 	f, malformed := p.item()
-	if malformed != nil || f.kind != importItem {
+	if malformed != nil || f.kind != importItem || f.importsLibrary() {
 		return f, malformed
 	}
 	source, err := s.sourceFor(f)
@@ -272,6 +275,7 @@ func (s *Session) IsTyped() bool { return s.checker.isTyped }
 // Names returns the keywords, and what the session has declared or need not declare, sorted, for completion.
 func (s *Session) Names() []string {
 	all := slices.Concat(s.names.callable(), keywords[:], words[1:], predeclaredNames())
+	all = append(all, s.checker.nativeNames(func(n foreign.Names) []string { return slices.Concat(n.Functions, n.Variables, n.Constants, n.Types) })...)
 	for text, n := range s.names.byText {
 		if n.global != nil || n.structure != nil {
 			all = append(all, text)

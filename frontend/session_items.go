@@ -70,6 +70,8 @@ func (s *Session) accept(f *function, syntax *ir.Diagnostic) (Item, error) {
 func (s *Session) check(f *function) (stale []*function) {
 	c := s.checker
 	switch f.kind {
+	case importItem:
+		c.importLibrary(f)
 	case structItem:
 		c.declareStruct(f)
 		c.checkStruct(f)

@@ -49,11 +49,14 @@ type unitBuilder struct {
 	unit    *passes.Unit
 	options Options
 	trace   *symbol
-	builder ir.Builder
+	// destroys says that a release may run a destructor.
+	destroys bool
+	builder  ir.Builder
 }
 
 func newUnitBuilder(c *checker) *unitBuilder {
 	u := &unitBuilder{unit: &passes.Unit{Module: ir.NewModule(ir.Loc{}), HasComposites: c.isTyped, HasVectors: c.hasLanes, UsesHeap: c.usesHeap}, options: c.options, trace: c.library.trace}
+	u.unit.HasForeign, u.destroys = c.natives.isUsed, c.natives.hasDestructors || c.options.inSession && c.mayThrowNatively()
 	u.builder.AtEnd(u.unit.Module.Body())
 	return u
 }
@@ -83,7 +86,11 @@ func (u *unitBuilder) function(f *function, name string, t target, public bool) 
 	if f.kind == lambda {
 		inputs = append(inputs, ir.Index)
 	}
-	op := fn.Func(&u.builder, name, ir.FunctionOf(inputs, t.results()))
+	signature := ir.FunctionOf(inputs, t.results())
+	if f.native != nil {
+		signature = f.nativeSignature()
+	}
+	op := fn.Func(&u.builder, name, signature)
 	if !public {
 		op.SetSymVisibility("private")
 	}
@@ -124,6 +131,9 @@ func (u *unitBuilder) define(f *function, public bool) fn.FuncOp {
 	}
 	if p.self.isEndless && (f.isTyped || p.self.throws) {
 		op.SetAttr(kaleidoscope.TailCallsAttr, ir.UnitAttr{})
+	}
+	if u.destroys {
+		op.SetAttr(kaleidoscope.DestructorsAttr, ir.UnitAttr{})
 	}
 	references := make([]string, 0, len(uses))
 	for i, callee := range uses {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/frontend/types"
 )
 
@@ -48,6 +49,9 @@ func (known codecs) between(goType reflect.Type, t *types.Type) (*codec, error) 
 	c, kind := &codec{goType: goType, Type: t, size: uintptr(t.Layout().Size)}, goType.Kind()
 	known[codecKey{goType, t}] = c
 	var parts []codecKey
+	if class, isObject := classOf(goType); frontend.ClassOf(t) != nil && (!isObject || class != frontend.ClassOf(t).String()) {
+		return nil, fmt.Errorf("*%s is not %s, but a Go type of that name that is defined as a jit.Object", frontend.ClassOf(t), goType)
+	}
 	switch view := viewOf(goType); {
 	case t.IsScalar() && suitsScalar(goType, t), t.Kind == types.Text && kind == reflect.String:
 	case t.Kind == types.Array && view != nil:

@@ -66,10 +66,20 @@ func (s *Session) Execute(ctx context.Context, item frontend.Item) (Value, error
 	switch item.Kind {
 	case frontend.Expression, frontend.Global:
 		return s.evaluate(ctx, item)
+	case frontend.Import:
+		return Value{}, s.loadLibraries()
 	case frontend.Extern:
 		s.externs[item.Name] = item.Loc
 	}
 	return Value{}, s.define(item.Build)
+}
+
+func (s *Session) loadLibraries() error {
+	libraries, err := s.runtime.options.Linkable(s.Libraries())
+	if err != nil {
+		return err
+	}
+	return s.runtime.addLibraries(libraries...)
 }
 
 // compile compiles some functions anew, and with them those that inlined their old bodies.

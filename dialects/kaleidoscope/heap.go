@@ -34,6 +34,9 @@ const (
 	DestroyName = HeapPrefix + "destroy"
 )
 
+// DestructorsAttr marks a function in which a release may run foreign code, and so change any memory.
+const DestructorsAttr = "kaleidoscope.destructors"
+
 var heapOps = []*ir.OpDef{
 	{
 		Name: "allocate",
@@ -165,7 +168,13 @@ func (AllocateOp) MayChange(array *ir.Value) bool { return MayHoldCount(array) }
 func (RetainOp) MayChange(array *ir.Value) bool { return MayHoldCount(array) }
 
 // MayChange implements [memref.Keeper].
-func (ReleaseOp) MayChange(array *ir.Value) bool { return MayHoldCount(array) }
+func (op ReleaseOp) MayChange(array *ir.Value) bool {
+	function := op.Parent()
+	for function != nil && !function.Has(ir.Isolated) {
+		function = function.Parent()
+	}
+	return MayHoldCount(array) || function != nil && function.DiscardableAttrs().Get(DestructorsAttr) != nil
+}
 
 // Type returns that of the view.
 func (op ViewOp) Type() ir.MemRefType { return op.Result().Type().(ir.MemRefType) }

@@ -6,7 +6,7 @@
 #   24  the end of the room for them
 #   32  the elements
 #
-# The flags are 63 for its size class, 64 if it is an array, 128 if it is a suspect, and 256 for the collector.
+# The flags are 63 for its size class, 64 if it is an array, 128 if it is a suspect, 256 for the collector, and 512 if it has a destructor.
 
 extern c_malloc(size: address): address;
 extern c_free(memory: address): void;
@@ -26,4 +26,7 @@ def _firstElement(block: address): address if _isArray(block) then block + 32 el
 def _endOfElements(block: address, shape: address): address if _isArray(block) then _peek(block + 16) else block + 16 + _peek(shape);
 
 # A large block has no class, and the address that malloc gave is in front of it.
-def _giveBack(block: address): void c_free(if _peek(block) & 63 != 0 then block else _peek(block - 8));
+def _giveBack(block: address): void {
+  if _peek(block) & 512 != 0 then _call(_peek(block - 16), block + 16);
+  c_free(if _peek(block) & 63 != 0 then block else _peek(block - 8))
+};

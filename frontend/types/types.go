@@ -45,6 +45,8 @@ type Type struct {
 	// Args are a function's parameters, or what a generic struct was given.
 	Args   []*Type
 	Fields []Field
+	// IsHandle marks a struct of a native library that has no values, and can only be pointed to.
+	IsHandle bool
 
 	name, id  string
 	ir        ir.Type

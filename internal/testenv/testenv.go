@@ -94,3 +94,11 @@ func Shared(t testing.TB, elem ...string) string {
 	}
 	return path
 }
+
+// LibcDebugInfo skips the test unless the system has debug files, as Debian's libc6-dbg installs.
+func LibcDebugInfo(t testing.TB) {
+	t.Helper()
+	if _, err := os.Stat("/usr/share/doc/libc6-dbg"); err != nil {
+		missing(t, "libc6-dbg")
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	_ "github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/internal/typedgen"
 	"github.com/ksc/ksc/ir/interp/libc"
 )

@@ -30,6 +30,8 @@ Usage:
   ksc opt [flags] [FILE]      run passes on MLIR, as mlir-opt does; see 'ksc opt -h'
   ksc translate --mlir-to-llvmir [FILE]
                               print the llvm dialect as LLVM IR
+  ksc bind [-emit=mlir] LIBRARY
+                              print what a C or C++ library's debug information declares
 
 Several files are one program. One that ends in .mlir is MLIR. A FILE of - is standard input.
 

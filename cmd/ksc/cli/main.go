@@ -20,7 +20,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/cmd/ksc/internal/heap"
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp/libc"
 	"github.com/ksc/ksc/jit"
@@ -56,6 +58,8 @@ func dispatch(args []string, in *inputs, extensions []ksc.Extension) (err error)
 	switch subcommand := cmp.Or(args[:min(len(args), 1)]...); subcommand {
 	case "opt":
 		return opt(args[1:], in, extensions)
+	case "bind":
+		return bind(args[1:])
 	case "translate":
 		return translate(args[1:], in)
 	}
@@ -93,13 +97,13 @@ func conclude(err error, args []string, in *inputs) (status int) {
 	return exitFailure
 }
 
-// compile runs every form of the command but opt and translate.
+// compile runs every form of the command but opt, bind and translate.
 func compile(args []string, in *inputs, extensions []ksc.Extension) error {
 	c, err := parseCommand(args)
 	if err != nil {
 		return usageError{err}
 	}
-	c.options.Extensions, c.options.Import = extensions, in.read
+	c.options.Extensions, c.options.Import, c.options.ImportLibrary = extensions, in.read, foreign.OpenFor
 	if timing := c.options.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}
@@ -175,6 +179,12 @@ func (c *command) build(output string, sources ...ksc.Input) error {
 		if isSameFile(library.Path, output) {
 			return usageError{fmt.Errorf("the output %s would replace a library that it needs", output)}
 		}
+	}
+	c.options.ImportLibrary = func(path string, arch asm.Arch) (*foreign.Library, error) {
+		if isSameFile(path, output) {
+			return nil, errors.New("the output would replace it; name another with -o")
+		}
+		return foreign.OpenFor(path, arch)
 	}
 	file, err := ksc.Build(kind, c.options, sources...)
 	if err != nil {

@@ -1,0 +1,134 @@
+# What calls of imported libraries need. See ../native*.go.
+
+extern c_calloc(count: address, size: address): address;
+extern c_memset(to: address, byte: i32, size: address): address;
+
+# Returns the text that a pointer of C's leads to, up to its zero byte. For nil that is "".
+def textAt(p: *u8): string _stringFromC(p.address);
+
+def _nativeError(message: address): address {
+  var error = _error(_stringFromC(message));
+  c_free(message);
+  error
+};
+
+def _noError(): *_Error nil;
+def _rethrow(error: *_Error): void if error != nil { _leak(error); _raise(error.owner) };
+
+def _narrow[T, F](x: F): T {
+  var narrow = T(x);
+  if F(narrow) != x || (narrow < 0) != (x < 0) then throw "the number " + string(x) + " is out of range for its parameter";
+  narrow
+};
+
+def _checkedIndex(index: int, count: int): address {
+  if u64(index) >= u64(count) then _raise(_indexError(address(index), address(count)));
+  address(index)
+};
+
+def _elementsAt[T](p: *T, count: int): [T] {
+  if count < 0 then _raise(_sizeError(address(count)));
+  if p == nil && count > 0 then _raise(_nilError());
+  if p.owner != 0 && address(count) > (_endOfBlock(p.owner, p.address + _sizeOf[T]()) - p.address) / max(_sizeOf[T](), 1) then
+    throw "there is no room for " + string(count) + " elements there";
+  _view[[T]](if p.owner != 0 && _isArray(p.owner) then p.owner else _pinned(p.owner), p.address, address(count))
+};
+
+# A box does not know its size, so only the one element is sure to be there.
+def _endOfBlock(block: address, least: address): address if _isArray(block) then _peek(block + 16) else least;
+
+# Only an array's block can own one, as append looks into that.
+def _pinned(box: address): address if box == 0 then 0 else throw "elements needs a pointer into an array, or into a library's memory";
+
+def _stringWithin(text: address, room: address): string
+  var end = c_memchr(text, 0, room) in _stringOf(_view[[u8]](0, text, if end == 0 then room else end - text));
+
+# A std::string starts with the address of its bytes and their number.
+def _stringFromCPlusPlus(object: address): string { _noInline(); _stringOf(_view[[u8]](0, _peek(object), _peek(object + 8))) };
+def _startOf(s: string): address if s.size0 == 0 then "".address else s.address;
+
+def _copyOfElements[T](from: address, count: address): [T] {
+  var copied = _bareArray[T](count);
+  c_memcpy(copied.address, from, count * _sizeOf[T]());
+  copied
+};
+
+def _storeBytes(to: address, room: address, from: address, size: address): void {
+  c_memmove(to, from, size);
+  c_memset(to + size, 0, room - size)
+};
+
+def _storeElementsArray[T](to: address, count: address, xs: [T]): void {
+  if xs.size0 > count then throw "there is room for " + string(int(count)) + " elements, not " + string(len(xs));
+  _storeBytes(to, count * _sizeOf[T](), xs.address, xs.size0 * _sizeOf[T]())
+};
+
+def _storeElementsString(to: address, count: address, s: string): void {
+  if s.size0 >= count then throw "there is room for " + string(int(count) - 1) + " bytes and a zero, not " + string(len(s));
+  _storeBytes(to, count, s.address, s.size0)
+};
+
+# These return the owner of an argument if an address leads into that, and else another.
+def _ownerOfPointer[T](at: address, other: address, p: *T): address
+  if p.address <= at && at < p.address + max(_nativeSizeOf[T](), 1) then p.owner else other;
+
+def _ownerOfArray[T](at: address, other: address, xs: [T]): address
+  if xs.address <= at && at <= xs.address + xs.size0 * _sizeOf[T]() then xs.owner else other;
+
+# An array of pointers goes to C as one of addresses, with a null after the last.
+
+def _justOne[T](p: *T): [T] _view[[T]](0, p.address, address(p != nil));
+
+def _startsOf(texts: [string]): [*u8] {
+  var starts: [*u8];
+  for text in texts { starts = append(starts, &_toC(text)[0]) };
+  starts
+};
+
+def _addressesOf[T](pointers: [*T]): [address] {
+  var addresses = zeros[address](len(pointers) + 1);
+  for i, p in pointers { addresses[i] = p.address };
+  addresses
+};
+
+def _takeAddresses[T](pointers: [*T], addresses: [address]): void
+  for i in 0..len(pointers) { if pointers[i].address != addresses[i] then pointers[i] = _view[*T](0, addresses[i]) };
+
+# An object has a block with no class. In front of that are its destructor and the address that malloc gave.
+def _newObject[T](size: address, align: address): *T { var block = _objectBlock(size, max(align, 16)); _adopted[*T](block, block + 16) };
+
+def _objectBlock(size: address, align: address): address {
+  _noInline();
+  var memory = c_calloc(size + align + 32, 1);
+  if memory == 0 then ksc_fail("error: out of memory".address);
+  var block = ((memory + 31 + align) & -align) - 16;
+  _poke(block - 8, memory);
+  _poke(block, 1 << 16);
+  block
+};
+
+def _destroyWith(block: address, destructor: address): void {
+  _noInline();
+  _poke(block - 16, destructor);
+  _poke(block, _peek(block) | 512)
+};
+
+def _isForDelete(owner: address, object: address): bool {
+  if owner != 0 then throw "only what a library has made can be deleted; any other object ends when the last pointer to it does";
+  object != 0
+};
+
+struct _Site[F] { function: F, error: *_Error, isActive: bool };
+
+def _activeSite[F](function: F): _Site[F] _Site[F]{function, nil, true};
+
+def _functionOf[F](site: _Site[F]): F {
+  if !site.isActive then throw "a library has kept a function that it was lent for one call; it can only keep one that is named or written in that call, and captures no variable";
+  site.function
+};
+
+# Go holds a count of an object's block, and lends that to each call that it makes.
+struct _Object[T] { block: u64, at: u64 };
+
+def _toObject[T](p: *T): _Object[T] { _leak(p); _Object[T]{u64(p.owner), u64(p.address)} };
+def _fromObject[T](object: _Object[T]): *T _view[*T](address(object.block), address(object.at));

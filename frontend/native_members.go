@@ -1,0 +1,272 @@
+package frontend
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ksc/ksc/dwarf/foreign"
+	"github.com/ksc/ksc/frontend/types"
+	"github.com/ksc/ksc/ir"
+)
+
+// A member is native memory that is no place of Kaleidoscope's: a bit-field, a part of a union, a pointer or an
+// array of C's, a field of a handle, or a library's variable. Only ops that may touch any memory reach it.
+type member struct {
+	pointer expr // Checked. It keeps the memory alive, and the field's offset is from there.
+	foreign.Field
+	// isInValue says that a struct's filler holds it, and isCopy that this struct is not a place.
+	isInValue, isCopy bool
+}
+
+// memberExpr is a member and how it is read, which an assignment or a further field or subscript does not need.
+type memberExpr struct {
+	node
+	member
+	read expr
+}
+
+// address adds a variable for the member's pointer, and returns the text of its address.
+func (m member) address(s *script) string {
+	s.add("var _whole = %s;", s.hole(checked(m.pointer)))
+	return s.offset("_whole.address", m.Offset)
+}
+
+func (s *script) offset(address string, bytes int64) string {
+	return "(" + address + " + " + s.number(bytes) + ")"
+}
+
+func (s *script) number(n int64) string { return s.hole(checked(integerLiteral(s.loc, n, true))) }
+
+func (c *checker) member(loc ir.Loc, m member) expr {
+	s, t := &script{checker: c, loc: loc}, m.Type
+	switch address := m.address(s); {
+	case t.Kind == foreign.Array && t.Count > 0 && t.Elem.IsChar:
+		s.add("_stringWithin(%s, %s)", address, s.number(t.Count))
+	case t.Kind == foreign.Array && t.Count > 0 && !c.stored(loc, t.Elem).IsHandle:
+		s.add("_copyOfElements[%s](%s, %s)", s.typ(c.stored(loc, t.Elem)), address, s.number(t.Count))
+	case t.Kind == foreign.Array:
+		s.add("_view[%s](_whole.owner, %s)", s.typ(c.pointerToNative(loc, t.Elem)), address)
+	case isAddress(t) || c.rawType(loc, t) != types.Address:
+		s.add("%s", s.fromRaw(t, s.hole(loadNative(s.part("%s", address), m.Field, c.rawType(loc, t))), "0"))
+	default:
+		s.add("%s", s.fromRaw(t, address, "_whole.owner"))
+	}
+	read := c.expr(s.block(), want{})
+	return &memberExpr{node{loc, typeOf(read)}, m, read}
+}
+
+// inside returns where the parts of a checked native struct are, given that or a pointer to it.
+func (c *checker) inside(at node, whole expr) (m member, r *record) {
+	if outer, ok := whole.(*memberExpr); ok && outer.Type.Kind == foreign.Record {
+		return outer.member, c.natives.records[c.stored(at.loc, outer.Type)]
+	}
+	if t := typeOf(whole); t.Kind == types.Pointer && c.natives.records[t.Elem] != nil {
+		whole = c.pointee(at, whole)
+	}
+	if r = c.natives.records[typeOf(whole)]; r == nil {
+		return m, nil
+	}
+	_, isPlace := rootOf(whole)
+	return member{pointer: c.pointerToAny(at, whole), isInValue: !r.isHandle(), isCopy: !isPlace}, r
+}
+
+// nativeField checks a field that is a member, or returns nil if it is none.
+func (c *checker) nativeField(e *fieldExpr, whole expr) expr {
+	t := typeOf(whole)
+	if t.Kind == types.Pointer {
+		t = t.Elem
+	}
+	outer, isMember := whole.(*memberExpr)
+	if isInMember := isMember && outer.Type.Kind == foreign.Record; c.natives.records[t] == nil || !isInMember && t.Field(e.name.text) >= 0 {
+		return nil
+	}
+	isIt := func(f foreign.Field) bool { return f.Name == e.name.text }
+	classes := declarersOf(c.natives.records[t].Type, func(class *foreign.Type) bool { return slices.ContainsFunc(class.Fields, isIt) })
+	if len(classes) == 0 {
+		return nil
+	}
+	m, r := c.inside(e.node, whole)
+	field, paths := classes[0].Fields[slices.IndexFunc(classes[0].Fields, isIt)], basePaths(r.Type, classes[0])
+	if field.IsHidden {
+		return c.errorf(e.loc, "the field '%s' of %s is not public", field.Name, t)
+	} else if len(classes) > 1 || len(paths) > 1 {
+		return c.errorf(e.loc, "%s has the field '%s' from more than one base", t, field.Name)
+	}
+	if len(paths[0]) > 0 {
+		s := &script{checker: c, loc: e.loc}
+		m = m.movedTo(s, s.upcast(m.address(s), paths[0]))
+	}
+	field.Offset, field.IsConst = field.Offset+m.Offset, field.IsConst || m.IsConst
+	m.Field = field
+	return c.member(e.loc, m)
+}
+
+// movedTo returns the member at an address that a script computes from [member.address].
+func (m member) movedTo(s *script, address string) member {
+	s.add("_view[*void](_whole.owner, %s)", address)
+	m.pointer, m.Offset = s.expr(s.block(), want{}), 0
+	return m
+}
+
+// nativeElement checks a subscript of a member that is an array, or returns nil if it is something else.
+func (c *checker) nativeElement(e *indexExpr, whole expr) expr {
+	array, ok := whole.(*memberExpr)
+	if !ok || array.Type.Kind != foreign.Array || array.Type.Count == 0 || len(e.subscripts) == 0 || isSpan(e.subscripts[0]) {
+		return nil
+	}
+	s, t := &script{checker: c, loc: e.loc}, array.Type
+	start := array.address(s)
+	s.add("var _index = %s;", s.hole(checked(c.integer(e.subscripts[0], "an index"))))
+	m := array.movedTo(s, start+" + _checkedIndex(_index, "+s.number(t.Count)+") * "+s.number(t.Elem.Size))
+	m.Type = t.Elem
+	element := c.member(e.loc, m)
+	if e.subscripts = e.subscripts[1:]; len(e.subscripts) > 0 {
+		return c.subscripted(e, element)
+	}
+	return element
+}
+
+// pointerToMember returns one for the program's own use, or else for C's.
+func (c *checker) pointerToMember(at node, e *memberExpr, isForC bool) expr {
+	t := e.Type
+	switch {
+	case e.Width > 0:
+		return c.errorf(at.loc, "nothing can point to the bit-field '%s'", e.Name)
+	case !isForC && (e.isInValue || e.Offset%max(t.Align, 1) != 0):
+		return c.errorf(at.loc, "only a library's function can be given a pointer to '%s', as Kaleidoscope does not store it as C does", e.Name)
+	case t.Kind == foreign.Array:
+		t = t.Elem
+	}
+	s := &script{checker: c, loc: at.loc}
+	s.add("_view[%s](_whole.owner, %s)", s.typ(c.pointerToNative(at.loc, t)), e.address(s))
+	return c.expr(s.block(), want{})
+}
+
+func (c *checker) memberAssignment(e *assignExpr, target *memberExpr, w want) expr {
+	s, t := &script{checker: c, loc: e.loc}, target.Type
+	address, value := target.address(s), e.value
+	switch {
+	case target.isCopy:
+		return c.errorf(target.loc, "'%s' is part of a copy, so it cannot be assigned", target.Name)
+	case target.IsConst && !e.isInitial, t.Kind == foreign.Reference:
+		return c.errorf(target.loc, "'%s' is constant, so it cannot be assigned", target.Name)
+	case e.operator != 0 && scalarOf(t) == nil:
+		return c.errorf(e.loc, "'%s' can only be given a whole new value", target.Name)
+	case e.operator != 0:
+		value = c.compound(e, loadNative(s.part("%s", address), target.Field, target.typ))
+	}
+	switch {
+	case t.Kind == foreign.Pointer:
+		x := &nativeCall{script: s, isKept: true}
+		if !x.pass(c.nativeArgument(value), foreign.Param{Name: target.Name, Type: t}) {
+			return invalid(e.loc)
+		}
+		s.add("var _value: address = %s;", x.args[0])
+	case t.Kind == foreign.Array && target.typ.Kind != types.Pointer:
+		s.add("var _value: %s = %s; _storeElements(%s, address(%s), _value);", s.typ(target.typ), s.hole(value), address, s.number(t.Count))
+	case c.rawType(e.loc, t) != types.Address:
+		s.add("var _value: %s = %s;", s.typ(target.typ), s.hole(value))
+	default:
+		return c.errorf(target.loc, "'%s' cannot be assigned, as its bytes cannot simply be copied", target.Name)
+	}
+	if t.Kind != foreign.Array {
+		s.add("%s;", s.hole(storeNative(s.part("%s", address), s.part("_value"), target.Field)))
+	}
+	if !w.takesAssigned(target.typ) {
+		return c.expr(s.block(), discarded)
+	}
+	stored := target.member
+	s.add("%s", s.hole(&lateExpr{node{loc: e.loc}, func() expr { // A bit-field may not hold all that it was given.
+		stored.pointer = c.expr(s.part("_whole"), want{})
+		return c.member(e.loc, stored)
+	}}))
+	return c.expr(s.block(), want{})
+}
+
+// nativeLiteral checks the braces of a struct that has members, as assignments to them.
+func (c *checker) nativeLiteral(e *literalExpr, r *record) expr {
+	if r.isHandle() {
+		return c.onlyByPointer(e.loc, e.typ)
+	}
+	s, visible := &script{checker: c, loc: e.loc}, r.visible()
+	s.add("var _record: %s;", s.typ(e.typ))
+	for i, key := range e.keys {
+		named, isName := key.(*nameExpr)
+		if key == nil && e.keys[0] == nil && len(e.keys) == len(visible) {
+			named, isName = &nameExpr{node: *e.values[i].base(), name: c.names.intern(visible[i].Name)}, true
+		}
+		if !isName {
+			return c.errorf(locOf(e.values[i]), "each value must have the name of its field, unless none does and %s has as many", e.typ)
+		}
+		target := &fieldExpr{named.node, s.part("_record"), named.name}
+		s.add("%s;", s.hole(&assignExpr{node: named.node, target: target, value: e.values[i], isInitial: true}))
+	}
+	s.add("_record")
+	return c.expr(s.block(), want{})
+}
+
+func (r *record) visible() []foreign.Field {
+	return slices.DeleteFunc(membersOf(r.Type), func(m foreign.Field) bool { return m.IsHidden })
+}
+
+// names returns those of the members and the record's own methods, for suggestions.
+func (r *record) names() (all []string) {
+	for _, m := range r.visible() {
+		all = append(all, m.Name)
+	}
+	for _, method := range r.Methods() {
+		all = append(all, method.Name)
+	}
+	return all
+}
+
+// writer returns the text of what prints a record that is not all fields. It follows no pointer, as nothing says that one is valid.
+func (r *record) writer(t *types.Type) string {
+	if r.isHandle() || len(r.visible()) == 0 {
+		return `[T](out: address, x: T): void _writeString(out, "` + t.String() + `")`
+	}
+	var parts []string
+	for i, m := range r.visible() {
+		switch {
+		case slices.ContainsFunc(r.visible()[i+1:], func(later foreign.Field) bool { return later.Name == m.Name }):
+		case isAddress(m.Type):
+			parts = append(parts, `_writeString(out, "<pointer>");`)
+		default:
+			parts = append(parts, "_write(out, x."+m.Name+");")
+		}
+	}
+	return "[T](out: address, x: T): void { _byte(out, '{'); " + strings.Join(parts, "_byte(out, ' ');") + " _byte(out, '}') }"
+}
+
+// nativePointer checks a builtin's argument that must be a pointer to what has no owners.
+func (c *checker) nativePointer(e expr) expr {
+	if e = c.value(e); typeOf(e).Kind != types.Pointer || typeOf(e).Elem.HasOwners() {
+		return c.expected(e, "a pointer to something that C could hold")
+	}
+	return e
+}
+
+// cast checks cast[T](p), which is as unsafe as C's.
+func (c *checker) cast(e builtinCall) expr {
+	if len(e.typeArgs) != 1 || e.typeArgs[0].HasOwners() {
+		return c.errorf(e.loc, "cast needs a type that C could hold, as in cast[i32](p)")
+	}
+	x := c.settle(c.expr(e.args[0], want{}), types.U64)
+	if to := writtenType(e.loc, e.typeArgs[0]); typeOf(x).IsInteger() {
+		return c.expand(e.loc, want{}, "_view[*$0](0, address($1))", to, checked(x))
+	} else if typeOf(x).Kind == types.Pointer && typeOf(x).Elem == c.stored(e.loc, voidType) {
+		return c.expand(e.loc, want{}, "var _pointer = $1 in _view[*$0](_pointer.owner, _pointer.address)", to, checked(x))
+	}
+	return c.expected(x, "a *void from a library, or an address as an integer")
+}
+
+// elements checks elements(p, n), the array of C's that starts at a pointer.
+func (c *checker) elements(e builtinCall) expr {
+	p := c.nativePointer(e.args[0])
+	if isInvalid(p) {
+		return p
+	} else if typeOf(p).Elem.IsHandle {
+		return c.onlyByPointer(locOf(p), typeOf(p).Elem)
+	}
+	return c.libraryCall(e.loc, "_elementsAt", p, c.integer(e.args[1], "a length"))
+}

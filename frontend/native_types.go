@@ -1,0 +1,344 @@
+package frontend
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/dwarf/foreign"
+	"github.com/ksc/ksc/frontend/types"
+	"github.com/ksc/ksc/ir"
+)
+
+// A record is a native type that Kaleidoscope sees as a struct.
+//
+// One that is a value has its size, and a field for each member that Kaleidoscope would store as C does. Filler takes up the rest.
+// Any other is a handle, which has no fields and can only be pointed to. Members that are not fields are reached by address.
+type record struct {
+	*foreign.Type
+	hasFiller bool
+}
+
+// A spelling lists the structs for the native types that are written alike.
+type spelling struct {
+	structure *types.Type
+	next      *spelling
+}
+
+// largestValue keeps a struct well under [kaleidoscope.MaxWeight], whatever its members.
+const largestValue = 512
+
+const fillerPrefix = "_filler"
+
+var (
+	voidType = &foreign.Type{Kind: foreign.Void, Name: "void", Spelling: "void", IsIncomplete: true}
+	integers = map[foreign.Kind]map[int64]*types.Type{
+		foreign.Signed:   {1: types.I8, 2: types.I16, 4: types.I32, 8: types.Int},
+		foreign.Unsigned: {1: types.U8, 2: types.U16, 4: types.U32, 8: types.U64},
+	}
+)
+
+// scalarOf returns nil for a type that is none. A char is a byte, as in a string, whatever its sign.
+func scalarOf(t *foreign.Type) *types.Type {
+	switch {
+	case t.IsChar:
+		return types.U8
+	case t.Kind == foreign.Bool:
+		return types.Bool
+	case t.Kind == foreign.Float && t.Size == 4:
+		return types.Float
+	case t.Kind == foreign.Float:
+		return types.Double
+	}
+	return integers[t.Kind][t.Size]
+}
+
+func isAddress(t *foreign.Type) bool { return t.Kind == foreign.Pointer || t.Kind == foreign.Reference }
+
+func isCString(t *foreign.Type) bool { return t.Kind == foreign.Pointer && t.IsConst && t.Elem.IsChar }
+
+func isStdString(t *foreign.Type) bool { return t.Kind == foreign.Record && t.Name == "std_string" }
+
+func isValueRecord(t *foreign.Type) bool {
+	return t.Kind == foreign.Record && t.IsTrivial && !t.IsIncomplete && t.Size <= largestValue && t.Align <= kaleidoscope.WordSize
+}
+
+// isSameRecord also holds if only one of two libraries knows what is in it.
+func isSameRecord(a, b *foreign.Type) bool {
+	return a == b || a.Kind == b.Kind && a.Spelling == b.Spelling && (a.IsIncomplete || b.IsIncomplete || a.Kind != foreign.Record || a.IR() == b.IR())
+}
+
+// stored returns the type that stands for a native one where that lies in memory.
+func (c *checker) stored(loc ir.Loc, t *foreign.Type) *types.Type {
+	if scalar := scalarOf(t); scalar != nil {
+		return scalar
+	} else if t.Kind == foreign.Void {
+		t = voidType
+	} else if isAddress(t) || t.Kind == foreign.Array { // Kaleidoscope's own are larger.
+		t = &foreign.Type{
+			Kind: foreign.Record, Name: cellName(t), Spelling: "{" + t.Spelling + "}", Size: t.Size, Align: t.Align, IsTrivial: true,
+			Fields: []foreign.Field{{Name: "value", Type: t}},
+		}
+	}
+	for known := c.natives.bySpelling[t.Spelling]; known != nil; known = known.next {
+		if other := c.natives.records[known.structure].Type; other.IsIncomplete == t.IsIncomplete && isSameRecord(other, t) {
+			return known.structure
+		}
+	}
+	return c.newRecord(loc, t)
+}
+
+// cellName names the struct that holds one pointer or array of C's.
+func cellName(t *foreign.Type) string {
+	switch scalar := scalarOf(t); {
+	case t.IsChar:
+		return "char"
+	case scalar != nil:
+		return scalar.String()
+	case isAddress(t):
+		return cellName(t.Elem) + "_pointer"
+	case t.Kind == foreign.Array:
+		return cellName(t.Elem) + "_" + strconv.FormatInt(t.Count, 10)
+	}
+	return cmp.Or(t.Name, map[foreign.Kind]string{foreign.Void: "void", foreign.Func: "code"}[t.Kind], "opaque")
+}
+
+func (c *checker) newRecord(loc ir.Loc, native *foreign.Type) *types.Type {
+	r, text := &record{Type: native}, cellName(native)
+	var fields []types.Field
+	if !r.isHandle() {
+		fields = c.tile(loc, r)
+	}
+	declared := &function{kind: structItem, loc: loc, name: c.names.intern(text), details: classic}
+	for _, field := range fields {
+		declared.params = append(declared.params, variable{loc: loc, name: c.library.intern(field.Name)})
+	}
+	s := &structure{function: declared, id: text + "#" + c.unique()}
+	t := types.NewStruct(text, s.id)
+	t.Complete(fields)
+	t.IsHandle = r.isHandle()
+	s.instances = map[string]*types.Type{"": t}
+	put(c, &c.structs.declared, t, s)
+	c.register(t, r)
+	return t
+}
+
+func (c *checker) register(t *types.Type, r *record) {
+	put(c, &c.natives.records, t, r)
+	put(c, &c.natives.bySpelling, r.Spelling, &spelling{t, c.natives.bySpelling[r.Spelling]})
+}
+
+// tile returns fields that cover a record, each at the offset that Kaleidoscope will give it.
+func (c *checker) tile(loc ir.Loc, r *record) []types.Field {
+	members := membersOf(r.Type)
+	var own []types.Field
+	for i, m := range members {
+		isStorable := scalarOf(m.Type) != nil || isValueRecord(m.Type) && m.Type.Size > 0
+		if !isStorable || m.IsHidden || m.Width > 0 || m.Type.Align > r.Align || m.Offset%m.Type.Align != 0 || clashes(members, i) {
+			continue
+		}
+		if t := c.stored(loc, m.Type); kaleidoscope.Weight(t.IR()) <= int(m.Type.Size) {
+			own = append(own, types.Field{Name: m.Name, Type: t, Offset: m.Offset})
+		}
+	}
+	slices.SortFunc(own, func(a, b types.Field) int { return cmp.Compare(a.Offset, b.Offset) })
+	if len(own) == len(members) && reproduces(own, r.Type) {
+		return own
+	}
+	if r.hasFiller = true; reproduces(filled(own, r.Type), r.Type) {
+		return filled(own, r.Type)
+	}
+	return filled(nil, r.Type)
+}
+
+// membersOf returns the fields of a record and of its bases, but for the virtual ones, at their offsets in it.
+func membersOf(t *foreign.Type) (members []foreign.Field) {
+	for _, base := range t.Bases {
+		if !base.IsVirtual {
+			for _, m := range membersOf(base.Type) {
+				m.Offset, m.IsHidden = m.Offset+base.Offset, m.IsHidden || base.IsHidden
+				members = append(members, m)
+			}
+		}
+	}
+	return append(members, t.Fields...)
+}
+
+// clashes reports whether a member shares its name or its bytes with another.
+func clashes(members []foreign.Field, i int) bool {
+	end := func(m foreign.Field) int64 {
+		if m.Width > 0 {
+			return m.Offset + int64(m.Shift+m.Width+7)/8
+		}
+		return m.Offset + m.Type.Size
+	}
+	for j, other := range members {
+		if j != i && (other.Name == members[i].Name || other.Offset < end(members[i]) && members[i].Offset < end(other)) {
+			return true
+		}
+	}
+	return false
+}
+
+// filled puts words in the gaps between some fields.
+func filled(own []types.Field, whole *foreign.Type) (all []types.Field) {
+	offset := int64(0)
+	fillTo := func(end int64) {
+		for offset < end {
+			size := whole.Align
+			for offset%size != 0 || offset+size > end {
+				size /= 2
+			}
+			all = append(all, types.Field{Name: fillerPrefix + strconv.FormatInt(offset, 10), Type: integers[foreign.Unsigned][size], Offset: offset})
+			offset += size
+		}
+	}
+	for _, field := range own {
+		fillTo(field.Offset)
+		all, offset = append(all, field), field.Offset+field.Type.Layout().Size
+	}
+	fillTo(whole.Size)
+	return all
+}
+
+// reproduces reports whether a struct of some fields is laid out as a record is, offset for offset.
+func reproduces(fields []types.Field, whole *foreign.Type) bool {
+	trial := types.NewStruct("", "")
+	return trial.Complete(slices.Clone(fields)) && slices.Equal(trial.Fields, fields) && trial.Layout() == ir.Layout{Size: whole.Size, Align: whole.Align}
+}
+
+func (r *record) isHandle() bool { return !isValueRecord(r.Type) }
+
+func (c *checker) pointerToNative(loc ir.Loc, t *foreign.Type) *types.Type {
+	return c.universe.Pointer(c.stored(loc, t))
+}
+
+// isCopiedReference reports whether a reference is seen as the value that it leads to.
+func isCopiedReference(t *foreign.Type) bool {
+	return t.Kind == foreign.Reference && t.IsConst && (scalarOf(t.Elem) != nil || isValueRecord(t.Elem) || isStdString(t.Elem))
+}
+
+// valueType returns the type that a program sees when it is given a native value.
+func (c *checker) valueType(loc ir.Loc, t *foreign.Type) *types.Type {
+	switch {
+	case t.Kind == foreign.Void:
+		return types.Void
+	case isCString(t), isStdString(t):
+		return types.String
+	case isCopiedReference(t):
+		return c.valueType(loc, t.Elem)
+	case isAddress(t):
+		return c.pointerToNative(loc, t.Elem)
+	case scalarOf(t) != nil, isValueRecord(t):
+		return c.stored(loc, t)
+	}
+	return c.pointerToNative(loc, t)
+}
+
+// rawType returns the type in which a native value goes to an op of the ffi dialect, or comes from one.
+func (c *checker) rawType(loc ir.Loc, t *foreign.Type) *types.Type {
+	if t.Kind == foreign.Void || scalarOf(t) != nil || isValueRecord(t) {
+		return c.valueType(loc, t)
+	}
+	return types.Address
+}
+
+// fromRaw returns the text that makes a program's value of a raw one. If that is an address, a block may own it.
+func (s *script) fromRaw(t *foreign.Type, raw, owner string) string {
+	switch value := s.valueType(s.loc, t); {
+	case isCString(t):
+		return "_stringFromC(" + raw + ")"
+	case value == types.String:
+		return "_stringFromCPlusPlus(" + raw + ")"
+	case isCopiedReference(t):
+		return "*_view[*" + s.typ(value) + "](0, " + raw + ")"
+	case value.Kind == types.Pointer:
+		return "_view[" + s.typ(value) + "](" + owner + ", " + raw + ")"
+	}
+	return raw
+}
+
+// nativeType returns what a name stands for in the libraries, or nil.
+func (c *checker) nativeType(loc ir.Loc, n *name) *types.Type {
+	switch t := findNative(c, n, (*foreign.Library).Type); {
+	case n.text == "void":
+		return c.stored(loc, voidType)
+	case t == nil:
+		return nil
+	case isAddress(t):
+		return c.pointerToNative(loc, t.Elem)
+	default:
+		stored := c.stored(loc, t)
+		if stored.Kind == types.Struct {
+			set(c, &n.structure, c.structs.declared[stored]) // So that the program can give it methods.
+		}
+		return stored
+	}
+}
+
+// onlyByPointer reports that a handle is used as a value.
+func (c *checker) onlyByPointer(loc ir.Loc, t *types.Type) expr {
+	r, why := c.natives.records[t], "Kaleidoscope has no values of it"
+	switch {
+	case r.Type == voidType:
+		return c.errorf(loc, "void has no values; give a pointer to it another type with cast[T](p)")
+	case r.Kind != foreign.Record:
+	case r.IsIncomplete:
+		why = "the library does not say what is in it"
+	case !r.IsTrivial:
+		why = "its bytes cannot simply be copied; " + t.String() + "(...) makes one"
+	default:
+		why = "it is too large or too strictly aligned for a value; " + t.String() + "() makes one"
+	}
+	return c.errorf(loc, "%s can only be used through a pointer, as %s", t, why)
+}
+
+// basePaths returns the ways from a class to each distinct subobject of a public base, or to itself.
+func basePaths(from, to *foreign.Type) (paths [][]foreign.Base) {
+	seen := map[*foreign.Type]bool{} // The virtual bases, of which an object has one each.
+	var visit func(t *foreign.Type, path []foreign.Base)
+	visit = func(t *foreign.Type, path []foreign.Base) {
+		if isSameRecord(t, to) {
+			paths = append(paths, slices.Clone(path))
+			return
+		}
+		for _, base := range t.Bases {
+			if !base.IsHidden && (!base.IsVirtual || !seen[base.Type]) && len(paths) < 2 {
+				seen[base.Type] = seen[base.Type] || base.IsVirtual
+				visit(base.Type, append(path, base))
+			}
+		}
+	}
+	visit(from, nil)
+	return paths
+}
+
+// declarersOf returns the nearest classes that have something, among one and its public bases. What another of them hides is left out.
+func declarersOf(t *foreign.Type, has func(*foreign.Type) bool) (found []*foreign.Type) {
+	seen := map[*foreign.Type]bool{}
+	for pending := []*foreign.Type{t}; len(pending) > 0; pending = pending[1:] {
+		if class := pending[0]; seen[class] {
+			continue
+		} else if seen[class] = true; has(class) {
+			found = append(found, class)
+			continue
+		}
+		for _, base := range pending[0].Bases {
+			if !base.IsHidden {
+				pending = append(pending, base.Type)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(found), func(base *foreign.Type) bool {
+		return slices.ContainsFunc(found, func(derived *foreign.Type) bool { return derived != base && len(basePaths(derived, base)) > 0 })
+	})
+}
+
+// upcast returns the text of the address of a base, given that of an object.
+func (s *script) upcast(address string, path []foreign.Base) string {
+	for _, base := range path {
+		address = s.hole(baseAddress(s.part("%s", address), base))
+	}
+	return address
+}

@@ -1,0 +1,29 @@
+import "./libclasses.so";
+
+# Virtual calls, through a second base and through a virtual one
+{ var s = Square(2); s.id += 1; *s.edge() = 5; println(s.area(), s.doubled(), idOf(s), Square_corners()) };  #=> 25 50 8 4
+{ var n = newNamed(); println(n.name(), n.id); delete(n) };  #=> a square with a long name, of side 3 7
+println(history());  #=> -square-shape-square-shape
+{ var o = Otter(), s = asSwimmer(o); s.legs = 10; println(s.steps(2), o.steps(1), s.fins, o.shoes, o.legs) };  #=> 23 13 2 3 10
+
+# Objects end in the reverse of their order, also when an exception passes.
+def pass(how: i32): void { var a = Tracer('a'), b = made('b'); fail(how); Tracer('c') };
+println(try { pass(0); "" } catch e e, history());  #=> too far +a+b+x+y-y-x-b-a
+println(try { pass(1); "" } catch e e, len(history()));  #=> through a second base 16
+println(try { pass(2); false } catch e contains(e, "int"), len(history()));  #=> true 16
+println(try { var a = Tracer('a'); Tracer('!'); "" } catch e e, history());  #=> no such tracer +a-a
+println(made('m').initial() == 'm', taken(Tracer('u')) == 'u', var t = Tracer('t') in taken(t) == 'T', history());  #=> true true true +m-m+u-u+t+T-T-t
+{ var all = [Tracer('p')]; all = append(all, all[0]); println(history()); all = [] };  #=> +p
+println(history());  #=> -p
+{ var t = troop(); println(len(t.name), t.rest[1].initial() == '2', t.size) };  #=> 38 true 3
+println(history());  #=> +l+1+2-2-1-l
+{ var count: i32 = 0; { var c = Counting(&count); count = 10; println(c != nil) }; println(count) };
+#=> true
+#=> 11
+println(try { failAfter(def() throw "first"); "" } catch e e, try { failAfter(def() {}); "" } catch e e);  #=> first too far
+
+# Values, references and overloads
+{ var p = Pair(1, 2).swapped(); p.scale(2); println(p) };  #=> {4 2}
+println(kind(1), kind(1.0), kind("one"), kind(Pair(0, 0)) == Kind_Both, zoo_kind(len("")) == Whole);  #=> 0 1 2 true true
+{ var n: i32 = 1, text = "hey"; increment(n); increment(&n); shout(text, repeat("!", 20)); println(n, len(text)) };  #=> 3 23
+println(try { var none: *Square; string(none.area()) } catch e e);  #=> the pointer is nil
