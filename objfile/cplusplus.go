@@ -17,7 +17,7 @@ func isCPlusPlusName(name string) bool {
 	if name == "__cxa_atexit" || name == "__cxa_finalize" {
 		return false // They are the C library's.
 	}
-	if len(name) > 4 && strings.HasPrefix(name, "_ZT") && strings.Contains("ISV", name[3:4]) {
+	if len(name) > 4 && strings.HasPrefix(name, "_ZT") && strings.ContainsAny(name[3:4], "ISV") {
 		// A type info, type name or vtable: of a built-in type, or of a class of std or of the ABI.
 		t := strings.TrimLeft(name[4:], "PKN")
 		return len(t) == 1 || strings.HasPrefix(t, "D") || strings.HasPrefix(t, "S") || strings.HasPrefix(t, "10__cxxabiv1")

@@ -60,7 +60,7 @@ func TestWrongTypesAreRefused(t *testing.T) {
 		`array<4611686018427387904 x f32>`:                   "cannot have 4611686018427387904 elements",
 		`array<2 x vector<2x2xf32>>`:                         "is not a type of C",
 		`opaque<size 8 align 0>`:                             "a power of two",
-		`signature<(!ffi.array<2 x f32>)>`:                   "parameter #0: C passes no array",
+		`signature<(!ffi.array<2 x f32>)>`:                   "parameter #0: an array cannot be passed",
 		`signature<() -> memref<f32>>`:                       "the result: 'memref<f32>' is not",
 		`signature<(..., si32)>`:                             "no parameter after",
 	} {

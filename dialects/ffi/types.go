@@ -256,7 +256,7 @@ func (t SignatureType) check() error {
 
 func checkPassed(t ir.Type) error {
 	if ir.IsA[ArrayType](t) {
-		return errors.New("C passes no array; use a pointer or a record")
+		return errors.New("an array cannot be passed; use a pointer or a record")
 	}
 	return checkData(t)
 }

@@ -91,15 +91,15 @@ func checkPlainFunctions(t *testing.T, l *foreign.Library) {
 }
 
 func checkPlainTypes(t *testing.T, l *foreign.Library) {
-	param := func(name string, i int) *foreign.Type { return only(t, l, name).Type.Params[i].Type }
-	assert.Same(t, l.Type("Point"), param("flip", 0))
-	assert.Same(t, l.Type("Point"), param("dot", 0))
+	firstParam := func(name string) *foreign.Type { return only(t, l, name).Type.Params[0].Type }
+	assert.Same(t, l.Type("Point"), firstParam("flip"))
+	assert.Same(t, l.Type("Point"), firstParam("dot"))
 	assert.Same(t, l.Type("Point"), l.Type("PointRef").Elem)
 	assert.Equal(t, "Point", l.Type("Point").Name)
-	assert.Same(t, l.Type("Stream_target"), param("reopen", 0).Elem)
-	assert.Same(t, l.Type("Stream_target"), param("descriptor", 0).Elem)
+	assert.Same(t, l.Type("Stream_target"), firstParam("reopen").Elem)
+	assert.Same(t, l.Type("Stream_target"), firstParam("descriptor").Elem)
 
-	assert.Same(t, param("identify", 0).Elem, param("pass", 0).Elem)
+	assert.Same(t, firstParam("identify").Elem, firstParam("pass").Elem)
 	assert.False(t, l.Type("Handle").IsIncomplete)
 	assert.True(t, l.Type("Secret").IsIncomplete)
 	assert.Nil(t, l.Type("Missing"))

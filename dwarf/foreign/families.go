@@ -26,7 +26,8 @@ func (l *Library) canonical(e *entry, p *path) (*entry, int) {
 		f = &family{}
 	}
 	if e.isDeclaration() && !p.isString() {
-		for len(f.variants) < 2 && l.sortNext(f) {
+		for hasMore := true; hasMore && len(f.variants) < 2; {
+			hasMore = l.sortNext(f)
 		}
 		if len(f.variants)-f.locals == 1 && f.variants[0].isRecord() == e.isRecord() {
 			return f.variants[0], 0

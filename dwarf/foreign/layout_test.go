@@ -120,11 +120,11 @@ func randomRecords(random *rand.Rand) (all []randomRecord, source string) {
 			default:
 				fmt.Fprintf(&body, "%s %s%s", pick(random, "char", "_Bool", "short", "int", "long", "float", "double", "void *", "enum Small"), field, pick(random, "", "", "", "[3]", "[2][5]"))
 			}
-			attribute := random.IntN(25)
-			if attribute == 0 {
+			switch random.IntN(25) {
+			case 0:
 				body.WriteString(" __attribute__((packed))")
 				r.isPlain = false
-			} else if attribute == 1 {
+			case 1:
 				fmt.Fprintf(&body, " __attribute__((aligned(%d)))", 2<<random.IntN(5))
 			}
 			body.WriteString("; ")

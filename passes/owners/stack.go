@@ -56,12 +56,17 @@ func (m *mover) run(body *ir.Region, mayStay bool) {
 	})
 	inFrame := int64(0)
 	for _, block := range m.blocks {
-		if !m.survey(block) || m.isIndexed && (!mayStay || inFrame+m.bytes > mostInFrame) {
-			continue
-		} else if m.isIndexed {
+		isPrivate := m.survey(block)
+		switch hasRoom := mayStay && inFrame+m.bytes <= mostInFrame; {
+		case isPrivate && !m.isIndexed:
+			m.move(body.Entry())
+		case isPrivate && hasRoom:
 			inFrame += m.bytes
+			m.move(body.Entry())
+		case hasRoom && isOnlyLent(block):
+			inFrame += m.bytes
+			m.pin(block, body.Entry())
 		}
-		m.move(body.Entry())
 	}
 }
 

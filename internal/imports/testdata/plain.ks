@@ -45,3 +45,7 @@ println(nested(3));  #=> 80
 def negate(n: i32): i32 -n;
 { keep(negate); var t = Table{apply: def(n) n + 1}; println(callKept(4), useTable(&t, 1), t.apply(10), t.calls) };  #=> -4 2 11 1
 { var f = tripler(); keep(f); println(f(2), callKept(3)) };  #=> 6 9
+
+# A local that is lent to the last call of a function outlasts that call.
+def lastLength(n: i32): i32 { var node = Node{value: n}; length(&node) };
+println(lastLength(counter));  #=> 42

@@ -75,7 +75,7 @@ func (e *Engine) AddLibraries(libraries ...*objfile.Library) error {
 	isAdded := func(old library) bool {
 		return slices.ContainsFunc(added, func(l library) bool { return l.handle == old.handle })
 	}
-	e.libraries = append(added, slices.DeleteFunc(e.libraries, isAdded)...)
+	e.libraries = slices.Concat(added, slices.DeleteFunc(e.libraries, isAdded))
 	for ref, b := range e.bindings {
 		if !b.searched || b.owner != nil || b.host != nil {
 			continue
