@@ -55,7 +55,7 @@ func (d *deadCode) keepOp(op *ir.Op) {
 		operands = beforeLanes(operands, op, op)
 	}
 	if op.Has(ir.Exits) {
-		operands = beforeLanes(operands, op.Target(), op)
+		operands = beforeLanes(operands, op.Exited(), op)
 	}
 	if op.Block().Region() != d.body {
 		if op.Has(ir.Terminator) {

@@ -159,8 +159,8 @@ func (p *promoter) ops(block *ir.Block) {
 		case p.joins.isAtOp(op):
 			p.carryThrough(op)
 		case op.Has(ir.Exits):
-			if p.joins.isAtOp(op.Target()) {
-				p.addLanes(op.Target(), op)
+			if p.joins.isAtOp(op.Exited()) {
+				p.addLanes(op.Exited(), op)
 			}
 		case len(op.Regions()) > 0:
 			for _, r := range op.Regions() {

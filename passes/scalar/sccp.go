@@ -97,7 +97,7 @@ func (p *propagator) visit(op *ir.Op) {
 	case op.Has(ir.Terminator) && op.Parent().Def().Flows != nil:
 		p.send(op.Parent(), op)
 	case op.Has(ir.Exits):
-		p.send(op.Target(), op)
+		p.send(op.Exited(), op)
 	case len(op.Regions()) > 0 && !op.Has(ir.Isolated):
 		p.enter(op)
 	default:
