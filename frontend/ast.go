@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
@@ -51,6 +52,7 @@ type variable struct {
 	isAssigned, isAddressed, isCaptured bool
 	// isReassigned is the parser's guess at isAssigned, which is known sooner.
 	isReassigned bool
+	holdsObject  bool // See [checker.mayHoldObject].
 	// isClassicTruth says that it is a bool only for want of an assignment.
 	isClassicTruth bool
 	isElement      bool // It is a loop's copy of one.
@@ -210,8 +212,9 @@ type blockExpr struct {
 	node
 	statements []expr
 	isClosed   bool // A semicolon follows the last.
-	// makesObject says that its value is the only pointer to a new object of a library.
-	makesObject bool
+	// makesObject says that its value is the only pointer to a new object of a library, and
+	// isLasting that it is a pointer to a library's memory, or to what something else keeps alive.
+	makesObject, isLasting bool
 }
 
 func (e *blockExpr) parts(v visitor) { v.many("", &e.statements) }
@@ -336,6 +339,8 @@ func (e *funcTypeExpr) parts(v visitor) { v.many("parameter", &e.params); v.one(
 type checkedExpr struct {
 	node
 	inner expr
+	// spelled is a type of C's that the way it is written gives it, as an argument.
+	spelled *foreign.Type
 }
 
 // constantExpr is true, or else the zero of its type.

@@ -1,6 +1,8 @@
 package frontend
 
 import (
+	"slices"
+
 	"github.com/ksc/ksc/frontend/types"
 )
 
@@ -253,7 +255,7 @@ func (c *checker) returnValue(e *jumpExpr, f *function) {
 	} else if e.value = c.expr(e.value, want{f.result, f}); f.result == types.Void && typeOf(e.value) != types.Void {
 		c.mismatch(e.value, want{f.result, f})
 	}
-	if e.value, f.detailed().hasReturn = c.coerce(e.value, want{f.result, f}), true; c.tries == 0 {
+	if e.value, f.detailed().hasReturn = c.coerce(e.value, want{f.result, f}), true; c.tries == 0 && c.holder() != f {
 		c.returned = append(c.returned, e.value)
 	}
 }
@@ -284,11 +286,17 @@ func (c *checker) markTails(e expr) {
 		c.markTails(e.then)
 		c.markTails(e.otherwise)
 	case *varExpr:
-		c.markTails(e.body)
+		if !declaresObject(e) {
+			c.markTails(e.body)
+		}
 	case *tryExpr:
 		c.markTails(e.handler)
 	case *blockExpr:
-		if len(e.statements) > 0 {
+		isHeld := func(statement expr) bool {
+			declaration, ok := statement.(*varExpr)
+			return ok && declaration.body == nil && declaresObject(declaration)
+		}
+		if len(e.statements) > 0 && !slices.ContainsFunc(e.statements, isHeld) {
 			c.markTails(e.statements[len(e.statements)-1])
 		}
 	case *binaryExpr:
@@ -310,6 +318,10 @@ func (c *checker) markTails(e expr) {
 		}
 		call.isTail = true
 	}
+}
+
+func declaresObject(e *varExpr) bool {
+	return slices.ContainsFunc(e.bindings, func(v variable) bool { return v.holdsObject })
 }
 
 // isLent reports whether a value is one that the function's caller keeps alive, if no reference is overwritten meanwhile.

@@ -349,7 +349,7 @@ func (c *checker) otherExpr(e expr, w want) expr {
 }
 
 // checked wraps an expression so that it can be a part of one that has yet to be checked.
-func checked(e expr) expr { return &checkedExpr{*e.base(), e} }
+func checked(e expr) expr { return &checkedExpr{node: *e.base(), inner: e} }
 
 func writtenType(loc ir.Loc, t *types.Type) expr { return &checkedExpr{node: node{loc, t}} }
 

@@ -64,6 +64,8 @@ type body struct {
 type shadow struct {
 	name  *name
 	outer *variable
+	// holder is the last function so far to have a variable in scope that may hold an object.
+	holder *function
 }
 
 func newChecker(names *names, options Options) *checker {
@@ -248,8 +250,19 @@ func (c *checker) checkMade() {
 func (c *checker) bind(v *variable) {
 	v.function, v.slot = c.current, c.current.slots
 	c.current.slots++
-	c.scope = append(c.scope, shadow{v.name, v.name.variable})
+	holder := c.holder()
+	if v.holdsObject = c.mayHoldObject(v); v.holdsObject {
+		holder = c.current
+	}
+	c.scope = append(c.scope, shadow{v.name, v.name.variable, holder})
 	v.name.variable = v
+}
+
+func (c *checker) holder() *function {
+	if len(c.scope) == 0 {
+		return nil
+	}
+	return c.scope[len(c.scope)-1].holder
 }
 
 func (c *checker) unbind(height int) {

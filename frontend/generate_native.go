@@ -42,6 +42,37 @@ func (g *generator) native(e *nativeExpr) *ir.Value {
 	return e.build(g, operands)
 }
 
+// storeExpr assigns a member. Its body may take a pointer to a place several times, so the operands of that are built once, and first.
+type storeExpr struct {
+	node
+	pointer *unaryExpr
+	body    expr
+}
+
+func (g *generator) memberStore(e *storeExpr) value {
+	mark, outer := len(g.cleanups), g.storing
+	g.storing = &storing{e.pointer, g.withOperands(e.pointer.operand), outer}
+	v := g.eval(e.body)
+	g.storing = outer
+	return g.part(mark, v, e.typ)
+}
+
+// storing has, for each [storeExpr] in hand, the place that its pointer leads to.
+type storing struct {
+	pointer *unaryExpr
+	place   expr
+	outer   *storing
+}
+
+func (s *storing) placeOf(pointer *unaryExpr) expr {
+	for ; s != nil; s = s.outer {
+		if s.pointer == pointer {
+			return s.place
+		}
+	}
+	return pointer.operand
+}
+
 var pointerType ir.Type = llvm.PointerType{}
 
 // toNative returns a raw value as the ffi dialect has it, given the type of any record.

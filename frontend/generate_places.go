@@ -96,7 +96,7 @@ func (g *generator) pointer(e *unaryExpr) value {
 		return value{Value: g.box(v), isOwned: true}
 	}
 	mark := len(g.cleanups)
-	v := g.place(e.operand)
+	v := g.place(g.storing.placeOf(e))
 	if root, _ := rootOf(e.operand); root != nil { // A variable's box lasts as long as it does.
 		v.isFromMemory = false
 	}

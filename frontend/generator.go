@@ -22,6 +22,7 @@ type generator struct {
 	scope     *ir.Scope // Nil without debug information.
 	// current is the target of the assignment whose value is about to be built.
 	current value
+	storing *storing
 
 	owners
 	jumps
@@ -221,6 +222,8 @@ func (g *generator) eval(e expr) value {
 		return g.conversion(e)
 	case *memberExpr:
 		return g.eval(e.read)
+	case *storeExpr:
+		return g.memberStore(e)
 	case *nativeExpr:
 		return value{Value: g.native(e)}
 	case *valueExpr:

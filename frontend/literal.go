@@ -10,14 +10,15 @@ import (
 
 // A literal is a number as it is written. All the uses of a short one share it.
 type literal struct {
-	value    float64
-	double   ir.TypedAttr
-	digits   string // Unless value gives them back.
-	hasPoint bool   // Or an exponent.
+	value       float64
+	double      ir.TypedAttr
+	digits      string // Unless value gives them back.
+	hasPoint    bool   // Or an exponent.
+	isCharacter bool
 }
 
 func newLiteral(value float64, digits string) *literal {
-	return &literal{value, ir.FloatAttrOf(ir.F64, value), digits, value != math.Trunc(value)}
+	return &literal{value: value, double: ir.FloatAttrOf(ir.F64, value), digits: digits, hasPoint: value != math.Trunc(value)}
 }
 
 func wholeLiteral(n uint64) *literal { return newLiteral(float64(n), strconv.FormatUint(n, 10)) }

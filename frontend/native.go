@@ -99,7 +99,7 @@ func (c *checker) nativeValue(e *nameExpr) expr {
 	} else if v.Obstacle != "" {
 		return c.errorf(e.loc, "'%s' cannot be used: %s", e.name.text, v.Obstacle)
 	}
-	address := c.expand(e.loc, want{}, "_view[*void](0, $0)", symbolAddress(e.loc, v.Symbol))
+	address := c.voidPointer(e.loc, symbolAddress(e.loc, v.Symbol))
 	return c.member(e.loc, member{pointer: address, Field: foreign.Field{Name: e.name.text, Type: v.Type, IsConst: v.IsConst}})
 }
 

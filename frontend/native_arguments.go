@@ -1,21 +1,8 @@
 package frontend
 
 import (
-	"slices"
-
 	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend/types"
-)
-
-// A cost says how far an argument is from its parameter. Overloads are chosen by the sum.
-type cost int
-
-const (
-	exact      cost = 0
-	adjusting  cost = 1
-	converting cost = 16
-	narrowing  cost = 1 << 12 // It may throw.
-	impossible cost = 1 << 24
 )
 
 // A passing adds what gives an argument to a parameter, and returns the text of the raw value. That is "" after an error.
@@ -34,7 +21,9 @@ func (c *checker) nativeArgument(e expr) expr {
 	}
 	address, ok := e.(*unaryExpr)
 	if !ok || address.operator != '&' || address.isUsers {
-		return checked(c.expr(e, want{}))
+		spelled := c.spellingOf(e)
+		e = c.expr(e, want{})
+		return &checkedExpr{*e.base(), e, spelled}
 	}
 	operand := c.value(address.operand)
 	if m, ok := operand.(*memberExpr); ok {
@@ -64,11 +53,12 @@ func (x *nativeCall) pass(arg expr, param foreign.Param) bool {
 
 func (x *nativeCall) mispassed(arg expr, param foreign.Param) {
 	t, what := param.Type, x.valueType(x.loc, param.Type).String()
-	if t.Kind == foreign.Pointer && t.Elem.Kind == foreign.Func {
+	switch {
+	case t.Kind == foreign.Pointer && t.Elem.Kind == foreign.Func:
 		what = "a function"
-	} else if t.Kind == foreign.Reference && !isCopiedReference(t) && x.rawType(x.loc, t.Elem) != types.Address {
-		what = "a variable of type " + x.stored(x.loc, t.Elem).String()
-	} else if t.Kind == foreign.Pointer && !isCString(t) && !x.stored(x.loc, t.Elem).IsHandle && !isAddress(t.Elem) {
+	case t.Kind == foreign.Reference && !isCopiedReference(t) && (isStdString(t.Elem) || x.rawType(x.loc, t.Elem) != types.Address):
+		what = "a variable of type " + x.valueType(x.loc, t.Elem).String()
+	case t.Kind == foreign.Pointer && !isCString(t) && !x.stored(x.loc, t.Elem).IsHandle && !isAddress(t.Elem):
 		what += " or [" + x.stored(x.loc, t.Elem).String() + "]"
 	}
 	if what += " for C's " + t.Spelling; param.Name != "" {
@@ -81,7 +71,7 @@ func (x *nativeCall) mispassed(arg expr, param foreign.Param) {
 func (c *checker) passing(arg expr, t *foreign.Type) (passing, cost) {
 	switch {
 	case scalarOf(t) != nil:
-		return c.passingScalar(arg, scalarOf(t))
+		return c.passingScalar(arg, t)
 	case isStdString(t), t.Kind == foreign.Reference && isStdString(t.Elem) && (t.IsConst || t.IsMoved):
 		if typeOf(arg) == types.String {
 			return func(x *nativeCall) string { return x.passStdString(arg, t) }, converting
@@ -93,50 +83,6 @@ func (c *checker) passing(arg expr, t *foreign.Type) (passing, cost) {
 		return c.passingReference(arg, t)
 	}
 	return c.passingRecord(arg, t)
-}
-
-func (c *checker) passingScalar(arg expr, to *types.Type) (passing, cost) {
-	plainly := func(x *nativeCall) string { return x.bindAs(arg, to) }
-	switch from := typeOf(arg); {
-	case from == to, from == types.Never:
-		return plainly, exact
-	case from == nil, to == types.Bool:
-	case from.Kind == types.Literal && isWrittenWhole(inner(arg)): // As in C++, 1 is rather an int, and 1.0 a double.
-		return plainly, cost(slices.Index([]*types.Type{types.I32, types.Int, types.U32, types.U64, types.I16, types.U16, types.I8, types.U8, types.Double, types.Float}, to))
-	case from.Kind == types.Literal && to == types.Double:
-		return plainly, exact
-	case from.Kind == types.Literal && to == types.Float:
-		return plainly, adjusting
-	case from.IsInteger() && to.IsInteger():
-		checking := func(x *nativeCall) string { return x.bind("_narrow[%s](%s)", x.typ(to), x.hole(arg)) }
-		if from.Bits < to.Bits && (from.Kind == types.Unsigned || to.Kind == types.Signed) {
-			return checking, converting + cost(to.Bits/8)
-		}
-		return checking, narrowing - cost(to.Bits/8) + 8
-	case from == types.Float && to == types.Double:
-		return func(x *nativeCall) string { return x.bind("double(%s)", x.hole(arg)) }, converting
-	}
-	return nil, impossible
-}
-
-// isWrittenWhole reports whether a checked expression of literals has no point in any of them.
-func isWrittenWhole(e expr) bool {
-	for {
-		switch part := e.(type) {
-		case *numberExpr:
-			return !part.hasPoint
-		case *unaryExpr:
-			e = part.operand
-		case *ifExpr:
-			return isWrittenWhole(part.then) && isWrittenWhole(part.otherwise)
-		case *binaryExpr:
-			if e = part.lhs; part.operator == '/' || !isWrittenWhole(part.rhs) {
-				return false
-			}
-		default:
-			return typeOf(e) == types.Integer
-		}
-	}
 }
 
 // bindAs is bind for a prepared argument that can be of some type.
@@ -154,6 +100,8 @@ func (x *nativeCall) lend(arg expr) string {
 	} else if x.isKept && isFleeting(inner(arg)) {
 		x.errorf(locOf(arg), "a pointer of C's keeps nothing alive, so this would be freed at once; hold it in a variable for as long as it is needed")
 		return ""
+	} else if !isFleeting(inner(arg)) {
+		x.lasting++
 	}
 	x.lenders = append(x.lenders, x.bind("%s", x.hole(arg)))
 	return x.lenders[len(x.lenders)-1] + ".address"
@@ -162,8 +110,12 @@ func (x *nativeCall) lend(arg expr) string {
 // isFleeting reports whether a checked pointer or array may be the only one to its block.
 func isFleeting(e expr) bool {
 	switch e := e.(type) {
-	case *nameExpr, *memberExpr, *constantExpr:
+	case *nameExpr, *constantExpr:
 		return false
+	case *memberExpr: // Only a pointer of C's leads out of what holds it.
+		return !isAddress(e.Type) && isFleeting(e.pointer)
+	case *blockExpr:
+		return !e.isLasting
 	case *fieldExpr:
 		return isFleeting(e.whole)
 	case *indexExpr:
@@ -177,6 +129,9 @@ func isFleeting(e expr) bool {
 func (x *nativeCall) passText(arg expr) string {
 	if _, isLiteral := inner(arg).(*stringExpr); isLiteral { // It ends in a zero, and lasts for good.
 		return x.bind("%s", x.hole(arg)) + ".address"
+	} else if x.isKept {
+		x.errorf(locOf(arg), "C can only keep a string that is a literal; give it a [u8] that ends in a zero, and hold that in a variable for as long as it is needed")
+		return ""
 	}
 	return x.lend(checked(x.libraryCall(x.loc, "_toC", inner(arg))))
 }
@@ -186,121 +141,6 @@ func (x *nativeCall) passStdString(arg expr, t *foreign.Type) string {
 		t = t.Elem
 	}
 	return x.newStdString(t, x.bind("%s", x.hole(arg))) + ".address"
-}
-
-func (c *checker) passingPointer(arg expr, t *foreign.Type) (passing, cost) {
-	from, to := typeOf(arg), t.Elem
-	m, isMember := inner(arg).(*memberExpr)
-	_, isList := arg.(*listExpr)
-	switch {
-	case from == types.Nil:
-		return func(*nativeCall) string { return "address(0)" }, exact
-	case to.Kind == foreign.Func && (from == nil && !isList || from != nil && from.Kind == types.Function):
-		return func(x *nativeCall) string { return x.passFunction(arg, to) }, exact
-	case isList && isAddress(to):
-		return func(x *nativeCall) string {
-			return x.passPointers(checked(c.as(arg, want{typ: c.universe.Array(c.valueOrText(x, to), 1)})), to)
-		}, exact
-	case isList && !c.stored(locOf(arg), to).IsHandle:
-		return func(x *nativeCall) string {
-			return x.lend(checked(c.as(arg, want{typ: c.universe.Array(c.stored(x.loc, to), 1)})))
-		}, exact
-	case from == nil:
-		return nil, impossible
-	case isMember && m.Type.Kind == foreign.Array && from.Kind != types.Pointer: // It is not a copy that C is given.
-		return c.passingPointer(checked(c.pointerToMember(m.node, m, true)), t)
-	case from == types.String && t.IsConst && (to.IsChar || to.Kind == foreign.Void || to.Size == 1 && scalarOf(to) == types.U8):
-		return func(x *nativeCall) string { return x.passText(arg) }, exact
-	case from.Kind == types.Pointer && from.Elem == types.String && isStdString(to):
-		return func(x *nativeCall) string { return x.passStringVariable(arg, to) }, converting
-	case from.Kind != types.Pointer && (from.Kind != types.Array || from.Count > 1):
-		return nil, impossible
-	case from.Elem.HasOwners():
-		return c.passingIndirect(arg, to)
-	}
-	path, more := c.reaching(from, to)
-	if t.IsConst { // So a method that is not const wins over its twin.
-		more += adjusting
-	}
-	if more >= impossible {
-		return nil, impossible
-	}
-	return func(x *nativeCall) string {
-		if address := x.lend(arg); address != "" {
-			return x.upcast(address, path)
-		}
-		return ""
-	}, more
-}
-
-// valueOrText is valueType, but a string for any pointer to char, as the elements of an argv are.
-func (c *checker) valueOrText(x *nativeCall, t *foreign.Type) *types.Type {
-	if t.Elem.IsChar {
-		return types.String
-	}
-	return c.valueType(x.loc, t)
-}
-
-// reaching returns the way from what a pointer or an array leads to, to a native type.
-func (c *checker) reaching(from *types.Type, to *foreign.Type) ([]foreign.Base, cost) {
-	r, scalar := c.natives.records[from.Elem], scalarOf(to)
-	switch {
-	case scalar == from.Elem, from.Elem == c.stored(c.current.loc, to):
-		return nil, exact
-	case to.Kind == foreign.Void, r != nil && r.Type == voidType:
-		return nil, 4 * converting
-	case to.Size == 1 && scalar != nil && scalar.IsInteger() && (from.Elem == types.U8 || from.Elem == types.I8):
-		return nil, converting
-	case to.Kind == foreign.Array && from.Kind == types.Array:
-		return c.reaching(from, to.Elem)
-	case r != nil:
-		if paths := basePaths(r.Type, to); len(paths) == 1 && (from.Kind == types.Pointer || len(paths[0]) == 0) {
-			return paths[0], 2 * adjusting * cost(len(paths[0]))
-		}
-	}
-	return nil, impossible
-}
-
-// passingIndirect is for a pointer to pointers, which are smaller in C and so are copied.
-func (c *checker) passingIndirect(arg expr, to *foreign.Type) (passing, cost) {
-	from := typeOf(arg)
-	if to.Kind != foreign.Pointer {
-		return nil, impossible
-	}
-	isText := from.Kind == types.Array && from.Elem == types.String && to.Elem.IsChar
-	if !isText && (from.Elem.Kind != types.Pointer || from.Elem.Elem.HasOwners()) {
-		return nil, impossible
-	} else if !isText && to.Elem.Kind != foreign.Void && from.Elem.Elem != c.stored(locOf(arg), to.Elem) {
-		return nil, impossible
-	}
-	return func(x *nativeCall) string { return x.passPointers(arg, to) }, exact
-}
-
-func (x *nativeCall) passPointers(arg expr, to *foreign.Type) string {
-	if isInvalid(arg) {
-		return ""
-	} else if x.isKept {
-		x.errorf(locOf(arg), "C can only be lent pointers to pointers for a call, as %s is smaller than Kaleidoscope's", to.Spelling)
-		return ""
-	}
-	pointers := x.bind("%s", x.hole(arg))
-	switch t := typeOf(arg); {
-	case t.Elem == types.String:
-		return x.bind("_addressesOf(%s)", x.bind("_startsOf(%s)", pointers)) + ".address"
-	case t.Kind == types.Pointer:
-		pointers = x.bind("_justOne(%s)", pointers)
-	}
-	addresses := x.bind("_addressesOf(%s)", pointers)
-	x.after = append(x.after, "_takeAddresses("+pointers+", "+addresses+");")
-	return "(if " + pointers + ".address == 0 then 0 else " + addresses + ".address)"
-}
-
-// passStringVariable gives a std::string that the callee may change.
-func (x *nativeCall) passStringVariable(pointer expr, t *foreign.Type) string {
-	variable := x.bind("%s", x.hole(pointer))
-	object := x.newStdString(t, x.bind("*%s", variable))
-	x.after = append(x.after, "*"+variable+" = _stringFromCPlusPlus("+object+".address);")
-	return object + ".address"
 }
 
 // passingReference takes a pointer that is not nil, or else points to the argument.
@@ -322,12 +162,14 @@ func (c *checker) passingReference(arg expr, t *foreign.Type) (passing, cost) {
 		}
 		fallthrough
 	default:
-		if from == nil || from.Kind < types.Boolean || !isPlace && !isMember && !t.IsConst {
+		if from == nil || from.Kind < types.Boolean || !t.IsConst && !isPlace && (!isMember || m.IsConst) {
 			return nil, impossible
 		}
 		from, point = c.universe.Pointer(from), func(*nativeCall) expr { return c.pointerToAny(at, inner(arg)) }
-		if isMember {
-			point = func(*nativeCall) expr { return c.pointerToMember(at, m, true) }
+		if isMember && m.Type.Kind != foreign.Reference {
+			from, point = c.typeOfPointerTo(m), func(*nativeCall) expr { return c.pointerToMember(at, m, true) }
+		} else if isMember && !t.IsConst { // What a reference to const leads to is read as a copy.
+			return nil, impossible
 		}
 	}
 	if how, less := c.passingPointer(&pendingExpr{node: node{at.loc, from}}, &asPointer); how != nil {
@@ -373,7 +215,7 @@ func (c *checker) passingRecord(arg expr, t *foreign.Type) (passing, cost) {
 // passVariadic adds an argument that has no parameter, as C promotes it.
 func (x *nativeCall) passVariadic(arg expr) bool {
 	e, raw := x.expr(arg, want{}), ""
-	if m, ok := e.(*memberExpr); ok && m.Type.Kind == foreign.Array && m.typ.Kind == types.Array {
+	if m, ok := e.(*memberExpr); ok && m.Type.Kind == foreign.Array {
 		e = x.pointerToMember(m.node, m, true)
 	} else if typeOf(e).Kind == types.Literal && isWrittenWhole(e) {
 		e = x.settle(e, types.Int) // Each takes a word, of which an int is the first half.

@@ -71,7 +71,7 @@ func item(isDeclared bool, format string, args ...any) string {
 
 func (b *binder) isName(text string) bool {
 	n := b.names.intern(text)
-	return n.token == tokName && n.word == notWord && !strings.Contains(text, "$") && !strings.HasPrefix(text, "binary_") && !strings.HasPrefix(text, "unary_")
+	return n.token == tokName && n.word == notWord && canBeWritten(text) && !strings.HasPrefix(text, "binary_") && !strings.HasPrefix(text, "unary_")
 }
 
 // label returns the name of a field or a parameter, which only the declaration itself depends on.
@@ -103,14 +103,15 @@ func (b *binder) mention(t *types.Type) (ok bool) {
 }
 
 func (b *binder) memberType(t *foreign.Type) string {
-	if t.Kind == foreign.Array && t.Count > 0 && !t.Elem.IsChar {
-		return fmt.Sprintf("[%s]  # Of %d", b.stored(ir.Loc{}, t.Elem), t.Count)
-	} else if t.Kind == foreign.Array && t.Count > 0 {
-		return fmt.Sprintf("string  # Of at most %d bytes", t.Count-1)
-	} else if t.Kind == foreign.Array {
+	switch {
+	case t.Kind != foreign.Array:
+		return b.valueType(ir.Loc{}, t).String()
+	case t.Count == 0 || b.stored(ir.Loc{}, t.Elem).IsHandle:
 		return b.pointerToNative(ir.Loc{}, t.Elem).String()
+	case t.Elem.IsChar:
+		return fmt.Sprintf("string  # Of at most %d bytes", t.Count-1)
 	}
-	return b.valueType(ir.Loc{}, t).String()
+	return fmt.Sprintf("[%s]  # Of %d", b.stored(ir.Loc{}, t.Elem), t.Count)
 }
 
 func (b *binder) structure(t *types.Type) string {

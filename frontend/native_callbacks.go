@@ -31,8 +31,8 @@ func (x *nativeCall) passFunction(arg expr, signature *foreign.Type) string {
 	}
 	site := x.newSite(typeOf(function))
 	if !x.isKept {
-		outer, failure := x.bind("%s", site), x.bind("_noError()")
-		x.add("%s = _activeSite(%s);", site, x.hole(checked(function)))
+		given, outer, failure := x.bind("%s", x.hole(checked(function))), "_native"+x.unique(), x.bind("_noError()")
+		x.before = append(x.before, fmt.Sprintf("var %s = %s; %[2]s = _activeSite(%s);", outer, site, given))
 		x.after = append(x.after, fmt.Sprintf("%s = %s.error; %[2]s = %s;", failure, site, outer))
 		x.last = append(x.last, "_rethrow("+failure+");")
 	}

@@ -15,10 +15,16 @@ import (
 type nativeCall struct {
 	*script
 	args []string // The text of each raw argument.
-	// after has the statements that follow the call even if it throws, and last those that may themselves throw.
-	after, last []string
-	// lenders has the variables that a pointer in the result may lead into.
+	// waiting makes some of those, by their places, from memory that a later argument could still change.
+	waiting []func()
+	// before has the statements that nothing may come between and the call, and onReturn the one for when that has not thrown.
+	// after has those that follow even if it has, and last those that may themselves throw.
+	before, after, last []string
+	onReturn            string
+	copied              []copiedPointers
+	// lenders has the variables that a pointer in the result may lead into. Of those, so many outlast the script.
 	lenders []string
+	lasting int
 	// isKept says that there is no call, but a store that outlasts the script.
 	isKept bool
 }
@@ -30,30 +36,39 @@ func (x *nativeCall) bind(format string, args ...any) string {
 	return name
 }
 
+// afterArguments puts off the making of the next raw argument until all have been evaluated, and returns a stand-in for it.
+func (x *nativeCall) afterArguments(raw func() string) string {
+	i := len(x.args)
+	x.waiting = append(x.waiting, func() { x.args[i] = raw() })
+	return "_waiting"
+}
+
 // namedNativeCall checks a call of a library's function or type. It returns nil if there is none, or if the call is better left to a predeclared function.
 func (c *checker) namedNativeCall(e *callExpr) expr {
 	n := e.name
+	isPredeclared := func() bool {
+		return c.builtinCalled(n) != nil || c.librarySymbol(e.loc, n) != nil || c.typeCalled(n) != nil
+	}
 	if overloads := c.nativeFunctions(n); overloads != nil {
 		c.nativeArguments(e)
-		isPredeclared := c.builtinCalled(n) != nil || c.librarySymbol(e.loc, n) != nil || c.typeCalled(n) != nil
-		if best, cost := c.cheapest(overloads, e.args); isPredeclared && (len(best) == 0 || cost >= narrowing || best[0].Obstacle != "") {
+		if best, cost := c.cheapest(overloads, e.args); isPredeclared() && (len(best) == 0 || cost >= narrowing || best[0].Obstacle != "") {
 			return nil
 		}
 		return c.overloadedCall(e, n.text, overloads, "")
-	} else if v := findNative(c, n, (*foreign.Library).Variable); v != nil {
+	} else if v := findNative(c, n, (*foreign.Library).Variable); v != nil && !isPredeclared() {
 		return c.indirectCall(e, c.nativeValue(&nameExpr{node: e.node, name: n}))
 	} else if n.text == "delete" && len(e.args) == 1 && len(c.natives.libraries) > 0 {
 		return c.deletion(e)
 	}
 	native := findNative(c, n, (*foreign.Library).Type)
 	switch {
-	case native == nil || c.isCallable(e.loc, n) || c.typeCalled(n) != nil || n.structure != nil && c.natives.records[n.structure.instances[""]] == nil:
+	case native == nil || isPredeclared() || n.structure != nil && c.natives.records[n.structure.instances[""]] == nil:
 		return nil
 	case scalarOf(native) != nil:
 		return c.conversion(e, scalarOf(native))
 	}
 	c.nativeArguments(e)
-	return c.construction(e, native)
+	return c.construction(e, native, native.Constructors())
 }
 
 // nativeMethodCall checks a call of a method of a library's class, or returns nil if there is none.
@@ -70,10 +85,8 @@ func (c *checker) nativeMethodCall(e *callExpr, f *fieldExpr, receiver expr, r *
 		return c.skipArguments(e)
 	}
 	m, _ := c.inside(f.node, receiver)
-	s := &script{checker: c, loc: f.loc}
-	s.add("_view[%s](_whole.owner, %s)", s.typ(c.pointerToNative(f.loc, r.Type)), m.address(s))
 	c.nativeArguments(e)
-	e.args, e.loc = slices.Insert(e.args, 0, checked(c.expr(s.block(), want{}))), f.loc
+	e.args, e.loc = slices.Insert(e.args, 0, checked(c.pointerAt(f.loc, m, c.pointerToNative(f.loc, r.Type)))), f.loc
 	overloads := slices.DeleteFunc(slices.Clone(classes[0].Methods()), func(method *foreign.Function) bool { return !isIt(method) })
 	return c.overloadedCall(e, f.name.text, overloads, "")
 }
@@ -101,50 +114,6 @@ func (c *checker) newNativeCall(loc ir.Loc) *nativeCall {
 	return &nativeCall{script: &script{checker: c, loc: loc}}
 }
 
-// cheapest returns the overloads that need the least conversion of some arguments.
-func (c *checker) cheapest(overloads []*foreign.Function, args []expr) (best []*foreign.Function, least cost) {
-	least = impossible
-	for _, f := range overloads {
-		if f.Type == nil || len(args) < len(f.Type.Params) || len(args) > len(f.Type.Params) && !f.Type.IsVariadic {
-			continue
-		}
-		total := converting * cost(len(args)-len(f.Type.Params))
-		for i, param := range f.Type.Params {
-			_, more := c.passing(args[i], param.Type)
-			total += more
-		}
-		if total < least {
-			best, least = nil, total
-		}
-		if total == least && total < impossible {
-			best = append(best, f)
-		}
-	}
-	return best, least
-}
-
-// choose returns the overload that some arguments are for, or nil after an error.
-func (c *checker) choose(loc ir.Loc, name string, overloads []*foreign.Function, args []expr) *foreign.Function {
-	if slices.ContainsFunc(args, isInvalid) {
-		return nil
-	} else if len(overloads) == 1 { // It will say for itself what is wrong.
-		return overloads[0]
-	}
-	best, _ := c.cheapest(overloads, args)
-	if len(best) == 1 {
-		return best[0]
-	}
-	d := loc.Errorf("more than one '%s' takes these arguments; convert them to the types of the one that you mean", name)
-	if len(best) == 0 {
-		d, best = loc.Errorf("no '%s' takes these arguments", name), overloads
-	}
-	for _, f := range best[:min(len(best), maxErrors)] {
-		d.Message += "\n  there is " + f.Spelling
-	}
-	c.report(d)
-	return nil
-}
-
 func (c *checker) overloadedCall(e *callExpr, name string, overloads []*foreign.Function, result string) expr {
 	f := c.choose(e.loc, name, overloads, e.args)
 	if f == nil {
@@ -164,6 +133,7 @@ func (x *nativeCall) finish(f *foreign.Function, args []expr, code, value string
 	x.add("%s", cmp.Or(value, result))
 	block := x.block().(*blockExpr)
 	block.makesObject = value != "" || f.Type.Elem.Kind == foreign.Record
+	block.isLasting = !block.makesObject && x.lasting == len(x.lenders)
 	return x.expr(block, want{})
 }
 
@@ -174,6 +144,9 @@ func (x *nativeCall) call(f *foreign.Function, args []expr, code string) (result
 		return "", false
 	} else if !x.passAll(f, args) {
 		return "", false
+	}
+	for _, pass := range x.waiting {
+		pass()
 	}
 	if f.IsVirtual && code == "" {
 		x.args[0] = x.bind("%s", x.args[0])
@@ -187,17 +160,13 @@ func (x *nativeCall) call(f *foreign.Function, args []expr, code string) (result
 		if into, ok = x.newObject(t); !ok {
 			return "", false
 		}
-		raw, x.args = types.Void, append(x.args, into+".address")
+		raw, x.args, x.onReturn = types.Void, append(x.args, into+".address"), x.destroyer(t, into)
 	}
 	operands := []expr{x.part("%s", code)}
 	for _, arg := range x.args {
 		operands = append(operands, x.part("%s", arg))
 	}
-	call := x.hole(x.callNative(x.loc, f.Type, raw, into != "", operands))
-	if into != "" {
-		call = "{" + call + ";" + x.destroyer(t, into) + "}"
-	}
-	result = x.guarded(call, raw)
+	result = x.guarded(x.hole(x.callNative(x.loc, f.Type, raw, into != "", operands)), raw)
 	switch {
 	case into != "":
 		return x.fromRaw(t, into+".address", into+".owner"), true
@@ -231,12 +200,18 @@ func (x *nativeCall) passAll(f *foreign.Function, args []expr) (ok bool) {
 
 // guarded adds the text of a call and what must follow it, and returns the variable that has any result.
 func (x *nativeCall) guarded(call string, raw *types.Type) (result string) {
+	if x.onReturn != "" {
+		call = "{" + call + ";" + x.onReturn + "}"
+	}
+	for _, pointers := range x.copied {
+		x.after = append(x.after, x.takeBack(pointers))
+	}
 	if len(x.after) > 0 && x.mayThrowNatively() {
 		thrown := x.bind("_noError()")
 		call = fmt.Sprintf("try %s catch _error { %s = _error; %s }", call, thrown, x.hole(checked(zero(x.loc, raw))))
 		x.last = append(x.last, "_rethrow("+thrown+");")
 	}
-	if raw == types.Void {
+	if x.add("%s", strings.Join(x.before, "")); raw == types.Void {
 		x.add("%s;", call)
 	} else {
 		result = x.bind("%s", call)
@@ -249,13 +224,15 @@ func (x *nativeCall) guarded(call string, raw *types.Type) (result string) {
 // lender returns the text of the block that an address in the result keeps alive: an argument that it
 // leads into, or the object whose method has given a reference.
 func (x *nativeCall) lender(f *foreign.Function, address string) string {
-	owner := "address(0)"
-	for i, lender := range x.lenders {
-		if i == 0 && f.Class != nil && f.Type.Elem.Kind == foreign.Reference {
-			owner = lender + ".owner"
-		} else {
-			owner = fmt.Sprintf("_ownerOf(%s, %s, %s)", address, owner, lender)
-		}
+	if f.Class != nil && f.Type.Elem.Kind == foreign.Reference {
+		return ownerAmong(x.lenders[1:], address, x.lenders[0]+".owner")
 	}
-	return owner
+	return ownerAmong(x.lenders, address, "address(0)")
+}
+
+func ownerAmong(lenders []string, address, otherwise string) string {
+	for _, lender := range lenders {
+		otherwise = fmt.Sprintf("_ownerOf(%s, %s, %s)", address, otherwise, lender)
+	}
+	return otherwise
 }

@@ -48,18 +48,19 @@ func (c *checker) describe(t *types.Type) *foreign.Type {
 	switch t.Kind {
 	case types.Array, types.Pointer:
 	case types.Text:
-		native.IsConst, native.Elem = true, &foreign.Type{Kind: foreign.Signed, Spelling: "char", Size: 1, Align: 1, IsChar: true}
+		native.IsConst, native.Elem = true, charType
 	case types.Function:
 		native.Elem = c.describeFunction(t.Args, t.Elem)
 	default:
 		kinds := map[types.Kind]foreign.Kind{
 			types.Boolean: foreign.Bool, types.Signed: foreign.Signed, types.Unsigned: foreign.Unsigned, types.Floating: foreign.Float, types.Struct: foreign.Record,
 		}
-		native = &foreign.Type{Kind: kinds[t.Kind], Name: t.String(), Spelling: "ksc " + t.ID(), Size: t.Layout().Size, Align: t.Layout().Align, IsTrivial: true}
+		native = &foreign.Type{Kind: kinds[t.Kind], Spelling: "ksc " + t.ID(), Size: t.Layout().Size, Align: t.Layout().Align, IsTrivial: true}
 		for _, field := range t.Fields {
 			native.Fields = append(native.Fields, foreign.Field{Name: field.Name, Type: c.describe(field.Type), Offset: field.Offset})
 		}
 		if t.Kind == types.Struct {
+			native.Name = t.String()
 			c.register(t, &record{Type: native})
 		}
 	}

@@ -12,10 +12,26 @@ import (
 // A member is native memory that is no place of Kaleidoscope's: a bit-field, a part of a union, a pointer or an
 // array of C's, a field of a handle, or a library's variable. Only ops that may touch any memory reach it.
 type member struct {
-	pointer expr // Checked. It keeps the memory alive, and the field's offset is from there.
+	pointer expr // Checked. It keeps the memory alive, and the field's offset is from where the steps lead.
+	steps   []step
 	foreign.Field
 	// isInValue says that a struct's filler holds it, and isCopy that this struct is not a place.
 	isInValue, isCopy bool
+}
+
+// A step leads by an offset to a class and on to a base of that, or to an array and on to an element.
+type step struct {
+	offset int64
+	bases  []foreign.Base
+	array  *foreign.Type
+	index  expr
+}
+
+// then returns the member that lies one step further.
+func (m member) then(next step) member {
+	next.offset, m.Offset = m.Offset, 0
+	m.steps = append(slices.Clip(m.steps), next)
+	return m
 }
 
 // memberExpr is a member and how it is read, which an assignment or a further field or subscript does not need.
@@ -28,7 +44,13 @@ type memberExpr struct {
 // address adds a variable for the member's pointer, and returns the text of its address.
 func (m member) address(s *script) string {
 	s.add("var _whole = %s;", s.hole(checked(m.pointer)))
-	return s.offset("_whole.address", m.Offset)
+	address := "_whole.address"
+	for _, step := range m.steps {
+		if address = s.upcast(s.offset(address, step.offset), step.bases); step.array != nil {
+			address += " + _checkedIndex(" + s.hole(step.index) + ", " + s.number(step.array.Count) + ") * " + s.number(step.array.Elem.Size)
+		}
+	}
+	return s.offset(address, m.Offset)
 }
 
 func (s *script) offset(address string, bytes int64) string {
@@ -93,19 +115,11 @@ func (c *checker) nativeField(e *fieldExpr, whole expr) expr {
 		return c.errorf(e.loc, "%s has the field '%s' from more than one base", t, field.Name)
 	}
 	if len(paths[0]) > 0 {
-		s := &script{checker: c, loc: e.loc}
-		m = m.movedTo(s, s.upcast(m.address(s), paths[0]))
+		m = m.then(step{bases: paths[0]})
 	}
 	field.Offset, field.IsConst = field.Offset+m.Offset, field.IsConst || m.IsConst
 	m.Field = field
 	return c.member(e.loc, m)
-}
-
-// movedTo returns the member at an address that a script computes from [member.address].
-func (m member) movedTo(s *script, address string) member {
-	s.add("_view[*void](_whole.owner, %s)", address)
-	m.pointer, m.Offset = s.expr(s.block(), want{}), 0
-	return m
 }
 
 // nativeElement checks a subscript of a member that is an array, or returns nil if it is something else.
@@ -114,11 +128,8 @@ func (c *checker) nativeElement(e *indexExpr, whole expr) expr {
 	if !ok || array.Type.Kind != foreign.Array || array.Type.Count == 0 || len(e.subscripts) == 0 || isSpan(e.subscripts[0]) {
 		return nil
 	}
-	s, t := &script{checker: c, loc: e.loc}, array.Type
-	start := array.address(s)
-	s.add("var _index = %s;", s.hole(checked(c.integer(e.subscripts[0], "an index"))))
-	m := array.movedTo(s, start+" + _checkedIndex(_index, "+s.number(t.Count)+") * "+s.number(t.Elem.Size))
-	m.Type = t.Elem
+	m := array.then(step{array: array.Type, index: checked(c.integer(e.subscripts[0], "an index"))})
+	m.Type = array.Type.Elem
 	element := c.member(e.loc, m)
 	if e.subscripts = e.subscripts[1:]; len(e.subscripts) > 0 {
 		return c.subscripted(e, element)
@@ -128,23 +139,44 @@ func (c *checker) nativeElement(e *indexExpr, whole expr) expr {
 
 // pointerToMember returns one for the program's own use, or else for C's.
 func (c *checker) pointerToMember(at node, e *memberExpr, isForC bool) expr {
-	t := e.Type
 	switch {
 	case e.Width > 0:
 		return c.errorf(at.loc, "nothing can point to the bit-field '%s'", e.Name)
-	case !isForC && (e.isInValue || e.Offset%max(t.Align, 1) != 0):
+	case !isForC && (e.isInValue || e.Offset%max(e.Type.Align, 1) != 0):
 		return c.errorf(at.loc, "only a library's function can be given a pointer to '%s', as Kaleidoscope does not store it as C does", e.Name)
-	case t.Kind == foreign.Array:
-		t = t.Elem
 	}
-	s := &script{checker: c, loc: at.loc}
-	s.add("_view[%s](_whole.owner, %s)", s.typ(c.pointerToNative(at.loc, t)), e.address(s))
-	return c.expr(s.block(), want{})
+	return c.pointerAt(at.loc, e.member, c.typeOfPointerTo(e))
 }
 
+// pointerAt returns a pointer of some type to where a member starts.
+func (c *checker) pointerAt(loc ir.Loc, m member, t *types.Type) expr {
+	s := &script{checker: c, loc: loc}
+	s.add("_view[%s](_whole.owner, %s)", s.typ(t), m.address(s))
+	block := s.block().(*blockExpr)
+	block.isLasting = !isFleeting(m.pointer)
+	return c.expr(block, want{})
+}
+
+// typeOfPointerTo takes an array for its first element, as C does.
+func (c *checker) typeOfPointerTo(e *memberExpr) *types.Type {
+	if e.Type.Kind == foreign.Array {
+		return c.pointerToNative(e.loc, e.Type.Elem)
+	}
+	return c.pointerToNative(e.loc, e.Type)
+}
+
+// memberAssignment keeps the order of any other: the operands of the target, the value, and then the way to the target.
 func (c *checker) memberAssignment(e *assignExpr, target *memberExpr, w want) expr {
-	s, t := &script{checker: c, loc: e.loc}, target.Type
-	address, value := target.address(s), e.value
+	x, t := &nativeCall{script: &script{checker: c, loc: e.loc}, isKept: true}, target.Type
+	m, value := target.member, e.value
+	m.steps = slices.Clone(m.steps)
+	for i, step := range m.steps {
+		if step.array != nil {
+			index := x.bind("%s", x.hole(step.index))
+			m.steps[i].index = &lateExpr{node{loc: e.loc}, func() expr { return c.expand(e.loc, want{}, index) }}
+		}
+	}
+	current := &lateExpr{node{loc: e.loc}, func() expr { return c.member(e.loc, m) }}
 	switch {
 	case target.isCopy:
 		return c.errorf(target.loc, "'%s' is part of a copy, so it cannot be assigned", target.Name)
@@ -153,34 +185,34 @@ func (c *checker) memberAssignment(e *assignExpr, target *memberExpr, w want) ex
 	case e.operator != 0 && scalarOf(t) == nil:
 		return c.errorf(e.loc, "'%s' can only be given a whole new value", target.Name)
 	case e.operator != 0:
-		value = c.compound(e, loadNative(s.part("%s", address), target.Field, target.typ))
+		value = c.compound(e, current)
 	}
 	switch {
 	case t.Kind == foreign.Pointer:
-		x := &nativeCall{script: s, isKept: true}
 		if !x.pass(c.nativeArgument(value), foreign.Param{Name: target.Name, Type: t}) {
 			return invalid(e.loc)
 		}
-		s.add("var _value: address = %s;", x.args[0])
-	case t.Kind == foreign.Array && target.typ.Kind != types.Pointer:
-		s.add("var _value: %s = %s; _storeElements(%s, address(%s), _value);", s.typ(target.typ), s.hole(value), address, s.number(t.Count))
-	case c.rawType(e.loc, t) != types.Address:
-		s.add("var _value: %s = %s;", s.typ(target.typ), s.hole(value))
+		x.add("var _value: address = %s;", x.args[0])
+	case t.Kind == foreign.Array && target.typ.Kind != types.Pointer, c.rawType(e.loc, t) != types.Address:
+		x.add("var _value: %s = %s;", x.typ(target.typ), x.hole(value))
 	default:
 		return c.errorf(target.loc, "'%s' cannot be assigned, as its bytes cannot simply be copied", target.Name)
 	}
-	if t.Kind != foreign.Array {
-		s.add("%s;", s.hole(storeNative(s.part("%s", address), s.part("_value"), target.Field)))
+	if address := m.address(x.script); t.Kind == foreign.Array {
+		x.add("_storeElements(%s, address(%s), _value);", address, x.number(t.Count))
+	} else {
+		x.add("%s;", x.hole(storeNative(x.part("%s", address), x.part("_value"), target.Field)))
 	}
-	if !w.takesAssigned(target.typ) {
-		return c.expr(s.block(), discarded)
+	result := discarded
+	if w.takesAssigned(target.typ) { // A bit-field may not hold all that it was given.
+		x.add("%s", x.hole(current))
+		result = want{}
 	}
-	stored := target.member
-	s.add("%s", s.hole(&lateExpr{node{loc: e.loc}, func() expr { // A bit-field may not hold all that it was given.
-		stored.pointer = c.expr(s.part("_whole"), want{})
-		return c.member(e.loc, stored)
-	}}))
-	return c.expr(s.block(), want{})
+	body := c.expr(x.block(), result)
+	if pointer, ok := m.pointer.(*unaryExpr); ok {
+		return &storeExpr{*body.base(), pointer, body}
+	}
+	return body
 }
 
 // nativeLiteral checks the braces of a struct that has members, as assignments to them.
@@ -188,7 +220,7 @@ func (c *checker) nativeLiteral(e *literalExpr, r *record) expr {
 	if r.isHandle() {
 		return c.onlyByPointer(e.loc, e.typ)
 	}
-	s, visible := &script{checker: c, loc: e.loc}, r.visible()
+	s, visible, isGiven := &script{checker: c, loc: e.loc}, r.visible(), map[*name]bool{}
 	s.add("var _record: %s;", s.typ(e.typ))
 	for i, key := range e.keys {
 		named, isName := key.(*nameExpr)
@@ -197,7 +229,10 @@ func (c *checker) nativeLiteral(e *literalExpr, r *record) expr {
 		}
 		if !isName {
 			return c.errorf(locOf(e.values[i]), "each value must have the name of its field, unless none does and %s has as many", e.typ)
+		} else if isGiven[named.name] {
+			return c.errorf(named.loc, "the field '%s' is given twice", named.name.text)
 		}
+		isGiven[named.name] = true
 		target := &fieldExpr{named.node, s.part("_record"), named.name}
 		s.add("%s;", s.hole(&assignExpr{node: named.node, target: target, value: e.values[i], isInitial: true}))
 	}
@@ -222,51 +257,19 @@ func (r *record) names() (all []string) {
 
 // writer returns the text of what prints a record that is not all fields. It follows no pointer, as nothing says that one is valid.
 func (r *record) writer(t *types.Type) string {
-	if r.isHandle() || len(r.visible()) == 0 {
+	visible := r.visible()
+	if r.isHandle() || len(visible) == 0 {
 		return `[T](out: address, x: T): void _writeString(out, "` + t.String() + `")`
 	}
 	var parts []string
-	for i, m := range r.visible() {
+	for i, m := range visible {
 		switch {
-		case slices.ContainsFunc(r.visible()[i+1:], func(later foreign.Field) bool { return later.Name == m.Name }):
-		case isAddress(m.Type):
+		case !canBeWritten(m.Name), slices.ContainsFunc(visible[i+1:], func(later foreign.Field) bool { return later.Name == m.Name }):
+		case isAddress(m.Type), m.Type.Kind == foreign.Array && m.Type.Count == 0:
 			parts = append(parts, `_writeString(out, "<pointer>");`)
 		default:
 			parts = append(parts, "_write(out, x."+m.Name+");")
 		}
 	}
 	return "[T](out: address, x: T): void { _byte(out, '{'); " + strings.Join(parts, "_byte(out, ' ');") + " _byte(out, '}') }"
-}
-
-// nativePointer checks a builtin's argument that must be a pointer to what has no owners.
-func (c *checker) nativePointer(e expr) expr {
-	if e = c.value(e); typeOf(e).Kind != types.Pointer || typeOf(e).Elem.HasOwners() {
-		return c.expected(e, "a pointer to something that C could hold")
-	}
-	return e
-}
-
-// cast checks cast[T](p), which is as unsafe as C's.
-func (c *checker) cast(e builtinCall) expr {
-	if len(e.typeArgs) != 1 || e.typeArgs[0].HasOwners() {
-		return c.errorf(e.loc, "cast needs a type that C could hold, as in cast[i32](p)")
-	}
-	x := c.settle(c.expr(e.args[0], want{}), types.U64)
-	if to := writtenType(e.loc, e.typeArgs[0]); typeOf(x).IsInteger() {
-		return c.expand(e.loc, want{}, "_view[*$0](0, address($1))", to, checked(x))
-	} else if typeOf(x).Kind == types.Pointer && typeOf(x).Elem == c.stored(e.loc, voidType) {
-		return c.expand(e.loc, want{}, "var _pointer = $1 in _view[*$0](_pointer.owner, _pointer.address)", to, checked(x))
-	}
-	return c.expected(x, "a *void from a library, or an address as an integer")
-}
-
-// elements checks elements(p, n), the array of C's that starts at a pointer.
-func (c *checker) elements(e builtinCall) expr {
-	p := c.nativePointer(e.args[0])
-	if isInvalid(p) {
-		return p
-	} else if typeOf(p).Elem.IsHandle {
-		return c.onlyByPointer(locOf(p), typeOf(p).Elem)
-	}
-	return c.libraryCall(e.loc, "_elementsAt", p, c.integer(e.args[1], "a length"))
 }

@@ -117,7 +117,7 @@ func (x *nativeCall) destroyer(t *foreign.Type, object string) string {
 }
 
 // construction checks T(...), whose arguments are prepared. It gives a value if there can be one, and else an object.
-func (c *checker) construction(e *callExpr, t *foreign.Type) expr {
+func (c *checker) construction(e *callExpr, t *foreign.Type, constructors []*foreign.Function) expr {
 	x, stored := c.newNativeCall(e.loc), c.stored(e.loc, t)
 	switch {
 	case t.Kind != foreign.Record && t.Kind != foreign.Array || t.IsIncomplete:
@@ -127,18 +127,18 @@ func (c *checker) construction(e *callExpr, t *foreign.Type) expr {
 	case t.Kind == foreign.Array:
 		t = c.natives.records[stored].Type
 	}
-	object, value, ok := "_object", "*_object", true
+	object, value := "_object", "*_object"
 	if stored.IsHandle {
-		if object, ok = x.newObject(t); !ok {
+		made, ok := x.newObject(t)
+		if !ok {
 			return invalid(e.loc)
 		}
-		value = x.destroyer(t, object) + object
+		object, value, x.onReturn = made, made, x.destroyer(t, made)
 	} else {
 		x.add("var _object = &%s;", x.hole(checked(zero(e.loc, stored))))
 	}
 	// Overloads are chosen before the script is checked, so the object is only a type as yet.
 	args := slices.Insert(e.args, 0, expr(&pendingExpr{node{e.loc, c.universe.Pointer(stored)}, x.part("%s", object)}))
-	constructors := t.Constructors()
 	if best, _ := c.cheapest(constructors, args); t.IsTrivial && len(args) == 1 && len(best) == 0 {
 		x.add("%s", value)
 		return c.expr(x.block(), want{})
@@ -154,7 +154,17 @@ func (c *checker) construction(e *callExpr, t *foreign.Type) expr {
 
 // copyOf returns a new object that is made from a checked pointer to another, as C++ makes an argument that is passed by value.
 func (c *checker) copyOf(original expr, t *foreign.Type) expr {
-	return c.construction(&callExpr{node: *original.base(), args: []expr{checked(original)}}, t)
+	copiers := slices.DeleteFunc(slices.Clone(t.Constructors()), func(f *foreign.Function) bool {
+		if f.Type == nil || len(f.Type.Params) != 2 {
+			return true
+		}
+		from := f.Type.Params[1].Type
+		return from.Kind != foreign.Reference || from.IsMoved || !isSameRecord(from.Elem, t)
+	})
+	if len(copiers) == 0 {
+		return c.errorf(locOf(original), "%s cannot be copied, as the library has no public constructor for that; only one that is made in the call can go by value", cellName(t))
+	}
+	return c.construction(&callExpr{node: *original.base(), args: []expr{checked(original)}}, t, copiers)
 }
 
 // newStdString adds a variable for an object with the bytes of the string in another, and returns its name.
@@ -182,10 +192,37 @@ func (c *checker) deletion(e *callExpr) expr {
 		x.runtimeCall(virtualCode(x.part("%s", address), d.Slot+1), address)
 	case d != nil && d.IsVirtual, obstacleToEnd(r.Type) != "", r.IsAbstract, r.Align > 16:
 		return c.errorf(e.loc, "%s cannot be deleted, as the library does not say how", typeOf(p).Elem)
+	case freesItself(r.Type):
+		return c.errorf(e.loc, "%s cannot be deleted, as it has an operator delete of its own and no virtual destructor", typeOf(p).Elem)
 	default:
 		x.end(r.Type, address)
 		x.runtimeCall(symbolAddress(e.loc, operatorDelete), address)
 	}
 	x.add("}")
 	return c.expr(x.block(), discarded)
+}
+
+func freesItself(t *foreign.Type) bool {
+	return t.DeclaresDelete() || slices.ContainsFunc(t.Bases, func(base foreign.Base) bool { return freesItself(base.Type) })
+}
+
+// mayHoldObject reports whether a variable may be all that puts off a destructor. A call in its scope cannot then give up the frame.
+func (c *checker) mayHoldObject(v *variable) bool {
+	if len(c.natives.libraries) == 0 || v.initial == nil || !v.isReassigned && !isFleeting(v.initial) {
+		return false
+	}
+	seen := map[*types.Type]bool{nil: true}
+	for pending := []*types.Type{v.typ}; len(pending) > 0; pending = pending[1:] {
+		t := pending[0]
+		if seen[t] || t.Kind == types.Function {
+			continue
+		} else if seen[t] = true; t.IsHandle && destructorOf(c.natives.records[t].Type) != nil {
+			return true
+		}
+		pending = append(pending, t.Elem, t.Key)
+		for _, field := range t.Fields {
+			pending = append(pending, field.Type)
+		}
+	}
+	return false
 }

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
+	"github.com/ksc/ksc/dialects/ffi"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
 	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend/types"
@@ -33,6 +36,7 @@ const fillerPrefix = "_filler"
 
 var (
 	voidType = &foreign.Type{Kind: foreign.Void, Name: "void", Spelling: "void", IsIncomplete: true}
+	charType = &foreign.Type{Kind: foreign.Signed, Spelling: "char", Size: 1, Align: 1, IsChar: true}
 	integers = map[foreign.Kind]map[int64]*types.Type{
 		foreign.Signed:   {1: types.I8, 2: types.I16, 4: types.I32, 8: types.Int},
 		foreign.Unsigned: {1: types.U8, 2: types.U16, 4: types.U32, 8: types.U64},
@@ -58,7 +62,9 @@ func isAddress(t *foreign.Type) bool { return t.Kind == foreign.Pointer || t.Kin
 
 func isCString(t *foreign.Type) bool { return t.Kind == foreign.Pointer && t.IsConst && t.Elem.IsChar }
 
-func isStdString(t *foreign.Type) bool { return t.Kind == foreign.Record && t.Name == "std_string" }
+func isStdString(t *foreign.Type) bool {
+	return t.Kind == foreign.Record && t.Name == "std_string" && !t.IsTrivial
+}
 
 func isValueRecord(t *foreign.Type) bool {
 	return t.Kind == foreign.Record && t.IsTrivial && !t.IsIncomplete && t.Size <= largestValue && t.Align <= kaleidoscope.WordSize
@@ -135,7 +141,7 @@ func (c *checker) tile(loc ir.Loc, r *record) []types.Field {
 	var own []types.Field
 	for i, m := range members {
 		isStorable := scalarOf(m.Type) != nil || isValueRecord(m.Type) && m.Type.Size > 0
-		if !isStorable || m.IsHidden || m.Width > 0 || m.Type.Align > r.Align || m.Offset%m.Type.Align != 0 || clashes(members, i) {
+		if !isStorable || m.IsHidden || !canBeWritten(m.Name) || m.Width > 0 || m.Type.Align > r.Align || m.Offset%m.Type.Align != 0 || clashes(members, i) {
 			continue
 		}
 		if t := c.stored(loc, m.Type); kaleidoscope.Weight(t.IR()) <= int(m.Type.Size) {
@@ -146,10 +152,26 @@ func (c *checker) tile(loc ir.Loc, r *record) []types.Field {
 	if len(own) == len(members) && reproduces(own, r.Type) {
 		return own
 	}
-	if r.hasFiller = true; reproduces(filled(own, r.Type), r.Type) {
-		return filled(own, r.Type)
+	// The padding at the end is left out if it can be, as a derived class may have members there that a store must not touch.
+	r.hasFiller = true
+	for _, fields := range [][]types.Field{filled(own, r.Type, endOfData(r.Type)), filled(own, r.Type, r.Size)} {
+		if reproduces(fields, r.Type) {
+			return fields
+		}
 	}
-	return filled(nil, r.Type)
+	return filled(nil, r.Type, r.Size)
+}
+
+// canBeWritten reports whether a program could spell a name of C's, which may have a dollar sign or any letter.
+func canBeWritten(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf || r != '_' && !isAlphanumeric(byte(r)) })
+}
+
+func endOfData(t *foreign.Type) (end int64) {
+	for _, field := range t.IR().(ffi.RecordType).Fields() {
+		end = max(end, field.Offset+field.Size())
+	}
+	return end
 }
 
 // membersOf returns the fields of a record and of its bases, but for the virtual ones, at their offsets in it.
@@ -181,8 +203,8 @@ func clashes(members []foreign.Field, i int) bool {
 	return false
 }
 
-// filled puts words in the gaps between some fields.
-func filled(own []types.Field, whole *foreign.Type) (all []types.Field) {
+// filled puts words in the gaps between some fields, and after them up to a limit.
+func filled(own []types.Field, whole *foreign.Type, limit int64) (all []types.Field) {
 	offset := int64(0)
 	fillTo := func(end int64) {
 		for offset < end {
@@ -198,7 +220,7 @@ func filled(own []types.Field, whole *foreign.Type) (all []types.Field) {
 		fillTo(field.Offset)
 		all, offset = append(all, field), field.Offset+field.Type.Layout().Size
 	}
-	fillTo(whole.Size)
+	fillTo(limit)
 	return all
 }
 

@@ -91,7 +91,9 @@ func (p *parser) quoted(at node) expr {
 	if len(text) == 1 {
 		character = rune(text[0])
 	}
-	return &numberExpr{at, newLiteral(float64(character), "")}
+	code := newLiteral(float64(character), "")
+	code.isCharacter = true
+	return &numberExpr{at, code}
 }
 
 func (p *parser) named(at node) expr {

@@ -70,10 +70,14 @@ def _storeElementsString(to: address, count: address, s: string): void {
 
 # These return the owner of an argument if an address leads into that, and else another.
 def _ownerOfPointer[T](at: address, other: address, p: *T): address
-  if p.address <= at && at < p.address + max(_nativeSizeOf[T](), 1) then p.owner else other;
+  if p.address <= at && at < p.address + max(_nativeSizeOf[T](), 1) || _isAmongElements(at, p.owner) then p.owner else other;
 
 def _ownerOfArray[T](at: address, other: address, xs: [T]): address
   if xs.address <= at && at <= xs.address + xs.size0 * _sizeOf[T]() then xs.owner else other;
+
+def _ownerOfMap[T](at: address, other: address, owned: map[u64]*T): address if has(owned, u64(at)) then owned[u64(at)].owner else other;
+
+def _isAmongElements(at: address, block: address): bool block != 0 && _isArray(block) && block < at && at <= _peek(block + 16);
 
 # An array of pointers goes to C as one of addresses, with a null after the last.
 
@@ -91,8 +95,13 @@ def _addressesOf[T](pointers: [*T]): [address] {
   addresses
 };
 
-def _takeAddresses[T](pointers: [*T], addresses: [address]): void
-  for i in 0..len(pointers) { if pointers[i].address != addresses[i] then pointers[i] = _view[*T](0, addresses[i]) };
+def _firstOf[T](pointers: [*T]): *T if len(pointers) == 0 then nil else pointers[0];
+
+def _byAddress[T](pointers: [*T]): map[u64]*T {
+  var owned = map[u64]*T{};
+  for p in pointers { if p.owner != 0 then owned[u64(p.address)] = p };
+  owned
+};
 
 # An object has a block with no class. In front of that are its destructor and the address that malloc gave.
 def _newObject[T](size: address, align: address): *T { var block = _objectBlock(size, max(align, 16)); _adopted[*T](block, block + 16) };
@@ -127,8 +136,14 @@ def _functionOf[F](site: _Site[F]): F {
   site.function
 };
 
-# Go holds a count of an object's block, and lends that to each call that it makes.
+# Go holds a count of an object's block.
 struct _Object[T] { block: u64, at: u64 };
 
 def _toObject[T](p: *T): _Object[T] { _leak(p); _Object[T]{u64(p.owner), u64(p.address)} };
 def _fromObject[T](object: _Object[T]): *T _view[*T](address(object.block), address(object.at));
+
+# A call that cannot keep the object counts in a block of its own, so that other goroutines may use the object meanwhile.
+def _lentObject[T](object: _Object[T]): *T {
+  var proxy = &{0};
+  _view[*T](if object.block == 0 then 0 else proxy.owner, address(object.at))
+};

@@ -59,6 +59,7 @@ public:
   double area() const override;
   std::string name() const override;
   double &edge();
+  Square &itself();
   static int corners();
 };
 Square::Square(double side) : side(side) {}
@@ -66,6 +67,7 @@ Square::~Square() { events += "-square"; }
 double Square::area() const { return side * side; }
 std::string Square::name() const { return "a square with a long name, of side " + std::to_string(int(side)); }
 double &Square::edge() { return side; }
+Square &Square::itself() { return *this; }
 int Square::corners() { return 4; }
 Named *newNamed() { return new Square(3); }
 int idOf(const Named &n) { return n.id; }
@@ -99,6 +101,40 @@ Kind kind(const std::string &) { return Kind::Text; }
 Kind kind(const Pair &) { return Kind::Both; }
 void increment(int &n) { n++; }
 void shout(std::string &text, std::string end) { text += end; }
+
+enum Side { Left, Right };
+int chosen(int) { return 1; }
+int chosen(long) { return 2; }
+int chosen(long long) { return 3; }
+int chosen(char) { return 4; }
+int chosen(Kind) { return 5; }
+int chosen(Side) { return 6; }
+int chosen(unsigned) { return 7; }
+
+struct Tree { int depth = 0; Tree(); Tree(Tree *parent); Tree(const Tree &); };
+Tree::Tree() {}
+Tree::Tree(Tree *parent) : depth(parent->depth + 1) {}
+Tree::Tree(const Tree &other) : depth(other.depth) {}
+int depthOf(Tree t) { return t.depth; }
+
+struct Unique { Unique(); Unique(Unique &&); };
+Unique::Unique() {}
+Unique::Unique(Unique &&) {}
+void sink(Unique) {}
+
+struct Eager { explicit Eager(void (*f)()); ~Eager(); };
+Eager::Eager(void (*f)()) { f(); }
+Eager::~Eager() { events += "-eager"; }
+
+struct Padded { int whole; Padded(); private: char part; };
+struct Filling : Padded { char inPadding; };
+Padded::Padded() : whole(1), part(2) {}
+Padded *asPadded(Filling *f) { return f; }
+Filling filling() { Filling f; f.inPadding = 7; return f; }
+
+struct Pooled { static void operator delete(void *); };
+void Pooled::operator delete(void *) {}
+Pooled *pooled() { return nullptr; }
 
 struct Failure : Named, std::runtime_error { using runtime_error::runtime_error; };
 void fail(int how) {

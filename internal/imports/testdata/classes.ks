@@ -27,3 +27,13 @@ println(try { failAfter(def() throw "first"); "" } catch e e, try { failAfter(de
 println(kind(1), kind(1.0), kind("one"), kind(Pair(0, 0)) == Kind_Both, zoo_kind(len("")) == Whole);  #=> 0 1 2 true true
 { var n: i32 = 1, text = "hey"; increment(n); increment(&n); shout(text, repeat("!", 20)); println(n, len(text)) };  #=> 3 23
 println(try { var none: *Square; string(none.area()) } catch e e);  #=> the pointer is nil
+println(chosen(1), chosen(5000000000), chosen('c'), chosen(Both), chosen(Right), chosen(Side(1)), chosen(u32(1)));  #=> 1 2 4 5 6 6 7
+{ var text = "old"; shout(text, { text = "new"; "!" }); println(text) };  #=> new!
+{ var root = Tree(), f = filling(); *asPadded(&f) = Padded(); println(depthOf(root), depthOf(Tree(root)), f) };  #=> 0 1 {1 7}
+
+# An object outlasts a call in tail position, and ends if its constructor has returned.
+def guarded(f: func(): string): string { var t = Tracer('g'); f() };
+def deeper(n: int): string { var t = Tracer('d'); if n == 0 then return history(); return deeper(n - 1) };
+history();
+println(guarded(def() history()), deeper(1), history());  #=> +g -g+d+d -d-d
+println(try { Eager(def() throw "early"); "" } catch e e, history());  #=> early -eager

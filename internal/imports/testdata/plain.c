@@ -48,6 +48,19 @@ int peekHidden(struct Hidden *h) { return *(int *)h; }
 size_t joinedLength(char *const argv[]) { return *argv ? strlen(*argv) + joinedLength(argv + 1) : 0; }
 const char **words(void) { static const char *all[] = {"a", "bc"}; return all; }
 
+void reverse(Point **ps, int n) { for (int i = 0; i < n / 2; i++) { Point *p = ps[i]; ps[i] = ps[n - 1 - i]; ps[n - 1 - i] = p; } }
+void exchange(Point **a, Point **b) { Point *p = *a; *a = *b; *b = p; }
+long parsed(const char *text, char **rest) { return strtol(text, rest, 10); }
+char *advanced(char **cursor) { return (*cursor)++; }
+char *second(char **texts) { return texts[1]; }
+struct Node *newNode(int value) { struct Node *n = calloc(1, sizeof *n); n->value = value; return n; }
+struct Node *itself(struct Node *n) { return n; }
+void *room(size_t size) { return calloc(1, size); }
+int summed(int (*f)(int), int n) { int sum = 0; for (int i = 0; i < n; i++) sum += f(i); return sum; }
+void named(const char *name, ...) { va_list list; va_start(list, name); strcpy(va_arg(list, char *), name); va_end(list); }
+struct Odd { int dollar$0; long size; char rest[]; } odd = {1, 2};
+int max = 3;
+
 double mixed(const char *kinds, ...) {
   va_list list;
   va_start(list, kinds);

@@ -33,6 +33,19 @@ println(repacked(Packed{1, 2, 3}), [Packed{1, 2, 3}, Packed{4, 5, 6}][1].n);  #=
 { var text = copied("a" + string(1)); println(textAt(text), elements(text, 2)); release(text) };  #=> a1 [97 49]
 { var h: *Hidden; println(openHidden(&h), peekHidden(h), h) };  #=> 1 42 &Hidden
 println(joinedLength(["ab", "cde"]), elements(words(), 2)[1].value);  #=> 5 bc
+{ var n = Node{newNode(2), 1}; n.next.next = cast[Node](room(16)); println(length(&n), odd, max(max, 1)); release(n.next.next); release(n.next) };  #=> 3 {2 <pointer>} 3
+
+# A pointer that C gives back keeps alive the argument that it leads into.
+{ var ps = [&Point{1, 2}, &Point{3, 4}]; reverse(ps, 2); println(ps) };  #=> [&{3 4} &{1 2}]
+{ var p = &Point{1, 2}, q = &Point{3, 4}; exchange(&p, &q); println(p, q) };  #=> &{3 4} &{1 2}
+{ var rest: *u8; println(parsed(string(12) + "abc", &rest), textAt(rest), textAt(second(["a", "b"]))) };  #=> 12 abc b
+{ var p = &bytes("abc")[0], first = advanced(&p); advanced(&p); println(*p, { p = nil; *first }) };  #=> 99 97
+
+# A member is assigned in the order of any other place.
+global flags = [Flags{}];
+def grown(): u32 { for i in 0..100 { flags = append(flags, Flags{}) }; 2 };
+{ var i: int = 0; flags[i].mode = { i += 1; grown() }; flags[{ i -= 1; i }].mode += grown(); println(i, flags[0].mode, flags[1].mode) };  #=> 0 4 0
+{ var r = Record{}, j: int = 0; r.grid[1][j += 1] += { j = 0; 7 }; named("given", r.name); println(r.grid[1], r.name) };  #=> [0 7 0] given
 
 println(mixed("idsdi", 1, 2.0, "abc", float(0.5), i8(-4)), mixed("dddddddddi", 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, true));  #=> 2.5 10
 
@@ -49,3 +62,5 @@ def negate(n: i32): i32 -n;
 # A local that is lent to the last call of a function outlasts that call.
 def lastLength(n: i32): i32 { var node = Node{value: n}; length(&node) };
 println(lastLength(counter));  #=> 42
+def constant(k: i32, n: int): i32 summed(def(i) { if k == 1 then try { constant(100, 1 << 40); } catch e {}; k }, n);
+println(constant(1, 3));  # A call whose later argument fails must leave the function of the call around it.  #=> 3
