@@ -186,6 +186,6 @@ func (e *exports) addRelease(loc ir.Loc) {
 func (e *exports) findSharing(all []*function) {
 	sharing := e.reaching(all, func(g *global) bool { return g.typ.HasOwners() })
 	for gate, b := range e.gates {
-		b.Shares = sharing[gate]
+		b.Shares = b.Shares || sharing[gate]
 	}
 }

@@ -127,11 +127,10 @@ const tooLarge = "its arguments have too many fields"
 // adopted returns the text that makes a field of the frame a value of its own type.
 func adopted(t *types.Type, i int) string {
 	field := "_frame." + argument(i)
-	if ClassOf(t) != nil {
-		return "_fromObject(" + field + ")"
-	} else if t.Kind == types.Map {
+	switch {
+	case t.Kind == types.Map:
 		return "_mapOf(_adopt(_loans, " + field + ".keys), _adopt(_loans, " + field + ".values))"
-	} else if t.HasOwners() {
+	case t.HasOwners():
 		return "_adopt(_loans, " + field + ")"
 	}
 	return field
@@ -202,7 +201,14 @@ func (e *exports) exportFrame(f *function, b *Border) {
 	s, args := &script{checker: e.checker, loc: f.loc}, make([]expr, last)
 	s.add("var _frame = _view[%s](0, %s);", s.typ(e.universe.Pointer(b.Frame)), argument(0))
 	for i, t := range b.Params {
-		args[i] = s.part("%s", adopted(t, i))
+		switch {
+		case ClassOf(t) == nil:
+			args[i] = s.part("%s", adopted(t, i))
+		case isObject(f.result) || e.keeps(f):
+			args[i], b.Shares = s.part("_fromObject(_frame.%s)", argument(i)), true
+		default:
+			args[i] = s.part("_lentObject(_frame.%s)", argument(i))
+		}
 	}
 	switch call := s.hole(callOf(f, args...)); {
 	case isObject(f.result):

@@ -49,12 +49,13 @@ func (m *Module) Release(o Object) error {
 }
 
 // Library is a shared library of C or C++, whose functions are called as its debug information describes them.
-// It is safe for concurrent use, if they are.
+// It is safe for concurrent use, if they are. Calls that both take and return an [Object] take turns with one another and with [Library.Release].
 type Library struct {
-	runtime *Runtime
-	source  string // The item that imports it.
+	runtime   *Runtime
+	source    string // The item that imports it.
 	described *foreign.Library
-	release func(uint64) error
+	release   func(uint64) error
+	turns     *turns // Of all its modules, which count the same objects.
 }
 
 // Import loads a library. The name is a path, or else a file in [ksc.Options.LibraryDirs] or where the system has its libraries.
@@ -79,7 +80,7 @@ func Import(options Options, name string) (*Library, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Library{runtime: r, source: "import " + strconv.Quote(name) + ";\n"}
+	l := &Library{runtime: r, source: "import " + strconv.Quote(name) + ";\n", turns: newTurns()}
 	m, err := l.compile("")
 	if l.described = opened.Library; err == nil {
 		l.release, err = Lookup[func(uint64) error](m, frontend.Release)
@@ -93,7 +94,11 @@ func Import(options Options, name string) (*Library, error) {
 // compile leaves the places out of an error, as the text is not the caller's.
 func (l *Library) compile(text string) (*Module, error) {
 	m, err := l.runtime.Compile(ksc.Text("go", l.source+text))
-	return m, withoutPlace(err)
+	if err != nil {
+		return nil, withoutPlace(err)
+	}
+	m.turns = l.turns
+	return m, nil
 }
 
 // Close ends the use of the library. Later calls fail with [ErrClosed].

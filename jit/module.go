@@ -65,7 +65,7 @@ func (r *Runtime) Compile(inputs ...ksc.Input) (*Module, error) {
 	}
 	m := &Module{runtime: r, program: loaded, signatures: program.Signatures, borders: program.Borders}
 	if m.borders != nil {
-		m.turns = &turns{token: make(chan struct{}, 1)}
+		m.turns = newTurns()
 	}
 	if loaded.Address(frontend.Finish) != 0 {
 		r.unfinished.Store(m, nil)

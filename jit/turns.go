@@ -21,6 +21,8 @@ type turns struct {
 	isClosed bool
 }
 
+func newTurns() *turns { return &turns{token: make(chan struct{}, 1)} }
+
 // A visit is the context of a call that Go's side must know more about.
 type visit struct {
 	context.Context

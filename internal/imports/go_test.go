@@ -1,6 +1,7 @@
 package imports_test
 
 import (
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -63,4 +64,26 @@ func TestGoCallsCPlusPlus(t *testing.T) {
 	err := bound[func(int) error](t, l, "fail")(0)
 	assert.ErrorIs(t, err, jit.ErrThrown)
 	assert.ErrorContains(t, err, "too far")
+}
+
+func TestGoroutinesShareAnObject(t *testing.T) {
+	type Square jit.Object
+	l := imported(t, "g++", "testdata/classes.cpp")
+	history, square := bound[func() string](t, l, "history"), bound[func(float64) Square](t, l, "Square")(3)
+	doubled, itself := bound[func(Square) float64](t, l, "Square.doubled"), bound[func(Square) Square](t, l, "Square.itself")
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			for i := range 100_000 {
+				if doubled(square); i%16 == 0 {
+					assert.NoError(t, l.Release(jit.Object(itself(square))))
+				}
+			}
+		})
+	}
+	group.Wait()
+	assert.ErrorContains(t, bound[func(Square) error](t, l, "Square.delete")(square), "only what a library has made")
+	require.Empty(t, history())
+	require.NoError(t, l.Release(jit.Object(square)))
+	assert.Equal(t, "-square-shape", history())
 }
