@@ -389,7 +389,7 @@ func (c *checker) unary(e *unaryExpr) expr {
 	case e.isUsers:
 		return c.callSymbol(&callExpr{node: e.node, args: []expr{checked(e.operand)}}, &n.symbol, nil, want{})
 	case e.operator == '*' && t.Kind == types.Pointer && t.Elem.IsHandle && !e.inTemplate && !c.current.isLibrary:
-		return c.onlyByPointer(e.loc, t.Elem)
+		return c.handleValue(e)
 	case e.operator == '*' && t.Kind == types.Pointer:
 		return c.pointee(e.node, e.operand)
 	case e.operator == '!' && t.Lane() == types.Bool:

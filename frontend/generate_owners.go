@@ -52,7 +52,7 @@ type loan struct {
 }
 
 func (g *generator) isEndangered(l *loan) bool {
-	return l.isFromMemory && l.overwrites != g.overwrites || l.lender != nil && l.assignments != l.lender.assignments
+	return l.isFromMemory && (l.overwrites != g.overwrites || g.releasesOverwrite) || l.lender != nil && l.assignments != l.lender.assignments
 }
 
 // owned returns a value with a count of its own.

@@ -39,6 +39,8 @@ type plan struct {
 	targets   []target // For the function's callees.
 	trace     target
 	llvmLoops bool
+	// releasesOverwrite is the function's, which a session may yet set.
+	releasesOverwrite bool
 }
 
 func (p *plan) target(c callee) *target { return &p.targets[c-1] }

@@ -66,6 +66,8 @@ type details struct {
 	isC bool
 	// native is the type by which a library calls it back.
 	native *foreign.Type
+	// releasesOverwrite says that any of its releases may lead to an overwrite; see [checker.findEffects].
+	releasesOverwrite bool
 	// staysApart says that it is not to be inlined.
 	staysApart bool
 	// shown is the type of a session's expression.

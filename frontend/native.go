@@ -21,6 +21,8 @@ type natives struct {
 	bySpelling map[string]*spelling
 	// isUsed says that there are ops of the ffi dialect, and hasDestructors that a release may run C++.
 	isUsed, hasDestructors bool
+	// keepable has the functions that a library could keep, and so call from a destructor.
+	keepable []*function
 }
 
 var libraryFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(so(\.\d+)*|dylib)$`) })
@@ -75,6 +77,24 @@ func (c *checker) nativeFunctions(n *name) []*foreign.Function {
 
 func (c *checker) mayThrowNatively() bool {
 	return slices.ContainsFunc(c.natives.libraries, func(l *foreign.Library) bool { return l.MayThrow })
+}
+
+// mayDestroy reports whether a release may run a library's code. A session cannot know what objects it will come to have.
+func (c *checker) mayDestroy() bool {
+	return c.natives.hasDestructors || c.options.inSession && c.mayThrowNatively()
+}
+
+// findEffects is [findEffects] for a program in which a destructor may call back a function that replaces references. Any release is then like a call of that.
+func (c *checker) findEffects(functions []*function) {
+	findEffects(functions)
+	if c.mayDestroy() && (c.options.inSession || slices.ContainsFunc(c.natives.keepable, func(f *function) bool { return f.symbol.disturbs })) {
+		for _, f := range functions {
+			if d := f.detailed(); !f.isLibrary || f.typeArgs != nil {
+				d.overwrites, d.releasesOverwrite = true, true
+			}
+		}
+		findEffects(functions)
+	}
 }
 
 // nativeNames returns those of some sort, for suggestions.

@@ -64,7 +64,10 @@ func (x *nativeCall) mispassed(arg expr, param foreign.Param) {
 	if what += " for C's " + t.Spelling; param.Name != "" {
 		what += " " + param.Name
 	}
-	x.expected(x.settled(x.expr(arg, want{})), what)
+	if arg = x.expr(arg, want{}); typeOf(arg) != types.Nil {
+		arg = x.settled(arg)
+	}
+	x.expected(arg, what)
 }
 
 // passing returns how a prepared argument goes to a parameter, or nil if it cannot.

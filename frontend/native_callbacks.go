@@ -38,6 +38,8 @@ func (x *nativeCall) passFunction(arg expr, signature *foreign.Type) string {
 	}
 	if !isStatic {
 		made = nil
+	} else {
+		set(x.checker, &x.natives.keepable, append(x.natives.keepable, made.function))
 	}
 	return x.hole(x.callbackCode(x.loc, x.callbackGate(signature, typeOf(function), site, made)))
 }

@@ -198,9 +198,11 @@ func (c *checker) memberAssignment(e *assignExpr, target *memberExpr, w want) ex
 	default:
 		return c.errorf(target.loc, "'%s' cannot be assigned, as its bytes cannot simply be copied", target.Name)
 	}
-	if address := m.address(x.script); t.Kind == foreign.Array {
+	switch address := m.address(x.script); {
+	case t.Kind == foreign.Array:
 		x.add("_storeElements(%s, address(%s), _value);", address, x.number(t.Count))
-	} else {
+	case t.Kind == foreign.Record && t.Size == 1 && endOfData(t) == 0: // The byte of an empty class may be another member's.
+	default:
 		x.add("%s;", x.hole(storeNative(x.part("%s", address), x.part("_value"), target.Field)))
 	}
 	result := discarded
@@ -262,9 +264,13 @@ func (r *record) writer(t *types.Type) string {
 		return `[T](out: address, x: T): void _writeString(out, "` + t.String() + `")`
 	}
 	var parts []string
-	for i, m := range visible {
+	uses := map[string]int{}
+	for _, m := range membersOf(r.Type) {
+		uses[m.Name]++
+	}
+	for _, m := range visible {
 		switch {
-		case !canBeWritten(m.Name), slices.ContainsFunc(visible[i+1:], func(later foreign.Field) bool { return later.Name == m.Name }):
+		case !canBeWritten(m.Name), uses[m.Name] > 1 && !slices.Contains(r.Fields, m): // Its name alone would not find it.
 		case isAddress(m.Type), m.Type.Kind == foreign.Array && m.Type.Count == 0:
 			parts = append(parts, `_writeString(out, "<pointer>");`)
 		default:

@@ -106,7 +106,7 @@ func (x *nativeCall) destroyer(t *foreign.Type, object string) string {
 	if d == nil {
 		return ""
 	}
-	set(x.checker, &x.natives.hasDestructors, true)
+	set(x.checker, &x.natives.hasDestructors, x.natives.hasDestructors || !isStdString(t))
 	code := symbolAddress(x.loc, d.Symbol)
 	if d.Symbol == "" {
 		body := x.newNativeCall(x.loc)
@@ -172,6 +172,7 @@ func (x *nativeCall) newStdString(t *foreign.Type, text string) string {
 	object, _ := x.newObject(t)
 	x.runtimeCall(symbolAddress(x.loc, stdStringConstructor), object+".address", "_startOf("+text+")", text+".size0", object+".address")
 	x.add("%s", x.destroyer(t, object))
+	x.lenders = append(x.lenders, object)
 	return object
 }
 

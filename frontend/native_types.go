@@ -316,6 +316,16 @@ func (c *checker) onlyByPointer(loc ir.Loc, t *types.Type) expr {
 	return c.errorf(loc, "%s can only be used through a pointer, as %s", t, why)
 }
 
+// handleValue checks *p, where that leads to a handle. Only a std::string has a value, as it does in a field.
+func (c *checker) handleValue(e *unaryExpr) expr {
+	m, r := c.inside(e.node, e.operand)
+	if !isStdString(r.Type) {
+		return c.onlyByPointer(e.loc, typeOf(e.operand).Elem)
+	}
+	m.Name, m.Type = r.Spelling, r.Type
+	return c.member(e.loc, m)
+}
+
 // basePaths returns the ways from a class to each distinct subobject of a public base, or to itself.
 func basePaths(from, to *foreign.Type) (paths [][]foreign.Base) {
 	seen := map[*foreign.Type]bool{} // The virtual bases, of which an object has one each.

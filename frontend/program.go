@@ -182,7 +182,7 @@ func (p *Program) finish(sources []*ir.Source) {
 	analyse := func(functions []*function) {
 		if c.isTyped {
 			noteCallers(functions)
-			findEffects(functions)
+			c.findEffects(functions)
 		}
 	}
 	analyse(withCode(p.items, c.made))

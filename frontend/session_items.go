@@ -117,7 +117,7 @@ func (s *Session) commit(f *function, stale []*function) []*function {
 		for i, g := range affected {
 			before[i] = g.symbol.effects
 		}
-		findEffects(affected)
+		s.checker.findEffects(affected)
 		for i, g := range affected {
 			if g.symbol.effects != before[i] {
 				stale = append(append(stale, g), g.symbol.otherCallers()...)

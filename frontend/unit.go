@@ -56,7 +56,7 @@ type unitBuilder struct {
 
 func newUnitBuilder(c *checker) *unitBuilder {
 	u := &unitBuilder{unit: &passes.Unit{Module: ir.NewModule(ir.Loc{}), HasComposites: c.isTyped, HasVectors: c.hasLanes, UsesHeap: c.usesHeap}, options: c.options, trace: c.library.trace}
-	u.unit.HasForeign, u.destroys = c.natives.isUsed, c.natives.hasDestructors || c.options.inSession && c.mayThrowNatively()
+	u.unit.HasForeign, u.destroys = c.natives.isUsed, c.mayDestroy()
 	u.builder.AtEnd(u.unit.Module.Body())
 	return u
 }
@@ -125,6 +125,7 @@ func (u *unitBuilder) uses(f *function) []call {
 func (u *unitBuilder) define(f *function, public bool) fn.FuncOp {
 	uses := u.uses(f)
 	p := &plan{function: f, self: u.target(f.symbol), targets: make([]target, len(uses)), llvmLoops: u.options.LLVMLoops && !f.isLibrary}
+	p.releasesOverwrite = f.releasesOverwrite
 	op := u.function(f, p.self.symbolName(), p.self, public)
 	if u.options.Debug && !f.isHidden {
 		op.SetLoc(f.debugScope().Place(f.loc))

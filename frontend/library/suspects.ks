@@ -20,9 +20,12 @@ def _enlist(block: address): void {
 # The more there is alive, the longer it is until the next time, so the work is in proportion to the allocation.
 def _collect(): void {
   _noInline();
-  var results = [_suspects.size0, 0];
+  var known = _suspects.size0, results = [known, 0];
+  _nextCollection = 1 << 62;  # A destructor may call the program, which may enlist more.
   ksc_cycles_collect(_suspects.address, results.address);
-  _suspects.size0 = results[0];
+  var added = _suspects.size0 - known;
+  c_memmove(_suspects.address + 8 * results[0], _suspects.address + 8 * known, 8 * added);
+  _suspects.size0 = results[0] + added;
   _nextCollection = ksc_heap_obtained() + max(4 << 20, 32 * results[1])
 };
 

@@ -75,7 +75,11 @@ def ksc_cycles_collect(suspects: address, results: address): void {
 
   var kept: address = 0;
   for block in all { if !_isMarked(block) { all[kept] = block; kept += 1 } };
-  for block in reached { if _isMarked(block) then _giveBack(block) };
+
+  # All the garbage is found before any is freed, as a destructor may lead to the end of a block that is alive.
+  var garbage: address = 0;
+  for block in reached { if _isMarked(block) { _poke(list + 8 * garbage, block); garbage += 1 } };
+  for block in _view[[address]](0, list, garbage) { _giveBack(block) };
   c_free(list);
   c_free(stack);
   _poke(results, kept);

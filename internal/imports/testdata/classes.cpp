@@ -136,6 +136,19 @@ struct Pooled { static void operator delete(void *); };
 void Pooled::operator delete(void *) {}
 Pooled *pooled() { return nullptr; }
 
+struct Empty {};
+struct Crowded { [[no_unique_address]] Empty nothing; int n; };
+struct First { int x; };
+struct Second { int x, y; };
+struct Twice : First, Second {};
+Crowded crowded() { return {{}, 77}; }
+Twice twice() { return {{1}, {2, 3}}; }
+std::string &itself(std::string &text) { return text; }
+
+struct Hook { void (*atEnd)(); explicit Hook(void (*atEnd)()); ~Hook(); };
+Hook::Hook(void (*atEnd)()) : atEnd(atEnd) {}
+Hook::~Hook() { atEnd(); }
+
 struct Failure : Named, std::runtime_error { using runtime_error::runtime_error; };
 void fail(int how) {
   Tracer first('x'), second('y');

@@ -37,3 +37,13 @@ def deeper(n: int): string { var t = Tracer('d'); if n == 0 then return history(
 history();
 println(guarded(def() history()), deeper(1), history());  #=> +g -g+d+d -d-d
 println(try { Eager(def() throw "early"); "" } catch e e, history());  #=> early -eager
+{ var c = crowded(), text = repeat("ab", 9); c.nothing = Empty{}; println(c.n, twice(), *itself(text)) };  #=> 77 {3} ababababababababab
+
+# A destructor may call back a function that frees what is in use, or that closes a cycle while cycles are collected.
+global texts = [string(1)];
+def outlived(): string { var h = Hook(def() texts = [string(2)]), text = texts[0]; h = nil; text + "!" };
+println(outlived(), texts);  #=> 1! [2]
+struct Ring { next: *Ring, hook: *Hook, data: [u8] };
+global rings: int = 0;
+def ring(hook: *Hook): void { var r = &Ring{nil, hook, zeros[u8](1 << 20)}; r.next = r };
+{ for i in 0..12 { ring(Hook(def() { rings += 1; if rings < 6 then ring(nil) })) }; println(rings >= 6) };  #=> true
