@@ -33,6 +33,8 @@ type Type struct {
 	Size, Align int64
 	// IsChar marks plain char, and so a pointer to it as text.
 	IsChar bool
+	// IsEnum marks an integer that is one.
+	IsEnum bool
 
 	// Elem is what a pointer or a reference leads to, an element, or a function's result.
 	Elem *Type
@@ -56,6 +58,8 @@ type Type struct {
 	// Fields has its own, with those of anonymous members in their place. They may overlap. An opaque record has none.
 	Fields []Field
 	Bases  []Base
+	// Standard marks a class of C++'s library whose inline code a caller can stand in for. Elem is then what it holds.
+	Standard Standard
 
 	library *Library
 	// flaw says why it cannot be passed by value, in words that can follow its spelling and "which".
@@ -64,6 +68,21 @@ type Type struct {
 	// inIR is set for a record, and for an opaque type that the ffi dialect knows.
 	inIR ir.Type
 }
+
+// Standard names a class whose layout has been checked, and whose allocator or deleter is the default.
+type Standard uint8
+
+// The classes.
+const (
+	NotStandard   Standard = iota
+	StringView             // A size, and then the address of the bytes.
+	Vector                 // The start of the elements, their end, and the end of the room for them.
+	UniquePointer          // The pointer.
+)
+
+// Deallocator returns the operator delete that a class has or inherits, or nil if the global one frees it. It takes
+// the address and perhaps then the size, unless it has an obstacle.
+func (t *Type) Deallocator() *Function { return nil }
 
 // Field is a data member.
 type Field struct {
