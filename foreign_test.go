@@ -109,12 +109,12 @@ func TestObjectsLinkWithC(t *testing.T) {
 func TestWhatCannotBeCalledIsRefused(t *testing.T) {
 	kernels := foreignSources(t)["kernels.mlir"]
 	for text, want := range map[string]string{
-		"struct P { x }; extern f(n, p: P); f(1, P{})":             "1:29: error: 'f' has no definition, and C cannot be given P: a struct goes only by pointer",
+		"struct P { x: [u8] }; extern f(n, p: P); f(1, P{})":       "1:35: error: 'f' has no definition, and C cannot be given P: it holds counted references",
 		"extern f(): [int]; f()":                                   "1:8: error: 'f' has no definition, and C cannot return [int]: nothing would say how long it is",
 		"extern f(s: [string]); f(nil)":                            "string holds counted references",
 		"extern f(a: [double, 2]); f(zeros(1, 1))":                 "its rows may have gaps",
-		"extern f(g: func(): double); f(nil)":                      "C cannot call a function value",
-		`extern printf(s: string, n: int): i32; printf("%d", 1)`:   "'printf' is variadic, so it cannot be given more than 1 argument",
+		"extern f(g: func(): string); f(nil)":                      "C cannot call a function that takes another or returns a string",
+		`extern printf(s: string, n: int): i32; printf("%d", 1)`:   "'printf' is variadic, so an extern cannot give it more than 1 argument",
 		"extern half(x y); half(1, 2)":                             "MLIR's 'half' cannot be called as 'half(x y)': its type is (f64) -> f64",
 		"extern fill(a: [float, 2], x): void; fill(zeros(1,1), 2)": "MLIR's 'fill' cannot be called as",
 		"extern f(n: int, ...)":                                    "no function can be variadic",
