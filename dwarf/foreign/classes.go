@@ -69,14 +69,14 @@ func (l *Library) specialMembersOf(c *class) (s specialMembers) {
 		isDeleted := method.flag(dwarf.AttrDeleted)
 		hasCode := !isDeleted && method.number(dwarf.AttrDefaulted) != defaultedInClass
 		if kind == destructor {
-			s.destroys = s.destroys || hasCode || isDeleted
+			s.destroys = s.destroys || hasCode && !c.path.hasDefaultedDestructor() || isDeleted
 			continue
 		}
 		if kind != constructor && method.name() != "operator=" {
 			continue
 		}
 		params := method.parameters()
-		if len(params) < 2 || !l.refersTo(params[1], c) || isTemplate(method) {
+		if len(params) < 2 || !l.refersTo(params[1], c) || isTemplate(method.name()) {
 			continue
 		}
 		switch {
@@ -91,9 +91,7 @@ func (l *Library) specialMembersOf(c *class) (s specialMembers) {
 	return s
 }
 
-func isTemplate(function *entry) bool {
-	return strings.HasSuffix(function.name(), ">")
-}
+func isTemplate(name string) bool { return strings.HasSuffix(name, ">") }
 
 func (l *Library) refersTo(param *entry, c *class) bool {
 	reference := param.bareType()
@@ -175,6 +173,6 @@ func (l *Library) hasCopyCode(c *class) bool {
 	return slices.ContainsFunc(l.members[c.path], func(m member) bool {
 		method := m.at.load().lineage().last()
 		params := method.parameters()
-		return c.kindOf(method) == constructor && len(params) == 2 && l.refersTo(params[1], c) && !isTemplate(method)
+		return c.kindOf(method) == constructor && len(params) == 2 && l.refersTo(params[1], c) && !isTemplate(method.name())
 	})
 }

@@ -12,9 +12,11 @@ const (
 	// maxDepth bounds every chain and nest of entries, since a damaged one may be a cycle.
 	maxDepth = 1000
 
-	attrMIPSLinkageName dwarf.Attr = 0x2007
-	attrGNUVector       dwarf.Attr = 0x2107
-	tagGNUParameterPack dwarf.Tag  = 0x4108
+	attrMIPSLinkageName    dwarf.Attr = 0x2007
+	attrGNUVector          dwarf.Attr = 0x2107
+	tagGNUTemplateTemplate dwarf.Tag  = 0x4106
+	tagGNUTemplatePack     dwarf.Tag  = 0x4107
+	tagGNUParameterPack    dwarf.Tag  = 0x4108
 	// tagDamaged is that of an entry which could not be read.
 	tagDamaged dwarf.Tag = 1<<32 - 1
 

@@ -26,10 +26,7 @@ func (l *Library) canonical(e *entry, p *path) (*entry, int) {
 		f = &family{}
 	}
 	if e.isDeclaration() && !p.isString() {
-		for hasMore := true; hasMore && len(f.variants) < 2; {
-			hasMore = l.sortNext(f)
-		}
-		if len(f.variants)-f.locals == 1 && f.variants[0].isRecord() == e.isRecord() {
+		if !l.isDisputed(f) && len(f.variants) > f.locals && f.variants[0].isRecord() == e.isRecord() {
 			return f.variants[0], 0
 		}
 	}
@@ -53,6 +50,13 @@ func (l *Library) canonical(e *entry, p *path) (*entry, int) {
 			return f.variants[i], i
 		}
 	}
+}
+
+// isDisputed reports whether units give the name to types that differ.
+func (l *Library) isDisputed(f *family) bool {
+	for len(f.variants) < 2 && l.sortNext(f) {
+	}
+	return len(f.variants)-f.locals > 1
 }
 
 // sortNext reports false if no definition is left.

@@ -29,6 +29,7 @@ type Library struct {
 	*index
 	functionDirectory, variableDirectory, typeDirectory func() *directory
 	enumerators                                         func() *enumerators
+	names                                               func() Names
 
 	// mutex guards all that is decoded on demand, including the index's entries and paths.
 	mutex     sync.Mutex
@@ -74,6 +75,7 @@ func OpenFor(file string, preferred asm.Arch) (*Library, error) {
 	l.variableDirectory = sync.OnceValue(func() *directory { return newDirectory(true, maps.Keys(x.variables)) })
 	l.typeDirectory = sync.OnceValue(func() *directory { return newDirectory(false, maps.Keys(x.tags), maps.Keys(x.typedefs)) })
 	l.enumerators = sync.OnceValue(l.readEnumerators)
+	l.names = sync.OnceValue(l.listNames)
 	return l, nil
 }
 
@@ -147,7 +149,10 @@ func (l *Library) typeAt(p *path) *Type {
 type Names struct{ Functions, Variables, Constants, Types []string }
 
 // Names leaves out the types and constants that no exported function or variable leads to, and the standard library of C++.
-func (l *Library) Names() Names {
+// All callers share the lists, so they must not change them.
+func (l *Library) Names() Names { return l.names() }
+
+func (l *Library) listNames() Names {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	var names Names
@@ -176,10 +181,10 @@ func (l *Library) Names() Names {
 	}
 	for i := 0; i < len(reached); i++ {
 		t := reached[i]
+		reach(t.Elem)
 		if t.class != nil && t.class.path != nil && t.class.path.isStandard() {
 			continue
 		}
-		reach(t.Elem)
 		for _, p := range t.Params {
 			reach(p.Type)
 		}
@@ -208,7 +213,7 @@ func (l *Library) Names() Names {
 	slices.Sort(names.Types)
 	slices.Sort(names.Constants)
 	names.Types, names.Constants = slices.Compact(names.Types), slices.Compact(names.Constants)
-	return names
+	return Names{slices.Clip(names.Functions), slices.Clip(names.Variables), slices.Clip(names.Constants), slices.Clip(names.Types)}
 }
 
 // classesWithExports returns in order those that have an exported member.

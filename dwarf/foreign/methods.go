@@ -38,7 +38,27 @@ type method struct {
 	symbols    []string
 }
 
-const obstacleNotExported = "the library does not export it; it may be inline, hidden or never defined"
+const obstacleNotOpen = "it is deleted or not public"
+
+func isOpen(member, class *entry) bool {
+	return isPublic(member, class) && !member.flag(dwarf.AttrDeleted)
+}
+
+// obstacleNotExported gives the remedy, where there is one, for a member whose code was only ever inlined.
+func (c *class) obstacleNotExported(kind methodKind) string {
+	const obstacle = "the library does not export it"
+	switch {
+	case c.path != nil && c.path.isStandard():
+		return obstacle + ", as it is inline code of the standard library"
+	case c.path != nil && isTemplate(c.path.name):
+		return obstacle + "; if it is inline, put 'template class " + c.path.String() + ";' in one of the library's source files"
+	case c.entry.unit.isByGCC:
+		return obstacle + "; if it is inline, define it outside its class, or build the library with g++ -fkeep-inline-functions"
+	case kind == destructor:
+		return obstacle + ", and clang does not say if it is '= default'; define it outside its class, or if it is that, do not declare it"
+	}
+	return obstacle + "; if it is inline, define it outside its class"
+}
 
 func (l *Library) offersOf(t *Type) *offers {
 	c := t.class
@@ -53,15 +73,14 @@ func (l *Library) offersOf(t *Type) *offers {
 		if !takesObject(e) || kind == destructor && !c.needsDestructor {
 			continue
 		}
-		isOpen := isPublic(e, c.entry) && !e.flag(dwarf.AttrDeleted)
-		if kind != destructor && !isOpen {
+		if kind != destructor && !isOpen(e, c.entry) {
 			continue
 		}
 		f := l.newMethod(t, m, kind)
 		switch {
 		case kind == destructor:
-			if c.offers.destructor = f; !isOpen {
-				f.Obstacle, f.IsMemberwise = "it is deleted or not public", false
+			if c.offers.destructor = f; !isOpen(e, c.entry) {
+				f.Obstacle, f.IsMemberwise = obstacleNotOpen, false
 			}
 		case f.Symbol == "" && e.flag(dwarf.AttrArtificial): // Whether the compiler's own are there depends on the unit.
 		case kind == constructor:
@@ -134,7 +153,7 @@ func (l *Library) newMethod(t *Type, m *method, kind methodKind) *Function {
 		if e.isVirtual() {
 			f.IsVirtual, f.Slot = true, unknownSlot
 		}
-		c.describeDestructor(f, e.flag(dwarf.AttrArtificial) || e.number(dwarf.AttrDefaulted) != 0)
+		c.describeDestructor(f, e.flag(dwarf.AttrArtificial) || e.number(dwarf.AttrDefaulted) != 0 || c.path.hasDefaultedDestructor())
 	default:
 		if slot, ok := e.slot(); ok && e.isVirtual() {
 			f.IsVirtual, f.Slot = true, slot
@@ -152,7 +171,7 @@ func (l *Library) newMethod(t *Type, m *method, kind methodKind) *Function {
 	case kind == constructor && t.IsAbstract:
 		f.Obstacle = "its class is abstract"
 	case symbol == "" && (!f.IsVirtual || kind == destructor):
-		f.Obstacle = obstacleNotExported
+		f.Obstacle = c.obstacleNotExported(kind)
 	}
 	return f
 }
@@ -161,7 +180,7 @@ func (c *class) describeDestructor(f *Function, isCompilers bool) {
 	if c.vtable.hasDestructor {
 		f.IsVirtual, f.Slot = true, c.vtable.destructorSlot
 	}
-	f.IsMemberwise = isCompilers && !c.hasUnknownPart && !c.mayHaveVirtualBase && !c.path.isString() && c.entry.Tag != dwarf.TagUnionType
+	f.IsMemberwise = isCompilers && !c.hasUnknownPart && !c.mayHaveVirtualBase && !c.hidesParts && c.entry.Tag != dwarf.TagUnionType
 }
 
 // completeVariant returns the exported constructor or destructor for a complete object, given the symbols of any variants.
@@ -185,7 +204,7 @@ func (l *Library) completeVariant(c *class, symbols []string) string {
 
 // implicitDestructor stands for one that no unit has declared.
 func (l *Library) implicitDestructor(t *Type) *Function {
-	this := &Type{Kind: Pointer, Spelling: t.Spelling + " *", Size: pointerSize, Align: pointerSize, Elem: t, library: l}
+	this := l.pointerTo(t, false)
 	f := &Function{
 		Name: "~" + t.Name, Spelling: t.Spelling + "::~" + t.Name + "()", Class: t,
 		Type:     &Type{Kind: Func, Spelling: "void()", Align: 1, Elem: l.void, Params: []Param{{Name: "this", Type: this}}, library: l},

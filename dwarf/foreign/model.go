@@ -58,7 +58,8 @@ type Type struct {
 	// Fields has its own, with those of anonymous members in their place. They may overlap. An opaque record has none.
 	Fields []Field
 	Bases  []Base
-	// Standard marks a class of C++'s library whose inline code a caller can stand in for. Elem is then what it holds.
+	// Standard marks a class of C++'s library whose inline code a caller can stand in for. Elem is then what it holds,
+	// which only for a unique_ptr may be incomplete.
 	Standard Standard
 
 	library *Library
@@ -79,10 +80,6 @@ const (
 	Vector                 // The start of the elements, their end, and the end of the room for them.
 	UniquePointer          // The pointer.
 )
-
-// Deallocator returns the operator delete that a class has or inherits, or nil if the global one frees it. It takes
-// the address and perhaps then the size, unless it has an obstacle.
-func (t *Type) Deallocator() *Function { return nil }
 
 // Field is a data member.
 type Field struct {

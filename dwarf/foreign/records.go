@@ -20,6 +20,8 @@ type class struct {
 	mayBePacked bool
 	// hasUnknownPart says that the size of a member or a base is not described.
 	hasUnknownPart bool
+	// hidesParts marks a class of the standard library whose size is known without them.
+	hidesParts bool
 	// held is the records among its bases and members, and the elements of those.
 	held []*Type
 
@@ -32,7 +34,9 @@ type class struct {
 	vtable           vtable
 
 	// What it declares is decoded when first asked for.
-	offers *offers
+	offers           *offers
+	deallocator      *Function
+	knowsDeallocator bool
 }
 
 // maxFields bounds a record, which anonymous members and bases can double at each level.
@@ -88,7 +92,7 @@ func (l *Library) decodeRecord(t *Type, e *entry, p *path) {
 	switch {
 	case p.isString():
 		t.Size, t.Align = 4*pointerSize, pointerSize
-		t.class.align, t.class.needsDestructor = pointerSize, true
+		t.class.align, t.class.needsDestructor, t.class.hidesParts = pointerSize, true, true
 	case e.isDeclaration() || !hasSize || size < 0 || size > maxSize:
 		t.IsIncomplete, t.flaw = true, "the debug information only declares"
 		if e.unit.language == languageCxx {

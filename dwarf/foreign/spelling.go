@@ -51,11 +51,11 @@ func (l *Library) newDeclarator(e *entry) declarator {
 	case dwarf.TagPtrToMemberType:
 		return l.spellPointer(e, l.spell(e.follow(dwarf.AttrContainingType), "")+"::*")
 	case dwarf.TagConstType:
-		return l.spellQualified(e, "const")
+		return l.declaratorOf(e.typ()).qualified("const")
 	case dwarf.TagVolatileType:
-		return l.spellQualified(e, "volatile")
+		return l.declaratorOf(e.typ()).qualified("volatile")
 	case dwarf.TagAtomicType:
-		return l.spellQualified(e, "_Atomic")
+		return l.declaratorOf(e.typ()).qualified("_Atomic")
 	case dwarf.TagRestrictType:
 		return l.declaratorOf(e.typ())
 	case dwarf.TagArrayType:
@@ -89,8 +89,7 @@ func (l *Library) spellPointer(e *entry, mark string) declarator {
 	return declarator{declarator{before: d.before}.around(mark), d.after}
 }
 
-func (l *Library) spellQualified(e *entry, word string) declarator {
-	d := l.declaratorOf(e.typ())
+func (d declarator) qualified(word string) declarator {
 	switch {
 	case strings.HasSuffix(d.before, "*"):
 		d.before += word

@@ -291,9 +291,11 @@ func (l *Library) decodeTagged(e *entry, hint string) *Type {
 	}
 	if e.isRecord() {
 		l.decodeRecord(t, e, p)
+		l.standardize(t)
 		t.inIR = t.recordInIR(t.class.align)
 	} else {
 		l.decodeEnum(t, e)
+		t.IsEnum = t.Kind != Opaque
 	}
 	return t
 }
