@@ -118,6 +118,7 @@ func (e *Engine) openCrew() (err error) {
 	sharing := statusCallOut + status(slices.IndexFunc(*e.thunks.Load(), func(t thunk) bool { return t.name == e.opts.Sharing.Name }))
 	setting := append([]byte(os.Getenv("KSC_THREADS")), 0)
 	c.shared = sharedWithPool{enter: e.gates.enter, resume: e.gates.resume, sharing: uint64(sharing), setting: &setting[0]}
+	exposed.Store(e, nil)
 	callC(c.code.open, unsafe.Pointer(&c.shared))
 	if c.isOpen = true; c.shared.pool == 0 {
 		return nil

@@ -92,6 +92,10 @@ type Engine struct {
 	unreachable string // The path of a library whose unwinder cannot be told of them.
 }
 
+// exposed holds, until they are closed, the engines into whose Go memory an unwinder or a thread points. The collector cannot
+// see that. All else that native code keeps an address in is mapped, or belongs to the process.
+var exposed sync.Map
+
 // ErrClosed is the error of using an engine after [Engine.Close].
 var ErrClosed = errors.New("the module or its runtime is closed")
 
@@ -250,6 +254,7 @@ func (e *Engine) unmap() error {
 	}
 	clear(e.code)
 	err := e.crew.dismiss()
+	exposed.Delete(e)
 	callbacks := slices.Collect(maps.Keys(e.callbacks))
 	if slices.ContainsFunc(callbacks, (*callback).mayBeRunning) {
 		e.handles, e.memory, callbacks = nil, memory{}, nil // They stay for good.

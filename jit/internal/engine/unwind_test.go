@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -88,6 +89,18 @@ func TestFramesGoWithTheirCode(t *testing.T) {
 		require.EqualValues(t, 5, e.result("catching", Int(5)).Int())
 		require.Len(t, e.loads, 3) // With the gates.
 	}
+}
+
+func TestFramesLastUntilTheirEngineIsClosed(t *testing.T) {
+	e, err := New(Options{Libraries: []*objfile.Library{cplusplusLibrary(t, throwsUnlessZero)}})
+	require.NoError(t, err)
+	require.NoError(t, e.Load(compileMLIR(t, callsRisky)...))
+	dropped, frames := weak.Make(e), weak.Make(&e.loads[1].frames.Data[0])
+	runtime.GC()
+	require.NotNil(t, frames.Value())
+	require.NoError(t, dropped.Value().Close())
+	runtime.GC()
+	assert.Nil(t, dropped.Value())
 }
 
 func TestALibraryWithAHiddenUnwinderCannotBeCaught(t *testing.T) {
