@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
@@ -25,10 +26,13 @@ func (p *Program) exports() *exports {
 		p.each(func(f *function) { e.globals = append(e.globals, f) }, globalItem)
 		all := withCode(p.items, e.made)
 		e.needStart = e.reaching(all, func(g *global) bool { return !g.name.isLibrary })
-		e.mayKeep = e.reaching(all, func(g *global) bool { return g.typ.HasOwners() && !g.isSuspects() })
+		e.mayKeep = e.reaching(all, func(g *global) bool { return g.typ.HasOwners() && !g.isSuspects() && !g.isSite() })
 	}
 	return e
 }
+
+// isSite reports whether a global only holds a function while a library has been lent that.
+func (g *global) isSite() bool { return strings.HasPrefix(g.typ.ID(), "ksc._Site[") }
 
 // reaching returns the functions that may use some globals, other than by starting them. A function value
 // counts as called where it is made, and can get to another call only by way of a global that has owners.

@@ -1,9 +1,11 @@
 package frontend
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
@@ -41,6 +43,8 @@ type Border struct {
 	// Shares says that it may change counts that other calls can reach, and Starts that it gives the globals
 	// their values, unless a call has done so. No two calls may do either at once.
 	Shares, Starts bool
+	// Libraries are those that the program imports, whose names Go's types may have.
+	Libraries []*foreign.Library
 }
 
 // Borders returns those of the definitions, the methods, the externs that Go defines and the [Entry], by name. A classic program has none.
@@ -50,7 +54,7 @@ func (p *Program) Borders() map[string]*Border { return p.checker.borders }
 func (s *Session) Borders() map[string]*Border { return s.checker.borders }
 
 func (c *checker) border(f *function) *Border {
-	b := &Border{Loc: f.loc, Symbol: f.symbol.text, Params: f.paramTypes(), Result: f.result}
+	b := &Border{Loc: f.loc, Symbol: f.symbol.text, Params: f.paramTypes(), Result: f.result, Libraries: c.natives.libraries}
 	put(c, &c.borders, f.symbol.text, b)
 	return b
 }
@@ -69,7 +73,7 @@ func obstacleInGo(t *types.Type, isFromGo bool) string {
 		case t.Kind == types.Function:
 			return "a function value cannot cross"
 		case t.IsHandle:
-			return "a pointer to " + t.String() + " can cross only by itself, and only in a call from Go"
+			return "a pointer to " + t.String() + " can cross only by itself, and not as the result of a Go function"
 		case t.Kind == types.Map:
 			return "a map can cross only by itself"
 		case t.Kind == types.Array && t.Count > 1 && !t.Elem.IsScalar():
@@ -89,7 +93,29 @@ func obstacleInGo(t *types.Type, isFromGo bool) string {
 
 func isObject(t *types.Type) bool { return t.Kind == types.Pointer && t.Elem.IsHandle }
 
-// ClassOf returns the handle that a type in a [Border] points to, if it stands for such a pointer: as a struct
+// isObjectVariable reports whether a type leads to a pointer to a library's type, which a call may set.
+func isObjectVariable(t *types.Type) bool {
+	return t.Kind == types.Pointer && t.Elem.Kind == types.Pointer && t.Elem.Elem.Native != nil
+}
+
+// IsValue reports whether Kaleidoscope has values of a library's type, rather than only pointers to it.
+func IsValue(t *foreign.Type) bool { return scalarOf(t) != nil || isValueRecord(t) }
+
+// IsSameRecord reports whether two types, perhaps of two libraries, are taken for one.
+func IsSameRecord(a, b *foreign.Type) bool { return isSameRecord(a, b) }
+
+// Members returns the fields of a record and of its bases, but for the virtual ones, at their offsets in it.
+func Members(t *foreign.Type) []foreign.Field { return membersOf(t) }
+
+// PathToBase returns the way from a class to a public base or to itself, if there is just one.
+func PathToBase(from, to *foreign.Type) (path []foreign.Base, ok bool) {
+	if paths := basePaths(from, to); len(paths) == 1 {
+		return paths[0], true
+	}
+	return nil, false
+}
+
+// ClassOf returns the library's type that a type in a [Border] points to, if it stands for such a pointer: as a struct
 // of two words, which are the block that Go must give to [Release], and the address.
 func ClassOf(t *types.Type) *types.Type {
 	if t.Kind == types.Struct && len(t.Args) == 1 && strings.HasPrefix(t.ID(), "ksc._Object[") {
@@ -99,9 +125,14 @@ func ClassOf(t *types.Type) *types.Type {
 }
 
 // forGo returns the type that Go sees.
-func (c *checker) forGo(loc ir.Loc, t *types.Type) *types.Type {
+func (c *checker) forGo(loc ir.Loc, t *types.Type, isParameter bool) *types.Type {
+	object := func(class *types.Type) *types.Type {
+		return c.structType(loc, c.libraryName(loc, "_Object").structure, []*types.Type{class})
+	}
 	if isObject(t) {
-		return c.structType(loc, c.libraryName(loc, "_Object").structure, []*types.Type{t.Elem})
+		return object(t.Elem)
+	} else if isParameter && isObjectVariable(t) {
+		return c.universe.Pointer(object(t.Elem.Elem))
 	}
 	return t
 }
@@ -152,7 +183,7 @@ func (x *crossing) toGo() *ir.Diagnostic {
 		return nil
 	}
 	for i, t := range all {
-		if why := obstacleInGo(t, i == len(f.params)); why != "" {
+		if why := obstacleInGo(t, i == len(f.params)); why != "" && (i == len(f.params) || !isObject(t)) {
 			return x.refuse("Go", i, why)
 		}
 	}
@@ -182,7 +213,7 @@ func (x *crossing) toGo() *ir.Diagnostic {
 func (e *exports) exportFrame(f *function, b *Border) {
 	all := f.allTypes()
 	for i := range all {
-		t := e.forGo(f.loc, all[i])
+		t := e.forGo(f.loc, all[i], i < len(f.params))
 		all[i] = t
 		if b.Obstacle = obstacleInGo(t, i < len(f.params)); b.Obstacle != "" {
 			return
@@ -200,14 +231,19 @@ func (e *exports) exportFrame(f *function, b *Border) {
 	}
 	s, args := &script{checker: e.checker, loc: f.loc}, make([]expr, last)
 	s.add("var _frame = _view[%s](0, %s);", s.typ(e.universe.Pointer(b.Frame)), argument(0))
+	setsObjects, after := slices.ContainsFunc(f.paramTypes(), isObjectVariable), ""
 	for i, t := range b.Params {
-		switch {
+		switch field := "_frame." + argument(i); {
+		case isObjectVariable(f.params[i].typ):
+			s.add("var _variable%d: %s = nil; if %s != nil then _variable%[1]d = &{_fromObject(*%[3]s)};", i, s.typ(f.params[i].typ), field)
+			args[i], b.Shares = s.part("_variable%d", i), true
+			after += fmt.Sprintf("if %[2]s != nil && u64((*_variable%[1]d).address) != %[2]s.at then *%[2]s = _toObject(*_variable%[1]d);", i, field)
 		case ClassOf(t) == nil:
 			args[i] = s.part("%s", adopted(t, i))
-		case isObject(f.result) || e.keeps(f):
-			args[i], b.Shares = s.part("_fromObject(_frame.%s)", argument(i)), true
+		case isObject(f.result) || setsObjects || e.keeps(f):
+			args[i], b.Shares = s.part("_fromObject(%s)", field), true
 		default:
-			args[i] = s.part("_lentObject(_frame.%s)", argument(i))
+			args[i] = s.part("_lentObject(%s)", field)
 		}
 	}
 	switch call := s.hole(callOf(f, args...)); {
@@ -224,6 +260,7 @@ func (e *exports) exportFrame(f *function, b *Border) {
 	default:
 		s.store("_frame."+argument(last), result, call)
 	}
+	s.add("%s", after)
 	b.Symbol, b.Keeps = GatePrefix+f.symbol.text, e.keeps(f)
 	e.gates[e.gateTo(f, b.Symbol, []*types.Type{types.Address}, types.Void, s.block(), true)] = b
 }

@@ -123,7 +123,7 @@ func (c *checker) newRecord(loc ir.Loc, native *foreign.Type) *types.Type {
 	s := &structure{function: declared, id: text + "#" + c.unique()}
 	t := types.NewStruct(text, s.id)
 	t.Complete(fields)
-	t.IsHandle = r.isHandle()
+	t.IsHandle, t.Native = r.isHandle(), native
 	s.instances = map[string]*types.Type{"": t}
 	put(c, &c.structs.declared, t, s)
 	c.register(t, r)

@@ -81,7 +81,7 @@ func callWithFrame(b *ir.Builder, bridge *bridge, callee, block *ir.Value) (resu
 	frame := llvm.Alloca(b, ir.I64, llvm.IntConstant(b, ir.I64, bridge.frame.Layout().Size/wordSize+1))
 	for i, p := range bridge.in {
 		from := past(b, block, wordSize*int64(p.word))
-		words := []*ir.Value{llvm.Load(b, ir.I64, from)}
+		words := []*ir.Value{llvm.Load(b, p.irType, from)}
 		if p.form == asSlice {
 			words = []*ir.Value{llvm.IntConstant(b, ir.I64, 0), words[0], llvm.Load(b, ir.I64, past(b, from, wordSize))}
 		}

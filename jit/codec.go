@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend/types"
 )
 
@@ -17,10 +17,20 @@ type codec struct {
 	isSame, isView bool
 	// parts are those of the fields, of the element or what is pointed to, or of the keys and the values.
 	parts []*codec
+	// pointee is what it leads to if it crosses as a [nativePointer], and isObject says that Go has that as an [Object].
+	pointee  *types.Type
+	isObject bool
+	// isLent marks a function, which the library reaches through the call's [loan].
+	isLent bool
 }
 
-// codecs holds those that have been made, which a recursive type leads back to.
-type codecs map[codecKey]*codec
+// codecs makes those of one parameter or result.
+type codecs struct {
+	made      map[codecKey]*codec // A recursive type leads back to them.
+	libraries []*foreign.Library
+	isBound   bool // The function is a forwarder.
+	isCopied  bool // Kaleidoscope copies what a pointer leads to.
+}
 
 type codecKey struct {
 	goType reflect.Type
@@ -42,15 +52,21 @@ func suitsScalar(goType reflect.Type, t *types.Type) bool {
 }
 
 // between returns a codec, or says which parts of the two types do not agree.
-func (known codecs) between(goType reflect.Type, t *types.Type) (*codec, error) {
-	if c := known[codecKey{goType, t}]; c != nil {
+func (known *codecs) between(goType reflect.Type, t *types.Type) (*codec, error) {
+	if c := known.made[codecKey{goType, t}]; c != nil {
 		return c, nil
 	}
 	c, kind := &codec{goType: goType, Type: t, size: uintptr(t.Layout().Size)}, goType.Kind()
-	known[codecKey{goType, t}] = c
+	known.made[codecKey{goType, t}] = c
 	var parts []codecKey
-	if class, isObject := classOf(goType); frontend.ClassOf(t) != nil && (!isObject || class != frontend.ClassOf(t).String()) {
-		return nil, fmt.Errorf("*%s is not %s, but a Go type of that name that is defined as a jit.Object", frontend.ClassOf(t), goType)
+	if c.pointee = known.pointee(goType, t); c.pointee != nil {
+		c.isObject = isObject(goType)
+		return c, known.checkPointer(goType, c.pointee)
+	} else if c.isLent = known.isBound && kind == reflect.Func; c.isLent {
+		return c, nil
+	} else if t.Native != nil {
+		c.isSame = true
+		return c, checkLayout(goType, t.Native)
 	}
 	switch view := viewOf(goType); {
 	case t.IsScalar() && suitsScalar(goType, t), t.Kind == types.Text && kind == reflect.String:

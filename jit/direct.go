@@ -2,16 +2,21 @@ package jit
 
 import (
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
 // Go can make a function of a type that is known only at run time through package reflect alone, which
 // allocates. But functions whose parameters and results have the same sizes, kinds and pointers are called
 // alike. So the commonest are written out here, for one stand-in type of each such class.
+//
+// A narrow scalar travels in the low part of a register, and Go assumes nothing of the rest, so a wide one can stand in for it.
+// But a caller leaves room to spill the arguments as a struct of them would have it, so none must share a word with the next.
 
-// The stand-ins, with float64 and bool.
+// The stand-ins, with float64.
 type (
 	word     = uint64
+	half     = uint32
 	anySlice = []byte
 	nothing  = struct{}
 )
@@ -33,7 +38,6 @@ const (
 	likeWord
 	likeFloat
 	likeSlice
-	likeBool
 )
 
 func standInFor(passages []passage, i int) standIn {
@@ -43,11 +47,10 @@ func standInFor(passages []passage, i int) standIn {
 	switch t := passages[i].goType; {
 	case passages[i].form == asSlice:
 		return likeSlice
-	case t.Kind() == reflect.Float64:
+	case passages[i].form != asScalar, i > 0 && t.Size() < wordSize && passages[i-1].goType.Size() < wordSize:
+	case t.Kind() == reflect.Float64, t.Kind() == reflect.Float32:
 		return likeFloat
-	case t.Kind() == reflect.Bool:
-		return likeBool
-	case passages[i].form == asScalar && t.Kind() != reflect.UnsafePointer && t.Size() == wordSize:
+	case t.Kind() != reflect.UnsafePointer:
 		return likeWord
 	}
 	return unsuited
@@ -65,13 +68,17 @@ func directFor(b *bridge) shape {
 		return after0[word](b.in)
 	case likeFloat:
 		return after0[float64](b.in)
-	case likeBool:
-		return after0[bool](b.in)
 	}
 	return nil
 }
 
 func after0[R any](in []passage) shape {
+	isOther := func(p passage) bool { return p.goType.Kind() != reflect.Int32 && p.goType.Kind() != reflect.Uint32 }
+	if areHalves := !slices.ContainsFunc(in, isOther); areHalves && len(in) == 2 {
+		return shape2[R, half, half]{}
+	} else if areHalves && len(in) == 3 {
+		return shape3[R, half, half, half]{}
+	}
 	switch standInFor(in, 0) {
 	case absent:
 		return shape0[R]{}

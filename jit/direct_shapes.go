@@ -13,11 +13,14 @@ type (
 	shape1[R, A any]    struct{ a A }
 	shape2[R, A, B any] struct {
 		a A
+		_ [0]word
 		b B
 	}
 	shape3[R, A, B, C any] struct {
 		a A
+		_ [0]word
 		b B
+		_ [0]word
 		c C
 	}
 )
@@ -43,7 +46,7 @@ func invoke[R, In any](ctx context.Context, e *entry, in In) (result R, err erro
 		err = e.runInTurn(ctx, &call.Call, nil)
 	}
 	if err != nil {
-		return result, explain(err)
+		return result, e.explain(err)
 	}
 	return call.out, nil
 }
@@ -114,11 +117,11 @@ func (shape2[R, A, B]) entry(e *entry, variable unsafe.Pointer) {
 	type in = shape2[R, A, B]
 	switch {
 	case e.bridge.hasContext:
-		store(variable, func(ctx context.Context, a A, b B) (R, error) { return invoke[R](ctx, e, in{a, b}) })
+		store(variable, func(ctx context.Context, a A, b B) (R, error) { return invoke[R](ctx, e, in{a: a, b: b}) })
 	case e.bridge.hasError:
-		store(variable, func(a A, b B) (R, error) { return invoke[R](noContext, e, in{a, b}) })
+		store(variable, func(a A, b B) (R, error) { return invoke[R](noContext, e, in{a: a, b: b}) })
 	default:
-		store(variable, func(a A, b B) R { return must(invoke[R](noContext, e, in{a, b})) })
+		store(variable, func(a A, b B) R { return must(invoke[R](noContext, e, in{a: a, b: b})) })
 	}
 }
 
@@ -140,11 +143,11 @@ func (shape3[R, A, B, C]) entry(e *entry, variable unsafe.Pointer) {
 	type in = shape3[R, A, B, C]
 	switch {
 	case e.bridge.hasContext:
-		store(variable, func(ctx context.Context, a A, b B, c C) (R, error) { return invoke[R](ctx, e, in{a, b, c}) })
+		store(variable, func(ctx context.Context, a A, b B, c C) (R, error) { return invoke[R](ctx, e, in{a: a, b: b, c: c}) })
 	case e.bridge.hasError:
-		store(variable, func(a A, b B, c C) (R, error) { return invoke[R](noContext, e, in{a, b, c}) })
+		store(variable, func(a A, b B, c C) (R, error) { return invoke[R](noContext, e, in{a: a, b: b, c: c}) })
 	default:
-		store(variable, func(a A, b B, c C) R { return must(invoke[R](noContext, e, in{a, b, c})) })
+		store(variable, func(a A, b B, c C) R { return must(invoke[R](noContext, e, in{a: a, b: b, c: c})) })
 	}
 }
 

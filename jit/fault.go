@@ -19,6 +19,8 @@ type Fault struct {
 	// Err is one of this package's errors, or the cause of the call's context.
 	Err     error
 	Message string
+	// Function is the name that [Bind] was given, if it was such a call. There is then no place.
+	Function string
 	// File, Line and Column are the place in the source. Line is zero if that is not known.
 	File         string
 	Line, Column int
@@ -29,7 +31,9 @@ type Fault struct {
 
 func (f *Fault) Error() string {
 	text := f.Message
-	if f.Column != 0 {
+	if f.Function != "" {
+		text = f.Function + ": " + text
+	} else if f.Column != 0 {
 		text = fmt.Sprintf("%s:%d:%d: error: %s", f.File, f.Line, f.Column, text)
 	} else if f.Line != 0 {
 		text = fmt.Sprintf("%s:%d: error: %s", f.File, f.Line, text)

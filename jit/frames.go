@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ type framing struct {
 	result *codec // Nil if it is void.
 }
 
-func framingBetween(t reflect.Type, border *frontend.Border) (*framing, error) {
+func framingBetween(t reflect.Type, border *frontend.Border, d direction, isBound bool) (*framing, error) {
 	if border.Obstacle != "" {
 		return nil, errors.New(border.Obstacle)
 	}
@@ -34,7 +35,7 @@ func framingBetween(t reflect.Type, border *frontend.Border) (*framing, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, known, declared := &framing{goFunction: function, Border: border}, codecs{}, border.Params
+	f, declared := &framing{goFunction: function, Border: border}, border.Params
 	if border.Result != types.Void {
 		declared = append(slices.Clip(declared), border.Result)
 	}
@@ -42,6 +43,8 @@ func framingBetween(t reflect.Type, border *frontend.Border) (*framing, error) {
 		return nil, fmt.Errorf("its type is func(%s): %s", types.Join(border.Params, (*types.Type).String), border.Result)
 	}
 	for i, goType := range slices.Concat(in, out) {
+		known := &codecs{made: map[codecKey]*codec{}, libraries: border.Libraries, isBound: isBound}
+		known.isCopied = i < len(in) && border.Keeps || i == len(in) && d == toGo
 		c, err := known.between(goType, declared[i])
 		switch {
 		case err != nil && i < len(in):
@@ -71,7 +74,7 @@ func (f *framing) directBridge() *bridge {
 	b := &bridge{goFunction: f.goFunction, frame: f.Frame}
 	for _, c := range f.params {
 		switch {
-		case c.IsScalar() && c.size == wordSize:
+		case c.IsScalar() && c.isSame:
 			b.in = append(b.in, b.place(c.goType, c.IR(), asScalar))
 		case c.goType.Kind() == reflect.Slice && c.parts[0].isSame:
 			b.in = append(b.in, b.place(c.goType, llvm.Ptr, asSlice))
@@ -91,6 +94,7 @@ func (f *framing) directBridge() *bridge {
 // call is a [caller].
 func (f *framing) call(ctx context.Context, e *entry, args, results []reflect.Value) error {
 	x, frame := &transfer{packs: f.Keeps}, room(uintptr(f.Frame.Layout().Size))
+	x.borrows = e.binding != nil && f.result != nil && f.result.pointee != nil && (!f.result.isObject || !f.result.isCounted())
 	for i, c := range f.params {
 		if err := x.putValue(c, f.field(frame, i), args[i]); err != nil {
 			return fmt.Errorf("argument %d of '%s' %w", i, e.name, err)
@@ -104,12 +108,29 @@ func (f *framing) call(ctx context.Context, e *entry, args, results []reflect.Va
 		engine.Call
 		frame uintptr
 	}{e.call, x.hold(frame)}
+	if x.loan != nil {
+		ctx = context.WithValue(orBackground(ctx), e.binding, x.loan)
+	}
 	err := e.runInTurn(ctx, &call.Call, deliver)
 	if x.repay(); err == nil && f.result != nil && deliver == nil {
 		results[0] = x.getValue(f.result, f.field(frame, len(f.params)))
 	}
 	runtime.KeepAlive(x)
-	return explain(err)
+	return x.conclude(e, err)
+}
+
+// conclude returns the first thing to have gone wrong in a call.
+func (x *transfer) conclude(e *entry, err error) error {
+	if err = e.explain(err); err == nil && x.failure != nil {
+		err = fmt.Errorf("'%s' %w", e.name, x.failure)
+	}
+	for _, block := range x.unwanted {
+		err = cmp.Or(err, e.module.releaseBlock(block))
+	}
+	if x.loan != nil {
+		err = cmp.Or(x.loan.settle(), err)
+	}
+	return err
 }
 
 // callback returns how a Go function serves an extern that has a frame. Its block has the address of that, and whether the result has been copied.

@@ -18,7 +18,8 @@ import (
 type Function struct {
 	value reflect.Value
 	// direct is [directFor], so that a program that calls no Go function does not link all the shapes.
-	direct func(*bridge) shape
+	direct   func(*bridge) shape
+	isLender bool // Bind has made it, for one module.
 }
 
 // Func returns f, which is a function, for [Options.Functions]. Its type is checked against a program's
@@ -27,7 +28,7 @@ type Function struct {
 //
 // It runs on the goroutine that called the code, and may call that or any other module. It may take that call's context
 // first, and may return an error last, which ends that call with the error. A panic in it goes on in the caller.
-func Func[F any](f F) Function { return Function{reflect.ValueOf(f), directFor} }
+func Func[F any](f F) Function { return Function{value: reflect.ValueOf(f), direct: directFor} }
 
 // callback is a Go function that takes its arguments from a block, and leaves its results there.
 type callback func(ctx context.Context, block unsafe.Pointer) error
@@ -39,7 +40,7 @@ func (f Function) callbackFor(name string, declared ksc.Signature, border *front
 	}
 	refuse := func(err error) error { return place.Errorf("'%s' cannot be Go's %s: %v", name, f.value.Type(), err) }
 	if border != nil {
-		if typed, err := framingBetween(f.value.Type(), border); err != nil {
+		if typed, err := framingBetween(f.value.Type(), border, toGo, false); err != nil {
 			return nil, nil, refuse(err)
 		} else if typed.Frame != nil {
 			return typed.callback(f.value), callbackBridge(), nil
@@ -88,6 +89,9 @@ func (r *Runtime) hostObject(name string, f Function, program *ksc.Program) (*as
 	key := name + " " + b.String() // The function's own type fixes the layout of any frame, but for the ranks of views.
 	if border != nil {
 		key += ranksIn(border)
+	}
+	if f.isLender {
+		key = fmt.Sprint(len(r.hosts)) // It shares with no other.
 	}
 	if r.hosts[key] == nil {
 		thunk := fmt.Sprint(objfile.PrivatePrefix, "go.", name, ".", len(r.hosts))

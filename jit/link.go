@@ -53,14 +53,14 @@ type linkage struct {
 }
 
 // prepare checks each symbol that a program reaches outside itself, and adds the way to each Go function.
-func (r *Runtime) prepare(program *ksc.Program, isDefined func(name string) bool) (l linkage, err error) {
+func (r *Runtime) prepare(program *ksc.Program, functions map[string]Function, isDefined func(name string) bool) (l linkage, err error) {
 	l.objects = program.Objects
 	for _, ref := range imports(program.Objects) {
 		name, place := ref.Name, program.Places[ref.Name]
 		if !ref.Library && (strings.HasPrefix(name, objfile.PrivatePrefix) || isDefined != nil && isDefined(name)) {
 			continue
 		}
-		if function, ok := r.options.Functions[name]; ok && !ref.Library {
+		if function, ok := functions[name]; ok && !ref.Library {
 			object, err := r.hostObject(name, function, program)
 			if err != nil {
 				return l, err
@@ -78,8 +78,8 @@ func (r *Runtime) prepare(program *ksc.Program, isDefined func(name string) bool
 		switch {
 		case err != nil:
 			return l, err
-		case !exists && len(r.options.Functions) > 0:
-			hint := ir.Suggest(name, slices.Collect(maps.Keys(r.options.Functions)))
+		case !exists && len(functions) > 0:
+			hint := ir.Suggest(name, slices.Collect(maps.Keys(functions)))
 			l.missing = append(l.missing, place.Errorf("extern '%s' has no definition, and is in neither a library nor the Go functions%s", name, hint))
 		case !exists:
 			l.missing = append(l.missing, ksc.Unresolved(place, name))

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/ksc/ksc"
@@ -26,6 +27,7 @@ type Module struct {
 	signatures  map[string]ksc.Signature
 	borders     map[string]*frontend.Border
 	turns       *turns // Nil for a program that has no borders.
+	release     atomic.Pointer[func(uintptr) error]
 }
 
 // Compile is [Runtime.Compile] with a runtime that is made for the module, and closed with it.
@@ -45,6 +47,10 @@ func Compile(options Options, inputs ...ksc.Input) (*Module, error) {
 // Compile makes a module of the parts of a program. Each outside symbol that it uses must exist and be allowed.
 // If it has top-level expressions of Kaleidoscope, its function [ksc.Entry] runs them.
 func (r *Runtime) Compile(inputs ...ksc.Input) (*Module, error) {
+	return r.compile(r.options.Functions, inputs...)
+}
+
+func (r *Runtime) compile(functions map[string]Function, inputs ...ksc.Input) (*Module, error) {
 	if r.engine == nil {
 		return nil, errors.New("a Runtime must come from NewRuntime")
 	}
@@ -55,7 +61,7 @@ func (r *Runtime) Compile(inputs ...ksc.Input) (*Module, error) {
 	}); err != nil {
 		return nil, err
 	}
-	l, err := r.prepare(program, nil)
+	l, err := r.prepare(program, functions, nil)
 	if err != nil || l.missing != nil {
 		return nil, errors.Join(append(l.missing, err)...)
 	}
@@ -138,14 +144,18 @@ func (m *Module) close() error {
 // F may take a [context.Context] first, whose end stops the code, and may return an error last. That is a
 // [*Fault], [ErrClosed], or what a [Function] returned. If F has no error to return, it panics with it.
 //
-// A call is direct if it has up to three arguments that are slices for memref<?xT> or for [T] of a type without references, or numbers of 64 bits; at most one
-// result, which is such a number or a bool; and an error if it has a context. It then allocates only to watch a context
+// A call is direct if it has up to three arguments that are slices for memref<?xT> or for [T] of a type without references, or scalars; at most one
+// result, which is a scalar; and an error if it has a context. Two arguments of under 64 bits may be neighbours only if all are integers of 32.
+// A direct call allocates only to watch a context
 // that can end. Other calls go through package reflect.
-func Lookup[F any](m *Module, name string) (f F, err error) {
+func Lookup[F any](m *Module, name string) (F, error) { return lookup[F](m, name, nil) }
+
+// lookup is given the binding of a forwarder.
+func lookup[F any](m *Module, name string, bound *binding) (f F, err error) {
 	if m == nil || m.program == nil || m.program.IsClosed() {
 		return f, ErrClosed
 	}
-	e := &entry{program: m.program, name: name, border: m.borders[name], call: engine.Call{Callee: m.program.Address(name)}}
+	e := &entry{module: m, binding: bound, program: m.program, name: name, border: m.borders[name], call: engine.Call{Callee: m.program.Address(name)}}
 	declared, t := m.signatures[name], reflect.TypeFor[F]()
 	if e.border == nil && !declared.IsDefined || e.border != nil && e.border.Obstacle == "" && !m.signatures[e.border.Symbol].IsDefined {
 		return f, fmt.Errorf("the module has no public function '%s'%s", name, ir.Suggest(name, m.names()))
@@ -153,7 +163,7 @@ func Lookup[F any](m *Module, name string) (f F, err error) {
 	var typed *framing
 	if e.border != nil {
 		declared.Loc, e.call.Callee = e.border.Loc, m.program.Address(e.border.Symbol)
-		if typed, err = framingBetween(t, e.border); e.border.Shares || e.border.Starts {
+		if typed, err = framingBetween(t, e.border, fromGo, bound != nil); e.border.Shares || e.border.Starts {
 			e.turns = m.turns
 		}
 	}
@@ -163,8 +173,13 @@ func Lookup[F any](m *Module, name string) (f F, err error) {
 	} else if err == nil {
 		e.bridge, err = bridgeBetween(t, declared, fromGo)
 	}
-	if err != nil {
+	if err != nil && bound != nil {
+		return f, err
+	} else if err != nil {
 		return f, declared.Loc.Errorf("'%s' cannot be called as a %s: %v", name, t, err)
+	}
+	if bound != nil {
+		e.name = bound.name
 	}
 	if e.call.Adapter, err = m.runtime.adapterFor(e.bridge); err != nil {
 		return f, err
@@ -197,6 +212,17 @@ type entry struct {
 	border  *frontend.Border
 	bridge  *bridge
 	name    string
+	module  *Module
+	binding *binding // Nil unless it is from [Bind].
+}
+
+// explain leaves out the place of a fault in a forwarder, which is not the caller's text.
+func (e *entry) explain(err error) error {
+	err = explain(err)
+	if f, ok := err.(*Fault); ok && e.binding != nil { //nolint:errorlint // As in explain.
+		return &Fault{Err: f.Err, Message: f.Message, Function: e.name}
+	}
+	return err
 }
 
 // call is a [caller].
@@ -218,7 +244,7 @@ func (b *bridge) call(ctx context.Context, e *entry, args, results []reflect.Val
 	call := (*engine.Call)(unsafe.Pointer(&block[0]))
 	*call = e.call
 	if err := e.runInTurn(ctx, call, nil); err != nil {
-		return explain(err)
+		return e.explain(err)
 	}
 	for i, p := range b.out {
 		results[i] = p.get(block[header:], e.program)

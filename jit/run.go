@@ -32,7 +32,7 @@ func Run(ctx context.Context, options Options, inputs ...ksc.Input) (err error) 
 	if err := r.addLibraries(program.Libraries...); err != nil {
 		return err
 	}
-	l, err := r.prepare(program, nil)
+	l, err := r.prepare(program, r.options.Functions, nil)
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,12 @@ type columns struct{ keys, values reference }
 type transfer struct {
 	// packs says that no array may have gaps, and lends that Go's values may be in Kaleidoscope's memory.
 	packs, lends bool
+	// borrows says that objects go without their blocks, so that any block in the result is one that ends with the call.
+	borrows bool
+	loan    *loan
+	// failure is that of a result, and unwanted has the blocks of which Go has been given a count that no [Object] has taken.
+	failure  error
+	unwanted []uintptr
 	// held keeps what Kaleidoscope has addresses in, and repayments copy its changes back to Go's own.
 	held       []unsafe.Pointer
 	repayments []func()
@@ -74,6 +80,10 @@ func (x *transfer) put(c *codec, to, from unsafe.Pointer) (err error) {
 	switch {
 	case c.isSame, c.Kind == types.Vector:
 		copy(bytesAt(to, c.size), bytesAt(from, c.goType.Size()))
+	case c.pointee != nil:
+		return x.putPointer(c, (*nativePointer)(to), from)
+	case c.isLent:
+		return x.putFunction(c, from)
 	case c.Kind == types.Text:
 		s := *(*string)(from)
 		*(*reference)(to) = reference{0, x.hold(unsafe.Pointer(unsafe.StringData(s))), len(s)}
@@ -161,6 +171,8 @@ func (x *transfer) get(c *codec, to, from unsafe.Pointer) {
 	switch {
 	case c.isSame, c.Kind == types.Vector:
 		copy(bytesAt(to, c.goType.Size()), bytesAt(from, c.size))
+	case c.pointee != nil:
+		x.getPointer(c, to, *(*nativePointer)(from))
 	case c.Kind == types.Text:
 		if r := (*reference)(from); r.size > 0 {
 			*(*string)(to) = strings.Clone(unsafe.String((*byte)(pointerAt(r.address)), r.size))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -47,6 +48,8 @@ type Type struct {
 	Fields []Field
 	// IsHandle marks a struct of a native library that has no values, and can only be pointed to.
 	IsHandle bool
+	// Native is what a library says of a struct that is its own.
+	Native *foreign.Type
 
 	name, id  string
 	ir        ir.Type
