@@ -21,6 +21,8 @@ const (
 	Finish = "ksc.finish"
 	// Release names the function, void (uint64_t block), by which Go gives up an object. A program has it if that has [Options.ForGo] and imports a library.
 	Release = "ksc.release"
+	// Forwarder names a definition that Go has written to call a library. No predeclared function gets its calls.
+	Forwarder = "ksc_go_forward"
 )
 
 // A Border is how a function of a typed program is called from Go, or how it calls one of Go's.
@@ -90,6 +92,8 @@ func obstacleInGo(t *types.Type, isFromGo bool) string {
 	}
 	return ""
 }
+
+func (f *function) isForwarder() bool { return f.name != nil && f.name.text == Forwarder }
 
 func isObject(t *types.Type) bool { return t.Kind == types.Pointer && t.Elem.IsHandle }
 

@@ -47,7 +47,7 @@ func (x *nativeCall) afterArguments(raw func() string) string {
 func (c *checker) namedNativeCall(e *callExpr) expr {
 	n := e.name
 	isPredeclared := func() bool {
-		return c.builtinCalled(n) != nil || c.librarySymbol(e.loc, n) != nil || c.typeCalled(n) != nil
+		return !c.current.isForwarder() && (c.builtinCalled(n) != nil || c.librarySymbol(e.loc, n) != nil || c.typeCalled(n) != nil)
 	}
 	if overloads := c.nativeFunctions(n); overloads != nil {
 		c.nativeArguments(e)

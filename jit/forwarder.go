@@ -30,10 +30,8 @@ type binding struct {
 	isAssignment bool
 }
 
-const forwarderName = "ksc_go_forward"
-
 func (b *binding) text(body string) string {
-	return fmt.Sprintf("%sdef %s(%s): %s %s", &b.externs, forwarderName, strings.Join(b.params, ", "), b.result, body)
+	return fmt.Sprintf("%sdef %s(%s): %s %s", &b.externs, frontend.Forwarder, strings.Join(b.params, ", "), b.result, body)
 }
 
 // write makes the parts of the text, for a Go function of some type.

@@ -96,7 +96,7 @@ func Bind[F any](l *Library, name string) (f F, err error) {
 	}
 	m, err := l.forward(b, reflect.TypeFor[F]())
 	if err == nil {
-		if f, err = lookup[F](m, forwarderName, b); err != nil {
+		if f, err = lookup[F](m, frontend.Forwarder, b); err != nil {
 			err = errors.Join(err, m.Close())
 		}
 	}
