@@ -18,7 +18,7 @@ func TestCxx(t *testing.T) {
 		"g++ -g",
 		"g++ -gdwarf-4 -O2 -fdebug-types-section",
 		"aarch64-linux-gnu-g++ -g -O2 -flto",
-		"clang++-22 -g -fdebug-types-section",
+		"clang++-22 -g -gdwarf64 -fdebug-types-section",
 		"clang++-22 -gdwarf-4 -O2 -flto -fuse-ld=lld",
 		"clang++-22 -g -std=c++17 " + forMac,
 	}, func(t *testing.T, command string) {
@@ -92,7 +92,7 @@ func checkNames(t *testing.T, l *foreign.Library) {
 	assert.Equal(t, strings.Fields("Angular Blue Color_Red Fast Green Mode_Red Round"), names.Constants)
 	assert.Subset(t, names.Types, strings.Fields("Box_geo_Vec_ptr Box_int Box_unsigned_long Color Diamond Kind Shape"))
 	assert.Len(t, l.Functions("geo_norm"), 2)
-	assert.Empty(t, l.Functions("version"))
+	assert.Len(t, l.Functions("version"), 2)
 	assert.Empty(t, l.Functions("total"))
 	assert.Same(t, l.Type("geo_Box_int"), l.Type("Box_int"))
 	assert.Equal(t, "double geo::deduced(int x)", spelling(t, l, "deduced"))
@@ -110,7 +110,7 @@ func checkNames(t *testing.T, l *foreign.Library) {
 }
 
 func TestTheStandardLibrary(t *testing.T) {
-	forEach(t, []string{"g++ -g", "clang++-22 -g"}, func(t *testing.T, command string) {
+	forEach(t, []string{"g++ -g", "clang++-22 -g -gsimple-template-names"}, func(t *testing.T, command string) {
 		l := open(t, build(t, command, "standard.cpp"))
 		assert.True(t, l.MayThrow)
 		assert.Equal(t, "std::string greet(const std::string &name)", spelling(t, l, "greet"))

@@ -14,7 +14,7 @@ func (l *Library) Declarations() ir.ModuleOp {
 	b := ir.NewBuilder(module.Body())
 	names := l.Names()
 	// A made-up name gives way to all that the library has.
-	isOwn, isUsed := map[string]bool{}, map[string]bool{}
+	isOwn, isUsed, isDeclared := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, name := range slices.Concat(names.Functions, names.Variables) {
 		isOwn[name] = true
 	}
@@ -25,7 +25,8 @@ func (l *Library) Declarations() ir.ModuleOp {
 	}
 	declare := func(name string, functions ...*Function) {
 		for _, f := range functions {
-			if f != nil && f.Obstacle == "" && f.Symbol != "" {
+			if f != nil && f.Obstacle == "" && f.Symbol != "" && !isDeclared[f.Symbol] {
+				isDeclared[f.Symbol] = true
 				name := claim(name, f.Class != nil)
 				if op := ffi.Func(b, name, f.Type.IR()); name != f.Symbol {
 					op.SetSymbol(f.Symbol)
@@ -41,7 +42,9 @@ func (l *Library) Declarations() ir.ModuleOp {
 		declare(name+"_construct", t.Constructors()...)
 		declare(name+"_destroy", t.Destructor())
 		for _, f := range t.Methods() {
-			declare(name+"_"+f.Name, f)
+			if f.Class == t {
+				declare(name+"_"+f.Name, f)
+			}
 		}
 	}
 	for _, name := range names.Variables {

@@ -13,6 +13,7 @@ const (
 	maxDepth = 1000
 
 	attrMIPSLinkageName    dwarf.Attr = 0x2007
+	attrGNUTemplateName    dwarf.Attr = 0x2110
 	attrGNUVector          dwarf.Attr = 0x2107
 	tagGNUTemplateTemplate dwarf.Tag  = 0x4106
 	tagGNUTemplatePack     dwarf.Tag  = 0x4107

@@ -177,7 +177,12 @@ func (l *Library) functionOf(name string, p *path, exported *export) *Function {
 	e, obstacle := l.describe(exported)
 	f := &Function{Name: name, Spelling: p.String(), Obstacle: obstacle}
 	if e != nil {
+		if isMangled(exported.name) {
+			p = l.pathOf(e) // That by which it is filed may not be the source's.
+		}
 		f = l.newFunction(name, p, e)
+	} else if known := l.glibcFunction(exported.name); known != nil {
+		f = known
 	}
 	f.Symbol = exported.name
 	if reason := dangerOf(exported.name); reason != "" {
@@ -200,6 +205,8 @@ func (l *Library) variableOf(name string, exported *export) *Variable {
 	v.Type, v.IsConst = l.decode(described, name+"_type"), isConstObject(described)
 	l.finish()
 	switch t := v.Type; {
+	case exported.name == "errno" && l.isGlibc():
+		v.Obstacle = "it is thread-local; write *__errno_location()"
 	case exported.kind == exportedThreadLocal:
 		v.Obstacle = "it is thread-local"
 	case !t.hasSize(), t.Kind == Opaque:

@@ -118,7 +118,7 @@ func (c *comparison) match(a, b *entry) bool {
 	case a.Tag == dwarf.TagBaseType:
 		return agree(a, b, dwarf.AttrByteSize, dwarf.AttrEncoding)
 	case a.isTagged():
-		if c.pathOf(a) != c.pathOf(b) {
+		if c.pathOf(a) != c.pathOf(b) && !c.areTwins(a, b) {
 			return false
 		}
 		return a.isDeclaration() || b.isDeclaration() || agree(a, b, dwarf.AttrByteSize, dwarf.AttrAlignment) && c.matchParts(a, b)
@@ -205,5 +205,5 @@ func (l *Library) nameOf(p *path, variant int, hint string) string {
 	case p != nil:
 		hint = identifier(p.name)
 	}
-	return numbered(hint, func(name string) bool { return d.paths[name] != nil || l.unlisted[name] != nil })
+	return numbered(hint, func(name string) bool { return d.isTaken(name) || l.unlisted[name] != nil })
 }

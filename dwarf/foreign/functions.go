@@ -48,6 +48,7 @@ func (l *Library) newFunction(name string, qualified *path, e *entry) *Function 
 	if f.Obstacle != "" {
 		return f
 	}
+	f.parameterKey = l.parameterKey(p.params)
 	result := l.declaratorOf(p.result)
 	f.Type = &Type{Spelling: declarator{result.before, l.spellParameters(p.params, nil) + result.after}.around(""), Align: 1, library: l}
 	l.decodeSignature(f.Type, p.result, p.params, name)

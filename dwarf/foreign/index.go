@@ -30,7 +30,12 @@ type index struct {
 	members map[*path][]member
 
 	functions, variables map[*path][]*export
-	hasSkeletons         bool
+	// instances has the exported ones of each function template, which are among the functions too.
+	instances map[*path][]*export
+	// valued has the static members that have values.
+	valued        []place
+	hasSkeletons  bool
+	spellingDepth int
 }
 
 type namer struct {
@@ -47,7 +52,7 @@ func newIndex(m *image) (*index, error) {
 	x := &index{
 		paths: map[pathKey]*path{}, byAddress: map[uint64][]*export{}, bearers: map[string][]place{}, lying: map[uint64][]place{},
 		typedefs: map[*path][]place{}, tags: map[*path]place{}, families: map[*path]*family{}, namers: map[place]namer{}, members: map[*path][]member{},
-		labels: map[string][]place{}, functions: map[*path][]*export{}, variables: map[*path][]*export{},
+		labels: map[string][]place{}, functions: map[*path][]*export{}, variables: map[*path][]*export{}, instances: map[*path][]*export{},
 	}
 	symbols := slices.Sorted(maps.Keys(m.exports))
 	for _, name := range symbols {
@@ -198,6 +203,8 @@ func (x *index) add(seen sighting, at place) *path {
 		if p := x.pathOfSighting(seen, at); p != nil {
 			x.typedefs[p] = append(x.typedefs[p], at)
 		}
+	case definesConstant:
+		x.valued = append(x.valued, at)
 	case declaresOther:
 		if others, isLabel := x.labels[seen.symbol]; isLabel {
 			x.labels[seen.symbol] = append(others, at)
@@ -260,10 +267,14 @@ func (x *index) nameExport(e *export) {
 	} else if p = x.pathOfMangled(e); p == nil {
 		return
 	}
-	if e.isFunction() {
-		x.functions[p] = append(x.functions[p], e)
-	} else {
+	if !e.isFunction() {
 		x.variables[p] = append(x.variables[p], e)
+		return
+	}
+	x.functions[p] = append(x.functions[p], e)
+	if template, args := splitInstance(p.name); args != nil && !p.isStandard() {
+		p = x.child(p.parent, template)
+		x.instances[p] = append(x.instances[p], e)
 	}
 }
 
@@ -279,6 +290,9 @@ func (x *index) pathOfMangled(e *export) *path {
 		if class == nil || !isPublic(declaration, class.at.load()) || takesObject(declaration) {
 			return nil
 		}
+	}
+	if p != nil && e.isFunction() && strings.HasPrefix(p.name, "operator") {
+		return x.child(p.parent, distinctName(declaration))
 	}
 	return p
 }

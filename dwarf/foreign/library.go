@@ -15,7 +15,9 @@ import (
 //
 // Each name is an identifier. What C++ calls geo::Box<int> is geo_Box_int, and also Box_int unless something
 // else is. A static member f of a class C is C_f. A record is also known by its typedefs.
-// If units give one name to records that differ, the second is Name_2.
+// If units give one name to records that differ, the second is Name_2. Things whose full identifiers clash, as those of a_b::c and a::b_c do,
+// are also numbered, and the plain identifier is for none of them unless they are functions or one is called just that.
+// A record of C such as stat64 is one type with stat if the two have the same members.
 type Library struct {
 	// Path is where it was found.
 	Path string
@@ -28,7 +30,7 @@ type Library struct {
 	image *image
 	*index
 	functionDirectory, variableDirectory, typeDirectory func() *directory
-	enumerators                                         func() *enumerators
+	enumerators, statics                                func() *constants
 	names                                               func() Names
 
 	// mutex guards all that is decoded on demand, including the index's entries and paths.
@@ -43,8 +45,8 @@ type Library struct {
 	enumEntries map[*Type]*entry
 	alike       map[entryPair]bool
 
-	unfinished           []func()
-	depth, spellingDepth int
+	unfinished []func()
+	depth      int
 }
 
 // Open reads a library. If that has no debug information, the error says how to get some.
@@ -71,35 +73,59 @@ func OpenFor(file string, preferred asm.Arch) (*Library, error) {
 		declarations: map[*path]*entry{}, unlisted: map[string]*Type{}, enumEntries: map[*Type]*entry{}, alike: map[entryPair]bool{},
 	}
 	l.void = &Type{Kind: Void, Spelling: "void", Align: 1, library: l}
-	l.functionDirectory = sync.OnceValue(func() *directory { return newDirectory(true, maps.Keys(x.functions)) })
+	l.functionDirectory = sync.OnceValue(func() *directory {
+		return newDirectory(true, slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(x.functions)), maps.Keys(x.instances))))
+	})
 	l.variableDirectory = sync.OnceValue(func() *directory { return newDirectory(true, maps.Keys(x.variables)) })
 	l.typeDirectory = sync.OnceValue(func() *directory { return newDirectory(false, maps.Keys(x.tags), maps.Keys(x.typedefs)) })
 	l.enumerators = sync.OnceValue(l.readEnumerators)
+	l.statics = sync.OnceValue(l.readStatics)
 	l.names = sync.OnceValue(l.listNames)
 	return l, nil
 }
 
-// Functions returns the overloads of a name. What is exported but not described is there, with an obstacle and no type.
+// Functions returns the overloads of a name, among which are the instances of a template, and the functions of all namespaces that have an equal claim to it.
+// What is exported but not described is there, with an obstacle and no type.
 func (l *Library) Functions(name string) []*Function {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return l.functionsAt(l.functionDirectory().paths[name])
+	d := l.functionDirectory()
+	all := l.functionsAt(d.paths[name])
+	for _, p := range d.shared[name] {
+		all = append(all, l.functionsAt(p)...)
+	}
+	return all
 }
 
 func (l *Library) functionsAt(p *path) []*Function {
-	if l.overloads[p] == nil {
-		for _, exported := range l.functions[p] {
-			l.overloads[p] = append(l.overloads[p], l.functionOf(l.functionDirectory().shortest[p], p, exported))
+	if p == nil || l.overloads[p] != nil {
+		return l.overloads[p]
+	}
+	var all []*Function
+	name, isPlain := l.functionDirectory().shortest[p], map[string]bool{}
+	for _, exported := range l.functions[p] {
+		f := l.functionOf(name, p, exported)
+		all, isPlain[f.parameterKey] = append(all, f), true
+	}
+	for _, exported := range l.instances[p] {
+		// As in C++, an instance gives way to a function that takes the same.
+		if f := l.functionOf(name, p, exported); !isPlain[f.parameterKey] {
+			all = append(all, f)
 		}
 	}
+	l.overloads[p] = slices.Clip(all)
 	return l.overloads[p]
 }
 
-// Variable returns a global, or nil.
+// Variable returns a global, or nil. If the name could mean several, that is its obstacle.
 func (l *Library) Variable(name string) *Variable {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return l.variableAt(l.variableDirectory().paths[name])
+	d := l.variableDirectory()
+	if d.shared[name] != nil && l.constant(name) == nil {
+		return &Variable{Name: name, Obstacle: d.ambiguity(name)}
+	}
+	return l.variableAt(d.paths[name])
 }
 
 func (l *Library) variableAt(p *path) *Variable {
@@ -168,11 +194,11 @@ func (l *Library) listNames() Names {
 			reach(f.Type)
 		}
 	}
-	names.Functions = l.functionDirectory().listing()
+	names.Functions = l.functionDirectory().listing(func(p *path) bool { return l.functions[p] != nil })
 	for _, name := range names.Functions {
 		reachAll(l.functionsAt(l.functionDirectory().paths[name])...)
 	}
-	names.Variables = l.variableDirectory().listing()
+	names.Variables = l.variableDirectory().listing(func(*path) bool { return true })
 	for _, name := range names.Variables {
 		reach(l.variableAt(l.variableDirectory().paths[name]).Type)
 	}
@@ -199,6 +225,7 @@ func (l *Library) listNames() Names {
 		if t.class != nil {
 			offers := l.offersOf(t)
 			reachAll(slices.Concat(offers.constructors, offers.methods)...)
+			names.Constants = append(names.Constants, l.staticNames(t)...)
 		}
 		if e := l.enumEntries[t]; e != nil {
 			if p := l.pathOf(e); p != nil && p.isStandard() {

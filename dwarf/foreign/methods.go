@@ -1,6 +1,9 @@
 package foreign
 
-import "debug/dwarf"
+import (
+	"debug/dwarf"
+	"slices"
+)
 
 // offers is the functions that a class declares.
 type offers struct {
@@ -9,7 +12,8 @@ type offers struct {
 	declaresDelete        bool
 }
 
-// Methods returns the public methods that a class itself declares, but for the static ones.
+// Methods returns the public methods that a class itself declares, but for the static ones, and then those of its bases
+// that it brings in with "using", or may do. The Class of such a one is the base. Of two that differ only in that one is for rvalues, it has the other.
 func (t *Type) Methods() []*Function { return t.offers().methods }
 
 // Constructors returns the public ones that a class declares.
@@ -89,10 +93,25 @@ func (l *Library) offersOf(t *Type) *offers {
 			c.offers.methods = append(c.offers.methods, f)
 		}
 	}
+	c.offers.methods = withoutRvalueTwins(append(c.offers.methods, l.borrowedMethods(t)...))
 	if c.needsDestructor && c.offers.destructor == nil {
 		c.offers.destructor = l.implicitDestructor(t)
 	}
 	return c.offers
+}
+
+// withoutRvalueTwins leaves out each method that is qualified by && if another differs only in its qualifiers.
+func withoutRvalueTwins(methods []*Function) []*Function {
+	if !slices.ContainsFunc(methods, func(f *Function) bool { return f.isForRvalues }) {
+		return methods
+	}
+	hasTwin := map[[2]string]bool{}
+	for _, f := range methods {
+		if !f.isForRvalues {
+			hasTwin[[2]string{f.Name, f.parameterKey}] = true
+		}
+	}
+	return slices.DeleteFunc(methods, func(f *Function) bool { return f.isForRvalues && hasTwin[[2]string{f.Name, f.parameterKey}] })
 }
 
 // methodsOf adds to what one unit declares those instances of templates, and those implicit members, that other units have.
@@ -143,8 +162,8 @@ func (l *Library) newMethod(t *Type, m *method, kind methodKind) *Function {
 	} else if definition := l.ownDefinition(exported); definition != nil {
 		description = definition
 	}
-	f := l.newFunction(identifier(e.name()), l.pathOf(e), description)
-	f.Symbol, f.Class = symbol, t
+	f := l.newFunction(identifier(distinctName(e)), l.pathOf(e), description)
+	f.Symbol, f.Class, f.isForRvalues = symbol, t, e.flag(dwarf.AttrRvalueReference)
 	switch kind {
 	case constructor:
 		f.Name = t.Name

@@ -125,6 +125,10 @@ type Function struct {
 	// Obstacle says why it cannot be called, if that is so, in words that can follow "cannot be called: ".
 	// The type may then be nil. That of a virtual destructor is only about its symbol.
 	Obstacle string
+
+	// parameterKey is the same for functions whose parameters, but for "this", have the same types.
+	parameterKey string
+	isForRvalues bool
 }
 
 // Variable is a global that the library exports.
@@ -136,7 +140,7 @@ type Variable struct {
 	Obstacle string
 }
 
-// Constant is an enumerator.
+// Constant is an enumerator, or a static member that is a constant integer.
 type Constant struct {
 	Name  string
 	Type  *Type

@@ -2,86 +2,10 @@ package foreign
 
 import (
 	"cmp"
-	"iter"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 )
-
-// directory gives identifiers to paths.
-type directory struct {
-	// paths has nil for a short identifier that several would have.
-	paths    map[string]*path
-	shortest map[*path]string
-}
-
-// newDirectory gives each path its full identifier, and those shorter ones that no other wants. Those of an earlier group have the first pick.
-// A short one lacks some outer namespaces, and unless keepsClasses is set, outer classes.
-func newDirectory(keepsClasses bool, groups ...iter.Seq[*path]) *directory {
-	d := &directory{paths: map[string]*path{}, shortest: map[*path]string{}}
-	type claim struct {
-		path  *path
-		group int
-		names []string
-	}
-	var claims []claim
-	for i, group := range groups {
-		for p := range group {
-			if _, isKnown := d.shortest[p]; !isKnown {
-				d.shortest[p] = ""
-				claims = append(claims, claim{p, i, p.identifiers(keepsClasses)})
-			}
-		}
-	}
-	slices.SortFunc(claims, func(a, b claim) int {
-		if order := cmp.Or(strings.Compare(a.names[0], b.names[0]), a.group-b.group, len(a.names)-len(b.names)); order != 0 {
-			return order
-		}
-		return strings.Compare(a.path.String(), b.path.String())
-	})
-	var displaced []claim
-	for _, c := range claims {
-		if d.paths[c.names[0]] != nil {
-			displaced = append(displaced, c)
-			continue
-		}
-		d.paths[c.names[0]], d.shortest[c.path] = c.path, c.names[0]
-	}
-	for _, c := range displaced {
-		name := numbered(c.names[0], func(name string) bool { return d.paths[name] != nil })
-		d.paths[name], d.shortest[c.path] = c.path, name
-	}
-	// Full identifiers are in place, so they outrank all short ones.
-	claimant := map[string]int{}
-	for i, c := range claims {
-		for _, name := range c.names[1:] {
-			_, isTaken := d.paths[name]
-			if rival, isShort := claimant[name]; !isTaken || isShort && c.group < claims[rival].group {
-				d.paths[name], claimant[name] = c.path, i
-			} else if isShort && c.group == claims[rival].group {
-				d.paths[name] = nil
-			}
-		}
-	}
-	for _, c := range claims {
-		for _, name := range c.names[1:] {
-			if d.paths[name] == c.path {
-				d.shortest[c.path] = name
-			}
-		}
-	}
-	return d
-}
-
-// numbered returns the first of name, name_2, name_3 and so on that is free.
-func numbered(name string, isTaken func(string) bool) string {
-	free := name
-	for n := 2; isTaken(free); n++ {
-		free = name + "_" + strconv.Itoa(n)
-	}
-	return free
-}
 
 // identifiers returns those that could stand for a path, longest first.
 func (p *path) identifiers(keepsClasses bool) []string {
@@ -171,14 +95,17 @@ func operatorWords(text string) (words []string, rest string) {
 	return []string{"operator"}, strings.ReplaceAll(text, "[]", " array")
 }
 
-// listing returns in order the shortest identifier of each path outside the standard library.
-func (d *directory) listing() []string {
-	var all []string
-	for p, name := range d.shortest {
-		if !p.isStandard() {
-			all = append(all, name)
+// unaryNames has those of the operators that mean something else with two operands.
+var unaryNames = [...][2]string{{"operator-", "operator_negate"}, {"operator+", "operator_plus"}, {"operator*", "operator_dereference"}, {"operator&", "operator_address"}}
+
+// distinctName returns that of a function, unless it is such an operator.
+func distinctName(function *entry) string {
+	name := function.name()
+	for _, pair := range unaryNames {
+		rest, ok := strings.CutPrefix(name, pair[0])
+		if rest = strings.TrimSpace(rest); ok && (rest == "" || rest[0] == '<') && len(function.parameters()) == 1 {
+			return pair[1] + rest
 		}
 	}
-	slices.Sort(all)
-	return all
+	return name
 }

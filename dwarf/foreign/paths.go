@@ -51,6 +51,9 @@ func (x *index) pathWithin(e *entry, depth int) *path {
 	if name == "" || e.Tag == tagDamaged || depth > maxDepth {
 		return nil
 	}
+	if e.unit.hasSimpleNames && e.isRecord() && !strings.Contains(name, "<") {
+		name += x.spellArguments(e)
+	}
 	if by.isOfPointer {
 		name += "_target"
 	}

@@ -48,7 +48,8 @@ func isPublic(member, class *entry) bool {
 	if access, isStated := member.constant(dwarf.AttrAccessibility); isStated {
 		return access == accessPublic
 	}
-	return class.Tag != dwarf.TagClassType
+	// gcc never states it of an inline variable, which since C++17 a constexpr one is.
+	return class.Tag != dwarf.TagClassType || member.Tag == dwarf.TagVariable && member.has(dwarf.AttrInline) && member.unit.isByGCC
 }
 
 func (e *entry) isVirtual() bool { return e.number(dwarf.AttrVirtuality) != 0 }

@@ -15,7 +15,9 @@ type scope struct {
 	// name is empty if it has none, or if it is to be found through a reference.
 	name              string
 	isClass, isInline bool
-	path              *path
+	// isStandard says that it is, or is in, the namespace std.
+	isStandard bool
+	path       *path
 }
 
 // scopeAt returns the innermost scope around an entry, or nil.
@@ -52,6 +54,7 @@ const (
 	liesAtExport    // The value is an exported address.
 	definesStructor // It is code for a declaration, with a symbol of its own, as only a constructor or a destructor has.
 	declaresOther   // The symbol is not exported, but may be another name for code in assembly that is.
+	definesConstant // It is a static member with a value.
 	importsUnit
 )
 
@@ -103,6 +106,7 @@ func (s *scanner) scan(u *unit) ([]sighting, error) {
 			if !isNamedElsewhere(&e) {
 				inside.name = e.name()
 			}
+			inside.isStandard = inside.parent == nil && inside.name == "std" || inside.parent != nil && inside.parent.isStandard
 			u.scopes = append(u.scopes, inside)
 		} else if err := u.skipChildren(s.reader, raw); err != nil {
 			return nil, err
@@ -154,8 +158,22 @@ func (s *scanner) visit(e *entry, inside *scope) error {
 		if e.isDeclaration() {
 			return s.visitSymbol(e, seen)
 		}
+	default:
+		if e.isTemplateArgument() && inside != nil && inside.isClass && inside.name != "" && !strings.Contains(inside.name, "<") {
+			s.forgetName(inside)
+		}
 	}
 	return nil
+}
+
+// forgetName is for an instance whose name lacks its arguments, as with clang's -gsimple-template-names. They are added when the path is found through the entry.
+func (s *scanner) forgetName(instance *scope) {
+	instance.name, instance.at.unit.hasSimpleNames = "", true
+	for i := len(s.found) - 1; i >= 0 && s.found[i].offset >= instance.at.offset; i-- {
+		if s.found[i].offset == instance.at.offset {
+			s.found[i].name = ""
+		}
+	}
 }
 
 // markNamingTypedefs spares the index from reading the type of nearly every typedef.
@@ -176,6 +194,10 @@ func (s *scanner) visitSymbol(e *entry, seen sighting) error {
 	isExternal := e.flag(dwarf.AttrExternal)
 	if !u.hasTypes && (e.has(dwarf.AttrType) || e.flag(dwarf.AttrPrototyped) || isExternal && !u.isByGCC && u.root.Tag == dwarf.TagCompileUnit) {
 		u.noteTypes()
+	}
+	if seen.scope != nil && seen.scope.isClass && !seen.scope.isStandard && e.has(dwarf.AttrConstValue) {
+		seen.role = definesConstant
+		s.found = append(s.found, seen)
 	}
 	isCompletion := e.has(dwarf.AttrSpecification)
 	if isCompletion && e.Tag == dwarf.TagSubprogram && isMangled(symbol) {

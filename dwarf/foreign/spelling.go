@@ -2,6 +2,7 @@ package foreign
 
 import (
 	"debug/dwarf"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -20,56 +21,56 @@ func (d declarator) around(name string) string {
 }
 
 // spell declares a name, which may be empty, as being of a type.
-func (l *Library) spell(e *entry, name string) string { return l.declaratorOf(e).around(name) }
+func (x *index) spell(e *entry, name string) string { return x.declaratorOf(e).around(name) }
 
-func (l *Library) declaratorOf(e *entry) declarator {
+func (x *index) declaratorOf(e *entry) declarator {
 	if e == nil {
 		return declarator{before: "void"}
 	}
 	if e.spelling == nil {
 		e.spelling = &declarator{before: "?"}
-		if l.spellingDepth++; l.spellingDepth < maxDepth {
-			if d := l.newDeclarator(e); len(d.before)+len(d.after) <= maxSpelling {
+		if x.spellingDepth++; x.spellingDepth < maxDepth {
+			if d := x.newDeclarator(e); len(d.before)+len(d.after) <= maxSpelling {
 				*e.spelling = d
 			} else {
 				e.spelling.before = d.before[:min(len(d.before), maxSpelling/2)] + "..."
 			}
 		}
-		l.spellingDepth--
+		x.spellingDepth--
 	}
 	return *e.spelling
 }
 
-func (l *Library) newDeclarator(e *entry) declarator {
+func (x *index) newDeclarator(e *entry) declarator {
 	switch e.Tag {
 	case dwarf.TagPointerType:
-		return l.spellPointer(e, "*")
+		return x.spellPointer(e, "*")
 	case dwarf.TagReferenceType:
-		return l.spellPointer(e, "&")
+		return x.spellPointer(e, "&")
 	case dwarf.TagRvalueReferenceType:
-		return l.spellPointer(e, "&&")
+		return x.spellPointer(e, "&&")
 	case dwarf.TagPtrToMemberType:
-		return l.spellPointer(e, l.spell(e.follow(dwarf.AttrContainingType), "")+"::*")
+		return x.spellPointer(e, x.spell(e.follow(dwarf.AttrContainingType), "")+"::*")
 	case dwarf.TagConstType:
-		return l.declaratorOf(e.typ()).qualified("const")
+		return x.declaratorOf(e.typ()).qualified("const")
 	case dwarf.TagVolatileType:
-		return l.declaratorOf(e.typ()).qualified("volatile")
+		return x.declaratorOf(e.typ()).qualified("volatile")
 	case dwarf.TagAtomicType:
-		return l.declaratorOf(e.typ()).qualified("_Atomic")
+		return x.declaratorOf(e.typ()).qualified("_Atomic")
 	case dwarf.TagRestrictType:
-		return l.declaratorOf(e.typ())
+		return x.declaratorOf(e.typ())
 	case dwarf.TagArrayType:
-		return l.spellArray(e, e.parts())
+		return x.spellArray(e, e.parts())
 	case dwarf.TagSubroutineType:
-		d := l.declaratorOf(e.typ())
-		return declarator{d.before, l.spellParameters(e.parameters(), nil) + d.after}
+		d := x.declaratorOf(e.typ())
+		return declarator{d.before, x.spellParameters(e.parameters(), nil) + d.after}
 	case dwarf.TagBaseType:
 		return declarator{before: strings.Join(asClangWould(strings.Fields(e.name())), " ")}
 	case tagDamaged:
 		return declarator{before: "?"}
 	}
 	keyword := map[dwarf.Tag]string{dwarf.TagStructType: "struct ", dwarf.TagClassType: "class ", dwarf.TagUnionType: "union ", dwarf.TagEnumerationType: "enum "}[e.Tag]
-	switch p := l.pathOf(e); {
+	switch p := x.pathOf(e); {
 	case p == nil:
 		return declarator{before: keyword + "{...}"}
 	case p.isString():
@@ -81,8 +82,8 @@ func (l *Library) newDeclarator(e *entry) declarator {
 	}
 }
 
-func (l *Library) spellPointer(e *entry, mark string) declarator {
-	d := l.declaratorOf(e.typ())
+func (x *index) spellPointer(e *entry, mark string) declarator {
+	d := x.declaratorOf(e.typ())
 	if d.after != "" && d.after[0] != ')' {
 		mark, d.after = "("+mark, ")"+d.after
 	}
@@ -99,8 +100,8 @@ func (d declarator) qualified(word string) declarator {
 	return d
 }
 
-func (l *Library) spellArray(e *entry, dimensions []*entry) declarator {
-	d := l.declaratorOf(e.typ())
+func (x *index) spellArray(e *entry, dimensions []*entry) declarator {
+	d := x.declaratorOf(e.typ())
 	var bounds strings.Builder
 	for _, dimension := range dimensions {
 		bounds.WriteByte('[')
@@ -116,7 +117,7 @@ func (l *Library) spellArray(e *entry, dimensions []*entry) declarator {
 }
 
 // spellParameters leaves out "this". The names are those of the parameters, if there are any.
-func (l *Library) spellParameters(params []*entry, named []Param) string {
+func (x *index) spellParameters(params []*entry, named []Param) string {
 	var all []string
 	for i, p := range params {
 		switch {
@@ -124,10 +125,36 @@ func (l *Library) spellParameters(params []*entry, named []Param) string {
 			all = append(all, "...")
 		case p.flag(dwarf.AttrArtificial):
 		case i < len(named):
-			all = append(all, l.spell(p.parameterType(), named[i].Name))
+			all = append(all, x.spell(p.parameterType(), named[i].Name))
 		default:
-			all = append(all, l.spell(p.parameterType(), ""))
+			all = append(all, x.spell(p.parameterType(), ""))
 		}
 	}
 	return "(" + strings.Join(all, ", ") + ")"
+}
+
+// spellArguments returns what follows the name of a class if it is an instance of a template.
+func (x *index) spellArguments(class *entry) string {
+	if !slices.ContainsFunc(class.children(), (*entry).isTemplateArgument) {
+		return ""
+	}
+	var all []string
+	for _, arg := range class.templateArguments() {
+		value, t := arg.number(dwarf.AttrConstValue), arg.bareType()
+		switch {
+		case arg.Tag == tagGNUTemplateTemplate:
+			all = append(all, arg.text(attrGNUTemplateName))
+		case arg.Tag == dwarf.TagTemplateTypeParameter:
+			all = append(all, x.spell(arg.typ(), ""))
+		case t != nil && t.number(dwarf.AttrEncoding) == encodingBool:
+			all = append(all, strconv.FormatBool(value != 0))
+		default:
+			all = append(all, strconv.FormatInt(value, 10))
+		}
+	}
+	text := strings.Join(all, ", ")
+	if strings.HasSuffix(text, ">") {
+		text += " "
+	}
+	return "<" + text + ">"
 }

@@ -115,7 +115,7 @@ func (p *path) hasDefaultedDestructor() bool {
 	}
 	switch template, args := splitInstance(p.name); template {
 	case "_Optional_payload":
-		return len(args) > 1 && args[1] == "true" // What it holds is trivial to destroy.
+		return len(args) > 1 && args[1] == "true" // The other has code to destroy what it holds.
 	case "atomic", "atomic_flag", "__atomic_base", "__atomic_float", "__pair_base", "_Optional_payload_base",
 		"mutex", "recursive_mutex", "timed_mutex", "recursive_timed_mutex", "shared_mutex", "shared_timed_mutex":
 		return true

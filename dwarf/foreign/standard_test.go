@@ -20,7 +20,7 @@ func holdings(t *foreign.Type) string {
 }
 
 func TestStandardClasses(t *testing.T) {
-	forEach(t, []string{"g++ -g -O2", "clang++-22 -g"}, func(t *testing.T, command string) {
+	forEach(t, []string{"g++ -g -O2", "clang++-22 -g", "clang++-22 -g -O2 -gsimple-template-names"}, func(t *testing.T, command string) {
 		l := open(t, build(t, command, "containers.cpp"))
 		params := only(t, l, "declared").Type.Params
 		for i, want := range []string{

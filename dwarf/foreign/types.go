@@ -283,6 +283,9 @@ func (l *Library) decodeTagged(e *entry, hint string) *Type {
 	if definition != e {
 		return l.decode(definition, hint)
 	}
+	if twin := l.mergedTwin(e, p); twin != nil {
+		return l.decode(twin, hint)
+	}
 	t := &Type{Spelling: l.spell(e, ""), Align: 1, library: l}
 	if p != nil || e.isRecord() {
 		if t.Name = l.nameOf(p, variant, hint); l.typeDirectory().paths[t.Name] == nil {

@@ -36,6 +36,8 @@ type unit struct {
 	hasTypes bool
 	// isLevelStated says that gcc's options have settled that.
 	isLevelStated bool
+	// hasSimpleNames says that those of classes may lack their template arguments.
+	hasSimpleNames bool
 
 	scopes  []*scope // In order of their offsets.
 	entries map[dwarf.Offset]*entry
@@ -95,6 +97,10 @@ func newPart(s sections, shared *part) (p *part, err error) {
 	}
 	if p.data, err = dwarf.New(s["abbrev"], nil, nil, info, nil, nil, s["ranges"], s["str"]); err != nil {
 		return nil, err
+	}
+	// debug/dwarf first reads a unit's root as if its strings were listed from the very start. It would take a 64-bit header for offsets, and fail.
+	if table := s["str_offsets"]; len(table) >= 16 && binary.LittleEndian.Uint32(table) == math.MaxUint32 {
+		clear(table[:16])
 	}
 	for _, name := range []string{"addr", "line_str", "str_offsets", "rnglists"} {
 		if err := p.data.AddSection(".debug_"+name, s[name]); err != nil {

@@ -128,14 +128,16 @@ func inheritedMethods(t *Type) map[string]bool {
 
 // signatureOf tells apart the methods of a class. It is the same for one that overrides another, and in every unit.
 func (l *Library) signatureOf(method *entry) string {
+	return method.name() + l.parameterKey(method.parameters()) + methodQualifiers(method)
+}
+
+func (l *Library) parameterKey(params []*entry) string {
 	var b strings.Builder
-	b.WriteString(method.name())
-	for i, param := range method.parameters() {
-		b.WriteByte(',')
-		if i == 0 && param.flag(dwarf.AttrArtificial) {
-			b.WriteString(methodQualifiers(method))
-		} else if param.Tag != dwarf.TagUnspecifiedParameters {
-			l.writeWithoutTypedefs(&b, param.parameterType())
+	for i, param := range params {
+		if i > 0 || !param.flag(dwarf.AttrArtificial) {
+			if b.WriteByte(','); param.Tag != dwarf.TagUnspecifiedParameters {
+				l.writeWithoutTypedefs(&b, param.parameterType())
+			}
 		}
 	}
 	return b.String()
