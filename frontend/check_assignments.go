@@ -25,6 +25,9 @@ func (c *checker) assignment(e *assignExpr, w want) expr {
 		return c.memberAssignment(e, m, w)
 	}
 	place, t := e.target, typeOf(e.target)
+	if element, ok := withoutFields(place).(*indexExpr); ok {
+		c.refuseLostChange(element)
+	}
 	if lane := laneOf(place); lane != nil {
 		place = lane.whole
 	}

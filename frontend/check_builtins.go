@@ -149,7 +149,7 @@ func (c *checker) append(e builtinCall) expr {
 func (c *checker) copy(e builtinCall) expr {
 	to := c.value(e.args[0])
 	t := typeOf(to)
-	if t.Kind != types.Array {
+	if c.refuseLostChange(to); t.Kind != types.Array {
 		return c.expected(to, "an array to copy to")
 	}
 	from := c.expr(e.args[1], want{typ: t})

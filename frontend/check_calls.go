@@ -86,6 +86,8 @@ func (c *checker) isCallable(loc ir.Loc, n *name) bool {
 	return n.declaration != nil || c.builtinCalled(n) != nil || c.librarySymbol(loc, n) != nil || c.nativeFunctions(n) != nil
 }
 
+var changersInPlace = []string{"fill", "reverse", "shuffle", "sort", "sortBy"}
+
 func (c *checker) predeclaredCall(e *callExpr, typeArgs []*types.Type, w want) expr {
 	n, wasTyped := e.name, c.current.isTyped
 	c.current.isTyped = true
@@ -99,7 +101,11 @@ func (c *checker) predeclaredCall(e *callExpr, typeArgs []*types.Type, w want) e
 	} else if check := c.builtinCalled(n); check != nil {
 		return check(c, builtinCall{e, typeArgs, w})
 	} else if s := c.librarySymbol(e.loc, n); s != nil {
-		return c.callSymbol(e, s, typeArgs, w)
+		call := c.callSymbol(e, s, typeArgs, w)
+		if !isInvalid(call) && slices.Contains(changersInPlace, n.text) {
+			c.refuseLostChange(e.args[0])
+		}
+		return call
 	}
 	if c.current.isTyped = wasTyped; !c.unknownFunctions[n] && !c.full() {
 		put(c, &c.unknownFunctions, n, true)
@@ -279,11 +285,16 @@ func (c *checker) functionValue(e *nameExpr, typeArgs []expr, w want) expr {
 	}
 	call := &callExpr{node: e.node, name: e.name}
 	adapter := &lambdaExpr{node: e.node, body: call, isAdapter: true}
-	switch math := mathFunctions()[e.name.text]; {
+	switch math, imported := mathFunctions()[e.name.text], c.nativeFunctions(e.name); {
 	case s != nil && !s.declaration.isGeneric():
 		params, adapter.result = s.declaration.paramTypes(), writtenType(e.loc, s.declaration.result)
 	case w.isFirm() && w.typ.Kind == types.Function:
 		params = w.typ.Args
+	case len(imported) == 1 && imported[0].Type != nil && s == nil && math == nil:
+		for _, param := range imported[0].Type.Params {
+			params = append(params, c.valueType(e.loc, param.Type))
+		}
+		adapter.result = writtenType(e.loc, c.valueType(e.loc, imported[0].Type.Elem))
 	case s == nil && math != nil:
 		params = slices.Repeat([]*types.Type{types.Double}, math.arity())
 	default:

@@ -182,6 +182,9 @@ func (c *checker) coerce(e expr, w want) expr {
 	case w.typ == types.Void:
 		return c.settled(e)
 	case !fits(t, w.typ):
+		if base := c.toBase(e, w.typ); base != nil {
+			return base
+		}
 		return c.mismatch(e, w)
 	case t.Kind == types.Literal:
 		return convert(c.settle(e, w.typ.Lane()), w.typ)

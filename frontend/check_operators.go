@@ -66,6 +66,8 @@ func (c *checker) binary(e *binaryExpr) expr {
 		return c.builtinBinary(e)
 	} else if call := c.overloaded(e.node, n, e.lhs, e.rhs); call != nil {
 		return call
+	} else if call := c.nativeOperator(e, e.operator); call != nil {
+		return call
 	}
 	if e.isUsers {
 		if !c.suitsClassic(e.node, n, e.lhs, e.rhs) {

@@ -19,6 +19,7 @@ type natives struct {
 	records   map[*types.Type]*record
 	// bySpelling has the structs for each spelling, so that two libraries may share one.
 	bySpelling map[string]*spelling
+	endings    map[*foreign.Type]*ending
 	// isUsed says that there are ops of the ffi dialect, and hasDestructors that a release may run C++.
 	isUsed, hasDestructors bool
 	// keepable has the functions that a library could keep, and so call from a destructor.

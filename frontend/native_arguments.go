@@ -56,9 +56,11 @@ func (x *nativeCall) mispassed(arg expr, param foreign.Param) {
 	switch {
 	case t.Kind == foreign.Pointer && t.Elem.Kind == foreign.Func:
 		what = "a function"
-	case t.Kind == foreign.Reference && !isCopiedReference(t) && (isStdString(t.Elem) || x.rawType(x.loc, t.Elem) != types.Address):
+	case t.Kind == foreign.Reference && !isCopiedReference(t) && (isConverted(t.Elem) || x.rawType(x.loc, t.Elem) != types.Address):
 		what = "a variable of type " + x.valueType(x.loc, t.Elem).String()
-	case t.Kind == foreign.Pointer && !isCString(t) && !x.stored(x.loc, t.Elem).IsHandle && !isAddress(t.Elem):
+	case t.Kind == foreign.Pointer && t.Elem.Kind == foreign.Pointer:
+		what = "&p, where p is of type " + x.pointerToNative(x.loc, t.Elem.Elem).String() + ","
+	case t.Kind == foreign.Pointer && !isCString(t) && !x.stored(x.loc, t.Elem).IsHandle:
 		what += " or [" + x.stored(x.loc, t.Elem).String() + "]"
 	}
 	if what += " for C's " + t.Spelling; param.Name != "" {
@@ -67,22 +69,22 @@ func (x *nativeCall) mispassed(arg expr, param foreign.Param) {
 	if arg = x.expr(arg, want{}); typeOf(arg) != types.Nil {
 		arg = x.settled(arg)
 	}
+	if typeOf(arg).String() == x.valueType(x.loc, t).String() {
+		what = "the library's own " + what
+	}
 	x.expected(arg, what)
 }
 
 // passing returns how a prepared argument goes to a parameter, or nil if it cannot.
 func (c *checker) passing(arg expr, t *foreign.Type) (passing, cost) {
-	switch {
+	switch how, least := c.passingStandard(arg, t); {
+	case how != nil:
+		return how, least
 	case scalarOf(t) != nil:
 		return c.passingScalar(arg, t)
-	case isStdString(t), t.Kind == foreign.Reference && isStdString(t.Elem) && (t.IsConst || t.IsMoved):
-		if typeOf(arg) == types.String {
-			return func(x *nativeCall) string { return x.passStdString(arg, t) }, converting
-		}
 	case t.Kind == foreign.Pointer:
 		return c.passingPointer(arg, t)
-	}
-	if t.Kind == foreign.Reference {
+	case t.Kind == foreign.Reference:
 		return c.passingReference(arg, t)
 	}
 	return c.passingRecord(arg, t)
@@ -137,13 +139,6 @@ func (x *nativeCall) passText(arg expr) string {
 		return ""
 	}
 	return x.lend(checked(x.libraryCall(x.loc, "_toC", inner(arg))))
-}
-
-func (x *nativeCall) passStdString(arg expr, t *foreign.Type) string {
-	if t.Kind == foreign.Reference {
-		t = t.Elem
-	}
-	return x.newStdString(t, x.bind("%s", x.hole(arg))) + ".address"
 }
 
 // passingReference takes a pointer that is not nil, or else points to the argument.

@@ -91,6 +91,38 @@ func (c *checker) nativeMethodCall(e *callExpr, f *fieldExpr, receiver expr, r *
 	return c.overloadedCall(e, f.name.text, overloads, "")
 }
 
+var nativeOperators = map[token]string{
+	'+': "add", '-': "subtract", '*': "multiply", '/': "divide",
+	tokEqual: "equal", tokNotEqual: "not_equal", '<': "less", '>': "greater", tokLessEqual: "less_equal", tokGreaterEqual: "greater_equal",
+}
+
+// nativeOperator checks one that a library defines for some checked operands, or returns nil if there is none.
+func (c *checker) nativeOperator(e *binaryExpr, operator token) expr {
+	classOf := func(operand expr) *record {
+		if t := typeOf(operand); t.Kind == types.Pointer && t.Elem.IsHandle {
+			return c.natives.records[t.Elem]
+		}
+		return c.natives.records[typeOf(operand)]
+	}
+	if nativeOperators[operator] == "" || classOf(e.lhs) == nil && classOf(e.rhs) == nil || typeOf(e.lhs) == types.Nil || typeOf(e.rhs) == types.Nil {
+		return nil
+	}
+	n, args := c.names.intern("operator_"+nativeOperators[operator]), []expr{checked(e.lhs), checked(e.rhs)}
+	if best, _ := c.cheapest(c.nativeFunctions(n), args); len(best) > 0 {
+		return c.overloadedCall(&callExpr{node: e.node, args: args}, n.text, best, "")
+	} else if r := classOf(e.lhs); r != nil {
+		if call := c.nativeMethodCall(&callExpr{node: e.node, args: args[1:]}, &fieldExpr{node: e.node, name: n}, e.lhs, r); call != nil {
+			return call
+		}
+	}
+	if operator != tokNotEqual {
+		return nil
+	} else if equal := c.nativeOperator(e, tokEqual); equal != nil {
+		return c.expand(e.loc, want{}, "!$0", checked(equal))
+	}
+	return nil
+}
+
 // nativeCode returns the type of the function that a pointer leads to, or nil if it is no such.
 func (c *checker) nativeCode(t *types.Type) *foreign.Type {
 	if t.Kind != types.Pointer {
@@ -187,6 +219,7 @@ func (x *nativeCall) passAll(f *foreign.Function, args []expr) (ok bool) {
 		x.report(d)
 		return false
 	}
+	x.checkFormat(f, args)
 	ok = true
 	for i, arg := range args {
 		if i < len(params) {

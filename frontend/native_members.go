@@ -17,6 +17,7 @@ type member struct {
 	foreign.Field
 	// isInValue says that a struct's filler holds it, and isCopy that this struct is not a place.
 	isInValue, isCopy bool
+	isOverlapping     bool // It is in a union.
 }
 
 // A step leads by an offset to a class and on to a base of that, or to an array and on to an element.
@@ -32,6 +33,22 @@ func (m member) then(next step) member {
 	next.offset, m.Offset = m.Offset, 0
 	m.steps = append(slices.Clip(m.steps), next)
 	return m
+}
+
+// isShared reports whether it is an array that is read as a slice of itself, rather than as a copy.
+func (m member) isShared() bool {
+	t := m.Type
+	return t.Kind == foreign.Array && t.Count > 0 && !t.Elem.IsChar && !m.isInValue && !m.isOverlapping && !m.IsConst && m.Offset%max(t.Align, 1) == 0
+}
+
+// refuseLostChange finds a change to the elements of an array that is only a copy of a member.
+func (c *checker) refuseLostChange(array expr) {
+	for slice, ok := array.(*indexExpr); ok; slice, ok = array.(*indexExpr) {
+		array = slice.whole
+	}
+	if m, ok := array.(*memberExpr); ok && m.typ.Kind == types.Array && !m.isShared() {
+		c.errorf(m.loc, "this would change only a copy of '%s'; copy it to a variable, change that, and assign it back", m.Name)
+	}
 }
 
 // memberExpr is a member and how it is read, which an assignment or a further field or subscript does not need.
@@ -64,6 +81,8 @@ func (c *checker) member(loc ir.Loc, m member) expr {
 	switch address := m.address(s); {
 	case t.Kind == foreign.Array && t.Count > 0 && t.Elem.IsChar:
 		s.add("_stringWithin(%s, %s)", address, s.number(t.Count))
+	case m.isShared() && !c.stored(loc, t.Elem).IsHandle:
+		s.add("_view[[%s]](_ownerForArray(_whole.owner), %s, %s)", s.typ(c.stored(loc, t.Elem)), address, s.number(t.Count))
 	case t.Kind == foreign.Array && t.Count > 0 && !c.stored(loc, t.Elem).IsHandle:
 		s.add("_copyOfElements[%s](%s, %s)", s.typ(c.stored(loc, t.Elem)), address, s.number(t.Count))
 	case t.Kind == foreign.Array:
@@ -118,7 +137,7 @@ func (c *checker) nativeField(e *fieldExpr, whole expr) expr {
 		m = m.then(step{bases: paths[0]})
 	}
 	field.Offset, field.IsConst = field.Offset+m.Offset, field.IsConst || m.IsConst
-	m.Field = field
+	m.Field, m.isOverlapping = field, m.isOverlapping || clashes(classes[0].Fields, slices.IndexFunc(classes[0].Fields, isIt))
 	return c.member(e.loc, m)
 }
 
@@ -193,7 +212,7 @@ func (c *checker) memberAssignment(e *assignExpr, target *memberExpr, w want) ex
 			return invalid(e.loc)
 		}
 		x.add("var _value: address = %s;", x.args[0])
-	case t.Kind == foreign.Array && target.typ.Kind != types.Pointer, c.rawType(e.loc, t) != types.Address:
+	case t.Kind == foreign.Array && target.typ.Kind != types.Pointer, isConverted(t), c.rawType(e.loc, t) != types.Address && t.Standard == foreign.NotStandard:
 		x.add("var _value: %s = %s;", x.typ(target.typ), x.hole(value))
 	default:
 		return c.errorf(target.loc, "'%s' cannot be assigned, as its bytes cannot simply be copied", target.Name)
@@ -201,6 +220,8 @@ func (c *checker) memberAssignment(e *assignExpr, target *memberExpr, w want) ex
 	switch address := m.address(x.script); {
 	case t.Kind == foreign.Array:
 		x.add("_storeElements(%s, address(%s), _value);", address, x.number(t.Count))
+	case isConverted(t):
+		x.assignStandard(t, address, "_value")
 	case t.Kind == foreign.Record && t.Size == 1 && endOfData(t) == 0: // The byte of an empty class may be another member's.
 	default:
 		x.add("%s;", x.hole(storeNative(x.part("%s", address), x.part("_value"), target.Field)))
@@ -217,13 +238,21 @@ func (c *checker) memberAssignment(e *assignExpr, target *memberExpr, w want) ex
 	return body
 }
 
-// nativeLiteral checks the braces of a struct that has members, as assignments to them.
+// nativeLiteral checks the braces of a struct that has members, as assignments to them. For a handle they make an object.
 func (c *checker) nativeLiteral(e *literalExpr, r *record) expr {
-	if r.isHandle() {
+	s, visible, isGiven := c.newNativeCall(e.loc), r.visible(), map[*name]bool{}
+	switch {
+	case !r.isHandle():
+		s.add("var _record: %s;", s.typ(e.typ))
+	case r.Kind != foreign.Record || !isAggregate(r.Type):
 		return c.onlyByPointer(e.loc, e.typ)
+	default:
+		object, ok := s.newAggregate(r.Type)
+		if !ok {
+			return invalid(e.loc)
+		}
+		s.add("var _record = %s;", object)
 	}
-	s, visible, isGiven := &script{checker: c, loc: e.loc}, r.visible(), map[*name]bool{}
-	s.add("var _record: %s;", s.typ(e.typ))
 	for i, key := range e.keys {
 		named, isName := key.(*nameExpr)
 		if key == nil && e.keys[0] == nil && len(e.keys) == len(visible) {
@@ -239,7 +268,9 @@ func (c *checker) nativeLiteral(e *literalExpr, r *record) expr {
 		s.add("%s;", s.hole(&assignExpr{node: named.node, target: target, value: e.values[i], isInitial: true}))
 	}
 	s.add("_record")
-	return c.expr(s.block(), want{})
+	block := s.block().(*blockExpr)
+	block.makesObject = true
+	return c.expr(block, want{})
 }
 
 func (r *record) visible() []foreign.Field {

@@ -1,8 +1,6 @@
 package frontend
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/ksc/ksc/dwarf/foreign"
@@ -10,14 +8,6 @@ import (
 )
 
 // An object is a handle in a block of Kaleidoscope's heap. Its destructor runs when the last pointer to it goes.
-
-// These are of libstdc++, whose strings are not described by every library that uses them.
-const (
-	stdString            = "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE"
-	stdStringConstructor = stdString + "C1EPKcmRKS3_" // Of the bytes, their number and an allocator, which is empty.
-	stdStringDestructor  = stdString + "D1Ev"
-	operatorDelete       = "_ZdlPv"
-)
 
 // procedure returns the type of a function that takes so many words and returns nothing.
 func procedure(words int) *foreign.Type {
@@ -34,98 +24,30 @@ func (x *nativeCall) runtimeCall(code expr, words ...string) {
 	x.add("%s;", x.hole(x.callNative(x.loc, procedure(len(words)), types.Void, false, operands)))
 }
 
-func destructorOf(t *foreign.Type) *foreign.Function {
-	if isStdString(t) {
-		return &foreign.Function{Symbol: stdStringDestructor}
-	}
-	return t.Destructor()
-}
-
-// obstacleToEnd says why the objects of a type cannot be destroyed, if that is so.
-func obstacleToEnd(t *foreign.Type) string {
-	for t.Kind == foreign.Array {
-		t = t.Elem
-	}
-	d := destructorOf(t)
-	switch {
-	case d == nil || d.Symbol != "" && d.Obstacle == "":
-		return ""
-	case !d.IsMemberwise || hasVirtualBase(t):
-		return "the destructor of " + t.Spelling + " cannot be called: " + cmp.Or(d.Obstacle, "the library does not export it")
-	}
-	for _, part := range partsToEnd(t) {
-		if why := obstacleToEnd(part.Type); why != "" {
-			return why
-		}
-	}
-	return ""
-}
-
-func hasVirtualBase(t *foreign.Type) bool {
-	return slices.ContainsFunc(t.Bases, func(base foreign.Base) bool { return base.IsVirtual || hasVirtualBase(base.Type) })
-}
-
-// partsToEnd returns the bases and the fields of a class, in the order in which they are destroyed.
-func partsToEnd(t *foreign.Type) (parts []foreign.Field) {
-	for _, base := range t.Bases {
-		parts = append(parts, foreign.Field{Type: base.Type, Offset: base.Offset})
-	}
-	parts = append(parts, t.Fields...)
-	slices.Reverse(parts)
-	return parts
-}
-
-// end adds what destroys an object. Where the compiler's own destructor was only ever inlined, that does as it would.
-func (x *nativeCall) end(t *foreign.Type, address string) {
-	if t.Kind == foreign.Array {
-		index := "_native" + x.unique()
-		x.add("for %s in address(1)..%s {", index, x.number(t.Count+1))
-		x.end(t.Elem, x.offset(address, t.Size)+" - "+index+" * "+x.number(t.Elem.Size))
-		x.add("};")
-	} else if d := destructorOf(t); d != nil && d.Symbol != "" {
-		x.runtimeCall(symbolAddress(x.loc, d.Symbol), address)
-	} else if d != nil {
-		for _, part := range partsToEnd(t) {
-			x.end(part.Type, x.offset(address, part.Offset))
-		}
-	}
+// runtimeResult returns the text of a call of a function that takes a word and returns another.
+func (x *nativeCall) runtimeResult(symbol, word string) string {
+	t := procedure(1)
+	t.Elem = t.Params[0].Type
+	return x.hole(x.callNative(x.loc, t, types.Address, false, []expr{symbolAddress(x.loc, symbol), x.part("%s", word)}))
 }
 
 // newObject adds a variable for one that has yet to be constructed, and returns its name.
 func (x *nativeCall) newObject(t *foreign.Type) (_ string, ok bool) {
-	if why := obstacleToEnd(t); why != "" {
+	if why := (inquiry{}).obstacleToEnd(t); why != "" {
 		x.errorf(x.loc, "%s cannot be made, as %s", cellName(t), why)
 		return "", false
 	}
 	return x.bind("_newObject[%s](%s, %s)", x.typ(x.stored(x.loc, t)), x.number(t.Size), x.number(t.Align)), true
 }
 
-// destroyer returns the statement that follows the construction of an object.
-func (x *nativeCall) destroyer(t *foreign.Type, object string) string {
-	d := destructorOf(t)
-	if d == nil {
-		return ""
-	}
-	set(x.checker, &x.natives.hasDestructors, x.natives.hasDestructors || !isStdString(t))
-	code := symbolAddress(x.loc, d.Symbol)
-	if d.Symbol == "" {
-		body := x.newNativeCall(x.loc)
-		body.end(t, argument(0))
-		code = x.callbackCode(x.loc, x.nativeGate(x.loc, procedure(1), body.part("{%s %s}", &body.text, body.hole(checked(zero(x.loc, types.Void))))))
-	}
-	return fmt.Sprintf("_destroyWith(%s.owner, %s);", object, x.hole(code))
-}
-
 // construction checks T(...), whose arguments are prepared. It gives a value if there can be one, and else an object.
 func (c *checker) construction(e *callExpr, t *foreign.Type, constructors []*foreign.Function) expr {
 	x, stored := c.newNativeCall(e.loc), c.stored(e.loc, t)
 	switch {
-	case t.Kind != foreign.Record && t.Kind != foreign.Array || t.IsIncomplete:
+	case t.Kind != foreign.Record || t.IsIncomplete:
 		return c.errorf(e.loc, "%s cannot be made, as the library does not say what is in it", stored)
 	case t.IsAbstract:
 		return c.errorf(e.loc, "%s cannot be made, as it is abstract", stored)
-	case t.Kind == foreign.Array:
-		t = c.natives.records[stored].Type
 	}
 	object, value := "_object", "*_object"
 	if stored.IsHandle {
@@ -139,11 +61,9 @@ func (c *checker) construction(e *callExpr, t *foreign.Type, constructors []*for
 	}
 	// Overloads are chosen before the script is checked, so the object is only a type as yet.
 	args := slices.Insert(e.args, 0, expr(&pendingExpr{node{e.loc, c.universe.Pointer(stored)}, x.part("%s", object)}))
-	if best, _ := c.cheapest(constructors, args); t.IsTrivial && len(args) == 1 && len(best) == 0 {
-		x.add("%s", value)
-		return c.expr(x.block(), want{})
-	} else if len(constructors) == 0 && t.IsTrivial {
-		return c.errorf(e.loc, "%[1]s has no constructor; write %[1]s{...}, or %[1]s() for one that is all zero", stored)
+	// Debug information does not have the initial values of members, so an implicit constructor cannot be stood in for.
+	if best, _ := c.cheapest(constructors, args); isAggregate(t) && (len(constructors) == 0 || len(args) == 1 && len(best) == 0) {
+		return c.errorf(e.loc, "the library has no such constructor for %[1]s; write %[1]s{...}, in which any field that is left out is zero", stored)
 	} else if len(constructors) == 0 {
 		return c.errorf(e.loc, "%s cannot be made, as the library has no public constructor for it", stored)
 	} else if f := c.choose(e.loc, stored.String(), constructors, args); f != nil {
@@ -167,44 +87,36 @@ func (c *checker) copyOf(original expr, t *foreign.Type) expr {
 	return c.construction(&callExpr{node: *original.base(), args: []expr{checked(original)}}, t, copiers)
 }
 
-// newStdString adds a variable for an object with the bytes of the string in another, and returns its name.
-func (x *nativeCall) newStdString(t *foreign.Type, text string) string {
-	object, _ := x.newObject(t)
-	x.runtimeCall(symbolAddress(x.loc, stdStringConstructor), object+".address", "_startOf("+text+")", text+".size0", object+".address")
-	x.add("%s", x.destroyer(t, object))
-	x.lenders = append(x.lenders, object)
-	return object
+// isAggregate reports whether an object can be made a field at a time, from zeros and empty strings.
+func isAggregate(t *foreign.Type) bool {
+	switch d := destructorOf(t); {
+	case t.Kind == foreign.Array:
+		return t.Elem.Kind != foreign.Array && t.Elem.Kind != foreign.Record || t.Elem.IsTrivial || t.Elem.Kind == foreign.Array && isAggregate(t.Elem)
+	case t.Kind != foreign.Record, isStdString(t), t.Standard != foreign.NotStandard:
+		return true
+	case t.IsIncomplete, d != nil && !d.IsMemberwise, hasVirtualBase(t):
+		return false
+	}
+	return t.IsTrivial || !slices.ContainsFunc(partsToEnd(t), func(part foreign.Field) bool { return part.IsHidden || !isAggregate(part.Type) })
 }
 
-// deletion checks delete(p), for an object that a library has made with new.
-func (c *checker) deletion(e *callExpr) expr {
-	p := c.nativePointer(e.args[0])
-	if isInvalid(p) {
-		return p
+// newAggregate adds a variable for such an object, and returns its name.
+func (x *nativeCall) newAggregate(t *foreign.Type) (object string, ok bool) {
+	var start func(t *foreign.Type, offset int64)
+	start = func(t *foreign.Type, offset int64) {
+		if isStdString(t) {
+			x.add("_startString(%s);", x.offset(object+".address", offset))
+		} else if t.Standard == foreign.NotStandard && !t.IsTrivial {
+			for _, part := range partsToEnd(t) {
+				start(part.Type, offset+part.Offset)
+			}
+		}
 	}
-	r := c.natives.records[typeOf(p).Elem]
-	if r == nil || r.Kind != foreign.Record || r.IsIncomplete {
-		return c.expected(p, "a pointer to a class that a library describes")
+	if object, ok = x.newObject(t); ok {
+		start(t, 0)
+		x.add("%s", x.destroyer(t, object))
 	}
-	x, d := c.newNativeCall(e.loc), destructorOf(r.Type)
-	x.add("var _object = %s; if _isForDelete(_object.owner, _object.address) {", x.hole(checked(p)))
-	switch address := "_object.address"; {
-	case d != nil && d.IsVirtual && d.Slot >= 0:
-		x.runtimeCall(virtualCode(x.part("%s", address), d.Slot+1), address)
-	case d != nil && d.IsVirtual, obstacleToEnd(r.Type) != "", r.IsAbstract, r.Align > 16:
-		return c.errorf(e.loc, "%s cannot be deleted, as the library does not say how", typeOf(p).Elem)
-	case freesItself(r.Type):
-		return c.errorf(e.loc, "%s cannot be deleted, as it has an operator delete of its own and no virtual destructor", typeOf(p).Elem)
-	default:
-		x.end(r.Type, address)
-		x.runtimeCall(symbolAddress(e.loc, operatorDelete), address)
-	}
-	x.add("}")
-	return c.expr(x.block(), discarded)
-}
-
-func freesItself(t *foreign.Type) bool {
-	return t.DeclaresDelete() || slices.ContainsFunc(t.Bases, func(base foreign.Base) bool { return freesItself(base.Type) })
+	return object, ok
 }
 
 // mayHoldObject reports whether a variable may be all that puts off a destructor. A call in its scope cannot then give up the frame.

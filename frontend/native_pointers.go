@@ -33,8 +33,8 @@ func (c *checker) passingPointer(arg expr, t *foreign.Type) (passing, cost) {
 		return c.passingPointer(checked(c.pointerToMember(m.node, m, true)), t)
 	case from == types.String && t.IsConst && (to.IsChar || to.Kind == foreign.Void || to.Size == 1 && scalarOf(to) == types.U8):
 		return func(x *nativeCall) string { return x.passText(arg) }, exact
-	case from.Kind == types.Pointer && from.Elem == types.String && isStdString(to):
-		return func(x *nativeCall) string { return x.passStringVariable(arg, to) }, converting
+	case from.Kind == types.Pointer && isConverted(to) && from.Elem == c.standardType(to):
+		return func(x *nativeCall) string { return x.passStandardVariable(arg, to) }, converting
 	case from.Kind != types.Pointer && (from.Kind != types.Array || from.Count > 1):
 		return nil, impossible
 	case from.Elem.HasOwners():
@@ -134,14 +134,17 @@ func (x *nativeCall) takeBack(c copiedPointers) string {
 	return fmt.Sprintf(text, c.pointers, c.addresses, x.typ(c.typ), ownerAmong(x.lenders, "_at", "address(0)"))
 }
 
-// passStringVariable gives a std::string that the callee may change.
-func (x *nativeCall) passStringVariable(pointer expr, t *foreign.Type) string {
-	variable := x.bind("%s", x.hole(pointer))
-	return x.afterArguments(func() string {
-		object := x.newStdString(t, x.bind("*%s", variable))
-		x.after = append(x.after, "*"+variable+" = _stringFromCPlusPlus("+object+".address);")
-		return object + ".address"
-	})
+// toBase returns a checked pointer to a class as one to a base of that, or nil if it is not such.
+func (c *checker) toBase(e expr, to *types.Type) expr {
+	from := typeOf(e)
+	if from.Kind != types.Pointer || to.Kind != types.Pointer || c.natives.records[from.Elem] == nil || c.natives.records[to.Elem] == nil {
+		return nil
+	}
+	paths := basePaths(c.natives.records[from.Elem].Type, c.natives.records[to.Elem].Type)
+	if len(paths) != 1 {
+		return nil
+	}
+	return c.pointerAt(locOf(e), member{pointer: e}.then(step{bases: paths[0]}), to)
 }
 
 // nativePointer checks a builtin's argument that must be a pointer to what has no owners.

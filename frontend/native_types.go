@@ -62,10 +62,6 @@ func isAddress(t *foreign.Type) bool { return t.Kind == foreign.Pointer || t.Kin
 
 func isCString(t *foreign.Type) bool { return t.Kind == foreign.Pointer && t.IsConst && t.Elem.IsChar }
 
-func isStdString(t *foreign.Type) bool {
-	return t.Kind == foreign.Record && t.Name == "std_string" && !t.IsTrivial
-}
-
 func isValueRecord(t *foreign.Type) bool {
 	return t.Kind == foreign.Record && t.IsTrivial && !t.IsIncomplete && t.Size <= largestValue && t.Align <= kaleidoscope.WordSize
 }
@@ -140,7 +136,7 @@ func (c *checker) tile(loc ir.Loc, r *record) []types.Field {
 	members := membersOf(r.Type)
 	var own []types.Field
 	for i, m := range members {
-		isStorable := scalarOf(m.Type) != nil || isValueRecord(m.Type) && m.Type.Size > 0
+		isStorable := scalarOf(m.Type) != nil || isValueRecord(m.Type) && m.Type.Size > 0 && m.Type.Standard == foreign.NotStandard
 		if !isStorable || m.IsHidden || !canBeWritten(m.Name) || m.Width > 0 || m.Type.Align > r.Align || m.Offset%m.Type.Align != 0 || clashes(members, i) {
 			continue
 		}
@@ -238,7 +234,7 @@ func (c *checker) pointerToNative(loc ir.Loc, t *foreign.Type) *types.Type {
 
 // isCopiedReference reports whether a reference is seen as the value that it leads to.
 func isCopiedReference(t *foreign.Type) bool {
-	return t.Kind == foreign.Reference && t.IsConst && (scalarOf(t.Elem) != nil || isValueRecord(t.Elem) || isStdString(t.Elem))
+	return t.Kind == foreign.Reference && t.IsConst && (scalarOf(t.Elem) != nil || isValueRecord(t.Elem) || isConverted(t.Elem))
 }
 
 // valueType returns the type that a program sees when it is given a native value.
@@ -246,8 +242,10 @@ func (c *checker) valueType(loc ir.Loc, t *foreign.Type) *types.Type {
 	switch {
 	case t.Kind == foreign.Void:
 		return types.Void
-	case isCString(t), isStdString(t):
+	case isCString(t):
 		return types.String
+	case c.standardType(t) != nil:
+		return c.standardType(t)
 	case isCopiedReference(t):
 		return c.valueType(loc, t.Elem)
 	case isAddress(t):
@@ -260,8 +258,10 @@ func (c *checker) valueType(loc ir.Loc, t *foreign.Type) *types.Type {
 
 // rawType returns the type in which a native value goes to an op of the ffi dialect, or comes from one.
 func (c *checker) rawType(loc ir.Loc, t *foreign.Type) *types.Type {
-	if t.Kind == foreign.Void || scalarOf(t) != nil || isValueRecord(t) {
-		return c.valueType(loc, t)
+	if t.Kind == foreign.Void {
+		return types.Void
+	} else if scalarOf(t) != nil || isValueRecord(t) {
+		return c.stored(loc, t)
 	}
 	return types.Address
 }
@@ -271,10 +271,12 @@ func (s *script) fromRaw(t *foreign.Type, raw, owner string) string {
 	switch value := s.valueType(s.loc, t); {
 	case isCString(t):
 		return "_stringFromC(" + raw + ")"
-	case value == types.String:
-		return "_stringFromCPlusPlus(" + raw + ")"
+	case s.standardType(t) != nil:
+		return s.fromStandard(t, raw, owner)
+	case isCopiedReference(t) && isConverted(t.Elem):
+		return s.fromStandard(t.Elem, raw, owner)
 	case isCopiedReference(t):
-		return "*_view[*" + s.typ(value) + "](0, " + raw + ")"
+		return s.fromRaw(t.Elem, "*_view[*"+s.typ(s.stored(s.loc, t.Elem))+"](0, "+raw+")", owner)
 	case value.Kind == types.Pointer:
 		return "_view[" + s.typ(value) + "](" + owner + ", " + raw + ")"
 	}
@@ -311,15 +313,15 @@ func (c *checker) onlyByPointer(loc ir.Loc, t *types.Type) expr {
 	case !r.IsTrivial:
 		why = "its bytes cannot simply be copied; " + t.String() + "(...) makes one"
 	default:
-		why = "it is too large or too strictly aligned for a value; " + t.String() + "() makes one"
+		why = "it is too large or too strictly aligned for a value; " + t.String() + "{...} makes one"
 	}
 	return c.errorf(loc, "%s can only be used through a pointer, as %s", t, why)
 }
 
-// handleValue checks *p, where that leads to a handle. Only a std::string has a value, as it does in a field.
+// handleValue checks *p, where that leads to a handle. Only a string or a vector has a value, as it does in a field.
 func (c *checker) handleValue(e *unaryExpr) expr {
 	m, r := c.inside(e.node, e.operand)
-	if !isStdString(r.Type) {
+	if !isConverted(r.Type) {
 		return c.onlyByPointer(e.loc, typeOf(e.operand).Elem)
 	}
 	m.Name, m.Type = r.Spelling, r.Type

@@ -154,7 +154,7 @@ func OpenLibrary(path string, system OS, arch asm.Arch) (*Library, error) {
 	case bytes.HasPrefix(head, []byte("!<arch>\n")), bytes.HasPrefix(head, []byte("!<thin>\n")):
 		err = errors.New("is a static archive, and only shared libraries can be linked; write an object file and link it with cc")
 	case bytes.IndexByte(head, 0) < 0 && (bytes.Contains(head, []byte("GROUP")) || bytes.Contains(head, []byte("INPUT"))):
-		err = errors.New("is a linker script; name the library that it lists instead, as -l:FILE")
+		err = errors.New("is a linker script; name the library that it lists instead, such as libc.so.6, in an import or as -l:FILE")
 	case system == Darwin:
 		err = l.readMachO(file, arch)
 	default:

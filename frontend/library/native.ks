@@ -1,6 +1,5 @@
 # What calls of imported libraries need. See ../native*.go.
 
-extern c_calloc(count: address, size: address): address;
 extern c_memset(to: address, byte: i32, size: address): address;
 
 # Returns the text that a pointer of C's leads to, up to its zero byte. For nil that is "".
@@ -31,21 +30,45 @@ def _elementsAt[T](p: *T, count: int): [T] {
   if p == nil && count > 0 then _raise(_nilError());
   if p.owner != 0 && address(count) > (_endOfBlock(p.owner, p.address + _sizeOf[T]()) - p.address) / max(_sizeOf[T](), 1) then
     throw "there is no room for " + string(count) + " elements there";
-  _view[[T]](if p.owner != 0 && _isArray(p.owner) then p.owner else _pinned(p.owner), p.address, address(count))
+  _view[[T]](_ownerForArray(p.owner), p.address, address(count))
 };
 
-# A box does not know its size, so only the one element is sure to be there.
-def _endOfBlock(block: address, least: address): address if _isArray(block) then _peek(block + 16) else least;
+# A box does not know its size, so only the one element is sure to be there. An object knows where it ends.
+def _endOfBlock(block: address, least: address): address if _isArray(block) then _peek(block + 16) else if _isObject(block) then _peek(block - 24) else least;
 
-# Only an array's block can own one, as append looks into that.
-def _pinned(box: address): address if box == 0 then 0 else throw "elements needs a pointer into an array, or into a library's memory";
+# A box cannot own an array, as append would take its contents for a header.
+def _ownerForArray(block: address): address
+  if block == 0 || _isArray(block) || _isObject(block) then block else throw "an array can only be part of another, of an object, or of a library's memory";
 
 def _stringWithin(text: address, room: address): string
   var end = c_memchr(text, 0, room) in _stringOf(_view[[u8]](0, text, if end == 0 then room else end - text));
 
 # A std::string starts with the address of its bytes and their number.
 def _stringFromCPlusPlus(object: address): string { _noInline(); _stringOf(_view[[u8]](0, _peek(object), _peek(object + 8))) };
+def _startString(object: address): void { _noInline(); _poke(object, object + 16) };
 def _startOf(s: string): address if s.size0 == 0 then "".address else s.address;
+
+# What stands in for a std::string or a std::vector that will not be changed.
+struct _Words { a: address, b: address, c: address, d: address };
+
+def _stringFromView[T](view: T): string _stringOf(_view[[u8]](0, address(view._filler8), address(view._filler0)));
+def _viewOfString[T](s: string): T { var view: T; view._filler0 = u64(s.size0); view._filler8 = u64(_startOf(s)); view };
+
+def _copyOfVector[T](vector: address): [T] _copyOfElements[T](_peek(vector), (_peek(vector + 8) - _peek(vector)) / _sizeOf[T]());
+
+def _stringsFromVector(vector: address): [string] {
+  var all = zeros[string]((_peek(vector + 8) - _peek(vector)) / 32);
+  for i in 0..len(all) { all[i] = _stringFromCPlusPlus(_peek(vector) + 32 * address(i)) };
+  all
+};
+
+def _startVector(vector: address, memory: address, room: address): void { _poke(vector, memory); _poke(vector + 8, memory); _poke(vector + 16, memory + room) };
+def _fillVector(vector: address, from: address, size: address): void { c_memcpy(_peek(vector), from, size); _poke(vector + 8, _peek(vector) + size) };
+
+def _swapVectors(a: address, b: address): void {
+  _noInline();
+  for i in address(0)..3 { var word = _peek(a + 8 * i); _poke(a + 8 * i, _peek(b + 8 * i)); _poke(b + 8 * i, word) }
+};
 
 def _copyOfElements[T](from: address, count: address): [T] {
   var copied = _bareArray[T](count);
@@ -103,16 +126,18 @@ def _byAddress[T](pointers: [*T]): map[u64]*T {
   owned
 };
 
-# An object has a block with no class. In front of that are its destructor and the address that malloc gave.
-def _newObject[T](size: address, align: address): *T { var block = _objectBlock(size, max(align, 16)); _adopted[*T](block, block + 16) };
+# An object has a block with no class, and the header of an array with no room. In front of that are its end, its destructor and the address that malloc gave.
+def _newObject[T](size: address, align: address): *T { var block = _objectBlock(size, max(align, 16)); _adopted[*T](block, block + 32) };
+
+def _isObject(block: address): bool _peek(block) & 1024 != 0;
 
 def _objectBlock(size: address, align: address): address {
   _noInline();
-  var memory = c_calloc(size + align + 32, 1);
-  if memory == 0 then ksc_fail("error: out of memory".address);
-  var block = ((memory + 31 + align) & -align) - 16;
+  var memory = _allocate(size + align + 64), block = ((memory + 55 + align) & -align) - 32;
+  c_memset(block, 0, size + 32);
+  _poke(block - 24, block + 32 + size);
   _poke(block - 8, memory);
-  _poke(block, 1 << 16);
+  _poke(block, 1 << 16 | 1024);
   block
 };
 

@@ -6,7 +6,7 @@
 #   24  the end of the room for them
 #   32  the elements
 #
-# The flags are 63 for its size class, 64 if it is an array, 128 if it is a suspect, 256 for the collector, and 512 if it has a destructor.
+# The flags are 63 for its size class, 64 if it is an array, 128 if it is a suspect, 256 for the collector, 512 if it has a destructor, and 1024 if it is an object of C++.
 
 extern c_malloc(size: address): address;
 extern c_free(memory: address): void;
@@ -27,6 +27,6 @@ def _endOfElements(block: address, shape: address): address if _isArray(block) t
 
 # A large block has no class, and the address that malloc gave is in front of it.
 def _giveBack(block: address): void {
-  if _peek(block) & 512 != 0 then _call(_peek(block - 16), block + 16);
+  if _peek(block) & 512 != 0 then _call(_peek(block - 16), block + 32);
   c_free(if _peek(block) & 63 != 0 then block else _peek(block - 8))
 };

@@ -138,7 +138,7 @@ func TestEveryIntegerOpHasCases(t *testing.T) {
 		llvm.intr.experimental.constrained.uitofp llvm.intr.experimental.constrained.sitofp
 		llvm.intr.experimental.constrained.fptrunc llvm.intr.experimental.constrained.fpext
 		complex.bitcast tensor.empty tensor.from_elements tensor.splat vector.from_elements vector.broadcast vector.create_mask
-		kaleidoscope.var kaleidoscope.pack kaleidoscope.new kaleidoscope.new_array kaleidoscope.allocate kaleidoscope.view`)
+		kaleidoscope.var kaleidoscope.pack kaleidoscope.new kaleidoscope.new_array kaleidoscope.allocate kaleidoscope.view kaleidoscope.invoke`)
 	cases := allCases()
 	for _, dialect := range ksc.Dialects() {
 		for def := range dialect.All() {

@@ -101,6 +101,7 @@ func (p program) leaksNothing(t *testing.T) {
 func TestPrograms(t *testing.T) {
 	for _, c := range []struct{ source, gcc, clang, cross string }{
 		{"testdata/plain.c", "gcc -O2", "clang-22 -gdwarf-4", "aarch64-linux-gnu-gcc -O1"},
+		{"testdata/standard.cpp", "g++ -O2", "clang++-22 -O1 -fstandalone-debug", ""},
 		{"testdata/classes.cpp", "g++ -gdwarf-4", "clang++-22 -O2", "aarch64-linux-gnu-g++"},
 	} {
 		start := func(t *testing.T, compiler string) program {
@@ -118,6 +119,9 @@ func TestPrograms(t *testing.T) {
 			start(t, c.clang).runsInMemory(t, unoptimized)
 			start(t, c.clang).runsInSession(t)
 		})
+		if c.cross == "" {
+			continue
+		}
 		t.Run(c.cross, func(t *testing.T) {
 			p, o := start(t, c.cross), options()
 			o.Target = ksc.DefaultTarget()
@@ -132,6 +136,9 @@ func TestLibc(t *testing.T) {
 	p := programIn(t, t.TempDir(), contents(t, "testdata/libc.ks"))
 	p.runsInMemory(t, options())
 	p.prints(t, exec.Command(p.executable(t, options())))
+	_, err := ksc.Build(objfile.Executable, options(), ksc.Text("t.ks", `import "libc.so.6"; var n = 3 in printf("100%% %*s %d %g", 1, "", n)`))
+	assert.ErrorContains(t, err, "t.ks:1:67: error: the format's %d needs an integer, but is given a float")
+	assert.ErrorContains(t, err, "the format has no argument for its %g")
 }
 
 func TestTheManual(t *testing.T) {

@@ -221,7 +221,7 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 func report(err error) {
 	fault, isFault := errors.AsType[*jit.Fault](err)
 	if errors.Is(err, jit.ErrCrash) {
-		err = fmt.Errorf("%w; 'ksc run -interpret' finds the op at fault", err)
+		err = fmt.Errorf("%w; 'ksc run -interpret' finds the op at fault, unless that is in a library", err)
 	}
 	if _, ok := errors.AsType[*ir.Diagnostic](err); ok || isFault && fault.Line != 0 {
 		fmt.Fprintln(os.Stderr, err)

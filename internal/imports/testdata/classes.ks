@@ -47,3 +47,4 @@ struct Ring { next: *Ring, hook: *Hook, data: [u8] };
 global rings: int = 0;
 def ring(hook: *Hook): void { var r = &Ring{nil, hook, zeros[u8](1 << 20)}; r.next = r };
 { for i in 0..12 { ring(Hook(def() { rings += 1; if rings < 6 then ring(nil) })) }; println(rings >= 6) };  #=> true
+{ var base: *Named = Square(1); println(base.id, len(base.name())) };  #=> 7 36

@@ -27,7 +27,7 @@ println(repacked(Packed{1, 2, 3}), [Packed{1, 2, 3}, Packed{4, 5, 6}][1].n);  #=
 #=> 134 Seven.. fixed [{0 0} {1 2.5}] [0 0 30]
 #=> there is room for 7 bytes and a zero, not 8 / index 2 is out of range for length 2
 { var b = Node{nil, 2}, a = Node{&b, 1}; a.next.value = 20; println(length(&a), a.next.next == nil, b.value) };  #=> 21 true 20
-{ var l = counted(5); println(l.words[99], lastOf(l), l.words[99], lastOf(Large())) };  #=> 104 104 104 0
+{ var l = counted(5); println(l.words[99], lastOf(l), l.words[99], lastOf(Large{})) };  #=> 104 104 104 0
 
 # Pointers
 { var text = copied("a" + string(1)); println(textAt(text), elements(text, 2)); release(text) };  #=> a1 [97 49]
