@@ -125,7 +125,7 @@ func (c *checker) hasNoKeys(e *literalExpr) bool {
 
 func (c *checker) literal(e *literalExpr, w want) expr {
 	if e.written != nil {
-		w.typ = c.resolveType(e.written)
+		w.typ = c.resolvePointee(e.written)
 	}
 	r := c.natives.records[w.typ]
 	switch e.typ = w.typ; {
@@ -136,6 +136,8 @@ func (c *checker) literal(e *literalExpr, w want) expr {
 		return c.nativeLiteral(e, r)
 	case e.typ.Kind == types.Struct:
 		return c.structLiteral(e)
+	case e.typ.Kind == types.Pointer && e.written == nil && e.typ.Elem.IsHandle:
+		return c.literal(e, want{typ: e.typ.Elem})
 	case e.typ.Kind == types.Pointer && e.written == nil:
 		return c.pointerTo(e.node, c.literal(e, want{typ: e.typ.Elem}))
 	case e.typ.Kind == types.Map:

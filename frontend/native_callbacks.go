@@ -29,19 +29,22 @@ func (x *nativeCall) passFunction(arg expr, signature *foreign.Type) string {
 		x.errorf(locOf(arg), "C can only keep a function that is named or written here, and captures no variable")
 		return ""
 	}
-	site := x.newSite(typeOf(function))
+	site, given := x.newSite(typeOf(function)), ""
 	if !x.isKept {
-		given, outer, failure := x.bind("%s", x.hole(checked(function))), "_native"+x.unique(), x.bind("_noError()")
+		given = x.bind("%s", x.hole(checked(function)))
+		outer, failure := "_native"+x.unique(), x.bind("_noError()")
 		x.before = append(x.before, fmt.Sprintf("var %s = %s; %[2]s = _activeSite(%s);", outer, site, given))
 		x.after = append(x.after, fmt.Sprintf("%s = %s.error; %[2]s = %s;", failure, site, outer))
 		x.last = append(x.last, "_rethrow("+failure+");")
 	}
-	if !isStatic {
-		made = nil
-	} else {
-		set(x.checker, &x.natives.keepable, append(x.natives.keepable, made.function))
+	code := func(static *lambdaExpr) string {
+		return x.hole(x.callbackCode(x.loc, x.callbackGate(signature, typeOf(function), site, static)))
 	}
-	return x.hole(x.callbackCode(x.loc, x.callbackGate(signature, typeOf(function), site, made)))
+	if !isStatic {
+		return "(if " + given + " == nil then address(0) else " + code(nil) + ")"
+	}
+	set(x.checker, &x.natives.keepable, append(x.natives.keepable, made.function))
+	return code(made)
 }
 
 // callbackType returns the type of the functions that C can call as a signature says, or why there are none.

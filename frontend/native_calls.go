@@ -51,7 +51,7 @@ func (c *checker) namedNativeCall(e *callExpr) expr {
 	}
 	if overloads := c.nativeFunctions(n); overloads != nil {
 		c.nativeArguments(e)
-		if best, cost := c.cheapest(overloads, e.args); isPredeclared() && (len(best) == 0 || cost >= narrowing || best[0].Obstacle != "") {
+		if isPredeclared() && !c.suitsBetter(overloads, e) {
 			return nil
 		}
 		return c.overloadedCall(e, n.text, overloads, "")
@@ -69,6 +69,12 @@ func (c *checker) namedNativeCall(e *callExpr) expr {
 	}
 	c.nativeArguments(e)
 	return c.construction(e, native, native.Constructors())
+}
+
+// suitsBetter reports whether a call is for a library's function, rather than for the predeclared one of that name, which takes any number as it is.
+func (c *checker) suitsBetter(overloads []*foreign.Function, e *callExpr) bool {
+	best, least := c.cheapest(overloads, e.args)
+	return len(best) > 0 && best[0].Obstacle == "" && least < narrowing && (least < converting || mathFunctions()[e.name.text] == nil)
 }
 
 // nativeMethodCall checks a call of a method of a library's class, or returns nil if there is none.

@@ -173,8 +173,8 @@ func (c *checker) deletion(e *callExpr) expr {
 		return p
 	}
 	r := c.natives.records[typeOf(p).Elem]
-	if r == nil || r.Kind != foreign.Record {
-		return c.expected(p, "a pointer to a class that a library describes")
+	if r == nil || r.Kind != foreign.Record || !c.mayThrowNatively() {
+		return c.expected(p, "a pointer to a class of a library that uses the run time of C++")
 	} else if why := (inquiry{}).obstacleToDelete(r.Type); why != "" {
 		return c.errorf(e.loc, "%s cannot be deleted, as %s", typeOf(p).Elem, why)
 	}

@@ -132,9 +132,6 @@ Padded::Padded() : whole(1), part(2) {}
 Padded *asPadded(Filling *f) { return f; }
 Filling filling() { Filling f; f.inPadding = 7; return f; }
 
-struct Pooled { static void operator delete(void *); };
-void Pooled::operator delete(void *) {}
-Pooled *pooled() { return nullptr; }
 
 struct Empty {};
 struct Crowded { [[no_unique_address]] Empty nothing; int n; };
