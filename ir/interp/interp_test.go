@@ -170,6 +170,7 @@ func TestLimitsEndACallAndLeaveTheMachineFit(t *testing.T) {
 func TestEveryOpThatCompilesIsInterpreted(t *testing.T) {
 	exempt := []string{
 		`\.dma_|arith\.scaling_|^vector\.(vscale|scalable)`,
+		`^ffi\.[^y]`, // All but yield, as only native code can call native code with more than numbers.
 		`llvm\.intr\.(coro|experimental|eh|threadlocal|vscale|(var\.|ptr\.)?annotation)`,
 		`llvm\.(landingpad|resume|inline_asm|indirectbr|block(address|tag)|dso_local_equivalent)`,
 		`llvm\.(mlir\.(none|alias|global_[cd]tors|ifunc)|comdat|linker_options|module_flags)`,                                 // The driver reads some of these.
