@@ -60,7 +60,7 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 	if options.found, err = options.FindLibraries(); err != nil {
 		return nil, err
 	}
-	options.isForGo = destination == Memory
+	options.isForGo, options.lastImport = destination == Memory, &lastImport{}
 	return &Compiler{
 		options: options, destination: destination, level: level,
 		managers: map[contents]*passes.Manager{}, defined: map[string]bool{}, variables: map[string]bool{}, declarations: isel.Declarations{},

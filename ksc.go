@@ -85,8 +85,9 @@ type Options struct {
 	// VerifyEach also checks register allocation. DiscardBodies is the driver's to set.
 	Passes passes.Options
 
-	found   []*objfile.Library // Those that Libraries names, once they have been looked for.
-	isForGo bool               // The destination is [Memory].
+	found      []*objfile.Library // Those that Libraries names, once they have been looked for.
+	lastImport *lastImport        // Nil but in a [Compiler].
+	isForGo    bool               // The destination is [Memory].
 }
 
 func (o Options) warn(warnings ...*ir.Diagnostic) {

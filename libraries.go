@@ -1,9 +1,11 @@
 package ksc
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dwarf/foreign"
@@ -47,20 +49,44 @@ func (o Options) LocateLibrary(path, written string) string {
 
 func (o Options) importLibrary(path, written string) (*foreign.Library, error) {
 	path, target := o.LocateLibrary(path, written), o.Target.orDefault()
-	if _, err := objfile.OpenLibrary(path, target.OS, target.Arch); err != nil {
+	described, err := o.ImportLibrary(path, target.Arch)
+	if err != nil {
+		_, reason := objfile.OpenLibrary(path, target.OS, target.Arch) // It knows better what else a file may be.
+		return nil, cmp.Or(reason, err)
+	} else if _, err := o.linkable(described); err != nil {
 		return nil, err
 	}
-	return o.ImportLibrary(path, target.Arch)
+	return described, nil
 }
 
-// Linkable returns some libraries that Kaleidoscope has imported, as a program is linked with them.
-func (o Options) Linkable(imported []*foreign.Library) (libraries []*objfile.Library, err error) {
-	target := o.Target.orDefault()
-	for _, described := range imported {
+// lastImport saves reading a library's exports again, for the link and for each further program that is given the same description.
+type lastImport struct {
+	sync.Mutex
+	described *foreign.Library
+	linkable  *objfile.Library
+}
+
+func (o Options) linkable(described *foreign.Library) (*objfile.Library, error) {
+	last, target := cmp.Or(o.lastImport, &lastImport{}), o.Target.orDefault()
+	last.Lock()
+	defer last.Unlock()
+	if last.described != described {
 		library, err := objfile.OpenLibrary(described.Path, target.OS, target.Arch)
 		if err == nil {
 			err = library.FindAtRunTime()
 		}
+		if err != nil {
+			return nil, err
+		}
+		last.described, last.linkable = described, library
+	}
+	return last.linkable, nil
+}
+
+// Linkable returns some libraries that Kaleidoscope has imported, as a program is linked with them.
+func (o Options) Linkable(imported []*foreign.Library) (libraries []*objfile.Library, err error) {
+	for _, described := range imported {
+		library, err := o.linkable(described)
 		if err != nil {
 			return nil, err
 		}

@@ -100,13 +100,14 @@ func (x *nativeCall) bindAs(arg expr, t *types.Type) string {
 
 // lend adds a variable for a pointer or an array, and returns the text of its address.
 func (x *nativeCall) lend(arg expr) string {
-	if isInvalid(arg) {
+	switch {
+	case isInvalid(arg):
 		return ""
-	} else if x.isKept && isFleeting(inner(arg)) {
+	case !isFleeting(inner(arg)):
+		x.lasting++
+	case x.isKept:
 		x.errorf(locOf(arg), "a pointer of C's keeps nothing alive, so this would be freed at once; hold it in a variable for as long as it is needed")
 		return ""
-	} else if !isFleeting(inner(arg)) {
-		x.lasting++
 	}
 	x.lenders = append(x.lenders, x.bind("%s", x.hole(arg)))
 	return x.lenders[len(x.lenders)-1] + ".address"

@@ -41,6 +41,11 @@ func (m member) isShared() bool {
 	return t.Kind == foreign.Array && t.Count > 0 && !t.Elem.IsChar && !m.isInValue && !m.isOverlapping && !m.IsConst && m.Offset%max(t.Align, 1) == 0
 }
 
+// isRecord reports whether it is a struct whose parts lie in it, rather than one that is seen as a pointer or an array.
+func (m member) isRecord() bool {
+	return m.Type.Kind == foreign.Record && m.Type.Standard == foreign.NotStandard
+}
+
 // refuseLostChange finds a change to the elements of an array that is only a copy of a member.
 func (c *checker) refuseLostChange(array expr) {
 	for slice, ok := array.(*indexExpr); ok; slice, ok = array.(*indexExpr) {
@@ -98,7 +103,7 @@ func (c *checker) member(loc ir.Loc, m member) expr {
 
 // inside returns where the parts of a checked native struct are, given that or a pointer to it.
 func (c *checker) inside(at node, whole expr) (m member, r *record) {
-	if outer, ok := whole.(*memberExpr); ok && outer.Type.Kind == foreign.Record {
+	if outer, ok := whole.(*memberExpr); ok && outer.isRecord() {
 		return outer.member, c.natives.records[c.stored(at.loc, outer.Type)]
 	}
 	if t := typeOf(whole); t.Kind == types.Pointer && c.natives.records[t.Elem] != nil {
@@ -118,7 +123,7 @@ func (c *checker) nativeField(e *fieldExpr, whole expr) expr {
 		t = t.Elem
 	}
 	outer, isMember := whole.(*memberExpr)
-	if isInMember := isMember && outer.Type.Kind == foreign.Record; c.natives.records[t] == nil || !isInMember && t.Field(e.name.text) >= 0 {
+	if isInMember := isMember && outer.isRecord(); c.natives.records[t] == nil || !isInMember && t.Field(e.name.text) >= 0 {
 		return nil
 	}
 	isIt := func(f foreign.Field) bool { return f.Name == e.name.text }

@@ -31,6 +31,9 @@ func (c *checker) cheapest(overloads []*foreign.Function, args []expr) (best []*
 		total := converting * cost(len(args)-len(f.Type.Params))
 		for i, param := range f.Type.Params {
 			_, more := c.passing(args[i], param.Type)
+			if i == 0 && f.Class != nil && more < impossible { // A base's method that "using" brings in counts as the class's own.
+				more = costOfConst(param.Type)
+			}
 			total += more
 		}
 		if total < least {
@@ -41,6 +44,14 @@ func (c *checker) cheapest(overloads []*foreign.Function, args []expr) (best []*
 		}
 	}
 	return best, least
+}
+
+// costOfConst lets a method that is not const win over its twin.
+func costOfConst(pointer *foreign.Type) cost {
+	if pointer.IsConst {
+		return adjusting
+	}
+	return exact
 }
 
 // choose returns the overload that some arguments are for, or nil after an error.
@@ -70,20 +81,18 @@ func (c *checker) passingScalar(arg expr, t *foreign.Type) (passing, cost) {
 	spelled := spelledAs(arg)
 	switch isLiteral := typeOf(arg) != nil && typeOf(arg).Kind == types.Literal; {
 	case how == nil:
-	case spelled != nil && (isEnum(t) && spelled.Name == t.Name || t.IsChar && spelled.IsChar):
+	case spelled != nil && (t.IsEnum && spelled.Name == t.Name || t.IsChar && spelled.IsChar):
 		least = exact
-	case isEnum(t) && (spelled != nil || isLiteral): // C++ would not convert it.
+	case t.IsEnum && (spelled != nil || isLiteral): // C++ would not convert it.
 		least += 2 * converting
-	case spelled != nil && (isEnum(spelled) || spelled.IsChar):
+	case spelled != nil && (spelled.IsEnum || spelled.IsChar):
 		least += adjusting
 	}
-	if strings.Contains(t.Spelling, "long long") || scalarOf(t) == types.U8 && !t.IsChar && !isEnum(t) {
+	if strings.Contains(t.Spelling, "long long") || scalarOf(t) == types.U8 && !t.IsChar && !t.IsEnum {
 		least += twin
 	}
 	return how, least
 }
-
-func isEnum(scalar *foreign.Type) bool { return scalar.Name != "" }
 
 // spelledAs returns the scalar type of C's that a prepared argument is known to have, or nil.
 func spelledAs(arg expr) *foreign.Type {

@@ -41,10 +41,7 @@ func (c *checker) passingPointer(arg expr, t *foreign.Type) (passing, cost) {
 		return c.passingIndirect(arg, to)
 	}
 	path, more := c.reaching(from, to)
-	if t.IsConst { // So a method that is not const wins over its twin.
-		more += adjusting
-	}
-	if more >= impossible {
+	if more += costOfConst(t); more >= impossible {
 		return nil, impossible
 	}
 	return func(x *nativeCall) string {

@@ -31,11 +31,12 @@ type Fault struct {
 
 func (f *Fault) Error() string {
 	text := f.Message
-	if f.Function != "" {
+	switch {
+	case f.Function != "":
 		text = f.Function + ": " + text
-	} else if f.Column != 0 {
+	case f.Column != 0:
 		text = fmt.Sprintf("%s:%d:%d: error: %s", f.File, f.Line, f.Column, text)
-	} else if f.Line != 0 {
+	case f.Line != 0:
 		text = fmt.Sprintf("%s:%d: error: %s", f.File, f.Line, text)
 	}
 	for _, call := range f.Calls {

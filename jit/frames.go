@@ -116,6 +116,7 @@ func (f *framing) call(ctx context.Context, e *entry, args, results []reflect.Va
 		results[0] = x.getValue(f.result, f.field(frame, len(f.params)))
 	}
 	runtime.KeepAlive(x)
+	runtime.KeepAlive(args) // A library's struct may hold pointers of Go's.
 	return x.conclude(e, err)
 }
 

@@ -54,7 +54,10 @@ func (l *Library) canonical(e *entry, p *path) (*entry, int) {
 
 // isDisputed reports whether units give the name to types that differ.
 func (l *Library) isDisputed(f *family) bool {
-	for len(f.variants) < 2 && l.sortNext(f) {
+	for len(f.variants) < 2 {
+		if !l.sortNext(f) {
+			break
+		}
 	}
 	return len(f.variants)-f.locals > 1
 }

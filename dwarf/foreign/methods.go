@@ -9,7 +9,6 @@ import (
 type offers struct {
 	methods, constructors []*Function
 	destructor            *Function
-	declaresDelete        bool
 }
 
 // Methods returns the public methods that a class itself declares, but for the static ones, and then those of its bases
@@ -21,9 +20,6 @@ func (t *Type) Constructors() []*Function { return t.offers().constructors }
 
 // Destructor returns nil if there is nothing to do when an object ends.
 func (t *Type) Destructor() *Function { return t.offers().destructor }
-
-// DeclaresDelete reports whether a class itself has an operator delete, so that the global one must not free its objects.
-func (t *Type) DeclaresDelete() bool { return t.offers().declaresDelete }
 
 func (t *Type) offers() *offers {
 	if t.class == nil {
@@ -73,7 +69,6 @@ func (l *Library) offersOf(t *Type) *offers {
 	for _, m := range l.methodsOf(t) {
 		e := m.declaration
 		kind := c.kindOf(e)
-		c.offers.declaresDelete = c.offers.declaresDelete || e.name() == "operator delete"
 		if !takesObject(e) || kind == destructor && !c.needsDestructor {
 			continue
 		}

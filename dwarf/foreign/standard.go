@@ -47,7 +47,7 @@ func (l *Library) standardize(t *Type) {
 	kind, elem := standardOf(p)
 	members := standardLayouts[kind]
 	size := int64(len(members)) * pointerSize
-	if kind == NotStandard || !t.IsIncomplete && !hasLayout(t, members) || kind == UniquePointer && hasOwnDeleter(e) {
+	if kind == NotStandard || !t.IsIncomplete && !hasLayout(t, members) || kind == UniquePointer && l.hasOwnDeleter(e, p) {
 		return
 	}
 	// Its bases and members are of no use to a caller, and not every unit describes them.
@@ -98,14 +98,15 @@ func hasLayout(t *Type, members []string) bool {
 	return t.Size == int64(len(members))*pointerSize && t.flaw != flawDamaged && (found == len(members) || isPartial)
 }
 
-// hasOwnDeleter reports whether std::default_delete is seen to be specialised, by its not being in the file of its unique_ptr.
-func hasOwnDeleter(pointer *entry) bool {
-	args := pointer.templateArguments()
-	if len(args) != 2 || !pointer.has(dwarf.AttrDeclFile) {
-		return false
-	}
-	deleter := args[1].bareType()
-	return deleter != nil && deleter.unit == pointer.unit && deleter.has(dwarf.AttrDeclFile) && !agree(deleter, pointer, dwarf.AttrDeclFile)
+// hasOwnDeleter reports whether std::default_delete is seen to be specialised. That of the library declares a constructor, and is in the file of its unique_ptr.
+func (l *Library) hasOwnDeleter(pointer *entry, p *path) bool {
+	_, args := splitInstance(p.name)
+	f := l.families[l.paths[pathKey{p.parent, strings.TrimPrefix(args[1], "std::")}]]
+	return f != nil && slices.ContainsFunc(f.definitions, func(at place) bool {
+		deleter := at.load()
+		return !slices.ContainsFunc(deleter.children(), func(e *entry) bool { return e.name() == "default_delete" }) ||
+			deleter.unit == pointer.unit && pointer.has(dwarf.AttrDeclFile) && !agree(deleter, pointer, dwarf.AttrDeclFile)
+	})
 }
 
 // hasDefaultedDestructor knows those classes of libstdc++ that declare one, as clang does not tell it from one that has code.

@@ -20,7 +20,7 @@ func holdings(t *foreign.Type) string {
 }
 
 func TestStandardClasses(t *testing.T) {
-	forEach(t, []string{"g++ -g -O2", "clang++-22 -g", "clang++-22 -g -O2 -gsimple-template-names"}, func(t *testing.T, command string) {
+	forEach(t, []string{"g++ -g -O2", "g++ -g -std=c++20 -fdebug-types-section", "clang++-22 -g", "clang++-22 -g -O2 -gsimple-template-names"}, func(t *testing.T, command string) {
 		l := open(t, build(t, command, "containers.cpp"))
 		params := only(t, l, "declared").Type.Params
 		for i, want := range []string{
@@ -60,7 +60,7 @@ func TestStandardClasses(t *testing.T) {
 		assert.True(t, isMemberwiseThroughout(labelled[0].Type))
 		assert.False(t, isMemberwiseThroughout(labelled[1].Type), "an optional string may not be there to destroy")
 
-		if d := l.Type("Defaulted").Destructor(); strings.HasPrefix(command, "g++") {
+		if d := l.Type("Defaulted").Destructor(); !strings.HasPrefix(command, "clang") {
 			assert.True(t, d.IsMemberwise)
 		} else {
 			assert.False(t, d.IsMemberwise)

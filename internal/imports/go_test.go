@@ -1,8 +1,10 @@
 package imports_test
 
 import (
+	"fmt"
 	"io"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"unsafe"
@@ -265,4 +267,31 @@ func TestAnObjectKnowsItsClassAndItsEnd(t *testing.T) {
 	_, err = id(Named(square))
 	assert.ErrorIs(t, err, jit.ErrReleased)
 	assert.EqualError(t, bound[func(int32) error](t, l, "fail")(0), "fail: too far")
+}
+
+func TestTheManualsGoRuns(t *testing.T) {
+	dir, out := t.TempDir(), &strings.Builder{}
+	library(t, dir, "g++", "../../examples/geo/geo.cpp")
+	t.Chdir(dir)
+	check := func(err error) { require.NoError(t, err) }
+
+	type Point struct{ X, Y float64 }
+	type Circle jit.Object
+
+	geo, err := jit.Import(jit.Options{}, "./libgeo.so")
+	check(err)
+	defer geo.Close()
+	newCircle, err := jit.Bind[func(Point, float64) (Circle, error)](geo, "Circle")
+	check(err)
+	radius, err := jit.Bind[func(Circle) float64](geo, "Circle.radius")
+	check(err)
+	trace, err := jit.Bind[func(Circle, int32, func(Point))](geo, "Circle.trace")
+	check(err)
+
+	circle, err := newCircle(Point{0, 0}, 2) // An exception is an error.
+	check(err)
+	defer geo.Release(jit.Object(circle)) // Runs its destructor.
+	trace(circle, 2, func(p Point) { fmt.Fprintln(out, p.X/radius(circle)) })
+
+	assert.Equal(t, "-1\n1\n", out.String())
 }
