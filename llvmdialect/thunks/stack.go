@@ -10,7 +10,7 @@ import (
 )
 
 // A frame is where stack is taken: at the start of the function, so that a loop does not pile it up, or
-// of a parallel loop's body, whose passes must not share it.
+// of a parallel loop's body, whose iterations must not share it.
 type frame struct {
 	// Slots are made in front of anchor.
 	anchor *ir.Op

@@ -9,7 +9,7 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-// needs is enough for a comparison to hold on every pass of a nest. It speaks only of values that the nest does not change.
+// needs is enough for a comparison to hold on every iteration of a nest. It speaks only of values that the nest does not change.
 //
 // The reasoning is about true integers, to which the program's are equal but for wrapping round. So
 // the values are held to a size at which no sum that it relies on can wrap.

@@ -2,7 +2,7 @@
 //
 // [Drop] erases those that are sure to hold (facts.go). [Version] finds what a loop nest's guards would need (plan.go), as
 // inequalities between values that the nest does not change (bounds.go). It tests those once, in front of a copy of the nest that
-// lacks the guards (version.go). The nest itself runs if the test fails, so an error still comes at its own pass.
+// lacks the guards (version.go). The nest itself runs if the test fails, so an error still comes at its own iteration.
 package checks
 
 import (
@@ -17,7 +17,7 @@ import (
 // Drop erases each guard that is implied by an earlier one, by a branch, or by the bounds of a loop.
 var Drop = passes.BodyPass("drop-implied-checks", "erase the guards that are sure to hold", (*walker).run)
 
-// Version returns the pass that tests once, in front of a loop nest, what its guards would test on every pass.
+// Version returns the pass that tests once, in front of a loop nest, what its guards would test on every iteration.
 // It also does what [Drop] does. Invariants should have been hoisted, and equal values merged.
 func Version(remarks *passes.Remarks) *passes.Pass {
 	return passes.BodyPass("hoist-checks", "copy loop nests without their guards, under one test", func(w *walker, body *ir.Region) {

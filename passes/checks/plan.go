@@ -27,17 +27,17 @@ type plan struct {
 	written  []*ir.Value // Memrefs that are changed in some other way.
 	keepers  []memref.Keeper
 
-	// steady has the values from inside that are the same on every pass, and can be had in front.
+	// steady has the values from inside that are the same on every iteration, and can be had in front.
 	steady map[*ir.Value]bool
 	// steps has those ops, and the guards that go, in their order.
 	steps         []step
 	kept          []*ir.Op
 	guards, loads int // Among the steps.
 
-	// isCertain says that the first pass must come to the present op, if the steps so far succeed.
+	// isCertain says that the first iteration must come to the present op, if the steps so far succeed.
 	isCertain bool
 	// narrowed has the values that the branches on the way here have compared. A guard on one of
-	// them may hold only thanks to that, so a test for all passes would fail for nothing.
+	// them may hold only thanks to that, so a test for all iterations would fail for nothing.
 	narrowed []*ir.Value
 }
 

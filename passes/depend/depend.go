@@ -1,4 +1,4 @@
-// Package depend finds out whether the passes of a loop depend on one another through memory.
+// Package depend finds out whether the iterations of a loop depend on one another through memory.
 //
 // It takes each subscript to be within its dimension, and not to have got there by wrapping round.
 package depend
@@ -11,14 +11,14 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// A Verdict says whether the passes of a loop may run in any order, as far as memory goes.
+// A Verdict says whether the iterations of a loop may run in any order, as far as memory goes.
 type Verdict struct {
 	// Obstacle is an op that forbids it, or nil. Reason then completes the sentence "The loop ...".
 	Obstacle *ir.Op
 	Reason   string
 	// Apart lists the arrays that must not overlap, which only [AreApart] can tell.
 	Apart []Pair
-	// Accesses lists the loads and stores, other than those of arrays that a pass makes for itself.
+	// Accesses lists the loads and stores, other than those of arrays that an iteration makes for itself.
 	Accesses []memref.Access
 }
 
@@ -95,12 +95,12 @@ func (s *survey) add(op *ir.Op) bool {
 	return true
 }
 
-// isPrivate reports whether an array is one that the pass has made.
+// isPrivate reports whether an array is one that the iteration has made.
 func (s *survey) isPrivate(array *ir.Value) bool {
 	return slices.Contains(s.allocations, memref.ViewRoot(array).Op())
 }
 
-// MayMeet reports whether two accesses in a loop may go to one element in different passes of it.
+// MayMeet reports whether two accesses in a loop may go to one element in different iterations of it.
 func MayMeet(loop scf.ForOp, x, y memref.Access) bool {
 	changes := ChangesIn(loop.Op)
 	if x.Array() != y.Array() {
@@ -118,14 +118,14 @@ func MayMeet(loop scf.ForOp, x, y memref.Access) bool {
 	return true
 }
 
-// isBelow reports whether s < t + margin, even if each is from a pass of its own.
+// isBelow reports whether s < t + margin, even if each is from an iteration of its own.
 func isBelow(s, t, margin Linear, changes func(*ir.Value) bool) bool {
 	most, hasMost := s.Most(changes)
 	least, hasLeast := t.Least(changes)
 	return hasMost && hasLeast && least.Plus(margin).Minus(most).IsPositive()
 }
 
-// keepPace reports whether two subscripts move together with the counter, in such a way that no pass reaches the ground of another.
+// keepPace reports whether two subscripts move together with the counter, in such a way that no iteration reaches the ground of another.
 func keepPace(loop scf.ForOp, s, t Linear, changes func(*ir.Value) bool) bool {
 	slope, sRest := s.Split(loop.Counter())
 	tSlope, tRest := t.Split(loop.Counter())

@@ -295,7 +295,7 @@ func measure(body *ir.Region, limit int) (size int) {
 }
 
 // canLeaveFunction is false for whatever takes stack, as in a caller's loop it would take
-// more on each pass. The descriptor of an unranked memref does, once that is lowered.
+// more on each iteration. The descriptor of an unranked memref does, once that is lowered.
 func canLeaveFunction(op *ir.Op) bool {
 	isUnranked := func(v *ir.Value) bool { return ir.IsA[ir.UnrankedMemRefType](v.Type()) }
 	return op.Def().Traits&(ir.StackAllocates|ir.Isolated|ir.Unregistered|ir.Pinned) == 0 && !slices.ContainsFunc(op.Results(), isUnranked)

@@ -10,7 +10,7 @@ import (
 	"github.com/ksc/ksc/ir/lists"
 )
 
-// When a pass of a loop has its values, in cycles. What depends on no earlier pass can be had long
+// When an iteration of a loop has its values, in cycles. What depends on no earlier iteration can be had long
 // before, and so can a lane that only hands on what another held.
 const handedOn, carriedIn = 1000, 2000
 

@@ -8,10 +8,10 @@ import (
 	"github.com/ksc/ksc/passes/scalar"
 )
 
-// The most passes of a cycle that is unrolled, the most ops in all its copies, and in those of all a function's cycles.
+// The most iterations of a cycle that is unrolled, the most ops in all its copies, and in those of all a function's cycles.
 const mostPeeled, mostPeeledOps, mostGrowth = 16, 400, 2000
 
-// unrollCycles puts a copy for each pass in front of every short innermost cycle. Folding then finds that the cycle is never reached.
+// unrollCycles puts a copy for each iteration in front of every short innermost cycle. Folding then finds that the cycle is never reached.
 func (c *copier) unrollCycles(body *ir.Region) (changed bool) {
 	var counted []counter
 	for block := body.Entry().Next(); block != nil; block = block.Next() {

@@ -12,7 +12,7 @@ import (
 // a function, a loop may also be made of branches.
 var Hoist = passes.BodyPass("loop-invariant-code-motion", "move computations out of loops", (*hoister).run)
 
-// A Regrouper is a pure op of which a part may be the same on every pass of a loop.
+// A Regrouper is a pure op of which a part may be the same on every iteration of a loop.
 type Regrouper interface {
 	// Regroup makes that part pure ops of its own, in front of this one.
 	Regroup(b *ir.Builder, staysSame func(*ir.Value) bool)

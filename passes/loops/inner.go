@@ -10,7 +10,7 @@ import (
 )
 
 // Streamline serves the counted loops of straight scalar code that no vector loop has replaced. It regroups
-// sums so that each pass waits less for the last, and gives a long loop with a short body several copies of it.
+// sums so that each iteration waits less for the last, and gives a long loop with a short body several copies of it.
 var Streamline = passes.BodyPass("streamline-inner-loops", "shorten and unroll innermost scalar loops", (*streamliner).run)
 
 type streamliner struct {
@@ -67,7 +67,7 @@ func straightSize(body *ir.Block) (size int, ok bool) {
 	return size, true
 }
 
-// A loop is unrolled if it has at least so many passes, to at most so many copies and ops.
+// A loop is unrolled if it has at least so many iterations, to at most so many copies and ops.
 const leastTrips, mostCopies, mostCopiedOps = 32, 4, 72
 
 func (s *streamliner) unroll(loop scf.ForOp, size int) {
@@ -109,7 +109,7 @@ func (s *streamliner) unroll(loop scf.ForOp, size int) {
 	}
 }
 
-// linearStep matches a lane that each pass multiplies by one constant before it adds another.
+// linearStep matches a lane that each iteration multiplies by one constant before it adds another.
 func linearStep(body *ir.Block, lane int) (times, plus ir.Int, ok bool) {
 	next := body.Last().Operand(lane)
 	sum, isSum := ir.DefinedBy[arith.AddIOp](next)
@@ -124,7 +124,7 @@ func linearStep(body *ir.Block, lane int) (times, plus ir.Int, ok bool) {
 	return times, plus, ok
 }
 
-// leap takes n such steps at once, so that the next pass need not wait for each.
+// leap takes n such steps at once, so that the next iteration need not wait for each.
 func leap(b *ir.Builder, x *ir.Value, times, plus ir.Int, n uint64) *ir.Value {
 	factor, offset := times, plus
 	for range n - 1 {

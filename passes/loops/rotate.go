@@ -6,7 +6,7 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
-// Rotate moves the test of a while loop to its end, so that each pass takes one branch:
+// Rotate moves the test of a while loop to its end, so that each iteration takes one branch:
 //
 //	while test { body }   becomes   if test { do { body } while test }
 var Rotate = passes.BodyPass("scf-rotate-while", "test loops at the end", (*rotator).run)

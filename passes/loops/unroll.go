@@ -10,13 +10,13 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
-// Unroll returns the pattern that replaces a short loop with a copy of its body for each pass.
+// Unroll returns the pattern that replaces a short loop with a copy of its body for each iteration.
 // It trades size for speed, so it is not a canonicalisation.
 func Unroll(remarks *passes.Remarks) rewrite.Pattern {
 	return rewrite.NewPattern("unroll-for", func(r *rewrite.Rewriter, loop scf.ForOp) rewrite.Result { return unroll(r, loop, remarks) })
 }
 
-// The most passes of a loop that is unrolled, and the most ops in all the copies.
+// The most iterations of a loop that is unrolled, and the most ops in all the copies.
 const mostTrips, mostUnrolled = 8, 64
 
 // cloners are used again, because each has a table as long as the function.
@@ -55,7 +55,7 @@ func unroll(r *rewrite.Rewriter, loop scf.ForOp, remarks *passes.Remarks) rewrit
 	return r.Replace(loop.Op, carried...)
 }
 
-// repeat copies one pass of a counted loop in front of an op, and updates the values that the loop carries.
+// repeat copies one iteration of a counted loop in front of an op, and updates the values that the loop carries.
 func repeat(cloner *ir.Cloner, before *ir.Op, body *ir.Block, counter *ir.Value, carried []*ir.Value) {
 	cloner.Map(body.Args()[0], counter)
 	for i, v := range carried {

@@ -20,7 +20,7 @@ var SCFToCF = &passes.Pass{
 	New:     func() passes.Runner { return new(flattener).run },
 }
 
-// SCFToRotatedCF is [SCFToCF] with the test of each counted loop at its end, so that each pass takes one branch.
+// SCFToRotatedCF is [SCFToCF] with the test of each counted loop at its end, so that each iteration takes one branch.
 var SCFToRotatedCF = func() *passes.Pass {
 	pass := *SCFToCF
 	pass.New = func() passes.Runner { return (&flattener{rotates: true}).run }

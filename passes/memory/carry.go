@@ -8,7 +8,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// carryElements reads once, in front of a loop, each element that every pass reads at the same place.
+// carryElements reads once, in front of a loop, each element that every iteration reads at the same place.
 // If the loop also writes it, it becomes a value that the loop carries.
 func (f *forwarder) carryElements(op *ir.Op) {
 	loop, ok := ir.Is[scf.ForOp](op)
@@ -45,7 +45,7 @@ func (f *forwarder) carryElements(op *ir.Op) {
 }
 
 // companions returns the one store that may change what a load reads, if there is any, and whether anything else may
-// read it. It is not ok unless that store is to the same place, and follows the load on every pass.
+// read it. It is not ok unless that store is to the same place, and follows the load on every iteration.
 func (s *survey) companions(load memref.Access, body *ir.Block) (store memref.Access, isRead, ok bool) {
 	isRead, isPast := s.readsMore, false
 	for _, other := range s.accesses {
@@ -64,7 +64,7 @@ func (s *survey) companions(load memref.Access, body *ir.Block) (store memref.Ac
 	return store, isRead, !s.writesMore && !s.isKept(load) && slices.Contains(s.accesses[:s.sure], load)
 }
 
-// carry passes what a store writes to the next pass of a loop, in place of what a load in front of it has read.
+// carry passes what a store writes to the next iteration of a loop, in place of what a load in front of it has read.
 func carry(loop scf.ForOp, load, store memref.Access, isRead bool) {
 	body, t := loop.Body().Entry(), load.Result().Type()
 	load.Result().ReplaceUses(body.AddArg(t))

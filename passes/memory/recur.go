@@ -9,7 +9,7 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-// carryRecurrences hands the element that a pass writes to the next pass, if that would read it back, as in a[i] += a[i-1].
+// carryRecurrences hands the element that an iteration writes to the next iteration, if that would read it back, as in a[i] += a[i-1].
 func (f *forwarder) carryRecurrences(loop scf.ForOp) {
 	body := loop.Body().Entry()
 	if !hasStore(body) {
@@ -57,7 +57,7 @@ func (s *survey) isOnlyWriter(store memref.Access) bool {
 	})
 }
 
-// follows reports whether a load goes to where a store went in the pass before, and that store has moved on.
+// follows reports whether a load goes to where a store went in the iteration before, and that store has moved on.
 func follows(loop scf.ForOp, load, store memref.Access) bool {
 	if load.Array() != store.Array() || load.IsAt(store) {
 		return false

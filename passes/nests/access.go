@@ -38,7 +38,7 @@ func gapBetween(x, y depend.Linear) (_ int64, ok bool) {
 	return gap.Constant, gap.IsConstant()
 }
 
-// A stride says how an access moves from one pass of a loop to the next.
+// A stride says how an access moves from one iteration of a loop to the next.
 type stride uint8
 
 const (
@@ -114,7 +114,7 @@ func isWindow(l depend.Linear, b band) bool {
 	return len(factors) == 2 && factors[0] < reaches[1] && factors[1] < reaches[0]
 }
 
-// bytesPerPass estimates how much memory an access goes over in one pass of a loop around it.
+// bytesPerPass estimates how much memory an access goes over in one iteration of a loop around it.
 func (a access) bytesPerPass(loop scf.ForOp) int64 {
 	const most = 1 << 30
 	layout, _ := ir.LayoutOf(a.Element().Type())

@@ -82,7 +82,7 @@ func (g *group) admits(m *member) bool {
 	return true
 }
 
-// footprint estimates the bytes that the members newly go over in each pass.
+// footprint estimates the bytes that the members newly go over in each iteration.
 func (g *group) footprint() (bytes int64) {
 	widest := map[*ir.Value]int64{}
 	for _, m := range g.members {
@@ -95,9 +95,9 @@ func (g *group) footprint() (bytes int64) {
 	return bytes
 }
 
-// blockRows returns how many passes make a block, or 0 if blocks would not pay.
+// blockRows returns how many iterations make a block, or 0 if blocks would not pay.
 func (g *group) blockRows() int64 {
-	// A loop whose own passes go in the lanes needs enough to fill them. Others need only enough to jam.
+	// A loop whose own iterations go in the lanes needs enough to fill them. Others need only enough to jam.
 	const lanes, vectors = 16, 256
 	least, trips, perRow, isCostly := int64(jamFactor), tripsOf(g.members[0].ForOp), max(g.footprint(), 1), false
 	for _, m := range g.members {
@@ -127,7 +127,7 @@ func (g *group) blockRows() int64 {
 	return 0
 }
 
-// losesThreads reports whether blocks would chain together independent passes that have more to gain from threads.
+// losesThreads reports whether blocks would chain together independent iterations that have more to gain from threads.
 func (g *group) losesThreads(isCostly bool, bytes int64) bool {
 	const threadsPayFrom = 4 << 20
 	lags := slices.ContainsFunc(g.members, func(m member) bool { return m.lag > 0 })
@@ -140,7 +140,7 @@ func (g *group) losesThreads(isCostly bool, bytes int64) bool {
 	return parallel > 0 && (lags && (isCostly || bytes >= threadsPayFrom) || isCostly && parallel < len(g.members))
 }
 
-// interleave makes the loop over blocks. The passes that come before the first whole block, or after the last, get copies of the members.
+// interleave makes the loop over blocks. The iterations that come before the first whole block, or after the last, get copies of the members.
 func (g *group) interleave(rows int64) scf.ForOp {
 	g.lift()
 	first := g.members[0]

@@ -9,7 +9,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// demote puts in memory what the loops of a band carry, and what those beside them do. Each pass of the loops
+// demote puts in memory what the loops of a band carry, and what those beside them do. Each iteration of the loops
 // around them gets an element of its own, so that those loops can be split and moved. Later passes bring it back to registers.
 func (s *shaper) demote(b band) bool {
 	var owners band

@@ -21,7 +21,7 @@ type member struct {
 	scf.ForOp
 	survey
 	lifted int   // How many ops must be lifted for it to join.
-	lag    int64 // How many passes it must stay behind the first.
+	lag    int64 // How many iterations it must stay behind the first.
 }
 
 // These bound what is passed in search of a member.
@@ -87,7 +87,7 @@ func (g *group) join() {
 	second.Erase()
 }
 
-// areInStep reports whether two loops get to any element that they share in passes with the same counter.
+// areInStep reports whether two loops get to any element that they share in iterations with the same counter.
 func (s *shaper) areInStep(x, y scf.ForOp, xs, ys []access) bool {
 	changes := changesIn(x.Op, y.Op)
 	return allPairs(xs, ys, func(a, b access) bool { return s.distance(a, b, x.Counter(), y.Counter(), changes).IsZero() })

@@ -64,7 +64,7 @@ func (s *shaper) mayInterchange(b band, order []int) bool {
 }
 
 // keepsOrder reports whether two accesses get to an element in the same order as before. They do if the
-// loops in which their passes differ keep their own order, or if they differ in the same direction in all.
+// loops in which their iterations differ keep their own order, or if they differ in the same direction in all.
 func (s *shaper) keepsOrder(b band, order []int, x, y access) bool {
 	var differing []int
 	rises, falls := false, false

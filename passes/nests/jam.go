@@ -14,7 +14,7 @@ const jamFactor = 4
 // mostJammedOps bounds the loop that takes them.
 const mostJammedOps = 200
 
-// jam has an innermost loop take several passes of the loop around it, if those share enough of their accesses.
+// jam has an innermost loop take several iterations of the loop around it, if those share enough of their accesses.
 // A sum for each column is then loaded and stored once for them all, and the rows of a stencil are loaded once.
 // If each element has to wait for the one before, the rows are jammed so that they wait together.
 func (s *shaper) jam(loop scf.ForOp) bool {
@@ -45,7 +45,7 @@ func (s *shaper) jam(loop scf.ForOp) bool {
 
 // factorFor returns how many rows a loop should take.
 func (s *shaper) factorFor(w sweep, rows scf.ForOp) int64 {
-	// Each pass over a short row of sums has to wait for the stores of the last.
+	// Each iteration over a short row of sums has to wait for the stores of the last.
 	most := int64(jamFactor)
 	if w.accesses[0].bytesPerPass(rows) <= 16*int64(s.machine.VectorBytes) && !s.isParallel(rows, w.accesses) {
 		most *= 2
@@ -78,7 +78,7 @@ func (s *shaper) factorFor(w sweep, rows scf.ForOp) int64 {
 	return 1
 }
 
-// isRowAfter reports whether an access goes to the element that another will in the next pass of a loop.
+// isRowAfter reports whether an access goes to the element that another will in the next iteration of a loop.
 func (a access) isRowAfter(b access, rows scf.ForOp) bool {
 	return a.Array() == b.Array() && slices.EqualFunc(a.subscripts, b.subscripts, func(x, y depend.Linear) bool {
 		slope, _ := y.Split(rows.Counter())
@@ -87,7 +87,7 @@ func (a access) isRowAfter(b access, rows scf.ForOp) bool {
 	})
 }
 
-// skewedFactorFor is factorFor for a loop that waits for the float which its last pass has stored.
+// skewedFactorFor is factorFor for a loop that waits for the float which its last iteration has stored.
 // If the rows were independent, vectors would serve better.
 func (s *shaper) skewedFactorFor(w sweep, rows scf.ForOp) int64 {
 	waits := !allPairs(w.accesses, w.accesses, func(x, y access) bool {
@@ -99,7 +99,7 @@ func (s *shaper) skewedFactorFor(w sweep, rows scf.ForOp) int64 {
 	return jamFactor
 }
 
-// unroll gives a copy of a loop several of the original's bodies, and follows it with another for the passes that are left over.
+// unroll gives a copy of a loop several of the original's bodies, and follows it with another for the iterations that are left over.
 func (s *shaper) unroll(rows, original scf.ForOp, factor int64) {
 	var b ir.Builder
 	b.Before(rows.Op)
@@ -138,7 +138,7 @@ func (s *shaper) joinRows(leaf scf.ForOp, count int64) bool {
 	return true
 }
 
-// skewRows has a loop and its copies take turns at one pass each.
+// skewRows has a loop and its copies take turns at one iteration each.
 func (s *shaper) skewRows(leaf scf.ForOp, count int64) bool {
 	g, _ := s.groupOf(leaf)
 	g.gather(func(m member) (joins, goesOn bool) {

@@ -9,7 +9,7 @@
 //   - merge.go makes one nest of neighbours that are alike, and blocks.go has others take turns at a few rows,
 //     of which a temporary then needs no more (shrink.go).
 //   - tile.go cuts wide rows into strips, and jam.go runs several rows in one inner loop.
-//   - split.go takes out of a loop the one pass that keeps it from vectors.
+//   - split.go takes out of a loop the one iteration that keeps it from vectors.
 //   - slide.go comes after the vectoriser, and shares the loads of vectors that overlap.
 //
 // Each asks first whether it would pay, and then whether any two accesses to one element would change places (survey.go).

@@ -11,7 +11,7 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-// privatize looks for a row of sums that the outer loops of a band use as scratch, and gives each of their passes
+// privatize looks for a row of sums that the outer loops of a band use as scratch, and gives each of their iterations
 // a row of its own, so that they become independent. The last of those rows is copied back.
 func (s *shaper) privatize(b band) {
 	inner, _ := surveyOf(b.leaf().Op)

@@ -178,7 +178,7 @@ func (r *raiser) guard() {
 	}
 }
 
-// A line is a subscript as its value in the first pass, and how far it moves with each loop.
+// A line is a subscript as its value in the first iteration, and how far it moves with each loop.
 type line struct {
 	start  memref.Extent
 	slopes []memref.Extent

@@ -6,7 +6,7 @@ import (
 	"github.com/ksc/ksc/dialects/scf"
 )
 
-// A loop with fewer passes than this cannot fill vectors.
+// A loop with fewer iterations than this cannot fill vectors.
 const fewTrips = 8
 
 // reorder gives an innermost loop the nest that suits it.

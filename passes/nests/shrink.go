@@ -9,7 +9,7 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-// temporaries returns the large arrays of which each row is made and used up by the members, in the pass that has its number.
+// temporaries returns the large arrays of which each row is made and used up by the members, in the iteration that has its number.
 func (g *group) temporaries() (found []*ir.Value) {
 	if slices.ContainsFunc(g.members, func(m member) bool { return m.lag > 0 || !haveSameBounds(m.ForOp, g.members[0].ForOp) }) {
 		return nil
@@ -29,7 +29,7 @@ func (g *group) temporaries() (found []*ir.Value) {
 	return found
 }
 
-// fillsRow reports whether a store sets a whole row of a dense array in each pass of a member, before any is read.
+// fillsRow reports whether a store sets a whole row of a dense array in each iteration of a member, before any is read.
 func (a access) fillsRow(m member) bool {
 	t := a.Array().Type().(ir.MemRefType)
 	if !a.IsStore() || t.Layout != nil || t.Space != nil || len(a.subscripts) < 2 || !ir.HasStaticShape(t) {

@@ -111,7 +111,7 @@ func (w *window) take(load vector.LoadOp, subscripts []depend.Linear) bool {
 	return true
 }
 
-// slidesWith reports whether each pass of a loop takes up the row where the last left off.
+// slidesWith reports whether each iteration of a loop takes up the row where the last left off.
 func (w *window) slidesWith(loop scf.ForOp) bool {
 	changes, last := depend.ChangesIn(loop.Op), len(w.subscripts)-1
 	slope, rest := w.subscripts[last].Split(loop.Counter())
@@ -119,7 +119,7 @@ func (w *window) slidesWith(loop scf.ForOp) bool {
 		!rest.Uses(changes) && !slices.ContainsFunc(ir.ValuesOf(w.loads[0].Operands()[:1+last]), changes)
 }
 
-// share loads only the highest vector. The elements below it come from the pass before if they are carried, and otherwise from one more register.
+// share loads only the highest vector. The elements below it come from the iteration before if they are carried, and otherwise from one more register.
 func (w *window) share(loop scf.ForOp, isCarried bool) {
 	var b ir.Builder
 	first, lanes, short := w.loads[0], w.lanes(), w.registerLanes()

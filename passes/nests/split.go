@@ -7,8 +7,8 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-// split runs apart the one pass of an innermost loop that may write an element which all its passes read, as
-// that of a pivot does. The passes before it are then independent, and so are those after it.
+// split runs apart the one iteration of an innermost loop that may write an element which all its iterations read, as
+// that of a pivot does. The iterations before it are then independent, and so are those after it.
 func (s *shaper) split(loop scf.ForOp) bool {
 	const worthHalving = 4 * fewTrips
 	if len(loop.Results()) > 0 || tripsOf(loop) < worthHalving || isMarked(loop.Op, fittedAttr) {

@@ -80,7 +80,7 @@ func (s *shaper) distance(x, y access, from, to *ir.Value, changes changes) depe
 	return depend.Any
 }
 
-// across returns how many passes of a loop y may come after x.
+// across returns how many iterations of a loop y may come after x.
 func (s *shaper) across(loop scf.ForOp, x, y access) depend.Interval {
 	return s.distance(x, y, loop.Counter(), loop.Counter(), depend.ChangesIn(loop.Op))
 }
@@ -106,7 +106,7 @@ func (s *shaper) commute(xs, ys []access) bool {
 	return allPairs(xs, ys, func(x, y access) bool { return !s.mayMeet(x, y, changesIn(x.top, y.top)) })
 }
 
-// isParallel reports whether the passes of a loop are independent, as far as some accesses go.
+// isParallel reports whether the iterations of a loop are independent, as far as some accesses go.
 func (s *shaper) isParallel(loop scf.ForOp, accesses []access) bool {
 	return len(loop.Results()) == 0 && allPairs(accesses, accesses, func(x, y access) bool { return s.across(loop, x, y).IsZero() })
 }

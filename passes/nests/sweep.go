@@ -14,7 +14,7 @@ type sweep struct {
 	survey
 	// isOrdered says that it has a sum whose order matters, so that only its rows can go side by side.
 	isOrdered bool
-	// recurs says that its passes depend on one another through memory, other than by way of a sum.
+	// recurs says that its iterations depend on one another through memory, other than by way of a sum.
 	recurs bool
 	// strays says that it has an access that is far from the last.
 	strays bool
@@ -41,10 +41,10 @@ func (s *shaper) sweepOf(loop scf.ForOp) (w sweep, ok bool) {
 	return w, true
 }
 
-// isSum reports whether an access is a store to one element in every pass.
+// isSum reports whether an access is a store to one element in every iteration.
 func (w sweep) isSum(a access) bool { return a.IsStore() && a.stride(w.ForOp) == still }
 
-// isRegular reports whether the loop's own passes can go side by side, on whole vectors.
+// isRegular reports whether the loop's own iterations can go side by side, on whole vectors.
 func (w sweep) isRegular() bool { return !w.isOrdered && !w.recurs && !w.strays }
 
 // mayRegroup reports whether next comes from a sum by an op whose order does not matter.

@@ -37,7 +37,7 @@ func (s *shaper) tile(loop scf.ForOp) bool {
 // stripWidth returns 0 if whole rows will do.
 func (s *shaper) stripWidth(w sweep, rows scf.ForOp) int64 {
 	trips, isKnown := w.Trips()
-	shared := int64(0) // In bytes for each pass.
+	shared := int64(0) // In bytes for each iteration.
 	for i, a := range w.accesses {
 		if a.stride(w.ForOp) == adjacent && !a.movesWithAll(band{rows}) && !slices.ContainsFunc(w.accesses[:i], a.isAt) {
 			shared += a.bytesPerPass(w.ForOp)

@@ -12,7 +12,7 @@ import (
 // A loop that walks a list or a tree retains each block and releases the one before. If it releases nothing else, then without
 // those nothing is freed while it runs. So they can wait: what it ends with is retained, and what it began with is released.
 
-// A lender follows the retains that would be owed at each point of a pass, if none were made and no release either.
+// A lender follows the retains that would be owed at each point of an iteration, if none were made and no release either.
 type lender struct {
 	stretch
 	loop   *ir.Op

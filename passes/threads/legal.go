@@ -13,7 +13,7 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-// obstacleIn says what, in a loop whose passes are promised to be independent, could still show their order.
+// obstacleIn says what, in a loop whose iterations are promised to be independent, could still show their order.
 func obstacleIn(l scf.ForOp, callees *Callees) (obstacle string) {
 	isInside := depend.ChangesIn(l.Op)
 	// Lowering keeps its scratch arrays at the start of the function, which the promise does not cover.
@@ -75,7 +75,7 @@ func reductionsOf(l scf.ForOp) (reductions []reduction, obstacle string) {
 	return reductions, ""
 }
 
-// combinerOf returns the one op on the way of a carried value, through any inner loops, from one pass to the next. It may be nil.
+// combinerOf returns the one op on the way of a carried value, through any inner loops, from one iteration to the next. It may be nil.
 func combinerOf(l scf.ForOp, lane int) *ir.Op {
 	body := l.Body().Entry()
 	use, next := body.Args()[1+lane].OnlyUse(), body.Last().Operand(lane)

@@ -87,7 +87,7 @@ func (c *calculator) asInteger(v *ir.Value) *ir.Value {
 	return c.convert(v, ir.I64, false)
 }
 
-// counterAt returns what a counter is after some passes, given as an i64.
+// counterAt returns what a counter is after some iterations, given as an i64.
 func (c *calculator) counterAt(r scf.Range, passes *ir.Value) *ir.Value {
 	return c.apply(arith.AddIDef, c.apply(arith.MulIDef, c.convert(passes, r.Step.Type(), true), r.Step), r.Lower)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-// Loops returns the pass that shares among threads the outermost loops that are long enough and whose passes are
+// Loops returns the pass that shares among threads the outermost loops that are long enough and whose iterations are
 // independent. It leaves every scf.parallel and scf.forall as a nest of scf.for.
 func (c *Callees) Loops(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 	return passes.BodyPass("thread-loops", "share long loops among threads", func(p *planner, body *ir.Region) {

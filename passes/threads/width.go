@@ -57,7 +57,7 @@ type estimator struct {
 	typical  map[*ir.Value]*ir.Value // Nil for a value that cannot be had in advance.
 }
 
-// total adds up some measure of one pass, over all the passes of a loop and of those inside it.
+// total adds up some measure of one iteration, over all the iterations of a loop and of those inside it.
 func (e *estimator) total(l *loop, measure func(*loop) float64) *ir.Value {
 	e.isInside = depend.ChangesIn(l.Op)
 	return e.sum(l, measure)

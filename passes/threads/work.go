@@ -33,16 +33,16 @@ const (
 type loop struct {
 	scf.ForOp
 	inner []*loop
-	// own is the work of one pass, without the inner loops. often is how many times a pass of the loop around runs this one.
+	// own is the work of one iteration, without the inner loops. often is how many times an iteration of the loop around runs this one.
 	own, often float64
 	stored     float64 // Bytes, likewise.
 	isShared   bool    // It, or one inside it.
-	// most bounds the work of all its passes, and may be infinite.
+	// most bounds the work of all its iterations, and may be infinite.
 	most                 float64
 	hasVectors, hasWhile bool
 }
 
-// survey adds the ops of a region that runs some number of times in each pass.
+// survey adds the ops of a region that runs some number of times in each iteration.
 func (l *loop) survey(r *ir.Region, often float64, callees *Callees) {
 	for block := r.Entry(); block != nil; block = block.Next() {
 		for op := block.First(); op != nil; op = op.Next() {
@@ -173,7 +173,7 @@ func isInLoop(op *ir.Op) bool {
 	return false
 }
 
-// grain returns the number of passes of which a chunk should be a multiple, so that it fills the lanes of vectors.
+// grain returns the number of iterations of which a chunk should be a multiple, so that it fills the lanes of vectors.
 func (l *loop) grain() int64 {
 	switch {
 	case l.hasVectors:

@@ -100,7 +100,7 @@ func (p *plan) recordStride(a memref.Access) (stride int64, ok bool) {
 	return stride, stride > 1 && stride <= widestGap && p.slopeOf(place[last-1].Value()) == 1
 }
 
-// slopeOf returns what a subscript gains from one pass to the next, or zero if that is not a constant.
+// slopeOf returns what a subscript gains from one iteration to the next, or zero if that is not a constant.
 func (p *plan) slopeOf(index *ir.Value) int64 {
 	slope, rest := depend.LinearOf(index).Split(p.loop.Counter())
 	if !slope.IsConstant() || rest.Uses(func(v *ir.Value) bool { return p.of(v).shape != uniform }) {
@@ -121,7 +121,7 @@ func (p *plan) planAccesses() bool {
 	return true
 }
 
-// wayNow returns the way of an access in the loop for the last passes, or else in the main one.
+// wayNow returns the way of an access in the loop for the last iterations, or else in the main one.
 func (a *access) wayNow(isTail bool) way {
 	if isTail && a.way == spaced && a.stride > 1 {
 		return apart

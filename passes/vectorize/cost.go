@@ -30,7 +30,7 @@ const (
 	mostRows = 16
 	// partingCost is the share of an inner loop's time that its lanes wait for the last one, for each time that they double.
 	partingCost cost = 0.1
-	// worstLoss is how many times slower it may become if one lane has nearly all the passes.
+	// worstLoss is how many times slower it may become if one lane has nearly all the iterations.
 	worstLoss cost = 3
 )
 
@@ -129,7 +129,7 @@ func (p pricer) innerPass(loop *ir.Op) cost {
 	return work
 }
 
-// mayWaste reports whether an inner loop would lose too much if one lane had nearly all the passes. That cannot be if
+// mayWaste reports whether an inner loop would lose too much if one lane had nearly all the iterations. That cannot be if
 // they come from the counter, and is likely if they come from data, as with the rows of a sparse matrix.
 func (p pricer) mayWaste(loop *ir.Op, work cost) bool {
 	if loop.Def() == scf.ForDef {
@@ -193,7 +193,7 @@ func (p pricer) vectorCost(op *ir.Op) (c cost) {
 	case isResize(op) && p.operandWidth(op, 0) == f.width:
 		return c
 	case elementary.Expands(op, p.machine):
-		return c + formulaCost*(3*registers+2)/4 // Its chain is too long for the machine to overlap many passes.
+		return c + formulaCost*(3*registers+2)/4 // Its chain is too long for the machine to overlap many iterations.
 	case isCall(op), def == arith.RemFDef, op.Has(ir.Divides) && (width == 64 || !op.CanSpeculate()), op.IsCostly() && isInteger(op.Result().Type()),
 		isHard && (def == arith.FPToSIDef || def == arith.FPToUIDef || def == arith.UIToFPDef || def == arith.SIToFPDef && p.operandWidth(op, 0) == 64):
 		return c + lanes*(scalarCost(op)+laneCost*cost(1+len(op.Operands())))

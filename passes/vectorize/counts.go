@@ -11,7 +11,7 @@ import (
 // A count is an f64 that starts as a whole number and gains small whole numbers. Nothing
 // is rounded while it stays below 2^53, so its terms can be added in any order.
 const (
-	largestTerm = 1 << 10 // So a pass of mostOps adds less than 2^19.
+	largestTerm = 1 << 10 // So an iteration of mostOps adds less than 2^19.
 	longestWay  = 1 << 32 // From the first tick to the bound.
 	deepestTerm = 6
 )

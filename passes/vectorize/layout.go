@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// A layout says how a loop's passes go into lanes. A main loop takes them for as long as they fill its lanes, and a
+// A layout says how a loop's iterations go into lanes. A main loop takes them for as long as they fill its lanes, and a
 // tail takes the rest under a mask. Either may be missing, and without a tail the loop itself takes the rest.
 type layout struct {
 	lanes     int64
@@ -60,7 +60,7 @@ func (p *plan) bestLayout() (best layout) {
 	return best
 }
 
-// rounds returns how often a masked loop runs for some passes.
+// rounds returns how often a masked loop runs for some iterations.
 func (p *plan) rounds(passes cost, lanes int64) cost {
 	if p.trips.isExact {
 		return cost(math.Ceil(float64(passes) / float64(lanes)))

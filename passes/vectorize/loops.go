@@ -122,7 +122,7 @@ func (e *emitter) tickingLoop() []*ir.Value {
 	}, e.pass))
 }
 
-// countedPass is pass for a for loop.
+// countedPass is iteration for a for loop.
 func (e *emitter) countedPass(first *ir.Value, state []*ir.Value) []*ir.Value {
 	counter := e.loop.Counter()
 	e.defineScalar(counter, first)
@@ -132,7 +132,7 @@ func (e *emitter) countedPass(first *ir.Value, state []*ir.Value) []*ir.Value {
 	return e.pass(state)
 }
 
-// counterAfter returns the counter after some passes.
+// counterAfter returns the counter after some iterations.
 func (e *emitter) counterAfter(passes *ir.Value) *ir.Value {
 	b, lower := &e.b, e.loop.LowerBound()
 	return arith.AddI(b, lower, resize(b, arith.MulI(b, passes, e.index(e.step)), lower.Type(), false))
@@ -204,7 +204,7 @@ func (p *plan) leastPasses(l layout) int64 {
 	return min(l.tailLanes, 2*leastTrips)
 }
 
-// tail counts passes, as a counter that went past the bound might wrap round.
+// tail counts iterations, as a counter that went past the bound might wrap round.
 func (e *emitter) tail(l layout, done, passes *ir.Value, state []*ir.Value) []*ir.Value {
 	b, lanes := &e.b, l.tailLanes
 	e.start(lanes)

@@ -70,7 +70,7 @@ func (p *plan) isComputable(operands []ir.Use, depth int) bool {
 	})
 }
 
-// lead returns in how many passes the earlier access comes to where the later one is. Lanes that far apart must not run together.
+// lead returns in how many iterations the earlier access comes to where the later one is. Lanes that far apart must not run together.
 func (p *plan) lead(h hazard) (passes int64, ok bool) {
 	x, y := h.earlier.Place(), h.later.Place()
 	last := len(x) - 1
@@ -92,7 +92,7 @@ func (e *emitter) inPass(v, counter *ir.Value) *ir.Value {
 	return copyOf(&e.b, v.Op(), func(v *ir.Value) *ir.Value { return e.inPass(v, counter) }, v.Type()).Result()
 }
 
-// firstAddress returns where an access goes in the first pass.
+// firstAddress returns where an access goes in the first iteration.
 func (e *emitter) firstAddress(a *access) *ir.Value {
 	first := e.loop.LowerBound()
 	numbers, array := memref.IndexArithmetic(&e.b), e.inPass(a.Array(), first)
@@ -109,7 +109,7 @@ func (a *access) size() int64 {
 	return layout.Size
 }
 
-// isHarmless tests a hazard, for a loop of some passes.
+// isHarmless tests a hazard, for a loop of some iterations.
 func (e *emitter) isHarmless(h hazard, passes *ir.Value) *ir.Value {
 	b, x, y := &e.b, e.firstAddress(h.earlier), e.firstAddress(h.later)
 	if size, stride := h.earlier.size(), h.earlier.stride; size == h.later.size() && stride == h.later.stride { // They stay as far apart.

@@ -11,7 +11,7 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-// A plan is what is known of a loop whose passes can run side by side.
+// A plan is what is known of a loop whose iterations can run side by side.
 type plan struct {
 	machine passes.Machine
 	refusal string
@@ -44,13 +44,13 @@ type findings struct {
 	narrowest uint8       // The width of the narrowest lanes, other than those of masks.
 	mostLive  int         // How many bits each lane has to hold at once.
 
-	isBackward bool // The first lane has the last pass.
+	isBackward bool // The first lane has the last iteration.
 	mostLanes  int64
 	hazards    []hazard
 	pairs      []depend.Pair
 }
 
-// A carried value goes from one pass to the next, as a ticker, a reduction or a serial value.
+// A carried value goes from one iteration to the next, as a ticker, a reduction or a serial value.
 type carried struct {
 	arg, init, next   *ir.Value
 	isTicker, isCount bool
@@ -89,7 +89,7 @@ func (p *plan) forget() {
 }
 
 const (
-	// leastTrips is how many passes pay for vectors.
+	// leastTrips is how many iterations pay for vectors.
 	leastTrips = 4
 	// mostValues keeps the number of facts within a slot.
 	mostValues = 1 << 14

@@ -10,7 +10,7 @@ import (
 )
 
 // A step is what makes a serial value. The steps run for each lane in turn, after the rest of the body.
-// Most add a term to a sum. If a pass may skip that, it adds -0 instead, which changes nothing.
+// Most add a term to a sum. If an iteration may skip that, it adds -0 instead, which changes nothing.
 
 func (p *plan) admitsStep(op *ir.Op) bool {
 	var base *ir.Value
@@ -86,7 +86,7 @@ func (e *emitter) term(v, base *ir.Value) *ir.Value {
 	return e.made[v].term
 }
 
-// isSum reports whether a pass only adds terms to a serial value.
+// isSum reports whether an iteration only adds terms to a serial value.
 func (p *plan) isSum(c carried) bool {
 	v := c.next
 	for v != nil && v != c.arg {
@@ -95,7 +95,7 @@ func (p *plan) isSum(c carried) bool {
 	return v != nil
 }
 
-// runSteps takes the serial values through the passes that the lanes stand for.
+// runSteps takes the serial values through the iterations that the lanes stand for.
 func (e *emitter) runSteps(state []*ir.Value) {
 	b := &e.b
 	for _, v := range e.steps {

@@ -18,7 +18,7 @@ const (
 	derived              // It is an integer that comes from the counter alone, and so can be had for any lane as a scalar.
 	varying
 	partial // It is part of a reduction, and so means nothing until the lanes are combined.
-	serial  // It depends on the pass before, and so is computed for one lane after another.
+	serial  // It depends on the iteration before, and so is computed for one lane after another.
 )
 
 type fact struct {
@@ -32,7 +32,7 @@ type fact struct {
 	// A vector of the value has lanes of some width, and its users need so many bits of them, which may be none.
 	width, needed uint8
 	span          ranges.Span
-	ready         cost // How long after the start of its pass.
+	ready         cost // How long after the start of its iteration.
 }
 
 // giveShapes sweeps the body until the values that inner loops carry have settled.
@@ -218,7 +218,7 @@ func (p *plan) admitsChoice(op scf.IfOp, at place) (needsLane, ok bool) {
 	return needsLane, true
 }
 
-// longArm is the work that is worth a branch round it, since it may be that few passes need it.
+// longArm is the work that is worth a branch round it, since it may be that few iterations need it.
 const longArm cost = 28
 
 func isLong(arm *ir.Block) bool {

@@ -10,8 +10,8 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// A ticker is a carried value that each pass changes by the same amount, so that it can run ahead of the rest.
-// Kaleidoscope counts with one. If it is a float that may be rounded, it is still computed one pass at a time.
+// A ticker is a carried value that each iteration changes by the same amount, so that it can run ahead of the rest.
+// Kaleidoscope counts with one. If it is a float that may be rounded, it is still computed one iteration at a time.
 
 func ticks(arg, next *ir.Value) bool {
 	op := next.Op()
@@ -31,7 +31,7 @@ type test struct {
 	predicate arith.FloatPredicate
 	bound     *ir.Value
 	isUpward  bool
-	// wholeStep is what the ticker gains in each pass, if that is a whole number towards the bound, or else zero.
+	// wholeStep is what the ticker gains in each iteration, if that is a whole number towards the bound, or else zero.
 	wholeStep float64
 }
 
@@ -83,12 +83,12 @@ func whileTrips(loop scf.WhileOp) trips {
 	return trips{count: usualTrips / 4}
 }
 
-// isExact reports whether a ticker can jump over several passes.
+// isExact reports whether a ticker can jump over several iterations.
 func (p *plan) isExact(lane int) bool {
 	return isInteger(p.carried[lane].arg.Type()) || p.isTested(lane) && p.test.wholeStep != 0
 }
 
-// tick takes a ticker on by one pass.
+// tick takes a ticker on by one iteration.
 func (e *emitter) tick(c carried, now *ir.Value) *ir.Value {
 	return e.b.Create(c.next.Op().Def(), now.Type(), now, c.next.Op().Operand(1)).Result()
 }
@@ -118,7 +118,7 @@ func (e *emitter) spread(lane int, first *ir.Value) (ticks, after *ir.Value) {
 	return vector.FromElements(b, ir.VectorOf(t, e.lanes), each...), first
 }
 
-// isWorthTicking returns whether a while loop has a few passes, and whether what the plan takes to be exact is so.
+// isWorthTicking returns whether a while loop has a few iterations, and whether what the plan takes to be exact is so.
 func (e *emitter) isWorthTicking() *ir.Value {
 	b, c := &e.b, e.carried[e.test.lane]
 	later := c.init

@@ -10,7 +10,7 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-// Where an inner loop takes each lane along a row of its own, that loop goes in blocks of a few passes. A block has
+// Where an inner loop takes each lane along a row of its own, that loop goes in blocks of a few iterations. A block has
 // a piece of each row, and is transposed in registers. The pieces are as long as the parts of a register within which
 // shuffles are cheap, so the rest of the transposition is done by where each piece is loaded to.
 const pieceBits = 128
@@ -20,7 +20,7 @@ const longestBlock = 1024
 
 func (a *access) pieceLength() int64 { return pieceBits / int64(widthOf(a.Element().Type())) }
 
-// canTurn reports whether an access goes along a row, and can be made a few passes early if it loads, or late if it stores.
+// canTurn reports whether an access goes along a row, and can be made a few iterations early if it loads, or late if it stores.
 func (p *plan) canTurn(a *access, loop scf.ForOp) bool {
 	place, changes := a.Place(), depend.ChangesIn(loop.Op)
 	if step := depend.LinearOf(loop.Step()); !step.IsConstant() || step.Constant != 1 || loop.Counter().Type() != ir.Index || !a.HasUnitStride() || changes(a.Array()) {
@@ -53,7 +53,7 @@ func (a *access) isIn(loop *ir.Op) bool {
 	return op == loop
 }
 
-// blockLength returns how many passes of an inner loop go in a block, which is one if it turns nothing.
+// blockLength returns how many iterations of an inner loop go in a block, which is one if it turns nothing.
 func (p *plan) blockLength(loop *ir.Op, lanes int64) int64 {
 	length := int64(1)
 	for _, a := range p.accesses {
@@ -70,12 +70,12 @@ func (p *plan) blockLength(loop *ir.Op, lanes int64) int64 {
 // A block is the one being made.
 type block struct {
 	pass    int64
-	vectors map[*access][]*ir.Value // By pass, within the present pieces.
+	vectors map[*access][]*ir.Value // By iteration, within the present pieces.
 }
 
 func (b block) isOpen() bool { return b.vectors != nil }
 
-// inBlocks makes as many passes of an inner loop as fill whole blocks. It returns the counter and the carried values after them.
+// inBlocks makes as many iterations of an inner loop as fill whole blocks. It returns the counter and the carried values after them.
 func (e *emitter) inBlocks(loop scf.ForOp, length int64, state []*ir.Value) (*ir.Value, []*ir.Value) {
 	b, lower, upper := &e.b, e.scalar(loop.LowerBound()), e.scalar(loop.UpperBound())
 	count := arith.Select(b, arith.CmpI(b, below(loop), lower, upper), arith.SubI(b, upper, lower), e.index(0))

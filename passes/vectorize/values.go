@@ -19,7 +19,7 @@ type emitter struct {
 	lanes    int64
 	made     map[*ir.Value]*made
 	mask     *ir.Value // The lanes that count here, or nil for all.
-	lastPass *ir.Value // The counter in the last pass, if that may be before the last lane.
+	lastPass *ir.Value // The counter in the last iteration, if that may be before the last lane.
 	block    block
 }
 
@@ -46,7 +46,7 @@ func (e *emitter) zeros(t ir.VectorType) *ir.Value {
 	return e.splat(ir.IntegerAttrOf(t.Elem, 0))
 }
 
-// multiples returns 0, step, 2*step and so on, each in the lane of that pass.
+// multiples returns 0, step, 2*step and so on, each in the lane of that iteration.
 func (e *emitter) multiples(width uint8, step int64) *ir.Value {
 	t, each := laneType(ir.I64, width), make([]ir.Attribute, e.lanes)
 	for i := range each {
@@ -159,7 +159,7 @@ func (e *emitter) scalar(v *ir.Value) *ir.Value {
 	return e.made[v].scalars[0]
 }
 
-// scalarIn returns a uniform or derived value as it is in some lane. Past the last pass, that is what it is then.
+// scalarIn returns a uniform or derived value as it is in some lane. Past the last iteration, that is what it is then.
 func (e *emitter) scalarIn(v *ir.Value, lane int64) *ir.Value {
 	if e.of(v).shape == uniform {
 		return e.scalar(v)

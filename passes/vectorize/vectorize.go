@@ -1,6 +1,6 @@
-// Package vectorize runs several passes of a loop side by side, in the lanes of vectors.
+// Package vectorize runs several iterations of a loop side by side, in the lanes of vectors.
 //
-// The loop may hold conditions and other loops. Where its passes go different ways, all the ways are
+// The loop may hold conditions and other loops. Where its iterations go different ways, all the ways are
 // taken, each under a mask. The results keep their bits: a reduction is regrouped only if its order cannot
 // matter, and otherwise takes its terms from the lanes in turn.
 //
