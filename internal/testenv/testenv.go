@@ -1,5 +1,6 @@
 // Package testenv finds the outside tools and suites that judge ksc in tests.
 // Where one is missing the test is skipped by name, except in CI, where it fails.
+// It also says how much a test should try: see [Long].
 package testenv
 
 import (
@@ -74,14 +75,19 @@ func emulated() bool {
 	return runtime.GOARCH == "arm64" && err == nil
 }
 
+// packageDir is where go test starts a package's tests, which may then move.
+var packageDir, _ = os.Getwd()
+
 // Root returns the top folder of the checkout.
 func Root(t testing.TB) string {
 	t.Helper()
-	_, file, _, ok := runtime.Caller(0)
-	if !ok {
-		t.Fatal("the test binary does not record where its source is")
+	for dir := packageDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "internal", "testenv")); err == nil {
+			return dir
+		}
 	}
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	t.Fatalf("%q is not in the checkout", packageDir)
+	return ""
 }
 
 // Shared returns a path in the folder of outside suites, "shared", beside the
