@@ -7,6 +7,7 @@ import (
 
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/llvmdialect/crt"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -30,17 +31,17 @@ func Build(kind objfile.Kind, options Options, inputs ...Input) (_ []byte, err e
 	c.options.found = withoutRepeats(slices.Concat(program.Libraries, c.options.found))
 	var roots []string
 	if options.needsMain(kind, program) {
-		roots = []string{start}
+		roots = []string{crt.Start}
 	}
 	objects, err := c.withSupport(program.Objects, roots...)
 	if err != nil {
 		return nil, err
 	}
-	main := start
+	main := crt.Start
 	if len(roots) > 0 && !program.defines("main") {
 		main = "main" // C's start-up code, and debuggers, know it by this name.
 		for _, symbol := range objects[len(program.Objects)].Symbols {
-			if symbol.Name == start {
+			if symbol.Name == crt.Start {
 				symbol.Name = main
 			}
 		}

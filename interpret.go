@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ksc/ksc/dialects/ffi"
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/frontend/system"
 	"github.com/ksc/ksc/ir"
@@ -149,4 +150,17 @@ func (h *Host) support(name string) interp.Function {
 		}
 	}
 	return nil
+}
+
+// refuseForeign is for the interpreter, whose memory no library could reach.
+func refuseForeign(unit *passes.Unit) (err error) {
+	if !unit.HasForeign {
+		return nil
+	}
+	unit.Build().WalkAll(func(op *ir.Op) {
+		if err == nil && op.Def().Dialect() == ffi.Dialect && !op.Has(ir.Symbol) {
+			err = op.Errorf("cannot be interpreted: only machine code can call C and C++, or share their memory")
+		}
+	})
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/llvmdialect/thunks"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/bufferize"
 	"github.com/ksc/ksc/passes/checks"
@@ -93,4 +94,16 @@ func Passes() []*passes.Pass {
 			"enable-amx", "enable-arm-bf16", "enable-arm-i8mm", "enable-arm-neon", "enable-arm-sve", "enable-x86vector"),
 		llvm.ConvertAll.Ignoring("dynamic", "allow-pattern-rollback"),
 	})
+}
+
+// convertForeign returns the lowering as a pipeline names it.
+func convertForeign() *passes.Pass {
+	convertFor := func(t Target) *passes.Pass { return thunks.Convert(thunks.Options{Platform: t.convention()}) }
+	pass := convertFor(DefaultTarget())
+	pass.Options = []passes.Option{{Name: "target", Summary: "whose conventions to follow, as -target names it; by default this machine's"}}
+	pass.Configure = func(values map[string]string) (func() passes.Runner, error) {
+		target, err := ParseTarget(values["target"])
+		return convertFor(target).New, err
+	}
+	return pass
 }

@@ -7,10 +7,8 @@ import (
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/rewrite"
-	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
-	"github.com/ksc/ksc/passes/bufferize"
 	"github.com/ksc/ksc/passes/checks"
 	"github.com/ksc/ksc/passes/complexes"
 	"github.com/ksc/ksc/passes/contract"
@@ -25,8 +23,6 @@ import (
 	"github.com/ksc/ksc/passes/ranges"
 	"github.com/ksc/ksc/passes/scalar"
 	"github.com/ksc/ksc/passes/structured"
-	"github.com/ksc/ksc/passes/symbols"
-	"github.com/ksc/ksc/passes/threads"
 	"github.com/ksc/ksc/passes/vectorize"
 	"github.com/ksc/ksc/passes/vectors"
 )
@@ -163,48 +159,4 @@ func (p pipeline) canonicalize(more ...rewrite.Pattern) *passes.Pass {
 		patterns = append(append(patterns, loops.Count(), loops.Unroll(p.Remarks)), elementary.Simplifications()...)
 	}
 	return scalar.Canonicalize(append(patterns, more...)...)
-}
-
-// surveys hold what passes need to know of a whole unit, before its functions go their own ways.
-type surveys struct {
-	callees threads.Callees
-	aligner bufferize.Aligner
-}
-
-func (s *surveys) take(unit *passes.Unit, o Options) {
-	if o.enlarges() {
-		s.aligner.Survey(unit)
-	}
-	if o.enlarges() && !o.CheckBounds { // Checks would give any callee an assertion.
-		s.callees.Survey(unit)
-	}
-}
-
-// lowerModule does what changes the signatures of functions.
-func (o Options) lowerModule(unit *passes.Unit, options passes.Options, forBackEnd bool) error {
-	if err := lowerComposites(unit, options); err != nil {
-		return err
-	}
-	if err := o.lowerForeign(unit, options, forBackEnd); err != nil {
-		return err
-	}
-	return o.lowerTensors(unit, options)
-}
-
-// specialize fits private functions to their calls. It comes before the functions go their own ways.
-func (o Options) specialize(unit *passes.Unit, options passes.Options) error {
-	if o.Unoptimized || !symbols.IsWorthSpecializing(unit) {
-		return nil
-	}
-	return passes.NewManager(options, symbols.Specialize).Run(unit)
-}
-
-// lowerGlobals takes the ops that stand directly in the module to the llvm dialect.
-func lowerGlobals(unit *passes.Unit) error {
-	for op := range unit.Module.Body().Ops() {
-		if !op.Has(ir.Isolated) {
-			return llvm.ConvertAll.New()(unit.Module.Op)
-		}
-	}
-	return nil
 }

@@ -2,9 +2,6 @@ package ksc
 
 import (
 	"context"
-	"errors"
-	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,6 +28,34 @@ type Program struct {
 	Borders map[string]*frontend.Border
 	// Libraries are those that the source itself asks for. They are searched before [Options.Libraries].
 	Libraries []*objfile.Library
+}
+
+// Signature is what it takes to call a function, in the types that it had before any pass.
+type Signature struct {
+	Loc             ir.Loc
+	Inputs, Results []ir.Type
+	// IsDefined is false for a declaration. IsPlain says that it is called as C would call it,
+	// and is not variadic.
+	IsDefined, IsPlain bool
+}
+
+// AddSignatures notes the functions that a unit declares, and those that it defines in public.
+// A definition takes the place of a declaration.
+func AddSignatures(to map[string]Signature, unit *passes.Unit) {
+	isDefined := make(map[*ir.Op]bool, len(unit.Functions))
+	for _, f := range unit.Functions {
+		isDefined[f.Op] = true
+	}
+	for op := range unit.Module.Body().Ops() {
+		function, ok := op.Typed().(ir.Function)
+		if !ok || len(op.Regions()) == 0 {
+			continue
+		}
+		s := Signature{Loc: op.Loc(), IsDefined: isDefined[op], IsPlain: llvm.IsPlainC(op)}
+		if s.Inputs, s.Results = function.Signature(); s.IsDefined && !op.IsPrivate() || !s.IsDefined && !to[op.SymbolName()].IsDefined {
+			to[op.SymbolName()] = s
+		}
+	}
 }
 
 // CompileProgram compiles the files of a program that will be run as a whole, from [Entry].
@@ -108,85 +133,6 @@ func modulesOf(units []*passes.Unit) (modules []ir.ModuleOp) {
 		modules = append(modules, unit.Build())
 	}
 	return modules
-}
-
-func (o Options) isKaleidoscope(input Input) bool {
-	source, ok := input.(*ir.Source)
-	if !ok || o.Syntax != ByName {
-		return ok && o.Syntax == KaleidoscopeSyntax
-	}
-	// Bytecode counts as MLIR, so that the parser can say what to do with it.
-	extension := strings.ToLower(filepath.Ext(source.Name))
-	return extension != ".mlir" && extension != ".mlirbc"
-}
-
-func (o Options) kaleidoscopeAmong(inputs []Input) (sources []*ir.Source) {
-	for _, input := range inputs {
-		if o.isKaleidoscope(input) {
-			sources = append(sources, input.(*ir.Source))
-		}
-	}
-	return sources
-}
-
-// load returns a unit for each module or MLIR source, and one for all the Kaleidoscope. Unless
-// their functions are exported, one of them has an [Entry].
-func (o Options) load(inputs []Input, export bool) ([]*passes.Unit, error) {
-	units, _, err := o.loadWithSource(inputs, export)
-	return units, err
-}
-
-// loadWithSource also returns the Kaleidoscope, if there is any.
-func (o Options) loadWithSource(inputs []Input, export bool) (units []*passes.Unit, source *frontend.Program, err error) {
-	if o.found, err = o.FindLibraries(); err != nil {
-		return nil, nil, err
-	}
-	var modules []ir.ModuleOp
-	for _, input := range inputs {
-		if input == nil || input == (ir.ModuleOp{}) || input == (*ir.Source)(nil) {
-			return nil, nil, errors.New("an input is nil")
-		}
-		if !o.isKaleidoscope(input) {
-			module, err := o.moduleOf(input)
-			if err != nil {
-				return nil, nil, err
-			}
-			modules = append(modules, module)
-		}
-	}
-	if kaleidoscope := o.kaleidoscopeAmong(inputs); len(kaleidoscope) > 0 || len(modules) == 0 {
-		if source, err = o.parseKaleidoscope(kaleidoscope, export, modules...); err != nil {
-			return nil, nil, err
-		}
-		units = append(units, source.Unit())
-	} else if !export {
-		if err := o.addEntry(modules); err != nil {
-			return nil, nil, err
-		}
-	}
-	for _, module := range modules {
-		units = append(units, passes.UnitOf(module))
-	}
-	return units, source, nil
-}
-
-// parseKaleidoscope reads a program. Unless its functions are exported, only its
-// top-level expressions can reach them.
-func (o Options) parseKaleidoscope(sources []*ir.Source, export bool, linked ...ir.ModuleOp) (*frontend.Program, error) {
-	defer o.Passes.Timing.Start("parse")()
-	language := o.language()
-	language.Export, language.ForGo = export, o.isForGo
-	defined := ir.SymbolTable{}
-	for _, module := range linked {
-		maps.Copy(defined, definedFunctions(module))
-	}
-	language.Functions = defined
-	language.Linked = func(name string) bool { return defined[name] != nil || o.links(name) }
-	program, err := frontend.Parse(language, sources...)
-	if err == nil {
-		o.warn(program.Warnings...)
-	}
-	return program, err
 }
 
 func (p *Program) defines(name string) bool {

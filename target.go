@@ -12,7 +12,9 @@ import (
 	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/amd64"
 	"github.com/ksc/ksc/isel/arm64"
+	"github.com/ksc/ksc/isel/legalize"
 	"github.com/ksc/ksc/isel/simd"
+	"github.com/ksc/ksc/llvmdialect/abi"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
@@ -102,4 +104,14 @@ func ParseTarget(text string) (Target, error) {
 		return Target{}, fmt.Errorf("unknown target %q: choose from amd64, arm64, linux/ARCH, linux/ARCH/musl, darwin/ARCH, or the LLVM triple of one", text)
 	}
 	return t, nil
+}
+
+func (t Target) convention() abi.Platform {
+	switch t.abi() {
+	case legalize.SystemV:
+		return abi.SystemV
+	case legalize.AppleARM64:
+		return abi.AppleARM64
+	}
+	return abi.AAPCS64
 }

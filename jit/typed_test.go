@@ -43,7 +43,7 @@ func contents(t *testing.T, path string) string {
 }
 
 func TestTypedProgramsPrintWhatTheySay(t *testing.T) {
-	paths, err := filepath.Glob("../testdata/typed/*.ks")
+	paths, err := filepath.Glob("testdata/typed/*.ks")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
 	for _, path := range paths {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestPassesCreateWhatTheyDeclare(t *testing.T) {
-	for _, text := range texts(t, "../..", words("testdata/*.mlir */testdata/*.mlir */*/testdata/*.mlir"), ".mlir") {
+	for _, text := range texts(t, "../..", words("*/testdata/*.mlir */*/testdata/*.mlir"), ".mlir") {
 		module, err := read(ir.NewSource("sample.mlir", text))
 		if err != nil {
 			continue

@@ -49,7 +49,7 @@ func kaleidoscopeSeeds(t testing.TB) []string {
 // typedSeeds returns the project's typed programs, a paragraph at a time, each with the declarations that come before it.
 func typedSeeds(t testing.TB) (seeds []string) {
 	declaration, comment := regexp.MustCompile(`(?m)^(def|struct|global) .*\n(\s.*\n|}.*\n)*`), regexp.MustCompile(`(?m)(^|  )#.*`)
-	for _, text := range texts(t, testenv.Root(t), words("testdata/typed/*.ks")) {
+	for _, text := range texts(t, testenv.Root(t), words("jit/testdata/typed/*.ks")) {
 		var declared []string
 		for paragraph := range strings.SplitSeq(comment.ReplaceAllString(text, ""), "\n\n") {
 			seeds = append(seeds, withNeeded(declared, paragraph+"\n"))
@@ -71,7 +71,7 @@ func withNeeded(declarations []string, text string) string {
 
 // mlirSeeds returns pieces of the project's own samples, which have every op.
 func mlirSeeds(t testing.TB) []string {
-	patterns := words("testdata/*.mlir */testdata/*.mlir */*/testdata/*.mlir */testdata/*.txtar */*/testdata/*.txtar")
+	patterns := words("*/testdata/*.mlir */*/testdata/*.mlir */testdata/*.txtar */*/testdata/*.txtar")
 	return pieces(t, texts(t, testenv.Root(t), patterns, ".mlir", ""))
 }
 

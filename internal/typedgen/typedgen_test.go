@@ -22,7 +22,7 @@ func interpret(t *testing.T, program string) (string, error) {
 
 // The interpreter also finds any bad access or leak.
 func TestProgramsPrintWhatTheySay(t *testing.T) {
-	found, err := os.ReadFile("../../testdata/typed/found.ks")
+	found, err := os.ReadFile("../../jit/testdata/typed/found.ks")
 	require.NoError(t, err)
 	programs := []string{string(found)}
 	for seed := range uint64(30) {

@@ -40,7 +40,7 @@ var openSystem = sync.OnceValues(func() (s system, err error) {
 	return s, err
 })
 
-// keepHeap stops glibc from giving back pages that the next call will need again, as start_linux.mlir does for an executable.
+// keepHeap stops glibc from giving back pages that the next call will need again, as llvmdialect/crt does for an executable.
 var keepHeap = sync.OnceFunc(func() {
 	const large = 31 << 20
 	s, _ := openSystem()

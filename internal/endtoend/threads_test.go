@@ -1,4 +1,4 @@
-package ksc_test
+package endtoend_test
 
 import (
 	"bytes"

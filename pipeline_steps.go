@@ -5,8 +5,10 @@ import (
 
 	"github.com/ksc/ksc/dialects/cf"
 	"github.com/ksc/ksc/dialects/kaleidoscope"
+	"github.com/ksc/ksc/dialects/linalg"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
+	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/lists"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -93,3 +95,21 @@ func whereCheckedLoops(pass *passes.Pass) *passes.Pass {
 		return isChecked(op) && op.Regions()[0].Arena().MayHoldOp(scf.ForDef, scf.WhileDef)
 	})
 }
+
+// whereRaised limits a pass for arrays to the functions in which some loops have become a linalg op.
+func whereRaised(pass *passes.Pass) *passes.Pass {
+	return onlyWhere(pass, func(op *ir.Op) bool { return op.Regions()[0].Arena().MayHold(linalg.Dialect) })
+}
+
+// isUsers is false for Kaleidoscope's library, which counts on exact floats.
+func isUsers(function *ir.Op) bool { return !frontend.IsLibrary(function.SymbolName()) }
+
+// earlyTailCalls serves the functions whose several results conversion would put in a struct.
+var earlyTailCalls = onlyWhere(scalar.TailCalls, func(op *ir.Op) bool {
+	function, ok := op.Typed().(ir.Function)
+	if !ok || op.DiscardableAttrs().Get(kaleidoscope.TailCallsAttr) == nil {
+		return false
+	}
+	_, results := function.Signature()
+	return len(results) > 1
+})

@@ -1,4 +1,4 @@
-package ksc_test
+package endtoend_test
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
-// testdata/typed shows that the results are right. This shows that the passes come into play.
+// jit/testdata/typed shows that the results are right. This shows that the passes come into play.
 func TestTypedLoopsAreFreedOfChecksAndCounts(t *testing.T) {
 	for _, c := range []struct{ name, source, remark, absent string }{
 		{name: "global", remark: "vectorised, ", source: `global g: [float]; def grow(n: int): void g = zeros[float](n);

@@ -5,89 +5,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/llvmdialect/runner"
-	"github.com/ksc/ksc/objfile"
 )
-
-// moduleOf returns a valid module that is the compiler's own.
-func (o Options) moduleOf(input Input) (module ir.ModuleOp, err error) {
-	defer o.Passes.Timing.Start("parse")()
-	switch input := input.(type) {
-	case *ir.Source:
-		var known *ir.Registry
-		if known, err = extensions(o.Extensions).registry(); err != nil {
-			return module, err
-		}
-		if module, err = ir.Parse(input, known); err == nil {
-			err = ir.Verify(module.Op)
-		}
-	case ir.ModuleOp:
-		if err = ir.Verify(input.Op); err == nil {
-			module = input.Clone()
-		}
-	}
-	if err == nil {
-		err = checkDeclarations(module)
-	}
-	if err == nil && o.Debug {
-		addScopes(module)
-	}
-	return module, err
-}
-
-// checkDeclarations keeps a program from calling the run-time support's own functions.
-func checkDeclarations(module ir.ModuleOp) error {
-	for op := range module.Body().Ops() {
-		if _, isFunction := op.Typed().(ir.Function); isFunction && strings.HasPrefix(op.SymbolName(), objfile.PrivatePrefix) &&
-			(len(op.Regions()) == 0 || op.Regions()[0].Entry() == nil) {
-			return op.Errorf("cannot declare '%s': names that start with '%s' are ksc's own", op.SymbolName(), objfile.PrivatePrefix)
-		}
-	}
-	return nil
-}
-
-// addScopes gives each function debug information, with the lines that its locations name.
-func addScopes(module ir.ModuleOp) {
-	for op := range module.Body().Ops() {
-		function, ok := op.Typed().(ir.Function)
-		if !ok || op.Loc().Source() == nil {
-			continue
-		}
-		scope := &ir.Scope{Loc: op.Loc(), Name: op.SymbolName()}
-		if _, results := function.Signature(); len(results) == 1 && isScalar(results[0]) {
-			scope.Result = results[0]
-		}
-		op.SetLoc(scope.Place(op.Loc()))
-		placeBody(op)
-	}
-}
-
-// placeBody puts the ops of a function in its scope, if it has one.
-func placeBody(function *ir.Op) {
-	scope := function.Loc().Scope()
-	function.Regions()[0].Walk(func(op *ir.Op) {
-		if scope != nil && op.Loc().Source() != nil {
-			op.SetLoc(scope.Place(op.Loc()))
-		}
-	})
-}
 
 func isScalar(t ir.Type) bool {
 	return t == ir.F32 || t == ir.F64 || ir.IntegerWidth(t) > 0 && ir.IntegerWidth(t) <= 64
-}
-
-func definedFunctions(module ir.ModuleOp) ir.SymbolTable {
-	symbols := ir.Symbols(module.Op)
-	maps.DeleteFunc(symbols, func(_ string, op *ir.Op) bool {
-		_, isFunction := op.Typed().(ir.Function)
-		return !isFunction || op.Regions()[0].Entry() == nil
-	})
-	return symbols
 }
 
 // addEntry gives the module that defines the main function an [Entry], which calls that

@@ -1,4 +1,4 @@
-package ksc_test
+package endtoend_test
 
 import (
 	"os"
@@ -37,7 +37,7 @@ func foreignSources(t *testing.T) map[string]*ir.Source {
 	paths, err := filepath.Glob("testdata/foreign/*")
 	require.NoError(t, err)
 	sources := map[string]*ir.Source{}
-	for _, path := range append(paths, "docs/calling.md") {
+	for _, path := range append(paths, "../../docs/calling.md") {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
 		sources[filepath.Base(path)] = ksc.Text(filepath.Base(path), string(text))

@@ -1,7 +1,8 @@
-package ksc_test
+package endtoend_test
 
 import (
 	"encoding/csv"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,17 +25,26 @@ func readFile(t *testing.T, path string) string {
 	return string(text)
 }
 
+// reprint returns what "ksc opt" makes of a file.
+func reprint(t *testing.T, path string, flags ...string) string {
+	t.Helper()
+	command, err := ksc.ParseOpt(flags, io.Discard)
+	require.NoError(t, err)
+	var printed strings.Builder
+	require.NoError(t, command.Run(&printed, ksc.Text("<stdin>", readFile(t, path))), path)
+	return printed.String()
+}
+
 // Every op is in some sample, and each sample is printed as mlir-opt prints it.
 func TestSamplesHaveEveryOp(t *testing.T) {
 	isOwn := func(dialect string) bool { return slices.Contains([]string{"kaleidoscope", "threads", "ffi"}, dialect) } // MLIR does not have it.
 	var generic string
-	for _, pattern := range []string{"testdata", "ir/testdata", "llvmdialect/testdata", "dialects/*/testdata", "passes/lower/testdata"} {
-		paths, err := filepath.Glob(filepath.Join(pattern, "*.mlir"))
+	for _, pattern := range []string{"internal/endtoend/testdata", "ir/testdata", "llvmdialect/testdata", "dialects/*/testdata", "passes/lower/testdata"} {
+		paths, err := filepath.Glob(filepath.Join("../..", pattern, "*.mlir"))
 		require.NoError(t, err)
 		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return isOwn(filepath.Base(filepath.Dir(filepath.Dir(path)))) }) {
 			for _, form := range []string{"--mlir-print-op-generic=false", "--mlir-print-op-generic"} {
-				got, err := runOpt(readFile(t, path), form, "--allow-unregistered-dialect")
-				require.NoError(t, err, path)
+				got := reprint(t, path, form, "--allow-unregistered-dialect")
 				generic += got
 				want := testenv.Run(t, readFile(t, path), "mlir-opt-22", form, "--allow-unregistered-dialect")
 				if strings.Contains(want, "linalg.memoized_indexing_maps") { // A cache, which only MLIR prints.

@@ -1,7 +1,6 @@
 package ksc
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
 	"sync"
@@ -10,54 +9,31 @@ import (
 	"github.com/ksc/ksc/frontend"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
+	"github.com/ksc/ksc/llvmdialect/crt"
 	"github.com/ksc/ksc/llvmdialect/pool"
 	"github.com/ksc/ksc/llvmdialect/runner"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
 
-var (
-	//go:embed start.mlir
-	startText string
-	//go:embed start_linux.mlir
-	linuxText string
-	//go:embed start_darwin.mlir
-	darwinText string
-	//go:embed stdout.mlir
-	stdoutText string
-	//go:embed process.mlir
-	processText string
-)
-
-// start names the function that a file of its own has as C's main.
-const start = "ksc.start"
+// Run-time support is the code that comes with ksc and is linked into programs: Kaleidoscope's library and heap,
+// MLIR's runner libraries, the thread pool and the start-up code. Each part is compiled when a program first needs it.
 
 // supportFor returns the run-time support that defines a name, or nil.
 func (c *Compiler) supportFor(name string) *ir.Source {
-	switch {
+	switch isDarwin := c.options.Target.OS == objfile.Darwin; {
 	case c.options.links(name):
 		return nil
-	case name == start:
-		system := [...]string{objfile.Linux: linuxText, objfile.Darwin: darwinText}[c.options.Target.OS]
-		return ir.NewSource("start.mlir", startText+system)
 	case name == llvm.Share && c.isExecutable:
-		return pool.Source(pool.Executable, c.options.Target.OS == objfile.Darwin)
+		return pool.Source(pool.Executable, isDarwin)
 	case name == llvm.Share:
-		return pool.Source(pool.Library, c.options.Target.OS == objfile.Darwin)
-	case c.destination == File && strings.Contains(stdoutText, "llvm.func weak @"+name+"("):
-		return ir.NewSource("stdout.mlir", c.withNamesOfLibc(stdoutText))
-	case c.destination == File && strings.Contains(processText, "llvm.func weak @"+name+"("):
-		return ir.NewSource("process.mlir", c.withNamesOfLibc(processText))
+		return pool.Source(pool.Library, isDarwin)
+	case c.destination == File:
+		if source := crt.Source(name, isDarwin); source != nil {
+			return source
+		}
 	}
 	return librarySource(name)
-}
-
-// withNamesOfLibc respells text that is written for Linux. C's headers hide these names behind macros.
-func (c *Compiler) withNamesOfLibc(text string) string {
-	if c.options.Target.OS != objfile.Darwin {
-		return text
-	}
-	return strings.NewReplacer("@stdout", "@__stdoutp", "@__errno_location", "@__error").Replace(text)
 }
 
 // librarySource returns the text that defines a function of Kaleidoscope's library or of MLIR's runner libraries, or nil.
