@@ -2,6 +2,7 @@ package ksc
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -38,8 +39,11 @@ func ParseCPU(text string) (CPU, error) {
 
 func (c CPU) String() string { return cpuNames[c] }
 
-func hostCPU() CPU {
+// HostCPU returns the level that [Native] stands for on this machine, or Native itself where there is only one.
+func HostCPU() CPU {
 	switch x := &cpu.X86; {
+	case runtime.GOARCH != "amd64":
+		return Native
 	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasFMA || !x.HasF16C || !x.HasLZCNT:
 		return X86V2
 	case !x.HasAVX512F || !x.HasAVX512VL || !x.HasAVX512DQ || !x.HasAVX512BW || !x.HasAVX512CD:
@@ -63,11 +67,11 @@ func (c CPU) level(target Target, destination Destination) (isel.Level, error) {
 	}
 	switch {
 	case c == Native || c == DefaultCPU && destination == Memory:
-		c = hostCPU()
+		c = HostCPU()
 	case c == DefaultCPU:
 		c = X86V2
-	case destination == Memory && c > hostCPU():
-		return 0, fmt.Errorf("this machine is %s, and cannot run code for %s", hostCPU(), c)
+	case destination == Memory && c > HostCPU():
+		return 0, fmt.Errorf("this machine is %s, and cannot run code for %s", HostCPU(), c)
 	}
 	return [...]isel.Level{X86V2: amd64.V2, X86V3: amd64.V3, X86V4: amd64.V4}[c], nil
 }

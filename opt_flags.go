@@ -22,6 +22,11 @@ Usage:
 FILE is standard input by default. Passes run in the order given. Flags that start
 with mlir- also work without that.
 
+Examples:
+  ksc opt --canonicalize --cse program.mlir
+  ksc opt --pass-pipeline='builtin.module(func.func(cse))' program.mlir
+  ksc -emit=mlir program.ks | ksc opt --mem2reg --inline
+
 Flags:
   -o OUT                        the file to write (default: standard output)
   --pass-pipeline=PIPELINE      the passes as text: 'builtin.module(func.func(cse))'

@@ -55,6 +55,16 @@ func DefaultTarget() Target {
 	return t
 }
 
+// Targets returns every target.
+func Targets() (all []Target) {
+	for _, platform := range []objfile.Platform{{OS: objfile.Linux}, {OS: objfile.Linux, Libc: objfile.Musl}, {OS: objfile.Darwin}} {
+		for arch := asm.AMD64; int(arch) < len(backEnds); arch++ {
+			all = append(all, Target{arch, platform})
+		}
+	}
+	return all
+}
+
 func (t Target) orDefault() Target {
 	if t.Arch == 0 {
 		return DefaultTarget()

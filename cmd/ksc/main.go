@@ -1,4 +1,4 @@
-// Command ksc compiles and runs Kaleidoscope and MLIR. Run "ksc -h" for its usage.
+// Command ksc compiles and runs Kaleidoscope and MLIR. Run "ksc help" for its usage.
 package main
 
 import "github.com/ksc/ksc/cmd/ksc/cli"

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 
@@ -11,11 +10,25 @@ import (
 	"github.com/ksc/ksc/frontend"
 )
 
-// bind runs "ksc bind".
-func bind(args []string) error {
+const bindHelp = `ksc bind prints the functions and types that a C or C++ library's debug information declares.
+
+Usage:
+  ksc bind [flags] LIBRARY
+
+Examples:
+  ksc bind ./libgeo.so              what 'import "./libgeo.so"' gives a program
+  ksc bind -emit=mlir ./libgeo.so   the same in the ffi dialect
+
+Flags:
+  -emit=ks, -emit=mlir        the language of the declarations (default ks)
+  -L DIR                      look for the library in a folder, before the system's
+  -o OUT                      the file to write (default: standard output)
+`
+
+// bind is "ksc bind".
+func bind(args []string, _ *inputs, _ []ksc.Extension) error {
 	var options ksc.Options
-	flags := flag.NewFlagSet("ksc bind", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
+	flags := newFlagSet()
 	language, output := flags.String("emit", "ks", ""), flags.String("o", standardStream, "")
 	flags.Func("L", "", func(dir string) error {
 		options.LibraryDirs = append(options.LibraryDirs, dir)

@@ -1,127 +1,84 @@
 package cli
 
 import (
-	"context"
 	"errors"
+	"flag"
 	"fmt"
-	"io"
+	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/ir"
 )
 
-const replHelp = `Type a definition, an extern or an expression:
-
-  def square(x) x * x
-  extern sin(x)
-  square(sin(1))
-
-An unfinished item continues on the next line. Tab completes names, the arrow keys
-recall earlier lines, Ctrl-C stops what is running, and Ctrl-D leaves.
-
-  :help         show this text
-  :load FILE    read the items of a file
-  :type EXPR    show the type of an expression, without running it
-  :ir NAME      show a function's MLIR, before any pass
-  :asm NAME     show a function's machine code
-  :time         turn the timing of each item on or off
-  :time EXPR    time one expression
-  :quit         leave
-`
-
-func commandNames() []string { return []string{"asm", "help", "ir", "load", "quit", "time", "type"} }
-
-func (l *loop) command(ctx context.Context, item frontend.Item) error {
-	argument := strings.TrimSpace(strings.TrimSuffix(item.Argument, ";"))
-	show := func(describe func(name string) (string, error)) error {
-		if argument == "" {
-			return item.Loc.Errorf(":%s needs the name of a function", item.Name)
-		}
-		text, err := describe(argument)
-		if err != nil {
-			return item.Loc.Errorf("%v", err)
-		}
-		_, err = io.WriteString(l.output, text)
-		return err
-	}
-	switch item.Name {
-	case "help":
-		_, err := io.WriteString(l.output, replHelp)
-		return err
-	case "quit", "q":
-		return io.EOF
-	case "ir":
-		return show(l.session.IR)
-	case "asm":
-		return show(l.session.Assembly)
-	case "time":
-		return l.time(ctx, argument)
-	case "type":
-		t, err := l.session.TypeOf(ir.NewSource("<:type>", argument))
-		if err == nil {
-			_, err = fmt.Fprintln(l.output, t)
-		}
-		return err
-	case "load":
-		if argument == "" || argument == standardStream {
-			return item.Loc.Errorf(":load needs the name of a file")
-		}
-		source, err := l.inputs.read(strings.Trim(argument, `"`))
-		if err != nil {
-			return item.Loc.Errorf("%v", err)
-		}
-		return l.load(ctx, source)
-	}
-	return item.Loc.Errorf("unknown command ':%s'%s", item.Name, ir.Suggest(item.Name, commandNames()))
+// A command is what the first argument names.
+type command struct {
+	// These make its line in the general help.
+	name, arguments, summary string
+	// help is printed when run returns [flag.ErrHelp]. If it is empty, the general help is.
+	help string
+	run  func(args []string, in *inputs, extensions []ksc.Extension) error
 }
 
-func (l *loop) time(ctx context.Context, expression string) error {
-	if expression == "" {
-		l.timed = !l.timed
-		fmt.Fprintln(os.Stderr, "timing is", map[bool]string{true: "on", false: "off"}[l.timed])
-		return nil
+func commands() []command {
+	return []command{
+		{"run", "FILE...", "compile in memory and run", runHelp, run},
+		{"opt", "[FILE]", "run passes on MLIR, as mlir-opt does", "", opt},
+		{"translate", "[FILE]", "print the llvm dialect as LLVM IR", translateHelp, translate},
+		{"bind", "LIBRARY", "print what a C or C++ library declares", bindHelp, bind},
+		{"version", "", "print the version, this machine and the targets", versionHelp, version},
+		{"help", "[COMMAND]", "print the flags of a command, with examples", "", help},
 	}
-	defer func(was bool) { l.timed = was }(l.timed)
-	l.timed = true
-	return l.load(ctx, ir.NewSource("<:time>", expression))
 }
 
-// load goes on after an item that fails, as the loop itself does.
-func (l *loop) load(ctx context.Context, source *ir.Source) error {
-	for item, err := range l.session.Load(source) {
-		if err == nil {
-			err = l.handle(ctx, item)
-		}
-		if isFatal(err) || ctx.Err() != nil {
-			return errors.Join(err, context.Cause(ctx))
-		}
-		if err != nil {
-			l.fail(err)
+// commandIn returns the command that the arguments start with, and those after it.
+// If they name none, it is the one that compiles files or starts the REPL.
+func commandIn(args []string) (c command, rest []string) {
+	for _, c := range commands() {
+		if len(args) > 0 && (args[0] == c.name || c.name == "version" && strings.TrimLeft(args[0], "-") == c.name) {
+			return c, args[1:]
 		}
 	}
-	return nil
+	return command{run: compile}, args
 }
 
-// complete returns the text before the word that ends line, and the ways to finish that word.
-func (l *loop) complete(line string) (head string, words []string) {
-	if path, ok := strings.CutPrefix(line, ":load "); ok {
-		words, _ = filepath.Glob(path + "*") // A malformed pattern matches nothing.
-		return ":load ", words
+func dispatch(args []string, in *inputs, extensions []ksc.Extension) (err error) {
+	defer ir.Recover(&err, "command")
+	c, args := commandIn(args)
+	if err = c.run(args, in, extensions); !errors.Is(err, flag.ErrHelp) {
+		return err
 	}
-	head = strings.TrimRightFunc(line, func(r rune) bool {
-		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
-	})
-	candidates := commandNames()
-	if head != ":" {
-		candidates = l.session.Names()
+	if c.help == "" {
+		c.help = generalHelp()
 	}
-	for _, candidate := range candidates {
-		if strings.HasPrefix(candidate, line[len(head):]) {
-			words = append(words, candidate)
-		}
+	_, err = fmt.Print(c.help)
+	return err
+}
+
+// isBareWord reports whether an argument is more likely meant as a command than as a file.
+func isBareWord(word string) bool {
+	if word == standardStream || strings.ContainsAny(word, `./\`) {
+		return false
 	}
-	return head, words
+	_, err := os.Stat(word)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// notACommand explains a bare word that stands where a command or a file should.
+func notACommand(word string) error {
+	var names []string
+	for _, c := range commands() {
+		names = append(names, c.name)
+	}
+	switch {
+	case slices.Contains(names, word):
+		return fmt.Errorf("the command '%s' must come before the flags", word)
+	case word == "build" || word == "compile":
+		return fmt.Errorf("there is no command '%s'; 'ksc FILE' builds an executable", word)
+	case word == "repl":
+		return errors.New("there is no command 'repl'; 'ksc' alone starts the REPL")
+	}
+	return fmt.Errorf("there is no command or file '%s'%s", word, suggest(word, names))
 }

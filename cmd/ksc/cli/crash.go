@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/ksc/ksc/ir"
@@ -43,11 +41,7 @@ func reportCrash(crash *ir.InternalError, args []string, in *inputs) {
 // reproducer is a txtar archive: a comment, and then each file after a line with its name.
 func reproducer(crash *ir.InternalError, args []string, in *inputs) string {
 	var text strings.Builder
-	version := "unknown"
-	if build, ok := debug.ReadBuildInfo(); ok {
-		version = build.Main.Version
-	}
-	fmt.Fprintf(&text, "%v\n\narguments: %q\nksc %s, %s, %s/%s\n\n%s\n", crash, args, version, runtime.Version(), runtime.GOOS, runtime.GOARCH, crash.Stack)
+	fmt.Fprintf(&text, "%v\n\narguments: %q\n%s\n%s\n", crash, args, versionText(), crash.Stack)
 	add := func(name, contents string) {
 		fmt.Fprintf(&text, "-- %s --\n%s\n", name, strings.TrimSuffix(contents, "\n"))
 	}

@@ -41,6 +41,21 @@ func plainLines(r io.Reader) func(continues bool) (string, error) {
 	}
 }
 
+func prompt(continues bool) string {
+	if continues {
+		return "  ...> "
+	}
+	return "ready> "
+}
+
+// prompting shows the prompt before each line, for a terminal that cannot move its cursor.
+func prompting(readLine func(continues bool) (string, error)) func(continues bool) (string, error) {
+	return func(continues bool) (string, error) {
+		fmt.Fprint(os.Stderr, prompt(continues))
+		return readLine(continues)
+	}
+}
+
 // editor reads lines from a terminal, with editing, completion and history.
 type editor struct {
 	terminal    *term.Terminal
@@ -86,9 +101,7 @@ func (e *editor) readLine(continues bool) (text string, err error) {
 		}
 	}
 	for {
-		if e.terminal.SetPrompt("ready> "); continues || text != "" {
-			e.terminal.SetPrompt("  ...> ")
-		}
+		e.terminal.SetPrompt(prompt(continues || text != ""))
 		line, err := e.terminal.ReadLine()
 		switch text += line + "\n"; {
 		case e.interrupted:

@@ -10,7 +10,7 @@ import (
 	"github.com/ksc/ksc/cmd/ksc/internal/heap"
 )
 
-// opt runs "ksc opt".
+// opt is "ksc opt". Its help comes from [ksc.ParseOpt], which knows the passes.
 func opt(args []string, in *inputs, extensions []ksc.Extension) error {
 	c, err := ksc.ParseOpt(args, os.Stderr, extensions...)
 	if err != nil {

@@ -33,10 +33,13 @@ func repl(options jit.Options, in *inputs) (err error) {
 	interactive := isTerminal(os.Stdin) && isTerminal(os.Stderr)
 	l := &loop{inputs: in, output: &programOutput{tidy: interactive && isTerminal(os.Stdout)}, interrupts: catchInterrupts(), remarks: options.Remarks}
 	options.Output = l.output
-	input := frontend.Input{Name: standardInputName, ReadLine: plainLines(os.Stdin), Terminal: isTerminal(os.Stdin), Commands: commandNames()}
+	input := frontend.Input{Name: standardInputName, ReadLine: plainLines(os.Stdin), Terminal: isTerminal(os.Stdin), Commands: replCommands()}
 	if interactive {
-		editor := newEditor(l.complete)
-		input.ReadLine = editor.readLine
+		if isDumbTerminal() {
+			input.ReadLine = prompting(input.ReadLine)
+		} else {
+			input.ReadLine = newEditor(l.complete).readLine
+		}
 		fmt.Fprintln(os.Stderr, "Kaleidoscope. Type :help for help, Ctrl-D to leave.")
 	}
 	readLine := input.ReadLine

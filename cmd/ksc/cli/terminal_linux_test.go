@@ -2,20 +2,24 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
 
 	"github.com/ksc/ksc/internal/testenv"
 )
 
-// terminal is the REPL on a pseudo-terminal.
+// terminal is the command on a pseudo-terminal.
 type terminal struct {
 	t      *testing.T
 	master *os.File
@@ -23,7 +27,7 @@ type terminal struct {
 	unread string
 }
 
-func startTerminal(t *testing.T, cache string) *terminal {
+func startTerminal(t *testing.T, env []string, args ...string) *terminal {
 	t.Helper()
 	testenv.Native(t)
 	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
@@ -36,14 +40,13 @@ func startTerminal(t *testing.T, cache string) *terminal {
 	require.NoError(t, err)
 	defer slave.Close()
 
-	cmd := exec.CommandContext(t.Context(), "ksc")
-	cmd.Env = append(os.Environ(), "TERM=xterm", "XDG_CACHE_HOME="+cache)
+	cmd := exec.CommandContext(t.Context(), "ksc", args...)
+	cmd.Env = slices.Concat(os.Environ(), []string{"TERM=xterm", "NO_COLOR=", "XDG_CACHE_HOME=" + t.TempDir()}, env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	require.NoError(t, cmd.Start())
 	term := &terminal{t: t, master: os.NewFile(uintptr(fd), "terminal"), cmd: cmd}
 	t.Cleanup(func() { term.master.Close() })
-	term.press("", "ready> ")
 	return term
 }
 
@@ -66,8 +69,9 @@ func (term *terminal) press(keys string, texts ...string) {
 
 func TestTerminal(t *testing.T) {
 	const interrupt, leave, up = "\x03", "\x04", "\x1b[A"
-	cache := t.TempDir()
+	cache := []string{"XDG_CACHE_HOME=" + t.TempDir()}
 	term := startTerminal(t, cache)
+	term.press("", "ready> ")
 	term.press("def triple(x)\r", "...> ")
 	term.press("x * 3\r", "\n", "ready> ")
 	term.press("trip\t(2)\r", "Evaluated to 6.000000", "ready> ")
@@ -83,7 +87,41 @@ func TestTerminal(t *testing.T) {
 	require.NoError(t, term.cmd.Wait())
 
 	term = startTerminal(t, cache)
+	term.press("", "ready> ")
 	term.press(up+"\r", "Evaluated to 42.000000", "ready> ")
 	term.press(leave)
 	require.NoError(t, term.cmd.Wait())
+}
+
+// rest returns all that the command shows until it ends.
+func (term *terminal) rest() string {
+	shown, err := io.ReadAll(term.master)
+	require.ErrorIs(term.t, err, syscall.EIO) // The other side has closed.
+	_ = term.cmd.Wait()                       // The scripts test the status.
+	return strings.ReplaceAll(term.unread+string(shown), "\r\n", "\n")
+}
+
+func TestDiagnosticsHaveColourOnATerminal(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "typo.ks")
+	require.NoError(t, os.WriteFile(path, []byte("1 + x # a: error: b\n"), 0o600))
+	assert.Equal(t, "\x1b[1m"+path+":1:5: \x1b[1;31merror:\x1b[0m\x1b[1m unknown variable 'x'\x1b[0m\n1 + x # a: error: b\n    \x1b[1;32m^\x1b[0m\n",
+		startTerminal(t, nil, "run", path).rest())
+	for _, setting := range []string{"NO_COLOR=1", "TERM=dumb"} {
+		assert.Equal(t, path+":1:5: error: unknown variable 'x'\n1 + x # a: error: b\n    ^\n", startTerminal(t, []string{setting}, "run", path).rest())
+	}
+
+	term := startTerminal(t, nil)
+	term.press("", "ready> ")
+	term.press("[1, 2][2]\r", "\x1b[1;31merror:", "out of range", "ready> ")
+	term.press("def binary+ 20 (a b) a\r", "\x1b[1;35mwarning:", "ready> ")
+	term.press("\x04")
+	require.NoError(t, term.cmd.Wait())
+}
+
+func TestADumbTerminalGetsNoControlCodes(t *testing.T) {
+	term := startTerminal(t, []string{"TERM=dumb"})
+	term.press("def f(x)\rx + 1\rf(y)\rf(1)\r\x04")
+	shown := term.rest()
+	assert.Regexp(t, `(?s)ready> .*\.\.\.> .*error: unknown variable.*Evaluated to 2`, shown)
+	assert.NotContains(t, shown, "\x1b")
 }

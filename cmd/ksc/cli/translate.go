@@ -3,24 +3,34 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"flag"
 	"io"
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/cmd/ksc/internal/heap"
 )
 
-// translate runs "ksc translate".
-func translate(args []string, in *inputs) error {
-	flags := flag.NewFlagSet("ksc translate", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
+const translateHelp = `ksc translate prints a module of the llvm dialect as LLVM IR, as mlir-translate does.
+
+Usage:
+  ksc translate --mlir-to-llvmir [-o OUT] [FILE]
+
+FILE and OUT are standard input and output by default.
+
+Examples:
+  ksc translate --mlir-to-llvmir lowered.mlir
+  ksc -emit=llvm-ir program.mlir    for a program that is not lowered yet
+`
+
+// translate is "ksc translate".
+func translate(args []string, in *inputs, _ []ksc.Extension) error {
+	flags := newFlagSet()
 	toLLVM, output := flags.Bool("mlir-to-llvmir", false, ""), flags.String("o", standardStream, "")
 	files, err := parseInterspersed(flags, args)
 	switch {
 	case err != nil:
 		return usageError{err}
 	case !*toLLVM:
-		return usageError{errors.New("the one translation is --mlir-to-llvmir")}
+		return usageError{errors.New("translate needs --mlir-to-llvmir, which is its only translation")}
 	case len(files) > 1:
 		return usageError{errors.New("translate takes one file")}
 	}
