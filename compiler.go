@@ -114,6 +114,7 @@ func (c *Compiler) generateCode() *passes.Pass {
 		Guarded:         c.destination == Memory,
 		Unoptimized:     c.options.Unoptimized,
 		CheckAllocation: c.options.Passes.VerifyEach,
+		Traced:          c.options.Traced,
 		Declarations:    c.declarations,
 		Defined:         func(name string) bool { return c.defined[name] },
 		IsFunction:      func(name string) bool { return !c.variables[name] },

@@ -126,7 +126,7 @@ func emitAssembly(w io.Writer, options Options, inputs []Input) error {
 	var listings []string
 	for _, object := range program.Objects {
 		for _, symbol := range object.Symbols {
-			listings = append(listings, options.Target.Disassemble(symbol))
+			listings = append(listings, options.Target.Disassemble(symbol).String())
 		}
 	}
 	_, err = io.WriteString(w, strings.Join(listings, "\n"))

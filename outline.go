@@ -12,7 +12,7 @@ import (
 // outlineOf returns the outline of a program that is one large MLIR text, or nil. Its functions can
 // go from text to machine code one at a time, unless something has to see the module whole.
 func (o Options) outlineOf(inputs []Input) *ir.Outline {
-	if len(inputs) != 1 || len(o.Extensions) > 0 || o.CheckPasses || o.Passes.Prints() {
+	if len(inputs) != 1 || len(o.Extensions) > 0 || o.CheckPasses || o.Passes.Prints() || o.Passes.Watch != nil {
 		return nil
 	}
 	source, _ := inputs[0].(*ir.Source)

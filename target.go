@@ -27,16 +27,17 @@ type Target struct {
 
 // backEnd is what the driver needs of an instruction set.
 type backEnd struct {
-	names       []string // Go's first.
-	newCompiler func(isel.Options) *isel.Compiler
-	vectors     func(isel.Level) simd.Machine
-	machines    []passes.Machine // By level.
-	disassemble func(*asm.Symbol) string
+	names        []string // Go's first.
+	newCompiler  func(isel.Options) *isel.Compiler
+	vectors      func(isel.Level) simd.Machine
+	machines     []passes.Machine // By level.
+	disassemble  func(*asm.Symbol) asm.Listing
+	registerName func(asm.Reg) string
 }
 
 var backEnds = [...]backEnd{
-	asm.AMD64: {[]string{"amd64", "x86_64"}, amd64.New, amd64.Vectors, []passes.Machine{amd64.V2: passes.SSE4, amd64.V3: passes.AVX2, amd64.V4: passes.AVX512}, amd64asm.Disassemble},
-	asm.ARM64: {[]string{"arm64", "aarch64"}, arm64.New, arm64.Vectors, []passes.Machine{passes.NEON}, arm64asm.Disassemble},
+	asm.AMD64: {[]string{"amd64", "x86_64"}, amd64.New, amd64.Vectors, []passes.Machine{amd64.V2: passes.SSE4, amd64.V3: passes.AVX2, amd64.V4: passes.AVX512}, amd64asm.Disassemble, amd64asm.RegisterName},
+	asm.ARM64: {[]string{"arm64", "aarch64"}, arm64.New, arm64.Vectors, []passes.Machine{passes.NEON}, arm64asm.Disassemble, arm64asm.RegisterName},
 }
 
 var systemNames = [...]string{objfile.Linux: "linux", objfile.Darwin: "darwin"}
@@ -86,9 +87,12 @@ func (t Target) String() string {
 }
 
 // Disassemble returns a listing of a symbol that was compiled for the target.
-func (t Target) Disassemble(symbol *asm.Symbol) string {
+func (t Target) Disassemble(symbol *asm.Symbol) asm.Listing {
 	return backEnds[t.orDefault().Arch].disassemble(symbol)
 }
+
+// RegisterName returns what such a listing calls a register.
+func (t Target) RegisterName(r asm.Reg) string { return backEnds[t.orDefault().Arch].registerName(r) }
 
 // ParseTarget reads an instruction set, which keeps the default system; or what
 // [Target.String] writes; or an LLVM triple.

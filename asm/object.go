@@ -35,6 +35,7 @@ type Symbol struct {
 	Handlers *Handlers    // Of a function that has landing pads.
 	Debug    *Debug       // Of a function, if its source has debug information.
 	Variable *Variable    // Likewise, of data.
+	Trace    *Trace       // Of a function, if that was asked for.
 	Entry    Entry
 }
 

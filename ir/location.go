@@ -15,6 +15,8 @@ type Source struct {
 	SkippedLines int
 	// IsInternal says that the text is the compiler's own, so that a fault at run time should blame its caller.
 	IsInternal bool
+	// IgnoresLocations gives each op that is parsed its place in this text, whatever its loc(...) says.
+	IgnoresLocations bool
 
 	origin origin
 }

@@ -42,9 +42,11 @@ func (p *Parser) trailingLocation() (written writtenLocation) {
 
 // place stores a location that the text has, now or once all aliases are known.
 func (p *Parser) place(to *Loc, written writtenLocation) {
-	if written.alias.text != "" {
+	switch {
+	case !written.isPresent || p.source.IgnoresLocations:
+	case written.alias.text != "":
 		p.deferred = append(p.deferred, deferredLocation{to, written.alias})
-	} else if written.isPresent {
+	default:
 		*to = written.loc
 	}
 }

@@ -24,6 +24,7 @@ type ArgumentNamer interface {
 // generic form the counters run on.
 type namer struct {
 	isGeneric bool
+	byID      bool // Each name is an id instead, and nothing has been named in advance.
 	counters  nameCounters
 
 	tables    map[*Arena]*nameTable
@@ -238,7 +239,9 @@ func (n *namer) appendValue(text []byte, v *Value) []byte {
 		return append(text, "<<NULL VALUE>>"...)
 	}
 	var name valueName
-	if b := v.Block(); b != nil && b.region != nil {
+	if n.byID {
+		name = valueName{numberName, int32(v.id)}
+	} else if b := v.Block(); b != nil && b.region != nil {
 		name = *At(&n.table(b.region.arena).values, v.ID())
 	}
 	switch name.kind {
@@ -256,6 +259,8 @@ func (n *namer) appendValue(text []byte, v *Value) []byte {
 func (n *namer) blockNumber(b *Block) int32 {
 	if b == nil || b.region == nil {
 		return -1
+	} else if n.byID {
+		return int32(b.id)
 	}
 	return *At(&n.table(b.region.arena).blocks, b.ID()) - 1
 }

@@ -37,6 +37,9 @@ type Printer struct {
 	independent []*Op
 	// borrow, if set, gives one of those its body for as long as it is in use.
 	borrow func(op *Op, arena *Arena, use func()) error
+	// owners, unless it is nil, has the op that was in hand at the start of each line.
+	owners []*Op
+	inHand *Op
 	aliasState
 }
 
@@ -123,7 +126,9 @@ func (p *Printer) newline() {
 	if len(p.text) >= flushSize {
 		p.setAside()
 	}
-	p.text = append(p.text, '\n')
+	if p.text = append(p.text, '\n'); p.owners != nil {
+		p.owners = append(p.owners, p.inHand)
+	}
 	for n := 2 * min(p.indent, maxIndent); n > 0; n -= len(spaces) {
 		p.Text(spaces[:min(n, len(spaces))])
 	}
@@ -201,6 +206,9 @@ func (p *Printer) Value(v *Value) {
 
 // groupOf returns which results share their name with v.
 func (p *Printer) groupOf(v *Value) (first, count int) {
+	if p.names.byID {
+		return int(v.index), 1
+	}
 	if count = len(v.op.Results()); count > 1 && !p.options.Generic && v.op.namesGroups() {
 		_, first, count = v.op.namedGroup(int(v.index))
 	}
@@ -271,11 +279,12 @@ func (p *Printer) region(r *Region, labelEntry bool, implicit *OpDef) {
 		p.indent++
 		for op := b.first; op != nil; op = op.next {
 			if op.def != implicit || len(op.operands) > 0 || len(op.DiscardableAttrs().Entries()) > 0 {
+				p.inHand = op
 				p.newline()
 				p.op(op)
 			}
 		}
-		p.indent--
+		p.indent, p.inHand = p.indent-1, r.op
 	}
 	p.newline()
 	p.Text("}")

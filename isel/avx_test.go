@@ -111,7 +111,7 @@ func TestAVXShufflesOfOneInstruction(t *testing.T) {
 		l := lanes[slices.IndexFunc(lanes, func(l laneType) bool { return l.name == c.lane })]
 		var k kernels
 		k.addShuffle(l.in(len(picks)*l.size), "%b", picks)
-		require.Regexp(t, `^kernel0:\n +`+c.want+` .*\n +ret\n$`, x86.Disassemble(c.m.compile(t, k.mlir.String()).Symbols[0]))
+		require.Regexp(t, `^kernel0:\n +`+c.want+` .*\n +ret\n$`, x86.Disassemble(c.m.compile(t, k.mlir.String()).Symbols[0]).String())
 	}
 }
 
@@ -245,7 +245,7 @@ func TestWideRegistersAreClearedUnlessPassed(t *testing.T) {
 		}`
 	var exits []string
 	for _, sym := range v3.guarded().compile(t, program).Symbols {
-		for line := range strings.Lines(x86.Disassemble(sym)) {
+		for line := range strings.Lines(x86.Disassemble(sym).String()) {
 			if name := strings.Fields(line)[0]; slices.Contains([]string{"vzeroupper", "call", "jmp", "ret"}, name) {
 				exits = append(exits, name)
 			}

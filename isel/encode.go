@@ -92,7 +92,7 @@ func (s *Selector) encodeInst(b *placed, i int) {
 		s.Frame, s.exit = s.frame, noLabel
 		s.prologue()
 	case asm.Jump:
-		s.jump(b.targets[0])
+		s.jump(b, b.targets[0])
 	case asm.Branch:
 		yes, no := b.targets[0], b.targets[1]
 		if yes == s.next || no != s.next && s.buffer.IsBound(no) {
@@ -101,10 +101,10 @@ func (s *Selector) encodeInst(b *placed, i int) {
 		if yes != no {
 			s.target.BranchTo(in, yes, no)
 		}
-		s.jump(no)
+		s.jump(b, no)
 	case asm.AfterCall:
 		s.buffer.LandAt(b.targets[1], s.handling.clauses[in.Imm])
-		s.jump(b.targets[0])
+		s.jump(b, b.targets[0])
 	case asm.Switch:
 		if !b.isExtra {
 			s.fillTable(s.tables[in.Imm], b.targets)
@@ -131,10 +131,11 @@ func (s *Selector) encodeInst(b *placed, i int) {
 	}
 }
 
-func (s *Selector) jump(to asm.Label) {
+func (s *Selector) jump(from *placed, to asm.Label) {
 	switch to {
 	case s.next:
 	case s.exit:
+		from.repeatedExit = to
 		s.leave()
 	default:
 		s.target.Goto(to)

@@ -36,6 +36,8 @@ type Options struct {
 	// CheckAllocation proves each register allocation right. Setting the environment
 	// variable KSC_CHECK_ALLOCATION to 1 does that for every compiler in a process.
 	CheckAllocation bool
+	// Traced gives each function an [asm.Trace], in place of any debug information.
+	Traced bool
 	// Defined reports whether a name is defined in the object being built, so that
 	// its address is a fixed distance away. If it is nil, none is assumed to be.
 	Defined func(name string) bool
@@ -123,9 +125,11 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 	if err := s.selectFunction(fn); err != nil {
 		return nil, err
 	}
-	debug := op.Loc().Scope() != nil
+	debug := op.Loc().Scope() != nil && !s.Traced
 	if debug {
 		c.debugger.survey()
+	} else if s.Traced {
+		s.disownParameters()
 	}
 
 	if c.machine.Allocatable = c.allocatable; s.Frame.VectorBytes == 0 {
@@ -146,9 +150,11 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 	s.Frame.Spills = asm.AlignUp(allocated.SpillSize, stackAlign)
 
 	s.place(&allocated.Func)
-	sym := s.encode(debug)
+	sym := s.encode(debug || s.Traced)
 	if debug {
 		sym.Debug = c.debugger.describe(sym, &allocated.Func, c.allocator)
+	} else if s.Traced {
+		sym.Trace = s.trace(&allocated.Func, c.allocator.LiveRanges())
 	}
 	if sym.Handlers != nil {
 		sym.Handlers.Personality, sym.Handlers.Types = s.reference(fn.Personality()), s.handling.types

@@ -39,7 +39,7 @@ func (m machine) checkListing(t *testing.T, stem string, object *asm.Object) {
 	}
 	var listing strings.Builder
 	for _, sym := range object.Symbols {
-		listing.WriteString(disassemble(sym))
+		listing.WriteString(disassemble(sym).String())
 	}
 	if *update {
 		require.NoError(t, os.WriteFile(filepath.Join("testdata", name), []byte(listing.String()), 0o600))

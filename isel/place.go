@@ -13,8 +13,10 @@ type placed struct {
 	code    []asm.Inst
 	label   asm.Label
 	targets []asm.Label // Where its edges lead.
-	aligned bool
-	isExtra bool // It repeats a block that is placed elsewhere too, or builds the frame.
+	// repeatedExit is a target that only returns, if the encoder has put its code in place of a jump to it.
+	repeatedExit asm.Label
+	aligned      bool
+	isExtra      bool // It repeats a block that is placed elsewhere too, or builds the frame.
 }
 
 // A placer arranges the blocks of an allocated function so that few jumps are taken.

@@ -147,7 +147,7 @@ func (s *Session) IR(name string) (string, error) {
 // Assembly returns the machine code that a call of a definition now runs.
 func (s *Session) Assembly(name string) (string, error) {
 	if symbol := s.code[name]; symbol != nil {
-		return ksc.DefaultTarget().Disassemble(symbol), nil
+		return ksc.DefaultTarget().Disassemble(symbol).String(), nil
 	}
 	_, err := s.Unit(name) // It says why there is none.
 	return "", err

@@ -26,6 +26,9 @@ type Options struct {
 	Form ir.PrintOptions
 	// Timing, if set, accumulates the time of each pass.
 	Timing *Timing
+	// Watch, if set, is called just before a pass runs on an op, and what it returns just after, both on
+	// the goroutine of that op. They may read the op. Building a function's body counts as a pass.
+	Watch func(pass *Pass, op *ir.Op) (done func())
 	// Inspect, if set, is given a copy of the module's symbols for each pass in turn, as they would be
 	// if every function had just been through it. It makes the work take one goroutine.
 	Inspect func(pass string, module ir.ModuleOp) error
@@ -246,13 +249,15 @@ type worker struct {
 	trace   strings.Builder
 }
 
+var build = &Pass{Name: "build", Summary: "make the IR of a function from its source"}
+
 func (w *worker) runJob(j *job, steps []Step, discard bool) {
 	if f := j.function; f != nil && (f.Build != nil || f.Read != nil) {
 		if body := j.op.Regions()[0]; discard {
 			w.arena.Lend(body)
 			defer w.arena.Reclaim(body)
 		}
-		if j.err = w.observe(j, j.op, "build", false, f.fill); j.onBuilt != nil {
+		if j.err = w.observe(j, j.op, build, false, f.fill); j.onBuilt != nil {
 			j.onBuilt()
 		}
 	}
@@ -335,12 +340,15 @@ func (w *worker) runPass(j *job, op *ir.Op, pass *Pass) error {
 		w.runners[pass] = run
 	}
 	// The functions of a module are ahead of its loose ops, and still lack the symbols that they have asked for.
-	return w.observe(j, op, pass.Name, op.Has(ir.HoldsSymbols) && !pass.OnModule, run)
+	return w.observe(j, op, pass, op.Has(ir.HoldsSymbols) && !pass.OnModule, run)
 }
 
 // observe runs one named piece of work on op, under the debugging aids that are on.
-func (w *worker) observe(j *job, op *ir.Op, name string, isHalfDone bool, run Runner) error {
-	w.dump(j, op, w.options.PrintBeforeEach, "Before", name)
+func (w *worker) observe(j *job, op *ir.Op, pass *Pass, isHalfDone bool, run Runner) error {
+	name, done := pass.Name, func() {}
+	if w.dump(j, op, w.options.PrintBeforeEach, "Before", name); w.options.Watch != nil {
+		done = w.options.Watch(pass, op)
+	}
 	stop := w.options.Timing.Start(name)
 	err := guarded(run, op, name)
 	stop()
@@ -355,6 +363,7 @@ func (w *worker) observe(j *job, op *ir.Op, name string, isHalfDone bool, run Ru
 	if err != nil {
 		return err
 	}
+	done()
 	w.dump(j, op, w.options.PrintAfterEach, "After", name)
 	if w.options.VerifyEach && !isHalfDone {
 		if err := ir.VerifyAfterPass(op); err != nil {

@@ -16,7 +16,18 @@ import (
 
 // Disassemble returns a symbol as Intel-syntax text for people to read, with
 // labels, the names of relocation targets and the values of constants.
-func Disassemble(sym *asm.Symbol) string { return listing.Format(sym, describe) }
+func Disassemble(sym *asm.Symbol) asm.Listing { return listing.Format(sym, describe) }
+
+// RegisterName returns what a listing calls a register that can be allocated, at its usual size.
+func RegisterName(r asm.Reg) string {
+	switch {
+	case r >= K0:
+		return fmt.Sprint("k", r-K0)
+	case r >= X0:
+		return fmt.Sprint("xmm", r-X0)
+	}
+	return strings.ToLower((x86asm.RAX + x86asm.Reg(r-RAX)).String())
+}
 
 // A line is a decoded instruction.
 type line struct {

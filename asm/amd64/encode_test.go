@@ -309,10 +309,10 @@ func TestDisassemble(t *testing.T) {
     jb .L1
     call f
     jmp sin
-`, Disassemble(a.Finish("f")))
+`, Disassemble(a.Finish("f")).String())
 
 	require.Equal(t, "d:\n    .ascii \"hi\\n\"\n    .quad f+4\n    .zero 2\n", Disassemble(&asm.Symbol{
 		Name: "d", Kind: asm.ReadOnly, Data: append([]byte("hi\n"), make([]byte, 10)...),
 		Relocs: []asm.Reloc{{Offset: 3, Kind: asm.Abs64, Addend: 4, Target: asm.Ref{Name: "f"}}},
-	}))
+	}).String())
 }

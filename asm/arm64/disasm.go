@@ -15,7 +15,15 @@ import (
 
 // Disassemble returns a symbol as text for people to read, with labels, the names
 // of relocation targets and the values of constants.
-func Disassemble(sym *asm.Symbol) string { return listing.Format(sym, describe) }
+func Disassemble(sym *asm.Symbol) asm.Listing { return listing.Format(sym, describe) }
+
+// RegisterName returns what a listing calls a register that can be allocated, at its usual size.
+func RegisterName(r asm.Reg) string {
+	if r >= V0 {
+		return fmt.Sprint("v", r-V0)
+	}
+	return fmt.Sprint("x", r-X0)
+}
 
 func describe(l *listing.Listing, at int) (text string, size int) {
 	inst, err := arm64asm.Decode(l.Data[at:])

@@ -91,7 +91,7 @@ func (l *twins) check(t *testing.T) {
 		require.Equal(t, want[start:end], l.Code[start:end], l.texts[i])
 	}
 	require.Len(t, l.Code, len(want))
-	require.NotContains(t, Disassemble(l.Finish("f")), ".word")
+	require.NotContains(t, Disassemble(l.Finish("f")).String(), ".word")
 }
 
 var plainForms = map[asm.Opcode]string{
@@ -310,5 +310,5 @@ func TestListing(t *testing.T) {
     tbnz w3, #5, .L1
     b.le .L1
     b .L1
-`, Disassemble(a.Finish("f")))
+`, Disassemble(a.Finish("f")).String())
 }

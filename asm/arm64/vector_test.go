@@ -161,7 +161,7 @@ func TestVectorImmediates(t *testing.T) {
 		}
 	}
 	sym := a.Finish("f")
-	require.NotContains(t, Disassemble(sym), ".word")
+	require.NotContains(t, Disassemble(sym).String(), ".word")
 	lines := llvmmc.ARM64.Disassemble(t, sym.Data)
 	require.Len(t, lines, len(values))
 	for i, line := range lines {

@@ -290,8 +290,8 @@ func TestTheManualsGoRuns(t *testing.T) {
 
 	circle, err := newCircle(Point{0, 0}, 2) // An exception is an error.
 	check(err)
-	defer geo.Release(jit.Object(circle)) // Runs its destructor.
 	trace(circle, 2, func(p Point) { fmt.Fprintln(out, p.X/radius(circle)) })
+	check(geo.Release(jit.Object(circle))) // Runs its destructor.
 
 	assert.Equal(t, "-1\n1\n", out.String())
 }

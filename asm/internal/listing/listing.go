@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/ksc/ksc/asm"
 )
@@ -14,18 +13,18 @@ import (
 // Listing is a symbol that is being turned into text.
 type Listing struct {
 	*asm.Symbol
-	text   strings.Builder
+	lines  asm.Listing
 	labels map[int]string // By offset.
 	relocs []asm.Reloc    // Those not yet reached.
 }
 
 // Format returns sym as text. Describe decodes the instruction at an offset.
-func Format(sym *asm.Symbol, describe func(l *Listing, at int) (text string, size int)) string {
+func Format(sym *asm.Symbol, describe func(l *Listing, at int) (text string, size int)) asm.Listing {
 	l := &Listing{Symbol: sym, labels: map[int]string{}, relocs: sym.Relocs}
-	fmt.Fprintf(&l.text, "%s:\n", sym.Name)
+	l.addLabel(0, sym.Name)
 	if sym.Kind != asm.Text {
 		l.data()
-		return l.text.String()
+		return l.lines
 	}
 	// The first pass finds the labels.
 	for at := 0; at < int(sym.CodeSize); {
@@ -45,15 +44,24 @@ func Format(sym *asm.Symbol, describe func(l *Listing, at int) (text string, siz
 	l.relocs = sym.Relocs
 	for at := 0; at < int(sym.CodeSize); {
 		if label, ok := l.labels[at]; ok {
-			fmt.Fprintf(&l.text, "%s:\n", label)
+			l.addLabel(at, label)
 		}
 		text, size := describe(l, at)
-		if at += size; pads[at] != 0 {
-			text += "  # throws to " + l.Label(pads[at])
+		if pad := pads[at+size]; pad != 0 {
+			text += "  # throws to " + l.Label(pad)
 		}
-		fmt.Fprintf(&l.text, "    %s\n", text)
+		l.add(at, text)
+		at += size
 	}
-	return l.text.String()
+	return l.lines
+}
+
+func (l *Listing) add(at int, text string) {
+	l.lines = append(l.lines, asm.ListedLine{Offset: uint32(at), Text: text})
+}
+
+func (l *Listing) addLabel(at int, name string) {
+	l.lines = append(l.lines, asm.ListedLine{Offset: uint32(at), Text: name + ":", IsLabel: true})
 }
 
 // Label returns the name of an offset in the code.
@@ -96,7 +104,7 @@ func (l *Listing) data() {
 	const bytesPerLine = 32
 	for at, data := 0, l.Data; at < len(data); {
 		if r := l.NextReloc(at + 1); r != nil {
-			fmt.Fprintf(&l.text, "    .quad %s\n", RelocName(r, 0))
+			l.add(at, ".quad "+RelocName(r, 0))
 			at += 8
 			continue
 		}
@@ -109,12 +117,12 @@ func (l *Listing) data() {
 			zeros++
 		}
 		if zeros >= bytesPerLine || at+zeros == end {
-			fmt.Fprintf(&l.text, "    .zero %d\n", zeros)
+			l.add(at, fmt.Sprintf(".zero %d", zeros))
 			at += zeros
 			continue
 		}
 		end = min(end, at+bytesPerLine)
-		fmt.Fprintf(&l.text, "    .ascii %+q\n", data[at:end])
+		l.add(at, fmt.Sprintf(".ascii %+q", data[at:end]))
 		at = end
 	}
 }
