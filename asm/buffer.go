@@ -5,6 +5,9 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"slices"
+
+	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // Label is a place in the code of one function.
@@ -166,7 +169,7 @@ func (b *Buffer) Align(n uint8) {
 
 // Symbol returns the address of target.
 func (b *Buffer) Symbol(target Ref) Mem {
-	b.symbols = push(b.symbols, target)
+	ir.Push(&b.symbols, target)
 	return Mem{Kind: MemSymbol, ID: uint32(len(b.symbols) - 1)}
 }
 
@@ -199,7 +202,7 @@ func (b *Buffer) intern(data []byte, align int32) Mem {
 }
 
 func (b *Buffer) reserve(size, align int32) (offset int32) {
-	offset = AlignUp(int32(len(b.pool)), align)
+	offset = ints.AlignUp(int32(len(b.pool)), align)
 	b.pool = append(b.pool, make([]byte, int(offset+size)-len(b.pool))...)
 	b.align = max(b.align, uint32(align))
 	return offset
@@ -221,20 +224,7 @@ func (b *Buffer) SetEntry(table Mem, i int, target Label) {
 // Refer notes that the next bytes of Code depend on the distance to target,
 // which is a label, a constant, or a symbol that needs a relocation of this kind.
 func (b *Buffer) Refer(target Mem, kind RelocKind) {
-	b.fields = push(b.fields, field{b.here(), target, kind})
-}
-
-// push is append for a list that may grow long. Doubling leaves a third of the garbage.
-func push[T any](list []T, item T) []T {
-	if len(list) == cap(list) {
-		list = slices.Grow(list, len(list)+1)
-	}
-	return append(list, item)
-}
-
-// AlignUp rounds n up to a multiple of align, a power of two.
-func AlignUp[T ~int | ~int32 | ~int64 | ~uint32 | ~uint64](n, align T) T {
-	return (n + align - 1) &^ (align - 1)
+	ir.Push(&b.fields, field{b.here(), target, kind})
 }
 
 // address returns where p ends up, given the present sizes of the gaps.
@@ -256,7 +246,7 @@ func (b *Buffer) distance(g *gap) int32 {
 	return b.address(b.labels[g.target]) - start
 }
 
-func (b *Buffer) poolStart() int32 { return AlignUp(b.address(b.here()), int32(max(b.align, 16))) }
+func (b *Buffer) poolStart() int32 { return ints.AlignUp(b.address(b.here()), int32(max(b.align, 16))) }
 
 // relax sizes the gaps. Branches start short and only grow. Each round may push
 // just one more out of reach, so after some rounds distances are overstated,

@@ -121,7 +121,7 @@ func AppendLocation(list []Location, l Location) []Location {
 }
 
 // Mark asks for the offset of the next instruction.
-func (b *Buffer) Mark() { b.marks = push(b.marks, b.here()) }
+func (b *Buffer) Mark() { ir.Push(&b.marks, b.here()) }
 
 // Marks returns the offsets that were asked for in the function last linked.
 func (b *Buffer) Marks() []uint32 { return b.marked }

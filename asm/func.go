@@ -1,5 +1,7 @@
 package asm
 
+import "github.com/ksc/ksc/ir"
+
 // Func is a function in machine instructions. Before register allocation it is
 // in SSA form: each virtual register is a constant, a block's parameter or the
 // result of one instruction, and is defined earlier in Layout than it is used.
@@ -68,7 +70,7 @@ func (f *Func) NewReg(class Class, size uint8) Reg {
 // runs def wherever it needs the value. Def sets Regs[0], reads no allocatable
 // register and leaves the condition flags alone.
 func (f *Func) NewConst(class Class, size uint8, def Inst) Reg {
-	f.Consts = push(f.Consts, def)
+	ir.Push(&f.Consts, def)
 	r := f.NewReg(class, size)
 	f.Value(r).Const = uint32(len(f.Consts))
 	return r

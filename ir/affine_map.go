@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/ksc/ksc/ir/lists"
+
 // AffineMap is an attribute that maps dimensions and symbols to a list of results.
 type AffineMap struct {
 	Dims, Symbols int
@@ -15,11 +17,7 @@ func AffineMapOf(dims, symbols int, results ...AffineExpr) AffineMap {
 func IdentityMap(dims int) AffineMap { return AffineMapOf(dims, 0, exprRange(DimExpr, 0, dims)...) }
 
 func exprRange(at func(int) AffineExpr, first, count int) []AffineExpr {
-	exprs := make([]AffineExpr, count)
-	for i := range exprs {
-		exprs[i] = at(first + i)
-	}
-	return exprs
+	return lists.Of(count, func(i int) AffineExpr { return at(first + i) })
 }
 
 // Inputs returns the number of dimensions and symbols.

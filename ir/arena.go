@@ -38,14 +38,14 @@ func (s *summary) include(other *summary) {
 	}
 }
 
-// MayHold is false only if no op in the arena, but an isolated one, is of the dialect.
-// It saves a pass a walk that would find nothing.
+// MayHold reports whether the arena may have an op of the dialect, which saves a pass a walk that would
+// find nothing. A false answer is certain, but ignores isolated ops; a true one may be about an op that is gone.
 func (a *Arena) MayHold(d *Dialect) bool { return a.dialects&d.bit != 0 }
 
-// MayHoldTrait is false only if no op in the arena, but an isolated one, has any of the traits.
+// MayHoldTrait is [Arena.MayHold] for an op with any of the traits.
 func (a *Arena) MayHoldTrait(traits Trait) bool { return a.traits&traits != 0 }
 
-// MayHoldOp is false only if no op in the arena, but an isolated one, has any of the declarations.
+// MayHoldOp is [Arena.MayHold] for an op with any of the declarations.
 func (a *Arena) MayHoldOp(defs ...*OpDef) bool {
 	for _, def := range defs {
 		if word, bit := a.kindBit(def); *word&bit != 0 {

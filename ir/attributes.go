@@ -135,6 +135,17 @@ type TypeAttr struct{ Value Type }
 // ArrayAttr is a list of attributes.
 type ArrayAttr struct{ List[Attribute] }
 
+// ArrayAttrOf returns the array of some attributes.
+func ArrayAttrOf(items ...Attribute) ArrayAttr { return ArrayAttr{ListOf(items...)} }
+
+// DictAt returns item i of an array of dictionaries, such as arg_attrs. It is empty if there is no such item.
+func (a ArrayAttr) DictAt(i int) (dict DictAttr) {
+	if i < a.Len() {
+		dict, _ = a.Items()[i].(DictAttr)
+	}
+	return dict
+}
+
 // DenseArrayAttr is a list of integers or floats of one type. Each item is a number's
 // bits, extended with the top one. A number wider than 64 bits takes several, the lowest first.
 type DenseArrayAttr struct {

@@ -19,10 +19,16 @@ type Builder struct {
 // NewBuilder returns a builder that appends to a block.
 func NewBuilder(block *Block) *Builder { return &Builder{block: block} }
 
+// BuilderBefore returns a builder that inserts in front of op, with op's location.
+func BuilderBefore(op *Op) *Builder { return &Builder{Loc: op.loc, block: op.block, before: op} }
+
+// BuilderAfter returns a builder that inserts behind op, with op's location.
+func BuilderAfter(op *Op) *Builder { return &Builder{Loc: op.loc, block: op.block, before: op.next} }
+
 // AtEnd makes the builder append to a block.
 func (b *Builder) AtEnd(block *Block) { b.block, b.before = block, nil }
 
-// AtStart makes the builder insert in front of the ops that a block has now, but for one that [Leads].
+// AtStart makes the builder insert in front of the ops that a block has now, though behind one with the trait [Leads].
 func (b *Builder) AtStart(block *Block) {
 	if b.block, b.before = block, block.first; b.before != nil && b.before.Has(Leads) {
 		b.before = b.before.next

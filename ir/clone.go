@@ -81,10 +81,9 @@ func (c *Cloner) Lookup(v *Value) *Value {
 
 // Body copies the ops of a block, all but its terminator, in front of an op.
 func (c *Cloner) Body(before *Op, from *Block) {
-	var b Builder
-	b.Before(before)
+	b := BuilderBefore(before)
 	for op := from.first; op != from.last; op = op.next {
-		c.op(&b, op)
+		c.op(b, op)
 	}
 	if !c.inlining || from.first != from.last { // A debugger cannot stop in a callee that has no code.
 		c.bindings(before, from.last)

@@ -45,7 +45,7 @@ func TestUseListsFollowEdits(t *testing.T) {
 				m.op.AddOperands(more...)
 				m.own = append(m.own, more...)
 			case edit < 4 && operand >= 0:
-				m.op.RemoveOperand(operand)
+				m.op.RemoveOperands(operand)
 				m.own = slices.Delete(m.own, operand, operand+1)
 			case edit < 6 && operand >= 0:
 				m.own[operand] = value()

@@ -1,6 +1,6 @@
 package ir
 
-import "math/bits"
+import "github.com/ksc/ksc/ir/ints"
 
 // Layout is the room that a value takes in memory, in bytes. Every target is
 // little-endian with 64-bit pointers and natural alignment, so they all agree on it.
@@ -36,13 +36,17 @@ func LayoutOf(t Type) (Layout, bool) {
 		return Layout{}, false
 	}
 	size := int64(max(width, 1)+7) / 8
-	align := min(ceilPowerOfTwo(size), maxScalarAlign)
-	return Layout{(size + align - 1) / align * align, align}, true
+	align := min(ints.CeilPowerOfTwo(size), maxScalarAlign)
+	return Layout{ints.AlignUp(size, align), align}, true
+}
+
+// SizeOf returns how many bytes a value of type t takes in memory, or 0 if it cannot be held there.
+func SizeOf(t Type) int64 {
+	layout, _ := LayoutOf(t)
+	return layout.Size
 }
 
 const maxScalarAlign = 16
-
-func ceilPowerOfTwo(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }
 
 // vectorLayout follows LLVM: an array of rows, each packed and padded to a power of two.
 func vectorLayout(t VectorType) (Layout, bool) {
@@ -58,7 +62,7 @@ func vectorLayout(t VectorType) (Layout, bool) {
 	if IsNumber(t.Elem) {
 		width = int64(max(BitWidth(t.Elem), 1))
 	}
-	row := ceilPowerOfTwo((lanes*width + 7) / 8)
+	row := ints.CeilPowerOfTwo((lanes*width + 7) / 8)
 	return Layout{row, row}.Repeat(count / lanes)
 }
 

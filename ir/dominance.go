@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
+)
 
 // Dominance is the dominator tree of the reachable blocks of one region. The zero
 // Dominance is ready to use, and keeps its memory from one region to the next.
@@ -87,7 +91,7 @@ func (d *Dominance) leastSemi(v int32) int32 {
 		d.path = append(d.path, u)
 	}
 	for len(d.path) > 0 {
-		node := &nodes[pop(&d.path)]
+		node := &nodes[lists.Pop(&d.path)]
 		above := &nodes[node.ancestor]
 		if nodes[above.best].semi < nodes[node.best].semi {
 			node.best = above.best
@@ -177,13 +181,20 @@ func WalkDominators[T any](r *Region, enter func(*Block) T, leave func(T)) {
 	}
 }
 
+// WalkReachable visits the blocks of the region that control can reach, each after those that dominate it.
+func (r *Region) WalkReachable(visit func(*Block)) {
+	WalkDominators(r, func(b *Block) struct{} {
+		visit(b)
+		return struct{}{}
+	}, func(struct{}) {})
+}
+
 // borrowDominance lets walks, which may nest, share their memory.
 func (a *Arena) borrowDominance() *Dominance {
 	if len(a.dominances) == 0 {
 		return new(Dominance)
 	}
-	d := a.dominances[len(a.dominances)-1]
-	a.dominances = a.dominances[:len(a.dominances)-1]
+	d := lists.Pop(&a.dominances)
 	return d
 }
 

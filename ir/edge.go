@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
+)
 
 // Edge is a way from a terminator to a block, with the values that become the
 // block's arguments. It is also a link in that block's list of predecessors.
@@ -73,18 +77,15 @@ func (op *Op) AddSuccessorArgs(more func(e *Edge, args []*Value) []*Value) {
 	if len(args) == len(op.operands)-own {
 		return
 	}
-	for i := range op.operands[own:] {
-		op.operands[own+i].Set(nil)
-	}
-	op.operands = op.operands[:own]
+	op.TruncateOperands(own)
 	op.insertOperands(own, args, len(edges))
 }
 
-// IsWide reports whether the op has so many edges that to change the number of arguments
-// on each in turn, which moves those of all the later ones, would take too long.
+// IsWide reports whether the op has very many edges, as a large switch does. Adding or removing an argument
+// of one edge moves the operands of all the later ones, so to do that for each in turn would take quadratic time.
 func (op *Op) IsWide() bool { return len(op.Successors()) > 32 }
 
-// ArgRemover is [Block.RemoveArgs] for many blocks. Until Finish, the edges of a wide op
+// ArgRemover is [Block.RemoveArgs] for many blocks. Until Finish, the edges of an op that [Op.IsWide]
 // have nil for the arguments that have gone. The zero ArgRemover is ready to use.
 type ArgRemover struct{ unfinished map[*Op]bool }
 
@@ -140,10 +141,19 @@ func (e *Edge) Redirect(target *Block, args ...*Value) {
 	for i, v := range args[:shared] {
 		e.Args()[i].Set(v)
 	}
-	e.op.removeOperands(upTo(int(e.count)-shared), int(e.first)+shared, int(e.index)+1)
+	e.op.removeOperands(lists.Range(0, int(e.count)-shared), int(e.first)+shared, int(e.index)+1)
 	e.count = int32(shared)
 	e.AddArgs(args[shared:]...)
 	e.setTarget(target)
+}
+
+// Split puts a new block on the edge, just in front of its target, and returns the op that ends that block.
+// That op is of the kind jump, which must have the [Jump] trait, and passes what the edge did.
+func (e *Edge) Split(jump *OpDef) *Op {
+	b := Builder{Loc: e.op.loc, block: e.target.region.newBlock(e.target)}
+	op := b.Jump(jump, e.target, ValuesOf(e.Args())...)
+	e.Redirect(b.block)
+	return op
 }
 
 func (e *Edge) setTarget(b *Block) {

@@ -5,10 +5,15 @@ import (
 	"slices"
 )
 
-// Flow is a bundle of values that a structured op carries side by side: whenever
-// control passes from one of the From ports to one of the To ports, the value in
-// each lane goes with it. An op's flows let generic code check its types, drop lanes
-// that nothing reads, and add lanes for promoted variables.
+// Flow describes how values pass into, between and out of the regions of a structured op: whenever
+// control goes from one of the From ports to one of the To ports, a list of values goes with it.
+// Each position in that list is called a lane, which has nothing to do with vectors. In
+//
+//	%r = scf.for %i = %lo to %hi step %s iter_args(%x = %init) -> f64 { ...; scf.yield %next : f64 }
+//
+// there is one flow with one lane, which sends %init or %next to %x or %r.
+// An op's flows let generic code check its types, drop lanes that nothing reads,
+// and add lanes for promoted variables.
 //
 // An op with flows has regions of at most one block, and each port is in one flow.
 type Flow struct{ From, To []Port }
@@ -18,7 +23,7 @@ type Flow struct{ From, To []Port }
 type Port struct {
 	// Region is the index of the region. [Outside] means the op's own operands or results.
 	Region int
-	// Skip is how many values come before the first lane.
+	// Skip is how many values come before the first lane, such as the bounds or the counter of a loop.
 	Skip int
 }
 

@@ -91,7 +91,7 @@ func (p *Printer) Function(op *Op, elided ...string) {
 			p.Value(body.first.args[i])
 			p.Text(": ")
 		}
-		if attrs := entriesAt(argAttrs, i); body.first != nil && len(attrs) > 0 {
+		if attrs := argAttrs.DictAt(i).Entries(); body.first != nil && len(attrs) > 0 {
 			p.Type(inputs[i])
 			p.Text(" ")
 			p.withoutNewAliases(func() { p.dictionary(attrs) })
@@ -109,11 +109,11 @@ func (p *Printer) Function(op *Op, elided ...string) {
 		p.Text("...")
 	}
 	p.Text(")")
-	if len(results) == 1 && len(entriesAt(resultAttrs, 0)) == 0 {
+	if len(results) == 1 && len(resultAttrs.DictAt(0).Entries()) == 0 {
 		p.Text(" -> ")
 		p.ResultTypes(results)
 	} else if len(results) > 0 {
-		p.list(" -> (", len(results), func(i int) { p.attributedType(results[i], entriesAt(resultAttrs, i)) }, ")")
+		p.list(" -> (", len(results), func(i int) { p.attributedType(results[i], resultAttrs.DictAt(i).Entries()) }, ")")
 	}
 	if f, ok := op.Typed().(SignatureClauses); ok {
 		f.PrintClauses(p)
@@ -128,13 +128,6 @@ func (p *Printer) Function(op *Op, elided ...string) {
 // SignatureClauses is a [Function] with syntax of its own after the signature, which it reads as it makes its type.
 type SignatureClauses interface {
 	PrintClauses(p *Printer)
-}
-
-func entriesAt(dicts ArrayAttr, i int) []NamedAttr {
-	if dicts.Len() == 0 {
-		return nil
-	}
-	return dicts.Items()[i].(DictAttr).Entries()
 }
 
 func (p *Printer) attributedType(t Type, attrs []NamedAttr) {

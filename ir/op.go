@@ -14,7 +14,7 @@ type Op struct {
 	result     [1]*Value // The first result, or nil.
 	attr       Attribute // The first declared attribute.
 	loc        Loc
-	bindings   *Binding // Those in front of it.
+	bindings   *Binding // The debug bindings in front of it.
 
 	inlineResult   Value // Its id is the op's id, whether or not it is in use.
 	inlineOperands [2]Use
@@ -62,6 +62,14 @@ func (op *Op) Block() *Block { return op.block }
 
 // Parent returns the op whose region holds this one, or nil.
 func (op *Op) Parent() *Op { return op.block.region.op }
+
+// IsWithin reports whether the op is outer, or is at any depth inside it. Both must be in one function.
+func (op *Op) IsWithin(outer *Op) bool {
+	for op != outer && op.block != outer.block && !op.Has(Isolated) {
+		op = op.Parent()
+	}
+	return op == outer
+}
 
 // Next returns the op after this one in its block, or nil.
 func (op *Op) Next() *Op { return op.next }

@@ -3,6 +3,8 @@ package ir
 import (
 	"reflect"
 	"sync/atomic"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // OpDef declares an op. It is the one source for the op's syntax, its verifier and
@@ -193,7 +195,31 @@ type AttrDef struct {
 // AttrOf declares an attribute that is a T, such as an affine map, a dictionary or an
 // attribute of a dialect. The summary completes "attribute 'name' must be".
 func AttrOf[T Attribute](name, summary string) AttrDef {
-	return AttrDef{Name: name, Accepts: isAttr[T], Summary: summary, Go: reflect.TypeFor[T]()}
+	return AttrDef{Name: name, Accepts: IsAttr[T], Summary: summary, Go: reflect.TypeFor[T]()}
+}
+
+// ArrayOf declares an attribute that is an array whose items all pass a test. The summary
+// completes "attribute 'name' must be".
+func ArrayOf(name, summary string, accepts func(item Attribute) bool) AttrDef {
+	return AttrDef{Name: name, Kind: ArrayKind, Summary: summary, Accepts: func(a Attribute) bool { return IsArrayOf(a, accepts) }}
+}
+
+// IsAttr reports whether a is a T.
+func IsAttr[T Attribute](a Attribute) bool {
+	_, ok := a.(T)
+	return ok
+}
+
+// IsArrayOf reports whether a is an array whose items all pass a test.
+func IsArrayOf(a Attribute, accepts func(item Attribute) bool) bool {
+	array, ok := a.(ArrayAttr)
+	return ok && lists.All(array.Items(), accepts)
+}
+
+// IsI64Attr reports whether a is an integer of type i64.
+func IsI64Attr(a Attribute) bool {
+	n, ok := a.(IntegerAttr)
+	return ok && n.typ == I64
 }
 
 // OrAbsent returns the declaration made optional.

@@ -66,8 +66,16 @@ func (op *Op) addOperand(v *Value) {
 	use.link()
 }
 
-// RemoveOperand removes one of the op's own operands.
-func (op *Op) RemoveOperand(i int) { op.removeOperands([]int{i}, 0, 0) }
+// RemoveOperands removes those of the op's own operands that are at some rising positions.
+func (op *Op) RemoveOperands(positions ...int) { op.removeOperands(positions, 0, 0) }
+
+// TruncateOperands removes all but the first n operands. It does not change the op's edges, so they must pass none of those.
+func (op *Op) TruncateOperands(n int) {
+	for i := range op.operands[n:] {
+		op.operands[n+i].Set(nil)
+	}
+	op.operands = op.operands[:n]
+}
 
 // insertOperands inserts values at a position that is before the arguments of
 // successor laterEdges and of all after it.
@@ -110,14 +118,6 @@ func (op *Op) removeOperands(positions []int, skip, laterEdges int) {
 		}
 	}
 	op.operands = op.operands[:kept]
-}
-
-func upTo(n int) []int {
-	positions := make([]int, n)
-	for i := range positions {
-		positions[i] = i
-	}
-	return positions
 }
 
 func (op *Op) shiftEdges(from, by int) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // Outline is a large module whose function bodies are still text. Each can be read, used and
@@ -83,7 +85,7 @@ func (o *Outline) Read(body *UnreadBody, look func()) error {
 		return ErrOutline
 	}
 	o.mu.Lock()
-	r := pop(&o.idle)
+	r := lists.Pop(&o.idle)
 	o.mu.Unlock()
 	if r == nil {
 		r = &bodyReader{Parser: o.top.helper()}

@@ -2,9 +2,10 @@ package ir
 
 import (
 	"encoding/hex"
-	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // elementsLiteral is nested lists of elements, whose type the text gives only afterwards.
@@ -288,7 +289,7 @@ func (p *Parser) blob() {
 		p.Failf(loc, "expected hex string blob for key '%s' to encode alignment in first 4 bytes", escaped(r.Name))
 	}
 	r.Align, r.Data = max(1, uint32(IntOfBytes(8*alignSize, data).bits)), data[alignSize:]
-	if bits.OnesCount32(r.Align) != 1 {
+	if !ints.IsPowerOfTwo(r.Align) {
 		p.Failf(loc, "expected hex string blob for key '%s' to have a power of two as its alignment", escaped(r.Name))
 	}
 }

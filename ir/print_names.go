@@ -3,6 +3,8 @@ package ir
 import (
 	"slices"
 	"strconv"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // ResultNamer is an op whose one result has a name in the custom form, not a number.
@@ -93,7 +95,7 @@ func (n *namer) nameWithin(op *Op, isGeneric bool) {
 func (n *namer) table(arena *Arena) *nameTable {
 	if arena != n.lastArena {
 		if n.lastArena, n.lastTable = arena, n.tables[arena]; n.lastTable == nil {
-			if n.lastTable = pop(&n.spare); n.lastTable == nil {
+			if n.lastTable = lists.Pop(&n.spare); n.lastTable == nil {
 				n.lastTable = new(nameTable)
 			}
 			*n.lastTable = nameTable{Zeroed(n.lastTable.values, arena.NumValues()), Zeroed(n.lastTable.blocks, arena.NumBlocks())}

@@ -1,6 +1,9 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Region is a list of blocks that an op holds. Control enters at the first.
 type Region struct {
@@ -31,6 +34,11 @@ func (r *Region) Last() *Block { return r.last }
 
 // HasOneBlock reports whether the region has exactly one block.
 func (r *Region) HasOneBlock() bool { return r.first != nil && r.first == r.last }
+
+// EndsWith reports whether the last op of the region's first block is of some kind. The region may be invalid.
+func (r *Region) EndsWith(def *OpDef) bool {
+	return r.first != nil && r.first.last != nil && r.first.last.def == def
+}
 
 // Blocks yields the blocks in order. The caller may erase the one just yielded.
 func (r *Region) Blocks() iter.Seq[*Block] {
@@ -124,4 +132,28 @@ func (op *Op) WalkAll(visit func(*Op)) {
 			}
 		}
 	}
+}
+
+// Any reports whether the op, or one at any depth inside it, passes a test. Like [Op.WalkAll], it enters isolated ops.
+func (op *Op) Any(test func(*Op) bool) bool {
+	if test(op) {
+		return true
+	}
+	for _, r := range op.Regions() {
+		for b := r.first; b != nil; b = b.next {
+			for inner := b.first; inner != nil; inner = inner.next {
+				if inner.Any(test) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// UsesResultOf reports whether the op, or one inside it, has an operand that one of the others defines.
+func (op *Op) UsesResultOf(others []*Op) bool {
+	return op.Any(func(user *Op) bool {
+		return slices.ContainsFunc(user.operands, func(use Use) bool { return slices.Contains(others, use.value.op) })
+	})
 }

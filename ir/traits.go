@@ -70,12 +70,12 @@ const (
 	Elementwise
 	// SameShapes says that all operands and results are scalars, or all have one shape.
 	SameShapes
-	// Pinned says that others name the op by way of its function, so it cannot be copied.
+	// Pinned says that the op cannot be copied, because others name it by way of its function, as they do a block whose address is taken.
 	Pinned
-	// Qualifies says that the op changes the meaning of the one op in its region, as a mask does.
+	// Qualifies says that the op changes the meaning of the one op in its region, as vector.mask does.
 	// That op must be neither moved nor simplified on its own.
 	Qualifies
-	// Leads says that the op is the first of its block, and that no other block may be put on an edge to there.
+	// Leads says that the op must be the first of its block, as a landing pad must, and that no edge to that block may be split.
 	Leads
 	// Unregistered marks an [UnregisteredOp].
 	Unregistered

@@ -87,6 +87,9 @@ func IsInteger(t Type) bool { return IsA[IntegerType](t) || IsA[SignedType](t) |
 // IsNumber reports whether t is an integer, index or floating-point type.
 func IsNumber(t Type) bool { return IsInteger(t) || IsA[FloatType](t) || t == Index }
 
+// IsSignlessNumber is [IsNumber] without the integer types that have a sign, such as si8 and ui8. These are the scalars of the arith dialect.
+func IsSignlessNumber(t Type) bool { return IsA[IntegerType](t) || IsA[FloatType](t) || t == Index }
+
 // isBuiltinType reports whether t is one of this package's types.
 func isBuiltinType(t Type) bool {
 	switch t.(type) {

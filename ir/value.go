@@ -1,13 +1,16 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Value is an SSA value: the result of an op or the argument of a block.
 type Value struct {
 	typ      Type
 	uses     *Use
-	op       *Op    // Of a result.
-	block    *Block // Of an argument.
+	op       *Op    // The op that defines it, if it is a result.
+	block    *Block // Its block, if it is an argument.
 	bindings *Binding
 	id       uint32
 	index    uint32
@@ -155,6 +158,16 @@ func (u *Use) Value() *Value { return u.value }
 // Op returns the op whose operand this is.
 func (u *Use) Op() *Op { return u.op }
 
+// Index returns the position of the use among its op's operands.
+func (u *Use) Index() int {
+	for i := range u.op.operands {
+		if &u.op.operands[i] == u {
+			return i
+		}
+	}
+	return -1
+}
+
 // Set changes the value that is used. It may be nil while an op is being built.
 func (u *Use) Set(v *Value) {
 	if u.value != nil {
@@ -206,6 +219,16 @@ func TypesOf(values []*Value) []Type {
 		types[i] = v.Type()
 	}
 	return types
+}
+
+// SameValues reports whether two lists of operands have the same values in the same order.
+func SameValues(x, y []Use) bool {
+	return slices.EqualFunc(x, y, func(x, y Use) bool { return x.value == y.value })
+}
+
+// UsesExactly reports whether some operands are the given values, in order.
+func UsesExactly(uses []Use, values []*Value) bool {
+	return slices.EqualFunc(uses, values, func(use Use, v *Value) bool { return use.value == v })
 }
 
 // removeValues takes unused results or arguments, at rising positions, out of their list.

@@ -3,6 +3,8 @@ package ir
 import (
 	"errors"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // Verify checks an op and all that it holds. The error is the first fault, a [*Diagnostic],
@@ -250,7 +252,7 @@ func (v *verifier) contents(op *Op) error {
 		v.function = op
 	}
 	if op.Has(Isolated) {
-		v.visible = pop(&v.spareTables)
+		v.visible = lists.Pop(&v.spareTables)
 		if arena := op.Regions()[0].arena; arena != nil && len(v.visible) < arena.NumValues() {
 			extend(&v.visible, arena.NumValues())
 		}
@@ -298,14 +300,6 @@ func (v *verifier) contents(op *Op) error {
 	return nil
 }
 
-// pop takes the last item off a stack, or returns zero if it is empty.
-func pop[T any](stack *[]T) (item T) {
-	if n := len(*stack); n > 0 {
-		item, *stack = (*stack)[n-1], (*stack)[:n-1]
-	}
-	return item
-}
-
 func (v *verifier) region(r *Region) error {
 	if r.first == nil {
 		return nil
@@ -328,7 +322,7 @@ func (v *verifier) region(r *Region) error {
 }
 
 func (v *verifier) blocks(r *Region) error {
-	tree := pop(&v.spareTrees)
+	tree := lists.Pop(&v.spareTrees)
 	if tree == nil {
 		tree = new(Dominance)
 	}
@@ -336,7 +330,7 @@ func (v *verifier) blocks(r *Region) error {
 	base := len(v.path)
 	for _, b := range tree.Preorder() {
 		for len(v.path) > base && v.path[len(v.path)-1].block != tree.Immediate(b) {
-			v.hide(pop(&v.path).shown)
+			v.hide(lists.Pop(&v.path).shown)
 		}
 		v.path = append(v.path, dominator{b, len(v.shown)})
 		if err := v.block(b, false); err != nil {

@@ -148,24 +148,19 @@ func (d *AttrDef) accepts(a Attribute) bool {
 	}
 	switch d.Kind {
 	case TypedKind:
-		return isAttr[TypedAttr](a)
+		return IsAttr[TypedAttr](a)
 	case FlagKind:
-		return isAttr[UnitAttr](a)
+		return IsAttr[UnitAttr](a)
 	case StringKind:
-		return isAttr[StringAttr](a)
+		return IsAttr[StringAttr](a)
 	case SymbolKind:
-		return isAttr[SymbolAttr](a) && a != SymbolAttr("")
+		return IsAttr[SymbolAttr](a) && a != SymbolAttr("")
 	case TypeKind:
-		return isAttr[TypeAttr](a)
+		return IsAttr[TypeAttr](a)
 	case ArrayKind:
-		return isAttr[ArrayAttr](a)
+		return IsAttr[ArrayAttr](a)
 	}
 	return d.Kind == AnyKind
-}
-
-func isAttr[T Attribute](a Attribute) bool {
-	_, ok := a.(T)
-	return ok
 }
 
 func (d *AttrDef) summary() string {

@@ -1,6 +1,9 @@
 package isel
 
-import "github.com/ksc/ksc/asm"
+import (
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
+)
 
 // Convention is how a target's C functions pass scalars and vectors. Arguments take the next
 // register of their class, and when there is none, the next word of the stack, or as much as they need.
@@ -72,7 +75,7 @@ func (a *assigner) next(k Kind) (asm.Reg, int32) {
 		case a.last.IsForResult && a.ResultAddress != asm.NoReg && k == I64:
 			return a.ResultAddress, 0
 		case isCopied(a.last):
-			return asm.NoReg, a.reserve(asm.AlignUp(max(int32(a.last.Copied.Size), 1), stackWord), int32(a.last.Copied.Align))
+			return asm.NoReg, a.reserve(ints.AlignUp(max(int32(a.last.Copied.Size), 1), stackWord), int32(a.last.Copied.Align))
 		case a.last.stackAlign != 0:
 			return asm.NoReg, a.reserve(int32(k.Size()), a.last.stackAlign)
 		}
@@ -93,7 +96,7 @@ func (a *assigner) reserve(size, align int32) int32 {
 	if align > stackAlign {
 		a.align = max(a.align, align)
 	}
-	a.stack = asm.AlignUp(a.stack, align) + size
+	a.stack = ints.AlignUp(a.stack, align) + size
 	return a.stack - size
 }
 
@@ -108,7 +111,7 @@ type argArea struct {
 
 func (a *assigner) area(calleePops bool) argArea {
 	if calleePops {
-		size := asm.AlignUp(a.stack, stackAlign)
+		size := ints.AlignUp(a.stack, stackAlign)
 		return argArea{size: size, popped: size}
 	}
 	return argArea{size: a.stack, align: a.align}

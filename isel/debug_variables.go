@@ -270,8 +270,7 @@ func (d *debugger) addPiece(s *asm.Scope, v *variable, piece []asm.Piece) {
 		piece[0].Size, s.Variables = out.Type.Size, append(s.Variables, out)
 		return
 	}
-	layout, _ := ir.LayoutOf(v.Type)
-	piece[0].Size = layout.Size
+	piece[0].Size = ir.SizeOf(v.Type)
 	key := declarationCopy{v.Whole, v.scope}
 	if i, known := d.wholes[key]; known {
 		whole := &s.Variables[i]

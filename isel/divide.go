@@ -6,6 +6,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -34,7 +35,7 @@ func (s *Selector) selectDivide(op *ir.Op) {
 	x, y := op.Operand(0), op.Operand(1)
 	signed := isSigned(op) && (!s.isNonNegative(x) || !s.isNonNegative(y))
 	divisor, known := s.Widened(y, signed)
-	byMask := known && !signed && IsPowerOfTwo(divisor)
+	byMask := known && !signed && ints.IsPowerOfTwo(divisor)
 
 	var quotient asm.Reg
 	switch partner := s.partner(op); {
@@ -88,7 +89,7 @@ func (s *Selector) divide(op *ir.Op, signed, remainder bool) asm.Inst {
 			x = wide.Operand(0)
 		}
 		quotient = s.signedQuotient(dividend, dividendBits(op, s.Kind(x).Bits()-1), divisor)
-	case remainder && IsPowerOfTwo(divisor):
+	case remainder && ints.IsPowerOfTwo(divisor):
 		return s.target.Compute(AndConstant, dividend, asm.NoReg, divisor-1)
 	default:
 		quotient = s.unsignedQuotient(dividend, dividendBits(op, s.Significant(x)), divisor)
@@ -111,8 +112,8 @@ func dividendBits(op *ir.Op, most int64) int64 {
 // Montgomery, "Division by invariant integers using multiplication". The magnitude of x has width bits.
 
 func (s *Selector) unsignedQuotient(x asm.Reg, width, divisor int64) asm.Inst {
-	twos := int64(Log2(divisor))
-	if IsPowerOfTwo(divisor) {
+	twos := int64(ints.Log2(divisor))
+	if ints.IsPowerOfTwo(divisor) {
 		return s.target.Compute(ShiftRight, x, asm.NoReg, twos)
 	}
 	if m, shift := Reciprocal(divisor, width, 0); shift < 64 && m != 0 && int64(bits.Len64(m))+width <= 64 {
@@ -134,7 +135,7 @@ func (s *Selector) unsignedQuotient(x asm.Reg, width, divisor int64) asm.Inst {
 }
 
 func (s *Selector) signedQuotient(x asm.Reg, width, divisor int64) asm.Inst {
-	if log := int64(Log2(divisor)); IsPowerOfTwo(divisor) { // A negative x gains divisor-1, so as to round toward zero.
+	if log := int64(ints.Log2(divisor)); ints.IsPowerOfTwo(divisor) { // A negative x gains divisor-1, so as to round toward zero.
 		signs := x
 		if log > 64-width {
 			signs = s.apply(ShiftRightSigned, x, 63)

@@ -12,8 +12,7 @@ import (
 // It goes backwards, so that splitting a block moves each op once.
 func (s *Selector) expand() {
 	for _, op := range slices.Backward(s.toExpand) {
-		b := &ir.Builder{Loc: op.Loc()}
-		b.Before(op)
+		b := ir.BuilderBefore(op)
 		var result *ir.Value
 		switch op := op.Typed().(type) {
 		case llvm.StoreOp:

@@ -175,7 +175,7 @@ func mergeTests(b *ir.Block) bool {
 			continue
 		}
 		same := &second.Successors()[side]
-		agrees := same.Target() == shared.Target() && slices.Equal(ir.ValuesOf(same.Args()), ir.ValuesOf(shared.Args()))
+		agrees := same.Target() == shared.Target() && ir.SameValues(same.Args(), shared.Args())
 		if cost, ok := speculationCost(next); !ok || cost > maxSpeculated || !agrees {
 			continue
 		}

@@ -1,6 +1,10 @@
 package isel
 
-import "github.com/ksc/ksc/asm"
+import (
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+	llvm "github.com/ksc/ksc/llvmdialect"
+)
 
 // MaxFrameSize is the most stack, in bytes, that the fixed variables of a function may take.
 const MaxFrameSize = 1 << 30
@@ -52,4 +56,21 @@ func (s *Selector) Locate(m asm.Mem) asm.Mem {
 		}
 	}
 	return m
+}
+
+// selectAlloca serves the variables that have no fixed place in the frame.
+func (s *Selector) selectAlloca(op *ir.Op) {
+	alloca := llvm.AllocaOp{Op: op}
+	elem, _ := ir.LayoutOf(alloca.ElemType())
+	align := max(elem.Align, alloca.Alignment(), stackAlign)
+	roundUp := func(x asm.Reg, to int64) asm.Inst {
+		return s.target.Compute(AndConstant, s.apply(AddConstant, x, align-1), asm.NoReg, -to)
+	}
+	s.Frame.Dynamic = true
+	size := s.apply(Times, s.Extended(alloca.ArraySize(), false), elem.Size)
+	in := asm.I(asm.GrowStack, 8, Out, s.Fresh(I64, roundUp(size, stackAlign)))
+	if align > stackAlign {
+		in = roundUp(s.Fresh(I64, in), align)
+	}
+	s.Define(op, in)
 }

@@ -85,11 +85,6 @@ func (im *image) refuse(op *ir.Op, format string, args ...any) {
 	}
 }
 
-func sizeOf(t ir.Type) int64 {
-	layout, _ := ir.LayoutOf(t)
-	return layout.Size
-}
-
 // room returns the size bytes at offset, or none if they are over the limit.
 func (im *image) room(offset, size int64) []byte {
 	if im.isTooLarge = im.isTooLarge || offset+size > MaxInitializedSize; im.isTooLarge {
@@ -147,7 +142,7 @@ func members(t ir.Type) (count int64, ok bool) {
 	case llvm.ArrayType:
 		return t.Len(), true
 	case ir.VectorType:
-		return t.Shape.Items()[0], int64(widthOf(t.Elem)) == 8*sizeOf(t.Elem)
+		return t.Shape.Items()[0], int64(widthOf(t.Elem)) == 8*ir.SizeOf(t.Elem)
 	}
 	return 0, false
 }
@@ -158,9 +153,9 @@ func member(t ir.Type, i int64) (ir.Type, int64) {
 	case llvm.StructType:
 		return t.Fields()[i], t.Offset(int(i))
 	case llvm.ArrayType:
-		return t.Elem(), i * sizeOf(t.Elem())
+		return t.Elem(), i * ir.SizeOf(t.Elem())
 	}
-	return ir.ElementOf(t), i * sizeOf(ir.ElementOf(t))
+	return ir.ElementOf(t), i * ir.SizeOf(ir.ElementOf(t))
 }
 
 func (im *image) putAttr(op *ir.Op, offset int64, t ir.Type, a ir.Attribute) {
@@ -181,8 +176,8 @@ func (im *image) putAttr(op *ir.Op, offset int64, t ir.Type, a ir.Attribute) {
 			return
 		}
 	case ir.StringAttr:
-		if int64(len(a)) == sizeOf(t) {
-			copy(im.room(offset, sizeOf(t)), a)
+		if int64(len(a)) == ir.SizeOf(t) {
+			copy(im.room(offset, ir.SizeOf(t)), a)
 			return
 		}
 	case ir.ArrayAttr:
@@ -251,7 +246,7 @@ func repeat(room []byte, n int) {
 
 // putElements reports whether a has the elements that t needs.
 func (im *image) putElements(op *ir.Op, offset int64, t ir.Type, a ir.ElementsAttr) bool {
-	g, size := gridOf(t), sizeOf(t)
+	g, size := gridOf(t), ir.SizeOf(t)
 	if count, _ := ir.ElementCount(a.Shaped()); count != g.count || count == 0 {
 		return count == g.count
 	}
@@ -274,10 +269,10 @@ func (im *image) putElements(op *ir.Op, offset int64, t ir.Type, a ir.ElementsAt
 		case isExact:
 			room := im.room(offset, size)
 			repeat(room, copy(room, bytes))
-		case a.IsSplat() && sizeOf(g.elem)*g.count == size:
+		case a.IsSplat() && ir.SizeOf(g.elem)*g.count == size:
 			room := im.room(offset, size)
 			im.putAttr(op, offset, g.elem, a.At(0))
-			repeat(room, int(sizeOf(g.elem)))
+			repeat(room, int(ir.SizeOf(g.elem)))
 		default:
 			im.room(offset, size)
 			for i := int64(0); i < g.count && im.err == nil && !im.isTooLarge; i++ {
@@ -287,7 +282,7 @@ func (im *image) putElements(op *ir.Op, offset int64, t ir.Type, a ir.ElementsAt
 		return true
 	case ir.SparseAttr:
 		for position, value := range a.Entries() {
-			im.erase(offset+g.offset(position), sizeOf(g.elem))
+			im.erase(offset+g.offset(position), ir.SizeOf(g.elem))
 			im.putAttr(op, offset+g.offset(position), g.elem, value)
 		}
 		_, isNumeric := a.Values.(ir.DenseAttr)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -94,7 +95,7 @@ func (s *Selector) Masked(v *ir.Value) (x *ir.Value, mask int64, ok bool) {
 	switch op.Def() {
 	case llvm.AndDef:
 	case llvm.SRemDef, llvm.URemDef:
-		mask, ok = mask-1, ok && IsPowerOfTwo(mask) && mask > 1
+		mask, ok = mask-1, ok && ints.IsPowerOfTwo(mask) && mask > 1
 	default:
 		return nil, 0, false
 	}

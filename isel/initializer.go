@@ -108,7 +108,7 @@ func (im *image) putValue(offset int64, v *ir.Value) {
 			inner, within := member(t, i)
 			t, at = inner, at+within
 		}
-		im.erase(at, sizeOf(t))
+		im.erase(at, ir.SizeOf(t))
 		im.putValue(at, op.Operand(1))
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/regalloc"
 )
@@ -147,7 +148,7 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 		}
 	}
 	s.Frame.Saved = allocated.Used & c.machine.Preserved
-	s.Frame.Spills = asm.AlignUp(allocated.SpillSize, stackAlign)
+	s.Frame.Spills = ints.AlignUp(allocated.SpillSize, stackAlign)
 
 	s.place(&allocated.Func)
 	sym := s.encode(debug || s.Traced)

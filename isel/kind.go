@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"math"
+
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -102,4 +104,23 @@ func (k Kind) Class() asm.Class {
 		return asm.Vector
 	}
 	return asm.Int
+}
+
+// Width returns the size to compute a value at: narrow integers use 32 bits.
+func (k Kind) Width() uint8 { return max(k.Size(), 4) }
+
+// Pick returns single for F32, and else double.
+func (k Kind) Pick(single, double asm.Opcode) asm.Opcode {
+	if k == F32 {
+		return single
+	}
+	return double
+}
+
+// Encoding returns the bits of x as a float of kind k.
+func (k Kind) Encoding(x float64) int64 {
+	if k == F32 {
+		return int64(math.Float32bits(float32(x)))
+	}
+	return int64(math.Float64bits(x))
 }

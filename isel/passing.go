@@ -60,8 +60,7 @@ func passingAt(all ir.ArrayAttr, i int) Passing {
 	if i >= all.Len() {
 		return Passing{}
 	}
-	attrs, _ := all.Items()[i].(ir.DictAttr)
-	return PassingOf(attrs)
+	return PassingOf(all.DictAt(i))
 }
 
 // passings fills a list with what a call's own attributes, or else those that its callee declares, say of each argument.

@@ -1,9 +1,6 @@
 package isel
 
 import (
-	"math"
-	"math/bits"
-
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -45,31 +42,6 @@ func (s *Selector) Doubled(op *ir.Op) (*ir.Value, bool) {
 	}
 	return x, s.Is(y, two)
 }
-
-// Width returns the size to compute a value at: narrow integers use 32 bits.
-func (k Kind) Width() uint8 { return max(k.Size(), 4) }
-
-// Pick returns single for F32, and else double.
-func (k Kind) Pick(single, double asm.Opcode) asm.Opcode {
-	if k == F32 {
-		return single
-	}
-	return double
-}
-
-// Encoding returns the bits of x as a float of kind k.
-func (k Kind) Encoding(x float64) int64 {
-	if k == F32 {
-		return int64(math.Float32bits(float32(x)))
-	}
-	return int64(math.Float64bits(x))
-}
-
-// IsPowerOfTwo reports whether n is a positive power of two.
-func IsPowerOfTwo(n int64) bool { return n > 0 && n&(n-1) == 0 }
-
-// Log2 returns the exponent of a power of two.
-func Log2(n int64) uint8 { return uint8(bits.TrailingZeros64(uint64(n))) }
 
 // Is reports whether v is the constant that has these [Selector.Bits].
 func (s *Selector) Is(v *ir.Value, bits int64) bool {
@@ -123,48 +95,6 @@ func (s *Selector) Absorbable(v *ir.Value) bool {
 	return v.Op() != nil && v.OnlyUse() != nil && s.Nearby(v)
 }
 
-// mayRepeat reports whether v is computed at least as often as the current op, so that its work may be done again here.
-func (s *Selector) mayRepeat(v *ir.Value) bool {
-	if s.Nearby(v) || s.Unoptimized {
-		return s.Nearby(v)
-	}
-	there, here := s.orderer.loopOf(v.Block()), s.orderer.loopOf(s.op.Block())
-	return there == here || there != 0 && s.orderer.nodes[there].loop == here
-}
-
-// A Sum is an address: Base + Index*Stride + Offset.
-type Sum struct {
-	Base, Index    *ir.Value
-	Stride, Offset int64
-}
-
-// IsNear reports whether an offset leaves room in a displacement for the frame, or
-// for the distance to a symbol.
-func IsNear(offset int64) bool { return -1<<24 < offset && offset < 1<<24 }
-
-// TakeApart moves as much of the arithmetic behind a pointer into a sum as fits.
-func (s *Selector) TakeApart(pointer *ir.Value, fits func(Sum) bool) Sum {
-	const maxDepth = 4
-	sum := Sum{Base: pointer}
-	for range maxDepth {
-		gep, ok := ir.DefinedBy[llvm.GEPOp](sum.Base)
-		if !ok {
-			break
-		}
-		next := sum
-		offset := gep.Offset(func(index *ir.Value, stride int64) {
-			ok = ok && next.Index == nil && s.mayRepeat(sum.Base)
-			next.Index, next.Stride = index, stride
-		})
-		next.Base, next.Offset = gep.Base(), sum.Offset+offset
-		if !ok || !IsNear(next.Offset) || !fits(next) {
-			break
-		}
-		sum = next
-	}
-	return sum
-}
-
 // Operator is arithmetic on 64 bits, from which the shared rules build longer sequences.
 type Operator uint8
 
@@ -196,21 +126,4 @@ func (s *Selector) compute(op Operator, x, y asm.Reg, n int64) asm.Reg {
 
 func (s *Selector) apply(op Operator, x asm.Reg, n int64) asm.Reg {
 	return s.compute(op, x, asm.NoReg, n)
-}
-
-// selectAlloca serves the variables that have no fixed place in the frame.
-func (s *Selector) selectAlloca(op *ir.Op) {
-	alloca := llvm.AllocaOp{Op: op}
-	elem, _ := ir.LayoutOf(alloca.ElemType())
-	align := max(elem.Align, alloca.Alignment(), stackAlign)
-	roundUp := func(x asm.Reg, to int64) asm.Inst {
-		return s.target.Compute(AndConstant, s.apply(AddConstant, x, align-1), asm.NoReg, -to)
-	}
-	s.Frame.Dynamic = true
-	size := s.apply(Times, s.Extended(alloca.ArraySize(), false), elem.Size)
-	in := asm.I(asm.GrowStack, 8, Out, s.Fresh(I64, roundUp(size, stackAlign)))
-	if align > stackAlign {
-		in = roundUp(s.Fresh(I64, in), align)
-	}
-	s.Define(op, in)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -155,7 +156,7 @@ func (s *Selector) selectFunction(fn llvm.FuncOp) error {
 	if s.err != nil {
 		return s.err
 	}
-	s.Frame.Outgoing, s.Frame.Locals = asm.AlignUp(s.Frame.Outgoing, stackAlign), asm.AlignUp(s.Frame.Locals, stackAlign)
+	s.Frame.Outgoing, s.Frame.Locals = ints.AlignUp(s.Frame.Outgoing, stackAlign), ints.AlignUp(s.Frame.Locals, stackAlign)
 
 	f := &s.Func
 	f.Insts, f.Layout = s.selected[s.room:], ir.Zeroed(f.Layout, len(s.starts))

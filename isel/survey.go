@@ -3,8 +3,8 @@ package isel
 import (
 	"slices"
 
-	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -164,7 +164,7 @@ func (s *Selector) surveyAlloca(op llvm.AllocaOp, v *value) {
 	if !static || !op.Block().IsEntry() || layout.Align > stackAlign || !op.IsUsed() {
 		return
 	}
-	v.form, v.bits = local, asm.AlignUp(int64(s.Frame.Locals), layout.Align)
+	v.form, v.bits = local, ints.AlignUp(int64(s.Frame.Locals), layout.Align)
 	if v.bits+layout.Size > MaxFrameSize {
 		s.refuse(op.Op, "takes the function's stack frame over the limit of %d bytes", MaxFrameSize)
 		return

@@ -4,6 +4,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -41,7 +42,7 @@ func (s *Selector) surveyVaStart(op *ir.Op) {
 	}
 	s.variadics.started = true
 	for class := range s.convention.VaList.Rows {
-		s.Frame.Locals = asm.AlignUp(s.Frame.Locals, stackAlign) + int32(len(s.convention.Args[class]))*rowStride[class]
+		s.Frame.Locals = ints.AlignUp(s.Frame.Locals, stackAlign) + int32(len(s.convention.Args[class]))*rowStride[class]
 		s.variadics.rowEnd[class] = s.Frame.Locals
 	}
 }
@@ -73,7 +74,7 @@ func (s *Selector) selectVaStart(op *ir.Op) {
 	point := func(field int32, kind asm.MemKind, offset int32) {
 		s.target.Store(I64, s.Fresh(I64, s.target.Address(asm.Mem{Kind: kind, Disp: offset})), past(list, field))
 	}
-	point(layout.Stack, asm.MemIncoming, asm.AlignUp(s.variadics.named.stack, stackWord))
+	point(layout.Stack, asm.MemIncoming, ints.AlignUp(s.variadics.named.stack, stackWord))
 	for class, row := range layout.Rows {
 		point(row.Pointer, asm.MemLocal, s.variadics.rowEnd[class]-row.End)
 		s.target.Store(I32, s.Const(I32, int64(row.End-int32(len(s.unnamed(class)))*rowStride[class])), past(list, row.Cursor))

@@ -4,6 +4,7 @@ import (
 	"reflect"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // Ordering says how an access to memory is ordered against those of other threads.
@@ -99,7 +100,7 @@ var synchronizingOps = []*ir.OpDef{
 // isAtomic reports whether t is a scalar whose size is a power of two bytes.
 func isAtomic(t ir.Type) bool {
 	width := ir.BitWidth(t)
-	return isScalar(t) && (!ir.IsNumber(t) || width >= 8 && width&(width-1) == 0)
+	return isScalar(t) && (!ir.IsNumber(t) || width >= 8 && ints.IsPowerOfTwo(width))
 }
 
 // verifyAccess checks a load or store of a t, which cannot have the forbidden ordering.

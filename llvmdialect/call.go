@@ -11,7 +11,7 @@ import (
 // The values in operand bundles are the last of an op's own operands.
 var (
 	bundleSizes = ir.AttrDef{Name: "op_bundle_sizes", Kind: ir.I32ArrayKind, Default: ir.DenseArrayAttr{Elem: ir.I32}}
-	bundleTags  = arrayAttr("op_bundle_tags", "strings", is[ir.StringAttr]).OrAbsent()
+	bundleTags  = arrayAttr("op_bundle_tags", "strings", ir.IsAttr[ir.StringAttr]).OrAbsent()
 
 	callee        = optional("callee", ir.SymbolKind)
 	varCalleeType = optional("var_callee_type", ir.TypeKind)

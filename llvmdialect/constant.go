@@ -77,7 +77,7 @@ func (op ConstantOp) verifyStruct(fields []ir.Type) error {
 		return op.Errorf("expected array attribute of size %d for struct type", len(fields))
 	}
 	for i, item := range array.Items() {
-		if !is[ir.IntegerAttr](item) && !is[ir.FloatAttr](item) || item.(ir.TypedAttr).Type() != fields[i] {
+		if !ir.IsAttr[ir.IntegerAttr](item) && !ir.IsAttr[ir.FloatAttr](item) || item.(ir.TypedAttr).Type() != fields[i] {
 			return op.Errorf("struct element at index %d must be a number of type '%s'", i, fields[i])
 		}
 	}

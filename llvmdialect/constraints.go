@@ -1,9 +1,8 @@
 package llvm
 
 import (
-	"slices"
-
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 var (
@@ -80,7 +79,7 @@ func IsCompatible(t ir.Type) bool {
 }
 
 func allCompatible(types []ir.Type) bool {
-	return !slices.ContainsFunc(types, func(t ir.Type) bool { return !IsCompatible(t) })
+	return lists.All(types, IsCompatible)
 }
 
 func isLoadable(t ir.Type) bool {
@@ -137,18 +136,11 @@ func recordAttr(name, mnemonic string) ir.AttrDef {
 
 // arrayAttr declares an array whose items are all accepted.
 func arrayAttr(name, items string, accepts func(ir.Attribute) bool) ir.AttrDef {
-	return ir.AttrDef{Name: name, Kind: ir.ArrayKind, Summary: "an array of " + items, Accepts: func(a ir.Attribute) bool {
-		return !slices.ContainsFunc(a.(ir.ArrayAttr).Items(), func(item ir.Attribute) bool { return !accepts(item) })
-	}}
+	return ir.ArrayOf(name, "an array of "+items, accepts)
 }
 
 func recordsAttr(name, mnemonic string) ir.AttrDef {
 	return arrayAttr(name, "#"+mnemonic, func(a ir.Attribute) bool { return isRecord(a, mnemonic) }).OrAbsent()
-}
-
-func is[T ir.Attribute](a ir.Attribute) bool {
-	_, ok := a.(T)
-	return ok
 }
 
 // aliasAttrs say which accesses to memory are independent.
@@ -159,6 +151,6 @@ var aliasAttrs = attrs(
 
 // passingAttrs describe the arguments and the result of a call.
 var passingAttrs = attrs(
-	arrayAttr("arg_attrs", "dictionaries", is[ir.DictAttr]).OrAbsent(),
-	arrayAttr("res_attrs", "dictionaries", is[ir.DictAttr]).OrAbsent(),
+	arrayAttr("arg_attrs", "dictionaries", ir.IsAttr[ir.DictAttr]).OrAbsent(),
+	arrayAttr("res_attrs", "dictionaries", ir.IsAttr[ir.DictAttr]).OrAbsent(),
 )

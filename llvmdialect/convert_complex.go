@@ -58,7 +58,7 @@ func pairOf(b *ir.Builder, re, im *ir.Value) *ir.Value {
 // pairAttr returns the parts of a complex constant as the fields of the struct that stands for it.
 func pairAttr(pair ir.Type, parts ir.ArrayAttr) ir.ArrayAttr {
 	t := pair.(StructType).Fields()[0]
-	return ir.ArrayAttr{List: ir.ListOf[ir.Attribute](ir.NumberOf(t, ir.BitsOf(parts.Items()[0])), ir.NumberOf(t, ir.BitsOf(parts.Items()[1])))}
+	return ir.ArrayAttrOf(ir.NumberOf(t, ir.BitsOf(parts.Items()[0])), ir.NumberOf(t, ir.BitsOf(parts.Items()[1])))
 }
 
 func lowerComplexConstant(c *rewrite.Converter, op complex.ConstantOp) error {

@@ -154,7 +154,7 @@ func LoweredArgAttrs(function *ir.Op) ir.ArrayAttr {
 			}
 		}
 	}
-	return ir.ArrayAttr{List: ir.ListOf(expanded...)}
+	return ir.ArrayAttrOf(expanded...)
 }
 
 // expandParams puts the fields of each memref in its place, among the arguments of a function and their attributes.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
@@ -28,9 +29,7 @@ func lowerStore(c *rewrite.Converter, op memref.StoreOp) error {
 func becomeAccess(c *rewrite.Converter, op *ir.Op, target *ir.OpDef, at int) error {
 	align, isNontemporal := op.AttrAt(0), memref.LoadOp{Op: op}.Nontemporal()
 	op.SetOperand(at, addressIn(c, op.Operand(at), op.Operands()[at+1:]))
-	for last := len(op.Operands()) - 1; last > at; last-- {
-		op.RemoveOperand(last)
-	}
+	op.TruncateOperands(at + 1)
 	err := c.Become(op, target)
 	if err == nil && (align != nil || isNontemporal) {
 		op.SetAttr(alignment.Name, align)
@@ -126,7 +125,7 @@ func lowerGenericAtomicRMW(c *rewrite.Converter, op memref.GenericAtomicRMWOp) e
 }
 
 func checkAtomic(op *ir.Op) error {
-	if width := ir.BitWidth(op.Result().Type()); width < 8 || width > 64 || width&(width-1) != 0 {
+	if width := ir.BitWidth(op.Result().Type()); width < 8 || width > 64 || !ints.IsPowerOfTwo(width) {
 		return op.Errorf("cannot be lowered: there are no atomic operations on '%s'", op.Result().Type())
 	}
 	return nil

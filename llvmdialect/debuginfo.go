@@ -45,7 +45,7 @@ var argumentField = ir.FieldSyntax{
 		return u64Field.Parse(p)
 	},
 	Print: func(p *ir.Printer, a ir.Attribute) {
-		if is[ir.StringAttr](a) {
+		if ir.IsAttr[ir.StringAttr](a) {
 			encodingField.Print(p, a)
 		} else {
 			u64Field.Print(p, a)

@@ -153,25 +153,25 @@ func (op FuncOp) Verify() error {
 func passingRule(name string) (holds func(ir.Attribute) bool, on ir.Constraint, suitsResult bool) {
 	switch name {
 	case "llvm.noalias", "llvm.nonnull":
-		return is[ir.UnitAttr], pointer, true
+		return ir.IsAttr[ir.UnitAttr], pointer, true
 	case "llvm.readonly", "llvm.readnone", "llvm.writeonly", "llvm.nest", "llvm.nocapture", "llvm.nofree":
-		return is[ir.UnitAttr], pointer, false
+		return ir.IsAttr[ir.UnitAttr], pointer, false
 	case "llvm.sret", "llvm.byval", "llvm.byref", "llvm.inalloca", "llvm.preallocated":
-		return is[ir.TypeAttr], pointer, false
+		return ir.IsAttr[ir.TypeAttr], pointer, false
 	case "llvm.elementtype":
-		return is[ir.TypeAttr], pointer, true
+		return ir.IsAttr[ir.TypeAttr], pointer, true
 	case "llvm.signext", "llvm.zeroext":
-		return is[ir.UnitAttr], integer, true
+		return ir.IsAttr[ir.UnitAttr], integer, true
 	case "llvm.align", "llvm.dereferenceable", "llvm.dereferenceable_or_null":
-		return is[ir.IntegerAttr], pointer, true
+		return ir.IsAttr[ir.IntegerAttr], pointer, true
 	case "llvm.alignstack":
-		return is[ir.IntegerAttr], anyValue, false
+		return ir.IsAttr[ir.IntegerAttr], anyValue, false
 	case "llvm.noundef", "llvm.inreg":
-		return is[ir.UnitAttr], anyValue, true
+		return ir.IsAttr[ir.UnitAttr], anyValue, true
 	case "llvm.returned":
-		return is[ir.UnitAttr], anyValue, false
+		return ir.IsAttr[ir.UnitAttr], anyValue, false
 	}
-	return is[ir.Attribute], anyValue, name != "llvm.allocalign" && name != "llvm.allocptr"
+	return ir.IsAttr[ir.Attribute], anyValue, name != "llvm.allocalign" && name != "llvm.allocptr"
 }
 
 // CopiedLayout returns the layout of the copy that a callee gets of an argument whose attributes have llvm.byval.

@@ -3,10 +3,10 @@ package llvm
 import (
 	"math/bits"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 var globalOps = []*ir.OpDef{
@@ -152,7 +152,7 @@ func isZero(value ir.Attribute) bool {
 	case ir.DenseAttr:
 		return strings.Trim(value.Bytes(), "\x00") == ""
 	case ir.ArrayAttr:
-		return !slices.ContainsFunc(value.Items(), func(item ir.Attribute) bool { return !isZero(item) })
+		return lists.All(value.Items(), isZero)
 	}
 	return false
 }

@@ -29,7 +29,7 @@ func innermost(t ir.Type) ir.Type {
 }
 
 func isNumberFor(t ir.Type, a ir.Attribute) bool {
-	return (ir.IsNumber(t) || ir.IsA[PointerType](t)) && (is[ir.IntegerAttr](a) || is[ir.FloatAttr](a))
+	return (ir.IsNumber(t) || ir.IsA[PointerType](t)) && (ir.IsAttr[ir.IntegerAttr](a) || ir.IsAttr[ir.FloatAttr](a))
 }
 
 // IsWeak implements [interp.Weak].

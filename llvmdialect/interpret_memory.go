@@ -4,6 +4,7 @@ import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 func address(f *interp.Frame, v *ir.Value) uint64 { return f.Int(v).Unsigned() }
@@ -142,8 +143,8 @@ const (
 func argumentSlot(after uint64, t ir.Type) (start, end uint64) {
 	layout, _ := layoutOf(t)
 	align := uint64(max(layout.Align, wordSize))
-	start = (after + align - 1) / align * align
-	return start, start + (uint64(layout.Size)+wordSize-1)/wordSize*wordSize
+	start = ints.RoundUp(after, align)
+	return start, start + ints.RoundUp(uint64(layout.Size), wordSize)
 }
 
 // Interpret implements [interp.Op].

@@ -11,7 +11,9 @@ var (
 	comdatKinds = &ir.Enum{Go: reflect.TypeFor[uint32](), Storage: ir.I64, Cases: []string{"any", "exactmatch", "largest", "nodeduplicate", "samesize"}}
 )
 
-func isSymbolRef(a ir.Attribute) bool { return is[ir.SymbolAttr](a) || is[ir.NestedSymbolAttr](a) }
+func isSymbolRef(a ir.Attribute) bool {
+	return ir.IsAttr[ir.SymbolAttr](a) || ir.IsAttr[ir.NestedSymbolAttr](a)
+}
 
 // linkingOps speak to the linker, or name what only it can place.
 var linkingOps = []*ir.OpDef{
@@ -50,7 +52,7 @@ var linkingOps = []*ir.OpDef{
 	{
 		Name:    "linker_options",
 		Summary: "passes options to the linker",
-		Attrs:   attrs(arrayAttr("options", "strings", is[ir.StringAttr])),
+		Attrs:   attrs(arrayAttr("options", "strings", ir.IsAttr[ir.StringAttr])),
 		Format:  "$options attr-dict",
 	},
 	{
@@ -97,8 +99,8 @@ var linkageDirective = &ir.Directive{
 func structors(goName, name, summary string) *ir.OpDef {
 	return &ir.OpDef{
 		Name: "mlir.global_" + name, GoName: goName, Summary: summary,
-		Attrs: attrs(arrayAttr(name, "symbols", is[ir.SymbolAttr]), arrayAttr("priorities", "integers", is[ir.IntegerAttr]),
-			arrayAttr("data", "symbols or #llvm.zero", func(a ir.Attribute) bool { return is[ir.SymbolAttr](a) || isRecord(a, "llvm.zero") })),
+		Attrs: attrs(arrayAttr(name, "symbols", ir.IsAttr[ir.SymbolAttr]), arrayAttr("priorities", "integers", ir.IsAttr[ir.IntegerAttr]),
+			arrayAttr("data", "symbols or #llvm.zero", func(a ir.Attribute) bool { return ir.IsAttr[ir.SymbolAttr](a) || isRecord(a, "llvm.zero") })),
 		Format: "`" + name + "` `=` $" + name + " `,` `priorities` `=` $priorities `,` `data` `=` $data attr-dict",
 	}
 }

@@ -98,7 +98,7 @@ var (
 )
 
 func verifyAliasScope(a ir.RecordAttr) error {
-	if id := a.Get("id"); !is[ir.StringAttr](id) && !is[ir.DistinctAttr](id) {
+	if id := a.Get("id"); !ir.IsAttr[ir.StringAttr](id) && !ir.IsAttr[ir.DistinctAttr](id) {
 		return errors.New("id of an alias scope must be a string or a distinct attribute")
 	}
 	return nil
@@ -166,7 +166,7 @@ func parseBounds(p *ir.Parser) ir.Attribute {
 		p.Expect(",")
 		bounds[i] = ir.NumberField(t).Parse(p)
 	}
-	return ir.ArrayAttr{List: ir.ListOf(bounds[:]...)}
+	return ir.ArrayAttrOf(bounds[:]...)
 }
 
 func printBounds(p *ir.Printer, a ir.Attribute) {
@@ -242,14 +242,14 @@ func moduleFlagRecords() []*ir.RecordDef {
 func verifyModuleFlag(a ir.RecordAttr) error {
 	switch key, value := a.Get("key").(ir.StringAttr), a.Get("value"); {
 	case key == "CG Profile":
-		if !is[ir.ArrayAttr](value) || !recordsAttr("", "llvm.cgprofile_entry").Accepts(value) {
+		if !ir.IsAttr[ir.ArrayAttr](value) || !recordsAttr("", "llvm.cgprofile_entry").Accepts(value) {
 			return errors.New("'CG Profile' key expects an array of '#llvm.cgprofile_entry'")
 		}
 	case key == "ProfileSummary":
 		if !isRecord(value, "llvm.profile_summary") {
 			return errors.New("'ProfileSummary' key expects a '#llvm.profile_summary' attribute")
 		}
-	case !is[ir.IntegerAttr](value) && !is[ir.StringAttr](value):
+	case !ir.IsAttr[ir.IntegerAttr](value) && !ir.IsAttr[ir.StringAttr](value):
 		return fmt.Errorf("only integer and string values are supported for unknown key %q", key)
 	}
 	return nil

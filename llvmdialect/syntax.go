@@ -168,7 +168,7 @@ func (op GlobalOp) Print(p *ir.Printer) {
 	p.Text(")")
 	printComdat(p, op.Comdat())
 	p.AttrDictShowing(op.Op, "addr_space", "sym_name", "global_type", "constant", "value", linkage.Name, visibility.Name, unnamedAddr.Name, threadLocal.Name, comdat.Name)
-	if !is[ir.StringAttr](op.Value()) {
+	if !ir.IsAttr[ir.StringAttr](op.Value()) {
 		printInitialized(p, op.GlobalType(), op.Initializer())
 	}
 }

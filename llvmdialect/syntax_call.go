@@ -30,7 +30,7 @@ func parseBundles(p *ir.Parser, op *ir.Op) (values []*ir.Value) {
 	})
 	if tags != nil {
 		op.SetAttr(bundleSizes.Name, ir.DenseArrayAttr{Elem: ir.I32, List: ir.ListOf(sizes...)})
-		op.SetAttr(bundleTags.Name, ir.ArrayAttr{List: ir.ListOf(tags...)})
+		op.SetAttr(bundleTags.Name, ir.ArrayAttrOf(tags...))
 	}
 	return values
 }
@@ -123,7 +123,7 @@ func parsePassed(p *ir.Parser, op *ir.Op, name string, types []ir.Type) []ir.Typ
 	})
 	if dicts != nil {
 		pad()
-		op.SetAttr(name, ir.ArrayAttr{List: ir.ListOf(dicts...)})
+		op.SetAttr(name, ir.ArrayAttrOf(dicts...))
 	}
 	return types
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // PointerType is the type of an address. It says nothing of what is there.
@@ -101,18 +102,16 @@ func StructOf(packed bool, fields ...ir.Type) StructType {
 		if packed {
 			layout.Align = 1
 		}
-		offsets[i] = alignUp(whole.Size, layout.Align)
+		offsets[i] = ints.AlignUp(whole.Size, layout.Align)
 		whole = ir.Layout{Size: offsets[i] + layout.Size, Align: max(whole.Align, layout.Align)}
 		if !ok || whole.Size > ir.MaxSize {
 			return t
 		}
 	}
-	whole.Size = alignUp(whole.Size, whole.Align)
+	whole.Size = ints.AlignUp(whole.Size, whole.Align)
 	t.layout, t.offsets = whole, ir.ListOf(offsets...)
 	return t
 }
-
-func alignUp(offset, align int64) int64 { return (offset + align - 1) &^ (align - 1) }
 
 // Name returns the name of an identified struct.
 func (t StructType) Name() (name string, isNamed bool) { return t.name, t.isNamed }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/asm/arm64"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // elfGOTDistanceARM64 is R_AARCH64_GOTPCREL32, which debug/elf lacks.
@@ -42,19 +43,17 @@ func setBits(inst []byte, lsb, width int, value int64) {
 	le.PutUint32(inst, le.Uint32(inst)&^mask|uint32(value)<<lsb&mask)
 }
 
-func fitsSigned(n int64, width int) bool { return -1<<(width-1) <= n && n < 1<<(width-1) }
-
 func patchBranch26(inst []byte, from, to uint64) bool {
 	distance := int64(to - from)
 	setBits(inst, 0, 26, distance>>2)
-	return distance%4 == 0 && fitsSigned(distance>>2, 26)
+	return distance%4 == 0 && ints.FitsSigned(distance>>2, 26)
 }
 
 func patchPage21(inst []byte, from, to uint64) bool {
 	pages := int64(to&^0xFFF-from&^0xFFF) >> 12
 	setBits(inst, 29, 2, pages)
 	setBits(inst, 5, 19, pages>>2)
-	return fitsSigned(pages, 21)
+	return ints.FitsSigned(pages, 21)
 }
 
 func patchAddOffset(inst []byte, _, to uint64) bool {

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"sync"
 
-	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // The sizes of ELF64 records.
@@ -90,7 +90,7 @@ func (f *elfFile) addImage(ids ...sectionID) {
 
 // position gives a section the next offset in the file.
 func (f *elfFile) position(s *elfSection) {
-	s.Off = asm.AlignUp(f.size, max(s.Addralign, 1))
+	s.Off = ints.AlignUp(f.size, max(s.Addralign, 1))
 	if s.Type != uint32(elf.SHT_NOBITS) {
 		f.size = s.Off + s.Size
 	}
@@ -111,7 +111,7 @@ func (f *elfFile) finish(header elf.Header64, progs []elf.Prog64) ([]byte, error
 		headers[i] = s.Section64
 	}
 	header.Machine, header.Version, header.Ehsize = uint16(f.im.arch.machine), uint32(elf.EV_CURRENT), elfHeaderSize
-	header.Shoff, header.Shentsize = asm.AlignUp(f.size, wordSize), elfSectionSize
+	header.Shoff, header.Shentsize = ints.AlignUp(f.size, wordSize), elfSectionSize
 	header.Shnum, header.Shstrndx = uint16(len(headers)), uint16(names.index)
 	copy(header.Ident[:], elf.ELFMAG)
 	header.Ident[elf.EI_CLASS] = byte(elf.ELFCLASS64)

@@ -3,7 +3,7 @@ package objfile
 import (
 	"debug/elf"
 
-	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 func writeELF(im *Image, opts *Options) ([]byte, error) {
@@ -96,7 +96,7 @@ func (f *elfFile) segments(l *loadedSections) []elf.Prog64 {
 	// The loader rounds the end of what it protects down, which would leave the last page
 	// writable. So that ends on the largest page, and is mapped that far whatever the real one.
 	relRO := load(elf.PF_R|elf.PF_W, l.relRO)
-	relRO.Memsz = asm.AlignUp(relRO.Vaddr+relRO.Memsz, page) - relRO.Vaddr
+	relRO.Memsz = ints.AlignUp(relRO.Vaddr+relRO.Memsz, page) - relRO.Vaddr
 	protected := *relRO
 	protected.Type, protected.Flags, protected.Align = uint32(elf.PT_GNU_RELRO), uint32(elf.PF_R), 1
 	load(elf.PF_R|elf.PF_W, l.variables)

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 const wordSize = 8
@@ -64,7 +65,7 @@ type Image struct {
 // reserve grows e to hold part, and returns the offset of part.
 func (e *Extent) reserve(part Extent) uint64 {
 	align := max(part.Align, 1)
-	offset := asm.AlignUp(e.Size, align)
+	offset := ints.AlignUp(e.Size, align)
 	e.Size, e.Align = offset+part.Size, max(e.Align, align)
 	return offset
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dwarf"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // What debug/macho lacks of <mach-o/loader.h>.
@@ -179,7 +180,7 @@ func (f *machoFile) position(segment *machoSegment, addr, skip uint64) {
 
 // addTable puts a table at the end of the file.
 func (f *machoFile) addTable(data []byte) machoTable {
-	f.size = asm.AlignUp(f.size, wordSize)
+	f.size = ints.AlignUp(f.size, wordSize)
 	t := machoTable{uint32(f.size), data}
 	f.size += uint64(len(data))
 	f.tables = append(f.tables, t)

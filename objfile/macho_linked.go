@@ -8,7 +8,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 const (
@@ -65,7 +65,7 @@ func (f *machoLinked) write() ([]byte, error) {
 	f.signature = signature{identifier, f.size, f.text.Filesz, executable}
 	f.size += f.signature.size()
 	linkEdit.Filesz = f.size - linkEdit.Offset
-	linkEdit.Memsz = asm.AlignUp(linkEdit.Filesz, machoPageSize)
+	linkEdit.Memsz = ints.AlignUp(linkEdit.Filesz, machoPageSize)
 
 	out, err := f.finish(typ, flags|macho.FlagNoUndefs|macho.FlagDyldLink|macho.FlagTwoLevel, f.commands())
 	if err != nil {
@@ -119,8 +119,8 @@ func (f *machoLinked) layOut() *machoSegment {
 	skip := f.commands().end() + spareCommands // __TEXT starts with the header.
 	for _, s := range f.segments[first:] {
 		f.position(s, addr, skip)
-		f.size, s.Filesz = asm.AlignUp(f.size, machoPageSize), asm.AlignUp(s.Filesz, machoPageSize)
-		s.Memsz = asm.AlignUp(max(s.Memsz, s.Filesz, 1), machoPageSize)
+		f.size, s.Filesz = ints.AlignUp(f.size, machoPageSize), ints.AlignUp(s.Filesz, machoPageSize)
+		s.Memsz = ints.AlignUp(max(s.Memsz, s.Filesz, 1), machoPageSize)
 		addr, skip = addr+s.Memsz, 0
 	}
 	return linkEdit

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dwarf"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // relocValueBits is the width of the field of a relocation that holds a symbol or an addend.
@@ -114,7 +115,7 @@ func (f *machoFile) imageRelocs(id sectionID) ([]byte, error) {
 			case reloc.Kind == asm.PCRel32:
 				r.Type = signedRelocType(reloc.Addend)
 			case f.embedsAddend(reloc) || reloc.Addend == 0:
-			case rule.route == viaSlot || !fitsSigned(int64(reloc.Addend), relocValueBits):
+			case rule.route == viaSlot || !ints.FitsSigned(int64(reloc.Addend), relocValueBits):
 				return nil, fmt.Errorf("the offset %d from %q at %s+%#x does not fit a Mach-O relocation", reloc.Addend, reloc.Target.Name, s.Name, reloc.Offset)
 			default:
 				b = appendMachOReloc(b, macho.Reloc{Addr: r.Addr, Type: uint8(macho.ARM64_RELOC_ADDEND), Len: r.Len, Value: uint32(reloc.Addend)})

@@ -3,6 +3,8 @@ package objfile
 import (
 	"crypto/sha256"
 	"encoding/binary"
+
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // An ad-hoc signature is a SuperBlob with one CodeDirectory: the name of the code and
@@ -31,7 +33,7 @@ type signature struct {
 	executable bool
 }
 
-func (s signature) pages() uint64 { return (s.limit + signedPageSize - 1) / signedPageSize }
+func (s signature) pages() uint64 { return ints.CeilDiv(s.limit, signedPageSize) }
 
 // hashOffset is where the hashes start, within the CodeDirectory.
 func (s signature) hashOffset() uint64 { return codeDirectorySize + uint64(len(s.identifier)) + 1 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // From <mach-o/nlist.h>.
@@ -93,6 +93,6 @@ func (f *machoFile) addSymbolTables(indirect []byte) {
 	if len(indirect) > 0 {
 		f.indirect = f.addTable(indirect)
 	}
-	end := asm.AlignUp(f.size, wordSize) + uint64(len(f.symbols.names))
+	end := ints.AlignUp(f.size, wordSize) + uint64(len(f.symbols.names))
 	f.strings = f.addTable(append(f.symbols.names, make([]byte, -end%signatureAlign)...))
 }

@@ -20,6 +20,7 @@ import (
 	at "github.com/ksc/ksc/internal/asmtest"
 	mac "github.com/ksc/ksc/internal/darwintest"
 	"github.com/ksc/ksc/internal/testenv"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -154,7 +155,7 @@ func TestMachOLinkEditAndSignature(t *testing.T) {
 			} {
 				if size := decimal(t, commands[table.command][table.count]) * table.size; size > 0 {
 					assert.Equal(t, next, decimal(t, commands[table.command][table.offset]), table.offset)
-					next = asm.AlignUp(next+size, 8)
+					next = ints.AlignUp(next+size, 8)
 				}
 			}
 			assert.Equal(t, next, decimal(t, commands["LC_CODE_SIGNATURE"]["dataoff"]))

@@ -1,6 +1,9 @@
 package regalloc
 
-import "github.com/ksc/ksc/asm"
+import (
+	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
+)
 
 // A move copies between two locations. A location is a physical register, or
 // a virtual one that stands for its slot or, as a source, for a constant.
@@ -38,7 +41,7 @@ func (a *Allocator) resolveEdges() {
 	for reg := range a.regs.held.All() {
 		a.release(reg)
 	}
-	a.edgeCode = zeroed(a.edgeCode, len(a.f.Edges))
+	a.edgeCode = ir.Zeroed(a.edgeCode, len(a.f.Edges))
 	for rank := range a.blocks {
 		to := &a.blocks[rank]
 		if to.inherits {

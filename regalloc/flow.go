@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
 )
 
 // A loop is guessed to run loopWeight times.
@@ -57,7 +58,7 @@ func (a *Allocator) predsOf(b *block) []pred { return a.preds[b.preds.Start:b.pr
 // findBlocks ranks the blocks and lists the predecessors of each, in order of rank.
 func (a *Allocator) findBlocks() {
 	f := a.f
-	a.blocks, a.rank = zeroed(a.blocks, len(f.Layout)), zeroed(a.rank, len(f.Blocks))
+	a.blocks, a.rank = ir.Zeroed(a.blocks, len(f.Layout)), ir.Zeroed(a.rank, len(f.Blocks))
 	a.hasPads = false
 	for rank, id := range f.Layout {
 		insts := f.Blocks[id].Insts
@@ -73,7 +74,7 @@ func (a *Allocator) findBlocks() {
 		preds := &a.blocks[i].preds
 		*preds, total = asm.Span{Start: total, End: total}, total+preds.End
 	}
-	a.preds = zeroed(a.preds, int(total))
+	a.preds = ir.Zeroed(a.preds, int(total))
 	for rank, id := range f.Layout {
 		for e := f.Blocks[id].Edges.Start; e < f.Blocks[id].Edges.End; e++ {
 			to := &a.blocks[a.rank[f.Edges[e].To]]
@@ -171,7 +172,7 @@ func (a *Allocator) measurePressure() {
 	if len(a.loops) == 1 {
 		return
 	}
-	a.pressure = zeroed(a.pressure, len(a.f.Insts))
+	a.pressure = ir.Zeroed(a.pressure, len(a.f.Insts))
 	for i := range a.values[asm.FirstVirtual:] {
 		if v := &a.values[int(asm.FirstVirtual)+i]; !v.constant {
 			a.pressure[v.def][v.class]++

@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
 )
 
 // never is a position after all others.
@@ -69,7 +70,7 @@ func (a *Allocator) form(in *asm.Inst) *asm.Form {
 // findUses records where each value is defined and used, and what it flows into.
 func (a *Allocator) findUses() {
 	f := a.f
-	a.values = zeroed(a.values, int(asm.FirstVirtual)+len(f.Values)+numTemporaries)
+	a.values = ir.Zeroed(a.values, int(asm.FirstVirtual)+len(f.Values)+numTemporaries)
 	a.widest = [asm.NumClasses]uint8{}
 	for i, desc := range f.Values {
 		r := asm.FirstVirtual + asm.Reg(i)
@@ -141,7 +142,7 @@ func (a *Allocator) groupUses() {
 		v := &a.values[int(asm.FirstVirtual)+i]
 		v.firstUse, v.nextUse, v.endUse, total = total, total, total, total+v.endUse
 	}
-	a.uses = zeroed(a.uses, int(total))
+	a.uses = ir.Zeroed(a.uses, int(total))
 	for _, u := range a.found {
 		v := &a.values[u.value]
 		a.uses[v.endUse] = u.pos

@@ -25,6 +25,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
 )
 
 // Result is an allocated function.
@@ -121,18 +122,11 @@ func (a *Allocator) Allocate(f *asm.Func) *Result {
 	return &a.result
 }
 
-// zeroed returns n zero elements, in the memory of s if it is large enough.
-func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
-}
-
 // assemble writes the result: the code of the scan and of the edges, in order.
 func (a *Allocator) assemble() {
 	out := &a.result.Func
 	out.Reset()
-	out.Blocks = zeroed(out.Blocks, len(a.f.Blocks))
+	out.Blocks = ir.Zeroed(out.Blocks, len(a.f.Blocks))
 	out.Edges, out.Layout = slices.Grow(out.Edges, len(a.f.Edges)), slices.Grow(out.Layout, len(a.blocks))
 	stores := slices.DeleteFunc(a.defined, func(r asm.Reg) bool { return !a.values[r].storedAtDef() })
 

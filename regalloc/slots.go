@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 const minSlotSize = 8
@@ -58,7 +59,7 @@ func (a *Allocator) assignSlots() {
 			last := &a.values[free[class]]
 			v.slot.offset, free[class] = last.slot.offset, last.follows
 		} else {
-			v.slot.offset = asm.AlignUp(total, 1<<class)
+			v.slot.offset = ints.AlignUp(total, 1<<class)
 			total = v.slot.offset + 1<<class
 		}
 	}

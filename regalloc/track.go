@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
 )
 
 // Query asks where the variables of the source are in an allocated function.
@@ -110,14 +111,14 @@ func (a *Allocator) Track(q *Query) [][]asm.Location {
 func (t *tracker) prepare() {
 	t.inLine.reset(len(t.Until))
 	t.aside.reset(len(t.Until))
-	t.upcoming, t.next = zeroed(t.upcoming, len(t.Until)), zeroed(t.next, len(t.Assignments))
+	t.upcoming, t.next = ir.Zeroed(t.upcoming, len(t.Until)), ir.Zeroed(t.next, len(t.Assignments))
 	for i := range t.Until {
 		t.upcoming[i] = never
 	}
-	t.named, t.unsaved = zeroed(t.named, len(t.values)), zeroed(t.unsaved, len(t.values))
-	t.stores, t.arrivals = zeroed(t.stores, int(t.result.SpillSize/minSlotSize)), zeroed(t.arrivals, len(t.blocks))
-	t.everIn, t.remaining, t.visit, t.holding = zeroed(t.everIn, len(t.values)), 0, 0, 0
-	t.following, t.laneOf, t.held = following{lanes: t.lanes[:0]}, zeroed(t.laneOf, len(t.Until)), t.held[:0]
+	t.named, t.unsaved = ir.Zeroed(t.named, len(t.values)), ir.Zeroed(t.unsaved, len(t.values))
+	t.stores, t.arrivals = ir.Zeroed(t.stores, int(t.result.SpillSize/minSlotSize)), ir.Zeroed(t.arrivals, len(t.blocks))
+	t.everIn, t.remaining, t.visit, t.holding = ir.Zeroed(t.everIn, len(t.values)), 0, 0, 0
+	t.following, t.laneOf, t.held = following{lanes: t.lanes[:0]}, ir.Zeroed(t.laneOf, len(t.Until)), t.held[:0]
 	for i := len(t.Assignments) - 1; i >= 0; i-- {
 		as := &t.Assignments[i]
 		t.next[i], t.upcoming[as.Variable] = t.upcoming[as.Variable], as.Pos

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir"
 )
 
 // An arrival is what holds on all the forward edges into a block that have been run.
@@ -29,7 +30,7 @@ func (t *tracker) isEdge(b asm.Block) bool { return int(b) >= len(t.f.Blocks) }
 
 // findEffects looks at the loops that start by some position.
 func (t *tracker) findEffects(last int32) {
-	t.effects = zeroed(t.effects, len(t.loops))
+	t.effects = ir.Zeroed(t.effects, len(t.loops))
 	for rank := range t.blocks {
 		b := &t.blocks[rank]
 		if b.loop == 0 && b.first > last {

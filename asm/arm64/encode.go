@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // Assembler encodes one function at a time. The zero value is ready. Like any
@@ -177,7 +178,7 @@ func (a *Assembler) access(word uint32, in *asm.Inst) {
 	case m.Kind != asm.MemBase || indexed && m.Disp != 0:
 		a.address(X17, m)
 		m.Base, m.Disp = X17, 0
-	case in.Cond == Offset && !isScaledOffset(in.Size, m.Disp) && !fitsSigned(m.Disp, 9):
+	case in.Cond == Offset && !isScaledOffset(in.Size, m.Disp) && !ints.FitsSigned(m.Disp, 9):
 		low := m.Disp & 0xFFF
 		if !isScaledOffset(in.Size, low) {
 			low = 0
@@ -198,7 +199,7 @@ func (a *Assembler) access(word uint32, in *asm.Inst) {
 		a.put(word | unsignedOffset | uint32(m.Disp)>>scale<<10)
 	default:
 		mode := [...]uint32{Offset: 0, PostIndex: 1, PreIndex: 3}[in.Cond]
-		a.put(word | must(uint32(m.Disp&0x1FF), fitsSigned(m.Disp, 9))<<12 | mode<<10)
+		a.put(word | must(uint32(m.Disp&0x1FF), ints.FitsSigned(m.Disp, 9))<<12 | mode<<10)
 	}
 }
 

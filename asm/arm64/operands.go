@@ -112,5 +112,3 @@ func IsPairOffset(size uint8, offset int32) bool {
 func isScaledOffset(size uint8, offset int32) bool {
 	return offset&int32(size-1) == 0 && 0 <= offset && offset < 4096*int32(size)
 }
-
-func fitsSigned(n int32, width int) bool { return -1<<(width-1) <= n && n < 1<<(width-1) }

@@ -4,6 +4,7 @@ import (
 	bin "encoding/binary"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // layout is the asm.Encoding of arm64. What it is given to reach a label or constant
@@ -35,7 +36,7 @@ func distanceField(inst uint32) (lsb, width int) {
 
 func (l layout) ReachSize(inst uint32, distance int32) uint8 {
 	switch _, width := distanceField(inst); {
-	case fitsSigned(distance, width+2):
+	case ints.FitsSigned(distance, width+2):
 		return 4
 	case isJump(inst) || isAddress(inst) || isLoad(inst):
 		return farSize

@@ -143,10 +143,6 @@ func simplifyMaps(r *rewrite.Rewriter, op *ir.Op, sites []site) rewrite.Result {
 }
 
 func setOperands(r *rewrite.Rewriter, op *ir.Op, values []*ir.Value) {
-	for i := len(op.Operands()) - 1; i >= 0; i-- {
-		r.SetOperand(op, i, nil)
-		op.RemoveOperand(i)
-	}
-	op.AddOperands(values...)
+	r.ReplaceOperands(op, 0, values)
 	r.Revisit(op)
 }

@@ -61,14 +61,7 @@ var controlOps = []*ir.OpDef{
 	},
 }
 
-func integers(name string) ir.AttrDef {
-	return ir.AttrDef{Name: name, Kind: ir.ArrayKind, Summary: "an array of i64", Accepts: func(a ir.Attribute) bool {
-		return !slices.ContainsFunc(a.(ir.ArrayAttr).Items(), func(item ir.Attribute) bool {
-			n, ok := item.(ir.IntegerAttr)
-			return !ok || n.Type() != ir.I64
-		})
-	}}
-}
+func integers(name string) ir.AttrDef { return ir.ArrayOf(name, "an array of i64", ir.IsI64Attr) }
 
 // groups declares how many results of a map bound each counter.
 func groups(name string) ir.AttrDef { return ir.AttrOf[ir.DenseAttr](name, "i32 elements") }

@@ -145,8 +145,8 @@ func (op ParallelOp) Parse(p *ir.Parser) {
 			reductions = append(reductions, ir.IntegerAttrOf(ir.I64, int64(kind)))
 		})
 	}
-	op.SetSteps(ir.ArrayAttr{List: ir.ListOf(steps...)})
-	op.SetReductions(ir.ArrayAttr{List: ir.ListOf(reductions...)})
+	op.SetSteps(ir.ArrayAttrOf(steps...))
+	op.SetReductions(ir.ArrayAttrOf(reductions...))
 	syntax.ParseResults(p, op.Op)
 	p.Body(op.Body(), counters...)
 	p.AttrDict(op.Op)

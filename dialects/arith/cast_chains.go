@@ -36,8 +36,8 @@ func resizes(op *ir.Op) (isSigned, ok bool) {
 	return isSigned, isSigned || def == ExtUIDef || def == IndexCastUIDef || def == TruncIDef
 }
 
-// resize makes the one cast, if any, that takes an integer to a type of the same shape.
-func resize(b *ir.Builder, x *ir.Value, t ir.Type, isSigned bool) *ir.Value {
+// Resize makes the one cast, if any, that takes an integer or an index, or a vector of them, to a type of the same shape.
+func Resize(b *ir.Builder, x *ir.Value, t ir.Type, isSigned bool) *ir.Value {
 	switch crosses := isIndex(x.Type()) != isIndex(t); {
 	case x.Type() == t:
 		return x
@@ -69,7 +69,7 @@ func resizeOnce(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			return rewrite.Decline("one cast would give other high bits")
 		}
 	}
-	return r.Replace(op, resize(&r.Builder, x, t, isSigned))
+	return r.Replace(op, Resize(&r.Builder, x, t, isSigned))
 }
 
 // isRetyped reports whether t is the type of x with at most another element, and is no memref.

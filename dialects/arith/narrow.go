@@ -87,7 +87,7 @@ func narrowArithmetic(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 		return rewrite.Decline("neither operand is widened from this type")
 	}
 	b := &r.Builder
-	return r.Replace(op, r.Create(wide.Def(), t, resize(b, wide.Operand(0), t, true), resize(b, wide.Operand(1), t, true)).Result())
+	return r.Replace(op, r.Create(wide.Def(), t, Resize(b, wide.Operand(0), t, true), Resize(b, wide.Operand(1), t, true)).Result())
 }
 
 func keepsLowBits(def *ir.OpDef) bool {

@@ -41,7 +41,7 @@ func selectToExtension(r *rewrite.Rewriter, op SelectOp) rewrite.Result {
 	if isNegated {
 		truth = not(&r.Builder, truth)
 	}
-	return r.Replace(op.Op, resize(&r.Builder, truth, t, false))
+	return r.Replace(op.Op, Resize(&r.Builder, truth, t, false))
 }
 
 // select(c, select(c, x, y), z) = select(c, x, z), and likewise for the other choice.

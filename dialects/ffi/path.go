@@ -2,20 +2,14 @@ package ffi
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/ksc/ksc/ir"
 )
 
 // A path leads from a type to a part of it, by names of fields and indices of arrays.
-var path = ir.AttrDef{Name: "path", Kind: ir.ArrayKind, Optional: true, Summary: "names and indices", Accepts: func(a ir.Attribute) bool {
-	steps, ok := a.(ir.ArrayAttr)
-	return ok && !slices.ContainsFunc(steps.Items(), func(step ir.Attribute) bool {
-		_, isName := step.(ir.StringAttr)
-		index, isIndex := step.(ir.IntegerAttr)
-		return !isName && (!isIndex || index.Type() != ir.I64)
-	})
-}}
+var path = ir.ArrayOf("path", "names and indices", func(step ir.Attribute) bool {
+	return ir.IsAttr[ir.StringAttr](step) || ir.IsI64Attr(step)
+}).OrAbsent()
 
 // fieldPath is custom<Path>($path): ["corner", 2, "x"], or nothing.
 var fieldPath = &ir.Directive{Name: "Path", Parse: parsePath, Print: printPath}
@@ -32,7 +26,7 @@ func parsePath(p *ir.Parser, args ir.DirectiveArgs) {
 			steps = append(steps, ir.StringAttr(p.Quoted()))
 		}
 	})
-	args.SetAttr(0, ir.ArrayAttr{List: ir.ListOf(steps...)})
+	args.SetAttr(0, ir.ArrayAttrOf(steps...))
 }
 
 func printPath(p *ir.Printer, args ir.DirectiveArgs) {
@@ -56,7 +50,7 @@ func Path(names ...string) ir.ArrayAttr {
 	for i, name := range names {
 		steps[i] = ir.StringAttr(name)
 	}
-	return ir.ArrayAttr{List: ir.ListOf(steps...)}
+	return ir.ArrayAttrOf(steps...)
 }
 
 // follow returns the part of a valid type that a path leads to, with its offset from the start of the whole.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // Pointer is the type of an address, which is !llvm.ptr. That dialect is built on this one, and so is not named here.
@@ -149,7 +150,7 @@ func IsScalar(t ir.Type) bool {
 			!ir.IsA[ir.VectorType](t.Elem) && IsScalar(t.Elem) && Signless(t.Elem) == t.Elem
 	}
 	width := ir.IntegerWidth(t)
-	return ir.IsInteger(t) && (t == ir.I1 || width >= 8 && width <= 128 && width&(width-1) == 0) || isFloat(t) || IsPointer(t)
+	return ir.IsInteger(t) && (t == ir.I1 || width >= 8 && width <= 128 && ints.IsPowerOfTwo(width)) || isFloat(t) || IsPointer(t)
 }
 
 func isFloat(t ir.Type) bool {

@@ -61,12 +61,7 @@ var Dialect = ir.Define(&ir.Dialect{Name: "func", Ops: [][]*ir.OpDef{{
 
 // dictionaries declares the attributes of each argument or each result of a call.
 func dictionaries(name string) ir.AttrDef {
-	return ir.AttrDef{Name: name, Kind: ir.ArrayKind, Optional: true, Summary: "an array of dictionaries", Accepts: func(a ir.Attribute) bool {
-		return !slices.ContainsFunc(a.(ir.ArrayAttr).Items(), func(item ir.Attribute) bool {
-			_, ok := item.(ir.DictAttr)
-			return !ok
-		})
-	}}
+	return ir.ArrayOf(name, "an array of dictionaries", ir.IsAttr[ir.DictAttr]).OrAbsent()
 }
 
 // Type returns the function's type.

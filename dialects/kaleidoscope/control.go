@@ -66,16 +66,12 @@ var controlOps = []*ir.OpDef{
 // TailCallsAttr names a unit attribute of a function that must be able to give up its frame at a call.
 const TailCallsAttr = "kaleidoscope.tail_calls"
 
-func endsWithYield(r *ir.Region) bool {
-	return r.Entry() != nil && r.Entry().Last() != nil && r.Entry().Last().Def() == YieldDef
-}
-
 // Label returns the value by which exits name the scope.
 func (op ScopeOp) Label() *ir.Value { return op.Body().Entry().Args()[0] }
 
 // Verify implements [ir.Verifier].
 func (op ScopeOp) Verify() error {
-	if !endsWithYield(op.Body()) || !endsWithYield(op.Handler()) {
+	if !op.Body().EndsWith(YieldDef) || !op.Handler().EndsWith(YieldDef) {
 		return op.Errorf("must have two regions that end with 'kaleidoscope.yield'")
 	} else if !slices.Equal(ir.TypesOf(op.Body().Entry().Args()), []ir.Type{LabelType{}}) {
 		return op.Errorf("body must take only a '%s'", LabelType{})
@@ -103,7 +99,7 @@ func (op ExitOp) Verify() error {
 
 // Verify implements [ir.Verifier].
 func (op GuardOp) Verify() error {
-	if !endsWithYield(op.Failure()) || len(op.Failure().Entry().Args()) > 0 {
+	if !op.Failure().EndsWith(YieldDef) || len(op.Failure().Entry().Args()) > 0 {
 		return op.Errorf("must have a region with no arguments that ends with 'kaleidoscope.yield'")
 	}
 	if last := op.Failure().Entry().Last(); len(last.Operands()) > 0 || last.Prev() == nil || last.Prev().Def() != ExitDef {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // VarType is the type of a place: a variable, or a part of one or of memory.
@@ -83,15 +84,13 @@ func StructOf(name string, members ...Member) (_ StructType, ok bool) {
 	t, members := StructType{Name: name, layout: ir.Layout{Align: 1}}, slices.Clone(members)
 	for i, member := range members {
 		layout := LayoutOf(member.Type)
-		members[i].Offset = roundUp(t.layout.Size, layout.Align)
+		members[i].Offset = ints.RoundUp(t.layout.Size, layout.Align)
 		t.layout = ir.Layout{Size: members[i].Offset + layout.Size, Align: max(t.layout.Align, layout.Align)}
 		t.weight += 1 + Weight(member.Type)
 	}
-	t.layout.Size, t.members = roundUp(t.layout.Size, t.layout.Align), ir.ListOf(members...)
+	t.layout.Size, t.members = ints.RoundUp(t.layout.Size, t.layout.Align), ir.ListOf(members...)
 	return t, t.weight <= MaxWeight
 }
-
-func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
 
 // Weight counts the members of a type, and theirs in turn.
 func Weight(t ir.Type) int {

@@ -153,7 +153,7 @@ var kinds = [...]kind{
 var (
 	inputsAndOutputs = []ir.ValueDef{{Name: "inputs", Count: ir.Variadic}, {Name: "outputs", Type: anyArray, Count: ir.Variadic}}
 
-	mapsAttr = ir.AttrDef{Name: "indexing_maps", Kind: ir.ArrayKind, Accepts: isArrayOf(isMap), Summary: "an array of affine maps"}
+	mapsAttr = ir.ArrayOf("indexing_maps", "an array of affine maps", ir.IsAttr[ir.AffineMap])
 	castAttr = casts.Required("cast").OrAbsent()
 )
 
@@ -170,7 +170,7 @@ var forms = [...]struct {
 	elementwiseForm: {inputsAndOutputs, []ir.AttrDef{mapsAttr.OrAbsent(), functions.Required("kind")}},
 	genericForm: {inputsAndOutputs, []ir.AttrDef{
 		mapsAttr,
-		{Name: "iterator_types", Kind: ir.ArrayKind, Accepts: isArrayOf(isIterator), Summary: "an array of #linalg.iterator_type"},
+		ir.ArrayOf("iterator_types", "an array of #linalg.iterator_type", isIterator),
 		{Name: "doc", Kind: ir.StringKind, Optional: true},
 		{Name: "library_call", Kind: ir.StringKind, Optional: true},
 	}},
@@ -191,21 +191,6 @@ func declareStructured() []*ir.OpDef {
 		table[i] = def
 	}
 	return table
-}
-
-func isArrayOf(accepts func(ir.Attribute) bool) func(ir.Attribute) bool {
-	return func(a ir.Attribute) bool {
-		array, ok := a.(ir.ArrayAttr)
-		for _, item := range array.Items() {
-			ok = ok && accepts(item)
-		}
-		return ok
-	}
-}
-
-func isMap(a ir.Attribute) bool {
-	_, ok := a.(ir.AffineMap)
-	return ok
 }
 
 func isIterator(a ir.Attribute) bool {

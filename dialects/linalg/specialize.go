@@ -12,8 +12,7 @@ func (op StructuredOp) Specialize() {
 	if reads, _ := op.BodyEffects(); op.Def() != GenericDef || len(op.Destinations()) != 1 || reads {
 		return
 	}
-	var b ir.Builder
-	b.Before(op.Op)
+	b := ir.BuilderBefore(op.Op)
 	maps := op.IndexingMaps()
 	for i, def := range Dialect.Ops[0] {
 		if !kinds[i].hasImpliedBody() || def == ElementwiseDef {
@@ -23,7 +22,7 @@ func (op StructuredOp) Specialize() {
 			if cast != nil && def.AttrIndex(castAttr.Name) < 0 {
 				break
 			}
-			named := create(&b, def, ir.ValuesOf(op.Inputs()), op.Destinations()[0].Value())
+			named := create(b, def, ir.ValuesOf(op.Inputs()), op.Destinations()[0].Value())
 			if named.SetAttr(castAttr.Name, cast); named.adopt(maps) && named.addImpliedBody() == nil && named.canReplace(op) {
 				named.SetDiscardableAttrs(op.DiscardableAttrs())
 				for i, result := range op.Results() {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // StructuredOp is linalg.generic, or any op that could be written as one. Its operands are its inputs, then
@@ -160,11 +161,7 @@ func mapArray(maps []ir.AffineMap) ir.ArrayAttr {
 }
 
 func arrayOf[T any](items []T, attr func(T) ir.Attribute) ir.ArrayAttr {
-	attrs := make([]ir.Attribute, len(items))
-	for i, item := range items {
-		attrs[i] = attr(item)
-	}
-	return ir.ArrayAttr{List: ir.ListOf(attrs...)}
+	return ir.ArrayAttrOf(lists.Map(items, attr)...)
 }
 
 // listedDimensions returns the one attribute of a reduce, a transpose or a broadcast.

@@ -249,9 +249,8 @@ func (op StructuredOp) completePayload(payload *ir.Op) {
 		op.Body().AddArg(elementOf(op.Operand(i)))
 	}
 	payload.AddOperands(op.payloadOperands()...)
-	var b ir.Builder
-	b.After(payload)
-	Yield(&b, payload.AddResult(elementOf(op.Operand(len(op.Operands())-1))))
+	b := ir.BuilderAfter(payload)
+	Yield(b, payload.AddResult(elementOf(op.Operand(len(op.Operands())-1))))
 }
 
 // payloadOperands returns what the one op of a body takes, if the text gives only its name.
@@ -268,7 +267,7 @@ func (op StructuredOp) payloadOperands() []*ir.Value {
 func (op StructuredOp) payload() *ir.Op {
 	first, yield := op.Body().First(), op.Body().Last()
 	if op.kind().hasImpliedBody() || first.Next() != yield || len(first.Operands()) == 0 || len(first.Regions()) > 0 ||
-		!slices.Equal(ir.ValuesOf(first.Operands()), op.payloadOperands()) || !slices.Equal(ir.ValuesOf(yield.Operands()), first.Results()) ||
+		!ir.UsesExactly(first.Operands(), op.payloadOperands()) || !ir.UsesExactly(yield.Operands(), first.Results()) ||
 		len(first.Results()) != 1 || len(yield.DiscardableAttrs().Entries()) > 0 {
 		return nil
 	}

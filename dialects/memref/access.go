@@ -1,8 +1,6 @@
 package memref
 
 import (
-	"slices"
-
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
 )
@@ -37,12 +35,8 @@ func (a Access) Element() *ir.Value {
 	return a.Result()
 }
 
-func sameValues(x, y []ir.Use) bool {
-	return slices.EqualFunc(x, y, func(x, y ir.Use) bool { return x.Value() == y.Value() })
-}
-
 // IsAt reports whether two accesses are plainly to one element.
-func (a Access) IsAt(b Access) bool { return sameValues(a.Place(), b.Place()) }
+func (a Access) IsAt(b Access) bool { return ir.SameValues(a.Place(), b.Place()) }
 
 // HasUnitStride reports whether the last index of the access steps from one element to the next.
 func (a Access) HasUnitStride() bool {
@@ -73,9 +67,9 @@ func splitIndex(v *ir.Value) (base *ir.Value, offset int64) {
 func (a Access) Distance(b Access) (elements int64, ok bool) {
 	x, y := a.Place(), b.Place()
 	last := len(x) - 1
-	if sameValues(x, y) {
+	if ir.SameValues(x, y) {
 		return 0, true
-	} else if len(y) != len(x) || !sameValues(x[:last], y[:last]) || !a.HasUnitStride() {
+	} else if len(y) != len(x) || !ir.SameValues(x[:last], y[:last]) || !a.HasUnitStride() {
 		return 0, false
 	}
 	xBase, xOffset := splitIndex(x[last].Value())

@@ -14,9 +14,7 @@ func IndexArithmetic(b *ir.Builder) Arithmetic {
 	return Arithmetic{Builder: b, Constant: indexConstant, AddDef: arith.AddIDef, MulDef: arith.MulIDef}
 }
 
-func indexConstant(b *ir.Builder, n int64) *ir.Value {
-	return arith.Constant(b, ir.IntegerAttrOf(ir.Index, n))
-}
+func indexConstant(b *ir.Builder, n int64) *ir.Value { return arith.IntConstant(b, ir.Index, n) }
 
 // Fold implements [ir.Folder].
 func (op DimOp) Fold() ir.Folded { return KnownSize(op.Source(), ExtentOf(op.Index()).Static).Folded() }

@@ -10,7 +10,7 @@ import (
 // SlotType implements [ir.Slot].
 func (op AllocaOp) SlotType() ir.Type {
 	t := typeOf(op.Result())
-	isNumber := ir.IntOrIndex.Accepts(t.Elem) || ir.IsA[ir.FloatType](t.Elem)
+	isNumber := ir.IsSignlessNumber(t.Elem)
 	if !isNumber || slices.ContainsFunc(t.Shape.Items(), func(size int64) bool { return size != 1 }) {
 		return nil
 	}
@@ -51,9 +51,7 @@ func (op AllocaOp) Split(b *ir.Builder) {
 		if parts[a.position] == nil {
 			parts[a.position] = Alloca(b, ir.MemRefType{Elem: t.Elem, Space: t.Space}, nil)
 		}
-		for range t.Shape.Len() {
-			a.op.RemoveOperand(len(a.op.Operands()) - 1)
-		}
+		a.op.TruncateOperands(len(a.op.Operands()) - t.Shape.Len())
 		a.op.SetOperand(len(a.op.Operands())-1, parts[a.position])
 	}
 	op.Erase()

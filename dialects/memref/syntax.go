@@ -1,6 +1,9 @@
 package memref
 
-import "github.com/ksc/ksc/ir"
+import (
+	"github.com/ksc/ksc/dialects/internal/syntax"
+	"github.com/ksc/ksc/ir"
+)
 
 // typeAndInitialValue is the end of a memref.global: its type, then "= uninitialized",
 // "= elements" or nothing.
@@ -48,13 +51,7 @@ func parseSubscripted(p *ir.Parser) subscripted {
 
 func (s subscripted) addTo(p *ir.Parser, op *ir.Op, t ir.Type) {
 	op.AddOperands(p.Resolve(s.memref, t))
-	addIndices(p, op, s.indices...)
-}
-
-func addIndices(p *ir.Parser, op *ir.Op, refs ...ir.OperandRef) {
-	for _, ref := range refs {
-		op.AddOperands(p.Resolve(ref, ir.Index))
-	}
+	syntax.AddIndices(p, op, s.indices...)
 }
 
 // printSubscripted writes a space, a memref and its indices.
@@ -134,9 +131,9 @@ func (op DmaStartOp) Parse(p *ir.Parser) {
 	}
 	source.addTo(p, op.Op, types[0])
 	target.addTo(p, op.Op, types[1])
-	addIndices(p, op.Op, count)
+	syntax.AddIndices(p, op.Op, count)
 	tag.addTo(p, op.Op, types[2])
-	addIndices(p, op.Op, stride...)
+	syntax.AddIndices(p, op.Op, stride...)
 }
 
 // Print implements [ir.CustomSyntax].

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/internal/shape"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // StridedView is an op whose result is the memory of its first operand with another geometry.
@@ -45,7 +46,7 @@ func (op SubViewOp) keptDimensions() (kept []int, ok bool) {
 
 // pick returns the geometry with only the given dimensions, in that order.
 func (g Geometry) pick(dimensions []int) Geometry {
-	return Geometry{g.Offset, shape.Pick(g.Sizes, dimensions), shape.Pick(g.Strides, dimensions)}
+	return Geometry{g.Offset, lists.Pick(g.Sizes, dimensions), lists.Pick(g.Strides, dimensions)}
 }
 
 // Apply implements [StridedView].
@@ -66,9 +67,9 @@ func Reassociation(lengths ...int) ir.ArrayAttr {
 			group[j] = ir.IntegerAttrOf(ir.I64, next)
 			next++
 		}
-		groups[i] = ir.ArrayAttr{List: ir.ListOf(group...)}
+		groups[i] = ir.ArrayAttrOf(group...)
 	}
-	return ir.ArrayAttr{List: ir.ListOf(groups...)}
+	return ir.ArrayAttrOf(groups...)
 }
 
 // Reshaped returns the type that an expand_shape or a collapse_shape must have, given its sizes.

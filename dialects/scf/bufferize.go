@@ -30,8 +30,6 @@ func (op ForallOp) Bufferize(bufferization.Rewriter) {
 	}
 	op.Body().Entry().RemoveArgs(positions...)
 	lower, upper, step := len(op.DynamicLowerBound()), len(op.DynamicUpperBound()), len(op.DynamicStep())
-	for range positions {
-		op.RemoveOperand(len(op.Operands()) - 1)
-	}
+	op.TruncateOperands(len(op.Operands()) - len(positions))
 	op.SetOperandGroups(int32(lower), int32(upper), int32(step), 0)
 }

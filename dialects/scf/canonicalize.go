@@ -105,7 +105,7 @@ func (ExecuteRegionOp) Patterns() []rewrite.Pattern {
 }
 
 func singleBlockRegion(r *rewrite.Rewriter, op ExecuteRegionOp) rewrite.Result {
-	if op.NoInline() || !op.Body().HasOneBlock() || !endsWith(op.Body(), YieldDef) {
+	if op.NoInline() || !op.Body().HasOneBlock() || !op.Body().EndsWith(YieldDef) {
 		return rewrite.Decline("the region must stay")
 	}
 	return r.Inline(op.Op, op.Body().Entry())
@@ -123,7 +123,7 @@ func falseWhile(r *rewrite.Rewriter, op WhileOp) rewrite.Result {
 		return rewrite.Decline("the loop may repeat")
 	}
 	r.SetOperand(test.Last(), 0, nil)
-	test.Last().RemoveOperand(0)
+	test.Last().RemoveOperands(0)
 	return r.Inline(op.Op, test, ir.ValuesOf(op.Inits())...)
 }
 

@@ -39,14 +39,13 @@ func (op ForOp) Guard() {
 	if count, _ := op.Trips(); count > 0 {
 		return
 	}
-	var b ir.Builder
-	b.Before(op.Op)
-	guard := If(&b, ir.TypesOf(op.Results()), op.Continues(&b, op.LowerBound()))
+	b := ir.BuilderBefore(op.Op)
+	guard := If(b, ir.TypesOf(op.Results()), op.Continues(b, op.LowerBound()))
 	for i, result := range op.Results() {
 		result.ReplaceUses(guard.Results()[i])
 	}
 	b.AtEnd(guard.ThenRegion().AddBlock())
-	op.MoveBefore(Yield(&b, op.Results()...).Op)
+	op.MoveBefore(Yield(b, op.Results()...).Op)
 	b.AtEnd(guard.ElseRegion().AddBlock())
-	Yield(&b, ir.ValuesOf(op.InitArgs())...)
+	Yield(b, ir.ValuesOf(op.InitArgs())...)
 }

@@ -108,7 +108,7 @@ func (op ParallelOp) Verify() error {
 	if len(op.LowerBound()) != rank || len(op.UpperBound()) != rank {
 		return op.Errorf("expects as many lower bounds and upper bounds as steps")
 	}
-	if !endsWith(op.Body(), ReduceDef) {
+	if !op.Body().EndsWith(ReduceDef) {
 		return op.Errorf("expects body to terminate with 'scf.reduce'")
 	}
 	if !ir.HaveSameTypes(op.Step(), op.Body().Entry().Args()) {
@@ -143,7 +143,7 @@ func (op ReduceOp) Verify() error {
 // VerifyRegions implements [ir.RegionVerifier].
 func (op ReduceOp) VerifyRegions() error {
 	for _, r := range op.Regions() {
-		if !endsWith(r, ReduceReturnDef) {
+		if !r.EndsWith(ReduceReturnDef) {
 			return op.Errorf("reduction bodies must be terminated with an 'scf.reduce.return' op")
 		}
 	}

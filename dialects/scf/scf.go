@@ -109,14 +109,10 @@ func (op ForOp) Verify() error {
 
 // Verify implements [ir.Verifier].
 func (op WhileOp) Verify() error {
-	if !endsWith(op.Before(), ConditionDef) || !endsWith(op.After(), YieldDef) {
+	if !op.Before().EndsWith(ConditionDef) || !op.After().EndsWith(YieldDef) {
 		return op.Errorf("must have one region that ends with 'scf.condition', then one that ends with 'scf.yield'")
 	}
 	return nil
-}
-
-func endsWith(r *ir.Region, def *ir.OpDef) bool {
-	return r.Entry() != nil && r.Entry().Last() != nil && r.Entry().Last().Def() == def
 }
 
 // Verify implements [ir.Verifier].
@@ -145,7 +141,7 @@ func (op IndexSwitchOp) Verify() error {
 		}
 	}
 	for _, r := range op.Regions() {
-		if !endsWith(r, YieldDef) || len(r.Entry().Args()) > 0 {
+		if !r.EndsWith(YieldDef) || len(r.Entry().Args()) > 0 {
 			return op.Errorf("expected each region to have no arguments and to end with 'scf.yield'")
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/ksc/ksc/dialects/internal/shape"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 func typeOf(v *ir.Value) ir.TensorType { return v.Type().(ir.TensorType) }
@@ -66,7 +67,7 @@ func CastTo(b *ir.Builder, t ir.Type, v *ir.Value) *ir.Value {
 func ExtractSlice(b *ir.Builder, source *ir.Value, slice memref.Slice, kept []int) *ir.Value {
 	sizes := memref.Statics(slice.Sizes)
 	if kept != nil {
-		sizes = shape.Pick(sizes, kept)
+		sizes = lists.Pick(sizes, kept)
 	}
 	return slice.Create(b, ExtractSliceDef, withSizes(source, sizes), source).Result()
 }

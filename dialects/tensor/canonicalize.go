@@ -6,6 +6,7 @@ import (
 	"github.com/ksc/ksc/dialects/internal/shape"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/ir/rewrite"
 )
 
@@ -22,15 +23,6 @@ func refine(r *rewrite.Rewriter, op *ir.Op, sizes []int64) rewrite.Result {
 	return rewrite.Applied
 }
 
-// replaceOperands gives an op other operands after the first few.
-func replaceOperands(r *rewrite.Rewriter, op *ir.Op, kept int, values []*ir.Value) {
-	for i := len(op.Operands()) - 1; i >= kept; i-- {
-		r.SetOperand(op, i, nil)
-		op.RemoveOperand(i)
-	}
-	op.AddOperands(values...)
-}
-
 // constantSizes moves the constants among an op's last operands, which are its dynamic sizes, into its type.
 func constantSizes(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	declared := shape.Of(op.Result())
@@ -40,7 +32,7 @@ func constantSizes(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 	if slices.Equal(exact, declared) || slices.ContainsFunc(exact, shape.IsNegative) {
 		return rewrite.Decline("no size is a valid constant")
 	}
-	replaceOperands(r, op, first, memref.Dynamics(sizes))
+	r.ReplaceOperands(op, first, memref.Dynamics(sizes))
 	return refine(r, op, exact)
 }
 
@@ -82,7 +74,7 @@ func padOfConstants(r *rewrite.Rewriter, op PadOp) rewrite.Result {
 		return rewrite.Decline("the constants belie its type")
 	}
 	r.SetOperand(op.Op, 0, source)
-	replaceOperands(r, op.Op, 1, slices.Concat(before, after))
+	r.ReplaceOperands(op.Op, 1, slices.Concat(before, after))
 	op.SetOperandGroups(1, int32(len(before)), int32(len(after)))
 	op.SetStaticLow(memref.Statics(low))
 	op.SetStaticHigh(memref.Statics(high))
@@ -161,7 +153,7 @@ func insertSliceOfConstants(r *rewrite.Rewriter, op *ir.Op) rewrite.Result {
 			slice.Sizes[kept[i]] = memref.Known(size)
 		}
 	}
-	sizes := shape.Pick(memref.Statics(slice.Sizes), kept)
+	sizes := lists.Pick(memref.Statics(slice.Sizes), kept)
 	switch {
 	case slice.Equals(insert.Slice()):
 		return rewrite.Decline("its type says all that is known")

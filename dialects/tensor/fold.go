@@ -21,13 +21,10 @@ func (op RankOp) Fold() ir.Folded {
 	return ir.Folded{}
 }
 
-// isPlainNumber reports whether an arith.constant can hold one element of a type.
-func isPlainNumber(t ir.Type) bool { return ir.IntOrIndex.Accepts(t) || ir.IsA[ir.FloatType](t) }
-
 // Fold implements [ir.Folder]: all the elements are constants.
 func (op FromElementsOp) Fold() ir.Folded {
 	t := typeOf(op.Result())
-	if !isPlainNumber(t.Elem) {
+	if !ir.IsSignlessNumber(t.Elem) {
 		return ir.Folded{}
 	}
 	var elements []ir.Attribute
@@ -57,7 +54,7 @@ func (op ExtractOp) position() (position int64, ok bool) {
 // Fold implements [ir.Folder]: an element of a constant, or one that an op has just put there.
 func (op ExtractOp) Fold() ir.Folded {
 	position, isKnown := op.position()
-	if dense, ok := op.Tensor().Constant().(ir.DenseAttr); ok && (isKnown || dense.IsSplat()) && isPlainNumber(op.Result().Type()) {
+	if dense, ok := op.Tensor().Constant().(ir.DenseAttr); ok && (isKnown || dense.IsSplat()) && ir.IsSignlessNumber(op.Result().Type()) {
 		return ir.Folded{Constant: dense.At(position)}
 	}
 	if splat, ok := ir.DefinedBy[SplatOp](op.Tensor()); ok {
@@ -67,17 +64,15 @@ func (op ExtractOp) Fold() ir.Folded {
 		return ir.Folded{Value: list.Operand(int(position))}
 	}
 	if insert, ok := ir.DefinedBy[InsertOp](op.Tensor()); ok {
-		return ir.FoldIf(sameValues(insert.Indices(), op.Indices()), insert.Scalar())
+		return ir.FoldIf(ir.SameValues(insert.Indices(), op.Indices()), insert.Scalar())
 	}
 	return ir.Folded{}
 }
 
-func sameValues(a, b []ir.Use) bool { return slices.Equal(ir.ValuesOf(a), ir.ValuesOf(b)) }
-
 // Fold implements [ir.Folder]: an element is put back where it was.
 func (op InsertOp) Fold() ir.Folded {
 	old, ok := ir.DefinedBy[ExtractOp](op.Scalar())
-	return ir.FoldIf(ok && old.Tensor() == op.Dest() && sameValues(old.Indices(), op.Indices()), op.Dest())
+	return ir.FoldIf(ok && old.Tensor() == op.Dest() && ir.SameValues(old.Indices(), op.Indices()), op.Dest())
 }
 
 // foldConstant folds an op whose result has the elements of its first operand: all in the same order, or else any.

@@ -8,6 +8,7 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // now returns what some extents are at this point of the run.
@@ -164,7 +165,7 @@ func sliceRegion(f *interp.Frame, op memref.Sliced, whole *interp.Array) region 
 	slice, kept := op.Slice(), op.KeptDimensions()
 	offsets, strides := now(f, slice.Offsets), now(f, slice.Strides)
 	indices := slices.Clone(offsets)
-	return regionOf(f, whole, shape.Pick(now(f, slice.Sizes), kept), func(point []int64) []int64 {
+	return regionOf(f, whole, lists.Pick(now(f, slice.Sizes), kept), func(point []int64) []int64 {
 		for i, dimension := range kept {
 			indices[dimension] = offsets[dimension] + point[i]*strides[dimension]
 		}

@@ -127,7 +127,7 @@ func (op ShuffleOp) Fold() ir.Folded {
 // Fold implements [ir.Folder]. It also undoes a [ToElementsOp].
 func (op FromElementsOp) Fold() ir.Folded {
 	if whole, ok := ir.DefinedBy[ToElementsOp](op.Operand(0)); ok &&
-		whole.Source().Type() == op.Result().Type() && slices.Equal(ir.ValuesOf(op.Elements()), whole.Results()) {
+		whole.Source().Type() == op.Result().Type() && ir.UsesExactly(op.Elements(), whole.Results()) {
 		return ir.Folded{Value: whole.Source()}
 	}
 	return foldRearranged(op.Op)

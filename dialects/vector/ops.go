@@ -12,7 +12,7 @@ var staticPosition = []ir.AttrDef{{Name: "static_position", Kind: ir.I64ArrayKin
 
 const positionFormat = "custom<DynamicIndexList>($dynamic_position, $static_position)"
 
-func integers(name string) ir.AttrDef { return arrayOf(name, "an array of i64", isIntegerOf(ir.I64)) }
+func integers(name string) ir.AttrDef { return ir.ArrayOf(name, "an array of i64", ir.IsI64Attr) }
 
 func like(source, name string) []ir.ValueDef { return []ir.ValueDef{{Name: name, From: source}} }
 
@@ -209,8 +209,8 @@ var arithmeticOps = []*ir.OpDef{
 		HasOwnBuilder: true,
 		Summary:       "combines the products of two vectors along some dimensions with an accumulator",
 		Attrs: []ir.AttrDef{
-			arrayOf("indexing_maps", "an array of affine maps", func(a ir.Attribute) bool { _, ok := a.(ir.AffineMap); return ok }),
-			arrayOf("iterator_types", "an array of #vector.iterator_type", func(a ir.Attribute) bool { e, _ := a.(ir.EnumAttr); return e.Enum == iterators }),
+			ir.ArrayOf("indexing_maps", "an array of affine maps", func(a ir.Attribute) bool { _, ok := a.(ir.AffineMap); return ok }),
+			ir.ArrayOf("iterator_types", "an array of #vector.iterator_type", func(a ir.Attribute) bool { e, _ := a.(ir.EnumAttr); return e.Enum == iterators }),
 			kinds.Defaulted("kind", uint32(Add)),
 		},
 		Operands: slices.Concat(ir.Values(withRank, "lhs", "rhs"), ir.Values(ir.AnyType, "acc")),

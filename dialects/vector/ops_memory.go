@@ -24,7 +24,7 @@ var (
 	alignment     = memref.AccessAttrs[:1]
 	transferAttrs = []ir.AttrDef{
 		ir.AttrOf[ir.AffineMap]("permutation_map", "an affine map"),
-		arrayOf("in_bounds", "an array of booleans", isIntegerOf(ir.I1)),
+		ir.ArrayOf("in_bounds", "an array of booleans", isIntegerOf(ir.I1)),
 	}
 )
 

@@ -77,13 +77,7 @@ func mapOf(inputs int, dims []int) ir.AffineMap {
 }
 
 // lastDims returns the last count of so many dimensions.
-func lastDims(rank, count int) []int {
-	dims := make([]int, count)
-	for i := range dims {
-		dims[i] = rank - count + i
-	}
-	return dims
-}
+func lastDims(rank, count int) []int { return lists.Range(rank-count, rank) }
 
 func sizesOf(t ir.Type) []int64 {
 	sizes, _ := t.(ir.Shaped).Sizes()

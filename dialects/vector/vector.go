@@ -85,13 +85,6 @@ func vectorOrScalar(elem ir.Type, dims []dimension) ir.Type {
 	return vectorWith(elem, dims)
 }
 
-// arrayOf declares an attribute that is an array of what accepts holds.
-func arrayOf(name, summary string, accepts func(ir.Attribute) bool) ir.AttrDef {
-	return ir.AttrDef{Name: name, Kind: ir.ArrayKind, Summary: summary, Accepts: func(a ir.Attribute) bool {
-		return !slices.ContainsFunc(a.(ir.ArrayAttr).Items(), func(item ir.Attribute) bool { return !accepts(item) })
-	}}
-}
-
 func isIntegerOf(t ir.Type) func(ir.Attribute) bool {
 	return func(a ir.Attribute) bool {
 		n, ok := a.(ir.IntegerAttr)
@@ -100,7 +93,7 @@ func isIntegerOf(t ir.Type) func(ir.Attribute) bool {
 }
 
 func arrayAttrOf[T any](items []T, attr func(T) ir.Attribute) ir.ArrayAttr {
-	return ir.ArrayAttr{List: ir.ListOf(lists.Map(items, attr)...)}
+	return ir.ArrayAttrOf(lists.Map(items, attr)...)
 }
 
 func integersAttr(integers []int64) ir.ArrayAttr {

@@ -288,7 +288,7 @@ func dropParameter(op *ir.Op) func() {
 	}
 	return func() {
 		for _, call := range callsOf(op) {
-			call.RemoveOperand(i)
+			call.RemoveOperands(i)
 		}
 		entry.RemoveArgs(i)
 		_, results := function.Signature()
@@ -313,7 +313,7 @@ func dropResult(op *ir.Op) func() {
 			}
 			for block := range op.Regions()[0].Blocks() {
 				if block.Last().Def() == fn.ReturnDef {
-					block.Last().RemoveOperand(i)
+					block.Last().RemoveOperands(i)
 				}
 			}
 			retype(op, inputs, slices.Delete(slices.Clone(results), i, i+1))

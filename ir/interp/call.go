@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // invocation is a callee, with arguments and the types that the caller knows them by.
@@ -202,13 +203,11 @@ func (f *Frame) offsets(types []ir.Type) (offsets []int64, size int64) {
 	align := int64(1)
 	for _, t := range types {
 		layout := f.layoutOf(t)
-		size, align = roundUp(size, layout.Align), max(align, layout.Align)
+		size, align = ints.RoundUp(size, layout.Align), max(align, layout.Align)
 		offsets, size = append(offsets, size), size+layout.Size
 	}
-	return offsets, roundUp(size, align)
+	return offsets, ints.RoundUp(size, align)
 }
-
-func roundUp(n, to int64) int64 { return (n + to - 1) / to * to }
 
 // throughCInterface returns the function that stands for a declaration by calling its twin. The
 // twin takes each memref by address, and first, the address for any results that make a struct.

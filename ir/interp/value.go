@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // Value is what an SSA value holds at run time. A number is an [ir.IntegerAttr] or an
@@ -122,7 +123,7 @@ func suits(v Value, t ir.Type) bool {
 		return ok && ranked.Shape.Len() == len(v.Sizes) || ir.IsA[ir.UnrankedMemRefType](t)
 	case *Array:
 		return isArray(t) && hasShape(t, v.Shape) && int64(len(v.Elements)) == countOf(v.Shape) &&
-			!slices.ContainsFunc(v.Elements, func(element Value) bool { return !suits(element, ir.ElementOf(t)) })
+			lists.All(v.Elements, func(element Value) bool { return suits(element, ir.ElementOf(t)) })
 	case Poison, *Bytes:
 		return true
 	}

@@ -1,9 +1,8 @@
 package rewrite
 
 import (
-	"slices"
-
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // DecidedBranch returns the pattern that turns a branch into a jump if its selector is a
@@ -19,7 +18,7 @@ func DecidedBranch[T interface {
 			return r.TakeEdge(&edges[branch.Choice(selector)], jump)
 		}
 		for i := 1; i < len(edges); i++ {
-			if edges[i].Target() != edges[0].Target() || !slices.Equal(ir.ValuesOf(edges[i].Args()), ir.ValuesOf(edges[0].Args())) {
+			if edges[i].Target() != edges[0].Target() || !ir.SameValues(edges[i].Args(), edges[0].Args()) {
 				return Decline("the selector matters")
 			}
 		}
@@ -46,8 +45,7 @@ func (r *Rewriter) TakeEdge(edge *ir.Edge, jump *ir.OpDef) Result {
 	r.Jump(jump, edge.Target(), ir.ValuesOf(edge.Args())...)
 	r.Erase(branch)
 	for len(deprived) > 0 {
-		b := deprived[len(deprived)-1]
-		deprived = deprived[:len(deprived)-1]
+		b := lists.Pop(&deprived)
 		switch {
 		case b.Region() == nil:
 		case r.hasWayIn(b):

@@ -4,6 +4,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	x86 "github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -91,15 +92,15 @@ func (t *target) addProduct(op *ir.Op, x, product *ir.Value) bool {
 	}
 	factor, ok := t.Bits(mul.Operand(1))
 	size, opcode, power := t.Kind(x).Width(), sum, factor-1
-	if !isel.IsPowerOfTwo(power) {
+	if !ints.IsPowerOfTwo(power) {
 		opcode, power = x86.SUB, factor+1
 	}
-	if !ok || !isel.IsPowerOfTwo(power) || factor < 15 {
+	if !ok || !ints.IsPowerOfTwo(power) || factor < 15 {
 		return false
 	}
 	h := t.Reg(mul.Operand(0))
 	rest := t.Fresh(isel.I64, x86.I(opcode, size, out, t.Reg(x), h))
-	t.Define(op, x86.I(sum, size, out, t.Fresh(isel.I64, x86.I(x86.SHLI, size, out, h).WithImm(int64(isel.Log2(power)))), rest))
+	t.Define(op, x86.I(sum, size, out, t.Fresh(isel.I64, x86.I(x86.SHLI, size, out, h).WithImm(int64(ints.Log2(power)))), rest))
 	return true
 }
 
@@ -110,7 +111,7 @@ func (t *target) asAddress(v *ir.Value) asm.Mem {
 	}
 	if mul, ok := t.Absorbed(v, llvm.MulDef); ok {
 		if factor, ok := t.Bits(mul.Operand(1)); ok && isScale(factor-1) {
-			return asm.Mem{Kind: asm.MemBase, Base: t.Reg(mul.Operand(0)), Index: t.Reg(mul.Operand(0)), Shift: isel.Log2(factor - 1)}
+			return asm.Mem{Kind: asm.MemBase, Base: t.Reg(mul.Operand(0)), Index: t.Reg(mul.Operand(0)), Shift: ints.Log2(factor - 1)}
 		}
 	}
 	return asm.At(t.Reg(v), 0)
@@ -146,7 +147,7 @@ func (t *target) multiple(v *ir.Value) (index *ir.Value, shift uint8, ok bool) {
 	if op.Def() == llvm.ShlDef {
 		factor = 1 << uint64(factor)
 	}
-	return op.Operand(0), isel.Log2(factor), ok && isScale(factor)
+	return op.Operand(0), ints.Log2(factor), ok && isScale(factor)
 }
 
 func (t *target) selectSub(op *ir.Op) {
@@ -173,20 +174,20 @@ func (t *target) selectMul(op *ir.Op) {
 // times returns the last of the instructions that multiply x by a constant. Two simple ones are quicker than an imul.
 func (t *target) times(size uint8, x asm.Reg, factor int64) asm.Inst {
 	plusScaled := func(x, y asm.Reg, scale int64) asm.Inst {
-		return x86.I(x86.LEA, size).WithMem(asm.Mem{Kind: asm.MemBase, Base: x, Index: y, Shift: isel.Log2(scale)})
+		return x86.I(x86.LEA, size).WithMem(asm.Mem{Kind: asm.MemBase, Base: x, Index: y, Shift: ints.Log2(scale)})
 	}
-	shifted := func(x asm.Reg, by int64) asm.Inst { return x86.I(x86.SHLI, size, out, x).WithImm(int64(isel.Log2(by))) }
+	shifted := func(x asm.Reg, by int64) asm.Inst { return x86.I(x86.SHLI, size, out, x).WithImm(int64(ints.Log2(by))) }
 	switch twos := factor & -factor; {
 	case isScale(factor - 1):
 		return plusScaled(x, x, factor-1)
-	case isel.IsPowerOfTwo(factor):
+	case ints.IsPowerOfTwo(factor):
 		return shifted(x, factor)
 	case factor <= 0 || factor>>(8*size-1) != 0:
 	case isScale(factor/twos - 1):
 		return shifted(t.Fresh(isel.I64, plusScaled(x, x, factor/twos-1)), twos)
-	case isel.IsPowerOfTwo(factor - 1):
+	case ints.IsPowerOfTwo(factor - 1):
 		return x86.I(sum, size, out, t.Fresh(isel.I64, shifted(x, factor-1)), x)
-	case isel.IsPowerOfTwo(factor + 1):
+	case ints.IsPowerOfTwo(factor + 1):
 		return x86.I(x86.SUB, size, out, t.Fresh(isel.I64, shifted(x, factor+1)), x)
 	}
 	if fitsImmediate(factor) {

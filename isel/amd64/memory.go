@@ -4,6 +4,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	x86 "github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -29,7 +30,7 @@ var loads = [...]asm.Opcode{
 
 // TableEntry implements isel.Target.
 func (t *target) TableEntry(table, index asm.Reg) asm.Inst {
-	return asm.I(x86.MOVSXD, 8).WithMem(asm.Mem{Kind: asm.MemBase, Base: table, Index: index, Shift: isel.Log2(asm.EntrySize)})
+	return asm.I(x86.MOVSXD, 8).WithMem(asm.Mem{Kind: asm.MemBase, Base: table, Index: index, Shift: ints.Log2(asm.EntrySize)})
 }
 
 // Load implements isel.Target.
@@ -156,7 +157,7 @@ func (t *target) operand(s isel.Sum) asm.Mem {
 	}
 	m.Disp += int32(s.Offset)
 	if s.Index != nil {
-		m.Index, m.Shift = t.Extended(s.Index, true), isel.Log2(s.Stride)
+		m.Index, m.Shift = t.Extended(s.Index, true), ints.Log2(s.Stride)
 	}
 	return m
 }
@@ -178,7 +179,7 @@ func (t *target) selectGEP(op *ir.Op) {
 	}
 	offset := llvm.GEPOp{Op: op}.Offset(func(index *ir.Value, stride int64) {
 		if wide := t.Extended(index, true); isScale(stride) {
-			add(wide, isel.Log2(stride))
+			add(wide, ints.Log2(stride))
 		} else {
 			add(t.Fresh(isel.I64, t.times(8, wide, stride)), 0)
 		}

@@ -73,7 +73,7 @@ func (r ruleTable) add(def *ir.OpDef, from isel.Level, rule vectorRule, lanes ..
 // byLane has an instruction for some kinds of lane.
 type byLane [isel.F64 + 1]asm.Opcode
 
-func ints(i8, i16, i32, i64 asm.Opcode) byLane {
+func integers(i8, i16, i32, i64 asm.Opcode) byLane {
 	return byLane{isel.I8: i8, isel.I16: i16, isel.I32: i32, isel.I64: i64}
 }
 

@@ -66,21 +66,21 @@ func (u unit) compareToLanes(op *ir.Op) asm.Inst {
 	if arith.IntPredicate(simd.ICmpOp{Op: op}.Predicate()) == arith.IntSGT {
 		return plain(u, op, greaters[u.lane])
 	}
-	return plain(u, op, ints(x86.PCMPEQB, x86.PCMPEQW, x86.PCMPEQD, x86.PCMPEQQ)[u.lane])
+	return plain(u, op, integers(x86.PCMPEQB, x86.PCMPEQW, x86.PCMPEQD, x86.PCMPEQQ)[u.lane])
 }
 
 func (u unit) compareToBits(op *ir.Op) asm.Inst {
-	p, opcodes := arith.IntPredicate(simd.ICmpOp{Op: op}.Predicate()), ints(x86.PCMPBK, x86.PCMPWK, x86.PCMPDK, x86.PCMPQK)
+	p, opcodes := arith.IntPredicate(simd.ICmpOp{Op: op}.Predicate()), integers(x86.PCMPBK, x86.PCMPWK, x86.PCMPDK, x86.PCMPQK)
 	if and, ok := u.Absorbed(op.Operand(0), llvm.AndDef); ok && u.lane >= isel.I32 && u.isZero(op.Operand(1)) {
 		switch p {
 		case arith.IntEQ:
-			return plain(u, and, ints(0, 0, x86.PTESTNMD, x86.PTESTNMQ)[u.lane])
+			return plain(u, and, integers(0, 0, x86.PTESTNMD, x86.PTESTNMQ)[u.lane])
 		case arith.IntNE:
-			return plain(u, and, ints(0, 0, x86.PTESTMD, x86.PTESTMQ)[u.lane])
+			return plain(u, and, integers(0, 0, x86.PTESTMD, x86.PTESTMQ)[u.lane])
 		}
 	}
 	if p >= arith.IntULT {
-		opcodes = ints(x86.PCMPUBK, x86.PCMPUWK, x86.PCMPUDK, x86.PCMPUQK)
+		opcodes = integers(x86.PCMPUBK, x86.PCMPUWK, x86.PCMPUDK, x86.PCMPUQK)
 	}
 	in, swapped := u.comparison(op, opcodes[u.lane])
 	if swapped {

@@ -14,8 +14,8 @@ import (
 func (r ruleTable) addConversions() {
 	r.add(llvm.SIToFPDef, V2, unit.wordsToDoubles, isel.I64)
 	r.add(llvm.UIToFPDef, V2, unit.wordsToDoubles, isel.I64)
-	r.each(llvm.SIToFPDef, plain, ints(0, 0, x86.CVTDQ2PS, x86.CVTQQ2PD))
-	r.each(llvm.UIToFPDef, plain, ints(0, 0, x86.CVTUDQ2PS, x86.CVTUQQ2PD))
+	r.each(llvm.SIToFPDef, plain, integers(0, 0, x86.CVTDQ2PS, x86.CVTQQ2PD))
+	r.each(llvm.UIToFPDef, plain, integers(0, 0, x86.CVTUDQ2PS, x86.CVTUQQ2PD))
 	r.each(llvm.FPToSIDef, plain, floats(x86.CVTTPS2DQ, x86.CVTTPD2QQ))
 	r.each(llvm.FPToUIDef, plain, floats(x86.CVTTPS2UDQ, x86.CVTTPD2UQQ))
 
@@ -68,10 +68,10 @@ func (u unit) pack(op *ir.Op) asm.Inst {
 	if whole, ok := u.halved(lhs, rhs); ok && u.Level >= V4 {
 		if inner, ok := ir.DefinedBy[simd.PackOp](whole); ok && u.Nearby(whole) {
 			if first, ok := u.halved(inner.LHS(), inner.RHS()); ok {
-				return x86.I(ints(0, x86.PMOVDB, x86.PMOVQW, 0)[u.lane], u.Kind(first).Size(), out, u.Reg(first))
+				return x86.I(integers(0, x86.PMOVDB, x86.PMOVQW, 0)[u.lane], u.Kind(first).Size(), out, u.Reg(first))
 			}
 		}
-		return x86.I(ints(0, x86.PMOVWB, x86.PMOVDW, x86.PMOVQD)[u.lane], 2*u.kind.Size(), out, u.Reg(whole))
+		return x86.I(integers(0, x86.PMOVWB, x86.PMOVDW, x86.PMOVQD)[u.lane], 2*u.kind.Size(), out, u.Reg(whole))
 	}
 	x, y := u.Reg(lhs), u.Reg(rhs)
 	var packed asm.Inst
@@ -82,7 +82,7 @@ func (u unit) pack(op *ir.Op) asm.Inst {
 		return u.shuffle(picksOf(u.size()/narrow, func(i int) int { return 2 * i }).bytes(narrow), x, y)
 	default:
 		low := u.number(u.lane, 1<<(8*narrow)-1)
-		packed = u.inst(ints(0, x86.PACKUSWB, x86.PACKUSDW, 0)[u.lane], u.do(x86.PAND, x, low), u.do(x86.PAND, y, low))
+		packed = u.inst(integers(0, x86.PACKUSWB, x86.PACKUSDW, 0)[u.lane], u.do(x86.PAND, x, low), u.do(x86.PAND, y, low))
 	}
 	if u.kind == isel.V16 {
 		return packed

@@ -54,7 +54,7 @@ func (u unit) splat(op *ir.Op) asm.Inst {
 			u.kind++
 		}
 	case u.Level >= V4:
-		return u.inst(ints(x86.PBROADCASTBR, x86.PBROADCASTWR, x86.PBROADCASTDR, x86.PBROADCASTQR)[u.lane], u.Reg(scalar))
+		return u.inst(integers(x86.PBROADCASTBR, x86.PBROADCASTWR, x86.PBROADCASTDR, x86.PBROADCASTQR)[u.lane], u.Reg(scalar))
 	default:
 		x = u.sized(isel.V16).reg(u.firstLane(scalar))
 	}
@@ -76,7 +76,7 @@ func (u unit) integerLane(op *ir.Op) asm.Inst {
 	if index == 0 {
 		return x86.I(x86.MOVDTOR, u.lane.Width(), out, x)
 	}
-	return x86.I(ints(x86.PEXTRB, x86.PEXTRW, x86.PEXTRD, x86.PEXTRD)[u.lane], u.lane.Size(), out, x).WithImm(index)
+	return x86.I(integers(x86.PEXTRB, x86.PEXTRW, x86.PEXTRD, x86.PEXTRD)[u.lane], u.lane.Size(), out, x).WithImm(index)
 }
 
 func (u unit) floatLane(op *ir.Op) asm.Inst {

@@ -4,6 +4,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	x86 "github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/simd"
 )
@@ -100,7 +101,7 @@ func (u unit) scattered(op *ir.Op, pseudo, narrow, mixed, wide asm.Opcode) asm.I
 		opcode = narrow
 	}
 	in := x86.I(pseudo, u.Kind(offsets).Size(), out, u.Temp(u.Kind(mask))).WithImm(int64(opcode))
-	in.Mem = asm.Mem{Kind: asm.MemBase, Index: u.Reg(offsets), Shift: isel.Log2(access.Scale())}
+	in.Mem = asm.Mem{Kind: asm.MemBase, Index: u.Reg(offsets), Shift: ints.Log2(access.Scale())}
 	if !u.Is(base, 0) {
 		in.Mem.Base = u.Reg(base)
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	x86 "github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -102,7 +103,7 @@ func (u unit) shiftByVector(d direction, x asm.Reg, amounts *ir.Value) asm.Inst 
 // shiftByBits brings each bit of the amounts to the top of its lane, where it decides on a shift by its weight.
 func (u unit) shiftByBits(d direction, x, amounts asm.Reg) asm.Inst {
 	bits := u.lane.Bits()
-	amounts = u.reg(u.inst(x86.PSLLWI, amounts).WithImm(bits - int64(isel.Log2(bits))))
+	amounts = u.reg(u.inst(x86.PSLLWI, amounts).WithImm(bits - int64(ints.Log2(bits))))
 	for n := bits / 2; ; n /= 2 {
 		mask := amounts
 		if u.Level >= V4 {

@@ -7,6 +7,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	x86 "github.com/ksc/ksc/asm/amd64"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/simd"
 )
@@ -272,7 +273,7 @@ func (u unit) mixAcrossBlocks(p picks) move {
 
 // blendBytes serves any shuffle that leaves each byte in its place.
 func (u unit) blendBytes(p picks) move {
-	sources := func(p picks) int64 { return p.fields(int(isel.Log2(int64(len(p)))), 1) }
+	sources := func(p picks) int64 { return p.fields(int(ints.Log2(int64(len(p)))), 1) }
 	bytes := unit{u.target, u.kind, isel.I8}
 	switch dwords, words := p.lanes(4), p.lanes(2).repeating(8); {
 	case u.Level >= V4:

@@ -5,6 +5,7 @@ import (
 	a64 "github.com/ksc/ksc/asm/arm64"
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -39,8 +40,8 @@ func (t *target) Branch(v *ir.Value) {
 	switch signBit, withZero := 8*int64(test.Size)-1, test.Op == a64.CMPI && test.Imm == 0; {
 	case withZero && equality:
 		branch, cond = asm.I(asm.Branch, test.Size, x), isZero+cond
-	case test.Op == a64.TSTI && isel.IsPowerOfTwo(test.Imm) && equality:
-		branch, cond = asm.I(asm.Branch, test.Size, x).WithImm(int64(isel.Log2(test.Imm))), bitIsClear+cond
+	case test.Op == a64.TSTI && ints.IsPowerOfTwo(test.Imm) && equality:
+		branch, cond = asm.I(asm.Branch, test.Size, x).WithImm(int64(ints.Log2(test.Imm))), bitIsClear+cond
 	case withZero && (cond == a64.GE || cond == a64.LT):
 		branch, cond = asm.I(asm.Branch, test.Size, x).WithImm(signBit), bitIsClear+cond-a64.GE
 	case test.Op == a64.CMPI && test.Imm == -1 && (cond == a64.GT || cond == a64.LE):

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	a64 "github.com/ksc/ksc/asm/arm64"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 const (
@@ -62,7 +63,7 @@ func (t *target) planSaves() {
 			t.saves, t.saveSize = append(t.saves, s), t.saveSize+s.size()
 		}
 	}
-	t.saveSize = asm.AlignUp(t.saveSize, 16)
+	t.saveSize = ints.AlignUp(t.saveSize, 16)
 	if t.hasRecord = f.Calls || f.Dynamic || f.Size() > unprobed; t.hasRecord {
 		t.saves, t.saveSize = append(t.saves, save{a64.FP, a64.LR, t.saveSize}), t.saveSize+recordSize
 	}

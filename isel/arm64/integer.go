@@ -4,6 +4,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	a64 "github.com/ksc/ksc/asm/arm64"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -53,8 +54,8 @@ func (t *target) shifted(v *ir.Value) (inner *ir.Value, shift int64) {
 	n, ok := t.Bits(op.Operand(1))
 	switch def, amount := op.Def(), n&(k.Bits()-1); {
 	case !ok:
-	case def == llvm.MulDef && isel.IsPowerOfTwo(n):
-		return op.Operand(0), a64.LSL + int64(isel.Log2(n))
+	case def == llvm.MulDef && ints.IsPowerOfTwo(n):
+		return op.Operand(0), a64.LSL + int64(ints.Log2(n))
 	case def == llvm.ShlDef:
 		return op.Operand(0), a64.LSL + amount
 	case def == llvm.LShrDef && k >= isel.I32:
@@ -125,8 +126,8 @@ func (t *target) bitwise(op *ir.Op, plain, inverted, withImm asm.Opcode) asm.Ins
 	if in, ok := t.rotation(op); ok {
 		return in
 	}
-	if mask, ok := t.Bits(y); ok && plain == a64.AND && isel.IsPowerOfTwo(mask+1) && mask > 0 {
-		width := int64(isel.Log2(mask + 1))
+	if mask, ok := t.Bits(y); ok && plain == a64.AND && ints.IsPowerOfTwo(mask+1) && mask > 0 {
+		width := int64(ints.Log2(mask + 1))
 		if inner, shift := t.shifted(x); shift >= a64.LSR && shift%a64.LSR+width <= k.Bits() {
 			return asm.I(a64.UBFM, k.Width(), out, t.Reg(inner)).WithImm(a64.Extract(shift%a64.LSR, width))
 		}
@@ -171,20 +172,20 @@ func (t *target) selectMul(op *ir.Op) {
 // times returns the instruction that multiplies x by a constant.
 func (t *target) times(size uint8, x asm.Reg, factor int64) asm.Inst {
 	switch {
-	case isel.IsPowerOfTwo(factor):
-		return shiftLeft(size, x, int64(isel.Log2(factor)))
-	case factor > 0 && isel.IsPowerOfTwo(factor-1):
-		return asm.I(a64.ADD, size, out, x, x).WithImm(int64(isel.Log2(factor - 1)))
-	case isel.IsPowerOfTwo(1 - factor):
-		return asm.I(a64.SUB, size, out, x, x).WithImm(int64(isel.Log2(1 - factor)))
+	case ints.IsPowerOfTwo(factor):
+		return shiftLeft(size, x, int64(ints.Log2(factor)))
+	case factor > 0 && ints.IsPowerOfTwo(factor-1):
+		return asm.I(a64.ADD, size, out, x, x).WithImm(int64(ints.Log2(factor - 1)))
+	case ints.IsPowerOfTwo(1 - factor):
+		return asm.I(a64.SUB, size, out, x, x).WithImm(int64(ints.Log2(1 - factor)))
 	}
 	return asm.I(a64.MADD, size, out, x, t.Const(isel.I64, factor), a64.ZR)
 }
 
 // withMultiple returns the instruction that adds y*factor to x, or subtracts it.
 func (t *target) withMultiple(plain, withProduct asm.Opcode, x, y asm.Reg, factor int64) asm.Inst {
-	if isel.IsPowerOfTwo(factor) {
-		return asm.I(plain, 8, out, x, y).WithImm(int64(isel.Log2(factor)))
+	if ints.IsPowerOfTwo(factor) {
+		return asm.I(plain, 8, out, x, y).WithImm(int64(ints.Log2(factor)))
 	}
 	return asm.I(withProduct, 8, out, y, t.Const(isel.I64, factor), x)
 }

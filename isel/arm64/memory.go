@@ -4,6 +4,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	a64 "github.com/ksc/ksc/asm/arm64"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -29,7 +30,7 @@ func access(k isel.Kind, integer, float asm.Opcode, reg asm.Reg) asm.Inst {
 
 // TableEntry implements isel.Target.
 func (t *target) TableEntry(table, index asm.Reg) asm.Inst {
-	return asm.I(a64.LDRS, asm.EntrySize).WithMem(asm.Mem{Kind: asm.MemBase, Base: table, Index: index, Shift: isel.Log2(asm.EntrySize)})
+	return asm.I(a64.LDRS, asm.EntrySize).WithMem(asm.Mem{Kind: asm.MemBase, Base: table, Index: index, Shift: ints.Log2(asm.EntrySize)})
 }
 
 // Load implements isel.Target.
@@ -95,7 +96,7 @@ func (t *target) withAddress(in asm.Inst, pointer *ir.Value) asm.Inst {
 	in.Mem = asm.At(t.Reg(s.Base), int32(s.Offset))
 	if s.Index != nil {
 		index, isWord := t.index(s.Index)
-		if in.Mem.Index, in.Mem.Shift = index, isel.Log2(s.Stride); isWord {
+		if in.Mem.Index, in.Mem.Shift = index, ints.Log2(s.Stride); isWord {
 			in.Cond = a64.IndexSXTW
 		}
 	}
@@ -127,7 +128,7 @@ func (t *target) selectGEP(op *ir.Op) {
 		return t.Fresh(isel.I64, last)
 	}
 	offset := llvm.GEPOp{Op: op}.Offset(func(v *ir.Value, stride int64) {
-		if !isel.IsPowerOfTwo(stride) || stride > 1<<maxExtendedShift {
+		if !ints.IsPowerOfTwo(stride) || stride > 1<<maxExtendedShift {
 			last = t.withMultiple(a64.ADD, a64.MADD, sum(), t.Extended(v, true), stride)
 			return
 		}

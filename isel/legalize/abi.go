@@ -1,8 +1,8 @@
 package legalize
 
 import (
-	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -106,7 +106,7 @@ func (tg *target) signature(result ir.Type, args []ir.Type, attrs ir.ArrayAttr, 
 	d.named = len(d.params)
 	for i, arg := range args {
 		d.isNamed = i < named
-		if d.deal(arg, attrsAt(attrs, i)); d.isNamed {
+		if d.deal(arg, attrs.DictAt(i)); d.isNamed {
 			d.named = len(d.params)
 		}
 	}
@@ -128,12 +128,7 @@ func (d *dealer) add(t ir.Type) int {
 	return len(d.params) - 1
 }
 
-func (d *dealer) reserve(size, align int64) { d.stack = asm.AlignUp(d.stack, align) + size }
-
-func bytesIn(t ir.Type) int64 {
-	layout, _ := ir.LayoutOf(t)
-	return layout.Size
-}
+func (d *dealer) reserve(size, align int64) { d.stack = ints.AlignUp(d.stack, align) + size }
 
 // registersFor returns the count of those of a class that are taken, and how many the argument in hand may have.
 func (d *dealer) registersFor(t ir.Type) (used *int, limit int) {
@@ -152,7 +147,7 @@ func (d *dealer) push(t ir.Type) int {
 	if used, limit := d.registersFor(t); *used < limit {
 		*used++
 	} else if d.Packed && d.isNamed || isVector(t) {
-		d.reserve(bytesIn(t), bytesIn(t))
+		d.reserve(ir.SizeOf(t), ir.SizeOf(t))
 	} else {
 		d.reserve(8, 8)
 	}
@@ -163,7 +158,7 @@ func (d *dealer) deal(arg ir.Type, attrs ir.DictAttr) {
 	types := d.carriers(arg)
 	switch passing := isel.PassingOf(attrs); {
 	case arg == llvm.Ptr && passing.Copied.Align != 0:
-		d.reserve(asm.AlignUp(max(passing.Copied.Size, 1), 8), passing.Copied.Align)
+		d.reserve(ints.AlignUp(max(passing.Copied.Size, 1), 8), passing.Copied.Align)
 		fallthrough
 	case arg == llvm.Ptr && passing.IsForResult && d.HasResultAddress:
 		d.places = append(d.places, d.add(arg))
@@ -204,7 +199,7 @@ func (d *dealer) spill(arg ir.Type, types []ir.Type, attrs ir.DictAttr) bool {
 	for *used < limit {
 		d.push(types[0])
 	}
-	size, part := bytesIn(elem), types[0]
+	size, part := ir.SizeOf(elem), types[0]
 	if isHalf(elem) {
 		part = ir.I16
 	}

@@ -3,6 +3,7 @@ package legalize
 import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -95,7 +96,7 @@ func (e *emitter) funnel(def *ir.OpDef, high, low, amount value) value {
 	switch {
 	case width == 1:
 		return kept
-	case width&(width-1) == 0:
+	case ints.IsPowerOfTwo(width):
 		amount = e.and(amount, e.number(amount.t, width-1))
 	default:
 		amount = e.divide(llvm.URemDef, amount, e.number(amount.t, width))

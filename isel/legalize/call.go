@@ -9,13 +9,6 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-func attrsAt(all ir.ArrayAttr, i int) (dict ir.DictAttr) {
-	if i < all.Len() {
-		dict, _ = all.Items()[i].(ir.DictAttr)
-	}
-	return dict
-}
-
 // setAttrs gives a function or call the attributes of its scalar arguments and result, in their new places.
 func (tg *target) setAttrs(s signature, op *ir.Op, result ir.Type, args []ir.Type, attrs ir.ArrayAttr) {
 	if !isLegal(s.result) || isAggregate(result) || isVector(result) {
@@ -27,14 +20,14 @@ func (tg *target) setAttrs(s signature, op *ir.Op, result ir.Type, args []ir.Typ
 	moved, at := slices.Repeat([]ir.Attribute{ir.DictAttr{}}, len(s.params)), 0
 	for i, t := range args {
 		if !isAggregate(t) && !isVector(t) {
-			moved[s.places[at]] = attrsAt(attrs, i)
+			moved[s.places[at]] = attrs.DictAt(i)
 		}
 		at += tg.countParts(t)
 	}
 	for place, align := range s.onStack {
 		moved[place] = ir.DictAttr{}.With(isel.OnStack, ir.IntegerAttrOf(ir.I64, align))
 	}
-	op.SetAttr("arg_attrs", ir.ArrayAttr{List: ir.ListOf(moved...)})
+	op.SetAttr("arg_attrs", ir.ArrayAttrOf(moved...))
 }
 
 // argAttrs returns what a call and its callee say of the arguments.
@@ -45,13 +38,13 @@ func (l *legalizer) argAttrs(call llvm.CallOp) ir.ArrayAttr {
 	}
 	both := make([]ir.Attribute, len(call.Arguments()))
 	for i := range both {
-		dict := attrsAt(declared, i)
-		for _, own := range attrsAt(call.ArgAttrs(), i).Entries() {
+		dict := declared.DictAt(i)
+		for _, own := range call.ArgAttrs().DictAt(i).Entries() {
 			dict = dict.With(own.Name, own.Value)
 		}
 		both[i] = dict
 	}
-	return ir.ArrayAttr{List: ir.ListOf(both...)}
+	return ir.ArrayAttrOf(both...)
 }
 
 // send returns the parts of x as the types that carry them, extended if its attributes ask for that.
@@ -124,7 +117,7 @@ func (e *emitter) leave(x value) {
 	}
 	if e.hidden != nil {
 		e.store(x, e.hidden, nil)
-	} else if parts := e.send(x, attrsAt(e.fn.ResAttrs(), 0), carrier); len(parts) == 1 {
+	} else if parts := e.send(x, e.fn.ResAttrs().DictAt(0), carrier); len(parts) == 1 {
 		result = parts[0]
 	} else if len(parts) > 1 {
 		result = llvm.Poison(&e.b, e.fn.Type().Result())
@@ -142,7 +135,7 @@ func (e *emitter) arguments(s signature, hidden *ir.Value, args []value, attrs i
 		operands[0] = hidden
 	}
 	for i, x := range args {
-		for _, part := range e.send(x, attrsAt(attrs, i), func(part int) ir.Type { return s.params[places[part]] }) {
+		for _, part := range e.send(x, attrs.DictAt(i), func(part int) ir.Type { return s.params[places[part]] }) {
 			operands[places[0]], places = part, places[1:]
 		}
 	}
@@ -259,7 +252,7 @@ func (l *legalizer) expandCall(op *ir.Op, operands []value) value {
 	isTail := call.TailCallKind() == llvm.Tail || call.TailCallKind() == llvm.MustTail
 	forwards := isTail && op.Result() != nil && !isLegal(result) && l.next.Def() == llvm.ReturnDef &&
 		len(l.next.Operands()) == 1 && l.next.Operand(0) == op.Result() &&
-		(isAggregate(result) || attrsAt(call.ResAttrs(), 0) == attrsAt(l.fn.ResAttrs(), 0))
+		(isAggregate(result) || call.ResAttrs().DictAt(0) == l.fn.ResAttrs().DictAt(0))
 	hidden := l.hidden
 	if s.hidden && !forwards {
 		hidden = l.slotFor(result)

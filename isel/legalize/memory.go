@@ -1,9 +1,8 @@
 package legalize
 
 import (
-	"math/bits"
-
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -18,7 +17,7 @@ func (e *emitter) displaced(address *ir.Value, offset int64) *ir.Value {
 // bit at which each starts.
 func eachPiece(width int, visit func(start, width int)) {
 	for start, end := 0, (width+7)&^7; start < end; {
-		piece := min(wordBits, 1<<(bits.Len(uint(end-start))-1))
+		piece := min(wordBits, ints.FloorPowerOfTwo(end-start))
 		visit(start, piece)
 		start += piece
 	}

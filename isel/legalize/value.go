@@ -2,9 +2,9 @@ package legalize
 
 import (
 	"fmt"
-	"math/bits"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -94,7 +94,7 @@ func container(width int) int {
 	if width == 1 {
 		return 1
 	}
-	return max(8, 1<<bits.Len(uint(width-1)))
+	return max(8, ints.CeilPowerOfTwo(width))
 }
 
 // isOdd reports whether an integer leaves part of its container undefined.

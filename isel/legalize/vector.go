@@ -2,10 +2,11 @@ package legalize
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -32,8 +33,8 @@ func (tg *target) layoutOf(count int, elem ir.Type) layout {
 		return layout{lane, 0, count * words}
 	}
 	size := ir.BitWidth(lane) / 8
-	lanes := min(max(1<<bits.Len(uint(count*size-1)), simd.MinBytes), tg.vectors.Bytes) / size
-	return layout{lane, lanes, (count + lanes - 1) / lanes}
+	lanes := min(max(ints.CeilPowerOfTwo(count*size), simd.MinBytes), tg.vectors.Bytes) / size
+	return layout{lane, lanes, ints.CeilDiv(count, lanes)}
 }
 
 func (tg *target) maskLayout(count, width int) layout {
@@ -130,7 +131,7 @@ func (e *emitter) recast(part *ir.Value, lane ir.Type) *ir.Value {
 func isUndefined(part *ir.Value) bool { return part.Op() != nil && part.Op().Def() == llvm.PoisonDef }
 
 func (x value) isUndefined() bool {
-	return !slices.ContainsFunc(x.parts, func(part *ir.Value) bool { return !isUndefined(part) })
+	return lists.All(x.parts, isUndefined)
 }
 
 // undefined returns a value whose vectors may hold anything.

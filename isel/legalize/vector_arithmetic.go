@@ -1,10 +1,10 @@
 package legalize
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -75,7 +75,7 @@ func (e *emitter) shiftVector(def *ir.OpDef, x value, n int) value {
 // reduce combines the elements of a vector, in any order. The machine may have the whole reduction.
 func (e *emitter) reduce(whole, step *ir.OpDef, x value) value {
 	count := x.count()
-	switch power := 1 << (bits.Len(uint(count)) - 1); {
+	switch power := ints.FloorPowerOfTwo(count); {
 	case count == 1:
 		return e.element(x, 0)
 	case x.isMask():

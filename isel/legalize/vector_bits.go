@@ -3,6 +3,7 @@ package legalize
 import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -15,7 +16,7 @@ func bitsIn(t ir.Type) int {
 	return widthOf(t)
 }
 
-func wordsFor(bits int) int { return (bits + wordBits - 1) / wordBits }
+func wordsFor(bits int) int { return ints.CeilDiv(bits, wordBits) }
 
 // splitsBytes reports whether a type is a vector of i2 or i4 that fills whole bytes.
 func splitsBytes(t ir.Type) bool {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/isel"
 	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -15,7 +16,7 @@ func (e *emitter) divideVectors(def *ir.OpDef, x, y value) value {
 	isSigned := def == llvm.SDivDef || def == llvm.SRemDef
 	divisor, isUniform := y.knownSplat()
 	isUniform = isUniform && divisor.Signed() > 0
-	isPower := isUniform && isel.IsPowerOfTwo(divisor.Signed())
+	isPower := isUniform && ints.IsPowerOfTwo(divisor.Signed())
 	isSafe := y.isConstant() && x.width() <= 32
 	for i := 0; isSafe && i < y.count(); i++ {
 		isSafe = y.knownAt(i) != 0

@@ -168,8 +168,7 @@ func (e *emitter) accessElements(a maskedAccess) value {
 		case a.isPacked():
 			next = llvm.ElementAddress(&e.b, elem, next, e.resize(isOn, wordBits, unsigned).only())
 		default:
-			layout, _ := ir.LayoutOf(elem)
-			address = e.displaced(address, int64(i)*layout.Size)
+			address = e.displaced(address, int64(i)*ir.SizeOf(elem))
 		}
 		if !isKnown {
 			spare := e.slotFor(elem)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/isel/simd"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
@@ -23,7 +24,7 @@ func (e *emitter) shuffle(count int, pick func(i int) int, sources ...value) val
 			elements[i] = e.element(sources[from/each], from%each)
 		}
 		return e.concat(t, elements...)
-	case !slices.ContainsFunc(sources, func(x value) bool { return !x.isConstant() }):
+	case lists.All(sources, func(x value) bool { return x.isConstant() }):
 		return e.constantVector(t, func(i int) int64 {
 			from := max(pick(i), 0)
 			return sources[from/each].knownAt(from % each)

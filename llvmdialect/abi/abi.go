@@ -134,7 +134,7 @@ func unlessEmpty(attrs ...ir.Attribute) ir.ArrayAttr {
 	if !slices.ContainsFunc(attrs, func(a ir.Attribute) bool { return a != ir.DictAttr{} }) {
 		return ir.ArrayAttr{}
 	}
-	return ir.ArrayAttr{List: ir.ListOf(attrs...)}
+	return ir.ArrayAttrOf(attrs...)
 }
 
 // checkAlone refuses what can be passed only inside a record.
@@ -146,7 +146,7 @@ func checkAlone(t ir.Type) error {
 		return errors.New("is a float of over 64 bits, which ksc cannot hold")
 	case ir.IsA[ir.ComplexType](t):
 		return nil
-	case natureOf(t) == unknown || sizeOf(t) > 16:
+	case natureOf(t) == unknown || ir.SizeOf(t) > 16:
 		return fmt.Errorf("is of type '%s', whose registers are not known", t)
 	}
 	return nil
@@ -156,7 +156,7 @@ func checkVariadic(t ir.Type) error {
 	if !isTrivial(t) {
 		return errors.New("is an object that is not trivial, which C++ cannot pass to '...'")
 	}
-	if sizeOf(t) < 4 && ir.IsInteger(t) || sizeOf(t) < 8 && ir.IsA[ir.FloatType](t) {
+	if ir.SizeOf(t) < 4 && ir.IsInteger(t) || ir.SizeOf(t) < 8 && ir.IsA[ir.FloatType](t) {
 		return fmt.Errorf("is of type '%s', which C would promote before passing it to '...'", t)
 	}
 	return nil
@@ -173,7 +173,7 @@ func isComposite(t ir.Type) bool { return ir.IsA[ffi.RecordType](t) || ir.IsA[ir
 func direct(t ir.Type, extends bool) Passing {
 	p := Passing{Mode: Direct, Types: []ir.Type{ffi.Signless(t)}}
 	switch {
-	case !extends || sizeOf(t) >= 4:
+	case !extends || ir.SizeOf(t) >= 4:
 	case ir.IsA[ir.SignedType](t):
 		p.Attrs = p.Attrs.With("llvm.signext", ir.UnitAttr{})
 	case ir.IsA[ir.UnsignedType](t) || t == ir.I1:
@@ -186,16 +186,11 @@ func byAddress() Passing { return Passing{Mode: Indirect, Types: []ir.Type{llvm.
 
 // inMemory passes the address of a t, under an attribute that has its size.
 func inMemory(mode Mode, attribute string, t ir.Type, align int64) Passing {
-	attrs := ir.DictAttr{}.With(attribute, ir.TypeAttr{Value: llvm.ArrayOf(sizeOf(t), ir.I8)})
+	attrs := ir.DictAttr{}.With(attribute, ir.TypeAttr{Value: llvm.ArrayOf(ir.SizeOf(t), ir.I8)})
 	return Passing{Mode: mode, Types: []ir.Type{llvm.Ptr}, Attrs: attrs.With("llvm.align", ir.IntegerAttrOf(ir.I64, align))}
 }
 
 func hiddenResult(t ir.Type) Passing { return inMemory(Indirect, "llvm.sret", t, alignOf(t)) }
-
-func sizeOf(t ir.Type) int64 {
-	layout, _ := ir.LayoutOf(t)
-	return layout.Size
-}
 
 func alignOf(t ir.Type) int64 {
 	layout, _ := ir.LayoutOf(t)

@@ -31,24 +31,24 @@ func (c *arm64) result(t ir.Type) (Passing, error) {
 		return Passing{}, err
 	case members != nil:
 		return carriedBy(llvm.StructOf(false, members...), t), nil
-	case !isTrivial(t) || sizeOf(t) > 16:
+	case !isTrivial(t) || ir.SizeOf(t) > 16:
 		return hiddenResult(t), nil
 	}
-	return carriedBy(inside.words(sizeOf(t)), t), nil
+	return carriedBy(inside.words(ir.SizeOf(t)), t), nil
 }
 
 func (c *arm64) argument(t ir.Type, isNamed bool) (Passing, error) {
 	if !isComposite(t) {
 		if natureOf(t) == integer {
-			c.take(&c.ints, (sizeOf(t)+7)/8, sizeOf(t), alignOf(t) == 16)
+			c.take(&c.ints, (ir.SizeOf(t)+7)/8, ir.SizeOf(t), alignOf(t) == 16)
 		} else {
-			c.take(&c.floats, 1, sizeOf(t), alignOf(t) == 16)
+			c.take(&c.floats, 1, ir.SizeOf(t), alignOf(t) == 16)
 		}
 		return direct(t, c.isApple), nil
 	}
 	members, inside, err := homogeneous(t)
 	record, _ := t.(ffi.RecordType)
-	switch size := sizeOf(t); {
+	switch size := ir.SizeOf(t); {
 	case err == nil && inside != nil && inside.isEmpty() && c.isApple && size > 0 && len(record.Fields()) > 0:
 		return Passing{}, errors.New("has only empty members, and takes a register unless they are marked no_unique_address")
 	case err != nil || inside != nil && inside.isEmpty() && (c.isApple || size == 0):
@@ -59,11 +59,11 @@ func (c *arm64) argument(t ir.Type, isNamed bool) (Passing, error) {
 		c.take(&c.ints, 1, 8, false)
 		return byAddress(), nil
 	}
-	isAligned, err := c.takeFor(t, &c.ints, (sizeOf(t)+7)/8)
+	isAligned, err := c.takeFor(t, &c.ints, (ir.SizeOf(t)+7)/8)
 	if isAligned {
 		return carriedBy(ir.IntegerType(128), t), err
 	}
-	return carriedBy(inside.words(sizeOf(t)), t), err
+	return carriedBy(inside.words(ir.SizeOf(t)), t), err
 }
 
 func (c *arm64) inVectorRegisters(t ir.Type, members []ir.Type, isNamed bool) (Passing, error) {
@@ -95,7 +95,7 @@ func (c *arm64) takeFor(t ir.Type, used *int64, count int64) (isAligned bool, er
 			err = errors.New("is aligned to 16 bytes, and its place depends on whether that was asked of the record or of a member")
 		}
 	}
-	c.take(used, count, sizeOf(t), isAligned)
+	c.take(used, count, ir.SizeOf(t), isAligned)
 	return isAligned, err
 }
 
@@ -114,7 +114,7 @@ func (c *arm64) take(used *int64, count, size int64, isAligned bool) {
 
 func carriedBy(carrier, t ir.Type) Passing {
 	p := Passing{Types: []ir.Type{carrier}}
-	p.cut(carrier, 0, sizeOf(t))
+	p.cut(carrier, 0, ir.SizeOf(t))
 	return p
 }
 
@@ -133,7 +133,7 @@ func (c *contents) words(size int64) ir.Type {
 // homogeneous returns a type for each member of a record that is up to four floats or short vectors of one size, with no padding.
 // It also returns the contents, unless the record is too large or not trivial.
 func homogeneous(t ir.Type) (members []ir.Type, c *contents, err error) {
-	size := sizeOf(t)
+	size := ir.SizeOf(t)
 	if !isTrivial(t) || size > maxMembers*16 {
 		return nil, nil, nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/ffi"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // A nature is what the conventions tell apart among the things that a record is made of.
@@ -28,7 +29,7 @@ func natureOf(t ir.Type) nature {
 	case ffi.OpaqueType:
 		return unknown
 	case ir.VectorType:
-		if sizeOf(t) < 8 || t.Shape.Items()[0] == 1 { // Each compiler has its own ways with these.
+		if ir.SizeOf(t) < 8 || t.Shape.Items()[0] == 1 { // Each compiler has its own ways with these.
 			return unknown
 		}
 		return vector
@@ -102,14 +103,14 @@ func (c *contents) add(t ir.Type, at leaf) {
 	case ir.ComplexType:
 		c.addRow(t.Elem, 2, at)
 	default:
-		if at.nature, at.t, at.size = natureOf(t), t, sizeOf(t); at.size > 0 {
+		if at.nature, at.t, at.size = natureOf(t), t, ir.SizeOf(t); at.size > 0 {
 			c.leaves = append(c.leaves, at)
 		}
 	}
 }
 
 func (c *contents) addRow(elem ir.Type, count int64, at leaf) {
-	size := sizeOf(elem)
+	size := ir.SizeOf(elem)
 	if size == 0 {
 		count = min(count, 1)
 	}
@@ -144,7 +145,7 @@ func (c *contents) addRecord(t ffi.RecordType, at leaf) {
 				return j >= 0 && j < len(fields) && fields[j].Offset == field.Offset && fields[j].Shift == 0
 			}
 			mayBeInUnion := field.Shift == 0 && (field.Offset == 0 || sharesStart(i-1) || sharesStart(i+1))
-			c.hasMisaligned = c.hasMisaligned || mayBeInUnion && inner.offset%ceilPowerOfTwo(field.Size()) != 0
+			c.hasMisaligned = c.hasMisaligned || mayBeInUnion && inner.offset%ints.CeilPowerOfTwo(field.Size()) != 0
 		} else {
 			c.add(field.Type, inner)
 		}
@@ -156,8 +157,6 @@ func (c *contents) addRecord(t ffi.RecordType, at leaf) {
 	c.hasEmpty = c.hasEmpty || len(c.leaves) == first && t.Size() > 0
 	c.hasMisaligned = c.hasMisaligned || at.offset%t.Align() != 0
 }
-
-func ceilPowerOfTwo(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }
 
 // isPointerAt reports whether a word of the record holds a pointer and nothing else.
 func (c *contents) isPointerAt(offset int64) bool {

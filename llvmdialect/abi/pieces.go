@@ -93,10 +93,10 @@ func recast(b *ir.Builder, x *ir.Value, t ir.Type) *ir.Value {
 func (p *Passing) cut(t ir.Type, offset, size int64) {
 	members := membersOf(t)
 	for i, member := range members {
-		p.cut(member, offset+int64(i)*sizeOf(member), size)
+		p.cut(member, offset+int64(i)*ir.SizeOf(member), size)
 	}
 	if members == nil {
-		if left := size - offset; left < sizeOf(t) {
+		if left := size - offset; left < ir.SizeOf(t) {
 			t = ir.IntegerType(8 * left)
 		}
 		p.Pieces = append(p.Pieces, Piece{t, offset})

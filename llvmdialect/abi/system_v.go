@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
@@ -47,7 +48,7 @@ func (c *systemV) take(types ...ir.Type) bool {
 	left := *c
 	for _, t := range types {
 		if natureOf(t) == integer {
-			left.ints -= int(sizeOf(t)+7) / 8
+			left.ints -= int(ir.SizeOf(t)+7) / 8
 		} else {
 			left.floats--
 		}
@@ -61,7 +62,7 @@ func (c *systemV) take(types ...ir.Type) bool {
 
 // inEightbytes gives each eight bytes of a record a register, unless its class is MEMORY.
 func inEightbytes(t ir.Type, isResult bool) (p Passing, fits bool, err error) {
-	size := sizeOf(t)
+	size := ir.SizeOf(t)
 	if !isTrivial(t) || size > 64 {
 		return p, false, nil
 	}
@@ -81,7 +82,7 @@ func inEightbytes(t ir.Type, isResult bool) (p Passing, fits bool, err error) {
 			p.Types = append(p.Types, carrier)
 			p.cut(carrier, offset, size)
 		}
-		offset += max(8, sizeOf(carrier))
+		offset += max(8, ir.SizeOf(carrier))
 	}
 	return p, true, nil
 }
@@ -133,7 +134,7 @@ func (c *contents) eightbyte(offset int64) (ir.Type, error) {
 	case c.isPointerAt(offset):
 		return llvm.Ptr, nil
 	case hasInteger:
-		return ir.IntegerType(8 * ceilPowerOfTwo(used)), nil
+		return ir.IntegerType(8 * ints.CeilPowerOfTwo(used)), nil
 	case hasGap:
 		return nil, disputed("room for an unnamed bit-field")
 	case offset == 0 && len(upper) > 0 && !slices.ContainsFunc(upper, func(l leaf) bool { return l.size < 16 }):

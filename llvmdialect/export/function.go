@@ -56,11 +56,7 @@ func (e *exporter) functionAttributes() string {
 // passing returns the attributes of one argument or result, each after a space.
 func (e *exporter) passing(attr string, i int) (text string) {
 	all, _ := e.op.Attr(attr).(ir.ArrayAttr)
-	if i >= all.Len() {
-		return ""
-	}
-	own, _ := all.Items()[i].(ir.DictAttr)
-	for _, entry := range own.Entries() {
+	for _, entry := range all.DictAt(i).Entries() {
 		name, isLLVM := strings.CutPrefix(entry.Name, "llvm.")
 		switch value := entry.Value.(type) {
 		case ir.UnitAttr:

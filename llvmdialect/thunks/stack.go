@@ -44,9 +44,8 @@ func (l *lowering) frame() *frame {
 }
 
 func (f *frame) slot(t ir.Type, align int64) *ir.Value {
-	var b ir.Builder
-	b.After(f.anchor)
-	address := llvm.Alloca(&b, t, f.anchor.Result())
+	b := ir.BuilderAfter(f.anchor)
+	address := llvm.Alloca(b, t, f.anchor.Result())
 	llvm.AllocaOp{Op: address.Op()}.SetAlignment(align)
 	return address
 }

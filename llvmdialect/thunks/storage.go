@@ -160,13 +160,7 @@ func asInteger(b *ir.Builder, v *ir.Value) *ir.Value {
 
 // resize makes an integer wider, with zeros, or narrower.
 func resize(b *ir.Builder, v *ir.Value, t ir.IntegerType) *ir.Value {
-	switch width := v.Type().(ir.IntegerType); {
-	case width < t:
-		return arith.ExtUI(b, t, v)
-	case width > t:
-		return arith.TruncI(b, t, v)
-	}
-	return v
+	return arith.Resize(b, v, t, false)
 }
 
 // moveBits returns what a t holds of the bits of v, when those start so far above its lowest, or below.

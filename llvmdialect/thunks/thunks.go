@@ -109,16 +109,11 @@ func (l *lowering) survey() error {
 			}
 		case op.Has(ir.Isolated):
 			l.pending = append(l.pending, function{op, declarations})
-		case holds(op, func(inner *ir.Op) bool { return inner.Def().Dialect() == ffi.Dialect }):
+		case op.Any(func(inner *ir.Op) bool { return inner.Def().Dialect() == ffi.Dialect }):
 			return op.Errorf("cannot be lowered here, outside a function")
 		}
 	}
 	return nil
-}
-
-func holds(op *ir.Op, isWanted func(*ir.Op) bool) (found bool) {
-	op.WalkAll(func(inner *ir.Op) { found = found || isWanted(inner) })
-	return found
 }
 
 // copySymbol makes a symbol like one of another module.

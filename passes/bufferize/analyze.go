@@ -108,7 +108,7 @@ func (f *function) access(op *ir.Op, operand int) bufferization.Access {
 // region walks a region, and gives each terminator that leaves it to leave, if that is set.
 func (a *analysis) region(r *ir.Region, leave func(terminator *ir.Op)) {
 	outer := a.blockStart
-	eachBlock(r, func(block *ir.Block) {
+	r.WalkReachable(func(block *ir.Block) {
 		if !r.HasOneBlock() {
 			a.blockStart = a.start(block.First())
 		}

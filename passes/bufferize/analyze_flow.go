@@ -197,6 +197,6 @@ func (a *analysis) merge(result *ir.Value, arrivals []arrival) *place {
 func (a *analysis) isToBeTaken(v *ir.Value) bool {
 	return slices.ContainsFunc(a.tenant(v).reads, func(r read) bool {
 		op := r.use.Op()
-		return op.Has(ir.Terminator) || flowsOf(op) != nil || a.access(op, operandIndex(r.use))&bufferization.Writes != 0
+		return op.Has(ir.Terminator) || flowsOf(op) != nil || a.access(op, r.use.Index())&bufferization.Writes != 0
 	})
 }

@@ -134,7 +134,7 @@ func (m *module) follow(buffer *ir.Value, isInCallee bool) (f fate) {
 			f.escapes = f.escapes || isLost(use) || op.Has(ir.Terminator) || flowsOf(op) != nil
 			switch callee := m.callee(op); {
 			case callee != nil && callee.body.Entry() != nil:
-				if parameter := callee.body.Entry().Args()[operandIndex(use)-firstArgument(op)]; isInCallee {
+				if parameter := callee.body.Entry().Args()[use.Index()-firstArgument(op)]; isInCallee {
 					add(parameter)
 				} else {
 					there := m.fateInCallee(parameter)

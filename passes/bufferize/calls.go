@@ -119,10 +119,8 @@ func (f *function) mayOverwriteArgument(i int) bool {
 }
 
 func (f *function) argumentAttr(i int, name string) ir.Attribute {
-	if all, ok := f.op.Attr("arg_attrs").(ir.ArrayAttr); ok {
-		return all.Items()[i].(ir.DictAttr).Get(name)
-	}
-	return nil
+	all, _ := f.op.Attr("arg_attrs").(ir.ArrayAttr)
+	return all.DictAt(i).Get(name)
 }
 
 // analyze finds the function's plan. It reports whether that broke a promise, which it has then replaced.

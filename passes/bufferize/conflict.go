@@ -100,27 +100,17 @@ func (a *analysis) survives(t *tenant, r read, c claim) bool {
 			return true
 		}
 		pointwise, ok := op.Typed().(bufferization.Pointwise)
-		return ok && t.place == c.place && pointwise.InStep(operandIndex(r.use), c.operand)
+		return ok && t.place == c.place && pointwise.InStep(r.use.Index(), c.operand)
 	}
 	sliced, ok := op.Typed().(memref.Sliced)
 	if !ok {
 		return false
 	}
-	switch access := a.access(op, operandIndex(r.use)); {
+	switch access := a.access(op, r.use.Index()); {
 	case access&bufferization.Writes != 0: // It keeps only what is outside the slice.
 		return c.place.isIn(a.parts.of(t.place, sliced))
 	case access&bufferization.Views != 0:
 		return c.place.isApartFrom(a.parts.of(t.place, sliced))
 	}
 	return false
-}
-
-func operandIndex(use *ir.Use) int {
-	operands := use.Op().Operands()
-	for i := range operands {
-		if &operands[i] == use {
-			return i
-		}
-	}
-	return -1
 }

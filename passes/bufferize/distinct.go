@@ -101,9 +101,8 @@ func (g callGraph) distinguish(name string, depth int) {
 	if len(distinct) < 2 || !goesOverArrays(c.Body()) {
 		return
 	}
-	var b ir.Builder
-	b.Before(c.Body().Entry().First())
-	promise := memref.DistinctObjects(&b, ir.TypesOf(distinct), distinct...)
+	b := ir.BuilderBefore(c.Body().Entry().First())
+	promise := memref.DistinctObjects(b, ir.TypesOf(distinct), distinct...)
 	for i, parameter := range distinct {
 		parameter.ReplaceUses(promise.Results()[i])
 		promise.SetOperand(i, parameter)

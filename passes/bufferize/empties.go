@@ -43,7 +43,7 @@ func startOf(v *ir.Value) *ir.Use {
 		}
 		use := &style.Destinations()[v.Index()]
 		if _, isEmpty := ir.DefinedBy[tensor.EmptyOp](use.Value()); isEmpty {
-			if op, ok := v.Op().Typed().(bufferization.Bufferizable); ok && op.Access(operandIndex(use)) == bufferization.Writes {
+			if op, ok := v.Op().Typed().(bufferization.Bufferizable); ok && op.Access(use.Index()) == bufferization.Writes {
 				return use
 			}
 			return nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/bufferization"
+	"github.com/ksc/ksc/dialects/cf"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
@@ -119,7 +120,7 @@ func (f *freer) take(s step) {
 	f.before(s.before)
 	needsRoom := slices.ContainsFunc(s.ending, func(b bequest) bool { return !b.isSure })
 	if s.edge != nil && needsRoom && len(s.before.Successors()) > 1 {
-		jump := splitEdge(s.edge)
+		jump := s.edge.Split(cf.BrDef)
 		f.before(jump)
 		s.sender = &sender{op: jump, edge: &jump.Successors()[0]}
 	}

@@ -54,7 +54,7 @@ func hoist(body *ir.Region, leavesLoops bool, accepts func(*ir.Value) bool) {
 
 func (h *hoister) region(r *ir.Region) {
 	here := depths{now: len(h.around), least: len(h.around)}
-	eachBlock(r, func(block *ir.Block) {
+	r.WalkReachable(func(block *ir.Block) {
 		for _, arg := range block.Args() {
 			h.values[arg.ID()] = here
 		}
@@ -117,12 +117,11 @@ func (h *hoister) lift(op *ir.Op) {
 		return
 	}
 	h.move(op, target)
-	var b ir.Builder
-	b.Before(op)
+	b := ir.BuilderBefore(op)
 	for i := range (memref.AllocOp{Op: op}).DynamicSizes() {
 		// The size may be nonsense when the loop does not run.
 		if size := op.Operand(i); size.Op() == nil || size.Op().Def() != memref.DimDef {
-			op.SetOperand(i, arith.MaxSI(&b, size, arith.IntConstant(&b, ir.Index, 0)))
+			op.SetOperand(i, arith.MaxSI(b, size, arith.IntConstant(b, ir.Index, 0)))
 		}
 	}
 }

@@ -121,12 +121,5 @@ func onlySent(j junction, lane int) (only *ir.Value) {
 
 // isWithin reports whether a block is in a region of op, at any depth.
 func isWithin(block *ir.Block, op *ir.Op) bool {
-	for block != op.Block() {
-		holder := block.Region().Op()
-		if holder == op || holder.Has(ir.Isolated) {
-			return holder == op
-		}
-		block = holder.Block()
-	}
-	return false
+	return block != op.Block() && block.Region().Op().IsWithin(op)
 }

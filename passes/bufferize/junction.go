@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dialects/bufferization"
-	"github.com/ksc/ksc/dialects/cf"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -169,7 +168,7 @@ func (r receiver) add(t ir.Type) *ir.Value {
 func (j junction) remove(lanes []int) {
 	for _, s := range j.senders {
 		if s.edge == nil { // An edge loses its values with the block's arguments.
-			s.resize(-len(lanes), func() { removeOperands(s.op, shifted(lanes, s.skip)) })
+			s.resize(-len(lanes), func() { s.op.RemoveOperands(shifted(lanes, s.skip)...) })
 		}
 	}
 	for _, r := range j.receivers {
@@ -189,17 +188,6 @@ func shifted(positions []int, by int) []int {
 	return moved
 }
 
-// removeOperands removes the operands at some rising positions, in time that is linear in the number that op has.
-func removeOperands(op *ir.Op, positions []int) {
-	kept := without(ir.ValuesOf(op.Operands()), positions)
-	for i, v := range kept {
-		op.SetOperand(i, v)
-	}
-	for len(op.Operands()) > len(kept) {
-		op.RemoveOperand(len(op.Operands()) - 1)
-	}
-}
-
 // without returns a list that lacks the items at some rising positions.
 func without[T any](items []T, positions []int) (kept []T) {
 	for i, item := range items {
@@ -210,15 +198,4 @@ func without[T any](items []T, positions []int) (kept []T) {
 		}
 	}
 	return kept
-}
-
-// splitEdge puts a new block on an edge, and returns the jump that ends it.
-func splitEdge(edge *ir.Edge) *ir.Op {
-	block := edge.Target().Region().AddBlock()
-	block.MoveBefore(edge.Target())
-	b := ir.NewBuilder(block)
-	b.Loc = edge.Op().Loc()
-	jump := b.Jump(cf.BrDef, edge.Target(), ir.ValuesOf(edge.Args())...)
-	edge.Redirect(block)
-	return jump
 }

@@ -209,7 +209,7 @@ func (f *function) cell(l *layouts, v *ir.Value) *cell {
 
 // connectRegion also lists the ops to be rewritten, each after those inside it.
 func (f *function) connectRegion(l *layouts, r *ir.Region) {
-	eachBlock(r, func(block *ir.Block) {
+	r.WalkReachable(func(block *ir.Block) {
 		if !block.IsEntry() {
 			f.connectJunction(l, junctionAt(block))
 		}

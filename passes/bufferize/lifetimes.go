@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // step is something to be done in front of an op, or on one of its edges.
@@ -60,7 +61,7 @@ func (p *planner) holdingsOf(values []*ir.Value) (found []*holding) {
 
 // region plans a region that is given some holdings, and whose terminators may send to some junctions.
 func (p *planner) region(r *ir.Region, given []*holding, exits map[*ir.Op]exit) {
-	eachBlock(r, func(block *ir.Block) {
+	r.WalkReachable(func(block *ir.Block) {
 		held := slices.Concat(given, p.survivors(block), p.holdingsOf(block.Args()))
 		if block.First() == nil {
 			return
@@ -183,7 +184,7 @@ func (p *planner) op(op *ir.Op) []*holding {
 
 // structured plans an op whose lanes may take over those that die in it. It returns the rest of those.
 func (p *planner) structured(op *ir.Op, junctions []junction, dying []*holding) (rest []*holding) {
-	runsOnce := !op.Has(ir.Loop) && !slices.ContainsFunc(op.Regions(), func(r *ir.Region) bool { return !r.HasOneBlock() })
+	runsOnce := !op.Has(ir.Loop) && lists.All(op.Regions(), func(r *ir.Region) bool { return r.HasOneBlock() })
 	var given []*holding
 	for _, h := range dying {
 		if _, isUsedInside := h.lastUse(p.start(op)+1, p.end(op)); isUsedInside && !runsOnce {

@@ -219,13 +219,13 @@ func (f *function) mentionsTensors() bool {
 }
 
 // isNeeded reports whether a module has a tensor anywhere, or an op of the bufferization dialect.
-func isNeeded(module *ir.Op) (found bool) {
-	module.WalkAll(func(op *ir.Op) {
+func isNeeded(module *ir.Op) bool {
+	return module.Any(func(op *ir.Op) bool {
 		if f, ok := op.Typed().(ir.Function); ok {
-			inputs, outputs := f.Signature()
-			found = found || slices.ContainsFunc(inputs, mentions) || slices.ContainsFunc(outputs, mentions)
+			if inputs, outputs := f.Signature(); slices.ContainsFunc(inputs, mentions) || slices.ContainsFunc(outputs, mentions) {
+				return true
+			}
 		}
-		found = found || op.Def().Dialect() == bufferization.Dialect || anyValue(op, mentions)
+		return op.Def().Dialect() == bufferization.Dialect || anyValue(op, mentions)
 	})
-	return found
 }

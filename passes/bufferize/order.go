@@ -1,8 +1,6 @@
 package bufferize
 
-import (
-	"github.com/ksc/ksc/ir"
-)
+import "github.com/ksc/ksc/ir"
 
 // position is the place of an op in an [order].
 type position = int32
@@ -25,7 +23,7 @@ func orderOf(body *ir.Region) *order {
 }
 
 func (o *order) number(r *ir.Region) {
-	eachBlock(r, func(block *ir.Block) {
+	r.WalkReachable(func(block *ir.Block) {
 		for op := range block.Ops() {
 			o.starts[op.ID()], o.ops = position(len(o.ops)), append(o.ops, op)
 			for _, inner := range regionsOf(op) {
@@ -56,19 +54,11 @@ func regionsOf(op *ir.Op) []*ir.Region {
 	return op.Regions()
 }
 
-// eachBlock visits the blocks of a region that can be reached, each after those that dominate it.
-func eachBlock(r *ir.Region, visit func(*ir.Block)) {
-	ir.WalkDominators(r, func(block *ir.Block) struct{} {
-		visit(block)
-		return struct{}{}
-	}, func(struct{}) {})
-}
-
 func eraseUnreachable(r *ir.Region) {
 	var reached map[*ir.Block]bool
 	if r.Entry() != r.Last() {
 		reached = map[*ir.Block]bool{}
-		eachBlock(r, func(block *ir.Block) { reached[block] = true })
+		r.WalkReachable(func(block *ir.Block) { reached[block] = true })
 	}
 	for block := range r.Blocks() {
 		if reached != nil && !reached[block] {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/bufferization"
+	"github.com/ksc/ksc/dialects/cf"
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/dialects/tensor"
@@ -63,7 +64,7 @@ func (f *function) simplify() {
 		// What is done for one edge must not be done for the others.
 		for e := len(op.Successors()) - 1; e >= 0; e-- {
 			if edge := &op.Successors()[e]; len(op.Successors()) > 1 && slices.ContainsFunc(edge.Target().Args(), f.isTensor) {
-				splitEdge(edge)
+				edge.Split(cf.BrDef)
 			}
 		}
 		if result := op.Result(); result != nil && f.isTensor(result) {

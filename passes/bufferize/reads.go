@@ -48,7 +48,7 @@ func (a *analysis) keepUnwritten(loop *ir.Op, outputs []*ir.Value) {
 	for _, output := range outputs {
 		t := a.tenant(output)
 		if !slices.ContainsFunc(t.reads, func(r read) bool {
-			return anchorOf(r.use.Op()).Has(ir.Terminator) && a.access(r.use.Op(), operandIndex(r.use))&bufferization.Writes != 0
+			return anchorOf(r.use.Op()).Has(ir.Terminator) && a.access(r.use.Op(), r.use.Index())&bufferization.Writes != 0
 		}) {
 			t.reads = append(t.reads, read{at: a.end(loop)})
 		}

@@ -29,7 +29,7 @@ func dropResultAttrs(op *ir.Op, dropped []int) {
 // setDictionaries sets the attributes of the arguments or the results of op, or unsets them if there are none.
 func setDictionaries(op *ir.Op, name string, all []ir.Attribute) {
 	if op.SetAttr(name, nil); slices.ContainsFunc(all, func(a ir.Attribute) bool { return a != ir.DictAttr{} }) {
-		op.SetAttr(name, ir.ArrayAttr{List: ir.ListOf(all...)})
+		op.SetAttr(name, ir.ArrayAttrOf(all...))
 	}
 }
 
@@ -108,7 +108,7 @@ func (f *revision) drop(inputs []ir.Type, results []int) {
 	}
 	setSignature(f.op, inputs, f.outputs, results)
 	for _, op := range f.returns {
-		removeOperands(op, results)
+		op.RemoveOperands(results...)
 	}
 	for _, call := range f.calls {
 		dropCallResults(call, results)

@@ -102,7 +102,7 @@ func (r *rewriter) rewriteOp(op *ir.Op) {
 			r.call(op)
 		case op.Has(ir.Returns):
 			r.conformAll(op.Operands(), r.signatureTypes(r.outputs, r.results))
-			removeOperands(op, r.droppedResults())
+			op.RemoveOperands(r.droppedResults()...)
 		default:
 			r.constant(op)
 		}

@@ -21,7 +21,7 @@ func splatOf(v *ir.Value) ir.TypedAttr {
 	if !ok || !dense.IsSplat() || dense.Len() == 0 {
 		return nil
 	}
-	if elem := dense.Shaped().Element(); !ir.IntOrIndex.Accepts(elem) && !ir.IsA[ir.FloatType](elem) {
+	if elem := dense.Shaped().Element(); !ir.IsSignlessNumber(elem) {
 		return nil
 	}
 	return dense.At(0).(ir.TypedAttr)
@@ -77,7 +77,7 @@ func takesBroadcast(use *ir.Use) (isFit, isView bool) {
 	if !ok {
 		return op.Has(ir.Loop), false // A lane starts from a copy of any constant.
 	}
-	if access := typed.Access(operandIndex(use)); access&bufferization.Views != 0 {
+	if access := typed.Access(use.Index()); access&bufferization.Views != 0 {
 		isView = ir.IsA[ir.TensorType](op.Result().Type())
 		return isView, isView
 	}

@@ -77,9 +77,8 @@ func (c counter) makeStrict() {
 	} else if c.test.Predicate() != arith.IntSLE {
 		return
 	}
-	var b ir.Builder
-	b.Before(c.loop)
+	b := ir.BuilderBefore(c.loop)
 	bound := c.test.RHS()
-	c.test.SetOperand(1, arith.AddI(&b, bound, arith.IntConstant(&b, bound.Type(), past)))
+	c.test.SetOperand(1, arith.AddI(b, bound, arith.IntConstant(b, bound.Type(), past)))
 	c.test.SetPredicate(strict)
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // What things cost, in cycles. Only their proportions matter.
@@ -130,7 +131,7 @@ func (p *planner) stripCycles(w work, rows, vectors int64) float64 {
 	columns, width := int64(min(p.columns.guess, ir.MaxSize)), vectors*p.lanes
 	cycles := float64(columns/width)*tile(vectors) + missCost*w.misses*runs(p.reductions)
 	if rest := columns % width; rest > 0 {
-		cycles += tile((rest + p.lanes - 1) / p.lanes)
+		cycles += tile(ints.CeilDiv(rest, p.lanes))
 	}
 	if columns%p.lanes != 0 && !p.machine.HasMaskedAccess {
 		cycles += maskCost * (float64(rows) + runs(p.reductions)*w.loads[1][1]*float64(rows))

@@ -5,6 +5,7 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // A panel is the columns of one tile.
@@ -42,7 +43,7 @@ func (k *kernel) eachPanel(b block, body func(panel)) {
 // anyPanel makes code for a panel of some columns, which fit in so many vectors and may fit in fewer.
 func (k *kernel) anyPanel(column, width extent, vectors int64, body func(panel)) {
 	if width.Static != ir.Dynamic {
-		vectors = (width.Static + k.lanes - 1) / k.lanes
+		vectors = ints.CeilDiv(width.Static, k.lanes)
 	}
 	before := (vectors - 1) * k.lanes
 	these := func() { body(panel{column, vectors, k.plus(width, -before)}) }

@@ -33,7 +33,7 @@ func (c *contraction) findStages() {
 			continue
 		}
 		structured, ok := linalg.AsStructured(op)
-		if !ok || usesAny(op, passed) {
+		if !ok || op.UsesResultOf(passed) {
 			return
 		}
 		s, ok := c.addStage(structured, mostStageOps-ops)
@@ -70,14 +70,6 @@ func (c *contraction) findOpening() {
 		}
 		touched = append(touched, slices.DeleteFunc(ir.ValuesOf(op.Operands()), func(v *ir.Value) bool { return !ir.IsMemRef(v.Type()) })...)
 	}
-}
-
-// usesAny reports whether an op, or one inside it, uses a result of some others.
-func usesAny(op *ir.Op, others []*ir.Op) (uses bool) {
-	op.WalkAll(func(inner *ir.Op) {
-		uses = uses || slices.ContainsFunc(inner.Operands(), func(use ir.Use) bool { return slices.Contains(others, use.Value().Op()) })
-	})
-	return uses
 }
 
 // addStage adds the arrays of an op to the contraction's, if it is a stage with no more than so many ops.

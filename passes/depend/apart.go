@@ -61,6 +61,5 @@ func SpanOf(b *ir.Builder, array *ir.Value) Span {
 // AddressAt returns the address that is some elements past the aligned pointer of an array of numbers.
 func AddressAt(b *ir.Builder, array *ir.Value, position memref.Extent) *ir.Value {
 	numbers := memref.IndexArithmetic(b)
-	element, _ := ir.LayoutOf(array.Type().(ir.MemRefType).Elem)
-	return arith.AddI(b, memref.ExtractAlignedPointerAsIndex(b, array), numbers.Value(numbers.Mul(position, memref.Known(element.Size))))
+	return arith.AddI(b, memref.ExtractAlignedPointerAsIndex(b, array), numbers.Value(numbers.Mul(position, memref.Known(ir.SizeOf(array.Type().(ir.MemRefType).Elem)))))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // An Interval is the numbers from Least to Most. It is empty if those are the wrong way round.
@@ -78,10 +79,10 @@ func distanceIn(x, y Linear, from, to *ir.Value, changes func(*ir.Value) bool) I
 	}
 	d := Any
 	if most, ok := mostAbove(s, t, changes); ok {
-		d.Most = floorDiv(most, slope.Constant)
+		d.Most = ints.FloorDiv(most, slope.Constant)
 	}
 	if most, ok := mostAbove(t, s, changes); ok {
-		d.Least = -floorDiv(most, slope.Constant)
+		d.Least = -ints.FloorDiv(most, slope.Constant)
 	}
 	return d
 }
@@ -92,13 +93,6 @@ func mostAbove(s, t Linear, changes func(*ir.Value) bool) (_ int64, ok bool) {
 	least, hasLeast := t.Least(changes)
 	gap := most.Minus(least)
 	return gap.Constant, hasMost && hasLeast && gap.IsConstant()
-}
-
-func floorDiv(x, positive int64) int64 {
-	if x%positive < 0 {
-		return x/positive - 1
-	}
-	return x / positive
 }
 
 // MayAlias is [memref.MayAlias] for arrays from different times. A promise that they are apart holds only for the time when it was made.

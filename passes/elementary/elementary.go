@@ -77,9 +77,8 @@ func fits(op *ir.Op) bool {
 }
 
 func replace(op *ir.Op, machine passes.Machine, build func(c calculator) *ir.Value) {
-	var b ir.Builder
-	b.Before(op)
-	op.ReplaceWith(build(newCalculator(&b, op, machine)))
+	b := ir.BuilderBefore(op)
+	op.ReplaceWith(build(newCalculator(b, op, machine)))
 }
 
 // Remainders returns the pass that expands arith.remf. It is exact.

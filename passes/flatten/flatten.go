@@ -162,7 +162,7 @@ func (f *flattener) setParts(v *ir.Value, parts ...*ir.Value) {
 
 func (f *flattener) region(r *ir.Region) {
 	reached := 0
-	ir.WalkDominators(r, func(block *ir.Block) struct{} {
+	r.WalkReachable(func(block *ir.Block) {
 		reached++
 		if old := slices.Clone(block.Args()); slices.ContainsFunc(old, holdsParts) {
 			f.renew(old, block.AddArg)
@@ -173,8 +173,7 @@ func (f *flattener) region(r *ir.Region) {
 				f.op(op)
 			}
 		}
-		return struct{}{}
-	}, func(struct{}) {})
+	})
 	if !r.HasOneBlock() && reached < len(slices.Collect(r.Blocks())) {
 		eraseUnreachable(r)
 	}
@@ -228,9 +227,7 @@ func (f *flattener) carry(op *ir.Op) {
 		return
 	}
 	parts := f.partsOfAll(op.Operands())
-	for last := len(op.Operands()) - 1; last >= 0; last-- {
-		op.RemoveOperand(last)
-	}
+	op.TruncateOperands(0)
 	op.AddOperands(parts...)
 	if old := slices.Clone(op.Results()); slices.ContainsFunc(old, holdsParts) {
 		f.renew(old, op.AddResult)

@@ -129,14 +129,13 @@ func (in *inliner) expand(call *ir.Op, body *ir.Region, jumpDef *ir.OpDef) {
 	case !call.Parent().Has(ir.SingleBlock):
 		in.expandBlocks(call, body, jumpDef)
 	case call.Parent().Def().Dialect() == scf.Dialect && jumpDef.Dialect() == cf.Dialect:
-		var b ir.Builder
-		b.Before(call)
-		holder := scf.ExecuteRegion(&b, ir.TypesOf(call.Results()))
+		b := ir.BuilderBefore(call)
+		holder := scf.ExecuteRegion(b, ir.TypesOf(call.Results()))
 		for i, result := range call.Results() {
 			result.ReplaceUses(holder.Results()[i])
 		}
 		b.AtEnd(holder.Body().AddBlock())
-		call.MoveBefore(scf.Yield(&b, call.Results()...).Op)
+		call.MoveBefore(scf.Yield(b, call.Results()...).Op)
 		in.expandBlocks(call, body, jumpDef)
 	}
 }
@@ -150,8 +149,7 @@ func (in *inliner) expandBlocks(call *ir.Op, body *ir.Region, jumpDef *ir.OpDef)
 	lastOwn := region.Last()
 	in.cloner.Region(region, body)
 
-	var b ir.Builder
-	b.Before(call)
+	b := ir.BuilderBefore(call)
 	b.Jump(jumpDef, lastOwn.Next(), ir.ValuesOf(call.Typed().(ir.Call).Arguments())...)
 	call.Erase()
 	for block := lastOwn.Next(); block != nil; {

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/passes"
 )
 
@@ -76,7 +77,7 @@ func (t template) fits(call, function *ir.Op) bool {
 	return t.body != nil && (!t.needsScope || call.Parent().Has(ir.AffineScope)) &&
 		slices.EqualFunc(call.Typed().(ir.Call).Arguments(), t.inputs, func(use ir.Use, t ir.Type) bool { return use.Value().Type() == t }) &&
 		slices.EqualFunc(call.Results(), t.results, func(v *ir.Value, t ir.Type) bool { return v.Type() == t }) &&
-		!slices.ContainsFunc(t.guests, func(g Guest) bool { return !g.Enter(function) })
+		lists.All(t.guests, func(g Guest) bool { return g.Enter(function) })
 }
 
 // Reset empties the library.
@@ -115,8 +116,7 @@ func (l *Library) Survey(unit *passes.Unit) {
 func (l *Library) Forget(names ...string) []string {
 	stale := map[string]bool{}
 	for pending := slices.Clone(names); len(pending) > 0; {
-		name := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
+		name := lists.Pop(&pending)
 		if !stale[name] {
 			stale[name] = true
 			pending = slices.AppendSeq(pending, maps.Keys(l.inlinedInto[name]))

@@ -98,8 +98,7 @@ func (s *streamliner) regroup(root *ir.Op) {
 	if times[0] >= ready(root.Result()) {
 		return
 	}
-	var b ir.Builder
-	b.Before(root)
+	b := ir.BuilderBefore(root)
 	for len(terms) > 1 {
 		slices.SortStableFunc(terms, func(x, y *ir.Value) int { return cmp.Compare(ready(x), ready(y)) })
 		joined := b.Create(root.Def(), root.Result().Type(), terms[1], terms[0])

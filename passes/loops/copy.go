@@ -5,6 +5,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/passes"
 	"github.com/ksc/ksc/passes/scalar"
 )
@@ -51,13 +52,13 @@ type copier struct {
 }
 
 func isScalar(v *ir.Value) bool {
-	return ir.IntOrIndex.Accepts(v.Type()) || ir.IsA[ir.FloatType](v.Type())
+	return ir.IsSignlessNumber(v.Type())
 }
 
 // canCopy returns how many ops some blocks have. It is not ok if they have too many, or one that must stay alone.
 func canCopy(blocks []*ir.Block, most int) (size int, ok bool) {
 	areNumbers := func(values []*ir.Value) bool {
-		return !slices.ContainsFunc(values, func(v *ir.Value) bool { return !isScalar(v) })
+		return lists.All(values, isScalar)
 	}
 	for _, block := range blocks {
 		if !areNumbers(block.Args()) || len(block.Successors()) > 2 {

@@ -190,7 +190,5 @@ func (c *copier) copyUpTo(last *ir.Op, edge *ir.Edge) bool {
 }
 
 func constantBefore(op *ir.Op, n ir.Attribute) *ir.Value {
-	var b ir.Builder
-	b.Before(op)
-	return arith.Constant(&b, n.(ir.TypedAttr))
+	return arith.Constant(ir.BuilderBefore(op), n.(ir.TypedAttr))
 }

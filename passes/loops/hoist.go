@@ -90,10 +90,9 @@ func (h *hoister) region(r *ir.Region, here, guarded int32) {
 	if r.Entry() != r.Last() {
 		guarded = here
 	}
-	ir.WalkDominators(r, func(block *ir.Block) struct{} {
+	r.WalkReachable(func(block *ir.Block) {
 		h.block(block, here, guarded)
-		return struct{}{}
-	}, func(struct{}) {})
+	})
 }
 
 func (h *hoister) block(block *ir.Block, here, guarded int32) {
@@ -169,12 +168,7 @@ func (h *hoister) exit(l *level) *ir.Op {
 		return l.before
 	}
 	if l.before = l.entrance.Op(); !l.before.Has(ir.Jump) {
-		header := l.entrance.Target()
-		b := ir.NewBuilder(header.Region().AddBlock())
-		b.Block().MoveBefore(header)
-		b.Loc = l.before.Loc()
-		l.before = b.Jump(h.jump, header, ir.ValuesOf(l.entrance.Args())...)
-		l.entrance.Redirect(b.Block())
+		l.before = l.entrance.Split(h.jump)
 	}
 	return l.before
 }

@@ -84,19 +84,18 @@ func (s *streamliner) unroll(loop scf.ForOp, size int) {
 	if !step.FitsSigned(32) || !lower.FitsSigned(32) || trips>>30 != 0 {
 		return
 	}
-	var b ir.Builder
-	b.Before(loop.Op)
-	steps := func(n uint64) *ir.Value { return arith.IntConstant(&b, ir.Index, int64(n)*step.Signed()) }
-	end, body := arith.IntConstant(&b, ir.Index, lower.Signed()+int64(trips-trips%copies)*step.Signed()), loop.Body().Entry()
-	results := scf.ForWith(&b, loop.LowerBound(), end, steps(copies), ir.ValuesOf(loop.InitArgs()), func(i *ir.Value, first []*ir.Value) []*ir.Value {
-		carried, mark := slices.Clone(first), scf.Yield(&b)
+	b := ir.BuilderBefore(loop.Op)
+	steps := func(n uint64) *ir.Value { return arith.IntConstant(b, ir.Index, int64(n)*step.Signed()) }
+	end, body := arith.IntConstant(b, ir.Index, lower.Signed()+int64(trips-trips%copies)*step.Signed()), loop.Body().Entry()
+	results := scf.ForWith(b, loop.LowerBound(), end, steps(copies), ir.ValuesOf(loop.InitArgs()), func(i *ir.Value, first []*ir.Value) []*ir.Value {
+		carried, mark := slices.Clone(first), scf.Yield(b)
 		b.Before(mark.Op)
 		for n := range copies {
-			repeat(&s.cloner, mark.Op, body, arith.AddI(&b, i, steps(n)), carried)
+			repeat(&s.cloner, mark.Op, body, arith.AddI(b, i, steps(n)), carried)
 		}
 		for lane, start := range first {
 			if times, plus, ok := linearStep(body, lane); ok {
-				carried[lane] = leap(&b, start, times, plus, copies)
+				carried[lane] = leap(b, start, times, plus, copies)
 			}
 		}
 		b.AtEnd(mark.Block())

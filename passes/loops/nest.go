@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // A cycle is a loop made of branches: a header, and the blocks that it dominates and that lead back to it.
@@ -57,8 +58,7 @@ func (n *nest) gather(header *ir.Block) *cycle {
 	c := &cycle{header: header}
 	c.outermost, n.innermost[header.ID()] = c, c
 	for len(n.pending) > 0 {
-		block := n.pending[len(n.pending)-1]
-		n.pending = n.pending[:len(n.pending)-1]
+		block := lists.Pop(&n.pending)
 		inner := n.innermost[block.ID()]
 		if inner == nil {
 			n.innermost[block.ID()] = c

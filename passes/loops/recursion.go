@@ -6,6 +6,7 @@ import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/passes"
 )
 
@@ -33,7 +34,7 @@ func (t turning) arm(i int) *ir.Block { return t.Regions()[i].Entry() }
 // lastWord returns the op whose results a block passes on, with nothing in between, or nil.
 func lastWord(block *ir.Block) *ir.Op {
 	op := block.Last().Prev()
-	if op == nil || !slices.EqualFunc(block.Last().Operands(), op.Results(), func(use ir.Use, v *ir.Value) bool { return use.Value() == v }) {
+	if op == nil || !ir.UsesExactly(block.Last().Operands(), op.Results()) {
 		return nil
 	}
 	return op
@@ -108,7 +109,7 @@ func (u *unwinder) unwind(body *ir.Region, way []turning) {
 	b := ir.NewBuilder(entry)
 	b.Loc = way[0].Loc()
 	changing := u.keepChanging(test, entry)
-	loop := scf.While(b, nil, pickOut(entry.Args(), changing)...)
+	loop := scf.While(b, nil, lists.Pick(entry.Args(), changing)...)
 
 	more := gatherTests(way)
 	rest := more.Op().SplitAfter()
@@ -160,18 +161,10 @@ func (u *unwinder) keepChanging(test, entry *ir.Block) (changing []int) {
 	return changing
 }
 
-func pickOut(values []*ir.Value, positions []int) (picked []*ir.Value) {
-	for _, i := range positions {
-		picked = append(picked, values[i])
-	}
-	return picked
-}
-
 // gatherTests brings all the tests in front of the first if, and returns whether they all lead onward.
 func gatherTests(way []turning) *ir.Value {
-	var b ir.Builder
-	b.Before(way[0].Op)
-	no, yes := arith.IntConstant(&b, ir.I1, 0), arith.IntConstant(&b, ir.I1, 1)
+	b := ir.BuilderBefore(way[0].Op)
+	no, yes := arith.IntConstant(b, ir.I1, 0), arith.IntConstant(b, ir.I1, 1)
 	more := yes
 	for i, t := range way {
 		for i > 0 && t.Prev() != nil {
@@ -179,9 +172,9 @@ func gatherTests(way []turning) *ir.Value {
 		}
 		onward := t.Condition()
 		if t.onward == 1 {
-			onward = arith.XOrI(&b, onward, yes)
+			onward = arith.XOrI(b, onward, yes)
 		}
-		more = arith.Select(&b, more, onward, no)
+		more = arith.Select(b, more, onward, no)
 	}
 	return more
 }
@@ -189,12 +182,11 @@ func gatherTests(way []turning) *ir.Value {
 // yieldArguments makes a block that always ends with a call yield some of its arguments instead.
 func yieldArguments(block *ir.Block, positions []int) {
 	op, yield := lastWord(block), block.Last()
-	var b ir.Builder
-	b.Before(yield)
-	next := scf.Yield(&b)
+	b := ir.BuilderBefore(yield)
+	next := scf.Yield(b)
 	yield.Erase()
 	if call, ok := op.Typed().(ir.Call); ok {
-		next.AddOperands(pickOut(ir.ValuesOf(call.Arguments()), positions)...)
+		next.AddOperands(lists.Pick(ir.ValuesOf(call.Arguments()), positions)...)
 		op.Erase()
 		return
 	}

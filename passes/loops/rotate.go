@@ -57,8 +57,7 @@ func spend(r *ir.Region, budget int) int {
 
 // guard puts the loop under a copy of its test, and starts it with what that passes on.
 func (r *rotator) guard(loop scf.WhileOp) {
-	var b ir.Builder
-	b.Before(loop.Op)
+	b := ir.BuilderBefore(loop.Op)
 	test := loop.Before().Entry()
 	r.cloner.Reset()
 	for i, arg := range test.Args() {
@@ -71,18 +70,16 @@ func (r *rotator) guard(loop scf.WhileOp) {
 	}
 	condition, passed := tested[0], tested[1:]
 
-	guard := scf.If(&b, ir.TypesOf(passed), condition)
+	guard := scf.If(b, ir.TypesOf(passed), condition)
 	for i, result := range loop.Results() {
 		result.ReplaceUses(guard.Results()[i])
 	}
 	b.AtEnd(guard.ThenRegion().AddBlock())
-	loop.MoveBefore(scf.Yield(&b, loop.Results()...).Op)
+	loop.MoveBefore(scf.Yield(b, loop.Results()...).Op)
 	b.AtEnd(guard.ElseRegion().AddBlock())
-	scf.Yield(&b, passed...)
+	scf.Yield(b, passed...)
 
-	for len(loop.Operands()) > 0 {
-		loop.RemoveOperand(len(loop.Operands()) - 1)
-	}
+	loop.TruncateOperands(0)
 	loop.AddOperands(passed...)
 }
 

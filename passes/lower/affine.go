@@ -86,9 +86,7 @@ func extremeRule(def *ir.OpDef, pick binary) rewrite.Rule {
 
 // become turns op into one of another kind with other operands, and ends its regions with scf.yield.
 func become(op *ir.Op, def *ir.OpDef, operands ...*ir.Value) {
-	for i := len(op.Operands()) - 1; i >= 0; i-- {
-		op.RemoveOperand(i)
-	}
+	op.TruncateOperands(0)
 	op.Become(def)
 	op.AddOperands(operands...)
 	for _, r := range op.Regions() {

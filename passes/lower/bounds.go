@@ -182,8 +182,7 @@ func hasStrides(array *ir.Value) bool {
 
 // elementSize takes a type that has no layout of its own, such as a memref, for a byte.
 func (c checker) elementSize(array *ir.Value) *ir.Value {
-	layout, _ := ir.LayoutOf(ir.ElementOf(array.Type()))
-	return c.number(max(layout.Size, 1))
+	return c.number(max(ir.SizeOf(ir.ElementOf(array.Type())), 1))
 }
 
 func (c checker) checkAllocation(op *ir.Op) {

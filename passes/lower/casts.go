@@ -59,7 +59,7 @@ func sourceCast(op *ir.Op) *ir.Op {
 		return nil
 	}
 	source, ok := ir.DefinedBy[ir.UnrealizedCastOp](op.Operand(0))
-	if !ok || !slices.EqualFunc(op.Operands(), source.Results(), func(input ir.Use, result *ir.Value) bool { return input.Value() == result }) {
+	if !ok || !ir.UsesExactly(op.Operands(), source.Results()) {
 		return nil
 	}
 	return source.Op

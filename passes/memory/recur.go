@@ -27,13 +27,12 @@ func (f *forwarder) carryRecurrences(loop scf.ForOp) {
 				continue
 			}
 			loop.Guard()
-			var b ir.Builder
-			b.Before(loop.Op)
+			b := ir.BuilderBefore(loop.Op)
 			place := ir.ValuesOf(load.Place())
 			for i, v := range place {
-				place[i] = inFirstPass(&b, loop, v)
+				place[i] = inFirstPass(b, loop, v)
 			}
-			first := memref.Access{Op: memref.Load(&b, place[0], place[1:]...).Op()}
+			first := memref.Access{Op: memref.Load(b, place[0], place[1:]...).Op()}
 			load.ReplaceWith(first.Result())
 			f.survey.accesses[i] = first
 			carry(loop, first, store, true)

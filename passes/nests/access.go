@@ -117,8 +117,7 @@ func isWindow(l depend.Linear, b band) bool {
 // bytesPerPass estimates how much memory an access goes over in one iteration of a loop around it.
 func (a access) bytesPerPass(loop scf.ForOp) int64 {
 	const most = 1 << 30
-	layout, _ := ir.LayoutOf(a.Element().Type())
-	bytes := layout.Size
+	bytes := ir.SizeOf(a.Element().Type())
 	for op := a.Parent(); op != loop.Op; op = op.Parent() {
 		if inner, ok := ir.Is[scf.ForOp](op); ok && a.stride(inner) != still {
 			bytes = min(bytes*min(tripsOf(inner), most), most)

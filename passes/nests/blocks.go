@@ -144,33 +144,32 @@ func (g *group) losesThreads(isCostly bool, bytes int64) bool {
 func (g *group) interleave(rows int64) scf.ForOp {
 	g.lift()
 	first := g.members[0]
-	var b ir.Builder
-	b.Before(first.Op)
+	b := ir.BuilderBefore(first.Op)
 	startGap, endGap := int64(0), int64(0)
 	for _, m := range g.members {
 		lower, upper, _ := gaps(first.ForOp, m.ForOp)
 		startGap, endGap = max(startGap, lower+m.lag), min(endGap, upper+m.lag)
 	}
-	start := plus(&b, first.LowerBound(), startGap)
-	end := wholeSteps(&b, start, plus(&b, first.UpperBound(), endGap), rows)
-	edge := func(m member, lower, upper *ir.Value) { mark(g.copyPart(&b, m.ForOp, lower, upper).Op, rareAttr) }
+	start := plus(b, first.LowerBound(), startGap)
+	end := wholeSteps(b, start, plus(b, first.UpperBound(), endGap), rows)
+	edge := func(m member, lower, upper *ir.Value) { mark(g.copyPart(b, m.ForOp, lower, upper).Op, rareAttr) }
 	for _, m := range g.members {
 		if lower, _, _ := gaps(first.ForOp, m.ForOp); lower+m.lag < startGap {
-			edge(m, m.LowerBound(), arith.MinSI(&b, plus(&b, start, -m.lag), m.UpperBound()))
+			edge(m, m.LowerBound(), arith.MinSI(b, plus(b, start, -m.lag), m.UpperBound()))
 		}
 	}
-	blocks := scf.For(&b, nil, start, end, index(&b, rows))
+	blocks := scf.For(b, nil, start, end, index(b, rows))
 	mark(blocks.Op, fittedAttr)
 	for _, m := range g.members {
-		edge(m, plus(&b, end, -m.lag), m.UpperBound())
+		edge(m, plus(b, end, -m.lag), m.UpperBound())
 	}
 	b.AtEnd(blocks.Body().AddBlock(ir.Index))
 	for _, m := range g.members {
 		b.Loc = m.Loc()
-		base := plus(&b, blocks.Counter(), -m.lag)
-		scf.ForEach(&b, index(&b, 0), index(&b, rows), index(&b, 1), func(row *ir.Value) { moveBody(&b, m.ForOp, arith.AddI(&b, base, row)) })
+		base := plus(b, blocks.Counter(), -m.lag)
+		scf.ForEach(b, index(b, 0), index(b, rows), index(b, 1), func(row *ir.Value) { moveBody(b, m.ForOp, arith.AddI(b, base, row)) })
 		m.Erase()
 	}
-	scf.Yield(&b)
+	scf.Yield(b)
 	return blocks
 }

@@ -74,8 +74,8 @@ func (s *shaper) demoteLoop(loop scf.ForOp, owners band) bool {
 		lanes = append(lanes, lane)
 	}
 	for _, lane := range slices.Backward(lanes) {
-		body.Last().RemoveOperand(lane)
-		loop.RemoveOperand(len(loop.Operands()) - 1)
+		body.Last().RemoveOperands(lane)
+		loop.RemoveOperands(len(loop.Operands()) - 1)
 		body.RemoveArgs(1 + lane)
 	}
 	loop.RemoveResults(lanes...)
@@ -154,8 +154,7 @@ func newArray(owners band, element ir.Type) *ir.Value {
 	if !owners.isRectangular() {
 		return nil
 	}
-	var b ir.Builder
-	b.Before(owners[0].Op)
+	b := ir.BuilderBefore(owners[0].Op)
 	var sizes []memref.Extent
 	for _, owner := range owners {
 		const highestStart = 64
@@ -164,12 +163,12 @@ func newArray(owners band, element ir.Type) *ir.Value {
 		}
 		size := memref.ExtentOf(owner.UpperBound())
 		if size.Static < 0 {
-			size = memref.ExtentOf(arith.MaxSI(&b, owner.UpperBound(), index(&b, 0)))
+			size = memref.ExtentOf(arith.MaxSI(b, owner.UpperBound(), index(b, 0)))
 		}
 		sizes = append(sizes, size)
 	}
-	array := memref.Alloc(&b, ir.MemRefOf(element, memref.Statics(sizes)...), memref.Dynamics(sizes))
+	array := memref.Alloc(b, ir.MemRefOf(element, memref.Statics(sizes)...), memref.Dynamics(sizes))
 	b.After(owners[0].Op)
-	memref.Dealloc(&b, array)
+	memref.Dealloc(b, array)
 	return array
 }

@@ -59,7 +59,7 @@ func (s *shaper) extract(top scf.ForOp, isChosen func(access) bool) bool {
 }
 
 func (n needs) add(op *ir.Op, part parts, top *ir.Op) {
-	if op == nil || n[op]&part != 0 || !isIn(op, top) {
+	if op == nil || n[op]&part != 0 || !op.IsWithin(top) {
 		return
 	}
 	n[op] |= part
@@ -113,7 +113,7 @@ func (s *shaper) staysAhead(x, y access, isAbove bool) bool {
 	var around []scf.ForOp
 	for op := x.Op; op != x.top; {
 		op = op.Parent()
-		if loop, ok := ir.Is[scf.ForOp](op); ok && isIn(y.Op, op) {
+		if loop, ok := ir.Is[scf.ForOp](op); ok && y.Op.IsWithin(op) {
 			around = append(around, loop)
 		}
 	}
@@ -134,7 +134,7 @@ func readBack(loop scf.ForOp) {
 			continue
 		}
 		element := store.Element()
-		for previous := op.Prev(); previous != nil && isInert(previous) && !usesResults(op, []*ir.Op{previous}); previous = op.Prev() {
+		for previous := op.Prev(); previous != nil && isInert(previous) && !op.UsesResultOf([]*ir.Op{previous}); previous = op.Prev() {
 			op.MoveBefore(previous)
 		}
 		b.After(op)

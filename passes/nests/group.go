@@ -6,6 +6,7 @@ import (
 	"github.com/ksc/ksc/dialects/memref"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // A group is some loops of one block that are to be brought together where the first is.
@@ -42,8 +43,8 @@ func (g *group) gather(offer func(member) (joins, goesOn bool)) {
 		} else if !ok && !isInert(op) {
 			return
 		}
-		isFree := !usesResults(op, g.left) && g.commute(g.leftAccesses, found.accesses) &&
-			!slices.ContainsFunc(g.members, func(m member) bool { return len(m.Results()) > 0 && usesResults(op, []*ir.Op{m.Op}) })
+		isFree := !op.UsesResultOf(g.left) && g.commute(g.leftAccesses, found.accesses) &&
+			!slices.ContainsFunc(g.members, func(m member) bool { return len(m.Results()) > 0 && op.UsesResultOf([]*ir.Op{m.Op}) })
 		if loop, isLoop := ir.Is[scf.ForOp](op); isLoop && isFree && isPlain(loop) && !isMarked(op, rareAttr) {
 			if joins, goesOn := offer(member{ForOp: loop, survey: found, lifted: len(g.lifted)}); !goesOn {
 				return
@@ -60,7 +61,7 @@ func (g *group) gather(offer func(member) (joins, goesOn bool)) {
 }
 
 func (g *group) commutesWithMembers(accesses []access) bool {
-	return !slices.ContainsFunc(g.members, func(m member) bool { return !g.commute(m.accesses, accesses) })
+	return lists.All(g.members, func(m member) bool { return g.commute(m.accesses, accesses) })
 }
 
 // lift moves the ops that must come before the members.
@@ -105,14 +106,6 @@ func shareArray(x, y member) bool {
 // isInert reports whether an op commutes with any other that does not use its results.
 func isInert(op *ir.Op) bool {
 	return len(op.Regions()) == 0 && !op.Has(ir.Terminator) && (op.Has(ir.NoMemoryEffect) || op.Has(ir.OnlyAllocates))
-}
-
-// usesResults reports whether an op, or one inside it, uses a result of some others.
-func usesResults(op *ir.Op, others []*ir.Op) (found bool) {
-	op.WalkAll(func(inner *ir.Op) {
-		found = found || slices.ContainsFunc(inner.Operands(), func(use ir.Use) bool { return slices.Contains(others, use.Value().Op()) })
-	})
-	return found
 }
 
 // hasLoopAfter is a quick look for a loop that might join another.

@@ -101,17 +101,16 @@ func (s *shaper) skewedFactorFor(w sweep, rows scf.ForOp) int64 {
 
 // unroll gives a copy of a loop several of the original's bodies, and follows it with another for the iterations that are left over.
 func (s *shaper) unroll(rows, original scf.ForOp, factor int64) {
-	var b ir.Builder
-	b.Before(rows.Op)
-	end := wholeSteps(&b, rows.LowerBound(), rows.UpperBound(), factor)
+	b := ir.BuilderBefore(rows.Op)
+	end := wholeSteps(b, rows.LowerBound(), rows.UpperBound(), factor)
 	rows.SetOperand(1, end)
-	rows.SetOperand(2, index(&b, factor))
+	rows.SetOperand(2, index(b, factor))
 	b.After(rows.Op)
-	mark(s.copyPart(&b, original, end, original.UpperBound()).Op, rareAttr)
+	mark(s.copyPart(b, original, end, original.UpperBound()).Op, rareAttr)
 	b.Before(bodyOf(rows).Last())
 	for row := int64(1); row < factor; row++ {
 		s.cloner.Reset()
-		s.cloner.Map(original.Counter(), plus(&b, rows.Counter(), row))
+		s.cloner.Map(original.Counter(), plus(b, rows.Counter(), row))
 		s.cloner.Body(bodyOf(rows).Last(), bodyOf(original))
 	}
 }

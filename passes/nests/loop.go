@@ -101,9 +101,8 @@ func (s *shaper) try(original band, change func(band) bool) bool {
 		return false
 	}
 	previous := top.Prev()
-	var b ir.Builder
-	b.Before(top.Op)
-	s.copyLoop(&b, top)
+	b := ir.BuilderBefore(top.Op)
+	s.copyLoop(b, top)
 	copied := make(band, len(original))
 	for i, loop := range original {
 		copied[i] = scf.ForOp{Op: s.cloner.Lookup(loop.Counter()).Block().Region().Op()}

@@ -145,7 +145,7 @@ func onlyComputesOnElements(v *ir.Value, b band, seen map[*ir.Op]bool) bool {
 		return true
 	}
 	seen[op] = true
-	return op.CanSpeculate() && !slices.ContainsFunc(ir.ValuesOf(op.Operands()), func(v *ir.Value) bool { return !onlyComputesOnElements(v, b, seen) })
+	return op.CanSpeculate() && lists.All(ir.ValuesOf(op.Operands()), func(v *ir.Value) bool { return onlyComputesOnElements(v, b, seen) })
 }
 
 // moveComputation moves the ops of a block from which a value comes.

@@ -73,16 +73,15 @@ func (g *group) ownsRows(array *ir.Value) bool {
 // shrink gives each block its own rows of a temporary. They stay in the cache, and blocks stay independent.
 func shrink(array *ir.Value, blocks scf.ForOp, rows int64) {
 	t := array.Type().(ir.MemRefType)
-	var b ir.Builder
-	b.Before(bodyOf(blocks).First())
-	own := memref.Alloc(&b, ir.MemRefOf(t.Elem, slices.Concat([]int64{rows}, t.Shape.Items()[1:])...), nil)
+	b := ir.BuilderBefore(bodyOf(blocks).First())
+	own := memref.Alloc(b, ir.MemRefOf(t.Elem, slices.Concat([]int64{rows}, t.Shape.Items()[1:])...), nil)
 	b.Before(bodyOf(blocks).Last())
-	memref.Dealloc(&b, own)
+	memref.Dealloc(b, own)
 	for _, use := range slices.Collect(array.Uses()) {
-		if a, ok := memref.AccessOf(use.Op()); ok && isIn(a.Op, blocks.Op) {
+		if a, ok := memref.AccessOf(use.Op()); ok && a.Op.IsWithin(blocks.Op) {
 			b.Before(a.Op)
 			_, row := depend.LinearOf(a.Place()[1].Value()).Split(blocks.Counter())
-			a.Place()[1].Set(valueOf(&b, row))
+			a.Place()[1].Set(valueOf(b, row))
 			use.Set(own)
 		}
 	}

@@ -37,13 +37,12 @@ func (s *shaper) split(loop scf.ForOp) bool {
 		return false
 	}
 	s.remarks.Addf(loop.Loc(), "split round the one pass that writes what the others read")
-	var b ir.Builder
-	b.Before(loop.Op)
-	at := valueOf(&b, *pivot)
-	lower, upper, after := loop.LowerBound(), loop.UpperBound(), plus(&b, at, 1)
+	b := ir.BuilderBefore(loop.Op)
+	at := valueOf(b, *pivot)
+	lower, upper, after := loop.LowerBound(), loop.UpperBound(), plus(b, at, 1)
 	mark(loop.Op, fittedAttr)
-	s.copyPart(&b, loop, lower, arith.MinSI(&b, at, upper))
-	mark(s.copyPart(&b, loop, arith.MaxSI(&b, at, lower), arith.MinSI(&b, after, upper)).Op, rareAttr)
-	loop.SetOperand(0, arith.MaxSI(&b, after, lower))
+	s.copyPart(b, loop, lower, arith.MinSI(b, at, upper))
+	mark(s.copyPart(b, loop, arith.MaxSI(b, at, lower), arith.MinSI(b, after, upper)).Op, rareAttr)
+	loop.SetOperand(0, arith.MaxSI(b, after, lower))
 	return true
 }

@@ -110,11 +110,3 @@ func (s *shaper) commute(xs, ys []access) bool {
 func (s *shaper) isParallel(loop scf.ForOp, accesses []access) bool {
 	return len(loop.Results()) == 0 && allPairs(accesses, accesses, func(x, y access) bool { return s.across(loop, x, y).IsZero() })
 }
-
-// isIn reports whether an op is inside another.
-func isIn(op, holder *ir.Op) bool {
-	for op != holder && !op.Has(ir.Isolated) && op.Block() != holder.Block() {
-		op = op.Parent()
-	}
-	return op == holder
-}

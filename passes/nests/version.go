@@ -35,7 +35,7 @@ func (s *shaper) version(loop scf.ForOp) bool {
 	for op := first.Next(); len(nests) < mostNests && len(lifted) < mostOps && !op.Has(ir.Terminator); op = op.Next() {
 		if more, ok := accessesToTest(op); ok && op.Def() == scf.ForDef && len(pairsToTest(slices.Concat(accesses, more))) <= mostPairs {
 			nests, accesses = append(nests, op), append(accesses, more...)
-		} else if isInert(op) && !usesResults(op, nests) {
+		} else if isInert(op) && !op.UsesResultOf(nests) {
 			lifted = append(lifted, op)
 		} else {
 			break
@@ -108,19 +108,18 @@ func (s *shaper) branch(nests []*ir.Op, pairs []depend.Pair) {
 			}
 		}
 	}
-	var b ir.Builder
-	b.Before(nests[0])
-	choice := scf.If(&b, ir.TypesOf(results), depend.AreApart(&b, pairs))
+	b := ir.BuilderBefore(nests[0])
+	choice := scf.If(b, ir.TypesOf(results), depend.AreApart(b, pairs))
 	mark(choice.Op, rareAttr)
 	fast, slow := choice.ThenRegion().AddBlock(), choice.ElseRegion().AddBlock()
 	b.AtEnd(slow)
-	slowEnd := scf.Yield(&b)
+	slowEnd := scf.Yield(b)
 	for _, op := range nests {
 		op.MoveBefore(slowEnd.Op)
 	}
 	for i, result := range results {
 		for _, use := range slices.Collect(result.Uses()) {
-			if !isIn(use.Op(), choice.Op) {
+			if !use.Op().IsWithin(choice.Op) {
 				use.Set(choice.Results()[i])
 			}
 		}
@@ -129,7 +128,7 @@ func (s *shaper) branch(nests []*ir.Op, pairs []depend.Pair) {
 
 	// Arrays that are only read may still overlap one another, which nothing in the copy can tell.
 	b.AtEnd(fast)
-	promise, fastEnd := memref.DistinctObjects(&b, ir.TypesOf(arrays), arrays...), scf.Yield(&b)
+	promise, fastEnd := memref.DistinctObjects(b, ir.TypesOf(arrays), arrays...), scf.Yield(b)
 	s.cloner.Reset()
 	for i, array := range arrays {
 		s.cloner.Map(array, promise.Results()[i])

@@ -90,9 +90,8 @@ func (c *canceller) cancel(retain *ir.Op) bool {
 }
 
 func (c *canceller) retainIn(block *ir.Block, owner *ir.Value) {
-	var b ir.Builder
-	b.Before(block.First())
-	c.retains = append(c.retains, kaleidoscope.Retain(&b, owner).Op)
+	b := ir.BuilderBefore(block.First())
+	c.retains = append(c.retains, kaleidoscope.Retain(b, owner).Op)
 }
 
 // add reports whether the stretch can take in an op, which is whole or is inside it.
@@ -105,7 +104,7 @@ func (s *stretch) add(op, whole *ir.Op) bool {
 	case isAccess:
 		return !kaleidoscope.MayHoldCount(access.Array())
 	case op.Has(ir.Exits):
-		return isWithin(op.Exited(), whole)
+		return op.Exited().IsWithin(whole)
 	case def == kaleidoscope.RetainDef, def == kaleidoscope.AllocateDef, def == vector.StoreDef, kaleidoscope.MakesError(op):
 		return true
 	case !op.IsRemovable() && !op.Has(ir.Terminator) && def != scf.WhileDef:
@@ -127,12 +126,4 @@ func (s *stretch) add(op, whole *ir.Op) bool {
 		}
 	}
 	return true
-}
-
-// isWithin reports whether an op is another, or is inside it.
-func isWithin(op, whole *ir.Op) bool {
-	for op != whole && op.Block() != whole.Block() && !op.Has(ir.Isolated) {
-		op = op.Parent()
-	}
-	return op == whole
 }

@@ -65,13 +65,12 @@ func lend(loop *ir.Op) bool {
 }
 
 func exchange(before *ir.Op, retained, released []*ir.Value) {
-	var b ir.Builder
-	b.Before(before)
+	b := ir.BuilderBefore(before)
 	for _, v := range retained {
-		kaleidoscope.Retain(&b, v)
+		kaleidoscope.Retain(b, v)
 	}
 	for _, v := range released {
-		kaleidoscope.Release(&b, v)
+		kaleidoscope.Release(b, v)
 	}
 }
 

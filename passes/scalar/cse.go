@@ -43,10 +43,7 @@ func (c *cse) enter(block *ir.Block) (height int) {
 func (c *cse) reuse(op *ir.Op) {
 	entry := c.seen.Entry(op)
 	if known := *entry; c.dominates[known.ID()] {
-		for i, result := range op.Results() {
-			result.ReplaceUses(known.Results()[i])
-		}
-		op.Erase()
+		op.ReplaceWith(known.Results()...)
 		return
 	}
 	*entry, c.dominates[op.ID()] = op, true

@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/passes"
 )
 
@@ -29,8 +30,7 @@ func (d *deadCode) run(body *ir.Region) {
 		}
 	})
 	for len(d.pending) > 0 {
-		v := d.pending[len(d.pending)-1]
-		d.pending = d.pending[:len(d.pending)-1]
+		v := lists.Pop(&d.pending)
 		d.keepSources(v)
 	}
 	d.sweepArgs(body)

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // joinPlacer finds where the stores to a slot meet: at each structured op between a
@@ -105,8 +106,7 @@ func (j *joinPlacer) climb(slot int32, op *ir.Op, home *ir.Region) bool {
 
 func (j *joinPlacer) placeAtFrontier(slot int32, home *ir.Block) {
 	for len(j.storing) > 0 {
-		block := j.storing[len(j.storing)-1]
-		j.storing = j.storing[:len(j.storing)-1]
+		block := lists.Pop(&j.storing)
 		j.steps -= len(j.frontier[block.ID()])
 		for _, join := range j.frontier[block.ID()] {
 			// Elsewhere the slot does not exist yet.

@@ -56,7 +56,7 @@ func (p *promoter) run(body *ir.Region) {
 
 // findSlots looks only in reachable blocks, as the walk that renames values does.
 func (p *promoter) findSlots(r *ir.Region) {
-	ir.WalkDominators(r, func(block *ir.Block) struct{} {
+	r.WalkReachable(func(block *ir.Block) {
 		for op := range block.Ops() {
 			if op.Has(ir.OnlyAllocates) {
 				p.consider(op)
@@ -66,8 +66,7 @@ func (p *promoter) findSlots(r *ir.Region) {
 				}
 			}
 		}
-		return struct{}{}
-	}, func(struct{}) {})
+	})
 }
 
 func (p *promoter) consider(op *ir.Op) {
@@ -190,9 +189,8 @@ func (p *promoter) access(op *ir.Op) {
 		}
 	case ir.Slot:
 		if index, ok := p.slotAt(op.Result()); ok {
-			var b ir.Builder
-			b.Before(op)
-			p.slots[index].initial = typed.InitialValue(&b)
+			b := ir.BuilderBefore(op)
+			p.slots[index].initial = typed.InitialValue(b)
 			p.bind(index, p.slots[index].initial, op)
 		}
 	}

@@ -76,8 +76,7 @@ func thread(block *ir.Block) {
 			onward := &branch.Successors()[branch.Typed().(ir.Chooser).Choice(outcome)]
 			edge.Redirect(onward.Target(), inPlace(onward.Args())...)
 		} else if from.Has(ir.Jump) && from.Def().Dialect() == branch.Def().Dialect() {
-			var b ir.Builder
-			b.Before(from)
+			b := ir.BuilderBefore(from)
 			b.Loc = branch.Loc()
 			twin := b.Create(branch.Def(), nil, condition)
 			twin.CopyAttrsFrom(branch)

@@ -23,8 +23,7 @@ func fromElementwise(op *ir.Op) {
 	if slices.ContainsFunc(slices.Concat(inputs, op.Results()), func(v *ir.Value) bool { return ir.IsA[ir.UnrankedTensorType](v.Type()) }) {
 		return
 	}
-	var b ir.Builder
-	b.Before(op)
+	b := ir.BuilderBefore(op)
 	rank := op.Result().Type().(ir.TensorType).Shape.Len()
 	maps := slices.Repeat([]ir.AffineMap{ir.IdentityMap(rank)}, len(inputs)+len(op.Results()))
 	for i, v := range inputs {
@@ -34,9 +33,9 @@ func fromElementwise(op *ir.Op) {
 	}
 	var destinations []*ir.Value
 	for _, result := range op.Results() {
-		destinations = append(destinations, destinationLike(&b, result.Type().(ir.TensorType), inputs, destinations))
+		destinations = append(destinations, destinationLike(b, result.Type().(ir.TensorType), inputs, destinations))
 	}
-	generic := linalg.Generic(&b, maps, nil, inputs, destinations, func(elements []*ir.Value) []*ir.Value {
+	generic := linalg.Generic(b, maps, nil, inputs, destinations, func(elements []*ir.Value) []*ir.Value {
 		scalar := b.Create(op.Def(), nil, elements[:len(inputs)]...)
 		for i := range op.Def().Attrs {
 			scalar.SetAttrAt(i, op.AttrAt(i))

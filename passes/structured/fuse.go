@@ -176,11 +176,10 @@ func (f *fusion) addInputs(inputs ...operand) {
 
 // apply replaces the consumer. The producer stays.
 func (f fusion) apply(cloner *ir.Cloner) linalg.StructuredOp {
-	var b ir.Builder
-	b.Before(f.consumer.Op)
-	fused := genericOn(&b, f.operands, f.inputs, f.consumer.Iterators(), func(elements []*ir.Value) []*ir.Value {
+	b := ir.BuilderBefore(f.consumer.Op)
+	fused := genericOn(b, f.operands, f.inputs, f.consumer.Iterators(), func(elements []*ir.Value) []*ir.Value {
 		elementOf := func(input operand) *ir.Value { return elements[slices.Index(f.operands, input)] }
-		made := f.copyProducer(&b, cloner, lists.Map(f.sources, elementOf))
+		made := f.copyProducer(b, cloner, lists.Map(f.sources, elementOf))
 		ours := operandsOf(f.consumer)
 		arguments := make([]*ir.Value, len(ours))
 		for i, o := range ours {
@@ -193,7 +192,7 @@ func (f fusion) apply(cloner *ir.Cloner) linalg.StructuredOp {
 				arguments[i] = elements[len(elements)-len(ours)+i]
 			}
 		}
-		return moveBody(&b, f.consumer, arguments)
+		return moveBody(b, f.consumer, arguments)
 	})
 	f.consumer.ReplaceWith(fused.Results()...)
 	return fused

@@ -118,9 +118,8 @@ func (f *function) constant(n int64) *ir.Value {
 		f.constants = map[int64]*ir.Value{}
 	}
 	if f.constants[n] == nil {
-		var b ir.Builder
-		b.Before(f.entry.First())
-		f.constants[n] = arith.IntConstant(&b, ir.Index, n)
+		b := ir.BuilderBefore(f.entry.First())
+		f.constants[n] = arith.IntConstant(b, ir.Index, n)
 	}
 	return f.constants[n]
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ksc/ksc/dialects/linalg"
 	"github.com/ksc/ksc/dialects/tensor"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/passes"
 )
 
@@ -134,19 +135,9 @@ func isRead(v *ir.Value) bool {
 
 func needsElements(use *ir.Use) bool {
 	if op, ok := linalg.AsStructured(use.Op()); ok {
-		return op.Access(positionOf(use))&bufferization.Reads != 0
+		return op.Access(use.Index())&bufferization.Reads != 0
 	}
 	return use.Op().Def() != tensor.DimDef
-}
-
-func positionOf(use *ir.Use) int {
-	operands := use.Op().Operands()
-	for i := range operands {
-		if &operands[i] == use {
-			return i
-		}
-	}
-	return -1
 }
 
 // sink fuses an op into its readers: into all or none, unless it costs less than reading its result does.
@@ -193,7 +184,7 @@ func (f *fuser) plan(producer linalg.StructuredOp, c cost, use *ir.Use) (_ fusio
 		return fusion{}, false
 	}
 	maps := consumer.IndexingMaps()
-	picks := maps[positionOf(use)]
+	picks := maps[use.Index()]
 	// The kernels for contractions take any order of dimensions, but those of windows need the one that they are given.
 	if !readsOnce(consumer, picks) && (c.work > 0 || !areProjections(maps) || !areProjections(producer.IndexingMaps())) {
 		return fusion{}, false
@@ -211,7 +202,7 @@ func (f *fuser) neighbour(producer linalg.StructuredOp, reader *ir.Op) (consumer
 }
 
 func areProjections(maps []ir.AffineMap) bool {
-	return !slices.ContainsFunc(maps, func(m ir.AffineMap) bool { return !linalg.IsProjectedPermutation(m) })
+	return lists.All(maps, linalg.IsProjectedPermutation)
 }
 
 // readsOnce reports whether a map picks another element at each point of an op's loops.

@@ -21,16 +21,15 @@ func (f *fuser) passReshape(producer linalg.StructuredOp) linalg.StructuredOp {
 		return producer
 	}
 	consumer, ok := f.neighbour(producer, use.Op())
-	if !ok || !readsOnce(consumer, consumer.IndexingMaps()[positionOf(use)]) {
+	if !ok || !readsOnce(consumer, consumer.IndexingMaps()[use.Index()]) {
 		return producer
 	}
 	if collapse, ok := ir.Is[tensor.CollapseShapeOp](reshape); ok {
-		if expanded, lengths, ok := f.expand(consumer, positionOf(use), collapse.Src(), collapse.Reassociation()); ok {
-			var b ir.Builder
-			b.After(expanded.Op)
+		if expanded, lengths, ok := f.expand(consumer, use.Index(), collapse.Src(), collapse.Reassociation()); ok {
+			b := ir.BuilderAfter(expanded.Op)
 			for i, result := range expanded.Results() {
 				if result.Type() != consumer.Results()[i].Type() {
-					result = tensor.Collapse(&b, result, lengths[len(consumer.Inputs())+i]...)
+					result = tensor.Collapse(b, result, lengths[len(consumer.Inputs())+i]...)
 				}
 				consumer.Results()[i].ReplaceUses(result)
 			}
@@ -74,8 +73,7 @@ func (f *fuser) expand(op linalg.StructuredOp, position int, model *ir.Value, gr
 		first[i], loops = len(loops), append(loops, slices.Repeat([]linalg.Iterator{kind}, len(parts[i]))...)
 	}
 
-	var b ir.Builder
-	b.Before(op.Op)
+	b := ir.BuilderBefore(op.Op)
 	lengths = make([][]int, len(operands))
 	for i, o := range operands {
 		var subscripts []ir.AffineExpr
@@ -87,9 +85,9 @@ func (f *fuser) expand(op linalg.StructuredOp, position int, model *ir.Value, gr
 			}
 			shape, lengths[i] = append(shape, sizes...), append(lengths[i], len(sizes))
 		}
-		operands[i] = operand{inShape(&b, o.value, shape, lengths[i]), ir.AffineMapOf(len(loops), 0, subscripts...)}
+		operands[i] = operand{inShape(b, o.value, shape, lengths[i]), ir.AffineMapOf(len(loops), 0, subscripts...)}
 	}
-	expanded := genericOn(&b, operands, len(op.Inputs()), loops, func(elements []*ir.Value) []*ir.Value { return moveBody(&b, op, elements) })
+	expanded := genericOn(b, operands, len(op.Inputs()), loops, func(elements []*ir.Value) []*ir.Value { return moveBody(b, op, elements) })
 	f.place(expanded.Op, f.stretchOf(op.Op))
 	return expanded, lengths, true
 }

@@ -44,7 +44,7 @@ func (r *reuser) run(body *ir.Region) {
 // isInserted reports whether a tensor goes to a place in which it could be computed instead.
 func isInserted(v *ir.Value) bool {
 	use := v.OnlyUse()
-	return use != nil && (use.Op().Def() == tensor.InsertSliceDef || use.Op().Def() == tensor.ParallelInsertSliceDef) && positionOf(use) == 0
+	return use != nil && (use.Op().Def() == tensor.InsertSliceDef || use.Op().Def() == tensor.ParallelInsertSliceDef) && use.Index() == 0
 }
 
 func (r *reuser) reuse(op linalg.StructuredOp, destination int) {
@@ -62,7 +62,7 @@ func (r *reuser) endsIn(v *ir.Value, op linalg.StructuredOp, destination int) bo
 	count := 0
 	for use := range v.Uses() {
 		switch count++; {
-		case count > mostUses, use.Op() == op.Op && !op.InStep(positionOf(use), destination):
+		case count > mostUses, use.Op() == op.Op && !op.InStep(use.Index(), destination):
 			return false
 		case !r.isPast[use.Op().ID()] && use.Op().Def() != tensor.DimDef:
 			return false

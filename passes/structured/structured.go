@@ -35,9 +35,8 @@ func decompose(op *ir.Op) {
 		return
 	}
 	if whole, ok := ir.Implementer[tensor.Decomposable](op); ok {
-		var b ir.Builder
-		b.Before(op)
-		if v := whole.Decompose(&b); v != nil {
+		b := ir.BuilderBefore(op)
+		if v := whole.Decompose(b); v != nil {
 			op.ReplaceWith(v)
 		}
 	}

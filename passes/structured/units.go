@@ -72,19 +72,18 @@ func isInExpression(maps []ir.AffineMap, loop int) bool {
 
 // keepDimensions drops the other dimensions of an operand, and gives them back to its result.
 func keepDimensions(op linalg.StructuredOp, operand int, kept []int) {
-	var b ir.Builder
-	b.Before(op.Op)
+	b := ir.BuilderBefore(op.Op)
 	array := op.Operand(operand)
-	whole := memref.Box(nil, tensor.Sizes(&b, array))
+	whole := memref.Box(nil, tensor.Sizes(b, array))
 	if !op.OnTensors() {
-		op.SetOperand(operand, memref.ViewSlice(&b, array, whole, kept))
+		op.SetOperand(operand, memref.ViewSlice(b, array, whole, kept))
 		return
 	}
-	slice := tensor.ExtractSlice(&b, array, whole, kept)
+	slice := tensor.ExtractSlice(b, array, whole, kept)
 	if op.SetOperand(operand, slice); operand >= len(op.Inputs()) {
 		result := op.Results()[operand-len(op.Inputs())]
 		b.After(op.Op)
-		restored := tensor.InsertSlice(&b, slice, array, whole)
+		restored := tensor.InsertSlice(b, slice, array, whole)
 		result.ReplaceUses(restored)
 		result.SetType(slice.Type())
 		restored.Op().SetOperand(0, result)

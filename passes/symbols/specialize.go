@@ -195,7 +195,7 @@ func (c *callee) fixNumber(i int) {
 		return
 	}
 	for _, call := range c.calls {
-		call.RemoveOperand(i)
+		call.RemoveOperands(i)
 	}
 	param.ReplaceUses(arith.Constant(c.builder(), value))
 	c.Body().Entry().RemoveArgs(i)
@@ -233,7 +233,7 @@ const numberDepth = 8
 func numberIn(v *ir.Value, depth int) ir.Attribute {
 	op := v.Op()
 	switch {
-	case op == nil || depth == 0 || !ir.IntOrIndex.Accepts(v.Type()) && !ir.IsA[ir.FloatType](v.Type()):
+	case op == nil || depth == 0 || !ir.IsSignlessNumber(v.Type()):
 		return nil
 	case op.Has(ir.ConstantLike):
 		return v.Constant()

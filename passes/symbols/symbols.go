@@ -3,6 +3,7 @@ package symbols
 
 import (
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/passes"
 )
 
@@ -23,8 +24,7 @@ func EraseDead(module *ir.Op, mayErase func(*ir.Op) bool) {
 	l := liveness{live: map[*ir.Op]bool{}, tables: map[*ir.Op]ir.SymbolTable{}, mayErase: mayErase}
 	l.keep(module)
 	for len(l.pending) > 0 {
-		op := l.pending[len(l.pending)-1]
-		l.pending = l.pending[:len(l.pending)-1]
+		op := lists.Pop(&l.pending)
 		l.visit(op)
 	}
 	l.sweep(module)

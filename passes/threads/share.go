@@ -49,7 +49,7 @@ func share(nest []scf.ForOp, grain int64, width *ir.Value, apart []depend.Pair, 
 	}
 	op := threads.Share(&c.Builder, ir.TypesOf(initial), grain, count, width, initial...)
 	if len(names) > 0 {
-		op.SetCombiners(ir.ArrayAttr{List: ir.ListOf(names...)})
+		op.SetCombiners(ir.ArrayAttrOf(names...))
 	}
 	for i, result := range l.Results() {
 		result.ReplaceUses(c.convert(op.Results()[i], result.Type(), false))

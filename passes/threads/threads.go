@@ -68,9 +68,8 @@ func (p *planner) unnest(body *ir.Region) {
 		p.promised, p.verdicts = map[*ir.Op][]scf.ForOp{}, map[*ir.Op]string{}
 	}
 	for _, op := range found {
-		var b ir.Builder
-		b.Before(op)
-		nest, results := scf.Unnest(&b, op)
+		b := ir.BuilderBefore(op)
+		nest, results := scf.Unnest(b, op)
 		for i, dimension := range nest {
 			p.promised[dimension.Op] = nest[i:]
 		}

@@ -105,8 +105,7 @@ func (e *emitter) firstAddress(a *access) *ir.Value {
 }
 
 func (a *access) size() int64 {
-	layout, _ := ir.LayoutOf(a.Element().Type())
-	return layout.Size
+	return ir.SizeOf(a.Element().Type())
 }
 
 // isHarmless tests a hazard, for a loop of some iterations.

@@ -231,11 +231,7 @@ func isLong(arm *ir.Block) bool {
 
 // onlyComputes reports whether an op, with all that it holds, may run for lanes that do not take it.
 func onlyComputes(op *ir.Op) bool {
-	isPure := true
-	op.WalkAll(func(op *ir.Op) {
-		isPure = isPure && (op.CanSpeculate() || op.Has(ir.Terminator) || op.Def() == scf.IfDef)
-	})
-	return isPure
+	return !op.Any(func(op *ir.Op) bool { return !op.CanSpeculate() && !op.Has(ir.Terminator) && op.Def() != scf.IfDef })
 }
 
 // flow passes values to the arguments or results of an inner loop.

@@ -2,7 +2,6 @@ package vectorize
 
 import (
 	"math"
-	"slices"
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/scf"
@@ -42,7 +41,7 @@ func testOf(loop scf.WhileOp) (t test, ok bool) {
 	before, body := loop.Before().Entry(), loop.After().Entry()
 	compare, ok := ir.Is[arith.CmpFOp](before.First())
 	if !ok || compare.Next() != before.Last() || before.Last().Operand(0) != compare.Result() ||
-		!slices.EqualFunc(before.Last().Operands()[1:], before.Args(), func(use ir.Use, arg *ir.Value) bool { return use.Value() == arg }) {
+		!ir.UsesExactly(before.Last().Operands()[1:], before.Args()) {
 		return t, false
 	}
 	ticker := compare.LHS()

@@ -37,20 +37,12 @@ func (p *plan) canTurn(a *access, loop scf.ForOp) bool {
 	for _, other := range p.accesses {
 		if other.Op == a.Op {
 			isLater = true
-		} else if other.Array() == a.Array() && (a.IsStore() || other.IsStore()) && other.isIn(loop.Op) &&
+		} else if other.Array() == a.Array() && (a.IsStore() || other.IsStore()) && other.IsWithin(loop.Op) &&
 			(!other.IsAt(a.Access) || a.IsStore() == isLater || other.IsStore() != isLater) {
 			return false
 		}
 	}
 	return !holdsLoops && ops*a.pieceLength() <= longestBlock
-}
-
-func (a *access) isIn(loop *ir.Op) bool {
-	op := a.Op
-	for op != loop && op.Block() != loop.Block() && !op.Has(ir.Isolated) {
-		op = op.Parent()
-	}
-	return op == loop
 }
 
 // blockLength returns how many iterations of an inner loop go in a block, which is one if it turns nothing.

@@ -65,22 +65,9 @@ func laneType(t ir.Type, width uint8) ir.Type {
 	return t
 }
 
-// resize converts between integers, or between vectors of them.
+// resize gives an integer, or each lane of a vector of them, another type.
 func resize(b *ir.Builder, v *ir.Value, to ir.Type, isSigned bool) *ir.Value {
-	from, t := ir.ElementOf(v.Type()), ir.WithElement(v.Type(), to)
-	switch hasIndex := from == ir.Index || to == ir.Index; {
-	case from == to:
-		return v
-	case hasIndex && isSigned:
-		return arith.IndexCast(b, t, v)
-	case hasIndex:
-		return arith.IndexCastUI(b, t, v)
-	case widthOf(to) < widthOf(from):
-		return arith.TruncI(b, t, v)
-	case isSigned:
-		return arith.ExtSI(b, t, v)
-	}
-	return arith.ExtUI(b, t, v)
+	return arith.Resize(b, v, ir.WithElement(v.Type(), to), isSigned)
 }
 
 func (e *emitter) broadcast(b *ir.Builder, v *ir.Value, width uint8) *ir.Value {

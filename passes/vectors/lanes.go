@@ -1,13 +1,13 @@
 package vectors
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/ub"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/ir/lists"
 )
 
@@ -69,7 +69,7 @@ func (l *lowerer) pick(lanes []lane) *ir.Value {
 
 // pickInHalves cuts at a power of two, where the end of a register may be.
 func (l *lowerer) pickInHalves(lanes []lane) *ir.Value {
-	half := ceilPowerOfTwo(int64(len(lanes))) / 2
+	half := ints.CeilPowerOfTwo(int64(len(lanes))) / 2
 	var joined []lane
 	for _, part := range [...][]lane{lanes[:half], lanes[half:]} {
 		if row := l.pick(part); row != nil {
@@ -80,16 +80,14 @@ func (l *lowerer) pickInHalves(lanes []lane) *ir.Value {
 	return l.pick(joined)
 }
 
-func ceilPowerOfTwo(n int64) int64 { return 1 << bits.Len64(uint64(n-1)) }
-
 // blockBits is the span within which every target can interleave lanes with one instruction.
 const blockBits = 128
 
 // transposeRows returns the columns of some rows. It works on square tiles whose side is a power of two.
 func (l *lowerer) transposeRows(rows []*ir.Value) []*ir.Value {
 	height, width := int64(len(rows)), lanesOf(rows[0])
-	side := ceilPowerOfTwo(min(height, width))
-	block := min(side, max(1, blockBits/ceilPowerOfTwo(int64(max(8, ir.BitWidth(vector.TypeOf(rows[0]).Elem))))))
+	side := ints.CeilPowerOfTwo(min(height, width))
+	block := min(side, max(1, blockBits/ints.CeilPowerOfTwo(int64(max(8, ir.BitWidth(vector.TypeOf(rows[0]).Elem))))))
 	columns := make([][]lane, width)
 	for left := int64(0); left < width; left += side {
 		for top := int64(0); top < height; top += side {
@@ -110,8 +108,8 @@ func (l *lowerer) transposeRows(rows []*ir.Value) []*ir.Value {
 func (l *lowerer) transposeTile(tile []*ir.Value, block int64) []*ir.Value {
 	side := int64(len(tile))
 	stage := func(from func(row, index int64) lane) {
-		tile = listOf(side, func(row int64) *ir.Value {
-			return l.pick(listOf(side, func(index int64) lane { return from(row, index) }))
+		tile = lists.Of(side, func(row int64) *ir.Value {
+			return l.pick(lists.Of(side, func(index int64) lane { return from(row, index) }))
 		})
 	}
 	for done := int64(1); done < block; done *= 2 {
@@ -140,7 +138,7 @@ func (l *lowerer) constant(number ir.TypedAttr, n int64) *ir.Value {
 
 // integers returns a constant row of n lanes.
 func (l *lowerer) integers(elem ir.Type, n int64, value func(i int64) int64) *ir.Value {
-	return arith.Constant(l.Builder, ir.DenseOf(ir.VectorOf(elem, n), listOf(n, func(i int64) ir.Attribute { return ir.IntegerAttrOf(elem, value(i)) })...))
+	return arith.Constant(l.Builder, ir.DenseOf(ir.VectorOf(elem, n), lists.Of(n, func(i int64) ir.Attribute { return ir.IntegerAttrOf(elem, value(i)) })...))
 }
 
 func (l *lowerer) step(elem ir.Type, n int64) *ir.Value {

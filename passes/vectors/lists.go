@@ -37,15 +37,3 @@ func pointAt(shape []int64, n int64) []int64 {
 func without(dims []int, unwanted ...int) []int {
 	return slices.DeleteFunc(slices.Clone(dims), func(d int) bool { return slices.Contains(unwanted, d) })
 }
-
-// listOf returns what f makes of each number below n.
-func listOf[N int | int64, T any](n N, f func(N) T) []T {
-	results := make([]T, n)
-	for i := range results {
-		results[i] = f(N(i))
-	}
-	return results
-}
-
-// upTo returns the numbers from first to below end.
-func upTo(first, end int) []int { return listOf(end-first, func(i int) int { return first + i }) }

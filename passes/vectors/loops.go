@@ -121,7 +121,7 @@ func (l *lowerer) contractInLoops(op vector.ContractOp, f fold, cast *ir.OpDef) 
 	lhs, rhs, acc := l.store(op.LHS(), dims.LHS, c), l.store(op.RHS(), dims.RHS, c), l.store(f.acc, f.kept, c)
 	var mask stored
 	if l.mask != nil {
-		mask = l.store(l.mask, upTo(0, len(f.shape)), c)
+		mask = l.store(l.mask, lists.Range(0, len(f.shape)), c)
 	}
 	factor := func(s stored, n int64) *ir.Value {
 		if cast == nil {

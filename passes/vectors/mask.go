@@ -63,7 +63,7 @@ func movesCells(op *ir.Op) bool {
 
 // maskOfLanes returns the mask of a transfer in the shape of its vector, whose type is t.
 func maskOfLanes(b *ir.Builder, mask *ir.Value, transfer vector.Transfer, t ir.VectorType) *ir.Value {
-	all, governed := upTo(0, t.Shape.Len()), transfer.MaskDims()
+	all, governed := lists.Range(0, t.Shape.Len()), transfer.MaskDims()
 	order := append(without(all, governed...), governed...)
 	wide := ir.VectorOf(ir.I1, lists.Pick(t.Shape.Items(), order)...)
 	if len(governed) == 0 {

@@ -6,6 +6,7 @@ import (
 	"github.com/ksc/ksc/dialects/arith"
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // combine is [vector.Combine] also for integers with a sign in their type, which arith does not take.
@@ -82,7 +83,7 @@ func (f fold) space() space {
 
 func (l *lowerer) fold(f fold) {
 	s := f.space()
-	terms, mask := f.terms(s), l.layValue(l.mask, upTo(0, len(f.shape)), s)
+	terms, mask := f.terms(s), l.layValue(l.mask, lists.Range(0, len(f.shape)), s)
 	if slices.Contains(f.kept, s.lane) {
 		l.foldAcrossLanes(f, s, terms, mask)
 	} else {
@@ -162,7 +163,7 @@ func (l *lowerer) multiReduction(op vector.MultiReductionOp) error {
 	}
 	shape := vector.ShapeOf(op.Source())
 	kept, reduced := op.Dims()
-	all := upTo(0, len(shape))
+	all := lists.Range(0, len(shape))
 	l.fold(fold{
 		kind: op.Kind(), shape: shape, acc: op.Acc(), naturalLanes: last(all),
 		kept: kept, reduced: reduced,
@@ -177,7 +178,7 @@ func (l *lowerer) contract(op vector.ContractOp) error {
 	if !ok {
 		return op.Errorf("cannot be lowered: the elements of its operands do not extend to '%s'", elem)
 	}
-	f := fold{kind: op.Kind(), shape: op.Bounds(), acc: op.Acc(), kept: c.Acc, reduced: without(upTo(0, len(c.Iterators)), c.Acc...), naturalLanes: -1}
+	f := fold{kind: op.Kind(), shape: op.Bounds(), acc: op.Acc(), kept: c.Acc, reduced: without(lists.Range(0, len(c.Iterators)), c.Acc...), naturalLanes: -1}
 	if f.accComesLast = isOrdered(f.kind, elem) && op.AddsAccumulatorLast(); last(c.LHS) == last(c.RHS) {
 		f.naturalLanes = last(c.LHS)
 	}
@@ -208,7 +209,7 @@ func (l *lowerer) promote(g *grid, cast *ir.OpDef, elem ir.Type) *grid {
 
 func (l *lowerer) outerProduct(op vector.OuterProductOp) {
 	s := spaceOf(vector.ShapeOf(op.Result()))
-	all := upTo(0, len(s.shape))
+	all := lists.Range(0, len(s.shape))
 	x, y := l.layValue(op.LHS(), all[:1], s), l.layValue(op.RHS(), all[1:], s)
 	acc, mask := l.layValue(op.Acc(), all, s), l.layValue(l.mask, all, s)
 	l.define(s.sample(all, func(point []int64) *ir.Value {

@@ -15,11 +15,11 @@ func (l *lowerer) scan(op vector.ScanOp) {
 		return
 	}
 	// Lanes run across the scans. A lone scan gets a dimension of size one for that.
-	dims, shape := upTo(0, len(source.shape)), source.shape
+	dims, shape := lists.Range(0, len(source.shape)), source.shape
 	if len(shape) == 1 {
 		shape = []int64{shape[0], 1}
 	}
-	others := without(upTo(0, len(shape)), d)
+	others := without(lists.Range(0, len(shape)), d)
 	s := space{shape, last(others)}
 	order, terms := slices.Insert(slices.Clone(others), 0, d), l.lay(source, dims, s)
 	sums := gridOf(initial.shape, func(i int64, _ []int64) *ir.Value { return l.row(initial, i) })
@@ -37,7 +37,7 @@ func (l *lowerer) scan(op vector.ScanOp) {
 		})
 		copy(scanned.rows[step*int64(len(sums.rows)):], sums.rows)
 	}
-	l.define(l.reshape(l.reorder(scanned, order, upTo(0, len(shape))), source.shape), sums)
+	l.define(l.reshape(l.reorder(scanned, order, lists.Range(0, len(shape))), source.shape), sums)
 }
 
 // scanAlongLanes regroups, and so takes log n steps for a row of n lanes.
@@ -55,6 +55,6 @@ func (l *lowerer) scanAlongLanes(op vector.ScanOp, source, initial *grid) {
 		return row
 	})
 	l.define(scanned, gridOf(initial.shape, func(i int64, _ []int64) *ir.Value {
-		return l.pick(listOf(initial.lanes(), func(j int64) lane { return lane{scanned.rows[i*initial.lanes()+j], n - 1} }))
+		return l.pick(lists.Of(initial.lanes(), func(j int64) lane { return lane{scanned.rows[i*initial.lanes()+j], n - 1} }))
 	}))
 }

@@ -10,18 +10,18 @@ import (
 
 func (l *lowerer) broadcast(op vector.BroadcastOp) {
 	from, to := vector.ShapeOf(op.Source()), shapeOf(op.Result().Type())
-	dims, s := upTo(len(to)-len(from), len(to)), spaceOf(to)
+	dims, s := lists.Range(len(to)-len(from), len(to)), spaceOf(to)
 	for i, d := range dims {
 		if from[i] != to[d] {
 			dims[i] = vector.Repeated
 		}
 	}
-	l.define(s.sample(upTo(0, len(to)), l.layValue(op.Source(), dims, s)))
+	l.define(s.sample(lists.Range(0, len(to)), l.layValue(op.Source(), dims, s)))
 }
 
 func (l *lowerer) transpose(op vector.TransposeOp) {
 	order := lists.Map(op.Permutation(), func(d int64) int { return int(d) })
-	l.define(l.reorder(l.grid(op.Vector()), upTo(0, len(order)), order))
+	l.define(l.reorder(l.grid(op.Vector()), lists.Range(0, len(order)), order))
 }
 
 // reshape returns the same elements in the same order, in another shape.
@@ -36,7 +36,7 @@ func (l *lowerer) reshape(g *grid, shape []int64) *grid {
 		if n == g.lanes() {
 			return l.row(g, i)
 		}
-		return l.pick(listOf(n, func(j int64) lane { return lane{l.row(g, (i*n+j)/g.lanes()), (i*n + j) % g.lanes()} }))
+		return l.pick(lists.Of(n, func(j int64) lane { return lane{l.row(g, (i*n+j)/g.lanes()), (i*n + j) % g.lanes()} }))
 	})
 }
 
@@ -99,16 +99,16 @@ func (l *lowerer) interleave(op vector.InterleaveOp) {
 	x, y := l.grid(op.LHS()), l.grid(op.RHS())
 	l.define(gridOf(vector.ShapeOf(op.Result()), func(i int64, _ []int64) *ir.Value {
 		rows := [...]*ir.Value{l.row(x, i), l.row(y, i)}
-		return l.pick(listOf(2*x.lanes(), func(j int64) lane { return lane{rows[j%2], j / 2} }))
+		return l.pick(lists.Of(2*x.lanes(), func(j int64) lane { return lane{rows[j%2], j / 2} }))
 	}))
 }
 
 func (l *lowerer) deinterleave(op vector.DeinterleaveOp) {
 	g := l.grid(op.Source())
-	l.define(listOf(int64(2), func(parity int64) *grid {
+	l.define(lists.Of(int64(2), func(parity int64) *grid {
 		return gridOf(vector.ShapeOf(op.Res1()), func(i int64, _ []int64) *ir.Value {
 			row := l.row(g, i)
-			return l.pick(listOf(g.lanes()/2, func(j int64) lane { return lane{row, 2*j + parity} }))
+			return l.pick(lists.Of(g.lanes()/2, func(j int64) lane { return lane{row, 2*j + parity} }))
 		})
 	})...)
 }

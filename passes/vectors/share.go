@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // stackBuffer is the memory of one grid.
@@ -24,7 +26,7 @@ func share(body *ir.Region, buffers []stackBuffer) {
 		return
 	}
 	spans := spansOf(body)
-	starting := listOf(len(buffers), func(i int) *stackBuffer {
+	starting := lists.Of(len(buffers), func(i int) *stackBuffer {
 		buffers[i].life = buffers[i].lifeIn(spans)
 		return &buffers[i]
 	})
@@ -52,7 +54,7 @@ type sizeClass struct {
 func lengthOf(alloca *ir.Op) int64 { return alloca.Result().Type().(ir.MemRefType).Shape.Items()[0] }
 
 func (b *stackBuffer) class() sizeClass {
-	return sizeClass{ir.ElementOf(b.alloca.Result().Type()), ceilPowerOfTwo(lengthOf(b.alloca))}
+	return sizeClass{ir.ElementOf(b.alloca.Result().Type()), ints.CeilPowerOfTwo(lengthOf(b.alloca))}
 }
 
 func (b *stackBuffer) moveTo(slot *ir.Op) {

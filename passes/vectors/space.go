@@ -84,7 +84,7 @@ func (s space) lanesLast(dims []int) []int { return append(without(dims, s.lane)
 
 // arrange returns a grid of a shape, along whose dimensions dims those of g run.
 func (l *lowerer) arrange(g *grid, dims []int, shape []int64) *grid {
-	all := upTo(0, len(shape))
+	all := lists.Range(0, len(shape))
 	if slices.Equal(dims, all) && g.buffer != nil {
 		return g
 	}
@@ -110,7 +110,7 @@ func (l *lowerer) swapWithLast(g *grid, d int) *grid {
 	swapped, between := newGrid(g.elem, shape), product(shape[d+1:end])
 	for before := range product(shape[:d]) {
 		for after := range between {
-			rows := listOf(g.shape[d], func(i int64) *ir.Value { return l.row(g, (before*g.shape[d]+i)*between+after) })
+			rows := lists.Of(g.shape[d], func(i int64) *ir.Value { return l.row(g, (before*g.shape[d]+i)*between+after) })
 			for i, column := range l.transposeRows(rows) {
 				swapped.rows[(before*shape[d]+int64(i))*between+after] = column
 			}

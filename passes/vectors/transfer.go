@@ -81,7 +81,7 @@ func cellOrder(order []int, transfer vector.Transfer, cell ir.VectorType) []int 
 	if cell.Shape.Len() == 0 {
 		return append(order, vector.Repeated)
 	}
-	return append(order, upTo(len(transfer.Dims), len(transfer.Dims)+cell.Shape.Len())...)
+	return append(order, lists.Range(len(transfer.Dims), len(transfer.Dims)+cell.Shape.Len())...)
 }
 
 func (l *lowerer) writeVector(to vector.Transfer, value *ir.Value) error {
@@ -93,10 +93,10 @@ func (l *lowerer) writeVector(to vector.Transfer, value *ir.Value) error {
 	g := l.grid(value)
 	cell, hasCells := ir.ElementOf(to.Base.Type()).(ir.VectorType)
 	if hasCells {
-		order = append(order, upTo(len(order), t.Shape.Len())...)
+		order = append(order, lists.Range(len(order), t.Shape.Len())...)
 	}
 	if len(order) > 0 {
-		g = l.reorder(g, upTo(0, len(order)), order)
+		g = l.reorder(g, lists.Range(0, len(order)), order)
 	}
 	if !hasCells {
 		l.write(w, g)

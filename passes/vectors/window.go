@@ -63,10 +63,10 @@ func (l *lowerer) walk(w window, hasLanes bool) *rowWalk {
 		r.lanes = l.prefixMask(n, room)
 	}
 	if end := len(w.start) - 1; last(w.dims) != end {
-		r.viewOrder = append(without(upTo(0, end+1), last(w.dims)), last(w.dims))
+		r.viewOrder = append(without(lists.Range(0, end+1), last(w.dims)), last(w.dims))
 		r.view = l.transposedView(w.array, r.viewOrder)
 	} else if !hasRows(t) {
-		r.view, r.viewOrder = w.array, upTo(0, end+1)
+		r.view, r.viewOrder = w.array, lists.Range(0, end+1)
 		if _, g := memref.Metadata(l.Builder, w.array); l.mayBranch && last(g.Strides).Static == ir.Dynamic {
 			r.hasRows = arith.CmpI(l.Builder, arith.IntEQ, last(g.Strides).Value, l.index(memref.Known(1)))
 		}

@@ -34,20 +34,9 @@ func Collapse(summary string, arrays ir.Constraint) *ir.OpDef {
 	}
 }
 
-var reassociation = ir.AttrDef{Name: "reassociation", Kind: ir.ArrayKind, Accepts: isIndexLists, Summary: "an array of 64-bit integer arrays"}
-
-func isIndexLists(a ir.Attribute) bool {
-	isArrayOf := func(a ir.Attribute, accepts func(ir.Attribute) bool) bool {
-		array, ok := a.(ir.ArrayAttr)
-		return ok && !slices.ContainsFunc(array.Items(), func(item ir.Attribute) bool { return !accepts(item) })
-	}
-	return isArrayOf(a, func(group ir.Attribute) bool {
-		return isArrayOf(group, func(item ir.Attribute) bool {
-			n, ok := item.(ir.IntegerAttr)
-			return ok && n.Type() == ir.I64
-		})
-	})
-}
+var reassociation = ir.ArrayOf("reassociation", "an array of 64-bit integer arrays", func(group ir.Attribute) bool {
+	return ir.IsArrayOf(group, ir.IsI64Attr)
+})
 
 func groupsOf(op *ir.Op) ir.ArrayAttr { return op.AttrAt(0).(ir.ArrayAttr) }
 

@@ -105,12 +105,3 @@ func KeptDimensions(sizes []int64, rank int, matches func(ofSlice, ofResult int)
 	}
 	return kept, rank == 0
 }
-
-// Pick returns the items at some positions.
-func Pick[T any](items []T, positions []int) []T {
-	picked := make([]T, len(positions))
-	for i, position := range positions {
-		picked[i] = items[position]
-	}
-	return picked
-}

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -103,10 +104,10 @@ func (e *Engine) newCallback(function uint64, entry asm.Entry) (*callback, error
 		return nil, err
 	}
 	c.function, c.frames = function, uint64(uintptr(unsafe.Pointer(frames)))
-	if c.args = asm.AlignUp(uint64(entry.StackArgs), stackAlign); entry.IsVariadic {
+	if c.args = ints.AlignUp(uint64(entry.StackArgs), stackAlign); entry.IsVariadic {
 		c.args += unnamedArgs
 	}
-	c.room = asm.AlignUp(c.args+gateSaves, widestArg)
+	c.room = ints.AlignUp(c.args+gateSaves, widestArg)
 	c.ranOutside.Store(0)
 	c.gate.Store(e.callbackGate)
 	e.callbacks[c] = struct{}{}

@@ -7,7 +7,7 @@ import (
 	"sort"
 	"unsafe"
 
-	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/objfile"
 )
 
@@ -46,7 +46,7 @@ type span struct{ start, end uint64 }
 func (s span) size() uint64 { return s.end - s.start }
 
 // pages returns the whole pages that s touches.
-func (s span) pages() span { return span{s.start &^ (pageSize() - 1), asm.AlignUp(s.end, pageSize())} }
+func (s span) pages() span { return span{s.start &^ (pageSize() - 1), ints.AlignUp(s.end, pageSize())} }
 
 // block is the memory of one load.
 type block struct {
@@ -78,8 +78,8 @@ func (m *memory) allocate(code, data objfile.Extent, running bool) (block, error
 			return block{}, err
 		}
 	}
-	code = objfile.Extent{Size: asm.AlignUp(code.Size, unit), Align: max(code.Align, unit)}
-	data = objfile.Extent{Size: asm.AlignUp(data.Size, granule), Align: max(data.Align, granule)}
+	code = objfile.Extent{Size: ints.AlignUp(code.Size, unit), Align: max(code.Align, unit)}
+	data = objfile.Extent{Size: ints.AlignUp(data.Size, granule), Align: max(data.Align, granule)}
 	b, err := m.find(code, data)
 	if err != nil {
 		return block{}, err
@@ -98,8 +98,8 @@ func (m *memory) find(code, data objfile.Extent) (block, error) {
 		}
 		m.current = (m.current + 1) % len(m.chunks)
 	}
-	codeSize := asm.AlignUp(max(code.Size, chunkSize), pageSize())
-	size := codeSize + asm.AlignUp(max(data.Size, chunkSize), pageSize())
+	codeSize := ints.AlignUp(max(code.Size, chunkSize), pageSize())
+	size := codeSize + ints.AlignUp(max(data.Size, chunkSize), pageSize())
 	mem, err := mapMemory(size)
 	if err != nil {
 		return block{}, fmt.Errorf("cannot map %d bytes for code: %w", size, err)
@@ -198,7 +198,7 @@ func (l *freeList) take(want objfile.Extent) (span, bool) {
 	for n := range l.spans {
 		i := (first + n) % len(l.spans)
 		hole := l.spans[i]
-		start := asm.AlignUp(hole.start, want.Align)
+		start := ints.AlignUp(hole.start, want.Align)
 		taken := span{start, start + want.Size}
 		if taken.end > hole.end {
 			continue

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 const (
@@ -125,9 +126,9 @@ func (s *stack) prepare(target uint64, args []Value) {
 	f.target, f.nativeSP = target, addressOf(s.mem)+sp
 
 	_, intArgs := host()
-	ints, floats := f.args.ints[:intArgs], f.args.floats[:]
+	integers, floats := f.args.ints[:intArgs], f.args.floats[:]
 	for _, arg := range args {
-		free := &ints
+		free := &integers
 		if arg.float {
 			free = &floats
 		}
@@ -138,7 +139,7 @@ func (s *stack) prepare(target uint64, args []Value) {
 			*(*uint32)(unsafe.Pointer(&s.mem[sp])) = uint32(arg.bits)
 			sp += wordSize / 2
 		default:
-			sp = asm.AlignUp(sp, wordSize)
+			sp = ints.AlignUp(sp, wordSize)
 			*(*uint64)(unsafe.Pointer(&s.mem[sp])) = arg.bits
 			sp += wordSize
 		}
