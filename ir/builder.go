@@ -28,9 +28,9 @@ func BuilderAfter(op *Op) *Builder { return &Builder{Loc: op.loc, block: op.bloc
 // AtEnd makes the builder append to a block.
 func (b *Builder) AtEnd(block *Block) { b.block, b.before = block, nil }
 
-// AtStart makes the builder insert in front of the ops that a block has now, though behind one with the trait [Leads].
+// AtStart makes the builder insert in front of the ops that a block has now, though behind one with the trait [StartsBlock].
 func (b *Builder) AtStart(block *Block) {
-	if b.block, b.before = block, block.first; b.before != nil && b.before.Has(Leads) {
+	if b.block, b.before = block, block.first; b.before != nil && b.before.Has(StartsBlock) {
 		b.before = b.before.next
 	}
 }

@@ -81,11 +81,11 @@ func (op *Op) AddSuccessorArgs(more func(e *Edge, args []*Value) []*Value) {
 	op.insertOperands(own, args, len(edges))
 }
 
-// IsWide reports whether the op has very many edges, as a large switch does. Adding or removing an argument
+// HasManySuccessors reports whether the op has very many edges, as a large switch does. Adding or removing an argument
 // of one edge moves the operands of all the later ones, so to do that for each in turn would take quadratic time.
-func (op *Op) IsWide() bool { return len(op.Successors()) > 32 }
+func (op *Op) HasManySuccessors() bool { return len(op.Successors()) > 32 }
 
-// ArgRemover is [Block.RemoveArgs] for many blocks. Until Finish, the edges of an op that [Op.IsWide]
+// ArgRemover is [Block.RemoveArgs] for many blocks. Until Finish, the edges of an op that [Op.HasManySuccessors]
 // have nil for the arguments that have gone. The zero ArgRemover is ready to use.
 type ArgRemover struct{ unfinished map[*Op]bool }
 
@@ -95,7 +95,7 @@ func (r *ArgRemover) Remove(b *Block, positions ...int) {
 		return
 	}
 	for e := b.preds; e != nil; e = e.next {
-		if !e.op.IsWide() {
+		if !e.op.HasManySuccessors() {
 			e.op.removeOperands(positions, int(e.first), int(e.index)+1)
 			e.count -= int32(len(positions))
 			continue

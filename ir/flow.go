@@ -34,8 +34,8 @@ const Outside = -1
 // the first argument of its first region.
 const ByLabel = -2
 
-// Exited returns the op that an op with the [Exits] trait leaves.
-func (op *Op) Exited() *Op { return op.Operand(0).Block().region.op }
+// ExitTarget returns the op that an op with the [Exits] trait leaves.
+func (op *Op) ExitTarget() *Op { return op.Operand(0).Block().region.op }
 
 // Senders yields the ops whose operands are a source port.
 func (op *Op) Senders(p Port) iter.Seq[*Op] {
@@ -56,7 +56,7 @@ func (op *Op) Senders(p Port) iter.Seq[*Op] {
 // IsSender reports whether sender is one of [Op.Senders].
 func (op *Op) IsSender(p Port, sender *Op) bool {
 	if p.Region == ByLabel {
-		return sender.Has(Exits) && sender.Exited() == op
+		return sender.Has(Exits) && sender.ExitTarget() == op
 	}
 	return op.Sender(p) == sender
 }

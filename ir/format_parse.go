@@ -106,7 +106,7 @@ func (p *Parser) elements(op *Op, groups []parsedGroup, elements []element) {
 				p.Successor(op)
 				continue
 			}
-			for more := p.AtSuccessor(); more; more = p.Accept(",") {
+			for more := p.atSuccessor(); more; more = p.Accept(",") {
 				p.Successor(op)
 			}
 		case customElement:

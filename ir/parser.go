@@ -327,8 +327,8 @@ func (p *Parser) customOp(op *Op) {
 	p.defaultDialect = outer
 }
 
-// AtSuccessor reports whether a block's name is next.
-func (p *Parser) AtSuccessor() bool { return p.token.kind == blockToken }
+// atSuccessor reports whether a block's name is next.
+func (p *Parser) atSuccessor() bool { return p.token.kind == blockToken }
 
 // Successor reads "^block" or "^block(values : types)" and adds that edge to op.
 func (p *Parser) Successor(op *Op) {

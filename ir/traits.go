@@ -70,13 +70,13 @@ const (
 	Elementwise
 	// SameShapes says that all operands and results are scalars, or all have one shape.
 	SameShapes
-	// Pinned says that the op cannot be copied, because others name it by way of its function, as they do a block whose address is taken.
-	Pinned
-	// Qualifies says that the op changes the meaning of the one op in its region, as vector.mask does.
+	// NoDuplicate says that the op cannot be copied, because others name it by way of its function, as they do a block whose address is taken.
+	NoDuplicate
+	// WrapsOp says that the op changes the meaning of the one op in its region, as vector.mask does.
 	// That op must be neither moved nor simplified on its own.
-	Qualifies
-	// Leads says that the op must be the first of its block, as a landing pad must, and that no edge to that block may be split.
-	Leads
+	WrapsOp
+	// StartsBlock says that the op must be the first of its block, as a landing pad must, and that no edge to that block may be split.
+	StartsBlock
 	// Unregistered marks an [UnregisteredOp].
 	Unregistered
 
@@ -92,11 +92,11 @@ func (op *Op) IsRemovable() bool {
 		read, varies := op.Typed().(OrderedRead)
 		return !varies || !read.IsOrdered()
 	}
-	return traits&Terminator == 0 && (traits&(OnlyAllocates|RecursiveEffects) != 0 || op.OnlyComputes())
+	return traits&Terminator == 0 && (traits&(OnlyAllocates|RecursiveEffects) != 0 || op.IsMemoryEffectFree())
 }
 
-// OnlyComputes reports whether the op, leaving aside any ops inside it, neither reads nor writes memory.
-func (op *Op) OnlyComputes() bool {
+// IsMemoryEffectFree reports whether the op, leaving aside any ops inside it, neither reads nor writes memory.
+func (op *Op) IsMemoryEffectFree() bool {
 	return op.Has(NoMemoryEffect) ||
 		op.Has(OnlyTouchesOperands) && !slices.ContainsFunc(op.operands, func(use Use) bool { return IsMemRef(use.value.typ) })
 }

@@ -47,7 +47,7 @@ func (s *Selector) branch(cond *ir.Value, yes, no exit, depth int) {
 	if negated {
 		yes, no = no, yes
 	}
-	if depth > 0 && alone && s.Absorbable(cond) {
+	if depth > 0 && alone && s.CanFold(cond) {
 		if x, y, isAnd, ok := s.Logic(cond.Op()); ok && (s.Unoptimized || !sortsOneByte(x, y)) {
 			rest := exit{block: s.Func.NewBlock()}
 			if isAnd {

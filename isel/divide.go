@@ -14,8 +14,8 @@ func isRemainder(op *ir.Op) bool { return op.Def() == llvm.SRemDef || op.Def() =
 
 func isSigned(op *ir.Op) bool { return op.Def() == llvm.SDivDef || op.Def() == llvm.SRemDef }
 
-// A pairing has a division or a remainder give the result of a later op too, which is the other of the two.
-type pairing struct{ first, second *ir.Op }
+// A divRemPair has a division or a remainder give the result of a later op too, which is the other of the two.
+type divRemPair struct{ first, second *ir.Op }
 
 // partner returns the op shortly before a division or a remainder that is the other, of the same operands.
 func (s *Selector) partner(op *ir.Op) *ir.Op {
@@ -41,7 +41,7 @@ func (s *Selector) selectDivide(op *ir.Op) {
 	switch partner := s.partner(op); {
 	case s.pairing.first == op:
 		division := s.pairing.second
-		if s.pairing = (pairing{}); !isRemainder(op) {
+		if s.pairing = (divRemPair{}); !isRemainder(op) {
 			division, op = op, division
 		}
 		s.Define(division, s.divide(op, signed, false))
@@ -51,7 +51,7 @@ func (s *Selector) selectDivide(op *ir.Op) {
 		}
 		quotient = s.Reg(division.Result())
 	case partner != nil && !byMask && s.pairing.first == nil && (!known || !isRemainder(op)):
-		s.pairing = pairing{partner, op}
+		s.pairing = divRemPair{partner, op}
 		s.Reg(partner.Result())
 		return
 	case partner != nil && !byMask && isRemainder(op):
@@ -76,7 +76,7 @@ func (s *Selector) divide(op *ir.Op, signed, remainder bool) asm.Inst {
 		if s.Guarded {
 			s.checkDivision(op, dividend, by, signed)
 		}
-		if !signed && max(s.Significant(x), s.Significant(y)) <= 32 {
+		if !signed && max(s.significantBits(x), s.significantBits(y)) <= 32 {
 			size = 4
 		}
 		return s.target.Divide(size, dividend, by, signed, remainder)
@@ -92,7 +92,7 @@ func (s *Selector) divide(op *ir.Op, signed, remainder bool) asm.Inst {
 	case remainder && ints.IsPowerOfTwo(divisor):
 		return s.target.Compute(AndConstant, dividend, asm.NoReg, divisor-1)
 	default:
-		quotient = s.unsignedQuotient(dividend, dividendBits(op, s.Significant(x)), divisor)
+		quotient = s.unsignedQuotient(dividend, dividendBits(op, s.significantBits(x)), divisor)
 	}
 	if remainder {
 		return s.target.Compute(SubtractTimes, dividend, s.Fresh(I64, quotient), divisor)

@@ -43,7 +43,7 @@ func (s *Selector) placeEarlyReturns() {
 		p.placed[i].redirect(p.labelOf(body), label)
 	}
 	p.targets = append(p.targets, p.labelOf(body))
-	p.placed = append(p.placed, placed{id: body, code: s.enter[:], label: label, targets: p.targets[len(p.targets)-1:], isExtra: true})
+	p.placed = append(p.placed, placedBlock{id: body, code: s.enter[:], label: label, targets: p.targets[len(p.targets)-1:], isExtra: true})
 	s.framesLate = true
 }
 

@@ -81,7 +81,7 @@ func (s *Selector) prologue() {
 }
 
 // encodeInst leaves the block's code as the allocator made it.
-func (s *Selector) encodeInst(b *placed, i int) {
+func (s *Selector) encodeInst(b *placedBlock, i int) {
 	in := &s.inst
 	if *in = b.code[i]; in.Op == asm.Remat {
 		*in = *s.Func.ConstDef(asm.Reg(in.Imm))
@@ -131,7 +131,7 @@ func (s *Selector) encodeInst(b *placed, i int) {
 	}
 }
 
-func (s *Selector) jump(from *placed, to asm.Label) {
+func (s *Selector) jump(from *placedBlock, to asm.Label) {
 	switch to {
 	case s.next:
 	case s.exit:

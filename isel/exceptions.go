@@ -9,8 +9,8 @@ import (
 // An invoke arrives as a plain call, and then an invoke of [llvm.LastCall] that passes nothing and has a pad
 // to itself. Its block becomes three: one that ends at the call, one where the unwinder lands, and the rest.
 
-// handling is what is known of the exceptions of one function.
-type handling struct {
+// exceptionState is what is known of the exceptions of one function.
+type exceptionState struct {
 	types     []asm.Ref
 	selectors map[asm.Ref]uint32
 	clauses   []asm.Clauses // By the Imm of an [asm.AfterCall].

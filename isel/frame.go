@@ -6,8 +6,8 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-// MaxFrameSize is the most stack, in bytes, that the fixed variables of a function may take.
-const MaxFrameSize = 1 << 30
+// maxFrameSize is the most stack, in bytes, that the fixed variables of a function may take.
+const maxFrameSize = 1 << 30
 
 // Frame is what a function needs on the stack. From the stack pointer up, it has
 // the arguments of its calls, spill slots, variables, the registers that it saves,

@@ -13,8 +13,8 @@ import (
 // MaxGlobalSize is the size of the largest global, in bytes.
 const MaxGlobalSize = 1 << 30
 
-// MaxInitializedSize is how far into a global its last byte other than zero may be.
-const MaxInitializedSize = 1 << 28
+// maxInitializedSize is how far into a global its last byte other than zero may be.
+const maxInitializedSize = 1 << 28
 
 // Global compiles an llvm.mlir.global that is not a declaration.
 func (c *Compiler) Global(op *ir.Op) (*asm.Symbol, error) {
@@ -40,7 +40,7 @@ func (c *Compiler) Global(op *ir.Op) (*asm.Symbol, error) {
 		im.putAttr(op, 0, g.GlobalType(), g.Value())
 	}
 	if im.isTooLarge {
-		return nil, op.Errorf("has initial data over the limit of %d bytes", MaxInitializedSize)
+		return nil, op.Errorf("has initial data over the limit of %d bytes", maxInitializedSize)
 	}
 	if im.err != nil {
 		return nil, im.err
@@ -87,7 +87,7 @@ func (im *image) refuse(op *ir.Op, format string, args ...any) {
 
 // room returns the size bytes at offset, or none if they are over the limit.
 func (im *image) room(offset, size int64) []byte {
-	if im.isTooLarge = im.isTooLarge || offset+size > MaxInitializedSize; im.isTooLarge {
+	if im.isTooLarge = im.isTooLarge || offset+size > maxInitializedSize; im.isTooLarge {
 		return nil
 	}
 	if more := int(offset+size) - len(im.data); more > 0 {

@@ -11,10 +11,10 @@ import (
 
 // These match the runs of ops for which both targets have one instruction.
 
-// Absorbed returns the op that gives v, if it is of this kind and [Selector.Absorbable].
+// Absorbed returns the op that gives v, if it is of this kind and [Selector.CanFold].
 func (s *Selector) Absorbed(v *ir.Value, def *ir.OpDef) (*ir.Op, bool) {
 	op := v.Op()
-	return op, op != nil && op.Def() == def && s.Absorbable(v)
+	return op, op != nil && op.Def() == def && s.CanFold(v)
 }
 
 // PlusConstant takes apart a value that is another, plus or minus a constant.
@@ -87,7 +87,7 @@ func (s *Selector) Rotation(op *ir.Op) (x, amount *ir.Value, ok bool) {
 
 // Masked matches a value that is zero just when x has none of the bits of a constant mask.
 func (s *Selector) Masked(v *ir.Value) (x *ir.Value, mask int64, ok bool) {
-	if !s.Absorbable(v) || len(v.Op().Operands()) != 2 {
+	if !s.CanFold(v) || len(v.Op().Operands()) != 2 {
 		return nil, 0, false
 	}
 	op := v.Op()

@@ -7,6 +7,17 @@
 // asks for an operand in a register with [Selector.Reg], or instead looks through it
 // and folds its op into an address, an immediate or a branch. An op with no effect
 // whose register no one has asked for is then skipped, whether it was folded or dead.
+//
+// [Compiler.Function] lists the steps, and is the place to start:
+//
+//   - block_order.go orders the blocks, and if_convert.go turns short branches into selects.
+//   - survey.go goes forwards once, to classify each value and refuse what has no rule.
+//   - select.go goes backwards and runs the rules, which are written with values.go, rules.go and address.go.
+//     The rules that targets share are in branch.go, switch.go, call.go, divide.go and their neighbours.
+//   - Package regalloc allocates registers.
+//   - block_placement.go arranges the blocks for fewer jumps, and encode.go has the target write the bytes.
+//
+// global.go compiles data, and the debug files describe the result to a debugger.
 package isel
 
 import (

@@ -76,7 +76,7 @@ func passings(list []Passing, own, declared ir.ArrayAttr) []Passing {
 }
 
 // maxCopied bounds the bytes of one call's arguments that are marked llvm.byval.
-const maxCopied = MaxFrameSize / 4
+const maxCopied = maxFrameSize / 4
 
 // passingObstacle looks for a way of passing arguments that there is no code for.
 func passingObstacle(c llvm.CConv, argAttrs ir.ArrayAttr) string {

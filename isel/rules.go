@@ -87,12 +87,12 @@ func (s *Selector) Comparison(v *ir.Value) (*ir.Op, bool) {
 		return op, op != nil && op.Def() == llvm.ICmpDef
 	}
 	_, isWithConstant := s.Bits(op.Operand(1))
-	return op, isWithConstant || s.Nearby(v) || v.OnlyUse() != nil
+	return op, isWithConstant || s.InSameBlock(v) || v.OnlyUse() != nil
 }
 
-// Absorbable reports whether the current op may do the work of the one that gives v, at no loss.
-func (s *Selector) Absorbable(v *ir.Value) bool {
-	return v.Op() != nil && v.OnlyUse() != nil && s.Nearby(v)
+// CanFold reports whether the current op may do the work of the one that gives v, at no loss.
+func (s *Selector) CanFold(v *ir.Value) bool {
+	return v.Op() != nil && v.OnlyUse() != nil && s.InSameBlock(v)
 }
 
 // Operator is arithmetic on 64 bits, from which the shared rules build longer sequences.

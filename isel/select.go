@@ -40,7 +40,7 @@ type Selector struct {
 	variadics variadics
 	err       error
 
-	orderer   orderer
+	orderer   blockOrderer
 	values    []value     // By id.
 	blocks    []asm.Block // By id.
 	sources   []*ir.Value
@@ -48,8 +48,8 @@ type Selector struct {
 	constants [64]constant
 	tables    []jumpTable
 	toExpand  []*ir.Op
-	pairing   pairing
-	handling  handling
+	pairing   divRemPair
+	handling  exceptionState
 
 	op    *ir.Op     // The one being selected.
 	block asm.Block  // The one being ended.
@@ -60,7 +60,7 @@ type Selector struct {
 	starts   []blockStart // The last first.
 	list     []asm.Reg
 
-	placer     placer
+	placer     blockPlacer
 	enter      [2]asm.Inst
 	framesLate bool // Some placed block has enter as its code.
 	encoding
@@ -124,12 +124,13 @@ func (s *Selector) refuse(op *ir.Op, format string, args ...any) {
 	}
 }
 
+// selectFunction fills s.Func with the instructions of fn, on virtual registers.
 func (s *Selector) selectFunction(fn llvm.FuncOp) error {
 	if obstacle := obstacleOf(fn.Op, fn.ArgAttrs()); obstacle != "" {
 		return fn.Errorf(unsupported+"it %s", obstacle)
 	}
 	s.Func.Reset()
-	s.variadics, s.tables, s.handling = variadics{}, s.tables[:0], handling{}
+	s.variadics, s.tables, s.handling = variadics{}, s.tables[:0], exceptionState{}
 	s.buffer.Reset()
 	clear(s.vectorConstants)
 	s.fn, s.name, s.err, s.Frame = fn, fn.SymName(), nil, Frame{}
@@ -138,7 +139,7 @@ func (s *Selector) selectFunction(fn llvm.FuncOp) error {
 	s.buffer.Bind(s.start)
 
 	order := s.orderer.layOut(fn.Body())
-	if !s.Unoptimized && flatten(order) {
+	if !s.Unoptimized && ifConvert(order) {
 		order = s.orderer.layOut(fn.Body())
 	}
 	if s.survey(order); s.err != nil {
@@ -190,6 +191,7 @@ func (s *Selector) makeRoom(room int) {
 	copy(s.selected[room:], taken)
 }
 
+// selectBlock runs the rule of each op that has an effect or whose result has been asked for, last op first.
 func (s *Selector) selectBlock(b *ir.Block) {
 	s.block = s.blocks[b.ID()]
 	for s.op = b.Last(); s.op != nil; s.op = s.op.Prev() {

@@ -165,8 +165,8 @@ func (s *Selector) surveyAlloca(op llvm.AllocaOp, v *value) {
 		return
 	}
 	v.form, v.bits = local, ints.AlignUp(int64(s.Frame.Locals), layout.Align)
-	if v.bits+layout.Size > MaxFrameSize {
-		s.refuse(op.Op, "takes the function's stack frame over the limit of %d bytes", MaxFrameSize)
+	if v.bits+layout.Size > maxFrameSize {
+		s.refuse(op.Op, "takes the function's stack frame over the limit of %d bytes", maxFrameSize)
 		return
 	}
 	s.Frame.Locals = int32(v.bits + layout.Size)

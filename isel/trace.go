@@ -81,7 +81,7 @@ func (s *Selector) sourcesOfCode() (locs []ir.Loc, ids []int) {
 }
 
 // waysOut returns the labels that the code of a placed block can go on to.
-func (s *Selector) waysOut(b *placed, index map[asm.Label]int) []asm.Label {
+func (s *Selector) waysOut(b *placedBlock, index map[asm.Label]int) []asm.Label {
 	targets := b.targets
 	if b.code[len(b.code)-1].Op == asm.Switch { // A copy shares the table of the original.
 		targets = s.placer.placed[index[s.placer.labelOf(b.id)]].targets

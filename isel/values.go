@@ -17,7 +17,7 @@ type value struct {
 	epoch       uint32
 	kind        Kind
 	form        form
-	known       known
+	known       knownBits
 	hasEffect   bool
 	maskable    bool
 	isPlainLoad bool
@@ -170,9 +170,9 @@ func (s *Selector) FoldableLoad(of *ir.Value) (address *ir.Value, ok bool) {
 // LoadsSigned reports whether a load of an I32 must fill its register with the sign.
 func (s *Selector) LoadsSigned(load *ir.Op) bool { return s.values[load.Result().ID()].loadsSigned }
 
-// Nearby reports whether v is computed in the current block. Folding the op of such
+// InSameBlock reports whether v is computed in the current block. Folding the op of such
 // a value does not stretch the lives of its operands far, nor move it into a loop.
-func (s *Selector) Nearby(v *ir.Value) bool { return v.Block() == s.op.Block() }
+func (s *Selector) InSameBlock(v *ir.Value) bool { return v.Block() == s.op.Block() }
 
 // StripNot returns the i1 that v is or negates, and whether it negates it.
 func (s *Selector) StripNot(v *ir.Value) (inner *ir.Value, negated bool) {

@@ -48,7 +48,7 @@ var callOps = []*ir.OpDef{
 		Attrs:    attrs(ir.Flag("cleanup")),
 		Operands: ir.Many(anyValue, "clauses"),
 		Results:  anyResult,
-		Traits:   ir.Leads,
+		Traits:   ir.StartsBlock,
 	},
 	{
 		Name:     "resume",

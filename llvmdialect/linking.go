@@ -81,7 +81,7 @@ var linkingOps = []*ir.OpDef{
 		Name: "blocktag", GoName: "BlockTag",
 		Summary: "gives its block a number, by which its address may be taken",
 		Attrs:   attrs(recordAttr("tag", "llvm.blocktag")),
-		Traits:  ir.Pinned,
+		Traits:  ir.NoDuplicate,
 		Format:  "custom<BlockTag>($tag) attr-dict",
 	},
 }

@@ -2,6 +2,12 @@
 // machine code, with the conversions into it.
 //
 // The verifier accepts what MLIR's does. The back end refuses what it cannot compile.
+//
+// The ops are declared by subject: arithmetic.go, memory.go, branch.go, call.go, function.go, global.go,
+// intrinsics.go and so on. The syntax files hold their custom text, and the interpret files their meaning.
+//
+// The conversions start in convert.go, which has [ConvertAll] and [ConvertType]. Each source dialect has
+// its rules in a file such as convert_cf.go, but arith, index and ub share convert_scalar.go.
 package llvm
 
 import "github.com/ksc/ksc/ir"

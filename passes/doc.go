@@ -6,4 +6,7 @@
 //
 // To compile a program there is no need to list passes. The driver, package ksc, has its own
 // pipeline, and places those of an extension by [Pass.Lowers] and [Pass.Creates].
+//
+// pass.go defines a pass and a pipeline, and manager.go runs them. The shortest whole pass to learn from
+// is cse.go in package scalar.
 package passes

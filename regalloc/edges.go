@@ -15,9 +15,9 @@ type move struct {
 	done     bool
 }
 
-// A mover holds one parallel move. For each location, value.count is how many
+// A parallelMove holds one parallel move. For each location, value.count is how many
 // moves have yet to read it, and value.writer is one more than the move that writes it.
-type mover struct {
+type parallelMove struct {
 	list  []move
 	ready [2][]int32 // Moves whose destination no one reads: to memory, then to registers.
 	final asm.RegSet // Registers that hold what they should.
@@ -37,6 +37,7 @@ func (a *Allocator) temporary(which int, size uint8) asm.Reg {
 	return r
 }
 
+// resolveEdges makes the moves that each edge needs, where the two blocks disagree on where a value is.
 func (a *Allocator) resolveEdges() {
 	for reg := range a.regs.held.All() {
 		a.release(reg)
@@ -94,7 +95,7 @@ func (a *Allocator) resolve(from, to *block, edge asm.Edge) {
 		a.values[b.value].reg = 0
 	}
 	if len(m.list) > 0 {
-		a.sequence()
+		a.sequenceMoves()
 	}
 }
 
@@ -117,8 +118,8 @@ func (a *Allocator) addMove(dst, r asm.Reg) {
 	a.values[mv.dst].writer = int32(len(m.list))
 }
 
-// sequence emits the moves in an order that reads each location before writing it.
-func (a *Allocator) sequence() {
+// sequenceMoves emits the moves in an order that reads each location before writing it.
+func (a *Allocator) sequenceMoves() {
 	m := &a.moves
 	for i := range m.list {
 		a.checkReady(m.list[i].dst)

@@ -50,7 +50,7 @@ func (a *Allocator) enter(b *block) {
 	if len(preds) > 1 && !a.ByBlock {
 		a.merge(preds)
 	}
-	if b.heads(a) && !a.ByBlock {
+	if b.isLoopHeader(a) && !a.ByBlock {
 		a.enterLoop(&a.loops[b.loop])
 	} else {
 		a.placeParams(a.candidates, false)
@@ -102,8 +102,8 @@ func (a *Allocator) merge(preds []pred) {
 	}
 }
 
-// lasting returns the registers that could keep v all through some code.
-func (a *Allocator) lasting(v *value, hasCall bool) asm.RegSet {
+// stableRegs returns the registers that could keep v all through some code.
+func (a *Allocator) stableRegs(v *value, hasCall bool) asm.RegSet {
 	if hasCall {
 		return a.machine.Allocatable[v.class] & a.preserved(v)
 	}
@@ -124,10 +124,10 @@ func (a *Allocator) placeParams(params []candidate, hasCall bool) {
 	for class := range room {
 		room[class] = a.machine.Allocatable[class].Len() - 1
 	}
-	isLoop, rest := a.block.heads(a), params[:0]
+	isLoop, rest := a.block.isLoopHeader(a), params[:0]
 	for _, p := range params {
 		v := &a.values[p.value]
-		free, first, second := narrow(a.free(v.class), a.lasting(v, hasCall)), a.hint(v), p.reg
+		free, first, second := prefer(a.free(v.class), a.stableRegs(v, hasCall)), a.hint(v), p.reg
 		if isLoop {
 			first, second = second, first
 		}
@@ -152,9 +152,9 @@ func (a *Allocator) placeParams(params []candidate, hasCall bool) {
 					others |= reg.Set()
 				}
 			}
-			a.release(a.leastNeeded(others))
+			a.release(a.spillCandidate(others))
 		}
-		a.defineParam(p.value, a.choose(v, asm.NoReg, narrow(a.free(v.class), a.lasting(v, hasCall))))
+		a.defineParam(p.value, a.chooseFreeReg(v, asm.NoReg, prefer(a.free(v.class), a.stableRegs(v, hasCall))))
 	}
 }
 
@@ -178,7 +178,7 @@ func (a *Allocator) enterLoop(l *loop) {
 	if l.hasCall {
 		var safe [asm.NumClasses]int
 		for _, p := range a.candidates {
-			if v := &a.values[p.value]; a.lasting(v, true) != 0 {
+			if v := &a.values[p.value]; a.stableRegs(v, true) != 0 {
 				safe[v.class]--
 			}
 		}
@@ -187,13 +187,13 @@ func (a *Allocator) enterLoop(l *loop) {
 		}
 	}
 
-	a.listOutsiders(l)
+	a.listLoopLiveIns(l)
 	params, outsiders := a.candidates[:numParams], a.candidates[numParams:]
 	slices.SortFunc(outsiders, byNeed)
 	homeless := outsiders[:0]
 	for _, c := range outsiders {
 		v := &a.values[c.value]
-		allowed := a.lasting(v, l.hasCall)
+		allowed := a.stableRegs(v, l.hasCall)
 		fits := room[v.class] > 0 && (c.need > 0 && allowed != 0 || allowed.Has(c.reg))
 		if fits {
 			room[v.class]--
@@ -215,8 +215,8 @@ func (a *Allocator) enterLoop(l *loop) {
 	}
 	for _, c := range homeless {
 		v := &a.values[c.value]
-		if free := a.free(v.class) & a.lasting(v, l.hasCall); free != 0 {
-			a.bind(c.value, a.choose(v, asm.NoReg, free), c.dirty)
+		if free := a.free(v.class) & a.stableRegs(v, l.hasCall); free != 0 {
+			a.bind(c.value, a.chooseFreeReg(v, asm.NoReg, free), c.dirty)
 			v.home = v.reg
 			if v.constant {
 				v.defRank, v.endRank = l.head-1, l.end
@@ -225,9 +225,9 @@ func (a *Allocator) enterLoop(l *loop) {
 	}
 }
 
-// listOutsiders adds to the candidates the values in registers, and all that an
+// listLoopLiveIns adds to the candidates the values in registers, and all that an
 // innermost loop uses from outside. Their need is zero if the loop does not use them.
-func (a *Allocator) listOutsiders(l *loop) {
+func (a *Allocator) listLoopLiveIns(l *loop) {
 	start := len(a.candidates)
 	for reg := range a.regs.held.All() {
 		if v := a.holder(reg); a.useFrom(v, a.pos) <= l.last {

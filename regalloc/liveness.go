@@ -17,6 +17,7 @@ const never = math.MaxInt32
 // that spans more counts as live in them all, which keeps the analysis linear.
 const exactSpan = 64
 
+// A value is what the allocator knows of a virtual register: its live range, its uses, and where it is now.
 type value struct {
 	class    asm.Class
 	size     uint8
@@ -86,7 +87,7 @@ func (a *Allocator) findUses() {
 		for n := len(a.stack); n > 0 && a.loops[a.stack[n-1]].end < b.rank; n-- {
 			a.stack = a.stack[:n-1]
 		}
-		if b.heads(a) {
+		if b.isLoopHeader(a) {
 			a.stack = append(a.stack, b.loop)
 		}
 		for _, r := range f.Params(b.id) {
@@ -110,7 +111,7 @@ func (a *Allocator) findUses() {
 				a.noteUse(in.Mem.Index, b, pos)
 			}
 			if in.Op == asm.Copy || form.Roles[0]&asm.Tied != 0 {
-				a.follow(in.Regs[1], in.Regs[0], b, false)
+				a.addHint(in.Regs[1], in.Regs[0], b, false)
 			}
 			a.loops[b.loop].written |= form.Writes
 			if form.Traits&asm.Calls != 0 {
@@ -122,7 +123,7 @@ func (a *Allocator) findUses() {
 			params := f.Params(e.To)
 			for i, r := range f.Args(e) {
 				a.noteUse(r, b, b.last)
-				a.follow(r, params[i], b, a.rank[e.To] <= b.rank)
+				a.addHint(r, params[i], b, a.rank[e.To] <= b.rank)
 			}
 		}
 	}
@@ -150,9 +151,9 @@ func (a *Allocator) groupUses() {
 	}
 }
 
-// follow hints that r should share a register with next. The hint that would
+// addHint hints that r should share a register with next. The hint that would
 // save the most frequent move wins, and among equals the last.
-func (a *Allocator) follow(r, next asm.Reg, b *block, backward bool) {
+func (a *Allocator) addHint(r, next asm.Reg, b *block, backward bool) {
 	priority := int32(b.weight)
 	if backward {
 		priority++

@@ -19,6 +19,11 @@
 //
 // Moves are avoided by hints. Each value follows the parameter, tied result or fixed
 // register that it flows into, and takes that one's register if it can.
+//
+// [Allocator.Allocate] lists the steps. cfg.go and liveness.go analyse the function. scan.go is the
+// scan, with entry.go for the start of each block and registers.go for the choice of registers and
+// spills. edges.go makes the parallel moves, and slots.go lays out the spill slots. The track files
+// follow variables for a debugger, and [Check] proves a result right.
 package regalloc
 
 import (
@@ -73,7 +78,7 @@ type Allocator struct {
 	defined  []asm.Reg // The values defined in registers so far.
 	edgeCode []asm.Span
 
-	moves   mover
+	moves   parallelMove
 	slotted []asm.Reg
 	tracker tracker
 
@@ -143,7 +148,7 @@ func (a *Allocator) assemble() {
 	for rank := range a.blocks {
 		b := &a.blocks[rank]
 		out.Place(b.id)
-		out.Blocks[b.id].InnerLoop, out.Blocks[b.id].Depth = b.heads(a) && !a.loops[b.loop].hasInner, b.depth
+		out.Blocks[b.id].InnerLoop, out.Blocks[b.id].Depth = b.isLoopHeader(a) && !a.loops[b.loop].hasInner, b.depth
 		edges := a.f.Blocks[b.id].Edges
 		for start := b.code.Start; ; stores = stores[1:] {
 			if len(stores) == 0 || a.values[stores[0]].defCode >= b.code.End {
@@ -209,7 +214,7 @@ func (a *Allocator) placeColdLast() {
 // guardsLoop reports whether a loop starts just after b, or after one more block.
 func (a *Allocator) guardsLoop(b *block) bool {
 	next := &a.blocks[b.rank+1]
-	return next.heads(a) || len(a.f.Succs(next.id)) == 1 && a.blocks[next.rank+1].heads(a)
+	return next.isLoopHeader(a) || len(a.f.Succs(next.id)) == 1 && a.blocks[next.rank+1].isLoopHeader(a)
 }
 
 func (a *Allocator) placeEdge(via asm.Block, edge uint32) {

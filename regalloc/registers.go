@@ -87,7 +87,7 @@ func (a *Allocator) vacate(reg asm.Reg, avoid asm.RegSet) {
 		a.evict(reg)
 		return
 	}
-	a.move(reg, a.choose(v, a.hint(v), free))
+	a.move(reg, a.chooseFreeReg(v, a.hint(v), free))
 }
 
 // move takes a value from its register to an empty one.
@@ -114,8 +114,8 @@ func (a *Allocator) callComesFirst(v *value) bool {
 	return a.calls[0] <= a.block.last && a.calls[0] < a.useFrom(v, a.pos+1)
 }
 
-// doomed reports whether a call will take reg from its value before that is used again.
-func (a *Allocator) doomed(reg asm.Reg) bool {
+// isClobberedBeforeUse reports whether a call will take reg from its value before that is used again.
+func (a *Allocator) isClobberedBeforeUse(reg asm.Reg) bool {
 	return a.regs.held.Has(reg) && !a.survives(reg) && a.callComesFirst(a.holder(reg))
 }
 
@@ -134,47 +134,47 @@ func (a *Allocator) hint(v *value) asm.Reg {
 	return asm.NoReg
 }
 
-// narrow returns the registers of set that are in preferred, or all if none is.
-func narrow(set, preferred asm.RegSet) asm.RegSet {
+// prefer returns the registers of set that are in preferred, or all if none is.
+func prefer(set, preferred asm.RegSet) asm.RegSet {
 	if set&preferred != 0 {
 		return set & preferred
 	}
 	return set
 }
 
-// choose returns the best of some free registers for v.
-func (a *Allocator) choose(v *value, hint asm.Reg, free asm.RegSet) asm.Reg {
+// chooseFreeReg returns the best of some free registers for v.
+func (a *Allocator) chooseFreeReg(v *value, hint asm.Reg, free asm.RegSet) asm.Reg {
 	if a.block.isEarly {
-		free = narrow(free, ^a.machine.Preserved)
+		free = prefer(free, ^a.machine.Preserved)
 	} else if a.calls[0] < v.end {
-		free = narrow(free, a.preserved(v))
+		free = prefer(free, a.preserved(v))
 	}
 	if free.Has(hint) {
 		return hint
 	}
 	if a.block.loop != 0 {
-		free = narrow(free, ^a.loops[a.block.loop].written)
+		free = prefer(free, ^a.loops[a.block.loop].written)
 	}
-	free = narrow(free, ^a.loops[a.block.loop].params)
-	free = narrow(free, ^a.machine.Preserved|a.result.Used) // Saving another costs a push and a pop.
+	free = prefer(free, ^a.loops[a.block.loop].params)
+	free = prefer(free, ^a.machine.Preserved|a.result.Used) // Saving another costs a push and a pop.
 	return free.First()
 }
 
-// take returns an empty register outside avoid for v, evicting a value if it must.
-func (a *Allocator) take(v *value, hint asm.Reg, avoid asm.RegSet) asm.Reg {
+// allocateReg returns an empty register outside avoid for v, evicting a value if it must.
+func (a *Allocator) allocateReg(v *value, hint asm.Reg, avoid asm.RegSet) asm.Reg {
 	if free := a.free(v.class) &^ avoid; free != 0 {
-		return a.choose(v, hint, free)
+		return a.chooseFreeReg(v, hint, free)
 	}
-	reg := a.leastNeeded(a.machine.Allocatable[v.class] &^ (avoid | a.regs.pinned))
+	reg := a.spillCandidate(a.machine.Allocatable[v.class] &^ (avoid | a.regs.pinned))
 	a.evict(reg)
 	return reg
 }
 
-// leastNeeded returns the register among some full ones whose value can best wait.
-func (a *Allocator) leastNeeded(among asm.RegSet) asm.Reg {
+// spillCandidate returns the register among some full ones whose value can best wait.
+func (a *Allocator) spillCandidate(among asm.RegSet) asm.Reg {
 	best, longest := asm.NoReg, int64(-1)
 	for reg := range among.All() {
-		wait := a.wait(a.holder(reg))
+		wait := a.nextUseDistance(a.holder(reg))
 		if !a.regs.dirty.Has(reg) {
 			wait *= 2 // It needs no store.
 		}
@@ -185,8 +185,8 @@ func (a *Allocator) leastNeeded(among asm.RegSet) asm.Reg {
 	return best
 }
 
-// wait estimates how many instructions will run before v is used.
-func (a *Allocator) wait(v *value) int64 {
+// nextUseDistance estimates how many instructions will run before v is used.
+func (a *Allocator) nextUseDistance(v *value) int64 {
 	next, l := a.useFrom(v, a.pos), &a.loops[a.block.loop]
 	switch {
 	case next <= l.last:

@@ -2,6 +2,7 @@ package regalloc
 
 import "github.com/ksc/ksc/asm"
 
+// scanBlock allocates the instructions of a block in order, and saves the state of the registers at its end.
 func (a *Allocator) scanBlock(b *block) {
 	a.block, a.pos = b, b.first
 	b.code.Start = uint32(len(a.code))
@@ -18,7 +19,7 @@ func (a *Allocator) scanBlock(b *block) {
 		case in.Regs[0].Virtual():
 			a.define(in.Regs[0], in.Regs[1])
 		default:
-			a.fix(in.Regs[0], in.Regs[1])
+			a.placeInFixedReg(in.Regs[0], in.Regs[1])
 		}
 	}
 	if a.regs.pinned = 0; a.ByBlock {
@@ -89,8 +90,8 @@ func (a *Allocator) define(r, reg asm.Reg) {
 	}
 }
 
-// fix puts r in the physical register reg until an instruction reads that.
-func (a *Allocator) fix(reg, r asm.Reg) {
+// placeInFixedReg puts r in the physical register reg until an instruction reads that.
+func (a *Allocator) placeInFixedReg(reg, r asm.Reg) {
 	v := &a.values[r]
 	if asm.Reg(v.reg) != reg {
 		if a.regs.held.Has(reg) {
@@ -109,6 +110,8 @@ func (a *Allocator) fix(reg, r asm.Reg) {
 	}
 }
 
+// scanInst gives registers to the inputs of an instruction, frees those that die there, moves live values
+// out of what it clobbers, and gives registers to its results.
 func (a *Allocator) scanInst(in asm.Inst) {
 	form := &a.machine.Forms[in.Op]
 	tied := form.Roles[0]&asm.Tied != 0
@@ -148,13 +151,13 @@ func (a *Allocator) scanInst(in asm.Inst) {
 			in.Regs[0] = a.placeTied(v, in.Regs[1], input, inputs, avoid)
 			in.Regs[1] = in.Regs[0]
 		case role&asm.Early != 0:
-			in.Regs[i] = a.take(v, a.hint(v), avoid|inputs)
+			in.Regs[i] = a.allocateReg(v, a.hint(v), avoid|inputs)
 		default:
 			hint := a.hint(v)
-			if a.doomed(hint) && !(avoid | a.regs.pinned).Has(hint) {
+			if a.isClobberedBeforeUse(hint) && !(avoid | a.regs.pinned).Has(hint) {
 				a.vacate(hint, avoid|inputs)
 			}
-			in.Regs[i] = a.take(v, hint, avoid)
+			in.Regs[i] = a.allocateReg(v, hint, avoid)
 		}
 		outputs |= in.Regs[i].Set()
 	}
@@ -235,7 +238,7 @@ func (a *Allocator) loadInputs(in *asm.Inst, form *asm.Form, inputs asm.RegSet) 
 		}
 		v := &a.values[*operand]
 		if v.reg == 0 {
-			reg := a.take(v, a.hint(&a.values[hinted]), inputs)
+			reg := a.allocateReg(v, a.hint(&a.values[hinted]), inputs)
 			a.emitLoad(reg, *operand, v.size)
 			a.bind(*operand, reg, false)
 		}
@@ -249,15 +252,15 @@ func (a *Allocator) loadInputs(in *asm.Inst, form *asm.Form, inputs asm.RegSet) 
 		case role&asm.Use == 0:
 		case i == 1 && form.Roles[0]&asm.Tied != 0:
 			load(&in.Regs[1], in.Regs[0])
-		case role&asm.MayBeMemory == 0 || !a.fold(in, i):
+		case role&asm.MayBeMemory == 0 || !a.foldMemoryOperand(in, i):
 			load(&in.Regs[i], in.Regs[i])
 		}
 	}
 	return inputs
 }
 
-// fold makes in read its operand i straight from memory, if that is where it is.
-func (a *Allocator) fold(in *asm.Inst, i int) bool {
+// foldMemoryOperand makes in read its operand i straight from memory, if that is where it is.
+func (a *Allocator) foldMemoryOperand(in *asm.Inst, i int) bool {
 	r := in.Regs[i]
 	v := &a.values[r]
 	if !r.Virtual() || v.reg != 0 || in.Size > max(v.size, minSlotSize) {
@@ -288,18 +291,18 @@ func (a *Allocator) placeTied(v *value, src asm.Reg, input tiedInput, inputs, av
 		case input.borrowed:
 			a.release(src)
 			return src
-		case a.doomed(src):
+		case a.isClobberedBeforeUse(src):
 			a.vacate(src, avoid|inputs)
 			return src
 		case a.free(v.class)&^(avoid|inputs) == 0:
 			// Something must go, and if that is the input then no move is needed.
-			if a.leastNeeded(a.machine.Allocatable[v.class]&^(avoid|a.regs.pinned|inputs)|src.Set()) == src {
+			if a.spillCandidate(a.machine.Allocatable[v.class]&^(avoid|a.regs.pinned|inputs)|src.Set()) == src {
 				a.evict(src)
 				return src
 			}
 		}
 	}
-	reg := a.take(v, a.hint(v), avoid|inputs)
+	reg := a.allocateReg(v, a.hint(v), avoid|inputs)
 	a.emitCopy(reg, src, input.size)
 	return reg
 }

@@ -342,6 +342,6 @@ func (t *tracker) pickPlace(lane int) {
 	if copies == 0 {
 		t.settle(lane, nowhere, 0)
 	} else {
-		t.settle(lane, inRegister, int32(narrow(copies, t.machine.Preserved).First()))
+		t.settle(lane, inRegister, int32(prefer(copies, t.machine.Preserved).First()))
 	}
 }

@@ -46,7 +46,7 @@ func (t *tracker) findEffects(last int32) {
 			}
 		}
 		around := b.loop
-		if b.heads(t.Allocator) {
+		if b.isLoopHeader(t.Allocator) {
 			around = t.loops[around].parent
 		}
 		if t.predsOf(b)[0].rank < t.loops[around].head {
@@ -86,7 +86,7 @@ func (t *tracker) enterBlock(b *block) {
 		t.hold(asm.Reg(h.reg), h.value)
 	}
 	t.spare, t.following = append(t.spare, t.lanes), in.following
-	if b.heads(t.Allocator) {
+	if b.isLoopHeader(t.Allocator) {
 		t.surviveLoop(b.loop)
 	}
 

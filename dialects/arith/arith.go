@@ -1,5 +1,8 @@
 // Package arith is MLIR's dialect of integer and floating-point arithmetic. Its ops apply to
 // scalars, and to each element of vectors and tensors.
+//
+// The ops are declared in integer.go, float.go, cast.go, compare.go and their neighbours, each beside its folds.
+// [IntConstant] and [FloatConstant] make constants, and [Resize] converts between integer types.
 package arith
 
 import (

@@ -1,4 +1,6 @@
 // Package cf is MLIR's dialect of unstructured control flow: branches between blocks.
+//
+// It is small, and so a good first dialect to read: cf.go declares the ops, and ops_gen.go is generated from that.
 package cf
 
 import "github.com/ksc/ksc/ir"

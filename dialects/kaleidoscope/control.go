@@ -86,10 +86,10 @@ func (op ScopeOp) Verify() error {
 
 // Verify implements [ir.Verifier].
 func (op ExitOp) Verify() error {
-	if label := op.Label(); label.Op() != nil || op.Exited() == nil || op.Exited().Def() != ScopeDef || label.Block().Region() != op.Exited().Regions()[0] {
+	if label := op.Label(); label.Op() != nil || op.ExitTarget() == nil || op.ExitTarget().Def() != ScopeDef || label.Block().Region() != op.ExitTarget().Regions()[0] {
 		return op.Errorf("must name the label of a 'kaleidoscope.scope'")
 	}
-	for left := op.Parent(); left != nil && left != op.Exited(); left = left.Parent() {
+	for left := op.Parent(); left != nil && left != op.ExitTarget(); left = left.Parent() {
 		if left.Def() != GuardDef && len(left.Def().Flows) == 0 {
 			return op.Errorf("cannot leave a '%s'", left.Name())
 		}
@@ -159,7 +159,7 @@ func decidedGuard(r *rewrite.Rewriter, op GuardOp) rewrite.Result {
 	} else if holds.IsZero() {
 		return r.Inline(op.Op, op.Failure().Entry())
 	}
-	r.Revisit(op.Failure().Entry().Last().Prev().Exited())
+	r.Revisit(op.Failure().Entry().Last().Prev().ExitTarget())
 	return r.Erase(op.Op)
 }
 

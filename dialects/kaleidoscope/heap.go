@@ -24,9 +24,9 @@ const (
 const (
 	HeapPrefix = "ksc.heap."
 	// These take a number of bytes and the address of a [AllocateOp.Shape], or zero, and return a block.
-	NewBoxName    = HeapPrefix + "box"
-	NewArrayName  = HeapPrefix + "array"
-	NewZeroedName = HeapPrefix + "zeroed"
+	newBoxName    = HeapPrefix + "box"
+	newArrayName  = HeapPrefix + "array"
+	newZeroedName = HeapPrefix + "zeroed"
 	// These take an owner.
 	RetainName  = HeapPrefix + "retain"
 	ReleaseName = HeapPrefix + "release"
@@ -93,11 +93,11 @@ func (op AllocateOp) Header() int64 {
 func (op AllocateOp) Allocator() string {
 	switch {
 	case op.Zeroed():
-		return NewZeroedName
+		return newZeroedName
 	case op.Array():
-		return NewArrayName
+		return newArrayName
 	}
-	return NewBoxName
+	return newBoxName
 }
 
 // Shape returns the table by which the heap finds the owners in the block: the stride, their number, and

@@ -80,8 +80,8 @@ func IsProjectedPermutation(m ir.AffineMap) bool {
 	return m.Symbols == 0
 }
 
-// Without returns the map whose subscripts are the counters of all but some of so many loops.
-func Without(loops int, dropped ...int64) ir.AffineMap {
+// withoutDims returns the map whose subscripts are the counters of all but some of so many loops.
+func withoutDims(loops int, dropped ...int64) ir.AffineMap {
 	var results []ir.AffineExpr
 	for i := range loops {
 		if !slices.Contains(dropped, int64(i)) {
@@ -103,14 +103,14 @@ func (op StructuredOp) impliedMaps() []ir.AffineMap {
 		return nil
 	case k.form == reduceForm:
 		rank := len(shapeOf(op.Operand(0)))
-		maps := []ir.AffineMap{ir.IdentityMap(rank), Without(rank, op.listedDimensions()...)}
+		maps := []ir.AffineMap{ir.IdentityMap(rank), withoutDims(rank, op.listedDimensions()...)}
 		return slices.Concat(slices.Repeat(maps[:1], count/2), slices.Repeat(maps[1:], count/2))
 	}
 	rank := len(shapeOf(op.Operand(count - 1)))
 	maps := slices.Repeat([]ir.AffineMap{ir.IdentityMap(rank)}, count)
 	switch k.form {
 	case broadcastForm:
-		maps[0] = Without(rank, op.listedDimensions()...)
+		maps[0] = withoutDims(rank, op.listedDimensions()...)
 	case transposeForm:
 		results := make([]ir.AffineExpr, rank)
 		for i, from := range op.listedDimensions() {

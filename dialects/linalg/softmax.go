@@ -35,7 +35,7 @@ func (op SoftmaxOp) Decompose(b *ir.Builder) *ir.Value {
 		return nil
 	}
 	rank, d := len(shapeOf(input)), int(op.Dimension())
-	all, rows := ir.IdentityMap(rank), Without(rank, op.Dimension())
+	all, rows := ir.IdentityMap(rank), withoutDims(rank, op.Dimension())
 	sizes := slices.Delete(tensor.Sizes(b, input), d, d+1)
 	var scratch *ir.Value // An element for each row.
 	if ir.IsTensor(input.Type()) {

@@ -202,7 +202,7 @@ func (op StructuredOp) IndexOps() (found []IndexOp) {
 func (op StructuredOp) BodyEffects() (reads, writes bool) {
 	op.Regions()[0].Walk(func(inner *ir.Op) {
 		switch {
-		case inner.OnlyComputes(), inner.Has(ir.Terminator), inner.Def() == IndexDef:
+		case inner.IsMemoryEffectFree(), inner.Has(ir.Terminator), inner.Def() == IndexDef:
 		case !inner.IsRemovable():
 			reads, writes = true, true
 		case len(inner.Regions()) == 0:

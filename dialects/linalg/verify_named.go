@@ -89,15 +89,15 @@ func (op StructuredOp) verifyContraction(maps []ir.AffineMap) error {
 			return op.Errorf("each subscript in indexing map #%d must be the counter of a different loop", i)
 		}
 	}
-	if !op.SumsProducts() {
+	if !op.sumsProducts() {
 		return op.Errorf("must have a body that adds the product of its inputs to its destination")
 	}
 	return nil
 }
 
-// SumsProducts reports whether the body adds the product of two inputs to one destination. Ops of one
+// sumsProducts reports whether the body adds the product of two inputs to one destination. Ops of one
 // operand, such as conversions, may come between. For booleans, or and and count as sum and product.
-func (op StructuredOp) SumsProducts() bool {
+func (op StructuredOp) sumsProducts() bool {
 	args, yield := op.Body().Args(), op.Body().Last()
 	if len(args) != 3 || len(yield.Operands()) != 1 {
 		return false

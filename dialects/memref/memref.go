@@ -1,5 +1,8 @@
 // Package memref is MLIR's dialect of arrays in memory: their allocation, their elements
 // and views of them.
+//
+// memref.go declares the ops. For passes, [AccessOf] describes a load or a store, [MayAlias] is alias analysis,
+// and an [Extent] is a size or a stride that may be static or dynamic.
 package memref
 
 import (

@@ -287,7 +287,7 @@ func reshapedLayout(view memref.StridedView, source ir.MemRefType) ir.Attribute 
 
 // Bufferize implements [bufferization.Bufferizable].
 func (op ExpandShapeOp) Bufferize(r bufferization.Rewriter) {
-	t, sizes := op.Result().Type(), op.OutputSizes()
+	t, sizes := op.Result().Type(), op.outputSizes()
 	if op.Reassociation().Len() == 0 {
 		t = ofOnes(t)
 		sizes = memref.Extents(t.(ir.MemRefType).Shape.Items(), nil)

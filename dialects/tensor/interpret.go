@@ -249,7 +249,7 @@ func (op ExpandShapeOp) Interpret(f *interp.Frame) {
 	if f.Poisoned(op.Op) {
 		return
 	}
-	source, sizes := f.Array(op.Src()), now(f, op.OutputSizes())
+	source, sizes := f.Array(op.Src()), now(f, op.outputSizes())
 	if setReshaped(f, op.Op, source, sizes); !slices.Equal(collapsedSizes(sizes, op.Reassociation()), source.Shape) {
 		f.SetPoison(op.Op, "its groups of sizes do not make those of the source")
 	}

@@ -31,9 +31,9 @@ func (op ExpandShapeOp) ResultSize(i int) memref.Extent {
 	return memref.ExtentAt(op.StaticOutputShape(), op.OutputShape(), i)
 }
 
-// OutputSizes returns the sizes of the result. The verifier lets the output shape differ from what the type says,
+// outputSizes returns the sizes of the result. The verifier lets the output shape differ from what the type says,
 // and then the type counts.
-func (op ExpandShapeOp) OutputSizes() []memref.Extent {
+func (op ExpandShapeOp) outputSizes() []memref.Extent {
 	sizes := memref.Extents(op.StaticOutputShape(), op.OutputShape())
 	for i, size := range shape.Of(op.Result()) {
 		if size != ir.Dynamic {

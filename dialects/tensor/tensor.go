@@ -1,5 +1,7 @@
 // Package tensor is MLIR's dialect of arrays that are values: an op never changes a tensor, but makes another.
 // Bufferization gives them memory.
+//
+// tensor.go declares the ops, build.go has builders such as [EmptyOf] and [ExtractSlice], and bufferize.go says what each op becomes.
 package tensor
 
 import (

@@ -1,4 +1,6 @@
 // Package ub is MLIR's dialect of undefined behaviour.
+//
+// Its poison op stands for a value that may be anything, such as that of a variable which was never set.
 package ub
 
 import "github.com/ksc/ksc/ir"

@@ -40,7 +40,7 @@ func (op ScatterOp) Bufferize(r bufferization.Rewriter) {
 	if mayHaveGaps(base) {
 		op.SetOperand(0, r.Dense(base))
 		after := op.Op
-		if op.Parent().Has(ir.Qualifies) {
+		if op.Parent().Has(ir.WrapsOp) {
 			after = op.Parent()
 		}
 		r.Builder().After(after)
@@ -56,7 +56,7 @@ func (op TransferWriteOp) Access(int) bufferization.Access {
 		return !ok || !n.IsZero()
 	})
 	t := op.VectorType()
-	if isAtStart && op.Mask() == nil && !op.Parent().Has(ir.Qualifies) && op.PermutationMap().IsIdentity() &&
+	if isAtStart && op.Mask() == nil && !op.Parent().Has(ir.WrapsOp) && op.PermutationMap().IsIdentity() &&
 		slices.Equal(sizes, t.Shape.Items()) && t.Elem == ir.ElementOf(op.Base().Type()) {
 		return bufferization.Writes
 	}

@@ -243,7 +243,7 @@ var maskOps = []*ir.OpDef{
 		Operands:      slices.Concat(ir.Values(maskVector, "mask"), ir.Maybe(ir.AnyType, "passthru")),
 		Results:       ir.Many(ir.AnyType, "results"),
 		Regions:       []string{"maskRegion"},
-		Traits:        ir.RecursiveEffects | ir.SingleBlock | ir.Qualifies,
+		Traits:        ir.RecursiveEffects | ir.SingleBlock | ir.WrapsOp,
 		Terminator:    "yield",
 	},
 	{

@@ -72,7 +72,7 @@ func wayToReturn(op *ir.Op) (lastExit *ir.Op, isTail bool) {
 	for range 1 << 10 { // Blocks that only jump may form a loop.
 		passes := func(use ir.Use, v *ir.Value) bool { return use.Value() == v }
 		if next != nil && next.Has(ir.Exits) && slices.EqualFunc(next.Operands()[1:], results, passes) {
-			handler := next.Exited().Regions()[1].Entry()
+			handler := next.ExitTarget().Regions()[1].Entry()
 			lastExit, results, next = next, handler.Args(), handler.First()
 			continue
 		}

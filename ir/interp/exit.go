@@ -27,7 +27,7 @@ func (f *Frame) leaveEarly(exit *ir.Op) {
 func (f *Frame) runUntilExit(op *ir.Op) (last *ir.Op) {
 	depth := f.machine.depth
 	defer func() {
-		if f.exit != nil && f.exit.Exited() == op && recover() != nil {
+		if f.exit != nil && f.exit.ExitTarget() == op && recover() != nil {
 			f.machine.depth, f.op = depth, op
 		}
 	}()

@@ -5,6 +5,8 @@
 // folding, and on vectors and tensors it means that in each lane.
 // Constants, branches, choices and calls are known by their traits and interfaces.
 // Any other op takes part by implementing [Op].
+//
+// Start at [New] and [Machine.Call]. An op sees its operands through a [Frame].
 package interp
 
 import (

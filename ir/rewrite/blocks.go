@@ -86,7 +86,7 @@ func bypass(r *Rewriter, b *ir.Block) {
 		return
 	}
 	for edge := range b.Predecessors() {
-		if edge.Op().IsWide() && len(edge.Args()) != len(onward.Args()) || !edge.CanPass(onward.Args()) {
+		if edge.Op().HasManySuccessors() && len(edge.Args()) != len(onward.Args()) || !edge.CanPass(onward.Args()) {
 			return
 		}
 	}

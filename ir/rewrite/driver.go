@@ -94,7 +94,7 @@ func (d *Driver) simplify(op *ir.Op) {
 		if len(op.Successors()) == 0 {
 			r.revisitHolder(op.Block())
 		}
-	case op.Block().Region() != r.root && op.Parent().Has(ir.Qualifies):
+	case op.Block().Region() != r.root && op.Parent().Has(ir.WrapsOp):
 		r.Revisit(op.Parent())
 		return
 	case isDead(op):
@@ -112,7 +112,7 @@ func (d *Driver) simplify(op *ir.Op) {
 }
 
 func isDead(op *ir.Op) bool {
-	if op.Has(ir.Qualifies) {
+	if op.Has(ir.WrapsOp) {
 		inner := op.Regions()[0].Entry().First()
 		return !op.IsUsed() && (inner.Has(ir.Terminator) || inner.IsRemovable())
 	}

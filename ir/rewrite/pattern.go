@@ -3,6 +3,9 @@
 //
 // A dialect gives its patterns to the canonicalize pass by implementing [Canonicalizer] on its
 // ops' types. Its lowering is a pass whose runner is [Converter.Run] or [Converter.RunAndRetype].
+//
+// pattern.go and rewriter.go are what a pattern is written with, driver.go is the worklist that applies
+// patterns, and convert.go is dialect conversion.
 package rewrite
 
 import "github.com/ksc/ksc/ir"

@@ -154,7 +154,7 @@ func (t *target) isInFloats(v *ir.Value, depth int) bool {
 	} else if cast, ok := ir.DefinedBy[llvm.BitcastOp](v); ok {
 		return t.Kind(cast.Operand(0)).IsFloat()
 	}
-	return depth > 0 && floatLogic(v.Op()) != 0 && t.Absorbable(v) && t.isInFloats(v.Op().Operand(0), depth-1) && t.isInFloats(v.Op().Operand(1), depth-1)
+	return depth > 0 && floatLogic(v.Op()) != 0 && t.CanFold(v) && t.isInFloats(v.Op().Operand(0), depth-1) && t.isInFloats(v.Op().Operand(1), depth-1)
 }
 
 // asFloat returns such an integer in a vector register.

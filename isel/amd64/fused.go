@@ -22,7 +22,7 @@ var (
 func (u unit) fusedMultiplyAdd(op *ir.Op) asm.Inst {
 	terms, signs := [...]*ir.Value{op.Operand(0), op.Operand(1), op.Operand(2)}, 0
 	for i, term := range terms {
-		if neg, ok := ir.DefinedBy[llvm.FNegOp](term); ok && signs == 0 && u.Nearby(term) {
+		if neg, ok := ir.DefinedBy[llvm.FNegOp](term); ok && signs == 0 && u.InSameBlock(term) {
 			terms[i], signs = neg.Operand(0), 1+i/2
 		}
 	}
@@ -41,7 +41,7 @@ func (u unit) fusedMultiplyAdd(op *ir.Op) asm.Inst {
 	}
 
 	x, y, addend := terms[0], terms[1], terms[2]
-	endsHere := func(v *ir.Value) bool { return v.OnlyUse() != nil && v.Constant() == nil && u.Nearby(v) }
+	endsHere := func(v *ir.Value) bool { return v.OnlyUse() != nil && v.Constant() == nil && u.InSameBlock(v) }
 	if foldability(x) > foldability(y) {
 		x, y = y, x
 	}

@@ -106,7 +106,7 @@ func (t *target) addProduct(op *ir.Op, x, product *ir.Value) bool {
 
 // asAddress returns v as an address with no displacement, folding a product that a lea can make.
 func (t *target) asAddress(v *ir.Value) asm.Mem {
-	if x, shift, ok := t.multiple(v); ok && shift == 1 && (t.Nearby(v) && v.OnlyUse() != nil || t.onlyOffset(v)) {
+	if x, shift, ok := t.multiple(v); ok && shift == 1 && (t.InSameBlock(v) && v.OnlyUse() != nil || t.onlyOffset(v)) {
 		return asm.Mem{Kind: asm.MemBase, Base: t.Reg(x), Index: t.Reg(x)}
 	}
 	if mul, ok := t.Absorbed(v, llvm.MulDef); ok {

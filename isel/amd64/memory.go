@@ -76,7 +76,7 @@ func (t *target) selectStore(op *ir.Op) {
 
 // update returns the instruction that stores v by changing what is at pointer, if v is computed from that.
 func (t *target) update(v, pointer *ir.Value) (in asm.Inst, ok bool) {
-	if !t.Absorbable(v) || t.Kind(v) > isel.I64 {
+	if !t.CanFold(v) || t.Kind(v) > isel.I64 {
 		return in, false
 	}
 	op := v.Op()
@@ -127,10 +127,10 @@ func (t *target) withOperand(in asm.Inst, i int, v *ir.Value, size uint8) asm.In
 func isScale(stride int64) bool { return stride == 1 || stride == 2 || stride == 4 || stride == 8 }
 
 // takeApart returns an address as a sum that one operand can express.
-func (t *target) takeApart(pointer *ir.Value) isel.Sum {
-	s := t.TakeApart(pointer, func(s isel.Sum) bool { return s.Index == nil || isScale(s.Stride) })
-	if s.Index != nil && t.Kind(s.Index) == isel.I64 && t.Nearby(s.Index) {
-		if x, n, ok := t.PlusConstant(s.Index); ok && fitsImmediate(n) && isel.IsNear(s.Offset+n*s.Stride) && onlyIndexes(s.Index) {
+func (t *target) takeApart(pointer *ir.Value) isel.AddressMode {
+	s := t.MatchAddress(pointer, func(s isel.AddressMode) bool { return s.Index == nil || isScale(s.Stride) })
+	if s.Index != nil && t.Kind(s.Index) == isel.I64 && t.InSameBlock(s.Index) {
+		if x, n, ok := t.PlusConstant(s.Index); ok && fitsImmediate(n) && isel.IsSmallOffset(s.Offset+n*s.Stride) && onlyIndexes(s.Index) {
 			s.Index, s.Offset = x, s.Offset+n*s.Stride
 		}
 	}
@@ -150,7 +150,7 @@ func onlyIndexes(v *ir.Value) bool {
 	return true
 }
 
-func (t *target) operand(s isel.Sum) asm.Mem {
+func (t *target) operand(s isel.AddressMode) asm.Mem {
 	m, fixed := t.FixedAddress(s.Base)
 	if !fixed || m.Kind == asm.MemSymbol && s.Index != nil {
 		m = asm.At(t.Reg(s.Base), 0)

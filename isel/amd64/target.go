@@ -1,6 +1,10 @@
 // Package amd64 selects x86-64 instructions for the System V ABI.
 //
 // Guarded code keeps the address of its context block in r15.
+//
+// Start at [New], which registers the rules. Those for scalars are in integer.go, float.go, memory.go and
+// condition.go, and those for vectors start in vector.go. frame.go makes prologues and epilogues, and encode.go
+// replaces pseudo-instructions. Package isel/arm64 has the same files.
 package amd64
 
 import (

@@ -45,7 +45,7 @@ func (u unit) extend(op *ir.Op) asm.Inst {
 	x, isOnlyUser := op.Operand(0), true
 	for {
 		inner := u.Unaliased(x)
-		if inner.Op() == nil || inner.Op().Def() != op.Def() || u.Lane(inner) != u.Lane(x) || !u.Nearby(inner) {
+		if inner.Op() == nil || inner.Op().Def() != op.Def() || u.Lane(inner) != u.Lane(x) || !u.InSameBlock(inner) {
 			break
 		}
 		x, isOnlyUser = inner.Op().Operand(0), isOnlyUser && inner.OnlyUse() != nil
@@ -66,7 +66,7 @@ func (u unit) pack(op *ir.Op) asm.Inst {
 	const depth = 4
 	lhs, rhs, narrow := op.Operand(0), op.Operand(1), int(u.lane.Size())/2
 	if whole, ok := u.halved(lhs, rhs); ok && u.Level >= V4 {
-		if inner, ok := ir.DefinedBy[simd.PackOp](whole); ok && u.Nearby(whole) {
+		if inner, ok := ir.DefinedBy[simd.PackOp](whole); ok && u.InSameBlock(whole) {
 			if first, ok := u.halved(inner.LHS(), inner.RHS()); ok {
 				return x86.I(integers(0, x86.PMOVDB, x86.PMOVQW, 0)[u.lane], u.Kind(first).Size(), out, u.Reg(first))
 			}

@@ -22,7 +22,7 @@ func (r ruleTable) addMoves() {
 func (t *target) locate(v *ir.Value) (whole *ir.Value, offset int) {
 	for {
 		v = t.Unaliased(v)
-		if op := v.Op(); op == nil || op.Def() != simd.LaneDef && op.Def() != simd.HalfDef || !t.Nearby(v) {
+		if op := v.Op(); op == nil || op.Def() != simd.LaneDef && op.Def() != simd.HalfDef || !t.InSameBlock(v) {
 			return v, offset
 		}
 		offset += int(simd.LaneOp{Op: v.Op()}.Index()) * int(t.Kind(v).Size())
@@ -144,7 +144,7 @@ func (u unit) upperHalfFrom(x, y asm.Reg) asm.Inst {
 // storePart stores v straight from the vector that it is a lane or a half of, and reports whether it could.
 func (t *target) storePart(v *ir.Value, to asm.Mem) bool {
 	k := t.Kind(v)
-	if !t.Absorbable(v) || t.Unaliased(v) != v {
+	if !t.CanFold(v) || t.Unaliased(v) != v {
 		return false
 	}
 	lane, isLane := ir.DefinedBy[simd.LaneOp](v)

@@ -30,7 +30,7 @@ func bitwise(mask, integer, float asm.Opcode) byLane {
 
 // complemented returns the vector or mask whose bits v flips.
 func (t *target) complemented(v *ir.Value) (*ir.Value, bool) {
-	if xor, ok := ir.DefinedBy[llvm.XOrOp](v); ok && t.Nearby(v) && t.isOnes(xor.RHS()) {
+	if xor, ok := ir.DefinedBy[llvm.XOrOp](v); ok && t.InSameBlock(v) && t.isOnes(xor.RHS()) {
 		return xor.LHS(), true
 	}
 	return nil, false
@@ -44,7 +44,7 @@ func (u unit) logic(op *ir.Op, opcode asm.Opcode) asm.Inst {
 		x, y := op.Operand(1-i), op.Operand(i)
 		if flipped, ok := u.complemented(x); ok {
 			return u.inst(bitwise(x86.KANDN, x86.PANDN, x86.ANDNPS)[u.lane], u.Reg(flipped), u.Reg(y))
-		} else if u.kind == isel.Mask && u.Absorbable(x) && (x.Op().Def() == simd.ICmpDef || x.Op().Def() == simd.FCmpDef) {
+		} else if u.kind == isel.Mask && u.CanFold(x) && (x.Op().Def() == simd.ICmpDef || x.Op().Def() == simd.FCmpDef) {
 			return underMask(maskedCompare, u.instructionFor(x.Op()), u.Reg(y))
 		}
 	}
@@ -56,8 +56,8 @@ func (u unit) logic(op *ir.Op, opcode asm.Opcode) asm.Inst {
 	return u.inst(opcode, u.Reg(op.Operand(0)), u.Reg(op.Operand(1)))
 }
 
-// A circuit is some bitwise ops, which one instruction can do if they have at most three inputs.
-type circuit struct {
+// A ternaryLogic is some bitwise ops, which one instruction can do if they have at most three inputs.
+type ternaryLogic struct {
 	unit
 	inputs []*ir.Value
 	gates  int
@@ -70,7 +70,7 @@ var columns = [...]uint8{0xF0, 0xCC, 0xAA}
 func (u unit) ternary(op *ir.Op) (asm.Inst, bool) {
 	const deepest = 3
 	for depth := deepest; depth > 0 && u.Level >= V4 && u.kind != isel.Mask; depth-- {
-		c := circuit{unit: u}
+		c := ternaryLogic{unit: u}
 		if c.gate(op, depth); len(c.inputs) > len(columns) {
 			continue
 		} else if c.gates == 1 || len(c.inputs) == 0 {
@@ -92,14 +92,14 @@ func (u unit) ternary(op *ir.Op) (asm.Inst, bool) {
 }
 
 func (u unit) worthKeeping(v *ir.Value) int {
-	if u.Unaliased(v).Constant() == nil && u.Nearby(v) && u.vectorFoldability(v) == 0 {
+	if u.Unaliased(v).Constant() == nil && u.InSameBlock(v) && u.vectorFoldability(v) == 0 {
 		return 0
 	}
 	return 1 + u.vectorFoldability(v)
 }
 
 // gate returns the truth table of an op.
-func (c *circuit) gate(op *ir.Op, depth int) uint8 {
+func (c *ternaryLogic) gate(op *ir.Op, depth int) uint8 {
 	c.gates++
 	switch x, y := c.wire(op.Operand(0), depth), c.wire(op.Operand(1), depth); op.Def() {
 	case llvm.AndDef:
@@ -111,9 +111,9 @@ func (c *circuit) gate(op *ir.Op, depth int) uint8 {
 	}
 }
 
-func (c *circuit) wire(v *ir.Value, depth int) uint8 {
+func (c *ternaryLogic) wire(v *ir.Value, depth int) uint8 {
 	source := c.Unaliased(v)
-	if op := source.Op(); depth > 0 && v.OnlyUse() != nil && c.Absorbable(source) && c.Kind(source) == c.kind &&
+	if op := source.Op(); depth > 0 && v.OnlyUse() != nil && c.CanFold(source) && c.Kind(source) == c.kind &&
 		(op.Def() == llvm.AndDef || op.Def() == llvm.OrDef || op.Def() == llvm.XOrDef) {
 		return c.gate(op, depth-1)
 	} else if c.isOnes(v) {
@@ -152,7 +152,7 @@ func mergeable(def *ir.OpDef, lane isel.Kind) bool {
 // update returns the instruction for a blend of x with the result of an op on x.
 func (u unit) update(mask, yes, x *ir.Value) (asm.Inst, bool) {
 	op := yes.Op()
-	if u.Level < V4 || !u.Absorbable(yes) || !mergeable(op.Def(), u.lane) || op.Operand(0) != x && (op.Operand(1) != x || !op.Has(ir.Commutative)) {
+	if u.Level < V4 || !u.CanFold(yes) || !mergeable(op.Def(), u.lane) || op.Operand(0) != x && (op.Operand(1) != x || !op.Has(ir.Commutative)) {
 		return asm.Inst{}, false
 	}
 	var in asm.Inst // As x has two uses, it is in a register.

@@ -78,7 +78,7 @@ func (t *target) flagsWithin(v *ir.Value, depth int) asm.Cond {
 	if op, ok := t.Comparison(v); ok {
 		return negatedIf(negated, t.compare(op))
 	}
-	if alone && t.Absorbable(v) {
+	if alone && t.CanFold(v) {
 		if cond, ok := t.chain(v.Op(), depth); ok {
 			return negatedIf(negated, cond)
 		}
@@ -251,5 +251,5 @@ func (t *target) selectSelect(op *ir.Op) {
 // incremented returns the value that v is one more than, if nothing else needs v.
 func (t *target) incremented(v *ir.Value) (*ir.Value, bool) {
 	x, n, ok := t.PlusConstant(v)
-	return x, ok && n == 1 && t.Absorbable(v)
+	return x, ok && n == 1 && t.CanFold(v)
 }

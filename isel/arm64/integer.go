@@ -36,7 +36,7 @@ func (t *target) foldability(v *ir.Value) int {
 	if _, ok := t.Bits(v); ok {
 		return 2
 	}
-	if t.Absorbable(v) {
+	if t.CanFold(v) {
 		switch v.Op().Def() {
 		case llvm.MulDef, llvm.ShlDef, llvm.LShrDef, llvm.AShrDef, llvm.SExtDef, llvm.ZExtDef, llvm.XOrDef:
 			return 1
@@ -47,7 +47,7 @@ func (t *target) foldability(v *ir.Value) int {
 
 // shifted returns v as another value and the shift that an instruction can apply to it.
 func (t *target) shifted(v *ir.Value) (inner *ir.Value, shift int64) {
-	if !t.Absorbable(v) || len(v.Op().Operands()) != 2 {
+	if !t.CanFold(v) || len(v.Op().Operands()) != 2 {
 		return v, 0
 	}
 	op, k := v.Op(), t.Kind(v)
@@ -81,7 +81,7 @@ func extension(k isel.Kind, signed bool) int64 {
 // changing to the opcode extended.
 func (t *target) withOperand(in asm.Inst, i int, y *ir.Value, extended asm.Opcode) asm.Inst {
 	y, in.Imm = t.shifted(y)
-	if op := y.Op(); in.Imm <= maxExtendedShift && in.Regs[i-1] != a64.ZR && t.Absorbable(y) && (op.Def() == llvm.SExtDef || op.Def() == llvm.ZExtDef) {
+	if op := y.Op(); in.Imm <= maxExtendedShift && in.Regs[i-1] != a64.ZR && t.CanFold(y) && (op.Def() == llvm.SExtDef || op.Def() == llvm.ZExtDef) {
 		if narrow := op.Operand(0); t.Kind(narrow) != isel.I1 {
 			in.Op, in.Imm, y = extended, in.Imm+extension(t.Kind(narrow), op.Def() == llvm.SExtDef), narrow
 		}
@@ -221,7 +221,7 @@ func (t *target) shiftRight(op *ir.Op, byImm, byReg asm.Opcode) {
 
 func (t *target) selectExtend(op *ir.Op, signed bool) {
 	switch v := op.Operand(0); {
-	case t.Kind(v) != isel.I1 || !t.Absorbable(v):
+	case t.Kind(v) != isel.I1 || !t.CanFold(v):
 		t.Define(op, t.Extend(v, signed))
 	case signed:
 		t.Define(op, toBit(t.flags(v), a64.CSINV))
@@ -239,7 +239,7 @@ func (t *target) Extend(v *ir.Value, signed bool) asm.Inst {
 		}
 		return t.withAddress(asm.I(a64.LDR, k.Size()), pointer)
 	}
-	if l, ok := t.asLane(v); ok && t.Absorbable(v) {
+	if l, ok := t.asLane(v); ok && t.CanFold(v) {
 		return t.extendLane(l, signed)
 	}
 	switch field := a64.Extract(0, k.Bits()); {

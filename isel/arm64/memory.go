@@ -87,7 +87,7 @@ func (t *target) index(v *ir.Value) (reg asm.Reg, isWord bool) {
 
 // withAddress makes the load or store in use pointer. An address has an offset or an index, not both.
 func (t *target) withAddress(in asm.Inst, pointer *ir.Value) asm.Inst {
-	s := t.TakeApart(pointer, func(s isel.Sum) bool {
+	s := t.MatchAddress(pointer, func(s isel.AddressMode) bool {
 		return s.Index == nil || s.Offset == 0 && (s.Stride == 1 || s.Stride == int64(in.Size))
 	})
 	if local, ok := t.local(s); ok && s.Index == nil {
@@ -105,14 +105,14 @@ func (t *target) withAddress(in asm.Inst, pointer *ir.Value) asm.Inst {
 
 // local returns a sum without its index, if that is an address in the frame. The address
 // of a symbol takes two instructions, so it is better kept in a register.
-func (t *target) local(s isel.Sum) (asm.Mem, bool) {
+func (t *target) local(s isel.AddressMode) (asm.Mem, bool) {
 	m, ok := t.FixedAddress(s.Base)
 	m.Disp += int32(s.Offset)
 	return m, ok && m.Kind == asm.MemLocal
 }
 
 func (t *target) selectGEP(op *ir.Op) {
-	if s := t.TakeApart(op.Result(), func(s isel.Sum) bool { return s.Index == nil }); s.Base != op.Result() {
+	if s := t.MatchAddress(op.Result(), func(s isel.AddressMode) bool { return s.Index == nil }); s.Base != op.Result() {
 		if local, ok := t.local(s); ok {
 			t.Define(op, t.Address(local))
 		} else {

@@ -2,6 +2,10 @@
 //
 // Guarded code keeps the address of its context block in x27. No code touches x18,
 // which is the platform's, or x28, which is Go's.
+//
+// Start at [New], which registers the rules. Those for scalars are in integer.go, float.go, memory.go and
+// condition.go, and those for vectors start in vector.go. frame.go makes prologues and epilogues, and encode.go
+// replaces pseudo-instructions. Package isel/amd64 has the same files.
 package arm64
 
 import (

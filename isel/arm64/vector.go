@@ -141,5 +141,5 @@ func (t *target) producer(v *ir.Value, def *ir.OpDef) (*ir.Op, bool) {
 // soleUse reports whether the register of v is needed only here, and is set in this block.
 func (t *target) soleUse(v *ir.Value) bool {
 	source := t.Unaliased(v)
-	return v.OnlyUse() != nil && source.OnlyUse() != nil && t.Nearby(source)
+	return v.OnlyUse() != nil && source.OnlyUse() != nil && t.InSameBlock(source)
 }

@@ -87,7 +87,7 @@ func (t *target) blend(op *ir.Op, _ asm.Opcode) asm.Inst {
 	}
 	// The result is likely to be wanted where an argument of this block is: for the next trip of a loop, or to return.
 	isCarried := func(v *ir.Value) bool {
-		return v.Op() == nil && t.Nearby(v) && (!v.Block().IsEntry() || op.Next().Def() == llvm.ReturnDef)
+		return v.Op() == nil && t.InSameBlock(v) && (!v.Block().IsEntry() || op.Next().Def() == llvm.ReturnDef)
 	}
 	maskIsNeeded := !t.soleUse(mask) && !isCarried(yes)
 	switch {

@@ -51,7 +51,7 @@ type extendedHalf struct {
 
 func (t *target) extendedHalf(v *ir.Value) (extendedHalf, bool) {
 	op := v.Op()
-	if op == nil || op.Def() != simd.SExtDef && op.Def() != simd.ZExtDef || !t.Nearby(v) {
+	if op == nil || op.Def() != simd.SExtDef && op.Def() != simd.ZExtDef || !t.InSameBlock(v) {
 		return extendedHalf{}, false
 	}
 	source, half := t.lowHalf(op.Operand(0))

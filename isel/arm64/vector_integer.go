@@ -60,7 +60,7 @@ func (t *target) addLanes(op *ir.Op, opcode asm.Opcode) asm.Inst {
 	}
 	for i := range 2 {
 		x, y := op.Operand(i), op.Operand(1-i)
-		if e, ok := t.extendedHalf(y); ok && t.Absorbable(y) {
+		if e, ok := t.extendedHalf(y); ok && t.CanFold(y) {
 			return asm.I(e.pick(a64.SADDW, a64.UADDW), size, out, t.Reg(x), t.Reg(e.source)).WithCond(e.half)
 		}
 	}
@@ -130,7 +130,7 @@ func addingTo(sum asm.Reg, in asm.Inst) asm.Inst {
 
 // complemented returns the vector whose bits v inverts.
 func (t *target) complemented(v *ir.Value) (*ir.Value, bool) {
-	if xor, ok := t.producer(v, llvm.XOrDef); ok && t.Nearby(xor.Result()) {
+	if xor, ok := t.producer(v, llvm.XOrDef); ok && t.InSameBlock(xor.Result()) {
 		return t.complementedBy(xor)
 	}
 	return nil, false

@@ -102,7 +102,7 @@ func (t *target) insertLane(op *ir.Op, _ asm.Opcode) asm.Inst {
 func (t *target) storeLane(v, pointer *ir.Value, isVolatile bool) bool {
 	op, ok := ir.DefinedBy[simd.LaneOp](v)
 	switch k := t.Kind(v); {
-	case !ok || !t.Nearby(v):
+	case !ok || !t.InSameBlock(v):
 		return false
 	case op.Index() == 0:
 		t.emitAccess(asm.I(a64.STRF, k.Size(), t.Reg(op.Input())), pointer, isVolatile)

@@ -256,7 +256,7 @@ func (t *target) lookUp(p *picks, sources [2]*ir.Value) asm.Inst {
 
 // lowHalf returns the vector, and the half of it, that is the low half of v.
 func (t *target) lowHalf(v *ir.Value) (*ir.Value, asm.Cond) {
-	if op, ok := t.producer(v, simd.ShuffleDef); ok && t.Nearby(op.Result()) {
+	if op, ok := t.producer(v, simd.ShuffleDef); ok && t.InSameBlock(op.Result()) {
 		p := picksOf(simd.ShuffleOp{Op: op})
 		if half, ok := p.run(0, p.count/2); ok && half != anything {
 			return op.Operand(half / 2), [...]asm.Cond{a64.Low, a64.High}[half%2]

@@ -99,7 +99,7 @@ func (tg *target) signature(result ir.Type, args []ir.Type, attrs ir.ArrayAttr, 
 		}
 	}
 
-	d := dealer{target: tg, signature: s, hole: -1, isNamed: true}
+	d := paramTracker{target: tg, signature: s, hole: -1, isNamed: true}
 	if s.hidden {
 		d.push(llvm.Ptr)
 	}
@@ -113,8 +113,8 @@ func (tg *target) signature(result ir.Type, args []ir.Type, attrs ir.ArrayAttr, 
 	return d.signature
 }
 
-// A dealer follows where selection will put each parameter, and steers it with padding.
-type dealer struct {
+// A paramTracker follows where selection will put each parameter, and steers it with padding.
+type paramTracker struct {
 	*target
 	signature
 	ints, floats int // The registers that are taken.
@@ -123,15 +123,15 @@ type dealer struct {
 	isNamed      bool // Of the argument in hand.
 }
 
-func (d *dealer) add(t ir.Type) int {
+func (d *paramTracker) add(t ir.Type) int {
 	d.params = append(d.params, t)
 	return len(d.params) - 1
 }
 
-func (d *dealer) reserve(size, align int64) { d.stack = ints.AlignUp(d.stack, align) + size }
+func (d *paramTracker) reserve(size, align int64) { d.stack = ints.AlignUp(d.stack, align) + size }
 
 // registersFor returns the count of those of a class that are taken, and how many the argument in hand may have.
-func (d *dealer) registersFor(t ir.Type) (used *int, limit int) {
+func (d *paramTracker) registersFor(t ir.Type) (used *int, limit int) {
 	used, limit = &d.ints, d.IntRegisters
 	if isFloatClass(t) {
 		used, limit = &d.floats, d.FloatRegisters
@@ -143,7 +143,7 @@ func (d *dealer) registersFor(t ir.Type) (used *int, limit int) {
 }
 
 // push adds a parameter that goes where a scalar does, and returns its index.
-func (d *dealer) push(t ir.Type) int {
+func (d *paramTracker) push(t ir.Type) int {
 	if used, limit := d.registersFor(t); *used < limit {
 		*used++
 	} else if d.Packed && d.isNamed || isVector(t) {
@@ -154,7 +154,7 @@ func (d *dealer) push(t ir.Type) int {
 	return d.add(t)
 }
 
-func (d *dealer) deal(arg ir.Type, attrs ir.DictAttr) {
+func (d *paramTracker) deal(arg ir.Type, attrs ir.DictAttr) {
 	types := d.carriers(arg)
 	switch passing := isel.PassingOf(attrs); {
 	case arg == llvm.Ptr && passing.Copied.Align != 0:
@@ -187,7 +187,7 @@ func (d *dealer) deal(arg ir.Type, attrs ir.DictAttr) {
 }
 
 // spill puts an array on the stack, as it is in memory, if there are too few registers for it. No later argument gets those.
-func (d *dealer) spill(arg ir.Type, types []ir.Type, attrs ir.DictAttr) bool {
+func (d *paramTracker) spill(arg ir.Type, types []ir.Type, attrs ir.DictAttr) bool {
 	elem := elementOfBlock(arg)
 	if elem == nil {
 		return false

@@ -6,6 +6,9 @@
 // The expansions are written on whole values of any type, and call one another: a
 // saturating add of i100 is an add of i100, which is one of i128, which is two of i64.
 // Only the most basic ones tell vectors from scalars, so the others serve both.
+//
+// Start at [Pass]. value.go says how each type is split, rules.go and vector_rules.go say which expansion
+// an op gets, and abi.go and call.go rewrite signatures and calls.
 package legalize
 
 import (

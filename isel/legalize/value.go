@@ -11,8 +11,8 @@ import (
 
 // The limits on one value. Memory may hold larger aggregates.
 const (
-	MaxIntegerWidth = 1024
-	MaxScalars      = 4096
+	maxIntegerWidth = 1024
+	maxScalars      = 4096
 )
 
 const wordBits = 64
@@ -199,16 +199,16 @@ func obstacle(t ir.Type) (reason string) {
 		if count++; isVector {
 			lanes, _ := ir.ElementCount(vector)
 			held := int64(container(max(widthOf(vector), 8)))
-			scalar, count = vector.Elem, count+int(min(lanes, 8*simd.MinBytes*MaxScalars+1)*held-1)/(8*simd.MinBytes)
+			scalar, count = vector.Elem, count+int(min(lanes, 8*simd.MinBytes*maxScalars+1)*held-1)/(8*simd.MinBytes)
 		}
 		width, isInteger := scalar.(ir.IntegerType)
 		switch {
 		case isVector && (vector.Scalable.Len() > 0 || vector.Shape.Len() != 1):
 			reason = "machine code can hold only vectors of one dimension and a fixed size"
-		case count > MaxScalars:
-			reason = fmt.Sprintf("that is over the limit of %d scalars in one value, with %d bytes of a vector for one, so keep it in memory", MaxScalars, simd.MinBytes)
-		case isInteger && (width == 0 || width > MaxIntegerWidth):
-			reason = fmt.Sprintf("machine code can hold integers of 1 to %d bits", MaxIntegerWidth)
+		case count > maxScalars:
+			reason = fmt.Sprintf("that is over the limit of %d scalars in one value, with %d bytes of a vector for one, so keep it in memory", maxScalars, simd.MinBytes)
+		case isInteger && (width == 0 || width > maxIntegerWidth):
+			reason = fmt.Sprintf("machine code can hold integers of 1 to %d bits", maxIntegerWidth)
 		case scalar != nil && !isInteger && !isHalf(scalar) && !isLegal(scalar):
 			reason = "machine code can hold only integers, f16, bf16, f32, f64, pointers, and vectors, structs and arrays of them"
 		}

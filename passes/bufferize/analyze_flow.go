@@ -34,7 +34,7 @@ type entry struct {
 
 // carried is a tensor lane of a loop.
 type carried struct {
-	circuit[*entry]
+	laneGroup[*entry]
 	entry     *entry
 	receivers []*ir.Value
 }
@@ -100,7 +100,7 @@ func (a *analysis) goRound(terminator *ir.Op, sent map[*ir.Use]*carried, inside 
 			switch from := inside[p.storage]; {
 			case stays != (from == lane):
 			case a.handOn(terminator, i) && from != nil && p.parent == nil && !p.storage.isMoved:
-				lane.join(&from.circuit)
+				lane.join(&from.laneGroup)
 			default:
 				lane.root().isMixed = true
 			}

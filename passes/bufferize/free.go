@@ -118,7 +118,7 @@ func (r *buffers) freeIf(condition, buffer *ir.Value) {
 
 func (f *freer) take(s step) {
 	f.before(s.before)
-	needsRoom := slices.ContainsFunc(s.ending, func(b bequest) bool { return !b.isSure })
+	needsRoom := slices.ContainsFunc(s.ending, func(b handover) bool { return !b.isSure })
 	if s.edge != nil && needsRoom && len(s.before.Successors()) > 1 {
 		jump := s.edge.Split(cf.BrDef)
 		f.before(jump)
@@ -153,7 +153,7 @@ func (f *freer) take(s step) {
 }
 
 // handOver gives each result that the caller is to free a buffer of its own, and returns the owners that remain.
-func (f *freer) handOver(op *ir.Op, ending []bequest) []bequest {
+func (f *freer) handOver(op *ir.Op, ending []handover) []handover {
 	remains := map[*holding]bool{}
 	for _, b := range ending {
 		remains[b.owner] = true
@@ -174,5 +174,5 @@ func (f *freer) handOver(op *ir.Op, ending []bequest) []bequest {
 		}
 		delete(remains, h)
 	}
-	return slices.DeleteFunc(ending, func(b bequest) bool { return !remains[b.owner] })
+	return slices.DeleteFunc(ending, func(b handover) bool { return !remains[b.owner] })
 }

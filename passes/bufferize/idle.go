@@ -2,14 +2,14 @@ package bufferize
 
 import "github.com/ksc/ksc/ir"
 
-// circuit is a set of lanes that pass values to one another, and what is known of those that enter it.
-type circuit[T comparable] struct {
-	parent  *circuit[T]
+// laneGroup is a set of lanes that pass values to one another, and what is known of those that enter it.
+type laneGroup[T comparable] struct {
+	parent  *laneGroup[T]
 	entrant T
 	isMixed bool // Whether different values enter.
 }
 
-func (c *circuit[T]) root() *circuit[T] {
+func (c *laneGroup[T]) root() *laneGroup[T] {
 	for c.parent != nil {
 		if c.parent.parent != nil {
 			c.parent = c.parent.parent
@@ -20,7 +20,7 @@ func (c *circuit[T]) root() *circuit[T] {
 }
 
 // enter records a value that does not come from a lane. The zero T stands for none.
-func (c *circuit[T]) enter(entrant T) {
+func (c *laneGroup[T]) enter(entrant T) {
 	var none T
 	switch c = c.root(); {
 	case c.entrant == none:
@@ -30,7 +30,7 @@ func (c *circuit[T]) enter(entrant T) {
 	}
 }
 
-func (c *circuit[T]) join(other *circuit[T]) {
+func (c *laneGroup[T]) join(other *laneGroup[T]) {
 	if c, other = c.root(), other.root(); c != other {
 		other.parent, c.isMixed = c, c.isMixed || other.isMixed
 		c.enter(other.entrant)
@@ -38,7 +38,7 @@ func (c *circuit[T]) join(other *circuit[T]) {
 }
 
 // only returns the one value that the lanes ever hold, or the zero T.
-func (c *circuit[T]) only() (entrant T) {
+func (c *laneGroup[T]) only() (entrant T) {
 	if c = c.root(); !c.isMixed {
 		entrant = c.entrant
 	}
@@ -48,7 +48,7 @@ func (c *circuit[T]) only() (entrant T) {
 // removeIdleLanes replaces each lane that always holds one value with that value, if accepts does.
 func removeIdleLanes(body *ir.Region, accepts func(*ir.Value) bool) {
 	eachJunction(body, func(holder *ir.Op, junctions []junction) {
-		circuits := circuitsOf(junctions, accepts)
+		circuits := laneGroupsOf(junctions, accepts)
 		if len(circuits) == 0 {
 			return
 		}
@@ -77,13 +77,13 @@ func removeIdleLanes(body *ir.Region, accepts func(*ir.Value) bool) {
 	})
 }
 
-// circuitsOf returns the circuit of each receiver that accepts does.
-func circuitsOf(junctions []junction, accepts func(*ir.Value) bool) map[*ir.Value]*circuit[*ir.Value] {
-	circuits := map[*ir.Value]*circuit[*ir.Value]{}
+// laneGroupsOf returns the group of each receiver that accepts does.
+func laneGroupsOf(junctions []junction, accepts func(*ir.Value) bool) map[*ir.Value]*laneGroup[*ir.Value] {
+	circuits := map[*ir.Value]*laneGroup[*ir.Value]{}
 	for _, j := range junctions {
 		for lane, v := range j.lanes() {
 			if accepts(v) {
-				c := new(circuit[*ir.Value])
+				c := new(laneGroup[*ir.Value])
 				for _, r := range j.receivers {
 					circuits[r.values()[lane]] = c
 				}

@@ -12,14 +12,14 @@ type step struct {
 	before *ir.Op
 	edge   *ir.Edge
 	// ending lists the owners that go no further: each is freed, unless a lane takes it over.
-	ending []bequest
+	ending []handover
 	// sender and lanes are set if values pass through a junction here.
 	sender *sender
 	lanes  []*ir.Value
 }
 
-// bequest is an owner, and the lanes that may be in its memory.
-type bequest struct {
+// handover is an owner, and the lanes that may be in its memory.
+type handover struct {
 	owner *holding
 	heirs []int
 	// isSure says that the first of them is the owner itself.
@@ -147,18 +147,18 @@ func (p *planner) release(block *ir.Block, unused []*holding) (ended []*holding)
 }
 
 func (p *planner) free(before *ir.Op, ended []*holding) {
-	if s := (step{before: before, ending: bequestsOf(ended)}); s.ending != nil && before != nil {
+	if s := (step{before: before, ending: handoversOf(ended)}); s.ending != nil && before != nil {
 		p.steps = append(p.steps, s)
 	}
 }
 
-func bequestsOf(ended []*holding) (bequests []bequest) {
+func handoversOf(ended []*holding) (handovers []handover) {
 	for _, h := range ended {
 		if h.mayOwn {
-			bequests = append(bequests, bequest{owner: h})
+			handovers = append(handovers, handover{owner: h})
 		}
 	}
-	return bequests
+	return handovers
 }
 
 func (p *planner) inside(op *ir.Op) {
@@ -225,7 +225,7 @@ func (p *planner) leave(op *ir.Op, held []*holding, exits map[*ir.Op]exit) {
 	case isExit:
 		p.send(e, held)
 	case op.Has(ir.Returns):
-		p.steps = append(p.steps, step{before: op, ending: bequestsOf(held), sender: &sender{op: op}})
+		p.steps = append(p.steps, step{before: op, ending: handoversOf(held), sender: &sender{op: op}})
 	case len(op.Successors()) == 0:
 		p.free(op, held)
 	}
@@ -233,17 +233,17 @@ func (p *planner) leave(op *ir.Op, held []*holding, exits map[*ir.Op]exit) {
 
 // send passes values to a junction, with the ownership of those ending holdings that they may be in.
 func (p *planner) send(e exit, ending []*holding) {
-	s := step{before: e.op, edge: e.edge, ending: bequestsOf(ending), sender: &e.sender, lanes: e.lanes()}
-	bequests := make(map[*holding]*bequest, len(ending))
+	s := step{before: e.op, edge: e.edge, ending: handoversOf(ending), sender: &e.sender, lanes: e.lanes()}
+	handovers := make(map[*holding]*handover, len(ending))
 	for _, h := range ending {
-		bequests[h] = nil
+		handovers[h] = nil
 	}
 	for i := range s.ending {
-		bequests[s.ending[i].owner] = &s.ending[i]
+		handovers[s.ending[i].owner] = &s.ending[i]
 	}
 	for lane, v := range s.lanes {
 		if isMemRef(v) {
-			p.trace(e, lane, bequests)
+			p.trace(e, lane, handovers)
 		}
 	}
 	isOwning := make([]bool, len(s.lanes))
@@ -273,7 +273,7 @@ func (p *planner) send(e exit, ending []*holding) {
 }
 
 // trace finds what the value in a lane may be in. It is heir to those that end, and depends on the rest.
-func (p *planner) trace(e exit, lane int, ending map[*holding]*bequest) {
+func (p *planner) trace(e exit, lane int, ending map[*holding]*handover) {
 	sent := p.of(e.uses()[lane].Value())
 	if sent == nil {
 		return

@@ -76,7 +76,7 @@ func eraseUnreachable(r *ir.Region) {
 // anchorOf returns the op in front of which new ops may be put on behalf of op. That is op itself,
 // unless it is in a region that can hold nothing else.
 func anchorOf(op *ir.Op) *ir.Op {
-	if holder := op.Parent(); holder.Has(ir.Qualifies) || holder.Has(ir.Terminator|ir.NoTerminator) {
+	if holder := op.Parent(); holder.Has(ir.WrapsOp) || holder.Has(ir.Terminator|ir.NoTerminator) {
 		return holder
 	}
 	return op

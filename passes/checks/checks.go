@@ -1,8 +1,8 @@
-// Package checks removes guards, or takes them out of loops. A guard is Kaleidoscope's op of that name, or a cf.assert.
+// Package checks eliminates bounds checks and other guards, or takes them out of loops. A guard is Kaleidoscope's op of that name, or a cf.assert.
 //
-// [Drop] erases those that are sure to hold (facts.go). [Version] finds what a loop nest's guards would need (plan.go), as
+// [Drop] erases those that are sure to hold (facts.go). [Version] is loop versioning. It finds what a loop nest's guards would need (plan.go), as
 // inequalities between values that the nest does not change (bounds.go). It tests those once, in front of a copy of the nest that
-// lacks the guards (version.go). The nest itself runs if the test fails, so an error still comes at its own iteration.
+// lacks the guards (version.go). The nest itself runs if the test fails, so an error still comes in the same iteration.
 package checks
 
 import (

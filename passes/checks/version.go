@@ -117,7 +117,7 @@ func (t *tester) step(s step) {
 		t.require(s.op.Operand(0))
 	default:
 		if s.ifRuns {
-			t.requireFirstPass()
+			t.requireFirstIteration()
 		} else if s.ifWithin {
 			t.requireWithin(memref.Access{Op: s.op})
 		}
@@ -143,8 +143,8 @@ func (t *tester) compare(x *ir.Value, predicate arith.IntPredicate, y *ir.Value)
 	t.require(arith.CmpI(&t.Builder, predicate, x, y))
 }
 
-// requireFirstPass makes sure that the loop would have come this far.
-func (t *tester) requireFirstPass() {
+// requireFirstIteration makes sure that the loop would have come this far.
+func (t *tester) requireFirstIteration() {
 	if t.finish(); !t.isRunning {
 		loop := scf.ForOp{Op: t.loop}
 		t.compare(loop.LowerBound(), arith.IntSLT, loop.UpperBound())

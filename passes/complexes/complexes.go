@@ -1,4 +1,6 @@
 // Package complexes lowers the complex dialect to arithmetic on its parts.
+//
+// The pass is [ToStandard]. The formulas are the dialect's own: see [complex.Expand].
 package complexes
 
 import (

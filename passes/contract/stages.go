@@ -28,7 +28,7 @@ func (c *contraction) findStages() {
 	c.findOpening()
 	var passed []*ir.Op
 	for op, ops := c.op.Next(), 0; op != nil && len(passed) < farthest; op = op.Next() {
-		if op.OnlyComputes() || op.Has(ir.OnlyAllocates) || op.Def() == memref.DeallocDef {
+		if op.IsMemoryEffectFree() || op.Has(ir.OnlyAllocates) || op.Def() == memref.DeallocDef {
 			passed = append(passed, op)
 			continue
 		}
@@ -52,7 +52,7 @@ func (c *contraction) findOpening() {
 	for op, steps := c.op.Prev(), 0; op != nil && steps < farthest; op, steps = op.Prev(), steps+1 {
 		structured, ok := linalg.AsStructured(op)
 		if !ok {
-			if op.OnlyComputes() || op.Has(ir.OnlyAllocates) {
+			if op.IsMemoryEffectFree() || op.Has(ir.OnlyAllocates) {
 				continue
 			}
 			return

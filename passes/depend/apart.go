@@ -29,7 +29,7 @@ func (p Pair) IsTestable(loop *ir.Op) bool {
 func AreApart(b *ir.Builder, pairs []Pair) *ir.Value {
 	all := arith.IntConstant(b, ir.I1, 1)
 	for _, pair := range pairs {
-		all = arith.AndI(b, all, SpanOf(b, pair[0]).IsApartFrom(b, SpanOf(b, pair[1])))
+		all = arith.AndI(b, all, spanOf(b, pair[0]).IsApartFrom(b, spanOf(b, pair[1])))
 	}
 	return all
 }
@@ -42,8 +42,8 @@ func (s Span) IsApartFrom(b *ir.Builder, t Span) *ir.Value {
 	return arith.OrI(b, arith.CmpI(b, arith.IntULE, s.End, t.Start), arith.CmpI(b, arith.IntULE, t.End, s.Start))
 }
 
-// SpanOf returns the span of an array of numbers.
-func SpanOf(b *ir.Builder, array *ir.Value) Span {
+// spanOf returns the span of an array of numbers.
+func spanOf(b *ir.Builder, array *ir.Value) Span {
 	numbers := memref.IndexArithmetic(b)
 	_, g := memref.Metadata(b, array)
 	first, end := g.Offset, numbers.Add(g.Offset, memref.Known(1))

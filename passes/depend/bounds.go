@@ -8,8 +8,8 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// Least returns a lower bound of l that has none of the values that change, by putting their own bounds in their places.
-func (l Linear) Least(changes func(*ir.Value) bool) (_ Linear, ok bool) {
+// least returns a lower bound of l that has none of the values that change, by putting their own bounds in their places.
+func (l Linear) least(changes func(*ir.Value) bool) (_ Linear, ok bool) {
 	for range deepest {
 		if !l.Uses(changes) {
 			return l, true
@@ -21,21 +21,21 @@ func (l Linear) Least(changes func(*ir.Value) bool) (_ Linear, ok bool) {
 	return l, false
 }
 
-// Most is Least for an upper bound.
-func (l Linear) Most(changes func(*ir.Value) bool) (Linear, bool) {
-	least, ok := l.Times(-1).Least(changes)
+// most is Least for an upper bound.
+func (l Linear) most(changes func(*ir.Value) bool) (Linear, bool) {
+	least, ok := l.Times(-1).least(changes)
 	return least.Times(-1), ok
 }
 
-// IsPositive reports whether the bounds of the loops around it show that l is above zero.
-func (l Linear) IsPositive() bool {
-	least, ok := l.Least(func(*ir.Value) bool { return true })
+// isPositive reports whether the bounds of the loops around it show that l is above zero.
+func (l Linear) isPositive() bool {
+	least, ok := l.least(func(*ir.Value) bool { return true })
 	return ok && least.Constant > 0
 }
 
 // WidestRange returns the most by which the upper bound of a loop can be above the lower.
 func WidestRange(loop scf.ForOp) (_ int64, ok bool) {
-	most, ok := LinearOf(loop.UpperBound()).Minus(LinearOf(loop.LowerBound())).Most(func(*ir.Value) bool { return true })
+	most, ok := LinearOf(loop.UpperBound()).Minus(LinearOf(loop.LowerBound())).most(func(*ir.Value) bool { return true })
 	return max(most.Constant, 0), ok
 }
 

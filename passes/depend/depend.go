@@ -1,6 +1,9 @@
-// Package depend finds out whether the iterations of a loop depend on one another through memory.
+// Package depend is dependence analysis: it finds out whether the iterations of a loop depend on one another through memory.
 //
-// It takes each subscript to be within its dimension, and not to have got there by wrapping round.
+// Start at [AnalyzeLoop], which judges a whole loop. It writes each subscript as a [Linear] form, and [Distance] bounds how many
+// iterations lie between two accesses to one element. Where two arrays may overlap, [AreApart] builds a test for run time.
+//
+// It assumes that each subscript is within its dimension, and did not overflow on the way there.
 package depend
 
 import (
@@ -25,8 +28,8 @@ type Verdict struct {
 // These bound the work for one loop.
 const mostOps, mostAccesses, mostPairs = 1000, 64, 24
 
-// Across judges a loop. The values that it carries are not its concern.
-func Across(loop scf.ForOp) (v Verdict) {
+// AnalyzeLoop judges a loop. The values that it carries are not its concern.
+func AnalyzeLoop(loop scf.ForOp) (v Verdict) {
 	s := survey{Verdict: &v}
 	if !s.addRegions(loop.Op) {
 		return v
@@ -35,7 +38,7 @@ func Across(loop scf.ForOp) (v Verdict) {
 		for j, other := range v.Accesses {
 			pair := Pair{store.Array(), other.Array()}
 			switch {
-			case !store.IsStore() || other.IsStore() && j > i || !MayMeet(loop, store, other):
+			case !store.IsStore() || other.IsStore() && j > i || !MayConflict(loop, store, other):
 			case !pair.IsTestable(loop.Op):
 				s.stop(store.Op, "writes elements that another pass may use")
 				return v
@@ -89,7 +92,7 @@ func (s *survey) add(op *ir.Op) bool {
 		return s.addRegions(op)
 	case op.Has(ir.OnlyAllocates):
 		s.allocations = append(s.allocations, op)
-	case !op.OnlyComputes():
+	case !op.IsMemoryEffectFree():
 		return s.stop(op, "has "+op.Name())
 	}
 	return true
@@ -100,8 +103,8 @@ func (s *survey) isPrivate(array *ir.Value) bool {
 	return slices.Contains(s.allocations, memref.ViewRoot(array).Op())
 }
 
-// MayMeet reports whether two accesses in a loop may go to one element in different iterations of it.
-func MayMeet(loop scf.ForOp, x, y memref.Access) bool {
+// MayConflict reports whether two accesses in a loop may go to one element in different iterations of it.
+func MayConflict(loop scf.ForOp, x, y memref.Access) bool {
 	changes := ChangesIn(loop.Op)
 	if x.Array() != y.Array() {
 		return MayAlias(x.Array(), y.Array(), changes)
@@ -120,9 +123,9 @@ func MayMeet(loop scf.ForOp, x, y memref.Access) bool {
 
 // isBelow reports whether s < t + margin, even if each is from an iteration of its own.
 func isBelow(s, t, margin Linear, changes func(*ir.Value) bool) bool {
-	most, hasMost := s.Most(changes)
-	least, hasLeast := t.Least(changes)
-	return hasMost && hasLeast && least.Plus(margin).Minus(most).IsPositive()
+	most, hasMost := s.most(changes)
+	least, hasLeast := t.least(changes)
+	return hasMost && hasLeast && least.Plus(margin).Minus(most).isPositive()
 }
 
 // keepPace reports whether two subscripts move together with the counter, in such a way that no iteration reaches the ground of another.
@@ -142,7 +145,7 @@ func keepPace(loop scf.ForOp, s, t Linear, changes func(*ir.Value) bool) bool {
 	// The bounds of an inner loop may move with the counter too, as those of a tile do.
 	isDeeper := func(v *ir.Value) bool { return v != loop.Counter() && changes(v) }
 	var ends [4]Linear
-	for i, end := range []func(func(*ir.Value) bool) (Linear, bool){s.Least, s.Most, t.Least, t.Most} {
+	for i, end := range []func(func(*ir.Value) bool) (Linear, bool){s.least, s.most, t.least, t.most} {
 		bound, ok := end(isDeeper)
 		pace, rest := bound.Split(loop.Counter())
 		if gap := pace.Minus(slope); i > 0 && (!gap.IsConstant() || gap.Constant != 0) || !ok || pace.Uses(changes) {
@@ -153,7 +156,7 @@ func keepPace(loop scf.ForOp, s, t Linear, changes func(*ir.Value) bool) bool {
 	if slope = slope.Times(step); slope.IsConstant() && slope.Constant < 0 {
 		slope = slope.Times(-1)
 	}
-	return ends[0].Plus(slope).Minus(ends[3]).IsPositive() && ends[2].Plus(slope).Minus(ends[1]).IsPositive()
+	return ends[0].Plus(slope).Minus(ends[3]).isPositive() && ends[2].Plus(slope).Minus(ends[1]).isPositive()
 }
 
 // IsOneToOne reports whether different subscripts of an array are sure to mean different elements.

@@ -55,7 +55,7 @@ func (n nest) verdict(t *testing.T) depend.Verdict {
 	}`, n.step, n.from.define("from", "zero"), n.to.define("to", "zero"), n.load.define("load", "j"), n.store.define("store", "j"))),
 		ir.NewRegistry(arith.Dialect, fn.Dialect, memref.Dialect, scf.Dialect))
 	require.NoError(t, err)
-	return depend.Across(scf.ForOp{Op: module.Body().First().Regions()[0].Entry().Last().Prev()})
+	return depend.AnalyzeLoop(scf.ForOp{Op: module.Body().First().Regions()[0].Entry().Last().Prev()})
 }
 
 // conflicts runs the nest.

@@ -89,8 +89,8 @@ func distanceIn(x, y Linear, from, to *ir.Value, changes func(*ir.Value) bool) I
 
 // mostAbove returns an upper bound of s - t, if each is from a time of its own.
 func mostAbove(s, t Linear, changes func(*ir.Value) bool) (_ int64, ok bool) {
-	most, hasMost := s.Most(changes)
-	least, hasLeast := t.Least(changes)
+	most, hasMost := s.most(changes)
+	least, hasLeast := t.least(changes)
 	gap := most.Minus(least)
 	return gap.Constant, hasMost && hasLeast && gap.IsConstant()
 }

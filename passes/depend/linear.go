@@ -20,8 +20,8 @@ type Term struct {
 	Value, By *ir.Value // By is nil unless it is a product.
 }
 
-// Has reports whether v is a part of the term.
-func (t Term) Has(v *ir.Value) bool { return t.Value == v || t.By == v }
+// has reports whether v is a part of the term.
+func (t Term) has(v *ir.Value) bool { return t.Value == v || t.By == v }
 
 // These keep the work for one index fixed, and its numbers far from overflow.
 const (
@@ -128,7 +128,7 @@ func (l Linear) Split(v *ir.Value) (slope, rest Linear) {
 	rest.Constant = l.Constant
 	for _, t := range l.Terms {
 		switch {
-		case !t.Has(v):
+		case !t.has(v):
 			rest.Terms = append(rest.Terms, t)
 		case t.By == nil:
 			slope.Constant = t.Factor

@@ -3,6 +3,8 @@
 // Each function is one formula, for scalars and vectors of f32 and f64: it reduces its argument to a short
 // interval, on which a polynomial is close enough. A result is less than 1 ULP from the true value, has libm's
 // infinities, NaNs and zeros, and depends on no other lane. The few arguments that a formula cannot take go to libm.
+//
+// [Functions] is the main pass. calculator.go has what the formulas are written with, and each family of functions has a file.
 package elementary
 
 import (

@@ -1,4 +1,6 @@
-// Package fastmath grants the liberties of [arith.FastMath], and takes those that need only a look at an op or two.
+// Package fastmath holds the optimisations that may change a floating-point result. [Allow] sets the flags of
+// [arith.FastMath] on every op. Where an op has them, [Contractions] makes fused multiply-adds, and [Reciprocals]
+// turns divisions into multiplications.
 package fastmath
 
 import (

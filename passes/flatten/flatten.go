@@ -1,5 +1,5 @@
-// Package flatten takes Kaleidoscope's structs, arrays, strings, pointers and closures apart into numbers, which
-// the other passes understand. A variable becomes one for each number, and memory is reached through memrefs.
+// Package flatten is scalar replacement for Kaleidoscope. Its pass, [Values], takes structs, arrays, strings, pointers and closures apart
+// into numbers, which the other passes understand. A variable becomes one variable for each number, and memory is reached through memrefs.
 package flatten
 
 import (
@@ -74,7 +74,7 @@ func flattenSignature(op *ir.Op) {
 	}
 	inputs, results := function.Signature()
 	if slices.ContainsFunc(inputs, isComposite) || slices.ContainsFunc(results, isComposite) {
-		function.SetFunctionType(ir.FunctionOf(Types(inputs), Types(results)))
+		function.SetFunctionType(ir.FunctionOf(flatTypes(inputs), flatTypes(results)))
 		function.SetAttr("arg_attrs", nil)
 		function.SetAttr("res_attrs", nil)
 	}
@@ -104,8 +104,8 @@ func AsBuilt(unit *passes.Unit) {
 	unit.HasComposites, unit.HasBlocks = false, true
 }
 
-// Types returns the types of the numbers that values of some types become.
-func Types(types []ir.Type) (flat []ir.Type) {
+// flatTypes returns the types of the numbers that values of some types become.
+func flatTypes(types []ir.Type) (flat []ir.Type) {
 	for _, t := range types {
 		for _, leaf := range kaleidoscope.Leaves(t) {
 			flat = append(flat, leaf.Type)

@@ -3,6 +3,9 @@
 // Functions are compiled in parallel and then thrown away, so the inliner never looks
 // at a callee itself. A function that is worth inlining leaves a copy of its simplified
 // body in a [Library], where its callers find it, in the same module or a later one.
+//
+// [Library.Publish] is the pass that leaves the copies, and [Library.Inline] the one that uses them.
+// [Module] is the plain inliner that a pipeline can name.
 package inline
 
 import (
@@ -64,7 +67,7 @@ type template struct {
 	guests     []Guest
 }
 
-// A Guest is an op with the trait [ir.Leads] whose meaning depends on the function that holds it.
+// A Guest is an op with the trait [ir.StartsBlock] whose meaning depends on the function that holds it.
 type Guest interface {
 	// CanLeave reports whether the op could mean the same in a function other than its own.
 	CanLeave(function *ir.Op) bool
@@ -231,7 +234,7 @@ func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 	needsScope := false
 	var guests []Guest
 	clone.Walk(func(op *ir.Op) {
-		if needsScope = needsScope || op.Has(ir.NeedsAffineScope); op.Has(ir.Leads) {
+		if needsScope = needsScope || op.Has(ir.NeedsAffineScope); op.Has(ir.StartsBlock) {
 			if guest, ok := op.Typed().(Guest); ok {
 				guests = append(guests, guest)
 			}
@@ -298,5 +301,5 @@ func measure(body *ir.Region, limit int) (size int) {
 // more on each iteration. The descriptor of an unranked memref does, once that is lowered.
 func canLeaveFunction(op *ir.Op) bool {
 	isUnranked := func(v *ir.Value) bool { return ir.IsA[ir.UnrankedMemRefType](v.Type()) }
-	return op.Def().Traits&(ir.StackAllocates|ir.Isolated|ir.Unregistered|ir.Pinned) == 0 && !slices.ContainsFunc(op.Results(), isUnranked)
+	return op.Def().Traits&(ir.StackAllocates|ir.Isolated|ir.Unregistered|ir.NoDuplicate) == 0 && !slices.ContainsFunc(op.Results(), isUnranked)
 }

@@ -1,4 +1,14 @@
-// Package loops holds the passes that transform loops.
+// Package loops holds the passes that transform one loop at a time. Package nests has those
+// for whole nests, and package vectorize the vectoriser.
+//
+//   - [Hoist] is loop-invariant code motion, and the one to read first.
+//   - [Count] turns a while loop into a for loop, and [FromRecursion] turns tail recursion into a while loop.
+//   - [Unroll] unrolls a short loop fully. [Streamline] unrolls a long one in part, and reassociates its sums.
+//   - [Rotate] moves a loop's test to its end.
+//   - [Duplicate] does full unrolling and tail duplication once control flow is branches.
+//
+// Most work on the scf dialect. A loop that is made of branches is a natural loop, also
+// called a cycle here, and natural_loops.go finds those.
 package loops
 
 import (
@@ -21,13 +31,13 @@ type Regrouper interface {
 type hoister struct {
 	loops []level // Around the present op, outermost first.
 	depth []int32 // By value id: how many loops are around its definition.
-	nest  nest
+	nest  loopForest
 	jump  *ir.OpDef
 }
 
-// A level is a loop, and the way out of it.
+// A level is a loop around the present op, and the place to hoist to from it.
 type level struct {
-	// before is the op to move things in front of. A cycle gets one when it is needed, on its entrance.
+	// before is the op to move things in front of. A natural loop gets one when it is needed, by splitting its entrance.
 	before   *ir.Op
 	entrance *ir.Edge
 	// floor is the depth of the innermost loop so far that nothing can leave.
@@ -44,18 +54,19 @@ func (h *hoister) run(body *ir.Region) {
 	}
 }
 
-// A hidden level is that of a cycle whose exit has led to another at the same depth.
-type hidden struct {
+// A savedLevel is an entry of hoister.loops that another loop at the same depth has replaced for a while. That happens
+// when the exit of one natural loop dominates the next.
+type savedLevel struct {
 	level
 	depth int32
 }
 
-func (h *hoister) enter(block *ir.Block) (old hidden) {
+func (h *hoister) enter(block *ir.Block) (old savedLevel) {
 	c := h.nest.innermost[block.ID()]
 	here := c.depthOrZero()
 	if c != nil && c.header == block {
 		inner := level{entrance: h.nest.entrance(c), floor: h.floor(here - 1)}
-		if inner.entrance == nil || inner.entrance.Op().IsWide() {
+		if inner.entrance == nil || inner.entrance.Op().HasManySuccessors() {
 			inner.floor = here
 		}
 		old = h.push(here-1, inner)
@@ -64,14 +75,14 @@ func (h *hoister) enter(block *ir.Block) (old hidden) {
 	return old
 }
 
-func (h *hoister) push(outside int32, l level) hidden {
+func (h *hoister) push(outside int32, l level) savedLevel {
 	at := ir.At(&h.loops, int(outside))
-	old := hidden{*at, outside + 1}
+	old := savedLevel{*at, outside + 1}
 	*at = l
 	return old
 }
 
-func (h *hoister) leave(old hidden) {
+func (h *hoister) leave(old savedLevel) {
 	if old.depth > 0 {
 		h.loops[old.depth-1] = old.level
 	}
@@ -104,7 +115,7 @@ func (h *hoister) block(block *ir.Block, here, guarded int32) {
 
 func (h *hoister) op(op *ir.Op, here, guarded int32) {
 	switch {
-	case op.Has(ir.Isolated), op.Has(ir.Qualifies):
+	case op.Has(ir.Isolated), op.Has(ir.WrapsOp):
 	case op.Has(ir.Loop):
 		old := h.push(here, level{before: op, floor: h.floor(here)})
 		for _, r := range op.Regions() {
@@ -126,14 +137,14 @@ func (h *hoister) op(op *ir.Op, here, guarded int32) {
 		if regrouper, ok := op.Typed().(Regrouper); ok && h.floor(here) < here {
 			h.regroup(op, regrouper, here, guarded)
 		}
-		h.lift(op, here, guarded)
+		h.hoist(op, here, guarded)
 		return
 	}
 	h.setDepth(op.Results(), here)
 }
 
-// lift moves a pure op as far out as its operands allow.
-func (h *hoister) lift(op *ir.Op, here, guarded int32) {
+// hoist moves a pure op as far out as its operands allow.
+func (h *hoister) hoist(op *ir.Op, here, guarded int32) {
 	depth := h.floor(here)
 	if op.IsCostly() {
 		depth = max(depth, guarded)
@@ -143,7 +154,7 @@ func (h *hoister) lift(op *ir.Op, here, guarded int32) {
 		depth = max(depth, h.depth[operands[i].Value().ID()])
 	}
 	if depth < here {
-		before := h.exit(&h.loops[depth])
+		before := h.preheaderEnd(&h.loops[depth])
 		op.MoveBefore(before)
 		op.SetLoc(before.Loc()) // A debugger must not stop at a line that has not been reached.
 	}
@@ -158,12 +169,12 @@ func (h *hoister) regroup(op *ir.Op, regrouper Regrouper, here, guarded int32) {
 	regrouper.Regroup(&b, func(v *ir.Value) bool { return h.depth[v.ID()] < here })
 	for _, part := range made {
 		ir.At(&h.depth, part.Result().ID())
-		h.lift(part, here, guarded)
+		h.hoist(part, here, guarded)
 	}
 }
 
-// exit returns the op in front of which things run once for each time that a loop is entered.
-func (h *hoister) exit(l *level) *ir.Op {
+// preheaderEnd returns the op in front of which things run once for each time that a loop is entered.
+func (h *hoister) preheaderEnd(l *level) *ir.Op {
 	if l.before != nil {
 		return l.before
 	}

@@ -12,27 +12,27 @@ import (
 
 // FromRecursion turns a function that makes a few tests for its end, and otherwise finishes by calling
 // itself, into a while loop. It can then be inlined, and the passes for structured loops serve it.
-var FromRecursion = passes.BodyPass("recursion-to-loops", "turn tail recursion into scf.while", (*unwinder).run)
+var FromRecursion = passes.BodyPass("recursion-to-loops", "turn tail recursion into scf.while", (*tailRecursion).run)
 
 // These bound the conditions around a call, and the ops of the tests.
 const deepestCall, longestTests = 8, 48
 
-type unwinder struct {
+type tailRecursion struct {
 	cloner ir.Cloner
 	name   string
 	calls  []*ir.Op
 }
 
-// A turning is an if of which one arm leads on to the calls, and the other ends the recursion.
-type turning struct {
+// A baseCase is an if of which one arm leads on to the calls, and the other ends the recursion.
+type baseCase struct {
 	scf.IfOp
 	onward int
 }
 
-func (t turning) arm(i int) *ir.Block { return t.Regions()[i].Entry() }
+func (t baseCase) arm(i int) *ir.Block { return t.Regions()[i].Entry() }
 
-// lastWord returns the op whose results a block passes on, with nothing in between, or nil.
-func lastWord(block *ir.Block) *ir.Op {
+// tailOp returns the op whose results a block passes on, with nothing in between, or nil.
+func tailOp(block *ir.Block) *ir.Op {
 	op := block.Last().Prev()
 	if op == nil || !ir.UsesExactly(block.Last().Operands(), op.Results()) {
 		return nil
@@ -40,7 +40,7 @@ func lastWord(block *ir.Block) *ir.Op {
 	return op
 }
 
-func (u *unwinder) isRecursion(op *ir.Op) bool {
+func (u *tailRecursion) isRecursion(op *ir.Op) bool {
 	if op.Has(ir.NoMemoryEffect) {
 		return false
 	}
@@ -49,11 +49,11 @@ func (u *unwinder) isRecursion(op *ir.Op) bool {
 }
 
 // follow notes the calls that a block may end with, and returns the way to the part that always does.
-func (u *unwinder) follow(block *ir.Block, depth int) (way []turning, recurses bool) {
-	if block == nil || depth == 0 || lastWord(block) == nil {
+func (u *tailRecursion) follow(block *ir.Block, depth int) (way []baseCase, recurses bool) {
+	if block == nil || depth == 0 || tailOp(block) == nil {
 		return nil, false
 	}
-	op := lastWord(block)
+	op := tailOp(block)
 	choice, ok := ir.Is[scf.IfOp](op)
 	if !ok {
 		if recurses = u.isRecursion(op); recurses {
@@ -66,9 +66,9 @@ func (u *unwinder) follow(block *ir.Block, depth int) (way []turning, recurses b
 	no, noRecurses := u.follow(choice.ElseRegion().Entry(), depth-1)
 	switch {
 	case yesRecurses && !noRecurses:
-		return append(yes, turning{choice, 0}), true
+		return append(yes, baseCase{choice, 0}), true
 	case noRecurses && !yesRecurses:
-		return append(no, turning{choice, 1}), true
+		return append(no, baseCase{choice, 1}), true
 	case yesRecurses && len(yes)+len(no) == 0:
 		return nil, true
 	}
@@ -76,7 +76,7 @@ func (u *unwinder) follow(block *ir.Block, depth int) (way []turning, recurses b
 	return nil, false
 }
 
-func (u *unwinder) run(body *ir.Region) {
+func (u *tailRecursion) run(body *ir.Region) {
 	function, ok := body.Op().Typed().(ir.Function)
 	if !ok || !body.HasOneBlock() || !body.Entry().Last().Has(ir.Returns) || function.IsOpaque() {
 		return
@@ -88,7 +88,7 @@ func (u *unwinder) run(body *ir.Region) {
 	}
 }
 
-func (u *unwinder) canUnwind(body *ir.Region, way []turning) bool {
+func (u *tailRecursion) canUnwind(body *ir.Region, way []baseCase) bool {
 	tests, ok := 0, true
 	for i, t := range way {
 		for op := t.Prev(); op != nil; op = op.Prev() {
@@ -98,12 +98,12 @@ func (u *unwinder) canUnwind(body *ir.Region, way []turning) bool {
 	}
 	body.Walk(func(op *ir.Op) {
 		isUnranked := slices.ContainsFunc(op.Results(), func(v *ir.Value) bool { return ir.IsA[ir.UnrankedMemRefType](v.Type()) })
-		ok = ok && !op.Has(ir.StackAllocates) && !op.Has(ir.Pinned) && !op.Has(ir.NeedsAffineScope) && !isUnranked && (!u.isRecursion(op) || slices.Contains(u.calls, op))
+		ok = ok && !op.Has(ir.StackAllocates) && !op.Has(ir.NoDuplicate) && !op.Has(ir.NeedsAffineScope) && !isUnranked && (!u.isRecursion(op) || slices.Contains(u.calls, op))
 	})
 	return ok && tests <= longestTests && ir.HaveSameTypes(u.calls[0].Typed().(ir.Call).Arguments(), body.Entry().Args())
 }
 
-func (u *unwinder) unwind(body *ir.Region, way []turning) {
+func (u *tailRecursion) unwind(body *ir.Region, way []baseCase) {
 	test, innermost := body.Entry(), way[len(way)-1]
 	entry := body.AddBlock(ir.TypesOf(test.Args())...)
 	b := ir.NewBuilder(entry)
@@ -147,7 +147,7 @@ func (u *unwinder) unwind(body *ir.Region, way []turning) {
 }
 
 // keepChanging takes the parameters that every call passes on as they are from the new entry. It returns the positions of the others.
-func (u *unwinder) keepChanging(test, entry *ir.Block) (changing []int) {
+func (u *tailRecursion) keepChanging(test, entry *ir.Block) (changing []int) {
 	var same []int
 	for i, parameter := range test.Args() {
 		if slices.ContainsFunc(u.calls, func(call *ir.Op) bool { return call.Typed().(ir.Call).Arguments()[i].Value() != parameter }) {
@@ -162,7 +162,7 @@ func (u *unwinder) keepChanging(test, entry *ir.Block) (changing []int) {
 }
 
 // gatherTests brings all the tests in front of the first if, and returns whether they all lead onward.
-func gatherTests(way []turning) *ir.Value {
+func gatherTests(way []baseCase) *ir.Value {
 	b := ir.BuilderBefore(way[0].Op)
 	no, yes := arith.IntConstant(b, ir.I1, 0), arith.IntConstant(b, ir.I1, 1)
 	more := yes
@@ -181,7 +181,7 @@ func gatherTests(way []turning) *ir.Value {
 
 // yieldArguments makes a block that always ends with a call yield some of its arguments instead.
 func yieldArguments(block *ir.Block, positions []int) {
-	op, yield := lastWord(block), block.Last()
+	op, yield := tailOp(block), block.Last()
 	b := ir.BuilderBefore(yield)
 	next := scf.Yield(b)
 	yield.Erase()
@@ -202,7 +202,7 @@ func yieldArguments(block *ir.Block, positions []int) {
 }
 
 // repeat copies a block, with its terminator, on other values.
-func (u *unwinder) repeat(b *ir.Builder, block *ir.Block, from, to []*ir.Value) {
+func (u *tailRecursion) repeat(b *ir.Builder, block *ir.Block, from, to []*ir.Value) {
 	u.cloner.Reset()
 	for i, v := range from {
 		u.cloner.Map(v, to[i])

@@ -31,7 +31,7 @@ func (r *rotator) run(body *ir.Region) {
 	})
 	for _, loop := range r.loops {
 		r.guard(loop)
-		turn(loop)
+		swapRegions(loop)
 	}
 }
 
@@ -83,8 +83,8 @@ func (r *rotator) guard(loop scf.WhileOp) {
 	loop.AddOperands(passed...)
 }
 
-// turn makes the first region the body and then the test, and the second do nothing.
-func turn(loop scf.WhileOp) {
+// swapRegions makes the first region the body and then the test, and the second do nothing.
+func swapRegions(loop scf.WhileOp) {
 	test, body := loop.Before().Entry(), loop.After().Entry()
 	yield := body.Last()
 	test.MergeBefore(yield, ir.ValuesOf(yield.Operands())...)

@@ -32,7 +32,7 @@ func unroll(r *rewrite.Rewriter, loop scf.ForOp, remarks *passes.Remarks) rewrit
 	}
 	body := loop.Body().Entry()
 	for op := body.First(); op != nil; op = op.Next() {
-		if len(op.Regions()) > 0 || op.Has(ir.StackAllocates) || op.Has(ir.Pinned) || !op.IsRemovable() && len(op.Results()) > 0 {
+		if len(op.Regions()) > 0 || op.Has(ir.StackAllocates) || op.Has(ir.NoDuplicate) || !op.IsRemovable() && len(op.Results()) > 0 {
 			return rewrite.Decline("the body does far more than the loop adds")
 		}
 	}

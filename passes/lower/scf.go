@@ -1,4 +1,13 @@
-// Package lower holds the passes that take ops to a lower dialect, short of the llvm dialect.
+// Package lower holds the passes that take ops to a lower dialect, short of the llvm dialect,
+// whose own package has the conversions into it.
+//
+//   - [Affine] lowers the affine dialect, and [SCFToCF] turns structured control flow into branches.
+//   - [ExpandArith], [ExpandMemRef] and their like write an op with simpler ones of its own level.
+//   - [MathToLibm] and [MathToFuncs] turn math ops into calls.
+//   - [CheckBounds] adds run-time checks to accesses.
+//   - [ReconcileCasts] removes the casts that conversions leave between them.
+//
+// memref.go is a short example of a lowering that is written as rules for a [rewrite.Converter].
 package lower
 
 import (

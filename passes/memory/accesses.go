@@ -1,4 +1,8 @@
 // Package memory keeps the elements of memrefs in registers.
+//
+// [Reuse] is store-to-load forwarding and dead-store elimination (forward.go). [Forward] also does scalar
+// replacement in loops: an element that every iteration uses (carry.go), or that one iteration
+// writes for the next (recur.go), becomes a value that the loop carries.
 package memory
 
 import (

@@ -30,7 +30,7 @@ func (f *forwarder) carryRecurrences(loop scf.ForOp) {
 			b := ir.BuilderBefore(loop.Op)
 			place := ir.ValuesOf(load.Place())
 			for i, v := range place {
-				place[i] = inFirstPass(b, loop, v)
+				place[i] = inFirstIteration(b, loop, v)
 			}
 			first := memref.Access{Op: memref.Load(b, place[0], place[1:]...).Op()}
 			load.ReplaceWith(first.Result())
@@ -85,7 +85,7 @@ func isPlain(operands []ir.Use, loop scf.ForOp, depth int) bool {
 	})
 }
 
-func inFirstPass(b *ir.Builder, loop scf.ForOp, v *ir.Value) *ir.Value {
+func inFirstIteration(b *ir.Builder, loop scf.ForOp, v *ir.Value) *ir.Value {
 	if v == loop.Counter() {
 		return loop.LowerBound()
 	} else if v.Block() != loop.Counter().Block() {
@@ -93,7 +93,7 @@ func inFirstPass(b *ir.Builder, loop scf.ForOp, v *ir.Value) *ir.Value {
 	}
 	operands := ir.ValuesOf(v.Op().Operands())
 	for i, operand := range operands {
-		operands[i] = inFirstPass(b, loop, operand)
+		operands[i] = inFirstIteration(b, loop, operand)
 	}
 	twin := b.Create(v.Op().Def(), v.Type(), operands...)
 	twin.CopyAttrsFrom(v.Op())

@@ -114,8 +114,8 @@ func isWindow(l depend.Linear, b band) bool {
 	return len(factors) == 2 && factors[0] < reaches[1] && factors[1] < reaches[0]
 }
 
-// bytesPerPass estimates how much memory an access goes over in one iteration of a loop around it.
-func (a access) bytesPerPass(loop scf.ForOp) int64 {
+// bytesPerIteration estimates how much memory an access goes over in one iteration of a loop around it.
+func (a access) bytesPerIteration(loop scf.ForOp) int64 {
 	const most = 1 << 30
 	bytes := ir.SizeOf(a.Element().Type())
 	for op := a.Parent(); op != loop.Op; op = op.Parent() {

@@ -87,7 +87,7 @@ func (g *group) footprint() (bytes int64) {
 	widest := map[*ir.Value]int64{}
 	for _, m := range g.members {
 		for _, a := range m.accesses {
-			if width := a.bytesPerPass(m.ForOp); a.movesWithAll(band{m.ForOp}) && width > widest[a.Array()] {
+			if width := a.bytesPerIteration(m.ForOp); a.movesWithAll(band{m.ForOp}) && width > widest[a.Array()] {
 				bytes, widest[a.Array()] = bytes+width-widest[a.Array()], width
 			}
 		}

@@ -47,7 +47,7 @@ func (s *shaper) jam(loop scf.ForOp) bool {
 func (s *shaper) factorFor(w sweep, rows scf.ForOp) int64 {
 	// Each iteration over a short row of sums has to wait for the stores of the last.
 	most := int64(jamFactor)
-	if w.accesses[0].bytesPerPass(rows) <= 16*int64(s.machine.VectorBytes) && !s.isParallel(rows, w.accesses) {
+	if w.accesses[0].bytesPerIteration(rows) <= 16*int64(s.machine.VectorBytes) && !s.isParallel(rows, w.accesses) {
 		most *= 2
 	}
 	for factor := most; factor > 1; factor /= 2 {

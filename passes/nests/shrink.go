@@ -21,7 +21,7 @@ func (g *group) temporaries() (found []*ir.Value) {
 				continue
 			}
 			seen = append(seen, a.Array())
-			if a.bytesPerPass(m.ForOp)*tripsOf(m.ForOp) > g.caches.first && a.fillsRow(m) && g.ownsRows(a.Array()) {
+			if a.bytesPerIteration(m.ForOp)*tripsOf(m.ForOp) > g.caches.first && a.fillsRow(m) && g.ownsRows(a.Array()) {
 				found = append(found, a.Array())
 			}
 		}

@@ -40,7 +40,7 @@ func (s *survey) add(op *ir.Op) bool {
 		s.loops++
 	case op.Def() != scf.IfDef:
 		s.isCostly = s.isCostly || op.IsCostly()
-		return op.Def() == scf.YieldDef || op.Has(ir.NoMemoryEffect) && len(op.Regions()) == 0 && !op.Has(ir.Pinned)
+		return op.Def() == scf.YieldDef || op.Has(ir.NoMemoryEffect) && len(op.Regions()) == 0 && !op.Has(ir.NoDuplicate)
 	}
 	for _, r := range op.Regions() {
 		for block := range r.Blocks() {

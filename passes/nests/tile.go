@@ -40,7 +40,7 @@ func (s *shaper) stripWidth(w sweep, rows scf.ForOp) int64 {
 	shared := int64(0) // In bytes for each iteration.
 	for i, a := range w.accesses {
 		if a.stride(w.ForOp) == adjacent && !a.movesWithAll(band{rows}) && !slices.ContainsFunc(w.accesses[:i], a.isAt) {
-			shared += a.bytesPerPass(w.ForOp)
+			shared += a.bytesPerIteration(w.ForOp)
 		}
 	}
 	if !isKnown || shared == 0 || trips <= uint64(s.caches.first/shared) {

@@ -104,7 +104,7 @@ func (s *stretch) add(op, whole *ir.Op) bool {
 	case isAccess:
 		return !kaleidoscope.MayHoldCount(access.Array())
 	case op.Has(ir.Exits):
-		return op.Exited().IsWithin(whole)
+		return op.ExitTarget().IsWithin(whole)
 	case def == kaleidoscope.RetainDef, def == kaleidoscope.AllocateDef, def == vector.StoreDef, kaleidoscope.MakesError(op):
 		return true
 	case !op.IsRemovable() && !op.Has(ir.Terminator) && def != scf.WhileDef:

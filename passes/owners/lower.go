@@ -1,4 +1,9 @@
-// Package owners optimises and lowers the counted blocks of Kaleidoscope's heap.
+// Package owners optimises and lowers the reference counting of Kaleidoscope's heap. A block is
+// an allocation with a count, and an owner is a value that refers to one.
+//
+// [Cancel] erases a retain together with a later release. [ToRegisters] and [ToStack] are escape analysis:
+// they take a small block off the heap if its address stays in its function. [Lower] turns the ops
+// that are left into calls of the heap's functions.
 package owners
 
 import (

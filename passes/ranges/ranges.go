@@ -1,5 +1,6 @@
-// Package ranges works out between which bounds integers lie, from the ops that make them and
-// the branches that lead to their uses, and picks cheaper ops where that allows.
+// Package ranges is integer range analysis. It works out between which bounds integers lie, from the ops that make
+// them and the branches that lead to their uses. A [Span] is such a range, [Of] gives that of one op's result,
+// and the pass [Optimize] picks cheaper ops where the ranges allow.
 package ranges
 
 import (

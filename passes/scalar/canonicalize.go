@@ -1,5 +1,11 @@
-// Package scalar holds the passes that simplify the inside of a function. They know
+// Package scalar holds the classic passes that simplify the inside of a function. They know
 // ops only by their traits and interfaces, so they serve every dialect and level.
+//
+//   - [Canonicalize] folds ops and applies their rewrite patterns.
+//   - [CSE] eliminates common subexpressions. It is the shortest, and the one to read first.
+//   - [SROA] splits stack aggregates, and [Mem2Reg] turns stack slots into SSA values.
+//   - [SCCP] propagates constants, and [DeadCode] removes what nothing needs.
+//   - [ThreadJumps] threads jumps, and [TailCalls] finds and marks tail calls.
 package scalar
 
 import (

@@ -8,6 +8,7 @@ import (
 // CSE replaces an op that has no effect with an equivalent one that dominates it.
 var CSE = passes.BodyPass("cse", "remove repeated computations", (*cse).run)
 
+// cse walks the dominator tree with a hash table of the ops seen so far.
 type cse struct {
 	seen ir.OpSet
 	// dominating lists the ops of seen that dominate the present point. One that has
@@ -28,12 +29,12 @@ func (c *cse) enter(block *ir.Block) (height int) {
 	height = len(c.dominating)
 	for op := range block.Ops() {
 		switch {
-		case op.Has(ir.Isolated), op.Has(ir.Terminator), op.Has(ir.Qualifies):
+		case op.Has(ir.Isolated), op.Has(ir.Terminator), op.Has(ir.WrapsOp):
 		case len(op.Regions()) > 0:
 			for _, r := range op.Regions() {
 				c.region(r)
 			}
-		case op.OnlyComputes():
+		case op.IsMemoryEffectFree():
 			c.reuse(op)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 // removes a value that only feeds itself round a loop.
 var DeadCode = passes.BodyPass("remove-dead-values", "remove what no effect depends on", (*deadCode).run)
 
+// deadCode marks what is live, from the ops with effects back through their operands, and then sweeps the rest.
 type deadCode struct {
 	body      *ir.Region
 	liveOp    []bool // By op id.
@@ -55,7 +56,7 @@ func (d *deadCode) keepOp(op *ir.Op) {
 		operands = beforeLanes(operands, op, op)
 	}
 	if op.Has(ir.Exits) {
-		operands = beforeLanes(operands, op.Exited(), op)
+		operands = beforeLanes(operands, op.ExitTarget(), op)
 	}
 	if op.Block().Region() != d.body {
 		if op.Has(ir.Terminator) {

@@ -10,6 +10,8 @@ import (
 // gets a new lane and a block gets a new argument.
 var Mem2Reg = passes.BodyPass("mem2reg", "turn variables into SSA values", (*promoter).run)
 
+// A promoter builds SSA in the classic two steps. It first places the joins of each slot, which other
+// IRs call phis. It then walks the dominator tree with each slot's present value, and replaces loads by that.
 type promoter struct {
 	slots  []slot
 	slotOf []int32 // By the id of the address: 1 + the index in slots, or 0.
@@ -17,6 +19,7 @@ type promoter struct {
 	undo   []binding
 }
 
+// A slot is an allocation that is being promoted.
 type slot struct {
 	op       *ir.Op
 	typ      ir.Type
@@ -25,6 +28,7 @@ type slot struct {
 	value    *ir.Value // At the point that the walk has reached.
 }
 
+// A binding is the value that a slot had before a store, to be restored when the walk leaves that block.
 type binding struct {
 	slot  int32
 	value *ir.Value
@@ -96,12 +100,12 @@ func (p *promoter) bind(index int32, v *ir.Value, from *ir.Op) {
 	s := &p.slots[index]
 	p.undo = append(p.undo, binding{index, s.value})
 	if s.value = v; s.variable != nil {
-		from.Bind(s.variable, s.op.Loc(), lasting(v))
+		from.Bind(s.variable, s.op.Loc(), debugValue(v))
 	}
 }
 
-// lasting returns a value that is as good as v to a debugger, and is less likely to be folded away.
-func lasting(v *ir.Value) *ir.Value {
+// debugValue returns a value that is as good as v to a debugger, and is less likely to be folded away.
+func debugValue(v *ir.Value) *ir.Value {
 	if alias, ok := ir.Implementer[ir.Alias](v.Op()); ok && alias.Aliased() != nil {
 		return alias.Aliased()
 	}
@@ -139,12 +143,12 @@ func (p *promoter) block(block *ir.Block) (height int) {
 	}
 	p.ops(block)
 	if len(block.Successors()) > 0 {
-		block.Last().AddSuccessorArgs(p.pass)
+		block.Last().AddSuccessorArgs(p.addEdgeArgs)
 	}
 	return height
 }
 
-func (p *promoter) pass(edge *ir.Edge, args []*ir.Value) []*ir.Value {
+func (p *promoter) addEdgeArgs(edge *ir.Edge, args []*ir.Value) []*ir.Value {
 	for index := range p.joins.atBlock(edge.Target()) {
 		args = append(args, p.slots[index].value)
 	}
@@ -158,8 +162,8 @@ func (p *promoter) ops(block *ir.Block) {
 		case p.joins.isAtOp(op):
 			p.carryThrough(op)
 		case op.Has(ir.Exits):
-			if p.joins.isAtOp(op.Exited()) {
-				p.addLanes(op.Exited(), op)
+			if p.joins.isAtOp(op.ExitTarget()) {
+				p.addLanes(op.ExitTarget(), op)
 			}
 		case len(op.Regions()) > 0:
 			for _, r := range op.Regions() {

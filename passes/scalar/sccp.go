@@ -10,21 +10,22 @@ import (
 // that go round loops. It leaves the branches that they decide to canonicalisation.
 var SCCP = passes.BodyPass("sccp", "propagate constants along the paths that can be taken", (*propagator).run)
 
+// A propagator visits ops from a worklist until no value moves further down the lattice.
 type propagator struct {
-	facts     []fact // By value id.
-	reached   []bool // By block id.
+	facts     []latticeValue // By value id.
+	reached   []bool         // By block id.
 	pending   []*ir.Op
 	isPending []bool // By op id.
 }
 
-// fact is what is known of a value: nothing yet, that it is a constant, or that it varies.
-type fact struct {
+// latticeValue is what is known of a value: nothing yet, that it is a constant, or that it varies.
+type latticeValue struct {
 	constant ir.Attribute
 	holder   *ir.OpDef // The op that can hold the constant.
 	varies   bool
 }
 
-var varying = fact{varies: true}
+var varying = latticeValue{varies: true}
 
 func (p *propagator) run(body *ir.Region) {
 	p.facts = ir.Zeroed(p.facts, body.Arena().NumValues())
@@ -57,9 +58,9 @@ func (p *propagator) reach(block *ir.Block) {
 	}
 }
 
-func (p *propagator) learn(v *ir.Value, f fact) {
+func (p *propagator) learn(v *ir.Value, f latticeValue) {
 	switch known := &p.facts[v.ID()]; {
-	case known.varies, f == fact{}, !f.varies && f.constant == known.constant:
+	case known.varies, f == latticeValue{}, !f.varies && f.constant == known.constant:
 		return
 	case known.constant == nil:
 		*known = f
@@ -71,13 +72,13 @@ func (p *propagator) learn(v *ir.Value, f fact) {
 	}
 }
 
-func (p *propagator) learnAll(values []*ir.Value, f fact) {
+func (p *propagator) learnAll(values []*ir.Value, f latticeValue) {
 	for _, v := range values {
 		p.learn(v, f)
 	}
 }
 
-func (p *propagator) pass(from []ir.Use, to []*ir.Value) {
+func (p *propagator) propagate(from []ir.Use, to []*ir.Value) {
 	for i, v := range to {
 		p.learn(v, p.facts[from[i].Value().ID()])
 	}
@@ -86,18 +87,18 @@ func (p *propagator) pass(from []ir.Use, to []*ir.Value) {
 func (p *propagator) visit(op *ir.Op) {
 	switch {
 	case op.Has(ir.ConstantLike):
-		p.learn(op.Result(), fact{constant: op.Result().Constant(), holder: op.Def(), varies: op.Result().Constant() == nil})
+		p.learn(op.Result(), latticeValue{constant: op.Result().Constant(), holder: op.Def(), varies: op.Result().Constant() == nil})
 	case len(op.Successors()) > 0:
 		p.learnAll(op.Results(), varying)
 		for i, end := p.choices(op, len(op.Successors())); i < end; i++ {
 			edge := &op.Successors()[i]
 			p.reach(edge.Target())
-			p.passAlong(edge)
+			p.propagateAlong(edge)
 		}
 	case op.Has(ir.Terminator) && op.Parent().Def().Flows != nil:
 		p.send(op.Parent(), op)
 	case op.Has(ir.Exits):
-		p.send(op.Exited(), op)
+		p.send(op.ExitTarget(), op)
 	case len(op.Regions()) > 0 && !op.Has(ir.Isolated):
 		p.enter(op)
 	default:
@@ -105,9 +106,9 @@ func (p *propagator) visit(op *ir.Op) {
 	}
 }
 
-func (p *propagator) passAlong(edge *ir.Edge) {
+func (p *propagator) propagateAlong(edge *ir.Edge) {
 	if args := edge.Target().Args(); len(edge.Args()) == len(args) {
-		p.pass(edge.Args(), args)
+		p.propagate(edge.Args(), args)
 	} else {
 		p.learnAll(args, varying) // The op is unregistered, and may pass anything.
 	}
@@ -124,7 +125,7 @@ func (p *propagator) choices(op *ir.Op, count int) (first, end int) {
 		first = chooser.Choice(value.Int())
 		return first, first + 1
 	}
-	if selector == (fact{}) {
+	if selector == (latticeValue{}) {
 		return 0, 0
 	}
 	return 0, count
@@ -161,7 +162,7 @@ func (p *propagator) send(op, sender *ir.Op) {
 		for _, from := range flow.From {
 			if op.IsSender(from, sender) {
 				for _, to := range flow.To {
-					p.pass(sender.Operands()[from.Skip:], op.Receivers(to))
+					p.propagate(sender.Operands()[from.Skip:], op.Receivers(to))
 				}
 			}
 		}
@@ -181,13 +182,13 @@ func (p *propagator) evaluate(op *ir.Op) {
 		operands := make([]ir.Attribute, len(op.Operands()))
 		for i := range operands {
 			f := p.facts[op.Operand(i).ID()]
-			if f == (fact{}) {
+			if f == (latticeValue{}) {
 				return
 			}
 			operands[i] = f.constant
 		}
 		if constant := ir.Evaluate(op, operands); constant != nil {
-			result = fact{constant: constant, holder: holder}
+			result = latticeValue{constant: constant, holder: holder}
 		}
 	}
 	p.learnAll(op.Results(), result)

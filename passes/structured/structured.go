@@ -1,4 +1,8 @@
-// Package structured transforms and lowers the linalg dialect.
+// Package structured transforms and lowers the linalg dialect, whose ops MLIR calls structured.
+//
+// [FromElementwise] brings arithmetic on tensors into the dialect. [FuseProducers] fuses ops on tensors, and
+// [ReuseInputs] lets them work in place. After bufferization, [ToLoops] lowers each op to a nest of loops (nest.go).
+// Package contract makes faster code for products and convolutions.
 package structured
 
 import (

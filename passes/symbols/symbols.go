@@ -1,4 +1,5 @@
-// Package symbols holds the passes that work on a module's symbols as a whole.
+// Package symbols holds the interprocedural passes that need a whole module: [DeadSymbols] erases
+// unused functions and globals, and [Specialize] propagates constant arguments and sizes into private functions.
 package symbols
 
 import (

@@ -24,7 +24,7 @@ func calculatorBefore(op *ir.Op) *calculator {
 // sweep erases what has been computed for nothing, but for one value, which may be nil.
 func (c *calculator) sweep(wanted *ir.Value) {
 	for _, op := range slices.Backward(c.made) {
-		if op.Result() != wanted && op.Result() != nil && op.OnlyComputes() && !op.IsUsed() {
+		if op.Result() != wanted && op.Result() != nil && op.IsMemoryEffectFree() && !op.IsUsed() {
 			op.Erase()
 		}
 	}

@@ -57,7 +57,7 @@ func (c *Callees) Survey(unit *passes.Unit) {
 			if c.work[name] = longCall; callees == nil && f.Op.Regions()[0].HasOneBlock() { // Blocks may form a loop.
 				var whole loop
 				whole.survey(f.Op.Regions()[0], 1, c)
-				c.work[name] = min(whole.mostInPass(), longCall)
+				c.work[name] = min(whole.mostPerIteration(), longCall)
 			}
 		}
 	}

@@ -3,6 +3,9 @@
 // Such a loop goes inside a threads.share and takes its bounds from that. It stays in its function, where later
 // passes know as much of its arrays as before, and there is one copy of it: if it proves to be short, or its arrays
 // overlap, the caller runs all of it as one chunk.
+//
+// Start at [Callees.Loops]. legal.go decides whether a loop may be shared, work.go and width.go whether that
+// pays, and share.go rewrites it.
 package threads
 
 import (
@@ -134,7 +137,7 @@ func (p *planner) try(l *loop, earlier []*loop, dimensions []scf.ForOp, depth in
 		obstacle = obstacleIn(l.ForOp, p.callees)
 	}
 	if obstacle != "" {
-		verdict := depend.Across(l.ForOp)
+		verdict := depend.AnalyzeLoop(l.ForOp)
 		if verdict.Obstacle != nil || isPromised && len(dimensions) > 1 {
 			return obstacle
 		}

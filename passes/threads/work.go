@@ -74,12 +74,12 @@ func loopOf(op scf.ForOp, often float64, callees *Callees) *loop {
 	l := &loop{ForOp: op, often: often}
 	l.survey(op.Body(), 1, callees)
 	if trips := mostTrips(op); trips > 0 {
-		l.most = trips * l.mostInPass()
+		l.most = trips * l.mostPerIteration()
 	}
 	return l
 }
 
-func (l *loop) mostInPass() float64 {
+func (l *loop) mostPerIteration() float64 {
 	work := l.own + 1
 	for _, inner := range l.inner {
 		work += inner.often * inner.most
@@ -102,7 +102,7 @@ func (l *loop) add(op *ir.Op, often float64) {
 	}
 	if op.IsCostly() {
 		weight = costlyWeight
-	} else if !op.OnlyComputes() {
+	} else if !op.IsMemoryEffectFree() {
 		weight = accessWeight
 	}
 	t, lanes := v.Type(), int64(1)

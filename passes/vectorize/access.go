@@ -11,21 +11,21 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-// A way says where the lanes' elements are.
-type way uint8
+// An accessKind says where in memory the elements of the lanes are.
+type accessKind uint8
 
 const (
-	same      way = iota // All lanes load one element.
-	spaced               // They are in a row, a few elements from one another at most.
-	apart                // Each lane's subscripts can be computed as scalars.
-	turned               // They are apart, and an inner loop takes each lane along a row.
-	scattered            // The subscripts are in vectors.
+	same       accessKind = iota // All lanes load one element.
+	spaced                       // They are in a row, a few elements from one another at most.
+	apart                        // Each lane's subscripts can be computed as scalars.
+	transposed                   // They are apart, and an inner loop takes each lane along a row.
+	scattered                    // The subscripts are in vectors.
 )
 
 type access struct {
 	memref.Access
 	place
-	way    way
+	kind   accessKind
 	stride int64 // From one lane to the next, in elements, if they are spaced.
 }
 
@@ -36,8 +36,8 @@ func (p *plan) accessOf(a memref.Access) *access {
 	return &p.accesses[slices.IndexFunc(p.accesses, func(b access) bool { return b.Access == a })]
 }
 
-func (p *plan) reachesMemory(w way) bool {
-	return slices.ContainsFunc(p.accesses, func(a access) bool { return a.way == w })
+func (p *plan) reachesMemory(w accessKind) bool {
+	return slices.ContainsFunc(p.accesses, func(a access) bool { return a.kind == w })
 }
 
 // mostAccesses bounds the pairs that are compared.
@@ -57,24 +57,24 @@ func (p *plan) admitsAccess(a memref.Access, at place) (needsLane, ok bool) {
 	case len(p.accesses) == mostAccesses:
 		return false, p.refuse("is too long")
 	case max(shape, p.of(element).shape) >= partial:
-		return false, p.refuse(usesEarlierPass)
+		return false, p.refuse(usesEarlierIteration)
 	case shape == uniform && a.IsStore():
 		return false, p.refuse(mayConflict)
 	case !isStrided || p.of(a.Array()).shape != uniform || shape != uniform && widthOf(element.Type()) < 8:
 		return false, p.refuse("uses an array whose elements cannot go in lanes")
 	}
-	found := access{Access: a, place: at, way: scattered}
+	found := access{Access: a, place: at, kind: scattered}
 	switch shape {
 	case uniform:
-		found.way = same
+		found.kind = same
 	case derived:
-		found.way, found.stride = p.wayOf(a, at)
+		found.kind, found.stride = p.kindOf(a, at)
 	}
 	p.accesses = append(p.accesses, found)
-	return found.way != spaced, true
+	return found.kind != spaced, true
 }
 
-func (p *plan) wayOf(a memref.Access, at place) (way, int64) {
+func (p *plan) kindOf(a memref.Access, at place) (accessKind, int64) {
 	place := a.Place()
 	last := len(place) - 1
 	stride := p.slopeOf(place[last].Value())
@@ -112,21 +112,21 @@ func (p *plan) slopeOf(index *ir.Value) int64 {
 func (p *plan) planAccesses() bool {
 	for i := range p.accesses {
 		a := &p.accesses[i]
-		if a.way == scattered && a.isMasked && a.IsStore() {
+		if a.kind == scattered && a.isMasked && a.IsStore() {
 			return p.refuse("stores to scattered elements in only some lanes")
-		} else if loop, ok := ir.Is[scf.ForOp](a.Parent()); ok && a.way == apart && a.isInLoop && p.canTurn(a, loop) {
-			a.way = turned
+		} else if loop, ok := ir.Is[scf.ForOp](a.Parent()); ok && a.kind == apart && a.isInLoop && p.canTranspose(a, loop) {
+			a.kind = transposed
 		}
 	}
 	return true
 }
 
-// wayNow returns the way of an access in the loop for the last iterations, or else in the main one.
-func (a *access) wayNow(isTail bool) way {
-	if isTail && a.way == spaced && a.stride > 1 {
+// kindNow returns the kind of an access in the loop for the last iterations, or else in the main one.
+func (a *access) kindNow(isTail bool) accessKind {
+	if isTail && a.kind == spaced && a.stride > 1 {
 		return apart
 	}
-	return a.way
+	return a.kind
 }
 
 // placeIn returns the array and the subscripts of one lane.
@@ -149,7 +149,7 @@ func (e *emitter) moved(indices []*ir.Value, elements int64) []*ir.Value {
 
 func (e *emitter) access(a *access) {
 	var loaded *ir.Value
-	switch a.wayNow(e.lastPass != nil) {
+	switch a.kindNow(e.lastIteration != nil) {
 	case same:
 		e.copyScalar(a.Op)
 		return
@@ -159,9 +159,9 @@ func (e *emitter) access(a *access) {
 		} else {
 			loaded = e.adjacent(a)
 		}
-	case turned:
+	case transposed:
 		if e.block.isOpen() {
-			loaded = e.turned(a)
+			loaded = e.transposed(a)
 			break
 		}
 		fallthrough

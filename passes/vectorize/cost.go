@@ -17,15 +17,15 @@ type cost float64
 var never = cost(math.Inf(1))
 
 const (
-	passCost    cost = 2  // Of going round a loop.
-	floatDelay  cost = 9  // Before the result of an operation on floats is there.
-	intDelay    cost = 3  // The same for integers.
-	divideCost  cost = 14 // Of a division or a square root.
-	libraryCost cost = 60 // Of a call of a mathematical function.
-	formulaCost cost = 28 // Of one that is computed in place.
-	stallCost   cost = 6  // Of the ops that queue behind a division, however many registers it takes.
-	laneCost    cost = 2  // Of taking an element out of a vector, or putting one in.
-	branchCost  cost = 4  // With its share of those that are wrongly predicted.
+	iterationCost cost = 2  // Of going round a loop.
+	floatDelay    cost = 9  // Before the result of an operation on floats is there.
+	intDelay      cost = 3  // The same for integers.
+	divideCost    cost = 14 // Of a division or a square root.
+	libraryCost   cost = 60 // Of a call of a mathematical function.
+	formulaCost   cost = 28 // Of one that is computed in place.
+	stallCost     cost = 6  // Of the ops that queue behind a division, however many registers it takes.
+	laneCost      cost = 2  // Of taking an element out of a vector, or putting one in.
+	branchCost    cost = 4  // With its share of those that are wrongly predicted.
 	// mostRows is how many the registers and the cache can keep up with.
 	mostRows = 16
 	// partingCost is the share of an inner loop's time that its lanes wait for the last one, for each time that they double.
@@ -34,25 +34,25 @@ const (
 	worstLoss cost = 3
 )
 
-// A pricer gives the costs for some number of lanes, where one stands for the loop as it is.
-type pricer struct {
+// A costModel gives the costs for some number of lanes, where one stands for the loop as it is.
+type costModel struct {
 	*plan
 	lanes  int64
 	isTail bool
 }
 
-func (p *plan) pricer(lanes int64, isTail bool) pricer { return pricer{p, lanes, isTail} }
+func (p *plan) pricer(lanes int64, isTail bool) costModel { return costModel{p, lanes, isTail} }
 
 // registers returns how many hold so many bits for each lane.
-func (p pricer) registers(width int) cost {
+func (p costModel) registers(width int) cost {
 	return max(1, cost(p.lanes)*cost(width)/cost(8*p.machine.VectorBytes))
 }
 
-func (p pricer) maskCost() cost { return p.registers(int(p.narrowest)) }
+func (p costModel) maskCost() cost { return p.registers(int(p.narrowest)) }
 
-// pass returns the cost of going once round the loop. It is no less than what the next time has to wait for.
-func (p pricer) pass() cost {
-	work, delay, lanes := p.block(p.body)+passCost, p.delay(p.op), cost(p.lanes)
+// iteration returns the cost of going once round the loop. It is no less than what the next time has to wait for.
+func (p costModel) iteration() cost {
+	work, delay, lanes := p.block(p.body)+iterationCost, p.delay(p.op), cost(p.lanes)
 	if p.lanes == 1 {
 		return max(work, delay)
 	}
@@ -67,7 +67,7 @@ func (p pricer) pass() cost {
 	}
 	for lane, c := range p.carried {
 		switch {
-		case c.isTicker && !p.isExact(lane):
+		case c.isInduction && !p.isExact(lane):
 			work, delay = work+lanes*(1+laneCost), max(delay, lanes*floatDelay)
 		case p.isTail && p.of(c.arg).shape == serial && !p.isSum(c):
 			work += lanes * (laneCost + branchCost)
@@ -76,7 +76,7 @@ func (p pricer) pass() cost {
 	return max(work, delay)
 }
 
-func (p pricer) stepCost(v *ir.Value) cost {
+func (p costModel) stepCost(v *ir.Value) cost {
 	if p.of(v).base != nil {
 		return 1 + laneCost/2
 	}
@@ -89,7 +89,7 @@ func (p pricer) stepCost(v *ir.Value) cost {
 	return c
 }
 
-func (p pricer) block(block *ir.Block) (sum cost) {
+func (p costModel) block(block *ir.Block) (sum cost) {
 	if block == nil {
 		return 0
 	}
@@ -110,7 +110,7 @@ func (p pricer) block(block *ir.Block) (sum cost) {
 	return sum
 }
 
-func (p pricer) choice(op scf.IfOp) cost {
+func (p costModel) choice(op scf.IfOp) cost {
 	both := p.block(op.ThenRegion().Entry()) + p.block(op.ElseRegion().Entry())
 	if p.lanes == 1 || p.branches(op) {
 		return branchCost + both/2
@@ -121,8 +121,8 @@ func (p pricer) choice(op scf.IfOp) cost {
 	return both + p.maskCost()
 }
 
-func (p pricer) innerPass(loop *ir.Op) cost {
-	work := passCost
+func (p costModel) innerIteration(loop *ir.Op) cost {
+	work := iterationCost
 	for _, r := range loop.Regions() {
 		work += p.block(r.Entry())
 	}
@@ -131,16 +131,16 @@ func (p pricer) innerPass(loop *ir.Op) cost {
 
 // mayWaste reports whether an inner loop would lose too much if one lane had nearly all the iterations. That cannot be if
 // they come from the counter, and is likely if they come from data, as with the rows of a sparse matrix.
-func (p pricer) mayWaste(loop *ir.Op, work cost) bool {
+func (p costModel) mayWaste(loop *ir.Op, work cost) bool {
 	if loop.Def() == scf.ForDef {
 		return p.shapeOf(loop.Operands()[:3]) != derived
 	}
 	alone := p.pricer(1, false)
-	return work > worstLoss*max(alone.innerPass(loop), alone.delay(loop))
+	return work > worstLoss*max(alone.innerIteration(loop), alone.delay(loop))
 }
 
-func (p pricer) innerLoop(op *ir.Op) cost {
-	work, trips := p.innerPass(op), tripsOf(op).count
+func (p costModel) innerLoop(op *ir.Op) cost {
+	work, trips := p.innerIteration(op), tripsOf(op).count
 	if p.lanes > 1 && p.parts(op) {
 		work += branchCost + p.maskCost()*cost(2+len(op.Results()))/2
 		if p.mayWaste(op, work) {
@@ -151,7 +151,7 @@ func (p pricer) innerLoop(op *ir.Op) cost {
 	if work == never {
 		return never
 	}
-	return passCost + max(trips, 1)*max(work, p.delay(op))
+	return iterationCost + max(trips, 1)*max(work, p.delay(op))
 }
 
 // isCall reports whether an op is a function from a library.
@@ -173,7 +173,7 @@ func scalarCost(op *ir.Op) cost {
 	return 1
 }
 
-func (p pricer) vectorCost(op *ir.Op) (c cost) {
+func (p costModel) vectorCost(op *ir.Op) (c cost) {
 	f, lanes := p.of(op.Result()), cost(p.lanes)
 	if f.shape == serial && op.Def() == arith.AddFDef {
 		return 0
@@ -206,41 +206,41 @@ func (p pricer) vectorCost(op *ir.Op) (c cost) {
 	return c + max(scalarCost(op), 1)*registers
 }
 
-func (p pricer) access(a *access) cost {
-	if p.lanes == 1 || a.way == same {
+func (p costModel) access(a *access) cost {
+	if p.lanes == 1 || a.kind == same {
 		return 1
 	}
-	width, lanes, way := int(widthOf(a.Element().Type())), cost(p.lanes), a.wayNow(p.isTail)
+	width, lanes, kind := int(widthOf(a.Element().Type())), cost(p.lanes), a.kindNow(p.isTail)
 	registers := p.registers(width)
 	switch {
-	case way == spaced && (p.isTail || a.isMasked) && !p.machine.HasMasks:
+	case kind == spaced && (p.isTail || a.isMasked) && !p.machine.HasMasks:
 		if !p.machine.HasMaskedAccess || width < 32 {
 			return lanes * (1 + laneCost + branchCost)
 		} else if a.IsStore() {
 			return 6 * registers
 		}
 		return 2 * registers
-	case way == spaced && (a.stride == 1 || p.isBackward):
+	case kind == spaced && (a.stride == 1 || p.isBackward):
 		return registers
-	case way == spaced:
+	case kind == spaced:
 		return registers * cost(2*max(a.stride, 1))
 	case p.isTail && a.IsStore():
 		return never
-	case way == turned && p.blockLength(a.Parent(), p.lanes) > 1:
+	case kind == transposed && p.blockLength(a.Parent(), p.lanes) > 1:
 		c := 2*lanes/cost(a.pieceLength()) + registers*cost(bits.Len64(uint64(a.pieceLength()))-1)
 		c *= max(1, lanes/mostRows)
 		if a.IsStore() { // It leaves lines half written.
 			return 2 * c
 		}
 		return c
-	case way == scattered && !p.gathers(a):
+	case kind == scattered && !p.gathers(a):
 		return lanes * (1 + 2*laneCost)
 	}
 	return lanes * (1 + laneCost)
 }
 
 // delay returns the longest chain of ops from what a loop carries to what it carries next.
-func (p pricer) delay(loop *ir.Op) cost {
+func (p costModel) delay(loop *ir.Op) cost {
 	for i := range p.facts {
 		p.facts[i].ready = -never
 	}
@@ -250,14 +250,14 @@ func (p pricer) delay(loop *ir.Op) cost {
 		args = args[1:]
 	}
 	for lane, arg := range args {
-		if lane >= len(next) || !ticks(arg, next[lane].Value()) || arg.OnlyUse() != nil {
+		if lane >= len(next) || !isInduction(arg, next[lane].Value()) || arg.OnlyUse() != nil {
 			p.of(arg).ready = 0
 		}
 	}
 	return p.chain(body)
 }
 
-func (p pricer) chain(block *ir.Block) cost {
+func (p costModel) chain(block *ir.Block) cost {
 	latest := func(op *ir.Op) cost {
 		ready := -never
 		for i := range op.Operands() {
@@ -279,7 +279,7 @@ func (p pricer) chain(block *ir.Block) cost {
 	return latest(block.Last())
 }
 
-func (p pricer) delayOf(v *ir.Value) cost {
+func (p costModel) delayOf(v *ir.Value) cost {
 	f, op, delay := p.of(v), v.Op(), intDelay
 	switch {
 	case op.Def() == scf.IfDef, op.Def() == arith.SelectDef:

@@ -9,7 +9,7 @@ import (
 
 // Force vectorises a loop, if that can be done, in a layout taken at random, whatever that costs. It returns the remark.
 func Force(loop *ir.Op, machine passes.Machine, random *rand.Rand) (remark string) {
-	c := chooser{plan: plan{machine: machine}}
+	c := loopSelector{plan: plan{machine: machine}}
 	if c.region(loop.Regions()[len(loop.Regions())-1]).obstacle != nil || !c.analyze(loop) {
 		return ""
 	}
@@ -17,7 +17,7 @@ func Force(loop *ir.Op, machine passes.Machine, random *rand.Rand) (remark strin
 	for l.lanes > c.mostLanes {
 		l.lanes /= 2
 	}
-	if tail := max(l.lanes>>random.IntN(2), 2); random.IntN(3) > 0 && c.pricer(tail, true).pass() < never {
+	if tail := max(l.lanes>>random.IntN(2), 2); random.IntN(3) > 0 && c.pricer(tail, true).iteration() < never {
 		l.tailLanes, l.hasMain = tail, tail < l.lanes || random.IntN(2) == 0
 	}
 	remark = c.describe(l)

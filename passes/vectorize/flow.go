@@ -119,7 +119,7 @@ func (e *emitter) forLike(loop scf.ForOp, lower, upper, step *ir.Value, state []
 	})
 }
 
-func (e *emitter) innerPass(loop scf.ForOp, counter *ir.Value, state []*ir.Value) []*ir.Value {
+func (e *emitter) innerIteration(loop scf.ForOp, counter *ir.Value, state []*ir.Value) []*ir.Value {
 	body := loop.Body().Entry()
 	e.defineAll(body.Args(), append([]*ir.Value{counter}, state...))
 	e.ops(body)
@@ -137,7 +137,7 @@ func (e *emitter) innerFor(loop scf.ForOp) {
 		lower, state = e.inBlocks(loop, length, state)
 	}
 	e.defineAll(loop.Results(), e.forLike(loop, lower, e.scalar(loop.UpperBound()), e.scalar(loop.Step()), state,
-		func(counter *ir.Value, state []*ir.Value) []*ir.Value { return e.innerPass(loop, counter, state) }))
+		func(counter *ir.Value, state []*ir.Value) []*ir.Value { return e.innerIteration(loop, counter, state) }))
 }
 
 func (e *emitter) partingFor(loop scf.ForOp, state []*ir.Value) {
@@ -149,7 +149,7 @@ func (e *emitter) partingFor(loop scf.ForOp, state []*ir.Value) {
 			return outcome{each: arith.CmpI(b, below(loop), e.vector(counter), e.vector(loop.UpperBound()))}, state
 		},
 		func(passed []*ir.Value) []*ir.Value {
-			return append([]*ir.Value{arith.AddI(b, passed[0], step)}, e.innerPass(loop, passed[0], passed[1:])...)
+			return append([]*ir.Value{arith.AddI(b, passed[0], step)}, e.innerIteration(loop, passed[0], passed[1:])...)
 		})
 }
 

@@ -26,9 +26,9 @@ const (
 
 // bestLayout returns one that saves nothing if there is no good one.
 func (p *plan) bestLayout() (best layout) {
-	scalarPass, trips := p.pricer(1, false).pass(), p.trips.count
+	scalarIteration, trips := p.pricer(1, false).iteration(), p.trips.count
 	natural := int64(p.machine.VectorBytes) * 8 / int64(p.narrowest)
-	scalar, least := trips*scalarPass, trips*scalarPass*(1-leastGain)/(1-leastStep)
+	scalar, least := trips*scalarIteration, trips*scalarIteration*(1-leastGain)/(1-leastStep)
 	consider := func(l layout, c cost) {
 		if c += p.setUpCost(l.lanes); c < least*(1-leastStep) {
 			best, least = l, c
@@ -46,30 +46,30 @@ func (p *plan) bestLayout() (best layout) {
 		// One masked loop is less code than two, but an access under a mask cannot be folded into its user.
 		hasOneLoop := p.loop.Op == nil || trips < cost(lanes)
 		if hasOneLoop || rest > 0 && p.holdsLoops && !p.reachesMemory(spaced) {
-			consider(layout{lanes: lanes, tailLanes: lanes}, p.rounds(trips, lanes)*p.pricer(lanes, true).pass())
+			consider(layout{lanes: lanes, tailLanes: lanes}, p.rounds(trips, lanes)*p.pricer(lanes, true).iteration())
 		}
 		if hasOneLoop {
 			continue
 		}
-		main := (trips - rest) / cost(lanes) * p.pricer(lanes, false).pass()
-		consider(layout{lanes: lanes, hasMain: true}, main+rest*scalarPass)
+		main := (trips - rest) / cost(lanes) * p.pricer(lanes, false).iteration()
+		consider(layout{lanes: lanes, hasMain: true}, main+rest*scalarIteration)
 		if tail := min(lanes, natural); rest > 0 {
-			consider(layout{lanes: lanes, hasMain: true, tailLanes: tail}, main+p.rounds(rest, tail)*p.pricer(tail, true).pass())
+			consider(layout{lanes: lanes, hasMain: true, tailLanes: tail}, main+p.rounds(rest, tail)*p.pricer(tail, true).iteration())
 		}
 	}
 	return best
 }
 
 // rounds returns how often a masked loop runs for some iterations.
-func (p *plan) rounds(passes cost, lanes int64) cost {
+func (p *plan) rounds(iterations cost, lanes int64) cost {
 	if p.trips.isExact {
-		return cost(math.Ceil(float64(passes) / float64(lanes)))
+		return cost(math.Ceil(float64(iterations) / float64(lanes)))
 	}
-	return passes/cost(lanes) + 0.5
+	return iterations/cost(lanes) + 0.5
 }
 
 func (p *plan) setUpCost(lanes int64) cost {
-	c := 2*passCost + cost(6*(len(p.hazards)+len(p.pairs)))
+	c := 2*iterationCost + cost(6*(len(p.hazards)+len(p.pairs)))
 	for _, carried := range p.carried {
 		if carried.reduction != nil {
 			c += intDelay * cost(bits.Len64(uint64(lanes)))

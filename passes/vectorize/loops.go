@@ -22,7 +22,7 @@ func emit(p *plan, l layout) {
 	}
 	e.b.Before(e.op)
 	if e.loop.Op == nil {
-		e.either(e.isWorthTicking(), e.tickingLoop)
+		e.either(e.isWorthVectorizingWhile(), e.tickingLoop)
 	} else {
 		e.countedLoops(l)
 	}
@@ -43,7 +43,7 @@ func (e *emitter) either(condition *ir.Value, loops func() []*ir.Value) {
 
 // start begins a new loop.
 func (e *emitter) start(lanes int64) {
-	e.lanes, e.made, e.mask, e.lastPass, e.b.Loc = lanes, map[*ir.Value]*made{}, nil, nil, e.op.Loc()
+	e.lanes, e.made, e.mask, e.lastIteration, e.b.Loc = lanes, map[*ir.Value]*made{}, nil, nil, e.op.Loc()
 	e.outside.Before(e.index(0).Op())
 }
 
@@ -87,11 +87,11 @@ func (e *emitter) leave(state []*ir.Value) []*ir.Value {
 	return state
 }
 
-// pass makes the body of a new loop.
-func (e *emitter) pass(state []*ir.Value) []*ir.Value {
+// iteration makes the body of a new loop.
+func (e *emitter) iteration(state []*ir.Value) []*ir.Value {
 	b := &e.b
 	for i, c := range e.carried {
-		if c.isTicker {
+		if c.isInduction {
 			var ticks *ir.Value
 			ticks, state[i] = e.spread(i, state[i])
 			e.define(c.arg, ticks)
@@ -119,27 +119,27 @@ func (e *emitter) tickingLoop() []*ir.Value {
 	e.start(e.lanes)
 	return e.leave(scf.WhileDo(&e.b, e.enter(), func(state []*ir.Value) *ir.Value {
 		return arith.CmpF(&e.b, e.test.predicate, state[e.test.lane], e.test.bound)
-	}, e.pass))
+	}, e.iteration))
 }
 
-// countedPass is iteration for a for loop.
-func (e *emitter) countedPass(first *ir.Value, state []*ir.Value) []*ir.Value {
+// countedIteration is iteration for a for loop.
+func (e *emitter) countedIteration(first *ir.Value, state []*ir.Value) []*ir.Value {
 	counter := e.loop.Counter()
 	e.defineScalar(counter, first)
 	if f := e.of(counter); f.needed > 0 {
 		e.define(counter, arith.AddI(&e.b, e.broadcast(&e.b, first, f.width), e.multiples(f.width, e.step)))
 	}
-	return e.pass(state)
+	return e.iteration(state)
 }
 
 // counterAfter returns the counter after some iterations.
-func (e *emitter) counterAfter(passes *ir.Value) *ir.Value {
+func (e *emitter) counterAfter(iterations *ir.Value) *ir.Value {
 	b, lower := &e.b, e.loop.LowerBound()
-	return arith.AddI(b, lower, resize(b, arith.MulI(b, passes, e.index(e.step)), lower.Type(), false))
+	return arith.AddI(b, lower, resize(b, arith.MulI(b, iterations, e.index(e.step)), lower.Type(), false))
 }
 
-// passes returns how many the loop has, if it has any.
-func (e *emitter) passes() *ir.Value {
+// iterations returns how many the loop has, if it has any.
+func (e *emitter) iterations() *ir.Value {
 	if e.trips.isExact {
 		return e.index(int64(e.trips.count))
 	}
@@ -153,33 +153,33 @@ func (e *emitter) passes() *ir.Value {
 
 func (e *emitter) countedLoops(l layout) {
 	b, loop := &e.b, e.loop
-	passes := e.passes()
+	iterations := e.iterations()
 	least := l.lanes
 	if l.tailLanes > 0 {
-		least = e.leastPasses(l)
+		least = e.leastIterations(l)
 	}
-	ok := arith.AndI(b, loop.Continues(b, loop.LowerBound()), arith.CmpI(b, arith.IntUGE, passes, e.index(least)))
+	ok := arith.AndI(b, loop.Continues(b, loop.LowerBound()), arith.CmpI(b, arith.IntUGE, iterations, e.index(least)))
 	ok = arith.AndI(b, ok, depend.AreApart(b, e.pairs))
 	for _, h := range e.hazards {
-		ok = arith.AndI(b, ok, e.isHarmless(h, passes))
+		ok = arith.AndI(b, ok, e.isHarmless(h, iterations))
 	}
 
 	done := e.index(0)
 	if l.hasMain {
-		done = arith.AndI(b, passes, e.index(-l.lanes))
+		done = arith.AndI(b, iterations, e.index(-l.lanes))
 	}
 	end := e.counterAfter(done)
 	main := func() []*ir.Value {
 		e.start(l.lanes)
 		state := e.enter()
 		if l.hasMain {
-			state = e.forLike(loop, loop.LowerBound(), end, arith.IntConstant(b, end.Type(), l.lanes*e.step), state, e.countedPass)
+			state = e.forLike(loop, loop.LowerBound(), end, arith.IntConstant(b, end.Type(), l.lanes*e.step), state, e.countedIteration)
 		}
 		return state
 	}
 	switch {
 	case l.tailLanes > 0:
-		e.either(ok, func() []*ir.Value { return e.leave(e.tail(l, done, passes, main())) })
+		e.either(ok, func() []*ir.Value { return e.leave(e.tail(l, done, iterations, main())) })
 	case e.trips.isExact && int64(e.trips.count)%l.lanes == 0:
 		e.either(ok, func() []*ir.Value { return e.leave(main()) })
 	default:
@@ -193,8 +193,8 @@ func (e *emitter) countedLoops(l layout) {
 	}
 }
 
-// leastPasses is how many pay for a masked loop.
-func (p *plan) leastPasses(l layout) int64 {
+// leastIterations is how many pay for a masked loop.
+func (p *plan) leastIterations(l layout) int64 {
 	if p.trips.isExact || p.holdsLoops {
 		return leastTrips
 	}
@@ -205,29 +205,29 @@ func (p *plan) leastPasses(l layout) int64 {
 }
 
 // tail counts iterations, as a counter that went past the bound might wrap round.
-func (e *emitter) tail(l layout, done, passes *ir.Value, state []*ir.Value) []*ir.Value {
+func (e *emitter) tail(l layout, done, iterations *ir.Value, state []*ir.Value) []*ir.Value {
 	b, lanes := &e.b, l.tailLanes
 	e.start(lanes)
 	e.narrow(state)
-	lastPass := e.counterAfter(arith.SubI(b, passes, e.index(1)))
-	masked := func(pass, left *ir.Value, state []*ir.Value) []*ir.Value {
-		e.lastPass, e.mask = lastPass, arith.CmpI(b, arith.IntSLT, e.multiples(e.narrowest, 1), e.broadcast(b, left, e.narrowest))
-		return e.countedPass(e.counterAfter(pass), state)
+	lastIteration := e.counterAfter(arith.SubI(b, iterations, e.index(1)))
+	masked := func(iteration, left *ir.Value, state []*ir.Value) []*ir.Value {
+		e.lastIteration, e.mask = lastIteration, arith.CmpI(b, arith.IntSLT, e.multiples(e.narrowest, 1), e.broadcast(b, left, e.narrowest))
+		return e.countedIteration(e.counterAfter(iteration), state)
 	}
 	count, first := int64(e.trips.count), int64(0)
 	if l.hasMain {
 		first = count - count%l.lanes
 	}
 	if !e.trips.isExact || count-first > lanes && !e.unrollsTail(l) {
-		return scf.ForWith(b, done, passes, e.index(lanes), state, func(pass *ir.Value, state []*ir.Value) []*ir.Value {
-			return masked(pass, arith.MinUI(b, arith.SubI(b, passes, pass), e.index(lanes)), state)
+		return scf.ForWith(b, done, iterations, e.index(lanes), state, func(iteration *ir.Value, state []*ir.Value) []*ir.Value {
+			return masked(iteration, arith.MinUI(b, arith.SubI(b, iterations, iteration), e.index(lanes)), state)
 		})
 	}
-	for pass := first; pass < count; pass += lanes {
-		if count-pass >= lanes {
-			state = e.countedPass(e.counterAfter(e.index(pass)), state)
+	for iteration := first; iteration < count; iteration += lanes {
+		if count-iteration >= lanes {
+			state = e.countedIteration(e.counterAfter(e.index(iteration)), state)
 		} else {
-			state = masked(e.index(pass), e.index(count-pass), state)
+			state = masked(e.index(iteration), e.index(count-iteration), state)
 		}
 	}
 	return state

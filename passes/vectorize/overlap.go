@@ -31,7 +31,7 @@ func (p *plan) findHazards() bool {
 		}
 	}
 	if p.mostLanes < 2 {
-		return p.refuse(usesEarlierPass)
+		return p.refuse(usesEarlierIteration)
 	}
 	return len(p.hazards)+len(p.pairs) <= mostTests || p.refuse("has too many arrays that may overlap")
 }
@@ -39,14 +39,14 @@ func (p *plan) findHazards() bool {
 // settle finds what makes two accesses safe: nothing, few lanes, or a test in front of the loop.
 func (p *plan) settle(h hazard) bool {
 	x, y := h.earlier, h.later
-	if !depend.MayMeet(p.loop, x.Access, y.Access) {
+	if !depend.MayConflict(p.loop, x.Access, y.Access) {
 		return true
 	}
 	if p.isPredictable(x) && p.isPredictable(y) {
-		if passes, ok := p.lead(h); !ok {
+		if iterations, ok := p.lead(h); !ok {
 			p.hazards = append(p.hazards, h)
-		} else if passes > 0 {
-			p.mostLanes = min(p.mostLanes, passes)
+		} else if iterations > 0 {
+			p.mostLanes = min(p.mostLanes, iterations)
 		}
 		return true
 	}
@@ -59,7 +59,7 @@ func (p *plan) settle(h hazard) bool {
 
 // isPredictable reports whether the addresses of an access can be had in front of the loop.
 func (p *plan) isPredictable(a *access) bool {
-	return a.way <= spaced && !a.isInLoop && p.isComputable(a.Place(), deepestIndex)
+	return a.kind <= spaced && !a.isInLoop && p.isComputable(a.Place(), deepestIndex)
 }
 
 func (p *plan) isComputable(operands []ir.Use, depth int) bool {
@@ -71,10 +71,10 @@ func (p *plan) isComputable(operands []ir.Use, depth int) bool {
 }
 
 // lead returns in how many iterations the earlier access comes to where the later one is. Lanes that far apart must not run together.
-func (p *plan) lead(h hazard) (passes int64, ok bool) {
+func (p *plan) lead(h hazard) (iterations int64, ok bool) {
 	x, y := h.earlier.Place(), h.later.Place()
 	last := len(x) - 1
-	if h.earlier.way != spaced || h.earlier.stride != h.later.stride || len(y) != len(x) ||
+	if h.earlier.kind != spaced || h.earlier.stride != h.later.stride || len(y) != len(x) ||
 		!slices.EqualFunc(x[:last], y[:last], func(x, y ir.Use) bool { return x.Value() == y.Value() }) {
 		return 0, false
 	}
@@ -82,24 +82,24 @@ func (p *plan) lead(h hazard) (passes int64, ok bool) {
 	return gap.Constant / h.earlier.stride, gap.IsConstant()
 }
 
-// inPass returns what a computable value is when the counter has some value.
-func (e *emitter) inPass(v, counter *ir.Value) *ir.Value {
+// inIteration returns what a computable value is when the counter has some value.
+func (e *emitter) inIteration(v, counter *ir.Value) *ir.Value {
 	if v == e.loop.Counter() {
 		return counter
 	} else if !e.holds(v) {
 		return v
 	}
-	return copyOf(&e.b, v.Op(), func(v *ir.Value) *ir.Value { return e.inPass(v, counter) }, v.Type()).Result()
+	return copyOf(&e.b, v.Op(), func(v *ir.Value) *ir.Value { return e.inIteration(v, counter) }, v.Type()).Result()
 }
 
 // firstAddress returns where an access goes in the first iteration.
 func (e *emitter) firstAddress(a *access) *ir.Value {
 	first := e.loop.LowerBound()
-	numbers, array := memref.IndexArithmetic(&e.b), e.inPass(a.Array(), first)
+	numbers, array := memref.IndexArithmetic(&e.b), e.inIteration(a.Array(), first)
 	_, g := memref.Metadata(&e.b, array)
 	position := g.Offset
 	for i, index := range a.Place()[1:] {
-		position = numbers.Add(position, numbers.Mul(memref.ExtentOf(e.inPass(index.Value(), first)), g.Strides[i]))
+		position = numbers.Add(position, numbers.Mul(memref.ExtentOf(e.inIteration(index.Value(), first)), g.Strides[i]))
 	}
 	return depend.AddressAt(&e.b, array, position)
 }
@@ -109,7 +109,7 @@ func (a *access) size() int64 {
 }
 
 // isHarmless tests a hazard, for a loop of some iterations.
-func (e *emitter) isHarmless(h hazard, passes *ir.Value) *ir.Value {
+func (e *emitter) isHarmless(h hazard, iterations *ir.Value) *ir.Value {
 	b, x, y := &e.b, e.firstAddress(h.earlier), e.firstAddress(h.later)
 	if size, stride := h.earlier.size(), h.earlier.stride; size == h.later.size() && stride == h.later.stride { // They stay as far apart.
 		if stride < 0 {
@@ -119,7 +119,7 @@ func (e *emitter) isHarmless(h hazard, passes *ir.Value) *ir.Value {
 		return arith.CmpI(b, arith.IntUGE, lead, e.index(e.lanes*stride*size-1))
 	}
 	span := func(a *access, first *ir.Value) depend.Span {
-		last := arith.AddI(b, first, arith.MulI(b, arith.SubI(b, passes, e.index(1)), e.index(a.stride*a.size())))
+		last := arith.AddI(b, first, arith.MulI(b, arith.SubI(b, iterations, e.index(1)), e.index(a.stride*a.size())))
 		if a.stride < 0 {
 			first, last = last, first
 		}

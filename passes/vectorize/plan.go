@@ -20,7 +20,7 @@ type plan struct {
 	body *ir.Block
 	loop scf.ForOp // Unless it is a while loop, which has a test.
 	step int64
-	test test
+	test exitTest
 	// carried is the arguments of the body, without the counter of a for loop.
 	carried       []carried
 	trips         trips
@@ -50,11 +50,11 @@ type findings struct {
 	pairs      []depend.Pair
 }
 
-// A carried value goes from one iteration to the next, as a ticker, a reduction or a serial value.
+// A carried value goes from one iteration to the next, as an induction variable, a reduction or a serial value.
 type carried struct {
-	arg, init, next   *ir.Value
-	isTicker, isCount bool
-	reduction         *ir.OpDef
+	arg, init, next      *ir.Value
+	isInduction, isCount bool
+	reduction            *ir.OpDef
 }
 
 func (p *plan) refuse(reason string) bool {
@@ -111,7 +111,7 @@ func (p *plan) analyze(op *ir.Op) bool {
 
 func (p *plan) try() bool {
 	// What looked like a reduction may still do as a serial value.
-	mayReduce := func(c carried) bool { return !c.isTicker && p.mayReduce(c.arg) }
+	mayReduce := func(c carried) bool { return !c.isInduction && p.mayReduce(c.arg) }
 	if !p.giveShapes(mayReduce) && (!slices.ContainsFunc(p.carried, mayReduce) || !p.giveShapes(func(carried) bool { return false })) {
 		return false
 	}
@@ -119,7 +119,7 @@ func (p *plan) try() bool {
 		return false
 	}
 	// That saves reversing each access, if they all fall and nothing else cares for the order of the lanes.
-	p.isBackward = p.reachesMemory(spaced) && !slices.ContainsFunc(p.accesses, func(a access) bool { return a.way != same && a.stride != -1 }) &&
+	p.isBackward = p.reachesMemory(spaced) && !slices.ContainsFunc(p.accesses, func(a access) bool { return a.kind != same && a.stride != -1 }) &&
 		!slices.ContainsFunc(p.carried, func(c carried) bool { return c.reduction == nil })
 	return p.findHazards()
 }
@@ -138,7 +138,7 @@ func (p *plan) begin(op *ir.Op) bool {
 	} else {
 		p.body = scf.WhileOp{Op: op}.After().Entry()
 		args = p.body.Args()
-		if p.test, ok = testOf(scf.WhileOp{Op: op}); !ok {
+		if p.test, ok = exitTestOf(scf.WhileOp{Op: op}); !ok {
 			return p.refuse("does not count to a bound")
 		}
 	}
@@ -149,10 +149,10 @@ func (p *plan) begin(op *ir.Op) bool {
 	}
 	for lane, arg := range args {
 		c := carried{arg: arg, init: inits[lane].Value(), next: p.body.Last().Operand(lane)}
-		c.isTicker = ticks(arg, c.next) && !op.Results()[lane].IsUsed() && (arg.OnlyUse() == nil || c.next.OnlyUse() == nil || p.isTested(lane))
+		c.isInduction = isInduction(arg, c.next) && !op.Results()[lane].IsUsed() && (arg.OnlyUse() == nil || c.next.OnlyUse() == nil || p.isTested(lane))
 		p.carried = append(p.carried, c)
 	}
-	return p.loop.Op != nil || p.carried[p.test.lane].isTicker || p.refuse("has a counter that is used after it")
+	return p.loop.Op != nil || p.carried[p.test.lane].isInduction || p.refuse("has a counter that is used after it")
 }
 
 func (p *plan) isTested(lane int) bool { return p.loop.Op == nil && lane == p.test.lane }

@@ -11,7 +11,7 @@ import (
 	"github.com/ksc/ksc/passes/depend"
 )
 
-func (c *chooser) has(op *ir.Op) string {
+func (c *loopSelector) has(op *ir.Op) string {
 	if !c.explains {
 		return "has an obstacle"
 	} else if call, ok := op.Typed().(ir.Call); ok {
@@ -54,11 +54,11 @@ const (
 	vectorized
 )
 
-func (c *chooser) remark(loop *ir.Op, r rank, text string) {
+func (c *loopSelector) remark(loop *ir.Op, r rank, text string) {
 	c.remarks = append(c.remarks, verdict{passes.Remark{Loc: loop.Loc(), Text: text}, r})
 }
 
-func (c *chooser) report(remarks *passes.Remarks) {
+func (c *loopSelector) report(remarks *passes.Remarks) {
 	if !c.explains {
 		return
 	}
@@ -81,7 +81,7 @@ func (p *plan) describe(l layout) string {
 	}{
 		{p.diverges, "under masks where they part"},
 		{len(p.steps) > 0, "combining their results in order"},
-		{p.reachesMemory(turned), "transposing blocks in registers"},
+		{p.reachesMemory(transposed), "transposing blocks in registers"},
 		{p.reachesMemory(apart) || p.reachesMemory(scattered), "reaching some elements one by one"},
 		{len(p.hazards)+len(p.pairs) > 0, "if its arrays do not overlap"},
 	} {

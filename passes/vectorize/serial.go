@@ -16,7 +16,7 @@ func (p *plan) admitsStep(op *ir.Op) bool {
 	var base *ir.Value
 	for i := range op.Operands() {
 		if p.of(op.Operand(i)).shape == partial {
-			return p.refuse(usesEarlierPass)
+			return p.refuse(usesEarlierIteration)
 		}
 	}
 	if def := op.Def(); def == arith.AddFDef || def == arith.SubFDef {

@@ -45,7 +45,7 @@ func (p *plan) giveShapes(isReduction func(carried) bool) bool {
 		switch f := p.own(c.arg); {
 		case widthOf(c.arg.Type()) == 0:
 			return p.refuse("carries a value that has no lanes")
-		case c.isTicker:
+		case c.isInduction:
 			f.shape = varying
 		case isReduction(c):
 			f.shape, f.lane = partial, int16(lane)
@@ -63,13 +63,13 @@ func (p *plan) giveShapes(isReduction func(carried) bool) bool {
 	for _, c := range p.carried {
 		arg, next := p.of(c.arg), p.of(c.next)
 		if isPartial := arg.shape == partial; isPartial != (next.shape == partial) || isPartial && (next.lane != arg.lane || c.reduction == nil) {
-			return p.refuse(usesEarlierPass)
+			return p.refuse(usesEarlierIteration)
 		}
 	}
 	return true
 }
 
-const usesEarlierPass = "needs the result of the pass before"
+const usesEarlierIteration = "needs the result of the pass before"
 
 // A place says what is around an op.
 type place struct{ isMasked, isInLoop bool }
@@ -130,13 +130,13 @@ func (p *plan) admitsOp(op *ir.Op, at place) (needsLane, ok bool) {
 	}
 	switch result := op.Result(); {
 	case most >= partial && at.isInLoop, !op.CanSpeculate() && (most >= partial || !op.Has(ir.Divides)):
-		return false, p.refuse(usesEarlierPass)
+		return false, p.refuse(usesEarlierIteration)
 	case op.Def() == arith.SelectDef:
 		return false, p.pick(result, op.Operand(0), op.Operand(1), op.Operand(2))
 	case most == serial:
 		return false, p.admitsStep(op)
 	case most == partial:
-		return false, p.accumulates(op) || p.refuse(usesEarlierPass)
+		return false, p.accumulates(op) || p.refuse(usesEarlierIteration)
 	case most == derived && op.CanSpeculate() && !op.IsCostly() && isInteger(result.Type()) && p.depthOf(operands) < deepestDerived:
 		depth, f := p.depthOf(operands)+1, p.own(result)
 		f.shape, f.depth = derived, depth
@@ -174,7 +174,7 @@ func (p *plan) pick(result, condition, yes, no *ir.Value) bool {
 	f := p.own(result)
 	switch f.shape, f.lane = max(c.shape, x.shape, y.shape), x.lane; {
 	case c.shape == partial, (x.shape == partial || y.shape == partial) && (x.shape != y.shape || x.lane != y.lane || f.shape != partial):
-		return p.refuse(usesEarlierPass)
+		return p.refuse(usesEarlierIteration)
 	case f.shape == derived:
 		f.shape = varying
 	case f.shape == serial && c.shape != serial:
@@ -205,14 +205,14 @@ func (p *plan) admitsChoice(op scf.IfOp, at place) (needsLane, ok bool) {
 		p.guarded = append(p.guarded, op.ThenRegion().Entry(), op.ElseRegion().Entry())
 	}
 	if p.of(op.Condition()).shape >= partial && !onlyComputes(op.Op) {
-		return false, p.refuse(usesEarlierPass)
+		return false, p.refuse(usesEarlierIteration)
 	}
 	p.diverges = p.diverges || parts && isBusy
 	for i, result := range op.Results() {
 		if !p.pick(result, op.Condition(), op.ThenRegion().Entry().Last().Operand(i), op.ElseRegion().Entry().Last().Operand(i)) {
 			return false, false
 		} else if at.isInLoop && p.of(result).shape >= partial {
-			return false, p.refuse(usesEarlierPass)
+			return false, p.refuse(usesEarlierIteration)
 		}
 	}
 	return needsLane, true
@@ -240,7 +240,7 @@ func (p *plan) flow(to []*ir.Value, from []ir.Use, least shape) bool {
 		arriving := max(p.of(from[i].Value()).shape, least)
 		switch f := p.own(v); {
 		case arriving >= partial:
-			return p.refuse(usesEarlierPass)
+			return p.refuse(usesEarlierIteration)
 		case arriving == uniform, f.shape == varying:
 		case widthOf(v.Type()) == 0:
 			return p.refuse("holds one that carries a value that has no lanes")
@@ -276,7 +276,7 @@ func (p *plan) admitsLoop(op *ir.Op, at place) bool {
 	}
 	if loop, ok := ir.Is[scf.ForOp](op); ok {
 		counter, args := first.Args()[:1], first.Args()[1:]
-		return (p.of(loop.UpperBound()).shape < partial || p.refuse(usesEarlierPass)) &&
+		return (p.of(loop.UpperBound()).shape < partial || p.refuse(usesEarlierIteration)) &&
 			p.flow(counter, op.Operands(), p.of(loop.Step()).shape) && p.flow(args, loop.InitArgs(), uniform) && sweep(first) &&
 			p.flow(args, first.Last().Operands(), uniform) && p.flow(op.Results(), loop.InitArgs(), leaving) && p.flow(op.Results(), first.Last().Operands(), leaving)
 	}
@@ -284,7 +284,7 @@ func (p *plan) admitsLoop(op *ir.Op, at place) bool {
 	if !p.flow(first.Args(), op.Operands(), uniform) || !sweep(first) {
 		return false
 	} else if p.of(test.Operand(0)).shape >= partial {
-		return p.refuse(usesEarlierPass)
+		return p.refuse(usesEarlierIteration)
 	}
 	p.needsSweep = p.needsSweep || parts != p.parts(op)
 	return p.flow(body.Args(), test.Operands()[1:], uniform) && p.flow(op.Results(), test.Operands()[1:], leaving) &&

@@ -16,11 +16,11 @@ type emitter struct {
 	outside ir.Builder // In front of the new loop.
 
 	// These describe the new loop.
-	lanes    int64
-	made     map[*ir.Value]*made
-	mask     *ir.Value // The lanes that count here, or nil for all.
-	lastPass *ir.Value // The counter in the last iteration, if that may be before the last lane.
-	block    block
+	lanes         int64
+	made          map[*ir.Value]*made
+	mask          *ir.Value // The lanes that count here, or nil for all.
+	lastIteration *ir.Value // The counter in the last iteration, if that may be before the last lane.
+	block         block
 }
 
 // made is what stands for a value in the new loop. Each form is put right behind the one that it
@@ -161,8 +161,8 @@ func (e *emitter) scalarIn(v *ir.Value, lane int64) *ir.Value {
 	}
 	b := behind(scalars[0])
 	ahead := arith.IntConstant(b, v.Type(), lane*e.step)
-	if e.lastPass != nil {
-		ahead = arith.MinUI(b, ahead, arith.SubI(b, e.lastPass, scalars[0]))
+	if e.lastIteration != nil {
+		ahead = arith.MinUI(b, ahead, arith.SubI(b, e.lastIteration, scalars[0]))
 	}
 	scalars[lane] = arith.AddI(b, scalars[0], ahead)
 	return scalars[lane]

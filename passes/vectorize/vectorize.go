@@ -1,12 +1,12 @@
-// Package vectorize runs several iterations of a loop side by side, in the lanes of vectors.
+// Package vectorize is the loop vectoriser: it runs several iterations of a loop side by side, in the lanes of vectors. Start at [Loops].
 //
 // The loop may hold conditions and other loops. Where its iterations go different ways, all the ways are
-// taken, each under a mask. The results keep their bits: a reduction is regrouped only if its order cannot
+// taken, each under a mask. The results keep their bits: a reduction is reassociated only if its order cannot
 // matter, and otherwise takes its terms from the lanes in turn.
 //
-// Each loop of a nest gets a plan, which gives its values their shapes (shapes.go) and widths (widths.go),
-// says how to reach memory (access.go) and what must not overlap (overlap.go). The plan that saves most (layout.go, cost.go)
-// is carried out (loops.go). The loop itself stays only for the cases that vectors cannot take.
+// Each loop of a nest gets a plan (plan.go). That says how each value differs from lane to lane (shapes.go), how wide
+// its lanes are (widths.go), how to reach memory (access.go) and what must not overlap (overlap.go). The plan that saves most
+// (layout.go, cost.go) is carried out (loops.go). The scalar loop stays only for the cases that vectors cannot take.
 package vectorize
 
 import (
@@ -25,7 +25,7 @@ import (
 // Loops returns the pass for a machine.
 func Loops(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 	return &passes.Pass{Name: "vectorize-loops", Summary: "run the passes of loops side by side", New: func() passes.Runner {
-		c := chooser{plan: plan{machine: machine}, explains: remarks != nil}
+		c := loopSelector{plan: plan{machine: machine}, explains: remarks != nil}
 		hoist, merge := loops.Hoist.New(), scalar.CSE.New()
 		return func(function *ir.Op) error {
 			body := function.Regions()[0]
@@ -49,8 +49,8 @@ func Loops(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
 	}}
 }
 
-// A chooser picks the loops of a function, from the inside out.
-type chooser struct {
+// A loopSelector picks the loops of a function, from the inside out.
+type loopSelector struct {
 	plan
 	chosen   []*ir.Op
 	explains bool
@@ -68,7 +68,7 @@ type summary struct {
 // mostOps bounds a loop that is planned, so that the work for a deep nest is linear.
 const mostOps = 500
 
-func (c *chooser) region(r *ir.Region) (s summary) {
+func (c *loopSelector) region(r *ir.Region) (s summary) {
 	for block := r.Entry(); block != nil; block = block.Next() {
 		for op := block.First(); op != nil; op = op.Next() {
 			inner := summary{ops: 1}
@@ -89,7 +89,7 @@ func (s *summary) add(t summary) {
 	}
 }
 
-func (c *chooser) holder(op *ir.Op) (s summary) {
+func (c *loopSelector) holder(op *ir.Op) (s summary) {
 	firstChosen, firstRemark := len(c.chosen), len(c.remarks)
 	if s.ops = 1; !op.Has(ir.Isolated) {
 		for _, r := range op.Regions() {
@@ -126,7 +126,7 @@ func (c *chooser) holder(op *ir.Op) (s summary) {
 }
 
 // judge returns how to lay a loop out in lanes, or else what completes the sentence "The loop ...".
-func (c *chooser) judge(op *ir.Op, s summary) (best layout, refusal string) {
+func (c *loopSelector) judge(op *ir.Op, s summary) (best layout, refusal string) {
 	switch {
 	case s.obstacle != nil:
 		return best, c.has(s.obstacle)

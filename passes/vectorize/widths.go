@@ -38,7 +38,7 @@ func (p *plan) giveWidths() bool {
 
 	w := widener{plan: p}
 	for lane, c := range p.carried {
-		if !c.isTicker {
+		if !c.isInduction {
 			w.needWhole(c.next)
 		} else if p.isTested(lane) {
 			w.needWhole(c.arg)
@@ -46,7 +46,7 @@ func (p *plan) giveWidths() bool {
 	}
 	w.block(p.body)
 	slices.Reverse(p.steps)
-	return !w.losesSight || p.refuse(usesEarlierPass)
+	return !w.losesSight || p.refuse(usesEarlierIteration)
 }
 
 func (p *plan) survey(block *ir.Block) {
@@ -151,7 +151,7 @@ func (w *widener) access(a *access) {
 	if a.IsStore() {
 		w.needWhole(a.Element())
 	}
-	if a.way == scattered {
+	if a.kind == scattered {
 		for _, index := range a.Place()[1:] {
 			w.need(index.Value(), w.indexWidth(index.Value()))
 		}

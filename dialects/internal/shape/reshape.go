@@ -104,7 +104,7 @@ func VerifyCollapse(op *ir.Op) error {
 // VerifyExpansion checks the shapes of an expand_shape.
 func VerifyExpansion(op *ir.Op) error {
 	shape, given := Of(op.Result()), op.AttrAt(1).(ir.DenseArrayAttr).Items()
-	return cmp.Or(verifyReassociation(op, Of(op.Operand(0)), shape), VerifySizes(op, "size", len(shape), given, op.Operands()[1:]))
+	return cmp.Or(verifyReassociation(op, Of(op.Operand(0)), shape), verifySizes(op, "size", len(shape), given, op.Operands()[1:]))
 }
 
 // IsOpen reports whether one number of elements could be shared out among some sizes in several ways.

@@ -50,8 +50,8 @@ func VerifyMixed(op *ir.Op, what string, length int, static []int64, operands []
 	return nil
 }
 
-// VerifySizes is [VerifyMixed] for numbers that cannot be negative.
-func VerifySizes(op *ir.Op, what string, length int, static []int64, operands []ir.Use) error {
+// verifySizes is [VerifyMixed] for numbers that cannot be negative.
+func verifySizes(op *ir.Op, what string, length int, static []int64, operands []ir.Use) error {
 	if slices.ContainsFunc(static, IsNegative) {
 		return op.Errorf("has a negative %s", what)
 	}
@@ -64,8 +64,8 @@ func VerifySlice(op *ir.Op, offsetCount, rank int) error {
 	sizes, dynamicSizes := SlicePart(op, Sizes)
 	strides, dynamicStrides := SlicePart(op, Strides)
 	return cmp.Or(
-		VerifySizes(op, "offset", offsetCount, offsets, dynamicOffsets),
-		VerifySizes(op, "size", rank, sizes, dynamicSizes),
+		verifySizes(op, "offset", offsetCount, offsets, dynamicOffsets),
+		verifySizes(op, "size", rank, sizes, dynamicSizes),
 		VerifyMixed(op, "stride", rank, strides, dynamicStrides))
 }
 

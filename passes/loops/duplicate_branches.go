@@ -46,7 +46,7 @@ func waysIn(block *ir.Block, isBehind []bool) []*ir.Edge {
 	count, isTelling := 0, false
 	for edge := range block.Predecessors() {
 		from := edge.Op().Block().ID()
-		if count++; count > mostEdges || from >= len(isBehind) || !isBehind[from] || edge.Op().IsWide() {
+		if count++; count > mostEdges || from >= len(isBehind) || !isBehind[from] || edge.Op().HasManySuccessors() {
 			return nil
 		}
 		isTelling = isTelling || retested != nil && passedConstant(edge, retested) != nil ||

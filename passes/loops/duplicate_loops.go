@@ -23,8 +23,8 @@ func (c *copier) unrollCycles(body *ir.Region) (changed bool) {
 		return false
 	}
 	c.nest.find(body)
-	members := map[*cycle][]*ir.Block{}
-	hasInner := map[*cycle]bool{}
+	members := map[*naturalLoop][]*ir.Block{}
+	hasInner := map[*naturalLoop]bool{}
 	for _, block := range c.nest.dominance.Preorder() {
 		if loop := c.nest.innermost[block.ID()]; loop != nil {
 			members[loop], hasInner[loop.parent] = append(members[loop], block), true

@@ -7,8 +7,8 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// A placed block is one that is to be encoded, in order.
-type placed struct {
+// A placedBlock block is one that is to be encoded, in order.
+type placedBlock struct {
 	id      asm.Block
 	code    []asm.Inst
 	label   asm.Label
@@ -19,13 +19,13 @@ type placed struct {
 	isExtra      bool // It repeats a block that is placed elsewhere too, or builds the frame.
 }
 
-// A placer arranges the blocks of an allocated function so that few jumps are taken.
-type placer struct {
+// A blockPlacer arranges the blocks of an allocated function so that few jumps are taken.
+type blockPlacer struct {
 	f         *asm.Func
 	first     asm.Label // That of block 0.
 	spots     []spot    // By block.
 	sequence  []asm.Block
-	placed    []placed
+	placed    []placedBlock
 	targets   []asm.Label
 	hasSwitch bool
 }
@@ -65,7 +65,7 @@ func (s *Selector) place(f *asm.Func) {
 	}
 }
 
-func (p *placer) skipJumps() {
+func (p *blockPlacer) skipJumps() {
 	const unknown, visiting = ^asm.Block(0), ^asm.Block(1)
 	f, spots := p.f, p.spots
 	for b := range spots {
@@ -98,23 +98,23 @@ func (p *placer) skipJumps() {
 	}
 }
 
-func (p *placer) succ(b asm.Block, i int) asm.Block { return p.spots[p.f.Succs(b)[i].To].forward }
+func (p *blockPlacer) succ(b asm.Block, i int) asm.Block { return p.spots[p.f.Succs(b)[i].To].forward }
 
-func (p *placer) last(b asm.Block) *asm.Inst { return &p.f.Insts[p.f.Blocks[b].Insts.End-1] }
+func (p *blockPlacer) last(b asm.Block) *asm.Inst { return &p.f.Insts[p.f.Blocks[b].Insts.End-1] }
 
-func (p *placer) labelOf(b asm.Block) asm.Label { return p.first + asm.Label(b) }
+func (p *blockPlacer) labelOf(b asm.Block) asm.Label { return p.first + asm.Label(b) }
 
-func (p *placer) add(b asm.Block) {
+func (p *blockPlacer) add(b asm.Block) {
 	start := len(p.targets)
 	for i := range p.f.Succs(b) {
 		p.targets = append(p.targets, p.labelOf(p.succ(b, i)))
 	}
-	p.placed = append(p.placed, placed{id: b, code: p.f.Code(b), label: p.labelOf(b), targets: p.targets[start:], aligned: p.spots[b].aligned})
+	p.placed = append(p.placed, placedBlock{id: b, code: p.f.Code(b), label: p.labelOf(b), targets: p.targets[start:], aligned: p.spots[b].aligned})
 	p.spots[b].isPlaced = true
 }
 
 // bridge brings back the code of an edge from b that was set aside, if it can fall through to next.
-func (p *placer) bridge(b, next asm.Block) {
+func (p *blockPlacer) bridge(b, next asm.Block) {
 	for i := range 2 {
 		if via := p.succ(b, i); p.f.Blocks[via].Aside && !p.spots[via].isPlaced && p.succ(via, 0) == next && p.succ(b, 1-i) != next {
 			p.add(via)
@@ -125,7 +125,7 @@ func (p *placer) bridge(b, next asm.Block) {
 // addCopy repeats b for the placed block at index from, which goes there instead.
 func (s *Selector) addCopy(b asm.Block, from int) {
 	p := &s.placer
-	c := placed{id: b, code: p.f.Code(b), label: s.buffer.NewLabel(), isExtra: true}
+	c := placedBlock{id: b, code: p.f.Code(b), label: s.buffer.NewLabel(), isExtra: true}
 	if start := len(p.targets); p.last(b).Op != asm.Switch { // The original fills the table.
 		for i := range p.f.Succs(b) {
 			p.targets = append(p.targets, p.labelOf(p.succ(b, i)))
@@ -136,7 +136,7 @@ func (s *Selector) addCopy(b asm.Block, from int) {
 	p.placed = append(p.placed, c)
 }
 
-func (b *placed) redirect(from, to asm.Label) {
+func (b *placedBlock) redirect(from, to asm.Label) {
 	for i := range b.targets {
 		if b.targets[i] == from {
 			b.targets[i] = to
@@ -149,7 +149,7 @@ const maxTurned = 32
 
 // turnLoops moves the top of each loop that ends in a jump to its bottom, down to a
 // block that may leave it. That block's branch then closes the loop.
-func (p *placer) turnLoops() {
+func (p *blockPlacer) turnLoops() {
 	for end, latch := range p.sequence {
 		if p.last(latch).Op != asm.Jump || p.f.Blocks[latch].Cold {
 			continue
@@ -180,7 +180,7 @@ func (p *placer) turnLoops() {
 }
 
 // mayClose reports whether block i of a loop, and of no inner one, either leaves it or goes on to the next.
-func (p *placer) mayClose(loop []asm.Block, i int) bool {
+func (p *blockPlacer) mayClose(loop []asm.Block, i int) bool {
 	b := loop[i]
 	if p.last(b).Op != asm.Branch || p.f.Blocks[b].Depth != p.f.Blocks[loop[0]].Depth {
 		return false
@@ -196,13 +196,13 @@ func (p *placer) mayClose(loop []asm.Block, i int) bool {
 const maxDispatch = 16
 
 // leadsToSwitch reports whether b can end in a jump through a table within so many instructions.
-func (p *placer) leadsToSwitch(b asm.Block, budget int) bool {
+func (p *blockPlacer) leadsToSwitch(b asm.Block, budget int) bool {
 	_, ok := p.towardSwitch(b, budget)
 	return ok
 }
 
 // towardSwitch also returns the block that follows b on that path, or else b itself.
-func (p *placer) towardSwitch(b asm.Block, budget int) (asm.Block, bool) {
+func (p *blockPlacer) towardSwitch(b asm.Block, budget int) (asm.Block, bool) {
 	const perBlock = 2 // That bounds the search.
 	if budget -= max(len(p.f.Code(b)), perBlock); !p.hasSwitch || budget < 0 || p.last(b).Op == asm.Switch {
 		return b, p.hasSwitch && budget >= 0

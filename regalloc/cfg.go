@@ -14,6 +14,7 @@ const (
 	loopWeight     = 1 << loopWeightBits
 )
 
+// A block is what the allocator knows of an asm.Block.
 type block struct {
 	id          asm.Block
 	rank        int32
@@ -31,7 +32,7 @@ type block struct {
 	inherits    bool // It starts in the state that its only predecessor ends in.
 }
 
-func (b *block) heads(a *Allocator) bool { return b.loop != 0 && a.loops[b.loop].head == b.rank }
+func (b *block) isLoopHeader(a *Allocator) bool { return b.loop != 0 && a.loops[b.loop].head == b.rank }
 
 type pred struct {
 	rank int32
@@ -87,6 +88,7 @@ func (a *Allocator) findBlocks() {
 	}
 }
 
+// findLoops nests the loops that the backward edges give, and weighs each block by its depth.
 func (a *Allocator) findLoops() {
 	outermost := a.stack[:0] // The heads after this block that no loop yet holds.
 	for rank := len(a.blocks) - 1; rank >= 0; rank-- {
@@ -183,7 +185,7 @@ func (a *Allocator) measurePressure() {
 	for rank := range a.blocks {
 		b := &a.blocks[rank]
 		l := &a.loops[b.loop]
-		if b.heads(a) {
+		if b.isLoopHeader(a) {
 			l.through = live
 		}
 		for _, change := range a.pressure[b.first : b.last+1] {

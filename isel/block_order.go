@@ -6,9 +6,9 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// An orderer lays out the reachable blocks of a function so that each comes after
+// A blockOrderer lays out the reachable blocks of a function so that each comes after
 // those that dominate it, and the blocks of a loop are together.
-type orderer struct {
+type blockOrderer struct {
 	number []int32 // By block id: the index in nodes, or zero if unreachable.
 	nodes  []node  // In depth-first preorder, from 1.
 	post   []int32
@@ -27,7 +27,7 @@ type node struct {
 	next     int32 // Where in the layout the next block of its loop goes.
 }
 
-func (o *orderer) layOut(body *ir.Region) []*ir.Block {
+func (o *blockOrderer) layOut(body *ir.Region) []*ir.Block {
 	o.search(body)
 	for head := int32(len(o.nodes) - 1); head > 0; head-- {
 		o.collectLoop(head)
@@ -45,19 +45,19 @@ func (o *orderer) layOut(body *ir.Region) []*ir.Block {
 
 // isLoopHead reports whether b has an edge from itself or a descendant in the
 // search. Every cycle has such a block.
-func (o *orderer) isLoopHead(b *ir.Block) bool { return o.nodes[o.number[b.ID()]].isHead }
+func (o *blockOrderer) isLoopHead(b *ir.Block) bool { return o.nodes[o.number[b.ID()]].isHead }
 
 // loopOf returns a number for the innermost loop around b, which is zero if there is none.
-func (o *orderer) loopOf(b *ir.Block) int32 {
+func (o *blockOrderer) loopOf(b *ir.Block) int32 {
 	if n := o.number[b.ID()]; o.nodes[n].isHead {
 		return n
 	}
 	return o.nodes[o.number[b.ID()]].loop
 }
 
-func (o *orderer) reaches(b *ir.Block) bool { return o.number[b.ID()] != 0 }
+func (o *blockOrderer) reaches(b *ir.Block) bool { return o.number[b.ID()] != 0 }
 
-func (o *orderer) search(body *ir.Region) {
+func (o *blockOrderer) search(body *ir.Region) {
 	o.number = ir.Zeroed(o.number, body.Arena().NumBlocks())
 	o.nodes, o.post, o.stack = append(slices.Grow(o.nodes[:0], len(o.number)+1), node{}), o.post[:0], o.stack[:0]
 	visit := func(b *ir.Block) {
@@ -84,7 +84,7 @@ func (o *orderer) search(body *ir.Region) {
 
 // collectLoop claims the descendants of head that lead back to it. Inner loops have
 // claimed theirs, and count as one block each.
-func (o *orderer) collectLoop(head int32) {
+func (o *blockOrderer) collectLoop(head int32) {
 	h := &o.nodes[head]
 	for o.stack = append(o.stack, head); len(o.stack) > 0; {
 		n := &o.nodes[o.stack[len(o.stack)-1]]
@@ -104,7 +104,7 @@ func (o *orderer) collectLoop(head int32) {
 	}
 }
 
-func (o *orderer) outermost(n int32) int32 {
+func (o *blockOrderer) outermost(n int32) int32 {
 	root := n
 	for o.nodes[root].outer != 0 {
 		root = o.nodes[root].outer

@@ -13,8 +13,8 @@ import (
 // a bound with an integer that goes up or down by one. The passes for counted loops then serve it.
 func Count() rewrite.Pattern { return rewrite.NewPattern("count-while", countWhile) }
 
-// A stepper is the lane of a while loop that decides when it ends.
-type stepper struct {
+// An inductionVar is the lane of a while loop that decides when it ends.
+type inductionVar struct {
 	lane, passedAs int // Among the arguments of the test, and of the body.
 	bound          *ir.Value
 	// The loop goes on while the lane stands in this relation to the bound.
@@ -22,7 +22,7 @@ type stepper struct {
 	isFalling bool
 }
 
-func stepperOf(loop scf.WhileOp) (s stepper, ok bool) {
+func inductionVarOf(loop scf.WhileOp) (s inductionVar, ok bool) {
 	test, body := loop.Before().Entry(), loop.After().Entry()
 	compare, ok := ir.Is[arith.CmpIOp](test.First())
 	if !ok || compare.Next() != test.Last() || test.Last().Operand(0) != compare.Result() || compare.Result().OnlyUse() == nil {
@@ -82,7 +82,7 @@ func isModest(v *ir.Value, depth int) bool {
 }
 
 func countWhile(r *rewrite.Rewriter, loop scf.WhileOp) rewrite.Result {
-	s, ok := stepperOf(loop)
+	s, ok := inductionVarOf(loop)
 	if !ok {
 		return rewrite.Decline("it does not step one integer to a bound")
 	}

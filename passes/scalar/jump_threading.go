@@ -13,7 +13,7 @@ var ThreadJumps = passes.BodyPass("thread-jumps", "branch on a condition where i
 	// Backwards, so that a block in a chain is given the targets of those after it.
 	for block := body.Last(); !block.IsEntry(); {
 		previous := block.Prev()
-		if isJunction(block) {
+		if isThreadable(block) {
 			thread(block)
 		}
 		block = previous
@@ -32,7 +32,8 @@ func IsTwoWay(op *ir.Op) bool {
 // These bound the work for one block. In a chain, the edges that one hands on may come to the next.
 const mostJunctionOperands, mostJunctionEdges = 16, 32
 
-func isJunction(block *ir.Block) bool {
+// isThreadable reports whether a block is only a branch on one of its arguments, which nothing else uses.
+func isThreadable(block *ir.Block) bool {
 	branch := block.First()
 	if len(block.Args()) == 0 || len(branch.Operands()) > mostJunctionOperands || !IsTwoWay(branch) || !slices.Contains(block.Args(), branch.Operand(0)) {
 		return false
@@ -53,6 +54,7 @@ func isJunction(block *ir.Block) bool {
 	return branch.Successors()[0].Target() != block && branch.Successors()[1].Target() != block
 }
 
+// thread takes the predecessors of such a block past it.
 func thread(block *ir.Block) {
 	branch := block.First()
 	for binding := range branch.Bindings() { // Control may no longer pass them, so those variables are unknown.
@@ -72,7 +74,7 @@ func thread(block *ir.Block) {
 			return values
 		}
 		condition := inPlace(branch.OwnOperands())[0]
-		if outcome, isKnown := outcomeOn(edge, condition); isKnown && !from.IsWide() && edge.CanPass(branch.Operands()) {
+		if outcome, isKnown := outcomeOn(edge, condition); isKnown && !from.HasManySuccessors() && edge.CanPass(branch.Operands()) {
 			onward := &branch.Successors()[branch.Typed().(ir.Chooser).Choice(outcome)]
 			edge.Redirect(onward.Target(), inPlace(onward.Args())...)
 		} else if from.Has(ir.Jump) && from.Def().Dialect() == branch.Def().Dialect() {

@@ -48,7 +48,7 @@ func (s *streamliner) find(r *ir.Region) {
 // straightSize counts the ops of a body, if each is about one scalar instruction.
 func straightSize(body *ir.Block) (size int, ok bool) {
 	for op := body.First(); op != body.Last(); op = op.Next() {
-		if len(op.Regions()) > 0 || op.Has(ir.StackAllocates) || op.Has(ir.Pinned) || op.IsCostly() || len(op.Results()) > 1 {
+		if len(op.Regions()) > 0 || op.Has(ir.StackAllocates) || op.Has(ir.NoDuplicate) || op.IsCostly() || len(op.Results()) > 1 {
 			return 0, false
 		}
 		v := op.Result()

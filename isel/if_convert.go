@@ -7,11 +7,11 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-// flatten turns the smallest choices into selects, and reports whether there were any.
+// ifConvert turns the smallest choices into selects, and reports whether there were any.
 // It goes backwards, so an inner choice is made simple before the one around it is judged.
-func flatten(order []*ir.Block) (changed bool) {
+func ifConvert(order []*ir.Block) (changed bool) {
 	for _, b := range slices.Backward(order) {
-		if b.Region() != nil && b.Last().Def() == llvm.CondBrDef && (convertChoice(b) || mergeTests(b)) {
+		if b.Region() != nil && b.Last().Def() == llvm.CondBrDef && (convertToSelects(b) || mergeTests(b)) {
 			changed = true
 		}
 	}
@@ -88,8 +88,8 @@ func leadsToDispatch(b *ir.Block) bool {
 	return b.Last().Def() == llvm.SwitchDef && len(b.Args()) > 0
 }
 
-// convertChoice runs both arms of the branch that ends b, and selects between what they pass on.
-func convertChoice(b *ir.Block) bool {
+// convertToSelects runs both arms of the branch that ends b, and selects between what they pass on.
+func convertToSelects(b *ir.Block) bool {
 	branch := b.Last()
 	yes, no := armOf(&branch.Successors()[0]), armOf(&branch.Successors()[1])
 	join, cost := yes.edge.Target(), yes.cost+no.cost

@@ -20,8 +20,8 @@ const longestBlock = 1024
 
 func (a *access) pieceLength() int64 { return pieceBits / int64(widthOf(a.Element().Type())) }
 
-// canTurn reports whether an access goes along a row, and can be made a few iterations early if it loads, or late if it stores.
-func (p *plan) canTurn(a *access, loop scf.ForOp) bool {
+// canTranspose reports whether an access goes along a row, and can be made a few iterations early if it loads, or late if it stores.
+func (p *plan) canTranspose(a *access, loop scf.ForOp) bool {
 	place, changes := a.Place(), depend.ChangesIn(loop.Op)
 	if step := depend.LinearOf(loop.Step()); !step.IsConstant() || step.Constant != 1 || loop.Counter().Type() != ir.Index || !a.HasUnitStride() || changes(a.Array()) {
 		return false
@@ -45,11 +45,11 @@ func (p *plan) canTurn(a *access, loop scf.ForOp) bool {
 	return !holdsLoops && ops*a.pieceLength() <= longestBlock
 }
 
-// blockLength returns how many iterations of an inner loop go in a block, which is one if it turns nothing.
+// blockLength returns how many iterations of an inner loop go in a block, which is one if it transposes nothing.
 func (p *plan) blockLength(loop *ir.Op, lanes int64) int64 {
 	length := int64(1)
 	for _, a := range p.accesses {
-		if a.way == turned && a.Parent() == loop {
+		if a.kind == transposed && a.Parent() == loop {
 			length = max(length, a.pieceLength())
 		}
 	}
@@ -59,10 +59,10 @@ func (p *plan) blockLength(loop *ir.Op, lanes int64) int64 {
 	return length
 }
 
-// A block is the one being made.
+// A block is the state of the block of iterations that is being emitted.
 type block struct {
-	pass    int64
-	vectors map[*access][]*ir.Value // By iteration, within the present pieces.
+	iteration int64
+	vectors   map[*access][]*ir.Value // By iteration, within the present pieces.
 }
 
 func (b block) isOpen() bool { return b.vectors != nil }
@@ -73,32 +73,32 @@ func (e *emitter) inBlocks(loop scf.ForOp, length int64, state []*ir.Value) (*ir
 	count := arith.Select(b, arith.CmpI(b, below(loop), lower, upper), arith.SubI(b, upper, lower), e.index(0))
 	end := arith.AddI(b, lower, arith.AndI(b, count, e.index(-length)))
 	return end, e.forLike(loop, lower, end, e.index(length), state, func(counter *ir.Value, state []*ir.Value) []*ir.Value {
-		turning := block{vectors: map[*access][]*ir.Value{}}
-		for ; turning.pass < length; turning.pass++ {
-			e.block = turning
-			state = e.innerPass(loop, e.moved([]*ir.Value{counter}, turning.pass)[0], state)
+		current := block{vectors: map[*access][]*ir.Value{}}
+		for ; current.iteration < length; current.iteration++ {
+			e.block = current
+			state = e.innerIteration(loop, e.moved([]*ir.Value{counter}, current.iteration)[0], state)
 		}
 		e.block = block{}
 		return state
 	})
 }
 
-func (e *emitter) turned(a *access) *ir.Value {
+func (e *emitter) transposed(a *access) *ir.Value {
 	b, length := &e.b, a.pieceLength()
-	pass, pieceType := e.block.pass%length, ir.VectorOf(a.Element().Type(), length)
+	iteration, pieceType := e.block.iteration%length, ir.VectorOf(a.Element().Type(), length)
 	if a.IsStore() {
-		if e.block.vectors[a] = append(e.block.vectors[a][:pass], e.stored(a)); pass < length-1 {
+		if e.block.vectors[a] = append(e.block.vectors[a][:iteration], e.stored(a)); iteration < length-1 {
 			return nil
 		}
 		rows := transposePieces(b, e.block.vectors[a])
 		for lane := range e.lanes {
 			array, indices := e.placeIn(a, lane)
 			piece := vector.ExtractStridedSlice(b, rows[lane%length], []int64{lane - lane%length}, []int64{length})
-			vector.Store(b, piece, array, e.moved(indices, -pass)...)
+			vector.Store(b, piece, array, e.moved(indices, -iteration)...)
 		}
 		return nil
 	}
-	if pass == 0 {
+	if iteration == 0 {
 		rows := make([]*ir.Value, length)
 		for row := range length {
 			var pieces []*ir.Value
@@ -110,7 +110,7 @@ func (e *emitter) turned(a *access) *ir.Value {
 		}
 		e.block.vectors[a] = transposePieces(b, rows)
 	}
-	return e.block.vectors[a][pass]
+	return e.block.vectors[a][iteration]
 }
 
 func concatenate(b *ir.Builder, pieces []*ir.Value) *ir.Value {

@@ -9,10 +9,10 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// A ticker is a carried value that each iteration changes by the same amount, so that it can run ahead of the rest.
+// An induction variable is a carried value that each iteration changes by the same amount, so that it can run ahead of the rest.
 // Kaleidoscope counts with one. If it is a float that may be rounded, it is still computed one iteration at a time.
 
-func ticks(arg, next *ir.Value) bool {
+func isInduction(arg, next *ir.Value) bool {
 	op := next.Op()
 	if op == nil || op.Block() != arg.Block() {
 		return false
@@ -24,39 +24,39 @@ func ticks(arg, next *ir.Value) bool {
 	return false
 }
 
-// A test is that of a while loop which goes on until a ticker passes a bound, which it can do only once.
-type test struct {
+// An exitTest is that of a while loop which goes on until an induction variable passes a bound, which it can do only once.
+type exitTest struct {
 	lane      int
 	predicate arith.FloatPredicate
 	bound     *ir.Value
 	isUpward  bool
-	// wholeStep is what the ticker gains in each iteration, if that is a whole number towards the bound, or else zero.
+	// wholeStep is what the variable gains in each iteration, if that is a whole number towards the bound, or else zero.
 	wholeStep float64
 }
 
 // exactBelow is a bound under which no whole number is rounded, with room to spare.
 const exactBelow = 1 << 52
 
-func testOf(loop scf.WhileOp) (t test, ok bool) {
+func exitTestOf(loop scf.WhileOp) (t exitTest, ok bool) {
 	before, body := loop.Before().Entry(), loop.After().Entry()
 	compare, ok := ir.Is[arith.CmpFOp](before.First())
 	if !ok || compare.Next() != before.Last() || before.Last().Operand(0) != compare.Result() ||
 		!ir.UsesExactly(before.Last().Operands()[1:], before.Args()) {
 		return t, false
 	}
-	ticker := compare.LHS()
-	if t.bound, t.predicate = compare.RHS(), compare.Predicate(); ticker.Block() != before {
-		ticker, t.bound, t.predicate = t.bound, ticker, t.predicate.Swapped()
+	induction := compare.LHS()
+	if t.bound, t.predicate = compare.RHS(), compare.Predicate(); induction.Block() != before {
+		induction, t.bound, t.predicate = t.bound, induction, t.predicate.Swapped()
 	}
-	if t.lane, t.isUpward = ticker.Index(), t.predicate.Holds(0, 1); ticker.Block() != before || t.bound.Block() == before || t.isUpward == t.predicate.Holds(1, 0) {
+	if t.lane, t.isUpward = induction.Index(), t.predicate.Holds(0, 1); induction.Block() != before || t.bound.Block() == before || t.isUpward == t.predicate.Holds(1, 0) {
 		return t, false
 	}
 	next := body.Last().Operand(t.lane)
-	if !ticks(body.Args()[t.lane], next) || next.Op().Def() == arith.MulFDef {
+	if !isInduction(body.Args()[t.lane], next) || next.Op().Def() == arith.MulFDef {
 		return t, false
 	}
 	step, isKnown := constantStep(next.Op())
-	if isKnown && ticker.Type() == ir.F64 && step == math.Trunc(step) && math.Abs(step) < 1<<31 && t.isUpward == (step > 0) {
+	if isKnown && induction.Type() == ir.F64 && step == math.Trunc(step) && math.Abs(step) < 1<<31 && t.isUpward == (step > 0) {
 		t.wholeStep = step
 	}
 	return t, true
@@ -70,7 +70,7 @@ func constantStep(op *ir.Op) (step float64, ok bool) {
 }
 
 func whileTrips(loop scf.WhileOp) trips {
-	if t, ok := testOf(loop); ok {
+	if t, ok := exitTestOf(loop); ok {
 		start, knowsStart := loop.Operand(t.lane).FloatConstant()
 		bound, knowsBound := t.bound.FloatConstant()
 		step, knowsStep := constantStep(loop.After().Entry().Last().Operand(t.lane).Op())
@@ -82,17 +82,17 @@ func whileTrips(loop scf.WhileOp) trips {
 	return trips{count: usualTrips / 4}
 }
 
-// isExact reports whether a ticker can jump over several iterations.
+// isExact reports whether an induction variable can jump over several iterations.
 func (p *plan) isExact(lane int) bool {
 	return isInteger(p.carried[lane].arg.Type()) || p.isTested(lane) && p.test.wholeStep != 0
 }
 
-// tick takes a ticker on by one iteration.
-func (e *emitter) tick(c carried, now *ir.Value) *ir.Value {
+// stepInduction takes an induction variable on by one iteration.
+func (e *emitter) stepInduction(c carried, now *ir.Value) *ir.Value {
 	return e.b.Create(c.next.Op().Def(), now.Type(), now, c.next.Op().Operand(1)).Result()
 }
 
-// spread returns a ticker in all the lanes, and after the last of them.
+// spread returns an induction variable in all the lanes, and after the last of them.
 func (e *emitter) spread(lane int, first *ir.Value) (ticks, after *ir.Value) {
 	b, c := &e.b, e.carried[lane]
 	op, t := c.next.Op(), c.arg.Type()
@@ -112,17 +112,17 @@ func (e *emitter) spread(lane int, first *ir.Value) (ticks, after *ir.Value) {
 	}
 	each := make([]*ir.Value, e.lanes)
 	for i := range each {
-		each[i], first = first, e.tick(c, first)
+		each[i], first = first, e.stepInduction(c, first)
 	}
 	return vector.FromElements(b, ir.VectorOf(t, e.lanes), each...), first
 }
 
-// isWorthTicking returns whether a while loop has a few iterations, and whether what the plan takes to be exact is so.
-func (e *emitter) isWorthTicking() *ir.Value {
+// isWorthVectorizingWhile returns whether a while loop has a few iterations, and whether what the plan takes to be exact is so.
+func (e *emitter) isWorthVectorizingWhile() *ir.Value {
 	b, c := &e.b, e.carried[e.test.lane]
 	later := c.init
 	for range leastTrips - 1 {
-		later = e.tick(c, later)
+		later = e.stepInduction(c, later)
 	}
 	ok := arith.CmpF(b, e.test.predicate, later, e.test.bound)
 	if !e.isExact(e.test.lane) {

@@ -7,26 +7,26 @@ import (
 	"github.com/ksc/ksc/ir/lists"
 )
 
-// A cycle is a loop made of branches: a header, and the blocks that it dominates and that lead back to it.
-type cycle struct {
+// A naturalLoop is a loop made of branches: a header, and the blocks that it dominates and that lead back to it.
+type naturalLoop struct {
 	header    *ir.Block
-	parent    *cycle
-	outermost *cycle // So far, while the nest is being found. It may be out of date.
+	parent    *naturalLoop
+	outermost *naturalLoop // So far, while the nest is being found. It may be out of date.
 	depth     int32
 }
 
-// A nest is the cycles of one region.
-type nest struct {
+// A loopForest is the natural loops of one region, and how they nest.
+type loopForest struct {
 	dominance ir.Dominance
-	innermost []*cycle // By block id.
+	innermost []*naturalLoop // By block id.
 	pending   []*ir.Block
 }
 
-// find takes the headers from the inside out, and steps over a whole inner cycle at a time.
-func (n *nest) find(r *ir.Region) (hasCycles bool) {
+// find takes the headers from the inside out, and steps over a whole inner loop at a time.
+func (n *loopForest) find(r *ir.Region) (hasCycles bool) {
 	n.dominance.Compute(r)
 	n.innermost = ir.Zeroed(n.innermost, r.Arena().NumBlocks())
-	var cycles []*cycle
+	var cycles []*naturalLoop
 	for _, header := range slices.Backward(n.dominance.Preorder()) {
 		if n.addPredecessors(header, header); len(n.pending) > 0 {
 			cycles = append(cycles, n.gather(header))
@@ -38,7 +38,7 @@ func (n *nest) find(r *ir.Region) (hasCycles bool) {
 	return len(cycles) > 0
 }
 
-func (c *cycle) depthOrZero() int32 {
+func (c *naturalLoop) depthOrZero() int32 {
 	if c == nil {
 		return 0
 	}
@@ -46,7 +46,7 @@ func (c *cycle) depthOrZero() int32 {
 }
 
 // addPredecessors notes those of a block's that a header dominates.
-func (n *nest) addPredecessors(block, header *ir.Block) {
+func (n *loopForest) addPredecessors(block, header *ir.Block) {
 	for edge := range block.Predecessors() {
 		if from := edge.Op().Block(); n.dominance.IsReachable(from) && n.dominance.Dominates(header, from) {
 			n.pending = append(n.pending, from)
@@ -54,8 +54,8 @@ func (n *nest) addPredecessors(block, header *ir.Block) {
 	}
 }
 
-func (n *nest) gather(header *ir.Block) *cycle {
-	c := &cycle{header: header}
+func (n *loopForest) gather(header *ir.Block) *naturalLoop {
+	c := &naturalLoop{header: header}
 	c.outermost, n.innermost[header.ID()] = c, c
 	for len(n.pending) > 0 {
 		block := lists.Pop(&n.pending)
@@ -76,9 +76,9 @@ func (n *nest) gather(header *ir.Block) *cycle {
 	return c
 }
 
-// entrance returns the one edge that leads into a cycle, or nil if there are more, or if nothing can be put on it.
-func (n *nest) entrance(c *cycle) (only *ir.Edge) {
-	if c.header.First().Has(ir.Leads) {
+// entrance returns the one edge that leads into a loop, or nil if there are more, or if nothing can be put on it.
+func (n *loopForest) entrance(c *naturalLoop) (only *ir.Edge) {
+	if c.header.First().Has(ir.StartsBlock) {
 		return nil
 	}
 	for edge := range c.header.Predecessors() {

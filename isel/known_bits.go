@@ -8,9 +8,9 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-// known is what is certain of an integer. It rests on no promise such as nsw, so it
+// knownBits is what is certain of an integer. It rests on no promise such as nsw, so it
 // is true of the bits in the register even if the value is poison.
-type known struct {
+type knownBits struct {
 	// width is how many low bits may be set. It is at least 1, or zero until it is asked for.
 	width uint8
 	// clean says that the register has zeros above the value's kind. A target's rules must
@@ -22,10 +22,10 @@ type known struct {
 // maxKnownDepth bounds the recursion. Each value is worked out once, and only if a rule asks.
 const maxKnownDepth = 12
 
-// Significant returns how many low bits of the integer v may be set.
-func (s *Selector) Significant(v *ir.Value) int64 { return int64(s.know(v, maxKnownDepth).width) }
+// significantBits returns how many low bits of the integer v may be set.
+func (s *Selector) significantBits(v *ir.Value) int64 { return int64(s.know(v, maxKnownDepth).width) }
 
-func (s *Selector) isNonNegative(v *ir.Value) bool { return s.Significant(v) < s.Kind(v).Bits() }
+func (s *Selector) isNonNegative(v *ir.Value) bool { return s.significantBits(v) < s.Kind(v).Bits() }
 
 // isExtended reports whether the register of v holds it widened to 64 bits already.
 func (s *Selector) isExtended(v *ir.Value, signed bool) bool {
@@ -40,19 +40,19 @@ func (s *Selector) unchanged(op *ir.Op) *ir.Value {
 			return x
 		}
 	} else if mask, ok := s.Widened(op.Operand(1), false); ok && mask&1 != 0 {
-		if s.isExtended(x, false) && int64(bits.TrailingZeros64(^uint64(mask))) >= s.Significant(x) {
+		if s.isExtended(x, false) && int64(bits.TrailingZeros64(^uint64(mask))) >= s.significantBits(x) {
 			return x
 		}
 	}
 	return nil
 }
 
-func (s *Selector) know(of *ir.Value, depth int) known {
+func (s *Selector) know(of *ir.Value, depth int) knownBits {
 	v := &s.values[of.ID()]
 	if v.known.width != 0 {
 		return v.known
 	}
-	all, nothing := int(v.kind.Bits()), known{uint8(v.kind.Bits()), v.kind == I64}
+	all, nothing := int(v.kind.Bits()), knownBits{uint8(v.kind.Bits()), v.kind == I64}
 	if depth == 0 && v.form != literal || v.kind > I64 {
 		return nothing
 	}
@@ -68,7 +68,7 @@ func (s *Selector) know(of *ir.Value, depth int) known {
 	case !of.Block().IsEntry():
 		width, clean = s.knowParam(of, depth-1)
 	}
-	v.known = known{uint8(max(1, min(width, all))), clean || nothing.clean}
+	v.known = knownBits{uint8(max(1, min(width, all))), clean || nothing.clean}
 	return v.known
 }
 

@@ -46,7 +46,7 @@ const mostRounds = 3
 type copier struct {
 	cloner ir.Cloner
 	jump   *ir.OpDef
-	nest   nest
+	nest   loopForest
 	copies []*ir.Block
 	facts  []fact
 }
@@ -65,7 +65,7 @@ func canCopy(blocks []*ir.Block, most int) (size int, ok bool) {
 			return 0, false
 		}
 		for op := block.First(); op != nil; op = op.Next() {
-			if size++; size > most || len(op.Regions()) > 0 || op.Has(ir.StackAllocates) || op.Has(ir.Pinned) || !areNumbers(op.Results()) {
+			if size++; size > most || len(op.Regions()) > 0 || op.Has(ir.StackAllocates) || op.Has(ir.NoDuplicate) || !areNumbers(op.Results()) {
 				return 0, false
 			}
 		}
