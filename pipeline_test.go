@@ -175,7 +175,7 @@ func (f *randomFunction) define(module ir.ModuleOp, name string, numBlocks int) 
 
 func TestRandomControlFlow(t *testing.T) {
 	testenv.Native(t)
-	for seed := range uint64(1200) {
+	for seed := range testenv.Size[uint64](400, 1200) {
 		random, module := rand.New(rand.NewPCG(seed, 1)), ir.NewModule(ir.Loc{})
 		callee, evalCallee := (&randomFunction{Rand: random}).define(module, "f", 1+random.IntN(2))
 		callee.SetSymVisibility("private")

@@ -36,7 +36,7 @@ func TestFilesVerify(t *testing.T) {
 			assert.Contains(t, dump, `("total")`)
 			assert.Equal(t, !options.Unoptimized, strings.Contains(dump, "DW_TAG_inlined_subroutine"))
 		}
-		for seed := range uint64(5) {
+		for seed := range testenv.Size[uint64](2, 5) {
 			text, _ := ksgen.Program(seed)
 			verify(t, build(t, objfile.Relocatable, options, ir.NewSource("p.ks", strings.ReplaceAll(text, " ", "\n"))))
 		}
@@ -104,7 +104,7 @@ func compileFor(t testing.TB, destination ksc.Destination, options ksc.Options, 
 
 func TestDebugLeavesTheCodeAlone(t *testing.T) {
 	forEach(t, func(t *testing.T, options ksc.Options) {
-		for seed := range uint64(200) {
+		for seed := range testenv.Size[uint64](40, 200) {
 			text, _ := ksgen.Program(seed)
 			requireSameCode(t, ksc.File, options, text)
 		}

@@ -3,7 +3,6 @@ package dwarf_test
 import (
 	"context"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,7 +23,7 @@ import (
 	"github.com/ksc/ksc/objfile"
 )
 
-var programs = flag.Uint64("programs", 3, "how many random programs to check")
+var programs = testenv.Count[uint64]("programs", 1, 3, "how many random programs to check")
 
 const (
 	armRoot  = "/usr/aarch64-linux-gnu"
@@ -195,9 +194,8 @@ const all = -1
 
 // compareLevels requires each value that -O2 shows to be one that -O0 shows, and
 // returns how many it compared. With a token on each line, a line is one operation;
-// where that is arithmetic or a call, the values must agree at that very line.
-func compareLevels(t *testing.T, target, text string) (compared int) {
-	const limit = 4000
+// where that is arithmetic or a call, the values must agree at that very line. It steps through at most limit instructions.
+func compareLevels(t *testing.T, target, text string, limit int) (compared int) {
 	lines := strings.Fields(text)
 	source := ir.NewSource("p.ks", strings.Join(lines, "\n"))
 	isArithmetic, isCall := regexp.MustCompile(`^[-+*]$`).MatchString, regexp.MustCompile(`^\(*\w+\(`).MatchString
@@ -242,13 +240,13 @@ func TestOptimizedValuesAreRight(t *testing.T) {
 	for _, target := range linux {
 		t.Run(target, func(t *testing.T) {
 			t.Parallel()
-			compared := compareLevels(t, target, tour(t).Text)
+			compared := compareLevels(t, target, tour(t).Text, 4000)
 			assert.Greater(t, compared, 500)
-			for seed := range *programs {
+			for seed := range programs() {
 				text, _ := ksgen.Program(seed)
 				// Constant arguments would leave little to run.
 				text = "extern cbrt(x);" + regexp.MustCompile(`(?m)^printd\(f\d+\(`).ReplaceAllString(text, "${0}cbrt(0) + ")
-				t.Run(fmt.Sprint(seed), func(t *testing.T) { compared += compareLevels(t, target, text) })
+				t.Run(fmt.Sprint(seed), func(t *testing.T) { compared += compareLevels(t, target, text, testenv.Size(600, 4000)) })
 			}
 			t.Logf("compared %d values", compared)
 		})

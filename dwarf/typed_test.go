@@ -150,7 +150,7 @@ func TestDebugLeavesTypedCodeAlone(t *testing.T) {
 	testenv.Native(t)
 	forEach(t, func(t *testing.T, options ksc.Options) {
 		requireSameCode(t, ksc.File, options, read(t, typedFile).Text)
-		for seed := range *programs {
+		for seed := range programs() {
 			text := typedgen.Program(seed)
 			requireSameCode(t, ksc.Memory, options, text)
 			verify(t, build(t, objfile.Executable, options, ir.NewSource("p.ks", text)))

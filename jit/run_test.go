@@ -2,7 +2,6 @@ package jit_test
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"runtime"
 	"strings"
@@ -18,7 +17,7 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
-var programs = flag.Uint64("programs", 300, "how many random programs to run")
+var programs = testenv.Count[uint64]("programs", 60, 300, "how many random programs to run")
 
 // atEachLevel runs a test with and without optimisation, for SSE and for this machine.
 func atEachLevel(t *testing.T, test func(t *testing.T, options ksc.Options)) {
@@ -46,7 +45,7 @@ func run(ctx context.Context, text string, options ksc.Options) (string, error) 
 
 func TestRandomPrograms(t *testing.T) {
 	atEachLevel(t, func(t *testing.T, options ksc.Options) {
-		for seed := range *programs {
+		for seed := range programs() {
 			source, want := ksgen.Program(seed)
 			got, err := run(t.Context(), source, options)
 			require.NoError(t, err, "seed %d:\n%s", seed, source)

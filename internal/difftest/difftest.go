@@ -24,8 +24,11 @@ import (
 	"github.com/ksc/ksc/internal/typedgen"
 )
 
-// QuickPrograms is how many programs the tests run, from seed 0.
-const QuickPrograms = 1600
+// How many programs the tests run, from seed 0.
+const (
+	QuickPrograms = typedEvery // The fewest with a typed program among them.
+	LongPrograms  = 1600       // With KSC_LONG=1.
+)
 
 // typedEvery is how far apart the seeds of typed programs are. They cannot be joined, and take far longer than the others.
 const typedEvery = 401
@@ -46,7 +49,7 @@ type Options struct {
 // Build compiles ksc into a folder, with some flags for go build, and returns its path.
 func Build(dir string, flags ...string) (string, error) {
 	path := filepath.Join(dir, "ksc")
-	args := slices.Concat([]string{"build", "-o", path}, flags, []string{"github.com/ksc/ksc/cmd/ksc"})
+	args := slices.Concat([]string{"build", "-ldflags=-w", "-o", path}, flags, []string{"github.com/ksc/ksc/cmd/ksc"})
 	if output, err := exec.Command("go", args...).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, output)
 	}

@@ -45,13 +45,13 @@ func TestEngines(t *testing.T) {
 		for _, cpu := range Lacking() {
 			t.Run(cpu.String(), func(t *testing.T) { t.Skip("this machine lacks it") })
 		}
-		agree(t, QuickPrograms, engines)
+		agree(t, testenv.Size(QuickPrograms, LongPrograms), engines)
 	})
 	t.Run("LLVM agrees", func(t *testing.T) {
 		for _, tool := range []string{"mlir-opt-22", "mlir-runner-22", "lli-22"} {
 			testenv.Tool(t, tool)
 		}
-		agree(t, 60, append(LLVM(), Native()[0]))
+		agree(t, testenv.Size(24, 60), append(LLVM(), Native()[0]))
 	})
 
 	t.Run("a failure need not repeat", func(t *testing.T) {

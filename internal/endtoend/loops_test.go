@@ -1,7 +1,6 @@
 package endtoend_test
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -19,7 +18,7 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
-var kernels = flag.Uint64("kernels", 150, "how many random loops over arrays to run")
+var kernels = testenv.Count[uint64]("kernels", 60, 150, "how many random loops over arrays to run")
 
 // wideVectors is a machine on which any loop that can be vectorised should be.
 var wideVectors = ksc.Options{Target: ksc.Target{Arch: asm.AMD64}, CPU: ksc.X86V4}
@@ -205,7 +204,7 @@ func randomKernel(seed uint64) string {
 func TestLoopsOverArraysThatMayOverlapKeepTheirMeaning(t *testing.T) {
 	testenv.Native(t)
 	vectorized := uint64(0)
-	for seed := range *kernels {
+	for seed := range kernels() {
 		text := randomKernel(seed)
 		var want, got, steps strings.Builder
 		require.NoError(t, ksc.Interpret(t.Context(), ksc.Options{}, ksc.Host{System: libc.System{Output: &want}}, ksc.Text("k.mlir", text)), text)
@@ -221,7 +220,7 @@ func TestLoopsOverArraysThatMayOverlapKeepTheirMeaning(t *testing.T) {
 			vectorized++
 		}
 	}
-	assert.Greater(t, vectorized, *kernels/10)
+	assert.Greater(t, vectorized, kernels()/10)
 }
 
 func TestLoopsThatCountInFloatsKeepTheirMeaning(t *testing.T) {

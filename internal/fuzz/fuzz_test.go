@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	mutants = flag.Int("mutants", 2000, "how many edited texts each seeded test tries")
+	mutants = testenv.Count("mutants", 1000, 10_000, "how many edited texts each seeded test tries")
 	seed    = flag.Uint64("seed", 1, "the seed of those edits")
 )
 
@@ -27,7 +27,12 @@ func FuzzTyped(f *testing.F) { fuzz(f, typedSeeds(f), typedEditor, typedProperty
 
 func FuzzMLIR(f *testing.F) {
 	found := texts(f, "testdata", words("found.txtar"), ".mlir")
-	fuzz(f, append(mlirSeeds(f), found...), mlirEditor, mlirProperty)
+	seeds := mlirSeeds(f)
+	if flag.Lookup("test.fuzz").Value.String() == "" {
+		// With no edits, a seed in generic form would only repeat its twin, whose round trip goes through that form.
+		seeds = slices.DeleteFunc(seeds, func(text string) bool { return strings.Contains(text, `"builtin.module"()`) })
+	}
+	fuzz(f, append(seeds, found...), mlirEditor, mlirProperty)
 }
 
 func fuzz(f *testing.F, seeds []string, e *editor, p property) {
@@ -45,27 +50,37 @@ func fuzz(f *testing.F, seeds []string, e *editor, p property) {
 	})
 }
 
+// A typed program brings much of the library with it, and takes a hundred times as long as a classic one.
 func TestEditedKaleidoscope(t *testing.T) {
-	tryEdits(t, kaleidoscopeSeeds(t), kaleidoscopeEditor, kaleidoscopeProperty, *mutants)
+	var classic, typed []string
+	for _, text := range kaleidoscopeSeeds(t) {
+		if strings.ContainsAny(text, `{"`) {
+			typed = append(typed, text)
+		} else {
+			classic = append(classic, text)
+		}
+	}
+	tryEdits(t, classic, kaleidoscopeEditor, kaleidoscopeProperty, mutants())
+	tryEdits(t, typed, kaleidoscopeEditor, kaleidoscopeProperty, mutants()/40)
 }
 
 func TestEditedTyped(t *testing.T) {
-	tryEdits(t, typedSeeds(t), typedEditor, typedProperty, *mutants/20)
+	tryEdits(t, typedSeeds(t), typedEditor, typedProperty, mutants()/20)
 }
 
-func TestEditedMLIR(t *testing.T) { tryEdits(t, mlirSeeds(t), mlirEditor, mlirProperty, *mutants) }
+func TestEditedMLIR(t *testing.T) { tryEdits(t, mlirSeeds(t), mlirEditor, mlirProperty, mutants()) }
 
 // Among all the seeds these are too few to be picked often.
 func TestEditedForeignMLIR(t *testing.T) {
 	seeds := pieces(t, texts(t, "../..", words("dialects/ffi/testdata/*.mlir llvmdialect/thunks/testdata/*.mlir")))
-	tryEdits(t, seeds, mlirEditor, mlirProperty, *mutants/2)
+	tryEdits(t, seeds, mlirEditor, mlirProperty, mutants()/2)
 }
 
 func TestEditedOutsideMLIR(t *testing.T) {
-	if *mutants < 10_000 {
-		t.Skip("cutting up the outside suite pays only with -mutants=10000 or more")
+	if mutants() < 10_000 {
+		t.Skip("cutting up the outside suite pays only with KSC_LONG=1, or -mutants=10000 or more")
 	}
-	tryEdits(t, pieces(t, texts(t, testenv.Shared(t, "mlir"), words("text/*.mlir run/*.mlir"))), mlirEditor, mlirProperty, *mutants)
+	tryEdits(t, pieces(t, texts(t, testenv.Shared(t, "mlir"), words("text/*.mlir run/*.mlir"))), mlirEditor, mlirProperty, mutants())
 }
 
 // tryEdits is fuzzing with no guidance, which can be repeated.

@@ -48,8 +48,8 @@ func TestAnyOperandInAnyContext(t *testing.T) {
 		return strings.NewReplacer("Bits", "Bits", "A", operand(), "B", operand(), "C", operand()).Replace(oneOf(contexts))
 	}
 	found := findings{t: t}
-	for range *mutants / 8 {
+	for range mutants() / 8 {
 		found.try(typedProperty, declarations+strings.NewReplacer("VARIABLES", variables, "HOLE", fill(1)).Replace(oneOf(frames))+";\n")
 	}
-	found.requireSomeValid(*mutants / 8)
+	found.requireSomeValid(mutants() / 8)
 }

@@ -59,6 +59,13 @@ func programIn(t *testing.T, dir, text string) program {
 	return p
 }
 
+// elsewhere returns the program in a copy of its folder.
+func (p program) elsewhere(t *testing.T) program {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS(filepath.Dir(p.Name))))
+	return programIn(t, dir, p.Text)
+}
+
 func (p program) runsInMemory(t *testing.T, o ksc.Options) {
 	var output strings.Builder
 	require.NoError(t, jit.Run(t.Context(), jit.Options{Options: o, Output: &output}, p.Source))
@@ -109,15 +116,17 @@ func TestPrograms(t *testing.T) {
 			library(t, dir, compiler, c.source)
 			return programIn(t, dir, contents(t, strings.TrimSuffix(c.source, filepath.Ext(c.source))+".ks"))
 		}
-		t.Run(c.gcc, func(t *testing.T) { // Each run must find the library's globals as they started, so each has a copy.
-			start(t, c.gcc).runsInMemory(t, options())
-			start(t, c.gcc).leaksNothing(t)
+		t.Run(c.gcc, func(t *testing.T) {
+			p := start(t, c.gcc)
+			p.runsInMemory(t, options())
+			p.leaksNothing(t)
 		})
 		t.Run(c.clang, func(t *testing.T) {
 			unoptimized := options()
 			unoptimized.Unoptimized, unoptimized.Debug = true, true
-			start(t, c.clang).runsInMemory(t, unoptimized)
-			start(t, c.clang).runsInSession(t)
+			p := start(t, c.clang)
+			p.runsInMemory(t, unoptimized)
+			p.elsewhere(t).runsInSession(t) // Each run in this process must find the library's globals as they started.
 		})
 		if c.cross == "" {
 			continue

@@ -41,11 +41,13 @@ func shapes() []shape { return slices.Concat(kaleidoscopeShapes, mlirShapes, arr
 
 func TestShapesCompile(t *testing.T) {
 	for _, s := range shapes() {
-		for _, unoptimized := range []bool{false, true} {
-			options := ksc.Options{Unoptimized: unoptimized, Debug: true, Passes: passes.Options{VerifyEach: true}}
-			_, err := ksc.Build(objfile.Relocatable, options, ir.NewSource(s.name, scale.Expand(s.text, 100)))
-			assert.NoError(t, err)
-		}
+		t.Run(s.name, func(t *testing.T) {
+			for _, unoptimized := range []bool{false, true} {
+				options := ksc.Options{Unoptimized: unoptimized, Debug: true, Passes: passes.Options{VerifyEach: true}}
+				_, err := ksc.Build(objfile.Relocatable, options, ir.NewSource(s.name, scale.Expand(s.text, 100)))
+				assert.NoError(t, err)
+			}
+		})
 	}
 }
 

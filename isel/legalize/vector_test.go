@@ -12,6 +12,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 	"github.com/ksc/ksc/isel/amd64"
@@ -60,7 +61,8 @@ func (o output) isSame(got, want string) bool {
 }
 
 func TestVectorsOfAnyTypeGiveTheInterpretersBits(t *testing.T) {
-	const functions, mostFailures = 600, 3
+	const mostFailures = 3
+	functions := testenv.Size(300, 600)
 	for seed := *vectorSeed; seed < *vectorSeed+*vectorPrograms; seed++ {
 		p, text := newVectorProgram(seed, functions)
 		expected := interpret(t, parse(t, text))

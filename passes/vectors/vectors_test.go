@@ -26,7 +26,7 @@ import (
 )
 
 var (
-	rounds = flag.Uint64("rounds", 8, "how many random functions to try for each kind of op")
+	rounds = testenv.Count[uint64]("rounds", 4, 8, "how many random functions to try for each kind of op")
 	seed   = flag.Uint64("seed", 1, "chooses those functions")
 )
 
@@ -46,7 +46,7 @@ func forEachKind(t *testing.T, try func(t *testing.T, text, want string)) {
 	t.Helper()
 	for _, kind := range slices.Sorted(maps.Keys(cases)) {
 		t.Run(kind, func(t *testing.T) {
-			text := program(kind, cases[kind], 0, *rounds)
+			text := program(kind, cases[kind], 0, rounds())
 			try(t, text, mustRun(t, text, interpreted))
 		})
 	}
@@ -160,9 +160,9 @@ func TestNativeCodeKeepsMeaning(t *testing.T) {
 }
 
 func TestLargeContractionsKeepTheirBits(t *testing.T) {
-	text := program("contract", (*writer).largeContract, 0, *rounds)
+	text := program("contract", (*writer).largeContract, 0, rounds())
 	want, rows := mustRun(t, text, interpreted), mustApply(t, text, vectors.Lower).String()
-	assert.Less(t, strings.Count(rows, "arith.mulf"), 4*int(*rounds))
+	assert.Less(t, strings.Count(rows, "arith.mulf"), 4*int(rounds()))
 	testenv.Native(t)
 	assertSame(t, want, mustRun(t, text, jit.Options{}), "loops")
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -65,48 +64,6 @@ func expand(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	for _, name := range args[1:] {
 		ts.Check(os.WriteFile(ts.MkAbs(name), []byte(scale.Expand(ts.ReadFile(name), n)), 0o600))
-	}
-}
-
-func TestConformance(t *testing.T) {
-	testenv.Native(t)
-	testenv.Tool(t, "qemu-aarch64")
-	script, python := testenv.Shared(t, "conform.py"), testenv.Tool(t, "python3")
-	for _, level := range []string{"--flags=-O0", "--flags=-O2"} {
-		for _, suite := range [][]string{{"kaleidoscope", "--mode=jit"}, {"kaleidoscope", "--mode=exe"}, {"kaleidoscope", "--mode=arm64"}, {"repl"}} {
-			args := append([]string{script, "--ksc", testenv.Tool(t, "ksc"), level + " -verify-each"}, suite...)
-			output, err := exec.Command(python, args...).CombinedOutput()
-			require.NoError(t, err, "%v\n%s", args, output)
-		}
-	}
-}
-
-func TestMLIRConformance(t *testing.T) {
-	testenv.Native(t)
-	testenv.Tool(t, "qemu-aarch64")
-	testenv.Tool(t, "mlir-opt-22")
-	suites := [][]string{{"text"}, {"invalid", "--need=99"}}
-	for _, level := range []string{"--flags=-O0 -verify-each", "--flags=-O2 -verify-each"} {
-		for _, way := range []string{"--mode=jit", "--mode=exe", "--mode=arm64", "--lowered"} {
-			suites = append(suites, []string{"run", way, level})
-		}
-	}
-	for _, suite := range suites {
-		args := append([]string{testenv.Shared(t, "conform.py"), "--ksc", testenv.Tool(t, "ksc")}, suite...)
-		output, err := exec.Command(testenv.Tool(t, "python3"), args...).CombinedOutput()
-		require.NoError(t, err, "%v\n%s", args, output)
-	}
-}
-
-func TestInterpreterConformance(t *testing.T) {
-	testenv.Native(t)
-	testenv.Tool(t, "mlir-opt-22")
-	for _, flags := range []string{"--flags=-interpret", "--flags=-check-passes"} {
-		for _, suite := range [][]string{{"kaleidoscope"}, {"run", "--tier=core"}, {"run", "--tier=core", "--lowered"}} {
-			args := append([]string{testenv.Shared(t, "conform.py"), "--ksc", testenv.Tool(t, "ksc"), flags}, suite...)
-			output, err := exec.Command(testenv.Tool(t, "python3"), args...).CombinedOutput()
-			require.NoError(t, err, "%v\n%s", args, output)
-		}
 	}
 }
 

@@ -1,6 +1,6 @@
-// Command faults shows that the quick run of random programs can fail. It builds ksc with
-// one deliberate fault at a time, and requires the run to catch each. Run it at the top of
-// the checkout, which it does not change. An argument selects the faults whose names contain it.
+// Command faults shows that the tests' random programs can fail. It builds ksc with one deliberate
+// fault at a time, requires them to catch it, and says whether that took the long run. Run it at the
+// top of the checkout, which it does not change. An argument selects the faults whose names contain it.
 package main
 
 import (
@@ -22,19 +22,23 @@ func main() {
 	if len(chosen) == 0 {
 		log.Fatal("no fault has such a name")
 	}
-	if failure, err := quickRun(nil); err != nil || failure != nil {
+	if failure, err := firstFailure(nil); err != nil || failure != nil {
 		log.Fatal("the run does not pass without a fault: ", err, failure)
 	}
 	status := 0
 	for _, f := range chosen {
-		switch failure, err := quickRun(&f); {
+		switch failure, err := firstFailure(&f); {
 		case err != nil:
 			fmt.Printf("FAILED  %s: %v\n", f.name, err)
 		case failure == nil:
 			fmt.Printf("ESCAPED %s\n", f.name)
 		default:
 			first, _, _ := strings.Cut(failure.String(), "\n")
-			fmt.Printf("caught  %s: %.160s\n", f.name, first)
+			run := "quick"
+			if failure.Seeds[0] >= difftest.QuickPrograms {
+				run = "long"
+			}
+			fmt.Printf("caught  %s, in the %s run: %.160s\n", f.name, run, first)
 			continue
 		}
 		status = 1
@@ -42,8 +46,8 @@ func main() {
 	os.Exit(status)
 }
 
-// quickRun returns the first failure of ksc with a fault, if one is given.
-func quickRun(f *fault) (failure *difftest.Failure, err error) {
+// firstFailure returns the first failure of ksc with a fault, if one is given.
+func firstFailure(f *fault) (failure *difftest.Failure, err error) {
 	dir, err := os.MkdirTemp("", "fault")
 	if err != nil {
 		return nil, err
@@ -61,9 +65,12 @@ func quickRun(f *fault) (failure *difftest.Failure, err error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := difftest.Run(context.Background(), difftest.Options{
-		KSC: compiler, Engines: slices.Concat(difftest.Native(), difftest.Emulated()), Programs: difftest.QuickPrograms, MaxFailures: 1,
-	})
+	options := difftest.Options{KSC: compiler, Engines: slices.Concat(difftest.Native(), difftest.Emulated()), Programs: difftest.QuickPrograms, MaxFailures: 1}
+	result, err := difftest.Run(context.Background(), options)
+	if err == nil && len(result.Failures) == 0 {
+		options.First, options.Programs = difftest.QuickPrograms, difftest.LongPrograms-difftest.QuickPrograms
+		result, err = difftest.Run(context.Background(), options)
+	}
 	if len(result.Failures) > 0 {
 		failure = &result.Failures[0]
 	}
