@@ -40,7 +40,7 @@ func AnalyzeLoop(loop scf.ForOp) (v Verdict) {
 			switch {
 			case !store.IsStore() || other.IsStore() && j > i || !MayConflict(loop, store, other):
 			case !pair.IsTestable(loop.Op):
-				s.stop(store.Op, "writes elements that another pass may use")
+				s.stop(store.Op, "writes elements that another iteration may use")
 				return v
 			case !slices.ContainsFunc(v.Apart, pair.Equal):
 				v.Apart = append(v.Apart, pair)

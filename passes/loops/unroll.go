@@ -36,7 +36,7 @@ func unroll(r *rewrite.Rewriter, loop scf.ForOp, remarks *passes.Remarks) rewrit
 			return rewrite.Decline("the body does far more than the loop adds")
 		}
 	}
-	remarks.Addf(loop.Loc(), "unrolled, as it has only %d passes", trips)
+	remarks.Addf(loop.Loc(), "unrolled, as it has only %d iterations", trips)
 	counter, _ := loop.LowerBound().IntConstant()
 	step, _ := loop.Step().IntConstant()
 	carried, before := ir.ValuesOf(loop.InitArgs()), loop.Prev()

@@ -38,7 +38,7 @@ func (s *shaper) fuseInBlocks(loop scf.ForOp) bool {
 		return false
 	}
 	for _, m := range g.members {
-		s.remarks.Addf(m.Loc(), "takes turns with its neighbours at %d passes each, so that they share the cache", rows)
+		s.remarks.Addf(m.Loc(), "takes turns with its neighbours at %d iterations each, so that they share the cache", rows)
 	}
 	temporaries := g.temporaries()
 	blocks := g.interleave(rows)

@@ -39,7 +39,7 @@ func (s *shaper) jam(loop scf.ForOp) bool {
 	if !s.try(b, func(b band) bool { s.unroll(b[0], rows, factor); return fuse(b[1], factor) }) {
 		return false
 	}
-	s.remarks.Addf(loc, "unrolled and jammed, %d passes at a time%s", factor, how)
+	s.remarks.Addf(loc, "unrolled and jammed, %d iterations at a time%s", factor, how)
 	return true
 }
 

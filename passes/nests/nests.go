@@ -70,9 +70,9 @@ var (
 	reordering = transformation{"reorder-loops", "distribute and interchange loops, so that the innermost goes along adjacent elements", []step{(*shaper).reorder}, false}
 	merging    = transformation{"merge-loops", "make one loop nest of neighbours that are alike and share an array", []step{(*shaper).merge}, false}
 	blocking   = transformation{"fuse-loops-in-blocks", "have neighbouring loop nests take turns at the rows that fit the cache", []step{(*shaper).fuseInBlocks}, false}
-	jamming    = transformation{"unroll-and-jam-loops", "run several passes of an outer loop in one inner loop, where they share accesses", []step{(*shaper).jam}, false}
+	jamming    = transformation{"unroll-and-jam-loops", "run several iterations of an outer loop in one inner loop, where they share accesses", []step{(*shaper).jam}, false}
 	tiling     = transformation{"tile-loops", "take wide rows a strip of columns at a time", []step{(*shaper).tile}, false}
-	splitting  = transformation{"split-loops", "run apart the one pass of a loop on which the others depend", []step{(*shaper).split}, false}
+	splitting  = transformation{"split-loops", "run apart the one iteration of a loop on which the others depend", []step{(*shaper).split}, false}
 	reshaping  = transformation{"reshape-loop-nests", "reorder, merge, fuse, tile, jam and split loops", []step{
 		(*shaper).reorder, (*shaper).merge, (*shaper).fuseInBlocks, (*shaper).tile, (*shaper).jam, (*shaper).split,
 	}, false}

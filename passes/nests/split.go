@@ -36,7 +36,7 @@ func (s *shaper) split(loop scf.ForOp) bool {
 	}) {
 		return false
 	}
-	s.remarks.Addf(loop.Loc(), "split round the one pass that writes what the others read")
+	s.remarks.Addf(loop.Loc(), "split round the one iteration that writes what the others read")
 	b := ir.BuilderBefore(loop.Op)
 	at := valueOf(b, *pivot)
 	lower, upper, after := loop.LowerBound(), loop.UpperBound(), plus(b, at, 1)

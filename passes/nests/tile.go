@@ -30,7 +30,7 @@ func (s *shaper) tile(loop scf.ForOp) bool {
 	}) {
 		return false
 	}
-	s.remarks.Addf(loc, "tiled, in strips of %d passes", width)
+	s.remarks.Addf(loc, "tiled, in strips of %d iterations", width)
 	return true
 }
 

@@ -29,7 +29,7 @@ func obstacleIn(l scf.ForOp, callees *Callees) (obstacle string) {
 			obstacle = obstacleOf(op)
 		}
 		if obstacle == "" && slices.ContainsFunc(op.Operands(), isOuterStack) {
-			obstacle = "writes an array on the stack, which its passes may share"
+			obstacle = "writes an array on the stack, which its iterations may share"
 		}
 	})
 	return obstacle
@@ -68,7 +68,7 @@ func reductionsOf(l scf.ForOp) (reductions []reduction, obstacle string) {
 		case combiner != nil && ir.IsA[ir.FloatType](t):
 			return nil, "combines floats, whose order must be kept"
 		case i < 0 || t != ir.I32 && t != ir.I64 && t != ir.Index:
-			return nil, "carries a value from one pass to the next"
+			return nil, "carries a value from one iteration to the next"
 		}
 		reductions = append(reductions, reduction{threads.Combiners[i], combiner})
 	}

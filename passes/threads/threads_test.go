@@ -65,7 +65,7 @@ func TestWhichLoopsGetThreads(t *testing.T) {
 		{parallel + "%v = memref.atomic_rmw addf %x, %a[%c0] : (f32, T) -> f32 }", []string{"no threads: the loop has an atomic op, whose result may depend on the order"}},
 		{
 			"%s = memref.alloca() : memref<f32>  " + parallel + "memref.store %x, %s[] : memref<f32> }",
-			[]string{"no threads: the loop writes an array on the stack, which its passes may share"},
+			[]string{"no threads: the loop writes an array on the stack, which its iterations may share"},
 		},
 		{
 			"%r = scf.parallel (%i) = (%c0) to (%big) step (%c1) init(%x) -> f32 { %v = memref.load %a[%i] : T " + reduce("arith.addf", "f32"),
@@ -74,7 +74,7 @@ func TestWhichLoopsGetThreads(t *testing.T) {
 		{"%r = scf.parallel (%v) = (%c0) to (%big) step (%c1) init(%n) -> index { %u = memref.load %a[%v] : T " + reduce("arith.maxui", "index"), []string{always}},
 		{
 			"%r = scf.parallel (%v) = (%c0) to (%big) step (%c1) init(%n) -> index { %u = memref.load %a[%v] : T " + reduce("arith.subi", "index"),
-			[]string{"no threads: the loop carries a value from one pass to the next"},
+			[]string{"no threads: the loop carries a value from one iteration to the next"},
 		},
 	} {
 		module := parse(t, strings.ReplaceAll(`func.func private @outside()

@@ -18,7 +18,7 @@ const (
 	// deepestIndex bounds the ops behind an index, which are repeated in front of the loop.
 	deepestIndex = 6
 
-	mayConflict = "writes elements that another pass may use"
+	mayConflict = "writes elements that another iteration may use"
 )
 
 func (p *plan) findHazards() bool {

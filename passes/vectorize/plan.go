@@ -143,7 +143,7 @@ func (p *plan) begin(op *ir.Op) bool {
 		}
 	}
 	if p.trips.count < leastTrips {
-		return p.refuse("has too few passes")
+		return p.refuse("has too few iterations")
 	} else if len(args) > mostOps {
 		return p.refuse("is too long")
 	}

@@ -25,7 +25,7 @@ func (c *loopSelector) has(op *ir.Op) string {
 	case op.Attr(depend.RareAttr) != nil:
 		return "holds one whose checks are made in front"
 	case op.Has(ir.Exits), slices.ContainsFunc(op.Regions(), func(r *ir.Region) bool { return r.Entry() != nil && isLabelled(r.Entry()) }):
-		return "has a way out before the end of a pass"
+		return "has a way out before the end of an iteration"
 	}
 	return "has " + op.Name()
 }
@@ -74,7 +74,7 @@ func (c *loopSelector) report(remarks *passes.Remarks) {
 }
 
 func (p *plan) describe(l layout) string {
-	text := fmt.Sprintf("vectorised, %d passes at a time", l.lanes)
+	text := fmt.Sprintf("vectorised, %d iterations at a time", l.lanes)
 	for _, note := range []struct {
 		applies bool
 		text    string

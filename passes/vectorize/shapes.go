@@ -69,7 +69,7 @@ func (p *plan) giveShapes(isReduction func(carried) bool) bool {
 	return true
 }
 
-const usesEarlierIteration = "needs the result of the pass before"
+const usesEarlierIteration = "needs the result of the iteration before"
 
 // A place says what is around an op.
 type place struct{ isMasked, isInLoop bool }

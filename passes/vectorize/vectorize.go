@@ -24,7 +24,7 @@ import (
 
 // Loops returns the pass for a machine.
 func Loops(machine passes.Machine, remarks *passes.Remarks) *passes.Pass {
-	return &passes.Pass{Name: "vectorize-loops", Summary: "run the passes of loops side by side", New: func() passes.Runner {
+	return &passes.Pass{Name: "vectorize-loops", Summary: "run the iterations of loops side by side", New: func() passes.Runner {
 		c := loopSelector{plan: plan{machine: machine}, explains: remarks != nil}
 		hoist, merge := loops.Hoist.New(), scalar.CSE.New()
 		return func(function *ir.Op) error {
