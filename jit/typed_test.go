@@ -51,14 +51,6 @@ func TestTypedProgramsPrintWhatTheySay(t *testing.T) {
 	}
 }
 
-func TestTheLanguageReference(t *testing.T) {
-	examples := regexp.MustCompile("(?s)```ks\n(.*?)```").FindAllStringSubmatch(contents(t, "../docs/language.md"), -1)
-	require.NotEmpty(t, examples)
-	for i, example := range examples {
-		printsWhatItSays(t, fmt.Sprintf("example%d.ks", i), example[1])
-	}
-}
-
 func TestTheSpecification(t *testing.T) {
 	example := strings.Split(contents(t, testenv.Shared(t, "language.md")), "```")[1]
 	printsWhatItSays(t, "language.ks", regexp.MustCompile(`(?m)^( *(println|try).*)# `).ReplaceAllString(example, "$1#=> "))

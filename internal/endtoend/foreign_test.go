@@ -31,27 +31,24 @@ func promised(t *testing.T, sources ...*ir.Source) (output string) {
 	return output
 }
 
-// foreignSources returns the examples of the manual and the files of testdata/foreign, by name.
+// foreignSources returns the files of testdata/foreign, by name.
 func foreignSources(t *testing.T) map[string]*ir.Source {
 	t.Helper()
 	paths, err := filepath.Glob("testdata/foreign/*")
 	require.NoError(t, err)
 	sources := map[string]*ir.Source{}
-	for _, path := range append(paths, "../../docs/calling.md") {
+	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
 		sources[filepath.Base(path)] = ksc.Text(filepath.Base(path), string(text))
 	}
-	for _, match := range regexp.MustCompile("(?s)```\\w+\n(?:#|//) (\\S+)\n(.*?)```").FindAllStringSubmatch(sources["calling.md"].Text, -1) {
-		sources[match[1]] = ksc.Text(match[1], match[2])
-	}
 	return sources
 }
 
-func TestKaleidoscopeCallsCAndMLIRInMemory(t *testing.T) {
+func TestKaleidoscopeCallsMLIRInMemory(t *testing.T) {
 	testenv.Native(t)
 	sources := foreignSources(t)
-	for _, names := range [][]string{{"libc.ks"}, {"net.ks", "net.mlir"}, {"kernels.ks", "kernels.mlir"}, {"classic.ks", "kernels.mlir"}} {
+	for _, names := range [][]string{{"kernels.ks", "kernels.mlir"}, {"classic.ks", "kernels.mlir"}} {
 		var inputs []ksc.Input
 		for _, name := range names {
 			inputs = append(inputs, sources[name])

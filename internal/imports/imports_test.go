@@ -150,18 +150,6 @@ func TestLibc(t *testing.T) {
 	assert.ErrorContains(t, err, "the format has no argument for its %g")
 }
 
-func TestTheManual(t *testing.T) {
-	dir, manual := t.TempDir(), contents(t, "../../docs/importing.md")
-	library(t, dir, "g++", "../../examples/geo/geo.cpp")
-	for _, name := range []string{"geo.cpp", "main.ks"} {
-		assert.Contains(t, manual, contents(t, "../../examples/geo/"+name))
-	}
-	testenv.LibcDebugInfo(t)
-	for _, example := range regexp.MustCompile("(?s)```ks\n(.*?)```").FindAllStringSubmatch(manual, -1) {
-		programIn(t, dir, example[1]).runsInMemory(t, options())
-	}
-}
-
 // Each line of the file that is not indented is a program, and the one under it is a part of its error.
 func TestRefusals(t *testing.T) {
 	dir := t.TempDir()

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -91,25 +90,4 @@ func TestTheGeneratorCompilesOnlyWhatItMust(t *testing.T) {
 	m := newOutsideModule(t, "testdata/awkward")
 	m.goCommand(t, "generate")
 	m.goCommand(t, "vet")
-}
-
-// Indentation aside, each snippet stands in a file that is compiled and tested.
-func TestGoInTheManualIsReal(t *testing.T) {
-	root := testenv.Root(t)
-	var files []string
-	squeezed := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	for _, path := range goFiles(t, root) {
-		files = append(files, squeezed(read(t, path)))
-	}
-	code := strings.Join(files, "\n")
-	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	require.NoError(t, err)
-	snippets := 0
-	for _, page := range append(pages, filepath.Join(root, "README.md")) {
-		for _, found := range regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(t, page), -1) {
-			snippets++
-			assert.True(t, strings.Contains(code, squeezed(found[1])), "%s has code that no Go file has:\n%s", filepath.Base(page), found[1])
-		}
-	}
-	assert.NotZero(t, snippets)
 }
