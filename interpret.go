@@ -9,6 +9,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/ffi"
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/frontend/system"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
@@ -127,7 +128,7 @@ func (h *Host) support(name string) interp.Function {
 		return function.Interpreted(cmp.Or(h.Process, &system.Process{Errors: h.Errors}))
 	}
 	switch name {
-	case frontend.Write:
+	case hostabi.Write:
 		return func(f *interp.Frame, args []interp.Value) []interp.Value {
 			put(f, string(f.Read(f.IntOf(args[0]).Unsigned(), f.IntOf(args[1]).Signed())))
 			return nil

@@ -58,7 +58,7 @@ type Options struct {
 	Libraries, LibraryDirs []string
 	// Externs names functions that something else will define, in the place of any that ksc or libm has.
 	Externs []string
-	// Hosted names those of the Externs that are Go's, which Kaleidoscope calls as a [frontend.Border] says.
+	// Hosted names those of the Externs that are Go's, which Kaleidoscope calls as a [hostabi.Signature] says.
 	Hosted []string
 	// Import, if set, reads a file that Kaleidoscope imports, whose path is relative to the importer's name. Otherwise an import is an error.
 	Import func(path string) (*ir.Source, error)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/objfile"
@@ -14,7 +15,7 @@ import (
 )
 
 // Entry names the function, of type () -> (), that runs a whole program.
-const Entry = frontend.Entry
+const Entry = hostabi.Entry
 
 // Program is some source files as machine code. Each one in Kaleidoscope is read as if
 // it followed the one before.
@@ -24,8 +25,8 @@ type Program struct {
 	Places map[string]ir.Loc
 	// Signatures has each function that it declares, or defines in public, if the destination is [Memory].
 	Signatures map[string]Signature
-	// Borders has the types of Kaleidoscope that go with those, and more functions, as [frontend.Program.Borders] says.
-	Borders map[string]*frontend.Border
+	// HostSignatures has the functions of typed Kaleidoscope in its own types, as [frontend.Program.HostSignatures] says.
+	HostSignatures map[string]*hostabi.Signature
 	// Libraries are those that the source itself asks for. They are searched before [Options.Libraries].
 	Libraries []*objfile.Library
 }
@@ -41,7 +42,10 @@ type Signature struct {
 
 // AddSignatures notes the functions that a unit declares, and those that it defines in public.
 // A definition takes the place of a declaration.
-func AddSignatures(to map[string]Signature, unit *passes.Unit) {
+func (p *Program) AddSignatures(unit *passes.Unit) {
+	if p.Signatures == nil {
+		p.Signatures = map[string]Signature{}
+	}
 	isDefined := make(map[*ir.Op]bool, len(unit.Functions))
 	for _, f := range unit.Functions {
 		isDefined[f.Op] = true
@@ -52,8 +56,8 @@ func AddSignatures(to map[string]Signature, unit *passes.Unit) {
 			continue
 		}
 		s := Signature{Loc: op.Loc(), IsDefined: isDefined[op], IsPlain: llvm.IsPlainC(op)}
-		if s.Inputs, s.Results = function.Signature(); s.IsDefined && !op.IsPrivate() || !s.IsDefined && !to[op.SymbolName()].IsDefined {
-			to[op.SymbolName()] = s
+		if s.Inputs, s.Results = function.Signature(); s.IsDefined && !op.IsPrivate() || !s.IsDefined && !p.Signatures[op.SymbolName()].IsDefined {
+			p.Signatures[op.SymbolName()] = s
 		}
 	}
 }
@@ -84,7 +88,7 @@ func (c *Compiler) compileInputs(ctx context.Context, inputs []Input, export boo
 	}
 	program, err := c.compileUnits(ctx, units, inputs, export)
 	if err == nil && source != nil {
-		program.Borders = source.Borders()
+		program.HostSignatures = source.HostSignatures()
 		program.Libraries, err = c.options.Linkable(source.Libraries())
 	}
 	return program, err
@@ -100,7 +104,7 @@ func (c *Compiler) compileUnits(ctx context.Context, units []*passes.Unit, input
 	if slices.ContainsFunc(units, func(unit *passes.Unit) bool { return unit.UsesHeap }) {
 		go c.runtime(frontend.Heap)() //nolint:errcheck // Whoever needs it gets the error.
 	}
-	program := &Program{Places: map[string]ir.Loc{}, Signatures: map[string]Signature{}}
+	program := &Program{Places: map[string]ir.Loc{}}
 	for i, unit := range units {
 		if c.checker != nil {
 			c.checker.inHand = i
@@ -117,7 +121,7 @@ func (c *Compiler) compileUnits(ctx context.Context, units []*passes.Unit, input
 			}
 		}
 		if c.destination == Memory {
-			AddSignatures(program.Signatures, unit)
+			program.AddSignatures(unit)
 		}
 		object, err := c.Compile(unit)
 		if err != nil {

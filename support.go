@@ -38,15 +38,15 @@ func (c *Compiler) supportFor(name string) *ir.Source {
 
 // librarySource returns the text that defines a function of Kaleidoscope's library or of MLIR's runner libraries, or nil.
 func librarySource(name string) *ir.Source {
-	if slices.Contains(frontend.LibraryNames(), name) {
-		return frontend.Library()
+	if source := frontend.ExternSource(name); source != nil {
+		return source
 	}
 	return runner.Source(name)
 }
 
 // HasFunction reports whether a function comes with ksc: one of Kaleidoscope's library or of MLIR's runner libraries.
 func HasFunction(name string) bool {
-	return slices.Contains(frontend.LibraryNames(), name) || runner.Has(name)
+	return frontend.ExternSource(name) != nil || runner.Has(name)
 }
 
 // Support compiles a weak definition of a function that comes with ksc. It returns nil for any other name.

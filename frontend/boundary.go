@@ -3,15 +3,12 @@ package frontend
 import (
 	"slices"
 
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
 
 // This file makes the code by which a program is entered. No error may get past it.
-
-// Show names the function that a session's expression gives its value to, as text. Whoever runs
-// it supplies that, as void (const char *bytes, int64_t length).
-const Show = "ksc.show"
 
 // symbolExpr stands for a function in a call that the checker makes.
 type symbolExpr struct {
@@ -34,7 +31,7 @@ func (c *checker) gate(loc ir.Loc, name string, params []variable, result *types
 // shielded returns an expression of some type, after which a statement runs even if it fails. Only then is the error reported.
 func (c *checker) shielded(loc ir.Loc, e expr, t *types.Type, after expr) expr {
 	describe, fail := "_describe", "_failWith"
-	if c.options.links(Throw) {
+	if c.options.links(hostabi.Throw) {
 		describe, fail = "_record", "_throwOut"
 	}
 	text := "{ var _report: address = 0; var _value = try $0 catch _error { _report = " + describe + "(_error); $1 }; $2; " + fail + "(_report); _value }"
@@ -53,7 +50,7 @@ func (c *checker) entry(loc ir.Loc, starts []*function) *function {
 		all.statements = append(all.statements, checked(zero(loc, types.Void)))
 		body = c.shielded(loc, all, types.Void, end)
 	}
-	return c.gate(loc, Entry, nil, types.Void, body)
+	return c.gate(loc, hostabi.Entry, nil, types.Void, body)
 }
 
 func (c *checker) teardown(loc ir.Loc) []expr {

@@ -127,7 +127,7 @@ func (c *checker) functionHint(loc ir.Loc, n *name) string {
 		return "; the variable of that name is " + article(v.typ)
 	}
 	imported := c.nativeNames(func(all foreign.Names) []string { return all.Functions })
-	return suggest(n, slices.Concat(c.names.callable(), LibraryNames(), predeclaredNames(), imported))
+	return suggest(n, slices.Concat(c.names.callable(), printers, predeclaredNames(), imported))
 }
 
 // predeclaredNames returns the functions that a program may call without declaring them.

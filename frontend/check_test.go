@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -40,7 +41,7 @@ func TestImports(t *testing.T) {
 	require.NoError(t, err)
 	var m machine
 	m.load(t, program.Unit())
-	m.call(frontend.Entry)
+	m.call(hostabi.Entry)
 	assert.Equal(t, "2.000000\n1.000000\n42.000000\n", m.output.String())
 
 	_, err = frontend.Parse(options, ir.NewSource("t.ks", `import "bad.ks"; import "lib/none.ks"`))

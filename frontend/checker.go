@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
@@ -35,11 +36,11 @@ type checker struct {
 	hasLanes bool
 	products int // Of matrices.
 	// made and madeGlobals are what the items have needed besides themselves. The last of the functions may be unchecked.
-	made        []*function
-	checked     int
-	madeGlobals []*global
-	borders     map[string]*Border
-	serial      int // Makes names unique.
+	made           []*function
+	checked        int
+	madeGlobals    []*global
+	hostSignatures map[string]*hostabi.Signature
+	serial         int // Makes names unique.
 	// undo, unless it is nil, collects the ways to take back what the present item has changed.
 	undo []func()
 

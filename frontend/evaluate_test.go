@@ -12,6 +12,7 @@ import (
 	fn "github.com/ksc/ksc/dialects/func"
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
 )
@@ -70,7 +71,7 @@ func run(t *testing.T, text string, options frontend.Options) string {
 	t.Helper()
 	var m machine
 	m.load(t, parse(t, text, options).Unit())
-	m.call(frontend.Entry)
+	m.call(hostabi.Entry)
 	return m.output.String()
 }
 

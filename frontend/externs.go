@@ -2,6 +2,7 @@ package frontend
 
 import (
 	_ "embed" // For the library's source.
+	"slices"
 	"strings"
 	"sync"
 
@@ -10,21 +11,25 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-//go:embed externs.mlir
-var libraryText string
+// A classic program declares what it calls with extern, and all of it takes and returns doubles. This file
+// knows those functions: libm's, and the two that come with ksc.
 
-// Write names the function through which the library prints. Whoever links the library
-// supplies it, as void (const char *bytes, int64_t length).
-const Write = "ksc.write"
+//go:embed library/externs.mlir
+var externsText string
 
-// Library returns a module in the llvm dialect with a weak definition of each of
-// [LibraryNames]. It calls [Write] and C's snprintf.
-func Library() *ir.Source { return ir.NewSource("externs.mlir", libraryText) }
+// printers are the functions that externsText defines.
+var printers = []string{"printd", "putchard"}
 
-// LibraryNames returns the functions that [Library] defines.
-func LibraryNames() []string { return []string{"printd", "putchard"} }
+// ExternSource returns a module in the llvm dialect with a weak definition of the named function, if
+// that is printd or putchard, and otherwise nil. The module calls [hostabi.Write] and C's snprintf.
+func ExternSource(name string) *ir.Source {
+	if !slices.Contains(printers, name) {
+		return nil
+	}
+	return ir.NewSource("externs.mlir", externsText)
+}
 
-// libraryFunction is a function on doubles from libm or from [Library].
+// libraryFunction is a function on doubles from libm or from [ExternSource].
 type libraryFunction struct {
 	arity int       // 0 if there is no such function.
 	op    *ir.OpDef // The op that means the same, if any.

@@ -10,13 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
 func TestLibraryDefinesItsNames(t *testing.T) {
-	module, err := ir.Parse(frontend.Library(), ir.NewRegistry(llvm.Dialect))
+	module, err := ir.Parse(frontend.ExternSource("printd"), ir.NewRegistry(llvm.Dialect))
 	require.NoError(t, err)
 	require.NoError(t, ir.Verify(module.Op))
 	var defined []string
@@ -25,7 +26,9 @@ func TestLibraryDefinesItsNames(t *testing.T) {
 			defined = append(defined, op.SymbolName())
 		}
 	}
-	assert.Equal(t, frontend.LibraryNames(), defined)
+	assert.Equal(t, []string{"printd", "putchard"}, defined)
+	assert.NotNil(t, frontend.ExternSource("putchard"))
+	assert.Nil(t, frontend.ExternSource("sqrt"))
 }
 
 func TestLibraryCompiledByLLVM(t *testing.T) {
@@ -35,7 +38,7 @@ func TestLibraryCompiledByLLVM(t *testing.T) {
 		#include <math.h>
 		#include <stdio.h>
 		double printd(double), putchard(double);
-		void output(const char *, long) __asm__("` + frontend.Write + `");
+		void output(const char *, long) __asm__("` + hostabi.Write + `");
 		void output(const char *bytes, long n) { fwrite(bytes, 1, n, stdout); }
 		int main(void) {
 			double numbers[] = {-0.0, 1.5, -INFINITY, NAN, -NAN, -DBL_MAX}, sum = 0;
@@ -46,7 +49,7 @@ func TestLibraryCompiledByLLVM(t *testing.T) {
 		}`
 	dir := t.TempDir()
 	library, program := filepath.Join(dir, "library.ll"), filepath.Join(dir, "program")
-	checked := testenv.Run(t, frontend.Library().Text, "mlir-opt-22")
+	checked := testenv.Run(t, frontend.ExternSource("printd").Text, "mlir-opt-22")
 	require.NoError(t, os.WriteFile(library, []byte(testenv.Run(t, checked, "mlir-translate-22", "--mlir-to-llvmir")), 0o600))
 	testenv.Run(t, caller, "clang-22", "-w", "-O2", "-o", program, library, "-xc", "-")
 	want := "-0.000000\n1.500000\n-inf\nnan\nnan\n" + format(-0x1.fffffffffffffp1023) + "\nA\xffBC\x00\x00\x00"

@@ -112,7 +112,7 @@ func (c *checker) linkExtern(f *function) *ir.Diagnostic {
 		err = f.loc.Errorf("'%s' has no definition, and only Kaleidoscope can give it one", s.text)
 	case linked != nil:
 		err = x.toMLIR(linked)
-	case f.hasClassicSignature() && c.borders[s.text] == nil: // In a session, an earlier extern may have left one.
+	case f.hasClassicSignature() && c.hostSignatures[s.text] == nil: // In a session, an earlier extern may have left one.
 		err = libraryMismatch(f)
 	case isGo:
 		err = x.toGo()

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
@@ -15,13 +16,13 @@ type exports struct {
 	start   *function   // Runs those, once some gate needs that.
 	// These can reach a global that is not a constant, and one that has owners.
 	needStart, mayKeep map[*function]bool
-	gates              map[*function]*Border
+	gates              map[*function]*hostabi.Signature
 }
 
 const startedFlag = "_isStarted"
 
 func (p *Program) exports() *exports {
-	e := &exports{checker: p.checker, gates: map[*function]*Border{}}
+	e := &exports{checker: p.checker, gates: map[*function]*hostabi.Signature{}}
 	if e.isTyped {
 		p.each(func(f *function) { e.globals = append(e.globals, f) }, globalItem)
 		all := withCode(p.items, e.made)
@@ -61,7 +62,7 @@ func (e *exports) export(f *function) {
 	s := f.symbol
 	if f.isGeneric() {
 		if e.options.ForGo && s.definition == f {
-			put(e.checker, &e.borders, s.text, &Border{Loc: f.loc, Obstacle: "it is generic"})
+			put(e.checker, &e.hostSignatures, s.text, &hostabi.Signature{Loc: f.loc, Obstacle: "it is generic"})
 		}
 		return
 	} else if s != &f.name.symbol && (!f.isMethod || !e.options.ForGo) {
@@ -71,8 +72,8 @@ func (e *exports) export(f *function) {
 		e.exportToC(f)
 		return
 	}
-	b := e.border(f)
-	if b.Starts = e.needStart[f]; f.hasOnly(isBare) {
+	b := e.hostSignature(f)
+	if b.InitializesGlobals = e.needStart[f]; f.hasOnly(isBare) {
 		e.gates[e.exportToC(f)] = b
 	} else {
 		e.exportFrame(f, b)
@@ -173,7 +174,7 @@ func (e *exports) addFinish() {
 	}
 	loc := e.madeGlobals[0].loc
 	if statements := e.releaseGlobals(loc); len(statements) > 0 {
-		e.gate(loc, Finish, nil, types.Void, &blockExpr{node: node{loc: loc}, statements: statements, isClosed: true})
+		e.gate(loc, hostabi.Finish, nil, types.Void, &blockExpr{node: node{loc: loc}, statements: statements, isClosed: true})
 	}
 }
 
@@ -181,15 +182,15 @@ func (e *exports) addFinish() {
 func (e *exports) addRelease(loc ir.Loc) {
 	if e.options.ForGo && len(e.natives.libraries) > 0 {
 		body := e.template(loc, "{ var _object = _adopted[*void](address("+argument(0)+"), 0); }")
-		gate := trusted(e.gate(loc, Release, e.parameters(loc, []*types.Type{types.U64}), types.Void, body))
-		e.border(gate).Shares = true
+		gate := trusted(e.gate(loc, hostabi.Release, e.parameters(loc, []*types.Type{types.U64}), types.Void, body))
+		e.hostSignature(gate).SharesCounts = true
 	}
 }
 
-// findSharing completes the borders, given all the functions with their callers.
+// findSharing completes the signatures for Go, given all the functions with their callers.
 func (e *exports) findSharing(all []*function) {
 	sharing := e.reaching(all, func(g *global) bool { return g.typ.HasOwners() })
 	for gate, b := range e.gates {
-		b.Shares = b.Shares || sharing[gate]
+		b.SharesCounts = b.SharesCounts || sharing[gate]
 	}
 }

@@ -3,61 +3,24 @@ package frontend
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/ksc/ksc/dwarf/foreign"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
 
 // Go and Kaleidoscope pass each other scalars as C would, and all else in memory, in Kaleidoscope's layout. What Go writes has no owners.
 
-const (
-	// GatePrefix starts the symbol of a definition that has a frame. The rest is its name.
-	GatePrefix = "ksc.gate."
-	// Deliver names a function, void (void *), that a [Border] needs of whoever calls it.
-	Deliver = "ksc.deliver"
-	// Finish names the function, of type () -> (), that releases the globals of a program that has [Options.ForGo], if any need that.
-	Finish = "ksc.finish"
-	// Release names the function, void (uint64_t block), by which Go gives up an object. A program has it if that has [Options.ForGo] and imports a library.
-	Release = "ksc.release"
-	// Forwarder names a definition that Go has written to call a library. No predeclared function gets its calls.
-	Forwarder = "ksc_go_forward"
-)
+// HostSignatures says, by name, how Go calls each definition, each method and the [hostabi.Entry], and how each extern that Go defines is called.
+// A classic program has none.
+func (p *Program) HostSignatures() map[string]*hostabi.Signature { return p.checker.hostSignatures }
 
-// A Border is how a function of a typed program is called from Go, or how it calls one of Go's.
-//
-// A definition with a Frame takes the address of one. If its result has owners, it passes the address of that to [Deliver],
-// and then releases it. An extern with a Frame takes its address and false. If its result has owners, it is called again
-// with true once that has been copied.
-type Border struct {
-	Loc    ir.Loc
-	Symbol string
-	Params []*types.Type
-	Result *types.Type
-	// Frame is a struct of the arguments, and then of the result unless that is void or is delivered. A map
-	// is there, and is delivered, as a struct of two arrays: its keys and its values. With only scalars there is no Frame.
-	Frame *types.Type
-	// Obstacle says why it cannot be called, if that is so.
-	Obstacle string
-	// Keeps says that it copies its arguments, as they could outlast the call. An array's rows must then have no gaps.
-	Keeps bool
-	// Shares says that it may change counts that other calls can reach, and Starts that it gives the globals
-	// their values, unless a call has done so. No two calls may do either at once.
-	Shares, Starts bool
-	// Libraries are those that the program imports, whose names Go's types may have.
-	Libraries []*foreign.Library
-}
+// HostSignatures says, by name, how each extern that Go defines is called.
+func (s *Session) HostSignatures() map[string]*hostabi.Signature { return s.checker.hostSignatures }
 
-// Borders returns those of the definitions, the methods, the externs that Go defines and the [Entry], by name. A classic program has none.
-func (p *Program) Borders() map[string]*Border { return p.checker.borders }
-
-// Borders returns those of the externs that Go defines, by name.
-func (s *Session) Borders() map[string]*Border { return s.checker.borders }
-
-func (c *checker) border(f *function) *Border {
-	b := &Border{Loc: f.loc, Symbol: f.symbol.text, Params: f.paramTypes(), Result: f.result, Libraries: c.natives.libraries}
-	put(c, &c.borders, f.symbol.text, b)
+func (c *checker) hostSignature(f *function) *hostabi.Signature {
+	b := &hostabi.Signature{Loc: f.loc, Symbol: f.symbol.text, Params: f.paramTypes(), Result: f.result, Libraries: c.natives.libraries}
+	put(c, &c.hostSignatures, f.symbol.text, b)
 	return b
 }
 
@@ -93,39 +56,13 @@ func obstacleInGo(t *types.Type, isFromGo bool) string {
 	return ""
 }
 
-func (f *function) isForwarder() bool { return f.name != nil && f.name.text == Forwarder }
+func (f *function) isForwarder() bool { return f.name != nil && f.name.text == hostabi.Forwarder }
 
 func isObject(t *types.Type) bool { return t.Kind == types.Pointer && t.Elem.IsHandle }
 
 // isObjectVariable reports whether a type leads to a pointer to a library's type, which a call may set.
 func isObjectVariable(t *types.Type) bool {
 	return t.Kind == types.Pointer && t.Elem.Kind == types.Pointer && t.Elem.Elem.Native != nil
-}
-
-// IsValue reports whether Kaleidoscope has values of a library's type, rather than only pointers to it.
-func IsValue(t *foreign.Type) bool { return scalarOf(t) != nil || isValueRecord(t) }
-
-// IsSameRecord reports whether two types, perhaps of two libraries, are taken for one.
-func IsSameRecord(a, b *foreign.Type) bool { return isSameRecord(a, b) }
-
-// Members returns the fields of a record and of its bases, but for the virtual ones, at their offsets in it.
-func Members(t *foreign.Type) []foreign.Field { return membersOf(t) }
-
-// PathToBase returns the way from a class to a public base or to itself, if there is just one.
-func PathToBase(from, to *foreign.Type) (path []foreign.Base, ok bool) {
-	if paths := basePaths(from, to); len(paths) == 1 {
-		return paths[0], true
-	}
-	return nil, false
-}
-
-// ClassOf returns the library's type that a type in a [Border] points to, if it stands for such a pointer: as a struct
-// of two words, which are the block that Go must give to [Release], and the address.
-func ClassOf(t *types.Type) *types.Type {
-	if t.Kind == types.Struct && len(t.Args) == 1 && strings.HasPrefix(t.ID(), "ksc._Object[") {
-		return t.Args[0]
-	}
-	return nil
 }
 
 // forGo returns the type that Go sees.
@@ -182,7 +119,7 @@ func (s *script) store(place string, t *types.Type, value string) {
 
 func (x *crossing) toGo() *ir.Diagnostic {
 	f := x.extern
-	b, all := x.border(f), f.allTypes()
+	b, all := x.hostSignature(f), f.allTypes()
 	if f.hasOnly(isBare) {
 		return nil
 	}
@@ -214,7 +151,7 @@ func (x *crossing) toGo() *ir.Diagnostic {
 }
 
 // exportFrame adds the gate by which Go calls a definition that has more than scalars.
-func (e *exports) exportFrame(f *function, b *Border) {
+func (e *exports) exportFrame(f *function, b *hostabi.Signature) {
 	all := f.allTypes()
 	for i := range all {
 		t := e.forGo(f.loc, all[i], i < len(f.params))
@@ -240,12 +177,12 @@ func (e *exports) exportFrame(f *function, b *Border) {
 		switch field := "_frame." + argument(i); {
 		case isObjectVariable(f.params[i].typ):
 			s.add("var _variable%d: %s = nil; if %s != nil then _variable%[1]d = &{_fromObject(*%[3]s)};", i, s.typ(f.params[i].typ), field)
-			args[i], b.Shares = s.part("_variable%d", i), true
+			args[i], b.SharesCounts = s.part("_variable%d", i), true
 			after += fmt.Sprintf("if %[2]s != nil && u64((*_variable%[1]d).address) != %[2]s.at then *%[2]s = _toObject(*_variable%[1]d);", i, field)
-		case ClassOf(t) == nil:
+		case hostabi.ClassOf(t) == nil:
 			args[i] = s.part("%s", adopted(t, i))
 		case isObject(f.result) || setsObjects || e.keeps(f):
-			args[i], b.Shares = s.part("_fromObject(%s)", field), true
+			args[i], b.SharesCounts = s.part("_fromObject(%s)", field), true
 		default:
 			args[i] = s.part("_lentObject(%s)", field)
 		}
@@ -265,6 +202,6 @@ func (e *exports) exportFrame(f *function, b *Border) {
 		s.store("_frame."+argument(last), result, call)
 	}
 	s.add("%s", after)
-	b.Symbol, b.Keeps = GatePrefix+f.symbol.text, e.keeps(f)
+	b.Symbol, b.CopiesArguments = hostabi.GatePrefix+f.symbol.text, e.keeps(f)
 	e.gates[e.gateTo(f, b.Symbol, []*types.Type{types.Address}, types.Void, s.block(), true)] = b
 }

@@ -1,9 +1,7 @@
 package frontend
 
 import (
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend/types"
@@ -26,14 +24,9 @@ type natives struct {
 	keepable []*function
 }
 
-var libraryFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(so(\.\d+)*|dylib)$`) })
-
-// IsLibraryFile reports whether an import of some name is of a shared library, rather than of Kaleidoscope.
-func IsLibraryFile(name string) bool { return libraryFile().MatchString(name) }
-
 func (f *function) importsLibrary() bool {
 	written, ok := f.body.(*stringExpr)
-	return f.kind == importItem && ok && IsLibraryFile(written.text)
+	return f.kind == importItem && ok && foreign.IsLibraryName(written.text)
 }
 
 func (c *checker) importLibrary(f *function) {

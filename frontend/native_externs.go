@@ -20,7 +20,7 @@ func obstacleByValue(t *types.Type, isResult bool) string {
 	switch {
 	case t.Kind == types.Struct && t.HasOwners():
 		return "it holds counted references"
-	case t.Kind == types.Struct && (hasVectors(t) || t.Layout().Size > largestValue || t.Layout().Size == 0):
+	case t.Kind == types.Struct && (hasVectors(t) || t.Layout().Size > types.MaxNativeValueSize || t.Layout().Size == 0):
 		return "a struct that is empty, has a vector or is over 512 bytes goes only by pointer"
 	case t.Kind == types.Struct:
 		return ""

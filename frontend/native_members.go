@@ -132,7 +132,7 @@ func (c *checker) nativeField(e *fieldExpr, whole expr) expr {
 		return nil
 	}
 	m, r := c.inside(e.node, whole)
-	field, paths := classes[0].Fields[slices.IndexFunc(classes[0].Fields, isIt)], basePaths(r.Type, classes[0])
+	field, paths := classes[0].Fields[slices.IndexFunc(classes[0].Fields, isIt)], r.PathsTo(classes[0])
 	if field.IsHidden {
 		return c.errorf(e.loc, "the field '%s' of %s is not public", field.Name, t)
 	} else if len(classes) > 1 || len(paths) > 1 {
@@ -279,7 +279,7 @@ func (c *checker) nativeLiteral(e *literalExpr, r *record) expr {
 }
 
 func (r *record) visible() []foreign.Field {
-	return slices.DeleteFunc(membersOf(r.Type), func(m foreign.Field) bool { return m.IsHidden })
+	return slices.DeleteFunc(r.Members(), func(m foreign.Field) bool { return m.IsHidden })
 }
 
 // names returns those of the members and the record's own methods, for suggestions.
@@ -301,7 +301,7 @@ func (r *record) writer(t *types.Type) string {
 	}
 	var parts []string
 	uses := map[string]int{}
-	for _, m := range membersOf(r.Type) {
+	for _, m := range r.Members() {
 		uses[m.Name]++
 	}
 	for _, m := range visible {

@@ -79,7 +79,7 @@ func (c *checker) copyOf(original expr, t *foreign.Type) expr {
 			return true
 		}
 		from := f.Type.Params[1].Type
-		return from.Kind != foreign.Reference || from.IsMoved || !isSameRecord(from.Elem, t)
+		return from.Kind != foreign.Reference || from.IsMoved || !from.Elem.IsSameAs(t)
 	})
 	if len(copiers) == 0 {
 		return c.errorf(locOf(original), "%s cannot be copied, as the library has no public constructor for that; only one that is made in the call can go by value", cellName(t))

@@ -73,7 +73,7 @@ func (c *checker) reaching(from *types.Type, to *foreign.Type) ([]foreign.Base, 
 	case to.Kind == foreign.Array && from.Kind == types.Array:
 		return c.reaching(from, to.Elem)
 	case r != nil:
-		if paths := basePaths(r.Type, to); len(paths) == 1 && (from.Kind == types.Pointer || len(paths[0]) == 0) {
+		if paths := r.PathsTo(to); len(paths) == 1 && (from.Kind == types.Pointer || len(paths[0]) == 0) {
 			return paths[0], 2 * adjusting * cost(len(paths[0]))
 		}
 	}
@@ -137,7 +137,7 @@ func (c *checker) toBase(e expr, to *types.Type) expr {
 	if from.Kind != types.Pointer || to.Kind != types.Pointer || c.natives.records[from.Elem] == nil || c.natives.records[to.Elem] == nil {
 		return nil
 	}
-	paths := basePaths(c.natives.records[from.Elem].Type, c.natives.records[to.Elem].Type)
+	paths := c.natives.records[from.Elem].PathsTo(c.natives.records[to.Elem].Type)
 	if len(paths) != 1 {
 		return nil
 	}

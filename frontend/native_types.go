@@ -29,9 +29,6 @@ type spelling struct {
 	next      *spelling
 }
 
-// largestValue keeps a struct well under [kaleidoscope.MaxWeight], whatever its members.
-const largestValue = 512
-
 const fillerPrefix = "_filler"
 
 var (
@@ -62,14 +59,7 @@ func isAddress(t *foreign.Type) bool { return t.Kind == foreign.Pointer || t.Kin
 
 func isCString(t *foreign.Type) bool { return t.Kind == foreign.Pointer && t.IsConst && t.Elem.IsChar }
 
-func isValueRecord(t *foreign.Type) bool {
-	return t.Kind == foreign.Record && t.IsTrivial && !t.IsIncomplete && t.Size <= largestValue && t.Align <= kaleidoscope.WordSize
-}
-
-// isSameRecord also holds if only one of two libraries knows what is in it.
-func isSameRecord(a, b *foreign.Type) bool {
-	return a == b || a.Kind == b.Kind && a.Spelling == b.Spelling && (a.IsIncomplete || b.IsIncomplete || a.Kind != foreign.Record || a.IR() == b.IR())
-}
+func isValueRecord(t *foreign.Type) bool { return t.Kind == foreign.Record && types.HasValuesOf(t) }
 
 // stored returns the type that stands for a native one where that lies in memory.
 func (c *checker) stored(loc ir.Loc, t *foreign.Type) *types.Type {
@@ -84,7 +74,7 @@ func (c *checker) stored(loc ir.Loc, t *foreign.Type) *types.Type {
 		}
 	}
 	for known := c.natives.bySpelling[t.Spelling]; known != nil; known = known.next {
-		if other := c.natives.records[known.structure].Type; other.IsIncomplete == t.IsIncomplete && isSameRecord(other, t) {
+		if other := c.natives.records[known.structure].Type; other.IsIncomplete == t.IsIncomplete && other.IsSameAs(t) {
 			return known.structure
 		}
 	}
@@ -133,7 +123,7 @@ func (c *checker) register(t *types.Type, r *record) {
 
 // tile returns fields that cover a record, each at the offset that Kaleidoscope will give it.
 func (c *checker) tile(loc ir.Loc, r *record) []types.Field {
-	members := membersOf(r.Type)
+	members := r.Members()
 	var own []types.Field
 	for i, m := range members {
 		isStorable := scalarOf(m.Type) != nil || isValueRecord(m.Type) && m.Type.Size > 0 && m.Type.Standard == foreign.NotStandard
@@ -170,29 +160,10 @@ func endOfData(t *foreign.Type) (end int64) {
 	return end
 }
 
-// membersOf returns the fields of a record and of its bases, but for the virtual ones, at their offsets in it.
-func membersOf(t *foreign.Type) (members []foreign.Field) {
-	for _, base := range t.Bases {
-		if !base.IsVirtual {
-			for _, m := range membersOf(base.Type) {
-				m.Offset, m.IsHidden = m.Offset+base.Offset, m.IsHidden || base.IsHidden
-				members = append(members, m)
-			}
-		}
-	}
-	return append(members, t.Fields...)
-}
-
 // clashes reports whether a member shares its name or its bytes with another.
 func clashes(members []foreign.Field, i int) bool {
-	end := func(m foreign.Field) int64 {
-		if m.Width > 0 {
-			return m.Offset + int64(m.Shift+m.Width+7)/8
-		}
-		return m.Offset + m.Type.Size
-	}
 	for j, other := range members {
-		if j != i && (other.Name == members[i].Name || other.Offset < end(members[i]) && members[i].Offset < end(other)) {
+		if j != i && (other.Name == members[i].Name || other.Overlaps(members[i])) {
 			return true
 		}
 	}
@@ -328,26 +299,6 @@ func (c *checker) handleValue(e *unaryExpr) expr {
 	return c.member(e.loc, m)
 }
 
-// basePaths returns the ways from a class to each distinct subobject of a public base, or to itself.
-func basePaths(from, to *foreign.Type) (paths [][]foreign.Base) {
-	seen := map[*foreign.Type]bool{} // The virtual bases, of which an object has one each.
-	var visit func(t *foreign.Type, path []foreign.Base)
-	visit = func(t *foreign.Type, path []foreign.Base) {
-		if isSameRecord(t, to) {
-			paths = append(paths, slices.Clone(path))
-			return
-		}
-		for _, base := range t.Bases {
-			if !base.IsHidden && (!base.IsVirtual || !seen[base.Type]) && len(paths) < 2 {
-				seen[base.Type] = seen[base.Type] || base.IsVirtual
-				visit(base.Type, append(path, base))
-			}
-		}
-	}
-	visit(from, nil)
-	return paths
-}
-
 // declarersOf returns the nearest classes that have something, among one and its public bases. What another of them hides is left out.
 func declarersOf(t *foreign.Type, has func(*foreign.Type) bool) (found []*foreign.Type) {
 	seen := map[*foreign.Type]bool{}
@@ -365,7 +316,7 @@ func declarersOf(t *foreign.Type, has func(*foreign.Type) bool) (found []*foreig
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(found), func(base *foreign.Type) bool {
-		return slices.ContainsFunc(found, func(derived *foreign.Type) bool { return derived != base && len(basePaths(derived, base)) > 0 })
+		return slices.ContainsFunc(found, func(derived *foreign.Type) bool { return derived != base && len(derived.PathsTo(base)) > 0 })
 	})
 }
 

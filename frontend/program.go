@@ -19,10 +19,6 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
-// Entry names the function, of type () -> (), that runs a program's top-level
-// expressions in order. It is weak, so that several objects may each have one.
-const Entry = "ksc.main"
-
 // expressionName names a top-level expression. No name in a program starts with "ksc.".
 const expressionName = "ksc.expr"
 
@@ -35,7 +31,7 @@ type Options struct {
 	// Linked, if set, says whether a library that the program is linked with defines a
 	// function, which then wins over libm's of that name.
 	Linked func(name string) bool
-	// ForGo, with Export, gives a typed program its [Program.Borders], in the place of what only C could call.
+	// ForGo, with Export, gives a typed program its [Program.HostSignatures], in the place of what only C could call.
 	ForGo bool
 	// Hosted names the functions that Go defines.
 	Hosted []string
@@ -208,8 +204,8 @@ func (p *Program) finish(sources []*ir.Source) {
 		return
 	}
 	if p.entry != nil && c.options.ForGo {
-		e.gates[p.entry] = c.border(p.entry)
-		e.gates[p.entry].Starts = len(e.globals) > 0
+		e.gates[p.entry] = c.hostSignature(p.entry)
+		e.gates[p.entry].InitializesGlobals = len(e.globals) > 0
 	}
 	e.addFinish()
 	e.addRelease(sources[0].At(1, 1))
@@ -218,7 +214,7 @@ func (p *Program) finish(sources []*ir.Source) {
 	e.findSharing(withCode(p.items, c.made))
 }
 
-// Unit returns a new module for the program. With [Options.Export], it has an [Entry]
+// Unit returns a new module for the program. With [Options.Export], it has an [hostabi.Entry]
 // only if the program has a top-level expression.
 func (p *Program) Unit() *passes.Unit {
 	c := p.checker

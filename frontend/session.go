@@ -58,7 +58,7 @@ type Item struct {
 	// Build lists what must be compiled for the item, in one [Session.Unit]: itself if it has code, the
 	// globals and the functions that it is the first to need, and the definitions whose IR it has made wrong.
 	Build []string
-	// Type is that of an expression that is not classic. Unless it is a double or void, the value goes to [Show].
+	// Type is that of an expression that is not classic. Unless it is a double or void, the value goes to [hostabi.Show].
 	Type     *types.Type
 	Warnings []*ir.Diagnostic
 }

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/jit/internal/engine"
 )
 
@@ -25,7 +25,7 @@ type Fault struct {
 	File         string
 	Line, Column int
 	// Calls are those that an error of Kaleidoscope has passed through, innermost first, but for the last Omitted.
-	Calls   []frontend.Call
+	Calls   []hostabi.Call
 	Omitted int
 }
 
@@ -117,7 +117,7 @@ func fail(_ context.Context, args engine.Args) (engine.Value, error) {
 	return engine.Value{}, faultFrom(args.String(0), ErrAssertion)
 }
 
-func faultOf(u frontend.Uncaught) *Fault {
+func faultOf(u hostabi.Uncaught) *Fault {
 	f := &Fault{Err: ErrThrown, Message: u.Message, Calls: u.Calls, Omitted: u.Omitted}
 	if len(u.Calls) > 0 {
 		f.File, f.Line, f.Column = u.Calls[0].File, u.Calls[0].Line, u.Calls[0].Column
@@ -142,7 +142,7 @@ func (m native) CString(address uint64) string {
 
 func throw(_ context.Context, args engine.Args) (engine.Value, error) {
 	record := uint64(args.Int(0))
-	fault := faultOf(frontend.ReadUncaught(native{}, record))
+	fault := faultOf(hostabi.ReadUncaught(native{}, record))
 	return engine.Value{}, cmp.Or(engine.Free(record), error(fault))
 }
 

@@ -12,7 +12,8 @@ import (
 	"sync"
 
 	"github.com/ksc/ksc/dwarf/foreign"
-	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
+	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -31,7 +32,7 @@ type binding struct {
 }
 
 func (b *binding) text(body string) string {
-	return fmt.Sprintf("%sdef %s(%s): %s %s", &b.externs, frontend.Forwarder, strings.Join(b.params, ", "), b.result, body)
+	return fmt.Sprintf("%sdef %s(%s): %s %s", &b.externs, hostabi.Forwarder, strings.Join(b.params, ", "), b.result, body)
 }
 
 // write makes the parts of the text, for a Go function of some type.
@@ -165,7 +166,7 @@ func (b *binding) spell(t reflect.Type) (string, error) {
 		native := b.library.Type(t.Name())
 		if native == nil {
 			return "", fmt.Errorf("%s must have the name of one of the library's types%s", t, ir.Suggest(t.Name(), b.library.Names().Types))
-		} else if native.Kind == foreign.Pointer || !isObject(t) && frontend.IsValue(native) {
+		} else if native.Kind == foreign.Pointer || !isObject(t) && types.HasValuesOf(native) {
 			return t.Name(), nil
 		}
 		return "*" + t.Name(), nil

@@ -12,7 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/ksc/ksc"
-	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit/internal/engine"
@@ -22,29 +22,29 @@ import (
 // A framing joins the type of a Go function to that of one of typed Kaleidoscope.
 type framing struct {
 	goFunction
-	*frontend.Border
+	*hostabi.Signature
 	params []*codec
 	result *codec // Nil if it is void.
 }
 
-func framingBetween(t reflect.Type, border *frontend.Border, d direction, isBound bool) (*framing, error) {
-	if border.Obstacle != "" {
-		return nil, errors.New(border.Obstacle)
+func framingBetween(t reflect.Type, signature *hostabi.Signature, d direction, isBound bool) (*framing, error) {
+	if signature.Obstacle != "" {
+		return nil, errors.New(signature.Obstacle)
 	}
 	function, in, out, err := goFunctionOf(t)
 	if err != nil {
 		return nil, err
 	}
-	f, declared := &framing{goFunction: function, Border: border}, border.Params
-	if border.Result != types.Void {
-		declared = append(slices.Clip(declared), border.Result)
+	f, declared := &framing{goFunction: function, Signature: signature}, signature.Params
+	if signature.Result != types.Void {
+		declared = append(slices.Clip(declared), signature.Result)
 	}
-	if len(in) != len(border.Params) || len(in)+len(out) != len(declared) {
-		return nil, fmt.Errorf("its type is func(%s): %s", types.Join(border.Params, (*types.Type).String), border.Result)
+	if len(in) != len(signature.Params) || len(in)+len(out) != len(declared) {
+		return nil, fmt.Errorf("its type is func(%s): %s", types.Join(signature.Params, (*types.Type).String), signature.Result)
 	}
 	for i, goType := range slices.Concat(in, out) {
-		known := &codecs{made: map[codecKey]*codec{}, libraries: border.Libraries, isBound: isBound}
-		known.isCopied = i < len(in) && border.Keeps || i == len(in) && d == toGo
+		known := &codecs{made: map[codecKey]*codec{}, libraries: signature.Libraries, isBound: isBound}
+		known.isCopied = i < len(in) && signature.CopiesArguments || i == len(in) && d == toGo
 		c, err := known.between(goType, declared[i])
 		switch {
 		case err != nil && i < len(in):
@@ -93,7 +93,7 @@ func (f *framing) directBridge() *bridge {
 
 // call is a [caller].
 func (f *framing) call(ctx context.Context, e *entry, args, results []reflect.Value) error {
-	x, frame := &transfer{packs: f.Keeps}, room(uintptr(f.Frame.Layout().Size))
+	x, frame := &transfer{packs: f.CopiesArguments}, room(uintptr(f.Frame.Layout().Size))
 	x.borrows = e.binding != nil && f.result != nil && f.result.pointee != nil && (!f.result.isObject || !f.result.isCounted())
 	for i, c := range f.params {
 		if err := x.putValue(c, f.field(frame, i), args[i]); err != nil {
@@ -171,10 +171,10 @@ var callbackBridge = sync.OnceValue(func() *bridge {
 })
 
 // ranksIn lists those of the arrays that a function's types lead to.
-func ranksIn(border *frontend.Border) string {
+func ranksIn(signature *hostabi.Signature) string {
 	var ranks []byte
 	seen := map[*types.Type]int{nil: 0}
-	for pending := append(slices.Clone(border.Params), border.Result); len(pending) > 0; pending = pending[1:] {
+	for pending := append(slices.Clone(signature.Params), signature.Result); len(pending) > 0; pending = pending[1:] {
 		t := pending[0]
 		if first, ok := seen[t]; ok {
 			ranks = fmt.Append(ranks, " =", first)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit/internal/engine"
 	"github.com/ksc/ksc/objfile"
@@ -34,13 +34,13 @@ func Func[F any](f F) Function { return Function{value: reflect.ValueOf(f), dire
 type callback func(ctx context.Context, block unsafe.Pointer) error
 
 // callbackFor returns how the function serves a declaration.
-func (f Function) callbackFor(name string, declared ksc.Signature, border *frontend.Border, place ir.Loc) (callback, *bridge, error) {
+func (f Function) callbackFor(name string, declared ksc.Signature, signature *hostabi.Signature, place ir.Loc) (callback, *bridge, error) {
 	if f.value.Kind() != reflect.Func || f.value.IsNil() {
 		return nil, nil, fmt.Errorf("the Go function for '%s' is not a function", name)
 	}
 	refuse := func(err error) error { return place.Errorf("'%s' cannot be Go's %s: %v", name, f.value.Type(), err) }
-	if border != nil {
-		if typed, err := framingBetween(f.value.Type(), border, toGo, false); err != nil {
+	if signature != nil {
+		if typed, err := framingBetween(f.value.Type(), signature, toGo, false); err != nil {
 			return nil, nil, refuse(err)
 		} else if typed.Frame != nil {
 			return typed.callback(f.value), callbackBridge(), nil
@@ -79,16 +79,16 @@ func (f Function) callByReflection(ctx context.Context, b *bridge, block []uint6
 
 // hostObject returns code that defines a declaration as a call of a Go function.
 func (r *Runtime) hostObject(name string, f Function, program *ksc.Program) (*asm.Object, error) {
-	border := program.Borders[name]
-	call, b, err := f.callbackFor(name, program.Signatures[name], border, program.Places[name])
+	signature := program.HostSignatures[name]
+	call, b, err := f.callbackFor(name, program.Signatures[name], signature, program.Places[name])
 	if err != nil {
 		return nil, err
 	}
 	r.adapting.Lock()
 	defer r.adapting.Unlock()
 	key := name + " " + b.String() // The function's own type fixes the layout of any frame, but for the ranks of views.
-	if border != nil {
-		key += ranksIn(border)
+	if signature != nil {
+		key += ranksIn(signature)
 	}
 	if f.isLender {
 		key = fmt.Sprint(len(r.hosts)) // It shares with no other.
@@ -98,7 +98,7 @@ func (r *Runtime) hostObject(name string, f Function, program *ksc.Program) (*as
 		if r.hosts[key], err = r.compileGlue(hostAdapter(b, name, thunk)); err != nil {
 			return nil, err
 		}
-		if border == nil || border.Frame == nil {
+		if signature == nil || signature.Frame == nil {
 			call = call.outside
 		}
 		r.engine.Define(thunk, func(ctx context.Context, args engine.Args) (engine.Value, error) {

@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/ksc/ksc"
-	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 	"github.com/ksc/ksc/ir/interp/libc"
@@ -23,9 +23,9 @@ import (
 func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
 	host := ksc.Host{System: libc.System{Output: r.output, Errors: os.Stderr}, Process: r.process, Function: func(name string) interp.Function {
 		switch name {
-		case frontend.Throw:
+		case hostabi.Throw:
 			return func(f *interp.Frame, args []interp.Value) []interp.Value {
-				return stopOn(f, faultOf(frontend.ReadUncaught(interpreted{f}, f.IntOf(args[0]).Unsigned())))
+				return stopOn(f, faultOf(hostabi.ReadUncaught(interpreted{f}, f.IntOf(args[0]).Unsigned())))
 			}
 		case runner.Flush:
 			return func(f *interp.Frame, _ []interp.Value) []interp.Value { return stopOn(f, r.output.Flush()) }

@@ -12,7 +12,7 @@ import (
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dwarf/foreign"
-	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -41,7 +41,7 @@ func Import(options Options, name string) (*Library, error) {
 		opened.Do(func() { opened.Library, opened.err = open(path, arch) })
 		return opened.Library, opened.err
 	}
-	if !frontend.IsLibraryFile(name) {
+	if !foreign.IsLibraryName(name) {
 		return nil, fmt.Errorf("cannot import %s: the name of a library ends in .so, with any version, or in .dylib", name)
 	}
 	options.Functions = map[string]Function{}
@@ -96,7 +96,7 @@ func Bind[F any](l *Library, name string) (f F, err error) {
 	}
 	m, err := l.forward(b, reflect.TypeFor[F]())
 	if err == nil {
-		if f, err = lookup[F](m, frontend.Forwarder, b); err != nil {
+		if f, err = lookup[F](m, hostabi.Forwarder, b); err != nil {
 			err = errors.Join(err, m.Close())
 		}
 	}

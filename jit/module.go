@@ -13,7 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/ksc/ksc"
-	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit/internal/engine"
 )
@@ -21,13 +21,13 @@ import (
 // Module is a program in memory. It is safe for concurrent use, though its globals are shared by all calls.
 // Those of Kaleidoscope that could change the same reference counts take turns.
 type Module struct {
-	runtime     *Runtime
-	ownsRuntime bool
-	program     *engine.Program
-	signatures  map[string]ksc.Signature
-	borders     map[string]*frontend.Border
-	turns       *turns // Nil for a program that has no borders.
-	release     atomic.Pointer[func(uintptr) error]
+	runtime        *Runtime
+	ownsRuntime    bool
+	program        *engine.Program
+	signatures     map[string]ksc.Signature
+	hostSignatures map[string]*hostabi.Signature
+	turns          *turns // Nil unless the program is typed Kaleidoscope.
+	release        atomic.Pointer[func(uintptr) error]
 }
 
 // Compile is [Runtime.Compile] with a runtime that is made for the module, and closed with it.
@@ -69,11 +69,11 @@ func (r *Runtime) compile(functions map[string]Function, inputs ...ksc.Input) (*
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{runtime: r, program: loaded, signatures: program.Signatures, borders: program.Borders}
-	if m.borders != nil {
+	m := &Module{runtime: r, program: loaded, signatures: program.Signatures, hostSignatures: program.HostSignatures}
+	if m.hostSignatures != nil {
 		m.turns = newTurns()
 	}
-	if loaded.Address(frontend.Finish) != 0 {
+	if loaded.Address(hostabi.Finish) != 0 {
 		r.unfinished.Store(m, nil)
 	}
 	return m, nil
@@ -110,7 +110,7 @@ func (m *Module) close() error {
 		call := struct {
 			engine.Call
 			unused uintptr
-		}{Call: engine.Call{Adapter: adapter, Callee: m.program.Address(frontend.Finish)}}
+		}{Call: engine.Call{Adapter: adapter, Callee: m.program.Address(hostabi.Finish)}}
 		return explain(run(&call.Call))
 	}))
 }
@@ -155,15 +155,15 @@ func lookup[F any](m *Module, name string, bound *binding) (f F, err error) {
 	if m == nil || m.program == nil || m.program.IsClosed() {
 		return f, ErrClosed
 	}
-	e := &entry{module: m, binding: bound, program: m.program, name: name, border: m.borders[name], call: engine.Call{Callee: m.program.Address(name)}}
+	e := &entry{module: m, binding: bound, program: m.program, name: name, signature: m.hostSignatures[name], call: engine.Call{Callee: m.program.Address(name)}}
 	declared, t := m.signatures[name], reflect.TypeFor[F]()
-	if e.border == nil && !declared.IsDefined || e.border != nil && e.border.Obstacle == "" && !m.signatures[e.border.Symbol].IsDefined {
+	if e.signature == nil && !declared.IsDefined || e.signature != nil && e.signature.Obstacle == "" && !m.signatures[e.signature.Symbol].IsDefined {
 		return f, fmt.Errorf("the module has no public function '%s'%s", name, ir.Suggest(name, m.names()))
 	}
 	var typed *framing
-	if e.border != nil {
-		declared.Loc, e.call.Callee = e.border.Loc, m.program.Address(e.border.Symbol)
-		if typed, err = framingBetween(t, e.border, fromGo, bound != nil); e.border.Shares || e.border.Starts {
+	if e.signature != nil {
+		declared.Loc, e.call.Callee = e.signature.Loc, m.program.Address(e.signature.Symbol)
+		if typed, err = framingBetween(t, e.signature, fromGo, bound != nil); e.signature.SharesCounts || e.signature.InitializesGlobals {
 			e.turns = m.turns
 		}
 	}
@@ -198,7 +198,7 @@ func lookup[F any](m *Module, name string, bound *binding) (f F, err error) {
 func (m *Module) names() (names []string) {
 	for name, declared := range m.signatures {
 		if declared.IsDefined {
-			names = append(names, strings.TrimPrefix(name, frontend.GatePrefix))
+			names = append(names, strings.TrimPrefix(name, hostabi.GatePrefix))
 		}
 	}
 	return names
@@ -206,14 +206,14 @@ func (m *Module) names() (names []string) {
 
 // entry is a function that Go can call.
 type entry struct {
-	program *engine.Program
-	call    engine.Call
-	turns   *turns // Nil unless it may need one.
-	border  *frontend.Border
-	bridge  *bridge
-	name    string
-	module  *Module
-	binding *binding // Nil unless it is from [Bind].
+	program   *engine.Program
+	call      engine.Call
+	turns     *turns // Nil unless it may need one.
+	signature *hostabi.Signature
+	bridge    *bridge
+	name      string
+	module    *Module
+	binding   *binding // Nil unless it is from [Bind].
 }
 
 // explain leaves out the place of a fault in a forwarder, which is not the caller's text.

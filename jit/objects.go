@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/ksc/ksc/dwarf/foreign"
-	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/frontend/types"
 )
 
@@ -57,7 +57,7 @@ func (m *Module) releaseBlock(block uintptr) (err error) {
 	release := m.release.Load()
 	if release == nil {
 		release = new(func(uintptr) error)
-		if *release, err = Lookup[func(uintptr) error](m, frontend.Release); err != nil {
+		if *release, err = Lookup[func(uintptr) error](m, hostabi.Release); err != nil {
 			return err
 		}
 		m.release.Store(release)
@@ -73,12 +73,12 @@ func (o Object) addressAs(class *foreign.Type) (uintptr, error) {
 	case o.address == 0, o.class == class, o.class.Kind == foreign.Void, class.Kind == foreign.Void:
 		return o.address, nil
 	}
-	path, ok := frontend.PathToBase(o.class, class)
-	if !ok {
+	paths := o.class.PathsTo(class)
+	if len(paths) != 1 {
 		return 0, fmt.Errorf("points to a %s, which is not a %s", o.class.Spelling, class.Spelling)
 	}
 	address := pointerAt(o.address)
-	for _, base := range path {
+	for _, base := range paths[0] {
 		offset := base.Offset
 		if base.IsVirtual {
 			offset = *(*int64)(unsafe.Add(*(*unsafe.Pointer)(address), offset))
@@ -88,12 +88,12 @@ func (o Object) addressAs(class *foreign.Type) (uintptr, error) {
 	return uintptr(address), nil
 }
 
-// A nativePointer is a pointer of Kaleidoscope's, or the struct that stands for one where Go is given a count. See [frontend.ClassOf].
+// A nativePointer is a pointer of Kaleidoscope's, or the struct that stands for one where Go is given a count. See [hostabi.ClassOf].
 type nativePointer struct{ block, address uintptr }
 
 // pointee returns what a type leads to, if it crosses as an address that means the same on both sides.
 func (known *codecs) pointee(goType reflect.Type, t *types.Type) *types.Type {
-	if class := frontend.ClassOf(t); class != nil {
+	if class := hostabi.ClassOf(t); class != nil {
 		return class
 	}
 	isOpaque := isObject(goType) || goType.Kind() == reflect.UnsafePointer
@@ -111,7 +111,7 @@ func (known *codecs) checkPointer(goType reflect.Type, to *types.Type) error {
 	case isObject(goType):
 		isNamed := func(l *foreign.Library) bool {
 			named := classNamed(l, goType.Name())
-			return named != nil && frontend.IsSameRecord(named, to.Native)
+			return named != nil && named.IsSameAs(to.Native)
 		}
 		if to.Native != nil && (goType.Name() == to.String() || slices.ContainsFunc(known.libraries, isNamed)) {
 			return nil

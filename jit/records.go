@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/dwarf/foreign"
-	"github.com/ksc/ksc/frontend"
 )
 
 // A Go struct stands for a library's if it has the same bytes. Both are taken apart down to what is
@@ -110,11 +109,9 @@ func goFieldsOf(t reflect.Type, prefix string, offset uintptr) (fields []reflect
 
 // ownedMembers returns those that have their bytes to themselves, and are where Go could put a field. So it leaves out unions, bit-fields and what is packed.
 func ownedMembers(t *foreign.Type, prefix string, offset int64) (owned []foreign.Field) {
-	all := frontend.Members(t)
+	all := t.Members()
 	for _, m := range all {
-		isShared := slices.ContainsFunc(all, func(other foreign.Field) bool {
-			return other != m && other.Width == 0 && other.Offset < m.Offset+m.Type.Size && m.Offset < other.Offset+other.Type.Size
-		})
+		isShared := slices.ContainsFunc(all, func(other foreign.Field) bool { return other != m && other.Overlaps(m) })
 		switch m.Name, m.Offset = prefix+m.Name, offset+m.Offset; {
 		case isShared, m.Width > 0, m.Type.Size == 0:
 		case m.Type.Kind == foreign.Record:

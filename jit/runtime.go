@@ -10,7 +10,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
-	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/frontend/system"
 	"github.com/ksc/ksc/jit/internal/engine"
 	llvm "github.com/ksc/ksc/llvmdialect"
@@ -44,7 +44,7 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 	options.Functions = maps.Clone(options.Functions)
 	options.Hosted = slices.Collect(maps.Keys(options.Functions))
 	if options.Externs = slices.Concat(options.Externs, options.Hosted); !options.CheckPasses { // The interpreter that checks them has no such function.
-		options.Externs = append(options.Externs, frontend.Throw)
+		options.Externs = append(options.Externs, hostabi.Throw)
 	}
 	r := &Runtime{options: options, adapters: map[string]uint64{}, hosts: map[string]*asm.Object{}}
 	libraries, err := options.FindLibraries()
@@ -57,8 +57,8 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 	r.output = newOutput(options.Output, mode, func() { r.engine.FlushLibc() })
 	r.engine, err = engine.New(engine.Options{
 		Host: r.withProcess(map[string]engine.HostFunc{
-			frontend.Write: engine.WriteTo(r.output), frontend.Show: engine.WriteTo(&r.shown),
-			frontend.Throw: throw, frontend.Deliver: deliver,
+			hostabi.Write: engine.WriteTo(r.output), hostabi.Show: engine.WriteTo(&r.shown),
+			hostabi.Throw: throw, hostabi.Deliver: deliver,
 			runner.Flush: r.flush, runner.PutUnbuffered: r.putUnbuffered, llvm.Fail: fail, "abort": abort,
 		}),
 		Sharing: engine.Sharing{Name: llvm.Share, Pool: threadPool},

@@ -89,8 +89,8 @@ func (s *Session) compile(names ...string) ([]*asm.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	program := &ksc.Program{Places: s.externs, Signatures: map[string]ksc.Signature{}, Borders: s.Borders()}
-	ksc.AddSignatures(program.Signatures, unit)
+	program := &ksc.Program{Places: s.externs, HostSignatures: s.HostSignatures()}
+	program.AddSignatures(unit)
 	object, err := s.compiler.Extend(unit)
 	if err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func orBackground(ctx context.Context) context.Context {
 // runInTurn makes a call that may need a turn, or has a result to deliver.
 func (e *entry) runInTurn(ctx context.Context, call *engine.Call, deliver func(unsafe.Pointer)) error {
 	t := e.turns
-	if t == nil || !e.border.Shares && t.isStarted.Load() {
+	if t == nil || !e.signature.SharesCounts && t.isStarted.Load() {
 		if deliver != nil {
 			ctx = &visit{orBackground(ctx), nil, deliver}
 		}
@@ -58,7 +58,7 @@ func (e *entry) runInTurn(ctx context.Context, call *engine.Call, deliver func(u
 		return &engine.CanceledError{Cause: context.Cause(ctx)}
 	}
 	err := e.program.Run(&visit{ctx, t, deliver}, call)
-	if err == nil && e.border.Starts {
+	if err == nil && e.signature.InitializesGlobals {
 		t.isStarted.Store(true)
 	}
 	return err

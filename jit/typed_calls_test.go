@@ -13,6 +13,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/frontend/hostabi"
 	"github.com/ksc/ksc/jit"
 	"github.com/ksc/ksc/passes"
 )
@@ -200,7 +201,7 @@ func TestUncaughtErrorsAreFaults(t *testing.T) {
 		require.True(t, ok, "%v", err)
 		require.ErrorIs(t, err, jit.ErrThrown)
 		assert.Equal(t, "a\nb.ks:7:7: error: c\x00d", fault.Message)
-		assert.Equal(t, frontend.Call{Function: "f", File: fault.File, Line: 1, Column: 35}, fault.Calls[0])
+		assert.Equal(t, hostabi.Call{Function: "f", File: fault.File, Line: 1, Column: 35}, fault.Calls[0])
 		assert.Equal(t, []int{1, 35, calls, omitted}, []int{fault.Line, fault.Column, len(fault.Calls), fault.Omitted})
 	}
 	_, err := typed[func(int) (int, error)](t, typedModule(t, jit.Options{}, text), "f")(40)

@@ -3,6 +3,7 @@ package foreign
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -48,6 +49,11 @@ type Library struct {
 	unfinished []func()
 	depth      int
 }
+
+var libraryName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(so(\.\d+)*|dylib)$`) })
+
+// IsLibraryName reports whether a file is named as a shared library is: it ends in .so, with any version, or in .dylib.
+func IsLibraryName(name string) bool { return libraryName().MatchString(name) }
 
 // Open reads a library. If that has no debug information, the error says how to get some.
 func Open(path string) (*Library, error) {

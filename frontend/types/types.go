@@ -275,3 +275,17 @@ func (u *Universe) WithLane(t, lane *Type) *Type {
 	}
 	return lane
 }
+
+// MaxNativeValueSize is the size of the largest record of C that can be a value. It keeps a struct well under [kaleidoscope.MaxWeight], whatever its members.
+const MaxNativeValueSize = 512
+
+// HasValuesOf reports whether Kaleidoscope has values of a library's type, rather than only pointers to it.
+func HasValuesOf(t *foreign.Type) bool {
+	switch t.Kind {
+	case foreign.Bool, foreign.Signed, foreign.Unsigned, foreign.Float:
+		return true
+	case foreign.Record:
+		return t.IsTrivial && !t.IsIncomplete && t.Size <= MaxNativeValueSize && t.Align <= kaleidoscope.WordSize
+	}
+	return false
+}

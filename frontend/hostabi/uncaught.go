@@ -1,14 +1,10 @@
-package frontend
+package hostabi
 
 import (
-	bytes "encoding/binary"
+	"encoding/binary"
 
 	"github.com/ksc/ksc/dialects/kaleidoscope"
 )
-
-// Throw names a function, void (void *record), that does not return. If [Options.Linked] has it, it is given each
-// error that nothing catches, for [ReadUncaught], and must free that. Otherwise the error's text goes to the handler of failed assertions.
-const Throw = "ksc.throw"
 
 // Uncaught is an error that has left a program.
 type Uncaught struct {
@@ -18,13 +14,13 @@ type Uncaught struct {
 	Omitted int
 }
 
-// A Call is a place in a function.
+// A Call is one line of an error's call stack.
 type Call struct {
 	Function, File string
 	Line, Column   int
 }
 
-// Memory reads that of a running program.
+// Memory reads the memory of a running program, which may be compiled or interpreted.
 type Memory interface {
 	Bytes(address uint64, size int) []byte
 	CString(address uint64) string
@@ -34,7 +30,7 @@ type Memory interface {
 func ReadUncaught(m Memory, record uint64) Uncaught {
 	next := func() uint64 {
 		record += kaleidoscope.WordSize
-		return bytes.LittleEndian.Uint64(m.Bytes(record-kaleidoscope.WordSize, kaleidoscope.WordSize))
+		return binary.LittleEndian.Uint64(m.Bytes(record-kaleidoscope.WordSize, kaleidoscope.WordSize))
 	}
 	size, calls, omitted := next(), next(), next()
 	u := Uncaught{Omitted: int(omitted)}
