@@ -1,7 +1,6 @@
 package frontend
 
 import (
-	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend/types"
 	"github.com/ksc/ksc/ir"
 )
@@ -104,20 +103,20 @@ func (e *assignExpr) parts(v visitor) { v.one("target", &e.target); v.one("", &e
 // be of any length, so walks keep its links on a stack of their own, rather than recurse into lhs.
 type binaryExpr struct {
 	node
-	lhs, rhs        expr
-	operator        token
-	isUsers, isTail bool
-	inTemplate      bool   // No operator of the program's applies.
-	callee          callee // The user's operator, or what makes the error of a built-in one.
+	lhs, rhs              expr
+	operator              token
+	isUserDefined, isTail bool
+	inTemplate            bool   // No operator of the program's applies.
+	callee                callee // The user's operator, or what makes the error of a built-in one.
 }
 
 func (e *binaryExpr) parts(v visitor) { v.one("", &e.lhs); v.one("", &e.rhs) }
 
-// links is a stack of the binary expressions that a walk has yet to come back to.
-type links []*binaryExpr
+// chainStack is a stack of the binary expressions that a walk has yet to come back to.
+type chainStack []*binaryExpr
 
 // push adds a chain, from its last link to its first, and returns the operand that it starts with.
-func (l *links) push(e *binaryExpr) expr {
+func (l *chainStack) push(e *binaryExpr) expr {
 	for {
 		*l = append(*l, e)
 		inner, ok := e.lhs.(*binaryExpr)
@@ -128,7 +127,7 @@ func (l *links) push(e *binaryExpr) expr {
 	}
 }
 
-func (l *links) pop() *binaryExpr {
+func (l *chainStack) pop() *binaryExpr {
 	e := (*l)[len(*l)-1]
 	*l = (*l)[:len(*l)-1]
 	return e
@@ -136,10 +135,10 @@ func (l *links) pop() *binaryExpr {
 
 type unaryExpr struct {
 	node
-	operand             expr
-	operator            token
-	isUsers, inTemplate bool
-	failure             callee
+	operand                   expr
+	operator                  token
+	isUserDefined, inTemplate bool
+	failure                   callee
 }
 
 func (e *unaryExpr) parts(v visitor) { v.one("", &e.operand) }
@@ -197,13 +196,13 @@ func (e *listExpr) parts(v visitor) { v.many("", &e.items) }
 // a struct with its values in the order of the source.
 type literalExpr struct {
 	node
-	written      expr
+	annotation   expr
 	keys, values []expr
 	fields       []int
 }
 
 func (e *literalExpr) parts(v visitor) {
-	v.one("type", &e.written)
+	v.one("type", &e.annotation)
 	v.many("key", &e.keys)
 	v.many("", &e.values)
 }
@@ -282,8 +281,8 @@ func (e *rangeExpr) parts(v visitor) {
 // jumpExpr is break, continue, return or throw.
 type jumpExpr struct {
 	node
-	word  word
-	value expr
+	keyword softKeyword
+	value   expr
 }
 
 func (e *jumpExpr) parts(v visitor) { v.one("", &e.value) }
@@ -332,77 +331,3 @@ type funcTypeExpr struct {
 }
 
 func (e *funcTypeExpr) parts(v visitor) { v.many("parameter", &e.params); v.one("result", &e.result) }
-
-// Only the checker makes the rest.
-
-// checkedExpr stands for an expression, or with none a type, that needs no more checking.
-type checkedExpr struct {
-	node
-	inner expr
-	// spelled is a type of C's that the way it is written gives it, as an argument.
-	spelled *foreign.Type
-}
-
-// constantExpr is true, or else the zero of its type.
-type constantExpr struct {
-	node
-	isTrue bool
-}
-
-// convertExpr changes the type of numbers, or repeats one in each lane. It makes a zero of what has no value.
-type convertExpr struct {
-	node
-	operand expr
-	failure callee
-}
-
-// currentExpr is what the target of a compound assignment holds. It is the first operand of the value.
-type currentExpr struct{ node }
-
-// pendingExpr stands for an expression that has yet to be checked, but whose type is known.
-type pendingExpr struct {
-	node
-	unchecked expr
-}
-
-// lateExpr is checked by a function of its own, in the scope where it stands.
-type lateExpr struct {
-	node
-	check func() expr
-}
-
-// valueExpr is what the generator has already built.
-type valueExpr struct {
-	node
-	value *ir.Value
-}
-
-// intrinsicExpr is a call that becomes ops of its own.
-type intrinsicExpr struct {
-	node
-	intrinsic             intrinsic
-	args                  []expr
-	math                  *mathFunction
-	number                int64 // A dimension, or the value itself.
-	failure, otherFailure callee
-}
-
-type intrinsic uint8
-
-const (
-	anInteger intrinsic = iota
-	aSize
-	aZeroedArray
-	aBareArray
-	aMathFunction
-	aSelect
-	aTranspose
-	aProduct
-	aReduction
-	anAxisSum
-	aBitcast
-	aView
-	anAdoption
-	aLeak
-	aBareCall
-)

@@ -35,7 +35,7 @@ func (c *checker) assignment(e *assignExpr, w want) expr {
 	c.warnOfLostStore(e, root)
 	switch {
 	case !isPlace:
-		c.as(e.value, want{typ: types.Invalid})
+		c.checkAs(e.value, want{typ: types.Invalid})
 		return c.notAssignable(place)
 	case appended != nil && t.Kind == types.Array && t.Count == 1 && !mayLeadThroughItself(e.target):
 		return c.growth(e.loc, growth{array: e.target, kept: kept, elements: appended, hasValue: w.takesAssigned(t)})
@@ -46,7 +46,7 @@ func (c *checker) assignment(e *assignExpr, w want) expr {
 	if n, ok := e.target.(*nameExpr); ok {
 		wanted.reason = n.variable
 	}
-	if e.value, e.typ = c.as(e.value, wanted), types.Void; w.takesAssigned(t) {
+	if e.value, e.typ = c.checkAs(e.value, wanted), types.Void; w.takesAssigned(t) {
 		e.typ = t
 	}
 	if root != nil {
@@ -63,13 +63,13 @@ func (c *checker) assignment(e *assignExpr, w want) expr {
 // takesAssigned reports whether a context uses the value of an assignment. One that only ends a function with no result type does not, unless that is a double.
 func (w want) takesAssigned(t *types.Type) bool {
 	f, isResult := w.reason.(*function)
-	isOptional := w.typ == anything || isResult && f.written == nil && w.typ == types.Double
+	isOptional := w.typ == anyType || isResult && f.resultAnnotation == nil && w.typ == types.Double
 	return w.typ != types.Void && (t == types.Double || !isOptional)
 }
 
 func (c *checker) compound(e *assignExpr, current expr) expr {
-	isUsers := c.names.isUsers[binary][e.operator] && !c.current.isLibrary
-	return &binaryExpr{node: e.node, lhs: current, rhs: e.value, operator: e.operator, isUsers: isUsers, inTemplate: e.inTemplate}
+	isUsers := c.names.isUserDefined[binary][e.operator] && !c.current.isLibrary
+	return &binaryExpr{node: e.node, lhs: current, rhs: e.value, operator: e.operator, isUserDefined: isUsers, inTemplate: e.inTemplate}
 }
 
 func (c *checker) notAssignable(e expr) expr {
@@ -112,7 +112,7 @@ func (c *checker) noteStore(e *assignExpr, isOnHeap bool) {
 
 func (c *checker) mapAssignment(e *assignExpr, table, key expr, w want) expr {
 	t, value, result := typeOf(table), e.value, "}"
-	if key = checked(c.as(key, want{typ: t.Key})); e.operator != 0 {
+	if key = checked(c.checkAs(key, want{typ: t.Key})); e.operator != 0 {
 		value = c.compound(e, c.template(e.loc, "_at(_table, _key)"))
 	}
 	if w.takesAssigned(t.Elem) {
@@ -157,7 +157,7 @@ func isSameSimplePlace(a, b expr) bool {
 		return ok && a.name == b.name && isSameSimplePlace(a.whole, b.whole)
 	case *unaryExpr:
 		b, ok := b.(*unaryExpr)
-		return ok && a.operator == '*' && b.operator == '*' && !a.isUsers && isSameSimplePlace(a.operand, b.operand)
+		return ok && a.operator == '*' && b.operator == '*' && !a.isUserDefined && isSameSimplePlace(a.operand, b.operand)
 	case *indexExpr:
 		b, ok := b.(*indexExpr)
 		return ok && isSameSimplePlace(a.whole, b.whole) && slices.EqualFunc(a.subscripts, b.subscripts, isSameSimplePlace)
@@ -215,7 +215,7 @@ func (c *checker) growth(loc ir.Loc, g growth) expr {
 	}
 	elements := make([]string, len(g.elements))
 	for i, element := range g.elements {
-		elements[i] = bind(c.as(element, want{typ: typeOf(g.array).Elem}))
+		elements[i] = bind(c.checkAs(element, want{typ: typeOf(g.array).Elem}))
 	}
 	fmt.Fprintf(&text, "%s if !_hasRoom(%[2]s, %[3]d) then %[2]s = _grown(%[2]s, %[3]d);", cut, place, len(elements))
 	for _, element := range elements {

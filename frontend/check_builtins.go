@@ -83,11 +83,11 @@ func (c *checker) length(e builtinCall) expr {
 	c.values(e)
 	switch t := typeOf(e.args[0]); t.Kind {
 	case types.Array, types.Text:
-		return e.intrinsic(aSize, types.Int)
+		return e.intrinsic(intrinsicSize, types.Int)
 	case types.Map:
 		return c.libraryCall(e.loc, "_count", e.args...)
 	case types.Vector:
-		lanes := e.intrinsic(anInteger, types.Int)
+		lanes := e.intrinsic(intrinsicInteger, types.Int)
 		lanes.number = int64(t.Count)
 		return lanes
 	}
@@ -110,7 +110,7 @@ func (c *checker) dimension(e builtinCall) expr {
 	} else if n >= t.Count {
 		return c.errorf(locOf(e.args[1]), "%s has no dimension %d; the first is 0", t, n)
 	}
-	size := e.intrinsic(aSize, types.Int)
+	size := e.intrinsic(intrinsicSize, types.Int)
 	size.args, size.number = []expr{array}, int64(n)
 	return size
 }
@@ -119,27 +119,27 @@ func (c *checker) zeros(e builtinCall) expr {
 	elem := types.Double
 	if len(e.typeArgs) > 0 {
 		elem = e.typeArgs[0]
-	} else if e.want.isFirm() && e.want.typ.Kind == types.Array {
+	} else if e.want.isRequired() && e.want.typ.Kind == types.Array {
 		elem = e.want.typ.Elem
 	}
 	for i, arg := range e.args {
 		e.args[i] = c.integer(arg, "a size")
 	}
 	written := &listExpr{node: e.node, items: []expr{writtenType(e.loc, elem), &numberExpr{e.node, newLiteral(float64(len(e.args)), "")}}}
-	array := e.intrinsic(aBareArray, c.resolveType(written))
+	array := e.intrinsic(intrinsicBareArray, c.resolveType(written))
 	if e.name.text == "zeros" {
-		array.intrinsic, array.failure = aZeroedArray, c.certainFailure(e.loc, "_sizeError")
+		array.intrinsic, array.failure = intrinsicZeroedArray, c.certainFailure(e.loc, "_sizeError")
 	} else if c.mayCycle(elem) { // The collector may look at all the elements as soon as one is stored.
-		array.intrinsic = aZeroedArray
+		array.intrinsic = intrinsicZeroedArray
 	}
 	return array
 }
 
 func (c *checker) append(e builtinCall) expr {
-	if _, isList := e.args[0].(*listExpr); !isList || !e.want.isFirm() || e.want.typ.Kind != types.Array {
+	if _, isList := e.args[0].(*listExpr); !isList || !e.want.isRequired() || e.want.typ.Kind != types.Array {
 		e.want = want{}
 	}
-	array := c.valued(c.expr(e.args[0], e.want))
+	array := c.asValue(c.expr(e.args[0], e.want))
 	if t := typeOf(array); t.Kind != types.Array || t.Count != 1 {
 		return c.expected(array, "an array of one dimension to append to")
 	}
@@ -176,9 +176,9 @@ func (c *checker) conversion(e *callExpr, to *types.Type) expr {
 	}
 	x := c.expr(e.args[0], want{})
 	if isWholeLiteral(x) && to.Lane().IsNumber() || typeOf(x) == types.Integer && to.Lane().IsInteger() || typeOf(x) == types.Number && to.Lane().Kind == types.Floating {
-		x = c.settle(x, to.Lane())
+		x = c.resolveLiteral(x, to.Lane())
 	}
-	x = c.valued(x)
+	x = c.asValue(x)
 	switch from := typeOf(x); {
 	case from == to || from == types.Invalid:
 		return x
@@ -192,7 +192,7 @@ func (c *checker) conversion(e *callExpr, to *types.Type) expr {
 		return c.callChecked(e.loc, c.helper(e.loc, "_loadVector"), []*types.Type{to}, []expr{x})
 	case !from.Lane().IsScalar() || !to.Lane().IsScalar() || to.Lane() == types.Bool && from.Lane() != types.Bool,
 		to.Kind == types.Array, to.Kind == types.Vector && from.Lane() != from && (from.Kind != types.Vector || from.Count != to.Count):
-		c.report(c.origin(e.loc.Errorf("%s cannot be converted to %s", from, to), x))
+		c.report(c.noteOrigin(e.loc.Errorf("%s cannot be converted to %s", from, to), x))
 		return invalid(e.loc)
 	case to.Kind == types.Vector && from.IsScalar():
 		return convert(c.convertLanes(e.node, x, to.Elem), to)
@@ -230,24 +230,24 @@ func (c *checker) convertLanes(at node, x expr, lane *types.Type) expr {
 func (c *checker) bitcast(e builtinCall) expr {
 	pairs := map[*types.Type]*types.Type{types.Double: types.U64, types.Float: types.U32}
 	if e.name.text == "fromBits" {
-		pairs, e.args[0] = map[*types.Type]*types.Type{types.U64: types.Double, types.U32: types.Float}, checked(c.settle(c.expr(e.args[0], want{}), types.U64))
+		pairs, e.args[0] = map[*types.Type]*types.Type{types.U64: types.Double, types.U32: types.Float}, checked(c.resolveLiteral(c.expr(e.args[0], want{}), types.U64))
 	}
 	if c.values(e); pairs[typeOf(e.args[0])] == nil {
 		return c.expected(e.args[0], map[string]string{"toBits": "a double or a float", "fromBits": "a u64 or a u32"}[e.name.text])
 	}
-	return e.intrinsic(aBitcast, pairs[typeOf(e.args[0])])
+	return e.intrinsic(intrinsicBitcast, pairs[typeOf(e.args[0])])
 }
 
 // The rest are the library's own, which is trusted to call them properly.
 
 func (c *checker) view(e builtinCall) expr {
 	for i, arg := range e.args {
-		e.args[i] = convert(c.settle(c.expr(arg, want{}), types.Address), types.Address)
+		e.args[i] = convert(c.resolveLiteral(c.expr(arg, want{}), types.Address), types.Address)
 	}
 	if e.name.text == "_adopted" {
-		return e.intrinsic(anAdoption, e.typeArgs[0])
+		return e.intrinsic(intrinsicAdoption, e.typeArgs[0])
 	}
-	return e.intrinsic(aView, e.typeArgs[0])
+	return e.intrinsic(intrinsicView, e.typeArgs[0])
 }
 
 func (c *checker) raise(e builtinCall) expr {
@@ -258,12 +258,12 @@ func (c *checker) raise(e builtinCall) expr {
 
 func (c *checker) bareCall(e builtinCall) expr {
 	c.values(e)
-	return e.intrinsic(aBareCall, types.Void)
+	return e.intrinsic(intrinsicBareCall, types.Void)
 }
 
 func (c *checker) leak(e builtinCall) expr {
 	c.values(e)
-	return e.intrinsic(aLeak, types.Void)
+	return e.intrinsic(intrinsicLeak, types.Void)
 }
 
 func (c *checker) initialize(e builtinCall) expr {
@@ -271,7 +271,7 @@ func (c *checker) initialize(e builtinCall) expr {
 }
 
 func (c *checker) noInline(e builtinCall) expr {
-	c.current.staysApart = true
+	c.current.noInline = true
 	return zero(e.loc, types.Void)
 }
 
@@ -282,7 +282,7 @@ func (c *checker) fact(e builtinCall) expr {
 	case "_mayCycle":
 		return &constantExpr{node{e.loc, types.Bool}, c.mayCycle(t)}
 	}
-	size := e.intrinsic(anInteger, types.Address)
+	size := e.intrinsic(intrinsicInteger, types.Address)
 	size.number = e.typeArgs[0].Layout().Size
 	if r := c.natives.records[e.typeArgs[0]]; r != nil && e.name.text == "_nativeSizeOf" {
 		size.number = r.Size

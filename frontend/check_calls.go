@@ -51,8 +51,8 @@ func (c *checker) call(e *callExpr, w want) expr {
 		return c.predeclaredCall(e, given, w)
 	}
 	if !c.current.isTyped && n.firstDeclared > c.current.order && !c.unknownFunctions[n] {
-		put(c, &c.unknownFunctions, n, true)
-		c.early = append(c.early, e.loc.Errorf("'%s' is called before it is declared; put 'extern %s' above the call", n.text, n.declaration.signature()).
+		putUndoably(c, &c.unknownFunctions, n, true)
+		c.forwardCalls = append(c.forwardCalls, e.loc.Errorf("'%s' is called before it is declared; put 'extern %s' above the call", n.text, n.declaration.signature()).
 			Notef(n.declaration.loc, "it is declared here"))
 	}
 	if n.definition == nil && c.isWideMath(e) {
@@ -107,8 +107,8 @@ func (c *checker) predeclaredCall(e *callExpr, typeArgs []*types.Type, w want) e
 		}
 		return call
 	}
-	if c.current.isTyped = wasTyped; !c.unknownFunctions[n] && !c.full() {
-		put(c, &c.unknownFunctions, n, true)
+	if c.current.isTyped = wasTyped; !c.unknownFunctions[n] && !c.hasTooManyErrors() {
+		putUndoably(c, &c.unknownFunctions, n, true)
 		c.errorf(e.loc, "unknown function '%s'%s", abridge(n.text), c.functionHint(e.loc, n))
 	}
 	return c.skipArguments(e)
@@ -117,9 +117,9 @@ func (c *checker) predeclaredCall(e *callExpr, typeArgs []*types.Type, w want) e
 func (c *checker) functionHint(loc ir.Loc, n *name) string {
 	if hint := c.linkedHint(n); hint != "" {
 		return hint
-	} else if known := libraryFunctionNamed(n.text); known.arity != 0 {
+	} else if known := classicExternNamed(n.text); known.arity != 0 {
 		return "; declare it first with '" + known.declaration(n.text) + "'"
-	} else if hint := foreignWords[n.text]; hint != "" {
+	} else if hint := hintsForOtherLanguages[n.text]; hint != "" {
 		return "; " + hint
 	} else if n.structure != nil {
 		return "; a struct is made with braces, as in " + n.text + "{...}"
@@ -137,7 +137,7 @@ func predeclaredNames() []string {
 }
 
 func (c *checker) wrongCount(e *callExpr, callee string, wanted int) *ir.Diagnostic {
-	return e.loc.Errorf("'%s' takes %s, but is given %d", callee, count(wanted, "argument"), len(e.args))
+	return e.loc.Errorf("'%s' takes %s, but is given %d", callee, plural(wanted, "argument"), len(e.args))
 }
 
 // callSymbol checks a call of a function that may be generic. Any type arguments are the first of its.
@@ -158,7 +158,7 @@ func (c *checker) callSymbol(e *callExpr, s *symbol, typeArgs []*types.Type, w w
 		c.use(s) // Its declaration may be what is wrong.
 		return c.skipArguments(e)
 	case len(typeArgs) > len(f.typeParams):
-		c.errorf(e.loc, "'%s' takes %s, but is given %d", s.text, count(len(f.typeParams), "type argument"), len(typeArgs))
+		c.errorf(e.loc, "'%s' takes %s, but is given %d", s.text, plural(len(f.typeParams), "type argument"), len(typeArgs))
 		return c.skipArguments(e)
 	case f.isGeneric():
 		if s = c.inferInstance(e, s, typeArgs, w); s == nil {
@@ -167,9 +167,9 @@ func (c *checker) callSymbol(e *callExpr, s *symbol, typeArgs []*types.Type, w w
 		f = s.declaration
 	}
 	for i, arg := range e.args {
-		e.args[i] = c.as(arg, want{f.params[i].typ, &f.params[i]})
+		e.args[i] = c.checkAs(arg, want{f.params[i].typ, &f.params[i]})
 	}
-	if f.written != nil || f.typeArgs != nil {
+	if f.resultAnnotation != nil || f.typeArgs != nil {
 		c.current.isTyped = true
 	}
 	e.function, e.callee, e.typ = nil, c.use(s), f.result
@@ -217,11 +217,11 @@ func (c *checker) indirectCall(e *callExpr, function expr) expr {
 		c.expected(function, "a function to call")
 		return c.skipArguments(e)
 	} else if len(e.args) != len(t.Args) {
-		c.report(c.origin(c.wrongCount(e, t.String(), len(t.Args)), function))
+		c.report(c.noteOrigin(c.wrongCount(e, t.String(), len(t.Args)), function))
 		return c.skipArguments(e)
 	}
 	for i, arg := range e.args {
-		e.args[i] = c.as(arg, want{t.Args[i], peer{function, "the function"}})
+		e.args[i] = c.checkAs(arg, want{t.Args[i], peer{function, "the function"}})
 	}
 	c.current.detailed().overwrites = true
 	e.function, e.callee, e.typ = function, c.certainFailure(e.loc, "_nilCallError"), t.Elem
@@ -231,14 +231,14 @@ func (c *checker) indirectCall(e *callExpr, function expr) expr {
 // lambda checks a function that is written where it is used. What it leaves out comes from the type
 // that is wanted, of which parts may be nil.
 func (c *checker) lambda(e *lambdaExpr, w want) expr {
-	outer, id := c.current, c.unique()
+	outer, id := c.current, c.uniqueSuffix()
 	f := &function{
-		kind: lambda, loc: e.loc, params: e.params, written: e.result, body: e.body, isTyped: true,
+		kind: lambda, loc: e.loc, params: e.params, resultAnnotation: e.result, body: e.body, isTyped: true,
 		details: &details{parent: outer, isLibrary: outer.isLibrary, isHidden: outer.isHidden || e.isAdapter, neededBy: outer.neededBy, neededAt: outer.neededAt},
 	}
 	f.symbol = &symbol{text: "def", link: "ksc.lambda." + id, declaration: f, definition: f}
 	given := make([]*types.Type, len(f.params))
-	if w.isFirm() && w.typ.Kind == types.Function && len(w.typ.Args) == len(given) {
+	if w.isRequired() && w.typ.Kind == types.Function && len(w.typ.Args) == len(given) {
 		given, f.result = w.typ.Args, w.typ.Elem
 	} else if w.typ == types.Invalid {
 		return invalid(e.loc)
@@ -246,10 +246,10 @@ func (c *checker) lambda(e *lambdaExpr, w want) expr {
 	for i := range f.params {
 		f.params[i].typ = c.typeOr(f.params[i].annotation, cmp.Or(given[i], types.Double))
 	}
-	if f.written != nil {
-		f.result = c.resultType(f.written)
+	if f.resultAnnotation != nil {
+		f.result = c.resultType(f.resultAnnotation)
 	}
-	c.made = append(c.made, f)
+	c.synthesized = append(c.synthesized, f)
 	c.checkBody(f)
 	if f.result == nil || f.result == types.Invalid || slices.Contains(f.paramTypes(), types.Invalid) {
 		return invalid(e.loc)
@@ -261,7 +261,7 @@ func (c *checker) lambda(e *lambdaExpr, w want) expr {
 	if weight > kaleidoscope.MaxWeight {
 		return c.errorf(e.loc, "this function captures too much; put some of it behind a pointer")
 	}
-	set(c, &c.library.trace, c.helper(e.loc, "_trace"))
+	setUndoably(c, &c.library.trace, c.helper(e.loc, "_trace"))
 	return c.closureOf(e.loc, f)
 }
 
@@ -288,7 +288,7 @@ func (c *checker) functionValue(e *nameExpr, typeArgs []expr, w want) expr {
 	switch math, imported := mathFunctions()[e.name.text], c.nativeFunctions(e.name); {
 	case s != nil && !s.declaration.isGeneric():
 		params, adapter.result = s.declaration.paramTypes(), writtenType(e.loc, s.declaration.result)
-	case w.isFirm() && w.typ.Kind == types.Function:
+	case w.isRequired() && w.typ.Kind == types.Function:
 		params = w.typ.Args
 	case len(imported) == 1 && imported[0].Type != nil && s == nil && math == nil:
 		for _, param := range imported[0].Type.Params {

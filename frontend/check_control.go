@@ -8,16 +8,16 @@ import (
 
 // branches checks two expressions of which one gives the value, and returns its type.
 func (c *checker) branches(first, second *expr, between func(), w want) *types.Type {
-	*first = c.as(*first, w)
+	*first = c.checkAs(*first, w)
 	between()
-	if *second = c.as(*second, w); w.isFirm() {
+	if *second = c.checkAs(*second, w); w.isRequired() {
 		return w.typ
 	}
 	t := common(typeOf(*first), typeOf(*second))
 	switch {
 	case isInvalid(*first) || isInvalid(*second):
 		return types.Invalid
-	case t == nil && w.typ == anything:
+	case t == nil && w.typ == anyType:
 		t = types.Void
 	case t == nil:
 		return typeOf(c.mismatch(*second, want{typeOf(*first), peer{*first, "the other branch"}}))
@@ -36,7 +36,7 @@ func (c *checker) conditional(e *ifExpr, w want) expr {
 		e.typ = c.branches(&e.then, &e.otherwise, func() {}, w)
 	} else {
 		c.warnOfLostAppend(e.then)
-		e.then, e.typ = c.as(e.then, discarded), types.Void
+		e.then, e.typ = c.checkAs(e.then, discarded), types.Void
 	}
 	return e
 }
@@ -54,10 +54,10 @@ func (c *checker) doubleOrZero(e expr) expr {
 		return e
 	case *blockExpr:
 		e.isClosed = true
-		return c.as(e, want{typ: types.Double})
+		return c.checkAs(e, want{typ: types.Double})
 	}
 	c.warnOfLostAppend(e)
-	if e = c.settled(c.expr(e, want{typ: anything})); typeOf(e) == types.Double {
+	if e = c.withDefaultType(c.expr(e, want{typ: anyType})); typeOf(e) == types.Double {
 		return e
 	}
 	return &blockExpr{node: node{locOf(e), types.Double}, statements: []expr{e, zero(locOf(e), types.Double)}}
@@ -79,7 +79,7 @@ func (c *checker) block(e *blockExpr, w want) expr {
 		case e.isClosed && w.typ == types.Double:
 			e.statements[i], e.typ = c.doubleOrZero(statement), types.Double
 		default:
-			e.statements[i] = c.as(statement, w)
+			e.statements[i] = c.checkAs(statement, w)
 			e.typ = typeOf(e.statements[i])
 		}
 	}
@@ -90,7 +90,7 @@ func (c *checker) block(e *blockExpr, w want) expr {
 func (c *checker) declaration(e *varExpr, w want) expr {
 	height := len(c.scope)
 	c.declareAll(e, true)
-	if e.body, e.typ = c.as(e.body, w), types.Void; w.typ != types.Void {
+	if e.body, e.typ = c.checkAs(e.body, w), types.Void; w.typ != types.Void {
 		e.typ = typeOf(e.body)
 	}
 	c.unbind(height)
@@ -114,9 +114,9 @@ func (c *checker) initialise(v *variable, mayBecomeDouble bool) {
 		}
 		v.typ = typeOf(v.initial)
 	} else if v.typ = c.typeOr(v.annotation, types.Double); v.initial != nil {
-		v.initial = c.as(v.initial, want{v.typ, v})
+		v.initial = c.checkAs(v.initial, want{v.typ, v})
 	} else {
-		v.initial = c.noted(zero(v.loc, v.typ))
+		v.initial = c.noteFeatures(zero(v.loc, v.typ))
 	}
 }
 
@@ -142,7 +142,7 @@ func isClassicTruth(e expr) bool {
 func (c *checker) loopBody(l *loop, height int) {
 	outer := c.loop
 	c.loop = l
-	l.body, l.typ = c.as(l.body, discarded), types.Void
+	l.body, l.typ = c.checkAs(l.body, discarded), types.Void
 	c.loop = outer
 	c.unbind(height)
 }
@@ -157,7 +157,7 @@ func (c *checker) classicLoop(e *forExpr) expr {
 	if e.condition = c.condition(e.condition); e.step == nil {
 		e.step = &numberExpr{node{loc: e.loc}, one}
 	}
-	e.step = c.as(e.step, want{counter.typ, counter})
+	e.step = c.checkAs(e.step, want{counter.typ, counter})
 	c.loopBody(&e.loop, height)
 	return e
 }
@@ -228,14 +228,14 @@ func (c *checker) mapLoop(e *rangeExpr) expr {
 func (c *checker) jump(e *jumpExpr) expr {
 	f := c.current
 	switch e.typ = types.Never; {
-	case e.word == wordThrow:
-		e.value = c.libraryCall(e.loc, "_error", c.as(e.value, want{typ: types.String}))
+	case e.keyword == wordThrow:
+		e.value = c.libraryCall(e.loc, "_error", c.checkAs(e.value, want{typ: types.String}))
 		c.mayFail(e.loc)
-	case e.word != wordReturn && c.loop == nil:
-		return c.errorf(e.loc, "'%s' is not in the body of a loop", words[e.word])
-	case e.word == wordBreak:
+	case e.keyword != wordReturn && c.loop == nil:
+		return c.errorf(e.loc, "'%s' is not in the body of a loop", softKeywords[e.keyword])
+	case e.keyword == wordBreak:
 		c.loop.hasBreak = true
-	case e.word == wordContinue:
+	case e.keyword == wordContinue:
 		c.loop.hasContinue = true
 	case f.kind == expression || f.kind == globalItem:
 		return c.errorf(e.loc, "'return' is not in a function")
@@ -302,7 +302,7 @@ func (c *checker) markTails(e expr) {
 	case *binaryExpr:
 		if (e.operator == tokAnd || e.operator == tokOr) && e.typ == types.Bool && c.current.result == types.Bool {
 			c.markTails(e.rhs)
-		} else if e.isUsers && c.current.result == types.Double {
+		} else if e.isUserDefined && c.current.result == types.Double {
 			c.callOf(e.callee).isTail, e.isTail = true, true
 		}
 	case *callExpr:

@@ -16,12 +16,12 @@ type reason interface {
 	explain(d *ir.Diagnostic)
 }
 
-// anything is wanted where a value is welcome, but branches that disagree are no error.
-var anything = &types.Type{}
+// anyType is wanted where a value is welcome, but branches that disagree are no error.
+var anyType = &types.Type{}
 
 var discarded = want{typ: types.Void}
 
-func (w want) isFirm() bool { return w.typ != nil && w.typ != anything }
+func (w want) isRequired() bool { return w.typ != nil && w.typ != anyType }
 
 func (v *variable) explain(d *ir.Diagnostic) {
 	switch {
@@ -36,8 +36,8 @@ func (v *variable) explain(d *ir.Diagnostic) {
 func (f *function) explain(d *ir.Diagnostic) {
 	switch {
 	case f.isLibrary || f.kind == expression:
-	case f.written != nil:
-		d.Notef(locOf(f.written), "'%s' returns %s", f.symbol.text, f.result)
+	case f.resultAnnotation != nil:
+		d.Notef(locOf(f.resultAnnotation), "'%s' returns %s", f.symbol.text, f.result)
 	case f.kind != lambda:
 		d.Notef(f.loc, "'%s' returns a double, as it is declared with no result type", f.symbol.text)
 	}
@@ -69,8 +69,8 @@ func article(t *types.Type) string {
 	}
 }
 
-// origin adds to an error where the type of an expression comes from.
-func (c *checker) origin(d *ir.Diagnostic, e expr) *ir.Diagnostic {
+// noteOrigin adds to an error where the type of an expression comes from.
+func (c *checker) noteOrigin(d *ir.Diagnostic, e expr) *ir.Diagnostic {
 	switch e := e.(type) {
 	case *nameExpr:
 		e.variable.explain(d)
@@ -86,7 +86,7 @@ func (c *checker) origin(d *ir.Diagnostic, e expr) *ir.Diagnostic {
 		}
 	case *binaryExpr:
 		if _, isChain := e.lhs.(*binaryExpr); !isChain && typeOf(e.lhs) == e.typ {
-			return c.origin(d, e.lhs)
+			return c.noteOrigin(d, e.lhs)
 		}
 	}
 	return d
@@ -95,12 +95,12 @@ func (c *checker) origin(d *ir.Diagnostic, e expr) *ir.Diagnostic {
 // expected reports that an expression is not of the sort that is needed.
 func (c *checker) expected(e expr, what string) expr {
 	if !isInvalid(e) {
-		c.report(c.origin(locOf(e).Errorf("expected %s, found %s", what, found(typeOf(e))), e))
+		c.report(c.noteOrigin(locOf(e).Errorf("expected %s, found %s", what, typeOrNoValue(typeOf(e))), e))
 	}
 	return invalid(locOf(e))
 }
 
-func found(t *types.Type) string {
+func typeOrNoValue(t *types.Type) string {
 	if t.Kind == types.Nothing {
 		return "no value"
 	}
@@ -109,7 +109,7 @@ func found(t *types.Type) string {
 
 func (c *checker) mismatch(e expr, w want) expr {
 	t, hint := typeOf(e), ""
-	if f, ok := w.reason.(*function); ok && f.kind == definition && f.written == nil && t.Kind >= types.Boolean {
+	if f, ok := w.reason.(*function); ok && f.kind == definition && f.resultAnnotation == nil && t.Kind >= types.Boolean {
 		hint = "; write ': " + t.String() + "' after the parameters"
 	} else if t.IsScalar() && w.typ.IsNumber() {
 		hint = "; convert it with " + w.typ.String() + "(...)"
@@ -117,33 +117,33 @@ func (c *checker) mismatch(e expr, w want) expr {
 	if t.String() == w.typ.String() {
 		hint = "; two structs have that name"
 	}
-	d := locOf(e).Errorf("expected %s, found %s%s", w.typ, found(t), hint)
+	d := locOf(e).Errorf("expected %s, found %s%s", w.typ, typeOrNoValue(t), hint)
 	if w.reason != nil {
 		w.reason.explain(d)
 	}
-	c.report(c.origin(d, e))
+	c.report(c.noteOrigin(d, e))
 	return invalid(locOf(e))
 }
 
-// as checks an expression, and makes it the type that is wanted.
-func (c *checker) as(e expr, w want) expr { return c.coerce(c.expr(e, w), w) }
+// checkAs checks an expression, and makes it the type that is wanted.
+func (c *checker) checkAs(e expr, w want) expr { return c.coerce(c.expr(e, w), w) }
 
 // value checks an expression that nothing gives a type.
-func (c *checker) value(e expr) expr { return c.valued(c.expr(e, want{})) }
+func (c *checker) value(e expr) expr { return c.asValue(c.expr(e, want{})) }
 
-// valued gives a checked expression a type that a variable can have.
-func (c *checker) valued(e expr) expr {
+// asValue gives a checked expression a type that a variable can have.
+func (c *checker) asValue(e expr) expr {
 	if t := typeOf(e); t == types.Void || t == types.Never {
 		return c.coerce(e, want{typ: types.Double})
 	}
-	return c.settled(e)
+	return c.withDefaultType(e)
 }
 
-// settled gives literals their default type.
-func (c *checker) settled(e expr) expr {
+// withDefaultType gives literals their default type.
+func (c *checker) withDefaultType(e expr) expr {
 	switch t := typeOf(e); t.Kind {
 	case types.Literal:
-		return c.settle(e, t.Elem)
+		return c.resolveLiteral(e, t.Elem)
 	case types.Null:
 		return c.errorf(locOf(e), "nothing here says which type of nil this is")
 	}
@@ -175,21 +175,21 @@ func fits(t, wanted *types.Type) bool {
 // coerce makes a checked expression the type that is wanted.
 func (c *checker) coerce(e expr, w want) expr {
 	switch t := typeOf(e); {
-	case t == w.typ || !w.isFirm() || t == types.Invalid:
+	case t == w.typ || !w.isRequired() || t == types.Invalid:
 		return e
 	case w.typ == types.Invalid:
 		return invalid(locOf(e))
 	case w.typ == types.Void:
-		return c.settled(e)
+		return c.withDefaultType(e)
 	case !fits(t, w.typ):
 		if base := c.toBase(e, w.typ); base != nil {
 			return base
 		}
 		return c.mismatch(e, w)
 	case t.Kind == types.Literal:
-		return convert(c.settle(e, w.typ.Lane()), w.typ)
+		return convert(c.resolveLiteral(e, w.typ.Lane()), w.typ)
 	case t == types.Nil:
-		return c.settle(e, w.typ)
+		return c.resolveLiteral(e, w.typ)
 	}
 	return convert(e, w.typ)
 }
@@ -206,15 +206,15 @@ func convert(e expr, t *types.Type) expr {
 	return &convertExpr{node: node{locOf(e), t}, operand: e}
 }
 
-// settle gives a type to an expression whose value comes from literals, or from nil.
-func (c *checker) settle(e expr, t *types.Type) expr {
+// resolveLiteral gives a type to an expression whose value comes from literals, or from nil.
+func (c *checker) resolveLiteral(e expr, t *types.Type) expr {
 	switch old := typeOf(e); {
 	case old == types.Never:
 		return convert(e, t)
 	case old.Kind != types.Literal && old != types.Nil:
 		return e
 	case old == types.Integer && !t.IsInteger():
-		return convert(c.settle(e, types.Int), t)
+		return convert(c.resolveLiteral(e, types.Int), t)
 	}
 	switch e.base().typ = t; e := e.(type) {
 	case *numberExpr:
@@ -224,19 +224,19 @@ func (c *checker) settle(e expr, t *types.Type) expr {
 			number.typ = t
 			c.checkRange(number, true)
 		} else {
-			e.operand = c.settle(e.operand, t)
+			e.operand = c.resolveLiteral(e.operand, t)
 		}
 	case *binaryExpr:
-		c.settleChain(e, t)
+		c.resolveLiteralChain(e, t)
 	case *ifExpr:
-		e.then, e.otherwise = c.settle(e.then, t), c.settle(e.otherwise, t)
+		e.then, e.otherwise = c.resolveLiteral(e.then, t), c.resolveLiteral(e.otherwise, t)
 	case *tryExpr:
-		e.body, e.handler = c.settle(e.body, t), c.settle(e.handler, t)
+		e.body, e.handler = c.resolveLiteral(e.body, t), c.resolveLiteral(e.handler, t)
 	case *varExpr:
-		e.body = c.settle(e.body, t)
+		e.body = c.resolveLiteral(e.body, t)
 	case *blockExpr:
 		last := &e.statements[len(e.statements)-1]
-		*last = c.settle(*last, t)
+		*last = c.resolveLiteral(*last, t)
 	}
 	return e
 }
@@ -264,16 +264,16 @@ func (c *checker) expr(e expr, w want) expr {
 			e.variable, e.typ = v, v.typ
 			return e
 		}
-		return c.noted(c.outerName(e, w))
+		return c.noteFeatures(c.outerName(e, w))
 	}
-	return c.noted(c.otherExpr(e, w))
+	return c.noteFeatures(c.otherExpr(e, w))
 }
 
-// noted keeps track of whether the program needs more than a classic one does.
-func (c *checker) noted(e expr) expr {
+// noteFeatures keeps track of whether the program needs more than a classic one does.
+func (c *checker) noteFeatures(e expr) expr {
 	if t := typeOf(e); !isDoubleLike(t) {
 		c.current.isTyped, c.usesHeap = true, c.usesHeap || t.HasOwners() && mayAllocate(e)
-		c.hasLanes = c.hasLanes || t.Kind == types.Array && isComputed(e)
+		c.usesVectors = c.usesVectors || t.Kind == types.Array && isComputed(e)
 	}
 	return e
 }
@@ -284,7 +284,7 @@ func mayAllocate(e expr) bool {
 	case *stringExpr, *nameExpr, *ifExpr:
 		return false
 	case *intrinsicExpr:
-		return e.intrinsic != aView
+		return e.intrinsic != intrinsicView
 	}
 	return true
 }
@@ -297,7 +297,7 @@ func isComputed(e expr) bool {
 	case *unaryExpr:
 		return e.operator != '*'
 	case *intrinsicExpr:
-		return e.intrinsic != aZeroedArray && e.intrinsic != aBareArray && e.intrinsic != aView
+		return e.intrinsic != intrinsicZeroedArray && e.intrinsic != intrinsicBareArray && e.intrinsic != intrinsicView
 	}
 	return false
 }

@@ -109,18 +109,18 @@ func (c *checker) accepts(f *function, args []expr) bool {
 	return true
 }
 
-const patienceOfFunctions = 3
+const functionsRound = 3
 
-// patience says how long an argument waits for the others to give it a type.
-func (c *checker) patience(arg expr) int {
+// inferenceRound says how long an argument waits for the others to give it a type.
+func (c *checker) inferenceRound(arg expr) int {
 	switch e := arg.(type) {
 	case *listExpr:
 		return 1
 	case *lambdaExpr:
-		return patienceOfFunctions
+		return functionsRound
 	case *nameExpr:
 		if c.variableCalled(e.loc, e.name) == nil && c.isCallable(e.loc, e.name) {
-			return patienceOfFunctions
+			return functionsRound
 		}
 	case *checkedExpr:
 		if e.typ.Kind < types.Boolean {
@@ -135,21 +135,21 @@ func (c *checker) inferInstance(e *callExpr, s *symbol, given []*types.Type, w w
 	f := s.declaration
 	in, isDone := c.infer(f, given), make([]bool, len(e.args))
 	c.current.isTyped = true // So the name of a function may be a value, anywhere in an argument.
-	for round := range patienceOfFunctions + 1 {
-		if round == 2 && w.isFirm() && w.typ.Kind >= types.Boolean && (w.typ != types.Double || len(e.args) == 0) {
-			in.match(f.written, w.typ) // Literals may take their type from where the result goes.
+	for round := range functionsRound + 1 {
+		if round == 2 && w.isRequired() && w.typ.Kind >= types.Boolean && (w.typ != types.Double || len(e.args) == 0) {
+			in.match(f.resultAnnotation, w.typ) // Literals may take their type from where the result goes.
 		}
 		for i, arg := range e.args {
 			written := f.params[i].annotation
-			if isDone[i] || !in.isOpen(written) || c.patience(arg) > round {
+			if isDone[i] || !in.isOpen(written) || c.inferenceRound(arg) > round {
 				continue
 			}
 			var hint want
-			if c.patience(arg) == patienceOfFunctions { // Nothing else can make use of a part of a type.
+			if c.inferenceRound(arg) == functionsRound { // Nothing else can make use of a part of a type.
 				hint = in.wanted(written)
 			}
 			if arg = c.expr(arg, hint); round >= 2 && typeOf(arg) != types.Nil {
-				arg = c.valued(arg)
+				arg = c.asValue(arg)
 			}
 			if e.args[i], isDone[i] = checked(arg), typeOf(arg).Kind >= types.Boolean; isInvalid(arg) {
 				c.skipArguments(e)
@@ -203,14 +203,14 @@ func (c *checker) instance(loc ir.Loc, generic *symbol, args []*types.Type) *sym
 	key := types.Join(args, (*types.Type).ID)
 	if s := generic.instances[key]; s != nil {
 		return s
-	} else if len(c.made) >= maxInstances {
+	} else if len(c.synthesized) >= maxInstances {
 		c.errorf(loc, "the program needs over %d instances of generic functions", maxInstances)
 		return nil
 	}
 	s := &symbol{text: generic.text + "[" + types.Join(args, (*types.Type).String) + "]", link: generic.linkName() + "[" + key + "]"}
 	f := c.instantiate(loc, generic.declaration, s, args)
-	s.declaration, s.definition, c.made = f, f, append(c.made, f)
-	put(c, &generic.instances, key, s)
+	s.declaration, s.definition, c.synthesized = f, f, append(c.synthesized, f)
+	putUndoably(c, &generic.instances, key, s)
 	return s
 }
 

@@ -23,7 +23,7 @@ func (c *checker) resolveSignature(f *function) {
 		for i := range f.params {
 			f.params[i].typ = c.typeOr(f.params[i].annotation, types.Double)
 		}
-		f.result = c.resultType(f.written)
+		f.result = c.resultType(f.resultAnnotation)
 	})
 }
 
@@ -49,7 +49,7 @@ func (c *checker) symbolFor(f *function) *symbol {
 		c.errorf(f.loc, "'%s' keeps its built-in meaning on numbers, so it needs an operand of another type", f.operator)
 		return nil
 	}
-	text := f.name.text + "." + c.unique()
+	text := f.name.text + "." + c.uniqueSuffix()
 	if !f.isGeneric() {
 		text = f.name.text + "(" + types.Join(f.paramTypes(), (*types.Type).ID) + ")"
 	}
@@ -57,7 +57,7 @@ func (c *checker) symbolFor(f *function) *symbol {
 		return f.name.overloads[i]
 	}
 	s := &symbol{text: f.name.text, link: text}
-	set(c, &f.name.overloads, append([]*symbol{s}, f.name.overloads...))
+	setUndoably(c, &f.name.overloads, append([]*symbol{s}, f.name.overloads...))
 	return s
 }
 
@@ -65,7 +65,7 @@ func (f *function) hasScalarParams() bool {
 	return !f.isGeneric() && !slices.ContainsFunc(f.params, func(v variable) bool { return !v.typ.IsScalar() })
 }
 
-func (c *checker) unique() string {
+func (c *checker) uniqueSuffix() string {
 	c.serial++
 	return strconv.Itoa(c.serial)
 }
@@ -87,7 +87,7 @@ func (c *checker) methodSymbol(f *function) *symbol {
 		c.report(f.loc.Errorf("'%s' already has a field '%s'", s.name.text, f.name.text).Notef(s.params[i].loc, "it is declared here"))
 	}
 	if s.methods[f.name.text] == nil {
-		put(c, &s.methods, f.name.text, &symbol{text: s.name.text + "." + f.name.text, link: s.id + "." + f.name.text})
+		putUndoably(c, &s.methods, f.name.text, &symbol{text: s.name.text + "." + f.name.text, link: s.id + "." + f.name.text})
 	}
 	return s.methods[f.name.text]
 }
@@ -96,22 +96,22 @@ func (c *checker) methodSymbol(f *function) *symbol {
 func (c *checker) declare(f *function) {
 	s := f.symbol
 	if s.isBridged() {
-		set(c, &s.definition, nil)
-		set(c, &s.link, "")
+		setUndoably(c, &s.definition, nil)
+		setUndoably(c, &s.link, "")
 	}
 	if s.declaration == nil {
 		if f.kind == definition && !c.options.Export && (s.text == "malloc" || s.text == "free") {
-			set(c, &s.link, "ksc.own."+s.text) // Kernels call C's for their buffers.
+			setUndoably(c, &s.link, "ksc.own."+s.text) // Kernels call C's for their buffers.
 		}
 		if s.firstDeclared = f.order; s == &f.name.symbol && !f.name.isLibrary {
-			set(c, &c.names.functions, append(c.names.functions, f.name))
+			setUndoably(c, &c.names.functions, append(c.names.functions, f.name))
 		}
 	}
 	if f.kind == definition {
-		set(c, &s.definition, f)
+		setUndoably(c, &s.definition, f)
 	}
 	if f.kind == definition || s.definition == nil {
-		set(c, &s.declaration, f)
+		setUndoably(c, &s.declaration, f)
 	}
 }
 
@@ -165,7 +165,7 @@ func signatureConflict(f *function) *ir.Diagnostic {
 	if len(f.params) == len(earlier.params) {
 		return f.loc.Errorf("'%s' was declared with other types, as '%s'", f.symbol.text, earlier.signature()).Notef(earlier.loc, "it was declared here")
 	}
-	return f.loc.Errorf("'%s' has %s here, but was declared with %d", f.symbol.text, count(len(f.params), "parameter"), len(earlier.params)).
+	return f.loc.Errorf("'%s' has %s here, but was declared with %d", f.symbol.text, plural(len(f.params), "parameter"), len(earlier.params)).
 		Notef(earlier.loc, "it was declared here")
 }
 
@@ -194,7 +194,7 @@ func (c *checker) checkGlobal(f *function) {
 			c.finishBody(f)
 		})
 	}
-	set(c, &f.name.global, g)
+	setUndoably(c, &f.name.global, g)
 }
 
 func (c *checker) adoptGlobal(g *global) *global {
@@ -204,9 +204,9 @@ func (c *checker) adoptGlobal(g *global) *global {
 	case old != nil && old.typ == g.typ:
 		return old
 	case old != nil:
-		g.link += "." + c.unique()
+		g.link += "." + c.uniqueSuffix()
 	}
-	if g.global, c.madeGlobals = g, append(c.madeGlobals, g); !c.options.inSession && isConstant(g.initial, 4) {
+	if g.global, c.allGlobals = g, append(c.allGlobals, g); !c.options.inSession && isConstant(g.initial, 4) {
 		g.constant = g.initial
 	}
 	return g
@@ -228,7 +228,7 @@ func isConstant(e expr, depth int) bool {
 // checkExterns links the externs that a file calls and does not define.
 func (c *checker) checkExterns(items []*function) {
 	called := map[*symbol]bool{}
-	for _, f := range slices.Concat(items, c.made) {
+	for _, f := range slices.Concat(items, c.synthesized) {
 		for _, callee := range f.callees {
 			if callee.definition == nil {
 				called[callee.symbol] = true
@@ -246,18 +246,18 @@ func (c *checker) checkExterns(items []*function) {
 			}
 		}
 	}
-	c.checkMade()
+	c.checkSynthesized()
 }
 
-// libraryMismatch returns an error if a classic extern has the name of a library function but not its type.
-func libraryMismatch(f *function) *ir.Diagnostic {
+// classicExternMismatch returns an error if a classic extern has the name of a library function but not its type.
+func classicExternMismatch(f *function) *ir.Diagnostic {
 	if hasOtherTypes(f.name.text) {
 		return f.loc.Errorf("the C library's '%s' is not a function on doubles; declare it with the types of its parameters and its result", f.name.text)
 	}
-	known := libraryFunctionNamed(f.name.text)
+	known := classicExternNamed(f.name.text)
 	if known.arity == 0 || known.arity == len(f.params) {
 		return nil
 	}
 	return f.loc.Errorf("the library's '%s' takes %s, not %d; declare it as '%s'",
-		f.name.text, count(known.arity, "argument"), len(f.params), known.declaration(f.name.text))
+		f.name.text, plural(known.arity, "argument"), len(f.params), known.declaration(f.name.text))
 }

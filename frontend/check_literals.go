@@ -12,7 +12,7 @@ import (
 
 // list checks [a, b, c], which has rows if an array of a higher rank is wanted.
 func (c *checker) list(e *listExpr, w want) expr {
-	if w.isFirm() && w.typ.Kind == types.Array {
+	if w.isRequired() && w.typ.Kind == types.Array {
 		return c.arrayLiteral(e.node, w.typ, e.items)
 	} else if len(e.items) == 0 {
 		return c.errorf(e.loc, "nothing here says what this array holds; write its type, as in [int]{}")
@@ -31,7 +31,7 @@ func (c *checker) list(e *listExpr, w want) expr {
 		}
 	}
 	if t.Kind < types.Boolean {
-		e.items[first] = c.valued(e.items[first])
+		e.items[first] = c.asValue(e.items[first])
 		t = typeOf(e.items[first])
 	}
 	for i, item := range e.items {
@@ -51,16 +51,16 @@ func (c *checker) arrayLiteral(at node, t *types.Type, rows []expr) expr {
 		if depth == len(e.sizes) {
 			e.sizes = append(e.sizes, len(items))
 		} else if len(items) != e.sizes[depth] {
-			c.errorf(at.loc, "this row has %s, but the first has %d", count(len(items), "element"), e.sizes[depth])
+			c.errorf(at.loc, "this row has %s, but the first has %d", plural(len(items), "element"), e.sizes[depth])
 		}
 		for _, item := range items {
 			list, isList := item.(*listExpr)
 			switch braces, isBraces := item.(*literalExpr); {
 			case depth == t.Count-1:
-				e.items = append(e.items, c.as(item, want{typ: t.Elem}))
+				e.items = append(e.items, c.checkAs(item, want{typ: t.Elem}))
 			case isList:
 				add(list.node, list.items, depth+1)
-			case isBraces && braces.written == nil && c.hasNoKeys(braces):
+			case isBraces && braces.annotation == nil && c.hasNoKeys(braces):
 				add(braces.node, braces.values, depth+1)
 			default:
 				c.errorf(locOf(item), "expected a row of %s, in brackets", t)
@@ -124,21 +124,21 @@ func (c *checker) hasNoKeys(e *literalExpr) bool {
 }
 
 func (c *checker) literal(e *literalExpr, w want) expr {
-	if e.written != nil {
-		w.typ = c.resolvePointee(e.written)
+	if e.annotation != nil {
+		w.typ = c.resolvePointee(e.annotation)
 	}
 	r := c.natives.records[w.typ]
 	switch e.typ = w.typ; {
 	case w.typ == types.Invalid:
-	case !w.isFirm():
+	case !w.isRequired():
 		c.errorf(e.loc, "nothing here says what these braces make; put a type in front of them")
 	case r != nil && (r.isHandle() || r.hasFiller):
 		return c.nativeLiteral(e, r)
 	case e.typ.Kind == types.Struct:
 		return c.structLiteral(e)
-	case e.typ.Kind == types.Pointer && e.written == nil && e.typ.Elem.IsHandle:
+	case e.typ.Kind == types.Pointer && e.annotation == nil && e.typ.Elem.IsHandle:
 		return c.literal(e, want{typ: e.typ.Elem})
-	case e.typ.Kind == types.Pointer && e.written == nil:
+	case e.typ.Kind == types.Pointer && e.annotation == nil:
 		return c.pointerTo(e.node, c.literal(e, want{typ: e.typ.Elem}))
 	case e.typ.Kind == types.Map:
 		return c.mapLiteral(e)
@@ -150,10 +150,10 @@ func (c *checker) literal(e *literalExpr, w want) expr {
 	case len(e.values) == 0:
 		return zero(e.loc, e.typ)
 	case len(e.values) != e.typ.Count:
-		c.errorf(e.loc, "%s has %s, but is given %d", e.typ, count(e.typ.Count, "lane"), len(e.values))
+		c.errorf(e.loc, "%s has %s, but is given %d", e.typ, plural(e.typ.Count, "lane"), len(e.values))
 	default:
 		for i, lane := range e.values {
-			e.values[i] = c.as(lane, want{typ: e.typ.Elem})
+			e.values[i] = c.checkAs(lane, want{typ: e.typ.Elem})
 		}
 		return e
 	}
@@ -163,7 +163,7 @@ func (c *checker) literal(e *literalExpr, w want) expr {
 func (c *checker) structLiteral(e *literalExpr) expr {
 	t := e.typ
 	if len(e.values) > 0 && e.keys[0] == nil && len(e.values) != len(t.Fields) {
-		return c.errorf(e.loc, "%s has %s, but is given %d; with their names, any may be left out", t, count(len(t.Fields), "field"), len(e.values))
+		return c.errorf(e.loc, "%s has %s, but is given %d; with their names, any may be left out", t, plural(len(t.Fields), "field"), len(e.values))
 	}
 	e.fields = make([]int, len(e.values))
 	for i, key := range e.keys {
@@ -183,7 +183,7 @@ func (c *checker) structLiteral(e *literalExpr) expr {
 		}
 		field := c.structs.declared[t].params[e.fields[i]]
 		field.typ = t.Fields[e.fields[i]].Type
-		e.values[i] = c.as(e.values[i], want{field.typ, &field})
+		e.values[i] = c.checkAs(e.values[i], want{field.typ, &field})
 	}
 	return e
 }
@@ -195,10 +195,10 @@ func (c *checker) mapLiteral(e *literalExpr) expr {
 		if key == nil {
 			return c.errorf(locOf(e.values[i]), "each element of a map needs a key, as in {key: value}")
 		}
-		key = c.as(key, want{typ: e.typ.Key})
+		key = c.checkAs(key, want{typ: e.typ.Key})
 		_, isNumber := constantBits(key)
 		_, isText := key.(*stringExpr)
-		e.keys[i], e.values[i], isTable = checked(key), checked(c.as(e.values[i], want{typ: e.typ.Elem})), isTable && (isNumber || isText)
+		e.keys[i], e.values[i], isTable = checked(key), checked(c.checkAs(e.values[i], want{typ: e.typ.Elem})), isTable && (isNumber || isText)
 	}
 	if isTable {
 		keys, values := c.arrayLiteral(e.node, c.universe.Array(e.typ.Key, 1), e.keys), c.arrayLiteral(e.node, c.universe.Array(e.typ.Elem, 1), e.values)

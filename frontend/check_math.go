@@ -44,7 +44,7 @@ var mathFunctions = sync.OnceValue(func() map[string]*mathFunction {
 		"isNaN": {floating: math.IsNaNDef, isTest: true}, "isInf": {floating: math.IsInfDef, isTest: true},
 		"popcount": onBits(math.CtPopDef), "leadingZeros": onBits(math.CountLeadingZerosDef), "trailingZeros": onBits(math.CountTrailingZerosDef),
 	}
-	for name, known := range libraryFunctions() {
+	for name, known := range classicExterns() {
 		if known.op != nil {
 			table[name] = &mathFunction{floating: known.op}
 		}
@@ -65,11 +65,11 @@ func (c *checker) lanes(e builtinCall, args []expr, keepsBools bool, literals *t
 	}
 	t := c.uniteLanes(args, keepsBools)
 	if t == nil {
-		c.report(c.origin(e.loc.Errorf("'%s' cannot be applied to %s", e.name.text, typesOf(args)), args[0]))
+		c.report(c.noteOrigin(e.loc.Errorf("'%s' cannot be applied to %s", e.name.text, typesOf(args)), args[0]))
 	} else if t.Kind == types.Literal {
 		t = cmp.Or(literals, t.Elem)
 		for i, arg := range args {
-			args[i] = c.settle(arg, t)
+			args[i] = c.resolveLiteral(arg, t)
 		}
 	}
 	return t
@@ -95,7 +95,7 @@ func (c *checker) math(e builtinCall) expr {
 		return c.skipArguments(e.callExpr)
 	}
 	var literals *types.Type
-	if e.want.isFirm() && e.want.typ.IsNumber() && f.opFor(e.want.typ) != nil {
+	if e.want.isRequired() && e.want.typ.IsNumber() && f.opFor(e.want.typ) != nil {
 		literals = e.want.typ
 	} else if f.floating == nil {
 		literals = types.Int
@@ -110,7 +110,7 @@ func (c *checker) math(e builtinCall) expr {
 	case f.opFor(t.Lane()) == nil:
 		return c.expected(e.args[0], "doubles or floats for '"+e.name.text+"'")
 	default:
-		applied := e.intrinsic(aMathFunction, t)
+		applied := e.intrinsic(intrinsicMath, t)
 		if applied.math = f; f.isTest {
 			applied.typ = c.universe.WithLane(t, types.Bool)
 		}
@@ -143,7 +143,7 @@ func (c *checker) reduction(e builtinCall) expr {
 	case !isLogical && t.Elem == types.Bool:
 		e.args[0] = convert(e.args[0], c.universe.WithLane(t, types.Double))
 	}
-	result := e.intrinsic(aReduction, typeOf(e.args[0]).Elem)
+	result := e.intrinsic(intrinsicReduction, typeOf(e.args[0]).Elem)
 	result.math = map[string]*mathFunction{"sum": addition, "min": least, "all": least, "max": greatest, "any": greatest}[e.name.text]
 	if t.Kind == types.Array && result.math != addition && !isLogical {
 		result.failure = c.certainFailure(e.loc, "_emptyError")
@@ -166,7 +166,7 @@ func (c *checker) sum(e builtinCall) expr {
 	} else if t.Count == 1 {
 		return whole
 	}
-	along := e.intrinsic(anAxisSum, c.universe.Array(t.Elem, t.Count-1))
+	along := e.intrinsic(intrinsicAxisSum, c.universe.Array(t.Elem, t.Count-1))
 	along.number = int64(n)
 	return along
 }
@@ -176,7 +176,7 @@ func (c *checker) transpose(e builtinCall) expr {
 	if t := typeOf(e.args[0]); t.Kind != types.Array || !t.Elem.IsScalar() {
 		return c.expected(e.args[0], "an array of numbers")
 	}
-	return e.intrinsic(aTranspose, typeOf(e.args[0]))
+	return e.intrinsic(intrinsicTranspose, typeOf(e.args[0]))
 }
 
 func (c *checker) selection(e builtinCall) expr {
@@ -184,7 +184,7 @@ func (c *checker) selection(e builtinCall) expr {
 		return c.expected(e.args[0], "bools to select by")
 	}
 	var literals *types.Type
-	if e.want.isFirm() && e.want.typ.Lane().IsNumber() {
+	if e.want.isRequired() && e.want.typ.Lane().IsNumber() {
 		literals = e.want.typ.Lane()
 	}
 	t, shape := c.lanes(e, e.args[1:], true, literals), shapeOf(e.args)
@@ -196,5 +196,5 @@ func (c *checker) selection(e builtinCall) expr {
 	for i, arg := range e.args {
 		e.args[i] = c.spread(arg, shape, typeOf(arg).Lane())
 	}
-	return c.shapeFailure(e.intrinsic(aSelect, c.universe.WithLane(shape, t.Lane())))
+	return c.shapeFailure(e.intrinsic(intrinsicSelect, c.universe.WithLane(shape, t.Lane())))
 }

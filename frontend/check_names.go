@@ -41,7 +41,7 @@ func (c *checker) outerName(e *nameExpr, w want) expr {
 		return &numberExpr{node{e.loc, types.Number}, newLiteral(constants[text], "")}
 	case c.isCallable(e.loc, e.name) && c.mayBeFunction(w):
 		return c.functionValue(e, nil, w)
-	case c.full() || slices.Contains(c.unknownVariables, e.name):
+	case c.hasTooManyErrors() || slices.Contains(c.unknownVariables, e.name):
 		return invalid(e.loc)
 	}
 	c.unknownVariables = append(c.unknownVariables, e.name)
@@ -50,7 +50,7 @@ func (c *checker) outerName(e *nameExpr, w want) expr {
 
 // mayBeFunction is false where the name of a function is more likely a call without its parentheses, or a misspelt variable.
 func (c *checker) mayBeFunction(w want) bool {
-	if w.typ == anything {
+	if w.typ == anyType {
 		return c.options.inSession || c.current.kind == lambda
 	}
 	return w.typ == nil && c.current.isTyped || w.typ != nil && w.typ.Kind == types.Function
@@ -65,8 +65,8 @@ func (c *checker) useGlobal(g *global) {
 
 var constants = map[string]float64{"pi": math.Pi, "inf": math.Inf(1), "nan": math.NaN()}
 
-// foreignWords are what other languages have, and how to say that here.
-var foreignWords = map[string]string{
+// hintsForOtherLanguages are what other languages have, and how to say that here.
+var hintsForOtherLanguages = map[string]string{
 	"func": "a function is declared with 'def'", "fn": "a function is declared with 'def'",
 	"const": "a constant is declared with 'global'", "let": "a variable is declared with 'var'",
 	"type": "a type is declared as in 'struct Point { x, y }'", "null": "write 'nil'",
@@ -78,14 +78,14 @@ func (c *checker) variableHint(n *name) string {
 	for _, s := range c.scope {
 		visible = append(visible, s.name.text)
 	}
-	for _, g := range c.madeGlobals {
+	for _, g := range c.allGlobals {
 		visible = append(visible, g.name.text)
 	}
 	switch hint := suggest(n, visible); {
 	case n.isGlobal:
 		return "; a global must be declared before the top level uses it"
-	case foreignWords[n.text] != "":
-		return "; " + foreignWords[n.text]
+	case hintsForOtherLanguages[n.text] != "":
+		return "; " + hintsForOtherLanguages[n.text]
 	case hint == "" && n.declaration != nil, hint == "" && c.builtinCalled(n) != nil:
 		return "; to call the function, write " + n.text + "(...)"
 	case hint == "" && (n.structure != nil || types.Predeclared(n.text) != nil):

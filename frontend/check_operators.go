@@ -13,11 +13,11 @@ func isDivision(operator token) bool   { return operator == '/' || operator == '
 
 // chain checks last and the binary expressions down its left side.
 func (c *checker) chain(last *binaryExpr) expr {
-	first := c.links.push(last)
-	for lhs := c.expr(first, c.operandWant(c.links[len(c.links)-1], first)); ; {
-		e := c.links.pop()
+	first := c.chains.push(last)
+	for lhs := c.expr(first, c.operandWant(c.chains[len(c.chains)-1], first)); ; {
+		e := c.chains.pop()
 		e.lhs = lhs
-		if lhs = c.noted(c.binary(e)); e == last {
+		if lhs = c.noteFeatures(c.binary(e)); e == last {
 			return lhs
 		}
 		// The generator recurses into what is no longer a chain of scalars.
@@ -32,8 +32,8 @@ func (c *checker) chain(last *binaryExpr) expr {
 
 // operandWant lets statements of any type be joined by an operator such as the classic ':'.
 func (c *checker) operandWant(e *binaryExpr, operand expr) want {
-	if _, isName := operand.(*nameExpr); e.isUsers && !isName && c.names.operator(binary, e.operator).overloads == nil {
-		return want{typ: anything}
+	if _, isName := operand.(*nameExpr); e.isUserDefined && !isName && c.names.operator(binary, e.operator).overloads == nil {
+		return want{typ: anyType}
 	}
 	return want{}
 }
@@ -51,7 +51,7 @@ func (c *checker) binary(e *binaryExpr) expr {
 	r := typeOf(e.rhs)
 	switch {
 	case l == types.Double && (r == types.Double || r == types.Number) && isClassic(e.operator):
-		if e.rhs, e.typ = c.settle(e.rhs, l), l; e.operator == '<' {
+		if e.rhs, e.typ = c.resolveLiteral(e.rhs, l), l; e.operator == '<' {
 			e.typ = types.Bool
 		}
 		return e
@@ -69,7 +69,7 @@ func (c *checker) binary(e *binaryExpr) expr {
 	} else if call := c.nativeOperator(e, e.operator); call != nil {
 		return call
 	}
-	if e.isUsers {
+	if e.isUserDefined {
 		if !c.suitsClassic(e.node, n, e.lhs, e.rhs) {
 			return invalid(e.loc)
 		}
@@ -94,9 +94,9 @@ func (c *checker) suitsClassic(at node, n *name, operands ...expr) bool {
 }
 
 func typesOf(operands []expr) string {
-	text := found(typeOf(operands[0]))
+	text := typeOrNoValue(typeOf(operands[0]))
 	for _, e := range operands[1:] {
-		text += " and " + found(typeOf(e))
+		text += " and " + typeOrNoValue(typeOf(e))
 	}
 	return text
 }
@@ -153,7 +153,7 @@ func (c *checker) builtinBinary(e *binaryExpr) expr {
 	}
 	if t.Kind == types.Literal && isComparison(e.operator) {
 		t = t.Elem
-		operands[0], operands[1] = c.settle(operands[0], t), c.settle(operands[1], t)
+		operands[0], operands[1] = c.resolveLiteral(operands[0], t), c.resolveLiteral(operands[1], t)
 	}
 	e.lhs, e.rhs, e.typ = operands[0], operands[1], t
 	switch c.checkShapes(e); {
@@ -183,7 +183,7 @@ func (c *checker) misapplied(e *binaryExpr) expr {
 	case e.operator == '@' && (l.Lane().Kind == types.Array || r.Lane().Kind == types.Array):
 		hint = "; a matrix is written as in [double, 2]{{1, 2}, {3, 4}}"
 	}
-	c.report(c.origin(c.origin(e.loc.Errorf("'%s' cannot be applied to %s%s", e.operator, typesOf([]expr{e.lhs, e.rhs}), hint), e.lhs), e.rhs))
+	c.report(c.noteOrigin(c.noteOrigin(e.loc.Errorf("'%s' cannot be applied to %s%s", e.operator, typesOf([]expr{e.lhs, e.rhs}), hint), e.lhs), e.rhs))
 	return invalid(e.loc)
 }
 
@@ -231,7 +231,7 @@ func (c *checker) uniteLanes(operands []expr, keepsBools bool) *types.Type {
 
 // spread gives an operand lanes of some type. Beside a vector it becomes one; beside an array it need not.
 func (c *checker) spread(e expr, shape, lane *types.Type) expr {
-	if e = c.settle(e, lane); shape.Kind == types.Vector && typeOf(e).Kind != types.Vector {
+	if e = c.resolveLiteral(e, lane); shape.Kind == types.Vector && typeOf(e).Kind != types.Vector {
 		return convert(convert(e, lane), c.universe.WithLane(shape, lane))
 	}
 	return convert(e, c.universe.WithLane(typeOf(e), lane))
@@ -300,13 +300,13 @@ func vetted(e expr) expr {
 	return e
 }
 
-func (c *checker) settleChain(e *binaryExpr, t *types.Type) {
+func (c *checker) resolveLiteralChain(e *binaryExpr, t *types.Type) {
 	for {
-		e.typ, e.rhs = t, c.settle(e.rhs, t)
+		e.typ, e.rhs = t, c.resolveLiteral(e.rhs, t)
 		c.checkDivisor(e)
 		inner, ok := e.lhs.(*binaryExpr)
 		if !ok || inner.typ.Kind != types.Literal {
-			e.lhs = c.settle(e.lhs, t)
+			e.lhs = c.resolveLiteral(e.lhs, t)
 			return
 		}
 		e = inner
@@ -354,7 +354,7 @@ func (c *checker) product(e *binaryExpr) expr {
 		}
 	}
 	return &intrinsicExpr{
-		node: node{e.loc, c.universe.Array(l.Elem, l.Count+r.Count-2)}, intrinsic: aProduct, args: []expr{e.lhs, e.rhs},
+		node: node{e.loc, c.universe.Array(l.Elem, l.Count+r.Count-2)}, intrinsic: intrinsicProduct, args: []expr{e.lhs, e.rhs},
 		failure: c.certainFailure(e.loc, "_shapeError"), otherFailure: c.certainFailure(e.loc, "_sizeError"),
 	}
 }
@@ -373,7 +373,7 @@ func (c *checker) truth(e expr) expr {
 }
 
 func (c *checker) unary(e *unaryExpr) expr {
-	if e.operator == '&' && !e.isUsers {
+	if e.operator == '&' && !e.isUserDefined {
 		return c.pointerTo(e.node, c.value(e.operand))
 	}
 	if e.operand = c.expr(e.operand, want{}); isInvalid(e.operand) {
@@ -386,9 +386,9 @@ func (c *checker) unary(e *unaryExpr) expr {
 		}
 	}
 	switch operands := []expr{e.operand}; {
-	case e.isUsers && !c.suitsClassic(e.node, n, e.operand):
+	case e.isUserDefined && !c.suitsClassic(e.node, n, e.operand):
 		return invalid(e.loc)
-	case e.isUsers:
+	case e.isUserDefined:
 		return c.callSymbol(&callExpr{node: e.node, args: []expr{checked(e.operand)}}, &n.symbol, nil, want{})
 	case e.operator == '*' && t.Kind == types.Pointer && t.Elem.IsHandle && !e.inTemplate && !c.current.isLibrary:
 		return c.handleValue(e)
@@ -408,7 +408,7 @@ func (c *checker) unary(e *unaryExpr) expr {
 		e.typ = t
 	}
 	if e.typ == nil {
-		c.report(c.origin(e.loc.Errorf("unary '%s' cannot be applied to %s", e.operator, found(t)), e.operand))
+		c.report(c.noteOrigin(e.loc.Errorf("unary '%s' cannot be applied to %s", e.operator, typeOrNoValue(t)), e.operand))
 		return invalid(e.loc)
 	}
 	return e

@@ -69,7 +69,7 @@ func (c *checker) pointerToAny(at node, e expr) expr {
 		root.original().isAssigned, root.original().isAddressed = true, true
 	}
 	at.typ = c.limited(at.loc, c.universe.Pointer(typeOf(e)))
-	return c.noted(&unaryExpr{node: at, operator: '&', operand: e})
+	return c.noteFeatures(&unaryExpr{node: at, operator: '&', operand: e})
 }
 
 // field checks a field of a checked value. The library may also see the members of what refers to memory.
@@ -108,7 +108,7 @@ func (c *checker) noField(e *fieldExpr, t *types.Type, what string) expr {
 		}
 	} else if t == types.Invalid {
 		return invalid(e.loc)
-	} else if advice := foreignWords[e.name.text]; advice != "" && t.Kind == types.Array {
+	} else if advice := hintsForOtherLanguages[e.name.text]; advice != "" && t.Kind == types.Array {
 		hint = "; " + advice
 	} else if c.isCallable(e.loc, e.name) {
 		hint = "; '" + e.name.text + "' is a function, so write " + e.name.text + "(x)"
@@ -132,7 +132,7 @@ func (c *checker) integer(e expr, what string) expr {
 	if e == nil {
 		return nil
 	}
-	if e = c.settle(c.expr(e, want{}), types.Int); !typeOf(e).IsInteger() {
+	if e = c.resolveLiteral(c.expr(e, want{}), types.Int); !typeOf(e).IsInteger() {
 		if n, ok := e.(*nameExpr); ok && n.typ == types.Double && n.variable.annotation == nil {
 			what += " (declare it as '" + n.name.text + ": int')"
 		}
@@ -160,11 +160,11 @@ func (c *checker) subscripted(e *indexExpr, whole expr) expr {
 	case t.Kind != types.Array && t.Kind != types.Text && t.Kind != types.Vector && t.Kind != types.Map:
 		return c.expected(whole, "an array, a string, a vector or a map to index")
 	case len(e.subscripts) == 0 || len(e.subscripts) > rank:
-		return c.errorf(e.loc, "%s takes %s, but is given %d", t, count(rank, "subscript"), len(e.subscripts))
+		return c.errorf(e.loc, "%s takes %s, but is given %d", t, plural(rank, "subscript"), len(e.subscripts))
 	case (t.Kind == types.Map || t.Kind == types.Vector) && isSpan(e.subscripts[0]):
 		return c.errorf(e.loc, "%s cannot be sliced", t)
 	case t.Kind == types.Map:
-		return c.libraryCall(e.loc, "_at", whole, c.as(e.subscripts[0], want{typ: t.Key}))
+		return c.libraryCall(e.loc, "_at", whole, c.checkAs(e.subscripts[0], want{typ: t.Key}))
 	}
 	indices := 0
 	for i, subscript := range e.subscripts {

@@ -180,7 +180,7 @@ func (c *checker) instanceType(e *indexExpr) *types.Type {
 	case !elem.IsScalar():
 		return c.badType(locOf(e.subscripts[0]), "a vector holds numbers or bools, not %s", elem)
 	default:
-		c.hasLanes = true
+		c.usesVectors = true
 		return c.universe.Vector(elem, lanes)
 	}
 }
@@ -229,7 +229,7 @@ func (c *checker) declareStruct(f *function) {
 		c.report(f.loc.Errorf("'%s' is already defined", f.name.text).Notef(old.loc, "the first definition is here"))
 		return
 	case old != nil, types.Predeclared(s.id) != nil, s.id == "void", s.id == "address":
-		s.id += "#" + c.unique()
+		s.id += "#" + c.uniqueSuffix()
 	}
 	seen := map[*name]bool{}
 	for _, field := range f.params {
@@ -238,7 +238,7 @@ func (c *checker) declareStruct(f *function) {
 		}
 		seen[field.name] = true
 	}
-	set(c, &f.name.structure, s)
+	setUndoably(c, &f.name.structure, s)
 }
 
 // checkStruct finds the errors in a struct that is not generic, even if nothing uses it.
@@ -254,7 +254,7 @@ func (c *checker) structType(loc ir.Loc, s *structure, args []*types.Type) *type
 	case s.isBroken:
 		return types.Invalid
 	case len(args) != len(s.typeParams):
-		return c.badType(loc, "'%s' takes %s, but is given %d", s.name.text, count(len(s.typeParams), "type argument"), len(args))
+		return c.badType(loc, "'%s' takes %s, but is given %d", s.name.text, plural(len(s.typeParams), "type argument"), len(args))
 	case s.instances[key] != nil:
 		return s.instances[key]
 	case len(c.structs.declared) >= maxInstances:
@@ -262,8 +262,8 @@ func (c *checker) structType(loc ir.Loc, s *structure, args []*types.Type) *type
 	}
 	t := c.limited(loc, types.NewStruct(s.name.text, s.id, args...))
 	if t != types.Invalid {
-		put(c, &s.instances, key, t)
-		put(c, &c.structs.declared, t, s)
+		putUndoably(c, &s.instances, key, t)
+		putUndoably(c, &c.structs.declared, t, s)
 		c.structs.incomplete = append(c.structs.incomplete, t)
 		c.completeStructs()
 	}
@@ -321,7 +321,7 @@ func (c *checker) mayCycle(t *types.Type) bool {
 	} else if known, ok := c.structs.mayCycle[t]; ok {
 		return known
 	}
-	put(c, &c.structs.mayCycle, t, true) // So it stays if it is met on the way.
+	putUndoably(c, &c.structs.mayCycle, t, true) // So it stays if it is met on the way.
 	result := t.Elem != nil && c.mayCycle(t.Elem) || t.Key != nil && c.mayCycle(t.Key) ||
 		slices.ContainsFunc(t.Fields, func(f types.Field) bool { return c.mayCycle(f.Type) })
 	c.structs.mayCycle[t] = result

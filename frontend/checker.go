@@ -27,42 +27,43 @@ type checker struct {
 	// An unknown function is reported once, and an unknown variable once in each body.
 	unknownFunctions map[*name]bool
 	unknownVariables []*name
-	// early lists the calls of functions that are declared further on, which a classic program may not make.
-	early []*ir.Diagnostic
+	// forwardCalls lists the calls of functions that are declared further on, which a classic program may not make.
+	forwardCalls []*ir.Diagnostic
 
 	// isTyped says that some item is not classic, and usesHeap that some value may be on the heap.
 	isTyped, usesHeap bool
-	// hasLanes says that the program has vectors, or computes with whole arrays.
-	hasLanes bool
-	products int // Of matrices.
-	// made and madeGlobals are what the items have needed besides themselves. The last of the functions may be unchecked.
-	made           []*function
-	checked        int
-	madeGlobals    []*global
+	// usesVectors says that the program has vectors, or computes with whole arrays.
+	usesVectors bool
+	products    int // Of matrices.
+	// synthesized has the functions that are not items: lambdas, instances of generics, wrappers, and those of the
+	// library. The first numChecked have been checked. allGlobals has the program's and the library's.
+	synthesized    []*function
+	numChecked     int
+	allGlobals     []*global
 	hostSignatures map[string]*hostabi.Signature
 	serial         int // Makes names unique.
 	// undo, unless it is nil, collects the ways to take back what the present item has changed.
 	undo []func()
 
-	body
-	links   links
-	scope   []shadow
-	callees []call // A stack, for the function in hand and those around it.
+	bodyState
+	chains  chainStack
+	scope   []scopeEntry
+	callees []call // A stack, for the current function and those around it.
 }
 
-// body is what the checker knows of the function in hand.
-type body struct {
+// bodyState is what the checker knows of the function whose body it is checking.
+type bodyState struct {
 	current     *function
 	firstCallee int
-	tries       int
+	tries       int // How many try expressions are around this point.
 	loop        *loop
 	returned    []expr
 	assignments []*assignExpr // To locals, which may prove to be boxed.
 	rewritten   int           // Links in chains of operators that have become calls.
 }
 
-// shadow records what a variable's name meant before.
-type shadow struct {
+// scopeEntry records what a variable's name meant before the variable came into scope.
+type scopeEntry struct {
 	name  *name
 	outer *variable
 	// holder is the last function so far to have a variable in scope that may hold an object.
@@ -70,7 +71,7 @@ type shadow struct {
 }
 
 func newChecker(names *names, options Options) *checker {
-	return &checker{names: names, options: options, library: library{index: libraryIndex}, body: body{current: &function{details: classic}}}
+	return &checker{names: names, options: options, library: library{index: libraryIndex}, bodyState: bodyState{current: &function{details: noDetails}}}
 }
 
 func (c *checker) onUndo(undo func()) {
@@ -79,8 +80,8 @@ func (c *checker) onUndo(undo func()) {
 	}
 }
 
-// set changes something that outlasts the item in hand.
-func set[T any](c *checker, variable *T, value T) {
+// setUndoably changes something that outlasts the item being checked. A session takes the change back if the item has an error.
+func setUndoably[T any](c *checker, variable *T, value T) {
 	if c.undo != nil {
 		old := *variable
 		c.onUndo(func() { *variable = old })
@@ -88,8 +89,8 @@ func set[T any](c *checker, variable *T, value T) {
 	*variable = value
 }
 
-// put is set for an entry of a map.
-func put[K comparable, V comparable](c *checker, table *map[K]V, key K, value V) {
+// putUndoably is setUndoably for an entry of a map.
+func putUndoably[K comparable, V comparable](c *checker, table *map[K]V, key K, value V) {
 	if *table == nil {
 		*table = map[K]V{}
 	}
@@ -102,7 +103,7 @@ func put[K comparable, V comparable](c *checker, table *map[K]V, key K, value V)
 	(*table)[key] = value
 }
 
-func (c *checker) full() bool { return len(c.errors) > maxErrors }
+func (c *checker) hasTooManyErrors() bool { return len(c.errors) > maxErrors }
 
 // report blames the program for an error in the library, and says what an instance of a generic is for.
 func (c *checker) report(d *ir.Diagnostic) {
@@ -124,7 +125,7 @@ func (c *checker) report(d *ir.Diagnostic) {
 	if len(c.errors) == maxErrors {
 		d = d.Loc.Errorf("too many errors; stopping here")
 	}
-	if !c.full() {
+	if !c.hasTooManyErrors() {
 		c.errors = append(c.errors, d)
 	}
 }
@@ -154,17 +155,17 @@ func (c *checker) err(files ...*ir.Source) error {
 	return errors.Join(all...)
 }
 
-// within calls check as a part of f.
+// within calls check with f as the current function.
 func (c *checker) within(f *function, check func()) {
-	outer := c.body
-	c.body = body{current: f, firstCallee: len(c.callees)}
+	outer := c.bodyState
+	c.bodyState = bodyState{current: f, firstCallee: len(c.callees)}
 	check()
-	c.callees, c.body = c.callees[:c.firstCallee], outer
+	c.callees, c.bodyState = c.callees[:c.firstCallee], outer
 }
 
 // checkBody checks a function whose parameters have their types. If its result has none, that is the body's.
 func (c *checker) checkBody(f *function) {
-	if f.body == nil || f.isGeneric() || c.full() {
+	if f.body == nil || f.isGeneric() || c.hasTooManyErrors() {
 		return
 	}
 	c.within(f, func() {
@@ -176,7 +177,7 @@ func (c *checker) checkBody(f *function) {
 			c.bind(&f.params[i])
 		}
 		if f.result != nil {
-			f.body = c.as(f.body, want{f.result, f})
+			f.body = c.checkAs(f.body, want{f.result, f})
 		} else {
 			c.inferResult(f)
 		}
@@ -192,10 +193,10 @@ func (c *checker) inferResult(f *function) {
 	}
 	if f.kind == lambda && endsInBareIf(f.body) {
 		f.result = types.Double
-		f.body = c.as(f.body, want{f.result, f})
+		f.body = c.checkAs(f.body, want{f.result, f})
 		return
 	}
-	switch f.body = c.expr(f.body, want{typ: anything}); {
+	switch f.body = c.expr(f.body, want{typ: anyType}); {
 	case f.result != nil: // A return has settled it.
 	case typeOf(f.body) == types.Never && f.kind == expression:
 		f.result = types.Void
@@ -206,7 +207,7 @@ func (c *checker) inferResult(f *function) {
 	case f.kind == expression && !showsValue:
 		f.result = types.Void
 	default:
-		f.body = c.settled(f.body)
+		f.body = c.withDefaultType(f.body)
 		f.result = typeOf(f.body)
 	}
 	if f.body = c.coerce(f.body, want{f.result, f}); showsValue && !isInvalid(f.body) {
@@ -239,10 +240,10 @@ func (c *checker) finishBody(f *function) {
 	f.callees = slices.Clone(c.callees[c.firstCallee:])
 }
 
-// checkMade checks the functions that others have needed, and so on in turn.
-func (c *checker) checkMade() {
-	for ; c.checked < len(c.made); c.checked++ {
-		if f := c.made[c.checked]; f.kind != lambda { // That is checked where it stands.
+// checkSynthesized checks the functions that others have needed, and so on in turn.
+func (c *checker) checkSynthesized() {
+	for ; c.numChecked < len(c.synthesized); c.numChecked++ {
+		if f := c.synthesized[c.numChecked]; f.kind != lambda { // That is checked where it stands.
 			c.checkBody(f)
 		}
 	}
@@ -255,7 +256,7 @@ func (c *checker) bind(v *variable) {
 	if v.holdsObject = c.mayHoldObject(v); v.holdsObject {
 		holder = c.current
 	}
-	c.scope = append(c.scope, shadow{v.name, v.name.variable, holder})
+	c.scope = append(c.scope, scopeEntry{v.name, v.name.variable, holder})
 	v.name.variable = v
 }
 
@@ -273,7 +274,7 @@ func (c *checker) unbind(height int) {
 	c.scope = c.scope[:height]
 }
 
-// use notes that the function in hand calls another.
+// use notes that the current function calls another.
 func (c *checker) use(s *symbol) callee {
 	if s.calledBy != c.current {
 		c.callees = append(c.callees, call{symbol: s})
@@ -285,7 +286,7 @@ func (c *checker) use(s *symbol) callee {
 	return s.calledAs
 }
 
-// refer notes that it takes the address of another, whose errors are thus not its own.
+// refer notes that the current function takes the address of another, whose errors thus do not pass through it.
 func (c *checker) refer(s *symbol) callee {
 	c.tries++
 	defer func() { c.tries-- }()
@@ -298,7 +299,7 @@ func (c *checker) callOf(index callee) *call { return &c.callees[c.firstCallee+i
 func (c *checker) mayFail(loc ir.Loc) {
 	d := c.current.detailed()
 	d.mayFail, d.throws, c.current.isTyped = true, d.throws || c.tries == 0, true
-	set(c, &c.library.trace, c.helper(loc, "_trace"))
+	setUndoably(c, &c.library.trace, c.helper(loc, "_trace"))
 }
 
 // failure returns the library's function that makes the error for a check, or none where the code is trusted.

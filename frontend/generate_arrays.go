@@ -60,7 +60,7 @@ func (g *generator) lanewiseParts(e expr) (operands []expr, failure callee, buil
 			return []expr{e.operand}, 0, func(v []*ir.Value) *ir.Value { return g.changeLanes(v[0], from.Elem, e.typ.Elem) }
 		}
 	case *intrinsicExpr:
-		if e.intrinsic == aMathFunction || e.intrinsic == aSelect {
+		if e.intrinsic == intrinsicMath || e.intrinsic == intrinsicSelect {
 			return e.args, e.failure, func(v []*ir.Value) *ir.Value { return g.lanewise(e, v) }
 		}
 	}
@@ -68,7 +68,7 @@ func (g *generator) lanewiseParts(e expr) (operands []expr, failure callee, buil
 }
 
 func transposed(e expr) expr {
-	if e, ok := e.(*intrinsicExpr); ok && e.intrinsic == aTranspose {
+	if e, ok := e.(*intrinsicExpr); ok && e.intrinsic == intrinsicTranspose {
 		return e.args[0]
 	}
 	return nil
@@ -134,7 +134,7 @@ func (g *generator) leaf(f *fusion, e expr, loops []int, isSpare bool) formula {
 			g.guard(f.loc, f.failure, compared(arith.IntEQ, known, size), known, size)
 		}
 	}
-	if made, ok := e.(*intrinsicExpr); ok && made.intrinsic != aView {
+	if made, ok := e.(*intrinsicExpr); ok && made.intrinsic != intrinsicView {
 		isSpare = true
 	}
 	i := len(f.inputs)

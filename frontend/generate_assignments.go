@@ -28,19 +28,19 @@ func (g *generator) withOperands(e expr) expr {
 		copied := *e
 		copied.whole, copied.subscripts = g.withOperands(e.whole), make([]expr, len(e.subscripts))
 		for i, subscript := range e.subscripts {
-			copied.subscripts[i] = g.built(subscript)
+			copied.subscripts[i] = g.evaluated(subscript)
 		}
 		return &copied
 	}
-	return g.built(e)
+	return g.evaluated(e)
 }
 
-func (g *generator) built(e expr) expr {
+func (g *generator) evaluated(e expr) expr {
 	switch e := e.(type) {
 	case nil, *numberExpr:
 		return e
 	case *spanExpr:
-		return &spanExpr{e.node, g.built(e.low), g.built(e.high)}
+		return &spanExpr{e.node, g.evaluated(e.low), g.evaluated(e.high)}
 	}
 	return &valueExpr{*e.base(), g.borrow(e).Value}
 }
@@ -65,7 +65,7 @@ func (g *generator) assignment(e *assignExpr) *ir.Value {
 		g.current = current
 	}
 	v := g.own(e.value)
-	if place.Value == nil || slices.ContainsFunc(g.cleanups[followed:], func(c cleanup) bool { return c.loan == nil || g.isEndangered(c.loan) }) {
+	if place.Value == nil || slices.ContainsFunc(g.cleanups[followed:], func(c cleanup) bool { return c.loan == nil || g.isInvalidated(c.loan) }) {
 		place = g.placeFor(v, t, target)
 	}
 	var old *ir.Value

@@ -22,7 +22,7 @@ type target struct {
 	entry  string
 	result *types.Type
 	effects
-	tailcc, staysApart bool
+	tailcc, noInline bool
 }
 
 func (t *target) symbolName() string { return string(t.symbol.(ir.SymbolAttr)) }
@@ -47,7 +47,7 @@ func (t *target) call(b *ir.Builder, arguments ...*ir.Value) (op *ir.Op) {
 		op = b.Create(kaleidoscope.InvokeDef, t.result.IR(), arguments...)
 	default:
 		op = b.Create(fn.CallDef, t.result.IR(), arguments...)
-		if op.SetAttrAt(0, t.symbol); t.staysApart {
+		if op.SetAttrAt(0, t.symbol); t.noInline {
 			fn.CallOp{Op: op}.SetNoInline(true)
 		}
 	}
@@ -78,7 +78,7 @@ var makesError = sync.OnceValue(func() ir.DictAttr { return ir.DictAttr{}.With(k
 
 // closureTarget returns how any function of some type is called as a value. Each takes the owner of its captures last.
 func closureTarget(t *types.Type) *target {
-	all := effects{throws: true, overwrites: true, disturbs: true, isEndless: true, consumes: true}
+	all := effects{throws: true, overwrites: true, overwritesUserMemory: true, hasTailCallChain: true, ownsParams: true}
 	return &target{result: t.Elem, effects: all, tailcc: outgrowsRegisters(t.Args, 1)}
 }
 
@@ -89,7 +89,7 @@ func (g *generator) call(e *callExpr) *ir.Value {
 		return g.finishCall(e.loc, closureTarget(typeOf(e.function)), e.isTail, base, mark)
 	}
 	t := g.target(e.callee)
-	if t.consumes {
+	if t.ownsParams {
 		g.ownAll(e.args)
 		return g.finishCall(e.loc, t, e.isTail, base, mark)
 	}
@@ -97,7 +97,7 @@ func (g *generator) call(e *callExpr) *ir.Value {
 	for _, arg := range e.args {
 		v := g.borrow(arg).Value
 		g.arguments = append(g.arguments, v)
-		g.linkIfCrowded(throng)
+		g.shareCleanupsBeyond(maxRepeatedTemporaries)
 		// A function that lends is left only those of its own tail calls that pass what it was lent.
 		isTail = isTail && (!typeOf(arg).HasOwners() || t.symbol == g.self.symbol)
 	}
@@ -118,12 +118,12 @@ func (g *generator) indirectArguments(e *callExpr) {
 func (g *generator) finishCall(loc ir.Loc, t *target, isTail bool, base, mark int) *ir.Value {
 	b := g.at(loc)
 	// Only a series of tail calls that need not end has to give up its frames, and so its places in a call stack.
-	leaves := isTail && t.isEndless && t.throws == g.self.throws && len(g.cleanups) > 0
+	leaves := isTail && t.hasTailCallChain && t.throws == g.self.throws && len(g.cleanups) > 0
 	if leaves {
 		g.releaseAbove(0)
 	}
 	op := t.call(b, g.arguments[base:]...)
-	if g.arguments = g.arguments[:base]; t.overwrites && g.function.isDisturbedBy(t.effects) {
+	if g.arguments = g.arguments[:base]; t.overwrites && g.function.mayLoseBorrowsTo(t.effects) {
 		g.overwrites++
 	}
 	var result *ir.Value
@@ -135,7 +135,7 @@ func (g *generator) finishCall(loc ir.Loc, t *target, isTail bool, base, mark in
 		result = g.zero(t.result.IR()) // Even a use that nothing reaches would stand between the call and the return.
 	} else if t.throws {
 		err := op.Results()[len(op.Results())-1]
-		g.unless(arith.CmpI(b, arith.IntEQ, err, g.index(0)), func() { g.raise(loc, err) })
+		g.guardWith(arith.CmpI(b, arith.IntEQ, err, g.index(0)), func() { g.raise(loc, err) })
 	}
 	return g.unwind(mark, result)
 }
@@ -181,9 +181,9 @@ func (g *generator) openClosure(owner *ir.Value) {
 		l, captured := &g.locals[v.slot], kaleidoscope.Get(g.b, all, t.Members()[i].Name)
 		if v.isBoxed() {
 			l.box, l.place = captured, kaleidoscope.Pointee(g.b, v.typ.IR(), captured)
-			g.name(v, 0, captured)
+			g.nameVariable(v, 0, captured)
 		} else {
-			l.place = g.name(v, 0, captured)
+			l.place = g.nameVariable(v, 0, captured)
 		}
 	}
 }

@@ -9,30 +9,30 @@ import (
 )
 
 type jumps struct {
-	onReturn, onBreak, onContinue way
+	onReturn, onBreak, onContinue jumpTarget
 	// end is the label of the scope that a return leaves in the end.
-	end      *ir.Value
-	landings int // How many scopes around this point are there to catch errors.
+	end         *ir.Value
+	landingPads int // How many scopes around this point are there to catch errors.
 }
 
-// A way leads to the end of a scope, past the cleanups above a mark.
-type way struct {
+// A jumpTarget is the end of a scope. A jump there first runs the cleanups above the mark.
+type jumpTarget struct {
 	label *ir.Value
 	mark  int
 }
 
-func (g *generator) take(w way, values ...*ir.Value) {
+func (g *generator) jumpTo(w jumpTarget, values ...*ir.Value) {
 	g.releaseAbove(w.mark)
 	kaleidoscope.Exit(g.b, w.label, values...)
 }
 
-// leavable builds some code, which may take a way to its end if one is needed.
-func (g *generator) leavable(w *way, isNeeded bool, build func() []*ir.Value) []*ir.Value {
+// withJumpTarget builds some code. If isNeeded, that can jump to its own end through w.
+func (g *generator) withJumpTarget(w *jumpTarget, isNeeded bool, build func() []*ir.Value) []*ir.Value {
 	if !isNeeded {
 		return build()
 	}
 	op, outer := g.openScope(false), *w
-	*w = way{op.Label(), len(g.cleanups)}
+	*w = jumpTarget{op.Label(), len(g.cleanups)}
 	values := build()
 	*w = outer
 	return g.closeScope(op, values, ir.TypesOf(values), func(args []*ir.Value) []*ir.Value { return args })
@@ -41,21 +41,21 @@ func (g *generator) leavable(w *way, isNeeded bool, build func() []*ir.Value) []
 // catching builds some code, and a handler for its errors.
 func (g *generator) catching(build func() []*ir.Value, handle func(err *ir.Value) []*ir.Value) []*ir.Value {
 	op := g.openScope(true)
-	g.cleanups, g.landings = append(g.cleanups, cleanup{landing: op}), g.landings+1
+	g.cleanups, g.landingPads = append(g.cleanups, cleanup{landingPad: op}), g.landingPads+1
 	values := build()
-	g.cleanups, g.landings = g.cleanups[:len(g.cleanups)-1], g.landings-1
+	g.cleanups, g.landingPads = g.cleanups[:len(g.cleanups)-1], g.landingPads-1
 	return g.closeScope(op, values, errorType, func(args []*ir.Value) []*ir.Value { return handle(args[0]) })
 }
 
-// withEnds builds a function's body, inside the scopes by which it returns and fails, and gives the function's results.
-func (g *generator) withEnds(body func() *ir.Value) []*ir.Value {
+// withExits builds a function's body, inside the scopes by which it returns and fails, and gives the function's results.
+func (g *generator) withExits(body func() *ir.Value) []*ir.Value {
 	f := g.function
 	returning := func() []*ir.Value {
-		if !g.self.isEndless {
-			return g.succeed(only(g.leavable(&g.onReturn, f.hasReturn, func() []*ir.Value { return ir.IfPresent(body()) })))
+		if !g.self.hasTailCallChain {
+			return g.succeed(only(g.withJumpTarget(&g.onReturn, f.hasReturn, func() []*ir.Value { return ir.IfPresent(body()) })))
 		}
 		// A tail call leaves with its callee's error too.
-		return g.leavable(&g.onReturn, f.hasReturn || f.isTyped || g.self.throws, func() []*ir.Value {
+		return g.withJumpTarget(&g.onReturn, f.hasReturn || f.isTyped || g.self.throws, func() []*ir.Value {
 			g.end = g.onReturn.label
 			return g.succeed(body())
 		})
@@ -80,7 +80,7 @@ func (g *generator) raise(loc ir.Loc, err *ir.Value) {
 		where := kaleidoscope.Text(b, loc.Source().Name+"\x00"+g.function.description())
 		err = g.trace.makeError(b, err, where, g.index(int64(loc.Line())<<32|int64(loc.Column())))
 	}
-	g.passOn(err)
+	g.propagate(err)
 }
 
 func (f *function) description() string {
@@ -93,8 +93,8 @@ func (f *function) description() string {
 	return f.symbol.text
 }
 
-// unless builds code that ends by leaving, for the rare case that a condition is false.
-func (g *generator) unless(holds *ir.Value, leave func()) {
+// guardWith builds code that ends by leaving, for the rare case that a condition is false.
+func (g *generator) guardWith(holds *ir.Value, leave func()) {
 	g.enter(kaleidoscope.Guard(g.b, holds).Failure().AddBlock())
 	leave()
 	kaleidoscope.Yield(g.b)
@@ -104,7 +104,7 @@ func (g *generator) unless(holds *ir.Value, leave func()) {
 // guard fails unless a condition holds, with the error that a function makes of some arguments. With no such function it does nothing.
 func (g *generator) guard(loc ir.Loc, failure callee, holds func(b *ir.Builder) *ir.Value, args ...*ir.Value) {
 	if failure != 0 {
-		g.unless(holds(g.at(loc)), func() { g.raise(loc, g.target(failure).makeError(g.b, args...)) })
+		g.guardWith(holds(g.at(loc)), func() { g.raise(loc, g.target(failure).makeError(g.b, args...)) })
 	}
 }
 
@@ -114,19 +114,19 @@ func compared(predicate arith.IntPredicate, x, y *ir.Value) func(*ir.Builder) *i
 }
 
 func (g *generator) jump(e *jumpExpr) *ir.Value {
-	switch g.at(e.loc); e.word {
+	switch g.at(e.loc); e.keyword {
 	case wordBreak:
-		g.take(g.onBreak)
+		g.jumpTo(g.onBreak)
 	case wordContinue:
-		g.take(g.onContinue)
+		g.jumpTo(g.onContinue)
 	case wordThrow:
 		g.raise(e.loc, g.number(e.value))
 	default:
 		v := g.result(e.value, g.function.result)
-		if g.at(e.loc); g.self.isEndless {
-			g.take(g.onReturn, g.succeed(v)...)
+		if g.at(e.loc); g.self.hasTailCallChain {
+			g.jumpTo(g.onReturn, g.succeed(v)...)
 		} else {
-			g.take(g.onReturn, ir.IfPresent(v)...)
+			g.jumpTo(g.onReturn, ir.IfPresent(v)...)
 		}
 	}
 	return nil
@@ -174,7 +174,7 @@ var justDouble = []ir.Type{ir.F64}
 func throwIn(e expr) *jumpExpr {
 	switch e := e.(type) {
 	case *jumpExpr:
-		if e.word == wordThrow {
+		if e.keyword == wordThrow {
 			return e
 		}
 	case *convertExpr:
@@ -190,7 +190,7 @@ func throwIn(e expr) *jumpExpr {
 func (g *generator) conditional(e *ifExpr) *ir.Value {
 	condition := g.truth(e.condition)
 	if throw := throwIn(e.then); throw != nil {
-		g.unless(g.not(g.at(e.loc), condition), func() { g.jump(throw) })
+		g.guardWith(g.not(g.at(e.loc), condition), func() { g.jump(throw) })
 		if e.otherwise == nil {
 			return nil
 		}
@@ -215,13 +215,13 @@ func (g *generator) arm(region *ir.Region, e expr, t *types.Type) {
 
 // breakable builds a loop. It is given what builds the body, which is not all that a break may leave.
 func (g *generator) breakable(l *loop, build func(body func())) {
-	var own way
+	var own jumpTarget
 	g.at(l.loc)
-	g.leavable(&own, l.hasBreak, func() []*ir.Value {
+	g.withJumpTarget(&own, l.hasBreak, func() []*ir.Value {
 		build(func() {
 			outer := g.onBreak
 			g.onBreak = own
-			g.leavable(&g.onContinue, l.hasContinue, func() []*ir.Value {
+			g.withJumpTarget(&g.onContinue, l.hasContinue, func() []*ir.Value {
 				g.discard(l.body)
 				return nil
 			})
@@ -279,8 +279,8 @@ func (g *generator) classicLoop(e *forExpr) *ir.Value {
 	})
 }
 
-// count builds a loop over the indices from low to below high.
-func (g *generator) count(loc ir.Loc, low, high *ir.Value, isUnsigned bool, body func(i *ir.Value)) {
+// countedLoop builds a loop over the indices from low to below high.
+func (g *generator) countedLoop(loc ir.Loc, low, high *ir.Value, isUnsigned bool, body func(i *ir.Value)) {
 	op := scf.For(g.at(loc), nil, low, high, g.index(1))
 	op.SetUnsignedCmp(isUnsigned)
 	g.enter(op.Body().AddBlock(ir.Index))
@@ -298,7 +298,7 @@ func (g *generator) rangeLoop(e *rangeExpr) *ir.Value {
 		low := g.changeLanes(g.number(span.low), span.typ, types.Address)
 		high := g.changeLanes(g.number(span.high), span.typ, types.Address)
 		g.breakable(&e.loop, func(body func()) {
-			g.count(e.loc, low, high, span.typ == types.U64, func(i *ir.Value) {
+			g.countedLoop(e.loc, low, high, span.typ == types.U64, func(i *ir.Value) {
 				g.bind(first, value{Value: g.changeLanes(i, types.Address, span.typ)})
 				body()
 			})
@@ -307,9 +307,9 @@ func (g *generator) rangeLoop(e *rangeExpr) *ir.Value {
 	}
 	return g.scoped(func() *ir.Value {
 		t, array := typeOf(e.over), g.asArray(g.borrow(e.over).Value)
-		g.linkIfCrowded(throng)
+		g.shareCleanupsBeyond(maxRepeatedTemporaries)
 		g.breakable(&e.loop, func(body func()) {
-			g.count(e.loc, g.index(0), g.size(array, 0), false, func(i *ir.Value) {
+			g.countedLoop(e.loc, g.index(0), g.size(array, 0), false, func(i *ir.Value) {
 				if first != last {
 					g.bind(first, value{Value: arith.IndexCast(g.b, ir.I64, i)})
 				}

@@ -23,12 +23,12 @@ type nativeExpr struct {
 
 func (c *checker) native(e *nativeExpr) expr {
 	for i, operand := range e.operands {
-		e.operands[i] = c.settle(c.expr(operand, want{}), types.Address)
+		e.operands[i] = c.resolveLiteral(c.expr(operand, want{}), types.Address)
 	}
 	if e.prepare != nil {
 		e.prepare()
 	}
-	set(c, &c.natives.isUsed, true)
+	setUndoably(c, &c.natives.isUsed, true)
 	c.current.isTyped = true
 	return e
 }
@@ -54,7 +54,7 @@ func (g *generator) memberStore(e *storeExpr) value {
 	g.storing = &storing{e.pointer, g.withOperands(e.pointer.operand), outer}
 	v := g.eval(e.body)
 	g.storing = outer
-	return g.part(mark, v, e.typ)
+	return g.unwindKeeping(mark, v, e.typ)
 }
 
 // storing has, for each [storeExpr] in hand, the place that its pointer leads to.

@@ -17,15 +17,15 @@ import (
 
 // chain builds last and the binary expressions down its left side.
 func (g *generator) chain(last *binaryExpr) *ir.Value {
-	for lhs := g.number(g.links.push(last)); ; {
-		e := g.links.pop()
+	for lhs := g.number(g.chains.push(last)); ; {
+		e := g.chains.pop()
 		switch {
 		case e.typ == types.Double && e.callee == 0 && e.operator != '<' && isClassic(e.operator): // By far the commonest.
 			rhs := g.number(e.rhs)
 			lhs = g.at(e.loc).Create(operations[e.operator].floating, ir.F64, lhs, rhs).Result()
 		case e.operator == tokAnd || e.operator == tokOr:
 			lhs = g.shortCircuit(e, lhs)
-		case e.isUsers:
+		case e.isUserDefined:
 			base := len(g.arguments)
 			g.arguments = append(g.arguments, lhs)
 			rhs := g.number(e.rhs)
@@ -236,7 +236,7 @@ func (g *generator) conversion(e *convertExpr) value {
 		return value{Value: vector.Broadcast(b, e.typ.IR(), g.widenBools(v))}
 	}
 	if e.failure != 0 {
-		g.unless(g.all(g.isWithin(v, from.Lane(), e.typ.Lane())), func() {
+		g.guardWith(g.all(g.isWithin(v, from.Lane(), e.typ.Lane())), func() {
 			culprit := v
 			if from.Kind == types.Vector {
 				fine := g.isWithin(v, from.Elem, e.typ.Elem)
@@ -280,7 +280,7 @@ func (g *generator) prefix(e *unaryExpr, v *ir.Value) *ir.Value {
 // lanewise applies a math function or a selection. On a scalar, a function gives the bits that libm does.
 func (g *generator) lanewise(e *intrinsicExpr, args []*ir.Value) *ir.Value {
 	t := args[len(args)-1].Type()
-	if e.intrinsic == aSelect {
+	if e.intrinsic == intrinsicSelect {
 		return arith.Select(g.b, g.narrowBools(args[0], types.Bool), args[1], args[2])
 	}
 	def := e.math.opFor(typeOf(e.args[0]).Lane())
@@ -324,20 +324,20 @@ func (g *generator) reduceLanes(e *intrinsicExpr) *ir.Value {
 
 func (g *generator) intrinsic(e *intrinsicExpr) value {
 	switch e.intrinsic {
-	case aMathFunction, aSelect, aTranspose:
+	case intrinsicMath, intrinsicSelect, intrinsicTranspose:
 		if e.typ.Kind == types.Array {
 			return g.wholeArray(e)
 		}
-	case aReduction:
+	case intrinsicReduction:
 		if typeOf(e.args[0]).Kind == types.Vector {
 			return value{Value: g.reduceLanes(e)}
 		}
 		return value{Value: g.reduceArray(e)}
-	case aProduct:
+	case intrinsicProduct:
 		return g.product(e)
-	case anAxisSum:
+	case intrinsicAxisSum:
 		return g.axisSum(e)
-	case aLeak:
+	case intrinsicLeak:
 		g.own(e.args[0])
 		return value{}
 	}
@@ -346,27 +346,27 @@ func (g *generator) intrinsic(e *intrinsicExpr) value {
 		args[i] = g.borrow(arg).Value
 	}
 	g.at(e.loc)
-	return value{Value: g.unwind(mark, g.simpleIntrinsic(e, args)), isOwned: e.intrinsic != aView}
+	return value{Value: g.unwind(mark, g.simpleIntrinsic(e, args)), isOwned: e.intrinsic != intrinsicView}
 }
 
 func (g *generator) simpleIntrinsic(e *intrinsicExpr, args []*ir.Value) *ir.Value {
 	switch e.intrinsic {
-	case anInteger:
+	case intrinsicInteger:
 		return arith.IntConstant(g.b, e.typ.IR(), e.number)
-	case aSize:
+	case intrinsicSize:
 		return arith.IndexCast(g.b, ir.I64, g.size(args[0], int(e.number)))
-	case aBitcast:
+	case intrinsicBitcast:
 		return arith.Bitcast(g.b, e.typ.IR(), args[0])
-	case aView, anAdoption:
+	case intrinsicView, intrinsicAdoption:
 		return kaleidoscope.Pack(g.b, e.typ.IR(), args...)
-	case aBareCall:
+	case intrinsicBareCall:
 		return kaleidoscope.Invoke(g.b, nil, args[0], args[1:]...).Result()
-	case aZeroedArray, aBareArray:
+	case intrinsicZeroedArray, intrinsicBareArray:
 		for i, size := range args {
 			args[i] = arith.IndexCast(g.b, ir.Index, size)
 		}
 		g.checkSizes(e.loc, e.failure, e.typ, args)
-		return g.newArray(e.typ, args, e.intrinsic == aZeroedArray)
+		return g.newArray(e.typ, args, e.intrinsic == intrinsicZeroedArray)
 	}
 	return g.lanewise(e, args)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// This file keeps the counts of blocks right on every way through a function.
+// This file does the reference counting: it places retains and releases so that counts are right on every path through a function.
 //
 // A value that is read from somewhere is only borrowed. If it is needed while other code runs, it is retained
 // and later released; but if that code then proves to have overwritten nothing that it could depend on, both are erased.
@@ -28,19 +28,20 @@ type owners struct {
 	overwrites int
 }
 
-// A cleanup is something to release, or else a landing: a scope that takes over errors.
+// A cleanup is something to release, or else a landing pad: a scope that takes over errors.
 type cleanup struct {
 	value, variable *ir.Value
 	loan            *loan
-	landing         kaleidoscope.ScopeOp
-	link            *link
+	landingPad      kaleidoscope.ScopeOp
+	shared          *sharedCleanup
 }
 
-// A link is a scope that stands in for the end of a way, or for a landing. It only releases what is below it, and goes on.
-type link struct {
+// A sharedCleanup is a scope that stands in for a jump target or a landing pad, so that many exits can share one copy of
+// some releases. It runs the cleanups below it, and goes on to the real target.
+type sharedCleanup struct {
 	scope  kaleidoscope.ScopeOp
-	way    *way // Nil for errors.
-	outer  way
+	target *jumpTarget // Nil for errors.
+	outer  jumpTarget
 	passed []ir.Type
 }
 
@@ -51,7 +52,7 @@ type loan struct {
 	ops                     []*ir.Op
 }
 
-func (g *generator) isEndangered(l *loan) bool {
+func (g *generator) isInvalidated(l *loan) bool {
 	return l.isFromMemory && (l.overwrites != g.overwrites || g.releasesOverwrite) || l.lender != nil && l.assignments != l.lender.assignments
 }
 
@@ -103,9 +104,9 @@ func (g *generator) ownAll(list []expr) {
 	g.cleanups = g.cleanups[:mark]
 }
 
-// part unwinds to a mark, and returns a value that was borrowed from what is above that.
-func (g *generator) part(mark int, v value, t *types.Type) value {
-	if slices.ContainsFunc(g.cleanups[mark:], func(c cleanup) bool { return c.loan == nil || g.isEndangered(c.loan) }) {
+// unwindKeeping unwinds to a mark, and returns a value that was borrowed from what is above that.
+func (g *generator) unwindKeeping(mark int, v value, t *types.Type) value {
+	if slices.ContainsFunc(g.cleanups[mark:], func(c cleanup) bool { return c.loan == nil || g.isInvalidated(c.loan) }) {
 		v = value{Value: g.owned(v, t), isOwned: true}
 	}
 	g.unwind(mark, nil)
@@ -117,9 +118,9 @@ func (g *generator) unwind(mark int, result *ir.Value) *ir.Value {
 	for len(g.cleanups) > mark {
 		c := g.cleanups[len(g.cleanups)-1]
 		switch g.cleanups = g.cleanups[:len(g.cleanups)-1]; {
-		case c.link != nil:
-			result = g.closeLink(c.link, result)
-		case c.loan == nil || g.isEndangered(c.loan):
+		case c.shared != nil:
+			result = g.closeSharedCleanup(c.shared, result)
+		case c.loan == nil || g.isInvalidated(c.loan):
 			g.release(c)
 		default:
 			for _, op := range c.loan.ops {
@@ -142,27 +143,27 @@ func (g *generator) release(c cleanup) {
 	}
 }
 
-// releaseAbove runs the cleanups above a mark, on a way that leaves them behind.
+// releaseAbove runs the cleanups above a mark, on a path that leaves them behind.
 func (g *generator) releaseAbove(mark int) {
 	for _, c := range slices.Backward(g.cleanups[mark:]) {
 		g.release(c)
 	}
 }
 
-// landing returns the position of the cleanup that an error would go to, or -1.
-func (g *generator) landing() int {
+// innermostLandingPad returns the position of the cleanup that an error would go to, or -1.
+func (g *generator) innermostLandingPad() int {
 	i := len(g.cleanups) - 1
-	for i >= 0 && g.cleanups[i].landing.Op == nil {
+	for i >= 0 && g.cleanups[i].landingPad.Op == nil {
 		i--
 	}
 	return i
 }
 
-// passOn leaves with an error.
-func (g *generator) passOn(err *ir.Value) {
-	i := g.landing()
+// propagate passes an error to the innermost landing pad.
+func (g *generator) propagate(err *ir.Value) {
+	i := g.innermostLandingPad()
 	g.releaseAbove(i + 1)
-	kaleidoscope.Exit(g.b, g.cleanups[i].landing.Label(), err)
+	kaleidoscope.Exit(g.b, g.cleanups[i].landingPad.Label(), err)
 }
 
 // openScope goes on in the body of a new scope.
@@ -188,50 +189,50 @@ func (g *generator) closeScope(op kaleidoscope.ScopeOp, values []*ir.Value, pass
 
 var errorType = []ir.Type{ir.Index}
 
-// crowd is how many cleanups each way out may have to repeat. Further ones are shared, or a function's size would be quadratic.
-// A throng is for temporaries, which are soon gone.
-const crowd, throng = 6, 24
+// maxRepeatedCleanups is how many cleanups each exit may have to repeat. Further ones are shared, or a function's size would be quadratic.
+// maxRepeatedTemporaries is the same for temporaries, which are soon gone.
+const maxRepeatedCleanups, maxRepeatedTemporaries = 6, 24
 
-func (g *generator) isCrowdedAbove(mark, limit int) bool {
+func (g *generator) hasManyCleanupsAbove(mark, limit int) bool {
 	count := 0
 	for _, c := range g.cleanups[mark:] {
-		if c.link == nil {
+		if c.shared == nil {
 			count++
 		}
 	}
 	return count >= limit
 }
 
-func (g *generator) linkIfCrowded(limit int) {
+func (g *generator) shareCleanupsBeyond(limit int) {
 	if len(g.cleanups) < limit {
 		return
 	}
-	if g.landings > 0 && g.isCrowdedAbove(g.landing()+1, limit) {
+	if g.landingPads > 0 && g.hasManyCleanupsAbove(g.innermostLandingPad()+1, limit) {
 		scope := g.openScope(true)
-		g.cleanups = append(g.cleanups, cleanup{landing: scope, link: &link{scope: scope, passed: errorType}})
+		g.cleanups = append(g.cleanups, cleanup{landingPad: scope, shared: &sharedCleanup{scope: scope, passed: errorType}})
 	}
-	for _, w := range [...]*way{&g.onReturn, &g.onBreak, &g.onContinue} {
-		if w.label == nil || !g.isCrowdedAbove(w.mark, limit) {
+	for _, w := range [...]*jumpTarget{&g.onReturn, &g.onBreak, &g.onContinue} {
+		if w.label == nil || !g.hasManyCleanupsAbove(w.mark, limit) {
 			continue
 		}
-		l := &link{scope: g.openScope(false), way: w, outer: *w}
-		if w == &g.onReturn && g.self.isEndless {
+		l := &sharedCleanup{scope: g.openScope(false), target: w, outer: *w}
+		if w == &g.onReturn && g.self.hasTailCallChain {
 			l.passed = g.self.results()
 		} else if w == &g.onReturn {
 			l.passed = typeList(g.function.result)
 		}
-		g.cleanups = append(g.cleanups, cleanup{link: l})
-		*w = way{l.scope.Label(), len(g.cleanups)}
+		g.cleanups = append(g.cleanups, cleanup{shared: l})
+		*w = jumpTarget{l.scope.Label(), len(g.cleanups)}
 	}
 }
 
-func (g *generator) closeLink(l *link, result *ir.Value) *ir.Value {
+func (g *generator) closeSharedCleanup(l *sharedCleanup, result *ir.Value) *ir.Value {
 	return only(g.closeScope(l.scope, ir.IfPresent(result), l.passed, func(args []*ir.Value) []*ir.Value {
-		if l.way == nil {
-			g.passOn(args[0])
+		if l.target == nil {
+			g.propagate(args[0])
 		} else {
-			*l.way = l.outer
-			g.take(l.outer, args...)
+			*l.target = l.outer
+			g.jumpTo(l.outer, args...)
 		}
 		if result == nil {
 			return nil

@@ -70,7 +70,7 @@ func (g *generator) load(e expr) value {
 	mark := len(g.cleanups)
 	v := g.place(e)
 	v.Value = g.read(v.Value)
-	return g.part(mark, v, typeOf(e))
+	return g.unwindKeeping(mark, v, typeOf(e))
 }
 
 func (g *generator) field(e *fieldExpr) value {
@@ -80,7 +80,7 @@ func (g *generator) field(e *fieldExpr) value {
 	mark := len(g.cleanups)
 	v := g.borrow(e.whole)
 	v.Value = kaleidoscope.Get(g.at(e.loc), v.Value, e.name.text)
-	return g.part(mark, v, e.typ)
+	return g.unwindKeeping(mark, v, e.typ)
 }
 
 func (g *generator) pointerTo(place *ir.Value) *ir.Value {
@@ -101,7 +101,7 @@ func (g *generator) pointer(e *unaryExpr) value {
 		v.isFromMemory = false
 	}
 	v.Value = g.pointerTo(v.Value)
-	return g.part(mark, v, e.typ)
+	return g.unwindKeeping(mark, v, e.typ)
 }
 
 // recast returns a string as an array of bytes, or the other way round.
@@ -182,7 +182,7 @@ func (g *generator) subscripted(e *indexExpr) value {
 	} else {
 		v.Value = g.slice(array, t, starts, lengths)
 	}
-	return g.part(mark, v, e.typ)
+	return g.unwindKeeping(mark, v, e.typ)
 }
 
 // lane builds and checks the subscript of a vector.

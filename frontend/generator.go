@@ -18,7 +18,7 @@ type generator struct {
 	b         *ir.Builder
 	locals    []local     // By slot.
 	arguments []*ir.Value // A stack, for the calls being built.
-	links     links
+	chains    chainStack
 	scope     *ir.Scope // Nil without debug information.
 	// current is the target of the assignment whose value is about to be built.
 	current value
@@ -73,11 +73,11 @@ func generate(op fn.FuncOp, p *plan) {
 	defer generators.Put(g)
 	*g = generator{
 		plan: p, b: startBody(op), locals: ir.Zeroed(g.locals, int(f.slots)), scope: op.Loc().Scope(),
-		arguments: g.arguments[:0], links: g.links[:0], open: g.open[:0],
+		arguments: g.arguments[:0], chains: g.chains[:0], open: g.open[:0],
 	}
 	arguments := g.b.Block().Args()
 	g.enter(g.b.Block())
-	results := g.withEnds(func() *ir.Value {
+	results := g.withExits(func() *ir.Value {
 		mark := len(g.cleanups)
 		if f.kind == lambda {
 			g.openClosure(arguments[len(f.params)])
@@ -87,7 +87,7 @@ func generate(op fn.FuncOp, p *plan) {
 			if f.native != nil {
 				argument = g.fromNative(argument, f.params[i].typ.IR())
 			}
-			g.declare(&f.params[i], i+1, value{Value: argument, isOwned: p.self.consumes})
+			g.declare(&f.params[i], i+1, value{Value: argument, isOwned: p.self.ownsParams})
 		}
 		return g.unwind(mark, g.result(f.body, f.result))
 	})
@@ -147,11 +147,11 @@ func (g *generator) declare(v *variable, argumentNumber int, initial value) {
 	if v.isBoxed() {
 		l.box = g.box(g.owned(initial, v.typ))
 		l.place = kaleidoscope.Pointee(b, v.typ.IR(), l.box)
-		g.name(v, argumentNumber, l.box)
+		g.nameVariable(v, argumentNumber, l.box)
 		g.keep(l.box)
 		return
 	}
-	l.place = g.name(v, argumentNumber, initial.Value)
+	l.place = g.nameVariable(v, argumentNumber, initial.Value)
 	if v.typ.HasOwners() && v.isAssigned {
 		g.owned(initial, v.typ)
 		g.keepVariable(l.place)
@@ -235,11 +235,11 @@ func (g *generator) eval(e expr) value {
 	case *intrinsicExpr:
 		return g.intrinsic(e)
 	}
-	return value{Value: g.make(e), isOwned: true}
+	return value{Value: g.evalOwned(e), isOwned: true}
 }
 
-// make builds an expression whose value, if it has one, is owned.
-func (g *generator) make(e expr) *ir.Value {
+// evalOwned builds an expression whose value, if it has one, is owned.
+func (g *generator) evalOwned(e expr) *ir.Value {
 	switch e := e.(type) {
 	case *callExpr:
 		return g.call(e)
@@ -293,7 +293,7 @@ func (g *generator) result(e expr, t *types.Type) *ir.Value {
 func (g *generator) bindAll(e *varExpr) {
 	for i := range e.bindings {
 		g.bind(&e.bindings[i], g.eval(e.bindings[i].initial))
-		g.linkIfCrowded(crowd)
+		g.shareCleanupsBeyond(maxRepeatedCleanups)
 	}
 }
 

@@ -65,8 +65,8 @@ func isSpace(c byte) bool        { return c == ' ' || c-'\t' <= '\r'-'\t' }
 // lexer splits one source after another into tokens.
 type lexer struct {
 	names *names
-	// staysPut gives every token the present location.
-	staysPut bool
+	// hasFixedLoc gives every token the present location.
+	hasFixedLoc bool
 
 	source          *ir.Source
 	text            string
@@ -81,8 +81,8 @@ type lexer struct {
 	number   float64 // Of a tokNumber, which may then have more digits than that holds.
 	isLong   bool
 	hasPoint bool
-	// isPlain is cleared by a name or a number that classic Kaleidoscope does not have.
-	isPlain bool
+	// isClassic is cleared by a name or a number that classic Kaleidoscope does not have.
+	isClassic bool
 	// previousEnd is the offset just after the token before, or -1 if that was in another source.
 	previousEnd int
 }
@@ -131,13 +131,13 @@ func (l *lexer) scan() {
 	}
 	text, i := l.text, l.skipSpace()
 	if i == len(text) {
-		if l.token != tokEnd && !l.staysPut { // What is missing belongs just after the last token.
+		if l.token != tokEnd && !l.hasFixedLoc { // What is missing belongs just after the last token.
 			l.loc = l.source.At(l.loc.Line()-l.source.SkippedLines, l.loc.Column()+l.offset-l.start)
 		}
 		l.token, l.start, l.offset = tokEnd, i, i
 		return
 	}
-	if l.start = i; !l.staysPut {
+	if l.start = i; !l.hasFixedLoc {
 		l.loc = l.source.At(l.line, i-l.lineStart+1)
 	}
 	switch c := text[i]; {
@@ -181,7 +181,7 @@ func (l *lexer) endOfLongName(i int) int {
 	if !l.names.hasUnderscores() || (sofar == "binary" || sofar == "unary") && !isLetter(l.at(i+1)) {
 		return i
 	}
-	for l.isPlain = false; isAlphanumeric(l.at(i)) || l.at(i) == '_'; {
+	for l.isClassic = false; isAlphanumeric(l.at(i)) || l.at(i) == '_'; {
 		i++
 	}
 	return i
@@ -230,7 +230,7 @@ func (l *lexer) scanNumber() {
 			if c != '_' || !isDigit(text[i-1]) || !isDigit(l.at(i+1)) || !l.names.hasUnderscores() {
 				break
 			}
-			l.isPlain = false
+			l.isClassic = false
 		}
 	}
 	l.token, l.offset, l.isLong = tokNumber, i+exponentLength(text[i:]), false
@@ -259,7 +259,7 @@ func (l *lexer) scanHexadecimal() bool {
 	if known := l.names.byText[l.text[l.offset:end]]; known != nil && known.isFunction {
 		return false
 	}
-	l.offset, l.isLong, l.isPlain = end, true, false
+	l.offset, l.isLong, l.isClassic = end, true, false
 	n, err := strconv.ParseUint(l.digits(), 0, 64)
 	if l.number = float64(n); err != nil {
 		l.token = tokInvalid
@@ -306,8 +306,8 @@ func (l *lexer) spelling() string { return l.text[l.start:l.offset] }
 // isAdjacent reports whether no space is in front of the current token.
 func (l *lexer) isAdjacent() bool { return l.start == l.previousEnd }
 
-// following returns the first byte after the current token that is on its line and is no space, or zero.
-func (l *lexer) following() byte {
+// peekOnLine returns the first byte after the current token that is on its line and is no space, or zero.
+func (l *lexer) peekOnLine() byte {
 	i := l.offset
 	for l.at(i) == ' ' || l.at(i) == '\t' || l.at(i) == '\r' {
 		i++

@@ -33,18 +33,18 @@ func internalSource(name, text string) *ir.Source {
 	return source
 }
 
-// An index finds the items of some files, each of which starts a line.
-type index map[string]position
+// libraryItems finds the items of some files by name, without parsing them. Each starts a line.
+type libraryItems map[string]itemPosition
 
-type position struct {
+type itemPosition struct {
 	source       *ir.Source
 	offset, line int
 }
 
-func indexOf(files []*ir.Source) index {
-	found := index{}
+func indexOf(files []*ir.Source) libraryItems {
+	found := libraryItems{}
 	for _, source := range files {
-		at := position{source: source}
+		at := itemPosition{source: source}
 		for line := range strings.Lines(source.Text) {
 			at.line++
 			if keyword, rest, ok := strings.Cut(line, " "); ok && keyword != "" && isLetter(keyword[0]) {
@@ -56,22 +56,22 @@ func indexOf(files []*ir.Source) index {
 	return found
 }
 
-var libraryIndex = sync.OnceValue(func() index { return indexOf(readEmbedded("library/*.ks")) })
+var libraryIndex = sync.OnceValue(func() libraryItems { return indexOf(readEmbedded("library/*.ks")) })
 
 func libraryExports() (names []string) {
 	for text := range libraryIndex() {
-		if isExported(text) {
+		if isPublicName(text) {
 			names = append(names, text)
 		}
 	}
 	return names
 }
 
-func isExported(text string) bool { return text[0] != '_' && !strings.Contains(text, "_") }
+func isPublicName(text string) bool { return text[0] != '_' && !strings.Contains(text, "_") }
 
 // library is one program's copy of what it has needed.
 type library struct {
-	index  func() index
+	index  func() libraryItems
 	names  *names
 	parser *parser
 	// trace adds a call to an error's stack. It is nil until something can fail.
@@ -87,12 +87,12 @@ func (l *library) intern(text string) *name {
 }
 
 // parse reads one item of trusted text. Given a location, that is the place of all of it.
-func (l *library) parse(at position, place ir.Loc, holes ...expr) *function {
+func (l *library) parse(at itemPosition, place ir.Loc, holes ...expr) *function {
 	l.intern("def")
 	p := l.parser
 	p.open(at.source)
 	p.offset, p.line, p.lineStart = at.offset, max(at.line, 1), at.offset
-	p.loc, p.staysPut, p.holes = place, place != ir.Loc{}, holes
+	p.loc, p.hasFixedLoc, p.holes = place, place != ir.Loc{}, holes
 	p.scan()
 	f, err := p.item()
 	if err != nil {
@@ -111,8 +111,8 @@ func (c *checker) libraryName(loc ir.Loc, text string) *name {
 	return n
 }
 
-func (c *checker) load(loc ir.Loc, n *name, at position, place ir.Loc) {
-	set(c, &n.isLoaded, true)
+func (c *checker) load(loc ir.Loc, n *name, at itemPosition, place ir.Loc) {
+	setUndoably(c, &n.isLoaded, true)
 	f := c.library.parse(at, place)
 	switch f.neededBy, f.neededAt = c.current, loc; f.kind {
 	case structItem:
@@ -120,13 +120,13 @@ func (c *checker) load(loc ir.Loc, n *name, at position, place ir.Loc) {
 	case globalItem:
 		g := &global{variable: f.params[0], link: libraryPrefix + n.text}
 		c.within(f, func() { g.typ = c.resolveType(g.annotation) })
-		g.global, c.madeGlobals = g, append(c.madeGlobals, g)
-		set(c, &n.global, g)
+		g.global, c.allGlobals = g, append(c.allGlobals, g)
+		setUndoably(c, &n.global, g)
 	default:
 		f.symbol, n.link = &n.symbol, libraryLink(n.text)
 		c.declare(f)
 		if c.resolveSignature(f); !f.isGeneric() {
-			c.made = append(c.made, f)
+			c.synthesized = append(c.synthesized, f)
 		}
 	}
 }
@@ -148,7 +148,7 @@ func libraryLink(text string) string {
 
 // librarySymbol returns the library's function of some name, if there is one that the name may reach.
 func (c *checker) librarySymbol(loc ir.Loc, n *name) *symbol {
-	if _, exists := c.library.index()[n.text]; !n.isLibrary && (!exists || !isExported(n.text)) {
+	if _, exists := c.library.index()[n.text]; !n.isLibrary && (!exists || !isPublicName(n.text)) {
 		return nil
 	} else if n = c.libraryName(loc, n.text); n.declaration == nil {
 		return nil
@@ -168,15 +168,5 @@ func (c *checker) callChecked(loc ir.Loc, s *symbol, typeArgs []*types.Type, arg
 	for i, arg := range args {
 		e.args[i] = checked(arg)
 	}
-	return c.noted(c.callSymbol(e, s, typeArgs, want{}))
-}
-
-// template parses an expression whose names are the library's, and so cannot be mistaken for a program's.
-func (c *checker) template(loc ir.Loc, text string, holes ...expr) expr {
-	return c.library.parse(position{source: ir.NewSource("", text)}, loc, holes...).body
-}
-
-// expand checks a template.
-func (c *checker) expand(loc ir.Loc, w want, text string, holes ...expr) expr {
-	return c.expr(c.template(loc, text, holes...), w)
+	return c.noteFeatures(c.callSymbol(e, s, typeArgs, want{}))
 }

@@ -16,8 +16,8 @@ type natives struct {
 	libraries []*foreign.Library
 	records   map[*types.Type]*record
 	// bySpelling has the structs for each spelling, so that two libraries may share one.
-	bySpelling map[string]*spelling
-	endings    map[*foreign.Type]*ending
+	bySpelling  map[string]*spelling
+	destructors map[*foreign.Type]*destructor
 	// isUsed says that there are ops of the ffi dialect, and hasDestructors that a release may run C++.
 	isUsed, hasDestructors bool
 	// keepable has the functions that a library could keep, and so call from a destructor.
@@ -39,7 +39,7 @@ func (c *checker) importLibrary(f *function) {
 	} else if library, err := c.options.ImportLibrary(importedPath(f), written.text); err != nil {
 		c.errorf(written.loc, "cannot import %s: %v", written.text, err)
 	} else if !slices.ContainsFunc(c.natives.libraries, func(l *foreign.Library) bool { return l.Path == library.Path }) {
-		set(c, &c.natives.libraries, append(c.natives.libraries, library))
+		setUndoably(c, &c.natives.libraries, append(c.natives.libraries, library))
 	}
 }
 
@@ -81,7 +81,7 @@ func (c *checker) mayDestroy() bool {
 // findEffects is [findEffects] for a program in which a destructor may call back a function that replaces references. Any release is then like a call of that.
 func (c *checker) findEffects(functions []*function) {
 	findEffects(functions)
-	if c.mayDestroy() && (c.options.inSession || slices.ContainsFunc(c.natives.keepable, func(f *function) bool { return f.symbol.disturbs })) {
+	if c.mayDestroy() && (c.options.inSession || slices.ContainsFunc(c.natives.keepable, func(f *function) bool { return f.symbol.overwritesUserMemory })) {
 		for _, f := range functions {
 			if d := f.detailed(); !f.isLibrary || f.typeArgs != nil {
 				d.overwrites, d.releasesOverwrite = true, true

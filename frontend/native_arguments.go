@@ -16,11 +16,11 @@ func (c *checker) nativeArguments(e *callExpr) {
 
 // nativeArgument checks one, unless it needs a type from its parameter.
 func (c *checker) nativeArgument(e expr) expr {
-	if _, isList := e.(*listExpr); isList || c.patience(e) == patienceOfFunctions {
+	if _, isList := e.(*listExpr); isList || c.inferenceRound(e) == functionsRound {
 		return e
 	}
 	address, ok := e.(*unaryExpr)
-	if !ok || address.operator != '&' || address.isUsers {
+	if !ok || address.operator != '&' || address.isUserDefined {
 		spelled := c.spellingOf(e)
 		e = c.expr(e, want{})
 		return &checkedExpr{*e.base(), e, spelled}
@@ -60,14 +60,14 @@ func (x *nativeCall) mispassed(arg expr, param foreign.Param) {
 		what = "a variable of type " + x.valueType(x.loc, t.Elem).String()
 	case t.Kind == foreign.Pointer && t.Elem.Kind == foreign.Pointer:
 		what = "&p, where p is of type " + x.pointerToNative(x.loc, t.Elem.Elem).String() + ","
-	case t.Kind == foreign.Pointer && !isCString(t) && !x.stored(x.loc, t.Elem).IsHandle:
-		what += " or [" + x.stored(x.loc, t.Elem).String() + "]"
+	case t.Kind == foreign.Pointer && !isCString(t) && !x.storedType(x.loc, t.Elem).IsHandle:
+		what += " or [" + x.storedType(x.loc, t.Elem).String() + "]"
 	}
 	if what += " for C's " + t.Spelling; param.Name != "" {
 		what += " " + param.Name
 	}
 	if arg = x.expr(arg, want{}); typeOf(arg) != types.Nil {
-		arg = x.settled(arg)
+		arg = x.withDefaultType(arg)
 	}
 	if typeOf(arg).String() == x.valueType(x.loc, t).String() {
 		what = "the library's own " + what
@@ -92,7 +92,7 @@ func (c *checker) passing(arg expr, t *foreign.Type) (passing, cost) {
 
 // bindAs is bind for a prepared argument that can be of some type.
 func (x *nativeCall) bindAs(arg expr, t *types.Type) string {
-	if arg = x.as(arg, want{typ: t}); isInvalid(arg) {
+	if arg = x.checkAs(arg, want{typ: t}); isInvalid(arg) {
 		return ""
 	}
 	return x.bind("%s", x.hole(checked(arg)))
@@ -155,7 +155,7 @@ func (c *checker) passingReference(arg expr, t *foreign.Type) (passing, cost) {
 	switch {
 	case from != nil && from.Kind == types.Pointer && !isAddress(t.Elem):
 		point = func(*nativeCall) expr { return c.pointerToAny(at, c.pointee(at, c.expr(arg, want{}))) }
-	case (t.IsConst || t.IsMoved) && c.rawType(at.loc, t.Elem) != types.Address && (!isPlace || from != c.stored(at.loc, t.Elem)):
+	case (t.IsConst || t.IsMoved) && c.rawType(at.loc, t.Elem) != types.Address && (!isPlace || from != c.storedType(at.loc, t.Elem)):
 		if how, less := c.passing(arg, t.Elem); how != nil {
 			return func(x *nativeCall) string { return x.passCopy(how(x)) }, less + adjusting
 		}
@@ -193,7 +193,7 @@ func (x *nativeCall) passCopy(variable string) string {
 
 // passingRecord gives a value as it is, and a handle by its address: that of a copy, unless the call will make one.
 func (c *checker) passingRecord(arg expr, t *foreign.Type) (passing, cost) {
-	stored := c.stored(locOf(arg), t)
+	stored := c.storedType(locOf(arg), t)
 	block, _ := inner(arg).(*blockExpr)
 	switch from := typeOf(arg); {
 	case !stored.IsHandle && from == stored:
@@ -217,9 +217,9 @@ func (x *nativeCall) passVariadic(arg expr) bool {
 	if m, ok := e.(*memberExpr); ok && m.Type.Kind == foreign.Array {
 		e = x.pointerToMember(m.node, m, true)
 	} else if typeOf(e).Kind == types.Literal && isWrittenWhole(e) {
-		e = x.settle(e, types.Int) // Each takes a word, of which an int is the first half.
+		e = x.resolveLiteral(e, types.Int) // Each takes a word, of which an int is the first half.
 	} else if typeOf(e) != types.Nil {
-		e = x.settled(e)
+		e = x.withDefaultType(e)
 	}
 	switch t := typeOf(e); {
 	case t == types.Nil:

@@ -32,7 +32,7 @@ func (x *nativeCall) passFunction(arg expr, signature *foreign.Type) string {
 	site, given := x.newSite(typeOf(function)), ""
 	if !x.isKept {
 		given = x.bind("%s", x.hole(checked(function)))
-		outer, failure := "_native"+x.unique(), x.bind("_noError()")
+		outer, failure := "_native"+x.uniqueSuffix(), x.bind("_noError()")
 		x.before = append(x.before, fmt.Sprintf("var %s = %s; %[2]s = _activeSite(%s);", outer, site, given))
 		x.after = append(x.after, fmt.Sprintf("%s = %s.error; %[2]s = %s;", failure, site, outer))
 		x.last = append(x.last, "_rethrow("+failure+");")
@@ -43,7 +43,7 @@ func (x *nativeCall) passFunction(arg expr, signature *foreign.Type) string {
 	if !isStatic {
 		return "(if " + given + " == nil then address(0) else " + code(nil) + ")"
 	}
-	set(x.checker, &x.natives.keepable, append(x.natives.keepable, made.function))
+	setUndoably(x.checker, &x.natives.keepable, append(x.natives.keepable, made.function))
 	return code(made)
 }
 
@@ -85,11 +85,11 @@ func (x *nativeCall) suitsCallback(t, wanted *types.Type) bool {
 
 // newSite returns the name of a new global of the library.
 func (x *nativeCall) newSite(function *types.Type) string {
-	n := x.library.intern("_site" + x.unique())
+	n := x.library.intern("_site" + x.uniqueSuffix())
 	t := x.resolveType(x.part("_Site[%s]", x.typ(function)))
 	g := &global{variable: variable{loc: x.loc, name: n, typ: t}, link: libraryPrefix + n.text}
-	g.global, x.madeGlobals = g, append(x.madeGlobals, g)
-	set(x.checker, &n.global, g)
+	g.global, x.allGlobals = g, append(x.allGlobals, g)
+	setUndoably(x.checker, &n.global, g)
 	return n.text
 }
 
@@ -124,8 +124,8 @@ func (c *checker) nativeGate(loc ir.Loc, signature *foreign.Type, body expr) *fu
 	for i, param := range signature.Params {
 		params[i] = c.rawType(loc, param.Type)
 	}
-	body = c.shielded(loc, body, result, &blockExpr{node: node{loc: loc}})
-	gate := trusted(c.gate(loc, "ksc.callback."+c.unique(), c.parameters(loc, params), result, body))
+	body = c.withFinally(loc, body, result, &blockExpr{node: node{loc: loc}})
+	gate := trusted(c.gate(loc, "ksc.callback."+c.uniqueSuffix(), c.parameters(loc, params), result, body))
 	gate.isExported, gate.isTyped, gate.native = false, true, signature
 	return gate
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// A nativeCall is the script of one in the making. Each argument goes in a variable, which keeps it alive.
+// A nativeCall builds the script for a call of a library. Each argument goes in a variable, which keeps it alive.
 type nativeCall struct {
 	*script
 	args []string // The text of each raw argument.
@@ -31,7 +31,7 @@ type nativeCall struct {
 
 // bind adds a variable with a new name, which it returns.
 func (x *nativeCall) bind(format string, args ...any) string {
-	name := "_native" + x.unique()
+	name := "_native" + x.uniqueSuffix()
 	x.add("var %s = %s;", name, fmt.Sprintf(format, args...))
 	return name
 }

@@ -76,7 +76,7 @@ func (c *checker) describeFunction(params []*types.Type, result *types.Type) *fo
 }
 
 // callDescribed adds the body of a bridge.
-func (x *crossing) callDescribed() {
+func (x *bridgeBuilder) callDescribed() {
 	f := x.extern
 	described := &foreign.Function{Name: f.name.text, Symbol: f.name.text, Type: x.describeFunction(f.paramTypes(), f.result)}
 	call := x.hole(&lateExpr{node{loc: x.loc}, func() expr {

@@ -43,7 +43,7 @@ func (c *checker) checkFormat(f *foreign.Function, args []expr) {
 				return
 			}
 			if given := sortOf(rest[0]); given != "" && given != wanted {
-				c.report(c.origin(locOf(rest[0]).Errorf("the format's %s needs %s, but is given %s", parts[0], wanted, given), inner(rest[0])))
+				c.report(c.noteOrigin(locOf(rest[0]).Errorf("the format's %s needs %s, but is given %s", parts[0], wanted, given), inner(rest[0])))
 			}
 			rest = rest[1:]
 		}

@@ -86,10 +86,10 @@ func (c *checker) member(loc ir.Loc, m member) expr {
 	switch address := m.address(s); {
 	case t.Kind == foreign.Array && t.Count > 0 && t.Elem.IsChar:
 		s.add("_stringWithin(%s, %s)", address, s.number(t.Count))
-	case m.isShared() && !c.stored(loc, t.Elem).IsHandle:
-		s.add("_view[[%s]](_ownerForArray(_whole.owner), %s, %s)", s.typ(c.stored(loc, t.Elem)), address, s.number(t.Count))
-	case t.Kind == foreign.Array && t.Count > 0 && !c.stored(loc, t.Elem).IsHandle:
-		s.add("_copyOfElements[%s](%s, %s)", s.typ(c.stored(loc, t.Elem)), address, s.number(t.Count))
+	case m.isShared() && !c.storedType(loc, t.Elem).IsHandle:
+		s.add("_view[[%s]](_ownerForArray(_whole.owner), %s, %s)", s.typ(c.storedType(loc, t.Elem)), address, s.number(t.Count))
+	case t.Kind == foreign.Array && t.Count > 0 && !c.storedType(loc, t.Elem).IsHandle:
+		s.add("_copyOfElements[%s](%s, %s)", s.typ(c.storedType(loc, t.Elem)), address, s.number(t.Count))
 	case t.Kind == foreign.Array:
 		s.add("_view[%s](_whole.owner, %s)", s.typ(c.pointerToNative(loc, t.Elem)), address)
 	case isAddress(t) || c.rawType(loc, t) != types.Address:
@@ -104,7 +104,7 @@ func (c *checker) member(loc ir.Loc, m member) expr {
 // inside returns where the parts of a checked native struct are, given that or a pointer to it.
 func (c *checker) inside(at node, whole expr) (m member, r *record) {
 	if outer, ok := whole.(*memberExpr); ok && outer.isRecord() {
-		return outer.member, c.natives.records[c.stored(at.loc, outer.Type)]
+		return outer.member, c.natives.records[c.storedType(at.loc, outer.Type)]
 	}
 	if t := typeOf(whole); t.Kind == types.Pointer && c.natives.records[t.Elem] != nil {
 		whole = c.pointee(at, whole)

@@ -33,16 +33,16 @@ func (x *nativeCall) runtimeResult(symbol, word string) string {
 
 // newObject adds a variable for one that has yet to be constructed, and returns its name.
 func (x *nativeCall) newObject(t *foreign.Type) (_ string, ok bool) {
-	if why := (inquiry{}).obstacleToEnd(t); why != "" {
+	if why := (destructorCheck{}).obstacleToDestroy(t); why != "" {
 		x.errorf(x.loc, "%s cannot be made, as %s", cellName(t), why)
 		return "", false
 	}
-	return x.bind("_newObject[%s](%s, %s)", x.typ(x.stored(x.loc, t)), x.number(t.Size), x.number(t.Align)), true
+	return x.bind("_newObject[%s](%s, %s)", x.typ(x.storedType(x.loc, t)), x.number(t.Size), x.number(t.Align)), true
 }
 
 // construction checks T(...), whose arguments are prepared. It gives a value if there can be one, and else an object.
 func (c *checker) construction(e *callExpr, t *foreign.Type, constructors []*foreign.Function) expr {
-	x, stored := c.newNativeCall(e.loc), c.stored(e.loc, t)
+	x, stored := c.newNativeCall(e.loc), c.storedType(e.loc, t)
 	switch {
 	case t.Kind != foreign.Record || t.IsIncomplete:
 		return c.errorf(e.loc, "%s cannot be made, as the library does not say what is in it", stored)
@@ -97,7 +97,7 @@ func isAggregate(t *foreign.Type) bool {
 	case t.IsIncomplete, d != nil && !d.IsMemberwise, hasVirtualBase(t):
 		return false
 	}
-	return t.IsTrivial || !slices.ContainsFunc(partsToEnd(t), func(part foreign.Field) bool { return part.IsHidden || !isAggregate(part.Type) })
+	return t.IsTrivial || !slices.ContainsFunc(partsToDestroy(t), func(part foreign.Field) bool { return part.IsHidden || !isAggregate(part.Type) })
 }
 
 // newAggregate adds a variable for such an object, and returns its name.
@@ -107,7 +107,7 @@ func (x *nativeCall) newAggregate(t *foreign.Type) (object string, ok bool) {
 		if isStdString(t) {
 			x.add("_startString(%s);", x.offset(object+".address", offset))
 		} else if t.Standard == foreign.NotStandard && !t.IsTrivial {
-			for _, part := range partsToEnd(t) {
+			for _, part := range partsToDestroy(t) {
 				start(part.Type, offset+part.Offset)
 			}
 		}

@@ -21,11 +21,11 @@ func (c *checker) passingPointer(arg expr, t *foreign.Type) (passing, cost) {
 		return func(x *nativeCall) string { return x.passFunction(arg, to) }, exact
 	case isList && isAddress(to):
 		return func(x *nativeCall) string {
-			return x.passPointers(checked(c.as(arg, want{typ: c.universe.Array(c.valueOrText(x, to), 1)})), to)
+			return x.passPointers(checked(c.checkAs(arg, want{typ: c.universe.Array(c.valueOrText(x, to), 1)})), to)
 		}, exact
-	case isList && !c.stored(locOf(arg), to).IsHandle:
+	case isList && !c.storedType(locOf(arg), to).IsHandle:
 		return func(x *nativeCall) string {
-			return x.lend(checked(c.as(arg, want{typ: c.universe.Array(c.stored(x.loc, to), 1)})))
+			return x.lend(checked(c.checkAs(arg, want{typ: c.universe.Array(c.storedType(x.loc, to), 1)})))
 		}, exact
 	case from == nil:
 		return nil, impossible
@@ -64,7 +64,7 @@ func (c *checker) valueOrText(x *nativeCall, t *foreign.Type) *types.Type {
 func (c *checker) reaching(from *types.Type, to *foreign.Type) ([]foreign.Base, cost) {
 	r, scalar := c.natives.records[from.Elem], scalarOf(to)
 	switch {
-	case scalar == from.Elem, from.Elem == c.stored(c.current.loc, to):
+	case scalar == from.Elem, from.Elem == c.storedType(c.current.loc, to):
 		return nil, exact
 	case to.Kind == foreign.Void, r != nil && r.Type == voidType:
 		return nil, 4 * converting
@@ -89,7 +89,7 @@ func (c *checker) passingIndirect(arg expr, to *foreign.Type) (passing, cost) {
 	isText := from.Kind == types.Array && from.Elem == types.String && to.Elem.IsChar
 	if !isText && (from.Elem.Kind != types.Pointer || from.Elem.Elem.HasOwners()) {
 		return nil, impossible
-	} else if !isText && to.Elem.Kind != foreign.Void && from.Elem.Elem != c.stored(locOf(arg), to.Elem) {
+	} else if !isText && to.Elem.Kind != foreign.Void && from.Elem.Elem != c.storedType(locOf(arg), to.Elem) {
 		return nil, impossible
 	}
 	return func(x *nativeCall) string { return x.passPointers(arg, to) }, exact
@@ -164,7 +164,7 @@ func (c *checker) cast(e builtinCall) expr {
 	if len(e.typeArgs) != 1 || e.typeArgs[0].HasOwners() {
 		return c.errorf(e.loc, "cast needs a type that C could hold, as in cast[i32](p)")
 	}
-	x := c.settle(c.expr(e.args[0], want{}), types.U64)
+	x := c.resolveLiteral(c.expr(e.args[0], want{}), types.U64)
 	if typeOf(x).IsInteger() {
 		x = c.voidPointer(e.loc, c.template(e.loc, "address($0)", checked(x)))
 	} else if typeOf(x) != c.pointerToNative(e.loc, voidType) {

@@ -32,7 +32,7 @@ func (c *checker) standardType(t *foreign.Type) *types.Type {
 	case isConverted(t) && isStdString(t.Elem):
 		return c.universe.Array(types.String, 1)
 	case isConverted(t):
-		return c.universe.Array(c.stored(loc, t.Elem), 1)
+		return c.universe.Array(c.storedType(loc, t.Elem), 1)
 	case t.Standard == foreign.UniquePointer:
 		return c.pointerToNative(loc, t.Elem)
 	}
@@ -76,7 +76,7 @@ func (c *checker) passingStandard(arg expr, param *foreign.Type) (passing, cost)
 		case given == "":
 			return ""
 		case t.Standard == foreign.StringView:
-			view := x.bind("_viewOfString[%s](%s)", x.typ(x.stored(x.loc, t)), given)
+			view := x.bind("_viewOfString[%s](%s)", x.typ(x.storedType(x.loc, t)), given)
 			if param == t {
 				return view
 			}

@@ -61,8 +61,8 @@ func isCString(t *foreign.Type) bool { return t.Kind == foreign.Pointer && t.IsC
 
 func isValueRecord(t *foreign.Type) bool { return t.Kind == foreign.Record && types.HasValuesOf(t) }
 
-// stored returns the type that stands for a native one where that lies in memory.
-func (c *checker) stored(loc ir.Loc, t *foreign.Type) *types.Type {
+// storedType returns the type that stands for a native one where that lies in memory.
+func (c *checker) storedType(loc ir.Loc, t *foreign.Type) *types.Type {
 	if scalar := scalarOf(t); scalar != nil {
 		return scalar
 	} else if t.Kind == foreign.Void {
@@ -100,29 +100,29 @@ func (c *checker) newRecord(loc ir.Loc, native *foreign.Type) *types.Type {
 	r, text := &record{Type: native}, cellName(native)
 	var fields []types.Field
 	if !r.isHandle() {
-		fields = c.tile(loc, r)
+		fields = c.fieldsCovering(loc, r)
 	}
-	declared := &function{kind: structItem, loc: loc, name: c.names.intern(text), details: classic}
+	declared := &function{kind: structItem, loc: loc, name: c.names.intern(text), details: noDetails}
 	for _, field := range fields {
 		declared.params = append(declared.params, variable{loc: loc, name: c.library.intern(field.Name)})
 	}
-	s := &structure{function: declared, id: text + "#" + c.unique()}
+	s := &structure{function: declared, id: text + "#" + c.uniqueSuffix()}
 	t := types.NewStruct(text, s.id)
 	t.Complete(fields)
 	t.IsHandle, t.Native = r.isHandle(), native
 	s.instances = map[string]*types.Type{"": t}
-	put(c, &c.structs.declared, t, s)
+	putUndoably(c, &c.structs.declared, t, s)
 	c.register(t, r)
 	return t
 }
 
 func (c *checker) register(t *types.Type, r *record) {
-	put(c, &c.natives.records, t, r)
-	put(c, &c.natives.bySpelling, r.Spelling, &spelling{t, c.natives.bySpelling[r.Spelling]})
+	putUndoably(c, &c.natives.records, t, r)
+	putUndoably(c, &c.natives.bySpelling, r.Spelling, &spelling{t, c.natives.bySpelling[r.Spelling]})
 }
 
-// tile returns fields that cover a record, each at the offset that Kaleidoscope will give it.
-func (c *checker) tile(loc ir.Loc, r *record) []types.Field {
+// fieldsCovering returns fields that cover a record, each at the offset that Kaleidoscope will give it.
+func (c *checker) fieldsCovering(loc ir.Loc, r *record) []types.Field {
 	members := r.Members()
 	var own []types.Field
 	for i, m := range members {
@@ -130,7 +130,7 @@ func (c *checker) tile(loc ir.Loc, r *record) []types.Field {
 		if !isStorable || m.IsHidden || !canBeWritten(m.Name) || m.Width > 0 || m.Type.Align > r.Align || m.Offset%m.Type.Align != 0 || clashes(members, i) {
 			continue
 		}
-		if t := c.stored(loc, m.Type); kaleidoscope.Weight(t.IR()) <= int(m.Type.Size) {
+		if t := c.storedType(loc, m.Type); kaleidoscope.Weight(t.IR()) <= int(m.Type.Size) {
 			own = append(own, types.Field{Name: m.Name, Type: t, Offset: m.Offset})
 		}
 	}
@@ -200,7 +200,7 @@ func reproduces(fields []types.Field, whole *foreign.Type) bool {
 func (r *record) isHandle() bool { return !isValueRecord(r.Type) }
 
 func (c *checker) pointerToNative(loc ir.Loc, t *foreign.Type) *types.Type {
-	return c.universe.Pointer(c.stored(loc, t))
+	return c.universe.Pointer(c.storedType(loc, t))
 }
 
 // isCopiedReference reports whether a reference is seen as the value that it leads to.
@@ -222,7 +222,7 @@ func (c *checker) valueType(loc ir.Loc, t *foreign.Type) *types.Type {
 	case isAddress(t):
 		return c.pointerToNative(loc, t.Elem)
 	case scalarOf(t) != nil, isValueRecord(t):
-		return c.stored(loc, t)
+		return c.storedType(loc, t)
 	}
 	return c.pointerToNative(loc, t)
 }
@@ -232,7 +232,7 @@ func (c *checker) rawType(loc ir.Loc, t *foreign.Type) *types.Type {
 	if t.Kind == foreign.Void {
 		return types.Void
 	} else if scalarOf(t) != nil || isValueRecord(t) {
-		return c.stored(loc, t)
+		return c.storedType(loc, t)
 	}
 	return types.Address
 }
@@ -247,7 +247,7 @@ func (s *script) fromRaw(t *foreign.Type, raw, owner string) string {
 	case isCopiedReference(t) && isConverted(t.Elem):
 		return s.fromStandard(t.Elem, raw, owner)
 	case isCopiedReference(t):
-		return s.fromRaw(t.Elem, "*_view[*"+s.typ(s.stored(s.loc, t.Elem))+"](0, "+raw+")", owner)
+		return s.fromRaw(t.Elem, "*_view[*"+s.typ(s.storedType(s.loc, t.Elem))+"](0, "+raw+")", owner)
 	case value.Kind == types.Pointer:
 		return "_view[" + s.typ(value) + "](" + owner + ", " + raw + ")"
 	}
@@ -258,15 +258,15 @@ func (s *script) fromRaw(t *foreign.Type, raw, owner string) string {
 func (c *checker) nativeType(loc ir.Loc, n *name) *types.Type {
 	switch t := findNative(c, n, (*foreign.Library).Type); {
 	case n.text == "void":
-		return c.stored(loc, voidType)
+		return c.storedType(loc, voidType)
 	case t == nil:
 		return nil
 	case isAddress(t):
 		return c.pointerToNative(loc, t.Elem)
 	default:
-		stored := c.stored(loc, t)
+		stored := c.storedType(loc, t)
 		if stored.Kind == types.Struct {
-			set(c, &n.structure, c.structs.declared[stored]) // So that the program can give it methods.
+			setUndoably(c, &n.structure, c.structs.declared[stored]) // So that the program can give it methods.
 		}
 		return stored
 	}

@@ -39,14 +39,14 @@ func (p *parser) typedPrimary(at node) (e expr) {
 		e = &listExpr{node: at, items: p.list(']', "',' or ']' after an element", p.whole)}
 	case p.token == '"', p.token == '\'':
 		e = p.quoted(at)
-	case p.token == tokDef && p.following() == '(':
+	case p.token == tokDef && p.peekOnLine() == '(':
 		e = p.lambda(at)
 	case p.token == '$' && p.holes != nil:
 		e = p.hole()
 	default:
 		p.failExpectingOperand()
 	}
-	p.typed()
+	p.markTyped()
 	return e
 }
 
@@ -97,9 +97,9 @@ func (p *parser) quoted(at node) expr {
 }
 
 func (p *parser) named(at node) expr {
-	if word := p.atWord(); word != notWord {
-		if e := p.worded(at, word); e != nil {
-			p.typed()
+	if word := p.atSoftKeyword(); word != notSoftKeyword {
+		if e := p.softKeywordExpr(at, word); e != nil {
+			p.markTyped()
 			return e
 		}
 	}
@@ -110,8 +110,8 @@ func (p *parser) named(at node) expr {
 	return p.variables.add(nameExpr{node: at, name: name})
 }
 
-// worded parses what a word starts, or returns nil if it starts no expression.
-func (p *parser) worded(at node, word word) expr {
+// softKeywordExpr parses what a soft keyword starts, or returns nil if it starts no expression.
+func (p *parser) softKeywordExpr(at node, word softKeyword) expr {
 	switch word {
 	case wordWhile:
 		p.advance()
@@ -124,7 +124,7 @@ func (p *parser) worded(at node, word word) expr {
 		p.advance()
 		return &jumpExpr{at, word, p.expression(1)}
 	case wordReturn, wordBreak, wordContinue:
-		e := &jumpExpr{node: at, word: word}
+		e := &jumpExpr{node: at, keyword: word}
 		if p.advanceOrEnd(); word == wordReturn && p.token != ';' && p.token != tokEnd && !p.isStray() && !p.startsLine() {
 			e.value = p.expression(1)
 		}
@@ -132,7 +132,7 @@ func (p *parser) worded(at node, word word) expr {
 	case wordMap, wordFunc:
 		return p.typeExpr()
 	case wordStruct, wordGlobal, wordImport:
-		if isLetter(p.following()) || p.following() == '"' {
+		if isLetter(p.peekOnLine()) || p.peekOnLine() == '"' {
 			fail(p.loc.Errorf("'%s' starts an item, and cannot stand inside another", p.name.text))
 		}
 	}
@@ -156,7 +156,7 @@ func (p *parser) loopBody() expr {
 }
 
 func (p *parser) block() expr {
-	p.typed()
+	p.markTyped()
 	p.nest()
 	e, outer := &blockExpr{node: node{loc: p.loc}}, p.openBracket('}')
 	for p.inBlock = true; p.token != '}'; {
@@ -184,7 +184,7 @@ func (p *parser) conditional(at node) expr {
 	if e.condition = p.header(); p.token != '{' {
 		p.expect(tokThen, "'then'")
 	}
-	if p.token == '{' && !p.atUsersUnary() {
+	if p.token == '{' && !p.atUserUnary() {
 		e.then = p.expression(1) // On a terminal, it may end with its line.
 	} else {
 		e.then = p.enclosed()
@@ -192,7 +192,7 @@ func (p *parser) conditional(at node) expr {
 	if p.accept(tokElse) {
 		e.otherwise = p.expression(1)
 	} else {
-		p.typed()
+		p.markTyped()
 	}
 	return e
 }
@@ -279,7 +279,7 @@ func (p *parser) declaration(at node, isStatement bool) expr {
 func (p *parser) try(at node) expr {
 	p.advance()
 	e := &tryExpr{node: at, body: p.enclosed()}
-	if p.token != tokName || p.name.word != wordCatch {
+	if p.token != tokName || p.name.keyword != wordCatch {
 		p.failAfterExpression("'catch'")
 	}
 	p.advance()
@@ -300,7 +300,7 @@ func (p *parser) lambda(at node) expr {
 
 // typeExpr parses a type where nothing else can stand.
 func (p *parser) typeExpr() expr {
-	p.typed()
+	p.markTyped()
 	p.nest()
 	defer func() { p.depth-- }()
 	at := node{loc: p.loc}
@@ -316,13 +316,13 @@ func (p *parser) typeExpr() expr {
 	}
 	name := p.name
 	switch p.advanceOrEnd(); {
-	case name.word == wordMap && p.token == '[':
+	case name.keyword == wordMap && p.token == '[':
 		e, outer := &mapTypeExpr{node: at}, p.openBracket(']')
 		e.key = p.typeExpr()
 		p.closeBracket(']', "']' after the type of the keys", outer)
 		e.value = p.typeExpr()
 		return e
-	case name.word == wordFunc && p.token == '(':
+	case name.keyword == wordFunc && p.token == '(':
 		e := &funcTypeExpr{node: at, params: p.list(')', "',' or ')' after a type", p.typeExpr)}
 		if p.accept(':') {
 			e.result = p.typeExpr()

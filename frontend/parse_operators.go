@@ -15,17 +15,17 @@ func (p *parser) digraph() token {
 	return token(max(0, slices.Index(digraphs[:], p.text[p.start:p.offset+1])))
 }
 
-// atUsersUnary reports whether the token is a unary operator that the program has declared, perhaps in the item being parsed.
-func (p *parser) atUsersUnary() bool { return p.token != ',' && p.isUsersUnary(p.token) }
+// atUserUnary reports whether the token is a unary operator that the program has declared, perhaps in the item being parsed.
+func (p *parser) atUserUnary() bool { return p.token != ',' && p.isUserUnary(p.token) }
 
-func (p *parser) isUsersUnary(t token) bool {
+func (p *parser) isUserUnary(t token) bool {
 	f := p.current
-	return t.isPunctuation() && (p.names.isUsers[unary][t] || f != nil && f.operator == t && f.fixity == unary && f.takesOver())
+	return t.isPunctuation() && (p.names.isUserDefined[unary][t] || f != nil && f.operator == t && f.fixity == unary && f.takesOver())
 }
 
 // isFree reports whether the token, which follows an operand, is one that a classic program could not have there.
 func (p *parser) isFree() bool {
-	return !p.names.isUsers[binary][p.token] && (p.unclosed > 0 || !p.atUsersUnary())
+	return !p.names.isUserDefined[binary][p.token] && (p.unclosed > 0 || !p.atUserUnary())
 }
 
 // An infix is a binary operator that is about to be consumed.
@@ -37,11 +37,11 @@ type infix struct {
 // infix returns the binary operator that starts at the token, which is punctuation, or none.
 func (p *parser) infix() infix {
 	first, next := p.token, p.at(p.offset)
-	if next == ' ' && !p.inKey && (isClassic(first) || p.names.isUsers[binary][first]) {
+	if next == ' ' && !p.inKey && (isClassic(first) || p.names.isUserDefined[binary][first]) {
 		return infix{first, 0, 1}
 	}
 	// In a classic program, a<=b is a < (=b).
-	if (next == '=' || next == byte(first)) && (!p.isUsersUnary(token(next)) || p.isFree() && !isClassic(first)) {
+	if (next == '=' || next == byte(first)) && (!p.isUserUnary(token(next)) || p.isFree() && !isClassic(first)) {
 		switch both := p.digraph(); {
 		case (both == tokShiftLeft || both == tokShiftRight) && p.at(p.offset+1) == '=':
 			return infix{'=', both, 3}
@@ -53,7 +53,7 @@ func (p *parser) infix() infix {
 	}
 	switch {
 	case p.inBlock && p.startsLine() && isBuiltin(unary, first) && !isSpace(next), p.inKey && first == ':':
-	case isClassic(first), p.names.isUsers[binary][first], p.isFree():
+	case isClassic(first), p.names.isUserDefined[binary][first], p.isFree():
 		return infix{first, 0, 1}
 	}
 	return infix{}
@@ -68,12 +68,12 @@ func (p *parser) expression(lowest int8) expr {
 		if p.names.precedence[in.operator] < lowest || p.followsBlock() {
 			break
 		}
-		at, isUsers := node{loc: p.loc}, p.names.isUsers[binary][in.operator]
+		at, isUsers := node{loc: p.loc}, p.names.isUserDefined[binary][in.operator]
 		if in.operator == '=' {
 			p.noteAssignment(lhs)
 		}
 		if in.length > 1 || !isUsers && !isClassic(in.operator) {
-			p.typed()
+			p.markTyped()
 		}
 		if len(p.current.typeParams) > 0 { // Its copies are made by recursion.
 			p.nest()
@@ -82,9 +82,9 @@ func (p *parser) expression(lowest int8) expr {
 		p.advance()
 		rhs := p.expression(p.names.precedence[in.operator] + 1)
 		if in.operator == '=' {
-			lhs = p.assigns.add(assignExpr{node: at, target: lhs, value: rhs, operator: in.compound, inTemplate: p.staysPut})
+			lhs = p.assigns.add(assignExpr{node: at, target: lhs, value: rhs, operator: in.compound, inTemplate: p.hasFixedLoc})
 		} else {
-			lhs = p.binaries.add(binaryExpr{node: at, lhs: lhs, rhs: rhs, operator: in.operator, isUsers: isUsers, inTemplate: p.staysPut})
+			lhs = p.binaries.add(binaryExpr{node: at, lhs: lhs, rhs: rhs, operator: in.operator, isUserDefined: isUsers, inTemplate: p.hasFixedLoc})
 		}
 	}
 	p.depth = depth - 1
@@ -121,12 +121,12 @@ func (p *parser) expect(t token, what string) {
 
 // operand parses unary operators and what they apply to.
 func (p *parser) operand() expr {
-	if !p.token.isPunctuation() || p.token == '(' || !p.atUsersUnary() && !isBuiltin(unary, p.token) {
+	if !p.token.isPunctuation() || p.token == '(' || !p.atUserUnary() && !isBuiltin(unary, p.token) {
 		return p.postfixes(p.primary())
 	}
-	e := &unaryExpr{node: node{loc: p.loc}, operator: p.token, isUsers: p.atUsersUnary(), inTemplate: p.staysPut}
-	if !e.isUsers {
-		p.typed()
+	e := &unaryExpr{node: node{loc: p.loc}, operator: p.token, isUserDefined: p.atUserUnary(), inTemplate: p.hasFixedLoc}
+	if !e.isUserDefined {
+		p.markTyped()
 	}
 	p.advance()
 	p.nest()
@@ -160,7 +160,7 @@ func (p *parser) postfixes(e expr) expr {
 		default:
 			return e
 		}
-		p.typed()
+		p.markTyped()
 		p.nest()
 	}
 	return e
@@ -219,8 +219,8 @@ func (p *parser) list(closing token, what string, item func() expr) []expr {
 }
 
 func (p *parser) hasMore(closing token) bool {
-	if p.token == closing && !p.atUsersUnary() {
-		p.typed()
+	if p.token == closing && !p.atUserUnary() {
+		p.markTyped()
 		return false
 	}
 	return true
@@ -247,7 +247,7 @@ func (p *parser) subscript() expr {
 
 // compositeLiteral parses the braces after a type, or those that stand for a value inside others.
 func (p *parser) compositeLiteral(at node, written expr) expr {
-	e := &literalExpr{node: at, written: written}
+	e := &literalExpr{node: at, annotation: written}
 	element := func() expr {
 		if p.token == '{' {
 			p.nest()
@@ -258,7 +258,7 @@ func (p *parser) compositeLiteral(at node, written expr) expr {
 	}
 	e.values = p.list('}', "',' or '}' after an element", func() (value expr) {
 		var key expr
-		if p.token == tokName && p.following() == ':' { // Even a word may name a field.
+		if p.token == tokName && p.peekOnLine() == ':' { // Even a word may name a field.
 			key = &nameExpr{node: node{loc: p.loc}, name: p.name}
 			p.advance()
 		} else {

@@ -73,19 +73,19 @@ func (p *parser) accept(t token) bool {
 	return true
 }
 
-// typed notes that the item is not classic.
-func (p *parser) typed() { p.current.isTyped = true }
+// markTyped notes that the item is not classic.
+func (p *parser) markTyped() { p.current.isTyped = true }
 
-// atWord returns the word that the token is, unless the program has made it a name.
-func (p *parser) atWord() word {
-	if p.token != tokName || p.name.word == notWord || p.name.boundIn == p.current || p.name.isGlobal {
-		return notWord
+// atSoftKeyword returns the soft keyword that the token is, unless the program has made it a name.
+func (p *parser) atSoftKeyword() softKeyword {
+	if p.token != tokName || p.name.keyword == notSoftKeyword || p.name.boundIn == p.current || p.name.isGlobal {
+		return notSoftKeyword
 	}
-	next, isFunction := p.following(), p.name.isFunction || p.name == p.current.name
-	if isFunction && (next == '(' || next == 0) || p.name.word == wordMap && next != '[' || p.name.word == wordFunc && next != '(' {
-		return notWord
+	next, isFunction := p.peekOnLine(), p.name.isFunction || p.name == p.current.name
+	if isFunction && (next == '(' || next == 0) || p.name.keyword == wordMap && next != '[' || p.name.keyword == wordFunc && next != '(' {
+		return notSoftKeyword
 	}
-	return p.name.word
+	return p.name.keyword
 }
 
 // startItem moves to the first token of the next item, and reports whether there is one.
@@ -104,15 +104,15 @@ func (p *parser) startItem() bool {
 // item parses an item. After a syntax error it returns as much as it understood, and
 // skips the rest.
 func (p *parser) item() (f *function, err *ir.Diagnostic) {
-	f = &function{loc: p.loc, details: classic}
+	f = &function{loc: p.loc, details: noDetails}
 	p.current, p.depth, p.unclosed, p.braces, p.context, p.arguments = f, 0, 0, 0, context{}, p.arguments[:0]
-	p.isPlain = true
-	hadUnderscore := p.names.isUsers[unary]['_']
+	p.isClassic = true
+	hadUnderscore := p.names.isUserDefined[unary]['_']
 	defer func() {
-		p.names.isUsers[unary]['_'] = hadUnderscore // It lasts only if the item is introduced.
+		p.names.isUserDefined[unary]['_'] = hadUnderscore // It lasts only if the item is introduced.
 		switch failure := recover().(type) {
 		case nil:
-			f.isTyped = f.isTyped || !p.isPlain
+			f.isTyped = f.isTyped || !p.isClassic
 		case syntaxError:
 			err, f.body = failure.Diagnostic, nil
 			p.skipItem()
@@ -120,7 +120,7 @@ func (p *parser) item() (f *function, err *ir.Diagnostic) {
 			panic(failure)
 		}
 	}()
-	switch word := p.atWord(); {
+	switch word := p.atSoftKeyword(); {
 	case p.accept(tokExtern):
 		f.kind = extern
 		p.prototype(f)
@@ -151,8 +151,8 @@ func (p *parser) item() (f *function, err *ir.Diagnostic) {
 // skipItem goes to the end of an item. A def that is neither indented nor in braces is sure to start the next.
 func (p *parser) skipItem() {
 	for p.token != tokEnd && (p.atBoundary == nil || !p.atBoundary()) {
-		startsItem := p.token == tokDef && (p.following() != '(' || p.startsLine()) || p.token == tokExtern
-		switch isUsers := p.token.isPunctuation() && (p.names.isUsers[unary][p.token] || p.names.isUsers[binary][p.token]); {
+		startsItem := p.token == tokDef && (p.peekOnLine() != '(' || p.startsLine()) || p.token == tokExtern
+		switch isUsers := p.token.isPunctuation() && (p.names.isUserDefined[unary][p.token] || p.names.isUserDefined[binary][p.token]); {
 		case startsItem && (p.braces == 0 || p.start == p.lineStart), p.token == ';' && p.braces == 0:
 			return
 		case isUsers:
@@ -190,15 +190,15 @@ func (p *parser) prototype(f *function) {
 	}
 	f.params = p.parameters(f.params)
 	if operands := int(f.fixity) + 1; f.operator != 0 && len(f.params) != operands {
-		fail(f.loc.Errorf("'%s' must have %s, not %d", f.name.text, count(operands, "parameter"), len(f.params)))
+		fail(f.loc.Errorf("'%s' must have %s, not %d", f.name.text, plural(operands, "parameter"), len(f.params)))
 	}
-	f.written = p.result(f.kind == extern, f.hasClassicSignature())
+	f.resultAnnotation = p.result(f.kind == extern, f.hasClassicSignature())
 	f.isBroken = false
 }
 
 // receiver parses that of a method. Any type arguments of its struct are the method's type parameters.
 func (p *parser) receiver(f *function) {
-	p.typed()
+	p.markTyped()
 	if f.params, f.isMethod = p.parameters(nil), true; len(f.params) != 1 || f.params[0].annotation == nil {
 		fail(f.loc.Errorf("expected a function name, or a method's receiver such as (p: Point)"))
 	}
@@ -234,7 +234,7 @@ func (p *parser) operatorName(f *function) {
 	}
 	f.name = p.names.operator(f.fixity, f.operator)
 	if f.operator == '_' && f.fixity == unary {
-		p.names.isUsers[unary]['_'] = true // Its own body may use it, so names must end there from now on.
+		p.names.isUserDefined[unary]['_'] = true // Its own body may use it, so names must end there from now on.
 	}
 	if p.advance(); f.fixity == binary && p.token == tokNumber {
 		if p.number < 1 || p.number > maxPrecedence {
@@ -246,7 +246,7 @@ func (p *parser) operatorName(f *function) {
 }
 
 func (p *parser) typeParams() (params []*name) {
-	p.typed()
+	p.markTyped()
 	p.advance()
 	for more := true; more; more = p.accept(',') {
 		params = append(params, p.binding("the name of a type parameter").name)
@@ -267,7 +267,7 @@ func (p *parser) parameters(params []variable) []variable {
 			fail(p.loc.Errorf("no function can be variadic, not even an extern"))
 		}
 		if params = append(params, p.annotated("a parameter name or ')'")); p.accept(',') {
-			p.typed()
+			p.markTyped()
 		}
 	}
 	p.unclosed--
@@ -279,7 +279,7 @@ func (p *parser) result(mayEnd, mayBeClassic bool) (written expr) {
 	if !mayEnd {
 		p.unclosed++
 	}
-	if p.advanceOrEnd(); p.token == ':' && !p.startsLine() && (!mayBeClassic || !p.atUsersUnary()) {
+	if p.advanceOrEnd(); p.token == ':' && !p.startsLine() && (!mayBeClassic || !p.atUserUnary()) {
 		p.advance()
 		written = p.typeExpr()
 	}
@@ -310,7 +310,7 @@ func (p *parser) annotated(what string) variable {
 }
 
 func (p *parser) structure(f *function) {
-	p.typed()
+	p.markTyped()
 	p.advance()
 	f.kind, f.loc, f.isBroken = structItem, p.loc, true
 	p.unclosed++
@@ -330,7 +330,7 @@ func (p *parser) structure(f *function) {
 }
 
 func (p *parser) global(f *function) {
-	p.typed()
+	p.markTyped()
 	p.advance()
 	if f.kind, f.loc = globalItem, p.loc; p.token == tokName {
 		f.name = p.name
@@ -344,7 +344,7 @@ func (p *parser) global(f *function) {
 }
 
 func (p *parser) importItem(f *function) {
-	p.typed()
+	p.markTyped()
 	p.advance()
 	if f.kind = importItem; p.token != '"' {
 		p.failExpecting("the name of a file, in double quotes")

@@ -1,11 +1,3 @@
-// Package frontend turns Kaleidoscope into IR. [Parse] takes a whole file, and a
-// [Session] takes one item at a time, as a REPL does.
-//
-// The parser (parse*.go) needs to know only which characters and words the items so far have defined. The checker
-// (check*.go) resolves every name, gives every expression a type and finds every error. It copies generics for the types
-// that they are used with, and rewrites strings, maps and printing as calls of a library in Kaleidoscope. Then effects.go works
-// out which functions can throw, and which must own their arguments. That leaves the generator (generate*.go) nothing to
-// refuse and nothing to share: it builds each body on demand, on any goroutine.
 package frontend
 
 import (
@@ -31,7 +23,7 @@ type Options struct {
 	// Linked, if set, says whether a library that the program is linked with defines a
 	// function, which then wins over libm's of that name.
 	Linked func(name string) bool
-	// ForGo, with Export, gives a typed program its [Program.HostSignatures], in the place of what only C could call.
+	// ForGo, with Export, gives a typed program its [Program.HostSignatures], in the place of gates for C.
 	ForGo bool
 	// Hosted names the functions that Go defines.
 	Hosted []string
@@ -56,7 +48,7 @@ type Program struct {
 
 	// files are the sources and what they import.
 	sources, files []*ir.Source
-	starts         int // How many top-level expressions and globals have been checked.
+	numTopLevel    int // How many top-level expressions and globals have been checked.
 	items          []*function
 	checker        *checker
 	entry          *function
@@ -76,7 +68,7 @@ func Parse(options Options, sources ...*ir.Source) (_ *Program, err error) {
 		p = parseWhole(options, sources)
 	}
 	c := p.checker
-	if !c.full() {
+	if !c.hasTooManyErrors() {
 		c.checkExterns(p.items)
 	}
 	if len(c.errors) > 0 {
@@ -90,8 +82,8 @@ func Parse(options Options, sources ...*ir.Source) (_ *Program, err error) {
 	return p, c.err()
 }
 
-// parseClassic checks each item as soon as it is read, while it is in cache. That is a bet that nothing
-// later matters to it, so it returns nil at the first error, or the first item that is not classic.
+// parseClassic is the fast path, which checks each item as soon as it is read, while it is in cache. That is right only if no later
+// item can change its meaning, so it gives up, and returns nil, at the first error or the first item that is not classic.
 func parseClassic(options Options, sources []*ir.Source) *Program {
 	r := newReader(options)
 	p := &Program{sources: sources, files: sources, checker: newChecker(r.names, options)}
@@ -111,6 +103,7 @@ func parseClassic(options Options, sources []*ir.Source) *Program {
 	return p
 }
 
+// parseWhole reads all the items before it checks any.
 func parseWhole(options Options, sources []*ir.Source) *Program {
 	r := newReader(options)
 	r.readAll(sources)
@@ -125,7 +118,7 @@ func parseWhole(options Options, sources []*ir.Source) *Program {
 // each visits the items of some kinds.
 func (p *Program) each(visit func(*function), kinds ...itemKind) {
 	for _, f := range p.items {
-		if slices.Contains(kinds, f.kind) && !p.checker.full() {
+		if slices.Contains(kinds, f.kind) && !p.checker.hasTooManyErrors() {
 			visit(f)
 		}
 	}
@@ -147,8 +140,8 @@ func (p *Program) check() {
 	} else {
 		p.each(p.checkCode, expression, definition) // So that the errors that are reported are the first.
 	}
-	if c.checkMade(); !c.isTyped {
-		for _, err := range c.early {
+	if c.checkSynthesized(); !c.isTyped {
+		for _, err := range c.forwardCalls {
 			c.report(err)
 		}
 	}
@@ -156,8 +149,8 @@ func (p *Program) check() {
 
 func (p *Program) checkCode(f *function) {
 	if f.kind == expression || f.kind == globalItem {
-		f.symbol = &symbol{text: expressionName + "." + strconv.Itoa(p.starts), declaration: f, definition: f}
-		p.starts++
+		f.symbol = &symbol{text: expressionName + "." + strconv.Itoa(p.numTopLevel), declaration: f, definition: f}
+		p.numTopLevel++
 	}
 	if f.kind == globalItem {
 		p.checker.checkGlobal(f)
@@ -172,7 +165,7 @@ func withCode(functions ...[]*function) []*function {
 	return slices.DeleteFunc(slices.Concat(functions...), func(f *function) bool { return !f.hasCode() })
 }
 
-// finish adds the functions by which the program is reached from outside, which depend on what may throw.
+// finish works out the effects, and then adds the entry and the gates, which depend on what may throw.
 func (p *Program) finish(sources []*ir.Source) {
 	c := p.checker
 	analyse := func(functions []*function) {
@@ -181,8 +174,8 @@ func (p *Program) finish(sources []*ir.Source) {
 			c.findEffects(functions)
 		}
 	}
-	analyse(withCode(p.items, c.made))
-	known := len(c.made)
+	analyse(withCode(p.items, c.synthesized))
+	known := len(c.synthesized)
 	var e *exports
 	if c.options.Export {
 		e = p.exports()
@@ -199,8 +192,8 @@ func (p *Program) finish(sources []*ir.Source) {
 		}
 		p.entry = c.entry(last, nil)
 	}
-	if c.checkMade(); e == nil || !c.isTyped {
-		analyse(withCode(c.made[known:]))
+	if c.checkSynthesized(); e == nil || !c.isTyped {
+		analyse(withCode(c.synthesized[known:]))
 		return
 	}
 	if p.entry != nil && c.options.ForGo {
@@ -209,9 +202,9 @@ func (p *Program) finish(sources []*ir.Source) {
 	}
 	e.addFinish()
 	e.addRelease(sources[0].At(1, 1))
-	c.checkMade()
-	analyse(withCode(c.made[known:]))
-	e.findSharing(withCode(p.items, c.made))
+	c.checkSynthesized()
+	analyse(withCode(c.synthesized[known:]))
+	e.findSharing(withCode(p.items, c.synthesized))
 }
 
 // Unit returns a new module for the program. With [Options.Export], it has an [hostabi.Entry]
@@ -219,10 +212,10 @@ func (p *Program) finish(sources []*ir.Source) {
 func (p *Program) Unit() *passes.Unit {
 	c := p.checker
 	u := newUnitBuilder(c)
-	for _, g := range c.madeGlobals {
+	for _, g := range c.allGlobals {
 		u.global(g).SetSymVisibility("private")
 	}
-	for _, f := range slices.Concat(p.items, c.made) {
+	for _, f := range slices.Concat(p.items, c.synthesized) {
 		switch {
 		case f == p.entry:
 			llvm.RequestLinkage(u.define(f, true).Op, llvm.Weak)

@@ -136,7 +136,7 @@ func (s *Session) Next() (_ Item, err error) {
 			return Item{}, s.takeReadError()
 		}
 		p.current = nil
-		if word := s.commandWord(); word != "" && (!p.atUsersUnary() || slices.Contains(s.input.Commands, word)) {
+		if word := s.commandWord(); word != "" && (!p.atUserUnary() || slices.Contains(s.input.Commands, word)) {
 			end := p.endOfLine(p.offset)
 			item := Item{Kind: Command, Loc: p.loc, Name: word, Argument: strings.TrimSpace(p.text[p.offset+len(word) : end])}
 			p.offset, p.token = end, tokEnd
@@ -274,7 +274,7 @@ func (s *Session) IsTyped() bool { return s.checker.isTyped }
 
 // Names returns the keywords, and what the session has declared or need not declare, sorted, for completion.
 func (s *Session) Names() []string {
-	all := slices.Concat(s.names.callable(), keywords[:], words[1:], predeclaredNames())
+	all := slices.Concat(s.names.callable(), keywords[:], softKeywords[1:], predeclaredNames())
 	all = append(all, s.checker.nativeNames(func(n foreign.Names) []string { return slices.Concat(n.Functions, n.Variables, n.Constants, n.Types) })...)
 	for text, n := range s.names.byText {
 		if n.global != nil || n.structure != nil {

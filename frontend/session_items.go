@@ -13,14 +13,14 @@ import (
 // attempt calls check, which changes nothing if it finds an error or is only a trial.
 func (s *Session) attempt(isTrial bool, check func()) error {
 	c := s.checker
-	c.errors, c.warnings, c.unknownFunctions, c.made, c.checked, c.undo = nil, nil, nil, nil, 0, []func(){}
-	globals, mark := len(c.madeGlobals), c.universe.Mark()
+	c.errors, c.warnings, c.unknownFunctions, c.synthesized, c.numChecked, c.undo = nil, nil, nil, nil, 0, []func(){}
+	globals, mark := len(c.allGlobals), c.universe.Mark()
 	check()
-	if c.checkMade(); isTrial || len(c.errors) > 0 {
+	if c.checkSynthesized(); isTrial || len(c.errors) > 0 {
 		for _, undo := range slices.Backward(c.undo) {
 			undo()
 		}
-		c.madeGlobals = c.madeGlobals[:globals]
+		c.allGlobals = c.allGlobals[:globals]
 		c.universe.Forget(mark)
 	}
 	return c.err()
@@ -32,7 +32,7 @@ func (s *Session) accept(f *function, syntax *ir.Diagnostic) (Item, error) {
 		return Item{}, syntax
 	}
 	s.items++
-	c, globals := s.checker, len(s.checker.madeGlobals)
+	c, globals := s.checker, len(s.checker.allGlobals)
 	var stale []*function
 	f.order = s.items
 	var mismatch *ir.Diagnostic
@@ -57,7 +57,7 @@ func (s *Session) accept(f *function, syntax *ir.Diagnostic) (Item, error) {
 			warning.Severity, item.Warnings = ir.Warning, append(item.Warnings, &warning)
 		}
 	}
-	for _, g := range c.madeGlobals[globals:] {
+	for _, g := range c.allGlobals[globals:] {
 		item.Build, s.globals[g.link] = append(item.Build, g.link), g
 	}
 	for _, built := range s.commit(f, stale) {
@@ -81,7 +81,7 @@ func (s *Session) check(f *function) (stale []*function) {
 		} else {
 			c.checkBody(f)
 		}
-		c.checkMade()
+		c.checkSynthesized()
 		s.checkReachableExterns(f)
 	default:
 		if !c.prepare(f) || len(c.errors) > 0 {
@@ -96,7 +96,7 @@ func (s *Session) check(f *function) (stale []*function) {
 		} else if old != nil && old.isGeneric() && f.kind == extern {
 			c.report(signatureConflict(f))
 		}
-		if f.kind == definition && old != nil && old.kind == extern && (f.needsTailCC() || f.symbol.isBridged() || libraryFunctionNamed(f.name.text).op != nil) {
+		if f.kind == definition && old != nil && old.kind == extern && (f.needsTailCC() || f.symbol.isBridged() || classicExternNamed(f.name.text).op != nil) {
 			stale = slices.Clone(f.symbol.otherCallers())
 		}
 		c.declare(f)
@@ -107,7 +107,7 @@ func (s *Session) check(f *function) (stale []*function) {
 
 // commit returns the definitions that must be compiled, now that an item has been accepted.
 func (s *Session) commit(f *function, stale []*function) []*function {
-	fresh, own := withCode(s.checker.made), withCode([]*function{f})
+	fresh, own := withCode(s.checker.synthesized), withCode([]*function{f})
 	if f.kind == definition { // Nothing is ever compiled anew for the sake of an expression.
 		fresh, own = append(fresh, own...), nil
 	}
@@ -139,7 +139,7 @@ func (s *Session) checkNewSignature(f *function) {
 	} else if len(callers) > 0 {
 		kept := "types"
 		if len(f.params) != len(old.params) {
-			kept = count(len(old.params), "parameter")
+			kept = plural(len(old.params), "parameter")
 		}
 		s.checker.report(mustKeep(f, kept, callers[0]))
 	}
@@ -156,12 +156,12 @@ func mustKeep(f *function, what string, caller *function) *ir.Diagnostic {
 // renewInstances gives a generic's new body to those of its instances that some definition calls, and forgets the rest.
 func (s *Session) renewInstances(f *function) {
 	c, old := s.checker, f.symbol.instances
-	set(c, &f.symbol.instances, nil)
+	setUndoably(c, &f.symbol.instances, nil)
 	for _, key := range slices.Sorted(maps.Keys(old)) {
 		instance := old[key]
 		earlier, callers := instance.definition, instance.otherCallers()
 		if len(callers) == 0 {
-			set(c, &instance.definition, nil)
+			setUndoably(c, &instance.definition, nil)
 			continue
 		}
 		var renewed *function
@@ -173,8 +173,8 @@ func (s *Session) renewInstances(f *function) {
 			return
 		}
 		c.declare(renewed)
-		c.made = append(c.made, renewed)
-		put(c, &f.symbol.instances, key, instance)
+		c.synthesized = append(c.synthesized, renewed)
+		putUndoably(c, &f.symbol.instances, key, instance)
 	}
 }
 
@@ -189,7 +189,7 @@ func (s *Session) checkReachableExterns(e *function) {
 		calls := func(g *function) bool {
 			return slices.ContainsFunc(g.callees, func(c call) bool { return reaches[c.symbol] })
 		}
-		if len(s.checker.errors) == 0 && (calls(e) || slices.ContainsFunc(s.checker.made, calls)) {
+		if len(s.checker.errors) == 0 && (calls(e) || slices.ContainsFunc(s.checker.synthesized, calls)) {
 			err := *f.why
 			s.checker.report(err.Notef(e.loc, "this expression needs it"))
 		}
@@ -212,4 +212,38 @@ func (s *Session) TypeOf(source *ir.Source) (_ *types.Type, err error) {
 	f.order, f.isTyped, f.symbol = s.items+1, true, &symbol{text: expressionName}
 	err = s.attempt(true, func() { s.checker.checkBody(f) })
 	return cmp.Or(f.shown, types.Invalid), err
+}
+
+// show finishes an item of a session, whose body has been checked as if in a try. It makes that give a double, and show any other value.
+func (c *checker) show(f *function) {
+	if f.isTyped {
+		f.detailed().shown = f.result
+	} else if !slices.ContainsFunc(c.callees[c.firstCallee:], func(callee call) bool { return callee.throws }) {
+		return
+	}
+	loc, text := f.loc, "{ ksc_heap_start(); _show($0); 0 }"
+	switch f.result {
+	case types.Double:
+		text = "{ ksc_heap_start(); $0 }"
+	case types.Void:
+		text = "{ ksc_heap_start(); $0; 0 }"
+	case types.String:
+		text = "{ ksc_heap_start(); _show(quote($0)); 0 }"
+	}
+	body := c.withFinally(loc, c.template(loc, text, checked(f.body)), types.Double, &blockExpr{node: node{loc: loc}})
+	f.body, f.result = c.checkAs(body, want{typ: types.Double}), types.Double
+}
+
+// Finish returns an expression that releases the session's globals and its heap, and whether there is any need for one.
+// There is none unless each global has been compiled, and so has a name that is known.
+func (s *Session) Finish(isKnown func(name string) bool) (_ Item, isNeeded bool, err error) {
+	defer ir.Recover(&err, "parse")
+	c := s.checker
+	if !c.usesHeap || slices.ContainsFunc(c.allGlobals, func(g *global) bool { return !isKnown(g.link) }) {
+		return Item{}, false, nil
+	}
+	loc := ir.NewSource(s.input.Name, "").At(1, 1)
+	body := &blockExpr{node: node{loc: loc}, statements: c.teardown(loc), isClosed: true}
+	item, err := s.accept(&function{kind: expression, loc: loc, body: body, isTyped: true, details: &details{isHidden: true, globals: slices.Clone(c.allGlobals)}}, nil)
+	return item, err == nil, err
 }

@@ -1,9 +1,11 @@
 package jit
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 	"unsafe"
 
@@ -19,7 +21,7 @@ import (
 // results cross it in a block of words, which an adapter on the other side reads and writes.
 type bridge struct {
 	goFunction
-	in, out []passage
+	in, out []slot
 	words   int
 	// frame, if the function takes one, is the struct to which the adapter moves the block's numbers and slices.
 	frame *types.Type
@@ -33,8 +35,8 @@ const (
 	toGo
 )
 
-// passage is how one value crosses.
-type passage struct {
+// A slot is the place and the form of one argument or result in the block.
+type slot struct {
 	goType reflect.Type
 	irType ir.Type
 	form   form
@@ -52,7 +54,7 @@ const (
 
 const wordSize = 8
 
-func (p passage) size() int {
+func (p slot) size() int {
 	switch p.form {
 	case asSlice:
 		return 3
@@ -73,8 +75,8 @@ func bridgeBetween(t reflect.Type, declared ksc.Signature, d direction) (*bridge
 	if len(in) != len(declared.Inputs) || len(out) != len(declared.Results) {
 		return nil, fmt.Errorf("its type is %s", ir.FunctionOf(declared.Inputs, declared.Results))
 	}
-	if b.in, err = b.lay("argument", in, declared.Inputs, d); err == nil {
-		b.out, err = b.lay("result", out, declared.Results, 1-d)
+	if b.in, err = b.assignSlots("argument", in, declared.Inputs, d); err == nil {
+		b.out, err = b.assignSlots("result", out, declared.Results, 1-d)
 	}
 	for i, p := range b.out {
 		if err == nil && p.form != asScalar && (d == toGo || p.goType.Kind() == reflect.Slice) {
@@ -84,21 +86,21 @@ func bridgeBetween(t reflect.Type, declared ksc.Signature, d direction) (*bridge
 	return b, err
 }
 
-// lay gives some values, which travel in a direction, the next places in the block.
-func (b *bridge) lay(role string, goTypes []reflect.Type, irTypes []ir.Type, d direction) ([]passage, error) {
-	passages := make([]passage, len(goTypes))
+// assignSlots gives some values, which travel in a direction, the next places in the block.
+func (b *bridge) assignSlots(role string, goTypes []reflect.Type, irTypes []ir.Type, d direction) ([]slot, error) {
+	slots := make([]slot, len(goTypes))
 	for i, t := range goTypes {
 		form, ok := formOf(t, irTypes[i], d)
 		if !ok {
 			return nil, fmt.Errorf("%s %d is of type '%s', not %s", role, i, irTypes[i], t)
 		}
-		passages[i] = b.place(t, irTypes[i], form)
+		slots[i] = b.addSlot(t, irTypes[i], form)
 	}
-	return passages, nil
+	return slots, nil
 }
 
-func (b *bridge) place(goType reflect.Type, irType ir.Type, f form) passage {
-	p := passage{goType, irType, f, b.words}
+func (b *bridge) addSlot(goType reflect.Type, irType ir.Type, f form) slot {
+	p := slot{goType, irType, f, b.words}
 	b.words += p.size()
 	return p
 }
@@ -164,7 +166,7 @@ func (b *bridge) String() string {
 }
 
 // put writes a value in a block. The error completes "argument 0".
-func (p passage) put(block []uint64, v reflect.Value) error {
+func (p slot) put(block []uint64, v reflect.Value) error {
 	words := block[p.word : p.word+p.size()]
 	switch {
 	case p.form == asSlice:
@@ -178,11 +180,11 @@ func (p passage) put(block []uint64, v reflect.Value) error {
 		for i, size := range t.Shape.Items() {
 			sizes[i] = int(size)
 		}
-		return rowMajor(sizes).describe(words, t, v.UnsafePointer(), p.goType.Elem().Size())
+		return rowMajor(sizes).writeDescriptor(words, t, v.UnsafePointer(), p.goType.Elem().Size())
 	case p.form == asDescriptor:
 		view := v.Interface().(anyView)
 		start, shape := view.parts()
-		return shape.describe(words, p.irType.(ir.MemRefType), start, view.element().Size())
+		return shape.writeDescriptor(words, p.irType.(ir.MemRefType), start, view.element().Size())
 	case v.Kind() == reflect.UnsafePointer:
 		words[0] = uint64(v.Pointer())
 	default:
@@ -192,7 +194,7 @@ func (p passage) put(block []uint64, v reflect.Value) error {
 }
 
 // get reads a value from a block. A view can be freed if it is a result of a program.
-func (p passage) get(block []uint64, owner *engine.Program) reflect.Value {
+func (p slot) get(block []uint64, owner *engine.Program) reflect.Value {
 	words := block[p.word : p.word+p.size()]
 	if p.form != asDescriptor {
 		v := reflect.New(p.goType).Elem()
@@ -200,7 +202,7 @@ func (p passage) get(block []uint64, owner *engine.Program) reflect.Value {
 		return v
 	}
 	if p.goType.Kind() == reflect.Slice {
-		start, count, _ := described(words, p.goType.Elem().Size())
+		start, count, _ := readDescriptor(words, p.goType.Elem().Size())
 		return reflect.SliceAt(p.goType.Elem(), start, count).Convert(p.goType)
 	}
 	view := reflect.Zero(p.goType).Interface().(anyView)
@@ -211,4 +213,32 @@ func (p passage) get(block []uint64, owner *engine.Program) reflect.Value {
 		return reflect.ValueOf(view.from(words, 0).clone())
 	}
 	return reflect.ValueOf(view.from(words, words[allocatedWord]))
+}
+
+// call is a [caller].
+func (b *bridge) call(ctx context.Context, e *entry, args, results []reflect.Value) error {
+	const header = unsafe.Sizeof(engine.Call{}) / wordSize
+	block := make([]uint64, int(header)+b.words)
+	for i, p := range b.in {
+		if err := p.put(block[header:], args[i]); err != nil {
+			return fmt.Errorf("argument %d of '%s' %w", i, e.name, err)
+		}
+	}
+	if slices.ContainsFunc(b.out, func(p slot) bool { return p.form == asDescriptor }) {
+		release, err := e.program.Hold() // A result may be in it.
+		if err != nil {
+			return asFault(err)
+		}
+		defer release()
+	}
+	call := (*engine.Call)(unsafe.Pointer(&block[0]))
+	*call = e.call
+	if err := e.runLocked(ctx, call, nil); err != nil {
+		return e.asFault(err)
+	}
+	for i, p := range b.out {
+		results[i] = p.get(block[header:], e.program)
+	}
+	runtime.KeepAlive(args) // The block hides their addresses from the collector.
+	return nil
 }

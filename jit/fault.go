@@ -75,8 +75,8 @@ func faultAt(at asm.Position, cause error, message string) *Fault {
 	return &Fault{Err: cause, Message: message, File: at.File, Line: int(at.Line), Column: int(at.Column)}
 }
 
-// explain turns an error of the engine into a [*Fault]. That of a Go function stays as it is.
-func explain(err error) error {
+// asFault turns an error of the engine into a [*Fault]. That of a Go function stays as it is.
+func asFault(err error) error {
 	switch e := err.(type) { //nolint:errorlint // One that a Go function has wrapped is that function's.
 	case *engine.StackOverflowError:
 		return faultAt(e.Position, ErrStackOverflow, e.Error())
@@ -125,14 +125,14 @@ func faultOf(u hostabi.Uncaught) *Fault {
 	return f
 }
 
-// native is the memory of this process.
-type native struct{}
+// nativeMemory is the memory of this process.
+type nativeMemory struct{}
 
-func (native) Bytes(address uint64, size int) []byte {
+func (nativeMemory) Bytes(address uint64, size int) []byte {
 	return bytesAt(pointerAt(uintptr(address)), uintptr(size))
 }
 
-func (m native) CString(address uint64) string {
+func (m nativeMemory) CString(address uint64) string {
 	size := 0
 	for m.Bytes(address, size+1)[size] != 0 {
 		size++
@@ -142,7 +142,7 @@ func (m native) CString(address uint64) string {
 
 func throw(_ context.Context, args engine.Args) (engine.Value, error) {
 	record := uint64(args.Int(0))
-	fault := faultOf(hostabi.ReadUncaught(native{}, record))
+	fault := faultOf(hostabi.ReadUncaught(nativeMemory{}, record))
 	return engine.Value{}, cmp.Or(engine.Free(record), error(fault))
 }
 

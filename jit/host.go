@@ -18,8 +18,8 @@ import (
 type Function struct {
 	value reflect.Value
 	// direct is [directFor], so that a program that calls no Go function does not link all the shapes.
-	direct   func(*bridge) shape
-	isLender bool // Bind has made it, for one module.
+	direct         func(*bridge) shape
+	isCallbackStub bool // Bind has made it, for one module.
 }
 
 // Func returns f, which is a function, for [Options.Functions]. Its type is checked against a program's
@@ -40,7 +40,7 @@ func (f Function) callbackFor(name string, declared ksc.Signature, signature *ho
 	}
 	refuse := func(err error) error { return place.Errorf("'%s' cannot be Go's %s: %v", name, f.value.Type(), err) }
 	if signature != nil {
-		if typed, err := framingBetween(f.value.Type(), signature, toGo, false); err != nil {
+		if typed, err := typedBridgeBetween(f.value.Type(), signature, toGo, false); err != nil {
 			return nil, nil, refuse(err)
 		} else if typed.Frame != nil {
 			return typed.callback(f.value), callbackBridge(), nil
@@ -84,26 +84,26 @@ func (r *Runtime) hostObject(name string, f Function, program *ksc.Program) (*as
 	if err != nil {
 		return nil, err
 	}
-	r.adapting.Lock()
-	defer r.adapting.Unlock()
+	r.adaptersMu.Lock()
+	defer r.adaptersMu.Unlock()
 	key := name + " " + b.String() // The function's own type fixes the layout of any frame, but for the ranks of views.
 	if signature != nil {
 		key += ranksIn(signature)
 	}
-	if f.isLender {
-		key = fmt.Sprint(len(r.hosts)) // It shares with no other.
+	if f.isCallbackStub {
+		key = fmt.Sprint(len(r.hostAdapters)) // It shares with no other.
 	}
-	if r.hosts[key] == nil {
-		thunk := fmt.Sprint(objfile.PrivatePrefix, "go.", name, ".", len(r.hosts))
-		if r.hosts[key], err = r.compileGlue(hostAdapter(b, name, thunk)); err != nil {
+	if r.hostAdapters[key] == nil {
+		thunk := fmt.Sprint(objfile.PrivatePrefix, "go.", name, ".", len(r.hostAdapters))
+		if r.hostAdapters[key], err = r.compileGlue(hostAdapter(b, name, thunk)); err != nil {
 			return nil, err
 		}
 		if signature == nil || signature.Frame == nil {
-			call = call.outside
+			call = call.unlocked
 		}
 		r.engine.Define(thunk, func(ctx context.Context, args engine.Args) (engine.Value, error) {
 			return engine.Value{}, call(ctx, args.Pointer(0))
 		})
 	}
-	return r.hosts[key], nil
+	return r.hostAdapters[key], nil
 }

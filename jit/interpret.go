@@ -25,13 +25,13 @@ func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
 		switch name {
 		case hostabi.Throw:
 			return func(f *interp.Frame, args []interp.Value) []interp.Value {
-				return stopOn(f, faultOf(hostabi.ReadUncaught(interpreted{f}, f.IntOf(args[0]).Unsigned())))
+				return stopOn(f, faultOf(hostabi.ReadUncaught(interpreterMemory{f}, f.IntOf(args[0]).Unsigned())))
 			}
 		case runner.Flush:
 			return func(f *interp.Frame, _ []interp.Value) []interp.Value { return stopOn(f, r.output.Flush()) }
 		case runner.PutUnbuffered:
 			return func(f *interp.Frame, args []interp.Value) []interp.Value {
-				return stopOn(f, r.output.overtake(f.String(args[0])))
+				return stopOn(f, r.output.writeUnbuffered(f.String(args[0])))
 			}
 		}
 		if function, ok := r.options.Functions[name]; ok {
@@ -39,7 +39,7 @@ func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
 				return function.interpret(ctx, f, name, args)
 			}
 		}
-		isInLibrary := r.isInLibraries(name)
+		isInLibrary := r.engine.IsInLibraries(name)
 		if isFunction, _ := HasLibraryFunction(name); !isFunction && !isInLibrary || !r.allows(name, isInLibrary) {
 			return nil
 		}
@@ -65,11 +65,15 @@ func (r *Runtime) interpret(ctx context.Context, inputs []ksc.Input) error {
 	return err
 }
 
-// interpreted is the memory of the interpreter.
-type interpreted struct{ *interp.Frame }
+// interpreterMemory is the memory of the interpreter.
+type interpreterMemory struct{ *interp.Frame }
 
-func (m interpreted) Bytes(address uint64, size int) []byte { return m.Read(address, int64(size)) }
-func (m interpreted) CString(address uint64) string         { return m.ReadString(address, math.MaxInt64) }
+func (m interpreterMemory) Bytes(address uint64, size int) []byte {
+	return m.Read(address, int64(size))
+}
+func (m interpreterMemory) CString(address uint64) string {
+	return m.ReadString(address, math.MaxInt64)
+}
 
 // hostPanic carries the panic of a Go function past the interpreter, which would take it for its own.
 type hostPanic struct{ value any }
@@ -130,7 +134,7 @@ func (r *Runtime) callNative(ctx context.Context, f *interp.Frame, name string, 
 		}
 	}
 	result, err := r.engine.Call(ctx, name, passed...)
-	switch stopOn(f, explain(err)); {
+	switch stopOn(f, asFault(err)); {
 	case slices.Contains(declared.Results, ir.Type(ir.F32)):
 		return []interp.Value{ir.FloatAttrOf(ir.F32, float64(result.Float32()))}
 	case slices.Contains(declared.Results, ir.Type(ir.F64)):

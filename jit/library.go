@@ -22,8 +22,8 @@ type Library struct {
 	runtime   *Runtime
 	source    string // The item that imports it.
 	described *foreign.Library
-	first     *Module // It has only that.
-	turns     *turns  // Of all its modules, which count the same objects.
+	first     *Module    // It has only that.
+	lock      *countLock // Of all its modules, which count the same objects.
 }
 
 // Import loads a library. The name is a path, or else a file in [ksc.Options.LibraryDirs] or where the system has its libraries.
@@ -45,14 +45,14 @@ func Import(options Options, name string) (*Library, error) {
 		return nil, fmt.Errorf("cannot import %s: the name of a library ends in .so, with any version, or in .dylib", name)
 	}
 	options.Functions = map[string]Function{}
-	for i := range mostLent {
-		options.Functions[lentName(i)] = Function{} // Each binding has its own.
+	for i := range maxCallbacks {
+		options.Functions[callbackName(i)] = Function{} // Each binding has its own.
 	}
 	r, err := NewRuntime(options)
 	if err != nil {
 		return nil, err
 	}
-	l := &Library{runtime: r, source: "import " + strconv.Quote(name) + ";\n", turns: newTurns()}
+	l := &Library{runtime: r, source: "import " + strconv.Quote(name) + ";\n", lock: newCountLock()}
 	l.first, err = l.compile("", nil)
 	l.described = opened.Library
 	if err != nil {
@@ -67,7 +67,7 @@ func (l *Library) compile(text string, functions map[string]Function) (*Module, 
 	if err != nil {
 		return nil, withoutPlace(err)
 	}
-	m.turns = l.turns
+	m.lock = l.lock
 	return m, nil
 }
 
@@ -118,7 +118,7 @@ func (l *Library) find(name string) (*binding, error) {
 		names := d.Names()
 		return nil, fmt.Errorf("the library has no '%s'%s", name, ir.Suggest(name, slices.Concat(names.Functions, names.Variables, names.Constants, names.Types)))
 	}
-	return &binding{library: d, name: name, class: parts[1], member: parts[2], lenders: map[string]Function{}}, nil
+	return &binding{library: d, name: name, class: parts[1], member: parts[2], stubs: map[string]Function{}}, nil
 }
 
 // forward compiles a binding's forwarder. Only the checker knows which overload it calls, and so whether a string has to be read from a pointer.
@@ -126,11 +126,11 @@ func (l *Library) forward(b *binding, t reflect.Type) (*Module, error) {
 	if err := b.write(t); err != nil {
 		return nil, err
 	}
-	m, err := l.compile(b.text(b.body), b.lenders)
+	m, err := l.compile(b.text(b.body), b.stubs)
 	if err == nil {
 		return m, nil
 	} else if b.result == "string" {
-		if m, other := l.compile(b.text("textAt("+b.body+")"), b.lenders); other == nil {
+		if m, other := l.compile(b.text("textAt("+b.body+")"), b.stubs); other == nil {
 			return m, nil
 		}
 	}

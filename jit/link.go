@@ -12,7 +12,7 @@ import (
 	"github.com/ksc/ksc/objfile"
 )
 
-// allows is told whether the name is in a library.
+// allows reports whether code may use an outside symbol; see [Options.Allow].
 func (r *Runtime) allows(name string, isInLibrary bool) bool {
 	if r.options.Allow != nil {
 		return r.options.Allow(name)
@@ -20,8 +20,8 @@ func (r *Runtime) allows(name string, isInLibrary bool) bool {
 	return isInLibrary || IsBasic(name)
 }
 
-// imports returns what some objects use and do not define, in order.
-func imports(objects []*asm.Object) (refs []asm.Ref) {
+// undefinedRefs returns what some objects use and do not define, in order.
+func undefinedRefs(objects []*asm.Object) (refs []asm.Ref) {
 	known := map[asm.Ref]bool{}
 	for _, object := range objects {
 		for _, symbol := range object.Symbols {
@@ -52,10 +52,10 @@ type linkage struct {
 	missing []error
 }
 
-// prepare checks each symbol that a program reaches outside itself, and adds the way to each Go function.
-func (r *Runtime) prepare(program *ksc.Program, functions map[string]Function, isDefined func(name string) bool) (l linkage, err error) {
+// resolveImports checks each symbol that a program reaches outside itself, and adds an adapter for each Go function.
+func (r *Runtime) resolveImports(program *ksc.Program, functions map[string]Function, isDefined func(name string) bool) (l linkage, err error) {
 	l.objects = program.Objects
-	for _, ref := range imports(program.Objects) {
+	for _, ref := range undefinedRefs(program.Objects) {
 		name, place := ref.Name, program.Places[ref.Name]
 		if !ref.Library && (strings.HasPrefix(name, objfile.PrivatePrefix) || isDefined != nil && isDefined(name)) {
 			continue
@@ -72,7 +72,7 @@ func (r *Runtime) prepare(program *ksc.Program, functions map[string]Function, i
 		exists := isInLibrary
 		if !exists {
 			exists, err = r.engine.Has(ref)
-			isInLibrary = r.isInLibraries(name)
+			isInLibrary = r.engine.IsInLibraries(name)
 		}
 		declared, isDeclared := program.Signatures[name]
 		switch {
@@ -111,5 +111,3 @@ func suitsLibm(name string, declared ksc.Signature) bool {
 	isOther := func(t ir.Type) bool { return t != float && (ir.IsA[ir.FloatType](t) || libc.Math(name) != nil) }
 	return slices.Contains(declared.Inputs, float) && !slices.ContainsFunc(slices.Concat(declared.Inputs, declared.Results), isOther)
 }
-
-func (r *Runtime) isInLibraries(name string) bool { return r.engine.IsInLibraries(name) }

@@ -75,8 +75,8 @@ func (o *output) Flush() error {
 	return o.buffer.Flush()
 }
 
-// overtake writes ahead of what is buffered.
-func (o *output) overtake(text string) error {
+// writeUnbuffered writes ahead of what is buffered.
+func (o *output) writeUnbuffered(text string) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	_, err := io.WriteString(o.destination, text)

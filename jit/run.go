@@ -32,7 +32,7 @@ func Run(ctx context.Context, options Options, inputs ...ksc.Input) (err error) 
 	if err := r.addLibraries(program.Libraries...); err != nil {
 		return err
 	}
-	l, err := r.prepare(program, r.options.Functions, nil)
+	l, err := r.resolveImports(program, r.options.Functions, nil)
 	if err != nil {
 		return err
 	}
@@ -50,5 +50,5 @@ func (r *Runtime) run(ctx context.Context, objects []*asm.Object, name string, p
 	if unresolved, ok := errors.AsType[*engine.UnresolvedError](err); ok {
 		return result, ksc.Unresolved(places[unresolved.Name], unresolved.Name)
 	}
-	return result, explain(err)
+	return result, asFault(err)
 }

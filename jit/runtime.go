@@ -27,14 +27,14 @@ type Runtime struct {
 	process *system.Process
 	shown   strings.Builder // By the expression that a session is running.
 
-	unfinished sync.Map // Has the modules whose globals have yet to be released.
+	withGlobals sync.Map // Has the modules whose globals have yet to be released.
 
 	mu   sync.Mutex
 	idle []*ksc.Compiler
 
-	adapting sync.Mutex
-	adapters map[string]uint64      // By what they convert.
-	hosts    map[string]*asm.Object // Likewise.
+	adaptersMu   sync.Mutex
+	adapters     map[string]uint64      // By what they convert.
+	hostAdapters map[string]*asm.Object // Likewise.
 }
 
 // NewRuntime returns a runtime with no module. It loads the libraries, which runs their constructors.
@@ -46,7 +46,7 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 	if options.Externs = slices.Concat(options.Externs, options.Hosted); !options.CheckPasses { // The interpreter that checks them has no such function.
 		options.Externs = append(options.Externs, hostabi.Throw)
 	}
-	r := &Runtime{options: options, adapters: map[string]uint64{}, hosts: map[string]*asm.Object{}}
+	r := &Runtime{options: options, adapters: map[string]uint64{}, hostAdapters: map[string]*asm.Object{}}
 	libraries, err := options.FindLibraries()
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 			runner.Flush: r.flush, runner.PutUnbuffered: r.putUnbuffered, llvm.Fail: fail, "abort": abort,
 		}),
 		Sharing: engine.Sharing{Name: llvm.Share, Pool: threadPool},
-		Provide: r.provide, Libraries: libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,
+		Provide: r.supportFor, Libraries: libraries, PerfMap: options.PerfMap, CatchCrashes: options.CatchCrashes,
 	})
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 
 // Close closes every module, and frees all else once no call is in progress.
 func (r *Runtime) Close() (err error) {
-	for m := range r.unfinished.Range {
+	for m := range r.withGlobals.Range {
 		err = errors.Join(err, m.(*Module).close())
 	}
 	r.mu.Lock()
@@ -118,8 +118,8 @@ var threadPool = sync.OnceValues(func() (*engine.Pool, error) {
 	return engine.LoadPool(object)
 })
 
-// provide is asked about each name that code uses and does not define.
-func (r *Runtime) provide(name string) (object *asm.Object, err error) {
+// supportFor compiles the run-time support that defines a name, if any does. The engine asks it about each undefined symbol.
+func (r *Runtime) supportFor(name string) (object *asm.Object, err error) {
 	err = r.withCompiler(func(compiler *ksc.Compiler) error {
 		object, err = compiler.Support(name)
 		return err
@@ -132,5 +132,5 @@ func (r *Runtime) flush(context.Context, engine.Args) (engine.Value, error) {
 }
 
 func (r *Runtime) putUnbuffered(_ context.Context, args engine.Args) (engine.Value, error) {
-	return engine.Value{}, r.output.overtake(args.String(0))
+	return engine.Value{}, r.output.writeUnbuffered(args.String(0))
 }

@@ -96,7 +96,7 @@ func (s *Session) compile(names ...string) ([]*asm.Object, error) {
 		return nil, err
 	}
 	program.Objects = []*asm.Object{object}
-	l, err := s.runtime.prepare(program, s.runtime.options.Functions, func(name string) bool { return s.code[name] != nil })
+	l, err := s.runtime.resolveImports(program, s.runtime.options.Functions, func(name string) bool { return s.code[name] != nil })
 	return l.objects, err
 }
 

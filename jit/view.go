@@ -151,6 +151,6 @@ func (v View[T]) unpack(packed anyView) {
 
 func (View[T]) from(descriptor []uint64, allocated uint64) anyView {
 	var element T
-	start, count, l := described(descriptor, unsafe.Sizeof(element))
+	start, count, l := readDescriptor(descriptor, unsafe.Sizeof(element))
 	return View[T]{unsafe.Slice((*T)(start), count), l, allocated}
 }

@@ -6,8 +6,9 @@ import (
 	"unsafe"
 )
 
-// Go can make a function of a type that is known only at run time through package reflect alone, which
-// allocates. But functions whose parameters and results have the same sizes, kinds and pointers are called
+// This file and bridge_direct_shapes.go are the fast path for calls. Only package reflect can make a function
+// whose type is not known until run time, and calls through it allocate.
+// But functions whose parameters and results have the same sizes, kinds and pointers are called
 // alike. So the commonest are written out here, for one stand-in type of each such class.
 //
 // A narrow scalar travels in the low part of a register, and Go assumes nothing of the rest, so a wide one can stand in for it.
@@ -40,14 +41,14 @@ const (
 	likeSlice
 )
 
-func standInFor(passages []passage, i int) standIn {
-	if i >= len(passages) {
+func standInFor(slots []slot, i int) standIn {
+	if i >= len(slots) {
 		return absent
 	}
-	switch t := passages[i].goType; {
-	case passages[i].form == asSlice:
+	switch t := slots[i].goType; {
+	case slots[i].form == asSlice:
 		return likeSlice
-	case passages[i].form != asScalar, i > 0 && t.Size() < wordSize && passages[i-1].goType.Size() < wordSize:
+	case slots[i].form != asScalar, i > 0 && t.Size() < wordSize && slots[i-1].goType.Size() < wordSize:
 	case t.Kind() == reflect.Float64, t.Kind() == reflect.Float32:
 		return likeFloat
 	case t.Kind() != reflect.UnsafePointer:
@@ -63,17 +64,17 @@ func directFor(b *bridge) shape {
 	}
 	switch standInFor(b.out, 0) {
 	case absent:
-		return after0[nothing](b.in)
+		return shapeAfter0[nothing](b.in)
 	case likeWord:
-		return after0[word](b.in)
+		return shapeAfter0[word](b.in)
 	case likeFloat:
-		return after0[float64](b.in)
+		return shapeAfter0[float64](b.in)
 	}
 	return nil
 }
 
-func after0[R any](in []passage) shape {
-	isOther := func(p passage) bool { return p.goType.Kind() != reflect.Int32 && p.goType.Kind() != reflect.Uint32 }
+func shapeAfter0[R any](in []slot) shape {
+	isOther := func(p slot) bool { return p.goType.Kind() != reflect.Int32 && p.goType.Kind() != reflect.Uint32 }
 	if areHalves := !slices.ContainsFunc(in, isOther); areHalves && len(in) == 2 {
 		return shape2[R, half, half]{}
 	} else if areHalves && len(in) == 3 {
@@ -83,30 +84,30 @@ func after0[R any](in []passage) shape {
 	case absent:
 		return shape0[R]{}
 	case likeWord:
-		return after1[R, word](in)
+		return shapeAfter1[R, word](in)
 	case likeFloat:
-		return after1[R, float64](in)
+		return shapeAfter1[R, float64](in)
 	case likeSlice:
-		return after1[R, anySlice](in)
+		return shapeAfter1[R, anySlice](in)
 	}
 	return nil
 }
 
-func after1[R, A any](in []passage) shape {
+func shapeAfter1[R, A any](in []slot) shape {
 	switch standInFor(in, 1) {
 	case absent:
 		return shape1[R, A]{}
 	case likeWord:
-		return after2[R, A, word](in)
+		return shapeAfter2[R, A, word](in)
 	case likeFloat:
-		return after2[R, A, float64](in)
+		return shapeAfter2[R, A, float64](in)
 	case likeSlice:
-		return after2[R, A, anySlice](in)
+		return shapeAfter2[R, A, anySlice](in)
 	}
 	return nil
 }
 
-func after2[R, A, B any](in []passage) shape {
+func shapeAfter2[R, A, B any](in []slot) shape {
 	switch standInFor(in, 2) {
 	case absent:
 		return shape2[R, A, B]{}

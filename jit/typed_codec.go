@@ -20,8 +20,8 @@ type codec struct {
 	// pointee is what it leads to if it crosses as a [nativePointer], and isObject says that Go has that as an [Object].
 	pointee  *types.Type
 	isObject bool
-	// isLent marks a function, which the library reaches through the call's [loan].
-	isLent bool
+	// isCallback marks a function, which the library reaches through the call's [callbackSet].
+	isCallback bool
 }
 
 // codecs makes those of one parameter or result.
@@ -62,7 +62,7 @@ func (known *codecs) between(goType reflect.Type, t *types.Type) (*codec, error)
 	if c.pointee = known.pointee(goType, t); c.pointee != nil {
 		c.isObject = isObject(goType)
 		return c, known.checkPointer(goType, c.pointee)
-	} else if c.isLent = known.isBound && kind == reflect.Func; c.isLent {
+	} else if c.isCallback = known.isBound && kind == reflect.Func; c.isCallback {
 		return c, nil
 	} else if t.Native != nil {
 		c.isSame = true

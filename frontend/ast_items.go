@@ -21,22 +21,22 @@ const (
 	lambda
 )
 
-// function is an item, or a function that the checker has made. A top-level expression is one without
-// parameters, and so is the start of a global. Nothing changes it once it is checked.
+// function is an item of any kind, or a function that the checker has synthesized. A top-level expression is a function without
+// parameters, and so is the initialiser of a global. Nothing changes it once it is checked.
 type function struct {
-	kind       itemKind
-	loc        ir.Loc
-	name       *name
-	typeParams []*name
-	params     []variable // A method's receiver, a struct's fields, or the global.
-	written    expr       // The type of the result, if that is given.
-	body       expr       // Nil for an extern. An import has its path.
-	size       int        // Of the body's text, unless that spans several sources.
-	order      int        // Among the items of its program.
-	operator   token
-	fixity     fixity
-	precedence int8 // Zero if left out.
-	isMethod   bool
+	kind             itemKind
+	loc              ir.Loc
+	name             *name
+	typeParams       []*name
+	params           []variable // A method's receiver, a struct's fields, or the global.
+	resultAnnotation expr       // The type of the result, if that is given.
+	body             expr       // Nil for an extern. An import has its path.
+	size             int        // Of the body's text, unless that spans several sources.
+	order            int        // Among the items of its program.
+	operator         token
+	fixity           fixity
+	precedence       int8 // Zero if left out.
+	isMethod         bool
 	// isTyped says that it uses more than classic Kaleidoscope has.
 	isTyped bool
 	// isBroken says that an error has left its parameters in doubt.
@@ -60,7 +60,7 @@ type details struct {
 	parent   *function // Of a lambda.
 	captures []*variable
 	globals  []*global // In a session or a program that is exported, those that it uses.
-	// isLibrary code is trusted with its indices and pointers. It is hidden, too, and so has no place in a call stack.
+	// isLibrary code is trusted: its indices and pointers are not checked. isHidden code has no place in a call stack, nor debug information.
 	isLibrary, isHidden bool
 	// isC says that it is called as C would call it, whatever its parameters.
 	isC bool
@@ -68,8 +68,7 @@ type details struct {
 	native *foreign.Type
 	// releasesOverwrite says that any of its releases may lead to an overwrite; see [checker.findEffects].
 	releasesOverwrite bool
-	// staysApart says that it is not to be inlined.
-	staysApart bool
+	noInline          bool
 	// shown is the type of a session's expression.
 	shown *types.Type
 
@@ -77,12 +76,12 @@ type details struct {
 	mayFail, throws, overwrites, hasReturn, hasIndirectTail bool
 }
 
-// classic is the details of every function that has none. It never changes.
-var classic = &details{}
+// noDetails is the details of every function that has none. It never changes.
+var noDetails = &details{}
 
 // detailed returns the details, in order to change them.
 func (f *function) detailed() *details {
-	if f.details == classic {
+	if f.details == noDetails {
 		f.details = &details{}
 	}
 	return f.details
@@ -100,7 +99,7 @@ func (f *function) isGeneric() bool { return len(f.typeParams) > 0 && f.typeArgs
 
 // hasClassicSignature reports whether the parameters and the result are left to be doubles.
 func (f *function) hasClassicSignature() bool {
-	return f.written == nil && len(f.typeParams) == 0 && !slices.ContainsFunc(f.params, func(v variable) bool { return v.annotation != nil })
+	return f.resultAnnotation == nil && len(f.typeParams) == 0 && !slices.ContainsFunc(f.params, func(v variable) bool { return v.annotation != nil })
 }
 
 func (f *function) paramTypes() []*types.Type {
@@ -120,7 +119,7 @@ func (f *function) signature() string {
 		}
 	}
 	text := f.name.text + "(" + strings.Join(params, separator) + ")"
-	if f.written != nil && f.result != nil {
+	if f.resultAnnotation != nil && f.result != nil {
 		text += ": " + f.result.String()
 	}
 	return text

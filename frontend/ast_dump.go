@@ -55,7 +55,7 @@ func (d *dumper) item(f *function) {
 	if f.kind > extern || !f.hasClassicSignature() {
 		d.variables(&f.params)
 	}
-	d.one("result", &f.written)
+	d.one("result", &f.resultAnnotation)
 	d.one("", &f.body)
 	d.depth--
 }
@@ -94,7 +94,7 @@ func (d *dumper) variables(list *[]variable) {
 }
 
 func (d *dumper) chain(role string, last *binaryExpr) {
-	var chain links
+	var chain chainStack
 	first := chain.push(last)
 	for _, e := range chain {
 		d.line(e.loc, role+"binary "+e.operator.String())
@@ -124,7 +124,7 @@ func labelOf(e expr) string {
 	case *fieldExpr:
 		return "field " + e.name.text
 	case *jumpExpr:
-		return words[e.word]
+		return softKeywords[e.keyword]
 	}
 	return strings.TrimSuffix(reflect.TypeOf(e).Elem().Name(), "Expr")
 }

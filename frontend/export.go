@@ -25,7 +25,7 @@ func (p *Program) exports() *exports {
 	e := &exports{checker: p.checker, gates: map[*function]*hostabi.Signature{}}
 	if e.isTyped {
 		p.each(func(f *function) { e.globals = append(e.globals, f) }, globalItem)
-		all := withCode(p.items, e.made)
+		all := withCode(p.items, e.synthesized)
 		e.needStart = e.reaching(all, func(g *global) bool { return !g.name.isLibrary })
 		e.mayKeep = e.reaching(all, func(g *global) bool { return g.typ.HasOwners() && !g.isSuspects() && !g.isSite() })
 	}
@@ -54,7 +54,7 @@ func (e *exports) reaching(all []*function, counts func(*global) bool) map[*func
 // That is in a global, or behind a pointer that C holds.
 func (e *exports) keeps(f *function) bool {
 	isHandle := func(t *types.Type) bool { return !e.options.ForGo && t.Kind == types.Pointer && t.Elem.HasOwners() }
-	return e.mayKeep[f] && f.symbol.disturbs || slices.ContainsFunc(f.allTypes(), isHandle)
+	return e.mayKeep[f] && f.symbol.overwritesUserMemory || slices.ContainsFunc(f.allTypes(), isHandle)
 }
 
 // export makes a definition callable from outside, if its types allow that.
@@ -62,7 +62,7 @@ func (e *exports) export(f *function) {
 	s := f.symbol
 	if f.isGeneric() {
 		if e.options.ForGo && s.definition == f {
-			put(e.checker, &e.hostSignatures, s.text, &hostabi.Signature{Loc: f.loc, Obstacle: "it is generic"})
+			putUndoably(e.checker, &e.hostSignatures, s.text, &hostabi.Signature{Loc: f.loc, Obstacle: "it is generic"})
 		}
 		return
 	} else if s != &f.name.symbol && (!f.isMethod || !e.options.ForGo) {
@@ -73,7 +73,7 @@ func (e *exports) export(f *function) {
 		return
 	}
 	b := e.hostSignature(f)
-	if b.InitializesGlobals = e.needStart[f]; f.hasOnly(isBare) {
+	if b.InitializesGlobals = e.needStart[f]; f.hasOnly(isScalarOrVoid) {
 		e.gates[e.exportToC(f)] = b
 	} else {
 		e.exportFrame(f, b)
@@ -84,10 +84,10 @@ func (e *exports) export(f *function) {
 func (e *exports) exportToC(f *function) *function {
 	sym := f.symbol
 	// To widen a result would stand in the way of a tail call.
-	needsGate := sym.throws || f.needsTailCC() || e.needStart[f] || sym.isEndless && isNarrow(f.result)
-	if f.isExported = f.hasOnly(isBare) && !needsGate; f.isExported {
+	needsGate := sym.throws || f.needsTailCC() || e.needStart[f] || sym.hasTailCallChain && isNarrow(f.result)
+	if f.isExported = f.hasOnly(isScalarOrVoid) && !needsGate; f.isExported {
 		return f
-	} else if !isBare(f.result) && f.result.Kind != types.Pointer {
+	} else if !isScalarOrVoid(f.result) && f.result.Kind != types.Pointer {
 		return nil
 	}
 	s, result, lends := &script{checker: e.checker, loc: f.loc}, f.result, false
@@ -110,7 +110,7 @@ func (e *exports) exportToC(f *function) *function {
 	if result.Kind == types.Pointer {
 		body, result = s.part("{ var _pointer = %s; _leak(_pointer); _pointer.address }", s.hole(body)), types.Address
 	}
-	sym.link, f.detailed().staysApart = sym.text+".body", true // A copy in the gate would be hidden from debuggers.
+	sym.link, f.detailed().noInline = sym.text+".body", true // A copy in the gate would be hidden from debuggers.
 	return e.gateTo(f, sym.text, params, result, body, lends)
 }
 
@@ -126,7 +126,7 @@ func (e *exports) gateTo(f *function, name string, params []*types.Type, result 
 		loans, after = "var _loans = _newLoans()", e.template(loc, "{ _repay(_loans); _loans = nil; }")
 	}
 	if mayThrow {
-		body = e.shielded(loc, body, result, after)
+		body = e.withFinally(loc, body, result, after)
 	}
 	if lends {
 		body = e.template(loc, "{ "+loans+"; $0 }", body)
@@ -145,14 +145,14 @@ func anyThrows(functions []*function) bool {
 func (e *exports) starter() *function {
 	if e.start == nil {
 		loc := e.globals[0].loc
-		e.start = e.gate(loc, "ksc.globals", nil, types.Void, e.running(loc, e.globals))
-		e.start.isExported, e.start.staysApart = false, true
+		e.start = e.gate(loc, "ksc.globals", nil, types.Void, e.runItems(loc, e.globals))
+		e.start.isExported, e.start.noInline = false, true
 	}
 	return e.start
 }
 
-// running returns statements that run some items. If the program is exported, those of globals run only until the last of them has succeeded.
-func (c *checker) running(loc ir.Loc, items []*function) *blockExpr {
+// runItems returns statements that run some items. If the program is exported, those of globals run only until the last of them has succeeded.
+func (c *checker) runItems(loc ir.Loc, items []*function) *blockExpr {
 	all, afterGlobals := &blockExpr{node: node{loc: loc}}, 0
 	for i, f := range items {
 		call := callOf(f)
@@ -169,10 +169,10 @@ func (c *checker) running(loc ir.Loc, items []*function) *blockExpr {
 
 // addFinish adds the function that releases the globals. All else must have been checked.
 func (e *exports) addFinish() {
-	if !e.options.ForGo || len(e.madeGlobals) == 0 {
+	if !e.options.ForGo || len(e.allGlobals) == 0 {
 		return
 	}
-	loc := e.madeGlobals[0].loc
+	loc := e.allGlobals[0].loc
 	if statements := e.releaseGlobals(loc); len(statements) > 0 {
 		e.gate(loc, hostabi.Finish, nil, types.Void, &blockExpr{node: node{loc: loc}, statements: statements, isClosed: true})
 	}

@@ -9,24 +9,24 @@ import (
 	"github.com/ksc/ksc/jit/internal/engine"
 )
 
-// turns lets one call at a time have the counted state of a module, as counts are not atomic.
-type turns struct {
-	token     chan struct{} // Is full while a call has its turn.
+// A countLock lets one call at a time change the reference counts of a module, which are not atomic.
+type countLock struct {
+	token     chan struct{} // Is full while a call holds the lock. Unlike a mutex, it can be waited for along with a context.
 	isStarted atomic.Bool   // The globals have their values.
 
 	mu    sync.Mutex
-	calls int // That have a turn, wait for one, or have lent theirs.
+	calls int // That hold the lock, wait for it, or have let go of it while they call Go.
 	// last is for the last of those to run, once the module is closed.
 	last     func() error
 	isClosed bool
 }
 
-func newTurns() *turns { return &turns{token: make(chan struct{}, 1)} }
+func newCountLock() *countLock { return &countLock{token: make(chan struct{}, 1)} }
 
-// A visit is the context of a call that Go's side must know more about.
-type visit struct {
+// A callContext is the context of a call, with what the Go functions that it calls must know of it.
+type callContext struct {
 	context.Context
-	turns   *turns // If it has a turn.
+	lock    *countLock // If the call holds one.
 	deliver func(result unsafe.Pointer)
 }
 
@@ -37,12 +37,12 @@ func orBackground(ctx context.Context) context.Context {
 	return ctx
 }
 
-// runInTurn makes a call that may need a turn, or has a result to deliver.
-func (e *entry) runInTurn(ctx context.Context, call *engine.Call, deliver func(unsafe.Pointer)) error {
-	t := e.turns
+// runLocked makes a call that may need the lock, or has a result to deliver.
+func (e *entry) runLocked(ctx context.Context, call *engine.Call, deliver func(unsafe.Pointer)) error {
+	t := e.lock
 	if t == nil || !e.signature.SharesCounts && t.isStarted.Load() {
 		if deliver != nil {
-			ctx = &visit{orBackground(ctx), nil, deliver}
+			ctx = &callContext{orBackground(ctx), nil, deliver}
 		}
 		return e.program.Run(ctx, call)
 	}
@@ -57,14 +57,14 @@ func (e *entry) runInTurn(ctx context.Context, call *engine.Call, deliver func(u
 	case <-ctx.Done():
 		return &engine.CanceledError{Cause: context.Cause(ctx)}
 	}
-	err := e.program.Run(&visit{ctx, t, deliver}, call)
+	err := e.program.Run(&callContext{ctx, t, deliver}, call)
 	if err == nil && e.signature.InitializesGlobals {
 		t.isStarted.Store(true)
 	}
 	return err
 }
 
-func (t *turns) join() bool {
+func (t *countLock) join() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.isClosed {
@@ -73,7 +73,7 @@ func (t *turns) join() bool {
 	return !t.isClosed
 }
 
-func (t *turns) leave() {
+func (t *countLock) leave() {
 	t.mu.Lock()
 	t.calls--
 	isLast := t.calls == 0 && t.isClosed
@@ -83,7 +83,7 @@ func (t *turns) leave() {
 }
 
 // close runs a function once no call can touch the state any more.
-func (t *turns) close(last func() error) error {
+func (t *countLock) close(last func() error) error {
 	t.mu.Lock()
 	t.last, t.isClosed = last, true
 	isIdle := t.calls == 0
@@ -93,18 +93,18 @@ func (t *turns) close(last func() error) error {
 	return nil
 }
 
-// outside runs a Go function for a call. That lends its turn meanwhile, so the function may call the module again.
-func (call callback) outside(ctx context.Context, block unsafe.Pointer) error {
-	if v, ok := ctx.(*visit); ok {
-		if ctx = v.Context; v.turns != nil {
-			<-v.turns.token
-			defer func() { v.turns.token <- struct{}{} }()
+// unlocked runs a Go function for a call. That lets go of its lock meanwhile, so the function may call the module again.
+func (call callback) unlocked(ctx context.Context, block unsafe.Pointer) error {
+	if v, ok := ctx.(*callContext); ok {
+		if ctx = v.Context; v.lock != nil {
+			<-v.lock.token
+			defer func() { v.lock.token <- struct{}{} }()
 		}
 	}
 	return call(ctx, block)
 }
 
 func deliver(ctx context.Context, args engine.Args) (engine.Value, error) {
-	ctx.(*visit).deliver(args.Pointer(0))
+	ctx.(*callContext).deliver(args.Pointer(0))
 	return engine.Value{}, nil
 }

@@ -84,9 +84,9 @@ const (
 	sizesWord
 )
 
-// describe writes the descriptor of a memref of type t. Its allocated address is null, so that
+// writeDescriptor writes the descriptor of a memref of type t. Its allocated address is null, so that
 // code cannot free Go's memory.
-func (l layout) describe(words []uint64, t ir.MemRefType, start unsafe.Pointer, elementSize uintptr) error {
+func (l layout) writeDescriptor(words []uint64, t ir.MemRefType, start unsafe.Pointer, elementSize uintptr) error {
 	rank := t.Shape.Len()
 	if start == nil && len(l.sizes) == 0 {
 		if l = rowMajor(make([]int, rank)); rank == 0 {
@@ -118,8 +118,8 @@ func (l layout) describe(words []uint64, t ir.MemRefType, start unsafe.Pointer, 
 	return nil
 }
 
-// described returns the least run of memory that holds the elements of a descriptor, and their layout in it.
-func described(words []uint64, elementSize uintptr) (start unsafe.Pointer, count int, l layout) {
+// readDescriptor returns the least run of memory that holds the elements of a descriptor, and their layout in it.
+func readDescriptor(words []uint64, elementSize uintptr) (start unsafe.Pointer, count int, l layout) {
 	rank := (len(words) - sizesWord) / 2
 	numbers := make([]int, 2*rank)
 	for i := range numbers {

@@ -19,15 +19,15 @@ import (
 	llvm "github.com/ksc/ksc/llvmdialect"
 )
 
-// A framing joins the type of a Go function to that of one of typed Kaleidoscope.
-type framing struct {
+// A typedBridge joins the type of a Go function to that of one of typed Kaleidoscope.
+type typedBridge struct {
 	goFunction
 	*hostabi.Signature
 	params []*codec
 	result *codec // Nil if it is void.
 }
 
-func framingBetween(t reflect.Type, signature *hostabi.Signature, d direction, isBound bool) (*framing, error) {
+func typedBridgeBetween(t reflect.Type, signature *hostabi.Signature, d direction, isBound bool) (*typedBridge, error) {
 	if signature.Obstacle != "" {
 		return nil, errors.New(signature.Obstacle)
 	}
@@ -35,7 +35,7 @@ func framingBetween(t reflect.Type, signature *hostabi.Signature, d direction, i
 	if err != nil {
 		return nil, err
 	}
-	f, declared := &framing{goFunction: function, Signature: signature}, signature.Params
+	f, declared := &typedBridge{goFunction: function, Signature: signature}, signature.Params
 	if signature.Result != types.Void {
 		declared = append(slices.Clip(declared), signature.Result)
 	}
@@ -60,7 +60,7 @@ func framingBetween(t reflect.Type, signature *hostabi.Signature, d direction, i
 	return f, nil
 }
 
-func (f *framing) field(frame unsafe.Pointer, i int) unsafe.Pointer {
+func (f *typedBridge) field(frame unsafe.Pointer, i int) unsafe.Pointer {
 	return unsafe.Add(frame, f.Frame.Fields[i].Offset)
 }
 
@@ -70,20 +70,20 @@ var frameBridge = sync.OnceValue(func() *bridge {
 })
 
 // directBridge returns one by which a call needs no reflection, or nil.
-func (f *framing) directBridge() *bridge {
+func (f *typedBridge) directBridge() *bridge {
 	b := &bridge{goFunction: f.goFunction, frame: f.Frame}
 	for _, c := range f.params {
 		switch {
 		case c.IsScalar() && c.isSame:
-			b.in = append(b.in, b.place(c.goType, c.IR(), asScalar))
+			b.in = append(b.in, b.addSlot(c.goType, c.IR(), asScalar))
 		case c.goType.Kind() == reflect.Slice && c.parts[0].isSame:
-			b.in = append(b.in, b.place(c.goType, llvm.Ptr, asSlice))
+			b.in = append(b.in, b.addSlot(c.goType, llvm.Ptr, asSlice))
 		default:
 			return nil
 		}
 	}
 	if f.Result.IsScalar() {
-		b.out = []passage{b.place(f.result.goType, f.Result.IR(), asScalar)}
+		b.out = []slot{b.addSlot(f.result.goType, f.Result.IR(), asScalar)}
 	}
 	if !f.Result.IsScalar() && f.result != nil || directFor(b) == nil {
 		return nil
@@ -92,9 +92,9 @@ func (f *framing) directBridge() *bridge {
 }
 
 // call is a [caller].
-func (f *framing) call(ctx context.Context, e *entry, args, results []reflect.Value) error {
-	x, frame := &transfer{packs: f.CopiesArguments}, room(uintptr(f.Frame.Layout().Size))
-	x.borrows = e.binding != nil && f.result != nil && f.result.pointee != nil && (!f.result.isObject || !f.result.isCounted())
+func (f *typedBridge) call(ctx context.Context, e *entry, args, results []reflect.Value) error {
+	x, frame := &marshaller{needsPacking: f.CopiesArguments}, allocate(uintptr(f.Frame.Layout().Size))
+	x.omitsBlocks = e.binding != nil && f.result != nil && f.result.pointee != nil && (!f.result.isObject || !f.result.isCounted())
 	for i, c := range f.params {
 		if err := x.putValue(c, f.field(frame, i), args[i]); err != nil {
 			return fmt.Errorf("argument %d of '%s' %w", i, e.name, err)
@@ -107,12 +107,12 @@ func (f *framing) call(ctx context.Context, e *entry, args, results []reflect.Va
 	call := struct {
 		engine.Call
 		frame uintptr
-	}{e.call, x.hold(frame)}
-	if x.loan != nil {
-		ctx = context.WithValue(orBackground(ctx), e.binding, x.loan)
+	}{e.call, x.keepAlive(frame)}
+	if x.callbacks != nil {
+		ctx = context.WithValue(orBackground(ctx), e.binding, x.callbacks)
 	}
-	err := e.runInTurn(ctx, &call.Call, deliver)
-	if x.repay(); err == nil && f.result != nil && deliver == nil {
+	err := e.runLocked(ctx, &call.Call, deliver)
+	if x.writeBack(); err == nil && f.result != nil && deliver == nil {
 		results[0] = x.getValue(f.result, f.field(frame, len(f.params)))
 	}
 	runtime.KeepAlive(x)
@@ -121,21 +121,21 @@ func (f *framing) call(ctx context.Context, e *entry, args, results []reflect.Va
 }
 
 // conclude returns the first thing to have gone wrong in a call.
-func (x *transfer) conclude(e *entry, err error) error {
-	if err = e.explain(err); err == nil && x.failure != nil {
+func (x *marshaller) conclude(e *entry, err error) error {
+	if err = e.asFault(err); err == nil && x.failure != nil {
 		err = fmt.Errorf("'%s' %w", e.name, x.failure)
 	}
-	for _, block := range x.unwanted {
+	for _, block := range x.toRelease {
 		err = cmp.Or(err, e.module.releaseBlock(block))
 	}
-	if x.loan != nil {
-		err = cmp.Or(x.loan.settle(), err)
+	if x.callbacks != nil {
+		err = cmp.Or(x.callbacks.failure(), err)
 	}
 	return err
 }
 
 // callback returns how a Go function serves an extern that has a frame. Its block has the address of that, and whether the result has been copied.
-func (f *framing) callback(function reflect.Value) callback {
+func (f *typedBridge) callback(function reflect.Value) callback {
 	var results sync.Map // Those that are being copied, by their frames.
 	return func(ctx context.Context, block unsafe.Pointer) error {
 		frame := *(*unsafe.Pointer)(block)
@@ -143,7 +143,7 @@ func (f *framing) callback(function reflect.Value) callback {
 			results.Delete(frame)
 			return nil
 		}
-		x, args := &transfer{packs: true, lends: true}, make([]reflect.Value, len(f.params))
+		x, args := &marshaller{needsPacking: true, mayAlias: true}, make([]reflect.Value, len(f.params))
 		for i, c := range f.params {
 			args[i] = x.getValue(c, f.field(frame, i))
 		}
@@ -151,7 +151,7 @@ func (f *framing) callback(function reflect.Value) callback {
 		err := callback(func(ctx context.Context, _ unsafe.Pointer) (err error) {
 			out, err = f.invoke(ctx, function, args)
 			return err
-		}).outside(ctx, nil) // Only now that the arguments have been read may another call change them.
+		}).unlocked(ctx, nil) // Only now that the arguments have been read may another call change them.
 		if err != nil || f.result == nil {
 			return err
 		}

@@ -37,9 +37,9 @@ func (g *global) debugLoc() ir.Loc {
 	return (&ir.Scope{Loc: g.loc, Declarations: []*ir.Declaration{{Name: g.name.text, Type: g.typ.ForDebuggers()}}}).Place(g.loc)
 }
 
-// name builds the IR's variable for one of the source, from its first value or else from its box. Nothing reads that of a
+// nameVariable builds the IR's variable for one of the source, from its first value or else from its box. Nothing reads that of a
 // box. It is there so that unoptimised code keeps the address on its stack, which it must do with and without debug information alike.
-func (g *generator) name(v *variable, argumentNumber int, initial *ir.Value) *ir.Value {
+func (g *generator) nameVariable(v *variable, argumentNumber int, initial *ir.Value) *ir.Value {
 	// Optimised code keeps the owner of its own box, to release it, but only the address of one that it has captured.
 	boxOffset := int64(0)
 	if v.isBoxed() && v.outer == nil {

@@ -80,7 +80,7 @@ func (c *checker) externFor(n *name, op *ir.Op) (_ *function, obstacle string) {
 		return nil, obstacle
 	}
 	inputs, results := op.Typed().(ir.Function).Signature()
-	f := &function{kind: extern, loc: op.Loc(), name: n, isTyped: true, details: &details{}, written: writtenType(op.Loc(), types.Void)}
+	f := &function{kind: extern, loc: op.Loc(), name: n, isTyped: true, details: &details{}, resultAnnotation: writtenType(op.Loc(), types.Void)}
 	for i, t := range slices.Concat(inputs, results) {
 		switch found := c.typeOfIR(t); {
 		case t == llvm.Ptr:
@@ -88,7 +88,7 @@ func (c *checker) externFor(n *name, op *ir.Op) (_ *function, obstacle string) {
 		case found == nil:
 			return nil, fmt.Sprintf("Kaleidoscope has no type like '%s'", t)
 		case i == len(inputs):
-			f.written = writtenType(f.loc, found)
+			f.resultAnnotation = writtenType(f.loc, found)
 		default:
 			param := &name{symbol: symbol{text: "arg" + strconv.Itoa(i)}}
 			f.params = append(f.params, variable{loc: f.loc, name: param, annotation: writtenType(f.loc, found)})
@@ -121,7 +121,7 @@ func (c *checker) linkedHint(n *name) string {
 	return ""
 }
 
-func (x *crossing) toMLIR(op *ir.Op) *ir.Diagnostic {
+func (x *bridgeBuilder) toMLIR(op *ir.Op) *ir.Diagnostic {
 	f := x.extern
 	inputs, results := op.Typed().(ir.Function).Signature()
 	suits := len(inputs) == len(f.params)
@@ -129,7 +129,7 @@ func (x *crossing) toMLIR(op *ir.Op) *ir.Diagnostic {
 		suits = x.suitsIR(f.params[i].typ, inputs[i], false)
 	}
 	if len(results) == 0 { // A classic extern has no way to say so.
-		suits = suits && (f.result == types.Void || f.written == nil)
+		suits = suits && (f.result == types.Void || f.resultAnnotation == nil)
 	} else {
 		suits = suits && x.suitsIR(f.result, results[0], true)
 	}
@@ -164,7 +164,7 @@ func isWritable(op *ir.Op, i int) bool {
 }
 
 // passDescriptor passes an array, or a copy if the callee needs that. It returns what must follow the call.
-func (x *crossing) passDescriptor(i int, t ir.Type, isWritable bool) (after string) {
+func (x *bridgeBuilder) passDescriptor(i int, t ir.Type, isWritable bool) (after string) {
 	buffer, _ := memRefOf(t)
 	strides, offset, _ := buffer.StridesAndOffset()
 	array, given, last := "_array"+strconv.Itoa(i), argument(i), buffer.Shape.Len()-1
@@ -215,7 +215,7 @@ func (x *crossing) passDescriptor(i int, t ir.Type, isWritable bool) (after stri
 }
 
 // receiveDescriptor makes the call, copies the elements of its result, and frees any buffer that was made for them.
-func (x *crossing) receiveDescriptor(after string) {
+func (x *bridgeBuilder) receiveDescriptor(after string) {
 	t, names := x.extern.result, []string{"allocated", "aligned", "offset"}
 	var sizes, indices []string
 	loops, position := "", "_buffer.offset"
@@ -241,7 +241,7 @@ func (c *checker) record(names []string, list []*types.Type) *types.Type {
 	for i, t := range list {
 		fields[i] = types.Field{Name: names[i], Type: t}
 	}
-	if t := types.NewStruct("_Record", "_Record."+c.unique()); t.Complete(fields) {
+	if t := types.NewStruct("_Record", "_Record."+c.uniqueSuffix()); t.Complete(fields) {
 		return t
 	}
 	return nil

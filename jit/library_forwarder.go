@@ -24,7 +24,7 @@ type binding struct {
 	name, class, member string
 
 	externs strings.Builder
-	lenders map[string]Function // For those.
+	stubs   map[string]Function // For those.
 	// params, result and body are the forwarder's text.
 	params       []string
 	result, body string
@@ -47,7 +47,7 @@ func (b *binding) write(t reflect.Type) error {
 	for i, t := range in {
 		name, spelled := "argument"+strconv.Itoa(i), "string" // That keeps the place of a function, in a frame.
 		if args[i] = name; t.Kind() == reflect.Func {
-			args[i], err = b.declareLender(t)
+			args[i], err = b.declareCallback(t)
 		} else {
 			spelled, err = b.spell(t)
 		}
@@ -112,13 +112,13 @@ func typeOfField(class *foreign.Type, name string) *foreign.Type {
 	return nil
 }
 
-// declareLender adds the extern that stands for a Go function, and returns its name.
-func (b *binding) declareLender(t reflect.Type) (string, error) {
+// declareCallback adds the extern that stands for a Go function, and returns its name.
+func (b *binding) declareCallback(t reflect.Type) (string, error) {
 	f, in, out, err := goFunctionOf(t)
 	if err != nil {
 		return "", fmt.Errorf("a library cannot call %s: %w", t, err)
-	} else if len(b.lenders) == mostLent {
-		return "", fmt.Errorf("it takes more than %d functions", mostLent)
+	} else if len(b.stubs) == maxCallbacks {
+		return "", fmt.Errorf("it takes more than %d functions", maxCallbacks)
 	}
 	result, err := b.spellResult(out)
 	if err != nil {
@@ -126,7 +126,7 @@ func (b *binding) declareLender(t reflect.Type) (string, error) {
 	} else if strings.ContainsAny(result, "*[") || result == "string" {
 		return "", fmt.Errorf("a library cannot call %s, as nothing would keep its result alive", t)
 	}
-	name, params := lentName(len(b.lenders)), make([]string, len(in))
+	name, params := callbackName(len(b.stubs)), make([]string, len(in))
 	for i, t := range in {
 		spelled, err := b.spell(t)
 		if err != nil {
@@ -135,7 +135,7 @@ func (b *binding) declareLender(t reflect.Type) (string, error) {
 		params[i] = "argument" + strconv.Itoa(i) + ": " + spelled
 	}
 	fmt.Fprintf(&b.externs, "extern %s(%s): %s;\n", name, strings.Join(params, ", "), result)
-	b.lenders[name] = b.lender(f, in, out)
+	b.stubs[name] = b.callbackStub(f, in, out)
 	return name, nil
 }
 

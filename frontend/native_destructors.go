@@ -17,8 +17,8 @@ const operatorNew, operatorDelete = "_Znwm", "_ZdlPv"
 // newAlign is the most that those give.
 const newAlign = 16
 
-// An ending is what the checker has written for a class.
-type ending struct {
+// A destructor is what the checker has written for a class.
+type destructor struct {
 	function *function
 	gate     *function // By which the heap calls it.
 }
@@ -35,10 +35,10 @@ func destructorOf(t *foreign.Type) *foreign.Function {
 
 func isExportedCode(f *foreign.Function) bool { return f.Symbol != "" && f.Obstacle == "" }
 
-// An inquiry finds why objects cannot be ended. It has the classes that it has met, as one may hold others of its kind.
-type inquiry map[*foreign.Type]bool
+// A destructorCheck finds why objects cannot be destroyed. It has the classes that it has met, as one may hold others of its kind.
+type destructorCheck map[*foreign.Type]bool
 
-func (seen inquiry) obstacleToEnd(t *foreign.Type) string {
+func (seen destructorCheck) obstacleToDestroy(t *foreign.Type) string {
 	for t.Kind == foreign.Array {
 		t = t.Elem
 	}
@@ -52,19 +52,19 @@ func (seen inquiry) obstacleToEnd(t *foreign.Type) string {
 	case t.Standard == foreign.Vector && (t.Elem.IsIncomplete || t.Elem.Align > newAlign):
 		return "the library does not say how to free the elements of " + t.Spelling
 	case t.Standard == foreign.Vector:
-		return seen.obstacleToEnd(t.Elem)
+		return seen.obstacleToDestroy(t.Elem)
 	case !d.IsMemberwise || hasVirtualBase(t):
 		return "the destructor of " + t.Spelling + " cannot be called: " + cmp.Or(d.Obstacle, "the library does not export it")
 	}
-	for _, part := range partsToEnd(t) {
-		if why := seen.obstacleToEnd(part.Type); why != "" {
+	for _, part := range partsToDestroy(t) {
+		if why := seen.obstacleToDestroy(part.Type); why != "" {
 			return why
 		}
 	}
 	return ""
 }
 
-func (seen inquiry) obstacleToDelete(t *foreign.Type) string {
+func (seen destructorCheck) obstacleToDelete(t *foreign.Type) string {
 	switch d, own := destructorOf(t), t.Deallocator(); {
 	case d != nil && d.IsVirtual && d.Slot >= 0:
 		return ""
@@ -73,15 +73,15 @@ func (seen inquiry) obstacleToDelete(t *foreign.Type) string {
 	case own != nil && own.Obstacle != "":
 		return "the operator delete of " + t.Spelling + " cannot be called: " + own.Obstacle
 	}
-	return seen.obstacleToEnd(t)
+	return seen.obstacleToDestroy(t)
 }
 
 func hasVirtualBase(t *foreign.Type) bool {
 	return slices.ContainsFunc(t.Bases, func(base foreign.Base) bool { return base.IsVirtual || hasVirtualBase(base.Type) })
 }
 
-// partsToEnd returns the bases and the fields of a class, in the order in which they are destroyed.
-func partsToEnd(t *foreign.Type) (parts []foreign.Field) {
+// partsToDestroy returns the bases and the fields of a class, in the order in which they are destroyed.
+func partsToDestroy(t *foreign.Type) (parts []foreign.Field) {
 	for _, base := range t.Bases {
 		parts = append(parts, foreign.Field{Type: base.Type, Offset: base.Offset})
 	}
@@ -90,19 +90,19 @@ func partsToEnd(t *foreign.Type) (parts []foreign.Field) {
 	return parts
 }
 
-// end adds what destroys an object.
-func (x *nativeCall) end(t *foreign.Type, address string) {
+// destroy adds what destroys an object.
+func (x *nativeCall) destroy(t *foreign.Type, address string) {
 	switch d := destructorOf(t); {
 	case t.Kind == foreign.Array:
-		index := "_native" + x.unique()
+		index := "_native" + x.uniqueSuffix()
 		x.add("for %s in address(1)..%s {", index, x.number(t.Count+1))
-		x.end(t.Elem, x.offset(address, t.Size)+" - "+index+" * "+x.number(t.Elem.Size))
+		x.destroy(t.Elem, x.offset(address, t.Size)+" - "+index+" * "+x.number(t.Elem.Size))
 		x.add("};")
 	case d == nil:
 	case isExportedCode(d):
 		x.runtimeCall(symbolAddress(x.loc, d.Symbol), address)
 	default:
-		x.add("%s;", x.hole(callOf(x.endingOf(t).function, x.part("%s", address))))
+		x.add("%s;", x.hole(callOf(x.synthesizeDestructor(t).function, x.part("%s", address))))
 	}
 }
 
@@ -116,23 +116,23 @@ func (x *nativeCall) delete(t *foreign.Type, address string) {
 	if own := t.Deallocator(); own != nil {
 		symbol = own.Symbol
 	}
-	x.end(t, address)
+	x.destroy(t, address)
 	x.runtimeCall(symbolAddress(x.loc, symbol), address, x.number(t.Size)) // One that takes no size ignores it.
 }
 
-func (x *nativeCall) endingOf(t *foreign.Type) *ending {
-	if known := x.natives.endings[t]; known != nil {
+func (x *nativeCall) synthesizeDestructor(t *foreign.Type) *destructor {
+	if known := x.natives.destructors[t]; known != nil {
 		return known
 	}
-	f := trusted(x.gate(x.loc, "ksc.destructor."+x.unique(), x.parameters(x.loc, []*types.Type{types.Address}), types.Void, nil))
-	f.isExported, f.isTyped, f.staysApart = false, true, true
-	made := &ending{function: f}
-	put(x.checker, &x.natives.endings, t, made)
+	f := trusted(x.gate(x.loc, "ksc.destructor."+x.uniqueSuffix(), x.parameters(x.loc, []*types.Type{types.Address}), types.Void, nil))
+	f.isExported, f.isTyped, f.noInline = false, true, true
+	made := &destructor{function: f}
+	putUndoably(x.checker, &x.natives.destructors, t, made)
 	body, object := x.newNativeCall(x.loc), argument(0)
 	switch t.Standard {
 	case foreign.Vector:
 		body.add("var _element = _peek(%s); while _element != _peek(%[1]s + 8) {", object)
-		body.end(t.Elem, "_element")
+		body.destroy(t.Elem, "_element")
 		body.add("_element += %s };", body.number(t.Elem.Size))
 		body.runtimeCall(symbolAddress(x.loc, operatorDelete), "_peek("+object+")")
 	case foreign.UniquePointer:
@@ -140,8 +140,8 @@ func (x *nativeCall) endingOf(t *foreign.Type) *ending {
 		body.delete(t.Elem, "_held")
 		body.add("};")
 	default:
-		for _, part := range partsToEnd(t) {
-			body.end(part.Type, body.offset(object, part.Offset))
+		for _, part := range partsToDestroy(t) {
+			body.destroy(part.Type, body.offset(object, part.Offset))
 		}
 	}
 	f.body = body.block()
@@ -154,12 +154,12 @@ func (x *nativeCall) destroyer(t *foreign.Type, object string) string {
 	if d == nil {
 		return ""
 	}
-	set(x.checker, &x.natives.hasDestructors, x.natives.hasDestructors || !isConverted(t))
+	setUndoably(x.checker, &x.natives.hasDestructors, x.natives.hasDestructors || !isConverted(t))
 	code := symbolAddress(x.loc, d.Symbol)
 	if !isExportedCode(d) {
-		made := x.endingOf(t)
+		made := x.synthesizeDestructor(t)
 		if made.gate == nil {
-			set(x.checker, &made.gate, x.nativeGate(x.loc, procedure(1), callOf(made.function, x.part("%s", argument(0)))))
+			setUndoably(x.checker, &made.gate, x.nativeGate(x.loc, procedure(1), callOf(made.function, x.part("%s", argument(0)))))
 		}
 		code = x.callbackCode(x.loc, made.gate)
 	}
@@ -175,7 +175,7 @@ func (c *checker) deletion(e *callExpr) expr {
 	r := c.natives.records[typeOf(p).Elem]
 	if r == nil || r.Kind != foreign.Record || !c.mayThrowNatively() {
 		return c.expected(p, "a pointer to a class of a library that uses the run time of C++")
-	} else if why := (inquiry{}).obstacleToDelete(r.Type); why != "" {
+	} else if why := (destructorCheck{}).obstacleToDelete(r.Type); why != "" {
 		return c.errorf(e.loc, "%s cannot be deleted, as %s", typeOf(p).Elem, why)
 	}
 	x := c.newNativeCall(e.loc)

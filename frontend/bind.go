@@ -22,7 +22,7 @@ func Declarations(library *foreign.Library) (_ string, err error) {
 	var constants, variables, functions strings.Builder
 	for _, name := range names.Types {
 		if t := library.Type(name); t.Kind == foreign.Record {
-			b.mention(b.stored(ir.Loc{}, t))
+			b.mention(b.storedType(ir.Loc{}, t))
 		}
 	}
 	for _, name := range names.Constants {
@@ -71,7 +71,7 @@ func item(isDeclared bool, format string, args ...any) string {
 
 func (b *binder) isName(text string) bool {
 	n := b.names.intern(text)
-	return n.token == tokName && n.word == notWord && canBeWritten(text) && !strings.HasPrefix(text, "binary_") && !strings.HasPrefix(text, "unary_")
+	return n.token == tokName && n.keyword == notSoftKeyword && canBeWritten(text) && !strings.HasPrefix(text, "binary_") && !strings.HasPrefix(text, "unary_")
 }
 
 // label returns the name of a field or a parameter, which only the declaration itself depends on.
@@ -106,12 +106,12 @@ func (b *binder) memberType(t *foreign.Type) string {
 	switch {
 	case t.Kind != foreign.Array:
 		return b.valueType(ir.Loc{}, t).String()
-	case t.Count == 0 || b.stored(ir.Loc{}, t.Elem).IsHandle:
+	case t.Count == 0 || b.storedType(ir.Loc{}, t.Elem).IsHandle:
 		return b.pointerToNative(ir.Loc{}, t.Elem).String()
 	case t.Elem.IsChar:
 		return fmt.Sprintf("string  # Of at most %d bytes", t.Count-1)
 	}
-	return fmt.Sprintf("[%s]  # Of %d", b.stored(ir.Loc{}, t.Elem), t.Count)
+	return fmt.Sprintf("[%s]  # Of %d", b.storedType(ir.Loc{}, t.Elem), t.Count)
 }
 
 func (b *binder) structure(t *types.Type) string {
@@ -189,6 +189,6 @@ func isPlainlyPassed(c *checker, function *foreign.Type) bool {
 		return r == nil || !r.isHandle() && !r.hasFiller && !slices.ContainsFunc(t.Fields, func(f types.Field) bool { return !isAllFields(f.Type) })
 	}
 	return !function.IsVariadic && !slices.ContainsFunc(append([]foreign.Param{{Type: function.Elem}}, function.Params...), func(p foreign.Param) bool {
-		return p.Type.Kind == foreign.Reference || p.Type.Kind == foreign.Record && !isAllFields(c.stored(ir.Loc{}, p.Type))
+		return p.Type.Kind == foreign.Reference || p.Type.Kind == foreign.Record && !isAllFields(c.storedType(ir.Loc{}, p.Type))
 	})
 }

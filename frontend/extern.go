@@ -1,7 +1,6 @@
 package frontend
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,37 +10,11 @@ import (
 )
 
 // An extern that nothing in the program defines is a function of C, of MLIR or of Go. If it has more than scalars, the checker
-// gives it a definition after all: a bridge, which takes the arguments apart and calls a bare extern of numbers and addresses.
+// gives it a definition after all: a bridge, which takes the arguments apart and calls a raw extern of numbers and addresses.
 
 const bridgePrefix = "ksc.extern."
 
 func (s *symbol) isBridged() bool { return strings.HasPrefix(s.link, bridgePrefix) }
-
-// A script is the text of a template in the making.
-type script struct {
-	*checker
-	loc   ir.Loc
-	text  strings.Builder
-	holes []expr
-}
-
-func (s *script) add(format string, args ...any) { fmt.Fprintf(&s.text, format, args...) }
-
-// hole returns what stands for an expression in the text.
-func (s *script) hole(e expr) string {
-	s.holes = append(s.holes, e)
-	return "$" + strconv.Itoa(len(s.holes)-1)
-}
-
-func (s *script) typ(t *types.Type) string { return s.hole(writtenType(s.loc, t)) }
-
-// part returns a lone expression, which may use the holes so far.
-func (s *script) part(format string, args ...any) expr {
-	return s.template(s.loc, fmt.Sprintf(format, args...), s.holes...)
-}
-
-// block returns the statements that have been added.
-func (s *script) block() expr { return s.part("{%s}", &s.text) }
 
 // argument names a parameter of a bridge or a gate.
 func argument(i int) string { return "_argument" + strconv.Itoa(i) }
@@ -60,31 +33,33 @@ func trusted(f *function) *function {
 	return f
 }
 
-// A crossing is a bridge in the making.
-type crossing struct {
+// A bridgeBuilder writes the bridge for one extern.
+type bridgeBuilder struct {
 	script
 	extern *function
-	// What the bare extern is given.
+	// What the raw extern is given.
 	types []*types.Type
 	args  []expr
 }
 
-func (x *crossing) pass(t *types.Type, format string, args ...any) {
+func (x *bridgeBuilder) pass(t *types.Type, format string, args ...any) {
 	x.types, x.args = append(x.types, t), append(x.args, x.part(format, args...))
 }
 
-// bare declares the function that is really called.
-func (x *crossing) bare(result *types.Type) *function {
+// declareRawExtern declares the function that is really called.
+func (x *bridgeBuilder) declareRawExtern(result *types.Type) *function {
 	f := &function{kind: extern, loc: x.loc, name: x.extern.name, params: x.parameters(x.loc, x.types), result: result, details: &details{isLibrary: true}}
 	f.symbol = &symbol{text: f.name.text, declaration: f, effects: x.extern.symbol.effects}
-	x.made = append(x.made, f)
+	x.synthesized = append(x.synthesized, f)
 	return f
 }
 
-// call returns the text of a call of the bare extern.
-func (x *crossing) call(result *types.Type) string { return x.hole(callOf(x.bare(result), x.args...)) }
+// call returns the text of a call of the raw extern.
+func (x *bridgeBuilder) call(result *types.Type) string {
+	return x.hole(callOf(x.declareRawExtern(result), x.args...))
+}
 
-func isBare(t *types.Type) bool { return t.IsScalar() || t == types.Void }
+func isScalarOrVoid(t *types.Type) bool { return t.IsScalar() || t == types.Void }
 
 func (f *function) allTypes() []*types.Type { return append(f.paramTypes(), f.result) }
 
@@ -102,18 +77,18 @@ func (c *checker) linkExtern(f *function) *ir.Diagnostic {
 		linked = nil
 	}
 	isGo := slices.Contains(c.options.Hosted, s.text) && linked == nil
-	if c.options.Export && (isGo || libraryFunctionNamed(s.text).arity == 0) {
-		s.overwrites, s.disturbs = true, true // It may call the program.
+	if c.options.Export && (isGo || classicExternNamed(s.text).arity == 0) {
+		s.overwrites, s.overwritesUserMemory = true, true // It may call the program.
 	}
-	x := &crossing{script: script{checker: c, loc: f.loc}, extern: f}
+	x := &bridgeBuilder{script: script{checker: c, loc: f.loc}, extern: f}
 	var err *ir.Diagnostic
 	switch {
-	case s != &f.name.symbol && !f.hasOnly(isBare):
+	case s != &f.name.symbol && !f.hasOnly(isScalarOrVoid):
 		err = f.loc.Errorf("'%s' has no definition, and only Kaleidoscope can give it one", s.text)
 	case linked != nil:
 		err = x.toMLIR(linked)
 	case f.hasClassicSignature() && c.hostSignatures[s.text] == nil: // In a session, an earlier extern may have left one.
-		err = libraryMismatch(f)
+		err = classicExternMismatch(f)
 	case isGo:
 		err = x.toGo()
 	default:
@@ -122,18 +97,18 @@ func (c *checker) linkExtern(f *function) *ir.Diagnostic {
 	if err == nil && x.text.Len() > 0 {
 		bridge := &function{kind: definition, loc: f.loc, name: f.name, symbol: s, isTyped: true, details: &details{isHidden: true}}
 		bridge.params, bridge.result, bridge.body = c.parameters(f.loc, f.paramTypes()), f.result, x.block()
-		set(c, &s.link, bridgePrefix+s.text)
-		set(c, &s.definition, trusted(bridge))
-		c.made = append(c.made, bridge)
+		setUndoably(c, &s.link, bridgePrefix+s.text)
+		setUndoably(c, &s.definition, trusted(bridge))
+		c.synthesized = append(c.synthesized, bridge)
 	}
 	return err
 }
 
-func (x *crossing) toC() *ir.Diagnostic {
+func (x *bridgeBuilder) toC() *ir.Diagnostic {
 	f := x.extern
 	if fixed := fixedParameters(f.name.text); fixed > 0 && len(f.params) > fixed && !x.options.links(f.name.text) {
-		return f.loc.Errorf("the C library's '%s' is variadic, so an extern cannot give it more than %s; import the library instead", f.name.text, count(fixed, "argument"))
-	} else if f.hasOnly(isBare) {
+		return f.loc.Errorf("the C library's '%s' is variadic, so an extern cannot give it more than %s; import the library instead", f.name.text, plural(fixed, "argument"))
+	} else if f.hasOnly(isScalarOrVoid) {
 		return nil
 	}
 	for i, t := range f.allTypes() {
@@ -153,7 +128,7 @@ func (x *crossing) toC() *ir.Diagnostic {
 }
 
 // refuse blames a parameter, or the result, which comes after them.
-func (x *crossing) refuse(language string, i int, why string) *ir.Diagnostic {
+func (x *bridgeBuilder) refuse(language string, i int, why string) *ir.Diagnostic {
 	f := x.extern
 	if i == len(f.params) {
 		return f.loc.Errorf("'%s' has no definition, and %s cannot return %s: %s", f.name.text, language, f.result, why)
@@ -183,7 +158,7 @@ func obstacleInC(t *types.Type, isResult bool) string {
 	return ""
 }
 
-func (x *crossing) passToC(i int) {
+func (x *bridgeBuilder) passToC(i int) {
 	switch t := x.extern.params[i].typ; t.Kind {
 	case types.Text:
 		x.add("var _text%d = _toC(%s);", i, argument(i))
@@ -196,7 +171,7 @@ func (x *crossing) passToC(i int) {
 }
 
 // resultFromC returns the text of the call. A string is copied while the arguments, which it may be a part of, are still there.
-func (x *crossing) resultFromC() string {
+func (x *bridgeBuilder) resultFromC() string {
 	switch t := x.extern.result; t.Kind {
 	case types.Text:
 		return "var _result = _stringFromC(" + x.call(types.Address) + ") in _result"

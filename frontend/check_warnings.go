@@ -19,12 +19,12 @@ func (c *checker) warnf(loc ir.Loc, format string, args ...any) {
 // statement checks an expression in a block, whose value is not used.
 func (c *checker) statement(e expr) expr {
 	c.warnOfLostAppend(e)
-	e = c.as(e, discarded)
+	e = c.checkAs(e, discarded)
 	switch e := e.(type) {
 	case *binaryExpr:
 		if e.operator == tokEqual {
 			c.warnf(e.loc, "this comparison is not used; to assign, write '='")
-		} else if !e.isUsers && e.operator != tokAnd && e.operator != tokOr {
+		} else if !e.isUserDefined && e.operator != tokAnd && e.operator != tokOr {
 			c.warnf(e.loc, "the result of '%s' is not used", e.operator)
 		}
 	case *unaryExpr:

@@ -11,12 +11,12 @@ type effects struct {
 	// throws says that it also returns an error, or zero.
 	throws bool
 	// overwrites says that it may replace a reference in memory, and so free what its caller has only borrowed.
-	// With disturbs, that may be a program's memory, rather than the library's own.
-	overwrites, disturbs bool
-	// isEndless says that a call may start an unbounded series of tail calls.
-	isEndless bool
-	// consumes says that it releases its parameters. Otherwise the caller keeps them alive, which it could not do after a tail call.
-	consumes bool
+	// With overwritesUserMemory, that may be a program's memory, rather than the library's own.
+	overwrites, overwritesUserMemory bool
+	// hasTailCallChain says that a call may start an unbounded series of tail calls.
+	hasTailCallChain bool
+	// ownsParams says that it releases its parameters. Otherwise the caller keeps them alive, which it could not do after a tail call.
+	ownsParams bool
 }
 
 // noteCallers makes the callees of some functions aware of them.
@@ -44,10 +44,10 @@ func withCallers(functions []*function) []*function {
 	return all
 }
 
-// findEffects works out those of some definitions, which must include all their callers.
+// findEffects works out the effects of some definitions, by iterating to a fixed point. The list must include all their callers.
 func findEffects(functions []*function) {
 	for _, f := range functions {
-		f.symbol.effects = effects{isEndless: true}
+		f.symbol.effects = effects{hasTailCallChain: true}
 	}
 	for pending := slices.Clone(functions); len(pending) > 0; pending = pending[1:] {
 		f := pending[0]
@@ -59,21 +59,23 @@ func findEffects(functions []*function) {
 }
 
 func effectsOf(f *function) effects {
-	e := effects{throws: f.throws || f.kind == lambda, overwrites: f.overwrites, disturbs: f.overwrites, isEndless: f.hasIndirectTail}
+	e := effects{throws: f.throws || f.kind == lambda, overwrites: f.overwrites, overwritesUserMemory: f.overwrites, hasTailCallChain: f.hasIndirectTail}
 	lends := !f.hasIndirectTail
 	for _, callee := range f.callees {
 		e.throws = e.throws || callee.throws && callee.isUncaught
-		e.overwrites, e.disturbs = e.overwrites || callee.overwrites, e.disturbs || callee.disturbs
-		if callee.isTail && callee.isEndless {
-			e.isEndless, lends = true, lends && callee.symbol == f.symbol && !callee.passesOwn
+		e.overwrites, e.overwritesUserMemory = e.overwrites || callee.overwrites, e.overwritesUserMemory || callee.overwritesUserMemory
+		if callee.isTail && callee.hasTailCallChain {
+			e.hasTailCallChain, lends = true, lends && callee.symbol == f.symbol && !callee.passesOwn
 		}
 	}
 	if f.isLibrary && f.typeArgs == nil && f.kind != lambda {
-		e.disturbs = false
+		e.overwritesUserMemory = false
 	}
-	e.consumes = f.kind == lambda || e.isEndless && (!lends || f.isDisturbedBy(e)) && slices.ContainsFunc(f.paramTypes(), (*types.Type).HasOwners)
+	e.ownsParams = f.kind == lambda || e.hasTailCallChain && (!lends || f.mayLoseBorrowsTo(e)) && slices.ContainsFunc(f.paramTypes(), (*types.Type).HasOwners)
 	return e
 }
 
-// isDisturbedBy reports whether some effects could free what the function has borrowed.
-func (f *function) isDisturbedBy(e effects) bool { return e.disturbs || f.isLibrary && e.overwrites }
+// mayLoseBorrowsTo reports whether some effects could free what the function has borrowed.
+func (f *function) mayLoseBorrowsTo(e effects) bool {
+	return e.overwritesUserMemory || f.isLibrary && e.overwrites
+}

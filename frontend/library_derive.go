@@ -33,7 +33,7 @@ func (c *checker) dispatch(loc ir.Loc, family string, typeArgs []*types.Type, ar
 		} else if r != nil && r.hasFiller && family != "_adopt" {
 			return c.errorf(loc, "values of %s cannot be compared, as some of their bytes may mean nothing", t)
 		}
-		return c.callChecked(loc, c.written(loc, family+"."+t.ID(), func() string { return derive(t) }), typeArgs, args)
+		return c.callChecked(loc, c.derivedFunction(loc, family+"."+t.ID(), func() string { return derive(t) }), typeArgs, args)
 	}
 	for _, kind := range [...]string{kindName(t), strings.Replace(kindName(t), "Rows", "Array", 1), "Other"} {
 		if _, ok := c.library.index()[family+kind]; ok {
@@ -43,11 +43,11 @@ func (c *checker) dispatch(loc ir.Loc, family string, typeArgs []*types.Type, ar
 	return c.errorf(loc, map[string]string{"_hash": "a map's keys cannot be or hold %s", "_equal": "values that are or hold %s cannot be compared"}[family], t)
 }
 
-// written returns a function of the library whose text is made when it is first needed.
-func (c *checker) written(loc ir.Loc, key string, text func() string) *symbol {
+// derivedFunction returns a function of the library whose text is made when it is first needed.
+func (c *checker) derivedFunction(loc ir.Loc, key string, text func() string) *symbol {
 	n := c.library.intern(key)
 	if !n.isLoaded {
-		c.load(loc, n, position{source: internalSource("library/derived.ks", "def derived"+text())}, ir.Loc{})
+		c.load(loc, n, itemPosition{source: internalSource("library/derived.ks", "def derived"+text())}, ir.Loc{})
 	}
 	return &n.symbol
 }
@@ -80,7 +80,7 @@ var derivations = map[string]func(*types.Type) string{
 
 // printer returns print or println for so many arguments.
 func (c *checker) printer(loc ir.Loc, name string, arguments int) *symbol {
-	return c.written(loc, name+strconv.Itoa(arguments), func() string {
+	return c.derivedFunction(loc, name+strconv.Itoa(arguments), func() string {
 		var typeParams, params, writes []string
 		for i := range arguments {
 			typeParams, params = append(typeParams, fmt.Sprint("T", i)), append(params, fmt.Sprintf("x%d: T%[1]d", i))

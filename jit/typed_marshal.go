@@ -21,32 +21,33 @@ type reference struct {
 // columns is how a map crosses.
 type columns struct{ keys, values reference }
 
-// A transfer is the values of one call as they cross.
-type transfer struct {
-	// packs says that no array may have gaps, and lends that Go's values may be in Kaleidoscope's memory.
-	packs, lends bool
-	// borrows says that objects go without their blocks, so that any block in the result is one that ends with the call.
-	borrows bool
-	loan    *loan
-	// failure is that of a result, and unwanted has the blocks of which Go has been given a count that no [Object] has taken.
-	failure  error
-	unwanted []uintptr
-	// held keeps what Kaleidoscope has addresses in, and repayments copy its changes back to Go's own.
-	held       []unsafe.Pointer
-	repayments []func()
+// A marshaller converts the values of one call between Go's layout and Kaleidoscope's.
+type marshaller struct {
+	// needsPacking says that no array may have gaps, and mayAlias that Go's values may point into Kaleidoscope's memory.
+	needsPacking, mayAlias bool
+	// omitsBlocks says that objects go without their blocks, so that any block in the result is one that ends with the call.
+	omitsBlocks bool
+	callbacks   *callbackSet
+	// failure says why a result cannot be converted. toRelease has the blocks of which Go has been given a count that no [Object] has taken.
+	failure   error
+	toRelease []uintptr
+	// keptAlive has the memory of Go's that Kaleidoscope has addresses in, and writeBacks copy its changes back to Go's own.
+	keptAlive  []unsafe.Pointer
+	writeBacks []func()
 	depth      int
 	// seen has Go's copy of each thing that may lead back to itself.
-	seen map[sighting]reflect.Value
+	seen map[copyKey]reflect.Value
 	// pending fills in the elements of the copies.
 	pending []func()
 }
 
-type sighting struct {
+// A copyKey identifies an array or a pointee of Kaleidoscope's that has been copied to Go.
+type copyKey struct {
 	*codec
 	reference
 }
 
-const deepestArgument = 10000
+const maxArgumentDepth = 10000
 
 func bytesAt(p unsafe.Pointer, size uintptr) []byte { return unsafe.Slice((*byte)(p), size) }
 
@@ -54,39 +55,41 @@ func pointerAt(address uintptr) unsafe.Pointer { return *(*unsafe.Pointer)(unsaf
 
 func (c *codec) at(p unsafe.Pointer) reflect.Value { return reflect.NewAt(c.goType, p).Elem() }
 
-// hold returns the address of some memory of Go's, which is then on the heap and stays there.
-func (x *transfer) hold(p unsafe.Pointer) uintptr {
-	x.held = append(x.held, p)
+// keepAlive returns the address of some memory of Go's, which is then on the heap and stays there.
+func (x *marshaller) keepAlive(p unsafe.Pointer) uintptr {
+	x.keptAlive = append(x.keptAlive, p)
 	return uintptr(p)
 }
 
-func room(size uintptr) unsafe.Pointer { return unsafe.Pointer(&make([]uint64, size/wordSize+1)[0]) }
+func allocate(size uintptr) unsafe.Pointer {
+	return unsafe.Pointer(&make([]uint64, size/wordSize+1)[0])
+}
 
-func (x *transfer) repay() {
-	for _, repay := range x.repayments {
-		repay()
+func (x *marshaller) writeBack() {
+	for _, write := range x.writeBacks {
+		write()
 	}
 }
 
 // putValue is put for a value that has no address.
-func (x *transfer) putValue(c *codec, to unsafe.Pointer, v reflect.Value) error {
+func (x *marshaller) putValue(c *codec, to unsafe.Pointer, v reflect.Value) error {
 	variable := reflect.New(c.goType)
 	variable.Elem().Set(v)
 	return x.put(c, to, variable.UnsafePointer())
 }
 
 // put writes a value of Go's as one of Kaleidoscope's that has no owners. The error completes "argument 0".
-func (x *transfer) put(c *codec, to, from unsafe.Pointer) (err error) {
+func (x *marshaller) put(c *codec, to, from unsafe.Pointer) (err error) {
 	switch {
 	case c.isSame, c.Kind == types.Vector:
 		copy(bytesAt(to, c.size), bytesAt(from, c.goType.Size()))
 	case c.pointee != nil:
 		return x.putPointer(c, (*nativePointer)(to), from)
-	case c.isLent:
+	case c.isCallback:
 		return x.putFunction(c, from)
 	case c.Kind == types.Text:
 		s := *(*string)(from)
-		*(*reference)(to) = reference{0, x.hold(unsafe.Pointer(unsafe.StringData(s))), len(s)}
+		*(*reference)(to) = reference{0, x.keepAlive(unsafe.Pointer(unsafe.StringData(s))), len(s)}
 	case c.Kind == types.Struct:
 		for i := 0; i < len(c.parts) && err == nil; i++ {
 			err = x.put(c.parts[i], unsafe.Add(to, c.Fields[i].Offset), unsafe.Add(from, c.goType.Field(i).Offset))
@@ -105,26 +108,26 @@ func (x *transfer) put(c *codec, to, from unsafe.Pointer) (err error) {
 	return err
 }
 
-func (x *transfer) putElements(c *codec, from unsafe.Pointer, count int) (address uintptr, err error) {
+func (x *marshaller) putElements(c *codec, from unsafe.Pointer, count int) (address uintptr, err error) {
 	if c.isSame || from == nil {
-		return x.hold(from), nil
-	} else if x.depth++; x.depth > deepestArgument {
+		return x.keepAlive(from), nil
+	} else if x.depth++; x.depth > maxArgumentDepth {
 		return 0, errors.New("leads back to itself, or is nested too deeply")
 	}
-	to, stride := room(c.size*uintptr(count)), c.goType.Size()
+	to, stride := allocate(c.size*uintptr(count)), c.goType.Size()
 	for i := uintptr(0); i < uintptr(count) && err == nil; i++ {
 		err = x.put(c, unsafe.Add(to, i*c.size), unsafe.Add(from, i*stride))
 	}
 	if x.depth--; !c.HasOwners() {
-		x.repayments = append(x.repayments, func() { x.getElements(c, from, uintptr(to), count) })
+		x.writeBacks = append(x.writeBacks, func() { x.getElements(c, from, uintptr(to), count) })
 	}
-	return x.hold(to), err
+	return x.keepAlive(to), err
 }
 
-func (x *transfer) putMap(c *codec, to *columns, m reflect.Value) (err error) {
+func (x *marshaller) putMap(c *codec, to *columns, m reflect.Value) (err error) {
 	key, value := c.parts[0], c.parts[1]
-	keys, values := room(key.size*uintptr(m.Len())), room(value.size*uintptr(m.Len()))
-	*to = columns{reference{0, x.hold(keys), m.Len()}, reference{0, x.hold(values), m.Len()}}
+	keys, values := allocate(key.size*uintptr(m.Len())), allocate(value.size*uintptr(m.Len()))
+	*to = columns{reference{0, x.keepAlive(keys), m.Len()}, reference{0, x.keepAlive(values), m.Len()}}
 	for i, entry := uintptr(0), m.MapRange(); err == nil && entry.Next(); i++ {
 		if err = x.putValue(key, unsafe.Add(keys, i*key.size), entry.Key()); err == nil {
 			err = x.putValue(value, unsafe.Add(values, i*value.size), entry.Value())
@@ -138,24 +141,24 @@ func (c *codec) extents(array unsafe.Pointer) []int {
 	return unsafe.Slice(&(*reference)(array).size, 2*c.Count-1)
 }
 
-func (x *transfer) putView(c *codec, to unsafe.Pointer, view anyView) error {
+func (x *marshaller) putView(c *codec, to unsafe.Pointer, view anyView) error {
 	start, l := view.parts()
 	if start == nil && len(l.sizes) == 0 {
 		return nil
 	} else if len(l.sizes) != c.Count {
 		return fmt.Errorf("has sizes %v, but %s has %d dimensions", l.sizes, c.Type, c.Count)
 	}
-	if !l.isInOrder(!x.packs) {
+	if !l.isInOrder(!x.needsPacking) {
 		packed := view.packed()
-		x.repayments = append(x.repayments, func() { view.unpack(packed) })
+		x.writeBacks = append(x.writeBacks, func() { view.unpack(packed) })
 		start, l = packed.parts()
 	}
-	(*reference)(to).address = x.hold(start) + uintptr(l.offset)*c.parts[0].size
+	(*reference)(to).address = x.keepAlive(start) + uintptr(l.offset)*c.parts[0].size
 	copy(c.extents(to)[copy(c.extents(to), l.sizes):], l.strides)
 	return nil
 }
 
-func (x *transfer) getValue(c *codec, from unsafe.Pointer) reflect.Value {
+func (x *marshaller) getValue(c *codec, from unsafe.Pointer) reflect.Value {
 	variable := reflect.New(c.goType)
 	x.get(c, variable.UnsafePointer(), from)
 	for len(x.pending) > 0 {
@@ -167,7 +170,7 @@ func (x *transfer) getValue(c *codec, from unsafe.Pointer) reflect.Value {
 }
 
 // get is the reverse of put.
-func (x *transfer) get(c *codec, to, from unsafe.Pointer) {
+func (x *marshaller) get(c *codec, to, from unsafe.Pointer) {
 	switch {
 	case c.isSame, c.Kind == types.Vector:
 		copy(bytesAt(to, c.goType.Size()), bytesAt(from, c.size))
@@ -193,7 +196,7 @@ func (x *transfer) get(c *codec, to, from unsafe.Pointer) {
 	}
 }
 
-func (x *transfer) getElements(c *codec, to unsafe.Pointer, from uintptr, count int) {
+func (x *marshaller) getElements(c *codec, to unsafe.Pointer, from uintptr, count int) {
 	if c.isSame {
 		copy(bytesAt(to, c.size*uintptr(count)), bytesAt(pointerAt(from), c.size*uintptr(count)))
 		return
@@ -204,16 +207,16 @@ func (x *transfer) getElements(c *codec, to unsafe.Pointer, from uintptr, count 
 }
 
 // getReference sets a slice or a pointer. What it leads to is filled in later, as a list may be of any length.
-func (x *transfer) getReference(c *codec, to reflect.Value, r reference) {
+func (x *marshaller) getReference(c *codec, to reflect.Value, r reference) {
 	elem, isShared := c.parts[0], c.Kind == types.Pointer || c.Elem.HasOwners()
 	if r.address == 0 {
 		return
-	} else if earlier, ok := x.seen[sighting{c, r}]; ok {
+	} else if earlier, ok := x.seen[copyKey{c, r}]; ok {
 		to.Set(earlier)
 		return
 	}
 	var elements reflect.Value
-	if x.lends && elem.isSame && r.size > 0 {
+	if x.mayAlias && elem.isSame && r.size > 0 {
 		elements = reflect.SliceAt(elem.goType, pointerAt(r.address), r.size)
 	} else if elements = reflect.MakeSlice(reflect.SliceOf(elem.goType), r.size, r.size); r.size > 0 {
 		x.pending = append(x.pending, func() { x.getElements(elem, elements.UnsafePointer(), r.address, r.size) })
@@ -224,13 +227,13 @@ func (x *transfer) getReference(c *codec, to reflect.Value, r reference) {
 	}
 	if to.Set(v); isShared {
 		if x.seen == nil {
-			x.seen = map[sighting]reflect.Value{}
+			x.seen = map[copyKey]reflect.Value{}
 		}
-		x.seen[sighting{c, r}] = v
+		x.seen[copyKey{c, r}] = v
 	}
 }
 
-func (x *transfer) getMap(c *codec, from *columns) reflect.Value {
+func (x *marshaller) getMap(c *codec, from *columns) reflect.Value {
 	key, value, m := c.parts[0], c.parts[1], reflect.MakeMapWithSize(c.goType, from.keys.size)
 	for i := range uintptr(from.keys.size) {
 		m.SetMapIndex(x.getValue(key, pointerAt(from.keys.address+i*key.size)), x.getValue(value, pointerAt(from.values.address+i*value.size)))
@@ -238,13 +241,13 @@ func (x *transfer) getMap(c *codec, from *columns) reflect.Value {
 	return m
 }
 
-func (x *transfer) getView(c *codec, from unsafe.Pointer) anyView {
+func (x *marshaller) getView(c *codec, from unsafe.Pointer) anyView {
 	descriptor := []uint64{alignedWord: uint64((*reference)(from).address), offsetWord: 0}
 	for _, extent := range c.extents(from) {
 		descriptor = append(descriptor, uint64(extent))
 	}
 	view := viewOf(c.goType).from(append(descriptor, 1), 0)
-	if x.lends {
+	if x.mayAlias {
 		return view
 	}
 	return view.packed()

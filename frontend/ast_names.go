@@ -9,9 +9,9 @@ import (
 // name is an interned word, or an operator's function such as "binary|". It holds what
 // the word means at present, so that resolving it needs no lookup.
 type name struct {
-	symbol       // As a function.
-	token  token // tokName, or a keyword.
-	word   word
+	symbol        // As a function.
+	token   token // tokName, or a keyword.
+	keyword softKeyword
 	// isLibrary says that it stands in the library's text, whose names are apart from a program's.
 	isLibrary, isLoaded bool
 
@@ -75,11 +75,11 @@ type structure struct {
 	methods   map[string]*symbol
 }
 
-// A word is a keyword only where the program has not given it another meaning.
-type word uint8
+// A softKeyword is a keyword only where the program has not given it another meaning.
+type softKeyword uint8
 
 const (
-	notWord word = iota
+	notSoftKeyword softKeyword = iota
 	wordWhile
 	wordTry
 	wordCatch
@@ -94,7 +94,7 @@ const (
 	wordImport
 )
 
-var words = [...]string{wordWhile: "while", "try", "catch", "throw", "return", "break", "continue", "map", "func", "struct", "global", "import"}
+var softKeywords = [...]string{wordWhile: "while", "try", "catch", "throw", "return", "break", "continue", "map", "func", "struct", "global", "import"}
 
 // names is what the items so far have declared.
 type names struct {
@@ -105,8 +105,8 @@ type names struct {
 
 	operators  [2][128]*name
 	precedence [128]int8 // 0 for a token that is not a binary operator.
-	// isUsers marks the characters that stand only for the program's own operators.
-	isUsers [2][128]bool
+	// isUserDefined marks the characters that stand only for the program's own operators.
+	isUserDefined [2][128]bool
 }
 
 // fixity says where an operator stands. Its value is one less than the number of operands.
@@ -155,7 +155,7 @@ func (n *names) intern(text string) *name {
 	}
 	known := n.byText[text]
 	if known == nil {
-		known = &name{symbol: symbol{text: text}, token: tokName, word: word(max(0, slices.Index(words[:], text))), isLibrary: n.isLibrary}
+		known = &name{symbol: symbol{text: text}, token: tokName, keyword: softKeyword(max(0, slices.Index(softKeywords[:], text))), isLibrary: n.isLibrary}
 		n.byText[text] = known
 	}
 	*recent = known
@@ -171,7 +171,9 @@ func (n *names) operator(f fixity, operator token) *name {
 }
 
 // hasUnderscores reports whether names may have them, as they may unless that is an operator.
-func (n *names) hasUnderscores() bool { return !n.isUsers[unary]['_'] && !n.isUsers[binary]['_'] }
+func (n *names) hasUnderscores() bool {
+	return !n.isUserDefined[unary]['_'] && !n.isUserDefined[binary]['_']
+}
 
 // takesOver reports whether an operator's function leaves its character no other meaning.
 func (f *function) takesOver() bool {
@@ -188,16 +190,16 @@ func (n *names) introduce(f *function) {
 		f.name.isGlobal = true
 	case f.operator == 0:
 		f.name.isFunction = true
-		_, f.name.returnsFunction = f.written.(*funcTypeExpr)
+		_, f.name.returnsFunction = f.resultAnnotation.(*funcTypeExpr)
 	case f.fixity == unary:
-		n.isUsers[unary][f.operator] = n.isUsers[unary][f.operator] || f.takesOver()
+		n.isUserDefined[unary][f.operator] = n.isUserDefined[unary][f.operator] || f.takesOver()
 	case f.kind == definition:
 		if f.precedence != 0 {
 			n.precedence[f.operator] = f.precedence
 		} else if f.hasClassicSignature() || n.precedence[f.operator] == 0 {
 			n.precedence[f.operator] = defaultPrecedence
 		}
-		n.isUsers[binary][f.operator] = n.isUsers[binary][f.operator] || f.takesOver()
+		n.isUserDefined[binary][f.operator] = n.isUserDefined[binary][f.operator] || f.takesOver()
 	}
 }
 

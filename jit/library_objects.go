@@ -21,13 +21,13 @@ import (
 // Object itself is a pointer to void. The zero value is nil. One that is converted to another type keeps its class,
 // so a call takes it only for that, for a public base of that, or for void.
 type Object struct {
-	address uintptr
-	class   *foreign.Type
-	hold    *hold // Nil for what a library has made.
+	address  uintptr
+	class    *foreign.Type
+	retained *retainedBlock // Nil for what a library has made.
 }
 
-// A hold is Go's one count of a block of Kaleidoscope's. All copies of an [Object] share it.
-type hold struct {
+// A retainedBlock is Go's one count of a block of Kaleidoscope's. All copies of an [Object] share it.
+type retainedBlock struct {
 	block      uintptr
 	isReleased atomic.Bool
 }
@@ -45,12 +45,12 @@ func isObject(t reflect.Type) bool { return t.Kind() == reflect.Struct && t.Conv
 // Release gives up an object that a function of the module has returned. If Kaleidoscope made it, and nothing else
 // points to it, its destructor runs. For what a library made, this does nothing.
 func (m *Module) Release(o Object) error {
-	if o.hold == nil {
+	if o.retained == nil {
 		return nil
-	} else if o.hold.isReleased.Swap(true) {
+	} else if o.retained.isReleased.Swap(true) {
 		return fmt.Errorf("the %s %w", o.class.Spelling, ErrReleased)
 	}
-	return m.releaseBlock(o.hold.block)
+	return m.releaseBlock(o.retained.block)
 }
 
 func (m *Module) releaseBlock(block uintptr) (err error) {
@@ -68,7 +68,7 @@ func (m *Module) releaseBlock(block uintptr) (err error) {
 // addressAs returns where the part of the object is that has some class.
 func (o Object) addressAs(class *foreign.Type) (uintptr, error) {
 	switch {
-	case o.hold != nil && o.hold.isReleased.Load():
+	case o.retained != nil && o.retained.isReleased.Load():
 		return 0, ErrReleased
 	case o.address == 0, o.class == class, o.class.Kind == foreign.Void, class.Kind == foreign.Void:
 		return o.address, nil
@@ -136,18 +136,18 @@ func classNamed(l *foreign.Library, name string) *foreign.Type {
 	return t
 }
 
-func (x *transfer) putPointer(c *codec, to *nativePointer, from unsafe.Pointer) (err error) {
+func (x *marshaller) putPointer(c *codec, to *nativePointer, from unsafe.Pointer) (err error) {
 	switch {
 	case c.isObject:
 		o := *(*Object)(from)
-		if o.hold != nil && c.isCounted() && (!x.borrows || x.depth > 0) {
-			to.block = o.hold.block
+		if o.retained != nil && c.isCounted() && (!x.omitsBlocks || x.depth > 0) {
+			to.block = o.retained.block
 		}
 		to.address, err = o.addressAs(c.pointee.Native)
 	case c.goType.Kind() == reflect.Struct:
-		to.address = x.hold(from)
+		to.address = x.keepAlive(from)
 	default:
-		to.address = x.hold(*(*unsafe.Pointer)(from))
+		to.address = x.keepAlive(*(*unsafe.Pointer)(from))
 	}
 	return err
 }
@@ -155,8 +155,8 @@ func (x *transfer) putPointer(c *codec, to *nativePointer, from unsafe.Pointer) 
 // isCounted reports whether such a pointer comes to Go with a count of its block.
 func (c *codec) isCounted() bool { return c.Kind == types.Struct }
 
-func (x *transfer) getPointer(c *codec, to unsafe.Pointer, from nativePointer) {
-	if x.lends {
+func (x *marshaller) getPointer(c *codec, to unsafe.Pointer, from nativePointer) {
+	if x.mayAlias {
 		from.block = 0
 	}
 	if c.isObject && (c.isCounted() || from.block == 0) {
@@ -164,14 +164,14 @@ func (x *transfer) getPointer(c *codec, to unsafe.Pointer, from nativePointer) {
 		if o.address, o.class = from.address, c.pointee.Native; from.address == 0 && from.block == 0 {
 			*o = Object{}
 		} else if from.block == 0 {
-			o.hold = nil
-		} else if o.hold == nil || o.hold.block != from.block { // Else it is a variable that the call has left alone.
-			o.hold = &hold{block: from.block}
+			o.retained = nil
+		} else if o.retained == nil || o.retained.block != from.block { // Else it is a variable that the call has left alone.
+			o.retained = &retainedBlock{block: from.block}
 		}
 		return
 	}
 	if from.block != 0 && c.isCounted() {
-		x.unwanted = append(x.unwanted, from.block)
+		x.toRelease = append(x.toRelease, from.block)
 	}
 	isValue := c.goType.Kind() == reflect.Struct && !c.isObject
 	switch {

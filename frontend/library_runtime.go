@@ -37,13 +37,13 @@ func RuntimeOf(name string) (_ Runtime, ok bool) {
 func (r Runtime) Unit() *passes.Unit {
 	items := indexOf(readEmbedded("library/words.ks", "library/runtime/"+strings.TrimPrefix(string(r), "ksc.")+"ks"))
 	c := newChecker(newNames(false), Options{})
-	c.isTyped, c.library.index = true, func() index { return items }
+	c.isTyped, c.library.index = true, func() libraryItems { return items }
 	for _, text := range slices.Sorted(maps.Keys(items)) {
 		if strings.HasPrefix(libraryLink(text), string(r)) {
 			c.helper(ir.Loc{}, text).definition.isExported = true
 		}
 	}
-	if c.checkMade(); len(c.errors) > 0 {
+	if c.checkSynthesized(); len(c.errors) > 0 {
 		panic(c.err())
 	}
 	unit := (&Program{checker: c}).Unit()

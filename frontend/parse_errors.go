@@ -48,7 +48,7 @@ func (p *parser) isStray() bool {
 	case ';', '(', '[', '{', '"', '\'':
 		return false
 	}
-	return p.token.isPunctuation() && !p.atUsersUnary() && !isBuiltin(unary, p.token)
+	return p.token.isPunctuation() && !p.atUserUnary() && !isBuiltin(unary, p.token)
 }
 
 // failAfterExpression is failExpecting where a binary operator could also stand.
@@ -88,8 +88,8 @@ func (p *parser) failAssigningTo(lhs expr) {
 	fail(p.loc.Errorf("the left side of '=' must be a variable, a field or an element%s", hint))
 }
 
-// count returns "1 thing" or "n things".
-func count(n int, noun string) string {
+// plural returns "1 thing" or "n things".
+func plural(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

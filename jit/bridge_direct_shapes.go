@@ -40,13 +40,13 @@ func invoke[R, In any](ctx context.Context, e *entry, in In) (result R, err erro
 		block[In, R]
 	}{Call: e.call}
 	call.in = in
-	if e.turns == nil {
+	if e.lock == nil {
 		err = e.program.Run(ctx, &call.Call)
 	} else {
-		err = e.runInTurn(ctx, &call.Call, nil)
+		err = e.runLocked(ctx, &call.Call, nil)
 	}
 	if err != nil {
-		return result, e.explain(err)
+		return result, e.asFault(err)
 	}
 	return call.out, nil
 }

@@ -29,13 +29,13 @@ func ExternSource(name string) *ir.Source {
 	return ir.NewSource("externs.mlir", externsText)
 }
 
-// libraryFunction is a function on doubles from libm or from [ExternSource].
-type libraryFunction struct {
+// classicExtern is a function on doubles from libm or from [ExternSource].
+type classicExtern struct {
 	arity int       // 0 if there is no such function.
 	op    *ir.OpDef // The op that means the same, if any.
 }
 
-func (f libraryFunction) declaration(name string) string {
+func (f classicExtern) declaration(name string) string {
 	return "extern " + name + [...]string{1: "(x)", 2: "(x y)", 3: "(x y z)"}[f.arity]
 }
 
@@ -46,13 +46,13 @@ func hasOtherTypes(name string) bool {
 		"lround malloc modf nan printf putchar puts rand random read remquo scalbn scanf signbit sincos sleep srand srand48 " +
 		"srandom system time usleep write yn "
 	stem, suffix := name[:len(name)-1], name[len(name)-1] // As in sqrtf and sqrtl.
-	return strings.Contains(others, " "+name+" ") || (suffix == 'f' || suffix == 'l') && libraryFunctionNamed(stem).op != nil
+	return strings.Contains(others, " "+name+" ") || (suffix == 'f' || suffix == 'l') && classicExternNamed(stem).op != nil
 }
 
-func libraryFunctionNamed(name string) libraryFunction { return libraryFunctions()[name] }
+func classicExternNamed(name string) classicExtern { return classicExterns()[name] }
 
-var libraryFunctions = sync.OnceValue(func() map[string]libraryFunction {
-	table := map[string]libraryFunction{
+var classicExterns = sync.OnceValue(func() map[string]classicExtern {
+	table := map[string]classicExtern{
 		"fmin": {2, arith.MinNumFDef}, "fmax": {2, arith.MaxNumFDef},
 		"rint": {1, math.RoundEvenDef}, "nearbyint": {1, math.RoundEvenDef}, // The rounding mode is always the default.
 	}
@@ -63,14 +63,14 @@ var libraryFunctions = sync.OnceValue(func() map[string]libraryFunction {
 		math.SinhDef, math.CoshDef, math.TanhDef,
 		math.ExpDef, math.Exp2Def, math.LogDef, math.Log2Def, math.Log10Def, math.PowFDef,
 	} {
-		table[op.Library] = libraryFunction{len(op.Operands), op}
+		table[op.Library] = classicExtern{len(op.Operands), op}
 	}
 	for name := range strings.FieldsSeq(`printd putchard acosh asinh atanh cbrt erf erfc exp10 expm1
 		j0 j1 y0 y1 lgamma tgamma log1p logb`) {
-		table[name] = libraryFunction{arity: 1}
+		table[name] = classicExtern{arity: 1}
 	}
 	for name := range strings.FieldsSeq("fdim hypot nextafter remainder") {
-		table[name] = libraryFunction{arity: 2}
+		table[name] = classicExtern{arity: 2}
 	}
 	return table
 })

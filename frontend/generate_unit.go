@@ -55,7 +55,7 @@ type unitBuilder struct {
 }
 
 func newUnitBuilder(c *checker) *unitBuilder {
-	u := &unitBuilder{unit: &passes.Unit{Module: ir.NewModule(ir.Loc{}), HasComposites: c.isTyped, HasVectors: c.hasLanes, UsesHeap: c.usesHeap}, options: c.options, trace: c.library.trace}
+	u := &unitBuilder{unit: &passes.Unit{Module: ir.NewModule(ir.Loc{}), HasComposites: c.isTyped, HasVectors: c.usesVectors, UsesHeap: c.usesHeap}, options: c.options, trace: c.library.trace}
 	u.unit.HasForeign, u.destroys = c.natives.isUsed, c.mayDestroy()
 	u.builder.AtEnd(u.unit.Module.Body())
 	return u
@@ -64,12 +64,12 @@ func newUnitBuilder(c *checker) *unitBuilder {
 func (u *unitBuilder) target(s *symbol) target {
 	f := s.declaration
 	if s.definition == nil && f.hasClassicSignature() && !f.isLibrary {
-		if known := libraryFunctionNamed(s.text); known.op != nil && known.arity == len(f.params) && !u.options.links(s.text) {
+		if known := classicExternNamed(s.text); known.op != nil && known.arity == len(f.params) && !u.options.links(s.text) {
 			return target{op: known.op, result: f.result}
 		}
 	}
 	t := target{symbol: ir.SymbolAttr(s.linkName()), result: f.result, effects: s.effects}
-	t.tailcc, t.staysApart = s.definition != nil && f.needsTailCC(), f.staysApart || f.kind == expression || f.kind == globalItem
+	t.tailcc, t.noInline = s.definition != nil && f.needsTailCC(), f.noInline || f.kind == expression || f.kind == globalItem
 	if t.entry = s.linkName(); f.kind == lambda && u.options.inSession {
 		t.entry += ".entry"
 	}
@@ -130,7 +130,7 @@ func (u *unitBuilder) define(f *function, public bool) fn.FuncOp {
 	if u.options.Debug && !f.isHidden {
 		op.SetLoc(f.debugScope().Place(f.loc))
 	}
-	if p.self.isEndless && (f.isTyped || p.self.throws) {
+	if p.self.hasTailCallChain && (f.isTyped || p.self.throws) {
 		op.SetAttr(kaleidoscope.TailCallsAttr, ir.UnitAttr{})
 	}
 	if u.destroys {
@@ -157,7 +157,7 @@ func (u *unitBuilder) defineEntry(f *function, body target) {
 	op := u.function(f, body.entry, body, true)
 	u.unit.Functions = append(u.unit.Functions, passes.Function{Op: op.Op, References: []string{body.symbolName()}, Build: func() {
 		b := startBody(op)
-		body.staysApart = true
+		body.noInline = true
 		fn.Return(b, body.call(b, b.Block().Args()...).Results()...)
 	}})
 }

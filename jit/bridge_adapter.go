@@ -18,8 +18,8 @@ import (
 
 // adapterFor returns the address of the adapter through which Go calls any function of a bridge's type.
 func (r *Runtime) adapterFor(b *bridge) (uint64, error) {
-	r.adapting.Lock()
-	defer r.adapting.Unlock()
+	r.adaptersMu.Lock()
+	defer r.adaptersMu.Unlock()
 	key := b.String()
 	if r.adapters[key] == 0 {
 		name := fmt.Sprint(objfile.PrivatePrefix, "adapter.", len(r.adapters))
@@ -44,8 +44,8 @@ func (r *Runtime) compileGlue(module ir.ModuleOp) (object *asm.Object, err error
 	return object, err
 }
 
-func typesOf(passages []passage) (types []ir.Type) {
-	for _, p := range passages {
+func typesOf(slots []slot) (types []ir.Type) {
+	for _, p := range slots {
 		types = append(types, p.irType)
 	}
 	return types
@@ -64,14 +64,14 @@ func callAdapter(bridge *bridge, name string) ir.ModuleOp {
 	const header = int64(unsafe.Sizeof(engine.Call{}))
 	module, b := startAdapter(name, []ir.Type{llvm.Ptr}, nil)
 	call, t := b.Block().Args()[0], ir.FunctionOf(typesOf(bridge.in), typesOf(bridge.out))
-	frame, callee := llvm.Load(b, llvm.Ptr, call), llvm.Load(b, llvm.Ptr, past(b, call, engine.CalleeOffset))
+	frame, callee := llvm.Load(b, llvm.Ptr, call), llvm.Load(b, llvm.Ptr, offsetBy(b, call, engine.CalleeOffset))
 	var results []*ir.Value
-	if block := past(b, call, header); bridge.frame != nil {
+	if block := offsetBy(b, call, header); bridge.frame != nil {
 		results = callWithFrame(b, bridge, callee, block)
 	} else {
 		results = fn.CallIndirect(b, typesOf(bridge.out), cast(b, t, callee), loadAll(b, bridge.in, block)...).Results()
 	}
-	storeAll(b, bridge.out, past(b, llvm.Load(b, llvm.Ptr, past(b, frame, engine.BlockOffset)), header), results)
+	storeAll(b, bridge.out, offsetBy(b, llvm.Load(b, llvm.Ptr, offsetBy(b, frame, engine.BlockOffset)), header), results)
 	fn.Return(b)
 	return module
 }
@@ -80,18 +80,18 @@ func callWithFrame(b *ir.Builder, bridge *bridge, callee, block *ir.Value) (resu
 	fields := bridge.frame.Fields
 	frame := llvm.Alloca(b, ir.I64, llvm.IntConstant(b, ir.I64, bridge.frame.Layout().Size/wordSize+1))
 	for i, p := range bridge.in {
-		from := past(b, block, wordSize*int64(p.word))
+		from := offsetBy(b, block, wordSize*int64(p.word))
 		words := []*ir.Value{llvm.Load(b, p.irType, from)}
 		if p.form == asSlice {
-			words = []*ir.Value{llvm.IntConstant(b, ir.I64, 0), words[0], llvm.Load(b, ir.I64, past(b, from, wordSize))}
+			words = []*ir.Value{llvm.IntConstant(b, ir.I64, 0), words[0], llvm.Load(b, ir.I64, offsetBy(b, from, wordSize))}
 		}
 		for j, word := range words {
-			llvm.Store(b, word, past(b, frame, fields[i].Offset+wordSize*int64(j)))
+			llvm.Store(b, word, offsetBy(b, frame, fields[i].Offset+wordSize*int64(j)))
 		}
 	}
 	fn.CallIndirect(b, nil, cast(b, ir.FunctionOf([]ir.Type{llvm.Ptr}, nil), callee), frame)
 	for _, p := range bridge.out {
-		results = append(results, llvm.Load(b, p.irType, past(b, frame, fields[len(bridge.in)].Offset)))
+		results = append(results, llvm.Load(b, p.irType, offsetBy(b, frame, fields[len(bridge.in)].Offset)))
 	}
 	return results
 }
@@ -107,7 +107,7 @@ func hostAdapter(bridge *bridge, name, thunk string) ir.ModuleOp {
 	return module
 }
 
-func past(b *ir.Builder, address *ir.Value, bytes int64) *ir.Value {
+func offsetBy(b *ir.Builder, address *ir.Value, bytes int64) *ir.Value {
 	return llvm.GEP(b, ir.I8, []int64{bytes}, address)
 }
 
@@ -119,25 +119,25 @@ func cast(b *ir.Builder, t ir.Type, v *ir.Value) *ir.Value {
 	return ir.UnrealizedCast(b, []ir.Type{t}, v).Result()
 }
 
-func loadAll(b *ir.Builder, passages []passage, block *ir.Value) (values []*ir.Value) {
-	for _, p := range passages {
-		at, lowered := past(b, block, wordSize*int64(p.word)), llvm.ConvertType(p.irType)
+func loadAll(b *ir.Builder, slots []slot, block *ir.Value) (values []*ir.Value) {
+	for _, p := range slots {
+		at, lowered := offsetBy(b, block, wordSize*int64(p.word)), llvm.ConvertType(p.irType)
 		if p.form != asSlice {
 			values = append(values, cast(b, p.irType, llvm.Load(b, lowered, at)))
 			continue
 		}
 		descriptor := llvm.Zero(b, lowered) // Its allocated address is null, so that code cannot free Go's memory.
 		descriptor = llvm.InsertValue(b, []int64{alignedWord}, descriptor, llvm.Load(b, llvm.Ptr, at))
-		descriptor = llvm.InsertValue(b, []int64{sizesWord, 0}, descriptor, llvm.Load(b, ir.I64, past(b, at, wordSize)))
+		descriptor = llvm.InsertValue(b, []int64{sizesWord, 0}, descriptor, llvm.Load(b, ir.I64, offsetBy(b, at, wordSize)))
 		descriptor = llvm.InsertValue(b, []int64{sizesWord + 1, 0}, descriptor, llvm.IntConstant(b, ir.I64, 1))
 		values = append(values, cast(b, p.irType, descriptor))
 	}
 	return values
 }
 
-func storeAll(b *ir.Builder, passages []passage, block *ir.Value, values []*ir.Value) {
-	for i, p := range passages {
-		at, v := past(b, block, wordSize*int64(p.word)), cast(b, llvm.ConvertType(p.irType), values[i])
+func storeAll(b *ir.Builder, slots []slot, block *ir.Value, values []*ir.Value) {
+	for i, p := range slots {
+		at, v := offsetBy(b, block, wordSize*int64(p.word)), cast(b, llvm.ConvertType(p.irType), values[i])
 		if p.form != asSlice {
 			llvm.Store(b, v, at)
 			continue
@@ -146,7 +146,7 @@ func storeAll(b *ir.Builder, passages []passage, block *ir.Value, values []*ir.V
 		length := llvm.Extract(b, v, sizesWord, 0)
 		isEmpty := llvm.ICmp(b, arith.IntEQ, length, llvm.IntConstant(b, ir.I64, 0))
 		for i, word := range []*ir.Value{llvm.Select(b, isEmpty, llvm.Zero(b, llvm.Ptr), llvm.Extract(b, v, alignedWord)), length, length} {
-			llvm.Store(b, word, past(b, at, wordSize*int64(i)))
+			llvm.Store(b, word, offsetBy(b, at, wordSize*int64(i)))
 		}
 	}
 }
