@@ -97,6 +97,7 @@ func Bind[F any](l *Library, name string) (f F, err error) {
 	m, err := l.forward(b, reflect.TypeFor[F]())
 	if err == nil {
 		if f, err = lookup[F](m, hostabi.Forwarder, b); err != nil {
+			m.lock = newCountLock() // Closing the shared one would end all the bindings. This module has never run.
 			err = errors.Join(err, m.Close())
 		}
 	}

@@ -2,6 +2,7 @@ package jit
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -16,9 +17,9 @@ type countLock struct {
 
 	mu    sync.Mutex
 	calls int // That hold the lock, wait for it, or have let go of it while they call Go.
-	// last is for the last of those to run, once the module is closed.
-	last     func() error
-	isClosed bool
+	// finishers wait for the last of those to end. There are several if the modules of a [Library] share the lock.
+	finishers []func() error
+	isClosed  bool
 }
 
 func newCountLock() *countLock { return &countLock{token: make(chan struct{}, 1)} }
@@ -76,21 +77,29 @@ func (t *countLock) join() bool {
 func (t *countLock) leave() {
 	t.mu.Lock()
 	t.calls--
-	isLast := t.calls == 0 && t.isClosed
-	if t.mu.Unlock(); isLast {
-		_ = t.last() // Close has returned, so nobody is left to tell.
-	}
+	_ = t.finishAndUnlock() // Close has returned, so nobody is left to tell.
 }
 
 // close runs a function once no call can touch the state any more.
-func (t *countLock) close(last func() error) error {
+func (t *countLock) close(finish func() error) error {
 	t.mu.Lock()
-	t.last, t.isClosed = last, true
-	isIdle := t.calls == 0
-	if t.mu.Unlock(); isIdle {
-		return last()
+	t.finishers, t.isClosed = append(t.finishers, finish), true
+	return t.finishAndUnlock()
+}
+
+// finishAndUnlock unlocks mu, and runs the finishers if no call is left.
+func (t *countLock) finishAndUnlock() (err error) {
+	var due []func() error
+	if t.calls == 0 {
+		due, t.finishers = t.finishers, nil
 	}
-	return nil
+	t.mu.Unlock()
+	for _, finish := range due {
+		t.token <- struct{}{} // Another goroutine may be finishing another module.
+		err = errors.Join(err, finish())
+		<-t.token
+	}
+	return err
 }
 
 // unlocked runs a Go function for a call. That lets go of its lock meanwhile, so the function may call the module again.

@@ -3,6 +3,8 @@ package imports_test
 import (
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -294,4 +296,24 @@ func TestTheManualsGoRuns(t *testing.T) {
 	check(geo.Release(jit.Object(circle))) // Runs its destructor.
 
 	assert.Equal(t, "-1\n1\n", out.String())
+}
+
+func TestARefusedBindingLeavesTheLibraryUsable(t *testing.T) {
+	source := filepath.Join(t.TempDir(), "apply.c")
+	require.NoError(t, os.WriteFile(source, []byte(`
+		typedef struct { int low, high; } Range;
+		typedef struct { union { void *pointer; int bits : 3; }; } Word;
+		int apply(Range r, int (*f)(int)) { return f(r.low) + f(r.high); }
+		int bitsOf(Word w) { return w.bits; }`), 0o600))
+	l := imported(t, "gcc", source)
+	{
+		type Range struct{ Low, High float32 }
+		type Word struct{ Pointer unsafe.Pointer }
+		assert.Contains(t, refusal[func(Range, func(int32) int32) int32](t, l, "apply"), "int is not float32")
+		assert.Contains(t, refusal[func(Word) int32](t, l, "bitsOf"), "need not have a pointer at offset 0")
+	}
+	type Range struct{ Low, High int32 }
+	sum, err := bound[func(Range, func(int32) int32) (int32, error)](t, l, "apply")(Range{2, 3}, func(x int32) int32 { return x * x })
+	require.NoError(t, err)
+	assert.EqualValues(t, 13, sum)
 }
