@@ -108,7 +108,7 @@ func BenchmarkCallback(b *testing.B) {
 
 // Only a pointer that C may get is read from the GOT, and so leads through a callback.
 func TestClosuresAndGlobalsAreReachedDirectly(t *testing.T) {
-	compiler, err := ksc.NewCompiler(ksc.Options{Target: ksc.Target{Arch: asm.AMD64}, Unoptimized: true}, ksc.Memory)
+	compiler, err := ksc.NewCompiler(ksc.Options{Unoptimized: true}, ksc.Memory)
 	require.NoError(t, err)
 	program, err := compiler.CompileLibrary(ksc.Text("a.ks", `global step: int = 1;
 		def bump(x: int): int step += x;
@@ -122,7 +122,7 @@ func TestClosuresAndGlobalsAreReachedDirectly(t *testing.T) {
 	for _, symbol := range program.Objects[0].Symbols {
 		for _, reloc := range symbol.Relocs {
 			if kind, ok := defined[reloc.Target.Name]; ok && kind != asm.ReadOnly {
-				assert.NotEqual(t, asm.GOTRel32, reloc.Kind, reloc.Target.Name)
+				assert.NotContains(t, []asm.RelocKind{asm.GOTRel32, asm.GOTPage21}, reloc.Kind, reloc.Target.Name)
 				if reloc.Kind == asm.PCRel32 {
 					direct[kind]++
 				}

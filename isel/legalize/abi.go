@@ -100,7 +100,9 @@ func (tg *target) signature(result ir.Type, args []ir.Type, attrs ir.ArrayAttr, 
 	}
 
 	d := paramTracker{target: tg, signature: s, hole: -1, isNamed: true}
-	if s.hidden {
+	if s.hidden && tg.HasResultAddress {
+		d.add(llvm.Ptr)
+	} else if s.hidden {
 		d.push(llvm.Ptr)
 	}
 	d.named = len(d.params)

@@ -14,10 +14,13 @@ func (tg *target) setAttrs(s signature, op *ir.Op, result ir.Type, args []ir.Typ
 	if !isLegal(s.result) || isAggregate(result) || isVector(result) {
 		op.SetAttr("res_attrs", nil)
 	}
-	if attrs.Len() == 0 && s.onStack == nil {
+	if attrs.Len() == 0 && s.onStack == nil && !s.hidden {
 		return
 	}
 	moved, at := slices.Repeat([]ir.Attribute{ir.DictAttr{}}, len(s.params)), 0
+	if s.hidden {
+		moved[0] = ir.DictAttr{}.With("llvm.sret", ir.TypeAttr{Value: result})
+	}
 	for i, t := range args {
 		if !isAggregate(t) && !isVector(t) {
 			moved[s.places[at]] = attrs.DictAt(i)

@@ -212,6 +212,23 @@ func TestCallsBothWaysWithC(t *testing.T) {
 	}
 }
 
+func TestALargeResultGoesWhereCHasIt(t *testing.T) {
+	const mlir = `!five = !llvm.struct<(i64, i64, i64, i64, i64)>
+		llvm.func @theirs(i128, i64) -> !five
+		llvm.func @ours(%n: i64, %wide: i128) -> !five {
+			%r = llvm.call @theirs(%wide, %n) : (i128, i64) -> !five
+			%s = llvm.insertvalue %n, %r[3] : !five
+			llvm.return %s : !five
+		}`
+	const program = `int printf(const char *, ...);
+		struct five { long x[5]; } ours(long, __int128);
+		struct five theirs(__int128 wide, long n) { return (struct five){{wide >> 64, wide, n + 1, 0, 5}}; }
+		int main(void) { struct five r = ours(7, ((__int128)1 << 64) + 2); for (int i = 0; i < 5; i++) printf("%ld ", r.x[i]); }`
+	for _, arch := range []asm.Arch{asm.AMD64, asm.ARM64} {
+		assert.Equal(t, "1 2 8 7 5 ", runWithC(t, arch, mlir, program), arch)
+	}
+}
+
 func legalized(t *testing.T, function string) (string, error) {
 	op := parse(t, function).Body().First()
 	if err := legalize.Pass(legalize.SystemV, amd64.Vectors(amd64.V2), nil).New()(op); err != nil {
