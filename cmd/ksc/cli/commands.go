@@ -25,6 +25,7 @@ type command struct {
 func commands() []command {
 	return []command{
 		{"run", "FILE...", "compile in memory and run", runHelp, run},
+		{"explore", "FILE...", "write an HTML page that shows each stage of compiling", exploreHelp, exploreCommand},
 		{"opt", "[FILE]", "run passes on MLIR, as mlir-opt does", "", opt},
 		{"translate", "[FILE]", "print the llvm dialect as LLVM IR", translateHelp, translate},
 		{"bind", "LIBRARY", "print what a C or C++ library declares", bindHelp, bind},
