@@ -23,7 +23,7 @@ var faults = []fault{
 	},
 	{
 		"pass: CSE reuses a load after a store", "passes/scalar/cse.go",
-		"case op.OnlyComputes():", "case op.OnlyComputes(), op.Has(ir.OnlyReads):",
+		"case op.IsMemoryEffectFree():", "case op.IsMemoryEffectFree(), op.Has(ir.OnlyReads):",
 	},
 	{
 		"pass: SROA takes [0, 1] for [1, 0]", "dialects/memref/slot.go",
@@ -39,7 +39,7 @@ var faults = []fault{
 	},
 	{
 		"selection: a load is folded across a store", "isel/values.go",
-		"v.epoch == s.values[now].epoch", "v.epoch == s.values[now].epoch || s.Nearby(of)",
+		"v.epoch == s.values[now].epoch", "v.epoch == s.values[now].epoch || s.InSameBlock(of)",
 	},
 	{
 		"allocation: a slot is reused at the instruction that last reads it", "regalloc/slots.go",
