@@ -83,7 +83,7 @@ const (
 	// The rest are what instruction selection expands once the frame is known.
 
 	// Branch takes its first edge if Cond holds, which may test Regs[0], and else its
-	// second. Cond^1 is the opposite.
+	// second.
 	Branch
 	// Return ends the function, with its result in the registers Imm.
 	Return
@@ -118,6 +118,17 @@ const (
 
 // Cond is a target's condition code.
 type Cond uint8
+
+// Negated returns the condition that holds when c does not. Every target numbers the two side by side.
+func (c Cond) Negated() Cond { return c ^ 1 }
+
+// NegatedIf returns c, or its opposite if negate is set.
+func (c Cond) NegatedIf(negate bool) Cond {
+	if negate {
+		return c.Negated()
+	}
+	return c
+}
 
 // Inst is one machine instruction. Its Form says what each field means.
 type Inst struct {

@@ -29,3 +29,11 @@ func (c Constraint) OrShaped() Constraint {
 	}
 	return Constraint{Summary: summary, Accepts: func(t Type) bool { return accepts(t) || isContainer(t) && accepts(ElementOf(t)) }}
 }
+
+// TypeWhere returns the constraint that holds the types of kind T, such as [MemRefType], that pass a test.
+func TypeWhere[T Type](summary string, accepts func(T) bool) Constraint {
+	return Constraint{Summary: summary, Accepts: func(t Type) bool {
+		typed, ok := t.(T)
+		return ok && accepts(typed)
+	}}
+}

@@ -96,7 +96,7 @@ func (s *Selector) encodeInst(b *placedBlock, i int) {
 	case asm.Branch:
 		yes, no := b.targets[0], b.targets[1]
 		if yes == s.next || no != s.next && s.buffer.IsBound(no) {
-			yes, no, in.Cond = no, yes, in.Cond^1
+			yes, no, in.Cond = no, yes, in.Cond.Negated()
 		}
 		if yes != no {
 			s.target.BranchTo(in, yes, no)

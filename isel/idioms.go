@@ -43,6 +43,13 @@ func (s *Selector) ShiftCount(shift *ir.Op) *ir.Value {
 	return s.unmasked(amount, 8*int64(s.Kind(amount).Width())-1)
 }
 
+// ConstantShift returns the amount of a shift, if that is known. An i1 can be shifted only by zero.
+func (s *Selector) ConstantShift(shift *ir.Op) (int64, bool) {
+	k := s.Kind(shift.Result())
+	n, ok := s.Bits(shift.Operand(1))
+	return n & (k.Bits() - 1), ok || k == I1
+}
+
 // unmasked returns a value that is the same as v in some low bits.
 func (s *Selector) unmasked(v *ir.Value, low int64) *ir.Value {
 	if and, ok := ir.DefinedBy[llvm.AndOp](v); ok {

@@ -177,17 +177,8 @@ func (op PrefetchOp) Parse(p *ir.Parser) {
 
 // Print implements [ir.CustomSyntax].
 func (op PrefetchOp) Print(p *ir.Printer) {
-	purpose, cache := "read", "instr"
-	if op.IsWrite() {
-		purpose = "write"
-	}
-	if op.IsDataCache() {
-		cache = "data"
-	}
 	printAccess(p, op.Op, loadSites[0])
-	p.Text(", " + purpose + ", locality<")
-	p.Integer(op.LocalityHint())
-	p.Text(">, " + cache)
+	syntax.PrintPrefetchHints(p, op.IsWrite(), op.LocalityHint(), op.IsDataCache())
 	p.AttrDict(op.Op, "map", "isWrite", "localityHint", "isDataCache")
 	p.Text(" : ")
 	p.Type(op.Memref().Type())

@@ -24,13 +24,6 @@ var Dialect = ir.Define(&ir.Dialect{
 	Ops:        [][]*ir.OpDef{allocationOps, accessOps, viewOps, queryOps, globalOps},
 })
 
-func ranked(summary string, accepts func(ir.MemRefType) bool) ir.Constraint {
-	return ir.Constraint{Summary: summary, Accepts: func(t ir.Type) bool {
-		memref, ok := t.(ir.MemRefType)
-		return ok && accepts(memref)
-	}}
-}
-
 func isStrided(t ir.MemRefType) bool {
 	_, _, ok := t.StridesAndOffset()
 	return ok
@@ -51,9 +44,9 @@ func isPowerOfTwo(a ir.Attribute) bool {
 }
 
 var (
-	strided      = ranked("strided memref of any type values", isStrided)
-	rankOne      = ranked("1D memref of any type values", func(t ir.MemRefType) bool { return t.Shape.Len() == 1 })
-	atomicMemRef = ranked("memref of signless integer or floating-point values", func(t ir.MemRefType) bool { return isAtomic(t.Elem) })
+	strided      = ir.TypeWhere("strided memref of any type values", isStrided)
+	rankOne      = ir.TypeWhere("1D memref of any type values", func(t ir.MemRefType) bool { return t.Shape.Len() == 1 })
+	atomicMemRef = ir.TypeWhere("memref of signless integer or floating-point values", func(t ir.MemRefType) bool { return isAtomic(t.Elem) })
 
 	alignment = ir.AttrDef{
 		Name: "alignment", Kind: ir.I64Kind, Optional: true,
@@ -273,7 +266,7 @@ var viewOps = []*ir.OpDef{
 	{
 		Name:    "reshape",
 		Summary: "views a row-major array with the sizes that another array holds",
-		Operands: slices.Concat(ir.Values(ir.AnyRankMemRef, "source"), ir.Values(ranked("1D memref of signless integer or index values",
+		Operands: slices.Concat(ir.Values(ir.AnyRankMemRef, "source"), ir.Values(ir.TypeWhere("1D memref of signless integer or index values",
 			func(t ir.MemRefType) bool { return t.Shape.Len() == 1 && ir.IntOrIndex.Accepts(t.Elem) }), "shape")),
 		Results: ir.Values(ir.AnyRankMemRef, "result"),
 		Traits:  ir.OnlyReads,
@@ -283,7 +276,7 @@ var viewOps = []*ir.OpDef{
 		Name:    "view",
 		Summary: "views bytes as a row-major array of any type",
 		Operands: slices.Concat(
-			ir.Values(ranked("1D memref of 8-bit signless integer values", func(t ir.MemRefType) bool { return t.Shape.Len() == 1 && t.Elem == ir.I8 }), "source"),
+			ir.Values(ir.TypeWhere("1D memref of 8-bit signless integer values", func(t ir.MemRefType) bool { return t.Shape.Len() == 1 && t.Elem == ir.I8 }), "source"),
 			ir.Values(ir.IndexLike, "byte_shift"), ir.Many(ir.IndexLike, "sizes")),
 		Results: ir.Values(ir.AnyMemRef, "result"),
 		Traits:  ir.Pure,
@@ -328,7 +321,7 @@ var globalOps = []*ir.OpDef{
 		Name:    "get_global",
 		Summary: "refers to a memref.global",
 		Attrs:   []ir.AttrDef{{Name: "name", Kind: ir.SymbolKind}},
-		Results: ir.Values(ranked("statically shaped memref of any type values", func(t ir.MemRefType) bool { return ir.HasStaticShape(t) }), "result"),
+		Results: ir.Values(ir.TypeWhere("statically shaped memref of any type values", func(t ir.MemRefType) bool { return ir.HasStaticShape(t) }), "result"),
 		Traits:  ir.Pure,
 		Format:  "$name `:` type($result) attr-dict",
 	},

@@ -92,17 +92,8 @@ func (op PrefetchOp) Parse(p *ir.Parser) {
 
 // Print implements [ir.CustomSyntax].
 func (op PrefetchOp) Print(p *ir.Printer) {
-	access, cache := "read", "instr"
-	if op.IsWrite() {
-		access = "write"
-	}
-	if op.IsDataCache() {
-		cache = "data"
-	}
 	printSubscripted(p, op.Operands())
-	p.Text(", " + access + ", locality<")
-	p.Integer(op.LocalityHint())
-	p.Text(">, " + cache)
+	syntax.PrintPrefetchHints(p, op.IsWrite(), op.LocalityHint(), op.IsDataCache())
 	p.AttrDict(op.Op, "isWrite", "localityHint", "isDataCache")
 	p.Text(" : ")
 	p.Type(op.Memref().Type())

@@ -22,13 +22,6 @@ var Dialect = ir.Define(&ir.Dialect{
 	Ops:      [][]*ir.OpDef{creationOps, elementOps, sliceOps, shapeOps},
 })
 
-func ranked(summary string, accepts func(ir.TensorType) bool) ir.Constraint {
-	return ir.Constraint{Summary: summary, Accepts: func(t ir.Type) bool {
-		tensor, ok := t.(ir.TensorType)
-		return ok && accepts(tensor)
-	}}
-}
-
 func elementType(t ir.Type) ir.Type {
 	if tensor, ok := t.(ir.TensorType); ok {
 		return tensor.Elem
@@ -58,7 +51,7 @@ var creationOps = []*ir.OpDef{
 		Name:     "from_elements",
 		Summary:  "makes a tensor of its operands, in row-major order",
 		Operands: []ir.ValueDef{{Name: "elements", Count: ir.Variadic, From: "result", Derive: elementType}},
-		Results:  ir.Values(ranked("statically shaped tensor of any type values", func(t ir.TensorType) bool { return ir.HasStaticShape(t) }), "result"),
+		Results:  ir.Values(ir.TypeWhere("statically shaped tensor of any type values", func(t ir.TensorType) bool { return ir.HasStaticShape(t) }), "result"),
 		Traits:   ir.Pure,
 		Format:   "$elements attr-dict `:` type($result)",
 	},
@@ -115,7 +108,7 @@ var creationOps = []*ir.OpDef{
 	},
 }
 
-var coordinates = ir.Values(ranked("ranked tensor of signless integer or index values",
+var coordinates = ir.Values(ir.TypeWhere("ranked tensor of signless integer or index values",
 	func(t ir.TensorType) bool { return ir.IntOrIndex.Accepts(t.Elem) }), "indices")
 
 var elementOps = []*ir.OpDef{
@@ -184,7 +177,7 @@ var (
 	ofNumbers = ir.Constraint{Summary: "tensor of integer or floating-point values", Accepts: func(t ir.Type) bool {
 		return ir.IsTensor(t) && (ir.IsInteger(ir.ElementOf(t)) || ir.IsA[ir.FloatType](ir.ElementOf(t)))
 	}}
-	listOfSizes = ranked("1D tensor of signless integer or index values",
+	listOfSizes = ir.TypeWhere("1D tensor of signless integer or index values",
 		func(t ir.TensorType) bool { return t.Shape.Len() == 1 && ir.IntOrIndex.Accepts(t.Elem) })
 )
 

@@ -76,7 +76,7 @@ var elementOps = []*ir.OpDef{
 	{
 		Name:    "step",
 		Summary: "is 0, 1, 2 and so on",
-		Results: ir.Values(vectorWhere("a vector of index of rank 1", func(t ir.VectorType) bool { return t.Shape.Len() == 1 && t.Elem == ir.Index }), "result"),
+		Results: ir.Values(ir.TypeWhere("a vector of index of rank 1", func(t ir.VectorType) bool { return t.Shape.Len() == 1 && t.Elem == ir.Index }), "result"),
 		Traits:  ir.Pure,
 		Format:  "attr-dict `:` type($result)",
 	},
@@ -147,14 +147,14 @@ var shapeOps = []*ir.OpDef{
 	{
 		Name:     "deinterleave",
 		Summary:  "gives the even and the odd elements of each row",
-		Operands: ir.Values(vectorWhere("a vector whose last size is even", func(t ir.VectorType) bool { return halved(t) != nil }), "source"),
+		Operands: ir.Values(ir.TypeWhere("a vector whose last size is even", func(t ir.VectorType) bool { return halved(t) != nil }), "source"),
 		Results:  []ir.ValueDef{{Name: "res1", From: "source", Derive: halved}, {Name: "res2", From: "source", Derive: halved}},
 		Traits:   ir.Pure,
 		Format:   "$source attr-dict `:` type($source) `->` type($res1)",
 	},
 }
 
-var floatVector = vectorWhere("a vector of floats", func(t ir.VectorType) bool { return ir.IsA[ir.FloatType](t.Elem) })
+var floatVector = ir.TypeWhere("a vector of floats", func(t ir.VectorType) bool { return ir.IsA[ir.FloatType](t.Elem) })
 
 var arithmeticOps = []*ir.OpDef{
 	{
@@ -256,8 +256,8 @@ var maskOps = []*ir.OpDef{
 }
 
 var (
-	row         = vectorWhere("a vector of rank 1", func(t ir.VectorType) bool { return t.Shape.Len() == 1 })
-	scalableRow = vectorWhere("a scalable vector of rank 1", func(t ir.VectorType) bool { return t.Shape.Len() == 1 && !isFixed(t) })
+	row         = ir.TypeWhere("a vector of rank 1", func(t ir.VectorType) bool { return t.Shape.Len() == 1 })
+	scalableRow = ir.TypeWhere("a scalable vector of rank 1", func(t ir.VectorType) bool { return t.Shape.Len() == 1 && !isFixed(t) })
 )
 
 var scalableOps = []*ir.OpDef{

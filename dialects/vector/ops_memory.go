@@ -11,10 +11,10 @@ var (
 	array = ir.Constraint{Summary: "a ranked memref or tensor", Accepts: func(t ir.Type) bool {
 		return ir.IsA[ir.MemRefType](t) || ir.IsA[ir.TensorType](t)
 	}}
-	indexVector = vectorWhere("a vector of integers of rank 1 or more", func(t ir.VectorType) bool {
+	indexVector = ir.TypeWhere("a vector of integers of rank 1 or more", func(t ir.VectorType) bool {
 		return t.Shape.Len() > 0 && (ir.IsInteger(t.Elem) || t.Elem == ir.Index)
 	})
-	fixedMask = vectorWhere("a vector of i1 of rank 1 or more that is not scalable", func(t ir.VectorType) bool {
+	fixedMask = ir.TypeWhere("a vector of i1 of rank 1 or more that is not scalable", func(t ir.VectorType) bool {
 		return maskVector.Accepts(t) && isFixed(t)
 	})
 

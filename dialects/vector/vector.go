@@ -23,19 +23,12 @@ var Dialect = ir.Define(&ir.Dialect{
 	Ops:      [][]*ir.OpDef{elementOps, shapeOps, arithmeticOps, memoryOps, maskOps, scalableOps, printOps},
 })
 
-func vectorWhere(summary string, accepts func(ir.VectorType) bool) ir.Constraint {
-	return ir.Constraint{Summary: summary, Accepts: func(t ir.Type) bool {
-		vector, ok := t.(ir.VectorType)
-		return ok && accepts(vector)
-	}}
-}
-
 var (
 	anyVector   = ir.Constraint{Summary: "a vector", Accepts: ir.IsA[ir.VectorType]}
-	fixedVector = vectorWhere("a vector that is not scalable", isFixed)
-	withRank    = vectorWhere("a vector of rank 1 or more", func(t ir.VectorType) bool { return t.Shape.Len() > 0 })
-	anyMask     = vectorWhere("a vector of i1", func(t ir.VectorType) bool { return t.Elem == ir.I1 })
-	maskVector  = vectorWhere("a vector of i1 of rank 1 or more", func(t ir.VectorType) bool { return t.Elem == ir.I1 && t.Shape.Len() > 0 })
+	fixedVector = ir.TypeWhere("a vector that is not scalable", isFixed)
+	withRank    = ir.TypeWhere("a vector of rank 1 or more", func(t ir.VectorType) bool { return t.Shape.Len() > 0 })
+	anyMask     = ir.TypeWhere("a vector of i1", func(t ir.VectorType) bool { return t.Elem == ir.I1 })
+	maskVector  = ir.TypeWhere("a vector of i1 of rank 1 or more", func(t ir.VectorType) bool { return t.Elem == ir.I1 && t.Shape.Len() > 0 })
 )
 
 func isFixed(t ir.VectorType) bool { return t.Scalable.Len() == 0 }

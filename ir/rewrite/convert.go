@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // Rule lowers one kind of op.
@@ -210,8 +211,7 @@ func (c *Converter) discard() {
 	var pending []*ir.Op
 	c.root.Regions()[0].Walk(func(op *ir.Op) { pending = append(pending, op) })
 	for len(pending) > 0 {
-		op := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; op != nil && op.Block() != nil && op.Def().Dialect() == c.Discards && isDead(op) {
+		if op := lists.Pop(&pending); op != nil && op.Block() != nil && op.Def().Dialect() == c.Discards && isDead(op) {
 			for _, use := range op.Operands() {
 				pending = append(pending, use.Value().Op())
 			}

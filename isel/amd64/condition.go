@@ -40,10 +40,7 @@ func (t *target) flags(v *ir.Value) asm.Cond {
 	} else {
 		t.Emit(x86.I(x86.TESTI, 1, t.Reg(v)).WithImm(1))
 	}
-	if negated {
-		return cond ^ 1
-	}
-	return cond
+	return cond.NegatedIf(negated)
 }
 
 // simpleFlags is flags for a user that can test only one of the processor's own conditions.
@@ -145,7 +142,7 @@ func (t *target) selectSelect(op *ir.Op) {
 	c := t.SelectFlags(op, t.simpleFlags)
 	// The result overwrites the first input, so that should be the one that it replaces, or has no other use.
 	if r := op.Result(); isel.Replaces(r, yes) || !isel.Replaces(r, no) && yes.OnlyUse() != nil && no.OnlyUse() == nil {
-		yes, no, c = no, yes, c^1
+		yes, no, c = no, yes, c.Negated()
 	}
 	t.Define(op, x86.I(x86.CMOV, k.Width(), out, t.Reg(no), t.Reg(yes)).WithCond(c))
 }

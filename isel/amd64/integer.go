@@ -205,9 +205,9 @@ func (t *target) shift(op *ir.Op, byImm, byCL, byReg asm.Opcode) {
 	} else {
 		x = t.AtWidth(v, byImm == x86.SARI)
 	}
-	switch n, ok := t.Bits(op.Operand(1)); {
-	case ok || t.Kind(v) == isel.I1: // An i1 can be shifted only by zero.
-		t.Define(op, x86.I(byImm, size, out, x).WithImm(n&(t.Kind(v).Bits()-1)))
+	switch n, ok := t.ConstantShift(op); {
+	case ok:
+		t.Define(op, x86.I(byImm, size, out, x).WithImm(n))
 	case t.Level >= V3:
 		t.Define(op, x86.I(byReg, size, out, x, t.Reg(amount)))
 	default:

@@ -126,7 +126,7 @@ func (t *target) withOperand(in asm.Inst, i int, v *ir.Value, size uint8) asm.In
 
 func isScale(stride int64) bool { return stride == 1 || stride == 2 || stride == 4 || stride == 8 }
 
-// takeApart returns an address as a sum that one operand can express.
+// takeApart returns an address in a form that one memory operand can express.
 func (t *target) takeApart(pointer *ir.Value) isel.AddressMode {
 	s := t.MatchAddress(pointer, func(s isel.AddressMode) bool { return s.Index == nil || isScale(s.Stride) })
 	if s.Index != nil && t.Kind(s.Index) == isel.I64 && t.InSameBlock(s.Index) {

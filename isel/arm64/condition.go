@@ -21,14 +21,7 @@ func (t *target) conditionRules() {
 
 // toBit returns the CSINC that gives 1, or the CSINV that gives -1, if cond holds, and else 0.
 func toBit(cond asm.Cond, op asm.Opcode) asm.Inst {
-	return asm.I(op, 8, out, a64.ZR, a64.ZR).WithCond(cond ^ 1)
-}
-
-func negatedIf(negated bool, cond asm.Cond) asm.Cond {
-	if negated {
-		return cond ^ 1
-	}
-	return cond
+	return asm.I(op, 8, out, a64.ZR, a64.ZR).WithCond(cond.Negated())
 }
 
 // Branch implements isel.Target. It turns the tests that need no flags into part of the branch.
@@ -47,7 +40,7 @@ func (t *target) Branch(v *ir.Value) {
 	case test.Op == a64.CMPI && test.Imm == -1 && (cond == a64.GT || cond == a64.LE):
 		branch, cond = asm.I(asm.Branch, test.Size, x).WithImm(signBit), bitIsClear+cond-a64.GT
 	}
-	branch.Cond = negatedIf(negated, cond)
+	branch.Cond = cond.NegatedIf(negated)
 	if cond >= isZero {
 		branch.Loc = test.Loc
 		*test = branch
@@ -76,15 +69,15 @@ func (t *target) flagsWithin(v *ir.Value, depth int) asm.Cond {
 	alone := v.OnlyUse() != nil
 	v, negated := t.StripNot(v)
 	if op, ok := t.Comparison(v); ok {
-		return negatedIf(negated, t.compare(op))
+		return t.compare(op).NegatedIf(negated)
 	}
 	if alone && t.CanFold(v) {
 		if cond, ok := t.chain(v.Op(), depth); ok {
-			return negatedIf(negated, cond)
+			return cond.NegatedIf(negated)
 		}
 	}
 	t.Emit(asm.I(a64.TSTI, 4, t.Reg(v)).WithImm(1))
-	return negatedIf(negated, a64.NE)
+	return a64.NE.NegatedIf(negated)
 }
 
 // satisfying holds flags under which each condition is true.
@@ -100,9 +93,9 @@ func (t *target) chain(op *ir.Op, depth int) (asm.Cond, bool) {
 	for range 2 {
 		second, negated := t.StripNot(y)
 		if in, cond, ok := t.conditionalCompare(second); ok {
-			cond = negatedIf(negated, cond)
-			in.Cond = negatedIf(!isAnd, t.flagsWithin(x, depth-1))
-			in.Imm |= satisfying[negatedIf(isAnd, cond)]
+			cond = cond.NegatedIf(negated)
+			in.Cond = t.flagsWithin(x, depth-1).NegatedIf(!isAnd)
+			in.Imm |= satisfying[cond.NegatedIf(isAnd)]
 			t.Emit(in)
 			return cond, true
 		}
@@ -232,7 +225,7 @@ func (t *target) selectSelect(op *ir.Op) {
 		return
 	}
 	if _, ok := t.incremented(yes); ok || t.Is(yes, 1) || t.Is(yes, -1) {
-		yes, no, cond = no, yes, cond^1
+		yes, no, cond = no, yes, cond.Negated()
 	}
 	in := asm.I(a64.CSEL, k.Width(), out, t.regOrZero(yes), a64.ZR).WithCond(cond)
 	switch x, ok := t.incremented(no); {

@@ -194,16 +194,9 @@ func shiftLeft(size uint8, x asm.Reg, n int64) asm.Inst {
 	return asm.I(a64.UBFM, size, out, x).WithImm(a64.Insert(size, n, 8*int64(size)-n))
 }
 
-// shiftAmount returns that of op if it is known. An i1 can be shifted only by zero.
-func (t *target) shiftAmount(op *ir.Op) (int64, bool) {
-	k := t.Kind(op.Result())
-	n, ok := t.Bits(op.Operand(1))
-	return n & (k.Bits() - 1), ok || k == isel.I1
-}
-
 func (t *target) selectShiftLeft(op *ir.Op) {
 	size, x := t.Kind(op.Result()).Width(), t.Reg(op.Operand(0))
-	if n, ok := t.shiftAmount(op); ok {
+	if n, ok := t.ConstantShift(op); ok {
 		t.Define(op, shiftLeft(size, x, n))
 	} else {
 		t.Define(op, asm.I(a64.LSLV, size, out, x, t.Reg(t.ShiftCount(op))))
@@ -212,7 +205,7 @@ func (t *target) selectShiftLeft(op *ir.Op) {
 
 func (t *target) shiftRight(op *ir.Op, byImm, byReg asm.Opcode) {
 	k, v := t.Kind(op.Result()), op.Operand(0)
-	if n, ok := t.shiftAmount(op); ok {
+	if n, ok := t.ConstantShift(op); ok {
 		t.Define(op, asm.I(byImm, k.Width(), out, t.Reg(v)).WithImm(a64.Extract(n, k.Bits()-n)))
 	} else {
 		t.Define(op, asm.I(byReg, k.Width(), out, t.AtWidth(v, byImm == a64.SBFM), t.Reg(t.ShiftCount(op))))

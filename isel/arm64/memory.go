@@ -103,7 +103,7 @@ func (t *target) withAddress(in asm.Inst, pointer *ir.Value) asm.Inst {
 	return in
 }
 
-// local returns a sum without its index, if that is an address in the frame. The address
+// local returns an address without its index, if that is an address in the frame. The address
 // of a symbol takes two instructions, so it is better kept in a register.
 func (t *target) local(s isel.AddressMode) (asm.Mem, bool) {
 	m, ok := t.FixedAddress(s.Base)

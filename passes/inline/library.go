@@ -240,7 +240,7 @@ func (l *Library) publish(cloner *ir.Cloner, body *ir.Region) {
 			}
 		}
 	})
-	if slices.ContainsFunc(guests, func(g Guest) bool { return !g.CanLeave(body.Op()) }) {
+	if !lists.All(guests, func(g Guest) bool { return g.CanLeave(body.Op()) }) {
 		return
 	}
 	inputs, results := body.Op().Typed().(ir.Function).Signature()

@@ -1,4 +1,4 @@
-// Package syntax holds the pieces of text that the loops and conditionals of several dialects share.
+// Package syntax holds the pieces of text that the ops of several dialects share.
 package syntax
 
 import "github.com/ksc/ksc/ir"
@@ -123,4 +123,18 @@ func ParseCarried(p *ir.Parser, keyword string, op *ir.Op) []ir.Argument {
 		ParseResults(p, op)
 	}
 	return carried.Bind(p, op, ir.TypesOf(op.Results()))
+}
+
+// PrintPrefetchHints prints ", read, locality<3>, data" and the like.
+func PrintPrefetchHints(p *ir.Printer, isWrite bool, locality int64, isDataCache bool) {
+	access, cache := "read", "instr"
+	if isWrite {
+		access = "write"
+	}
+	if isDataCache {
+		cache = "data"
+	}
+	p.Text(", " + access + ", locality<")
+	p.Integer(locality)
+	p.Text(">, " + cache)
 }
