@@ -1,13 +1,10 @@
 package asm
 
 import (
-	"bytes"
-	"encoding/binary"
 	"hash/maphash"
 	"slices"
 
 	"github.com/ksc/ksc/ir"
-	"github.com/ksc/ksc/ir/ints"
 )
 
 // Label is a place in the code of one function.
@@ -73,12 +70,6 @@ type field struct {
 	place
 	target Mem
 	reloc  RelocKind
-}
-
-// An entry is a part of the pool that holds the distance from its table to a label.
-type entry struct {
-	table, offset int32
-	target        Label
 }
 
 // A step is an UnwindStep whose offset is not yet known.
@@ -150,17 +141,6 @@ func (b *Buffer) LandAt(pad Label, clauses Clauses) {
 	b.sites = append(b.sites, site{b.here(), pad, clauses})
 }
 
-func (b *Buffer) handlers() *Handlers {
-	if len(b.sites) == 0 {
-		return nil
-	}
-	h := &Handlers{Sites: make([]CallSite, len(b.sites))}
-	for i, s := range b.sites {
-		h.Sites[i] = CallSite{uint32(b.address(s.place)), uint32(b.address(b.labels[s.pad])), s.clauses}
-	}
-	return h
-}
-
 // Align pads the code to a multiple of n bytes, a power of two.
 func (b *Buffer) Align(n uint8) {
 	b.gaps = append(b.gaps, gap{offset: int32(len(b.Code)), align: n})
@@ -180,157 +160,8 @@ func (b *Buffer) GOT(target Ref) Mem {
 	return m
 }
 
-// Constant returns the address of a copy of data that follows the code. It is
-// aligned to its length, which is a power of two.
-func (b *Buffer) Constant(data []byte) Mem { return b.intern(data, int32(len(data))) }
-
-// CString returns the address of a copy of text, with a zero after it, that follows the code.
-func (b *Buffer) CString(text string) Mem { return b.intern(append([]byte(text), 0), 1) }
-
-func (b *Buffer) intern(data []byte, align int32) Mem {
-	if b.poolIndex == nil {
-		b.poolIndex, b.seed = map[uint64]int32{}, maphash.MakeSeed()
-	}
-	size, hash := int32(len(data)), maphash.Bytes(b.seed, data)
-	offset, known := b.poolIndex[hash]
-	if !known || offset%align != 0 || !bytes.HasPrefix(b.pool[offset:], data) {
-		offset = b.reserve(size, align)
-		copy(b.pool[offset:], data)
-		b.poolIndex[hash] = offset
-	}
-	return Mem{Kind: MemPool, Disp: offset}
-}
-
-func (b *Buffer) reserve(size, align int32) (offset int32) {
-	offset = ints.AlignUp(int32(len(b.pool)), align)
-	b.pool = append(b.pool, make([]byte, int(offset+size)-len(b.pool))...)
-	b.align = max(b.align, uint32(align))
-	return offset
-}
-
-// EntrySize is the size of an entry of a jump table.
-const EntrySize = 4
-
-// Table returns the address of a jump table of n entries that follows the code.
-func (b *Buffer) Table(n int) Mem {
-	return Mem{Kind: MemPool, Disp: b.reserve(int32(n)*EntrySize, EntrySize)}
-}
-
-// SetEntry makes entry i of a table hold the signed distance from the table to target.
-func (b *Buffer) SetEntry(table Mem, i int, target Label) {
-	b.entries = append(b.entries, entry{table.Disp, table.Disp + int32(i)*EntrySize, target})
-}
-
 // Refer notes that the next bytes of Code depend on the distance to target,
 // which is a label, a constant, or a symbol that needs a relocation of this kind.
 func (b *Buffer) Refer(target Mem, kind RelocKind) {
 	ir.Push(&b.fields, field{b.here(), target, kind})
-}
-
-// address returns where p ends up, given the present sizes of the gaps.
-func (b *Buffer) address(p place) int32 {
-	if p == unbound {
-		panic("asm: a label is used but never bound")
-	}
-	if p.gaps == 0 {
-		return p.offset
-	}
-	return p.offset + b.gaps[p.gaps-1].growth
-}
-
-func (b *Buffer) distance(g *gap) int32 {
-	start := g.offset + g.growth - int32(g.size)
-	if g.toPool {
-		return b.poolStart() + int32(g.target) - start
-	}
-	return b.address(b.labels[g.target]) - start
-}
-
-func (b *Buffer) poolStart() int32 { return ints.AlignUp(b.address(b.here()), int32(max(b.align, 16))) }
-
-// relax sizes the gaps. Branches start short and only grow. Each round may push
-// just one more out of reach, so after some rounds distances are overstated,
-// doubly each time, which bounds the number of rounds.
-func (b *Buffer) relax(enc Encoding) {
-	const exactRounds = 16
-	for round, grew := 0, true; grew; round++ {
-		growth := int32(0)
-		for i := range b.gaps {
-			g := &b.gaps[i]
-			if g.align != 0 {
-				g.size = uint8(-(g.offset + growth) & int32(g.align-1))
-			}
-			growth += int32(g.size)
-			g.growth = growth
-		}
-		grew = false
-		for i := range b.gaps {
-			g := &b.gaps[i]
-			if g.align != 0 {
-				continue
-			}
-			distance := int64(b.distance(g)) << max(0, round-exactRounds)
-			if size := enc.ReachSize(g.inst, int32(max(-1<<30, min(distance, 1<<30)))); size > g.size {
-				g.size, grew = size, true
-			}
-		}
-	}
-}
-
-// Link lays out the function, returns it as a Local symbol, and resets b.
-func (b *Buffer) Link(name string, enc Encoding) *Symbol {
-	b.relax(enc)
-	align := max(b.align, 16)
-	codeSize := b.address(b.here())
-	poolStart := codeSize
-	if len(b.pool) > 0 {
-		poolStart = b.poolStart()
-	}
-	data := make([]byte, int(poolStart)+len(b.pool))
-	copy(data[poolStart:], b.pool)
-	for _, e := range b.entries {
-		binary.LittleEndian.PutUint32(data[poolStart+e.offset:], uint32(b.address(b.labels[e.target])-poolStart-e.table))
-	}
-
-	from, to := int32(0), 0
-	for i := range b.gaps {
-		g := &b.gaps[i]
-		to += copy(data[to:], b.Code[from:g.offset])
-		if code := data[to : to+int(g.size)]; g.align != 0 {
-			enc.PutPadding(code)
-		} else {
-			enc.PutReach(code, g.inst, b.distance(g))
-		}
-		from, to = g.offset, to+int(g.size)
-	}
-	copy(data[to:], b.Code[from:])
-
-	sym := &Symbol{Name: name, Kind: Text, Align: align, Data: data, CodeSize: uint32(codeSize), Handlers: b.handlers()}
-	for n := len(b.steps); n > 0 && b.address(b.steps[n-1].place) == codeSize; n-- {
-		b.steps = b.steps[:n-1]
-	}
-	if len(b.steps) > 0 {
-		sym.Unwind = make([]UnwindStep, len(b.steps))
-	}
-	for i, s := range b.steps {
-		sym.Unwind[i] = s.UnwindStep
-		sym.Unwind[i].Offset = uint32(b.address(s.place))
-	}
-	for _, f := range b.fields {
-		at := b.address(f.place)
-		switch f.target.Kind {
-		case MemPool:
-			enc.PutDistance(data[at:], poolStart+f.target.Disp-at)
-		case MemLabel:
-			enc.PutDistance(data[at:], b.address(b.labels[f.target.ID])+f.target.Disp-at)
-		default:
-			if sym.Relocs == nil {
-				sym.Relocs = make([]Reloc, 0, len(b.symbols))
-			}
-			sym.Relocs = append(sym.Relocs, Reloc{uint32(at), f.reloc, f.target.Disp, b.symbols[f.target.ID]})
-		}
-	}
-	b.resolveMarks()
-	b.Reset()
-	return sym
 }

@@ -1,66 +1,11 @@
-// Package asm is the part of the machine layer that every target shares: the
-// machine IR that instruction selection builds and register allocation rewrites
-// (Func, Inst, Form), the Buffer that encoders write to, and the Object that
-// comes out. Its sub-packages hold each target's instruction table and encoder.
+// Package asm is the part of the machine layer that every target shares. Its sub-packages
+// hold each target's instruction table and encoder. In the order that code goes through it:
+//
+//   - [Func] and [Inst] are the machine IR, which instruction selection builds and register allocation rewrites.
+//   - [Machine] and [Form] tell the allocator what a target's instructions need of their registers.
+//   - A [Buffer] takes the encoded bytes, with labels and constants, and chooses the size of each branch.
+//   - An [Object] of [Symbol] values comes out, for the linker or the JIT.
 package asm
-
-import (
-	"iter"
-	"math/bits"
-)
-
-// Reg is a register. Each target numbers its physical registers from 1;
-// virtual registers start at FirstVirtual.
-type Reg uint32
-
-// The bounds of the numbering of registers.
-const (
-	NoReg        Reg = 0
-	FirstVirtual Reg = 65
-)
-
-// Virtual reports whether r still awaits allocation.
-func (r Reg) Virtual() bool { return r >= FirstVirtual }
-
-// Set returns the set of just r, which is empty unless r is physical.
-func (r Reg) Set() RegSet { return 1 << (r - 1) }
-
-// RegSet is a set of physical registers: bit r-1 stands for r.
-type RegSet uint64
-
-// Has reports whether r is in s.
-func (s RegSet) Has(r Reg) bool { return s&r.Set() != 0 }
-
-// Len returns the number of registers in s.
-func (s RegSet) Len() int { return bits.OnesCount64(uint64(s)) }
-
-// First returns the lowest register in s, or NoReg.
-func (s RegSet) First() Reg {
-	if s == 0 {
-		return NoReg
-	}
-	return Reg(bits.TrailingZeros64(uint64(s)) + 1)
-}
-
-// All yields the registers of s in rising order.
-func (s RegSet) All() iter.Seq[Reg] {
-	return func(yield func(Reg) bool) {
-		for rest := s; rest != 0 && yield(rest.First()); {
-			rest &= rest - 1
-		}
-	}
-}
-
-// Class is a bank of interchangeable registers.
-type Class uint8
-
-// The classes of register.
-const (
-	Int    Class = iota
-	Vector       // Also holds scalar floats.
-	Mask         // A bit for each lane of a vector.
-	NumClasses
-)
 
 // Opcode is a row of a target's instruction table.
 type Opcode uint16
@@ -189,54 +134,3 @@ const (
 
 // At returns the address base+disp.
 func At(base Reg, disp int32) Mem { return Mem{Kind: MemBase, Base: base, Disp: disp} }
-
-// Role says how an instruction treats one of its Regs.
-type Role uint8
-
-// The roles. An operand is a Use or a Def; the others qualify that.
-const (
-	Use Role = 1 << iota
-	Def
-	// Tied is a Def in Regs[0] that must be in the same register as Regs[1].
-	Tied
-	// Early is a Def that is written before all the uses have been read.
-	Early
-	// MayBeMemory is a Use that Inst.Mem can stand in for.
-	MayBeMemory
-)
-
-// Traits are facts about a Form.
-type Traits uint8
-
-// The traits.
-const (
-	// Commutes lets Regs[1] and Regs[2] change places.
-	Commutes Traits = 1 << iota
-	// Loads marks a plain load: a user of its result may read Inst.Mem instead.
-	Loads
-	// Calls overwrites every register that the convention does not preserve.
-	Calls
-	// ReadsImm reads the RegSet in Inst.Imm: arguments, or results being returned.
-	ReadsImm
-)
-
-// Form is what the register allocator knows about an opcode.
-type Form struct {
-	Roles  [4]Role
-	Traits Traits
-	// Reads and Writes are the fixed registers that are not among Inst.Regs.
-	Reads, Writes RegSet
-}
-
-// Machine describes a target to the register allocator.
-type Machine struct {
-	Forms []Form // By opcode.
-	// Allocatable holds the registers of each class. Lower numbers are preferred.
-	Allocatable [NumClasses]RegSet
-	// Preserved holds the registers that survive a call, and PartlyPreserved those
-	// among them of which only the low [PreservedPart] bytes do.
-	Preserved, PartlyPreserved RegSet
-}
-
-// PreservedPart is how many bytes of a partly preserved register survive a call.
-const PreservedPart = 8

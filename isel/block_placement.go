@@ -7,7 +7,7 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-// A placedBlock block is one that is to be encoded, in order.
+// A placedBlock is a block in the order in which it is to be encoded.
 type placedBlock struct {
 	id      asm.Block
 	code    []asm.Inst
@@ -30,6 +30,7 @@ type blockPlacer struct {
 	hasSwitch bool
 }
 
+// A spot is what the placer knows of a block.
 type spot struct {
 	forward  asm.Block // Where to go instead, if the block only jumps.
 	position int32     // In the sequence.
@@ -50,7 +51,7 @@ func (s *Selector) place(f *asm.Func) {
 	p.hasSwitch, s.framesLate = len(s.tables) > 0, false
 	p.skipJumps()
 	if !s.Unoptimized {
-		p.turnLoops()
+		p.rotateLoops()
 		s.placeEarlyReturns()
 	}
 	for i, b := range p.sequence {
@@ -58,13 +59,14 @@ func (s *Selector) place(f *asm.Func) {
 			continue
 		}
 		if p.add(b); !s.Unoptimized && p.last(b).Op == asm.Jump {
-			s.repeatDispatch(b)
+			s.duplicateDispatch(b)
 		} else if p.last(b).Op == asm.Branch && i+1 < len(p.sequence) {
 			p.bridge(b, p.sequence[i+1])
 		}
 	}
 }
 
+// skipJumps sends the edges into a block that only jumps straight to where it leads, and lists the blocks that are left.
 func (p *blockPlacer) skipJumps() {
 	const unknown, visiting = ^asm.Block(0), ^asm.Block(1)
 	f, spots := p.f, p.spots
@@ -144,19 +146,19 @@ func (b *placedBlock) redirect(from, to asm.Label) {
 	}
 }
 
-// maxTurned is the most blocks that a loop may have and be turned, which keeps that linear.
-const maxTurned = 32
+// maxRotated is the most blocks that a loop may have and be rotated, which keeps that linear.
+const maxRotated = 32
 
-// turnLoops moves the top of each loop that ends in a jump to its bottom, down to a
+// rotateLoops moves the top of each loop that ends in a jump to its bottom, down to a
 // block that may leave it. That block's branch then closes the loop.
-func (p *blockPlacer) turnLoops() {
+func (p *blockPlacer) rotateLoops() {
 	for end, latch := range p.sequence {
 		if p.last(latch).Op != asm.Jump || p.f.Blocks[latch].Cold {
 			continue
 		}
 		head := p.succ(latch, 0)
 		start := int(p.spots[head].position)
-		if start >= end || end-start > maxTurned || p.spots[head].lastPred != latch || p.leadsToSwitch(head, maxDispatch) {
+		if start >= end || end-start > maxRotated || p.spots[head].lastPred != latch || p.leadsToSwitch(head, maxDispatch) {
 			continue
 		}
 		loop := p.sequence[start : end+1]
@@ -215,8 +217,8 @@ func (p *blockPlacer) towardSwitch(b asm.Block, budget int) (asm.Block, bool) {
 	return b, false
 }
 
-// repeatDispatch ends b, if it is a case of an interpreter, with its own copy of the code that picks the next.
-func (s *Selector) repeatDispatch(b asm.Block) {
+// duplicateDispatch ends b, if it is a case of an interpreter, with its own copy of the code that picks the next.
+func (s *Selector) duplicateDispatch(b asm.Block) {
 	p := &s.placer
 	if !p.hasSwitch || p.f.Blocks[b].Depth == 0 {
 		return

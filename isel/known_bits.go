@@ -47,6 +47,7 @@ func (s *Selector) unchanged(op *ir.Op) *ir.Value {
 	return nil
 }
 
+// know returns the known bits of a value, looking through at most depth ops.
 func (s *Selector) know(of *ir.Value, depth int) knownBits {
 	v := &s.values[of.ID()]
 	if v.known.width != 0 {

@@ -48,6 +48,8 @@ func allRules(libmPrefix string, fail failure) []rewrite.Rule {
 	return slices.Concat(vectorRules(), arithRules(), complexRules(complex.Improved), mathRules(), mathCallRules(libmPrefix), indexRules(), ubRules(), cfRules(fail), funcRules(), memRefRules(), kaleidoscopeRules())
 }
 
+// conversion returns the pass that lowers some dialects by some rules, which are made on first use.
+// If their ops may be on vectors of several dimensions, it first takes those apart into rows.
 func conversion(name, summary string, rules func() []rewrite.Rule, lowers ...*ir.Dialect) *passes.Pass {
 	rules = sync.OnceValue(rules)
 	creates, unrolls := []*ir.Dialect{Dialect}, slices.ContainsFunc(lowers, appliesToVectors)
@@ -74,6 +76,7 @@ func appliesToVectors(d *ir.Dialect) bool {
 	return d == arith.Dialect || d == math.Dialect || d == vector.Dialect
 }
 
+// withSeams adds the rules for the ops that taking vectors apart leaves behind. See [vectors.IsSeam].
 func withSeams(rules func() []rewrite.Rule) func() []rewrite.Rule {
 	return func() []rewrite.Rule { return append(rules(), seamRules()...) }
 }

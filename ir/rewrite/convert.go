@@ -7,54 +7,10 @@ import (
 	"github.com/ksc/ksc/ir/lists"
 )
 
-// Rule lowers one kind of op.
-type Rule struct {
-	root  *ir.OpDef
-	lower func(*Converter, *ir.Op) error
-	keeps func(ir.Type) bool
-	// isAuxiliary says that it is only for the ops that other rules make.
-	isAuxiliary bool
-	isLocal     bool
-}
-
-// Auxiliary returns some rules for only the ops that other rules make. Those that were there before stay.
-func Auxiliary(rules ...Rule) []Rule {
-	rules = slices.Clone(rules)
-	for i := range rules {
-		rules[i].isAuxiliary = true
-	}
-	return rules
-}
-
-// Sealed is an op whose regions may follow from its name. A [Converter] leaves such regions as they are.
+// Sealed is an op whose regions may be implied by its name, as the body of linalg.matmul is.
+// A [Converter] does not lower the ops in such regions.
 type Sealed interface {
 	IsSealed() bool
-}
-
-// Keeping returns the rule with the operands of some types left as they are, for it to convert.
-func (r Rule) Keeping(keeps func(ir.Type) bool) Rule {
-	r.keeps = keeps
-	return r
-}
-
-// Local returns the rule with a promise: it erases no op, does not depend on whether others have been lowered, and uses neither
-// [Converter.SourceType] nor the builder's place. An op whose types need no conversion is then lowered as soon as it is found, while it is in cache.
-func (r Rule) Local() Rule {
-	r.isLocal = true
-	return r
-}
-
-// NewRule returns a rule for ops of type T. When the function is called, the op's
-// operands already have their converted types. It must finish with the op through
-// [Converter.Become] or [Converter.Replace], or return an error.
-func NewRule[T ir.Wrapper](lower func(c *Converter, op T) error) Rule {
-	var zero T
-	return RuleFor(zero.Declaration(), func(c *Converter, op *ir.Op) error { return lower(c, T{op}) })
-}
-
-// RuleFor is [NewRule] for a function that serves several kinds of op.
-func RuleFor(root *ir.OpDef, lower func(c *Converter, op *ir.Op) error) Rule {
-	return Rule{root: root, lower: lower}
 }
 
 // Converter lowers each op that it has a rule for, in one sweep and with no rollback.
@@ -77,8 +33,8 @@ type Converter struct {
 	queue       []*ir.Op
 	casts       []*ir.Op
 	sourceTypes []ir.Type
-	staying     ir.RecentTypes
-	err         error // The first of a local rule.
+	staying     ir.RecentTypes // Some that need no conversion.
+	err         error          // The first error of a local rule.
 
 	lastOpenBlock *ir.Block // The last that was found not to be sealed.
 }
@@ -122,7 +78,7 @@ func (c *Converter) enqueue(op *ir.Op) {
 	}
 }
 
-// meet is enqueue for an op that no rule made.
+// meet is given each op that was there at the start. It queues the op, or lowers it at once if its rule is local.
 func (c *Converter) meet(op *ir.Op) {
 	if c.ruleFor(op) == nil {
 		if op.Def() == ir.UnrealizedCastDef {
@@ -155,6 +111,7 @@ func (c *Converter) needsNoCasts(op *ir.Op, rule *Rule) bool {
 	return true
 }
 
+// leaves reports whether a value of type t can go to a rule without a cast.
 func (c *Converter) leaves(t ir.Type, rule *Rule) bool {
 	if rule.keeps != nil && rule.keeps(t) {
 		return true
@@ -207,6 +164,7 @@ func (c *Converter) Run(root *ir.Op) error {
 	return nil
 }
 
+// discard erases the unused ops of [Converter.Discards], and those that only they used.
 func (c *Converter) discard() {
 	var pending []*ir.Op
 	c.root.Regions()[0].Walk(func(op *ir.Op) { pending = append(pending, op) })
@@ -236,6 +194,7 @@ func (c *Converter) materialize() {
 	}
 }
 
+// lower casts the operands of op to their converted types, and runs its rule.
 func (c *Converter) lower(op *ir.Op) error {
 	c.Before(op)
 	c.sourceTypes = c.sourceTypes[:0]

@@ -69,6 +69,7 @@ func (d *Driver) Run(body *ir.Region) error {
 	return nil
 }
 
+// drain simplifies the ops of the worklist until it is empty.
 func (d *Driver) drain() error {
 	r := &d.r
 	for next := 0; next < len(r.queue); next++ {
@@ -131,6 +132,7 @@ func isHollow(op *ir.Op) bool {
 	return true
 }
 
+// gatherConstant replaces a constant with an equal one, or else moves it to the function's entry.
 func (d *Driver) gatherConstant(op *ir.Op) {
 	entry := d.constants.Entry(op)
 	if known := *entry; known != op && known.Block() != nil {

@@ -5,7 +5,7 @@
 // ops' types. Its lowering is a pass whose runner is [Converter.Run] or [Converter.RunAndRetype].
 //
 // pattern.go and rewriter.go are what a pattern is written with, driver.go is the worklist that applies
-// patterns, and convert.go is dialect conversion.
+// patterns, and rule.go and convert.go are dialect conversion.
 package rewrite
 
 import "github.com/ksc/ksc/ir"

@@ -67,15 +67,15 @@ func (t *target) selectStore(op *ir.Op) {
 		t.Store(k, t.Extended(v, false), to)
 	} else if imm, ok := t.immediate(v); ok {
 		t.Emit(x86.I(x86.STOREI, k.Size()).WithMem(to).WithImm(imm))
-	} else if in, ok := t.update(v, op.Operand(1)); ok && !(llvm.StoreOp{Op: op}).Volatile() {
+	} else if in, ok := t.readModifyWrite(v, op.Operand(1)); ok && !(llvm.StoreOp{Op: op}).Volatile() {
 		t.Emit(in.WithMem(to))
 	} else {
 		t.Store(k, t.Reg(v), to)
 	}
 }
 
-// update returns the instruction that stores v by changing what is at pointer, if v is computed from that.
-func (t *target) update(v, pointer *ir.Value) (in asm.Inst, ok bool) {
+// readModifyWrite returns the instruction that stores v by changing what is at pointer, if v is computed from that.
+func (t *target) readModifyWrite(v, pointer *ir.Value) (in asm.Inst, ok bool) {
 	if !t.CanFold(v) || t.Kind(v) > isel.I64 {
 		return in, false
 	}
@@ -96,7 +96,7 @@ func (t *target) update(v, pointer *ir.Value) (in asm.Inst, ok bool) {
 	}
 	isOld := func(v *ir.Value) bool {
 		from, ok := t.FoldableLoad(v)
-		return ok && t.takeApart(from) == t.takeApart(pointer)
+		return ok && t.matchAddress(from) == t.matchAddress(pointer)
 	}
 	x, y := op.Operand(0), op.Operand(1)
 	if op.Has(ir.Commutative) && isOld(y) {
@@ -126,8 +126,8 @@ func (t *target) withOperand(in asm.Inst, i int, v *ir.Value, size uint8) asm.In
 
 func isScale(stride int64) bool { return stride == 1 || stride == 2 || stride == 4 || stride == 8 }
 
-// takeApart returns an address in a form that one memory operand can express.
-func (t *target) takeApart(pointer *ir.Value) isel.AddressMode {
+// matchAddress returns an address in a form that one memory operand can express.
+func (t *target) matchAddress(pointer *ir.Value) isel.AddressMode {
 	s := t.MatchAddress(pointer, func(s isel.AddressMode) bool { return s.Index == nil || isScale(s.Stride) })
 	if s.Index != nil && t.Kind(s.Index) == isel.I64 && t.InSameBlock(s.Index) {
 		if x, n, ok := t.PlusConstant(s.Index); ok && fitsImmediate(n) && isel.IsSmallOffset(s.Offset+n*s.Stride) && onlyIndexes(s.Index) {
@@ -162,11 +162,11 @@ func (t *target) operand(s isel.AddressMode) asm.Mem {
 	return m
 }
 
-func (t *target) address(pointer *ir.Value) asm.Mem { return t.operand(t.takeApart(pointer)) }
+func (t *target) address(pointer *ir.Value) asm.Mem { return t.operand(t.matchAddress(pointer)) }
 
 func (t *target) selectGEP(op *ir.Op) {
 	dst := t.Reg(op.Result())
-	if s := t.takeApart(op.Result()); s.Base != op.Result() {
+	if s := t.matchAddress(op.Result()); s.Base != op.Result() {
 		t.Emit(x86.I(x86.LEA, 8, dst).WithMem(t.operand(s)))
 		return
 	}

@@ -41,6 +41,7 @@ type inliner struct {
 	calls  []site
 }
 
+// A site is a call. Its callee is "" if it is indirect.
 type site struct {
 	op     *ir.Op
 	callee string
@@ -82,6 +83,7 @@ func (l *Library) inline(in *inliner, body *ir.Region) {
 	l.finish(name, h, recursive)
 }
 
+// appendCalls lists the calls in a region that may be inlined.
 func appendCalls(calls []site, r *ir.Region, inLoop bool) []site {
 	for block := range r.Blocks() {
 		for op := range block.Ops() {
@@ -140,6 +142,7 @@ func (in *inliner) expand(call *ir.Op, body *ir.Region, jumpDef *ir.OpDef) {
 	}
 }
 
+// expandBlocks is expand for a body of several blocks. It splits the call's block, and turns each return into a jump.
 func (in *inliner) expandBlocks(call *ir.Op, body *ir.Region, jumpDef *ir.OpDef) {
 	rest := call.SplitAfter()
 	for _, result := range call.Results() {

@@ -56,6 +56,7 @@ type Library struct {
 	anySize     bool                           // Whether every body up to hugeSize counts as small.
 }
 
+// A template is the copy of a body that a library holds, with what a caller must know before it inlines that.
 type template struct {
 	body            *ir.Region
 	size            int
@@ -67,7 +68,8 @@ type template struct {
 	guests     []Guest
 }
 
-// A Guest is an op with the trait [ir.StartsBlock] whose meaning depends on the function that holds it.
+// A Guest is an op with the trait [ir.StartsBlock] whose meaning depends on the function that holds it,
+// as a landing pad depends on its function's personality.
 type Guest interface {
 	// CanLeave reports whether the op could mean the same in a function other than its own.
 	CanLeave(function *ir.Op) bool

@@ -26,19 +26,19 @@ var SCFToCF = &passes.Pass{
 	Summary: "lower structured control flow to branches",
 	Lowers:  []*ir.Dialect{scf.Dialect},
 	Creates: []*ir.Dialect{cf.Dialect, arith.Dialect},
-	New:     func() passes.Runner { return new(flattener).run },
+	New:     func() passes.Runner { return new(scfLowering).run },
 }
 
 // SCFToRotatedCF is [SCFToCF] with the test of each counted loop at its end, so that each iteration takes one branch.
 var SCFToRotatedCF = func() *passes.Pass {
 	pass := *SCFToCF
-	pass.New = func() passes.Runner { return (&flattener{rotates: true}).run }
+	pass.New = func() passes.Runner { return (&scfLowering{rotates: true}).run }
 	return &pass
 }()
 
-// flattener works from the outside in, and from the end of each block backwards, so
+// scfLowering works from the outside in, and from the end of each block backwards, so
 // that each op and each block moves at most once.
-type flattener struct {
+type scfLowering struct {
 	ir.Builder
 	rotates bool
 	values  []*ir.Value
@@ -47,7 +47,7 @@ type flattener struct {
 	handlers map[*ir.Op]*ir.Block
 }
 
-func (f *flattener) run(op *ir.Op) error {
+func (f *scfLowering) run(op *ir.Op) error {
 	f.err = nil
 	if f.region(op.Regions()[0]); len(f.handlers) > 0 {
 		return f.strandedExit()
@@ -55,7 +55,7 @@ func (f *flattener) run(op *ir.Op) error {
 	return f.err
 }
 
-func (f *flattener) region(r *ir.Region) {
+func (f *scfLowering) region(r *ir.Region) {
 	for block := r.Entry(); block != nil; block = block.Next() {
 		for op := block.Last(); op != nil; {
 			previous := op.Prev()
@@ -65,7 +65,7 @@ func (f *flattener) region(r *ir.Region) {
 	}
 }
 
-func (f *flattener) op(op *ir.Op) {
+func (f *scfLowering) op(op *ir.Op) {
 	switch {
 	case op.Has(ir.Exits):
 		f.lowerExit(op)
@@ -95,9 +95,9 @@ func (f *flattener) op(op *ir.Op) {
 	}
 }
 
-// spread moves the blocks of op's regions out behind its own, and returns a block
+// inlineRegions moves the blocks of op's regions out behind its own, and returns a block
 // after them that holds the rest of that one.
-func (f *flattener) spread(op *ir.Op) (rest *ir.Block) {
+func (f *scfLowering) inlineRegions(op *ir.Op) (rest *ir.Block) {
 	rest = op.SplitAfter()
 	for _, r := range op.Regions() {
 		r.MoveBlocksBefore(rest)
@@ -107,7 +107,7 @@ func (f *flattener) spread(op *ir.Op) (rest *ir.Block) {
 }
 
 // valuesOf is [ir.ValuesOf] in memory that lasts until the next call.
-func (f *flattener) valuesOf(uses []ir.Use) []*ir.Value {
+func (f *scfLowering) valuesOf(uses []ir.Use) []*ir.Value {
 	f.values = f.values[:0]
 	for i := range uses {
 		f.values = append(f.values, uses[i].Value())
@@ -116,16 +116,16 @@ func (f *flattener) valuesOf(uses []ir.Use) []*ir.Value {
 }
 
 // jumpFrom replaces the yield that ends a block with a branch.
-func (f *flattener) jumpFrom(block, target *ir.Block) {
+func (f *scfLowering) jumpFrom(block, target *ir.Block) {
 	yield := block.Last()
 	f.Before(yield)
 	cf.Br(&f.Builder, target, f.valuesOf(yield.Operands())...)
 	yield.Erase()
 }
 
-func (f *flattener) lowerIf(op scf.IfOp) {
+func (f *scfLowering) lowerIf(op scf.IfOp) {
 	then, otherwise := op.ThenRegion().Entry(), op.ElseRegion().Entry()
-	rest := f.spread(op.Op)
+	rest := f.inlineRegions(op.Op)
 	if otherwise == nil {
 		cf.CondBr(&f.Builder, op.Condition(), then, nil, rest)
 	} else {
@@ -134,8 +134,8 @@ func (f *flattener) lowerIf(op scf.IfOp) {
 	f.join(op.Op, rest)
 }
 
-// join finishes with an op that has been spread: its yields pass its results to rest.
-func (f *flattener) join(op *ir.Op, rest *ir.Block) {
+// join finishes with an op whose regions have been inlined: its yields pass its results to rest.
+func (f *scfLowering) join(op *ir.Op, rest *ir.Block) {
 	for _, result := range op.Results() {
 		rest.AddArg(result.Type())
 	}
@@ -147,15 +147,15 @@ func (f *flattener) join(op *ir.Op, rest *ir.Block) {
 	op.ReplaceWith(rest.Args()...)
 }
 
-func (f *flattener) lowerExecuteRegion(op scf.ExecuteRegionOp) {
+func (f *scfLowering) lowerExecuteRegion(op scf.ExecuteRegionOp) {
 	entry := op.Body().Entry()
-	rest := f.spread(op.Op)
+	rest := f.inlineRegions(op.Op)
 	cf.Br(&f.Builder, entry)
 	f.join(op.Op, rest)
 }
 
-func (f *flattener) lowerIndexSwitch(op scf.IndexSwitchOp) {
-	rest := f.spread(op.Op)
+func (f *scfLowering) lowerIndexSwitch(op scf.IndexSwitchOp) {
+	rest := f.inlineRegions(op.Op)
 	block := op.Block().Next()
 	branch := cf.Switch(&f.Builder, arith.IndexCast(&f.Builder, ir.I64, op.Arg()), block)
 	cases := make([]ir.Attribute, len(op.Cases()))
@@ -167,9 +167,9 @@ func (f *flattener) lowerIndexSwitch(op scf.IndexSwitchOp) {
 	f.join(op.Op, rest)
 }
 
-func (f *flattener) lowerWhile(op scf.WhileOp) {
+func (f *scfLowering) lowerWhile(op scf.WhileOp) {
 	test, body := op.Before().Entry(), op.After().Entry()
-	rest := f.spread(op.Op)
+	rest := f.inlineRegions(op.Op)
 	cf.Br(&f.Builder, test, f.valuesOf(op.Operands())...)
 	f.jumpFrom(body, test)
 
@@ -181,9 +181,14 @@ func (f *flattener) lowerWhile(op scf.WhileOp) {
 	op.ReplaceWith(passed...)
 }
 
-func (f *flattener) lowerFor(op scf.ForOp) {
+// lowerFor makes
+//
+//	before: br head(lower, initial...)
+//	head:   cond_br counter < upper, body, rest
+//	body:   ...; br head(counter + step, yielded...)
+func (f *scfLowering) lowerFor(op scf.ForOp) {
 	body := op.Body().Entry()
-	rest := f.spread(op.Op)
+	rest := f.inlineRegions(op.Op)
 	head := rest.Region().AddBlock(ir.TypesOf(body.Args())...)
 	head.MoveBefore(body)
 	cf.Br(&f.Builder, head, op.LowerBound()).Dest().AddArgs(f.valuesOf(op.InitArgs())...)
@@ -199,10 +204,11 @@ func (f *flattener) lowerFor(op scf.ForOp) {
 	op.ReplaceWith(head.Args()[1:]...)
 }
 
-func (f *flattener) lowerRotatedFor(op scf.ForOp) {
+// lowerRotatedFor tests the counter at the end of the body, and in front of the loop too unless that is sure to run.
+func (f *scfLowering) lowerRotatedFor(op scf.ForOp) {
 	body, yield := op.Body().Entry(), op.Body().Entry().Last()
 	trips, _ := op.Trips()
-	rest := f.spread(op.Op)
+	rest := f.inlineRegions(op.Op)
 	enter := func(counter *ir.Value, carried []ir.Use) {
 		branch := cf.CondBr(&f.Builder, op.Continues(&f.Builder, counter), body, []*ir.Value{counter}, rest)
 		branch.Successors()[0].AddArgs(f.valuesOf(carried)...)
@@ -231,7 +237,7 @@ func (f *flattener) lowerRotatedFor(op scf.ForOp) {
 }
 
 // lowerGrid turns a parallel loop into a nest of one op for each range, and lowers that.
-func (f *flattener) lowerGrid(op *ir.Op) {
+func (f *scfLowering) lowerGrid(op *ir.Op) {
 	if !scf.IsGrid(op) {
 		f.err = op.Errorf("cannot be lowered while it has tensors as outputs")
 		return

@@ -12,7 +12,7 @@ import (
 
 // This file is the part of [SCFToCF] that lowers Kaleidoscope's ways of leaving structured code early.
 
-func (f *flattener) lowerScope(op kaleidoscope.ScopeOp) {
+func (f *scfLowering) lowerScope(op kaleidoscope.ScopeOp) {
 	body, handler := op.Body().Entry(), op.Handler().Entry()
 	if f.handlers == nil {
 		f.handlers = map[*ir.Op]*ir.Block{}
@@ -22,13 +22,13 @@ func (f *flattener) lowerScope(op kaleidoscope.ScopeOp) {
 		use.Set(nil)
 	}
 	body.RemoveArgs(0)
-	rest := f.spread(op.Op)
+	rest := f.inlineRegions(op.Op)
 	cf.Br(&f.Builder, body)
 	f.join(op.Op, rest)
 }
 
 // lowerGuard puts the failure at the end, out of the way.
-func (f *flattener) lowerGuard(op kaleidoscope.GuardOp) {
+func (f *scfLowering) lowerGuard(op kaleidoscope.GuardOp) {
 	failure, rest := op.Failure().Entry(), op.SplitAfter()
 	failure.MoveToEnd(rest.Region())
 	f.Before(op.Op)
@@ -37,7 +37,7 @@ func (f *flattener) lowerGuard(op kaleidoscope.GuardOp) {
 }
 
 // lowerExit leaves what follows an exit in a block that nothing reaches, as it may define values that others use.
-func (f *flattener) lowerExit(op *ir.Op) {
+func (f *scfLowering) lowerExit(op *ir.Op) {
 	handler := f.handlers[op]
 	if handler == nil {
 		return
@@ -53,7 +53,7 @@ func (f *flattener) lowerExit(op *ir.Op) {
 	op.Erase()
 }
 
-func (f *flattener) strandedExit() error {
+func (f *scfLowering) strandedExit() error {
 	first := slices.MinFunc(slices.Collect(maps.Keys(f.handlers)), func(a, b *ir.Op) int { return cmp.Compare(a.ID(), b.ID()) })
 	clear(f.handlers)
 	return first.Errorf("cannot leave the op around it")

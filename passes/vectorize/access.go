@@ -46,7 +46,7 @@ const mostAccesses = 64
 func (p *plan) admitsAccess(a memref.Access, at place) (needsLane, ok bool) {
 	shape, element := p.shapeOf(a.Place()), a.Element()
 	if !a.IsStore() {
-		if f := p.own(element); shape != uniform {
+		if f := p.ownFact(element); shape != uniform {
 			f.shape = varying
 		}
 	}
@@ -56,11 +56,11 @@ func (p *plan) admitsAccess(a memref.Access, at place) (needsLane, ok bool) {
 		return false, p.refuse("uses memory, and does not count in integers")
 	case len(p.accesses) == mostAccesses:
 		return false, p.refuse("is too long")
-	case max(shape, p.of(element).shape) >= partial:
+	case max(shape, p.factOf(element).shape) >= partial:
 		return false, p.refuse(usesEarlierIteration)
 	case shape == uniform && a.IsStore():
 		return false, p.refuse(mayConflict)
-	case !isStrided || p.of(a.Array()).shape != uniform || shape != uniform && widthOf(element.Type()) < 8:
+	case !isStrided || p.factOf(a.Array()).shape != uniform || shape != uniform && widthOf(element.Type()) < 8:
 		return false, p.refuse("uses an array whose elements cannot go in lanes")
 	}
 	found := access{Access: a, place: at, kind: scattered}
@@ -103,7 +103,7 @@ func (p *plan) recordStride(a memref.Access) (stride int64, ok bool) {
 // slopeOf returns what a subscript gains from one iteration to the next, or zero if that is not a constant.
 func (p *plan) slopeOf(index *ir.Value) int64 {
 	slope, rest := depend.LinearOf(index).Split(p.loop.Counter())
-	if !slope.IsConstant() || rest.Uses(func(v *ir.Value) bool { return p.of(v).shape != uniform }) {
+	if !slope.IsConstant() || rest.Uses(func(v *ir.Value) bool { return p.factOf(v).shape != uniform }) {
 		return 0
 	}
 	return slope.Constant * p.step
@@ -215,7 +215,7 @@ func (e *emitter) adjacent(a *access) *ir.Value {
 // loadWithGaps picks from two loads that overlap, so as not to read past the last element.
 func (e *emitter) loadWithGaps(a *access) *ir.Value {
 	array, indices := e.placeIn(a, 0)
-	if last := len(indices) - 1; e.of(a.Place()[1+last].Value()).shape == uniform { // They are records, which one dimension must hold.
+	if last := len(indices) - 1; e.factOf(a.Place()[1+last].Value()).shape == uniform { // They are records, which one dimension must hold.
 		t, groups := array.Type().(ir.MemRefType), slices.Repeat([]int{1}, last)
 		shape := slices.Clone(t.Shape.Items()[:last])
 		shape[last-1], groups[last-1] = ir.MulSizes(shape[last-1], a.stride), 2
@@ -259,7 +259,7 @@ func (e *emitter) scattered(a *access) *ir.Value {
 	b, place := &e.b, ir.ValuesOf(a.Place())
 	last, gathers := len(place)-1, e.gathers(a)
 	for i, v := range place {
-		if e.of(v).shape == uniform {
+		if e.factOf(v).shape == uniform {
 			place[i] = e.scalar(v)
 		} else if place[i] = e.vectorAs(v, e.indexWidth(v)); e.mask != nil && !gathers {
 			place[i] = arith.Select(b, e.mask, place[i], e.zeros(vector.TypeOf(place[i]))) // Some lane loads, so there is a first element.

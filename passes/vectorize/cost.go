@@ -69,7 +69,7 @@ func (p costModel) iteration() cost {
 		switch {
 		case c.isInduction && !p.isExact(lane):
 			work, delay = work+lanes*(1+laneCost), max(delay, lanes*floatDelay)
-		case p.isTail && p.of(c.arg).shape == serial && !p.isSum(c):
+		case p.isTail && p.factOf(c.arg).shape == serial && !p.isSum(c):
 			work += lanes * (laneCost + branchCost)
 		}
 	}
@@ -77,12 +77,12 @@ func (p costModel) iteration() cost {
 }
 
 func (p costModel) stepCost(v *ir.Value) cost {
-	if p.of(v).base != nil {
+	if p.factOf(v).base != nil {
 		return 1 + laneCost/2
 	}
 	c := scalarCost(v.Op())
 	for _, operand := range choiceOf(v) {
-		if p.of(operand).shape == varying {
+		if p.factOf(operand).shape == varying {
 			c += laneCost
 		}
 	}
@@ -116,7 +116,7 @@ func (p costModel) choice(op scf.IfOp) cost {
 		return branchCost + both/2
 	}
 	for _, v := range op.Results() {
-		both += p.registers(int(p.of(v).width))
+		both += p.registers(int(p.factOf(v).width))
 	}
 	return both + p.maskCost()
 }
@@ -174,13 +174,13 @@ func scalarCost(op *ir.Op) cost {
 }
 
 func (p costModel) vectorCost(op *ir.Op) (c cost) {
-	f, lanes := p.of(op.Result()), cost(p.lanes)
+	f, lanes := p.factOf(op.Result()), cost(p.lanes)
 	if f.shape == serial && op.Def() == arith.AddFDef {
 		return 0
 	}
 	width := max(f.width, p.narrowest)
 	for i := range op.Operands() {
-		operand, wanted := p.of(op.Operand(i)), p.operandWidth(op, i)
+		operand, wanted := p.factOf(op.Operand(i)), p.operandWidth(op, i)
 		if op.Def() == arith.SelectDef && i > 0 {
 			wanted = f.width
 		}
@@ -251,7 +251,7 @@ func (p costModel) delay(loop *ir.Op) cost {
 	}
 	for lane, arg := range args {
 		if lane >= len(next) || !isInduction(arg, next[lane].Value()) || arg.OnlyUse() != nil {
-			p.of(arg).ready = 0
+			p.factOf(arg).ready = 0
 		}
 	}
 	return p.chain(body)
@@ -261,7 +261,7 @@ func (p costModel) chain(block *ir.Block) cost {
 	latest := func(op *ir.Op) cost {
 		ready := -never
 		for i := range op.Operands() {
-			ready = max(ready, p.of(op.Operand(i)).ready)
+			ready = max(ready, p.factOf(op.Operand(i)).ready)
 		}
 		return ready
 	}
@@ -273,14 +273,14 @@ func (p costModel) chain(block *ir.Block) cost {
 			}
 		}
 		for _, v := range op.Results() {
-			p.of(v).ready = ready + p.delayOf(v)
+			p.factOf(v).ready = ready + p.delayOf(v)
 		}
 	}
 	return latest(block.Last())
 }
 
 func (p costModel) delayOf(v *ir.Value) cost {
-	f, op, delay := p.of(v), v.Op(), intDelay
+	f, op, delay := p.factOf(v), v.Op(), intDelay
 	switch {
 	case op.Def() == scf.IfDef, op.Def() == arith.SelectDef:
 		if f.base != nil && p.lanes > 1 {

@@ -78,7 +78,7 @@ func (e *emitter) choice(op scf.IfOp) {
 			}
 			forms[i] = scf.IfElse(b, e.anyOf(e.mask), arm(r), func() (unused []*ir.Value) {
 				for _, v := range results {
-					unused = append(unused, e.zeros(ir.VectorOf(laneType(v.Type(), e.of(v).width), e.lanes)))
+					unused = append(unused, e.zeros(ir.VectorOf(laneType(v.Type(), e.factOf(v).width), e.lanes)))
 				}
 				return unused
 			})
@@ -86,7 +86,7 @@ func (e *emitter) choice(op scf.IfOp) {
 	}
 	for i, v := range results {
 		condition := e.vector
-		if e.of(v).shape == uniform {
+		if e.factOf(v).shape == uniform {
 			condition = e.scalar
 		}
 		e.define(v, arith.Select(b, condition(op.Condition()), forms[0][i], forms[1][i]))
@@ -94,7 +94,7 @@ func (e *emitter) choice(op scf.IfOp) {
 }
 
 func (e *emitter) maskOfArm(op scf.IfOp, arm int) *ir.Value {
-	if e.of(op.Condition()).shape == serial { // Then the arms have nothing that needs one.
+	if e.factOf(op.Condition()).shape == serial { // Then the arms have nothing that needs one.
 		return e.mask
 	}
 	mask := e.vector(op.Condition())
@@ -185,9 +185,9 @@ type outcome struct{ each, all *ir.Value }
 
 func (e *emitter) outcomeOf(condition *ir.Value) outcome {
 	if both, ok := ir.DefinedBy[arith.AndIOp](condition); ok && e.holds(condition) {
-		if x, y := both.LHS(), both.RHS(); e.of(x).shape == uniform {
+		if x, y := both.LHS(), both.RHS(); e.factOf(x).shape == uniform {
 			return outcome{e.vector(y), e.scalar(x)}
-		} else if e.of(y).shape == uniform {
+		} else if e.factOf(y).shape == uniform {
 			return outcome{e.vector(x), e.scalar(y)}
 		}
 	}

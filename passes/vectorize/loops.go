@@ -126,7 +126,7 @@ func (e *emitter) tickingLoop() []*ir.Value {
 func (e *emitter) countedIteration(first *ir.Value, state []*ir.Value) []*ir.Value {
 	counter := e.loop.Counter()
 	e.defineScalar(counter, first)
-	if f := e.of(counter); f.needed > 0 {
+	if f := e.factOf(counter); f.needed > 0 {
 		e.define(counter, arith.AddI(&e.b, e.broadcast(&e.b, first, f.width), e.multiples(f.width, e.step)))
 	}
 	return e.iteration(state)

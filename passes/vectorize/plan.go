@@ -62,16 +62,16 @@ func (p *plan) refuse(reason string) bool {
 	return false
 }
 
-// of returns the fact of a value, to be read.
-func (p *plan) of(v *ir.Value) *fact {
+// factOf returns the fact of a value, to be read.
+func (p *plan) factOf(v *ir.Value) *fact {
 	if id := v.ID(); id < len(p.slots) {
 		return &p.facts[p.slots[id]]
 	}
 	return &p.facts[0]
 }
 
-// own returns the fact of a value of the loop, to be changed until the next call.
-func (p *plan) own(v *ir.Value) *fact {
+// ownFact returns the fact of a value of the loop, to be changed until the next call.
+func (p *plan) ownFact(v *ir.Value) *fact {
 	slot := ir.At(&p.slots, v.ID())
 	if *slot == 0 {
 		*slot, p.facts = uint16(len(p.facts)), append(p.facts, fact{id: int32(v.ID())})
@@ -79,7 +79,7 @@ func (p *plan) own(v *ir.Value) *fact {
 	return &p.facts[*slot]
 }
 
-func (p *plan) holds(v *ir.Value) bool { return p.of(v) != &p.facts[0] }
+func (p *plan) holds(v *ir.Value) bool { return p.factOf(v) != &p.facts[0] }
 
 func (p *plan) forget() {
 	for i := 1; i < len(p.facts); i++ {
@@ -112,10 +112,10 @@ func (p *plan) analyze(op *ir.Op) bool {
 func (p *plan) try() bool {
 	// What looked like a reduction may still do as a serial value.
 	mayReduce := func(c carried) bool { return !c.isInduction && p.mayReduce(c.arg) }
-	if !p.giveShapes(mayReduce) && (!slices.ContainsFunc(p.carried, mayReduce) || !p.giveShapes(func(carried) bool { return false })) {
+	if !p.inferShapes(mayReduce) && (!slices.ContainsFunc(p.carried, mayReduce) || !p.inferShapes(func(carried) bool { return false })) {
 		return false
 	}
-	if !p.planAccesses() || !p.giveWidths() {
+	if !p.planAccesses() || !p.inferWidths() {
 		return false
 	}
 	// That saves reversing each access, if they all fall and nothing else cares for the order of the lanes.

@@ -15,18 +15,18 @@ import (
 func (p *plan) admitsStep(op *ir.Op) bool {
 	var base *ir.Value
 	for i := range op.Operands() {
-		if p.of(op.Operand(i)).shape == partial {
+		if p.factOf(op.Operand(i)).shape == partial {
 			return p.refuse(usesEarlierIteration)
 		}
 	}
 	if def := op.Def(); def == arith.AddFDef || def == arith.SubFDef {
-		if p.of(op.Operand(1)).shape != serial {
+		if p.factOf(op.Operand(1)).shape != serial {
 			base = op.Operand(0)
-		} else if def == arith.AddFDef && p.of(op.Operand(0)).shape != serial {
+		} else if def == arith.AddFDef && p.factOf(op.Operand(0)).shape != serial {
 			base = op.Operand(1)
 		}
 	}
-	f := p.own(op.Result())
+	f := p.ownFact(op.Result())
 	f.shape, f.base = serial, base
 	return true
 }
@@ -46,7 +46,7 @@ func commonBase(x, y, xBase, yBase *ir.Value) *ir.Value {
 
 // termOf returns the operand that an op adds to its base, or subtracts.
 func (p *plan) termOf(op *ir.Op) *ir.Value {
-	if p.of(op.Result()).base == op.Operand(0) {
+	if p.factOf(op.Result()).base == op.Operand(0) {
 		return op.Operand(1)
 	}
 	return op.Operand(0)
@@ -90,7 +90,7 @@ func (e *emitter) term(v, base *ir.Value) *ir.Value {
 func (p *plan) isSum(c carried) bool {
 	v := c.next
 	for v != nil && v != c.arg {
-		v = p.of(v).base
+		v = p.factOf(v).base
 	}
 	return v != nil
 }
@@ -106,7 +106,7 @@ func (e *emitter) runSteps(state []*ir.Value) {
 	now := map[*ir.Value]*ir.Value{}
 	for lane := range e.lanes {
 		inLane := func(v *ir.Value) *ir.Value {
-			if e.of(v).shape == serial {
+			if e.factOf(v).shape == serial {
 				return now[v]
 			}
 			return e.extract(v, lane)
@@ -116,8 +116,8 @@ func (e *emitter) runSteps(state []*ir.Value) {
 		}
 		for _, v := range e.steps {
 			switch b.Loc = v.Op().Loc(); {
-			case e.of(v).base != nil:
-				now[v] = arith.AddF(b, now[e.of(v).base], vector.Extract(b, e.made[v].term, lane))
+			case e.factOf(v).base != nil:
+				now[v] = arith.AddF(b, now[e.factOf(v).base], vector.Extract(b, e.made[v].term, lane))
 			case v.Op().Def() == scf.IfDef:
 				choice := choiceOf(v)
 				now[v] = arith.Select(b, inLane(choice[0]), inLane(choice[1]), inLane(choice[2]))
@@ -126,7 +126,7 @@ func (e *emitter) runSteps(state []*ir.Value) {
 			}
 		}
 		for i, c := range e.carried {
-			if e.of(c.arg).shape != serial {
+			if e.factOf(c.arg).shape != serial {
 				continue
 			}
 			if state[i] = inLane(c.next); e.mask != nil && !e.isSum(c) {

@@ -35,14 +35,14 @@ type fact struct {
 	ready         cost // How long after the start of its iteration.
 }
 
-// giveShapes sweeps the body until the values that inner loops carry have settled.
-func (p *plan) giveShapes(isReduction func(carried) bool) bool {
+// inferShapes sweeps the body until the values that inner loops carry have settled.
+func (p *plan) inferShapes(isReduction func(carried) bool) bool {
 	p.forget()
 	if p.loop.Op != nil {
-		p.own(p.loop.Counter()).shape = derived
+		p.ownFact(p.loop.Counter()).shape = derived
 	}
 	for lane, c := range p.carried {
-		switch f := p.own(c.arg); {
+		switch f := p.ownFact(c.arg); {
 		case widthOf(c.arg.Type()) == 0:
 			return p.refuse("carries a value that has no lanes")
 		case c.isInduction:
@@ -61,7 +61,7 @@ func (p *plan) giveShapes(isReduction func(carried) bool) bool {
 		}
 	}
 	for _, c := range p.carried {
-		arg, next := p.of(c.arg), p.of(c.next)
+		arg, next := p.factOf(c.arg), p.factOf(c.next)
 		if isPartial := arg.shape == partial; isPartial != (next.shape == partial) || isPartial && (next.lane != arg.lane || c.reduction == nil) {
 			return p.refuse(usesEarlierIteration)
 		}
@@ -100,7 +100,7 @@ func (p *plan) sweep(block *ir.Block, at place) (needsLane, ok bool) {
 
 func (p *plan) shapeOf(operands []ir.Use) (most shape) {
 	for i := range operands {
-		most = max(most, p.of(operands[i].Value()).shape)
+		most = max(most, p.factOf(operands[i].Value()).shape)
 	}
 	return most
 }
@@ -110,7 +110,7 @@ const deepestDerived = 8
 
 func (p *plan) depthOf(operands []ir.Use) (most uint8) {
 	for i := range operands {
-		most = max(most, p.of(operands[i].Value()).depth)
+		most = max(most, p.factOf(operands[i].Value()).depth)
 	}
 	return most
 }
@@ -120,7 +120,7 @@ func (p *plan) admitsOp(op *ir.Op, at place) (needsLane, ok bool) {
 	most := p.shapeOf(operands)
 	if most == uniform {
 		for _, result := range op.Results() {
-			p.own(result)
+			p.ownFact(result)
 		}
 		return !op.CanSpeculate(), true
 	}
@@ -138,10 +138,10 @@ func (p *plan) admitsOp(op *ir.Op, at place) (needsLane, ok bool) {
 	case most == partial:
 		return false, p.accumulates(op) || p.refuse(usesEarlierIteration)
 	case most == derived && op.CanSpeculate() && !op.IsCostly() && isInteger(result.Type()) && p.depthOf(operands) < deepestDerived:
-		depth, f := p.depthOf(operands)+1, p.own(result)
+		depth, f := p.depthOf(operands)+1, p.ownFact(result)
 		f.shape, f.depth = derived, depth
 	default:
-		p.own(result).shape = varying
+		p.ownFact(result).shape = varying
 	}
 	return false, true
 }
@@ -152,26 +152,26 @@ func (p *plan) accumulates(op *ir.Op) bool {
 		return false
 	}
 	x, y := op.Operand(0), op.Operand(1)
-	if p.of(x).shape != partial && op.Has(ir.Commutative) {
+	if p.factOf(x).shape != partial && op.Has(ir.Commutative) {
 		x, y = y, x
 	}
-	sum, combiner := *p.of(x), combinerOf(op)
+	sum, combiner := *p.factOf(x), combinerOf(op)
 	c := &p.carried[sum.lane]
 	if combiner == nil && p.counts(op, x) {
 		combiner, c.isCount = arith.AddFDef, true
 	}
-	if combiner == nil || p.of(y).shape == partial || c.reduction != nil && c.reduction != combiner {
+	if combiner == nil || p.factOf(y).shape == partial || c.reduction != nil && c.reduction != combiner {
 		return false
 	}
-	f := p.own(op.Result())
+	f := p.ownFact(op.Result())
 	f.shape, f.lane, c.reduction = partial, sum.lane, combiner
 	return true
 }
 
 // pick gives its shape to the result of a choice.
 func (p *plan) pick(result, condition, yes, no *ir.Value) bool {
-	c, x, y := *p.of(condition), *p.of(yes), *p.of(no)
-	f := p.own(result)
+	c, x, y := *p.factOf(condition), *p.factOf(yes), *p.factOf(no)
+	f := p.ownFact(result)
 	switch f.shape, f.lane = max(c.shape, x.shape, y.shape), x.lane; {
 	case c.shape == partial, (x.shape == partial || y.shape == partial) && (x.shape != y.shape || x.lane != y.lane || f.shape != partial):
 		return p.refuse(usesEarlierIteration)
@@ -184,7 +184,7 @@ func (p *plan) pick(result, condition, yes, no *ir.Value) bool {
 }
 
 func (p *plan) admitsChoice(op scf.IfOp, at place) (needsLane, ok bool) {
-	parts := p.of(op.Condition()).shape != uniform
+	parts := p.factOf(op.Condition()).shape != uniform
 	at.isMasked = at.isMasked || parts
 	accesses := len(p.accesses)
 	for _, r := range op.Regions() {
@@ -195,7 +195,7 @@ func (p *plan) admitsChoice(op scf.IfOp, at place) (needsLane, ok bool) {
 		if !ok {
 			return false, false
 		}
-		needs = needs || p.skipsLongArms && p.of(op.Condition()).shape < partial && isLong(r.Entry())
+		needs = needs || p.skipsLongArms && p.factOf(op.Condition()).shape < partial && isLong(r.Entry())
 		if needsLane = needsLane || needs; needs && parts {
 			p.guarded = append(p.guarded, r.Entry())
 		}
@@ -204,14 +204,14 @@ func (p *plan) admitsChoice(op scf.IfOp, at place) (needsLane, ok bool) {
 	if isBusy && !parts {
 		p.guarded = append(p.guarded, op.ThenRegion().Entry(), op.ElseRegion().Entry())
 	}
-	if p.of(op.Condition()).shape >= partial && !onlyComputes(op.Op) {
+	if p.factOf(op.Condition()).shape >= partial && !onlyComputes(op.Op) {
 		return false, p.refuse(usesEarlierIteration)
 	}
 	p.diverges = p.diverges || parts && isBusy
 	for i, result := range op.Results() {
 		if !p.pick(result, op.Condition(), op.ThenRegion().Entry().Last().Operand(i), op.ElseRegion().Entry().Last().Operand(i)) {
 			return false, false
-		} else if at.isInLoop && p.of(result).shape >= partial {
+		} else if at.isInLoop && p.factOf(result).shape >= partial {
 			return false, p.refuse(usesEarlierIteration)
 		}
 	}
@@ -237,8 +237,8 @@ func onlyComputes(op *ir.Op) bool {
 // flow passes values to the arguments or results of an inner loop.
 func (p *plan) flow(to []*ir.Value, from []ir.Use, least shape) bool {
 	for i, v := range to {
-		arriving := max(p.of(from[i].Value()).shape, least)
-		switch f := p.own(v); {
+		arriving := max(p.factOf(from[i].Value()).shape, least)
+		switch f := p.ownFact(v); {
 		case arriving >= partial:
 			return p.refuse(usesEarlierIteration)
 		case arriving == uniform, f.shape == varying:
@@ -254,7 +254,7 @@ func (p *plan) flow(to []*ir.Value, from []ir.Use, least shape) bool {
 // parts reports whether some lanes may leave an inner loop before others.
 func (p *plan) parts(op *ir.Op) bool {
 	if loop, ok := ir.Is[scf.WhileOp](op); ok {
-		return p.of(loop.Before().Entry().Last().Operand(0)).shape != uniform
+		return p.factOf(loop.Before().Entry().Last().Operand(0)).shape != uniform
 	}
 	return p.shapeOf(op.Operands()[:3]) != uniform
 }
@@ -276,14 +276,14 @@ func (p *plan) admitsLoop(op *ir.Op, at place) bool {
 	}
 	if loop, ok := ir.Is[scf.ForOp](op); ok {
 		counter, args := first.Args()[:1], first.Args()[1:]
-		return (p.of(loop.UpperBound()).shape < partial || p.refuse(usesEarlierIteration)) &&
-			p.flow(counter, op.Operands(), p.of(loop.Step()).shape) && p.flow(args, loop.InitArgs(), uniform) && sweep(first) &&
+		return (p.factOf(loop.UpperBound()).shape < partial || p.refuse(usesEarlierIteration)) &&
+			p.flow(counter, op.Operands(), p.factOf(loop.Step()).shape) && p.flow(args, loop.InitArgs(), uniform) && sweep(first) &&
 			p.flow(args, first.Last().Operands(), uniform) && p.flow(op.Results(), loop.InitArgs(), leaving) && p.flow(op.Results(), first.Last().Operands(), leaving)
 	}
 	body, test := op.Regions()[1].Entry(), first.Last()
 	if !p.flow(first.Args(), op.Operands(), uniform) || !sweep(first) {
 		return false
-	} else if p.of(test.Operand(0)).shape >= partial {
+	} else if p.factOf(test.Operand(0)).shape >= partial {
 		return p.refuse(usesEarlierIteration)
 	}
 	p.needsSweep = p.needsSweep || parts != p.parts(op)
@@ -295,5 +295,5 @@ func (p *plan) isGuarded(block *ir.Block) bool { return slices.Contains(p.guarde
 
 // branches reports whether an if stays one, as all lanes go the same way.
 func (p *plan) branches(op scf.IfOp) bool {
-	return p.of(op.Condition()).shape == uniform && p.isGuarded(op.ThenRegion().Entry())
+	return p.factOf(op.Condition()).shape == uniform && p.isGuarded(op.ThenRegion().Entry())
 }

@@ -26,7 +26,7 @@ func leastWidth(s ranges.Span) uint8 {
 // spanOf returns the span of any integer, once those of the loop's own have been set.
 func (p *plan) spanOf(v *ir.Value) ranges.Span {
 	if p.holds(v) {
-		return p.of(v).span
+		return p.factOf(v).span
 	}
 	return findSpan(v, func(operand *ir.Value) ranges.Span { return findSpan(operand, ranges.OfType) })
 }

@@ -95,7 +95,7 @@ func behind(v *ir.Value) *ir.Builder {
 
 // define says what stands for a value from now on: a scalar if it is uniform, a term if it is serial, and else a vector.
 func (e *emitter) define(v, form *ir.Value) {
-	switch f := e.of(v); f.shape {
+	switch f := e.factOf(v); f.shape {
 	case uniform:
 		e.defineScalar(v, form)
 	case serial:
@@ -128,7 +128,7 @@ func (e *emitter) formsFor(to []*ir.Value, from []ir.Use) []*ir.Value {
 }
 
 func (e *emitter) formFor(to, from *ir.Value) *ir.Value {
-	switch f := e.of(to); f.shape {
+	switch f := e.factOf(to); f.shape {
 	case uniform:
 		return e.scalar(from)
 	case serial:
@@ -148,7 +148,7 @@ func (e *emitter) scalar(v *ir.Value) *ir.Value {
 
 // scalarIn returns a uniform or derived value as it is in some lane. Past the last iteration, that is what it is then.
 func (e *emitter) scalarIn(v *ir.Value, lane int64) *ir.Value {
-	if e.of(v).shape == uniform {
+	if e.factOf(v).shape == uniform {
 		return e.scalar(v)
 	}
 	scalars := e.made[v].scalars
@@ -175,7 +175,7 @@ func (e *emitter) vectorAs(v *ir.Value, width uint8) *ir.Value {
 	if e.made[v] == nil {
 		e.made[v] = &made{}
 	}
-	f, vectors := e.of(v), &e.made[v].vectors
+	f, vectors := e.factOf(v), &e.made[v].vectors
 	switch form := &vectors[byWidth(width)]; {
 	case *form != nil:
 	case !e.holds(v):
@@ -191,7 +191,7 @@ func (e *emitter) vectorAs(v *ir.Value, width uint8) *ir.Value {
 
 // extract returns any value but a serial one as it is in some lane.
 func (e *emitter) extract(v *ir.Value, lane int64) *ir.Value {
-	if e.of(v).shape <= derived {
+	if e.factOf(v).shape <= derived {
 		return e.scalarIn(v, lane)
 	}
 	return resize(&e.b, vector.Extract(&e.b, e.vector(v), lane), v.Type(), true)
@@ -233,7 +233,7 @@ func (e *emitter) compute(op *ir.Op) {
 		return
 	}
 	b, v := &e.b, op.Result()
-	f := e.of(v)
+	f := e.factOf(v)
 	if f.shape == derived {
 		e.copyScalar(op)
 	}
@@ -263,6 +263,6 @@ func (e *emitter) compute(op *ir.Op) {
 
 // hasForm reports whether the vector part of the body makes anything for a value.
 func (p *plan) hasForm(v *ir.Value) bool {
-	f := p.of(v)
+	f := p.factOf(v)
 	return f.shape == uniform || f.base != nil || f.shape != serial && f.needed > 0
 }

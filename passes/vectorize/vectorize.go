@@ -73,7 +73,7 @@ func (c *loopSelector) region(r *ir.Region) (s summary) {
 		for op := block.First(); op != nil; op = op.Next() {
 			inner := summary{ops: 1}
 			if len(op.Regions()) > 0 {
-				inner = c.holder(op)
+				inner = c.visitNested(op)
 			} else if _, isAccess := memref.AccessOf(op); !isAccess && !op.Has(ir.NoMemoryEffect) && !op.Has(ir.Terminator) {
 				inner.obstacle, inner.hasVectors = op, op.Def().Dialect() == vector.Dialect && op.Def() != vector.PrintDef
 			}
@@ -89,7 +89,7 @@ func (s *summary) add(t summary) {
 	}
 }
 
-func (c *loopSelector) holder(op *ir.Op) (s summary) {
+func (c *loopSelector) visitNested(op *ir.Op) (s summary) {
 	firstChosen, firstRemark := len(c.chosen), len(c.remarks)
 	if s.ops = 1; !op.Has(ir.Isolated) {
 		for _, r := range op.Regions() {

@@ -31,8 +31,8 @@ func widthOf(t ir.Type) uint8 {
 
 func isInteger(t ir.Type) bool { return ir.IsA[ir.IntegerType](t) || t == ir.Index }
 
-// giveWidths goes forwards for the spans, and then backwards for what each value's users need of it.
-func (p *plan) giveWidths() bool {
+// inferWidths goes forwards for the spans, and then backwards for what each value's users need of it.
+func (p *plan) inferWidths() bool {
 	p.narrowest = 64
 	p.survey(p.body)
 
@@ -53,7 +53,7 @@ func (p *plan) survey(block *ir.Block) {
 	note := func(values []*ir.Value) {
 		for _, v := range values {
 			s := findSpan(v, p.spanOf)
-			f := p.own(v)
+			f := p.ownFact(v)
 			if f.span = s; f.shape != uniform && f.shape != serial && widthOf(v.Type()) > 1 {
 				p.narrowest = min(p.narrowest, widthOf(v.Type()))
 			}
@@ -76,7 +76,7 @@ type widener struct {
 }
 
 func (w *widener) need(v *ir.Value, bits uint8) {
-	if f := w.of(v); f.shape != uniform && bits > f.needed {
+	if f := w.factOf(v); f.shape != uniform && bits > f.needed {
 		if f.shape != serial && bits > 1 {
 			w.live += int(bits - f.needed)
 		}
@@ -95,7 +95,7 @@ func (w *widener) needAll(uses []ir.Use) {
 // define ends the lives of some values, as the sweep goes backwards, and gives them lanes as wide as their types.
 func (w *widener) define(values []*ir.Value) {
 	for _, v := range values {
-		f := w.of(v)
+		f := w.factOf(v)
 		if f.width = widthOf(v.Type()); f.shape != serial && f.needed > 1 {
 			w.live -= int(f.needed)
 		}
@@ -107,7 +107,7 @@ func (w *widener) define(values []*ir.Value) {
 
 // narrowed returns the width for a value whose low bits depend only on the low bits of its operands.
 func (w *widener) narrowed(v *ir.Value) uint8 {
-	f, whole := w.of(v), widthOf(v.Type())
+	f, whole := w.factOf(v), widthOf(v.Type())
 	if f.shape >= partial || !isInteger(v.Type()) {
 		return whole
 	}
@@ -164,7 +164,7 @@ func (p *plan) indexWidth(index *ir.Value) uint8 { return max(32, signedWidth(p.
 const formulaValues = 1
 
 func (w *widener) value(v *ir.Value) {
-	f, op := w.of(v), v.Op()
+	f, op := w.factOf(v), v.Op()
 	switch {
 	case f.shape == serial:
 		w.serial(v)
@@ -186,7 +186,7 @@ func (w *widener) value(v *ir.Value) {
 }
 
 func (w *widener) serial(v *ir.Value) {
-	f, op := w.of(v), v.Op()
+	f, op := w.factOf(v), v.Op()
 	if f.base != nil && (op.Def() == arith.AddFDef || op.Def() == arith.SubFDef) {
 		w.needWhole(w.termOf(op))
 	} else if f.base != nil {
@@ -215,7 +215,7 @@ func isResize(op *ir.Op) bool {
 func (w *widener) widthFor(op *ir.Op) uint8 {
 	v := op.Result()
 	whole := widthOf(v.Type())
-	if w.of(v).shape >= partial || whole < 16 {
+	if w.factOf(v).shape >= partial || whole < 16 {
 		return whole
 	}
 	switch op.Def() {
@@ -274,7 +274,7 @@ func (p *plan) exactWidth(op *ir.Op) uint8 {
 
 // operandWidth returns the lanes that an op takes an operand in, once its result has a width.
 func (p *plan) operandWidth(op *ir.Op, i int) uint8 {
-	whole, result := widthOf(op.Operand(i).Type()), p.of(op.Result()).width
+	whole, result := widthOf(op.Operand(i).Type()), p.factOf(op.Result()).width
 	switch {
 	case !isInteger(op.Operand(i).Type()):
 	case isResize(op) && result == 1:
