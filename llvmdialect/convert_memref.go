@@ -47,7 +47,7 @@ func memRefRule[T ir.Wrapper](lower func(*rewrite.Converter, T) error) rewrite.R
 
 // checkMemRef refuses a memref type with no descriptor, and for a plain one does not make that type.
 func checkMemRef(c *rewrite.Converter, op *ir.Op, t ir.Type) error {
-	if ranked, ok := t.(ir.MemRefType); !ir.IsMemRef(t) || ok && ranked.Layout == nil && ranked.Space == nil && isScalar(ranked.Elem) {
+	if ranked, ok := t.(ir.MemRefType); !ir.IsMemRef(t) || ok && ranked.Layout == nil && ranked.Space == nil && (ranked.Elem == ir.Index || isScalar(ranked.Elem)) {
 		return nil
 	}
 	_, err := c.Type(op, t)

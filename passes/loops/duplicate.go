@@ -1,6 +1,7 @@
 package loops
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/ksc/ksc/dialects/memref"
@@ -12,11 +13,12 @@ import (
 
 // Duplicate returns the pass that copies blocks where the copies know more than the originals. It unrolls the short
 // loops that are made of branches, and gives an edge its own copy of a block whose test it decides.
-// If it has done anything, it runs the passes that tidy up.
+// If it has done anything, it runs the passes that tidy up. The first of them must fold branches, and is all that runs between rounds of copies.
 func Duplicate(tidy ...*passes.Pass) *passes.Pass {
 	return &passes.Pass{Name: "duplicate-blocks", Summary: "unroll short cycles, and copy the tests that an edge decides", New: func() passes.Runner {
 		var c copier
-		tidyUp := passes.Sequence(append([]*passes.Pass{scalar.Mem2Reg}, tidy...)...)
+		first := min(1, len(tidy))
+		fold, finish := passes.Sequence(append([]*passes.Pass{scalar.Mem2Reg}, tidy[:first]...)...), passes.Sequence(tidy[first:]...)
 		return func(op *ir.Op) error {
 			function, ok := op.Typed().(ir.Function)
 			body := op.Regions()[0]
@@ -24,14 +26,21 @@ func Duplicate(tidy ...*passes.Pass) *passes.Pass {
 				return nil
 			}
 			c.jump = function.JumpDef()
-			var err error
 			if c.unrollCycles(body) {
-				err = tidyUp(op)
+				if err := errors.Join(fold(op), finish(op)); err != nil {
+					return err
+				}
 			}
-			for round := 0; err == nil && round < mostRounds && c.copyDecidedTests(body); round++ {
-				err = tidyUp(op)
+			round := 0
+			for ; round < mostRounds && c.copyDecidedTests(body); round++ {
+				if err := fold(op); err != nil {
+					return err
+				}
 			}
-			return err
+			if round == 0 {
+				return nil
+			}
+			return finish(op)
 		}
 	}}
 }
