@@ -1,13 +1,18 @@
 package ksc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/llvmdialect/export"
@@ -123,11 +128,22 @@ func emitAssembly(w io.Writer, options Options, inputs []Input) error {
 	if err != nil {
 		return err
 	}
-	var listings []string
+	var symbols []*asm.Symbol
 	for _, object := range program.Objects {
-		for _, symbol := range object.Symbols {
-			listings = append(listings, options.Target.Disassemble(symbol).String())
-		}
+		symbols = append(symbols, object.Symbols...)
+	}
+	listings := make([]string, len(symbols))
+	var group errgroup.Group
+	group.SetLimit(cmp.Or(options.Passes.Workers, runtime.GOMAXPROCS(0)))
+	for i, symbol := range symbols {
+		group.Go(func() (err error) {
+			defer ir.Recover(&err, "emit")
+			listings[i] = options.Target.Disassemble(symbol).String()
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
 	}
 	_, err = io.WriteString(w, strings.Join(listings, "\n"))
 	return err

@@ -30,7 +30,7 @@ func describe(l *listing.Listing, at int) (text string, size int) {
 	if err != nil {
 		return fmt.Sprintf(".word %#x", bin.LittleEndian.Uint32(l.Data[at:])), 4
 	}
-	text = strings.TrimSpace(strings.NewReplacer(", ", ", ", ",", ", ").Replace(arm64asm.GNUSyntax(inst)))
+	text = strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(arm64asm.GNUSyntax(inst), ", ", ","), ",", ", "))
 	// A distance, a float or a relocated field is always the last operand.
 	before := text[:strings.LastIndexByte(text, ' ')+1]
 	if r := l.NextReloc(at + 4); r != nil {

@@ -13,9 +13,10 @@ import (
 // Listing is a symbol that is being turned into text.
 type Listing struct {
 	*asm.Symbol
-	lines  asm.Listing
-	labels map[int]string // By offset.
-	relocs []asm.Reloc    // Those not yet reached.
+	lines    asm.Listing
+	labels   map[int]string // By offset.
+	relocs   []asm.Reloc    // Those not yet reached.
+	mentions int            // Of labels, so far.
 }
 
 // Format returns sym as text. Describe decodes the instruction at an offset.
@@ -26,10 +27,18 @@ func Format(sym *asm.Symbol, describe func(l *Listing, at int) (text string, siz
 		l.data()
 		return l.lines
 	}
-	// The first pass finds the labels.
+	// The first pass finds the labels. The second describes again only what has named one.
+	type draft struct {
+		text     string
+		size     int
+		hasLabel bool
+		relocs   []asm.Reloc
+	}
+	var drafts []draft
 	for at := 0; at < int(sym.CodeSize); {
-		_, size := describe(l, at)
-		at += size
+		relocs, mentions := l.relocs, l.mentions
+		text, size := describe(l, at)
+		drafts, at = append(drafts, draft{text, size, l.mentions > mentions, relocs}), at+size
 	}
 	pads := map[int]int{} // By where a call ends.
 	if sym.Handlers != nil {
@@ -41,17 +50,19 @@ func Format(sym *asm.Symbol, describe func(l *Listing, at int) (text string, siz
 	for i, offset := range slices.Sorted(maps.Keys(l.labels)) {
 		l.labels[offset] = fmt.Sprintf(".L%d", i+1)
 	}
-	l.relocs = sym.Relocs
-	for at := 0; at < int(sym.CodeSize); {
+	at := 0
+	for _, d := range drafts {
 		if label, ok := l.labels[at]; ok {
 			l.addLabel(at, label)
 		}
-		text, size := describe(l, at)
-		if pad := pads[at+size]; pad != 0 {
-			text += "  # throws to " + l.Label(pad)
+		if l.relocs = d.relocs; d.hasLabel {
+			d.text, _ = describe(l, at)
 		}
-		l.add(at, text)
-		at += size
+		if pad := pads[at+d.size]; pad != 0 {
+			d.text += "  # throws to " + l.Label(pad)
+		}
+		l.add(at, d.text)
+		at += d.size
 	}
 	return l.lines
 }
@@ -72,6 +83,7 @@ func (l *Listing) Label(offset int) string {
 	case offset < 0 || offset >= int(l.CodeSize):
 		return fmt.Sprintf("%s%+d", l.Name, offset)
 	}
+	l.mentions++
 	if _, ok := l.labels[offset]; !ok {
 		l.labels[offset] = ""
 	}
