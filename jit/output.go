@@ -33,6 +33,8 @@ type output struct {
 	buffer *bufio.Writer // Nil if it is never needed.
 	mode   buffering
 	withC  bool
+	writes int   // By compiled code.
+	tray   *tray // Nil until it is due.
 }
 
 func newOutput(destination io.Writer, mode buffering, flushC func()) *output {
@@ -47,7 +49,29 @@ func newOutput(destination io.Writer, mode buffering, flushC func()) *output {
 func (o *output) stopBuffering() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.mode, o.withC = unbuffered, true
+	o.emptyTray()
+	if o.mode, o.withC = unbuffered, true; o.tray != nil {
+		o.tray.limit = 0
+	}
+}
+
+// trayIfDue counts a write, and returns a new tray at most once.
+func (o *output) trayIfDue() *tray {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.writes++; o.writes != writesBeforeTray || o.mode != whenFull {
+		return nil
+	}
+	o.tray = new(tray)
+	o.tray.limit = uint64(len(o.tray.bytes))
+	return o.tray
+}
+
+func (o *output) emptyTray() {
+	if t := o.tray; t != nil {
+		_, _ = o.buffer.Write(t.bytes[:t.used]) // The buffer keeps an error for its next use.
+		t.used = 0
+	}
 }
 
 func (o *output) Write(p []byte) (n int, err error) {
@@ -59,6 +83,7 @@ func (o *output) Write(p []byte) (n int, err error) {
 	if o.buffer == nil {
 		return o.destination.Write(p)
 	}
+	o.emptyTray()
 	n, err = o.buffer.Write(p)
 	if err == nil && (o.mode == unbuffered || o.mode == byLine && bytes.IndexByte(p, '\n') >= 0) {
 		err = o.buffer.Flush()
@@ -72,6 +97,7 @@ func (o *output) Flush() error {
 	if o.buffer == nil {
 		return nil
 	}
+	o.emptyTray()
 	return o.buffer.Flush()
 }
 
@@ -79,6 +105,7 @@ func (o *output) Flush() error {
 func (o *output) writeUnbuffered(text string) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.emptyTray()
 	_, err := io.WriteString(o.destination, text)
 	return err
 }

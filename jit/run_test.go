@@ -67,6 +67,19 @@ func TestOutputComesBeforeAnError(t *testing.T) {
 	})
 }
 
+func TestLongOutputIsWholeAndInOrder(t *testing.T) {
+	testenv.Native(t)
+	var want strings.Builder
+	for i := range 6000 {
+		fmt.Fprintln(&want, i, strings.Repeat("x", i%1000/999*i))
+	}
+	const lines = `for i in 0..6000 { println(i, repeat("x", i % 1000 / 999 * i)) }; print("end");`
+	var both strings.Builder
+	err := jit.Run(t.Context(), jit.Options{Output: &both, Errors: &both}, ksc.Text("test.ks", lines+`printError("!"); print("?"); throw "stop"`))
+	require.ErrorIs(t, err, jit.ErrThrown)
+	require.Equal(t, want.String()+"end!\n?", both.String())
+}
+
 func TestACompilerForgetsEarlierPrograms(t *testing.T) {
 	compiler, err := ksc.NewCompiler(ksc.Options{}, ksc.Memory)
 	require.NoError(t, err)
