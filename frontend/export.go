@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -100,8 +101,11 @@ func (e *exports) exportToC(f *function) *function {
 		case t.Kind == types.Pointer:
 			params, args = append(params, types.Address), append(args, s.part("_view[%s](0, %s)", s.typ(t), first))
 		case t == types.String, t.Kind == types.Array && obstacleInC(t, false) == "":
-			args = append(args, s.part("_adopt(_loans, _view[%s](0, %s, %s))", s.typ(t), first, argument(len(params)+1)))
-			params, lends = append(params, types.Address, types.Address), true
+			view := fmt.Sprintf("_view[%s](0, %s, %s)", s.typ(t), first, argument(len(params)+1))
+			if e.keeps(f) || !canStayOutside(t) {
+				view, lends = "_adopt(_loans, "+view+")", true
+			}
+			params, args = append(params, types.Address, types.Address), append(args, s.part("%s", view))
 		default:
 			return nil
 		}

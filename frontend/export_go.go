@@ -96,6 +96,11 @@ func (c *checker) frameOf(list []*types.Type) *types.Type {
 
 const tooLarge = "its arguments have too many fields"
 
+// canStayOutside reports whether a value needs no copy unless it is kept: a program can store no reference in what it leads to.
+func canStayOutside(t *types.Type) bool {
+	return t.Kind == types.Text || (t.Kind == types.Array || t.Kind == types.Pointer) && !t.Elem.HasOwners()
+}
+
 // adopted returns the text that makes a field of the frame a value of its own type.
 func adopted(t *types.Type, i int) string {
 	field := "_frame." + argument(i)
@@ -139,15 +144,17 @@ func (e *exports) exportFrame(f *function, b *hostabi.Signature) {
 	}
 	s, args := &script{checker: e.checker, loc: f.loc}, make([]expr, last)
 	s.add("var _frame = _view[%s](0, %s);", s.typ(e.universe.Pointer(b.Frame)), argument(0))
-	setsObjects, after := slices.ContainsFunc(f.paramTypes(), isObjectVariable), ""
+	setsObjects, lends, after := slices.ContainsFunc(f.paramTypes(), isObjectVariable), false, ""
 	for i, t := range b.Params {
 		switch field := "_frame." + argument(i); {
 		case isObjectVariable(f.params[i].typ):
 			s.add("var _variable%d: %s = nil; if %s != nil then _variable%[1]d = &{_fromObject(*%[3]s)};", i, s.typ(f.params[i].typ), field)
 			args[i], b.SharesCounts = s.part("_variable%d", i), true
 			after += fmt.Sprintf("if %[2]s != nil && u64((*_variable%[1]d).address) != %[2]s.at then *%[2]s = _toObject(*_variable%[1]d);", i, field)
+		case canStayOutside(t) && !e.keeps(f):
+			args[i] = s.part("%s", field)
 		case hostabi.ClassOf(t) == nil:
-			args[i] = s.part("%s", adopted(t, i))
+			args[i], lends = s.part("%s", adopted(t, i)), lends || t.HasOwners()
 		case isObject(f.result) || setsObjects || e.keeps(f):
 			args[i], b.SharesCounts = s.part("_fromObject(%s)", field), true
 		default:
@@ -170,5 +177,5 @@ func (e *exports) exportFrame(f *function, b *hostabi.Signature) {
 	}
 	s.add("%s", after)
 	b.Symbol, b.CopiesArguments = hostabi.GatePrefix+f.symbol.text, e.keeps(f)
-	e.gates[e.gateTo(f, b.Symbol, []*types.Type{types.Address}, types.Void, s.block(), true)] = b
+	e.gates[e.gateTo(f, b.Symbol, []*types.Type{types.Address}, types.Void, s.block(), lends)] = b
 }

@@ -133,7 +133,7 @@ func (u *unitBuilder) define(f *function, public bool) fn.FuncOp {
 	if p.self.hasTailCallChain && (f.isTyped || p.self.throws) {
 		op.SetAttr(kaleidoscope.TailCallsAttr, ir.UnitAttr{})
 	}
-	if p.self.staysApart { // Its calls say so too, but then no copy of it is kept for them.
+	if p.self.noInline { // Its calls say so too, but then no copy of it is kept for them.
 		op.SetNoInline(true)
 	}
 	if u.destroys {

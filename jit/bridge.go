@@ -49,6 +49,7 @@ type form uint8
 const (
 	asScalar     form = iota // One word, or its start.
 	asSlice                  // Three words, as in Go.
+	asString                 // Two words, as in Go. Only a frame takes one.
 	asDescriptor             // The words of MLIR's descriptor.
 )
 
@@ -58,6 +59,8 @@ func (p slot) size() int {
 	switch p.form {
 	case asSlice:
 		return 3
+	case asString:
+		return 2
 	case asDescriptor:
 		return 3 + 2*p.irType.(ir.MemRefType).Shape.Len()
 	}

@@ -82,7 +82,7 @@ func callWithFrame(b *ir.Builder, bridge *bridge, callee, block *ir.Value) (resu
 	for i, p := range bridge.in {
 		from := offsetBy(b, block, wordSize*int64(p.word))
 		words := []*ir.Value{llvm.Load(b, p.irType, from)}
-		if p.form == asSlice {
+		if p.form != asScalar {
 			words = []*ir.Value{llvm.IntConstant(b, ir.I64, 0), words[0], llvm.Load(b, ir.I64, offsetBy(b, from, wordSize))}
 		}
 		for j, word := range words {

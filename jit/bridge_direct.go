@@ -14,7 +14,7 @@ import (
 // A narrow scalar travels in the low part of a register, and Go assumes nothing of the rest, so a wide one can stand in for it.
 // But a caller leaves room to spill the arguments as a struct of them would have it, so none must share a word with the next.
 
-// The stand-ins, with float64.
+// The stand-ins, with float64 and string.
 type (
 	word     = uint64
 	half     = uint32
@@ -39,6 +39,7 @@ const (
 	likeWord
 	likeFloat
 	likeSlice
+	likeString
 )
 
 func standInFor(slots []slot, i int) standIn {
@@ -48,6 +49,8 @@ func standInFor(slots []slot, i int) standIn {
 	switch t := slots[i].goType; {
 	case slots[i].form == asSlice:
 		return likeSlice
+	case slots[i].form == asString:
+		return likeString
 	case slots[i].form != asScalar, i > 0 && t.Size() < wordSize && slots[i-1].goType.Size() < wordSize:
 	case t.Kind() == reflect.Float64, t.Kind() == reflect.Float32:
 		return likeFloat
@@ -89,6 +92,8 @@ func shapeAfter0[R any](in []slot) shape {
 		return shapeAfter1[R, float64](in)
 	case likeSlice:
 		return shapeAfter1[R, anySlice](in)
+	case likeString:
+		return shapeAfter1[R, string](in)
 	}
 	return nil
 }
@@ -103,6 +108,8 @@ func shapeAfter1[R, A any](in []slot) shape {
 		return shapeAfter2[R, A, float64](in)
 	case likeSlice:
 		return shapeAfter2[R, A, anySlice](in)
+	case likeString:
+		return shapeAfter2[R, A, string](in)
 	}
 	return nil
 }
@@ -117,6 +124,8 @@ func shapeAfter2[R, A, B any](in []slot) shape {
 		return shape3[R, A, B, float64]{}
 	case likeSlice:
 		return shape3[R, A, B, anySlice]{}
+	case likeString:
+		return shape3[R, A, B, string]{}
 	}
 	return nil
 }

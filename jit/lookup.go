@@ -41,7 +41,7 @@ import (
 // F may take a [context.Context] first, whose end stops the code, and may return an error last. That is a
 // [*Fault], [ErrClosed], or what a [Function] returned. If F has no error to return, it panics with it.
 //
-// A call is direct if it has up to three arguments that are slices for memref<?xT> or for [T] of a type without references, or scalars; at most one
+// A call is direct if it has up to three arguments that are slices for memref<?xT> or for [T] of a type without references, strings, or scalars; at most one
 // result, which is a scalar; and an error if it has a context. Two arguments of under 64 bits may be neighbours only if all are integers of 32.
 // A direct call allocates only to watch a context
 // that can end. Other calls go through package reflect.

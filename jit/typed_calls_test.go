@@ -69,6 +69,7 @@ def invert(m: map[string]int): map[int]string { var r = map[int]string{}; for k,
 def ring(n: int): *Link { var first = &Link{0, nil}, last = first; for i in 1..n { last.next = &Link{i, nil}; last = last.next }; last.next = first; first };
 def size(t: Tree): int { var n: int = 1; for kid in t.kids { n += size(kid) }; n };
 def has(n: int, ps: [Point], x): bool ps[n].y == x;
+def isAt(s: string, i: int, rest: string): bool s[i..] == rest;
 def even(n: int): bool n == 0 || odd(n - 1);
 def odd(n: int): bool n != 0 && even(n - 1);
 def id[T](x: T): T x;
@@ -93,9 +94,13 @@ func TestTypedValuesCross(t *testing.T) {
 		tail[0].x++
 		assert.Equal(t, []point{{2, 1}, {4, 3}, {5, 3}}, append(points, tail...))
 		has := typed[func(int, []point, float64) (bool, error)](t, m, "has")
+		isAt := typed[func(string, int, string) bool](t, m, "isAt")
 		assert.Zero(t, testing.AllocsPerRun(5, func() {
 			if found, err := has(1, points, 3); !found || err != nil {
 				t.Error(found, err)
+			}
+			if !isAt("abc", 1, "bc") || isAt("abc", 0, "bc") || !isAt("", 0, "") {
+				t.Error("the strings are wrong")
 			}
 		}))
 		_, err := has(2, points, 3)

@@ -17,6 +17,8 @@ type codec struct {
 	isSame, isView bool
 	// parts are those of the fields, of the element or what is pointed to, or of the keys and the values.
 	parts []*codec
+	// goOffsets are those of the fields in Go.
+	goOffsets []uintptr
 	// pointee is what it leads to if it crosses as a [nativePointer], and isObject says that Go has that as an [Object].
 	pointee  *types.Type
 	isObject bool
@@ -79,7 +81,7 @@ func (known *codecs) between(goType reflect.Type, t *types.Type) (*codec, error)
 		parts = []codecKey{{goType.Key(), t.Key}, {goType.Elem(), t.Elem}}
 	case t.Kind == types.Struct && kind == reflect.Struct && goType.NumField() == len(t.Fields):
 		for i, field := range t.Fields {
-			parts = append(parts, codecKey{goType.Field(i).Type, field.Type})
+			parts, c.goOffsets = append(parts, codecKey{goType.Field(i).Type, field.Type}), append(c.goOffsets, goType.Field(i).Offset)
 		}
 	default:
 		return nil, fmt.Errorf("%s is not %s", t, goType)
@@ -91,7 +93,7 @@ func (known *codecs) between(goType reflect.Type, t *types.Type) (*codec, error)
 			return nil, err
 		}
 		c.parts, isSame = append(c.parts, part), isSame && part.isSame
-		isSame = isSame && (t.Kind != types.Struct || goType.Field(i).Offset == uintptr(t.Fields[i].Offset))
+		isSame = isSame && (t.Kind != types.Struct || c.goOffsets[i] == uintptr(t.Fields[i].Offset))
 	}
 	c.isSame = isSame
 	return c, nil

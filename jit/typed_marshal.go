@@ -1,9 +1,11 @@
 package jit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -92,7 +94,7 @@ func (x *marshaller) put(c *codec, to, from unsafe.Pointer) (err error) {
 		*(*reference)(to) = reference{0, x.keepAlive(unsafe.Pointer(unsafe.StringData(s))), len(s)}
 	case c.Kind == types.Struct:
 		for i := 0; i < len(c.parts) && err == nil; i++ {
-			err = x.put(c.parts[i], unsafe.Add(to, c.Fields[i].Offset), unsafe.Add(from, c.goType.Field(i).Offset))
+			err = x.put(c.parts[i], unsafe.Add(to, c.Fields[i].Offset), unsafe.Add(from, c.goOffsets[i]))
 		}
 	case c.Kind == types.Map:
 		return x.putMap(c, (*columns)(to), c.at(from))
@@ -115,6 +117,9 @@ func (x *marshaller) putElements(c *codec, from unsafe.Pointer, count int) (addr
 		return 0, errors.New("leads back to itself, or is nested too deeply")
 	}
 	to, stride := allocate(c.size*uintptr(count)), c.goType.Size()
+	if c.HasOwners() {
+		x.held = slices.Grow(x.held, count+1)
+	}
 	for i := uintptr(0); i < uintptr(count) && err == nil; i++ {
 		err = x.put(c, unsafe.Add(to, i*c.size), unsafe.Add(from, i*stride))
 	}
@@ -128,10 +133,11 @@ func (x *marshaller) putMap(c *codec, to *columns, m reflect.Value) (err error) 
 	key, value := c.parts[0], c.parts[1]
 	keys, values := allocate(key.size*uintptr(m.Len())), allocate(value.size*uintptr(m.Len()))
 	*to = columns{reference{0, x.keepAlive(keys), m.Len()}, reference{0, x.keepAlive(values), m.Len()}}
+	goKey, goValue := reflect.New(key.goType), reflect.New(value.goType)
 	for i, entry := uintptr(0), m.MapRange(); err == nil && entry.Next(); i++ {
-		if err = x.putValue(key, unsafe.Add(keys, i*key.size), entry.Key()); err == nil {
-			err = x.putValue(value, unsafe.Add(values, i*value.size), entry.Value())
-		}
+		goKey.Elem().SetIterKey(entry)
+		goValue.Elem().SetIterValue(entry)
+		err = cmp.Or(x.put(key, unsafe.Add(keys, i*key.size), goKey.UnsafePointer()), x.put(value, unsafe.Add(values, i*value.size), goValue.UnsafePointer()))
 	}
 	return err
 }
@@ -182,7 +188,7 @@ func (x *marshaller) get(c *codec, to, from unsafe.Pointer) {
 		}
 	case c.Kind == types.Struct:
 		for i, part := range c.parts {
-			x.get(part, unsafe.Add(to, c.goType.Field(i).Offset), unsafe.Add(from, c.Fields[i].Offset))
+			x.get(part, unsafe.Add(to, c.goOffsets[i]), unsafe.Add(from, c.Fields[i].Offset))
 		}
 	case c.Kind == types.Map:
 		c.at(to).Set(x.getMap(c, (*columns)(from)))
