@@ -28,7 +28,7 @@ func Build(kind objfile.Kind, options Options, inputs ...Input) (_ []byte, err e
 	if err != nil {
 		return nil, err
 	}
-	c.options.found = withoutRepeats(slices.Concat(program.Libraries, c.options.found))
+	c.options.foundLibraries = uniqueByName(slices.Concat(program.Libraries, c.options.foundLibraries))
 	var roots []string
 	if options.needsMain(kind, program) {
 		roots = []string{crt.Start}
@@ -48,7 +48,7 @@ func Build(kind objfile.Kind, options Options, inputs ...Input) (_ []byte, err e
 	}
 	defer options.Passes.Timing.Start("link")()
 	file, imports, err := objfile.Write(objects, objfile.Options{
-		Platform: c.options.Target.Platform, Kind: kind, Main: main, Name: options.LibraryName, Libraries: c.options.found,
+		Platform: c.options.Target.Platform, Kind: kind, Main: main, Name: options.LibraryName, Libraries: c.options.foundLibraries,
 	})
 	if capture, ok := errors.AsType[*objfile.CaptureError](err); ok {
 		err = program.Places[capture.Name].Errorf(
@@ -89,7 +89,7 @@ func checkImports(program *Program, imports []objfile.Import, hasFunction func(s
 		loc, declared := program.Places[imported.Name]
 		switch {
 		case imported.Name == llvm.DefaultPersonality && imported.Library == nil:
-			missing = append(missing, Unresolved(program.Places[imported.User], imported.Name))
+			missing = append(missing, UndefinedError(program.Places[imported.User], imported.Name))
 		case !declared || !imported.Called:
 		case imported.Library != nil:
 			if !imported.Library.HasFunction(imported.Name) {
@@ -98,7 +98,7 @@ func checkImports(program *Program, imports []objfile.Import, hasFunction func(s
 		case hasFunction != nil:
 			// A library that cannot be asked is no reason to refuse the program.
 			if found, err := hasFunction(imported.Name); err == nil && !found {
-				missing = append(missing, Unresolved(loc, imported.Name))
+				missing = append(missing, UndefinedError(loc, imported.Name))
 			}
 		}
 	}

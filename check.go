@@ -39,7 +39,7 @@ type passChecker struct {
 	ctx     context.Context //nolint:containedctx // It lasts for one compilation.
 	entry   string
 	modules []ir.ModuleOp // As they were at first, but for the one in hand, which is as the last pass left it.
-	inHand  int
+	current int
 	digest  string // Of the text that was last run.
 	host    Host
 	options interp.Options
@@ -67,7 +67,7 @@ func newPassChecker(ctx context.Context, entry string, memory int64, modules ...
 	c.options = c.host.Options()
 	c.options.Memory = memory
 	var steps int64
-	if c.first, steps = c.run(); !isChosen(c.first.end) {
+	if c.first, steps = c.run(); !endedAsWritten(c.first.end) {
 		if steps == 0 { // It could not be started.
 			return nil, c.first.end
 		}
@@ -77,8 +77,8 @@ func newPassChecker(ctx context.Context, entry string, memory int64, modules ...
 	return c, nil
 }
 
-// isChosen reports whether a run ended as the program says it should.
-func isChosen(end error) bool {
+// endedAsWritten reports whether a run ended as the program says it should.
+func endedAsWritten(end error) bool {
 	_, exited := errors.AsType[*libc.Exit](end)
 	return end == nil || exited || isFailure(end)
 }
@@ -133,11 +133,11 @@ func flattened(modules []ir.ModuleOp) ([]ir.ModuleOp, error) {
 
 // inspect is [passes.Options.Inspect] for the module in hand.
 func (c *passChecker) inspect(pass string, module ir.ModuleOp) error {
-	before, last, digest := c.modules[c.inHand], c.digest, sha256.New()
+	before, last, digest := c.modules[c.current], c.digest, sha256.New()
 	if err := ir.Print(digest, module.Op, ir.PrintOptions{Generic: true}); err != nil {
 		return err
 	}
-	if c.modules[c.inHand], c.digest = module, string(digest.Sum(nil)); c.digest == last {
+	if c.modules[c.current], c.digest = module, string(digest.Sum(nil)); c.digest == last {
 		return nil
 	}
 	now, _ := c.run()
@@ -163,7 +163,7 @@ func (c *passChecker) culprit(before, after ir.ModuleOp) string {
 				mixed.AppendCopy(op)
 			}
 		}
-		c.modules[c.inHand] = mixed
+		c.modules[c.current] = mixed
 		now, _ := c.run()
 		return c.first.differenceFrom(now) == ""
 	}

@@ -33,14 +33,14 @@ const (
 type Compiler struct {
 	options      Options
 	destination  Destination
-	isExecutable bool // The file is one.
-	library      inline.Library
-	surveys      surveys
+	isExecutable bool // The destination is an executable, and not another kind of file.
+	inliner      inline.Library
+	analyses     moduleAnalyses
 	level        isel.Level
-	managers     map[contents]*passes.Manager
-	checker      *passChecker // For the program in hand, if its passes are checked.
+	managers     map[features]*passes.Manager
+	checker      *passChecker // For the program that is being compiled, if its passes are checked.
 
-	// These describe the module in hand.
+	// These describe the module that is being compiled.
 	defined      map[string]bool
 	variables    map[string]bool
 	declarations isel.Declarations
@@ -57,21 +57,21 @@ func NewCompiler(options Options, destination Destination) (*Compiler, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.found, err = options.FindLibraries(); err != nil {
+	if options.foundLibraries, err = options.FindLibraries(); err != nil {
 		return nil, err
 	}
 	options.isForGo, options.lastImport = destination == Memory, &lastImport{}
 	return &Compiler{
 		options: options, destination: destination, level: level,
-		managers: map[contents]*passes.Manager{}, defined: map[string]bool{}, variables: map[string]bool{}, declarations: isel.Declarations{},
+		managers: map[features]*passes.Manager{}, defined: map[string]bool{}, variables: map[string]bool{}, declarations: isel.Declarations{},
 	}, nil
 }
 
-func (c *Compiler) manager(has contents) *passes.Manager {
+func (c *Compiler) manager(has features) *passes.Manager {
 	if c.managers[has] == nil {
 		target := c.options.Target
 		vectors := backEnds[target.Arch].vectors(c.level)
-		p := pipeline{c.options, has, backEnds[target.Arch].machines[c.level], &c.library, &c.surveys, llvm.ConvertForBackEnd, llvm.ConvertThreadsForBackEnd}
+		p := pipeline{c.options, has, backEnds[target.Arch].machines[c.level], &c.inliner, &c.analyses, llvm.ConvertForBackEnd, llvm.ConvertThreadsForBackEnd}
 		steps := append(p.steps(), legalize.Pass(target.abi(), vectors, c.declarations), c.generateCode())
 		c.managers[has] = passes.NewManager(c.passOptions(), passes.Nested{Steps: steps})
 	}
@@ -86,24 +86,14 @@ func (c *Compiler) passOptions() passes.Options {
 	return options
 }
 
-// Language returns the settings of a Kaleidoscope front end that suits the compiler.
-func (c *Compiler) Language() frontend.Options { return c.options.language() }
+// FrontendOptions returns the settings of a Kaleidoscope front end that suits the compiler.
+func (c *Compiler) FrontendOptions() frontend.Options { return c.options.frontendOptions() }
 
 func (c *Compiler) inspect(pass string, module ir.ModuleOp) error {
 	if c.checker == nil {
 		return errors.New("passes can be checked only on a whole program, which can be run")
 	}
 	return c.checker.inspect(pass, module)
-}
-
-func (t Target) abi() legalize.ABI {
-	switch {
-	case t.Arch == asm.AMD64:
-		return legalize.SystemV
-	case t.OS == objfile.Darwin:
-		return legalize.AppleARM64
-	}
-	return legalize.AAPCS
 }
 
 // generateCode returns the pass that selects instructions, allocates registers and encodes.
@@ -149,35 +139,29 @@ func isDefinition(op *ir.Op) bool {
 	return op.Regions()[0].Entry() != nil
 }
 
-// Compile uses up a unit, whose IR must be valid and in ksc's own dialects, and returns its machine code.
+// Compile returns the machine code of a unit, whose IR must be valid and in ksc's own dialects, and cannot be used afterwards.
 // Private functions that nothing leads to are left out.
 func (c *Compiler) Compile(unit *passes.Unit) (*asm.Object, error) {
-	c.library.Reset()
-	defer c.library.Reset()
-	c.library.ServesSeries = false
+	c.inliner.Reset()
+	defer c.inliner.Reset()
+	c.inliner.ServesSeries = false
 	return c.compile(unit)
 }
 
 // Extend is Compile for one of a series of units that share their names, as the items
 // of a REPL do, and so define nothing private. It may inline what earlier ones defined.
 func (c *Compiler) Extend(unit *passes.Unit) (*asm.Object, error) {
-	c.library.ServesSeries = true
+	c.inliner.ServesSeries = true
 	return c.compile(unit)
 }
 
 func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	defer ir.Recover(&err, "driver")
 	unit.DropUnreachable()
-	if err := c.options.lowerModule(unit, c.passOptions(), true); err != nil {
+	if err := c.options.prepareModule(unit, c.passOptions(), true); err != nil {
 		return nil, err
 	}
-	if err := c.options.specialize(unit, c.passOptions()); err != nil {
-		return nil, err
-	}
-	if err := c.options.describeBuffers(unit, c.passOptions()); err != nil {
-		return nil, err
-	}
-	has := contentsOf(unit)
+	has := featuresOf(unit)
 	if err := lowerGlobals(unit); err != nil {
 		return nil, err
 	}
@@ -189,6 +173,21 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 	if err := checkGlobals(unit.Module); err != nil {
 		return nil, err
 	}
+	if err := c.noteSymbols(unit); err != nil {
+		return nil, err
+	}
+	c.inliner.Survey(unit)
+	c.analyses.run(unit, c.options)
+	c.symbols = nil
+	if err := c.manager(has).Run(unit); err != nil {
+		return nil, err
+	}
+	symbols := slices.DeleteFunc(c.symbols, func(s *asm.Symbol) bool { return s == nil })
+	return &asm.Object{Arch: c.options.Target.Arch, Symbols: symbols}, nil
+}
+
+// noteSymbols records what the back end must know of a unit's symbols while it compiles each function by itself.
+func (c *Compiler) noteSymbols(unit *passes.Unit) error {
 	clear(c.defined)
 	clear(c.variables)
 	clear(c.declarations)
@@ -200,7 +199,7 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 			continue // Flags are for LLVM alone, and linkage says enough about what may be merged.
 		}
 		if !op.Has(ir.Isolated | ir.Symbol) {
-			return nil, op.Errorf("cannot be compiled here, outside a function")
+			return op.Errorf("cannot be compiled here, outside a function")
 		}
 		if c.declarations.Add(op); isDefinition(op) && !c.leavesToLibrary(op) {
 			c.defined[op.SymbolName()] = true
@@ -209,14 +208,7 @@ func (c *Compiler) compile(unit *passes.Unit) (_ *asm.Object, err error) {
 			c.variables[op.SymbolName()] = true
 		}
 	}
-	c.library.Survey(unit)
-	c.surveys.take(unit, c.options)
-	c.symbols = nil
-	if err := c.manager(has).Run(unit); err != nil {
-		return nil, err
-	}
-	symbols := slices.DeleteFunc(c.symbols, func(s *asm.Symbol) bool { return s == nil })
-	return &asm.Object{Arch: c.options.Target.Arch, Symbols: symbols}, nil
+	return nil
 }
 
 // checkGlobals refuses the globals that the linker would, before memory is spent on them.
@@ -240,4 +232,4 @@ func checkGlobals(module ir.ModuleOp) error {
 
 // Forget says that [Compiler.Extend] is about to compile some functions anew. It returns their
 // names, with those of the functions that inlined them and so need the same.
-func (c *Compiler) Forget(names ...string) []string { return c.library.Forget(names...) }
+func (c *Compiler) Forget(names ...string) []string { return c.inliner.Forget(names...) }

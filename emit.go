@@ -64,13 +64,7 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 		if err := extensions(options.Extensions).lower(unit, options, options.Passes); err != nil {
 			return err
 		}
-		if err := options.lowerModule(unit, options.Passes, false); err != nil {
-			return err
-		}
-		if err := options.specialize(unit, options.Passes); err != nil {
-			return err
-		}
-		if err := options.describeBuffers(unit, options.Passes); err != nil {
+		if err := options.prepareModule(unit, options.Passes, false); err != nil {
 			return err
 		}
 		target := options.Target.orDefault()
@@ -79,10 +73,10 @@ func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error
 			return err
 		}
 		var library inline.Library
-		var surveys surveys
+		var surveys moduleAnalyses
 		library.Survey(unit)
-		surveys.take(unit, options)
-		steps = pipeline{options, contentsOf(unit), backEnds[target.Arch].machines[level], &library, &surveys, llvm.ConvertAll, llvm.ConvertThreads}.steps()
+		surveys.run(unit, options)
+		steps = pipeline{options, featuresOf(unit), backEnds[target.Arch].machines[level], &library, &surveys, llvm.ConvertAll, llvm.ConvertThreads}.steps()
 		if err := lowerGlobals(unit); err != nil {
 			return err
 		}

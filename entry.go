@@ -16,6 +16,8 @@ func isScalar(t ir.Type) bool {
 	return t == ir.F32 || t == ir.F64 || ir.IntegerWidth(t) > 0 && ir.IntegerWidth(t) <= 64
 }
 
+// This file makes an MLIR program runnable, as mlir-runner does.
+
 // addEntry gives the module that defines the main function an [Entry], which calls that
 // between the module's constructors and destructors and prints its result.
 func (o Options) addEntry(modules []ir.ModuleOp) error {

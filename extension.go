@@ -75,7 +75,7 @@ func (all extensions) registry() (*ir.Registry, error) {
 		return nil, err
 	}
 	dialects := all.dialects()
-	if name := repeated(dialects, func(d *ir.Dialect) string { return d.Name }); name != "" {
+	if name := firstDuplicate(dialects, func(d *ir.Dialect) string { return d.Name }); name != "" {
 		return nil, fmt.Errorf("two dialects are named '%s'", name)
 	}
 	return ir.NewRegistry(dialects...), nil
@@ -84,14 +84,14 @@ func (all extensions) registry() (*ir.Registry, error) {
 // catalog returns ksc's own passes too.
 func (all extensions) catalog() (passes.Catalog, error) {
 	catalog := append(Passes(), all.passes()...)
-	if name := repeated(catalog, func(p *passes.Pass) string { return p.Name }); name != "" {
+	if name := firstDuplicate(catalog, func(p *passes.Pass) string { return p.Name }); name != "" {
 		return nil, fmt.Errorf("two passes are named '%s'", name)
 	}
 	return catalog, nil
 }
 
-// repeated returns a name that two items have, or "".
-func repeated[T any](items []T, nameOf func(T) string) string {
+// firstDuplicate returns a name that two items have, or "".
+func firstDuplicate[T any](items []T, nameOf func(T) string) string {
 	seen := make(map[string]bool, len(items))
 	for _, item := range items {
 		if seen[nameOf(item)] {
@@ -167,7 +167,7 @@ func (all extensions) lower(unit *passes.Unit, o Options, options passes.Options
 		}
 		isGone := func(d *ir.Dialect) bool {
 			lowers := func(p *passes.Pass) bool { return slices.Contains(p.Lowers, d) }
-			return isForeign(d) && lowers(lowering) && !slices.ContainsFunc(lowerings[i+1:], lowers)
+			return isExtensionDialect(d) && lowers(lowering) && !slices.ContainsFunc(lowerings[i+1:], lowers)
 		}
 		if err := checkLowered(module, lowerings[i:i+1], isGone); err != nil {
 			return err
@@ -178,7 +178,7 @@ func (all extensions) lower(unit *passes.Unit, o Options, options passes.Options
 		}
 	}
 	*unit = *passes.UnitOf(module)
-	return checkLowered(module, lowerings, isForeign)
+	return checkLowered(module, lowerings, isExtensionDialect)
 }
 
 func stepOf(pass *passes.Pass) passes.Step {
@@ -188,7 +188,9 @@ func stepOf(pass *passes.Pass) passes.Step {
 	return passes.Throughout{pass}
 }
 
-func isForeign(d *ir.Dialect) bool { return d != ir.Builtin && !slices.Contains(Dialects(), d) }
+func isExtensionDialect(d *ir.Dialect) bool {
+	return d != ir.Builtin && !slices.Contains(Dialects(), d)
+}
 
 // checkLowered refuses the first op of a dialect that should be gone.
 func checkLowered(module ir.ModuleOp, lowerings []*passes.Pass, isGone func(*ir.Dialect) bool) (err error) {
@@ -207,12 +209,12 @@ func checkLowered(module ir.ModuleOp, lowerings []*passes.Pass, isGone func(*ir.
 	return err
 }
 
-// explain replaces an error that came of compiling a module of another dialect with no extension at all.
+// blameUnknownDialect replaces an error that came of compiling a module of another dialect with no extension at all.
 // To look for that beforehand would cost every other program time.
-func (all extensions) explain(err error, inputs []Input) error {
+func (all extensions) blameUnknownDialect(err error, inputs []Input) error {
 	for _, input := range inputs {
 		if module, ok := input.(ir.ModuleOp); ok && len(all) == 0 {
-			if cause := checkLowered(module, nil, isForeign); cause != nil {
+			if cause := checkLowered(module, nil, isExtensionDialect); cause != nil {
 				return cause
 			}
 		}

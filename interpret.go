@@ -67,7 +67,7 @@ func (h *Host) Options() interp.Options {
 		if runtime, ok := frontend.RuntimeOf(name); ok && runtime != frontend.System { // The host is the system.
 			return h.runtime(runtime)
 		}
-		if parsed[name] == nil && HasFunction(name) && !slices.Contains(h.externs, name) {
+		if parsed[name] == nil && IsSupportFunction(name) && !slices.Contains(h.externs, name) {
 			module, err := ir.Parse(librarySource(name), registry())
 			if err != nil {
 				return nil, err

@@ -1,7 +1,16 @@
-// Package ksc is the compiler's driver. It takes Kaleidoscope and MLIR
-// through the passes to machine code, and writes object files, executables and shared libraries.
-// Package jit runs the same code in memory.
+// Package ksc is the compiler's driver. It takes Kaleidoscope and MLIR through the passes to machine code.
+//
+//	file, err := ksc.Build(objfile.Executable, ksc.Options{}, ksc.Text("hello.ks", `println("hello")`))
+//
+// [Build] writes an executable, a shared library or an object file. [Emit] prints a program at some stage of its way,
+// and [Interpret] runs it with no machine code. Each takes [Options], and inputs that are [Text] or modules built with package ir.
+// An [Extension] adds a dialect of your own. [Opt] and [Translate] do what mlir-opt and mlir-translate do.
+//
+// To run code in memory, use package jit. That is built on [Compiler] and [Program], which few other programs need.
 package ksc
+
+// To read the source, follow a program: load.go makes IR of the inputs, compiler.go runs the passes that pipeline_module.go
+// and pipeline.go list and then the back end, support.go adds run-time support, and build.go links.
 
 import (
 	"github.com/ksc/ksc/asm"
@@ -87,9 +96,9 @@ type Options struct {
 	// VerifyEach also checks register allocation. DiscardBodies is the driver's to set.
 	Passes passes.Options
 
-	found      []*objfile.Library // Those that Libraries names, once they have been looked for.
-	lastImport *lastImport        // Nil but in a [Compiler].
-	isForGo    bool               // The destination is [Memory].
+	foundLibraries []*objfile.Library // Those that Libraries names, once they have been looked for.
+	lastImport     *lastImport        // Nil but in a [Compiler].
+	isForGo        bool               // The destination is [Memory].
 }
 
 func (o Options) warn(warnings ...*ir.Diagnostic) {
@@ -100,9 +109,9 @@ func (o Options) warn(warnings ...*ir.Diagnostic) {
 	}
 }
 
-// language returns the settings that concern Kaleidoscope's front end.
-func (o Options) language() frontend.Options {
-	language := frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Linked: o.links, Hosted: o.Hosted, Import: o.Import}
+// frontendOptions returns the settings that concern Kaleidoscope's front end.
+func (o Options) frontendOptions() frontend.Options {
+	language := frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Linked: o.isProvidedOutside, Hosted: o.Hosted, Import: o.Import}
 	if o.ImportLibrary != nil {
 		language.ImportLibrary = o.importLibrary
 	}

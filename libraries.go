@@ -16,8 +16,8 @@ import (
 
 // FindLibraries returns the files that [Options.Libraries] names.
 func (o Options) FindLibraries() ([]*objfile.Library, error) {
-	if o.found != nil || len(o.Libraries) == 0 {
-		return o.found, nil
+	if o.foundLibraries != nil || len(o.Libraries) == 0 {
+		return o.foundLibraries, nil
 	}
 	target := o.Target.orDefault()
 	return objfile.FindLibraries(o.Libraries, o.libraryDirs(), target.OS, target.Arch)
@@ -53,7 +53,7 @@ func (o Options) importLibrary(path, written string) (*foreign.Library, error) {
 	if err != nil {
 		_, reason := objfile.OpenLibrary(path, target.OS, target.Arch) // It knows better what else a file may be.
 		return nil, cmp.Or(reason, err)
-	} else if _, err := o.linkable(described); err != nil {
+	} else if _, err := o.openForLinking(described); err != nil {
 		return nil, err
 	}
 	return described, nil
@@ -66,7 +66,7 @@ type lastImport struct {
 	linkable  *objfile.Library
 }
 
-func (o Options) linkable(described *foreign.Library) (*objfile.Library, error) {
+func (o Options) openForLinking(described *foreign.Library) (*objfile.Library, error) {
 	last, target := cmp.Or(o.lastImport, &lastImport{}), o.Target.orDefault()
 	last.Lock()
 	defer last.Unlock()
@@ -86,7 +86,7 @@ func (o Options) linkable(described *foreign.Library) (*objfile.Library, error) 
 // Linkable returns some libraries that Kaleidoscope has imported, as a program is linked with them.
 func (o Options) Linkable(imported []*foreign.Library) (libraries []*objfile.Library, err error) {
 	for _, described := range imported {
-		library, err := o.linkable(described)
+		library, err := o.openForLinking(described)
 		if err != nil {
 			return nil, err
 		}
@@ -95,13 +95,13 @@ func (o Options) Linkable(imported []*foreign.Library) (libraries []*objfile.Lib
 	return libraries, nil
 }
 
-// links reports whether something outside the program and outside ksc has a function.
-func (o Options) links(name string) bool {
-	return slices.Contains(o.Externs, name) || slices.ContainsFunc(o.found, func(l *objfile.Library) bool { return l.HasFunction(name) })
+// isProvidedOutside reports whether something outside the program and outside ksc has a function.
+func (o Options) isProvidedOutside(name string) bool {
+	return slices.Contains(o.Externs, name) || slices.ContainsFunc(o.foundLibraries, func(l *objfile.Library) bool { return l.HasFunction(name) })
 }
 
-// withoutRepeats keeps the first library of each name, as a loader would.
-func withoutRepeats(libraries []*objfile.Library) (kept []*objfile.Library) {
+// uniqueByName keeps the first library of each name, as a loader would.
+func uniqueByName(libraries []*objfile.Library) (kept []*objfile.Library) {
 	for _, library := range libraries {
 		if !slices.ContainsFunc(kept, func(l *objfile.Library) bool { return l.Name == library.Name }) {
 			kept = append(kept, library)
@@ -115,5 +115,5 @@ func withoutRepeats(libraries []*objfile.Library) (kept []*objfile.Library) {
 func (c *Compiler) leavesToLibrary(op *ir.Op) bool {
 	global, ok := ir.Is[llvm.GlobalOp](op)
 	return ok && (global.Linkage() == llvm.LinkOnceODR || global.Linkage() == llvm.WeakODR) &&
-		slices.ContainsFunc(c.options.found, func(l *objfile.Library) bool { return l.Has(op.SymbolName()) })
+		slices.ContainsFunc(c.options.foundLibraries, func(l *objfile.Library) bool { return l.Has(op.SymbolName()) })
 }

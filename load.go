@@ -23,7 +23,7 @@ func (o Options) load(inputs []Input, export bool) ([]*passes.Unit, error) {
 
 // loadWithSource also returns the Kaleidoscope, if there is any.
 func (o Options) loadWithSource(inputs []Input, export bool) (units []*passes.Unit, source *frontend.Program, err error) {
-	if o.found, err = o.FindLibraries(); err != nil {
+	if o.foundLibraries, err = o.FindLibraries(); err != nil {
 		return nil, nil, err
 	}
 	var modules []ir.ModuleOp
@@ -78,14 +78,14 @@ func (o Options) kaleidoscopeAmong(inputs []Input) (sources []*ir.Source) {
 // top-level expressions can reach them.
 func (o Options) parseKaleidoscope(sources []*ir.Source, export bool, linked ...ir.ModuleOp) (*frontend.Program, error) {
 	defer o.Passes.Timing.Start("parse")()
-	language := o.language()
+	language := o.frontendOptions()
 	language.Export, language.ForGo = export, o.isForGo
 	defined := ir.SymbolTable{}
 	for _, module := range linked {
 		maps.Copy(defined, definedFunctions(module))
 	}
 	language.Functions = defined
-	language.Linked = func(name string) bool { return defined[name] != nil || o.links(name) }
+	language.Linked = func(name string) bool { return defined[name] != nil || o.isProvidedOutside(name) }
 	program, err := frontend.Parse(language, sources...)
 	if err == nil {
 		o.warn(program.Warnings...)
@@ -93,7 +93,7 @@ func (o Options) parseKaleidoscope(sources []*ir.Source, export bool, linked ...
 	return program, err
 }
 
-// moduleOf returns a valid module that is the compiler's own.
+// moduleOf parses or copies an input, so that the compiler may change it, and verifies it.
 func (o Options) moduleOf(input Input) (module ir.ModuleOp, err error) {
 	defer o.Passes.Timing.Start("parse")()
 	switch input := input.(type) {

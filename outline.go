@@ -9,6 +9,9 @@ import (
 	"github.com/ksc/ksc/passes/threads"
 )
 
+// This file is the fast path for a large MLIR file. It only matches braces at first, and parses each body when that is compiled.
+// On any error the driver starts again and reads the module whole, so results and messages are the same either way.
+
 // outlineOf returns the outline of a program that is one large MLIR text, or nil. Its functions can
 // go from text to machine code one at a time, unless something has to see the module whole.
 func (o Options) outlineOf(inputs []Input) *ir.Outline {
@@ -47,7 +50,7 @@ func (c *Compiler) compileOutline(ctx context.Context, outline *ir.Outline, expo
 		if f.Op != body.Function {
 			return nil, ir.ErrOutline
 		}
-		f.References, f.Size, f.Read = body.Symbols, body.Size, func() error { return c.options.read(outline, body) }
+		f.References, f.Size, f.Read = body.Symbols, body.Size, func() error { return c.options.readBody(outline, body) }
 	}
 	program, err := c.compileUnits(ctx, []*passes.Unit{unit}, nil, export)
 	if err != nil {
@@ -56,8 +59,8 @@ func (c *Compiler) compileOutline(ctx context.Context, outline *ir.Outline, expo
 	return program, outline.VerifyRest()
 }
 
-// read reads a body, and checks that it holds nothing that the unit has not allowed for.
-func (o Options) read(outline *ir.Outline, body *ir.UnreadBody) error {
+// readBody reads a body, and checks that it holds nothing that the unit has not allowed for.
+func (o Options) readBody(outline *ir.Outline, body *ir.UnreadBody) error {
 	var found passes.Unit
 	var references []string
 	if err := outline.Read(body, func() { references = found.Note(body.Function) }); err != nil {

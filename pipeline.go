@@ -27,53 +27,54 @@ import (
 	"github.com/ksc/ksc/passes/vectors"
 )
 
-// A pipeline takes one function to the llvm dialect.
+// A pipeline lists the passes that take one function to the llvm dialect. Read it from [pipeline.steps] down.
+// pipeline_steps.go has the words that it is written in, such as when and onlyWhere.
 type pipeline struct {
 	Options
-	contents
+	features
 	machine passes.Machine
-	library *inline.Library
-	*surveys
+	inliner *inline.Library
+	*moduleAnalyses
 	// These convert to the llvm dialect, and then make a function of each loop that threads share.
 	convert, outline *passes.Pass
 }
 
-// contents says which groups of passes a unit needs.
-type contents struct{ withArrays, withBlocks bool }
+// features says which groups of passes a unit needs.
+type features struct{ withArrays, withBlocks bool }
 
-func contentsOf(unit *passes.Unit) contents { return contents{hasArrays(unit), unit.HasBlocks} }
+func featuresOf(unit *passes.Unit) features { return features{hasArrays(unit), unit.HasBlocks} }
 
 // hasChecks reports whether loops may have checks that are worth taking out.
 func (p pipeline) hasChecks() bool { return p.withBlocks || p.CheckBounds }
 
-// enlarges reports whether speed may be bought with size.
-func (o Options) enlarges() bool { return !o.Unoptimized && !o.Small }
+// mayGrowCode reports whether speed may be bought with size.
+func (o Options) mayGrowCode() bool { return !o.Unoptimized && !o.Small }
 
 func (p pipeline) steps() []passes.Step {
 	if p.Unoptimized {
 		return append(p.toLoops(), owners.Lower, lower.SCFToCF, earlyTailCalls, p.convert, scalar.TailCalls, p.outline)
 	}
-	return slices.Concat(p.toLoops(), p.simplify(), when(p.enlarges(), p.parallelize()...), p.toBranches())
+	return slices.Concat(p.toLoops(), p.simplify(), when(p.mayGrowCode(), p.parallelize()...), p.toBranches())
 }
 
 // toLoops leaves only scalars, vectors of one dimension, memrefs and structured control flow.
 func (p pipeline) toLoops() []passes.Step {
-	raises := p.enlarges() && !p.CheckBounds
+	raises := p.mayGrowCode() && !p.CheckBounds
 	return slices.Concat(
-		when(p.FastMath, onlyWhere(fastmath.Allow, isUsers)),
+		when(p.FastMath, onlyWhere(fastmath.Allow, isUserCode)),
 		always(lower.Affine),
 		when(raises, nests.Raise(p.Remarks)),
-		when(p.enlarges(), contract.Kernels(p.machine, p.Remarks)),
+		when(p.mayGrowCode(), contract.Kernels(p.machine, p.Remarks)),
 		when(p.withArrays, structured.ToLoops, complexes.ToStandard),
-		when(raises && !p.withArrays, whereRaised(structured.ToLoops), whereRaised(vectors.Lower)),
+		when(raises && !p.withArrays, whereHasLinalg(structured.ToLoops), whereHasLinalg(vectors.Lower)),
 		when(p.CheckBounds, lower.CheckBounds),
 		when(p.withArrays, vectors.Lower),
 	)
 }
 
-// simplify does what makes a function better for its callers too.
+// simplify has the optimisations that also help callers, which inline the function as it is at Publish.
 func (p pipeline) simplify() []passes.Step {
-	hoists := p.enlarges() && p.hasChecks()
+	hoists := p.mayGrowCode() && p.hasChecks()
 	unlessHoisting := func(pass *passes.Pass) *passes.Pass {
 		return onlyWhere(pass, func(op *ir.Op) bool { return !hoists || !isChecked(op) })
 	}
@@ -81,10 +82,10 @@ func (p pipeline) simplify() []passes.Step {
 		always(
 			scalar.SROA,
 			scalar.Mem2Reg,     // Early, so that all the rest see values, not memory.
-			p.library.Inline(), // Callees are simplified already; what follows fits them to their calls.
+			p.inliner.Inline(), // Callees are simplified already; what follows fits them to their calls.
 			p.canonicalize(),
 		),
-		when(p.withBlocks, each(whereInvoking, p.library.InlineResolved(), p.canonicalize())...),
+		when(p.withBlocks, each(whereInvoking, p.inliner.InlineResolved(), p.canonicalize())...),
 		always(
 			loops.FromRecursion,
 			promoteArrays,
@@ -94,8 +95,8 @@ func (p pipeline) simplify() []passes.Step {
 		),
 		when(p.hasChecks(), each(whereChecked,
 			memory.Reuse, scalar.CSE, checks.Drop, p.canonicalize(), owners.Cancel, owners.ToRegisters, promoteArrays, scalar.DeadCode, loops.Hoist, scalar.CSE)...),
-		when(p.enlarges(), unlessHoisting(nests.Reshape(p.machine, p.Remarks))), // While sums are still in memory, and loops have no guards.
-		always(unlessHoisting(memory.Forward), p.library.Publish()),
+		when(p.mayGrowCode(), unlessHoisting(nests.Reshape(p.machine, p.Remarks))), // While sums are still in memory, and loops have no guards.
+		always(unlessHoisting(memory.Forward), p.inliner.Publish()),
 		when(hoists, p.hoistChecks()...),
 	)
 }
@@ -103,7 +104,7 @@ func (p pipeline) simplify() []passes.Step {
 // hoistChecks frees loops from their checks, and then does for them what others have had already.
 // Callers take a function as it was before, since they may free a larger nest.
 func (p pipeline) hoistChecks() []passes.Step {
-	whereRaisedLoops := func(pass *passes.Pass) *passes.Pass { return whereCheckedLoops(whereRaised(pass)) }
+	whereRaisedLoops := func(pass *passes.Pass) *passes.Pass { return whereCheckedLoops(whereHasLinalg(pass)) }
 	return slices.Concat(
 		each(whereCheckedLoops, checks.Version(p.Remarks), p.canonicalize(), loops.Hoist, scalar.CSE),
 		each(whereChecked, owners.ToStack, promoteArrays),
@@ -114,7 +115,7 @@ func (p pipeline) hoistChecks() []passes.Step {
 	)
 }
 
-// parallelize is done again in each caller, which knows more of the arrays and the bounds.
+// parallelize gives loops threads and vectors. It follows Publish, so that it is done again in each caller, which knows more of the arrays and the bounds.
 func (p pipeline) parallelize() []passes.Step {
 	return slices.Concat(
 		always(
@@ -130,6 +131,7 @@ func (p pipeline) parallelize() []passes.Step {
 	)
 }
 
+// toBranches lowers structured control flow to branches, optimises those, and converts to the llvm dialect.
 func (p pipeline) toBranches() []passes.Step {
 	tidy := []*passes.Pass{p.canonicalize(), promoteArrays, loops.Hoist, scalar.CSE, memory.Forward}
 	return slices.Concat(
@@ -139,9 +141,9 @@ func (p pipeline) toBranches() []passes.Step {
 			lower.SCFToRotatedCF,
 			// Decides the guards of rotated loops, and removes empty blocks. Fusing sooner would hide sums from the loop passes.
 			p.canonicalize(fastmath.Contractions(p.machine)...),
-			resumingTasks(scalar.ThreadJumps),
+			resumingOutlinedLoops(scalar.ThreadJumps),
 		),
-		when(p.enlarges(), p.library.Recursion(tidy...), loops.Duplicate(tidy...)),
+		when(p.mayGrowCode(), p.inliner.Recursion(tidy...), loops.Duplicate(tidy...)),
 		always(
 			ranges.Optimize,
 			earlyTailCalls,
@@ -155,7 +157,7 @@ func (p pipeline) toBranches() []passes.Step {
 
 func (p pipeline) canonicalize(more ...rewrite.Pattern) *passes.Pass {
 	patterns := append(arith.Narrowing(), scf.IfToSelect(), fastmath.Reciprocals())
-	if p.enlarges() {
+	if p.mayGrowCode() {
 		patterns = append(append(patterns, loops.Count(), loops.Unroll(p.Remarks)), elementary.Simplifications()...)
 	}
 	return scalar.Canonicalize(append(patterns, more...)...)

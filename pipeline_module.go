@@ -21,6 +21,17 @@ import (
 
 // The steps in this file take a module as a whole. They run before those of pipeline.go, which see one function at a time.
 
+// prepareModule runs them all. The result is for ksc's own back end, or else to be printed.
+func (o Options) prepareModule(unit *passes.Unit, options passes.Options, forBackEnd bool) error {
+	if err := o.lowerModule(unit, options, forBackEnd); err != nil {
+		return err
+	}
+	if err := o.specialize(unit, options); err != nil {
+		return err
+	}
+	return o.annotateBuffers(unit, options)
+}
+
 // lowerModule does what changes the signatures of functions.
 func (o Options) lowerModule(unit *passes.Unit, options passes.Options, forBackEnd bool) error {
 	if err := lowerComposites(unit, options); err != nil {
@@ -115,7 +126,7 @@ func isOnTensors(op *ir.Op) bool {
 	return op.IsPrivate() && slices.ContainsFunc(inputs, ir.IsTensor) && slices.ContainsFunc(results, ir.IsTensor)
 }
 
-// specialize fits private functions to their calls. It comes before the functions go their own ways.
+// specialize fits private functions to their calls. It must see them all at once.
 func (o Options) specialize(unit *passes.Unit, options passes.Options) error {
 	if o.Unoptimized || !symbols.IsWorthSpecializing(unit) {
 		return nil
@@ -123,8 +134,8 @@ func (o Options) specialize(unit *passes.Unit, options passes.Options) error {
 	return passes.NewManager(options, symbols.Specialize).Run(unit)
 }
 
-// describeBuffers aligns a unit's globals, and tells its functions what only the whole module shows.
-func (o Options) describeBuffers(unit *passes.Unit, options passes.Options) error {
+// annotateBuffers aligns a unit's globals, and tells its functions what only the whole module shows.
+func (o Options) annotateBuffers(unit *passes.Unit, options passes.Options) error {
 	if o.Unoptimized {
 		return nil
 	}
@@ -145,17 +156,17 @@ func lowerGlobals(unit *passes.Unit) error {
 	return nil
 }
 
-// surveys hold what passes need to know of a whole unit, before its functions go their own ways.
-type surveys struct {
+// moduleAnalyses holds what passes need to know of a whole unit, before its functions are compiled one by one.
+type moduleAnalyses struct {
 	callees threads.Callees
 	aligner bufferize.Aligner
 }
 
-func (s *surveys) take(unit *passes.Unit, o Options) {
-	if o.enlarges() {
+func (s *moduleAnalyses) run(unit *passes.Unit, o Options) {
+	if o.mayGrowCode() {
 		s.aligner.Survey(unit)
 	}
-	if o.enlarges() && !o.CheckBounds { // Checks would give any callee an assertion.
+	if o.mayGrowCode() && !o.CheckBounds { // Checks would give any callee an assertion.
 		s.callees.Survey(unit)
 	}
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/ksc/ksc/passes/scalar"
 )
 
-// This file makes the pipeline's steps out of other passes.
+// This file has the combinators that pipeline.go is written in, and a few passes that are made of others.
 
 func always(steps ...passes.Step) []passes.Step { return steps }
 
@@ -45,8 +45,8 @@ func onlyWhere(pass *passes.Pass, test func(*ir.Op) bool) *passes.Pass {
 	return &limited
 }
 
-// resumingTasks returns a pass at which each loop that has become a function rejoins the pipeline.
-func resumingTasks(pass *passes.Pass) *passes.Pass {
+// resumingOutlinedLoops returns a pass at which each loop that has become a function rejoins the pipeline.
+func resumingOutlinedLoops(pass *passes.Pass) *passes.Pass {
 	copied := *pass
 	copied.Resumes = llvm.IsTask
 	return &copied
@@ -96,13 +96,13 @@ func whereCheckedLoops(pass *passes.Pass) *passes.Pass {
 	})
 }
 
-// whereRaised limits a pass for arrays to the functions in which some loops have become a linalg op.
-func whereRaised(pass *passes.Pass) *passes.Pass {
+// whereHasLinalg limits a pass for arrays to the functions in which some loops have become a linalg op.
+func whereHasLinalg(pass *passes.Pass) *passes.Pass {
 	return onlyWhere(pass, func(op *ir.Op) bool { return op.Regions()[0].Arena().MayHold(linalg.Dialect) })
 }
 
-// isUsers is false for Kaleidoscope's library, which counts on exact floats.
-func isUsers(function *ir.Op) bool { return !frontend.IsLibrary(function.SymbolName()) }
+// isUserCode is false for Kaleidoscope's library, which counts on exact floats.
+func isUserCode(function *ir.Op) bool { return !frontend.IsLibrary(function.SymbolName()) }
 
 // earlyTailCalls serves the functions whose several results conversion would put in a struct.
 var earlyTailCalls = onlyWhere(scalar.TailCalls, func(op *ir.Op) bool {

@@ -107,7 +107,7 @@ func (c *Compiler) compileUnits(ctx context.Context, units []*passes.Unit, input
 	program := &Program{Places: map[string]ir.Loc{}}
 	for i, unit := range units {
 		if c.checker != nil {
-			c.checker.inHand = i
+			c.checker.current = i
 		}
 		if err := extensions(c.options.Extensions).lower(unit, c.options, c.passOptions()); err != nil {
 			return nil, err
@@ -125,7 +125,7 @@ func (c *Compiler) compileUnits(ctx context.Context, units []*passes.Unit, input
 		}
 		object, err := c.Compile(unit)
 		if err != nil {
-			return nil, extensions(c.options.Extensions).explain(err, inputs)
+			return nil, extensions(c.options.Extensions).blameUnknownDialect(err, inputs)
 		}
 		program.Objects = append(program.Objects, object)
 	}
@@ -147,8 +147,8 @@ func defines(object *asm.Object, name string) bool {
 	return slices.ContainsFunc(object.Symbols, func(s *asm.Symbol) bool { return s.Name == name })
 }
 
-// Unresolved returns the error for a function, declared at loc, that nothing defines.
-func Unresolved(loc ir.Loc, name string) error {
+// UndefinedError returns the error for a function, declared at loc, that nothing defines.
+func UndefinedError(loc ir.Loc, name string) error {
 	if name == llvm.DefaultPersonality {
 		return loc.Errorf("a landing pad needs the run time of C++, and no library brings it; link with libstdc++ or libc++")
 	}

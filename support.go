@@ -22,7 +22,7 @@ import (
 // supportFor returns the run-time support that defines a name, or nil.
 func (c *Compiler) supportFor(name string) *ir.Source {
 	switch isDarwin := c.options.Target.OS == objfile.Darwin; {
-	case c.options.links(name):
+	case c.options.isProvidedOutside(name):
 		return nil
 	case name == llvm.Share && c.isExecutable:
 		return pool.Source(pool.Executable, isDarwin)
@@ -44,8 +44,8 @@ func librarySource(name string) *ir.Source {
 	return runner.Source(name)
 }
 
-// HasFunction reports whether a function comes with ksc: one of Kaleidoscope's library or of MLIR's runner libraries.
-func HasFunction(name string) bool {
+// IsSupportFunction reports whether a function comes with ksc: one of Kaleidoscope's library or of MLIR's runner libraries.
+func IsSupportFunction(name string) bool {
 	return frontend.ExternSource(name) != nil || runner.Has(name)
 }
 
@@ -102,9 +102,9 @@ func (key runtimeKey) compile() (_ *asm.Object, err error) {
 	return support.Compile(key.Unit())
 }
 
-// GuardedPool compiles the threads that code whose destination is [Memory] shares its loops among.
-// They are not such code themselves, as they run outside any call.
-func GuardedPool() (*asm.Object, error) {
+// CompileThreadPool compiles the thread pool that serves code whose destination is [Memory].
+// The pool itself has no stack checks, as its threads run outside any call.
+func CompileThreadPool() (*asm.Object, error) {
 	c, err := NewCompiler(Options{}, File)
 	if err != nil {
 		return nil, err
@@ -138,7 +138,8 @@ func (c *Compiler) compileSupportText(source *ir.Source, name string) (*asm.Obje
 	return object, nil
 }
 
-// CompileSupport uses up a valid module that is not the user's, out of sight of the debugging aids.
+// CompileSupport compiles a valid module that is not the user's, such as an adapter, and so leaves it out of dumps and timings.
+// The module cannot be used afterwards.
 func (c *Compiler) CompileSupport(module ir.ModuleOp) (_ *asm.Object, err error) {
 	support, _ := supportCompilers.Get().(*Compiler)
 	if support == nil || support.options.Target != c.options.Target || support.options.CPU != c.options.CPU || support.destination != c.destination {

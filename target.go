@@ -120,6 +120,17 @@ func ParseTarget(text string) (Target, error) {
 	return t, nil
 }
 
+// abi and convention name the target's calling convention, for the legaliser and for foreign calls.
+func (t Target) abi() legalize.ABI {
+	switch {
+	case t.Arch == asm.AMD64:
+		return legalize.SystemV
+	case t.OS == objfile.Darwin:
+		return legalize.AppleARM64
+	}
+	return legalize.AAPCS
+}
+
 func (t Target) convention() abi.Platform {
 	switch t.abi() {
 	case legalize.SystemV:

@@ -27,7 +27,7 @@ func (r *Runtime) adapterFor(b *bridge) (uint64, error) {
 		if err != nil {
 			return 0, err
 		}
-		address, err := r.engine.LinkForGood(object, name)
+		address, err := r.engine.LinkPermanently(object, name)
 		if err != nil {
 			return 0, err
 		}

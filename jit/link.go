@@ -82,7 +82,7 @@ func (r *Runtime) resolveImports(program *ksc.Program, functions map[string]Func
 			hint := ir.Suggest(name, slices.Collect(maps.Keys(functions)))
 			l.missing = append(l.missing, place.Errorf("extern '%s' has no definition, and is in neither a library nor the Go functions%s", name, hint))
 		case !exists:
-			l.missing = append(l.missing, ksc.Unresolved(place, name))
+			l.missing = append(l.missing, ksc.UndefinedError(place, name))
 		case isDeclared && !ref.Library && !isInLibrary && !suitsLibm(name, declared):
 			return l, place.Errorf("'%s' has no definition but libm's, which is of another type", name)
 		case !r.allows(name, isInLibrary):

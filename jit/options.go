@@ -47,7 +47,7 @@ type Options struct {
 // printd, or of one of C's that memrefs and Kaleidoscope's library need for memory, strings and the time.
 func IsBasic(name string) bool {
 	bare := strings.TrimPrefix(name, "__") // As Apple has exp10.
-	return isMath(bare) || isMath(strings.TrimSuffix(bare, "f")) || isAmong(name, memoryNames) || ksc.HasFunction(name)
+	return isMath(bare) || isMath(strings.TrimSuffix(bare, "f")) || isAmong(name, memoryNames) || ksc.IsSupportFunction(name)
 }
 
 func isMath(name string) bool        { return isAmong(name, mathNames) }

@@ -48,7 +48,7 @@ func (r *Runtime) run(ctx context.Context, objects []*asm.Object, name string, p
 		result, err = r.engine.RunLinked(ctx, objects, name)
 	}
 	if unresolved, ok := errors.AsType[*engine.UnresolvedError](err); ok {
-		return result, ksc.Unresolved(places[unresolved.Name], unresolved.Name)
+		return result, ksc.UndefinedError(places[unresolved.Name], unresolved.Name)
 	}
 	return result, asFault(err)
 }

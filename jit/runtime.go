@@ -111,7 +111,7 @@ func (r *Runtime) withCompiler(use func(*ksc.Compiler) error) (err error) {
 
 // threadPool is compiled once, when some loop first proves long enough.
 var threadPool = sync.OnceValues(func() (*engine.Pool, error) {
-	object, err := ksc.GuardedPool()
+	object, err := ksc.CompileThreadPool()
 	if err != nil {
 		return nil, err
 	}

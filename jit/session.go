@@ -35,7 +35,7 @@ func NewSession(input frontend.Input, options Options) (*Session, error) {
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	return &Session{frontend.NewSession(input, compiler.Language()), r, compiler, map[string]ir.Loc{}, map[string]*asm.Symbol{}, false}, nil
+	return &Session{frontend.NewSession(input, compiler.FrontendOptions()), r, compiler, map[string]ir.Loc{}, map[string]*asm.Symbol{}, false}, nil
 }
 
 // Close frees the session's globals and its code.
@@ -112,7 +112,7 @@ func (s *Session) define(names []string) error {
 		s.code[symbol.Name] = symbol
 	}
 	if s.IsTyped() { // A global may come to hold the address of a string or a function.
-		return s.runtime.engine.LoadForGood(objects...)
+		return s.runtime.engine.LoadPermanently(objects...)
 	}
 	return s.runtime.engine.Load(objects...)
 }

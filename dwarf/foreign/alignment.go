@@ -110,7 +110,7 @@ func (s *survey) settleAlignment() {
 	if s.gap != 0 && !c.hasUnknownPart && !c.hasVirtualBase {
 		s.allowForGap(stated)
 	}
-	if by, isNamed := s.namers[c.entry.place()]; isNamed && !by.isOfPointer {
+	if by, isNamed := s.namingTypedefs[c.entry.ref()]; isNamed && !by.isOfPointer {
 		t.Align = max(t.Align, validAlign(by.typedef.number(dwarf.AttrAlignment)))
 	}
 }
@@ -120,12 +120,12 @@ func (s *survey) settleAlignment() {
 func (s *survey) allowForGap(stated int64) {
 	t, u := s.t, s.t.class.entry.unit
 	if s.end == 0 {
-		t.blame("has no members in the debug information, as is so of a transparent union")
+		t.noteFlaw("has no members in the debug information, as is so of a transparent union")
 	}
 	limit := int64(pointerSize) // On arm64, such a bit-field aligns its record.
 	if stated == 0 && u.version < 5 && (u.isStrict || !u.isByGCC) {
 		if limit = maxAlign; t.Size%scalarAlign == 0 {
-			t.blame("may have an alignment that this version of DWARF does not state; build the library with -gdwarf-5")
+			t.noteFlaw("may have an alignment that this version of DWARF does not state; build the library with -gdwarf-5")
 		}
 	}
 	t.Align = max(t.Align, min(s.gap, limit, largestPowerIn(t.Size)))

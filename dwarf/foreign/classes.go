@@ -102,8 +102,8 @@ func (l *Library) refersTo(param *entry, c *class) bool {
 	return to != nil && to.isRecord() && l.pathOf(to) == c.path
 }
 
-// judgeClass decides how a record is passed, and whether it needs destroying.
-func (l *Library) judgeClass(t *Type) {
+// classifyRecord decides how a record is passed, and whether it needs destroying.
+func (l *Library) classifyRecord(t *Type) {
 	c := t.class
 	s := l.specialMembersOf(c)
 	c.needsDestructor = c.holds(func(part *Type) bool { return part.class.needsDestructor })
@@ -120,11 +120,11 @@ func (l *Library) judgeClass(t *Type) {
 	}
 	switch {
 	case doubt != "":
-		t.blame(doubt)
+		t.noteFlaw(doubt)
 	case !t.IsTrivial && t.flaw != flawDamaged:
 		t.flaw = "" // Only its address is passed, so what it holds does not matter.
 	case c.hasUnknownPart:
-		t.blame(c.unknownPart())
+		t.noteFlaw(c.unknownPart())
 	}
 	if c.isDynamic {
 		l.layOutVtable(t)

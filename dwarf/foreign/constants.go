@@ -8,7 +8,7 @@ import (
 // constants is the enumerators of all units, or their static members that have values.
 // An enumerator that is not scoped has two paths, of which one is through its enum.
 type constants struct {
-	*directory
+	*identifierTable
 	byPath definitions
 	// ofClass has the static members of each.
 	ofClass map[*path][]*path
@@ -57,14 +57,14 @@ func (l *Library) readEnumerators() *constants {
 			}
 		}
 	}
-	d := newDirectory(false, maps.Keys(own), maps.Keys(others))
+	d := newIdentifierTable(false, maps.Keys(own), maps.Keys(others))
 	maps.Copy(others, own)
-	return &constants{directory: d, byPath: others}
+	return &constants{identifierTable: d, byPath: others}
 }
 
 func (l *Library) readStatics() *constants {
 	all := &constants{byPath: definitions{}, ofClass: map[*path][]*path{}}
-	for _, at := range l.valued {
+	for _, at := range l.staticConstants {
 		e, class := at.load(), at.unit.scopeAt(at.offset)
 		value, ok := e.constant(dwarf.AttrConstValue)
 		if p := l.pathOf(e); ok && p != nil && class != nil && isPublic(e, class.at.load()) {
@@ -74,7 +74,7 @@ func (l *Library) readStatics() *constants {
 			all.byPath.note(p, e.typ(), value)
 		}
 	}
-	all.directory = newDirectory(true, maps.Keys(all.byPath))
+	all.identifierTable = newIdentifierTable(true, maps.Keys(all.byPath))
 	return all
 }
 

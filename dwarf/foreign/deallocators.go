@@ -67,8 +67,8 @@ func (l *Library) chooseDeallocator(t *Type, declarations []*entry) *Function {
 			continue
 		}
 		switch best = f; {
-		case !isOpen(e, t.class.entry):
-			f.Obstacle = obstacleNotOpen
+		case !isAccessible(e, t.class.entry):
+			f.Obstacle = obstacleInaccessible
 		case l.image.exports[e.linkageName()] == nil:
 			f.Obstacle = t.class.obstacleNotExported(plainMethod)
 		default:

@@ -24,13 +24,13 @@ const (
 	opAddrx = 0xa1
 )
 
-// place is where an entry is. The zero place is nowhere.
-type place struct {
+// entryRef is where an entry is. The zero entryRef is nowhere.
+type entryRef struct {
 	unit   *unit
 	offset dwarf.Offset
 }
 
-// entry is a debugging information entry. Each that comes from [place.load] is one pointer.
+// entry is a debugging information entry. Each that comes from [entryRef.load] is one pointer.
 type entry struct {
 	*dwarf.Entry
 	unit *unit
@@ -43,7 +43,7 @@ type entry struct {
 
 func damagedEntry(u *unit) *entry { return &entry{Entry: &dwarf.Entry{Tag: tagDamaged}, unit: u} }
 
-func (p place) load() *entry {
+func (p entryRef) load() *entry {
 	u := p.unit
 	if e := u.entries[p.offset]; e != nil {
 		return e
@@ -68,7 +68,7 @@ func (u *unit) keep(raw *dwarf.Entry) *entry {
 	return e
 }
 
-func (e *entry) place() place { return place{e.unit, e.Offset} }
+func (e *entry) ref() entryRef { return entryRef{e.unit, e.Offset} }
 
 // children ends with a damaged entry if not all could be read.
 func (e *entry) children() []*entry {
@@ -141,27 +141,27 @@ func (e *entry) isRecord() bool {
 func (e *entry) isTagged() bool { return e.isRecord() || e.Tag == dwarf.TagEnumerationType }
 
 // target returns where a reference leads, without reading anything.
-func (e *entry) target(attr dwarf.Attr) place {
+func (e *entry) target(attr dwarf.Attr) entryRef {
 	field, p := e.AttrField(attr), e.unit.part
 	if field == nil {
-		return place{}
+		return entryRef{}
 	}
 	switch value := field.Val.(type) {
 	case dwarf.Offset:
 		if e.unit.start <= value && value < e.unit.end {
-			return place{e.unit, value}
+			return entryRef{e.unit, value}
 		}
-		return p.placeAt(value)
+		return p.refAt(value)
 	case uint64:
 		if at := p.signatures[value]; at.unit != nil && at.unit.start <= at.offset && at.offset < at.unit.end {
 			return at
 		}
 	case int64:
 		if field.Class == dwarf.ClassReferenceAlt && p.shared != nil {
-			return p.shared.placeAt(dwarf.Offset(value))
+			return p.shared.refAt(dwarf.Offset(value))
 		}
 	}
-	return place{}
+	return entryRef{}
 }
 
 // follow returns nil if there is no such reference. It sees through the stub that stands for the type of a type unit.
@@ -283,7 +283,7 @@ func (all lineage) symbol() string {
 
 // addresses returns where a variable is, or where each piece of a function's code starts.
 func (e *entry) addresses() (all []uint64, err error) {
-	defer catch(&err)
+	defer recoverAsError(&err)
 	if low, ok := e.Val(dwarf.AttrLowpc).(uint64); ok {
 		return []uint64{low}, nil
 	}
@@ -314,7 +314,7 @@ func (e *entry) evaluate(attr dwarf.Attr, start uint64, read op.ReadMemoryFunc) 
 		return e.constant(attr)
 	}
 	var err error
-	defer catch(&err)
+	defer recoverAsError(&err)
 	program = append(binary.LittleEndian.AppendUint64([]byte{byte(op.DW_OP_const8u)}, start), program...)
 	if !isArithmetic(program[1+pointerSize:]) {
 		return 0, false

@@ -11,11 +11,11 @@ func describes(e *entry, exported *export) bool {
 	return (e.Tag == dwarf.TagSubprogram) == exported.isFunction()
 }
 
-// lyingAt returns the entries whose code or data is at an export's address.
-func (l *Library) lyingAt(exported *export) []*entry {
+// entriesAt returns the entries whose code or data is at an export's address.
+func (l *Library) entriesAt(exported *export) []*entry {
 	var all []*entry
 	if exported.kind != exportedThreadLocal {
-		for _, at := range l.lying[exported.address] {
+		for _, at := range l.atAddress[exported.address] {
 			if e := at.load(); describes(e, exported) {
 				all = append(all, e)
 			}
@@ -24,9 +24,9 @@ func (l *Library) lyingAt(exported *export) []*entry {
 	return all
 }
 
-func (l *Library) bearersOf(exported *export, areDeclarations bool) []*entry {
+func (l *Library) entriesWithSymbol(exported *export, areDeclarations bool) []*entry {
 	var all []*entry
-	for _, at := range l.bearers[exported.name] {
+	for _, at := range l.bySymbol[exported.name] {
 		if e := at.load(); describes(e, exported) && e.isDeclaration() == areDeclarations {
 			all = append(all, e)
 		}
@@ -38,7 +38,7 @@ func isAssembly(e *entry) bool { return e.unit.language == languageAssembly }
 
 // ownDefinition returns the one that has an export's own symbol, or nil.
 func (l *Library) ownDefinition(exported *export) *entry {
-	lying := l.lyingAt(exported)
+	lying := l.entriesAt(exported)
 	for _, e := range lying {
 		if exported.kind != exportedResolver && !isAssembly(e) && e.lineage().symbol() == exported.name {
 			return e
@@ -48,7 +48,7 @@ func (l *Library) ownDefinition(exported *export) *entry {
 		return nil
 	}
 	// It may have no address, or another's, if its code was the same as that of another function.
-	for _, e := range l.bearersOf(exported, false) {
+	for _, e := range l.entriesWithSymbol(exported, false) {
 		isResolver := exported.kind == exportedResolver && (slices.Contains(lying, e) || e.lineage().name() != exported.name && !isMangled(exported.name))
 		if !isAssembly(e) && !isResolver && !l.isOverridden(e, exported) {
 			return e
@@ -88,7 +88,7 @@ func (l *Library) describe(exported *export) (*entry, string) {
 	switch {
 	case obstacle != "":
 		return nil, obstacle
-	case slices.ContainsFunc(l.lyingAt(exported), isAssembly):
+	case slices.ContainsFunc(l.entriesAt(exported), isAssembly):
 		return nil, "it is written in assembly, and no unit declares its type"
 	case l.hasSkeletons:
 		return nil, "the debug information does not describe it; build all of the library with -g and without -gsplit-dwarf"
@@ -101,7 +101,7 @@ func (l *Library) aliasedDefinitions(exported *export) []*entry {
 	if exported.kind == exportedResolver || exported.kind == exportedThreadLocal {
 		return nil
 	}
-	all := slices.DeleteFunc(l.lyingAt(exported), isAssembly)
+	all := slices.DeleteFunc(l.entriesAt(exported), isAssembly)
 	for _, e := range all {
 		if e.lineage().name() == exported.name {
 			return []*entry{e}
@@ -120,7 +120,7 @@ func (l *Library) ownDeclarations(exported *export) []*entry {
 	if exported.hasOtherVersions {
 		return nil
 	}
-	return slices.DeleteFunc(l.bearersOf(exported, true), func(e *entry) bool {
+	return slices.DeleteFunc(l.entriesWithSymbol(exported, true), func(e *entry) bool {
 		// gcc declares the built-in functions that it calls with no types.
 		isBuiltIn := e.name() != exported.name && !e.has(dwarf.AttrType) && !e.Children && !isMangled(exported.name)
 		return !e.unit.hasTypes || isBuiltIn || exported.isFunction() && !e.isPrototyped()
@@ -134,7 +134,7 @@ func (l *Library) aliasedDeclarations(exported *export) []*entry {
 			all = append(all, l.ownDeclarations(other)...)
 		}
 	}
-	for _, code := range l.lyingAt(exported) {
+	for _, code := range l.entriesAt(exported) {
 		if isAssembly(code) && exported.kind == exportedCode {
 			for _, at := range l.labels[strings.TrimPrefix(code.name(), glibcAlias)] {
 				all = append(all, at.load())
@@ -150,7 +150,7 @@ func (l *Library) resolvedTypes(exported *export) []*entry {
 		return nil
 	}
 	var all []*entry
-	for _, resolver := range l.lyingAt(exported) {
+	for _, resolver := range l.entriesAt(exported) {
 		if pointer := resolver.lineage().with(dwarf.AttrType).bareType(); pointer != nil && pointer.Tag == dwarf.TagPointerType {
 			if e := pointer.bareType(); e != nil && e.Tag == dwarf.TagSubroutineType && e.isPrototyped() && (e.Children || e.has(dwarf.AttrType)) {
 				all = append(all, e)

@@ -6,7 +6,9 @@ import (
 	"sync"
 )
 
-// narrowTwin returns the name less its "64". In C libraries, stat64 and the like are for files that stat was once too small for.
+// glibc has two names for some records, such as stat and stat64, which differ only on 32-bit systems. Such records are twins.
+
+// narrowTwin returns the name less its "64", if the library has that.
 func (x *index) narrowTwin(p *path) *path {
 	if p == nil || p.parent != nil || !strings.Contains(p.name, "64") {
 		return nil
@@ -14,7 +16,7 @@ func (x *index) narrowTwin(p *path) *path {
 	return x.paths[pathKey{name: strings.Replace(p.name, "64", "", 1)}]
 }
 
-// areTwins reports whether two records of C have names that differ only so.
+// areTwins reports whether two records of C have names that differ only by a "64".
 func (x *index) areTwins(a, b *entry) bool {
 	if !a.isRecord() || a.unit.language != languageC || b.unit.language != languageC {
 		return false
@@ -105,7 +107,7 @@ var glibcFunctions = sync.OnceValue(func() map[string]textPrototype {
 
 func (l *Library) isGlibc() bool { return l.image.exports["gnu_get_libc_version"] != nil }
 
-// glibcFunction returns nil unless the library is that, and the prototype is known.
+// glibcFunction returns nil unless the library is glibc, and the prototype is known.
 func (l *Library) glibcFunction(name string) *Function {
 	if !l.isGlibc() {
 		return nil

@@ -63,7 +63,7 @@ func (m *image) noteSymbol(name string, isImported bool) {
 
 // readImage prefers the given instruction set if the file has several.
 func readImage(path string, preferred asm.Arch) (m *image, err error) {
-	defer catch(&err)
+	defer recoverAsError(&err)
 	file, err := openRegular(path)
 	if err != nil {
 		return nil, err
@@ -104,8 +104,8 @@ func openRegular(path string) (*os.File, error) {
 	return file, err
 }
 
-// catch is deferred round the packages under debug/, which do not promise to survive a damaged file.
-func catch(err *error) {
+// recoverAsError is deferred round the packages under debug/, which do not promise to survive a damaged file.
+func recoverAsError(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("%v", cause)
 	}
@@ -129,7 +129,7 @@ func readSections(open func(name string) func() ([]byte, error)) (sections, erro
 			continue
 		}
 		group.Go(func() (err error) {
-			defer catch(&err)
+			defer recoverAsError(&err)
 			data, err := read()
 			if err != nil {
 				return damaged("section debug_"+name, err)

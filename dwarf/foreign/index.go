@@ -17,42 +17,42 @@ type index struct {
 	paths     map[pathKey]*path
 	byAddress map[uint64][]*export // In order of their names.
 
-	bearers  map[string][]place // By exported symbol, the entries that say they are it.
-	lying    map[uint64][]place // By exported address.
-	labels   map[string][]place // By another name that assembly has for an export, its declarations.
-	typedefs map[*path][]place
-	tags     map[*path]place // The first mention of each record and enum.
-	families map[*path]*family
-	enums    []place
-	// namers has the typedef that names each record or enum without a name of its own.
-	namers map[place]namer
+	bySymbol  map[string][]entryRef // By exported symbol, the entries that say they are it.
+	atAddress map[uint64][]entryRef // By exported address.
+	labels    map[string][]entryRef // By another name that assembly has for an export, its declarations.
+	typedefs  map[*path][]entryRef
+	tags      map[*path]entryRef // The first mention of each record and enum.
+	families  map[*path]*family
+	enums     []entryRef
+	// namingTypedefs has the typedef that names each record or enum without a name of its own.
+	namingTypedefs map[entryRef]namingTypedef
 	// members has for each class the exported methods and the code of its constructors and destructors, from all units.
 	members map[*path][]member
 
 	functions, variables map[*path][]*export
 	// instances has the exported ones of each function template, which are among the functions too.
 	instances map[*path][]*export
-	// valued has the static members that have values.
-	valued        []place
-	hasSkeletons  bool
-	spellingDepth int
+	// staticConstants has the static members that have values.
+	staticConstants []entryRef
+	hasSkeletons    bool
+	spellingDepth   int
 }
 
-type namer struct {
+type namingTypedef struct {
 	typedef     *entry
 	isOfPointer bool
 }
 
 type member struct {
 	symbol string
-	at     place
+	at     entryRef
 }
 
 func newIndex(m *image) (*index, error) {
 	x := &index{
-		paths: map[pathKey]*path{}, byAddress: map[uint64][]*export{}, bearers: map[string][]place{}, lying: map[uint64][]place{},
-		typedefs: map[*path][]place{}, tags: map[*path]place{}, families: map[*path]*family{}, namers: map[place]namer{}, members: map[*path][]member{},
-		labels: map[string][]place{}, functions: map[*path][]*export{}, variables: map[*path][]*export{}, instances: map[*path][]*export{},
+		paths: map[pathKey]*path{}, byAddress: map[uint64][]*export{}, bySymbol: map[string][]entryRef{}, atAddress: map[uint64][]entryRef{},
+		typedefs: map[*path][]entryRef{}, tags: map[*path]entryRef{}, families: map[*path]*family{}, namingTypedefs: map[entryRef]namingTypedef{}, members: map[*path][]member{},
+		labels: map[string][]entryRef{}, functions: map[*path][]*export{}, variables: map[*path][]*export{}, instances: map[*path][]*export{},
 	}
 	symbols := slices.Sorted(maps.Keys(m.exports))
 	for _, name := range symbols {
@@ -99,11 +99,11 @@ func readUnits(m *image) ([]*unit, error) {
 	return slices.Concat(own.units, sharedUnits), nil
 }
 
-func (x *index) scanAll(m *image, units []*unit) ([][]sighting, error) {
+func (x *index) scanAll(m *image, units []*unit) ([][]finding, error) {
 	var (
 		workers  sync.WaitGroup
 		taken    atomic.Int64
-		found    = make([][]sighting, len(units))
+		found    = make([][]finding, len(units))
 		failures = make([]error, len(units))
 	)
 	for range min(runtime.GOMAXPROCS(0), len(units)) {
@@ -124,8 +124,8 @@ func (x *index) scanAll(m *image, units []*unit) ([][]sighting, error) {
 	return found, nil
 }
 
-// findNamers gives each record or enum without a name to the first typedef of it, or failing that, of a pointer to it.
-func (x *index) findNamers(units []*unit, found [][]sighting) {
+// findNamingTypedefs gives each record or enum without a name to the first typedef of it, or failing that, of a pointer to it.
+func (x *index) findNamingTypedefs(units []*unit, found [][]finding) {
 	unqualified := func(e *entry) *entry {
 		if e != nil && (e.Tag == dwarf.TagConstType || e.Tag == dwarf.TagVolatileType) {
 			return e.typ()
@@ -137,7 +137,7 @@ func (x *index) findNamers(units []*unit, found [][]sighting) {
 			if seen.role != definesTypedef || seen.value == 0 || seen.name == "" {
 				continue
 			}
-			by := namer{typedef: place{u, seen.offset}.load()}
+			by := namingTypedef{typedef: entryRef{u, seen.offset}.load()}
 			named := unqualified(by.typedef.typ())
 			if by.isOfPointer = named != nil && named.Tag == dwarf.TagPointerType; by.isOfPointer {
 				named = unqualified(named.typ())
@@ -145,19 +145,19 @@ func (x *index) findNamers(units []*unit, found [][]sighting) {
 			if named == nil || !named.isTagged() || named.lineage().name() != "" {
 				continue
 			}
-			if rival, isNamed := x.namers[named.place()]; !isNamed || rival.isOfPointer && !by.isOfPointer {
-				x.namers[named.place()] = by
+			if rival, isNamed := x.namingTypedefs[named.ref()]; !isNamed || rival.isOfPointer && !by.isOfPointer {
+				x.namingTypedefs[named.ref()] = by
 			}
 		}
 	}
 }
 
-func (x *index) merge(units []*unit, found [][]sighting) {
+func (x *index) merge(units []*unit, found [][]finding) {
 	x.inheritTraits(units, found)
-	x.findNamers(units, found)
+	x.findNamingTypedefs(units, found)
 	for i, u := range units {
 		for _, seen := range found[i] {
-			if u.language == languageAssembly && seen.role == liesAtExport {
+			if u.language == languageAssembly && seen.role == isAtExport {
 				x.labels[strings.TrimPrefix(seen.name, glibcAlias)] = nil
 			}
 		}
@@ -170,7 +170,7 @@ func (x *index) merge(units []*unit, found [][]sighting) {
 	isMember := map[membership]bool{}
 	for i, u := range units {
 		for _, seen := range found[i] {
-			at := place{u, seen.offset}
+			at := entryRef{u, seen.offset}
 			if class := x.add(seen, at); class != nil && class.isClass && !isMember[membership{class, seen.symbol, seen.role}] {
 				isMember[membership{class, seen.symbol, seen.role}] = true
 				x.members[class] = append(x.members[class], member{seen.symbol, at})
@@ -180,10 +180,10 @@ func (x *index) merge(units []*unit, found [][]sighting) {
 }
 
 // add returns the scope of a function or a variable, if it has just noted one.
-func (x *index) add(seen sighting, at place) *path {
+func (x *index) add(seen finding, at entryRef) *path {
 	switch seen.role {
 	case declaresType, definesType:
-		p := x.pathOfSighting(seen, at)
+		p := x.pathOfFinding(seen, at)
 		if p != nil && x.tags[p].unit == nil {
 			x.tags[p] = at
 		}
@@ -200,23 +200,23 @@ func (x *index) add(seen sighting, at place) *path {
 			x.enums = append(x.enums, at)
 		}
 	case definesTypedef:
-		if p := x.pathOfSighting(seen, at); p != nil {
+		if p := x.pathOfFinding(seen, at); p != nil {
 			x.typedefs[p] = append(x.typedefs[p], at)
 		}
 	case definesConstant:
-		x.valued = append(x.valued, at)
+		x.staticConstants = append(x.staticConstants, at)
 	case declaresOther:
 		if others, isLabel := x.labels[seen.symbol]; isLabel {
 			x.labels[seen.symbol] = append(others, at)
 		}
-	case liesAtExport:
-		x.lying[seen.value] = append(x.lying[seen.value], at)
-	case bearsSymbol:
-		x.bearers[seen.symbol] = append(x.bearers[seen.symbol], at)
+	case isAtExport:
+		x.atAddress[seen.value] = append(x.atAddress[seen.value], at)
+	case hasExportedSymbol:
+		x.bySymbol[seen.symbol] = append(x.bySymbol[seen.symbol], at)
 		fallthrough
 	case definesStructor:
 		if isMangled(seen.symbol) && !isLocal(seen.symbol) {
-			if p := x.pathOfSighting(seen, at); p != nil {
+			if p := x.pathOfFinding(seen, at); p != nil {
 				return p.parent
 			}
 		}
@@ -225,14 +225,14 @@ func (x *index) add(seen sighting, at place) *path {
 }
 
 // inheritTraits tells each unit that does not say what wrote it, as partial units and type units do not.
-func (x *index) inheritTraits(units []*unit, found [][]sighting) {
+func (x *index) inheritTraits(units []*unit, found [][]finding) {
 	imports := map[*unit][]*unit{}
 	var known []*unit
 	var firstOfCxx *unit
 	for i, u := range units {
 		for _, seen := range found[i] {
 			if seen.role == importsUnit {
-				imports[u] = append(imports[u], place{u, seen.offset}.load().target(dwarf.AttrImport).unit)
+				imports[u] = append(imports[u], entryRef{u, seen.offset}.load().target(dwarf.AttrImport).unit)
 			}
 		}
 		if u.root.Tag == dwarf.TagCompileUnit {
@@ -280,10 +280,10 @@ func (x *index) nameExport(e *export) {
 
 // pathOfMangled returns nil for what is not public, needs an object, or is not described.
 func (x *index) pathOfMangled(e *export) *path {
-	if len(x.bearers[e.name]) == 0 || isLocal(e.name) {
+	if len(x.bySymbol[e.name]) == 0 || isLocal(e.name) {
 		return nil
 	}
-	declaration := x.bearers[e.name][0].load().lineage().last()
+	declaration := x.bySymbol[e.name][0].load().lineage().last()
 	p := x.pathOf(declaration)
 	if p != nil && p.parent != nil && p.parent.isClass {
 		class := declaration.unit.scopeAt(declaration.Offset)

@@ -30,9 +30,9 @@ type Library struct {
 
 	image *image
 	*index
-	functionDirectory, variableDirectory, typeDirectory func() *directory
-	enumerators, statics                                func() *constants
-	names                                               func() Names
+	functionIdentifiers, variableIdentifiers, typeIdentifiers func() *identifierTable
+	enumerators, statics                                      func() *constants
+	names                                                     func() Names
 
 	// mutex guards all that is decoded on demand, including the index's entries and paths.
 	mutex     sync.Mutex
@@ -41,7 +41,7 @@ type Library struct {
 	void      *Type
 	// declarations stand for the records that have no definition.
 	declarations map[*path]*entry
-	// unlisted has the types whose names are not in the directory.
+	// unlisted has the types whose names are not in typeIdentifiers.
 	unlisted    map[string]*Type
 	enumEntries map[*Type]*entry
 	alike       map[entryPair]bool
@@ -79,11 +79,11 @@ func OpenFor(file string, preferred asm.Arch) (*Library, error) {
 		declarations: map[*path]*entry{}, unlisted: map[string]*Type{}, enumEntries: map[*Type]*entry{}, alike: map[entryPair]bool{},
 	}
 	l.void = &Type{Kind: Void, Spelling: "void", Align: 1, library: l}
-	l.functionDirectory = sync.OnceValue(func() *directory {
-		return newDirectory(true, slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(x.functions)), maps.Keys(x.instances))))
+	l.functionIdentifiers = sync.OnceValue(func() *identifierTable {
+		return newIdentifierTable(true, slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(x.functions)), maps.Keys(x.instances))))
 	})
-	l.variableDirectory = sync.OnceValue(func() *directory { return newDirectory(true, maps.Keys(x.variables)) })
-	l.typeDirectory = sync.OnceValue(func() *directory { return newDirectory(false, maps.Keys(x.tags), maps.Keys(x.typedefs)) })
+	l.variableIdentifiers = sync.OnceValue(func() *identifierTable { return newIdentifierTable(true, maps.Keys(x.variables)) })
+	l.typeIdentifiers = sync.OnceValue(func() *identifierTable { return newIdentifierTable(false, maps.Keys(x.tags), maps.Keys(x.typedefs)) })
 	l.enumerators = sync.OnceValue(l.readEnumerators)
 	l.statics = sync.OnceValue(l.readStatics)
 	l.names = sync.OnceValue(l.listNames)
@@ -95,7 +95,7 @@ func OpenFor(file string, preferred asm.Arch) (*Library, error) {
 func (l *Library) Functions(name string) []*Function {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	d := l.functionDirectory()
+	d := l.functionIdentifiers()
 	all := l.functionsAt(d.paths[name])
 	for _, p := range d.shared[name] {
 		all = append(all, l.functionsAt(p)...)
@@ -108,7 +108,7 @@ func (l *Library) functionsAt(p *path) []*Function {
 		return l.overloads[p]
 	}
 	var all []*Function
-	name, isPlain := l.functionDirectory().shortest[p], map[string]bool{}
+	name, isPlain := l.functionIdentifiers().shortest[p], map[string]bool{}
 	for _, exported := range l.functions[p] {
 		f := l.functionOf(name, p, exported)
 		all, isPlain[f.parameterKey] = append(all, f), true
@@ -127,7 +127,7 @@ func (l *Library) functionsAt(p *path) []*Function {
 func (l *Library) Variable(name string) *Variable {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	d := l.variableDirectory()
+	d := l.variableIdentifiers()
 	if d.shared[name] != nil && l.constant(name) == nil {
 		return &Variable{Name: name, Obstacle: d.ambiguity(name)}
 	}
@@ -136,7 +136,7 @@ func (l *Library) Variable(name string) *Variable {
 
 func (l *Library) variableAt(p *path) *Variable {
 	if p != nil && l.globals[p] == nil {
-		l.globals[p] = l.variableOf(l.variableDirectory().shortest[p], l.variables[p][0])
+		l.globals[p] = l.variableOf(l.variableIdentifiers().shortest[p], l.variables[p][0])
 	}
 	return l.globals[p]
 }
@@ -148,16 +148,16 @@ func (l *Library) Type(name string) *Type {
 	if t := l.unlisted[name]; t != nil {
 		return t
 	}
-	if p := l.typeDirectory().paths[name]; p != nil {
+	if p := l.typeIdentifiers().paths[name]; p != nil {
 		return l.typeAt(p)
 	}
 	// A made-up name, such as Outer_member or Name_2, comes to be when what it is made from is decoded.
 	for stem := name; l.unlisted[name] == nil && strings.Contains(stem, "_"); {
 		stem = stem[:strings.LastIndexByte(stem, '_')]
-		l.variableAt(l.variableDirectory().paths[stem])
-		l.functionsAt(l.functionDirectory().paths[stem])
-		if p := l.typeDirectory().paths[stem]; l.families[p] != nil {
-			for l.sortNext(l.families[p]) {
+		l.variableAt(l.variableIdentifiers().paths[stem])
+		l.functionsAt(l.functionIdentifiers().paths[stem])
+		if p := l.typeIdentifiers().paths[stem]; l.families[p] != nil {
+			for l.classifyNext(l.families[p]) {
 			}
 			for _, variant := range l.families[p].variants {
 				l.typeOf(variant)
@@ -200,13 +200,13 @@ func (l *Library) listNames() Names {
 			reach(f.Type)
 		}
 	}
-	names.Functions = l.functionDirectory().listing(func(p *path) bool { return l.functions[p] != nil })
+	names.Functions = l.functionIdentifiers().listing(func(p *path) bool { return l.functions[p] != nil })
 	for _, name := range names.Functions {
-		reachAll(l.functionsAt(l.functionDirectory().paths[name])...)
+		reachAll(l.functionsAt(l.functionIdentifiers().paths[name])...)
 	}
-	names.Variables = l.variableDirectory().listing(func(*path) bool { return true })
+	names.Variables = l.variableIdentifiers().listing(func(*path) bool { return true })
 	for _, name := range names.Variables {
-		reach(l.variableAt(l.variableDirectory().paths[name]).Type)
+		reach(l.variableAt(l.variableIdentifiers().paths[name]).Type)
 	}
 	for _, p := range l.classesWithExports() {
 		reach(l.typeAt(p))
@@ -229,7 +229,7 @@ func (l *Library) listNames() Names {
 			}
 		}
 		if t.class != nil {
-			offers := l.offersOf(t)
+			offers := l.memberFunctionsOf(t)
 			reachAll(slices.Concat(offers.constructors, offers.methods)...)
 			names.Constants = append(names.Constants, l.staticNames(t)...)
 		}
@@ -251,7 +251,7 @@ func (l *Library) listNames() Names {
 
 // classesWithExports returns in order those that have an exported member.
 func (l *Library) classesWithExports() []*path {
-	d := l.typeDirectory()
+	d := l.typeIdentifiers()
 	var all []*path
 	for p, members := range l.members {
 		isExported := func(m member) bool { return l.image.exports[m.symbol] != nil }

@@ -5,29 +5,29 @@ import (
 	"slices"
 )
 
-// offers is the functions that a class declares.
-type offers struct {
+// memberFunctions is the functions that a class declares.
+type memberFunctions struct {
 	methods, constructors []*Function
 	destructor            *Function
 }
 
 // Methods returns the public methods that a class itself declares, but for the static ones, and then those of its bases
 // that it brings in with "using", or may do. The Class of such a one is the base. Of two that differ only in that one is for rvalues, it has the other.
-func (t *Type) Methods() []*Function { return t.offers().methods }
+func (t *Type) Methods() []*Function { return t.memberFunctions().methods }
 
 // Constructors returns the public ones that a class declares.
-func (t *Type) Constructors() []*Function { return t.offers().constructors }
+func (t *Type) Constructors() []*Function { return t.memberFunctions().constructors }
 
 // Destructor returns nil if there is nothing to do when an object ends.
-func (t *Type) Destructor() *Function { return t.offers().destructor }
+func (t *Type) Destructor() *Function { return t.memberFunctions().destructor }
 
-func (t *Type) offers() *offers {
+func (t *Type) memberFunctions() *memberFunctions {
 	if t.class == nil {
-		return &offers{}
+		return &memberFunctions{}
 	}
 	t.library.mutex.Lock()
 	defer t.library.mutex.Unlock()
-	return t.library.offersOf(t)
+	return t.library.memberFunctionsOf(t)
 }
 
 // method is a declaration, and the symbols that any unit has for it.
@@ -38,9 +38,9 @@ type method struct {
 	symbols    []string
 }
 
-const obstacleNotOpen = "it is deleted or not public"
+const obstacleInaccessible = "it is deleted or not public"
 
-func isOpen(member, class *entry) bool {
+func isAccessible(member, class *entry) bool {
 	return isPublic(member, class) && !member.flag(dwarf.AttrDeleted)
 }
 
@@ -60,39 +60,39 @@ func (c *class) obstacleNotExported(kind methodKind) string {
 	return obstacle + "; if it is inline, define it outside its class"
 }
 
-func (l *Library) offersOf(t *Type) *offers {
+func (l *Library) memberFunctionsOf(t *Type) *memberFunctions {
 	c := t.class
-	if c.offers != nil {
-		return c.offers
+	if c.functions != nil {
+		return c.functions
 	}
-	c.offers = &offers{}
+	c.functions = &memberFunctions{}
 	for _, m := range l.methodsOf(t) {
 		e := m.declaration
 		kind := c.kindOf(e)
 		if !takesObject(e) || kind == destructor && !c.needsDestructor {
 			continue
 		}
-		if kind != destructor && !isOpen(e, c.entry) {
+		if kind != destructor && !isAccessible(e, c.entry) {
 			continue
 		}
 		f := l.newMethod(t, m, kind)
 		switch {
 		case kind == destructor:
-			if c.offers.destructor = f; !isOpen(e, c.entry) {
-				f.Obstacle, f.IsMemberwise = obstacleNotOpen, false
+			if c.functions.destructor = f; !isAccessible(e, c.entry) {
+				f.Obstacle, f.IsMemberwise = obstacleInaccessible, false
 			}
 		case f.Symbol == "" && e.flag(dwarf.AttrArtificial): // Whether the compiler's own are there depends on the unit.
 		case kind == constructor:
-			c.offers.constructors = append(c.offers.constructors, f)
+			c.functions.constructors = append(c.functions.constructors, f)
 		default:
-			c.offers.methods = append(c.offers.methods, f)
+			c.functions.methods = append(c.functions.methods, f)
 		}
 	}
-	c.offers.methods = withoutRvalueTwins(append(c.offers.methods, l.borrowedMethods(t)...))
-	if c.needsDestructor && c.offers.destructor == nil {
-		c.offers.destructor = l.implicitDestructor(t)
+	c.functions.methods = withoutRvalueTwins(append(c.functions.methods, l.methodsFromUsing(t)...))
+	if c.needsDestructor && c.functions.destructor == nil {
+		c.functions.destructor = l.implicitDestructor(t)
 	}
-	return c.offers
+	return c.functions
 }
 
 // withoutRvalueTwins leaves out each method that is qualified by && if another differs only in its qualifiers.

@@ -1,7 +1,3 @@
-// Package foreign reads what a C or C++ library's debug information says of its functions, variables and types.
-//
-// What it reports is exact or opaque, never approximate. A type has fields only if each is where the compiler
-// put it, and a function that could not be called safely has an obstacle, which says why.
 package foreign
 
 import "github.com/ksc/ksc/ir"

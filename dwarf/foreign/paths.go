@@ -28,7 +28,7 @@ func (x *index) child(parent *path, name string) *path {
 	return p
 }
 
-func (x *index) pathOfSighting(seen sighting, at place) *path {
+func (x *index) pathOfFinding(seen finding, at entryRef) *path {
 	if seen.name == "" {
 		return x.pathOf(at.load())
 	}
@@ -42,7 +42,7 @@ func (x *index) pathWithin(e *entry, depth int) *path {
 	if e.has(dwarf.AttrSignature) {
 		e = e.follow(dwarf.AttrSignature)
 	}
-	by, isNamed := x.namers[e.place()]
+	by, isNamed := x.namingTypedefs[e.ref()]
 	if isNamed {
 		e = by.typedef
 	}

@@ -34,7 +34,7 @@ type class struct {
 	vtable           vtable
 
 	// What it declares is decoded when first asked for.
-	offers           *offers
+	functions        *memberFunctions
 	deallocator      *Function
 	knowsDeallocator bool
 }
@@ -111,7 +111,7 @@ func (l *Library) decodeRecord(t *Type, e *entry, p *path) {
 			s.addUnknown(0)
 		}
 		s.settleAlignment()
-		l.judgeClass(t)
+		l.classifyRecord(t)
 	}
 }
 
@@ -123,8 +123,8 @@ type survey struct {
 	isDamaged bool
 }
 
-// blame keeps the first flaw that is found.
-func (t *Type) blame(flaw string) { t.flaw = cmp.Or(t.flaw, flaw) }
+// noteFlaw keeps the first flaw that is found.
+func (t *Type) noteFlaw(flaw string) { t.flaw = cmp.Or(t.flaw, flaw) }
 
 // holding is the flaw of a record that holds a flawed part. It names only the innermost, so as not to grow with the depth.
 func holding(part *Type) string {
@@ -185,11 +185,11 @@ func (s *survey) add(e *entry) {
 	s.place(e, part, q, start, bits)
 	switch inner := part.innermost(); {
 	case inner.Kind == Record && inner.flaw != "":
-		t.blame(holding(inner))
+		t.noteFlaw(holding(inner))
 	case q.isAtomic:
-		t.blame("has an atomic member, and compilers disagree on how to pass that")
+		t.noteFlaw("has an atomic member, and compilers disagree on how to pass that")
 	case name == "" && part.Kind == Record && part.class.entry.has(dwarf.AttrAlignment) && s.Arch == asm.ARM64 && !part.class.isDynamic:
-		t.blame("has a base or an anonymous member whose padding may decide its registers")
+		t.noteFlaw("has a base or an anonymous member whose padding may decide its registers")
 	}
 	switch {
 	case e.Tag == dwarf.TagInheritance, e.has(dwarf.AttrBitSize) && width == 0:

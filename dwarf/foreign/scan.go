@@ -10,7 +10,7 @@ import (
 // scope is a namespace or a record as one unit has it.
 type scope struct {
 	parent *scope
-	at     place
+	at     entryRef
 	end    dwarf.Offset
 	// name is empty if it has none, or if it is to be found through a reference.
 	name              string
@@ -33,8 +33,8 @@ func (u *unit) scopeAt(offset dwarf.Offset) *scope {
 	return s
 }
 
-// sighting is an entry that the index wants.
-type sighting struct {
+// A finding is an entry that the scan has found, and that the index wants.
+type finding struct {
 	role   role
 	isEnum bool
 	offset dwarf.Offset
@@ -49,12 +49,12 @@ type role uint8
 const (
 	definesType role = iota // The name is empty if it must be found through the entry.
 	declaresType
-	definesTypedef  // The value is nonzero if it may be the only name that its type has.
-	bearsSymbol     // The symbol is exported.
-	liesAtExport    // The value is an exported address.
-	definesStructor // It is code for a declaration, with a symbol of its own, as only a constructor or a destructor has.
-	declaresOther   // The symbol is not exported, but may be another name for code in assembly that is.
-	definesConstant // It is a static member with a value.
+	definesTypedef    // The value is nonzero if it may be the only name that its type has.
+	hasExportedSymbol // The symbol is exported.
+	isAtExport        // The value is an exported address.
+	definesStructor   // It is code for a declaration, with a symbol of its own, as only a constructor or a destructor has.
+	declaresOther     // The symbol is not exported, but may be another name for code in assembly that is.
+	definesConstant   // It is a static member with a value.
 	importsUnit
 )
 
@@ -64,11 +64,11 @@ type scanner struct {
 	byAddress map[uint64][]*export
 	reader    *dwarf.Reader
 
-	found []sighting
+	found []finding
 	named map[dwarf.Offset]bool // Those types of the unit so far that are sure to need no name from a typedef.
 }
 
-func (s *scanner) scan(u *unit) ([]sighting, error) {
+func (s *scanner) scan(u *unit) ([]finding, error) {
 	s.found = nil
 	clear(s.named)
 	if !u.root.Children {
@@ -102,7 +102,7 @@ func (s *scanner) scan(u *unit) ([]sighting, error) {
 			if depth++; depth > maxDepth {
 				return nil, errors.New("its scopes are nested too deeply")
 			}
-			inside = &scope{parent: inside, at: e.place(), isClass: e.isRecord(), isInline: e.flag(dwarf.AttrExportSymbols)}
+			inside = &scope{parent: inside, at: e.ref(), isClass: e.isRecord(), isInline: e.flag(dwarf.AttrExportSymbols)}
 			if !isNamedElsewhere(&e) {
 				inside.name = e.name()
 			}
@@ -119,7 +119,7 @@ func isNamedElsewhere(e *entry) bool {
 }
 
 func (s *scanner) visit(e *entry, inside *scope) error {
-	seen := sighting{offset: e.Offset, scope: inside}
+	seen := finding{offset: e.Offset, scope: inside}
 	switch e.Tag {
 	case dwarf.TagBaseType, dwarf.TagPointerType:
 		e.unit.noteTypes()
@@ -188,7 +188,7 @@ func (s *scanner) markNamingTypedefs() {
 // glibcAlias starts the second names by which glibc calls its own functions without the dynamic linker.
 const glibcAlias = "__GI_"
 
-func (s *scanner) visitSymbol(e *entry, seen sighting) error {
+func (s *scanner) visitSymbol(e *entry, seen finding) error {
 	u, name, symbol := e.unit, e.name(), e.linkageName()
 	// With line tables only, clang does not say that a function is external.
 	isExternal := e.flag(dwarf.AttrExternal)
@@ -209,7 +209,7 @@ func (s *scanner) visitSymbol(e *entry, seen sighting) error {
 		symbol = name
 	}
 	if s.exports[symbol] != nil {
-		seen.role, seen.symbol = bearsSymbol, symbol
+		seen.role, seen.symbol = hasExportedSymbol, symbol
 		if !isCompletion {
 			seen.name = name
 		}
@@ -224,7 +224,7 @@ func (s *scanner) visitSymbol(e *entry, seen sighting) error {
 	addresses, err := e.addresses()
 	for _, address := range addresses {
 		if s.byAddress[address] != nil {
-			seen.role, seen.name, seen.value = liesAtExport, name, address
+			seen.role, seen.name, seen.value = isAtExport, name, address
 			s.found = append(s.found, seen)
 		}
 	}

@@ -102,7 +102,7 @@ func hasLayout(t *Type, members []string) bool {
 func (l *Library) hasOwnDeleter(pointer *entry, p *path) bool {
 	_, args := splitInstance(p.name)
 	f := l.families[l.paths[pathKey{p.parent, strings.TrimPrefix(args[1], "std::")}]]
-	return f != nil && slices.ContainsFunc(f.definitions, func(at place) bool {
+	return f != nil && slices.ContainsFunc(f.definitions, func(at entryRef) bool {
 		deleter := at.load()
 		return !slices.ContainsFunc(deleter.children(), func(e *entry) bool { return e.name() == "default_delete" }) ||
 			deleter.unit == pointer.unit && pointer.has(dwarf.AttrDeclFile) && !agree(deleter, pointer, dwarf.AttrDeclFile)

@@ -288,7 +288,7 @@ func (l *Library) decodeTagged(e *entry, hint string) *Type {
 	}
 	t := &Type{Spelling: l.spell(e, ""), Align: 1, library: l}
 	if p != nil || e.isRecord() {
-		if t.Name = l.nameOf(p, variant, hint); l.typeDirectory().paths[t.Name] == nil {
+		if t.Name = l.nameOf(p, variant, hint); l.typeIdentifiers().paths[t.Name] == nil {
 			l.unlisted[t.Name] = t
 		}
 	}

@@ -20,7 +20,7 @@ type part struct {
 	units    []*unit
 	shared   *part
 	// signatures finds the type of each type unit.
-	signatures map[uint64]place
+	signatures map[uint64]entryRef
 }
 
 // unit is a compilation unit, a partial unit or a type unit.
@@ -79,8 +79,8 @@ const attrGNUDwoName dwarf.Attr = 0x2130
 var errTruncated = errors.New("a unit is cut short")
 
 func newPart(s sections, shared *part) (p *part, err error) {
-	defer catch(&err)
-	p = &part{sections: s, shared: shared, signatures: map[uint64]place{}}
+	defer recoverAsError(&err)
+	p = &part{sections: s, shared: shared, signatures: map[uint64]entryRef{}}
 	info := s["info"]
 	if len(info) == 0 && shared == nil && len(s["str"]) > 0 {
 		return p, nil // dwz found only strings to share.
@@ -149,7 +149,7 @@ func (p *part) addUnit(info []byte, at int, isOldTypeUnit bool) (int, error) {
 	switch {
 	case kind == unitType || isOldTypeUnit:
 		signature := take(8)
-		p.signatures[signature] = place{u, dwarf.Offset(at) + dwarf.Offset(take(offsetSize))}
+		p.signatures[signature] = entryRef{u, dwarf.Offset(at) + dwarf.Offset(take(offsetSize))}
 	case kind == unitSkeleton:
 		take(8)
 	}
@@ -196,7 +196,7 @@ func (u *unit) isSkeleton() bool {
 
 // next reads an entry of the unit. One that ends a list has no tag.
 func (u *unit) next(r *dwarf.Reader) (e *dwarf.Entry, err error) {
-	defer catch(&err)
+	defer recoverAsError(&err)
 	if e, err = r.Next(); err == nil && (e == nil || e.Offset >= u.end) {
 		return nil, errTruncated
 	}
@@ -224,13 +224,13 @@ func (u *unit) skipChildren(r *dwarf.Reader, e *dwarf.Entry) (err error) {
 	}
 }
 
-// placeAt returns no place for an offset that is in no unit.
-func (p *part) placeAt(offset dwarf.Offset) place {
+// refAt returns the zero entryRef for an offset that is in no unit.
+func (p *part) refAt(offset dwarf.Offset) entryRef {
 	i := sort.Search(len(p.units), func(i int) bool { return p.units[i].end > offset })
 	if i == len(p.units) || offset < p.units[i].start {
-		return place{}
+		return entryRef{}
 	}
-	return place{p.units[i], offset}
+	return entryRef{p.units[i], offset}
 }
 
 func (p *part) stringAt(offset int64) string {

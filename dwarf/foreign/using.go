@@ -19,9 +19,9 @@ func (t *Type) ancestors() []*Type {
 	return all[1:]
 }
 
-// borrowedMethods returns those that "using Base::f" brings into a class. Where it is not known whether a call could
+// methodsFromUsing returns those that "using Base::f" brings into a class. Where it is not known whether a call could
 // reach one, that has an obstacle, so that a call which suits it best is not given to another overload.
-func (l *Library) borrowedMethods(t *Type) []*Function {
+func (l *Library) methodsFromUsing(t *Type) []*Function {
 	c := t.class
 	if len(t.Bases) == 0 || c.path != nil && c.path.isStandard() {
 		return nil

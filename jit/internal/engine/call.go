@@ -75,8 +75,8 @@ func (e *Engine) call(ctx context.Context, args []Value, prepare func() (uint64,
 	return s.frame.result, nil
 }
 
-// furnish gives a slot a stack, if it has none.
-func (e *Engine) furnish(s *slot) (err error) {
+// ensureStack gives a slot a stack, if it has none.
+func (e *Engine) ensureStack(s *slot) (err error) {
 	if s.stack == nil {
 		if s.stack, err = newStack(e.gates, e.catcher); err == nil {
 			e.slots.grow.Lock()
@@ -102,7 +102,7 @@ func (e *Engine) begin(args []Value, prepare func() (uint64, *load, error)) (a a
 			s.owner.Store(0)
 		}
 	}()
-	if err := e.furnish(s); err != nil {
+	if err := e.ensureStack(s); err != nil {
 		return a, err
 	}
 	target, transient, err := prepare()

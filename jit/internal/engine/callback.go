@@ -72,7 +72,7 @@ func takeCallback() (c *callback, err error) {
 			a.stub(uint64(uintptr(unsafe.Pointer(&batch[i]))))
 			copy(code[i*stubSize:], a.Finish("").Data)
 		}
-		address, err := placeForGood(code)
+		address, err := placePermanently(code)
 		if err != nil {
 			return nil, err
 		}
@@ -211,7 +211,7 @@ var placeOutside = sync.OnceValues(func() (*outside, error) {
 		a.callC(exit, 1)
 		*gates[i], code = uint64(len(code)), append(code, a.Finish("").Data...)
 	}
-	address, err := placeForGood(code)
+	address, err := placePermanently(code)
 	for _, gate := range gates {
 		*gate += address
 	}

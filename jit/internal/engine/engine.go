@@ -6,9 +6,10 @@
 // [asm.ContextLimit]) that overflows that stack, or whose context is cancelled,
 // ends with an error and leaves the engine fit for use.
 //
-// C may call guarded code back through any pointer to it; see callback.go.
-//
-// Code that has debug information is described to debuggers through the GDB JIT interface.
+// To read the source, start with load.go, which links code into memory (memory.go), and call.go, which runs it on a
+// stack (stack.go) by way of the gates (gates*.go). program.go is the fast path for calls. The rest is each one feature:
+// calls back from C (callback.go), exceptions of C++ (unwind.go), crashes (signals.go), parallel loops (threads.go),
+// and the GDB JIT interface and perf maps (debuggers.go).
 //
 // The engine is for Linux with glibc, and for macOS, on amd64 and arm64; it has never been
 // run on macOS. Elsewhere the package builds, and [New] fails.
@@ -92,9 +93,9 @@ type Engine struct {
 	unreachable string // The path of a library whose unwinder cannot be told of them.
 }
 
-// exposed holds, until they are closed, the engines into whose Go memory an unwinder or a thread points. The collector cannot
+// pinnedEngines holds, until they are closed, the engines into whose Go memory an unwinder or a thread points. The collector cannot
 // see that. All else that native code keeps an address in is mapped, or belongs to the process.
-var exposed sync.Map
+var pinnedEngines sync.Map
 
 // ErrClosed is the error of using an engine after [Engine.Close].
 var ErrClosed = errors.New("the module or its runtime is closed")
@@ -137,8 +138,8 @@ func New(opts Options) (*Engine, error) {
 // took the address of one. Addresses of Local symbols must not outlive that.
 func (e *Engine) Load(objects ...*asm.Object) error { return e.load(objects, 0) }
 
-// LoadForGood is [Engine.Load] for code that may keep the addresses of its Local symbols. Its memory lasts as long as the engine.
-func (e *Engine) LoadForGood(objects ...*asm.Object) error { return e.load(objects, 1) }
+// LoadPermanently is [Engine.Load] for code that may keep the addresses of its Local symbols. Its memory lasts as long as the engine.
+func (e *Engine) LoadPermanently(objects ...*asm.Object) error { return e.load(objects, 1) }
 
 func (e *Engine) load(objects []*asm.Object, holds int) error {
 	image, err := objfile.Link(objects, objfile.LinkOptions{Replaceable: true})
@@ -253,8 +254,8 @@ func (e *Engine) unmap() error {
 		e.dropFrames(e.loads[0])
 	}
 	clear(e.code)
-	err := e.crew.dismiss()
-	exposed.Delete(e)
+	err := e.crew.stop()
+	pinnedEngines.Delete(e)
 	callbacks := slices.Collect(maps.Keys(e.callbacks))
 	if slices.ContainsFunc(callbacks, (*callback).mayBeRunning) {
 		e.handles, e.memory, callbacks = nil, memory{}, nil // They stay for good.

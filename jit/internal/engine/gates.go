@@ -175,12 +175,12 @@ var placeDoorway = sync.OnceValues(func() (doorway, error) {
 	knock.jumpThroughDoor()
 	refuse.refuse(statusClosed)
 	first := knock.Finish("").Data
-	address, err := placeForGood(append(first, refuse.Finish("").Data...))
+	address, err := placePermanently(append(first, refuse.Finish("").Data...))
 	return doorway{address, address + uint64(len(first))}, err
 })
 
-// placeForGood gives code a page of its own, which is never freed.
-func placeForGood(code []byte) (uint64, error) {
+// placePermanently gives code a page of its own, which is never freed.
+func placePermanently(code []byte) (uint64, error) {
 	mem, err := mapMemory(pageSize())
 	if err != nil {
 		return 0, fmt.Errorf("cannot map a page for code: %w", err)

@@ -71,8 +71,8 @@ func (e *Engine) Link(objects []*asm.Object, usesC bool, libraries ...*objfile.L
 	return p, nil
 }
 
-// LinkForGood loads an object of one function that lasts as long as the engine, and returns its address.
-func (e *Engine) LinkForGood(object *asm.Object, name string) (uint64, error) {
+// LinkPermanently loads an object of one function that lasts as long as the engine, and returns its address.
+func (e *Engine) LinkPermanently(object *asm.Object, name string) (uint64, error) {
 	image, err := objfile.Link([]*asm.Object{object}, objfile.LinkOptions{Entry: name})
 	if err != nil {
 		return 0, err
@@ -126,7 +126,7 @@ func (p *Program) Reserve() (run func(*Call) error, err error) {
 	}
 	return func(c *Call) error {
 		defer s.owner.Store(0)
-		if err := p.engine.furnish(s); err != nil {
+		if err := p.engine.ensureStack(s); err != nil {
 			return err
 		}
 		return p.engine.execute(context.Background(), s.stack, c, p.engine.gates.adapt)
@@ -149,17 +149,17 @@ func (p *Program) Run(ctx context.Context, c *Call) (err error) {
 		}
 	}
 	if s.stack == nil || p.usesC || ctx != nil && ctx.Done() != nil {
-		return p.runWithCare(ctx, s, c)
+		return p.runSlowPath(ctx, s, c)
 	}
 	c.frame, c.door = s.stack.frameAddress(), uint64(uintptr(unsafe.Pointer(&p.door)))
 	if why := status(callC(p.knock, unsafe.Pointer(c))); why != statusReturned {
-		return p.carryOn(ctx, s, c, why)
+		return p.serveAndFinish(ctx, s, c, why)
 	}
 	s.set(0)
 	return nil
 }
 
-func (p *Program) carryOn(ctx context.Context, s *slot, c *Call, why status) error {
+func (p *Program) serveAndFinish(ctx context.Context, s *slot, c *Call, why status) error {
 	defer s.set(0)
 	if why == statusClosed {
 		return ErrClosed
@@ -167,12 +167,12 @@ func (p *Program) carryOn(ctx context.Context, s *slot, c *Call, why status) err
 	return p.engine.serve(ctx, s.stack, c, why)
 }
 
-func (p *Program) runWithCare(ctx context.Context, s *slot, c *Call) error {
+func (p *Program) runSlowPath(ctx context.Context, s *slot, c *Call) error {
 	defer s.owner.Store(0) // Whoever is next reads the stack that this may have given the slot.
 	if s.owner.Store(p.id); p.IsClosed() {
 		return ErrClosed
 	}
-	if err := p.engine.furnish(s); err != nil {
+	if err := p.engine.ensureStack(s); err != nil {
 		return err
 	}
 	if p.usesC {

@@ -50,7 +50,7 @@ func (c *catcher) watch(s *stack) *watch {
 // installCatcher puts a handler in front of Go's, for good.
 var installCatcher = sync.OnceValues(func() (*catcher, error) {
 	c := new(catcher)
-	handler, err := placeForGood(assembleHandler(uint64(uintptr(unsafe.Pointer(c)))))
+	handler, err := placePermanently(assembleHandler(uint64(uintptr(unsafe.Pointer(c)))))
 	for signal, cause := range crashCauses {
 		if cause != 0 && err == nil {
 			err = chainHandler(signal, handler, &c.previous[signal])

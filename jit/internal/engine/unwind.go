@@ -110,7 +110,7 @@ func (e *Engine) meetCPlusPlus(l library) {
 		e.handles = append(e.handles, h)
 		u := unwinder{candidate, h.symbol("__register_frame"), h.symbol("__deregister_frame")}
 		if u.register != 0 && u.deregister != 0 {
-			exposed.Store(e, nil)
+			pinnedEngines.Store(e, nil)
 			for _, loaded := range e.loads {
 				loaded.register(&u)
 			}

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// directory gives identifiers to paths.
-type directory struct {
+// identifierTable gives identifiers to paths.
+type identifierTable struct {
 	// paths has the identifiers that stand for one, and shared those to which several have an equal claim.
 	paths  map[string]*path
 	shared map[string][]*path
@@ -24,10 +24,10 @@ type claim struct {
 	path *path
 }
 
-// newDirectory gives each path its full identifier, and those shorter ones that no other wants. Those of an earlier group have the first pick.
+// newIdentifierTable gives each path its full identifier, and those shorter ones that no other wants. Those of an earlier group have the first pick.
 // A short one lacks some outer namespaces, and unless keepsClasses is set, outer classes. A path whose full one is not its alone also gets that with a number.
-func newDirectory(keepsClasses bool, groups ...iter.Seq[*path]) *directory {
-	d := &directory{paths: map[string]*path{}, shared: map[string][]*path{}, shortest: map[*path]string{}}
+func newIdentifierTable(keepsClasses bool, groups ...iter.Seq[*path]) *identifierTable {
+	d := &identifierTable{paths: map[string]*path{}, shared: map[string][]*path{}, shortest: map[*path]string{}}
 	var full, short []claim
 	for i, group := range groups {
 		for p := range group {
@@ -55,9 +55,11 @@ func newDirectory(keepsClasses bool, groups ...iter.Seq[*path]) *directory {
 	return d
 }
 
-func (d *directory) isTaken(name string) bool { return d.paths[name] != nil || d.shared[name] != nil }
+func (d *identifierTable) isTaken(name string) bool {
+	return d.paths[name] != nil || d.shared[name] != nil
+}
 
-func (d *directory) give(name string, p *path) {
+func (d *identifierTable) give(name string, p *path) {
 	d.paths[name] = p
 	if known := d.shortest[p]; known == "" || len(name) < len(known) {
 		d.shortest[p] = name
@@ -65,7 +67,7 @@ func (d *directory) give(name string, p *path) {
 }
 
 // grant sorts the claims, and settles those to identifiers that are still free.
-func (d *directory) grant(claims []claim) {
+func (d *identifierTable) grant(claims []claim) {
 	slices.SortFunc(claims, func(a, b claim) int {
 		if order := cmp.Or(strings.Compare(a.name, b.name), a.rank-b.rank); order != 0 {
 			return order
@@ -102,7 +104,7 @@ func numbered(name string, isTaken func(string) bool) string {
 }
 
 // listing returns in order the shortest identifier of each path outside the standard library that passes a test.
-func (d *directory) listing(isListed func(*path) bool) []string {
+func (d *identifierTable) listing(isListed func(*path) bool) []string {
 	var all []string
 	for p, name := range d.shortest {
 		if !p.isStandard() && isListed(p) {
@@ -114,7 +116,7 @@ func (d *directory) listing(isListed func(*path) bool) []string {
 }
 
 // ambiguity is the obstacle of an identifier that is shared.
-func (d *directory) ambiguity(name string) string {
+func (d *identifierTable) ambiguity(name string) string {
 	const most = 4
 	var choices []string
 	for _, p := range d.shared[name][:min(most, len(d.shared[name]))] {

@@ -7,10 +7,10 @@ import (
 
 // family is the definitions, in all units, of the records or enums of one name.
 type family struct {
-	definitions []place
-	// variants has the first definition of each layout among the first sorted ones. So what a type is called does not depend on what was asked for earlier.
-	variants []*entry
-	sorted   int
+	definitions []entryRef
+	// variants has the first definition of each layout among those that have been classified, which is done in order. So what a type is called does not depend on what was asked for earlier.
+	variants      []*entry
+	numClassified int
 	// locals counts the variants, last of all, that functions define.
 	locals int
 }
@@ -41,7 +41,7 @@ func (l *Library) canonical(e *entry, p *path) (*entry, int) {
 	}
 	for i := 0; ; i++ {
 		for i == len(f.variants) {
-			if !l.sortNext(f) {
+			if !l.classifyNext(f) {
 				f.variants = append(f.variants, e)
 				f.locals++
 			}
@@ -55,20 +55,20 @@ func (l *Library) canonical(e *entry, p *path) (*entry, int) {
 // isDisputed reports whether units give the name to types that differ.
 func (l *Library) isDisputed(f *family) bool {
 	for len(f.variants) < 2 {
-		if !l.sortNext(f) {
+		if !l.classifyNext(f) {
 			break
 		}
 	}
 	return len(f.variants)-f.locals > 1
 }
 
-// sortNext reports false if no definition is left.
-func (l *Library) sortNext(f *family) bool {
-	if f.sorted == len(f.definitions) {
+// classifyNext finds the variant of the next definition. It reports false if no definition is left.
+func (l *Library) classifyNext(f *family) bool {
+	if f.numClassified == len(f.definitions) {
 		return false
 	}
-	e := f.definitions[f.sorted].load()
-	f.sorted++
+	e := f.definitions[f.numClassified].load()
+	f.numClassified++
 	for _, variant := range f.variants {
 		if l.areAlike(variant, e) {
 			return true
@@ -198,7 +198,7 @@ func (c *comparison) matchParts(a, b *entry) bool {
 
 // nameOf returns the identifier of a record or an enum. The hint serves if the source gives it no name.
 func (l *Library) nameOf(p *path, variant int, hint string) string {
-	d := l.typeDirectory()
+	d := l.typeIdentifiers()
 	name := d.shortest[p]
 	switch {
 	case name != "" && variant == 0 && l.tags[p].unit != nil:

@@ -39,8 +39,8 @@ type Sharing struct {
 // declined is the result that leaves a loop to its caller.
 const declined = -1
 
-// crew is an engine's threads. Each seat, the caller's too, has a stack, so a chunk
-// that traps leaves only that, and the call goes on to wait for the other chunks.
+// crew is an engine's worker threads. Each thread, the caller's too, has a stack for its chunks of a loop, so a chunk
+// that traps leaves only that stack, and the call goes on to wait for the other chunks.
 type crew struct {
 	mu     sync.Mutex // Held for a job.
 	isOpen bool
@@ -118,7 +118,7 @@ func (e *Engine) openCrew() (err error) {
 	sharing := statusCallOut + status(slices.IndexFunc(*e.thunks.Load(), func(t thunk) bool { return t.name == e.opts.Sharing.Name }))
 	setting := append([]byte(os.Getenv("KSC_THREADS")), 0)
 	c.shared = sharedWithPool{enter: e.gates.enter, resume: e.gates.resume, sharing: uint64(sharing), setting: &setting[0]}
-	exposed.Store(e, nil)
+	pinnedEngines.Store(e, nil)
 	callC(c.code.open, unsafe.Pointer(&c.shared))
 	if c.isOpen = true; c.shared.pool == 0 {
 		return nil
@@ -137,8 +137,8 @@ func (e *Engine) openCrew() (err error) {
 	return nil
 }
 
-// dismiss ends the threads, once no call is in progress.
-func (c *crew) dismiss() (err error) {
+// stop ends the threads, once no call is in progress.
+func (c *crew) stop() (err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.shared.pool != 0 {
