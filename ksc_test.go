@@ -2,8 +2,6 @@ package ksc_test
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -31,8 +29,7 @@ func TestExecutablesOfRandomPrograms(t *testing.T) {
 		options := ksc.Options{Unoptimized: seed%3 == 0, Passes: passes.Options{VerifyEach: true}}
 		file, err := ksc.Build(objfile.Executable, options, ir.NewSource("test.ks", source))
 		require.NoError(t, err, source)
-		path := filepath.Join(t.TempDir(), "program")
-		require.NoError(t, os.WriteFile(path, file, 0o700))
+		path := testenv.TempFile(t, "program", file)
 		require.Equal(t, want, testenv.Run(t, "", path), source)
 	}
 }

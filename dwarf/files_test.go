@@ -13,6 +13,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dwarf"
 	"github.com/ksc/ksc/dwarf/foreign"
+	"github.com/ksc/ksc/internal/buildtest"
 	"github.com/ksc/ksc/internal/ksgen"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
@@ -32,13 +33,13 @@ func verify(t *testing.T, path string) string {
 func TestFilesVerify(t *testing.T) {
 	forEach(t, func(t *testing.T, options ksc.Options) {
 		for _, kind := range []objfile.Kind{objfile.Executable, objfile.Relocatable, objfile.Shared} {
-			dump := verify(t, build(t, kind, options, tour(t)))
+			dump := verify(t, buildtest.File(t, kind, options, tour(t)))
 			assert.Contains(t, dump, `("total")`)
 			assert.Equal(t, !options.Unoptimized, strings.Contains(dump, "DW_TAG_inlined_subroutine"))
 		}
 		for seed := range testenv.Size[uint64](2, 5) {
 			text, _ := ksgen.Program(seed)
-			verify(t, build(t, objfile.Relocatable, options, ir.NewSource("p.ks", strings.ReplaceAll(text, " ", "\n"))))
+			verify(t, buildtest.File(t, objfile.Relocatable, options, ir.NewSource("p.ks", strings.ReplaceAll(text, " ", "\n"))))
 		}
 	}, allTargets...)
 }
@@ -50,7 +51,7 @@ var (
 
 func TestTwoObjectsLink(t *testing.T) {
 	forEach(t, func(t *testing.T, options ksc.Options) {
-		objects := []string{build(t, objfile.Relocatable, options, firstSource), build(t, objfile.Relocatable, options, secondSource)}
+		objects := []string{buildtest.File(t, objfile.Relocatable, options, firstSource), buildtest.File(t, objfile.Relocatable, options, secondSource)}
 		gnu := map[asm.Arch]string{asm.AMD64: "gcc", asm.ARM64: "aarch64-linux-gnu-gcc"}[options.Target.Arch]
 		program := filepath.Join(t.TempDir(), "out")
 		testenv.Run(t, "", gnu, append(objects, "-lm", "-o", program)...)
@@ -68,7 +69,7 @@ func TestMachOObjectsLink(t *testing.T) {
 		arch := map[asm.Arch]string{asm.AMD64: "x86_64", asm.ARM64: "arm64"}[options.Target.Arch]
 		library := filepath.Join(t.TempDir(), "out")
 		testenv.Run(t, "", "ld64.lld-22", "-arch", arch, "-platform_version", "macos", "14", "14", "-dylib", "-undefined", "dynamic_lookup", "-o", library,
-			build(t, objfile.Relocatable, options, firstSource), build(t, objfile.Relocatable, options, secondSource))
+			buildtest.File(t, objfile.Relocatable, options, firstSource), buildtest.File(t, objfile.Relocatable, options, secondSource))
 		testenv.Run(t, "", "dsymutil-22", library)
 		assert.Regexp(t, `(?s)"first.ks".*"outer".*"second.ks".*"twice"`, verify(t, library+".dSYM"))
 	}, "darwin/amd64", "darwin/arm64")
@@ -76,7 +77,7 @@ func TestMachOObjectsLink(t *testing.T) {
 
 func TestOurOwnLibrariesCanBeImported(t *testing.T) {
 	forEach(t, func(t *testing.T, options ksc.Options) {
-		library, err := foreign.Open(build(t, objfile.Shared, options, ir.NewSource("sum.ks", "def sum(a b) a + b;")))
+		library, err := foreign.Open(buildtest.File(t, objfile.Shared, options, ir.NewSource("sum.ks", "def sum(a b) a + b;")))
 		require.NoError(t, err)
 		require.Len(t, library.Functions("sum"), 1)
 		assert.Equal(t, "double sum(double a, double b)", library.Functions("sum")[0].Spelling)
@@ -85,7 +86,7 @@ func TestOurOwnLibrariesCanBeImported(t *testing.T) {
 }
 
 func TestAUnitForEachFile(t *testing.T) {
-	dump := verify(t, build(t, objfile.Shared, optionsFor(t, linux[0], false), firstSource, secondSource))
+	dump := verify(t, buildtest.File(t, objfile.Shared, optionsFor(t, linux[0], false), firstSource, secondSource))
 	assert.Equal(t, 2, strings.Count(dump, "DW_TAG_compile_unit"))
 	assert.Regexp(t, `(?s)DW_TAG_inlined_subroutine.*"twice".*DW_AT_call_file\s+\("first.ks"\)`, dump)
 }

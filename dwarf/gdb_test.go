@@ -17,6 +17,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/internal/buildtest"
 	"github.com/ksc/ksc/internal/ksgen"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
@@ -33,9 +34,7 @@ const (
 func tour(t *testing.T) *ir.Source { return read(t, tourFile) }
 
 func read(t *testing.T, path string) *ir.Source {
-	text, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return ir.NewSource(path, string(text))
+	return ir.NewSource(path, testenv.ReadFile(t, path))
 }
 
 func optionsFor(t testing.TB, target string, unoptimized bool) ksc.Options {
@@ -57,14 +56,6 @@ func forEach(t *testing.T, test func(*testing.T, ksc.Options), targets ...string
 }
 
 var linux = []string{"linux/amd64", "linux/arm64"}
-
-func build(t *testing.T, kind objfile.Kind, options ksc.Options, sources ...ksc.Input) string {
-	file, err := ksc.Build(kind, options, sources...)
-	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), "out")
-	require.NoError(t, os.WriteFile(path, file, 0o700))
-	return path
-}
 
 // debug runs gdb's commands on a program that has stopped in main, and returns what gdb printed.
 func debug(t *testing.T, options ksc.Options, program string, commands ...string) string {
@@ -97,7 +88,7 @@ func session(t *testing.T, options ksc.Options, source *ir.Source, script ...str
 	for i := 0; i < len(script); i += 2 {
 		commands = append(commands, "echo "+separator, script[i])
 	}
-	output := debug(t, options, build(t, objfile.Executable, options, source), commands...)
+	output := debug(t, options, buildtest.File(t, objfile.Executable, options, source), commands...)
 	for i, reply := range strings.Split(output, separator)[1:] {
 		require.Regexp(t, "(?s)"+script[2*i+1], reply, "after %q in\n%s", script[2*i], output)
 	}
@@ -149,7 +140,7 @@ type stop struct {
 
 // walk steps through a program, and requires a full backtrace at each instruction.
 func walk(t *testing.T, options ksc.Options, source *ir.Source, limit int) (stops []stop) {
-	output := debug(t, options, build(t, objfile.Executable, options, source), "source testdata/trace.py", fmt.Sprint("walk ", limit))
+	output := debug(t, options, buildtest.File(t, objfile.Executable, options, source), "source testdata/trace.py", fmt.Sprint("walk ", limit))
 	for line := range strings.Lines(output) {
 		if record, ok := strings.CutPrefix(line, "@"); ok {
 			var s stop

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/internal/buildtest"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/internal/typedgen"
 	"github.com/ksc/ksc/ir"
@@ -60,7 +61,7 @@ func TestTypedValues(t *testing.T) {
 			}
 			commands = append(commands, "echo <end>")
 		}
-		output := debug(t, options, build(t, objfile.Executable, options, read(t, typedFile)), commands...)
+		output := debug(t, options, buildtest.File(t, objfile.Executable, options, read(t, typedFile)), commands...)
 		stops, known, unknown := strings.Split(address.ReplaceAllString(output, "0x"), "<end>"), 0, 0
 		for i, v := range visits {
 			replies := strings.Split(stops[i], "<next>")[1:]
@@ -107,7 +108,7 @@ func TestTypedFunctions(t *testing.T) {
 
 func TestTypedFiles(t *testing.T) {
 	forEach(t, func(t *testing.T, options ksc.Options) {
-		object := build(t, objfile.Relocatable, options, read(t, typedFile))
+		object := buildtest.File(t, objfile.Relocatable, options, read(t, typedFile))
 		assert.Contains(t, verify(t, object), `("title")`)
 		assert.NotContains(t, testenv.Run(t, "", "llvm-dwarfdump-22", "--debug-line", object), "library/")
 		if options.Target.OS == objfile.Linux && options.Target.Arch == asm.AMD64 {
@@ -142,7 +143,7 @@ func TestALargeStructKeepsItsPieces(t *testing.T) {
 
 func TestALoopThatThreadsShareIsPartOfItsFunction(t *testing.T) {
 	const text = "def scaled(xs: [double]): [double] {\n  var k = xs[0];\n  xs * k + 1\n};"
-	dump := verify(t, build(t, objfile.Relocatable, optionsFor(t, linux[0], false), ir.NewSource("p.ks", text+"println(scaled(zeros[double](1000000))[5]);")))
+	dump := verify(t, buildtest.File(t, objfile.Relocatable, optionsFor(t, linux[0], false), ir.NewSource("p.ks", text+"println(scaled(zeros[double](1000000))[5]);")))
 	assert.Greater(t, strings.Count(dump, "DW_AT_frame_base"), 1)
 }
 
@@ -153,7 +154,7 @@ func TestDebugLeavesTypedCodeAlone(t *testing.T) {
 		for seed := range programs() {
 			text := typedgen.Program(seed)
 			requireSameCode(t, ksc.Memory, options, text)
-			verify(t, build(t, objfile.Executable, options, ir.NewSource("p.ks", text)))
+			verify(t, buildtest.File(t, objfile.Executable, options, ir.NewSource("p.ks", text)))
 		}
 	}, linux[0])
 }

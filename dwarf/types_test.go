@@ -1,8 +1,6 @@
 package dwarf_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +8,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	llvm "github.com/ksc/ksc/llvmdialect"
 	"github.com/ksc/ksc/objfile"
@@ -53,8 +52,7 @@ func TestScalarTypes(t *testing.T) {
 		require.NoError(t, err)
 		file, _, err := objfile.Write([]*asm.Object{object}, objfile.Options{Platform: options.Target.Platform, Kind: objfile.Executable, Main: "main"})
 		require.NoError(t, err)
-		program := filepath.Join(t.TempDir(), "out")
-		require.NoError(t, os.WriteFile(program, file, 0o700))
+		program := testenv.TempFile(t, "out", file)
 		verify(t, program)
 		assert.Contains(t, debug(t, options, program, "break show", "continue"),
 			"show (a=true, b=65 'A', c=-300, d=-70000, e=5000000000, f=1.5, g=-2.25, h=0x0) at scalars.mlir:3")

@@ -112,8 +112,7 @@ func testdata(t *testing.T, name string) string {
 func (m machine) save(t *testing.T, object *asm.Object, system objfile.OS) string {
 	file, _, err := objfile.Write([]*asm.Object{object}, objfile.Options{Kind: objfile.Relocatable, Platform: objfile.Platform{OS: system}})
 	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), "ours.o")
-	require.NoError(t, os.WriteFile(path, file, 0o600))
+	path := testenv.TempFile(t, "ours.o", file)
 	return path
 }
 

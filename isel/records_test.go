@@ -21,7 +21,7 @@ func viaClang(t *testing.T, triple, program string) string {
 	source := ksc.Text("ours.mlir", testenv.Run(t, lowered, "mlir-translate-22", "--import-llvm"))
 	object, err := ksc.Build(objfile.Relocatable, ksc.Options{Target: target}, source)
 	require.NoError(t, err)
-	return darwintest.Save(t, "ours.o", object)
+	return testenv.TempFile(t, "ours.o", object)
 }
 
 // The attributes of a declaration stay with their arguments, though a memref and an i128 before them become several.
@@ -38,7 +38,7 @@ func TestDeclaredAttributesFollowTheirArguments(t *testing.T) {
 	testenv.Run(t, `int printf(const char *, ...);
 		void ours(long, long, long, __int128, int, long *);
 		void theirs(long a, long b, long c, __int128 wide, int zeros, long copy, int sign) { printf("%d %ld %d", zeros, copy, sign); }
-		int main(void) { ours(0, 0, 0, 0, 200, &(long){7}); }`, v2.gcc()[0], "-o", exe, darwintest.Save(t, "ours.o", object), "-xc", "-")
+		int main(void) { ours(0, 0, 0, 0, 200, &(long){7}); }`, v2.gcc()[0], "-o", exe, testenv.TempFile(t, "ours.o", object), "-xc", "-")
 	require.Equal(t, "200 7 -56", v2.run(t, exe))
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/bits"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -78,13 +77,6 @@ func tour(m machine, main string) (objects []*asm.Object, output string) {
 	return []*asm.Object{first, second}, "3\n1\n2\n3\n4\n5\n6\n7\n0 15.154\npointer\nxxpointer"
 }
 
-func write(t *testing.T, contents []byte) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "out.o")
-	require.NoError(t, os.WriteFile(path, contents, 0o755))
-	return path
-}
-
 func executable(t *testing.T, main string, objects ...*asm.Object) []byte {
 	t.Helper()
 	return link(t, objfile.Options{Main: main}, objects...)
@@ -101,13 +93,13 @@ func TestExecutableRuns(t *testing.T) {
 	onEachMachine(t, func(t *testing.T, m machine) {
 		objects, want := tour(m, "entry")
 		objects[1].Symbols = append(objects[1].Symbols, m.Returning("main", asm.Local, 1), m.Returning("_start", asm.Global, 1))
-		assert.Equal(t, want, m.run(t, write(t, executable(t, "entry", objects...)), "a", "b"))
+		assert.Equal(t, want, m.run(t, testenv.TempFile(t, "out.o", executable(t, "entry", objects...)), "a", "b"))
 	})
 }
 
 func TestLargePages(t *testing.T) {
 	objects, want := tour(arm, "main")
-	program := write(t, executable(t, "main", objects...))
+	program := testenv.TempFile(t, "out.o", executable(t, "main", objects...))
 	for _, size := range []string{"16384", "65536"} {
 		assert.Equal(t, want, testenv.Run(t, "", "qemu-aarch64", "-L", testenv.ARM64Root, "-p", size, program, "a", "b"))
 	}
@@ -123,9 +115,9 @@ func TestMusl(t *testing.T) {
 	assert.Equal(t, []string{"libc.so"}, needed)
 	assert.NotContains(t, string(program), "GLIBC")
 
-	library := write(t, link(t, objfile.Options{Platform: musl, Kind: objfile.Shared}, at.Object(at.Calling("magnitude", asm.Global, "labs"))))
+	library := testenv.TempFile(t, "out.o", link(t, objfile.Options{Platform: musl, Kind: objfile.Shared}, at.Object(at.Calling("magnitude", asm.Global, "labs"))))
 	testenv.Run(t, "", compileC(t, "musl-gcc", "program", `long magnitude(long); int main() { return magnitude(-3) != 3; }`, library))
-	assert.Equal(t, want, testenv.Run(t, "", write(t, program), "a", "b"))
+	assert.Equal(t, want, testenv.Run(t, "", testenv.TempFile(t, "out.o", program), "a", "b"))
 }
 
 func TestExitStatusOfLocalMain(t *testing.T) {
@@ -137,7 +129,7 @@ func TestExitStatusOfLocalMain(t *testing.T) {
 func TestSystemLinkersAcceptObject(t *testing.T) {
 	onEachMachine(t, func(t *testing.T, m machine) {
 		objects, want := tour(m, "main")
-		object := write(t, link(t, objfile.Options{Kind: objfile.Relocatable}, objects...))
+		object := testenv.TempFile(t, "out.o", link(t, objfile.Options{Kind: objfile.Relocatable}, objects...))
 		for _, pie := range []string{"-pie", "-no-pie"} {
 			m.withEachLinker(t, func(t *testing.T, cc string, flags ...string) {
 				program := filepath.Join(t.TempDir(), "program")
@@ -152,7 +144,7 @@ func TestToolsReadFiles(t *testing.T) {
 	onEachMachine(t, func(t *testing.T, m machine) {
 		objects, _ := tour(m, "main")
 		for _, kind := range []objfile.Kind{objfile.Relocatable, objfile.Executable, objfile.Shared} {
-			path := write(t, link(t, objfile.Options{Kind: kind, Main: "main"}, objects...))
+			path := testenv.TempFile(t, "out.o", link(t, objfile.Options{Kind: kind, Main: "main"}, objects...))
 			// Run fails on any warning.
 			for _, readelf := range []string{"llvm-readelf-22", "readelf"} {
 				assert.Regexp(t, `FUNC +GLOBAL +DEFAULT +\d+ usesEarlier`, testenv.Run(t, "", readelf, "--all", "--unwind", path))
@@ -173,7 +165,7 @@ func TestDebuggerNamesFrames(t *testing.T) {
 	testenv.Native(t)
 	objects, _ := tour(machine{Arch: at.Host()}, "main")
 	out := testenv.Run(t, "", "gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off",
-		"-ex", "break *other", "-ex", "run", "-ex", "backtrace 2", write(t, executable(t, "main", objects...)))
+		"-ex", "break *other", "-ex", "run", "-ex", "backtrace 2", testenv.TempFile(t, "out.o", executable(t, "main", objects...)))
 	assert.Regexp(t, `#0 .* in other \(\)\n#1 .* in main \(\)`, out)
 }
 
@@ -231,7 +223,7 @@ func TestConstantPointersAreReadOnlyAtRunTime(t *testing.T) {
 				b.Set(b.Result, 0)
 				b.Store(b.Result, b.Named("p"))
 			})
-			cmd := testenv.Command(t, m.name, write(t, executable(t, "main", m.Object(main, at.Pointer("p", kind, "main", 0)))))
+			cmd := testenv.Command(t, m.name, testenv.TempFile(t, "out.o", executable(t, "main", m.Object(main, at.Pointer("p", kind, "main", 0)))))
 			cmd.Dir = t.TempDir() // For a core file.
 			assert.Contains(t, fmt.Sprint(cmd.Run()), want)
 		}
@@ -260,7 +252,7 @@ func TestImportsHaveCurrentVersions(t *testing.T) {
 			got[s.Name] = s.Library + " " + s.Version
 		}
 		assert.Equal(t, want, got)
-		m.run(t, write(t, program)) // The loader checks the hash of each version.
+		m.run(t, testenv.TempFile(t, "out.o", program)) // The loader checks the hash of each version.
 	})
 }
 

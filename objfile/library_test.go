@@ -70,7 +70,7 @@ func TestSharedLibraryWithoutCodeLoads(t *testing.T) {
 	onEachMachine(t, func(t *testing.T, m machine) {
 		loader := compileC(t, m.gcc(), "program", "#include <dlfcn.h>\nint main(int n, char **v) { return !dlopen(v[1], RTLD_NOW); }")
 		for _, object := range []*asm.Object{m.Object(), m.Object(at.Word("zero", asm.Global, 0))} {
-			m.run(t, loader, write(t, link(t, objfile.Options{Kind: objfile.Shared}, object)))
+			m.run(t, loader, testenv.TempFile(t, "out.o", link(t, objfile.Options{Kind: objfile.Shared}, object)))
 		}
 	})
 }
@@ -82,7 +82,7 @@ long old(void) { return 1; }
 long new(void) { return 2; }
 long exp2f(void) { return 3; }
 __asm__(".symver old, changed@V1\n.symver new, changed@@V2");`
-	versions := write(t, []byte("V1 { global: variable; }; V2 {} V1;"))
+	versions := testenv.TempFile(t, "out.o", []byte("V1 { global: variable; }; V2 {} V1;"))
 	onEachMachine(t, func(t *testing.T, m machine) {
 		path := compileC(t, m.gcc(), "libtheirs.so", library, "-shared", "-fPIC", "-fno-builtin", "-Wl,-soname,libtheirs.so.1,--version-script,"+versions)
 		require.NoError(t, os.Link(path, path+".1"))
@@ -108,7 +108,7 @@ __asm__(".symver old, changed@V1\n.symver new, changed@@V2");`
 		assert.Contains(t, imports, objfile.Import{Name: "changed", User: "main", Called: true, Library: theirs})
 		assert.Contains(t, imports, objfile.Import{Name: "printf", User: "main", Called: true})
 		assert.NotContains(t, string(program), filepath.Dir(path))
-		assert.Equal(t, "2 3 ", m.run(t, write(t, program)))
+		assert.Equal(t, "2 3 ", m.run(t, testenv.TempFile(t, "out.o", program)))
 	})
 }
 
@@ -140,7 +140,7 @@ func TestALibraryIsFoundAtRunTime(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, []string{"$ORIGIN:" + filepath.Dir(libraries[0].Path)}, paths)
 
-		program := write(t, contents)
+		program := testenv.TempFile(t, "out.o", contents)
 		assert.Equal(t, "1", m.run(t, program))
 		require.NoError(t, os.Rename(giving(2), filepath.Join(filepath.Dir(program), "libfile.so")))
 		assert.Equal(t, "2", m.run(t, program))

@@ -52,7 +52,7 @@ func (m machine) run(t *testing.T, program string, args ...string) string {
 func (m machine) status(t *testing.T, program []byte) int {
 	t.Helper()
 	var exit *exec.ExitError
-	require.ErrorAs(t, testenv.Command(t, m.name, write(t, program)).Run(), &exit)
+	require.ErrorAs(t, testenv.Command(t, m.name, testenv.TempFile(t, "out.o", program)).Run(), &exit)
 	return exit.ExitCode()
 }
 

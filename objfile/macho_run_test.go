@@ -32,7 +32,7 @@ func buildForMac(t *testing.T, m mac.Machine, kind objfile.Kind, options ksc.Opt
 	options.Target = ksc.Target{Arch: m.Arch, Platform: darwin}
 	out, err := ksc.Build(kind, options, ir.NewSource(name+".ks", source))
 	require.NoError(t, err)
-	return mac.Save(t, name, out)
+	return testenv.TempFile(t, name, out)
 }
 
 // writeForMac links objects, and returns the path of the file.
@@ -41,7 +41,7 @@ func writeForMac(t *testing.T, name string, options objfile.Options, objects ...
 	options.Platform, options.Main = darwin, "main"
 	out, _, err := objfile.Write(objects, options)
 	require.NoError(t, err)
-	return mac.Save(t, name, out)
+	return testenv.TempFile(t, name, out)
 }
 
 func compileForMac(t *testing.T, m mac.Machine, text string) *asm.Object {

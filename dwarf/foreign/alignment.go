@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/dwarf"
 
+	"github.com/ksc/ksc/ir/ints"
 	"github.com/ksc/ksc/llvmdialect/abi"
 )
 
@@ -30,13 +31,11 @@ func largestPowerIn(n int64) int64 {
 }
 
 func validAlign(align int64) int64 {
-	if isPowerOfTwo(align) && align <= maxAlign {
+	if ints.IsPowerOfTwo(align) && align <= maxAlign {
 		return align
 	}
 	return 0
 }
-
-func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
 
 // allow counts a member, given its likeliest and greatest alignments and what its offset allows.
 func (s *spacing) allow(align, bound, allowed int64) {
@@ -52,7 +51,7 @@ func (s *spacing) skipTo(bit, expected int64) {
 	s.widestPadding = max(s.widestPadding, bit-s.end)
 	if bit > expected {
 		align := int64(1)
-		for align < maxAlign && roundUp(max(s.end, 1), 8*align) < bit {
+		for align < maxAlign && ints.RoundUp(max(s.end, 1), 8*align) < bit {
 			align *= 2
 		}
 		s.gap = max(s.gap, align)
@@ -69,7 +68,7 @@ func (s *survey) place(e *entry, part *Type, q qualifiers, start, bits int64) {
 		}
 	}
 	align = max(cmp.Or(validAlign(q.align), align), asked)
-	allowed, expected := largestPowerIn(start/8), roundUp(s.end, 8*align)
+	allowed, expected := largestPowerIn(start/8), ints.RoundUp(s.end, 8*align)
 	switch {
 	case e.has(dwarf.AttrBitSize):
 		if allowed = maxAlign; s.end+bits <= expected {
@@ -97,7 +96,7 @@ func (s *survey) settleAlignment() {
 	t.Align = min(max(s.most, c.align), allowed)
 	isEmptyClass := s.end == 0 && t.Size == c.align && u.language == languageCxx
 	if !isEmptyClass {
-		s.skipTo(8*t.Size, roundUp(s.end, 8*c.align))
+		s.skipTo(8*t.Size, ints.RoundUp(s.end, 8*c.align))
 	}
 	switch {
 	case stated != 0 && u.isByGCC: // clang gives only what the attribute says.

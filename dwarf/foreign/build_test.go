@@ -50,12 +50,6 @@ func build(t testing.TB, command string, sources ...string) string {
 	return library
 }
 
-func write(t testing.TB, name, text string) string {
-	path := filepath.Join(t.TempDir(), name)
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
-
 func open(t testing.TB, path string) *foreign.Library {
 	t.Helper()
 	l, err := foreign.Open(path)

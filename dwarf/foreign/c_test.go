@@ -9,6 +9,7 @@ import (
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dwarf/foreign"
+	"github.com/ksc/ksc/internal/testenv"
 )
 
 func TestC(t *testing.T) {
@@ -145,7 +146,7 @@ func checkPlainVariables(t *testing.T, l *foreign.Library) {
 }
 
 func TestVersionsAndResolvers(t *testing.T) {
-	script := write(t, "versions.map", "OLD {}; NEW {};")
+	script := testenv.TempFile(t, "versions.map", "OLD {}; NEW {};")
 	forEach(t, []string{"gcc -g -O2", "clang-22 -g"}, func(t *testing.T, command string) {
 		l := open(t, build(t, command+" -Wl,--version-script="+script, "versions.c", "users.c", "assembly.s"))
 		assert.Equal(t, "double scale(double x)", spelling(t, l, "scale"))
@@ -163,7 +164,7 @@ func TestVersionsAndResolvers(t *testing.T) {
 }
 
 func TestAnAliasOfMergedFunctions(t *testing.T) {
-	source := write(t, "merged.c", `
+	source := testenv.TempFile(t, "merged.c", `
 		long a(long n) { return n; }
 		static char *b(char *p) { return p; }
 		char *c(char *) __attribute__((alias("b")));`)
@@ -176,7 +177,7 @@ func TestUnitsWithoutTypes(t *testing.T) {
 	// The first is inlined, which makes clang describe it.
 	const text = "int one(int n) { return n + 1; }\nint two(int n) { return one(n) * 3; }\n"
 	forEach(t, []string{"gcc -g1 -O2", "g++ -g1 -O2", "clang-22 -gline-tables-only -O2"}, func(t *testing.T, command string) {
-		source := write(t, "bare.c", text)
+		source := testenv.TempFile(t, "bare.c", text)
 		_, err := foreign.Open(build(t, command, source))
 		require.ErrorContains(t, err, "has no types: build it with -g, not -g1")
 
@@ -186,12 +187,12 @@ func TestUnitsWithoutTypes(t *testing.T) {
 		assert.Nil(t, only(t, l, "two").Type)
 	})
 	forEach(t, []string{"g++ -g", "clang++-22 -g"}, func(t *testing.T, command string) {
-		assert.Equal(t, "void idle()", spelling(t, open(t, build(t, command, write(t, "idle.cpp", "void idle() {}"))), "idle"))
+		assert.Equal(t, "void idle()", spelling(t, open(t, build(t, command, testenv.TempFile(t, "idle.cpp", "void idle() {}"))), "idle"))
 	})
 }
 
 func TestWhatCannotBePassed(t *testing.T) {
-	source := write(t, "passing.c", `
+	source := testenv.TempFile(t, "passing.c", `
 		struct Gap { float x; int : 32; };
 		struct Wide { __int128 n; };
 		struct Aligned { _Alignas(16) long n; };

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/dwarf/foreign"
+	"github.com/ksc/ksc/internal/testenv"
 )
 
 func TestCxx(t *testing.T) {
@@ -133,7 +134,7 @@ func TestTheStandardLibrary(t *testing.T) {
 }
 
 func TestDoubtsAboutTriviality(t *testing.T) {
-	source := write(t, "doubts.cpp", `
+	source := testenv.TempFile(t, "doubts.cpp", `
 		struct [[clang::trivial_abi]] Marked { ~Marked(); int n; };
 		struct Extra { Extra(const Extra &, int = 0); int n; };
 		struct Defaulted { Defaulted(const Defaulted &) = default; int n; };
@@ -164,7 +165,7 @@ func TestDoubtsAboutTriviality(t *testing.T) {
 }
 
 func TestAClassThatIsOnlyDeclared(t *testing.T) {
-	l := open(t, build(t, "g++ -g", write(t, "declared.cpp", `
+	l := open(t, build(t, "g++ -g", testenv.TempFile(t, "declared.cpp", `
 		struct Far { Far(); virtual void key(); virtual ~Far(); int near(); long n; };
 		Far::Far() {}
 		Far::~Far() {}

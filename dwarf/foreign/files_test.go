@@ -31,9 +31,9 @@ func refusal(t *testing.T, path string) string {
 func TestRefusals(t *testing.T) {
 	assert.Contains(t, refusal(t, "missing.so"), "no such file")
 	assert.Contains(t, refusal(t, t.TempDir()), "not a file")
-	assert.Contains(t, refusal(t, write(t, "empty.so", "")), "not a shared library")
-	assert.Contains(t, refusal(t, write(t, "libc.so", "/* GNU ld script */ GROUP ( libc.so.6 )")), "script for the linker")
-	assert.Contains(t, refusal(t, write(t, "lib.a", "!<arch>\n")), "static archive")
+	assert.Contains(t, refusal(t, testenv.TempFile(t, "empty.so", "")), "not a shared library")
+	assert.Contains(t, refusal(t, testenv.TempFile(t, "libc.so", "/* GNU ld script */ GROUP ( libc.so.6 )")), "script for the linker")
+	assert.Contains(t, refusal(t, testenv.TempFile(t, "lib.a", "!<arch>\n")), "static archive")
 	assert.Contains(t, refusal(t, build(t, "gcc -g -c", "other.c")), "-shared")
 	assert.Contains(t, refusal(t, build(t, "gcc -g -m32", "other.c")), "not for amd64 or arm64")
 	assert.Regexp(t, `build it with -g .*-dbgsym.*looked for /usr/lib/debug/\.build-id/`, refusal(t, build(t, "gcc -Wl,--build-id", "other.c")))
@@ -64,7 +64,7 @@ func TestWhatDwzHasMoved(t *testing.T) {
 		data, err := os.ReadFile(library)
 		require.NoError(t, err)
 		shared := filepath.Join(filepath.Dir(library), "shared.debug")
-		testenv.Run(t, "", "dwz", "-m", shared, "-M", "shared.debug", library, write(t, "twin.so", string(data)))
+		testenv.Run(t, "", "dwz", "-m", shared, "-M", "shared.debug", library, testenv.TempFile(t, "twin.so", string(data)))
 		return shared
 	}
 	library := build(t, "g++ -g -O2", "second.cpp", "classes.cpp")
@@ -176,7 +176,7 @@ func TestTypesThatDouble(t *testing.T) {
 	for i := range 20 {
 		source += fmt.Sprintf("void (*f%d)(typeof(f%d), typeof(f%[2]d)); union U%[1]d { union U%[2]d a, b; };\n", i+1, i)
 	}
-	l := open(t, build(t, "clang-22 -g", write(t, "double.c", source+"void take(union U20 u) {}")))
+	l := open(t, build(t, "clang-22 -g", testenv.TempFile(t, "double.c", source+"void take(union U20 u) {}")))
 	assert.Less(t, len(l.Variable("f20").Type.Spelling), 2000)
 	assert.Less(t, len(checkDeclarations(t, l)), 10000)
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/ksc/ksc/dialects/ffi"
 	"github.com/ksc/ksc/dwarf/foreign"
+	"github.com/ksc/ksc/internal/testenv"
 )
 
 var (
@@ -153,7 +154,7 @@ func randomRecords(random *rand.Rand) (all []randomRecord, source string) {
 func TestRandomRecordsAgainstTheCompiler(t *testing.T) {
 	all, source := randomRecords(rand.New(rand.NewPCG(*seed, 0)))
 	forEach(t, []string{"gcc -g", "gcc -gdwarf-4", "clang-22 -g", "clang-22 -gdwarf-4", "aarch64-linux-gnu-gcc -g"}, func(t *testing.T, command string) {
-		library := build(t, command+" -Wno-packed-bitfield-compat", write(t, "records.c", source))
+		library := build(t, command+" -Wno-packed-bitfield-compat", testenv.TempFile(t, "records.c", source))
 		l, v := open(t, library), readVerdicts(t, library)
 		for _, r := range all {
 			got := l.Type(r.name)
@@ -271,7 +272,7 @@ func randomClasses(random *rand.Rand) (all []*randomClass, source string) {
 func TestRandomClassesAgainstTheCompiler(t *testing.T) {
 	all, source := randomClasses(rand.New(rand.NewPCG(*seed, 0)))
 	forEach(t, []string{"g++ -g -fcf-protection=none -Wno-psabi", "clang++-22 -g -fstandalone-debug"}, func(t *testing.T, command string) {
-		library := build(t, command+" -O1 -fno-exceptions", write(t, "classes.cpp", source))
+		library := build(t, command+" -O1 -fno-exceptions", testenv.TempFile(t, "classes.cpp", source))
 		l, v := open(t, library), readVerdicts(t, library)
 		knownSlots := 0
 		for _, c := range all {

@@ -32,7 +32,7 @@ func methods(class *foreign.Type, name string) []*foreign.Function {
 }
 
 func TestOverloadedMethods(t *testing.T) {
-	source := write(t, "using.cpp", `
+	source := testenv.TempFile(t, "using.cpp", `
 		struct A { int g(int); int g(double); int h(int); protected: int g(char); };
 		struct B : A { using A::g; int g(double); int h(double); };
 		struct C : B { using B::g; int g(long); };
@@ -63,7 +63,7 @@ func TestOverloadedMethods(t *testing.T) {
 }
 
 func TestNamesThatClash(t *testing.T) {
-	source := write(t, "clash.cpp", `
+	source := testenv.TempFile(t, "clash.cpp", `
 		namespace a_b { int c() { return 1; } int v; struct T { int n; }; enum X { E = 1 } e; T t; }
 		namespace a { int b_c(int) { return 2; } int b_v; struct b_T { long n; }; enum Y { b_E = 2 } f; b_T u; }
 		namespace v1 { int us(int) { return 1; } int own() { return 1; } }
@@ -97,7 +97,7 @@ func TestNamesThatClash(t *testing.T) {
 }
 
 func TestStaticConstants(t *testing.T) {
-	source := write(t, "static.cpp", `
+	source := testenv.TempFile(t, "static.cpp", `
 		enum Color { Red, Green };
 		namespace shop {
 		class Stock {
@@ -128,7 +128,7 @@ func TestStaticConstants(t *testing.T) {
 }
 
 func TestTwinsFor64Bits(t *testing.T) {
-	l := open(t, build(t, "gcc -g", write(t, "twins.c", `
+	l := open(t, build(t, "gcc -g", testenv.TempFile(t, "twins.c", `
 		struct info { long size; } a; struct info64 { long long size; } b;
 		struct span { int size; } c; struct span64 { long size; } d;
 		struct pair { long x; } e; struct pair64 { double x; } f;`)))
@@ -157,6 +157,6 @@ func TestWhatIsKnownOfGlibc(t *testing.T) {
 		source += fmt.Sprintf("_Static_assert(__builtin_types_compatible_p(typeof(%s), %s), %[1]q);\n", name, strings.Replace(f.Type.Spelling, "()", "(void)", 1))
 	}
 	for _, compiler := range []string{"gcc", "aarch64-linux-gnu-gcc"} {
-		testenv.Run(t, "", compiler, "-fsyntax-only", write(t, "prototypes.c", source))
+		testenv.Run(t, "", compiler, "-fsyntax-only", testenv.TempFile(t, "prototypes.c", source))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/dwarf/foreign"
+	"github.com/ksc/ksc/internal/testenv"
 )
 
 // holdings spells the standard classes by what they hold, and any other type with its size.
@@ -86,7 +87,7 @@ func isMemberwiseThroughout(t *foreign.Type) bool {
 }
 
 func TestTheDebugModeIsNotStandard(t *testing.T) {
-	l := open(t, build(t, "g++ -g -D_GLIBCXX_DEBUG", write(t, "debug.cpp", "#include <vector>\nint size(std::vector<int> v) { return v.size(); }")))
+	l := open(t, build(t, "g++ -g -D_GLIBCXX_DEBUG", testenv.TempFile(t, "debug.cpp", "#include <vector>\nint size(std::vector<int> v) { return v.size(); }")))
 	assert.Equal(t, foreign.NotStandard, only(t, l, "size").Type.Params[0].Type.Standard)
 }
 
@@ -96,10 +97,10 @@ func TestTheRemediesForInlineCode(t *testing.T) {
 		Inline::Inline() {}
 		template <class T> struct Box { T get() { return item; } T item; };
 		int take(Box<int> b) { return b.item; }`
-	l := open(t, build(t, "g++ -g -O2", write(t, "inline.cpp", source)))
+	l := open(t, build(t, "g++ -g -O2", testenv.TempFile(t, "inline.cpp", source)))
 	assert.Contains(t, l.Type("Inline").Destructor().Obstacle, "g++ -fkeep-inline-functions")
 	assert.Contains(t, method(t, l.Type("Box_int"), "get").Obstacle, "'template class Box<int>;'")
-	l = open(t, build(t, "g++ -g -O2 -fkeep-inline-functions", write(t, "inline.cpp", source+"template class Box<int>;")))
+	l = open(t, build(t, "g++ -g -O2 -fkeep-inline-functions", testenv.TempFile(t, "inline.cpp", source+"template class Box<int>;")))
 	assert.Empty(t, l.Type("Inline").Destructor().Obstacle)
 	assert.Empty(t, method(t, l.Type("Box_int"), "get").Obstacle)
 }
@@ -108,7 +109,7 @@ func TestTheRemediesForInlineCode(t *testing.T) {
 var compilers = []string{"g++ -g", "g++ -g -O2", "clang++-22 -g", "clang++-22 -g -O2"}
 
 func TestDeallocators(t *testing.T) {
-	source := write(t, "delete.cpp", `
+	source := testenv.TempFile(t, "delete.cpp", `
 		using size_t = unsigned long;
 		struct Plain {};
 		struct Pool { static void operator delete(void *); };

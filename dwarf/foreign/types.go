@@ -8,6 +8,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dialects/ffi"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/ints"
 )
 
 // The encodings of base types.
@@ -108,11 +109,9 @@ func (l *Library) decodeBare(e *entry, hint string) *Type {
 	return t
 }
 
-func isPowerOfTwo(n int64) bool { return n > 0 && n&(n-1) == 0 }
-
 func (l *Library) decodeBase(t *Type, e *entry) {
 	size, name, encoding := e.number(dwarf.AttrByteSize), e.name(), e.number(dwarf.AttrEncoding)
-	if !isPowerOfTwo(size) || size > 2*scalarAlign {
+	if !ints.IsPowerOfTwo(size) || size > 2*scalarAlign {
 		return
 	}
 	t.Size, t.Align = size, min(size, scalarAlign)
@@ -202,7 +201,7 @@ func (l *Library) decodeArray(whole *Type, e *entry, hint string) *Type {
 		return t
 	}
 	whole.Size = max(t.Size, e.number(dwarf.AttrByteSize))
-	if !isPowerOfTwo(whole.Size) || whole.Size > maxAlign {
+	if !ints.IsPowerOfTwo(whole.Size) || whole.Size > maxAlign {
 		whole.Size = 0
 		return whole
 	}
@@ -314,7 +313,7 @@ func (l *Library) decodeEnum(t *Type, e *entry) {
 		}
 	}
 	size := e.number(dwarf.AttrByteSize)
-	if !isPowerOfTwo(size) || size > scalarAlign {
+	if !ints.IsPowerOfTwo(size) || size > scalarAlign {
 		return
 	}
 	kind := Unsigned

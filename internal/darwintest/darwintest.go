@@ -8,12 +8,9 @@
 package darwintest
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
-
-	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/internal/testenv"
@@ -47,14 +44,6 @@ func Each(t *testing.T, test func(t *testing.T, m Machine)) {
 
 func testdata(t testing.TB, name string) string {
 	return filepath.Join(testenv.Root(t), "internal", "darwintest", "testdata", name)
-}
-
-// Save writes a file in a new folder, and returns its path.
-func Save(t testing.TB, name string, contents []byte) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	require.NoError(t, os.WriteFile(path, contents, 0o644))
-	return path
 }
 
 // CompileC returns the path of an object file that clang makes of C source without headers.

@@ -55,8 +55,7 @@ func TestEngines(t *testing.T) {
 	})
 
 	t.Run("a failure need not repeat", func(t *testing.T) {
-		script := filepath.Join(t.TempDir(), "once.sh")
-		require.NoError(t, os.WriteFile(script, []byte("test -e seen || { touch seen; exit 1; }"), 0o600))
+		script := testenv.TempFile(t, "once.sh", "test -e seen || { touch seen; exit 1; }")
 		result := run(t, Options{Engines: []Engine{{Name: "flaky", Commands: []string{"sh " + script, "ksc run FILE"}}}, Programs: 2})
 		require.Len(t, result.Failures, 1)
 		assert.Contains(t, result.Failures[0].String(), "a second run did not fail")

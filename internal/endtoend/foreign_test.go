@@ -3,7 +3,6 @@ package endtoend_test
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -20,15 +19,13 @@ import (
 )
 
 // promised returns what some sources say that they print, in comments that start with "=>".
-func promised(t *testing.T, sources ...*ir.Source) (output string) {
+func promised(t *testing.T, sources ...*ir.Source) string {
 	t.Helper()
+	var text string
 	for _, source := range sources {
-		for _, match := range regexp.MustCompile(`(?:#|//)=> (.*\n)`).FindAllStringSubmatch(source.Text, -1) {
-			output += match[1]
-		}
+		text += source.Text
 	}
-	require.NotEmpty(t, output)
-	return output
+	return testenv.ExpectedOutput(t, text)
 }
 
 // foreignSources returns the files of testdata/foreign, by name.

@@ -3,7 +3,6 @@ package endtoend_test
 import (
 	"encoding/csv"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,20 +17,13 @@ import (
 	"github.com/ksc/ksc/ir"
 )
 
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return string(text)
-}
-
 // reprint returns what "ksc opt" makes of a file.
 func reprint(t *testing.T, path string, flags ...string) string {
 	t.Helper()
 	command, err := ksc.ParseOpt(flags, io.Discard)
 	require.NoError(t, err)
 	var printed strings.Builder
-	require.NoError(t, command.Run(&printed, ksc.Text("<stdin>", readFile(t, path))), path)
+	require.NoError(t, command.Run(&printed, ksc.Text("<stdin>", testenv.ReadFile(t, path))), path)
 	return printed.String()
 }
 
@@ -46,7 +38,7 @@ func TestSamplesHaveEveryOp(t *testing.T) {
 			for _, form := range []string{"--mlir-print-op-generic=false", "--mlir-print-op-generic"} {
 				got := reprint(t, path, form, "--allow-unregistered-dialect")
 				generic += got
-				want := testenv.Run(t, readFile(t, path), "mlir-opt-22", form, "--allow-unregistered-dialect")
+				want := testenv.Run(t, testenv.ReadFile(t, path), "mlir-opt-22", form, "--allow-unregistered-dialect")
 				if strings.Contains(want, "linalg.memoized_indexing_maps") { // A cache, which only MLIR prints.
 					got, want = testenv.Run(t, got, "mlir-opt-22"), testenv.Run(t, want, "mlir-opt-22")
 				}
@@ -96,7 +88,7 @@ func driverFor(entry, result string) string {
 func TestOthersRunOurLowering(t *testing.T) {
 	testenv.Native(t)
 	dir, libraries := testenv.Shared(t, "mlir", "run"), runnerLibraries(t)
-	index := csv.NewReader(strings.NewReader(readFile(t, filepath.Join(dir, "index.tsv"))))
+	index := csv.NewReader(strings.NewReader(testenv.ReadFile(t, filepath.Join(dir, "index.tsv"))))
 	index.Comma = '\t'
 	rows, err := index.ReadAll()
 	require.NoError(t, err)
@@ -104,8 +96,8 @@ func TestOthersRunOurLowering(t *testing.T) {
 		name, entry, result := row[0], row[1], row[2]
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			source := ir.NewSource(name+".mlir", readFile(t, filepath.Join(dir, name+".mlir")))
-			want, options := readFile(t, filepath.Join(dir, name+".out")), ksc.Options{Unoptimized: i%2 == 0}
+			source := ir.NewSource(name+".mlir", testenv.ReadFile(t, filepath.Join(dir, name+".mlir")))
+			want, options := testenv.ReadFile(t, filepath.Join(dir, name+".out")), ksc.Options{Unoptimized: i%2 == 0}
 			var lowered, llvmIR, translated strings.Builder
 			require.NoError(t, ksc.Emit(&lowered, ksc.LLVMDialect, options, source))
 			require.NoError(t, ksc.Emit(&llvmIR, ksc.LLVMIR, options, source))
@@ -114,8 +106,7 @@ func TestOthersRunOurLowering(t *testing.T) {
 			got := testenv.Run(t, lowered.String(), "mlir-runner-22", "-e", entry, "--entry-point-result="+result, "--shared-libs="+strings.Join(libraries, ","))
 			assert.Equal(t, want, normalized(got))
 
-			driver := filepath.Join(t.TempDir(), "driver.ll")
-			require.NoError(t, os.WriteFile(driver, []byte(driverFor(entry, result)), 0o600))
+			driver := testenv.TempFile(t, "driver.ll", driverFor(entry, result))
 			for _, text := range []string{llvmIR.String(), translated.String()} {
 				got = testenv.Run(t, text, "lli-22", "--extra-module="+driver, "--entry-function=driver", "--dlopen="+libraries[0], "--dlopen="+libraries[1])
 				assert.Equal(t, want, normalized(got))

@@ -5,7 +5,6 @@ import (
 	"debug/macho"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/buildtest"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/jit"
 	"github.com/ksc/ksc/objfile"
@@ -25,7 +25,7 @@ var threadCounts = []string{"1", "2", "3", "7"}
 
 func sharedLoops(t *testing.T) ksc.Input {
 	t.Helper()
-	return ksc.Text("threads.mlir", readFile(t, "testdata/threads/loops.mlir"))
+	return ksc.Text("threads.mlir", testenv.ReadFile(t, "testdata/threads/loops.mlir"))
 }
 
 // onOneThread returns what a program prints when no loop is optimised.
@@ -37,15 +37,11 @@ func onOneThread(t *testing.T, program ksc.Input) string {
 	return output.String()
 }
 
-func buildFor(t *testing.T, target string, kind objfile.Kind, program ksc.Input) (path string) {
+func buildFor(t *testing.T, target string, kind objfile.Kind, program ksc.Input) string {
 	t.Helper()
 	parsed, err := ksc.ParseTarget(target)
 	require.NoError(t, err)
-	file, err := ksc.Build(kind, ksc.Options{Target: parsed, Debug: true, Passes: passes.Options{VerifyEach: true}}, program)
-	require.NoError(t, err)
-	path = filepath.Join(t.TempDir(), "program")
-	require.NoError(t, os.WriteFile(path, file, 0o777))
-	return path
+	return buildtest.File(t, kind, ksc.Options{Target: parsed, Debug: true, Passes: passes.Options{VerifyEach: true}}, program)
 }
 
 func TestResultsDoNotDependOnTheNumberOfThreads(t *testing.T) {

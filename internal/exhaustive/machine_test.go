@@ -5,8 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/buildtest"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
@@ -197,15 +196,10 @@ func runInMemory(t *testing.T, options ksc.Options, source *ir.Source) []byte {
 }
 
 func runExecutable(t *testing.T, arch string, options ksc.Options, source *ir.Source) (output []byte) {
-	path := filepath.Join(t.TempDir(), "sweeps")
-	cmd := testenv.Command(t, arch, path)
 	var err error
 	options.Target, err = ksc.ParseTarget("linux/" + arch)
 	require.NoError(t, err)
-	file, err := ksc.Build(objfile.Executable, options, source)
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(path, file, 0o700))
-	output, err = cmd.Output()
+	output, err = testenv.Command(t, arch, buildtest.File(t, objfile.Executable, options, source)).Output()
 	require.NoError(t, err)
 	return output
 }

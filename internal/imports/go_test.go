@@ -3,8 +3,6 @@ package imports_test
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
@@ -14,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/jit"
 )
 
@@ -299,12 +298,11 @@ func TestTheManualsGoRuns(t *testing.T) {
 }
 
 func TestARefusedBindingLeavesTheLibraryUsable(t *testing.T) {
-	source := filepath.Join(t.TempDir(), "apply.c")
-	require.NoError(t, os.WriteFile(source, []byte(`
+	source := testenv.TempFile(t, "apply.c", `
 		typedef struct { int low, high; } Range;
 		typedef struct { union { void *pointer; int bits : 3; }; } Word;
 		int apply(Range r, int (*f)(int)) { return f(r.low) + f(r.high); }
-		int bitsOf(Word w) { return w.bits; }`), 0o600))
+		int bitsOf(Word w) { return w.bits; }`)
 	l := imported(t, "gcc", source)
 	{
 		type Range struct{ Low, High float32 }

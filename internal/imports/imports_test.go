@@ -15,19 +15,13 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/frontend"
+	"github.com/ksc/ksc/internal/buildtest"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
-
-func contents(t testing.TB, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return string(text)
-}
 
 // library builds one in a folder, from a source of the same name.
 func library(t testing.TB, dir, compiler, source string) string {
@@ -51,12 +45,7 @@ type program struct {
 
 // programIn returns one as if it stood in a folder.
 func programIn(t *testing.T, dir, text string) program {
-	p := program{Source: ir.NewSource(filepath.Join(dir, "main.ks"), text)}
-	for _, match := range regexp.MustCompile(`#=> ?(.*\n)`).FindAllStringSubmatch(text, -1) {
-		p.wanted += match[1]
-	}
-	require.NotEmpty(t, p.wanted)
-	return p
+	return program{ir.NewSource(filepath.Join(dir, "main.ks"), text), testenv.ExpectedOutput(t, text)}
 }
 
 // elsewhere returns the program in a copy of its folder.
@@ -86,10 +75,7 @@ func (p program) runsInSession(t *testing.T) {
 }
 
 func (p program) executable(t testing.TB, o ksc.Options) string {
-	file, err := ksc.Build(objfile.Executable, o, p.Source)
-	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), "main")
-	require.NoError(t, os.WriteFile(path, file, 0o777))
+	path := buildtest.File(t, objfile.Executable, o, p.Source)
 	return path
 }
 
@@ -114,7 +100,7 @@ func TestPrograms(t *testing.T) {
 		start := func(t *testing.T, compiler string) program {
 			dir := t.TempDir()
 			library(t, dir, compiler, c.source)
-			return programIn(t, dir, contents(t, strings.TrimSuffix(c.source, filepath.Ext(c.source))+".ks"))
+			return programIn(t, dir, testenv.ReadFile(t, strings.TrimSuffix(c.source, filepath.Ext(c.source))+".ks"))
 		}
 		t.Run(c.gcc, func(t *testing.T) {
 			p := start(t, c.gcc)
@@ -142,7 +128,7 @@ func TestPrograms(t *testing.T) {
 
 func TestLibc(t *testing.T) {
 	testenv.LibcDebugInfo(t)
-	p := programIn(t, t.TempDir(), contents(t, "testdata/libc.ks"))
+	p := programIn(t, t.TempDir(), testenv.ReadFile(t, "testdata/libc.ks"))
 	p.runsInMemory(t, options())
 	p.prints(t, exec.Command(p.executable(t, options())))
 	_, err := ksc.Build(objfile.Executable, options(), ksc.Text("t.ks", `import "libc.so.6"; var n = 3 in printf("100%% %*s %d %g", 1, "", n)`))
@@ -165,7 +151,7 @@ func TestRefusals(t *testing.T) {
 		return err
 	}
 	const imports = "import \"libplain.so\"; import \"libclasses.so\";\n"
-	for _, c := range regexp.MustCompile(`(?m)^(\S.*)\n\t(.*)`).FindAllStringSubmatch(contents(t, "testdata/errors.txt"), -1) {
+	for _, c := range regexp.MustCompile(`(?m)^(\S.*)\n\t(.*)`).FindAllStringSubmatch(testenv.ReadFile(t, "testdata/errors.txt"), -1) {
 		if err := build(o, imports+c[1]); assert.ErrorContains(t, err, c[2], c[1]) {
 			assert.Contains(t, err.Error(), "t.ks:2:")
 		}

@@ -73,7 +73,7 @@ func (r *reader) excerpt(b block) {
 	words := strings.Fields(b.text)
 	longest := slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) })
 	for _, path := range filesMatching(`\.` + b.kind + `$`) {
-		text := read(r.T, filepath.Join(root, path))
+		text := testenv.ReadFile(r.T, filepath.Join(root, path))
 		if strings.Contains(text, longest) && strings.Contains(strings.Join(strings.Fields(text), " "), strings.Join(words, " ")) {
 			return
 		}
@@ -86,9 +86,9 @@ func (r *reader) patch(diff string) {
 	for _, hunk := range strings.Split("\n"+diff, "\n--- ")[1:] {
 		path, lines, _ := strings.Cut(strings.TrimSuffix(hunk, "\n")+"\n", "\n")
 		before, after := strings.Join(captures(`(?m)^[ -](.*\n)`, lines), ""), strings.Join(captures(`(?m)^[ +](.*\n)`, lines), "")
-		require.Equal(r, 1, strings.Count(read(r.T, filepath.Join(root, path)), before), "%s: the places in %s that have:\n%s", r.place, path, before)
+		require.Equal(r, 1, strings.Count(testenv.ReadFile(r.T, filepath.Join(root, path)), before), "%s: the places in %s that have:\n%s", r.place, path, before)
 		if path = filepath.Join(r.dir, path); *rebuild {
-			write(r.T, path, strings.Replace(read(r.T, path), before, after, 1))
+			write(r.T, path, strings.Replace(testenv.ReadFile(r.T, path), before, after, 1))
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc/cmd/ksc/cli"
+	"github.com/ksc/ksc/internal/testenv"
 )
 
 const root = "../.."
@@ -43,7 +44,7 @@ type block struct {
 var fence = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
 
 func readPage(t *testing.T, path string) page {
-	p := page{path: path, text: read(t, filepath.Join(root, path))}
+	p := page{path: path, text: testenv.ReadFile(t, filepath.Join(root, path))}
 	p.prose = fence.ReplaceAllString(p.text, "")
 	for _, at := range fence.FindAllStringSubmatchIndex(p.text, -1) {
 		p.blocks = append(p.blocks, block{p.text[at[2]:at[3]], p.text[at[4]:at[5]], 1 + strings.Count(p.text[:at[0]], "\n")})
@@ -97,16 +98,9 @@ func filesMatching(pattern string) (paths []string) {
 func copyOf(t *testing.T, pattern string) string {
 	dir := t.TempDir()
 	for _, path := range filesMatching(pattern) {
-		write(t, filepath.Join(dir, path), read(t, filepath.Join(root, path)))
+		write(t, filepath.Join(dir, path), testenv.ReadFile(t, filepath.Join(root, path)))
 	}
 	return dir
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return string(text)
 }
 
 func write(t *testing.T, path, text string) {

@@ -86,7 +86,7 @@ func checkGoCommand(t *testing.T, command, verb string, args []string) {
 	folder, source := path.Clean(strings.TrimSuffix(args[at], "/...")), ""
 	for _, file := range filesMatching(`\.go$`) {
 		if path.Dir(file) == folder || strings.HasSuffix(args[at], "/...") && strings.HasPrefix(file, folder+"/") {
-			source += read(t, filepath.Join(root, file))
+			source += testenv.ReadFile(t, filepath.Join(root, file))
 		}
 	}
 	if !assert.NotEmpty(t, source, "%s: there is no such package", command) || verb != "test" && !strings.HasPrefix(folder, "internal/") {

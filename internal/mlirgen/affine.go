@@ -3,6 +3,8 @@ package mlirgen
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // affineRole is what an index can be in an affine map. It must be small too, as maps may not overflow.
@@ -166,7 +168,7 @@ func (g *generator) affineApply() *value {
 
 func (g *generator) affineAccess(buffer *value) string {
 	m := &affineMap{g: g, isInline: true}
-	indices := mapped(buffer.t.shape.sizes, func(size int) affineExpr { return m.expression(g.IntN(3)).below(size) })
+	indices := lists.Map(buffer.t.shape.sizes, func(size int) affineExpr { return m.expression(g.IntN(3)).below(size) })
 	return fmt.Sprintf("%s[%s] : %s", buffer, commas(indices), buffer.t)
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // Vectors and tensors are arrays. They are data, as scalars are, so loops, branches and calls carry them.
@@ -85,7 +87,7 @@ func (g *generator) withSizes(t *typ, s ...int) *typ { return g.withShape(t, den
 func (g *generator) lanewise(like *typ, write func(lanes []*value) *value, arrays ...*value) *value {
 	recent := g.recent
 	g.lifted, g.recent = like, nil
-	v := write(mapped(arrays, asLane))
+	v := write(lists.Map(arrays, asLane))
 	g.lifted, g.recent = nil, recent
 	return &value{name: v.name, t: g.withElement(like, v.t)}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 type value struct {
@@ -89,7 +91,7 @@ func (g *generator) op(t *typ, format string, args ...any) *value {
 
 // ops writes an op, or the first line of one, with any number of results.
 func (g *generator) ops(types []*typ, format string, args ...any) []*value {
-	results := mapped(types, g.fresh)
+	results := lists.Map(types, g.fresh)
 	if len(results) > 0 {
 		format, args = "%s = "+format, append([]any{commas(results)}, args...)
 	}
@@ -97,7 +99,7 @@ func (g *generator) ops(types []*typ, format string, args ...any) []*value {
 	return results
 }
 
-func typesOf(values []*value) []*typ { return mapped(values, func(v *value) *typ { return v.t }) }
+func typesOf(values []*value) []*typ { return lists.Map(values, func(v *value) *typ { return v.t }) }
 
 // typed lists values as a terminator does.
 func typed(values []*value) string {
@@ -109,7 +111,7 @@ func typed(values []*value) string {
 
 // declarations lists values as a function or a block does.
 func declarations(values []*value) string {
-	return commas(mapped(values, func(v *value) string { return v.name + ": " + v.t.name }))
+	return commas(lists.Map(values, func(v *value) string { return v.name + ": " + v.t.name }))
 }
 
 // arrow lists the result types of an op with regions.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 func branches() dialect {
@@ -46,7 +48,7 @@ func (e edge) String() string {
 
 func (g *generator) newBlock(types []*typ) *block {
 	g.names++
-	return &block{fmt.Sprint("^b", g.names), mapped(types, g.fresh)}
+	return &block{fmt.Sprint("^b", g.names), lists.Map(types, g.fresh)}
 }
 
 func (g *generator) startBlock(b *block) {
@@ -134,7 +136,7 @@ func (g *generator) graph() {
 			g.keep(blocks[i].args...)
 			g.fill(g.IntN(3))
 		}
-		edges := mapped(targets, func(target int) edge {
+		edges := lists.Map(targets, func(target int) edge {
 			to := blocks[target]
 			if i > 0 && slices.Equal(typesOf(to.args), typesOf(blocks[i].args)) {
 				return edge{to, g.passOn(blocks[i].args)}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 func choices() dialect {
@@ -109,7 +111,7 @@ func (g *generator) leaf(t *typ) *value {
 
 // operands returns values to pass on. Many are there already, so that they must be moved.
 func (g *generator) operands(types []*typ) []*value {
-	return mapped(types, func(t *typ) *value { return g.value(t, pick(g, 0, 0, 1, 2)/(1+len(types)/6)) })
+	return lists.Map(types, func(t *typ) *value { return g.value(t, pick(g, 0, 0, 1, 2)/(1+len(types)/6)) })
 }
 
 // passOn returns operands for the types of some values. Often they are those values, which have changed places.
@@ -198,7 +200,7 @@ func (g *generator) declareInputs() {
 }
 
 func (g *generator) declareTable(symbol string, t *typ, size int) {
-	literals := mapped(slices.Repeat([]*typ{t}, size), g.someLiteral)
+	literals := lists.Map(slices.Repeat([]*typ{t}, size), g.someLiteral)
 	fmt.Fprintf(&g.module, "memref.global %s : memref<%dx%s> = dense<[%s]>\n", symbol, size, t, commas(literals))
 }
 

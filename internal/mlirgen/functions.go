@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // maxParameters bounds those of a function. Names up to this number are kept for them.
@@ -61,7 +63,7 @@ func (g *generator) call(f *function, depth *value) []*value {
 	for _, t := range f.params {
 		args = append(args, g.argument(t))
 	}
-	results := mapped(f.results, func(t *typ) *typ { return g.ownedBy(g.scope, t) })
+	results := lists.Map(f.results, func(t *typ) *typ { return g.ownedBy(g.scope, t) })
 	hasTensors := slices.ContainsFunc(slices.Concat(f.params, f.results), isTensor) // MLIR bufferizes only direct calls.
 	switch isIndirect := g.oneIn(8) && (!g.portable || !hasTensors); {
 	case f.isLLVM && isIndirect:

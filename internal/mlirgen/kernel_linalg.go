@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // einsums gives the subscripts of the inputs and then of the result. The letter w is a short window, and i+w a sum.
@@ -32,7 +34,7 @@ func (k *kernel) generic(operands []string) {
 		k.Shuffle(len(loops), func(i, j int) { loops[i], loops[j] = loops[j], loops[i] })
 	}
 	shapeOf := func(operand string) []int {
-		return mapped(strings.FieldsFunc(operand, func(r rune) bool { return r == ',' }), func(subscript string) int {
+		return lists.Map(strings.FieldsFunc(operand, func(r rune) bool { return r == ',' }), func(subscript string) int {
 			size := sizes[rune(subscript[0])]
 			if strings.Contains(subscript, "*2") {
 				size = 2*size - 1
@@ -46,13 +48,13 @@ func (k *kernel) generic(operands []string) {
 	last := len(operands) - 1
 	isReduced := func(loop rune) bool { return !strings.ContainsRune(operands[last], loop) }
 	reduces := slices.ContainsFunc(loops, isReduced)
-	inputs := mapped(operands[:last], func(operand string) *grid { return k.gridOf(shapeOf(operand)) })
+	inputs := lists.Map(operands[:last], func(operand string) *grid { return k.gridOf(shapeOf(operand)) })
 	destination, isSet := k.destination(shapeOf(operands[last]), reduces)
 
-	names := commas(mapped(loops, func(loop rune) string { return string(loop) }))
+	names := commas(lists.Map(loops, func(loop rune) string { return string(loop) }))
 	header := fmt.Sprintf("linalg.generic {indexing_maps = [%s], iterator_types = [%s]}",
-		commas(mapped(operands, func(operand string) string { return fmt.Sprintf("affine_map<(%s) -> (%s)>", names, operand) })),
-		commas(mapped(loops, func(loop rune) string {
+		commas(lists.Map(operands, func(operand string) string { return fmt.Sprintf("affine_map<(%s) -> (%s)>", names, operand) })),
+		commas(lists.Map(loops, func(loop rune) string {
 			return map[bool]string{false: `"parallel"`, true: `"reduction"`}[isReduced(loop)]
 		})))
 	k.structured(header, inputs, destination, func(terms []*value, old *value) *value {
@@ -82,7 +84,7 @@ func (k *kernel) destination(shape []int, mustBeSet bool) (_ *grid, isSet bool) 
 	}
 	var sizes []string
 	if k.isDynamic {
-		sizes = mapped(shape, k.bound)
+		sizes = lists.Map(shape, k.bound)
 	}
 	g := &grid{shape: shape, isOwn: true}
 	if g.name = k.op(nil, "tensor.empty(%s) : %s", commas(sizes), k.inKernel(g)).name; mustBeSet || k.oneIn(8) {
@@ -103,7 +105,7 @@ func (k *kernel) fillGrid(g *grid) *grid {
 // structured writes the operands and the body of a linalg.generic.
 func (k *kernel) structured(header string, inputs []*grid, destination *grid, compute func(terms []*value, old *value) *value) {
 	if len(inputs) > 0 {
-		header += fmt.Sprintf(" ins(%s : %s)", commas(mapped(inputs, func(g *grid) string { return g.name })), commas(mapped(inputs, k.inKernel)))
+		header += fmt.Sprintf(" ins(%s : %s)", commas(lists.Map(inputs, func(g *grid) string { return g.name })), commas(lists.Map(inputs, k.inKernel)))
 	}
 	header, end := fmt.Sprintf("%s outs(%s : %s) {", header, destination.name, k.inKernel(destination)), "}"
 	if k.onTensors {
@@ -111,10 +113,10 @@ func (k *kernel) structured(header string, inputs []*grid, destination *grid, co
 	} else {
 		k.line("%s", header)
 	}
-	elements := mapped(make([]*typ, len(inputs)+1), k.fresh)
-	k.line("^bb0(%s):", commas(mapped(elements, func(v *value) string { return v.name + ": " + k.stored })))
+	elements := lists.Map(make([]*typ, len(inputs)+1), k.fresh)
+	k.line("^bb0(%s):", commas(lists.Map(elements, func(v *value) string { return v.name + ": " + k.stored })))
 	k.indent++
-	terms := mapped(elements, k.widen)
+	terms := lists.Map(elements, k.widen)
 	k.line("linalg.yield %s : %s", k.narrow(compute(slices.Clip(terms[:len(inputs)]), terms[len(inputs)])), k.stored)
 	k.indent--
 	k.line("%s", end)

@@ -3,6 +3,8 @@ package mlirgen
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // A span is the numbers from low to below high.
@@ -30,7 +32,7 @@ func (k *kernel) loop(s span, isRagged bool, initial []*value, write func(counte
 			step = k.between(2, 3)
 		}
 	}
-	i, carried := k.fresh(nil), mapped(initial, func(*value) *value { return k.fresh(nil) })
+	i, carried := k.fresh(nil), lists.Map(initial, func(*value) *value { return k.fresh(nil) })
 	header, types := fmt.Sprintf("scf.for %s = %s to %s step %s", i, lower, upper, k.number(step)), commas(slices.Repeat([]string{k.computed}, len(initial)))
 	if len(initial) > 0 {
 		var pairs []string
@@ -91,7 +93,7 @@ func (k *kernel) reduction(outer []counter, values []*value) []*value {
 	return k.loop(k.spanAt(len(outer)), k.oneIn(12), initial, func(i counter, sums []*value) []*value {
 		counters := append(slices.Clip(outer), i)
 		term := k.term(counters, values)
-		next := mapped(sums, func(sum *value) *value { return k.accumulate(sum, term) })
+		next := lists.Map(sums, func(sum *value) *value { return k.accumulate(sum, term) })
 		if k.oneIn(4) {
 			k.line("memref.store %s, %s", k.narrow(pick(k.generator, term, next[0])), k.place(counters, false))
 		}
@@ -171,7 +173,7 @@ func (k *kernel) combine(x counter, factor int, y counter) counter {
 
 // place returns an element of some grid, with its type. It may be a neighbour of the one that the subscripts give.
 func (k *kernel) place(subscripts []counter, isRead bool) string {
-	g := k.gridLike(mapped(subscripts, func(c counter) int { return c.extent }), func(g *grid) bool {
+	g := k.gridLike(lists.Map(subscripts, func(c counter) int { return c.extent }), func(g *grid) bool {
 		return slices.EqualFunc(g.shape, subscripts, func(size int, c counter) bool { return size >= c.high })
 	})
 	return k.placeIn(g, subscripts, isRead && k.oneIn(2) || k.oneIn(10))
@@ -203,7 +205,7 @@ func (k *kernel) contractionNest() {
 		if k.oneIn(5) {
 			return k.place(subscripts, false)
 		}
-		return k.placeIn(k.newGrid(mapped(subscripts, func(c counter) int { return c.extent })), subscripts, strays)
+		return k.placeIn(k.newGrid(lists.Map(subscripts, func(c counter) int { return c.extent })), subscripts, strays)
 	}
 	product := func(i, j, p counter) *value {
 		x, y := [2]counter{i, p}, pick(k.generator, [2]counter{p, j}, [2]counter{p, j}, [2]counter{j, p})

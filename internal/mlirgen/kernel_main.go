@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // finishKernel puts the function round the ops that have been written. Of its tensors it returns those
@@ -30,14 +32,14 @@ func (k *kernel) finishKernel() {
 	if len(k.results) == 0 {
 		k.line("return")
 	} else {
-		k.line("return %s : %s", commas(mapped(k.results, func(g *grid) string { return g.name })), commas(mapped(k.results, k.inKernel)))
+		k.line("return %s : %s", commas(lists.Map(k.results, func(g *grid) string { return g.name })), commas(lists.Map(k.results, k.inKernel)))
 	}
-	parameters := mapped(k.parameters(), func(g *grid) string { return g.name + ": " + k.inKernel(g) })
+	parameters := lists.Map(k.parameters(), func(g *grid) string { return g.name + ": " + k.inKernel(g) })
 	for i := range k.bounds {
 		parameters = append(parameters, fmt.Sprintf("%%n%d: index", i))
 	}
 	fmt.Fprintf(&k.module, "func.func %s@kernel(%s) -> (%s) %s{\n%s}\n", pick(k.generator, "", "private ", "private "),
-		commas(parameters), commas(mapped(k.results, k.inKernel)), pick(k.generator, "", "attributes {no_inline} "), k.text)
+		commas(parameters), commas(lists.Map(k.results, k.inKernel)), pick(k.generator, "", "attributes {no_inline} "), k.text)
 }
 
 func (k *kernel) parameters() []*grid {
@@ -57,15 +59,15 @@ func (k *kernel) writeMain() {
 	k.define("func.func @main()", func() {
 		var arguments, buffers []string
 		if k.onTensors {
-			arguments = mapped(k.parameters(), k.tensorArgument)
+			arguments = lists.Map(k.parameters(), k.tensorArgument)
 		} else {
 			arguments, buffers = k.memrefArguments()
 		}
-		types := mapped(k.parameters(), k.inKernel)
+		types := lists.Map(k.parameters(), k.inKernel)
 		for _, n := range k.bounds {
 			arguments, types = append(arguments, k.number(n).name), append(types, "index")
 		}
-		results := k.ops(make([]*typ, len(k.results)), "func.call @kernel(%s) : (%s) -> (%s)", commas(arguments), commas(types), commas(mapped(k.results, k.inKernel)))
+		results := k.ops(make([]*typ, len(k.results)), "func.call @kernel(%s) : (%s) -> (%s)", commas(arguments), commas(types), commas(lists.Map(k.results, k.inKernel)))
 		for i, g := range k.results {
 			k.printDigest(g.shape, func(indices []*value) *value {
 				return k.op(nil, "tensor.extract %s[%s] : %s", results[i], commas(indices), k.inKernel(g))
@@ -98,8 +100,8 @@ func (k *kernel) noise(index *value) *value {
 func (k *kernel) tensorArgument(g *grid) string {
 	static := k.typeOf(g.shape, false)
 	made := k.op(nil, "tensor.generate {")
-	indices := mapped(g.shape, func(int) *value { return k.fresh(nil) })
-	k.line("^bb0(%s):", commas(mapped(indices, func(v *value) string { return v.name + ": index" })))
+	indices := lists.Map(g.shape, func(int) *value { return k.fresh(nil) })
+	k.line("^bb0(%s):", commas(lists.Map(indices, func(v *value) string { return v.name + ": index" })))
 	position := k.number(0)
 	for _, index := range indices {
 		position = k.op(nil, "arith.addi %s, %s : index", k.op(nil, "arith.muli %s, %s : index", position, k.number(97)), index)

@@ -3,6 +3,8 @@ package mlirgen
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // A linalg op works on tensors or on memrefs, as its destination is one or the other. A memref that it
@@ -107,7 +109,7 @@ func (g *generator) linalgBody(points int, args []*value, results []*typ, prepar
 	g.region(points, func() {
 		g.share(args...)
 		prepare()
-		g.line("linalg.yield %s", typed(mapped(results, func(t *typ) *value {
+		g.line("linalg.yield %s", typed(lists.Map(results, func(t *typ) *value {
 			v := g.value(t, g.IntN(3))
 			for _, arg := range args {
 				v = g.involve(v, arg)
@@ -135,7 +137,7 @@ func (g *generator) involve(v, other *value) *value {
 }
 
 func (g *generator) arguments(operands ...*value) []*value {
-	return mapped(operands, func(v *value) *value {
+	return lists.Map(operands, func(v *value) *value {
 		if isElement(v.t) {
 			return g.fresh(v.t)
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // A namedOp has a letter for each dimension of its two inputs and of its destination. In the first input,
@@ -63,7 +65,7 @@ func (g *generator) named(dest *value, depth int) *value {
 		return sizes[letter]
 	}
 	var strides, dilations []int
-	left := denseShape(mapped([]rune(op.left), func(letter rune) int {
+	left := denseShape(lists.Map([]rune(op.left), func(letter rune) int {
 		if unicode.IsLower(letter) {
 			return size(letter)
 		}
@@ -74,7 +76,7 @@ func (g *generator) named(dest *value, depth int) *value {
 		strides, dilations = append(strides, stride), append(dilations, dilation)
 		return (size(letter)-1)*stride + (size(unicode.ToLower(letter))-1)*dilation + 1
 	})...)
-	right := denseShape(mapped([]rune(op.right), size)...)
+	right := denseShape(lists.Map([]rune(op.right), size)...)
 	if !left.isModest() || !right.isModest() {
 		return g.generic(dest, true, depth)
 	}
@@ -115,14 +117,14 @@ func (g *generator) namedElementwise(dest *value, depth int) *value {
 		like := func(elem *typ) *value { return g.looseOperandFor(dest, elem, t.shape.sizes, depth) }
 		return g.simpleLinalg("select", dest, like(i1), like(t.elem), like(t.elem))
 	}
-	lists := slices.Repeat([][]int{upTo(rank)}, count+1)
+	groups := slices.Repeat([][]int{upTo(rank)}, count+1)
 	if name != "max" && name != "min" && g.oneIn(2) {
 		for i := range count {
-			lists[i] = g.Perm(rank)[:pick(g, rank, g.IntN(rank+1))]
+			groups[i] = g.Perm(rank)[:pick(g, rank, g.IntN(rank+1))]
 		}
 		name = fmt.Sprintf("elementwise kind=#linalg.elementwise_kind<%s> indexing_maps = [%s]", name, projections(rank, lists...))
 	}
-	return g.simpleLinalg(name, dest, mapped(lists[:count], func(dims []int) *value {
+	return g.simpleLinalg(name, dest, lists.Map(groups[:count], func(dims []int) *value {
 		return g.looseOperandFor(dest, t.elem, at(t.shape.sizes, dims), depth)
 	})...)
 }

@@ -3,6 +3,8 @@ package mlirgen
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // Every element of a memref in scope has a value. Any two memrefs may overlap, unless one is new.
@@ -68,9 +70,9 @@ func (g *generator) store(x, buffer *value, position ...*value) {
 
 func (g *generator) position(buffer *value) []*value {
 	if buffer.isVariable {
-		return mapped(buffer.t.shape.sizes, func(size int) *value { return g.int(index, g.IntN(size)) })
+		return lists.Map(buffer.t.shape.sizes, func(size int) *value { return g.int(index, g.IntN(size)) })
 	}
-	return mapped(buffer.t.shape.sizes, g.below)
+	return lists.Map(buffer.t.shape.sizes, g.below)
 }
 
 func (g *generator) someShape() shape {
@@ -78,7 +80,7 @@ func (g *generator) someShape() shape {
 }
 
 func (g *generator) partlyDynamic(sizes []int) shape {
-	return shape{sizes: sizes, static: mapped(sizes, func(size int) int { return pick(g, size, size, dynamic) })}
+	return shape{sizes: sizes, static: lists.Map(sizes, func(size int) int { return pick(g, size, size, dynamic) })}
 }
 
 func (g *generator) dynamicSizes(s shape) (sizes []*value) {
@@ -120,7 +122,7 @@ func (g *generator) newBuffer(op string, elem *typ, s shape) *value {
 		g.eachPosition(s.sizes, func(position []*value) { g.store(g.value(elem, 0), buffer, position...) })
 		return buffer
 	}
-	counters := mapped(s.sizes, func(size int) *value { return g.fresh(index).within(0, size-1) })
+	counters := lists.Map(s.sizes, func(size int) *value { return g.fresh(index).within(0, size-1) })
 	g.line("scf.forall (%s) in (%s) {", commas(counters), commas(s.sizes))
 	g.region(s.count(), func() {
 		sum := g.round

@@ -14,6 +14,8 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"strings"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // Guard names the attribute of the ops that hide what MLIR leaves open, such as the sign of a
@@ -171,14 +173,6 @@ func appendTimes[T any](list []T, item T, times int) []T {
 	return list
 }
 
-func mapped[T, U any](list []T, f func(T) U) []U {
-	results := make([]U, len(list))
-	for i, item := range list {
-		results[i] = f(item)
-	}
-	return results
-}
-
 func filtered[T any](list []T, keep func(T) bool) (kept []T) {
 	for _, item := range list {
 		if keep(item) {
@@ -190,5 +184,5 @@ func filtered[T any](list []T, keep func(T) bool) (kept []T) {
 
 // commas lists items as MLIR does.
 func commas[T any](items []T) string {
-	return strings.Join(mapped(items, func(item T) string { return fmt.Sprint(item) }), ", ")
+	return strings.Join(lists.Map(items, func(item T) string { return fmt.Sprint(item) }), ", ")
 }

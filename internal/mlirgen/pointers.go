@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // A pointer leads to a value of one type, at any alignment, or to an arena: bytes that are
@@ -77,7 +79,7 @@ func (g *generator) newPointer(elem *typ) *value {
 		return p
 	}
 	if g.isNew("bytes") {
-		bytes := mapped(make([]int, arenaSize), func(int) string { return fmt.Sprintf(`\%02X`, pick(g, 0, 0x80, 0xff, g.IntN(256), g.IntN(256))) })
+		bytes := lists.Map(make([]int, arenaSize), func(int) string { return fmt.Sprintf(`\%02X`, pick(g, 0, 0x80, 0xff, g.IntN(256), g.IntN(256))) })
 		fmt.Fprintf(&g.module, "llvm.mlir.global @bytes(\"%s\") {alignment = 8 : i64}\n", strings.Join(bytes, ""))
 	}
 	global := g.op(g.pointerType(arena, nil), "llvm.mlir.addressof @bytes : !llvm.ptr")

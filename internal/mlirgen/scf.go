@@ -1,6 +1,10 @@
 package mlirgen
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/ksc/ksc/ir/lists"
+)
 
 func structuredControl() dialect {
 	return dialect{
@@ -169,7 +173,7 @@ func (g *generator) whileLoop() {
 		g.line("scf.condition(%s) %s", again, typed(append([]*value{left}, g.operands(after[1:])...)))
 	})
 	g.line("} do {")
-	args := mapped(after, g.fresh)
+	args := lists.Map(after, g.fresh)
 	g.line("^body(%s):", declarations(args))
 	g.region(trips, func() {
 		g.share(args...)

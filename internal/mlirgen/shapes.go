@@ -3,6 +3,8 @@ package mlirgen
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // These bound the arrays that ops ask for as operands.
@@ -57,12 +59,12 @@ func (g *generator) someSizes(rank int) []int {
 
 // smaller returns sizes that are no greater than some others.
 func (g *generator) smaller(sizes []int) []int {
-	return mapped(sizes, func(size int) int { return pick(g, size, g.between(1, size)) })
+	return lists.Map(sizes, func(size int) int { return pick(g, size, g.between(1, size)) })
 }
 
 // larger returns sizes that are no less than some others, and modest if those are.
 func (g *generator) larger(sizes []int) []int {
-	if grown := mapped(sizes, func(size int) int { return size + pick(g, 0, 0, 1, 2, size) }); denseShape(grown...).isModest() {
+	if grown := lists.Map(sizes, func(size int) int { return size + pick(g, 0, 0, 1, 2, size) }); denseShape(grown...).isModest() {
 		return grown
 	}
 	return sizes
@@ -111,15 +113,15 @@ func others(n int, list []int) []int {
 }
 
 func inverse(order []int) []int {
-	return mapped(upTo(len(order)), func(i int) int { return slices.Index(order, i) })
+	return lists.Map(upTo(len(order)), func(i int) int { return slices.Index(order, i) })
 }
 
 func at[T any](list []T, positions []int) []T {
-	return mapped(positions, func(i int) T { return list[i] })
+	return lists.Map(positions, func(i int) T { return list[i] })
 }
 
 func repeated[T any](times int, next func() T) []T {
-	return mapped(upTo(times), func(int) T { return next() })
+	return lists.Map(upTo(times), func(int) T { return next() })
 }
 
 // fitsIn reports whether no size is over its limit.
@@ -129,21 +131,21 @@ func fitsIn(sizes, limits []int) bool {
 
 // dimensions names those of an affine map.
 func dimensions(dims []int) []string {
-	return mapped(dims, func(dim int) string { return fmt.Sprint("d", dim) })
+	return lists.Map(dims, func(dim int) string { return fmt.Sprint("d", dim) })
 }
 
 func indexingMap(rank int, results []string) string {
 	return fmt.Sprintf("affine_map<(%s) -> (%s)>", commas(dimensions(upTo(rank))), commas(results))
 }
 
-// projections lists a map for each of some lists of dimensions.
-func projections(rank int, lists ...[]int) string {
-	return commas(mapped(lists, func(dims []int) string { return indexingMap(rank, dimensions(dims)) }))
+// projections groups a map for each of some groups of dimensions.
+func projections(rank int, groups ...[]int) string {
+	return commas(lists.Map(groups, func(dims []int) string { return indexingMap(rank, dimensions(dims)) }))
 }
 
-// iterators lists the kinds of some loops, of which all but the given ones reduce.
+// iterators groups the kinds of some loops, of which all but the given ones reduce.
 func iterators(rank int, parallel []int) string {
-	return commas(mapped(upTo(rank), func(dim int) string {
+	return commas(lists.Map(upTo(rank), func(dim int) string {
 		if slices.Contains(parallel, dim) {
 			return `"parallel"`
 		}

@@ -3,6 +3,8 @@ package mlirgen
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // tensors holds the ops that make a tensor, or another view of one.
@@ -51,7 +53,7 @@ func tensors() dialect {
 			}},
 			{1, isRanked, func(g *generator, t *typ, depth int) *value {
 				source, sizes := g.value(g.tensorType(t.elem, g.factors(t.shape.count(), g.between(1, 3))), depth), g.arrayType(tensorKind, index, denseShape(t.rank()))
-				list := g.op(sizes, "tensor.from_elements %s : %s", commas(mapped(t.shape.sizes, g.known)), sizes)
+				list := g.op(sizes, "tensor.from_elements %s : %s", commas(lists.Map(t.shape.sizes, g.known)), sizes)
 				return g.op(t, "tensor.reshape %s(%s) : (%s, %s) -> %s", source, list, source.t, sizes, t)
 			}},
 			{1, isTensor, func(g *generator, t *typ, depth int) *value {
@@ -166,7 +168,7 @@ func (g *generator) extractSlice(v *value, place string, t *typ) *value {
 
 // reassociation groups the dimensions from first to last-1, and no others.
 func reassociation(rank, first, last int) string {
-	groups := mapped(upTo(rank), func(dim int) string { return fmt.Sprintf("[%d]", dim) })
+	groups := lists.Map(upTo(rank), func(dim int) string { return fmt.Sprintf("[%d]", dim) })
 	return commas(slices.Replace(groups, first, last, "["+commas(upTo(last)[first:])+"]"))
 }
 
@@ -186,12 +188,12 @@ func (g *generator) expand(v *value, t *typ, first, last int) *value {
 }
 
 func (g *generator) lengths(s shape) []string {
-	return mapped(upTo(len(s.sizes)), func(dim int) string { text, _ := g.length(s, dim); return text })
+	return lists.Map(upTo(len(s.sizes)), func(dim int) string { text, _ := g.length(s, dim); return text })
 }
 
 // eachElement writes the region of an op that asks for the element at each position of a tensor.
 func (g *generator) eachElement(t *typ, element func(position []*value) *value) {
-	position := mapped(t.shape.sizes, func(size int) *value { return g.fresh(index).within(0, size-1) })
+	position := lists.Map(t.shape.sizes, func(size int) *value { return g.fresh(index).within(0, size-1) })
 	g.line("^element(%s):", declarations(position))
 	g.region(t.shape.count(), func() {
 		g.share(position...)

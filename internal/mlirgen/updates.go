@@ -3,6 +3,8 @@ package mlirgen
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // updates holds the ops that a bufferizer would like to do in place, in the patterns in which it must not.
@@ -152,7 +154,7 @@ func (g *generator) updateInLoop(like *value) {
 	g.region(trips, func() {
 		g.share(counter)
 		g.share(carried...)
-		next := mapped(carried, func(v *value) *value {
+		next := lists.Map(carried, func(v *value) *value {
 			updated := func() *value { return g.update(v, 1) }
 			if g.oneIn(3) {
 				return g.either(g.value(i1, 1), v.t, updated, func() *value { return pick(g, v, v, like, carried[0]) })

@@ -3,6 +3,8 @@ package mlirgen
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // vectorShapes holds the ops that move the elements of vectors.
@@ -95,14 +97,14 @@ func (g *generator) shapeCast(v *value, t *typ) *value {
 func (g *generator) broadcast(t *typ, depth int) *value {
 	source := t.elem
 	if g.oneIn(2) {
-		source = g.withSizes(t, mapped(t.shape.sizes[g.IntN(t.rank()+1):], func(size int) int { return pick(g, 1, size, size) })...)
+		source = g.withSizes(t, lists.Map(t.shape.sizes[g.IntN(t.rank()+1):], func(size int) int { return pick(g, 1, size, size) })...)
 	}
 	return g.cast("vector.broadcast", g.value(source, depth), t)
 }
 
 // leadingPosition returns a place in the first dimensions of a vector.
 func (g *generator) leadingPosition(t *typ, count int) string {
-	return commas(mapped(upTo(count), func(dim int) string {
+	return commas(lists.Map(upTo(count), func(dim int) string {
 		if g.oneIn(3) && (!g.portable || dim == t.rank()-1) { // MLIR cannot choose a row at run time.
 			return g.below(t.shape.sizes[dim]).name
 		}
@@ -134,7 +136,7 @@ func (g *generator) insertInVector(t *typ, depth int) *value {
 
 // corner returns where a box of some sizes may start.
 func (g *generator) corner(sizes, limits []int) []int {
-	return mapped(upTo(len(sizes)), func(i int) int {
+	return lists.Map(upTo(len(sizes)), func(i int) int {
 		room := limits[i] - sizes[i]
 		return pick(g, 0, room, g.IntN(room+1))
 	})
@@ -171,7 +173,7 @@ func (g *generator) shuffle(t *typ, depth int) *value {
 	x, y := operand(), operand()
 	first, k, group := x.t.shape.sizes[0], g.IntN(2*n), pick(g, 2, 4, 8, 16)
 	total, within := first+y.t.shape.sizes[0], repeated(group, func() int { return g.IntN(group) })
-	mask := mapped(upTo(n), pick(g,
+	mask := lists.Map(upTo(n), pick(g,
 		func(int) int { return g.IntN(total) },
 		func(int) int { return g.IntN(first) },
 		func(int) int { return k },
@@ -188,7 +190,7 @@ func (g *generator) shuffle(t *typ, depth int) *value {
 	if g.oneIn(4) {
 		mask[g.IntN(n)] = g.IntN(total)
 	}
-	return g.op(t, "vector.shuffle %s, %s [%s] : %s, %s", x, y, commas(mapped(mask, func(i int) int { return i % total })), x.t, y.t)
+	return g.op(t, "vector.shuffle %s, %s [%s] : %s, %s", x, y, commas(lists.Map(mask, func(i int) int { return i % total })), x.t, y.t)
 }
 
 func (g *generator) interleave(t *typ, depth int) *value {
@@ -234,7 +236,7 @@ func (g *generator) fromElements(t *typ, depth int) *value {
 		elements = append(g.ops(slices.Repeat([]*typ{t.elem}, count), "vector.to_elements %s : %s", source, t), elements[0])
 	}
 	isInOrder := g.oneIn(2)
-	chosen := mapped(upTo(count), func(i int) *value {
+	chosen := lists.Map(upTo(count), func(i int) *value {
 		if isInOrder && !g.oneIn(count+1) {
 			return elements[i%len(elements)]
 		}
@@ -252,7 +254,7 @@ func (g *generator) boxMask(t *typ) *value {
 		}
 		return g.op(t, "vector.constant_mask [%s] : %s", commas(bounds), t)
 	}
-	bounds := mapped(t.shape.sizes, func(size int) *value {
+	bounds := lists.Map(t.shape.sizes, func(size int) *value {
 		if g.oneIn(6) && !g.portable { // MLIR cuts it to 32 bits.
 			return g.value(index, 0)
 		}

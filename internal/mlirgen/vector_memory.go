@@ -3,6 +3,8 @@ package mlirgen
 import (
 	"fmt"
 	"slices"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // vectorMemory holds the ops that take vectors to and from memrefs and tensors. A lane that is off may lie outside them.
@@ -111,7 +113,7 @@ func (g *generator) placeFor(t *typ, buffer *value) string {
 	for i, size := range t.shape.sizes {
 		room[extra+i] -= size - 1
 	}
-	return commas(mapped(room, g.below))
+	return commas(lists.Map(room, g.below))
 }
 
 // maskedPlace returns indices for a row, and a mask that is off beyond the end of the buffer's row.
@@ -175,7 +177,7 @@ func (g *generator) transferAlong(dims, sizes, limits []int) (x transfer) {
 			x.maskSizes = append(x.maskSizes, sizes[i])
 		}
 	}
-	x.place = commas(mapped(room, g.below))
+	x.place = commas(lists.Map(room, g.below))
 	x.attributes = fmt.Sprintf("{in_bounds = [%s], permutation_map = %s}", commas(inBounds), indexingMap(len(limits), results))
 	return x
 }

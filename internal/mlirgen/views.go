@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ksc/ksc/ir/lists"
 )
 
 // dynamic is a number that a type does not state.
@@ -72,13 +74,13 @@ func staticText(n int) string {
 }
 
 func (s shape) text(elem *typ) string {
-	return strings.Join(append(mapped(s.static, staticText), elem.name), "x")
+	return strings.Join(append(lists.Map(s.static, staticText), elem.name), "x")
 }
 
 func (g *generator) memrefType(elem *typ, s shape, owner *scope) *typ {
 	name := "memref<" + s.text(elem)
 	if !s.isDense() {
-		name += fmt.Sprintf(", strided<[%s], offset: %s>", commas(mapped(s.strides, staticText)), staticText(s.offset))
+		name += fmt.Sprintf(", strided<[%s], offset: %s>", commas(lists.Map(s.strides, staticText)), staticText(s.offset))
 	}
 	return g.intern(typ{kind: memrefKind, name: name + ">", elem: elem, shape: s, owner: owner})
 }
@@ -115,9 +117,9 @@ func (g *generator) someView(buffer *value) *value {
 		}
 		return g.cast("memref.cast", unranked, buffer.t)
 	case roll == 6:
-		return g.recast(buffer, pick(g, s, s.withAnyLayout()).withStatic(mapped(s.sizes, func(size int) int { return pick(g, size, dynamic) })))
+		return g.recast(buffer, pick(g, s, s.withAnyLayout()).withStatic(lists.Map(s.sizes, func(size int) int { return pick(g, size, dynamic) })))
 	}
-	return g.dropUnitDimension(g.subview(buffer, mapped(s.sizes, func(size int) int { return g.between(1, size) }), s.sizes))
+	return g.dropUnitDimension(g.subview(buffer, lists.Map(s.sizes, func(size int) int { return g.between(1, size) }), s.sizes))
 }
 
 func (g *generator) withoutRank(buffer *value) *value {

@@ -17,9 +17,7 @@ import (
 const module = "github.com/ksc/ksc"
 
 func read(t *testing.T, path ...string) string {
-	text, err := os.ReadFile(filepath.Join(path...))
-	require.NoError(t, err)
-	return string(text)
+	return testenv.ReadFile(t, filepath.Join(path...))
 }
 
 func write(t *testing.T, path, text string) {

@@ -10,7 +10,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -21,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/buildtest"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/internal/twins"
 	"github.com/ksc/ksc/ir"
@@ -40,17 +40,11 @@ var examples = map[string]struct{ small, large, bad, error string }{
 func names() []string { return slices.Sorted(maps.Keys(twins.All())) }
 
 func source(t testing.TB, name string) *ir.Source {
-	text, err := os.ReadFile("../../examples/" + name + ".ks")
-	require.NoError(t, err)
-	return ksc.Text(name+".ks", string(text))
+	return ksc.Text(name+".ks", testenv.ReadFile(t, "../../examples/"+name+".ks"))
 }
 
 func build(t testing.TB, name string, options ksc.Options) string {
-	file, err := ksc.Build(objfile.Executable, options, source(t, name))
-	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), name)
-	require.NoError(t, os.WriteFile(path, file, 0o700))
-	return path
+	return buildtest.File(t, objfile.Executable, options, source(t, name))
 }
 
 // prose returns made-up words, whose frequencies fall off as those of real ones do.
@@ -156,8 +150,7 @@ func TestExamplesLeakNothingAndTouchOnlyTheirOwn(t *testing.T) {
 // BenchmarkExamples runs each executable and its twin by turns, and reports the best time of each, and how many times as fast
 // the executable is. That is for this machine's CPU, has all its checks, and pays for starting a process. The twin runs in this one.
 func BenchmarkExamples(b *testing.B) {
-	text := filepath.Join(b.TempDir(), "prose")
-	require.NoError(b, os.WriteFile(text, []byte(prose(4_000_000)), 0o600))
+	text := testenv.TempFile(b, "prose", prose(4_000_000))
 	cpu, err := ksc.ParseCPU("native")
 	require.NoError(b, err)
 	var logs []float64

@@ -18,6 +18,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/internal/buildtest"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/objfile"
 )
@@ -29,7 +30,7 @@ func TestExecutablesDoAsClangsDo(t *testing.T) {
 			for _, isUnoptimized := range []bool{false, true} {
 				options := m.options(t)
 				options.Unoptimized = isUnoptimized
-				assert.Equal(t, want, m.run(t, build(t, objfile.Executable, options, m.imported(t, level))), "clang %s, unoptimized %v", level, isUnoptimized)
+				assert.Equal(t, want, m.run(t, buildtest.File(t, objfile.Executable, options, m.imported(t, level))), "clang %s, unoptimized %v", level, isUnoptimized)
 			}
 		}
 	})
@@ -40,8 +41,8 @@ func TestObjectsAndLibrariesLinkWithOtherTools(t *testing.T) {
 	eachMachine(t, func(t *testing.T, m machine) {
 		options := m.options(t)
 		options.Debug = true
-		object := build(t, objfile.Relocatable, options, m.imported(t, "-O2"))
-		library := build(t, objfile.Shared, options, m.imported(t, "-O2"))
+		object := buildtest.File(t, objfile.Relocatable, options, m.imported(t, "-O2"))
+		library := buildtest.File(t, objfile.Shared, options, m.imported(t, "-O2"))
 		for _, c := range [][]string{{m.gxx(), object}, {m.gxx(), library}, {"clang++-22", "--target=" + m.triple(), "-fuse-ld=lld", object}} {
 			program := filepath.Join(t.TempDir(), "program")
 			testenv.Run(t, "", c[0], append(c[1:], "-o", program, m.thrower(t), "-Wl,-rpath-link,"+filepath.Dir(m.thrower(t)))...)
@@ -55,7 +56,7 @@ func TestDebugInformationChangesNoCodeOrTable(t *testing.T) {
 		contents := func(hasDebug bool) (sections [][]byte) {
 			options := m.options(t)
 			options.Debug = hasDebug
-			f, err := elf.Open(build(t, objfile.Relocatable, options, m.imported(t, "-O0")))
+			f, err := elf.Open(buildtest.File(t, objfile.Relocatable, options, m.imported(t, "-O0")))
 			require.NoError(t, err)
 			defer f.Close()
 			for _, name := range []string{".text", ".gcc_except_table", ".eh_frame"} {
@@ -78,7 +79,7 @@ func.func @main() {
 
 func TestAnUncaughtExceptionTerminatesAnExecutable(t *testing.T) {
 	eachMachine(t, func(t *testing.T, m machine) {
-		output, err := m.try(t, build(t, objfile.Executable, m.options(t), ksc.Text("uncaught.mlir", uncaught)))
+		output, err := m.try(t, buildtest.File(t, objfile.Executable, m.options(t), ksc.Text("uncaught.mlir", uncaught)))
 		require.ErrorContains(t, err, "aborted")
 		assert.Contains(t, output, "terminate called after throwing an instance of 'std::runtime_error'\n  what():  failed at 9")
 	})
@@ -88,7 +89,7 @@ func TestGDBFindsTheCallersOfAPad(t *testing.T) {
 	options := host.options(t)
 	options.Debug = true
 	command := exec.Command(testenv.Tool(t, "gdb"), "-nx", "-batch", "-ex", "set breakpoint pending on", "-ex", "break __cxa_rethrow", "-ex", "run", "-ex", "bt",
-		build(t, objfile.Executable, options, host.imported(t, "-O2")))
+		buildtest.File(t, objfile.Executable, options, host.imported(t, "-O2")))
 	command.Env = append(os.Environ(), "LD_LIBRARY_PATH="+filepath.Dir(host.thrower(t)))
 	output, err := command.CombinedOutput()
 	require.NoError(t, err, "%s", output)
@@ -178,17 +179,17 @@ func TestMachOLeadsToThePersonalityAndTheTypes(t *testing.T) {
 	for arch, name := range map[string]string{"amd64": "x86_64", "arm64": "arm64"} {
 		target, err := ksc.ParseTarget("darwin/" + arch)
 		require.NoError(t, err)
-		system := save(t, "libSystem.tbd", fmt.Appendf(nil, stubOfLibrary, "/usr/lib/libSystem.B.dylib", "dyld_stub_binder, __Unwind_Resume"))
-		standard := save(t, "libc++.tbd", fmt.Appendf(nil, stubOfLibrary, "/usr/lib/libc++.1.dylib", "___gxx_personality_v0, __ZTISt9exception"))
+		system := testenv.TempFile(t, "libSystem.tbd", fmt.Appendf(nil, stubOfLibrary, "/usr/lib/libSystem.B.dylib", "dyld_stub_binder, __Unwind_Resume"))
+		standard := testenv.TempFile(t, "libc++.tbd", fmt.Appendf(nil, stubOfLibrary, "/usr/lib/libc++.1.dylib", "___gxx_personality_v0, __ZTISt9exception"))
 		link := func(file, object string, more ...string) string {
 			path := filepath.Join(t.TempDir(), file)
 			testenv.Run(t, "", "ld64.lld-22", append(more, "-arch", name, "-platform_version", "macos", "11.0", "11.0", "-dylib", "-dead_strip", "-o", path, object, standard, system)...)
 			return path
 		}
 		options := ksc.Options{Target: target, LibraryName: "libcatch.dylib"}
-		thrower := link("libthrower.dylib", build(t, objfile.Relocatable, options, ksc.Text("risky.mlir", "func.func @risky(%n: i64) -> i64 { return %n : i64 }")))
+		thrower := link("libthrower.dylib", buildtest.File(t, objfile.Relocatable, options, ksc.Text("risky.mlir", "func.func @risky(%n: i64) -> i64 { return %n : i64 }")))
 		options.Libraries = []string{":" + thrower}
-		for _, path := range []string{build(t, objfile.Shared, options, program), link("libcatch.dylib", build(t, objfile.Relocatable, options, program), thrower)} {
+		for _, path := range []string{buildtest.File(t, objfile.Shared, options, program), link("libcatch.dylib", buildtest.File(t, objfile.Relocatable, options, program), thrower)} {
 			checkMachO(t, path)
 		}
 
@@ -199,7 +200,7 @@ func TestMachOLeadsToThePersonalityAndTheTypes(t *testing.T) {
 		file, _, err := objfile.Write([]*asm.Object{empty}, objfile.Options{Platform: target.Platform, Kind: objfile.Shared, Name: "a", Libraries: []*objfile.Library{library}})
 		require.NoError(t, err)
 		assert.Regexp(t, `(?s)name @rpath/libthrower.dylib .*path @loader_path .*path `+regexp.QuoteMeta(filepath.Dir(thrower)),
-			testenv.Run(t, "", "llvm-objdump-22", "--macho", "--private-headers", save(t, "a", file)))
+			testenv.Run(t, "", "llvm-objdump-22", "--macho", "--private-headers", testenv.TempFile(t, "a", file)))
 	}
 }
 
@@ -239,5 +240,5 @@ func.func @main() {
   ffi.call @puts(%message) : (!llvm.ptr) -> i32
   return
 }`)
-	assert.Equal(t, "an exception of type Problem\n", host.run(t, build(t, objfile.Executable, ksc.Options{Libraries: []string{":" + library}}, program)))
+	assert.Equal(t, "an exception of type Problem\n", host.run(t, buildtest.File(t, objfile.Executable, ksc.Options{Libraries: []string{":" + library}}, program)))
 }

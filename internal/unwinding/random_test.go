@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/buildtest"
 	"github.com/ksc/ksc/jit"
 	"github.com/ksc/ksc/objfile"
 )
@@ -352,7 +353,7 @@ func TestRandomProgramsInFiles(t *testing.T) {
 			options := m.options(t)
 			options.Unoptimized, options.Debug = seed%4 == 3, seed%2 == 0
 			program, want := randomProgram(^seed)
-			require.Equal(t, fmt.Sprintln("sum", want), m.run(t, build(t, objfile.Executable, options, program)), "seed %d", ^seed)
+			require.Equal(t, fmt.Sprintln("sum", want), m.run(t, buildtest.File(t, objfile.Executable, options, program)), "seed %d", ^seed)
 		}
 	})
 }

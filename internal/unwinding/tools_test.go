@@ -11,7 +11,6 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/internal/testenv"
-	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
 
@@ -89,20 +88,6 @@ func (m machine) options(t *testing.T) ksc.Options {
 	target, err := ksc.ParseTarget("linux/" + string(m))
 	require.NoError(t, err)
 	return ksc.Options{Target: target, Libraries: []string{":" + m.thrower(t)}, Passes: passes.Options{VerifyEach: true}}
-}
-
-func build(t *testing.T, kind objfile.Kind, options ksc.Options, inputs ...ksc.Input) (path string) {
-	t.Helper()
-	file, err := ksc.Build(kind, options, inputs...)
-	require.NoError(t, err)
-	return save(t, "output", file)
-}
-
-func save(t *testing.T, name string, contents []byte) (path string) {
-	t.Helper()
-	path = filepath.Join(t.TempDir(), name)
-	require.NoError(t, os.WriteFile(path, contents, 0o700))
-	return path
 }
 
 func (m machine) try(t *testing.T, program string) (output string, err error) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/big"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -39,12 +38,6 @@ func compile(t *testing.T, text string, options ksc.Options, to ksc.Destination)
 	return object
 }
 
-func save(t *testing.T, name string, contents []byte) string {
-	path := filepath.Join(t.TempDir(), name)
-	require.NoError(t, os.WriteFile(path, contents, 0o600))
-	return path
-}
-
 var triples = map[asm.Arch]string{asm.AMD64: "x86_64-linux-gnu", asm.ARM64: "aarch64-linux-gnu"}
 
 // runWithC returns what a program prints when it is linked with some C.
@@ -55,7 +48,7 @@ func runWithC(t *testing.T, arch asm.Arch, text, c string) string {
 	file, _, err := objfile.Write([]*asm.Object{object}, objfile.Options{Kind: objfile.Relocatable, Platform: platform})
 	require.NoError(t, err)
 	exe := filepath.Join(t.TempDir(), "exe")
-	testenv.Run(t, c, "clang-22", "--target="+triples[arch], "-O1", "-o", exe, save(t, "ours.o", file), "-x", "c", "-", "-lm")
+	testenv.Run(t, c, "clang-22", "--target="+triples[arch], "-O1", "-o", exe, testenv.TempFile(t, "ours.o", file), "-x", "c", "-", "-lm")
 	out, err := testenv.Command(t, map[asm.Arch]string{asm.AMD64: "amd64", asm.ARM64: "arm64"}[arch], exe).Output()
 	require.NoError(t, err)
 	return string(out)
@@ -95,7 +88,7 @@ var onARM64 = engine{"arm64", func(t *testing.T, text string) string { return ru
 var byLLVM = engine{"llvm", func(t *testing.T, text string) string {
 	testenv.Native(t)
 	exe := filepath.Join(t.TempDir(), "exe")
-	translated := save(t, "test.ll", []byte(testenv.Run(t, text, "mlir-translate-22", "--mlir-to-llvmir")))
+	translated := testenv.TempFile(t, "test.ll", []byte(testenv.Run(t, text, "mlir-translate-22", "--mlir-to-llvmir")))
 	testenv.Run(t, driver, "clang-22", "-w", "--rtlib=compiler-rt", "-o", exe, translated, "-x", "c", "-", "-lm")
 	return testenv.Run(t, "", exe)
 }}

@@ -2,7 +2,6 @@ package thunks_test
 
 import (
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
+	"github.com/ksc/ksc/internal/buildtest"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
@@ -22,9 +22,7 @@ import (
 )
 
 func read(t testing.TB, path string) *ir.Source {
-	text, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return ksc.Text(filepath.Base(path), string(text))
+	return ksc.Text(filepath.Base(path), testenv.ReadFile(t, path))
 }
 
 // programs returns those of testdata, and the example of the manual.
@@ -34,15 +32,6 @@ func programs(t *testing.T) (sources []*ir.Source) {
 	}
 	example := regexp.MustCompile("(?s)```mlir\n(.*?)```").FindStringSubmatch(read(t, "../../docs/ffi.md").Text)
 	return append(sources, ksc.Text("manual.mlir", example[1]))
-}
-
-// promised returns what a program says that it prints, in comments that start with "=>".
-func promised(t *testing.T, source *ir.Source) (output string) {
-	for _, match := range regexp.MustCompile(`//=> (.*\n)`).FindAllStringSubmatch(source.Text, -1) {
-		output += match[1]
-	}
-	require.NotEmpty(t, output)
-	return output
 }
 
 // withLibrary builds a file of testdata, and returns options that link with it.
@@ -65,12 +54,12 @@ func TestProgramsCallCPlusPlus(t *testing.T) {
 			options.Passes = passes.Options{VerifyEach: true}
 			for _, source := range programs(t) {
 				options.Unoptimized, options.Debug, options.CheckBounds = c.isOptimized, c.isOptimized, c.isOptimized
-				assert.Equal(t, promised(t, source), runExecutable(t, c.arch, options, source), source.Name)
+				assert.Equal(t, testenv.ExpectedOutput(t, source.Text), runExecutable(t, c.arch, options, source), source.Name)
 				if options.Unoptimized = !c.isOptimized; c.arch == runtime.GOARCH && source.Name != "cancel.mlir" { // Go cannot have its threads cancelled.
 					var output strings.Builder
 					allowAll := func(string) bool { return true }
 					assert.NoError(t, jit.Run(t.Context(), jit.Options{Options: options, Output: &output, Allow: allowAll}, source))
-					assert.Equal(t, promised(t, source), output.String(), source.Name)
+					assert.Equal(t, testenv.ExpectedOutput(t, source.Text), output.String(), source.Name)
 				}
 			}
 		})
@@ -78,10 +67,7 @@ func TestProgramsCallCPlusPlus(t *testing.T) {
 }
 
 func runExecutable(t *testing.T, arch string, options ksc.Options, source *ir.Source) string {
-	file, err := ksc.Build(objfile.Executable, options, source)
-	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), "program")
-	require.NoError(t, os.WriteFile(path, file, 0o700))
+	path := buildtest.File(t, objfile.Executable, options, source)
 	command := testenv.Command(t, arch, path)
 	command.Env = append(command.Environ(), "LD_LIBRARY_PATH="+options.LibraryDirs[0])
 	output, err := command.CombinedOutput()
@@ -130,7 +116,7 @@ const shadowed = `
 func TestAProgramsNameDoesNotHideALibrarys(t *testing.T) {
 	testenv.Native(t)
 	source := ksc.Text("t.mlir", shadowed)
-	assert.Equal(t, promised(t, source), runExecutable(t, runtime.GOARCH, ksc.Options{LibraryDirs: []string{"."}}, source))
+	assert.Equal(t, testenv.ExpectedOutput(t, source.Text), runExecutable(t, runtime.GOARCH, ksc.Options{LibraryDirs: []string{"."}}, source))
 	_, err := convert(source, "--convert-ffi-to-llvm")
 	assert.ErrorContains(t, err, "t.mlir:5:10: error: 'ffi.symbol' op needs a library's 'abs', but the module has its own")
 }

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/buildtest"
 	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
@@ -91,10 +91,7 @@ func TestKernelsGiveTheBitsOfPlainLoops(t *testing.T) {
 		}
 		target, err := ksc.ParseTarget("linux/arm64")
 		require.NoError(t, err)
-		code, err := ksc.Build(objfile.Executable, ksc.Options{Target: target}, ksc.Text("in.mlir", program))
-		require.NoError(t, err)
-		path := filepath.Join(t.TempDir(), "kernels")
-		require.NoError(t, os.WriteFile(path, code, 0o700))
+		path := buildtest.File(t, objfile.Executable, ksc.Options{Target: target}, ksc.Text("in.mlir", program))
 		output, err := testenv.Command(t, "arm64", path).Output()
 		require.NoError(t, err)
 		assertSameCases(t, want, strings.Fields(string(output)), points)

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"testing"
 
@@ -17,14 +15,13 @@ func TestCodeSuitsALesserProcessor(t *testing.T) {
 	if testenv.Native(t); runtime.GOARCH != "amd64" {
 		t.Skip("only amd64 has levels")
 	}
-	path := filepath.Join(t.TempDir(), "zeros.mlir")
-	require.NoError(t, os.WriteFile(path, []byte(`func.func @main() -> f64 {
+	path := testenv.TempFile(t, "zeros.mlir", `func.func @main() -> f64 {
 		%one = arith.constant 1 : i32
 		%zeros = math.ctlz %one : i32
 		%shifted = arith.shli %zeros, %one : i32
 		%r = arith.sitofp %shifted : i32 to f64
 		vector.print %r : f64
-		return %r : f64 }`), 0o600))
+		return %r : f64 }`)
 	// The last has AVX2, but its system would not save the registers.
 	for _, cpu := range []string{"Nehalem", "max,-abm", "max,-bmi2", "max,-xsave"} {
 		run := func(flags ...string) (string, error) {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -102,8 +101,7 @@ func (term *terminal) rest() string {
 }
 
 func TestDiagnosticsHaveColourOnATerminal(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "typo.ks")
-	require.NoError(t, os.WriteFile(path, []byte("1 + x # a: error: b\n"), 0o600))
+	path := testenv.TempFile(t, "typo.ks", "1 + x # a: error: b\n")
 	assert.Equal(t, "\x1b[1m"+path+":1:5: \x1b[1;31merror:\x1b[0m\x1b[1m unknown variable 'x'\x1b[0m\n1 + x # a: error: b\n    \x1b[1;32m^\x1b[0m\n",
 		startTerminal(t, nil, "run", path).rest())
 	for _, setting := range []string{"NO_COLOR=1", "TERM=dumb"} {
