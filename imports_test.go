@@ -13,7 +13,7 @@ import (
 const module = "github.com/ksc/ksc"
 
 // layers lists the top folders so that each imports only those after it. "" is the root package.
-var layers = []string{"examples", "cmd", "explore", "jit", "", "frontend", "objfile", "dwarf", "isel", "regalloc", "asm", "llvmdialect", "passes", "dialects", "ir"}
+var layers = []string{"examples", "cmd", "jit", "", "frontend", "objfile", "dwarf", "isel", "regalloc", "asm", "llvmdialect", "passes", "dialects", "ir"}
 
 func topFolder(importPath string) string {
 	folder, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(importPath, module), "/"), "/")

@@ -118,7 +118,7 @@ func (x *marshaller) putElements(c *codec, from unsafe.Pointer, count int) (addr
 	}
 	to, stride := allocate(c.size*uintptr(count)), c.goType.Size()
 	if c.HasOwners() {
-		x.held = slices.Grow(x.held, count+1)
+		x.keptAlive = slices.Grow(x.keptAlive, count+1)
 	}
 	for i := uintptr(0); i < uintptr(count) && err == nil; i++ {
 		err = x.put(c, unsafe.Add(to, i*c.size), unsafe.Add(from, i*stride))

@@ -122,7 +122,7 @@ func (g *generator) namedElementwise(dest *value, depth int) *value {
 		for i := range count {
 			groups[i] = g.Perm(rank)[:pick(g, rank, g.IntN(rank+1))]
 		}
-		name = fmt.Sprintf("elementwise kind=#linalg.elementwise_kind<%s> indexing_maps = [%s]", name, projections(rank, lists...))
+		name = fmt.Sprintf("elementwise kind=#linalg.elementwise_kind<%s> indexing_maps = [%s]", name, projections(rank, groups...))
 	}
 	return g.simpleLinalg(name, dest, lists.Map(groups[:count], func(dims []int) *value {
 		return g.looseOperandFor(dest, t.elem, at(t.shape.sizes, dims), depth)

@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/cmd/ksc/explore"
 	"github.com/ksc/ksc/cmd/ksc/internal/heap"
 	"github.com/ksc/ksc/dwarf/foreign"
-	"github.com/ksc/ksc/explore"
 	"github.com/ksc/ksc/ir"
 )
 
