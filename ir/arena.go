@@ -93,21 +93,12 @@ func (a *Arena) newValue(t Type) *Value {
 	return v
 }
 
-// Lend makes a region of an isolated op allocate from a, until [Arena.Reclaim].
-func (a *Arena) Lend(r *Region) {
-	if r.first == nil {
-		r.arena = a
-		return
-	}
-	// Its inner regions point to its own arena, so that takes over the memory.
-	a.numValues, a.numBlocks, a.summary = r.arena.numValues, r.arena.numBlocks, r.arena.summary
-	*r.arena = *a
-}
+// Lend makes an empty region of an isolated op allocate from a, until [Arena.Reclaim].
+func (a *Arena) Lend(r *Region) { r.arena = a }
 
 // Reclaim empties a region that [Arena.Lend] was given and makes its memory ready
 // for the next. No op, value or block of the region may be used afterwards.
 func (a *Arena) Reclaim(r *Region) {
-	*a = *r.arena
 	r.first, r.last, r.arena = nil, nil, nil
 	a.ops.reset()
 	a.extras.reset()

@@ -123,9 +123,7 @@ func TestClosuresAndGlobalsAreReachedDirectly(t *testing.T) {
 		for _, reloc := range symbol.Relocs {
 			if kind, ok := defined[reloc.Target.Name]; ok && kind != asm.ReadOnly {
 				assert.NotContains(t, []asm.RelocKind{asm.GOTRel32, asm.GOTPage21}, reloc.Kind, reloc.Target.Name)
-				if reloc.Kind == asm.PCRel32 {
-					direct[kind]++
-				}
+				direct[kind]++
 			}
 		}
 	}

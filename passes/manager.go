@@ -33,7 +33,7 @@ type Options struct {
 	// if every function had just been through it. It makes the work take one goroutine.
 	Inspect func(pass string, module ir.ModuleOp) error
 	// DiscardBodies says that the last step leaves no use for the bodies of functions.
-	// They then share memory, and are empty afterwards.
+	// Those that the manager builds then share memory, and are empty afterwards.
 	DiscardBodies bool
 }
 
@@ -252,12 +252,11 @@ type worker struct {
 var build = &Pass{Name: "build", Summary: "make the IR of a function from its source"}
 
 func (w *worker) runJob(j *job, steps []Step, discard bool) {
-	if discard && j.function != nil {
-		body := j.op.Regions()[0]
-		w.arena.Lend(body)
-		defer w.arena.Reclaim(body)
-	}
 	if f := j.function; f != nil && (f.Build != nil || f.Read != nil) {
+		if body := j.op.Regions()[0]; discard {
+			w.arena.Lend(body)
+			defer w.arena.Reclaim(body)
+		}
 		if j.err = w.observe(j, j.op, build, false, f.fill); j.onBuilt != nil {
 			j.onBuilt()
 		}

@@ -94,7 +94,7 @@ func checkGoCommand(t *testing.T, command, verb string, args []string) {
 	}
 	selectors := map[string]string{"-run": "Test|Example|Fuzz", "-bench": "Benchmark", "-fuzz": "Fuzz"}
 	standard := strings.Fields("v short race count timeout exec benchtime benchmem fuzztime fuzzminimizetime cpuprofile memprofile")
-	known := append(standard, captures(`(?:flag\.\w+|testenv\.Count\S*)\((?:&[\w.]+, )?"([\w-]+)"`, source)...)
+	known := slices.Concat(standard, captures(`(?:flag\.\w+|testenv\.Count\S*)\((?:&[\w.]+, )?"([\w-]+)"`, source))
 	for i, arg := range args {
 		if kinds, selects := selectors[arg]; selects {
 			pattern, _, _ := strings.Cut(args[i+1], "/")

@@ -113,7 +113,7 @@ func (s *shaper) staysAhead(x, y access, isAbove bool) bool {
 	var around []scf.ForOp
 	for op := x.Op; op != x.top; {
 		op = op.Parent()
-		if loop, ok := ir.Is[scf.ForOp](op); ok && y.Op.IsWithin(op) {
+		if loop, ok := ir.Is[scf.ForOp](op); ok && y.IsWithin(op) {
 			around = append(around, loop)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // makePerfect leaves a rectangular band with nothing but the work of its last loop, and all of that inside it.
 func (s *shaper) makePerfect(b band) bool {
 	leaf := b.leaf()
-	if !s.demote(b) || !s.extract(b[0], func(a access) bool { return a.Op.IsWithin(leaf.Op) }) {
+	if !s.demote(b) || !s.extract(b[0], func(a access) bool { return a.IsWithin(leaf.Op) }) {
 		return false
 	}
 	inner, _ := surveyOf(leaf.Op)

@@ -75,7 +75,7 @@ func (s *shaper) areAlike(x, y member) bool {
 	return allPairs(x.accesses, y.accesses, func(a, b access) bool {
 		for depth := range xs {
 			d := s.distance(a, b, xs[depth].Counter(), ys[depth].Counter(), changes)
-			if d.IsEmpty() || !d.IsZero() || !a.Op.IsWithin(xs[depth].Op) || !b.Op.IsWithin(ys[depth].Op) {
+			if d.IsEmpty() || !d.IsZero() || !a.IsWithin(xs[depth].Op) || !b.IsWithin(ys[depth].Op) {
 				return d.IsEmpty()
 			}
 		}
