@@ -104,7 +104,7 @@ func (c *Compiler) generateCode() *passes.Pass {
 		Guarded:         c.destination == Memory,
 		Unoptimized:     c.options.Unoptimized,
 		CheckAllocation: c.options.Passes.VerifyEach,
-		Traced:          c.options.Traced,
+		RecordsOrigins:  c.options.RecordsOrigins,
 		Declarations:    c.declarations,
 		Defined:         func(name string) bool { return c.defined[name] },
 		IsFunction:      func(name string) bool { return !c.variables[name] },

@@ -80,8 +80,8 @@ type Options struct {
 	Warn func(*ir.Diagnostic)
 	// Remarks, if set, collects what the optimiser did to each loop, or why it did nothing.
 	Remarks *passes.Remarks
-	// Traced gives each compiled function an [asm.Trace] in place of debug information, as package explore needs.
-	Traced bool
+	// RecordsOrigins gives each compiled function an [asm.Trace] in place of debug information, as package explore needs.
+	RecordsOrigins bool
 	// HasLibraryFunction, if set, says whether the target's libc or libm has a function.
 	// A missing one is then an error when an executable is built, rather than when it starts.
 	HasLibraryFunction func(name string) (bool, error)

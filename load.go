@@ -57,12 +57,19 @@ func (o Options) loadWithSource(inputs []Input, export bool) (units []*passes.Un
 
 func (o Options) isKaleidoscope(input Input) bool {
 	source, ok := input.(*ir.Source)
-	if !ok || o.Syntax != ByName {
-		return ok && o.Syntax == KaleidoscopeSyntax
+	return ok && o.Syntax.Of(source) == KaleidoscopeSyntax
+}
+
+// Of returns the language in which a source is read, which is never [ByName].
+func (s Syntax) Of(source *ir.Source) Syntax {
+	if s != ByName {
+		return s
 	}
 	// Bytecode counts as MLIR, so that the parser can say what to do with it.
-	extension := strings.ToLower(filepath.Ext(source.Name))
-	return extension != ".mlir" && extension != ".mlirbc"
+	if extension := strings.ToLower(filepath.Ext(source.Name)); extension == ".mlir" || extension == ".mlirbc" {
+		return MLIRSyntax
+	}
+	return KaleidoscopeSyntax
 }
 
 func (o Options) kaleidoscopeAmong(inputs []Input) (sources []*ir.Source) {

@@ -48,7 +48,7 @@ func Passes() []*passes.Pass {
 		loops.FromRecursion,
 		loops.Hoist,
 		loops.Rotate,
-		loops.Duplicate(),
+		loops.Duplicate(scalar.Canonicalize()),
 		loops.Streamline,
 		ranges.Optimize,
 		memory.Forward,

@@ -143,7 +143,7 @@ func (p pipeline) toBranches() []passes.Step {
 			p.canonicalize(fastmath.Contractions(p.machine)...),
 			resumingOutlinedLoops(scalar.ThreadJumps),
 		),
-		when(p.mayGrowCode(), p.inliner.Recursion(tidy...), loops.Duplicate(tidy...)),
+		when(p.mayGrowCode(), p.inliner.Recursion(tidy...), loops.Duplicate(tidy[0], tidy[1:]...)),
 		always(
 			ranges.Optimize,
 			earlyTailCalls,

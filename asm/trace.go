@@ -1,15 +1,11 @@
 package asm
 
-import (
-	"strings"
-
-	"github.com/ksc/ksc/ir"
-)
+import "github.com/ksc/ksc/ir"
 
 // Trace says how the code of a function came about, for people to look at.
 // All its offsets are from the function's first instruction.
 type Trace struct {
-	Function *ir.Op
+	Function *ir.Op        // Its body may be gone.
 	Origins  []Origin      // In order of offset. The prologue has none.
 	Blocks   []TracedBlock // Likewise.
 	Ranges   []TracedRange // Block by block.
@@ -50,25 +46,4 @@ type TracedRange struct {
 	// ID is that of the value in the IR, or -1 for one that selection has made.
 	ID         int
 	IsConstant bool
-}
-
-// Listing is a symbol as text for people to read.
-type Listing []ListedLine
-
-// ListedLine is a label, an instruction or some data.
-type ListedLine struct {
-	Offset  uint32
-	Text    string
-	IsLabel bool
-}
-
-func (l Listing) String() string {
-	var text strings.Builder
-	for _, line := range l {
-		if !line.IsLabel {
-			text.WriteString("    ")
-		}
-		text.WriteString(line.Text + "\n")
-	}
-	return text.String()
 }

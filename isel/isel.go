@@ -48,8 +48,8 @@ type Options struct {
 	// CheckAllocation proves each register allocation right. Setting the environment
 	// variable KSC_CHECK_ALLOCATION to 1 does that for every compiler in a process.
 	CheckAllocation bool
-	// Traced gives each function an [asm.Trace], in place of any debug information.
-	Traced bool
+	// RecordsOrigins gives each function an [asm.Trace], in place of any debug information.
+	RecordsOrigins bool
 	// Defined reports whether a name is defined in the object being built, so that
 	// its address is a fixed distance away. If it is nil, none is assumed to be.
 	Defined func(name string) bool
@@ -137,10 +137,10 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 	if err := s.selectFunction(fn); err != nil {
 		return nil, err
 	}
-	debug := op.Loc().Scope() != nil && !s.Traced
+	debug := op.Loc().Scope() != nil && !s.RecordsOrigins
 	if debug {
 		c.debugger.survey()
-	} else if s.Traced {
+	} else if s.RecordsOrigins {
 		s.disownParameters()
 	}
 
@@ -162,10 +162,10 @@ func (c *Compiler) Function(op *ir.Op) (*asm.Symbol, error) {
 	s.Frame.Spills = ints.AlignUp(allocated.SpillSize, stackAlign)
 
 	s.place(&allocated.Func)
-	sym := s.encode(debug || s.Traced)
+	sym := s.encode(debug || s.RecordsOrigins)
 	if debug {
 		sym.Debug = c.debugger.describe(sym, &allocated.Func, c.allocator)
-	} else if s.Traced {
+	} else if s.RecordsOrigins {
 		sym.Trace = s.trace(&allocated.Func, c.allocator.LiveRanges())
 	}
 	if sym.Handlers != nil {

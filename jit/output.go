@@ -33,8 +33,8 @@ type output struct {
 	buffer *bufio.Writer // Nil if it is never needed.
 	mode   buffering
 	withC  bool
-	writes int   // By compiled code.
-	tray   *tray // Nil until it is due.
+	writes int           // By compiled code.
+	native *nativeBuffer // Nil until it is due.
 }
 
 func newOutput(destination io.Writer, mode buffering, flushC func()) *output {
@@ -49,26 +49,26 @@ func newOutput(destination io.Writer, mode buffering, flushC func()) *output {
 func (o *output) stopBuffering() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.emptyTray()
-	if o.mode, o.withC = unbuffered, true; o.tray != nil {
-		o.tray.limit = 0
+	o.emptyNative()
+	if o.mode, o.withC = unbuffered, true; o.native != nil {
+		o.native.limit = 0
 	}
 }
 
-// trayIfDue counts a write, and returns a new tray at most once.
-func (o *output) trayIfDue() *tray {
+// nativeBufferIfDue counts a write, and returns a new buffer at most once.
+func (o *output) nativeBufferIfDue() *nativeBuffer {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.writes++; o.writes != writesBeforeTray || o.mode != whenFull {
+	if o.writes++; o.writes != writesBeforeNative || o.mode != whenFull {
 		return nil
 	}
-	o.tray = new(tray)
-	o.tray.limit = uint64(len(o.tray.bytes))
-	return o.tray
+	o.native = new(nativeBuffer)
+	o.native.limit = uint64(len(o.native.bytes))
+	return o.native
 }
 
-func (o *output) emptyTray() {
-	if t := o.tray; t != nil {
+func (o *output) emptyNative() {
+	if t := o.native; t != nil {
 		_, _ = o.buffer.Write(t.bytes[:t.used]) // The buffer keeps an error for its next use.
 		t.used = 0
 	}
@@ -83,7 +83,7 @@ func (o *output) Write(p []byte) (n int, err error) {
 	if o.buffer == nil {
 		return o.destination.Write(p)
 	}
-	o.emptyTray()
+	o.emptyNative()
 	n, err = o.buffer.Write(p)
 	if err == nil && (o.mode == unbuffered || o.mode == byLine && bytes.IndexByte(p, '\n') >= 0) {
 		err = o.buffer.Flush()
@@ -97,7 +97,7 @@ func (o *output) Flush() error {
 	if o.buffer == nil {
 		return nil
 	}
-	o.emptyTray()
+	o.emptyNative()
 	return o.buffer.Flush()
 }
 
@@ -105,7 +105,7 @@ func (o *output) Flush() error {
 func (o *output) writeUnbuffered(text string) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.emptyTray()
+	o.emptyNative()
 	_, err := io.WriteString(o.destination, text)
 	return err
 }

@@ -14,37 +14,38 @@ import (
 )
 
 // To leave for Go costs more than the rest of printing a line. So a program that prints a lot is given a
-// [hostabi.Write] in machine code, which fills a tray and leaves only when that is full.
+// [hostabi.Write] in machine code, which fills a buffer and leaves only when that is full.
 
-// A tray has the newest bytes of an [output]. It takes no lock, as a runtime that buffers runs one call at a time.
-type tray struct {
+// A nativeBuffer has the newest bytes of an [output]. It takes no lock, as a runtime that buffers runs one call at a time.
+type nativeBuffer struct {
 	bytes       [4096]byte
 	used, limit uint64
 }
 
 const (
-	// writesBeforeTray is about how many take as long as compiling the code that fills it.
-	writesBeforeTray = 2000
-	writeInGo        = hostabi.Write + ".go"
+	// writesBeforeNative is about how many take as long as compiling the code that fills it.
+	writesBeforeNative = 2000
+	writeInGo          = hostabi.Write + ".go"
 )
 
-// write is the [hostabi.Write] that a runtime starts with.
-func (r *Runtime) write(ctx context.Context, args engine.Args) (engine.Value, error) {
+// write returns the [hostabi.Write] that a runtime starts with.
+func (r *Runtime) write() engine.HostFunc {
 	write := engine.WriteTo(r.output)
-	if t := r.output.trayIfDue(); t != nil {
-		r.engine.Define(writeInGo, write)
-		object, err := r.compileGlue(t.filler())
-		if err == nil {
-			err = r.engine.Load(object)
-		}
-		if err != nil {
-			return engine.Value{}, err
-		}
+	if r.output.mode != whenFull {
+		return write
 	}
-	return write(ctx, args)
+	return func(ctx context.Context, args engine.Args) (engine.Value, error) {
+		if buffer := r.output.nativeBufferIfDue(); buffer != nil {
+			r.engine.Define(writeInGo, write)
+			if object, err := r.compileGlue(buffer.filler()); err == nil {
+				_ = r.engine.Load(object) // If the system refuses, printing is only slower.
+			}
+		}
+		return write(ctx, args)
+	}
 }
 
-func (t *tray) filler() ir.ModuleOp {
+func (t *nativeBuffer) filler() ir.ModuleOp {
 	source := ir.NewSource(hostabi.Write, "")
 	source.IsInternal = true
 	module := ir.NewModule(ir.Loc{})

@@ -3,6 +3,7 @@ package jit_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"runtime"
 	"strings"
 	"testing"
@@ -78,6 +79,13 @@ func TestLongOutputIsWholeAndInOrder(t *testing.T) {
 	err := jit.Run(t.Context(), jit.Options{Output: &both, Errors: &both}, ksc.Text("test.ks", lines+`printError("!"); print("?"); throw "stop"`))
 	require.ErrorIs(t, err, jit.ErrThrown)
 	require.Equal(t, want.String()+"end!\n?", both.String())
+
+	reader, writer := io.Pipe()
+	go func() {
+		_, _ = io.CopyN(io.Discard, reader, int64(want.Len()*3/4))
+		reader.CloseWithError(io.ErrShortWrite)
+	}()
+	require.ErrorIs(t, jit.Run(t.Context(), jit.Options{Output: writer}, ksc.Text("test.ks", lines)), io.ErrShortWrite)
 }
 
 func TestACompilerForgetsEarlierPrograms(t *testing.T) {

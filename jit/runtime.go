@@ -57,7 +57,7 @@ func newRuntime(options Options, mode buffering) (_ *Runtime, err error) {
 	r.output = newOutput(options.Output, mode, func() { r.engine.FlushLibc() })
 	r.engine, err = engine.New(engine.Options{
 		Host: r.withProcess(map[string]engine.HostFunc{
-			hostabi.Write: r.write, hostabi.Show: engine.WriteTo(&r.shown),
+			hostabi.Write: r.write(), hostabi.Show: engine.WriteTo(&r.shown),
 			hostabi.Throw: throw, hostabi.Deliver: deliver,
 			runner.Flush: r.flush, runner.PutUnbuffered: r.putUnbuffered, llvm.Fail: fail, "abort": abort,
 		}),

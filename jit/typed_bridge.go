@@ -78,7 +78,7 @@ func (f *typedBridge) directBridge() *bridge {
 			b.in = append(b.in, b.addSlot(c.goType, c.IR(), asScalar))
 		case c.goType.Kind() == reflect.Slice && c.parts[0].isSame:
 			b.in = append(b.in, b.addSlot(c.goType, llvm.Ptr, asSlice))
-		case c.goType.Kind() == reflect.String && c.pointee == nil:
+		case c.Kind == types.Text && !c.isCallback:
 			b.in = append(b.in, b.addSlot(c.goType, llvm.Ptr, asString))
 		default:
 			return nil

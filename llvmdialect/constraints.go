@@ -6,11 +6,11 @@ import (
 )
 
 var (
-	anyValue     = ir.Constraint{Summary: "LLVM dialect-compatible type", Accepts: IsCompatible}
+	anyValue     = ir.Constraint{Summary: "LLVM dialect-compatible type", Accepts: isCompatible}
 	sized        = ir.Constraint{Summary: "LLVM type with size", Accepts: isLoadable}
-	primitive    = ir.Constraint{Summary: "primitive LLVM type", Accepts: func(t ir.Type) bool { return IsCompatible(t) && t != Void && !ir.IsA[FuncType](t) }}
+	primitive    = ir.Constraint{Summary: "primitive LLVM type", Accepts: func(t ir.Type) bool { return isCompatible(t) && t != Void && !ir.IsA[FuncType](t) }}
 	aggregate    = ir.Constraint{Summary: "LLVM aggregate type", Accepts: isAggregate}
-	nonAggregate = ir.Constraint{Summary: "LLVM-compatible non-aggregate type", Accepts: func(t ir.Type) bool { return IsCompatible(t) && !isAggregate(t) }}
+	nonAggregate = ir.Constraint{Summary: "LLVM-compatible non-aggregate type", Accepts: func(t ir.Type) bool { return isCompatible(t) && !isAggregate(t) }}
 	pointer      = ir.Constraint{Summary: "LLVM pointer type", Accepts: ir.IsA[PointerType]}
 	integer      = ir.Constraint{Summary: "signless integer", Accepts: ir.IsA[ir.IntegerType]}
 
@@ -61,8 +61,8 @@ func isVector(t ir.Type) bool { return ir.IsA[ir.VectorType](t) && isScalar(lane
 // isAggregate reports whether t is an array or a struct.
 func isAggregate(t ir.Type) bool { return ir.IsA[StructType](t) || ir.IsA[ArrayType](t) }
 
-// IsCompatible reports whether LLVM has t, and every type inside it.
-func IsCompatible(t ir.Type) bool {
+// isCompatible reports whether LLVM has t, and every type inside it.
+func isCompatible(t ir.Type) bool {
 	switch t := t.(type) {
 	case ir.IntegerType, PointerType, VoidType, KeywordType:
 		return true
@@ -79,7 +79,7 @@ func IsCompatible(t ir.Type) bool {
 }
 
 func allCompatible(types []ir.Type) bool {
-	return lists.All(types, IsCompatible)
+	return lists.All(types, isCompatible)
 }
 
 func isLoadable(t ir.Type) bool {
@@ -93,7 +93,7 @@ func isLoadable(t ir.Type) bool {
 	case TargetType:
 		return t.isInMemory()
 	}
-	return IsCompatible(t)
+	return isCompatible(t)
 }
 
 // operand declares one operand.

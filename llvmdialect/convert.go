@@ -105,7 +105,7 @@ func ConvertType(t ir.Type) ir.Type {
 	case ir.MemRefType, ir.UnrankedMemRefType:
 		return descriptorType(t)
 	}
-	if IsCompatible(t) && isParamType(t) {
+	if isCompatible(t) && isParamType(t) {
 		return t
 	}
 	return nil

@@ -93,7 +93,7 @@ func (o *outliner) outline(op threads.ShareOp, name string) error {
 		}
 	})
 	fields := ir.TypesOf(slices.Concat(op.Results(), o.captured))
-	if i := slices.IndexFunc(fields, func(t ir.Type) bool { return !IsCompatible(t) }); i >= 0 {
+	if i := slices.IndexFunc(fields, func(t ir.Type) bool { return !isCompatible(t) }); i >= 0 {
 		return op.Errorf("cannot be lowered while its body uses a value of type '%s'", fields[i])
 	}
 	o.closure = StructOf(false, fields...)

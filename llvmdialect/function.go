@@ -135,7 +135,7 @@ func (op FuncOp) Verify() error {
 		return op.Errorf("functions cannot have 'common' linkage")
 	case isDeclaration && op.Linkage() != External && op.Linkage() != ExternWeak:
 		return op.Errorf("must have external linkage if it has no body")
-	case !IsCompatible(t):
+	case !isCompatible(t):
 		return op.Errorf("can take and return only LLVM types")
 	case isDeclaration:
 	case op.NoInline() && op.AlwaysInline():
@@ -193,7 +193,7 @@ func (op FuncOp) verifyPassing(dicts ir.ArrayAttr, types []ir.Type, isResult boo
 				return op.Errorf("%q is not a valid result attribute", entry.Name)
 			case !holds(entry.Value):
 				return op.Errorf("%q has the wrong kind of value", entry.Name)
-			case IsCompatible(types[i]) && !on.Accepts(types[i]):
+			case isCompatible(types[i]) && !on.Accepts(types[i]):
 				return op.Errorf("%q must be attached to %s, but is on '%s'", entry.Name, on.Summary, types[i])
 			}
 		}

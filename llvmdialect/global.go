@@ -127,7 +127,7 @@ func (op GlobalOp) Verify() error {
 	text, isString := op.Value().(ir.StringAttr)
 	target, isTarget := t.(TargetType)
 	switch {
-	case !isGlobalType(t) || !IsCompatible(t) && !isAggregate(t) && !ir.IsA[FuncType](t):
+	case !isGlobalType(t) || !isCompatible(t) && !isAggregate(t) && !ir.IsA[FuncType](t):
 		return op.Errorf("expects type to be a valid element type for an LLVM global")
 	case isString && t != stringType(string(text)):
 		return op.Errorf("requires an i8 array type of the length equal to that of the string attribute")

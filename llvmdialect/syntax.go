@@ -67,7 +67,7 @@ func (op FuncOp) Parse(p *ir.Parser) {
 			result = results[0]
 		}
 		t := FuncOf(result, inputs, isVariadic)
-		if !IsCompatible(t) || !isResultType(result) || slices.ContainsFunc(inputs, func(t ir.Type) bool { return !isParamType(t) }) {
+		if !isCompatible(t) || !isResultType(result) || slices.ContainsFunc(inputs, func(t ir.Type) bool { return !isParamType(t) }) {
 			p.Failf(op.Loc(), "'%s' op can take and return only LLVM types", op.Name())
 		}
 		if p.Accept("vscale_range") {

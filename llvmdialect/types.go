@@ -67,7 +67,7 @@ type ArrayType struct {
 // ArrayOf returns the type of an array.
 func ArrayOf(length int64, elem ir.Type) ArrayType {
 	t := ArrayType{elem: elem, length: length}
-	t.isForeign = !IsCompatible(elem)
+	t.isForeign = !isCompatible(elem)
 	if layout, ok := layoutOf(elem); ok {
 		t.layout, _ = layout.Repeat(length)
 	}

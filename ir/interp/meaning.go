@@ -9,15 +9,6 @@ import (
 // meaning is how ops of one kind run.
 type meaning func(f *Frame, op *ir.Op)
 
-// CanRun reports whether the interpreter knows what a kind of op does, or that it only stands in a module.
-func CanRun(def *ir.OpDef) bool {
-	switch def.Zero().(type) {
-	case ir.Function, Global:
-		return true
-	}
-	return findMeaning(def) != nil
-}
-
 func (m *Machine) meaningOf(def *ir.OpDef) meaning {
 	known := ir.At(&m.meanings, def.ID())
 	if *known == nil {

@@ -1,7 +1,6 @@
 package loops
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/ksc/ksc/dialects/memref"
@@ -13,12 +12,11 @@ import (
 
 // Duplicate returns the pass that copies blocks where the copies know more than the originals. It unrolls the short
 // loops that are made of branches, and gives an edge its own copy of a block whose test it decides.
-// If it has done anything, it runs the passes that tidy up. The first of them must fold branches, and is all that runs between rounds of copies.
-func Duplicate(tidy ...*passes.Pass) *passes.Pass {
+// It runs foldBranches after each round of copies, and the passes that tidy up after the last.
+func Duplicate(foldBranches *passes.Pass, tidy ...*passes.Pass) *passes.Pass {
 	return &passes.Pass{Name: "duplicate-blocks", Summary: "unroll short cycles, and copy the tests that an edge decides", New: func() passes.Runner {
 		var c copier
-		first := min(1, len(tidy))
-		fold, finish := passes.Sequence(append([]*passes.Pass{scalar.Mem2Reg}, tidy[:first]...)...), passes.Sequence(tidy[first:]...)
+		fold, finish := passes.Sequence(scalar.Mem2Reg, foldBranches), passes.Sequence(tidy...)
 		return func(op *ir.Op) error {
 			function, ok := op.Typed().(ir.Function)
 			body := op.Regions()[0]
@@ -27,7 +25,9 @@ func Duplicate(tidy ...*passes.Pass) *passes.Pass {
 			}
 			c.jump = function.JumpDef()
 			if c.unrollCycles(body) {
-				if err := errors.Join(fold(op), finish(op)); err != nil {
+				if err := fold(op); err != nil {
+					return err
+				} else if err := finish(op); err != nil {
 					return err
 				}
 			}

@@ -38,7 +38,7 @@ func commands() []command {
 // If they name none, it is the one that compiles files or starts the REPL.
 func commandIn(args []string) (c command, rest []string) {
 	for _, c := range commands() {
-		if len(args) > 0 && (args[0] == c.name || c.name == "version" && strings.TrimLeft(args[0], "-") == c.name) {
+		if len(args) > 0 && (args[0] == c.name || c.name == "version" && (args[0] == "-version" || args[0] == "--version")) {
 			return c, args[1:]
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/cmd/ksc/internal/heap"
 	"github.com/ksc/ksc/dwarf/foreign"
+	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/jit"
 	"github.com/ksc/ksc/objfile"
 )
@@ -24,11 +25,10 @@ func run(args []string, in *inputs, extensions []ksc.Extension) error {
 
 // compile builds, prints or runs a program, or with no files starts the REPL.
 func compile(args []string, in *inputs, extensions []ksc.Extension) error {
-	j, err := parseJob(args)
-	if err != nil {
+	j := newJob(in, extensions)
+	if err := j.parse(args); err != nil {
 		return usageError{err}
 	}
-	j.options.Extensions, j.options.Import, j.options.ImportLibrary = extensions, in.read, foreign.OpenFor
 	if timing := j.options.Passes.Timing; timing != nil {
 		defer fmt.Fprint(os.Stderr, timing)
 	}
@@ -61,10 +61,7 @@ func (j *job) processFiles(in *inputs) (err error) {
 			return catchInterrupts().during(func(ctx context.Context) error { return jit.Run(ctx, options, sources...) })
 		})
 	case j.action == emitText:
-		return writeWhole(j.output, 0o666, func(w io.Writer) error {
-			buffered := bufio.NewWriter(w)
-			return errors.Join(ksc.Emit(buffered, j.stage, j.options, sources...), buffered.Flush())
-		})
+		return j.writeText(func(w io.Writer, options ksc.Options) error { return ksc.Emit(w, j.stage, options, sources...) })
 	case j.output != "":
 		return j.build(j.output, sources...)
 	}
@@ -85,6 +82,17 @@ func (j *job) appetite() heap.Appetite {
 	return heap.Kaleidoscope
 }
 
+func (j *job) writeText(write func(io.Writer, ksc.Options) error) error {
+	options, err := j.optionsFor(j.output)
+	if err != nil {
+		return err
+	}
+	return writeWhole(j.output, 0o666, func(w io.Writer) error {
+		buffered := bufio.NewWriter(w)
+		return errors.Join(write(buffered, options), buffered.Flush())
+	})
+}
+
 func (j *job) build(output string, sources ...ksc.Input) error {
 	kind, mode := objfile.Executable, os.FileMode(0o777)
 	switch j.action {
@@ -96,22 +104,11 @@ func (j *job) build(output string, sources ...ksc.Input) error {
 			j.options.LibraryName = "@rpath/" + j.options.LibraryName
 		}
 	}
-	libraries, err := j.options.FindLibraries()
+	options, err := j.optionsFor(output)
 	if err != nil {
 		return err
 	}
-	for _, library := range libraries {
-		if isSameFile(library.Path, output) {
-			return usageError{fmt.Errorf("the output %s would replace a library that it needs", output)}
-		}
-	}
-	j.options.ImportLibrary = func(path string, arch asm.Arch) (*foreign.Library, error) {
-		if isSameFile(path, output) {
-			return nil, errors.New("the output would replace it; name another with -o")
-		}
-		return foreign.OpenFor(path, arch)
-	}
-	file, err := ksc.Build(kind, j.options, sources...)
+	file, err := ksc.Build(kind, options, sources...)
 	if err != nil {
 		return err
 	}
@@ -119,6 +116,34 @@ func (j *job) build(output string, sources ...ksc.Input) error {
 		_, err := w.Write(file)
 		return err
 	})
+}
+
+// optionsFor returns the options of a compilation that writes a file. They refuse a library or an import that the file would replace.
+func (j *job) optionsFor(output string) (ksc.Options, error) {
+	options := j.options
+	libraries, err := options.FindLibraries()
+	if err != nil {
+		return options, err
+	}
+	for _, library := range libraries {
+		if isSameFile(library.Path, output) {
+			return options, usageError{fmt.Errorf("the output %s would replace a library that it needs", output)}
+		}
+	}
+	errReplaced := errors.New("the output would replace it; name another with -o")
+	options.Import = func(path string) (*ir.Source, error) {
+		if isSameFile(path, output) {
+			return nil, errReplaced
+		}
+		return j.options.Import(path)
+	}
+	options.ImportLibrary = func(path string, arch asm.Arch) (*foreign.Library, error) {
+		if isSameFile(path, output) {
+			return nil, errReplaced
+		}
+		return j.options.ImportLibrary(path, arch)
+	}
+	return options, nil
 }
 
 // inMemory does some work that runs code in this process.

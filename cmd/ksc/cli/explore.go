@@ -12,8 +12,6 @@ import (
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/cmd/ksc/explore"
 	"github.com/ksc/ksc/cmd/ksc/internal/heap"
-	"github.com/ksc/ksc/dwarf/foreign"
-	"github.com/ksc/ksc/ir"
 )
 
 const exploreHelp = `ksc explore writes one HTML page that shows a program at each stage of compiling: the source, the IR
@@ -38,15 +36,15 @@ var exploreFlags = []string{"o", "target", "cpu", "O0", "O1", "O2", "O3", "Os", 
 
 // exploreCommand is "ksc explore".
 func exploreCommand(args []string, in *inputs, extensions []ksc.Extension) (err error) {
-	j := &job{options: ksc.Options{Extensions: extensions, Import: in.read, ImportLibrary: foreign.OpenFor, Warn: func(d *ir.Diagnostic) { report(d) }}}
+	j := newJob(in, extensions)
 	flags := newFlagSet()
 	j.flags().VisitAll(func(f *flag.Flag) {
 		if slices.Contains(exploreFlags, f.Name) {
 			flags.Var(f.Value, f.Name, "")
 		}
 	})
-	if j.inputs, err = parseInterspersed(flags, splitAttached(args)); err != nil {
-		return usageError{cmp.Or(j.flagError, err)}
+	if j.inputs, err = j.parseFlags(flags, args); err != nil {
+		return usageError{err}
 	} else if len(j.inputs) == 0 {
 		return usageError{errors.New("expected a source file")}
 	}
@@ -62,7 +60,7 @@ func exploreCommand(args []string, in *inputs, extensions []ksc.Extension) (err 
 			return err
 		}
 	}
-	err = writeWhole(j.output, 0o666, func(w io.Writer) error { return explore.Write(w, j.options, sources...) })
+	err = j.writeText(func(w io.Writer, options ksc.Options) error { return explore.Write(w, options, sources...) })
 	if err == nil && !isNamed {
 		fmt.Fprintf(os.Stderr, "Wrote %s; open it in a browser.\n", j.output)
 	}

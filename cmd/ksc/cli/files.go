@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/ksc/ksc/cmd/ksc/internal/heap"
@@ -111,13 +113,34 @@ func writeWhole(path string, mode fs.FileMode, write func(io.Writer) error) (err
 		target = linked
 	}
 	temporary := filepath.Join(filepath.Dir(target), fmt.Sprintf(".ksc%x", rand.Uint64()))
-	if err = writeFile(temporary, os.O_CREATE|os.O_EXCL, mode, write); err == nil {
+	if err = writeLate(temporary, mode, write); err == nil {
 		err = replaceFile(target, temporary)
 	}
 	if err != nil {
 		os.Remove(temporary)
 	}
 	return err
+}
+
+// writeLate creates a new file only at the first write, so that an interrupt during the work before it leaves nothing behind.
+func writeLate(path string, mode fs.FileMode, write func(io.Writer) error) error {
+	open := lateFile(sync.OnceValues(func() (*os.File, error) { return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode) }))
+	writeErr := write(open)
+	f, err := open()
+	if err == nil {
+		err = f.Close()
+	}
+	return cmp.Or(writeErr, err)
+}
+
+type lateFile func() (*os.File, error)
+
+func (open lateFile) Write(p []byte) (int, error) {
+	f, err := open()
+	if err != nil {
+		return 0, err
+	}
+	return f.Write(p)
 }
 
 func writeFile(path string, flags int, mode fs.FileMode, write func(io.Writer) error) error {

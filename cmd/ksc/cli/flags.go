@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
@@ -39,17 +40,27 @@ type job struct {
 	flagError          error // As it was before package flag wrapped it.
 }
 
-func parseJob(args []string) (*job, error) {
-	j := &job{options: ksc.Options{Target: ksc.DefaultTarget(), Warn: func(d *ir.Diagnostic) { report(d) }}}
-	flags := j.flags()
+func newJob(in *inputs, extensions []ksc.Extension) *job {
+	return &job{options: ksc.Options{Extensions: extensions, Import: in.read, ImportLibrary: foreign.OpenFor, Warn: func(d *ir.Diagnostic) { report(d) }}}
+}
+
+// parse reads a command line that compiles.
+func (j *job) parse(args []string) error {
+	j.options.Target = ksc.DefaultTarget()
 	if end := slices.Index(args, "--"); end >= 0 {
 		args, j.programArgs = args[:end], args[end+1:]
 	}
-	words, err := parseInterspersed(flags, splitAttached(args))
+	words, err := j.parseFlags(j.flags(), args)
 	if err != nil {
-		return nil, cmp.Or(j.flagError, err)
+		return err
 	}
-	return j, j.takeWords(words)
+	return j.takeWords(words)
+}
+
+// parseFlags returns the arguments that are not flags.
+func (j *job) parseFlags(flags *flag.FlagSet, args []string) ([]string, error) {
+	words, err := parseInterspersed(flags, splitAttached(args))
+	return words, cmp.Or(j.flagError, err)
 }
 
 // splitAttached spells -lm and -L. as package flag wants them. No other flag starts with either letter.

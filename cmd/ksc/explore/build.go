@@ -19,7 +19,7 @@ type build struct {
 const timedRuns = 2
 
 func newBuild(options ksc.Options, inputs []ksc.Input) (*build, error) {
-	options.Debug, options.Traced, options.Remarks = false, true, new(passes.Remarks)
+	options.Debug, options.RecordsOrigins, options.Remarks = false, true, new(passes.Remarks)
 	functions, err := record(options, inputs)
 	if err != nil {
 		return nil, err
@@ -30,7 +30,7 @@ func newBuild(options ksc.Options, inputs []ksc.Input) (*build, error) {
 			return nil, fmt.Errorf("a function to explore is limited to %d lines of IR, and '%s' has more", maxLines, f.name)
 		}
 	}
-	options.Traced, options.Remarks, options.Warn = false, nil, nil
+	options.RecordsOrigins, options.Remarks, options.Warn = false, nil, nil
 	for range timedRuns {
 		again, err := record(options, inputs)
 		if err != nil {
@@ -45,7 +45,7 @@ func newBuild(options ksc.Options, inputs []ksc.Input) (*build, error) {
 
 // record compiles once. Unless the options ask for traces, the histories have only times.
 func record(options ksc.Options, inputs []ksc.Input) ([]*history, error) {
-	recorder := newRecorder(options.Traced)
+	recorder := newRecorder(options.RecordsOrigins)
 	options.Passes.Watch = recorder.watch
 	compiler, err := ksc.NewCompiler(options, ksc.File)
 	if err != nil {

@@ -52,7 +52,9 @@ func (p *places) index(loc ir.Loc) int {
 		for _, l := range shownFrames(loc) {
 			frames = append(frames, p.page.frameOf(l))
 		}
-		n, p.numbers[loc], p.list = len(p.list), len(p.list), append(p.list, frames)
+		n = len(p.list)
+		p.numbers[loc] = n
+		p.list = append(p.list, frames)
 	}
 	return n
 }

@@ -1,18 +1,18 @@
 // Package explore shows the compiler at work, as one HTML page that needs no network: the source, the IR
 // after each pass and the machine code, with each line linked to what it came from.
 //
-// The program goes through the real pipeline for each target (build.go). history.go watches the passes and machine.go
+// The program goes through the real pipeline for each target (build.go). recorder.go watches the passes and machine.go
 // reads the back end's trace. index.go and detail.go make JSON of that, and page.go puts it beside the scripts of the folder page.
 package explore
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/ksc/ksc"
-	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 )
 
@@ -40,14 +40,20 @@ func Write(w io.Writer, options ksc.Options, inputs ...ksc.Input) (err error) {
 	if err != nil {
 		return err
 	}
-	if hasChoice {
-		options.Target.Arch, options.Warn = asm.AMD64+asm.ARM64-options.Target.Arch, nil
+	first := options.Target
+	for _, target := range ksc.Targets() {
+		if !hasChoice || target.Platform != first.Platform || target == first {
+			continue
+		}
+		options.Target, options.Warn = target, nil
 		if lines > maxLinesForBoth {
 			err = fmt.Errorf("a program this large gets a page for one target; ask for this one with -target=%s", options.Target)
 		} else {
 			_, err = p.compile(options, own) // It may fail, as an imported library is for one target.
 		}
-		if err != nil {
+		if _, isCrash := errors.AsType[*ir.InternalError](err); isCrash {
+			return err
+		} else if err != nil {
 			p.Targets = append(p.Targets, targetEntry{Name: options.Target.String(), Error: err.Error()})
 		}
 	}

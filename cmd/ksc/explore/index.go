@@ -15,6 +15,7 @@ type page struct {
 	Sources []sourceEntry `json:"sources"`
 	Targets []targetEntry `json:"targets"`
 
+	syntax   ksc.Syntax
 	mu       sync.Mutex // For the sources.
 	sources  map[sourceEntry]int
 	indices  map[*ir.Source]int
@@ -25,6 +26,7 @@ type sourceEntry struct {
 	Name      string `json:"name"`
 	Text      string `json:"text"`
 	IsLibrary bool   `json:"isLibrary"`
+	IsMLIR    bool   `json:"isMLIR"`
 }
 
 type targetEntry struct {
@@ -45,7 +47,7 @@ type passEntry struct {
 
 type functionEntry struct {
 	Name  string `json:"name"`
-	Kind  int    `json:"kind"`
+	Kind  string `json:"kind"`
 	Bytes uint64 `json:"bytes"`
 	Place frame  `json:"place"`
 	// Lines has the source lines that it has code of, at any stage. Each run is a source, a first line and a last.
@@ -62,7 +64,7 @@ type remarkEntry struct {
 type frame [3]int
 
 func newPage(options ksc.Options) *page {
-	return &page{Flags: flagsOf(options), Sources: []sourceEntry{}, sources: map[sourceEntry]int{}, indices: map[*ir.Source]int{}}
+	return &page{Flags: flagsOf(options), Sources: []sourceEntry{}, syntax: options.Syntax, sources: map[sourceEntry]int{}, indices: map[*ir.Source]int{}}
 }
 
 // sourceIndex goes by contents, since each compilation reads its imports anew.
@@ -72,9 +74,10 @@ func (p *page) sourceIndex(s *ir.Source) int {
 	if i, ok := p.indices[s]; ok {
 		return i
 	}
-	entry := sourceEntry{s.Name, s.Text, s.IsInternal}
+	entry := sourceEntry{s.Name, s.Text, s.IsInternal, !s.IsInternal && p.syntax.Of(s) == ksc.MLIRSyntax}
 	if _, ok := p.sources[entry]; !ok {
-		p.sources[entry], p.Sources = len(p.Sources), append(p.Sources, entry)
+		p.sources[entry] = len(p.Sources)
+		p.Sources = append(p.Sources, entry)
 	}
 	p.indices[s] = p.sources[entry]
 	return p.indices[s]
@@ -107,7 +110,7 @@ func (p *page) add(b *build) error {
 		entry.Remarks = append(entry.Remarks, remarkEntry{p.frameOf(r.Loc), r.Text, r.Place().CallLine})
 	}
 	for _, h := range b.functions {
-		entry.Functions = append(entry.Functions, functionEntry{Name: h.name, Kind: h.kind(), Place: p.frameOf(h.loc)})
+		entry.Functions = append(entry.Functions, functionEntry{Name: h.name, Kind: kindNames[h.kind()], Place: p.frameOf(h.loc)})
 	}
 	err := p.addElements(b, &entry)
 	p.Targets = append(p.Targets, entry)
@@ -122,13 +125,17 @@ func totals(functions []*history) []passEntry {
 		for n, s := range h.stages {
 			i, ok := index[s.pass.Name]
 			if !ok {
-				i, index[s.pass.Name], list = len(list), len(list), append(list, passEntry{Name: s.pass.Name, Summary: s.pass.Summary})
+				i = len(list)
+				index[s.pass.Name] = i
+				list = append(list, passEntry{Name: s.pass.Name, Summary: s.pass.Summary})
 			}
 			if s.moduleRun == 0 || !counted[s.moduleRun] {
-				list[i].Took, counted[s.moduleRun] = list[i].Took+s.took, true
+				list[i].Took += s.took
+				counted[s.moduleRun] = true
 			}
-			if h.hasEffect(n) && !changed[i] && h.kind() != globals {
-				list[i].Changed, changed[i] = list[i].Changed+1, true
+			if h.hasEffect(n) && !changed[i] && h.kind() != allGlobals {
+				list[i].Changed++
+				changed[i] = true
 			}
 		}
 	}

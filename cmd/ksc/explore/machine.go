@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sort"
 
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
@@ -55,7 +54,8 @@ func (m *machineCode) add(target ksc.Target, symbol *asm.Symbol, loc ir.Loc, pla
 			if i+1 < len(lines) {
 				end = lines[i+1].Offset
 			}
-			if origin.Loc, bytes = loc, hex.EncodeToString(symbol.Data[l.Offset:end]); len(origins) > 0 && origins[0].Start <= l.Offset {
+			origin.Loc, bytes = loc, hex.EncodeToString(symbol.Data[l.Offset:end])
+			if len(origins) > 0 && origins[0].Start <= l.Offset {
 				origin = origins[0]
 			}
 		}
@@ -73,7 +73,8 @@ func (m *machineCode) add(target ksc.Target, symbol *asm.Symbol, loc ir.Loc, pla
 
 // rowAt returns the first row at or after an offset.
 func (m *machineCode) rowAt(offset uint32) int {
-	return sort.Search(len(m.Offset), func(i int) bool { return m.Offset[i] >= offset })
+	row, _ := slices.BinarySearch(m.Offset, offset)
+	return row
 }
 
 // halfRowAt returns the edge between two blocks, or else the middle of the instruction that ends at an offset.

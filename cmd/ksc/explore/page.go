@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/ir"
 )
 
 //go:embed page
@@ -67,7 +68,8 @@ func (p *page) addElements(b *build, entry *targetEntry) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, h := range b.functions {
-		group.Go(func() error {
+		group.Go(func() (err error) {
+			defer ir.Recover(&err, "explore")
 			data, err := json.Marshal(p.describe(b.target, h, entry, &entry.Functions[i]))
 			kind, text := "json", string(data)
 			if b.lines > plainLines && err == nil {
@@ -100,6 +102,9 @@ func flagsOf(o ksc.Options) string {
 	}
 	if o.CPU != ksc.DefaultCPU {
 		flags = append(flags, "-cpu="+o.CPU.String())
+	}
+	if o.LLVMLoops {
+		flags = append(flags, "-std=llvm")
 	}
 	if o.FastMath {
 		flags = append(flags, "-ffast-math")

@@ -3,7 +3,7 @@
 const tally = stage => [span('plus', stage.added ? `+${stage.added}` : ''), stage.added && stage.removed ? ' ' : '', span('minus', stage.removed ? `−${stage.removed}` : '')];
 const offsetOf = row => styled(span('gutter', row.bytes ? row.offset.toString(16) : ''), {width: `${state.fn.code.at(-1).offset.toString(16).length + 2}ch`});
 const instructionOf = row => [...coloured(row.text, syntaxes.machine), row.note ? span(`note ${row.note}`, row.note) : ''];
-const whyNoCode = () => state.fn.kind === globalsKind ? 'These take no bytes.' : 'This function has no code of its own: nothing calls it.';
+const whyNoCode = () => state.fn.kind === 'globals' ? 'These take no bytes.' : 'This function has no code of its own: nothing calls it.';
 
 class StagePane {
   constructor() {

@@ -2,11 +2,10 @@
 // A row, of IR or of machine code, has its text, the id of its op, and its frames: where it is from, and the calls that it was inlined at.
 
 const index = JSON.parse($('#index').textContent);
-const [usersFunction, globalsKind] = [0, 1];
 
 for (const source of index.sources) source.lines = source.text.replace(/\r?\n$/, '').split(/\r?\n/);
 
-const nameOf = f => f.kind === globalsKind ? '(globals)' : f.name;
+const nameOf = f => f.kind === 'globals' ? '(globals)' : f.name;
 const hasLine = (f, source, line) => f.lines.some(run => run[0] === source && run[1] <= line && line <= run[2]);
 
 async function readFunction(target, number) {

@@ -31,7 +31,7 @@
   }
 
   function read() {
-    blocks = state.fn.kind === globalsKind ? [] : isOfIR ? blocksOfIR(state.stage.rows) : blocksOfCode(state.fn);
+    blocks = state.fn.kind === 'globals' ? [] : isOfIR ? blocksOfIR(state.stage.rows) : blocksOfCode(state.fn);
     $('#graph-ir').textContent = `IR after ${state.stage.pass.name}`;
     [$('#graph-ir').ariaPressed, $('#graph-machine').ariaPressed] = [isOfIR, !isOfIR];
     current = -1;

@@ -36,7 +36,7 @@ function chooseRow(row, _, origin, value) {
 async function chooseLine(source, line, origin) {
   const {functions} = state.target;
   const holders = functions.filter(f => hasLine(f, source, line));
-  const owner = holders.findLast(f => f.kind !== globalsKind && f.place[0] === source && f.place[1] <= line) ?? holders[0];
+  const owner = holders.findLast(f => f.kind !== 'globals' && f.place[0] === source && f.place[1] <= line) ?? holders[0];
   state.chosen = {source, line, frames: []};
   if (owner && !(state.fn && hasLine(state.fn, source, line))) await showFunction(functions.indexOf(owner), origin);
   else relight(origin);

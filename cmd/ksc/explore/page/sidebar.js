@@ -4,8 +4,8 @@ const listedStages = () => state.fn.stages.filter(stage => !stage.isIdle || $('#
 
 {
   const functions = new Listing($('#functions'), 'Functions', {
-    contents: f => [Object.assign(span('name', nameOf(f)), {title: nameOf(f)}), element('small', '', `${f.kind > globalsKind ? 'library, ' : ''}${f.bytes} B`)],
-    classes: f => (f.kind === usersFunction ? '' : 'library') + (state.chosen && hasLine(f, state.chosen.source, state.chosen.line) ? ' has-lit' : ''),
+    contents: f => [Object.assign(span('name', nameOf(f)), {title: nameOf(f)}), element('small', '', `${f.kind === 'library' ? 'library, ' : ''}${f.bytes} B`)],
+    classes: f => (f.kind === 'user' ? '' : 'library') + (state.chosen && hasLine(f, state.chosen.source, state.chosen.line) ? ' has-lit' : ''),
     choose: f => showFunction(state.target.functions.indexOf(f)),
   });
 

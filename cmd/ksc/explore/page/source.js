@@ -6,8 +6,8 @@
 
   const listing = new Listing($('#source'), 'Source', {
     contents(text, i) {
-      const {name, lines} = index.sources[shown];
-      const syntax = /\.mlir$/i.test(name) ? syntaxes.mlir : syntaxes.kaleidoscope;
+      const {isMLIR, lines} = index.sources[shown];
+      const syntax = isMLIR ? syntaxes.mlir : syntaxes.kaleidoscope;
       const gutter = styled(span('gutter', i + 1), {width: `${String(lines.length).length + 2}ch`});
       const parts = coloured(text, syntax), column = isChosen(i + 1) && state.chosen.frames[0]?.[2];
       return [gutter, ...column ? withMark(parts, text, column) : parts, ...remarksAt(shown, i + 1).map(remark => span('remark', remark))];

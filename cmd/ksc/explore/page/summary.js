@@ -13,7 +13,7 @@
   function tableOf({passes, functions}) {
     const timed = passes.filter(pass => pass.took).sort((a, b) => b.took - a.took), total = timed.reduce((sum, pass) => sum + pass.took, 0);
     const cells = (tag, ...contents) => element('tr', '', ...contents.map((content, i) => element(tag, ['', 'figure', 'figure', 'bar', 'figure', 'quiet'][i], content)));
-    $('#times h2 .quiet').textContent = `${duration(total)} for ${counted(functions.filter(f => f.kind !== globalsKind).length, 'function')}, summed over all cores`;
+    $('#times h2 .quiet').textContent = `${duration(total)} for ${counted(functions.filter(f => f.kind !== 'globals').length, 'function')}, summed over all cores`;
     return element('table', '', cells('th', 'Pass', 'Time', 'Share', '', 'Changed', 'What it does'), ...timed.map(pass => cells('td',
       pass.name, duration(pass.took), `${(100 * pass.took / total).toFixed(1)}%`, styled(element('i'), {width: `${100 * pass.took / timed[0].took}%`}),
       pass.changed ? counted(pass.changed, 'function') : '', Object.assign(span('', pass.summary), {title: pass.summary}))));

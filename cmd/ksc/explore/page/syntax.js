@@ -7,7 +7,7 @@ const numberPattern = /(?<number>(?<![\w.])(?:0x[\da-fA-F]+|\d+(?:\.\d+)?(?:e[-+
 const syntaxes = {
   kaleidoscope: either(
     /(?<comment>#.*)/, /(?<string>"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)')/, numberPattern,
-    /(?<keyword>\b(?:def|extern|if|then|else|for|in|var|binary|unary|while|break|continue|return|struct|global|import|try|catch|throw)\b)/,
+    /(?<keyword>\b(?:def|extern|if|then|else|for|in|var|binary|unary|while|break|continue|return|func|struct|global|import|try|catch|throw)\b)/,
     /(?<type>\b(?:double|float|int|bool|string|void|map|vec|[iu](?:8|16|32|64))\b)/),
   mlir: either(
     /(?<comment>\/\/.*)/, stringPattern, /(?<value>%[\w#]+)/, /(?<label>\^\w+)/, /(?<symbol>@(?:"[^"]*"|[\w.$]+))/,
