@@ -1,13 +1,9 @@
 package frontend
 
 import (
-	byteorder "encoding/binary"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/ksc/ksc/frontend/types"
-	"github.com/ksc/ksc/ir"
 )
 
 // list checks [a, b, c], which has rows if an array of a higher rank is wanted.
@@ -70,49 +66,6 @@ func (c *checker) arrayLiteral(at node, t *types.Type, rows []expr) expr {
 	add(at, rows, 0)
 	e.sizes = append(e.sizes, make([]int, t.Count-len(e.sizes))...)
 	return c.tabled(e)
-}
-
-// A table is a literal with at least so many elements, all constant. It is copied from data, as a store for each would be slow to compile.
-const tableSize = 64
-
-// tabled returns a checked array literal, or if that is a table, what copies it.
-func (c *checker) tabled(e *listExpr) expr {
-	if len(e.items) < tableSize || e.typ == types.Invalid || !e.typ.Elem.IsNumber() {
-		return e
-	}
-	var data []byte
-	for _, item := range e.items {
-		bits, ok := constantBits(item)
-		if !ok {
-			return e
-		}
-		data = byteorder.LittleEndian.AppendUint64(data, bits)[:len(data)+e.typ.Elem.Bits/8]
-	}
-	var sizes string
-	for _, size := range e.sizes {
-		sizes += strconv.Itoa(size) + ","
-	}
-	text := "var _array = _bareArray[$0](" + strings.TrimSuffix(sizes, ",") + "), _data = $1 in { c_memcpy(_array.address, _data.address, _data.size0); _array }"
-	return c.expand(e.loc, want{}, text, writtenType(e.loc, e.typ.Elem), &stringExpr{node{loc: e.loc}, string(data)})
-}
-
-// constantBits returns those of a checked number, which may be negated.
-func constantBits(e expr) (bits uint64, ok bool) {
-	switch e := e.(type) {
-	case *numberExpr:
-		if float, isFloat := e.as(e.typ).(ir.FloatAttr); isFloat {
-			return float.Bits(), true
-		}
-		return e.integer()
-	case *unaryExpr:
-		if _, isNumber := e.operand.(*numberExpr); isNumber && e.operator == '-' {
-			if bits, ok = constantBits(e.operand); e.typ.IsInteger() {
-				return -bits, ok
-			}
-			return bits ^ 1<<(e.typ.Bits-1), ok
-		}
-	}
-	return 0, false
 }
 
 func (c *checker) hasNoKeys(e *literalExpr) bool {
