@@ -45,6 +45,7 @@ func ParseStage(text string) (Stage, error) {
 // Emit writes a program as text, at one stage of its way to an object file.
 func Emit(w io.Writer, stage Stage, options Options, inputs ...Input) (err error) {
 	defer ir.Recover(&err, "emit")
+	options.KeepsUncalled = true
 	switch stage {
 	case AST:
 		return emitAST(w, options, inputs)

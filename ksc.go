@@ -80,6 +80,8 @@ type Options struct {
 	Warn func(*ir.Diagnostic)
 	// Remarks, if set, collects what the optimiser did to each loop, or why it did nothing.
 	Remarks *passes.Remarks
+	// KeepsUncalled makes a public symbol of a Kaleidoscope definition that nothing calls, even if C cannot. [Emit] always does.
+	KeepsUncalled bool
 	// RecordsOrigins gives each compiled function an [asm.Trace] in place of debug information, as package explore needs.
 	RecordsOrigins bool
 	// HasLibraryFunction, if set, says whether the target's libc or libm has a function.

@@ -86,7 +86,7 @@ func (o Options) kaleidoscopeAmong(inputs []Input) (sources []*ir.Source) {
 func (o Options) parseKaleidoscope(sources []*ir.Source, export bool, linked ...ir.ModuleOp) (*frontend.Program, error) {
 	defer o.Passes.Timing.Start("parse")()
 	language := o.frontendOptions()
-	language.Export, language.ForGo = export, o.isForGo
+	language.Export, language.ForGo, language.KeepsUncalled = export, o.isForGo, o.KeepsUncalled
 	defined := ir.SymbolTable{}
 	for _, module := range linked {
 		maps.Copy(defined, definedFunctions(module))

@@ -38,7 +38,7 @@ type LiveRange struct {
 	IsLiveIn, IsLiveOut bool
 }
 
-// TracedRange is a live range in encoded code. Its Slot is an offset from the bottom of the frame.
+// TracedRange is a live range in encoded code. Its Slot is the displacement by which the code addresses it.
 type TracedRange struct {
 	LiveRange
 	// Start and End are the bounds of the block, or else the ends of the instructions that write and last read the value.

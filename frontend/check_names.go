@@ -71,6 +71,7 @@ var hintsForOtherLanguages = map[string]string{
 	"const": "a constant is declared with 'global'", "let": "a variable is declared with 'var'",
 	"type": "a type is declared as in 'struct Point { x, y }'", "null": "write 'nil'",
 	"push": "write xs = append(xs, x)", "make": "write zeros[T](n), or map[K]V{}",
+	"and": "write '&&'", "or": "write '||'", "not": "write '!'", "range": "write 'for i in 0..n'", "length": "write len(xs)",
 }
 
 func (c *checker) variableHint(n *name) string {
@@ -90,9 +91,23 @@ func (c *checker) variableHint(n *name) string {
 		return "; to call the function, write " + n.text + "(...)"
 	case hint == "" && (n.structure != nil || types.Predeclared(n.text) != nil):
 		return "; that is the name of a type"
+	case c.options.inSession && c.current.kind == expression && (n.text == "help" || n.text == "quit"):
+		return "; the command is ':" + n.text + "'"
+	case hint == "" && c.options.inSession && c.assignsAtTop(n):
+		return "; to make one that lasts, write 'global " + abridge(n.text) + " = ...'"
 	default:
 		return hint
 	}
+}
+
+// assignsAtTop reports whether the item is a top-level assignment to a name.
+func (c *checker) assignsAtTop(n *name) bool {
+	assignment, ok := c.current.body.(*assignExpr)
+	if !ok || c.current.kind != expression {
+		return false
+	}
+	target, ok := assignment.target.(*nameExpr)
+	return ok && target.name == n
 }
 
 // capture returns a variable as a function sees it, which may be inside the one that has it.

@@ -70,8 +70,12 @@ func (p *parser) failExpectingOperand() {
 	switch {
 	case p.start >= 2 && p.token != tokEnd && p.text[p.start-2:p.start] == "--":
 		fail(p.loc.Errorf("Kaleidoscope has no '--'; write '-= 1'"))
+	case p.start >= 1 && p.token == '>' && p.text[p.start-1] == '-':
+		fail(p.loc.Errorf("Kaleidoscope has no '->'; the type of a result follows ':'"))
 	case !p.looksLikeOperator():
 		p.failExpecting("an expression")
+	case p.token == '=' && p.current.kind == definition && strings.HasSuffix(strings.TrimRight(p.text[:p.start], " "), ")"):
+		fail(p.loc.Errorf("the body of a function follows its parameters, with no '='"))
 	case p.token == '/' && (p.at(p.offset) == '/' || p.at(p.offset) == '*' || p.isAdjacent() && p.text[p.start-1] == '/'):
 		fail(p.loc.Errorf("a comment starts with '#'"))
 	case p.token == '+' && p.isAdjacent() && p.text[p.start-1] == '+':

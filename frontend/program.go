@@ -20,6 +20,8 @@ type Options struct {
 	LLVMLoops bool
 	// Export makes a file's definitions public C symbols. Otherwise they are private.
 	Export bool
+	// KeepsUncalled makes a definition public if nothing calls it, whatever its types, so that its code can be read.
+	KeepsUncalled bool
 	// Linked, if set, says whether a library that the program is linked with defines a
 	// function, which then wins over libm's of that name.
 	Linked func(name string) bool
@@ -220,7 +222,8 @@ func (p *Program) Unit() *passes.Unit {
 		case f == p.entry:
 			llvm.RequestLinkage(u.define(f, true).Op, llvm.Weak)
 		case f.hasCode():
-			u.define(f, f.isExported)
+			isUncalled := f.kind == definition && !f.isLibrary && !f.isHidden && len(f.symbol.otherCallers()) == 0
+			u.define(f, f.isExported || c.options.KeepsUncalled && isUncalled)
 		case f.kind == extern && f.symbol.declaration == f && f.symbol.definition == nil:
 			u.declare(f.symbol)
 		}

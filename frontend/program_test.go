@@ -105,6 +105,8 @@ func TestErrors(t *testing.T) {
 		{"def pi() 3; pi", "1:13: error: unknown variable 'pi'; to call the function, write pi(...)"},
 		{"f(1); def f(n) n", "1:1: error: 'f' is called before it is declared; put 'extern f(n)' above the call", "1:11: note: it is declared here"},
 		{"extern binary$(a b); 1 $ 2", "1:24: error: Kaleidoscope has no '$' until you define binary$"},
+		{"def f(x) -> double x", "1:11: error: Kaleidoscope has no '->'; the type of a result follows ':'"},
+		{"def f(x) = x", "1:10: error: the body of a function follows its parameters, with no '='"},
 		{"+1", "1:1: error: Kaleidoscope has no unary '+' until you define unary+"},
 		{"printd(1)", "1:1: error: unknown function 'printd'; declare it first with 'extern printd(x)'"},
 		{"def binary$(a b) a $ b; 1 $ 2", "1:20: error: '$' is not an operator until its definition ends; recurse through a named function"},

@@ -59,7 +59,7 @@ func (s *Selector) trace(f *asm.Func, live [][]regalloc.LiveRange) *asm.Trace {
 				traced.End = marks[r.Read-first+1]
 			}
 			if r.Reg == asm.NoReg {
-				traced.Slot = s.Frame.offset(asm.Mem{Kind: asm.MemSpill, Disp: r.Slot})
+				traced.Slot = s.Locate(asm.Mem{Kind: asm.MemSpill, Disp: r.Slot}).Disp
 			}
 			t.Ranges = append(t.Ranges, traced)
 		}

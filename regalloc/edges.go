@@ -76,7 +76,7 @@ func (a *Allocator) resolve(from, to *block, edge asm.Edge) {
 		}
 	}
 	for _, b := range exit {
-		if v := &a.values[b.value]; b.dirty && !stillDirty.Has(asm.Reg(b.reg)) && v.liveIn(to.rank) {
+		if v := &a.values[b.value]; b.dirty && !stillDirty.Has(asm.Reg(b.reg)) && a.liveIn(v, to.rank) {
 			a.addMove(b.value, b.value)
 			v.storeGain += min(from.weight, to.weight)
 		}

@@ -43,7 +43,7 @@ func (a *Allocator) enter(b *block) {
 		}
 	}
 	for reg := range a.regs.held.All() {
-		if a.ByBlock || !a.holder(reg).liveIn(b.rank) {
+		if a.ByBlock || !a.liveIn(a.holder(reg), b.rank) {
 			a.release(reg)
 		}
 	}
@@ -148,7 +148,7 @@ func (a *Allocator) placeParams(params []candidate, hasCall bool) {
 		if a.free(v.class) == 0 {
 			others := asm.RegSet(0)
 			for reg := range a.machine.Allocatable[v.class].All() {
-				if a.holder(reg).liveIn(a.block.rank) {
+				if a.liveIn(a.holder(reg), a.block.rank) {
 					others |= reg.Set()
 				}
 			}

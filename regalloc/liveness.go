@@ -2,7 +2,6 @@ package regalloc
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 	"sort"
 
@@ -12,10 +11,6 @@ import (
 
 // never is a position after all others.
 const never = math.MaxInt32
-
-// exactSpan is how many blocks a value may span and have its holes found. One
-// that spans more counts as live in them all, which keeps the analysis linear.
-const exactSpan = 64
 
 // A value is what the allocator knows of a virtual register: its live range, its uses, and where it is now.
 type value struct {
@@ -34,7 +29,8 @@ type value struct {
 	// For a constant, those blocks are the loop that keeps it in a register.
 	def, end         int32
 	defRank, endRank int32
-	holes            uint64
+	// If there are over 64 such blocks, their bits are in Allocator.farHoles instead, and this is zero or one more than their index.
+	holes uint64
 
 	// Its uses in Allocator.uses. Those before nextUse are behind the scan.
 	firstUse, nextUse, endUse int32
@@ -54,10 +50,6 @@ type value struct {
 }
 
 func (v *value) storedAtDef() bool { return v.storeGain > 0 }
-
-func (v *value) liveIn(rank int32) bool {
-	return v.defRank < rank && rank <= v.endRank && v.holes>>uint32(rank-v.defRank-1)&1 == 0
-}
 
 var copyForm = asm.Form{Roles: [4]asm.Role{asm.Def, asm.Use}}
 
@@ -179,39 +171,6 @@ func (a *Allocator) noteUse(r asm.Reg, b *block, pos int32) {
 	}
 }
 
-// findHoles finishes the lifetimes, and finds the blocks that each skips.
-func (a *Allocator) findHoles() {
-	for i := range a.f.Values {
-		v := &a.values[int(asm.FirstVirtual)+i]
-		v.end = max(v.end, v.def)
-		v.slot.start, v.slot.end = v.def, v.end
-		if span := v.endRank - v.defRank; span > 1 && span <= exactSpan && !a.ByBlock {
-			v.holes = ^a.liveBlocks(v)
-		}
-	}
-}
-
-// liveBlocks returns a bit for each block after v's own that v is live on entry to.
-func (a *Allocator) liveBlocks(v *value) (live uint64) {
-	bit := func(rank int32) uint64 { return 1 << uint32(rank-v.defRank-1) } // Zero for v's own block.
-	rank := v.defRank
-	for _, pos := range a.uses[v.firstUse:v.endUse] {
-		for a.blocks[rank].last < pos {
-			rank++
-		}
-		live |= bit(rank)
-	}
-	for work := live; work != 0; {
-		next := v.defRank + 1 + int32(bits.TrailingZeros64(work))
-		work &= work - 1
-		for _, p := range a.predsOf(&a.blocks[next]) {
-			work |= bit(p.rank) &^ live
-			live |= bit(p.rank)
-		}
-	}
-	return live
-}
-
 // useFrom returns the position of v's first use at or after pos, which is not
 // behind the scan.
 func (a *Allocator) useFrom(v *value, pos int32) int32 {
@@ -238,7 +197,7 @@ func (a *Allocator) outlives(v *value) bool {
 		return false
 	}
 	for _, e := range a.f.Succs(a.block.id) {
-		if v.liveIn(a.rank[e.To]) {
+		if a.liveIn(v, a.rank[e.To]) {
 			return true
 		}
 	}

@@ -12,6 +12,9 @@ type LiveRange struct {
 	Write, Read uint32
 }
 
+// Past mostSlotsTimesBlocks, a spilled value has ranges only in the blocks that use it.
+const mostSlotsTimesBlocks = 1 << 21
+
 // A home is a register, or else a slot.
 type home struct {
 	reg  asm.Reg
@@ -159,8 +162,12 @@ func (f *rangeFinder) spread() {
 			preds[e.To] = append(preds[e.To], b)
 		}
 	}
+	followsSlots := len(f.slotted)*len(out.Blocks) <= mostSlotsTimesBlocks
 	for ; len(f.liveIn) > 0; f.liveIn = f.liveIn[1:] {
 		key := f.liveIn[0]
+		if key.reg == asm.NoReg && !followsSlots {
+			continue
+		}
 		for _, f.current = range preds[key.block] {
 			f.rangeIn(key.home, key.value).IsLiveOut = true
 		}

@@ -20,7 +20,7 @@
 // Moves are avoided by hints. Each value follows the parameter, tied result or fixed
 // register that it flows into, and takes that one's register if it can.
 //
-// [Allocator.Allocate] lists the steps. cfg.go and liveness.go analyse the function. scan.go is the
+// [Allocator.Allocate] lists the steps. cfg.go, liveness.go and holes.go analyse the function. scan.go is the
 // scan, with entry.go for the start of each block and registers.go for the choice of registers and
 // spills. edges.go makes the parallel moves, and slots.go lays out the spill slots. The track files
 // follow variables for a debugger, and [Check] proves a result right.
@@ -58,15 +58,16 @@ type Allocator struct {
 
 	// What is known before the scan. A position is an index into f.Insts, and a
 	// rank is an index into f.Layout.
-	blocks  []block // By rank.
-	rank    []int32 // By asm.Block.
-	preds   []pred
-	loops   []loop
-	values  []value // By asm.Reg; the entries of physical registers serve parallel moves.
-	uses    []int32 // The positions of each value's uses, in a row.
-	calls   []int32 // The positions of the calls still ahead, then never.
-	widest  [asm.NumClasses]uint8
-	hasPads bool
+	blocks   []block // By rank.
+	rank     []int32 // By asm.Block.
+	preds    []pred
+	loops    []loop
+	values   []value  // By asm.Reg; the entries of physical registers serve parallel moves.
+	uses     []int32  // The positions of each value's uses, in a row.
+	calls    []int32  // The positions of the calls still ahead, then never.
+	farHoles []uint64 // See value.holes.
+	widest   [asm.NumClasses]uint8
+	hasPads  bool
 
 	// The scan.
 	regs     registers
@@ -84,6 +85,7 @@ type Allocator struct {
 
 	// Scratch memory.
 	stack      []int32
+	visited    []int32 // By rank: the last value that was found live there.
 	callBuffer []int32
 	warm       []pred
 	found      []use

@@ -273,8 +273,8 @@ func TestRandomFunctions(t *testing.T) {
 		a := regalloc.New(m)
 		for seed := range uint64(400) {
 			blocks := 1 + int(seed%17)
-			if seed%50 == 0 {
-				blocks = 150
+			if seed%23 == 0 {
+				blocks = 70 + int(seed)
 			}
 			f := randomFunc(seed, blocks, 1+int(seed%7), []int{0, 2, 5, 30}[seed%4], []int{3, 10, 60}[seed%3])
 			if seed%5 == 0 {

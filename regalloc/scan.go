@@ -53,7 +53,7 @@ func (a *Allocator) anticipateBackEdge() {
 		for range 2 { // One move may clear the way for another.
 			for i, r := range a.f.Args(e) {
 				v, to := &a.values[r], asm.Reg(a.values[a.f.Params(e.To)[i]].defReg)
-				if v.reg != 0 && a.free(v.class).Has(to) && !v.liveIn(head) {
+				if v.reg != 0 && a.free(v.class).Has(to) && !a.liveIn(v, head) {
 					a.move(asm.Reg(v.reg), to)
 				}
 			}

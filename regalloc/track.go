@@ -274,7 +274,7 @@ func (t *tracker) slotHolds(r asm.Reg) bool {
 	case v.defRank == b.rank:
 		return v.inMemory
 	default: // The allocator keeps each live value in its slot, unless it is in a dirty register.
-		return v.liveIn(b.rank) && (t.unsaved[r] != t.visit || v.storedAtDef())
+		return t.liveIn(v, b.rank) && (t.unsaved[r] != t.visit || v.storedAtDef())
 	}
 }
 

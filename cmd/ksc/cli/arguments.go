@@ -30,14 +30,19 @@ func parseInterspersed(flags *flag.FlagSet, args []string) (words []string, err 
 	}
 }
 
+var otherCompilersFlags = map[string]string{"S": "emit=asm", "emit-llvm": "emit=llvm-ir", "O": "O2", "O4": "O2", "Ofast": "ffast-math", "march": "cpu=native", "mcpu": "cpu=native"}
+
 func explainFlagError(err error, flags *flag.FlagSet) error {
 	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
 	if !unknown {
 		return err
 	}
+	if ours := otherCompilersFlags[name]; flags.Lookup(strings.Split(ours, "=")[0]) != nil {
+		return fmt.Errorf("unknown flag -%s; did you mean '-%s'?", name, ours) //nolint:revive,staticcheck // It is a question.
+	}
 	var known []string
 	flags.VisitAll(func(f *flag.Flag) { known = append(known, f.Name) })
-	return fmt.Errorf("unknown flag -%s%s", name, suggest(name, known))
+	return fmt.Errorf("unknown flag -%s%s", name, strings.Replace(suggest(name, known), "'", "'-", 1))
 }
 
 // suggest is [ir.Suggest], and also catches swapped letters, which in a short word count as too many edits.

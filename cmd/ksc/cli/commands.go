@@ -27,7 +27,7 @@ func commands() []command {
 		{"run", "FILE...", "compile in memory and run", runHelp, run},
 		{"explore", "FILE...", "write an HTML page that shows each stage of compiling", exploreHelp, exploreCommand},
 		{"opt", "[FILE]", "run passes on MLIR, as mlir-opt does", "", opt},
-		{"translate", "[FILE]", "print the llvm dialect as LLVM IR", translateHelp, translate},
+		{"translate", "[FILE]", "with --mlir-to-llvmir, print the llvm dialect as LLVM IR", translateHelp, translate},
 		{"bind", "LIBRARY", "print what a C or C++ library declares", bindHelp, bind},
 		{"version", "", "print the version, this machine and the targets", versionHelp, version},
 		{"help", "[COMMAND]", "print the flags of a command, with examples", "", help},

@@ -13,6 +13,7 @@ import (
 	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/dwarf/foreign"
 	"github.com/ksc/ksc/ir"
+	"github.com/ksc/ksc/ir/lists"
 	"github.com/ksc/ksc/objfile"
 	"github.com/ksc/ksc/passes"
 )
@@ -197,6 +198,10 @@ func (j *job) checkModes() error {
 	switch checks := j.options.CheckPasses; {
 	case len(j.programArgs) > 0 && j.action != runProgram && j.action != startREPL:
 		return errors.New("the arguments after -- are for a program that is run")
+	case j.action == runProgram && slices.ContainsFunc(j.inputs[1:], isBareWord):
+		return fmt.Errorf("there is no file '%s'; the program's own arguments go after --", j.inputs[1+slices.IndexFunc(j.inputs[1:], isBareWord)])
+	case j.options.Main != "" && lists.All(j.inputs, isKaleidoscopeName) && j.options.Syntax != ksc.MLIRSyntax:
+		return errors.New("-e names the function that an MLIR program starts from; to evaluate some text, pipe it to ksc")
 	case j.interpret && j.action != runProgram:
 		return errors.New("-interpret is for 'ksc run'")
 	case j.interpret && checks:
@@ -215,14 +220,20 @@ func (j *job) checkFiles() error {
 		switch extension := filepath.Ext(input); {
 		case slices.Contains([]string{".o", ".a", ".so", ".dylib", ".c"}, extension):
 			return fmt.Errorf("%s: ksc takes only its own source files; name a shared library with -l, or use -c and link with cc", input)
-		case isSameFile(input, output) || filepath.Ext(output) == ".ks" || filepath.Ext(output) == ".mlir" && j.action != emitText:
-			return fmt.Errorf("the output %s would replace a source file", output)
+		case isSameFile(input, output) || isKaleidoscopeName(output) || filepath.Ext(output) == ".mlir" && j.action != emitText:
+			return replacesSource(output)
 		case j.action == buildObject && j.output == "" && outputs[output]:
 			return fmt.Errorf("two of the files would be compiled to %s", output)
 		}
 		outputs[output] = true
 	}
 	return nil
+}
+
+func isKaleidoscopeName(path string) bool { return filepath.Ext(path) == ".ks" }
+
+func replacesSource(output string) error {
+	return fmt.Errorf("the output %s would replace a source file", output)
 }
 
 // stem returns what the outputs of a source file are named after.

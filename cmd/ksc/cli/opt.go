@@ -20,6 +20,11 @@ func opt(args []string, in *inputs, extensions []ksc.Extension) error {
 		_, err = fmt.Print(c.Reply)
 		return err
 	}
+	if isKaleidoscopeName(c.Output) {
+		return usageError{replacesSource(c.Output)}
+	} else if isKaleidoscopeName(c.Input) {
+		return usageError{fmt.Errorf("opt reads MLIR; make that with 'ksc -emit=mlir %s'", c.Input)}
+	}
 	if c.Passes.Workers > 0 {
 		runtime.GOMAXPROCS(c.Passes.Workers)
 	}

@@ -140,7 +140,9 @@ func formatValue(v jit.Value) string {
 	case nil:
 		return formatDouble(v.Number)
 	case types.Double:
-		v.Text = formatDouble(v.Number)
+		if v.Text = formatDouble(v.Number); v.Number != 0 && math.Abs(v.Number) < 1e-4 {
+			v.Text = strconv.FormatFloat(v.Number, 'g', -1, 64)
+		}
 	}
 	return v.Text + " : " + v.Type.String()
 }

@@ -48,7 +48,7 @@ func (l *loop) command(ctx context.Context, item frontend.Item) error {
 		return err
 	}
 	switch item.Name {
-	case "help":
+	case "help", "h":
 		_, err := io.WriteString(l.output, replHelp)
 		return err
 	case "quit", "q":

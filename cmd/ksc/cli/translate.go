@@ -35,8 +35,8 @@ func translate(args []string, in *inputs, _ []ksc.Extension) error {
 		return usageError{errors.New("translate takes one file")}
 	}
 	input := cmp.Or(append(files, standardStream)...)
-	if isSameFile(input, *output) {
-		return usageError{errors.New("the output would replace the source file")}
+	if isSameFile(input, *output) || isKaleidoscopeName(*output) {
+		return usageError{replacesSource(*output)}
 	}
 	sources, err := in.readForJob(heap.MLIR, input)
 	if err != nil {

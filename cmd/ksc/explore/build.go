@@ -19,7 +19,8 @@ type build struct {
 const timedRuns = 2
 
 func newBuild(options ksc.Options, inputs []ksc.Input) (*build, error) {
-	options.Debug, options.RecordsOrigins, options.Remarks = false, true, new(passes.Remarks)
+	options.Debug, options.Remarks = false, new(passes.Remarks)
+	options.RecordsOrigins, options.KeepsUncalled = true, true
 	functions, err := record(options, inputs)
 	if err != nil {
 		return nil, err

@@ -85,7 +85,7 @@ func checkPictures(t *testing.T, code machineCode) {
 			require.LessOrEqual(t, code.Ranges[i-1].To, r.From, "%s: ranges overlap", code.Text[0])
 		}
 		if row := r.From / 2; r.From%2 == 1 && code.Note[row] == "spill" {
-			require.Regexp(t, `^\[\d+\]$`, code.Lanes[r.Lane], code.Text[row])
+			require.Regexp(t, `^\[-?[\dxa-f]+\]$`, code.Lanes[r.Lane], code.Text[row])
 		}
 	}
 	jump := regexp.MustCompile(`^ +(?:j|b|cb|tb).* (\.L\d+)$`)

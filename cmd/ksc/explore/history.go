@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ksc/ksc"
 	"github.com/ksc/ksc/asm"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
@@ -108,7 +109,7 @@ func (h *history) kind() int {
 	switch source := h.loc.Source(); {
 	case h.name == "":
 		return allGlobals
-	case source != nil && source.IsInternal:
+	case source != nil && source.IsInternal, h.name == ksc.Entry:
 		return libraryFunction
 	}
 	return usersFunction

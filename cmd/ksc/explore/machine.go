@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/ksc/ksc"
@@ -87,13 +88,13 @@ func (m *machineCode) halfRowAt(offset uint32, isEdge bool) int {
 
 // A lane is a register, or else a slot.
 type lane struct {
-	slot int32 // -1 for a register.
+	slot int32 // The least for a register.
 	reg  asm.Reg
 }
 
 func laneOf(r asm.TracedRange) lane {
 	if r.Reg != asm.NoReg {
-		return lane{-1, r.Reg}
+		return lane{math.MinInt32, r.Reg}
 	}
 	return lane{slot: r.Slot}
 }
@@ -114,12 +115,19 @@ func (m *machineCode) addRanges(target ksc.Target, ranges []asm.TracedRange) {
 			r.Lane = len(m.Lanes)
 			m.Ranges = append(m.Ranges, r)
 		}
-		if l.reg != asm.NoReg {
-			m.Lanes = append(m.Lanes, target.RegisterName(l.reg))
-		} else {
-			m.Lanes = append(m.Lanes, fmt.Sprintf("[%d]", l.slot))
-		}
+		m.Lanes = append(m.Lanes, l.name(target))
 	}
+}
+
+// name spells an offset as the disassembler does.
+func (l lane) name(target ksc.Target) string {
+	switch {
+	case l.reg != asm.NoReg:
+		return target.RegisterName(l.reg)
+	case target.Arch == asm.AMD64:
+		return fmt.Sprintf("[%#x]", l.slot)
+	}
+	return fmt.Sprintf("[%d]", l.slot)
 }
 
 // nameOf returns the name of a value in the IR, or else one for a constant or a temporary.

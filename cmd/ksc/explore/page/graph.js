@@ -50,7 +50,7 @@
     const picture = svgElement('svg', {width, height}, arrow, ...edges.map(e => svgElement('path', {d: e.path, class: e.isBack ? 'edge back' : 'edge', 'marker-end': 'url(#arrow)'})));
     const boxes = nodes.map(n => styled(n.box, {left: `${n.x}px`, top: `${n.y}px`, width: `${n.width}px`, height: `${n.height}px`}));
     canvas.replaceChildren(blocks.length ? styled(element('div', 'drawing', picture, ...boxes), {width: `${width}px`, height: `${height}px`}) : element('p', 'empty', 'There is no code here.'));
-    setZoom(clamp(Math.min(canvas.clientWidth / width, Math.max(0.8, canvas.clientHeight / height)), 0.6, 1));
+    setZoom(clamp(Math.min(canvas.clientWidth / width, Math.max(0.8, canvas.clientHeight / height)), 0.8, 1));
     drawn[0]?.box.scrollIntoView({block: 'end', inline: 'center'});
 
     const isWhole = blocks.length <= mostBlocks, isStructured = isOfIR && blocks.length === 1 && blocks[0].rows.some(row => row.text.endsWith('{'));

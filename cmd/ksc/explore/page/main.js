@@ -45,6 +45,7 @@ function switchTheme() {
   const {dataset} = document.documentElement;
   const isDark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
   dataset.theme = isDark ? 'light' : 'dark';
+  remember();
 }
 
 const keys = {
@@ -54,10 +55,14 @@ const keys = {
   N: () => document.activeElement.listing?.pickLit(false),
   d: () => $('#changes').click(),
   a: () => $('#every').click(),
+  s: () => { $('aside').hidden = !$('aside').hidden; },
   t: switchTheme,
   '+': () => state.view === 'graph' && $('#larger').click(),
   '-': () => state.view === 'graph' && $('#smaller').click(),
-  '/': () => $('#filter').select(),
+  '/'() {
+    $('aside').hidden = false;
+    $('#filter').select();
+  },
   '?': () => $('#help').showModal(),
   Escape() {
     state.chosen = null;
@@ -81,6 +86,7 @@ document.onkeydown = event => {
 {
   const asked = new URLSearchParams(location.hash.slice(1));
   const [source, line] = [Number(asked.get('file')), Number(asked.get('line'))];
+  if (['light', 'dark'].includes(asked.get('theme'))) document.documentElement.dataset.theme = asked.get('theme');
   await showTarget(index.targets.find(target => target.name === asked.get('target')) ?? index.targets[0], asked.get('function'));
   if (state.fn?.stages[asked.get('stage')]?.pass) showStage(state.fn.stages[asked.get('stage')]);
   [...$('#views').children].find(button => button.dataset.view === asked.get('view'))?.click();

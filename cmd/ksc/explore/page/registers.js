@@ -38,7 +38,7 @@
       const count = note => code.filter(row => row.note === note).length, slots = names.filter((_, i) => isSlot(i)).length;
       blockStarts = new Set(blocks.slice(1).map(block => block.start));
       const textWidth = columns * 7.3, room = $('#registers').clientWidth - textWidth - 24;
-      laneWidth = room >= names.length * widestLane ? widestLane : clamp(Math.floor(room / names.length), narrowestLane, 24);
+      laneWidth = room >= names.length * widestLane && names.every(name => name.length <= 6) ? widestLane : clamp(Math.floor(room / names.length), narrowestLane, 24);
       styled(listing.box, {'--text': `${textWidth}px`, '--lane': `${laneWidth}px`}).classList.toggle('narrow', isNarrow());
       lanes.replaceChildren(...names.map((name, i) => span(isSlot(i) ? 'in-slot' : '', name)));
       listing.show(code, `${textWidth + names.length * laneWidth + 4}px`, whyNoCode());

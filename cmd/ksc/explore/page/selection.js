@@ -32,13 +32,13 @@ function chooseRow(row, _, origin, value) {
   relight(origin);
 }
 
-// chooseLine goes to the function that the line is in, unless the present one has code of it.
+// chooseLine goes to the function that the line is in, unless the present one is the user's and has code of it.
 async function chooseLine(source, line, origin) {
   const {functions} = state.target;
   const holders = functions.filter(f => hasLine(f, source, line));
-  const owner = holders.findLast(f => f.kind !== 'globals' && f.place[0] === source && f.place[1] <= line) ?? holders[0];
+  const owner = holders.findLast(f => f.kind === 'user' && !f.name.startsWith('ksc.loop.') && f.place[0] === source && f.place[1] <= line) ?? holders[0];
   state.chosen = {source, line, frames: []};
-  if (owner && !(state.fn && hasLine(state.fn, source, line))) await showFunction(functions.indexOf(owner), origin);
+  if (owner && !(state.fn && hasLine(state.fn, source, line) && (state.fn.kind === 'user' || owner.kind !== 'user'))) await showFunction(functions.indexOf(owner), origin);
   else relight(origin);
 }
 
@@ -85,7 +85,7 @@ function describeChoice(origin) {
   const mostButtons = 4;
   const others = target.functions.filter((f, number) => number !== fn.number && hasLine(f, chosen.source, chosen.line));
   const button = f => Object.assign(element('button', '', nameOf(f).slice(0, 24)), {onclick: () => showFunction(target.functions.indexOf(f))});
-  if (others.length) $('#elsewhere').append('Also in', ...others.slice(0, mostButtons).map(button), others.length > mostButtons ? ` and ${others.length - mostButtons} more` : '');
+  if (others.length) $('#elsewhere').append(count(fn.code) ? 'Also in' : 'Look for its instructions in', ...others.slice(0, mostButtons).map(button), others.length > mostButtons ? ` and ${others.length - mostButtons} more` : '');
 }
 
 function remarksAt(source, line) {
@@ -98,6 +98,6 @@ function remember() {
   const {target, view, fn, stage, chosen} = state;
   clearTimeout(remember.timer); // Browsers limit how often the address may change.
   if (!fn) return;
-  const query = new URLSearchParams({target: target.name, view, function: fn.name, stage: fn.stages.indexOf(stage), ...chosen?.line && {file: chosen.source, line: chosen.line}});
+  const query = new URLSearchParams({target: target.name, view, function: fn.name, stage: fn.stages.indexOf(stage), ...document.documentElement.dataset, ...chosen?.line && {file: chosen.source, line: chosen.line}});
   remember.timer = setTimeout(() => history.replaceState(null, '', `#${query}`), 300);
 }

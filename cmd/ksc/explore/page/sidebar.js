@@ -24,7 +24,7 @@ const listedStages = () => state.fn.stages.filter(stage => !stage.isIdle || $('#
     const found = all.filter(f => nameOf(f).toLowerCase().includes(wanted));
     listedFor = state.target;
     functions.show(found, '0', all.length ? 'No function has such a name.' : 'The program has no functions.');
-    $('#functions .count').textContent = (wanted ? `${found.length} of ` : '') + all.length.toLocaleString('en');
+    $('#functions .count').textContent = (wanted ? `${found.length} of ` : '') + all.filter(f => f.kind !== 'globals').length.toLocaleString('en');
   }
 
   function markIn(listing, row) {

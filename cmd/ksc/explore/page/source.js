@@ -2,6 +2,7 @@
 
 {
   let shown = -1, markedLine = 0;
+  const gistOf = remark => remark.split(/[:,]/)[0]; // The footer has it all, once the line is chosen.
   const isChosen = line => state.chosen?.source === shown && state.chosen.line === line;
 
   const listing = new Listing($('#source'), 'Source', {
@@ -10,7 +11,7 @@
       const syntax = isMLIR ? syntaxes.mlir : syntaxes.kaleidoscope;
       const gutter = styled(span('gutter', i + 1), {width: `${String(lines.length).length + 2}ch`});
       const parts = coloured(text, syntax), column = isChosen(i + 1) && state.chosen.frames[0]?.[2];
-      return [gutter, ...column ? withMark(parts, text, column) : parts, ...remarksAt(shown, i + 1).map(remark => span('remark', remark))];
+      return [gutter, ...column ? withMark(parts, text, column) : parts, ...remarksAt(shown, i + 1).map(remark => Object.assign(span('remark', gistOf(remark)), {title: remark}))];
     },
     classes(_, i) {
       const isCall = state.chosen?.frames.some(([source, line]) => source === shown && line === i + 1);
@@ -34,7 +35,7 @@
 
   function showFile(source) {
     const lines = index.sources[source]?.lines ?? [];
-    const room = largest(state.target.remarks ?? [], ({place}) => place[0] === source ? remarksAt(source, place[1]).join('    ').length : 0);
+    const room = largest(state.target.remarks ?? [], ({place}) => place[0] === source ? remarksAt(source, place[1]).map(gistOf).join('    ').length : 0);
     shown = $('#file').selectedIndex = source;
     listing.show(lines, widthOf(lines, 10 + room), 'The program has no source text.');
   }
