@@ -35,7 +35,7 @@ var (
 
 // ConvertForBackEnd is [ConvertAll] for code that ksc itself will compile. Its calls into
 // libm cannot reach the program's own functions, and a failed assertion or [memref.CheckedAttr] allocation says where it is.
-var ConvertForBackEnd = conversion("convert-to-llvm", "lowers every dialect for instruction selection", func() []rewrite.Rule {
+var ConvertForBackEnd = conversion("convert-to-llvm", "lower every dialect for instruction selection", func() []rewrite.Rule {
 	return append(allRules(LibmPrefix, reportAssertion), memRefRule(lowerCheckedAlloc))
 }, convertible...)
 

@@ -30,7 +30,7 @@ async function showTarget(target, name) {
 
 // mostTelling picks the function to open with: the user's largest that can still be taken in, or else the first.
 function mostTelling(functions) {
-  const appeal = f => f.kind === 'user' && f.bytes <= 2048 ? f.bytes : 0;
+  const appeal = f => f.kind === 'user' && !f.name.startsWith('ksc.loop.') && f.bytes <= 2048 ? f.bytes : 0;
   const most = largest(functions, appeal);
   return functions.findIndex(f => appeal(f) === most);
 }
