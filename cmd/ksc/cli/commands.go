@@ -38,12 +38,14 @@ func commands() []command {
 // If they name none, it is the one that compiles files or starts the REPL.
 func commandIn(args []string) (c command, rest []string) {
 	for _, c := range commands() {
-		if len(args) > 0 && (args[0] == c.name || c.name == "version" && (args[0] == "-version" || args[0] == "--version")) {
+		if len(args) > 0 && (args[0] == c.name || c.name == "version" && isVersionFlag(args[0])) {
 			return c, args[1:]
 		}
 	}
 	return command{run: compile}, args
 }
+
+func isVersionFlag(arg string) bool { return arg == "-version" || arg == "--version" }
 
 func dispatch(args []string, in *inputs, extensions []ksc.Extension) (err error) {
 	defer ir.Recover(&err, "command")

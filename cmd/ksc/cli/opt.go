@@ -12,6 +12,9 @@ import (
 
 // opt is "ksc opt". Its help comes from [ksc.ParseOpt], which knows the passes.
 func opt(args []string, in *inputs, extensions []ksc.Extension) error {
+	if len(args) == 1 && isVersionFlag(args[0]) {
+		return version(nil, in, extensions)
+	}
 	c, err := ksc.ParseOpt(args, os.Stderr, extensions...)
 	if err != nil {
 		return usageError{err}

@@ -28,16 +28,17 @@ func Tune(inputSize int, appetite Appetite) {
 		largeHeap    = 256 << 20
 		hugeHeap     = 1 << 30
 		mostPerInput = 1000
-		largeInput   = 32 << 10
-		leastSize    = 2 << 20
+		tinyInput    = 1 << 10 // To prepare the heap takes a millisecond.
+		leastSize    = 6 << 20
+		leastSpare   = 48 << 20 // A short program can ask for much, by way of the library or of its loops.
 	)
 	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(-1)
 	limit = min(limit, fitAddressSpace())
-	if inputSize >= largeInput {
+	if inputSize >= tinyInput {
 		// Page faults would take half of the time. Another core can take them in advance.
 		working := min(leastSize+inputSize*appetite.working, appetite.reuseStart)
 		size := max(working, int(min(int64(inputSize)*int64(appetite.kept), largeHeap/2, limit/8)))
-		spare := int(min(2*int64(working), limit/8))
+		spare := int(min(max(2*int64(working), leastSpare), limit/8))
 		start := grow(size + spare)
 		runtime.GC()
 		go populateLarge(start, uintptr(size), uintptr(spare))
