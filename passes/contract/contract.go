@@ -31,6 +31,7 @@ import (
 	"github.com/ksc/ksc/dialects/scf"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/depend"
 )
 
 // Kernels returns the pass for a machine.
@@ -68,21 +69,41 @@ func replace(c *contraction, p *plan) {
 	k := &kernel{contraction: c, plan: p, indexer: newIndexer(c.op.Op)}
 	originals := c.originals()
 	k.measure()
-	if applies := k.applies(); applies != nil {
-		choice := scf.If(k.b, nil, applies)
+	var fallback *ir.Region
+	// choose builds a choice between something better and the original ops.
+	choose := func(condition *ir.Value, better func()) *ir.Op {
+		choice := scf.If(k.b, nil, condition)
 		k.b.Within(choice.ThenRegion().AddBlock(), func() {
-			k.emit()
+			better()
 			scf.Yield(k.b)
 		})
-		end := scf.Yield(ir.NewBuilder(choice.ElseRegion().AddBlock()))
+		if fallback != nil {
+			new(ir.Cloner).Region(choice.ElseRegion(), fallback)
+			return choice.Op
+		}
+		fallback = choice.ElseRegion()
+		end := scf.Yield(ir.NewBuilder(fallback.AddBlock()))
 		end.SetLoc(c.op.Loc())
 		for _, op := range originals {
 			op.MoveBefore(end.Op)
 		}
-		return
+		return choice.Op
 	}
-	k.emit()
-	for _, op := range originals {
-		op.Erase()
+	guarded := func() {
+		if applies := k.applies(); applies != nil {
+			choose(applies, k.emit)
+		} else {
+			k.emit()
+		}
+	}
+	if isLarge := k.hasPoints(fewestForVectors); isLarge != nil {
+		depend.MarkTiny(choose(isLarge, guarded))
+	} else {
+		guarded()
+	}
+	if fallback == nil {
+		for _, op := range originals {
+			op.Erase()
+		}
 	}
 }

@@ -27,8 +27,8 @@ func (k *kernel) measure() {
 // largestCount keeps the reach of a subscript from wrapping round.
 const largestCount = 1<<31 - 1
 
-// fewestPoints is how many pay for setting a kernel up.
-const fewestPoints = 128
+// These are how many points pay for vectors, and for setting a kernel up.
+const fewestForVectors, fewestForKernel = 48, 80
 
 // A guard gathers what must hold for a kernel to do as the op would.
 type guard struct {
@@ -57,6 +57,15 @@ func (g *guard) requireEqual(x, y extent) {
 	}
 }
 
+// hasPoints returns whether the op has at least so many, or nil if its size is known.
+// A product that wraps round can only send a huge op to the plain loops, which are right too.
+func (k *kernel) hasPoints(least int64) *ir.Value {
+	if points := k.Product(k.counts); points.Static == ir.Dynamic {
+		return k.compare(arith.IntUGE, points, memref.Known(least))
+	}
+	return nil
+}
+
 // applies returns whether the kernel may run, or nil if it always may. Then it touches only the elements of its arrays.
 func (k *kernel) applies() *ir.Value {
 	g, written := guard{indexer: k.indexer}, k.arrays[result].value
@@ -65,9 +74,8 @@ func (k *kernel) applies() *ir.Value {
 			g.require(k.compare(arith.IntULT, k.plus(count, -1), memref.Known(largestCount)))
 		}
 	}
-	// A product that wraps round can only send a huge op to the plain loops, which are right too.
-	if points := k.Product(k.counts); points.Static == ir.Dynamic {
-		g.require(k.compare(arith.IntUGE, points, memref.Known(fewestPoints)))
+	if pays := k.hasPoints(fewestForKernel); pays != nil {
+		g.require(pays)
 	}
 	var pairs []depend.Pair
 	for i, a := range k.arrays {

@@ -29,6 +29,3 @@ func exitsPass(block *ir.Block, op *ir.Op, left *int) bool {
 	}
 	return true
 }
-
-// RareAttr names a unit attribute. A loop that has it, or the second region of any other op, runs too seldom to be worth more code.
-const RareAttr = "ksc.rare"

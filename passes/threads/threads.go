@@ -93,7 +93,7 @@ const (
 // chooseAmong reports whether any of some loops, or one inside them, got threads.
 func (p *planner) chooseAmong(loops []*loop, depth int) (found bool) {
 	for i, l := range loops {
-		l.isShared = depth < deepest && l.mayGain(p.quantum) && p.choose(l, loops[:i], depth)
+		l.isShared = depth < deepest && l.mayGain(p.quantum) && !depend.IsTiny(l.Op) && p.choose(l, loops[:i], depth)
 		found = found || l.isShared
 	}
 	return found

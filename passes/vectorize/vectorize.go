@@ -18,6 +18,7 @@ import (
 	"github.com/ksc/ksc/dialects/vector"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/passes"
+	"github.com/ksc/ksc/passes/depend"
 	"github.com/ksc/ksc/passes/loops"
 	"github.com/ksc/ksc/passes/scalar"
 )
@@ -132,6 +133,8 @@ func (c *loopSelector) judge(op *ir.Op, s summary) (best layout, refusal string)
 		return best, c.has(s.obstacle)
 	case s.ops > mostOps:
 		return best, "is too long"
+	case depend.IsTiny(op):
+		return best, "would gain too little"
 	case !c.analyze(op):
 		return best, c.refusal
 	}
