@@ -32,7 +32,7 @@ func (s *shaper) privatize(b band) {
 	staysInRow := func(a access) bool {
 		loop, ok := loopCountedBy(a.Place()[1].Value())
 		return ok && (loop == setter ||
-			!a.Op.IsWithin(setter.Op) && loop != owners.leaf() && loop.Op.IsWithin(owners.leaf().Op) && isPlain(loop) && haveSameBounds(loop, setter))
+			!a.IsWithin(setter.Op) && loop != owners.leaf() && loop.IsWithin(owners.leaf().Op) && isPlain(loop) && haveSameBounds(loop, setter))
 	}
 	if changes(row) || uses[0].Place()[1].Value() != setter.Counter() || slices.ContainsFunc(uses, func(a access) bool { return !staysInRow(a) }) ||
 		!depend.IsOneToOne(row) || !allPairs(uses, all.accesses, func(x, y access) bool { return y.Array() == row || !s.mayMeet(x, y, changes) }) {

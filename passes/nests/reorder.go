@@ -132,7 +132,7 @@ func (s *shaper) isolate(w sweep, b band) bool {
 			return false
 		}
 		readBack(leaf)
-		if !s.extract(b[0], func(a access) bool { return a.Op.IsWithin(leaf.Op) && a.stride(leaf) == still }) {
+		if !s.extract(b[0], func(a access) bool { return a.IsWithin(leaf.Op) && a.stride(leaf) == still }) {
 			return false
 		}
 		left, _ := surveyOf(b[0].Op)

@@ -78,7 +78,7 @@ func shrink(array *ir.Value, blocks scf.ForOp, rows int64) {
 	b.Before(bodyOf(blocks).Last())
 	memref.Dealloc(b, own)
 	for _, use := range slices.Collect(array.Uses()) {
-		if a, ok := memref.AccessOf(use.Op()); ok && a.Op.IsWithin(blocks.Op) {
+		if a, ok := memref.AccessOf(use.Op()); ok && a.IsWithin(blocks.Op) {
 			b.Before(a.Op)
 			_, row := depend.LinearOf(a.Place()[1].Value()).Split(blocks.Counter())
 			a.Place()[1].Set(valueOf(b, row))

@@ -107,6 +107,7 @@ func (b *browser) open(html string) {
 	b.t.Helper()
 	path := filepath.Join(b.t.TempDir(), "page.html")
 	require.NoError(b.t, os.WriteFile(path, []byte(html), 0o666))
+	evaluate[bool](b, "document.body.ariaBusy = true") // The last page must not pass for the new one.
 	b.call("Page.navigate", `{"url": %q}`, "file://"+path)
 	b.settle()
 }

@@ -9,6 +9,7 @@ class Listing {
   rows = [];
   cursor = -1;
   built = new Map();
+  window = [0, 0]; // The rows that are built, from the first up to the end.
 
   // contents(row, i) gives the children of a row, and classes(row, i) its classes. A row is lit if those have "lit".
   // choose(row, i) is called when the user picks one. decorate(first, end) may return elements to lay over those rows.
