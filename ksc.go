@@ -113,7 +113,7 @@ func (o Options) warn(warnings ...*ir.Diagnostic) {
 
 // frontendOptions returns the settings that concern Kaleidoscope's front end.
 func (o Options) frontendOptions() frontend.Options {
-	language := frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Linked: o.isProvidedOutside, Hosted: o.Hosted, Import: o.Import}
+	language := frontend.Options{LLVMLoops: o.LLVMLoops, Debug: o.Debug, Optimized: !o.Unoptimized, Linked: o.isProvidedOutside, Hosted: o.Hosted, Import: o.Import}
 	if o.ImportLibrary != nil {
 		language.ImportLibrary = o.importLibrary
 	}

@@ -74,6 +74,9 @@ func (g *generator) assignment(e *assignExpr) *ir.Value {
 		kaleidoscope.Assign(g.at(e.loc), vector.InsertAt(g.b, g.widenBools(v), g.read(place.Value), at), place.Value)
 	} else {
 		old = g.store(e, v, place.Value)
+		if l := place.lender; l != nil && l.place == place.Value {
+			g.learn(l, v)
+		}
 	}
 	if e.typ == types.Void {
 		v = nil

@@ -233,6 +233,7 @@ func (g *generator) breakable(l *loop, build func(body func())) {
 
 // repeat builds a while loop.
 func (g *generator) repeat(loc ir.Loc, condition expr, test func() *ir.Value, body func()) {
+	defer g.leaveLoop(g.enterLoop())
 	op := scf.While(g.at(loc), nil)
 	g.enter(op.Before().AddBlock())
 	holds := test()
@@ -254,8 +255,10 @@ func (g *generator) whileLoop(e *whileExpr) *ir.Value {
 func (g *generator) classicLoop(e *forExpr) *ir.Value {
 	counter := &e.bindings[0]
 	increment := func(step *ir.Value) {
-		b, place := g.at(e.loc), g.locals[counter.slot].place
-		kaleidoscope.Assign(b, g.arithmetic('+', counter.typ, g.read(place), step), place)
+		b, l := g.at(e.loc), &g.locals[counter.slot]
+		next := g.arithmetic('+', counter.typ, g.read(l.place), step)
+		kaleidoscope.Assign(b, next, l.place)
+		g.learn(l, next)
 	}
 	return g.scoped(func() *ir.Value {
 		g.bind(counter, g.eval(counter.initial))
@@ -281,6 +284,7 @@ func (g *generator) classicLoop(e *forExpr) *ir.Value {
 
 // countedLoop builds a loop over the indices from low to below high.
 func (g *generator) countedLoop(loc ir.Loc, low, high *ir.Value, isUnsigned bool, body func(i *ir.Value)) {
+	defer g.leaveLoop(g.enterLoop())
 	op := scf.For(g.at(loc), nil, low, high, g.index(1))
 	op.SetUnsignedCmp(isUnsigned)
 	g.enter(op.Body().AddBlock(ir.Index))

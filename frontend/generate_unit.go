@@ -125,7 +125,7 @@ func (u *unitBuilder) uses(f *function) []call {
 func (u *unitBuilder) define(f *function, public bool) fn.FuncOp {
 	uses := u.uses(f)
 	p := &plan{function: f, self: u.target(f.symbol), targets: make([]target, len(uses)), llvmLoops: u.options.LLVMLoops && !f.isLibrary}
-	p.releasesOverwrite = f.releasesOverwrite
+	p.releasesOverwrite, p.forwards = f.releasesOverwrite, u.options.Optimized && f.size >= hugeFunction
 	op := u.function(f, p.self.symbolName(), p.self, public)
 	if u.options.Debug && !f.isHidden {
 		op.SetLoc(f.debugScope().Place(f.loc))

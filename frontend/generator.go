@@ -27,8 +27,9 @@ type generator struct {
 	owners
 	jumps
 
-	open   []*ir.Block // Those around the place where ops are being built, outermost first.
-	recent [128]recentNumber
+	open      []*ir.Block // Those around the place where ops are being built, outermost first.
+	loopDepth int         // Where the innermost loop's block is in open.
+	recent    [128]recentNumber
 }
 
 // plan is all that a body depends on besides its tree. It is fixed when a unit is made, so
@@ -39,6 +40,7 @@ type plan struct {
 	targets   []target // For the function's callees.
 	trace     target
 	llvmLoops bool
+	forwards  bool // See [hugeFunction].
 	// releasesOverwrite is the function's, which a session may yet set.
 	releasesOverwrite bool
 }
@@ -50,6 +52,7 @@ type local struct {
 	box   *ir.Value // The pointer to it, if it is on the heap.
 	// assignments counts those that have been built.
 	assignments int
+	known       knownValue
 }
 
 // recentNumber is a constant that later ops may share, for as long as its block is open.
@@ -152,6 +155,7 @@ func (g *generator) declare(v *variable, argumentNumber int, initial value) {
 		return
 	}
 	l.place = g.nameVariable(v, argumentNumber, initial.Value)
+	g.learn(l, initial.Value)
 	if v.typ.HasOwners() && v.isAssigned {
 		g.owned(initial, v.typ)
 		g.keepVariable(l.place)
@@ -189,7 +193,7 @@ func (g *generator) number(e expr) *ir.Value {
 		return g.chain(e)
 	case *nameExpr:
 		if e.variable.function != nil {
-			return kaleidoscope.Read(g.at(e.loc), e.typ.IR(), g.locals[e.variable.slot].place)
+			return g.readLocal(e)
 		}
 	}
 	return g.eval(e).Value

@@ -20,6 +20,8 @@ type Options struct {
 	LLVMLoops bool
 	// Export makes a file's definitions public C symbols. Otherwise they are private.
 	Export bool
+	// Optimized says that variables will be promoted to values, so that no debugger can change one.
+	Optimized bool
 	// KeepsUncalled makes a definition public if nothing calls it, whatever its types, so that its code can be read.
 	KeepsUncalled bool
 	// Linked, if set, says whether a library that the program is linked with defines a

@@ -39,6 +39,31 @@ func TestTypedProgramsPrintWhatTheySay(t *testing.T) {
 	}
 }
 
+// The generator takes short cuts in a long function, and goes by the length of its text.
+func TestLongFunctionsMeanTheSame(t *testing.T) {
+	paths, err := filepath.Glob("testdata/typed/*.ks")
+	require.NoError(t, err)
+	const classic = `extern printd(x);
+		def binary : 1 (a b) b;
+		def f(a b) var c = a, d in
+			(for i = 0, i < 3 + d, 1 + (d = d * 0) in c = c + a : (if c < b then a = a + i else b = b + c) : printd(a + b + c + i)) :
+			(var a = a + 1 in c = a) : printd(a * 100 + b * 10 + c);
+		f(1, 4);`
+	texts := []string{classic}
+	for _, path := range paths {
+		texts = append(texts, testenv.ReadFile(t, path))
+	}
+	for _, text := range texts {
+		var outputs [2]strings.Builder
+		for i, padding := range []int{0, 16 << 10} {
+			padded := strings.ReplaceAll(text, "\n", strings.Repeat(" ", padding)+"\n")
+			require.NoError(t, jit.Run(t.Context(), jit.Options{Output: &outputs[i]}, ksc.Text("test.ks", padded)))
+		}
+		assert.NotEmpty(t, outputs[0].String())
+		assert.Equal(t, outputs[0].String(), outputs[1].String())
+	}
+}
+
 func TestTheSpecification(t *testing.T) {
 	example := strings.Split(testenv.ReadFile(t, testenv.Shared(t, "language.md")), "```")[1]
 	printsWhatItSays(t, "language.ks", regexp.MustCompile(`(?m)^( *(println|try).*)# `).ReplaceAllString(example, "$1#=> "))
