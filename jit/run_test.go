@@ -18,7 +18,7 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
-var programs = testenv.Count[uint64]("programs", 60, 300, "how many random programs to run")
+var programs = testenv.Count[uint64]("programs", 40, 300, "how many random programs to run")
 
 // atEachLevel runs a test with and without optimisation, for SSE and for this machine.
 func atEachLevel(t *testing.T, test func(t *testing.T, options ksc.Options)) {

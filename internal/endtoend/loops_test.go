@@ -18,7 +18,7 @@ import (
 	"github.com/ksc/ksc/passes"
 )
 
-var kernels = testenv.Count[uint64]("kernels", 60, 150, "how many random loops over arrays to run")
+var kernels = testenv.Count[uint64]("kernels", 36, 150, "how many random loops over arrays to run")
 
 // wideVectors is a machine on which any loop that can be vectorised should be.
 var wideVectors = ksc.Options{Target: ksc.Target{Arch: asm.AMD64}, CPU: ksc.X86V4}

@@ -214,6 +214,9 @@ func TestMachineCode(t *testing.T) {
 	source := program(sweeps)
 	for _, where := range []string{"memory", "amd64", "arm64"} {
 		for _, level := range []string{"O0", "O2"} {
+			if name := where + "/" + level; !testenv.Long() && (name == "memory/O0" || name == "amd64/O2") {
+				continue // They differ from their neighbours only in the CPU.
+			}
 			t.Run(where+"/"+level, func(t *testing.T) {
 				var output []byte
 				if options := (ksc.Options{Unoptimized: level == "O0"}); where == "memory" {

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	mutants = testenv.Count("mutants", 1000, 10_000, "how many edited texts each seeded test tries")
+	mutants = testenv.Count("mutants", 500, 10_000, "how many edited texts each seeded test tries")
 	seed    = flag.Uint64("seed", 1, "the seed of those edits")
 )
 

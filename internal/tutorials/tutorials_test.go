@@ -79,7 +79,9 @@ func TestExamplesWorkInAnotherModule(t *testing.T) {
 			for path, want := range generated {
 				assert.Equal(t, want, read(t, path))
 			}
-			assert.Contains(t, m.goCommand(t, "test", "./..."), "ok  \texample.com/outside")
+			if m.goCommand(t, "vet", "./..."); testenv.Long() { // The same tests also run in this module.
+				assert.Contains(t, m.goCommand(t, "test", "./..."), "ok  \texample.com/outside")
+			}
 		})
 	}
 }
