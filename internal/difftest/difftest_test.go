@@ -71,6 +71,7 @@ func TestEngines(t *testing.T) {
 		return result.Failures[0]
 	}
 	t.Run("wrong MLIR shrinks", func(t *testing.T) {
+		testenv.OnlyLong(t)
 		failure := spoiled(t, portableMLIR, "s/arith.mulf/arith.addf/")
 		assert.Contains(t, failure.Text, "arith.mulf")
 		assert.Less(t, strings.Count(failure.Text, "\n"), 40, failure.Text)
@@ -96,6 +97,7 @@ func TestEngines(t *testing.T) {
 		assert.Less(t, len(failure.Text), 400, failure.Text)
 	})
 	t.Run("a crash or a hang is one program's failure", func(t *testing.T) {
+		testenv.OnlyLong(t)
 		s := sandbox{t.Context(), compiler, t.TempDir()}
 		crash := s.run(Native()[0], "case.mlir", "llvm.func @main() -> i32 {\n%p = llvm.mlir.zero : !llvm.ptr\n%x = llvm.load %p : !llvm.ptr -> i32\nllvm.return %x : i32 }")
 		assert.ErrorContains(t, crash.err, "ksc: ")

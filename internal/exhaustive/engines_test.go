@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ksc/ksc"
+	"github.com/ksc/ksc/internal/testenv"
 	"github.com/ksc/ksc/ir"
 	"github.com/ksc/ksc/ir/interp"
 )
@@ -103,7 +104,10 @@ func TestFolding(t *testing.T) {
 func TestInterpreter(t *testing.T) {
 	t.Parallel()
 	registry := ir.NewRegistry(ksc.Dialects()...)
-	for _, c := range allCases() {
+	for i, c := range allCases() {
+		if i%testenv.Size(4, 1) != 0 { // It mostly shares its arithmetic with folding.
+			continue
+		}
 		machine, ctx := interp.New(interp.Options{}, c.parse(t, registry)), t.Context()
 		c.eachPair(t, func(x, y ir.Attribute, want int64, defined bool) string {
 			results, err := machine.Call(ctx, "f", x, y)

@@ -36,8 +36,11 @@ func FuzzMLIR(f *testing.F) {
 }
 
 func fuzz(f *testing.F, seeds []string, e *editor, p property) {
-	for _, text := range seeds {
-		f.Add(text, []byte{})
+	isFuzzing := flag.Lookup("test.fuzz").Value.String() != ""
+	for i, text := range seeds {
+		if isFuzzing || i%testenv.Size(4, 1) == 0 {
+			f.Add(text, []byte{})
+		}
 	}
 	f.Fuzz(func(t *testing.T, text string, script []byte) {
 		if len(text) > 4*maxSeedSize {

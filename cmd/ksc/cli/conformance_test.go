@@ -165,7 +165,7 @@ func TestOutsideErrorsAreFoundWhereMLIRFindsThem(t *testing.T) {
 
 func TestInterpreterConformance(t *testing.T) {
 	for i, flags := range []string{"--flags=-interpret", "--flags=-check-passes"} {
-		kaleidoscopeSuite.passes(t, share{4, i}, flags)
+		kaleidoscopeSuite.passes(t, share{8, i}, flags)
 		runSuite.passes(t, share{16, 7 + i}, flags, "--tier=core")
 		runSuite.passes(t, share{16, 9 + i}, flags, "--tier=core", "--lowered")
 	}

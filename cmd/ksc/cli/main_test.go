@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -25,6 +26,12 @@ func TestScripts(t *testing.T) {
 			env.Setenv("EXAMPLES", filepath.Join(testenv.Root(t), "examples"))
 			env.Values[scriptTest{}] = env.T()
 			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "long" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return testenv.Long(), nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"capped": capped, "expand": expand, "need": need, "status": status},
 	})
